@@ -1,0 +1,17 @@
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::{cli::Cli, ui::Reply};
+
+pub fn run(shell: Shell, reply: &mut Reply) -> Result<()> {
+    // The generators would offer hidden commands too.
+    let full = Cli::command();
+    let visible = full.get_subcommands().filter(|verb| !verb.is_hide_set()).cloned();
+    let mut command =
+        clap::Command::new("ctl").version(env!("CARGO_PKG_VERSION")).args(full.get_arguments()).subcommands(visible);
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "ctl", &mut script);
+    reply.data(String::from_utf8(script)?);
+    Ok(())
+}

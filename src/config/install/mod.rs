@@ -1,0 +1,163 @@
+//! `install-config.yaml`, as checked and resolved. `docs/install-config.md` is the reference.
+
+mod networks;
+mod read;
+mod schema;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::{
+    collections::BTreeMap,
+    fmt,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::Result;
+use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
+
+use super::reader::Document;
+use crate::{
+    exit::{Exit, OrExit},
+    files, report,
+    version::Version,
+};
+
+pub const LOCAL: &str = "local";
+
+/// Whether `<cluster>-<role>` can name a bootstrap Secret without taking a name that Cluster API reserves.
+pub fn is_role(role: &str) -> bool {
+    crate::manifest::is_dns_label(role) && !["ca", "etcd", "proxy", "sa", "kubeconfig"].contains(&role)
+}
+
+#[derive(Default)]
+pub struct InstallConfig {
+    pub file: PathBuf,
+    /// The absolute folder that the file's paths start from, and that hooks run in.
+    pub folder: PathBuf,
+    pub name: String,
+    pub namespace: String,
+    pub base_domain: Option<String>,
+    pub platform: String,
+    pub kubernetes_version: Option<Version>,
+    pub control_plane_replicas: Option<u32>,
+    pub networks: Networks,
+    /// Each manifest file, with folders expanded.
+    pub manifests: Vec<PathBuf>,
+    /// From `variables` and from the fields that stand for one.
+    pub variables: BTreeMap<String, Variable>,
+    pub patches: Vec<Patch>,
+    /// By role.
+    pub bootstrap_data: BTreeMap<String, Vec<u8>>,
+    pub hooks: BTreeMap<Hook, Vec<String>>,
+    pub timeouts: BTreeMap<Wait, Duration>,
+}
+
+#[derive(Default)]
+pub struct Networks {
+    pub pods: Vec<IpNet>,
+    pub services: Vec<IpNet>,
+}
+
+pub struct Variable {
+    pub value: String,
+    /// Where the file sets it, if the objects are expected to use it.
+    pub origin: Option<String>,
+}
+
+pub struct Patch {
+    pub origin: String,
+    pub kind: String,
+    pub name: Option<String>,
+    pub patch: serde_json::Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Hook {
+    PreProvision,
+    InfraReady,
+    BootstrapData,
+    PostProvision,
+    PreDestroy,
+    PostDestroy,
+}
+
+impl Hook {
+    pub fn is_for_destroy(self) -> bool {
+        matches!(self, Self::PreDestroy | Self::PostDestroy)
+    }
+}
+
+impl fmt::Display for Hook {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// A key of `timeouts`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Wait {
+    Infrastructure,
+    Machines,
+    Api,
+    Nodes,
+    Hooks,
+    Destroy,
+}
+
+impl Wait {
+    pub fn default_limit(self) -> Duration {
+        Duration::from_mins(match self {
+            Self::Hooks => 10,
+            Self::Infrastructure => 15,
+            Self::Machines | Self::Api | Self::Nodes => 20,
+            Self::Destroy => 30,
+        })
+    }
+}
+
+impl fmt::Display for Wait {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// What the file is read for. A teardown must not need the credentials and files that only creation uses.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    Provision { kubernetes_version: Option<&'a Version>, namespace: Option<&'a str> },
+    Destroy,
+}
+
+impl InstallConfig {
+    /// Reads a file, or standard input for `-`.
+    pub fn load(file: &Path, purpose: Purpose<'_>) -> Result<Self> {
+        let text =
+            if file == Path::new("-") { files::read_text_from(std::io::stdin()) } else { files::read_text(file) };
+        Self::parse(file, &text.or_exit(Exit::Invalid)?, purpose)
+    }
+
+    pub fn parse(file: &Path, text: &str, purpose: Purpose<'_>) -> Result<Self> {
+        let document = Document::parse(file, text, schema::KEYS)?;
+        let folder = std::path::absolute(file)?.parent().map(Path::to_owned).unwrap_or_default();
+        let (config, ignored) =
+            read::config(&document.root(), Self { file: file.into(), folder, ..Self::default() }, purpose);
+        document.finish()?;
+        if !ignored.is_empty() && matches!(purpose, Purpose::Provision { .. }) {
+            let keys = ignored.join(", ");
+            report::warn(format!(
+                "{}: ignoring what only OpenShift uses, as ctl installs Kubernetes: {keys}",
+                file.display()
+            ));
+        }
+        Ok(config)
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.platform == LOCAL
+    }
+}

@@ -1,0 +1,101 @@
+use super::*;
+
+const PROVISION: Purpose<'static> = Purpose::Provision { kubernetes_version: None, namespace: None };
+
+fn problems(text: &str) -> Vec<String> {
+    let error = InstallConfig::parse(Path::new("c.yaml"), text, PROVISION).err().unwrap();
+    assert_eq!(Exit::of(&error), Exit::Invalid);
+    error.to_string().lines().skip(1).map(|line| line.trim().to_owned()).collect()
+}
+
+#[test]
+fn every_problem_is_reported_at_once_with_its_line_path_and_remedy() {
+    let text = "\
+apiVersion: v1
+metadata: {name: Demo}
+kubernetesVersion: 1.30
+controlplane: {}
+replicas: 3
+compute: [{name: worker, replicas: 2}]
+networking:
+  clusterNetwork: [{cidr: 10.0.0.1/16}]
+  serviceNetwork: [10.0.1.0/24]
+platform: {local: {}}
+hooks: {infraRedy: [x], preDestroy: ./x.sh}
+timeouts: {machines: 20}
+variables: {A: {fromEnv: CTL_NO_SUCH_VARIABLE}}
+apiVersion: v1
+";
+    assert_eq!(
+        problems(text),
+        [
+            "c.yaml:2: metadata.name: `Demo` is not valid; use lower-case letters, digits and `-`, starting and ending with a letter or digit",
+            "c.yaml:3: kubernetesVersion: `1.30` is not a full version; write all three numbers, as in v1.34.3",
+            "c.yaml:4: controlplane: unknown key; did you mean `controlPlane`?",
+            "c.yaml:5: replicas: unknown key here; did you mean `controlPlane.replicas`?",
+            "c.yaml:6: compute: platform local has no worker machines in this version; remove the pools, or set their replicas to 0",
+            "c.yaml:8: networking.clusterNetwork[0].cidr: 10.0.0.1/16 has host bits set; did you mean 10.0.0.0/16?",
+            "c.yaml:9: networking.serviceNetwork[0]: 10.0.1.0/24 overlaps 10.0.0.1/16 in networking.clusterNetwork[0].cidr; choose ranges that are apart",
+            "c.yaml:11: hooks.infraRedy: unknown key; did you mean `infraReady`?",
+            "c.yaml:11: hooks.preDestroy: expected a program and its arguments as a list, as in [./dns.sh, --zone, example.test]",
+            "c.yaml:12: timeouts.machines: `20` is not a duration; write a positive number with a unit, as in 90s, 15m or 1h30m",
+            "c.yaml:13: variables.A: the environment variable CTL_NO_SUCH_VARIABLE is not set; export it",
+            "c.yaml:14: apiVersion: already set on line 1; remove one of the two",
+        ]
+    );
+}
+
+#[test]
+fn an_empty_file_is_told_what_to_add() {
+    let expected = [
+        "c.yaml:1: apiVersion: missing; add `apiVersion: v1`",
+        "c.yaml:1: metadata: missing; add `metadata: {name: demo}`",
+        "c.yaml:1: platform: missing; add `platform: {local: {}}`",
+    ];
+    assert_eq!(problems(""), expected);
+}
+
+#[test]
+fn a_field_that_cannot_be_applied_is_an_error_unless_it_is_empty() {
+    let text = "apiVersion: v1\nmetadata: {name: a}\nplatform: {local: {}}\nsshKey: ''\naddons: [{name: cni}]\n";
+    assert_eq!(
+        problems(text),
+        ["c.yaml:5: addons: this version of ctl cannot apply it; apply them from the postProvision hook"]
+    );
+}
+
+#[test]
+fn fields_become_variables() {
+    let text = "\
+apiVersion: v1
+metadata: {name: demo}
+kubernetesVersion: 1.34.3
+controlPlane: {replicas: '5'}
+compute: []
+networking: {serviceNetwork: [172.30.0.0/16]}
+platform: {my-cloud: {projectID: 0012, rootVolume: {size: 1.30}, zones: [a, b]}}
+manifests: [Cargo.toml]
+";
+    let config = InstallConfig::parse(Path::new("c.yaml"), text, PROVISION).unwrap();
+    let variables: Vec<_> =
+        config.variables.iter().map(|(name, variable)| format!("{name}={}", variable.value)).collect();
+    let expected = [
+        "CLUSTER_NAME=demo",
+        "CONTROL_PLANE_MACHINE_COUNT=5",
+        "KUBERNETES_VERSION=v1.34.3",
+        "MY_CLOUD_PROJECT_ID=0012",
+        "MY_CLOUD_ROOT_VOLUME_SIZE=1.30",
+        r#"MY_CLOUD_ZONES=["a","b"]"#,
+        "NAMESPACE=default",
+        r#"SERVICE_CIDR=["172.30.0.0/16"]"#,
+        "WORKER_MACHINE_COUNT=0",
+    ];
+    assert_eq!(variables, expected);
+}
+
+#[test]
+fn destroy_needs_nothing_that_only_provision_uses() {
+    let text = "apiVersion: v1\nmetadata: {name: a}\nplatform: {aws: {}}\nmanifests: [gone/]\n\
+                variables: {A: {fromEnv: CTL_NO_SUCH_VARIABLE}}\nhooks: {infraReady: [./gone.sh]}\n";
+    assert_eq!(InstallConfig::parse(Path::new("c.yaml"), text, Purpose::Destroy).unwrap().name, "a");
+}

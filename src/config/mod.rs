@@ -1,0 +1,19 @@
+//! The files that users write: `install-config.yaml` and `clusterctl.yaml`.
+
+pub mod clusterctl;
+pub mod install;
+pub mod provider;
+mod reader;
+
+use std::time::Duration;
+
+pub use self::reader::suggestion;
+
+/// Parses `90s`, `15m` or `1h30m`.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+    let parsed = text.parse::<jiff::SignedDuration>().ok().and_then(|signed| Duration::try_from(signed).ok());
+    parsed.filter(|duration| !duration.is_zero() && *duration <= LONGEST).ok_or_else(|| {
+        format!("`{text}` is not a duration; write a positive number with a unit, as in 90s, 15m or 1h30m")
+    })
+}

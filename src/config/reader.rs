@@ -1,0 +1,204 @@
+//! Walks a config file and collects every problem in it, each with its line and key path.
+
+use std::{cell::RefCell, fmt::Display, path::Path, str::FromStr};
+
+use anyhow::Result;
+
+use crate::{
+    exit::Exit,
+    report::count,
+    yaml::{self, Content, Node},
+};
+
+/// The keys allowed in each mapping, by its path with list indexes left out.
+pub type Schema = &'static [(&'static str, &'static [&'static str])];
+
+pub struct Document {
+    file: String,
+    root: Node,
+    schema: Schema,
+    problems: RefCell<Vec<(usize, String)>>,
+}
+
+impl Document {
+    pub fn parse(file: &Path, text: &str, schema: Schema) -> Result<Self> {
+        let file = file.display().to_string();
+        let invalid = |line: usize, message: &str| Exit::Invalid.error(format!("{file}:{line}: {message}"));
+        let mut documents = yaml::parse(text).map_err(|error| invalid(error.line, &error.message))?.into_iter();
+        let root = documents.next().unwrap_or(Node { line: 1, content: Content::Mapping(Vec::new()) });
+        if let Some(second) = documents.next() {
+            return Err(invalid(second.line, "a second YAML document starts here; the file must hold one"));
+        }
+        Ok(Self { file, root, schema, problems: RefCell::default() })
+    }
+
+    pub fn root(&self) -> Field<'_> {
+        Field { document: self, node: &self.root, line: self.root.line, path: String::new() }
+    }
+
+    /// Fails with all the problems found, in file order.
+    pub fn finish(&self) -> Result<()> {
+        let mut problems = self.problems.take();
+        problems.sort();
+        problems.dedup();
+        if problems.is_empty() {
+            return Ok(());
+        }
+        let lines: String = problems.iter().map(|(line, text)| format!("\n  {}:{line}: {text}", self.file)).collect();
+        Err(Exit::Invalid.error(format!("{} has {}:{lines}", self.file, count(problems.len(), "problem"))))
+    }
+}
+
+/// A value and where it stands. Each reading method records a problem when it returns nothing.
+#[derive(Clone)]
+pub struct Field<'a> {
+    document: &'a Document,
+    pub node: &'a Node,
+    line: usize,
+    pub path: String,
+}
+
+/// A mapping whose keys were checked against the schema.
+pub struct Record<'a> {
+    field: Field<'a>,
+    entries: Vec<(&'a str, Field<'a>)>,
+}
+
+impl<'a> Field<'a> {
+    pub fn problem(&self, message: impl Display) {
+        let text = if self.path.is_empty() { format!("{message:#}") } else { format!("{}: {message:#}", self.path) };
+        self.document.problems.borrow_mut().push((self.line, text));
+    }
+
+    pub fn check<T>(&self, result: Result<T, impl Display>) -> Option<T> {
+        result.map_err(|error| self.problem(error)).ok()
+    }
+
+    /// `file:line: path`, for a message made after the file was read.
+    pub fn origin(&self) -> String {
+        format!("{}:{}: {}", self.document.file, self.line, self.path)
+    }
+
+    pub fn is_mapping(&self) -> bool {
+        matches!(self.node.content, Content::Mapping(_))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        match &self.node.content {
+            Content::Scalar { text, .. } => text.is_empty() || self.node.is_null(),
+            Content::Sequence(items) => items.is_empty(),
+            Content::Mapping(entries) => entries.is_empty(),
+        }
+    }
+
+    /// A scalar exactly as written, so that `1.30` stays `1.30`.
+    pub fn text(&self) -> Option<&'a str> {
+        match &self.node.content {
+            Content::Scalar { text, .. } => Some(text),
+            _ => self.check(Err("expected a single value, not a list or mapping")),
+        }
+    }
+
+    pub fn parse<T: FromStr<Err: Display>>(&self) -> Option<T> {
+        self.check(self.text()?.trim().parse())
+    }
+
+    pub fn items(&self) -> Vec<Field<'a>> {
+        let Content::Sequence(items) = &self.node.content else {
+            self.problem("expected a list, as in [a, b]");
+            return Vec::new();
+        };
+        let item = |(index, node): (usize, &'a Node)| self.child(node, node.line, format!("{}[{index}]", self.path));
+        items.iter().enumerate().map(item).collect()
+    }
+
+    /// The entries of a mapping whose keys are the user's to choose.
+    pub fn entries(&self) -> Vec<(&'a str, Field<'a>)> {
+        let Content::Mapping(written) = &self.node.content else {
+            if !self.node.is_null() {
+                self.problem("expected a mapping, as in {key: value}");
+            }
+            return Vec::new();
+        };
+        let mut entries = std::collections::BTreeMap::new();
+        for entry in written {
+            let field = self.child(&entry.value, entry.line, self.path_to(&entry.key));
+            let earlier = entries.insert(entry.key.as_str(), (field.clone(), entry.merged));
+            if let Some((earlier, false)) = earlier.filter(|_| !entry.merged) {
+                field.problem(format!("already set on line {}; remove one of the two", earlier.line));
+            }
+        }
+        entries.into_iter().map(|(key, (field, _))| (key, field)).collect()
+    }
+
+    pub fn record(&self) -> Record<'a> {
+        let shape: String = self.path.chars().filter(|letter| !matches!(letter, '[' | ']' | '0'..='9')).collect();
+        let known = self.document.schema.iter().find(|(path, _)| *path == shape);
+        self.record_of(known.map_or(&[], |(_, keys)| keys))
+    }
+
+    pub fn record_of(&self, known: &[&str]) -> Record<'a> {
+        let entries = self.entries();
+        for (key, field) in entries.iter().filter(|(key, _)| !known.contains(key)) {
+            let home = self.document.schema.iter().find(|(_, keys)| keys.contains(key)).map(|(path, _)| *path);
+            field.problem(match (home, suggestion(key, known.iter().copied())) {
+                (Some(""), _) => format!("unknown key here; did you mean `{key}` at the top level?"),
+                (_, Some(close)) => format!("unknown key; did you mean `{close}`?"),
+                (Some(path), None) => format!("unknown key here; did you mean `{path}.{key}`?"),
+                (None, None) if known.len() <= 8 => format!("unknown key; expected one of {}", known.join(", ")),
+                (None, None) => "unknown key; remove it".into(),
+            });
+        }
+        Record { field: self.clone(), entries }
+    }
+
+    /// Reads a mapping that may hold keys we do not know.
+    pub fn open_record(&self) -> Record<'a> {
+        Record { field: self.clone(), entries: self.entries() }
+    }
+
+    fn path_to(&self, key: &str) -> String {
+        if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) }
+    }
+
+    fn child(&self, node: &'a Node, line: usize, path: String) -> Self {
+        Self { document: self.document, node, line, path }
+    }
+}
+
+impl<'a> Record<'a> {
+    /// A key with no value counts as absent.
+    pub fn get(&self, key: &str) -> Option<&Field<'a>> {
+        self.entries.iter().find(|(known, field)| *known == key && !field.node.is_null()).map(|(_, field)| field)
+    }
+
+    pub fn require(&self, key: &str, example: &str) -> Option<&Field<'a>> {
+        let found = self.get(key);
+        if found.is_none() && (self.field.is_mapping() || self.field.node.is_null()) {
+            let missing = self.field.child(self.field.node, self.field.line, self.field.path_to(key));
+            missing.problem(format!("missing; add `{key}: {example}`"));
+        }
+        found
+    }
+
+    pub fn text(&self, key: &str) -> Option<&'a str> {
+        self.get(key)?.text()
+    }
+
+    pub fn items(&self, key: &str) -> Vec<Field<'a>> {
+        self.get(key).map(Field::items).unwrap_or_default()
+    }
+
+    pub fn entries(&self, key: &str) -> Vec<(&'a str, Field<'a>)> {
+        self.get(key).map(Field::entries).unwrap_or_default()
+    }
+}
+
+/// The candidate that `word` most likely misspells.
+pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_WORD: usize = 100;
+    let word = Some(word.to_lowercase()).filter(|word| word.len() <= LONGEST_WORD)?;
+    let distance = |candidate: &str| strsim::damerau_levenshtein(&word, &candidate.to_lowercase());
+    let closest = candidates.into_iter().min_by_key(|candidate| distance(candidate))?;
+    (distance(closest) <= (word.len() / 3).max(1)).then_some(closest)
+}

@@ -1,0 +1,137 @@
+//! Reading text as people save it, and writing files so that a kill or a full disk leaves the old one whole.
+
+use std::{
+    fs::{DirBuilder, File, Permissions, TryLockError},
+    io::{ErrorKind, Read, Write},
+    os::unix::fs::{DirBuilderExt, PermissionsExt},
+    path::Path,
+};
+
+use anyhow::{Context, Result, bail};
+
+const LARGEST_TEXT: u64 = 64 << 20;
+
+pub fn read_text(path: &Path) -> Result<String> {
+    let read = || read_text_from(File::open(path)?);
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn read_text_from(source: impl Read) -> Result<String> {
+    let mut bytes = Vec::new();
+    source.take(LARGEST_TEXT + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > LARGEST_TEXT {
+        bail!("it is larger than the limit of {} MiB", LARGEST_TEXT >> 20);
+    }
+    decode(bytes)
+}
+
+/// Decodes UTF-8, or the UTF-16 that PowerShell writes.
+pub fn decode(bytes: Vec<u8>) -> Result<String> {
+    let utf16 = |units: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = units.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units).context("it is not valid UTF-16; save it as UTF-8")
+    };
+    match bytes.as_slice() {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [first, 0, ..] if *first != 0 => utf16(&bytes, u16::from_le_bytes),
+        [0, second, ..] if *second != 0 => utf16(&bytes, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] => decode(rest.to_vec()),
+        _ => String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = valid.iter().filter(|byte| **byte == b'\n').count() + 1;
+            anyhow::anyhow!("line {line} is not UTF-8 text; save the file as UTF-8")
+        }),
+    }
+}
+
+/// Creates a directory, and its missing parents, that only this user can enter.
+pub fn create_private_dir(path: &Path) -> Result<()> {
+    let create = || {
+        DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+        std::fs::set_permissions(path, Permissions::from_mode(0o700))
+    };
+    create().with_context(|| format!("cannot create directory {}", path.display()))
+}
+
+/// Replaces a file atomically, with mode 0600. A file that has this content already is left untouched.
+pub fn write_private(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let content = content.as_ref();
+    if std::fs::read(path).is_ok_and(|present| present == content) {
+        return Ok(());
+    }
+    let write = || -> std::io::Result<()> {
+        let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        DirBuilder::new().recursive(true).mode(0o700).create(parent)?;
+        let mut file = tempfile::NamedTempFile::new_in(parent)?;
+        file.write_all(content)?;
+        file.as_file().sync_data()?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Removes a file or a whole directory. One that is gone already is no error.
+pub fn remove(path: &Path) -> Result<()> {
+    let removed = if path.is_dir() { fs_err::remove_dir_all(path) } else { fs_err::remove_file(path) };
+    match removed {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Locks a directory until the handle is dropped or the process dies. `None` means that another process holds it.
+pub fn try_lock(path: &Path) -> Result<Option<File>> {
+    let context = || format!("cannot lock {}", path.display());
+    let file = File::open(path).with_context(context)?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error).with_context(context),
+    }
+}
+
+/// Reads a JSON document that `ctl` stored, refusing one in a format newer than `newest`.
+pub fn parse_stored<T: serde::de::DeserializeOwned>(text: &str, newest: u64) -> Result<T> {
+    let document: serde_json::Value = serde_json::from_str(text).context("it is not valid JSON")?;
+    match document["formatVersion"].as_u64() {
+        None => bail!("it has no formatVersion, so ctl did not write it"),
+        Some(version) if version > newest => {
+            bail!("it has format version {version}, and this ctl reads up to {newest}; use a newer ctl")
+        }
+        Some(_) => Ok(serde_json::from_value(document)?),
+    }
+}
+
+/// Like [`parse_stored`], for a file that need not exist.
+pub fn read_stored<T: serde::de::DeserializeOwned>(path: &Path, newest: u64) -> Result<Option<T>> {
+    let read = || parse_stored(&read_text(path)?, newest).with_context(|| format!("cannot use {}", path.display()));
+    path.exists().then(read).transpose()
+}
+
+pub fn hex(bytes: impl AsRef<[u8]>) -> String {
+    bytes.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub fn sha256(content: impl AsRef<[u8]>) -> String {
+    hex(aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, content.as_ref()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn byte_order_marks_and_utf16_decode_to_the_same_text() {
+        let little: Vec<u8> = "\u{feff}a: é".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = "\u{feff}a: é".encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [little[2..].to_vec(), little, big, "\u{feff}a: é".into()] {
+            assert_eq!(decode(bytes).unwrap(), "a: é");
+        }
+        assert_eq!(
+            decode(b"a\n\xe9".into()).unwrap_err().to_string(),
+            "line 2 is not UTF-8 text; save the file as UTF-8"
+        );
+    }
+}

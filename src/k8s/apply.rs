@@ -1,0 +1,211 @@
+//! Server-side apply: of one object, of one only if it differs, and of many in dependency order.
+
+use futures::future::try_join_all;
+use http::Method;
+use serde_json::Value;
+
+use super::{
+    ApiError, Client, Query,
+    client::Request,
+    objects::{MANAGER, METADATA},
+};
+use crate::{
+    files::sha256,
+    manifest::{self, Object, ObjectId, status},
+};
+
+/// Holds a hash of what was last applied. The live object alone cannot show that a field was dropped from the file.
+pub const FINGERPRINT: &str = "ctl.cluster.x-k8s.io/applied";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    #[default]
+    None,
+    Made,
+}
+
+impl From<bool> for Change {
+    fn from(changed: bool) -> Self {
+        if changed { Self::Made } else { Self::None }
+    }
+}
+
+impl FromIterator<Change> for Change {
+    fn from_iter<T: IntoIterator<Item = Self>>(changes: T) -> Self {
+        changes.into_iter().max().unwrap_or_default()
+    }
+}
+
+impl Client {
+    /// Applies an object, taking over any field that it sets. Only the resulting metadata comes back.
+    pub async fn apply(&self, object: &Object) -> Result<Object, ApiError> {
+        Ok(self.send(&self.apply_request(object, "", "").await?).await?.into())
+    }
+
+    pub async fn apply_status(&self, object: &Object) -> Result<(), ApiError> {
+        self.send(&self.apply_request(object, "/status", "").await?).await.map(drop)
+    }
+
+    /// Has the server validate an object, webhooks included, and store nothing.
+    pub async fn dry_run(&self, object: &Object) -> Result<(), ApiError> {
+        self.send(&self.apply_request(object, "", "&dryRun=All").await?).await.map(drop)
+    }
+
+    /// Applies an object unless the live one already says all that it says.
+    pub async fn converge(&self, object: &Object) -> Result<Change, ApiError> {
+        let live = self.get_like(object).await?;
+        let Some(update) = Self::update_for(object, live.as_ref()) else { return Ok(Change::None) };
+        let applied = self.apply(&update).await?;
+        let version = |object: &Object| object.text("/metadata/resourceVersion").to_owned();
+        Ok((live.as_ref().map(version) != Some(version(&applied))).into())
+    }
+
+    /// What [`Self::converge`] would send, given the live object.
+    pub fn update_for(object: &Object, live: Option<&Object>) -> Option<Object> {
+        let mut update = object.clone();
+        update.set_annotation(FINGERPRINT, &sha256(object.to_string())[..32]);
+        // The server keeps no `stringData`, so it could never be compared.
+        if let Some(Value::Object(plain)) = object.is("", "Secret").then(|| update.remove("", "stringData")).flatten() {
+            for (key, value) in plain {
+                update.set_secret_value(&key, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+            }
+        }
+        let Some(live) = live else { return Some(update) };
+        drop_placeholders(update.value_mut(), live);
+        (!is_contained(&for_apply(&update), live)).then_some(update)
+    }
+
+    /// Writes objects with `write`, concurrently where their order allows. CRDs are awaited before what follows them.
+    pub async fn in_order<'a, F>(
+        &self,
+        objects: impl IntoIterator<Item = &'a Object>,
+        write: impl Fn(&'a Object) -> F,
+    ) -> anyhow::Result<Change>
+    where
+        F: Future<Output = Result<Change, ApiError>>,
+    {
+        let mut change = Change::None;
+        for wave in manifest::waves(objects, |object| object.id()) {
+            change = change.max(try_join_all(wave.iter().map(|object| write(object))).await?.into_iter().collect());
+            self.until_established(wave.into_iter().filter(|object| object.is_crd())).await?;
+        }
+        Ok(change)
+    }
+
+    pub async fn converge_all<'a>(&self, objects: impl IntoIterator<Item = &'a Object>) -> anyhow::Result<Change> {
+        self.in_order(objects, |object| self.converge(object)).await
+    }
+
+    pub async fn until_established<'a>(&self, crds: impl IntoIterator<Item = &'a Object>) -> anyhow::Result<()> {
+        try_join_all(crds.into_iter().map(|crd| async {
+            self.until_crd_established(&crd.id()).await?;
+            self.learn(crd);
+            anyhow::Ok(())
+        }))
+        .await
+        .map(drop)
+    }
+
+    async fn until_crd_established(&self, id: &ObjectId) -> anyhow::Result<()> {
+        let is_established = |crd: &Object| status::condition(crd, "Established").is_some_and(|found| found.is_true());
+        // Nearly always true at the first look, which then saves a watch for each CRD.
+        if self.get(id).await?.as_ref().is_some_and(is_established) {
+            return Ok(());
+        }
+        let mut view = self.view([Query::one(id)]);
+        view.until(|seen| {
+            let crd = seen.get(id);
+            if let Some(names) =
+                crd.and_then(|crd| status::condition(crd, "NamesAccepted")).filter(|names| names.status == "False")
+            {
+                anyhow::bail!("{id} clashes with another CRD: {}", names.message);
+            }
+            let waiting = (!crd.is_some_and(is_established)).then(|| format!("{id} is not established"));
+            Ok(status::Readiness::unless(waiting.as_slice()))
+        })
+        .await
+    }
+
+    async fn apply_request(&self, object: &Object, subresource: &str, options: &str) -> Result<Request, ApiError> {
+        let path = self.resource(object.api_version(), object.kind()).await?.path(object.namespace(), object.name());
+        let path = format!("{path}{subresource}?{MANAGER}&force=true&fieldValidation=Strict{options}");
+        let body = if subresource.is_empty() { &for_apply(object) } else { object };
+        let request =
+            Request::write(format!("apply {}", object.id()), Method::PATCH, path, "application/apply-patch+yaml", body);
+        Ok(Request { accept: METADATA, ..request })
+    }
+}
+
+/// Leaves out what the server and its controllers own, so that applying never undoes their work.
+fn for_apply(object: &Object) -> Object {
+    let mut object = object.clone();
+    object.remove("", "status");
+    for key in ["creationTimestamp", "managedFields", "resourceVersion", "uid", "generation"] {
+        object.remove("/metadata", key);
+    }
+    if object.has("/aggregationRule") {
+        object.remove("", "rules");
+    }
+    // Generated manifests hold an encoded newline where a CA will be injected.
+    let drop_blank_bundle = |config: Option<&mut Value>| {
+        if let Some(Value::Object(config)) = config {
+            config.retain(|key, value| key != "caBundle" || !matches!(value.as_str(), Some("" | "Cg==")));
+        }
+    };
+    drop_blank_bundle(object.value_mut().pointer_mut("/spec/conversion/webhook/clientConfig"));
+    object.items_mut("/webhooks").iter_mut().for_each(|webhook| drop_blank_bundle(webhook.get_mut("clientConfig")));
+    object
+}
+
+/// Drops empty values that a controller has filled in, such as `controlPlaneEndpoint: {host: "", port: 0}`.
+fn drop_placeholders(wanted: &mut Value, live: &Value) {
+    let Value::Object(fields) = wanted else { return };
+    fields.retain(|key, value| {
+        let is_placeholder = *value == "" || (key == "port" && *value == 0);
+        !is_placeholder || live[key].is_null() || live[key] == *value
+    });
+    fields.iter_mut().for_each(|(key, value)| drop_placeholders(value, &live[key]));
+}
+
+/// Whether `live` has every value of `wanted`. The server adds defaults and leaves out zero values.
+fn is_contained(wanted: &Value, live: &Value) -> bool {
+    match (wanted, live) {
+        (Value::Null, _) => true,
+        (Value::Object(fields), _) => fields.iter().all(|(key, value)| is_contained(value, &live[key])),
+        (Value::Array(wanted), Value::Array(live)) => {
+            let mut live = live.iter();
+            wanted.iter().all(|item| live.any(|candidate| is_contained(item, candidate)))
+        }
+        (Value::Array(items), Value::Null) => items.is_empty(),
+        (_, Value::Null) => *wanted == "" || *wanted == false || *wanted == 0,
+        _ => wanted == live,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn applied(object: &Object) -> Object {
+        Client::update_for(object, None).unwrap()
+    }
+
+    #[test]
+    fn defaults_and_filled_placeholders_are_no_reason_to_write() {
+        let wanted = Object::from(json!({"spec": {"endpoint": {"host": "", "port": 0}, "list": [{"a": 1}]}}));
+        let mut live = applied(&wanted);
+        live.set(&["spec"], json!({"endpoint": {"host": "lb", "port": 443}, "list": [{"a": 1, "default": 2}]}));
+        assert_eq!(Client::update_for(&wanted, Some(&live)), None);
+    }
+
+    #[test]
+    fn drift_and_a_dropped_field_are_reasons_to_write() {
+        let wanted = Object::from(json!({"spec": {"a": 1, "b": 2}}));
+        let mut drifted = applied(&wanted);
+        drifted.set(&["spec", "a"], 5);
+        assert!(Client::update_for(&wanted, Some(&drifted)).is_some());
+        assert!(Client::update_for(&json!({"spec": {"a": 1}}).into(), Some(&applied(&wanted))).is_some());
+    }
+}

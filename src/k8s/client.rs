@@ -1,0 +1,251 @@
+//! Sending requests: time limits, the one retry policy, and renewal of credentials.
+
+use std::{
+    collections::HashSet,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use http::{HeaderValue, Method, header};
+use http_body_util::BodyExt;
+use serde_json::Value;
+use tokio::{
+    sync::Semaphore,
+    time::{Instant, sleep, timeout},
+};
+
+use super::{Access, ApiError, Cause, discovery::Catalog};
+use crate::{
+    exit::{Exit, OrExit},
+    report::{self, locked},
+    version::Version,
+};
+
+const AT_ONCE: usize = 8;
+const REQUEST_LIMIT: Duration = Duration::from_secs(65);
+const PROBE_LIMIT: Duration = Duration::from_secs(3);
+const FIRST_CONTACT_LIMIT: Duration = Duration::from_secs(8);
+const FIRST_CONTACT_RETRIES: Duration = Duration::from_secs(3);
+/// Long enough for an API server to restart.
+const SILENCE_LIMIT: Duration = Duration::from_secs(120);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+const RENEW_BEFORE: jiff::SignedDuration = jiff::SignedDuration::from_secs(10);
+
+pub const JSON: &str = "application/json";
+
+#[derive(Clone)]
+pub struct Client(Arc<Shared>);
+
+struct Shared {
+    config: kube::Config,
+    connection: Mutex<kube::Client>,
+    in_flight: Semaphore,
+    warnings: Mutex<HashSet<String>>,
+    catalog: Catalog,
+}
+
+pub(super) struct Request {
+    /// For messages, as in `apply Secret default/a`.
+    pub action: String,
+    pub method: Method,
+    pub path: String,
+    pub accept: &'static str,
+    pub body: Option<(&'static str, String)>,
+}
+
+/// `Once` is for a caller that has a loop of its own.
+#[derive(Clone, Copy)]
+pub(super) enum Tries {
+    Once,
+    UntilItHeals,
+}
+
+impl Request {
+    pub fn get(action: impl Into<String>, path: impl Into<String>) -> Self {
+        Self { action: action.into(), method: Method::GET, path: path.into(), accept: JSON, body: None }
+    }
+
+    pub fn write(action: String, method: Method, path: String, content_type: &'static str, body: &Value) -> Self {
+        Self { action, method, path, accept: JSON, body: Some((content_type, body.to_string())) }
+    }
+
+    pub fn build(&self) -> Result<http::Request<Vec<u8>>, ApiError> {
+        let request = http::Request::builder().method(&self.method).uri(&self.path).header(header::ACCEPT, self.accept);
+        let built = match &self.body {
+            Some((content_type, body)) => request.header(header::CONTENT_TYPE, *content_type).body(body.clone().into()),
+            None => request.body(Vec::new()),
+        };
+        built.map_err(|error| ApiError::new(Cause::Invalid, &self.action, error.to_string()))
+    }
+}
+
+/// Capped exponential pauses with jitter, without end.
+pub(super) fn backoff(first: Duration, longest: Duration) -> impl FnMut() -> Duration + Send {
+    let policy = ExponentialBuilder::new().with_min_delay(first).with_max_delay(longest / 2).with_jitter();
+    let mut pauses = policy.without_max_times().build();
+    move || pauses.next().unwrap_or(longest)
+}
+
+pub(super) fn retry_pauses() -> impl FnMut() -> Duration + Send {
+    backoff(Duration::from_millis(50), LONGEST_PAUSE)
+}
+
+impl Client {
+    pub fn new(access: &Access) -> Result<Self, ApiError> {
+        let mut config = access.config.clone();
+        config.default_retry = false;
+        config.connect_timeout = Some(FIRST_CONTACT_LIMIT);
+        config.headers.push((header::USER_AGENT, HeaderValue::from_static(concat!("ctl/", env!("CARGO_PKG_VERSION")))));
+        Ok(Self(Arc::new(Shared {
+            connection: Mutex::new(connect(&config)?),
+            config,
+            in_flight: Semaphore::new(AT_ONCE),
+            warnings: Mutex::default(),
+            catalog: Catalog::default(),
+        })))
+    }
+
+    /// Connects to a management cluster and reads its version, giving up within ten seconds.
+    pub async fn reach(access: &Access) -> anyhow::Result<(Self, Version)> {
+        let client = Self::new(access)?;
+        let request = Request::get(format!("reach the management cluster at {}", client.server()), "/version");
+        let silence =
+            || ApiError::new(Cause::Network, &request.action, format!("no answer in {FIRST_CONTACT_LIMIT:?}"));
+        let answer = timeout(FIRST_CONTACT_LIMIT, client.retry(&request, FIRST_CONTACT_RETRIES)).await;
+        let answer = answer.unwrap_or_else(|_| Err(silence())).or_exit(Exit::Management)?;
+        let version = answer["gitVersion"].as_str().and_then(|text| text.parse::<Version>().ok());
+        let version = version
+            .ok_or_else(|| Exit::Management.error(format!("{} is not a Kubernetes API server", client.server())))?;
+        Ok((client, version.release()))
+    }
+
+    /// The server's URL, without any user name or password in it.
+    pub fn server(&self) -> String {
+        let url = &self.0.config.cluster_url;
+        let host = url.authority().and_then(|authority| authority.as_str().rsplit('@').next()).unwrap_or_default();
+        format!("{}://{host}{}", url.scheme_str().unwrap_or("https"), url.path().trim_end_matches('/'))
+    }
+
+    pub fn default_namespace(&self) -> &str {
+        &self.0.config.default_namespace
+    }
+
+    /// One quick try at a health endpoint.
+    pub async fn probe(&self, path: &str) -> Result<(), ApiError> {
+        self.exchange(&Request::get(format!("reach {}", self.server()), path), PROBE_LIMIT).await.map(drop)
+    }
+
+    /// One quick try at reading a path, for a cluster that may not be up.
+    pub async fn peek(&self, path: &str) -> Result<Value, ApiError> {
+        self.once(&Request::get(format!("read {}{path}", self.server()), path), PROBE_LIMIT).await
+    }
+
+    /// Sends a request, trying again for as long as the error can heal. The step's deadline bounds that.
+    pub(super) async fn send(&self, request: &Request) -> Result<Value, ApiError> {
+        self.retry(request, SILENCE_LIMIT).await
+    }
+
+    async fn retry(&self, request: &Request, silence_limit: Duration) -> Result<Value, ApiError> {
+        let mut pause = retry_pauses();
+        let mut last_answer = Instant::now();
+        loop {
+            let error = match self.once(request, REQUEST_LIMIT).await {
+                Err(error) if error.can_heal() => error,
+                outcome => return outcome,
+            };
+            if error.cause == Cause::Busy {
+                last_answer = Instant::now();
+            } else if last_answer.elapsed() >= silence_limit {
+                return Err(error);
+            }
+            report::pending(format!("{error} (trying again)"));
+            sleep(pause().max(error.retry_after.unwrap_or_default())).await;
+        }
+    }
+
+    pub(super) async fn send_with(&self, request: &Request, tries: Tries) -> Result<Value, ApiError> {
+        match tries {
+            Tries::Once => self.once(request, REQUEST_LIMIT).await,
+            Tries::UntilItHeals => self.send(request).await,
+        }
+    }
+
+    async fn once(&self, request: &Request, limit: Duration) -> Result<Value, ApiError> {
+        let body = match self.exchange(request, limit).await {
+            // A plugin's token can be revoked before its stated expiry; a new connection asks for another.
+            Err(error) if error.message == "Unauthorized" && self.0.config.auth_info.exec.is_some() => {
+                *locked(&self.0.connection) = connect(&self.0.config)?;
+                self.exchange(request, limit).await?
+            }
+            outcome => outcome?,
+        };
+        serde_json::from_slice(&body)
+            .map_err(|_| ApiError::new(Cause::Other, &request.action, "the answer is not JSON"))
+    }
+
+    async fn exchange(&self, request: &Request, limit: Duration) -> Result<Vec<u8>, ApiError> {
+        let _slot = self.0.in_flight.acquire().await;
+        let (connection, built) = (self.connection()?, request.build()?);
+        let started = Instant::now();
+        let answer = timeout(limit, async {
+            let (head, body) = connection.send(built.map(Into::into)).await?.into_parts();
+            Ok((head, Vec::from(body.collect().await?.to_bytes())))
+        });
+        let (head, body) = answer
+            .await
+            .map_err(|_| ApiError::new(Cause::Network, &request.action, format!("no answer in {limit:?}")))?
+            .map_err(|error| ApiError::from_transport(&request.action, &error))?;
+        report::debug(format!(
+            "{} {} {} in {:.0?}",
+            request.method,
+            request.path,
+            head.status.as_u16(),
+            started.elapsed()
+        ));
+        head.headers
+            .get_all(header::WARNING)
+            .iter()
+            .filter_map(|value| value.to_str().ok())
+            .for_each(|text| self.warn_once(text));
+        if head.status.is_success() {
+            return Ok(body);
+        }
+        let status: Value = serde_json::from_slice(&body).unwrap_or_default();
+        let error = ApiError::from_status(
+            &request.action,
+            head.status.as_u16(),
+            status["message"].as_str().unwrap_or_default(),
+        );
+        let seconds = head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse::<u16>().ok());
+        Err(ApiError { retry_after: seconds.map(|seconds| Duration::from_secs(seconds.into())), ..error })
+    }
+
+    /// The current connection, made anew when a plugin's client certificate is about to expire.
+    pub(super) fn connection(&self) -> Result<kube::Client, ApiError> {
+        let mut connection = locked(&self.0.connection);
+        if connection.valid_until().is_some_and(|expiry| expiry.duration_since(jiff::Timestamp::now()) < RENEW_BEFORE) {
+            *connection = connect(&self.0.config)?;
+        }
+        Ok(connection.clone())
+    }
+
+    pub(super) fn catalog(&self) -> &Catalog {
+        &self.0.catalog
+    }
+
+    fn warn_once(&self, header: &str) {
+        let text =
+            header.split_once('"').map_or(header, |(_, quoted)| quoted).trim_end_matches('"').replace("\\\"", "\"");
+        if locked(&self.0.warnings).insert(text.clone()) {
+            // Every provider's generated CRDs draw this one, and no user can act on it.
+            let is_noise = text.contains("unrecognized format");
+            (if is_noise { report::debug } else { report::warn })(format!("the API server says: {text}"));
+        }
+    }
+}
+
+fn connect(config: &kube::Config) -> Result<kube::Client, ApiError> {
+    let failed = |error| ApiError { cause: Cause::Access, ..ApiError::from_transport("use the kubeconfig", &error) };
+    kube::Client::try_from(config.clone()).map_err(failed)
+}

@@ -1,0 +1,156 @@
+//! Which URL serves a kind. Only the groups in use are asked about, so a broken aggregated API is no obstacle.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
+
+use serde_json::Value;
+
+use super::{ApiError, Cause, Client, client::Request};
+use crate::{manifest::Object, report::locked};
+
+#[derive(Clone, Debug)]
+pub struct Resource {
+    pub api_version: String,
+    pub kind: String,
+    pub plural: String,
+    pub namespaced: bool,
+    pub listable: bool,
+}
+
+/// Discovery documents by path. Each has its own lock, so that concurrent callers share one request.
+#[derive(Default)]
+pub(super) struct Catalog {
+    documents: Mutex<HashMap<String, Arc<tokio::sync::Mutex<Option<Arc<Value>>>>>>,
+    /// By API version and kind, and by group and kind for the preferred version.
+    resources: Mutex<HashMap<(String, String), Resource>>,
+}
+
+fn root(api_version: &str) -> String {
+    if api_version.contains('/') { format!("/apis/{api_version}") } else { format!("/api/{api_version}") }
+}
+
+pub(super) fn escape(text: &str) -> String {
+    url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20")
+}
+
+impl Resource {
+    pub fn group(&self) -> &str {
+        self.api_version.split_once('/').map_or("", |(group, _)| group)
+    }
+
+    /// An empty namespace means all of them, and an empty name the collection.
+    pub(super) fn path(&self, namespace: &str, name: &str) -> String {
+        let scope = if self.namespaced && !namespace.is_empty() {
+            format!("/namespaces/{}", escape(namespace))
+        } else {
+            String::new()
+        };
+        let name = if name.is_empty() { String::new() } else { format!("/{}", escape(name)) };
+        format!("{}{scope}/{}{name}", root(&self.api_version), self.plural)
+    }
+}
+
+fn not_served(scope: &str, kind: &str) -> ApiError {
+    ApiError::new(Cause::NotServed, &format!("find {kind}"), format!("the cluster does not serve it in {scope}"))
+}
+
+fn list<'a>(document: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+    document[key].as_array().into_iter().flatten()
+}
+
+impl Client {
+    pub async fn resource(&self, api_version: &str, kind: &str) -> Result<Resource, ApiError> {
+        let key = (api_version.to_owned(), kind.to_owned());
+        if let Some(known) = locked(&self.catalog().resources).get(&key) {
+            return Ok(known.clone());
+        }
+        let found = self.resources(api_version).await?.into_iter().find(|resource| resource.kind == kind);
+        let found = found.ok_or_else(|| not_served(api_version, kind))?;
+        locked(&self.catalog().resources).insert(key, found.clone());
+        Ok(found)
+    }
+
+    /// The kind in the first version of its group that has it, in the server's order of preference.
+    pub async fn preferred_resource(&self, group: &str, kind: &str) -> Result<Resource, ApiError> {
+        if group.is_empty() {
+            return self.resource("v1", kind).await;
+        }
+        if let Some(known) = locked(&self.catalog().resources).get(&(group.to_owned(), kind.to_owned())) {
+            return Ok(known.clone());
+        }
+        let document = self.discover(format!("/apis/{group}")).await?;
+        let versions = std::iter::once(&document["preferredVersion"]).chain(list(&document, "versions"));
+        let versions: Vec<&str> = versions.filter_map(|version| version["groupVersion"].as_str()).collect();
+        for api_version in versions {
+            match self.resource(api_version, kind).await {
+                Err(error) if error.cause == Cause::NotServed => {}
+                outcome => return outcome,
+            }
+        }
+        Err(not_served(group, kind))
+    }
+
+    pub async fn resources(&self, api_version: &str) -> Result<Vec<Resource>, ApiError> {
+        let document = self.discover(root(api_version)).await?;
+        let resources = list(&document, "resources").filter_map(|entry| {
+            Some(Resource {
+                api_version: api_version.into(),
+                kind: entry["kind"].as_str()?.into(),
+                plural: entry["name"].as_str().filter(|name| !name.contains('/'))?.into(),
+                namespaced: entry["namespaced"].as_bool()?,
+                listable: list(entry, "verbs").any(|verb| verb == "list"),
+            })
+        });
+        Ok(resources.collect())
+    }
+
+    /// The preferred version of each group that keeps its objects in this server, so not of the aggregated ones.
+    pub async fn stored_api_versions(&self) -> Result<Vec<String>, ApiError> {
+        let groups = self.discover("/apis".into()).await?;
+        let services = self.list(&super::Query::all("apiregistration.k8s.io", "APIService")).await?;
+        let aggregated: Vec<&str> = services
+            .iter()
+            .filter(|service| service.has("/spec/service"))
+            .map(|service| service.text("/spec/group"))
+            .collect();
+        let stored = list(&groups, "groups").filter(|group| !aggregated.iter().any(|name| group["name"] == *name));
+        let versions = stored.filter_map(|group| group["preferredVersion"]["groupVersion"].as_str());
+        Ok(std::iter::once("v1").chain(versions).map(str::to_owned).collect())
+    }
+
+    /// Takes a new CRD's word for its kind, since discovery lags behind it.
+    pub(super) fn learn(&self, crd: &Object) {
+        let (group, kind) = (crd.text("/spec/group"), crd.text("/spec/names/kind"));
+        let mut resources = locked(&self.catalog().resources);
+        for version in crd.items("/spec/versions").iter().filter(|version| version["served"] == true) {
+            let resource = Resource {
+                api_version: format!("{group}/{}", version["name"].as_str().unwrap_or_default()),
+                kind: kind.into(),
+                plural: crd.text("/spec/names/plural").into(),
+                namespaced: crd.text("/spec/scope") == "Namespaced",
+                listable: true,
+            };
+            if version["storage"] == true {
+                resources.insert((group.into(), kind.into()), resource.clone());
+            }
+            resources.insert((resource.api_version.clone(), kind.into()), resource);
+        }
+        locked(&self.catalog().documents).retain(|path, _| !path.contains(group));
+    }
+
+    /// A group or version that does not exist reads as an empty document.
+    async fn discover(&self, path: String) -> Result<Arc<Value>, ApiError> {
+        let slot = locked(&self.catalog().documents).entry(path.clone()).or_default().clone();
+        let mut slot = slot.lock().await;
+        if let Some(document) = &*slot {
+            return Ok(document.clone());
+        }
+        let document = match self.send(&Request::get(format!("discover {path}"), path)).await {
+            Err(error) if error.cause == Cause::NotFound => Value::Null,
+            outcome => outcome?,
+        };
+        Ok(slot.insert(Arc::new(document)).clone())
+    }
+}

@@ -1,0 +1,127 @@
+//! Failed requests, sorted by whether waiting can mend them.
+
+use std::{error::Error, fmt, time::Duration};
+
+use crate::exit::Exit;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// No answer came.
+    Network,
+    /// The server answered that it cannot serve this now.
+    Busy,
+    Tls,
+    /// Authentication or authorization failed.
+    Access,
+    NotFound,
+    /// The server has no such kind of object.
+    NotServed,
+    Conflict,
+    /// The object does not pass the server's validation.
+    Invalid,
+    Other,
+}
+
+/// Deliberately not a `std::error::Error`: the conversion to `anyhow` below attaches the exit code.
+#[derive(Clone, Debug)]
+pub struct ApiError {
+    pub cause: Cause,
+    /// What was attempted, as in `apply Secret default/a`.
+    pub action: String,
+    pub message: String,
+    pub retry_after: Option<Duration>,
+}
+
+impl ApiError {
+    pub fn new(cause: Cause, action: &str, message: impl Into<String>) -> Self {
+        Self { cause, action: action.into(), message: message.into(), retry_after: None }
+    }
+
+    pub fn from_status(action: &str, code: u16, message: &str) -> Self {
+        let says = |words: &str| message.contains(words);
+        let was_denied = says("denied the request") || says("denied request");
+        let cause = match code {
+            403 if says("because it is being terminated") || says("not yet ready to handle request") => Cause::Busy,
+            400 | 422 => Cause::Invalid,
+            _ if was_denied => Cause::Other,
+            401 | 403 => Cause::Access,
+            404 => Cause::NotFound,
+            409 => Cause::Conflict,
+            // Server-side apply reports a field that the schema lacks as an internal error.
+            500 if says("failed to create typed patch object") => Cause::Invalid,
+            408 | 410 | 429 | 500 | 502..=504 => Cause::Busy,
+            _ => Cause::Other,
+        };
+        Self::new(cause, action, if message.is_empty() { format!("HTTP status {code}") } else { message.into() })
+    }
+
+    pub fn from_transport(action: &str, error: &kube::Error) -> Self {
+        let mut root: &dyn Error = error;
+        while let Some(source) = root.source() {
+            root = source;
+        }
+        let message = root.to_string();
+        match error {
+            kube::Error::Api(status) => Self::from_status(action, status.code, &status.message),
+            kube::Error::Auth(error) => Self::new(Cause::Access, action, credentials_problem(error)),
+            _ => match root.downcast_ref().or_else(|| error.source()?.downcast_ref()) {
+                Some(error) => Self::new(Cause::Access, action, credentials_problem(error)),
+                None if message.to_lowercase().contains("certificate") || message.contains("UnknownCA") => {
+                    Self::new(Cause::Tls, action, format!("TLS failed: {message}"))
+                }
+                None => Self::new(Cause::Network, action, message),
+            },
+        }
+    }
+
+    pub fn can_heal(&self) -> bool {
+        matches!(self.cause, Cause::Network | Cause::Busy)
+    }
+}
+
+/// kube's own messages quote what a credential plugin printed, which may be the credential.
+fn credentials_problem(error: &kube::client::AuthError) -> String {
+    use kube::client::AuthError;
+    match error {
+        AuthError::AuthExecRun { out, .. } => {
+            format!(
+                "the kubeconfig's credential plugin failed ({}): {}",
+                out.status,
+                String::from_utf8_lossy(&out.stderr).trim()
+            )
+        }
+        AuthError::AuthExecParse(_) => "the kubeconfig's credential plugin did not print an ExecCredential".into(),
+        other => format!("the kubeconfig's credentials cannot be used: {other}"),
+    }
+}
+
+impl fmt::Display for ApiError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "cannot {}: {}", self.action, self.message)
+    }
+}
+
+impl From<ApiError> for anyhow::Error {
+    fn from(error: ApiError) -> Self {
+        match error.cause {
+            Cause::Network | Cause::Tls | Cause::Access | Cause::NotServed => Exit::Management.error(error),
+            _ => anyhow::anyhow!("{error}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_can_heal_is_retried() {
+        let heals = |code, message| ApiError::from_status("apply", code, message).can_heal();
+        assert!(heals(500, "failed calling webhook \"a\": connection refused"));
+        assert!(heals(429, "") && heals(503, ""));
+        assert!(heals(403, "unable to create new content in namespace a because it is being terminated"));
+        assert!(!heals(403, "forbidden") && !heals(422, "invalid"));
+        assert!(!heals(500, "admission webhook \"a\" denied the request"));
+        assert!(!heals(500, "failed to create typed patch object: .spec.x: field not declared in schema"));
+    }
+}

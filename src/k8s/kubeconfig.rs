@@ -1,0 +1,123 @@
+//! Finds and merges kubeconfigs by kubectl's rules.
+
+use std::{
+    net::IpAddr,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow};
+use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+
+use crate::{
+    exit::{Exit, OrExit},
+    report,
+};
+
+/// What the user said about which cluster to use.
+#[derive(Clone, Default)]
+pub struct KubeconfigChoice {
+    pub file: Option<PathBuf>,
+    pub context: Option<String>,
+}
+
+/// All that is needed to call a cluster.
+#[derive(Clone)]
+pub struct Access {
+    pub config: kube::Config,
+    /// In the form of `KUBECONFIG`. Inside a pod there is none.
+    pub kubeconfig: Option<String>,
+    pub context: Option<String>,
+}
+
+impl KubeconfigChoice {
+    pub fn is_explicit(&self) -> bool {
+        self.file.is_some() || self.context.is_some()
+    }
+
+    /// Whether there is a cluster to try. A broken kubeconfig counts, so that it is reported rather than passed over.
+    pub fn exists(&self) -> bool {
+        self.is_explicit() || !self.files().is_empty() || kube::Config::incluster().is_ok()
+    }
+
+    pub async fn load(&self) -> Result<Access> {
+        let files = self.files();
+        if files.is_empty() {
+            let in_cluster = kube::Config::incluster().ok().filter(|_| !self.is_explicit());
+            let missing = || Exit::Management.error("no kubeconfig was found; pass --kubeconfig, or set KUBECONFIG");
+            return Ok(Access { config: in_cluster.ok_or_else(missing)?, kubeconfig: None, context: None });
+        }
+        let absolute = files.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
+        let list = absolute.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>().join(":");
+        let merged =
+            absolute.iter().try_fold(Kubeconfig::default(), |merged, file| anyhow::Ok(merged.merge(read(file)?)?));
+        let access = select(merged.or_exit(Exit::Management)?, self.context.clone()).await;
+        let access = access.with_context(|| format!("cannot use kubeconfig {list}")).or_exit(Exit::Management)?;
+        Ok(Access { kubeconfig: Some(list), ..access })
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        if let Some(file) = &self.file {
+            return vec![file.clone()];
+        }
+        let mut files: Vec<PathBuf> = match std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
+            Some(list) => std::env::split_paths(&list).collect(),
+            None => std::env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
+        };
+        files.retain(|file| std::fs::metadata(file).is_ok_and(|found| found.len() > 0 || !found.is_file()));
+        files.retain(|file| file != Path::new("/dev/null"));
+        files
+    }
+}
+
+impl Access {
+    /// For a kubeconfig read from a cluster. It may not run programs or read this host's files.
+    pub async fn from_secret(text: &str) -> Result<Self> {
+        let mut kubeconfig = Kubeconfig::from_yaml(text).map_err(|error| describe(&error))?;
+        for user in kubeconfig.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
+            if user.exec.take().is_some() | user.auth_provider.take().is_some() {
+                report::debug("not running the credential plugin of a kubeconfig that came from a Secret");
+            }
+            (user.token_file, user.client_key, user.client_certificate) = (None, None, None);
+        }
+        select(kubeconfig, None).await
+    }
+}
+
+fn read(file: &Path) -> Result<Kubeconfig> {
+    Kubeconfig::read_from(file)
+        .map_err(|error| describe(&error).context(format!("cannot read kubeconfig {}", file.display())))
+}
+
+async fn select(kubeconfig: Kubeconfig, context: Option<String>) -> Result<Access> {
+    let names: Vec<String> = kubeconfig.contexts.iter().map(|named| named.name.clone()).collect();
+    let choices =
+        if names.is_empty() { "it has no context".into() } else { format!("it has {}", report::some_of(&names, ", ")) };
+    let context = context.or_else(|| kubeconfig.current_context.clone()).filter(|name| !name.is_empty());
+    let context = context.with_context(|| format!("no context is current; pass --kubeconfig-context ({choices})"))?;
+    anyhow::ensure!(names.contains(&context), "there is no context `{context}`; {choices}");
+    let options = KubeConfigOptions { context: Some(context.clone()), ..Default::default() };
+    let names_a_proxy = kubeconfig
+        .clusters
+        .iter()
+        .any(|named| named.cluster.as_ref().is_some_and(|cluster| cluster.proxy_url.is_some()));
+    let mut config =
+        kube::Config::from_custom_kubeconfig(kubeconfig, &options).await.map_err(|error| describe(&error))?;
+    // kubectl never takes a proxy from the environment for loopback, whatever NO_PROXY says.
+    let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
+    if !names_a_proxy && (host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())) {
+        config.proxy_url = None;
+    }
+    Ok(Access { config, kubeconfig: None, context: Some(context) })
+}
+
+fn describe(error: &KubeconfigError) -> anyhow::Error {
+    match error {
+        // The parser's own message quotes nearby lines, which hold keys and tokens.
+        KubeconfigError::Parse(error) => match error.location() {
+            Some(location) => anyhow!("line {} is not valid in a kubeconfig", location.line()),
+            None => anyhow!("it is not a valid kubeconfig"),
+        },
+        KubeconfigError::ReadConfig(error, _) => anyhow!("{error}"),
+        other => anyhow!("{other}"),
+    }
+}

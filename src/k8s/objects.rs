@@ -1,0 +1,173 @@
+//! Reading, listing, creating, patching and deleting single objects.
+
+use http::Method;
+use serde_json::{Value, json};
+
+use super::{
+    ApiError, Cause, Client,
+    client::{JSON, Request, Tries},
+    discovery::{Resource, escape},
+};
+use crate::manifest::{Object, ObjectId};
+
+const PAGE: usize = 500;
+const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+pub(super) const MANAGER: &str = "fieldManager=ctl";
+
+/// A set of objects of one kind.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Query {
+    pub(super) group: String,
+    pub(super) kind: String,
+    namespace: String,
+    labels: String,
+    name: String,
+    metadata_only: bool,
+}
+
+impl Query {
+    pub fn all(group: &str, kind: &str) -> Self {
+        Self { group: group.into(), kind: kind.into(), ..Self::default() }
+    }
+
+    pub fn one(id: &ObjectId) -> Self {
+        Self { name: id.name.clone(), ..Self::all(&id.group, &id.kind).within(&id.namespace) }
+    }
+
+    /// As few queries as cover these objects, since each watch costs a connection. They may match more.
+    pub fn covering<'a>(ids: impl IntoIterator<Item = &'a ObjectId>) -> Vec<Self> {
+        let mut queries = std::collections::BTreeMap::new();
+        for id in ids {
+            let wide = Self::all(&id.group, &id.kind).within(&id.namespace);
+            queries.entry(wide.clone()).and_modify(|narrow| *narrow = wide).or_insert_with(|| Self::one(id));
+        }
+        queries.into_values().collect()
+    }
+
+    pub fn within(self, namespace: &str) -> Self {
+        Self { namespace: namespace.into(), ..self }
+    }
+
+    pub fn labelled(self, key: &str, value: &str) -> Self {
+        Self { labels: format!("{key}={value}"), ..self }
+    }
+
+    pub fn with_label(self, key: &str) -> Self {
+        Self { labels: key.into(), ..self }
+    }
+
+    pub fn metadata_only(self) -> Self {
+        Self { metadata_only: true, ..self }
+    }
+
+    pub(super) fn request(&self, verb: &str, resource: &Resource, parameters: &str) -> Request {
+        let mut path = format!("{}?{parameters}", resource.path(&self.namespace, ""));
+        if !self.labels.is_empty() {
+            path += &format!("&labelSelector={}", escape(&self.labels));
+        }
+        if !self.name.is_empty() {
+            path += &format!("&fieldSelector=metadata.name%3D{}", escape(&self.name));
+        }
+        let accept = match (self.metadata_only, verb) {
+            (false, _) => JSON,
+            (true, "watch") => METADATA,
+            (true, _) => METADATA_LIST,
+        };
+        Request { accept, ..Request::get(format!("{verb} {}", resource.plural), path) }
+    }
+}
+
+impl Resource {
+    /// Gives an item its own type, which lists and metadata-only answers leave out.
+    pub(super) fn typed(&self, item: Value) -> Object {
+        let mut object = Object::from(item);
+        object.set(&["apiVersion"], self.api_version.as_str());
+        object.set(&["kind"], self.kind.as_str());
+        object
+    }
+}
+
+/// Reads "there is no such object, or no such kind" as `None`.
+fn present<T>(outcome: Result<T, ApiError>) -> Result<Option<T>, ApiError> {
+    match outcome {
+        Err(error) if matches!(error.cause, Cause::NotFound | Cause::NotServed) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+impl Client {
+    pub async fn get(&self, id: &ObjectId) -> Result<Option<Object>, ApiError> {
+        present(async { self.read(&self.preferred_resource(&id.group, &id.kind).await?, id).await }.await)
+    }
+
+    /// The live counterpart of an object, in the same API version.
+    pub async fn get_like(&self, object: &Object) -> Result<Option<Object>, ApiError> {
+        present(
+            async { self.read(&self.resource(object.api_version(), object.kind()).await?, &object.id()).await }.await,
+        )
+    }
+
+    async fn read(&self, resource: &Resource, id: &ObjectId) -> Result<Object, ApiError> {
+        Ok(self.send(&Request::get(format!("read {id}"), resource.path(&id.namespace, &id.name))).await?.into())
+    }
+
+    /// A kind that is not served has no objects.
+    pub async fn list(&self, query: &Query) -> Result<Vec<Object>, ApiError> {
+        let Some(resource) = present(self.preferred_resource(&query.group, &query.kind).await)? else {
+            return Ok(Vec::new());
+        };
+        Ok(present(self.list_pages(query, &resource, Tries::UntilItHeals).await)?
+            .map(|(objects, _)| objects)
+            .unwrap_or_default())
+    }
+
+    /// The objects, and the resource version to watch from.
+    pub(super) async fn list_pages(
+        &self,
+        query: &Query,
+        resource: &Resource,
+        tries: Tries,
+    ) -> Result<(Vec<Object>, String), ApiError> {
+        let mut objects = Vec::new();
+        let mut parameters = format!("limit={PAGE}");
+        loop {
+            let mut page = self.send_with(&query.request("list", resource, &parameters), tries).await?;
+            if let Some(Value::Array(items)) = page.get_mut("items").map(Value::take) {
+                objects.extend(items.into_iter().map(|item| resource.typed(item)));
+            }
+            match page["metadata"]["continue"].as_str().filter(|token| !token.is_empty()) {
+                Some(token) => parameters = format!("limit={PAGE}&continue={}", escape(token)),
+                None => return Ok((objects, page["metadata"]["resourceVersion"].as_str().unwrap_or_default().into())),
+            }
+        }
+    }
+
+    /// Creates an object, or returns the one that is there already. It never overwrites.
+    pub async fn create(&self, object: &Object) -> Result<Object, ApiError> {
+        let resource = self.resource(object.api_version(), object.kind()).await?;
+        let path = format!("{}?{MANAGER}", resource.path(object.namespace(), ""));
+        match self.send(&Request::write(format!("create {}", object.id()), Method::POST, path, JSON, object)).await {
+            Err(error) if error.cause == Cause::Conflict => self.read(&resource, &object.id()).await,
+            outcome => Ok(outcome?.into()),
+        }
+    }
+
+    /// Sends a JSON merge patch. An object that is gone is no error.
+    pub async fn patch(&self, id: &ObjectId, patch: &Value) -> Result<(), ApiError> {
+        let path = self.preferred_resource(&id.group, &id.kind).await?.path(&id.namespace, &id.name);
+        let path = format!("{path}?{MANAGER}");
+        let request = Request::write(format!("patch {id}"), Method::PATCH, path, "application/merge-patch+json", patch);
+        present(self.send(&request).await).map(drop)
+    }
+
+    /// Asks for an object's deletion, and says whether it was there.
+    pub async fn delete(&self, id: &ObjectId) -> Result<bool, ApiError> {
+        let deletion = async {
+            let path = self.preferred_resource(&id.group, &id.kind).await?.path(&id.namespace, &id.name);
+            let options = json!({"propagationPolicy": "Background"});
+            self.send(&Request::write(format!("delete {id}"), Method::DELETE, path, JSON, &options)).await
+        };
+        Ok(present(deletion.await)?.is_some())
+    }
+}

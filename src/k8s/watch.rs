@@ -1,0 +1,214 @@
+//! Waiting. A [`View`] keeps sets of objects current through dropped and expired watches, and never polls fast.
+
+use std::{collections::BTreeMap, pin::pin, time::Duration};
+
+use futures::StreamExt;
+use kube::api::WatchEvent;
+use serde_json::Value;
+use tokio::{
+    sync::mpsc,
+    task::JoinSet,
+    time::{Instant, sleep, timeout},
+};
+
+use super::{
+    ApiError, Cause, Client, Query,
+    client::{Tries, backoff, retry_pauses},
+    discovery::{Resource, escape},
+};
+use crate::{
+    manifest::{Object, ObjectId, status::Readiness},
+    report,
+};
+
+/// Each watch ends after a while and is followed by a list. That is the fallback for one that has stalled unnoticed.
+const FIRST_RELIST: Duration = Duration::from_secs(20);
+const LONGEST_RELIST: Duration = Duration::from_secs(90);
+const STALL_MARGIN: Duration = Duration::from_secs(5);
+/// A watch that lasted this long was healthy, so the next failure starts the backoff anew.
+const HEALTHY: Duration = Duration::from_secs(5);
+
+enum Update {
+    Listed(Vec<Object>),
+    Changed(Object),
+    Deleted(Object),
+    Interrupted(ApiError),
+    Failed(ApiError),
+}
+
+/// The objects that a view's queries match now.
+#[derive(Clone, Default)]
+pub struct Seen(Vec<Option<BTreeMap<ObjectId, Object>>>);
+
+impl Seen {
+    pub fn get(&self, id: &ObjectId) -> Option<&Object> {
+        self.0.iter().flatten().find_map(|objects| objects.get(id))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Object> {
+        self.0.iter().flatten().flat_map(BTreeMap::values)
+    }
+
+    pub fn of_kind<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Object> {
+        self.all().filter(move |object| object.kind() == kind)
+    }
+}
+
+fn by_id(objects: Vec<Object>) -> BTreeMap<ObjectId, Object> {
+    objects.into_iter().map(|object| (object.id(), object)).collect()
+}
+
+/// Its watches stop when it is dropped.
+pub struct View {
+    seen: Seen,
+    updates: mpsc::UnboundedReceiver<(usize, Update)>,
+    _watches: JoinSet<()>,
+}
+
+impl Client {
+    pub fn view(&self, queries: impl IntoIterator<Item = Query>) -> View {
+        let (sender, updates) = mpsc::unbounded_channel();
+        let mut watches = JoinSet::new();
+        for (index, query) in queries.into_iter().enumerate() {
+            let (client, sender) = (self.clone(), sender.clone());
+            watches.spawn(async move { client.follow(&query, &|update| drop(sender.send((index, update)))).await });
+        }
+        View { seen: Seen(vec![None; watches.len()]), updates, _watches: watches }
+    }
+
+    /// What the queries match at this moment, without a watch.
+    pub async fn snapshot(&self, queries: &[Query]) -> Result<Seen, ApiError> {
+        let lists = futures::future::try_join_all(queries.iter().map(|query| self.list(query))).await?;
+        Ok(Seen(lists.into_iter().map(|objects| Some(by_id(objects))).collect()))
+    }
+
+    async fn follow(&self, query: &Query, send: &(impl Fn(Update) + Sync)) {
+        let mut pause = retry_pauses();
+        let mut relist_after = backoff(FIRST_RELIST, LONGEST_RELIST);
+        loop {
+            let started = Instant::now();
+            match self.list_then_watch(query, relist_after(), send).await {
+                Ok(()) => {}
+                // A kind that is not served has no objects, until somebody installs it.
+                Err(error) if matches!(error.cause, Cause::NotServed | Cause::NotFound) => {
+                    send(Update::Listed(Vec::new()))
+                }
+                Err(error) if error.can_heal() => send(Update::Interrupted(error)),
+                Err(error) => return send(Update::Failed(error)),
+            }
+            if started.elapsed() >= HEALTHY {
+                pause = retry_pauses();
+            }
+            sleep(pause()).await;
+        }
+    }
+
+    /// Listing before every watch means that no change made between two of them is missed.
+    async fn list_then_watch(&self, query: &Query, lifetime: Duration, send: &impl Fn(Update)) -> Result<(), ApiError> {
+        let resource = self.preferred_resource(&query.group, &query.kind).await?;
+        let (objects, version) = self.list_pages(query, &resource, Tries::Once).await?;
+        send(Update::Listed(objects));
+        let parameters =
+            format!("watch=true&resourceVersion={}&timeoutSeconds={}", escape(&version), lifetime.as_secs());
+        timeout(lifetime + STALL_MARGIN, self.watch(query, &resource, &parameters, send)).await.unwrap_or(Ok(()))
+    }
+
+    async fn watch(
+        &self,
+        query: &Query,
+        resource: &Resource,
+        parameters: &str,
+        send: &impl Fn(Update),
+    ) -> Result<(), ApiError> {
+        let request = query.request("watch", resource, parameters);
+        report::debug(format!("GET {}", request.path));
+        let failed = |error| ApiError::from_transport(&request.action, &error);
+        let connection = self.connection()?;
+        let mut events = pin!(connection.request_events::<Value>(request.build()?).await.map_err(failed)?);
+        while let Some(event) = events.next().await.transpose().map_err(failed)? {
+            match event {
+                WatchEvent::Added(item) | WatchEvent::Modified(item) => send(Update::Changed(resource.typed(item))),
+                WatchEvent::Deleted(item) => send(Update::Deleted(resource.typed(item))),
+                WatchEvent::Bookmark(_) => {}
+                WatchEvent::Error(status) => {
+                    return Err(ApiError::from_status(&request.action, status.code, &status.message));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Calls `check` with growing pauses until it is ready. Only for what cannot be watched, such as a health endpoint.
+pub async fn poll<T, F>(longest_pause: Duration, mut check: impl FnMut() -> F) -> anyhow::Result<T>
+where
+    F: Future<Output = anyhow::Result<Readiness<T>>>,
+{
+    let mut pause = backoff(Duration::from_millis(25), longest_pause);
+    loop {
+        match check().await? {
+            Readiness::Ready(value) => return Ok(value),
+            Readiness::Pending(reason) => report::pending(reason),
+        }
+        sleep(pause()).await;
+    }
+}
+
+impl View {
+    /// Evaluates `check` now and after every change, until it is ready or fails.
+    pub async fn until<T>(
+        &mut self,
+        mut check: impl FnMut(&Seen) -> anyhow::Result<Readiness<T>>,
+    ) -> anyhow::Result<T> {
+        self.current().await?;
+        loop {
+            match check(&self.seen)? {
+                Readiness::Ready(value) => return Ok(value),
+                Readiness::Pending(reason) if reason.is_empty() => {}
+                Readiness::Pending(reason) => report::pending(reason),
+            }
+            self.changed().await?;
+        }
+    }
+
+    /// What [`Self::changed`] has taken in so far, once every query has been listed.
+    pub async fn current(&mut self) -> Result<&Seen, ApiError> {
+        while self.seen.0.iter().any(Option::is_none) {
+            self.changed().await?;
+        }
+        Ok(&self.seen)
+    }
+
+    /// Waits for the next change. Safe to cancel.
+    pub async fn changed(&mut self) -> Result<(), ApiError> {
+        loop {
+            let Some((index, update)) = self.updates.recv().await else { return std::future::pending().await };
+            if self.absorb(index, update)? {
+                return self.catch_up();
+            }
+        }
+    }
+
+    /// Takes a burst of events together, so that a check runs once for it.
+    fn catch_up(&mut self) -> Result<(), ApiError> {
+        while let Ok((index, update)) = self.updates.try_recv() {
+            self.absorb(index, update)?;
+        }
+        Ok(())
+    }
+
+    fn absorb(&mut self, index: usize, update: Update) -> Result<bool, ApiError> {
+        let objects = &mut self.seen.0[index];
+        match update {
+            Update::Listed(listed) => *objects = Some(by_id(listed)),
+            Update::Changed(object) => drop(objects.get_or_insert_default().insert(object.id(), object)),
+            Update::Deleted(object) => drop(objects.get_or_insert_default().remove(&object.id())),
+            Update::Failed(error) => return Err(error),
+            Update::Interrupted(error) => {
+                report::pending(format!("{error} (trying again)"));
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,25 @@
+//! The inside of the `ctl` binary. It is a library only so that tests and benchmarks can reach it: the public
+//! surface is the command line, its JSON and the stored formats. `docs/architecture.md` describes the layers.
+
+pub mod cli;
+pub mod commands;
+pub mod config;
+pub mod controlplane;
+pub mod exit;
+pub mod files;
+pub mod k8s;
+pub mod local;
+pub mod manifest;
+pub mod pki;
+pub mod plan;
+pub mod planes;
+pub mod process;
+pub mod providers;
+pub mod provision;
+pub mod report;
+pub mod repository;
+pub mod secrets;
+pub mod subst;
+pub mod ui;
+pub mod version;
+pub mod yaml;

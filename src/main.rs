@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    ctl::commands::run(&ctl::cli::Cli::from_environment())
+}

@@ -1,0 +1,31 @@
+//! Writing the kubeconfigs that `ctl` hands out.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::json;
+
+use crate::{pki::Identity, yaml};
+
+/// A self-contained kubeconfig, with the names that Cluster API gives its own.
+pub fn render(cluster: &str, server: &str, authority: &str, client: &Identity) -> anyhow::Result<String> {
+    let user = format!("{cluster}-admin");
+    let context = format!("{user}@{cluster}");
+    let encoded = |pem: &str| BASE64_STANDARD.encode(pem);
+    yaml::to_string(&json!({
+        "apiVersion": "v1",
+        "kind": "Config",
+        "clusters": [{"name": cluster, "cluster": {"server": server, "certificate-authority-data": encoded(authority)}}],
+        "users": [{"name": user, "user": {
+            "client-certificate-data": encoded(&client.certificate),
+            "client-key-data": encoded(&client.key),
+        }}],
+        "contexts": [{"name": context, "context": {"cluster": cluster, "user": user}}],
+        "current-context": context,
+    }))
+}
+
+/// The server and client certificate of a kubeconfig that [`render`] wrote.
+pub fn server_and_certificate(text: &str) -> Option<(String, String)> {
+    let config = yaml::parse(text).ok()?.pop()?.into_value().ok()?;
+    let certificate = BASE64_STANDARD.decode(config["users"][0]["user"]["client-certificate-data"].as_str()?).ok()?;
+    Some((config["clusters"][0]["cluster"]["server"].as_str()?.into(), String::from_utf8(certificate).ok()?))
+}

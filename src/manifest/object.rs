@@ -1,0 +1,218 @@
+use std::{fmt, ops::Deref};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{CRD, CRD_GROUP};
+use crate::{pki::Identity, secrets};
+
+/// What identifies an object under any API version. The namespace is empty for a cluster-scoped one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ObjectId {
+    pub group: String,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl ObjectId {
+    pub fn new(group: &str, kind: &str, namespace: &str, name: &str) -> Self {
+        Self { group: group.into(), kind: kind.into(), namespace: namespace.into(), name: name.into() }
+    }
+
+    pub fn secret(namespace: &str, name: &str) -> Self {
+        Self::new("", "Secret", namespace, name)
+    }
+
+    pub fn namespace(name: &str) -> Self {
+        Self::new("", "Namespace", "", name)
+    }
+
+    pub fn crd(name: &str) -> Self {
+        Self::new(CRD_GROUP, CRD, "", name)
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.group == group && self.kind == kind
+    }
+}
+
+impl fmt::Display for ObjectId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.namespace.as_str() {
+            "" => write!(formatter, "{} {}", self.kind, self.name),
+            namespace => write!(formatter, "{} {namespace}/{}", self.kind, self.name),
+        }
+    }
+}
+
+/// Any Kubernetes object. Accessors treat a missing or misshapen field as empty, so no input makes them panic.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Object(Value);
+
+impl fmt::Debug for Object {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.id())
+    }
+}
+
+impl From<Value> for Object {
+    fn from(value: Value) -> Self {
+        Self(value)
+    }
+}
+
+impl Deref for Object {
+    type Target = Value;
+
+    fn deref(&self) -> &Value {
+        &self.0
+    }
+}
+
+impl Object {
+    pub fn new(api_version: &str, kind: &str, namespace: &str, name: &str) -> Self {
+        let mut object = Self(json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}}));
+        if !namespace.is_empty() {
+            object.set(&["metadata", "namespace"], namespace);
+        }
+        object
+    }
+
+    pub fn value_mut(&mut self) -> &mut Value {
+        &mut self.0
+    }
+
+    /// The text at a JSON pointer.
+    pub fn text(&self, pointer: &str) -> &str {
+        self.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
+    }
+
+    pub fn flag(&self, pointer: &str) -> bool {
+        self.pointer(pointer).and_then(Value::as_bool).unwrap_or_default()
+    }
+
+    pub fn number(&self, pointer: &str) -> Option<u64> {
+        self.pointer(pointer).and_then(Value::as_u64)
+    }
+
+    pub fn items(&self, pointer: &str) -> &[Value] {
+        self.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn items_mut(&mut self, pointer: &str) -> &mut [Value] {
+        self.0.pointer_mut(pointer).and_then(Value::as_array_mut).map_or(&mut [], Vec::as_mut_slice)
+    }
+
+    pub fn has(&self, pointer: &str) -> bool {
+        self.pointer(pointer).is_some_and(|value| !value.is_null())
+    }
+
+    pub fn api_version(&self) -> &str {
+        self["apiVersion"].as_str().unwrap_or_default()
+    }
+
+    pub fn group(&self) -> &str {
+        self.api_version().split_once('/').map_or("", |(group, _)| group)
+    }
+
+    pub fn kind(&self) -> &str {
+        self["kind"].as_str().unwrap_or_default()
+    }
+
+    pub fn name(&self) -> &str {
+        self["metadata"]["name"].as_str().unwrap_or_default()
+    }
+
+    pub fn namespace(&self) -> &str {
+        self["metadata"]["namespace"].as_str().unwrap_or_default()
+    }
+
+    pub fn id(&self) -> ObjectId {
+        ObjectId::new(self.group(), self.kind(), self.namespace(), self.name())
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.kind() == kind && self.group() == group
+    }
+
+    pub fn is_crd(&self) -> bool {
+        self.is(CRD_GROUP, CRD)
+    }
+
+    /// Whether this is the CRD of the other object's kind.
+    pub fn defines(&self, other: &Self) -> bool {
+        self.is_crd() && other.is(self.text("/spec/group"), self.text("/spec/names/kind"))
+    }
+
+    pub fn is_deleting(&self) -> bool {
+        self.has("/metadata/deletionTimestamp")
+    }
+
+    pub fn finalizers(&self) -> Vec<&str> {
+        self.items("/metadata/finalizers").iter().filter_map(Value::as_str).collect()
+    }
+
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self["metadata"]["labels"][key].as_str()
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self["metadata"]["annotations"][key].as_str()
+    }
+
+    /// Sets a field, making mappings along the way.
+    pub fn set(&mut self, path: &[&str], value: impl Into<Value>) {
+        let field = path.iter().fold(&mut self.0, |parent, key| {
+            if !parent.is_object() {
+                *parent = Value::Object(Map::new());
+            }
+            &mut parent[*key]
+        });
+        *field = value.into();
+    }
+
+    pub fn remove(&mut self, parent: &str, key: &str) -> Option<Value> {
+        self.0.pointer_mut(parent)?.as_object_mut()?.remove(key)
+    }
+
+    pub fn set_label(&mut self, key: &str, value: &str) {
+        self.set(&["metadata", "labels", key], value);
+    }
+
+    pub fn set_annotation(&mut self, key: &str, value: &str) {
+        self.set(&["metadata", "annotations", key], value);
+    }
+
+    /// The entry in `ownerReferences` that makes this object the owner of another.
+    pub fn as_owner(&self) -> Value {
+        json!({"apiVersion": self.api_version(), "kind": self.kind(), "name": self.name(), "uid": self.text("/metadata/uid")})
+    }
+
+    /// One value of a Secret, decoded.
+    pub fn secret_value(&self, key: &str) -> Option<Vec<u8>> {
+        BASE64_STANDARD.decode(self["data"][key].as_str()?).ok()
+    }
+
+    pub fn secret_text(&self, key: &str) -> Option<String> {
+        String::from_utf8(self.secret_value(key)?).ok()
+    }
+
+    pub fn key_pair(&self) -> Option<Identity> {
+        Some(Identity { certificate: self.secret_text("tls.crt")?, key: self.secret_text("tls.key")? })
+    }
+
+    pub fn set_secret_value(&mut self, key: &str, value: impl AsRef<[u8]>) {
+        self.set(&["data", key], BASE64_STANDARD.encode(value));
+    }
+
+    /// Keeps a Secret's values out of all output. Does nothing for other kinds.
+    pub fn mark_secret_values(&self) {
+        if self.is("", "Secret") {
+            let values = ["data", "stringData"].into_iter().filter_map(|field| self[field].as_object()).flatten();
+            values.filter(|(key, _)| *key != "format").filter_map(|(_, value)| value.as_str()).for_each(secrets::mark);
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Certificate authorities and what they issue.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use rcgen::{
+    BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
+    KeyUsagePurpose,
+};
+use time::OffsetDateTime;
+use x509_parser::{certificate::X509Certificate, pem::parse_x509_pem};
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+const AUTHORITY_DAYS: u32 = 3650;
+const LEAF_DAYS: u32 = 365;
+const RENEW_WITHIN_DAYS: u32 = 30;
+const CLOCK_SKEW: Duration = Duration::from_secs(5 * 60);
+
+/// A certificate and its private key, both in PEM.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Identity {
+    pub certificate: String,
+    pub key: String,
+}
+
+#[derive(Clone, Copy)]
+pub enum KeyType {
+    /// Takes about a millisecond to make.
+    Ecdsa,
+    /// For keys that other programs load, some of which take nothing else.
+    Rsa,
+}
+
+/// Who a certificate is for. With `hosts` it serves TLS as well as authenticating a client.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub name: &'a str,
+    pub group: Option<&'a str>,
+    pub hosts: &'a [String],
+}
+
+impl<'a> Subject<'a> {
+    pub const ADMIN: Subject<'static> = Subject { name: "kubernetes-admin", group: Some("system:masters"), hosts: &[] };
+
+    pub fn client(name: &'a str) -> Self {
+        Self { name, group: None, hosts: &[] }
+    }
+
+    pub fn server(name: &'a str, hosts: &'a [String]) -> Self {
+        Self { name, group: None, hosts }
+    }
+
+    fn parameters(self, days: u32) -> Result<CertificateParams> {
+        let mut parameters = CertificateParams::new(self.hosts.to_vec())?;
+        parameters.distinguished_name = DistinguishedName::new();
+        if let Some(group) = self.group {
+            parameters.distinguished_name.push(DnType::OrganizationName, group);
+        }
+        parameters.distinguished_name.push(DnType::CommonName, self.name);
+        let now = OffsetDateTime::now_utc();
+        parameters.not_before = now - CLOCK_SKEW;
+        parameters.not_after = now + DAY * days;
+        parameters.key_usages = vec![KeyUsagePurpose::DigitalSignature];
+        Ok(parameters)
+    }
+}
+
+pub struct Authority {
+    pub identity: Identity,
+    issuer: Issuer<'static, KeyPair>,
+}
+
+impl Authority {
+    pub fn generate(name: &str, key_type: KeyType) -> Result<Self> {
+        let key = match key_type {
+            KeyType::Ecdsa => KeyPair::generate()?,
+            KeyType::Rsa => KeyPair::generate_rsa_for(&rcgen::PKCS_RSA_SHA256, rcgen::RsaKeySize::_2048)?,
+        };
+        let mut parameters = Subject::client(name).parameters(AUTHORITY_DAYS)?;
+        parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        parameters.key_usages.extend([KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign]);
+        let identity = Identity { certificate: parameters.self_signed(&key)?.pem(), key: key.serialize_pem() };
+        Ok(Self { identity, issuer: Issuer::new(parameters, key) })
+    }
+
+    /// Checks what rcgen does not: that the certificate is a valid CA, and that the key is its key.
+    pub fn load(identity: Identity) -> Result<Self> {
+        let key = KeyPair::from_pem(&identity.key).map_err(|_| anyhow!("the key is not a PEM private key"))?;
+        inspect(&identity.certificate, |certificate| {
+            ensure!(certificate.is_ca(), "the certificate is not a CA");
+            ensure!(certificate.validity().is_valid(), "the certificate has expired or is not valid yet");
+            let public_key: &[u8] = &certificate.public_key().subject_public_key.data;
+            ensure!(public_key == key.public_key_raw(), "the key does not belong to the certificate");
+            Ok(())
+        })??;
+        Ok(Self { issuer: Issuer::from_ca_cert_pem(&identity.certificate, key)?, identity })
+    }
+
+    pub fn issue(&self, subject: Subject<'_>) -> Result<Identity> {
+        let key = KeyPair::generate()?;
+        let mut parameters = subject.parameters(LEAF_DAYS)?;
+        parameters.use_authority_key_identifier_extension = true;
+        parameters.extended_key_usages = vec![ExtendedKeyUsagePurpose::ClientAuth];
+        if !subject.hosts.is_empty() {
+            parameters.extended_key_usages.push(ExtendedKeyUsagePurpose::ServerAuth);
+        }
+        let certificate = parameters.signed_by(&key, &self.issuer)?.pem();
+        // rcgen keeps one value for each attribute of a name, and would sign with the wrong issuer in silence.
+        let issuer = inspect(&certificate, |leaf| leaf.issuer().as_raw().to_vec())?;
+        let matches = inspect(&self.identity.certificate, |authority| authority.subject().as_raw() == issuer)?;
+        ensure!(matches, "the CA's subject repeats an attribute, such as OU or DC; use a CA whose subject does not");
+        Ok(Identity { certificate, key: key.serialize_pem() })
+    }
+}
+
+/// A key that signs service account tokens.
+pub fn signing_key() -> Result<String> {
+    Ok(KeyPair::generate()?.serialize_pem())
+}
+
+pub fn public_key(private_key: &str) -> Result<String> {
+    Ok(KeyPair::from_pem(private_key)?.public_key_pem())
+}
+
+pub fn needs_renewal(certificate: &str) -> bool {
+    let soon = (OffsetDateTime::now_utc() + DAY * RENEW_WITHIN_DAYS).unix_timestamp();
+    inspect(certificate, |certificate| certificate.validity().not_after.timestamp() < soon).unwrap_or(true)
+}
+
+fn inspect<T>(certificate: &str, read: impl FnOnce(&X509Certificate<'_>) -> T) -> Result<T> {
+    let (_, pem) = parse_x509_pem(certificate.as_bytes()).ok().context("the certificate is not PEM")?;
+    Ok(read(&pem.parse_x509().ok().context("the certificate is not X.509")?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_authority_issues_again() {
+        for key_type in [KeyType::Ecdsa, KeyType::Rsa] {
+            let loaded = Authority::load(Authority::generate("ca", key_type).unwrap().identity).unwrap();
+            let leaf = loaded.issue(Subject::ADMIN).unwrap();
+            let names = inspect(&leaf.certificate, |leaf| (leaf.subject().to_string(), leaf.issuer().to_string()));
+            assert_eq!(names.unwrap(), ("O=system:masters, CN=kubernetes-admin".into(), "CN=ca".into()));
+            assert!(!needs_renewal(&leaf.certificate));
+        }
+    }
+
+    #[test]
+    fn a_foreign_key_and_a_leaf_are_refused_as_authorities() {
+        let authority = Authority::generate("ca", KeyType::Ecdsa).unwrap();
+        let refusal = |identity| Authority::load(identity).err().unwrap().to_string();
+        let mismatched = Identity { key: signing_key().unwrap(), ..authority.identity.clone() };
+        assert_eq!(refusal(mismatched), "the key does not belong to the certificate");
+        assert_eq!(refusal(authority.issue(Subject::ADMIN).unwrap()), "the certificate is not a CA");
+    }
+}

@@ -1,0 +1,290 @@
+use std::{
+    cell::{Cell, RefCell},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::Result;
+use futures::{StreamExt, stream::FuturesUnordered};
+use tokio::{
+    signal::unix::{SignalKind, signal},
+    sync::watch,
+    time::{Instant, sleep_until, timeout},
+};
+
+use super::{Limit, Plan, Step, StepId};
+use crate::{
+    exit::{Exit, Failure, OrExit},
+    k8s::Change,
+    report::{self, Activity, Event},
+};
+
+const GO_ON: &str = "Nothing was undone; run the same command again to go on.";
+const ANNOUNCE_EVERY: Duration = Duration::from_millis(500);
+const CLEAN_UP_LIMIT: Duration = Duration::from_secs(10);
+const CLEAN_UP_LIMIT_WHEN_ABORTED: Duration = Duration::from_secs(1);
+
+pub struct Engine {
+    /// `--timeout`, and the moment that it runs out.
+    overall: Option<(Duration, Instant)>,
+    aborter: Aborter,
+    running: RefCell<Vec<Arc<Activity>>>,
+    timings: RefCell<Vec<Timing>>,
+    change: Cell<Change>,
+}
+
+/// Ends the run from outside its steps, as when a supervised process dies. The first reason stands.
+#[derive(Clone, Default)]
+pub struct Aborter(watch::Sender<Option<Failure>>);
+
+/// From the start of a stage's first step to the end of its last.
+#[derive(Clone)]
+pub struct Timing {
+    pub stage: String,
+    started: Instant,
+    pub elapsed: Duration,
+}
+
+impl Aborter {
+    pub fn abort(&self, failure: Failure) {
+        self.0.send_modify(|reason| *reason = reason.take().or(Some(failure)));
+    }
+
+    pub async fn aborted(&self) -> anyhow::Error {
+        let mut reasons = self.0.subscribe();
+        let reason = reasons.wait_for(Option::is_some).await.ok().and_then(|reason| reason.clone());
+        reason.unwrap_or_else(|| Exit::Other.failure("the run was stopped")).into()
+    }
+}
+
+impl Engine {
+    pub fn new(timeout: Option<Duration>) -> Self {
+        Self {
+            overall: timeout.map(|limit| (limit, Instant::now() + limit)),
+            aborter: Aborter::default(),
+            running: RefCell::default(),
+            timings: RefCell::default(),
+            change: Cell::default(),
+        }
+    }
+
+    /// From now on a signal ends the run in good order rather than at once.
+    pub fn catch_signals(&self) -> Result<()> {
+        for (kind, name) in [
+            (SignalKind::interrupt(), "SIGINT"),
+            (SignalKind::terminate(), "SIGTERM"),
+            (SignalKind::hangup(), "SIGHUP"),
+        ] {
+            let (mut signals, aborter) = (signal(kind)?, self.aborter());
+            let exit = Exit::Signal(u8::try_from(kind.as_raw_value())?);
+            tokio::spawn(async move {
+                signals.recv().await;
+                aborter.abort(exit.failure(format!("stopped by {name}. {GO_ON}")));
+            });
+        }
+        Ok(())
+    }
+
+    pub fn aborter(&self) -> Aborter {
+        self.aborter.clone()
+    }
+
+    pub fn timings(&self) -> Vec<Timing> {
+        self.timings.borrow().clone()
+    }
+
+    pub fn changed_anything(&self) -> bool {
+        self.change.get() == Change::Made
+    }
+
+    /// Starts each step as soon as those before it are done. The first failure cancels the rest.
+    pub async fn run(&self, plan: Plan<'_>) -> Result<()> {
+        self.run_where(plan, |_| true).await
+    }
+
+    /// Performs only the checks that need no change before them, and returns every step of the plan.
+    pub async fn dry_run(&self, plan: Plan<'_>) -> Result<Vec<Step>> {
+        let steps = plan.steps().cloned().collect();
+        self.run_where(plan, |step| step.read_only).await?;
+        Ok(steps)
+    }
+
+    async fn run_where(&self, plan: Plan<'_>, allowed: impl Fn(&Step) -> bool) -> Result<()> {
+        let mut waiting: Vec<_> = (1..).map(StepId).zip(plan.steps).filter(|(_, (step, _))| allowed(step)).collect();
+        let mut done = Vec::new();
+        let mut running = FuturesUnordered::new();
+        loop {
+            let unblocked = waiting.extract_if(.., |(_, (step, _))| step.after.iter().all(|id| done.contains(id)));
+            running.extend(unblocked.map(|(id, (step, work))| async move { (id, self.perform(step, work).await) }));
+            let Some((id, outcome)) = running.next().await else { return Ok(()) };
+            self.change.set(self.change.get().max(outcome?));
+            done.push(id);
+        }
+    }
+
+    /// Performs one step by itself, for a result that a plan is then built from.
+    pub async fn perform<T>(&self, step: Step, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let own_limit = match step.limit {
+            Limit::Default(_) if self.overall.is_some() => None,
+            Limit::Default(limit) | Limit::Chosen(limit) => Some(limit),
+        };
+        let setting = step.limit_setting.as_deref().unwrap_or("--timeout");
+        let own = own_limit.map(|limit| (Instant::now() + limit, limit, setting));
+        let overall = self.overall.map(|(limit, deadline)| (deadline, limit, "--timeout"));
+        let expiry = async {
+            let Some((deadline, limit, setting)) = own.into_iter().chain(overall).min() else {
+                return std::future::pending().await;
+            };
+            sleep_until(deadline).await;
+            self.timed_out(limit, setting)
+        };
+        self.track(&step, async {
+            tokio::select! {
+                biased;
+                error = self.aborter.aborted() => Err(error),
+                outcome = work => outcome.or_exit(step.fails_as),
+                error = expiry => Err(error),
+            }
+        })
+        .await
+    }
+
+    /// Performs a step after the plan, however that ended. It gets a short time of its own.
+    pub async fn clean_up<T>(&self, step: Step, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let limit = if self.aborter.0.borrow().is_some() { CLEAN_UP_LIMIT_WHEN_ABORTED } else { CLEAN_UP_LIMIT };
+        self.track(&step, async {
+            timeout(limit, work).await.unwrap_or_else(|_| Err(self.timed_out(limit, "a fixed limit")))
+        })
+        .await
+    }
+
+    async fn track<T>(&self, step: &Step, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let activity = Activity::new(&step.stage, &step.name);
+        self.running.borrow_mut().push(activity.clone());
+        report::emit(Event::Started(&activity));
+        let mut tracked = Tracked { engine: self, activity: &activity, started: Instant::now(), succeeded: false };
+        let outcome = tokio::select! {
+            biased;
+            outcome = activity.scope(work) => outcome,
+            never = announce(&activity) => match never {},
+        };
+        tracked.succeeded = outcome.is_ok();
+        outcome
+    }
+
+    fn timed_out(&self, limit: Duration, setting: &str) -> anyhow::Error {
+        let limit = jiff::SignedDuration::try_from(limit).unwrap_or_default();
+        let mut message = format!("timed out after {limit:#} ({setting}). Still pending:");
+        for activity in self.running.borrow().iter() {
+            message += &format!("\n  {}", activity.name);
+            activity.pending().lines().for_each(|line| message += &format!("\n    {line}"));
+        }
+        Exit::Timeout.error(format!("{message}\n{GO_ON}"))
+    }
+}
+
+/// Samples what a step waits for, so that a burst of passing states makes one line in a log.
+async fn announce(activity: &Arc<Activity>) -> std::convert::Infallible {
+    let mut announced = String::new();
+    loop {
+        tokio::time::sleep(ANNOUNCE_EVERY).await;
+        let pending = activity.pending();
+        if pending != announced {
+            announced = pending;
+            report::emit(Event::Pending(activity));
+        }
+    }
+}
+
+/// Reports a step's end when dropped, so that a cancelled step is closed too.
+struct Tracked<'a> {
+    engine: &'a Engine,
+    activity: &'a Arc<Activity>,
+    started: Instant,
+    succeeded: bool,
+}
+
+impl Drop for Tracked<'_> {
+    fn drop(&mut self) {
+        let Self { engine, activity, started, succeeded } = *self;
+        engine.running.borrow_mut().retain(|other| !Arc::ptr_eq(other, activity));
+        let mut timings = engine.timings.borrow_mut();
+        match timings.iter_mut().find(|timing| timing.stage == activity.stage) {
+            Some(timing) => {
+                timing.started = timing.started.min(started);
+                timing.elapsed = timing.started.elapsed();
+            }
+            None => timings.push(Timing { stage: activity.stage.clone(), started, elapsed: started.elapsed() }),
+        }
+        report::emit(Event::Finished { activity, elapsed: started.elapsed(), succeeded });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::time::sleep;
+
+    use super::*;
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    async fn stuck(reason: &str) -> Result<()> {
+        report::pending(reason);
+        std::future::pending().await
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_step_starts_the_moment_its_own_predecessors_end() {
+        let start = Instant::now();
+        let log = RefCell::new(Vec::new());
+        let work = async |name, seconds| {
+            log.borrow_mut().push((name, start.elapsed().as_secs()));
+            sleep(SECOND * seconds).await;
+            Ok(())
+        };
+        let mut plan = Plan::default();
+        let quick = plan.add(Step::new("s", "quick"), work("quick", 1));
+        plan.add(Step::new("s", "slow"), work("slow", 10));
+        plan.add(Step::new("s", "next").after([quick]), work("next", 1));
+        plan.then(Step::new("s", "last"), work("last", 1));
+        Engine::new(None).run(plan).await.unwrap();
+        assert_eq!(*log.borrow(), [("quick", 0), ("slow", 0), ("next", 1), ("last", 10)]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_timeout_names_its_setting_and_all_that_is_pending() {
+        let mut plan = Plan::default();
+        plan.add(Step::new("s", "Wait for a").limit(Some(SECOND * 90), SECOND, "timeouts.a"), stuck("no quota"));
+        plan.add(Step::new("s", "Wait for b"), stuck("no image"));
+        let error = Engine::new(None).run(plan).await.unwrap_err();
+        assert_eq!(Exit::of(&error), Exit::Timeout);
+        let expected = "timed out after 1m 30s (timeouts.a). Still pending:\n  Wait for a\n    no quota\n  Wait for b\n    no image\n";
+        assert_eq!(error.to_string(), format!("{expected}{GO_ON}"));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_overall_timeout_replaces_default_limits_only() {
+        let expiry =
+            async |step| Engine::new(Some(SECOND * 3600)).perform(step, stuck("")).await.unwrap_err().to_string();
+        assert!(
+            expiry(Step::new("s", "a").limit(None, SECOND, "key")).await.starts_with("timed out after 1h (--timeout)")
+        );
+        assert!(
+            expiry(Step::new("s", "a").limit(Some(SECOND), SECOND, "key"))
+                .await
+                .starts_with("timed out after 1s (key)")
+        );
+    }
+
+    #[tokio::test]
+    async fn a_dry_run_performs_no_check_that_follows_a_change() {
+        let log = RefCell::new(Vec::new());
+        let work = async |name| Ok(log.borrow_mut().push(name));
+        let mut plan = Plan::default();
+        plan.then(Step::new("s", "check").read_only(), work("check"));
+        plan.then(Step::new("s", "write"), work("write"));
+        plan.then(Step::new("s", "check again").read_only(), work("check again"));
+        assert_eq!(Engine::new(None).dry_run(plan).await.unwrap().len(), 3);
+        assert_eq!(*log.borrow(), ["check"]);
+    }
+}

@@ -1,0 +1,134 @@
+//! A plan is a graph of named steps. The [`Engine`] runs it, and is the one place for progress, deadlines and signals.
+
+mod engine;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use futures::{FutureExt, future::LocalBoxFuture};
+use serde::Serialize;
+
+pub use self::engine::{Aborter, Engine, Timing};
+use crate::{exit::Exit, k8s::Change};
+
+const DEFAULT_LIMIT: Duration = Duration::from_mins(5);
+
+/// What a step acts on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    Host,
+    Management,
+    Workload,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Limit {
+    /// Gives way to `--timeout`, so that one flag can allow a slow run more time.
+    Default(Duration),
+    Chosen(Duration),
+}
+
+/// All about a step but its work. A dry run prints this.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Step {
+    pub stage: String,
+    pub name: String,
+    pub target: Target,
+    /// Positions in the plan, counted from 1.
+    pub after: Vec<StepId>,
+    pub details: Vec<String>,
+    pub read_only: bool,
+    #[serde(skip)]
+    limit: Limit,
+    #[serde(skip)]
+    limit_setting: Option<String>,
+    #[serde(skip)]
+    fails_as: Exit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct StepId(pub usize);
+
+impl Step {
+    pub fn new(stage: &str, name: impl Into<String>) -> Self {
+        Self {
+            stage: stage.into(),
+            name: name.into(),
+            target: Target::Management,
+            after: Vec::new(),
+            details: Vec::new(),
+            read_only: false,
+            limit: Limit::Default(DEFAULT_LIMIT),
+            limit_setting: None,
+            fails_as: Exit::Other,
+        }
+    }
+
+    pub fn on(self, target: Target) -> Self {
+        Self { target, ..self }
+    }
+
+    pub fn after(mut self, earlier: impl IntoIterator<Item = StepId>) -> Self {
+        self.after.extend(earlier);
+        self
+    }
+
+    pub fn details(self, details: impl IntoIterator<Item: ToString>) -> Self {
+        Self { details: details.into_iter().map(|detail| detail.to_string()).collect(), ..self }
+    }
+
+    /// Marks a check that stores nothing, which a dry run may therefore perform.
+    pub fn read_only(self) -> Self {
+        Self { read_only: true, ..self }
+    }
+
+    /// `setting` names the key or flag that `chosen` comes from, for the timeout's message.
+    pub fn limit(self, chosen: Option<Duration>, default: Duration, setting: impl Into<String>) -> Self {
+        Self {
+            limit: chosen.map_or(Limit::Default(default), Limit::Chosen),
+            limit_setting: Some(setting.into()),
+            ..self
+        }
+    }
+
+    /// The exit code for an error that carries none.
+    pub fn fails_as(self, fails_as: Exit) -> Self {
+        Self { fails_as, ..self }
+    }
+}
+
+/// A step can only come after steps that were added before it, so the graph has no cycle.
+#[derive(Default)]
+pub struct Plan<'a> {
+    steps: Vec<(Step, LocalBoxFuture<'a, Result<Change>>)>,
+}
+
+impl From<()> for Change {
+    fn from((): ()) -> Self {
+        Self::None
+    }
+}
+
+impl<'a> Plan<'a> {
+    pub fn add(&mut self, step: Step, work: impl Future<Output = Result<impl Into<Change>>> + 'a) -> StepId {
+        self.steps.push((step, work.map(|outcome| outcome.map(Into::into)).boxed_local()));
+        StepId(self.steps.len())
+    }
+
+    /// Adds a step that comes after all the others so far.
+    pub fn then(&mut self, step: Step, work: impl Future<Output = Result<impl Into<Change>>> + 'a) -> StepId {
+        self.add(step.after(self.ends()), work)
+    }
+
+    /// The steps that no other waits for.
+    pub fn ends(&self) -> Vec<StepId> {
+        let is_awaited = |id: &StepId| self.steps().any(|step| step.after.contains(id));
+        (1..=self.steps.len()).map(StepId).filter(|id| !is_awaited(id)).collect()
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().map(|(step, _)| step)
+    }
+}

@@ -1,0 +1,101 @@
+//! Programs that run to their end, such as hooks.
+
+use std::{cell::RefCell, ffi::OsStr, path::Path, pin::pin, process::Stdio, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader},
+    process::Command,
+};
+
+use super::{TAIL_LINES, quote_last_lines, tie_to_us};
+
+const MOST_CAPTURED: u64 = 16 << 20;
+const LONGEST_LINE: u64 = 64 << 10;
+/// A daemon that the program left behind may hold its pipes open for ever.
+const DRAIN_LIMIT: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stdout {
+    Capture,
+    /// Treat it like standard error.
+    Show,
+}
+
+pub struct Invocation<'a, A> {
+    pub program: &'a Path,
+    pub arguments: &'a [A],
+    pub folder: &'a Path,
+    pub stdin: &'a [u8],
+    pub stdout: Stdout,
+}
+
+/// Kills a process group when dropped, so that a cancelled script takes its children with it.
+struct Group(Option<Pid>);
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        if let Some(leader) = self.0 {
+            let _ = kill_process_group(leader, Signal::KILL);
+        }
+    }
+}
+
+impl<A: AsRef<OsStr>> Invocation<'_, A> {
+    /// Runs the program, passing each line that it prints to `show`. A failure quotes the last of them.
+    pub async fn run(self, show: impl Fn(&str)) -> Result<Vec<u8>> {
+        let name = self.program.display();
+        let mut command = Command::new(self.program);
+        command.args(self.arguments).current_dir(self.folder);
+        tie_to_us(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
+        let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
+        let mut group = Group(child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)));
+        let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
+        let ((mut stdin, stdout), stderr) = pipes.with_context(|| format!("cannot talk to {name}"))?;
+
+        let last_lines = RefCell::new(Vec::new());
+        let on_line = |line: &str| {
+            show(line);
+            let mut lines = last_lines.borrow_mut();
+            lines.push(line.to_owned());
+            if lines.len() > TAIL_LINES {
+                lines.remove(0);
+            }
+        };
+        let mut captured = Vec::new();
+        let status = {
+            let mut talk = pin!(async {
+                // A program is free not to read its input.
+                let feed = async move { drop(stdin.write_all(self.stdin).await) };
+                let listen = async {
+                    match self.stdout {
+                        Stdout::Capture => drop(stdout.take(MOST_CAPTURED + 1).read_to_end(&mut captured).await),
+                        Stdout::Show => each_line(stdout, &on_line).await,
+                    }
+                };
+                tokio::join!(feed, listen, each_line(stderr, &on_line));
+            });
+            tokio::select! {
+                () = &mut talk => child.wait().await?,
+                status = child.wait() => {
+                    let _ = tokio::time::timeout(DRAIN_LIMIT, talk).await;
+                    status?
+                }
+            }
+        };
+        group.0 = None;
+        ensure!(captured.len() as u64 <= MOST_CAPTURED, "{name} printed more than {} MiB", MOST_CAPTURED >> 20);
+        ensure!(status.success(), "{name} failed ({status}){}", quote_last_lines(&last_lines.borrow()));
+        Ok(captured)
+    }
+}
+
+async fn each_line(pipe: impl AsyncRead + Unpin, on_line: &impl Fn(&str)) {
+    let mut pipe = BufReader::new(pipe);
+    let mut line = Vec::new();
+    while (&mut pipe).take(LONGEST_LINE).read_until(b'\n', &mut line).await.is_ok_and(|read| read > 0) {
+        on_line(String::from_utf8_lossy(&line).trim_end());
+        line.clear();
+    }
+}

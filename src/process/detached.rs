@@ -1,0 +1,76 @@
+//! Servers that outlive this process.
+//!
+//! Each carries the path of its log in its environment and is found again by that. A pid file would lie after a
+//! reboot, and would be missing if `ctl` were killed right after the start.
+
+use std::{
+    ffi::OsStr,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+use rustix::process::{Pid, Signal, kill_process, setsid, test_kill_process};
+
+use super::Server;
+
+const MARKER: &str = "CTL_DETACHED_LOG";
+const COLLECTION_PATIENCE: Duration = Duration::from_secs(3);
+
+pub struct Detached {
+    pid: Pid,
+    pub log: PathBuf,
+}
+
+impl Detached {
+    pub fn start(server: &Server) -> Result<Self> {
+        let mut command = server.command()?;
+        command.env(MARKER, &server.log);
+        // SAFETY: setsid is a bare system call, which is safe between fork and exec.
+        unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
+        let child = command.spawn().with_context(|| server.cannot_start())?;
+        let pid =
+            child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)).with_context(|| server.cannot_start())?;
+        Ok(Self { pid, log: server.log.clone() })
+    }
+
+    /// This user's detached servers whose logs are in or below `path`.
+    pub fn under(path: &Path) -> Vec<Self> {
+        let prefix = format!("{MARKER}=");
+        let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        let found = processes.filter_map(|process| {
+            let pid = Pid::from_raw(process.file_name().to_str()?.parse().ok()?)?;
+            let environment = std::fs::read(process.path().join("environ")).ok()?;
+            let log = environment.split(|byte| *byte == 0).find_map(|entry| entry.strip_prefix(prefix.as_bytes()))?;
+            Some(Self { pid, log: OsStr::from_bytes(log).into() })
+        });
+        found.filter(|process| process.log.starts_with(path)).collect()
+    }
+
+    /// False only once every thread has ended, as its ports and file locks are held until then.
+    pub fn is_running(&self) -> bool {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid.as_raw_nonzero())).unwrap_or_default();
+        !(status.is_empty() || status.contains("State:\tZ") && status.contains("Threads:\t1\n"))
+    }
+
+    /// Kills the servers in or below `path`, waits until they are gone, and says whether there were any.
+    pub async fn stop_under(path: &Path) -> Result<bool> {
+        let processes = Self::under(path);
+        for process in &processes {
+            match kill_process(process.pid, Signal::KILL) {
+                Ok(()) | Err(rustix::io::Errno::SRCH) => {}
+                Err(error) => {
+                    return Err(error).with_context(|| format!("cannot stop the process of {}", process.log.display()));
+                }
+            }
+        }
+        // A dead process stays in `ps` until init collects it, which a container's init may never do.
+        let started = Instant::now();
+        let lingers = |process: &Self| started.elapsed() < COLLECTION_PATIENCE && test_kill_process(process.pid).is_ok();
+        while processes.iter().any(|process| process.is_running() || lingers(process)) {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        Ok(!processes.is_empty())
+    }
+}

@@ -1,0 +1,92 @@
+//! The only code that starts other programs: servers that die with us, servers that outlive us, and one-off commands.
+
+mod attached;
+mod command;
+mod detached;
+mod ports;
+
+use std::{
+    ffi::OsString,
+    fs::File,
+    io::{Read, Seek, SeekFrom},
+    os::unix::fs::OpenOptionsExt,
+    path::{Path, PathBuf},
+    process::Stdio,
+};
+
+use anyhow::{Context, Result};
+use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
+use tokio::process::Command;
+
+pub use self::{
+    attached::Supervisor,
+    command::{Invocation, Stdout},
+    detached::Detached,
+    ports::free_port,
+};
+
+const TAIL_LINES: usize = 15;
+const TAIL_BYTES: u64 = 6000;
+/// The rest of the environment may hold credentials, a proxy, or `ETCD_*` settings that clash with flags.
+const INHERITED: [&str; 4] = ["PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH"];
+
+/// A long-running program, with its output going to a log file.
+pub struct Server {
+    pub name: &'static str,
+    pub program: PathBuf,
+    pub arguments: Vec<OsString>,
+    pub log: PathBuf,
+}
+
+impl Server {
+    fn command(&self) -> Result<Command> {
+        // One earlier log is kept: it tells why the process had to be started again.
+        let _ = std::fs::rename(&self.log, self.log.with_extension("log.1"));
+        let log = File::options().create(true).append(true).mode(0o600).open(&self.log);
+        let log = log.with_context(|| format!("cannot write {}", self.log.display()))?;
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).current_dir("/").stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        command.env_clear().envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        // Go's default spends about a third of an API server's start on collecting garbage.
+        command.env("GOGC", "300");
+        Ok(command)
+    }
+
+    fn cannot_start(&self) -> String {
+        format!("cannot start {}", self.program.display())
+    }
+}
+
+/// Says what happened to a server, with the end of its log.
+pub fn obituary(what_happened: &str, log: &Path) -> String {
+    let read = || -> std::io::Result<Vec<u8>> {
+        let mut file = File::open(log)?;
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+        let mut tail = Vec::new();
+        file.read_to_end(&mut tail)?;
+        Ok(tail)
+    };
+    let tail = read().unwrap_or_default();
+    let tail = String::from_utf8_lossy(&tail);
+    format!("{what_happened}. The end of {}:{}", log.display(), quote_last_lines(&tail.lines().collect::<Vec<_>>()))
+}
+
+fn quote_last_lines(lines: &[impl AsRef<str>]) -> String {
+    lines[lines.len().saturating_sub(TAIL_LINES)..].iter().map(|line| format!("\n  | {}", line.as_ref())).collect()
+}
+
+/// Has the kernel kill the child when the spawning thread ends, as it does even on SIGKILL.
+///
+/// The child gets a process group of its own, so that Ctrl-C reaches only us and we choose when it stops.
+fn tie_to_us(command: &mut Command) {
+    let parent = getpid();
+    command.process_group(0).kill_on_drop(true);
+    // SAFETY: the closure makes only system calls, which are safe between fork and exec.
+    unsafe {
+        command.pre_exec(move || {
+            set_parent_process_death_signal(Some(Signal::KILL))?;
+            // The signal is not sent if the parent died before it was asked for.
+            if getppid() == Some(parent) { Ok(()) } else { Err(std::io::ErrorKind::Interrupted.into()) }
+        });
+    }
+}

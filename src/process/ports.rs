@@ -1,0 +1,32 @@
+//! Choosing loopback ports for the servers that we start.
+
+use std::{
+    net::{Ipv4Addr, TcpListener},
+    ops::Range,
+    os::{
+        linux::net::SocketAddrExt,
+        unix::net::{SocketAddr, UnixDatagram},
+    },
+    sync::Mutex,
+};
+
+use anyhow::{Context, Result};
+
+use crate::report::locked;
+
+/// Below the range that the kernel gives to outgoing connections, so none takes a port while its server is down.
+const RANGE: Range<u16> = 11_000..20_000;
+
+/// Abstract sockets that keep other `ctl` processes off our ports until the servers have bound them.
+static RESERVATIONS: Mutex<Vec<UnixDatagram>> = Mutex::new(Vec::new());
+
+pub fn free_port() -> Result<u16> {
+    let reserve = |port: u16| -> std::io::Result<u16> {
+        let reservation = UnixDatagram::bind_addr(&SocketAddr::from_abstract_name(format!("ctl-port-{port}"))?)?;
+        TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        locked(&RESERVATIONS).push(reservation);
+        Ok(port)
+    };
+    let mut candidates = std::iter::repeat_with(|| fastrand::u16(RANGE)).take(RANGE.len());
+    candidates.find_map(|port| reserve(port).ok()).with_context(|| format!("no loopback port in {RANGE:?} is free"))
+}

@@ -1,0 +1,92 @@
+//! Waits until a provider can be used: its pods run, its CA is injected, and its webhooks answer.
+
+use anyhow::Result;
+use futures::future::try_join_all;
+use serde_json::{Value, json};
+
+use super::{PROVIDER_LABEL, inventory::Entry};
+use crate::{
+    k8s::{Cause, Client, Query, Seen},
+    manifest::{
+        CRD, CRD_GROUP, Object,
+        namespace::INJECT_CA_FROM,
+        status::{self, Readiness},
+    },
+};
+
+const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
+const WEBHOOK_KINDS: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
+
+pub async fn until_ready(client: &Client, entry: &Entry) -> Result<()> {
+    let labelled = |group, kind| Query::all(group, kind).within(&entry.namespace).labelled(PROVIDER_LABEL, &entry.name);
+    let webhooks = WEBHOOK_KINDS.map(|kind| labelled(ADMISSION_GROUP, kind));
+    let others =
+        [labelled("apps", "Deployment"), labelled(CRD_GROUP, CRD), Query::all("", "Pod").within(&entry.namespace)];
+    let configurations = client
+        .view(webhooks.into_iter().chain(others))
+        .until(|seen| {
+            Ok(match Readiness::unless(&obstacles(seen)) {
+                Readiness::Ready(()) => Readiness::Ready(
+                    WEBHOOK_KINDS.iter().flat_map(|kind| seen.of_kind(kind)).cloned().collect::<Vec<_>>(),
+                ),
+                Readiness::Pending(reason) => Readiness::Pending(reason),
+            })
+        })
+        .await?;
+    try_join_all(configurations.iter().map(|configuration| until_answering(client, configuration, &entry.namespace)))
+        .await
+        .map(drop)
+}
+
+fn obstacles(seen: &Seen) -> Vec<String> {
+    let mut obstacles = Vec::new();
+    for deployment in seen.of_kind("Deployment") {
+        let Some(obstacle) = status::rollout_obstacle(deployment) else { continue };
+        let selector = deployment["spec"]["selector"]["matchLabels"].as_object();
+        let is_its_pod =
+            |pod: &&Object| selector.into_iter().flatten().all(|(key, value)| pod.label(key) == value.as_str());
+        let cause = seen.of_kind("Pod").filter(is_its_pod).find_map(status::pod_obstacle);
+        obstacles.push(format!(
+            "{}: {obstacle}{}",
+            deployment.id(),
+            cause.map(|cause| format!(" ({cause})")).unwrap_or_default()
+        ));
+    }
+    let lacks_bundle = |config: &Value| config.is_object() && config["caBundle"].as_str().is_none_or(str::is_empty);
+    let awaits_injection = |object: &&Object| {
+        let webhooks = object.items("/webhooks").iter().map(|webhook| &webhook["clientConfig"]);
+        let mut configs = webhooks.chain(object.pointer("/spec/conversion/webhook/clientConfig"));
+        object.annotation(INJECT_CA_FROM).is_some() && configs.any(lacks_bundle)
+    };
+    if let Some(first) = seen.all().find(awaits_injection) {
+        obstacles.push(format!("cert-manager has not injected a CA into {}", first.id()));
+    }
+    obstacles
+}
+
+/// Only the API server can tell whether it reaches a webhook, so this has it admit a made-up object in a dry run.
+async fn until_answering(client: &Client, configuration: &Object, namespace: &str) -> Result<()> {
+    let rules = configuration.items("/webhooks").iter().filter_map(|webhook| webhook["rules"].as_array()).flatten();
+    let on_create = rules.filter(|rule| {
+        rule["operations"].as_array().is_some_and(|all| all.iter().any(|one| one == "CREATE" || one == "*"))
+    });
+    let targets: Vec<_> = on_create
+        .filter_map(|rule| {
+            Some((rule["apiGroups"][0].as_str()?, rule["apiVersions"][0].as_str()?, rule["resources"][0].as_str()?))
+        })
+        .collect();
+    for (group, version, plural) in
+        targets.into_iter().filter(|(group, version, _)| !["", "*"].contains(group) && *version != "*")
+    {
+        let resources = client.resources(&format!("{group}/{version}")).await?;
+        let Some(resource) = resources.iter().find(|resource| resource.plural == plural) else { continue };
+        let mut probe = Object::new(&resource.api_version, &resource.kind, namespace, "ctl-webhook-probe");
+        probe.set(&["spec"], json!({}));
+        // The client tries again while the webhook cannot be called. A refusal is an answer.
+        return match client.dry_run(&probe).await {
+            Err(error) if matches!(error.cause, Cause::Network | Cause::Tls) => Err(error.into()),
+            _ => Ok(()),
+        };
+    }
+    Ok(())
+}

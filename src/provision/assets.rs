@@ -1,0 +1,192 @@
+//! The asset directory (`--dir`). It may also hold the user's own files, which are never touched.
+
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::BTreeSet,
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    exit::{Exit, OrExit},
+    files,
+    manifest::ObjectId,
+    planes::PlaneKind,
+    report::{self, Event},
+    repository::programs::Programs,
+};
+
+const FORMAT_VERSION: u64 = 1;
+const METADATA: &str = "metadata.json";
+const KUBECONFIG: &str = "auth/kubeconfig";
+const PLANE: &str = "plane";
+const LOCAL: &str = "local";
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Metadata {
+    format_version: u64,
+    pub name: String,
+    pub namespace: String,
+    pub platform: String,
+    pub management: Management,
+    /// Where `destroy --dir` finds its hooks.
+    pub install_config: Option<PathBuf>,
+    /// What the embedded plane and a local cluster run.
+    pub programs: Option<Programs>,
+    /// The objects that have a file in `manifests/`.
+    pub saved: BTreeSet<ObjectId>,
+    /// Lets a second `destroy` succeed without looking for the name on some other plane.
+    pub destroyed: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Management {
+    pub kind: PlaneKind,
+    pub server: Option<String>,
+    pub uid: Option<String>,
+}
+
+impl Metadata {
+    pub fn new(cluster: &ObjectId, platform: &str, management: Management) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            name: cluster.name.clone(),
+            namespace: cluster.namespace.clone(),
+            platform: platform.into(),
+            management,
+            install_config: None,
+            programs: None,
+            saved: BTreeSet::new(),
+            destroyed: false,
+        }
+    }
+}
+
+pub struct Assets {
+    /// As the user wrote it, for messages.
+    pub shown: PathBuf,
+    pub root: PathBuf,
+    metadata: RefCell<Option<Metadata>>,
+    lock: OnceCell<File>,
+}
+
+impl Assets {
+    pub fn default_path(cluster: &str) -> PathBuf {
+        Path::new("clusters").join(cluster)
+    }
+
+    /// Reads the directory, which need not exist, and writes nothing.
+    pub fn inspect(path: &Path) -> Result<Self> {
+        let root = resolve(&std::path::absolute(path)?);
+        let metadata = read_metadata(&root).or_exit(Exit::Invalid)?;
+        Ok(Self { shown: path.into(), root, metadata: metadata.into(), lock: OnceCell::new() })
+    }
+
+    pub fn metadata(&self) -> Option<Metadata> {
+        self.metadata.borrow().clone()
+    }
+
+    /// The metadata of a cluster that has not been destroyed.
+    pub fn living(&self) -> Option<Metadata> {
+        self.metadata().filter(|metadata| !metadata.destroyed)
+    }
+
+    pub fn is_locked(&self) -> bool {
+        self.lock.get().is_some()
+    }
+
+    pub fn kubeconfig(&self) -> PathBuf {
+        self.root.join(KUBECONFIG)
+    }
+
+    pub fn shown_kubeconfig(&self) -> PathBuf {
+        self.shown.join(KUBECONFIG)
+    }
+
+    pub fn plane(&self) -> PathBuf {
+        self.root.join(PLANE)
+    }
+
+    pub fn local(&self) -> PathBuf {
+        self.root.join(LOCAL)
+    }
+
+    pub fn manifest(&self, id: &ObjectId) -> PathBuf {
+        self.root.join("manifests").join(format!("{}-{}-{}.yaml", id.kind, id.namespace, id.name).replace('/', "_"))
+    }
+
+    /// Refuses a directory in which we would overwrite or delete something that is not ours.
+    pub fn check_is_usable(&self) -> Result<()> {
+        let foreign = [KUBECONFIG, PLANE, LOCAL].into_iter().find(|name| self.root.join(name).exists());
+        let problem = match foreign.filter(|_| self.metadata().is_none()) {
+            _ if self.root.is_file() => "is a file".into(),
+            Some(name) => format!("holds {name}, but no {METADATA} to show that ctl made it"),
+            None => return Ok(()),
+        };
+        Err(Exit::Invalid.error(format!("{} {problem}; choose another --dir", self.shown.display())))
+    }
+
+    /// Takes the directory for this run, creating it if need be, and starts the log in it.
+    pub fn lock(&self) -> Result<()> {
+        let is_ours = fs_err::read_dir(&self.root).map_or(true, |mut entries| entries.next().is_none());
+        if is_ours {
+            fs_err::create_dir_all(&self.root)?;
+            files::create_private_dir(&self.root)?;
+        }
+        let busy = || Exit::Locked.error(format!("another ctl is using {}; wait for it to end", self.shown.display()));
+        let lock = files::try_lock(&self.root)?.ok_or_else(busy)?;
+        if read_metadata(&self.root)? != self.metadata() {
+            return Err(busy());
+        }
+        self.lock.get_or_init(|| lock);
+        let ignore = self.root.join(".gitignore");
+        if !ignore.exists() {
+            files::write_private(&ignore, if is_ours { "*\n" } else { "/auth/\n/plane/\n/local/\n/ctl.log\n" })?;
+        } else if self.metadata().is_none()
+            && !files::read_text(&ignore)?.lines().any(|line| ["*", "/auth/"].contains(&line))
+        {
+            report::warn(format!(
+                "{} will hold keys in auth/, plane/ and local/; keep those out of git",
+                self.shown.display()
+            ));
+        }
+        report::emit(Event::LogTo(&self.root.join("ctl.log")));
+        Ok(())
+    }
+
+    pub fn store(&self, metadata: Metadata) -> Result<()> {
+        files::write_private(&self.root.join(METADATA), serde_json::to_string_pretty(&metadata)? + "\n")?;
+        self.metadata.replace(Some(metadata));
+        Ok(())
+    }
+
+    /// Removes all that belonged to the cluster, its processes included. The log and a mark in the metadata stay.
+    pub async fn clear(&self) -> Result<bool> {
+        let Some(metadata) = self.metadata() else { return crate::process::Detached::stop_under(&self.local()).await };
+        // Marked first: whichever run comes next finishes the clearing.
+        self.store(Metadata { destroyed: true, ..metadata.clone() })?;
+        let stopped = crate::local::remove(&self.local()).await?;
+        let saved = metadata.saved.iter().map(|id| self.manifest(id));
+        saved.chain([self.plane(), self.kubeconfig()]).try_for_each(|path| files::remove(&path))?;
+        // These fail, as they should, where the user keeps files of their own.
+        let _ = ["auth", "manifests"].map(|name| std::fs::remove_dir(self.root.join(name)));
+        self.store(Metadata { destroyed: true, saved: BTreeSet::new(), programs: None, ..metadata })?;
+        Ok(stopped)
+    }
+}
+
+fn read_metadata(root: &Path) -> Result<Option<Metadata>> {
+    files::read_stored(&root.join(METADATA), FORMAT_VERSION)
+}
+
+/// Follows links as far as the path exists, so that one directory has one name.
+fn resolve(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| match path.parent().zip(path.file_name()) {
+        Some((parent, name)) => resolve(parent).join(name),
+        None => path.into(),
+    })
+}

@@ -1,0 +1,354 @@
+//! The plan of `provision`, and the work of its steps.
+
+use std::{
+    cell::{OnceCell, RefCell},
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use tokio::task::JoinHandle;
+
+use super::{
+    blueprint::Blueprint,
+    bootstrap, credentials,
+    facts::{self, Facts},
+    hooks::{self, limited},
+    preflight,
+    readiness::{self, Expected},
+    record::Ledger,
+    site::{self, Site},
+    snapshot,
+};
+use crate::{
+    config::install::{Hook, Wait},
+    exit::Exit,
+    k8s::{self, Access, Cause, Change, Client, Query, View},
+    local::Intent,
+    manifest::{Object, capi, status::Readiness},
+    pki::{Authority, Identity, KeyType},
+    plan::{Engine, Plan, Step, Target},
+    planes::PlaneKind,
+    report,
+};
+
+const INFRASTRUCTURE: &str = "Infrastructure";
+const CREDENTIALS: &str = "Credentials";
+const MACHINES: &str = "Machines";
+const API: &str = "API";
+const NODES: &str = "Nodes";
+const FINISH: &str = "Finish";
+
+const CONTROL_PLANE_APPLIED: &str = "ctl.cluster.x-k8s.io/control-plane-applied";
+const LONGEST_API_PAUSE: Duration = Duration::from_secs(3);
+
+/// How far to go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Goal {
+    /// The infrastructure is ready; no machine is created
+    Infrastructure,
+    /// Every machine is provisioned
+    Machines,
+    /// The new cluster's API answers
+    Api,
+    /// Every machine has a Ready node
+    Nodes,
+}
+
+pub struct Provision<'a> {
+    site: &'a Site<'a>,
+    rendered: &'a Blueprint,
+    goal: Goal,
+    checked: OnceCell<(Blueprint, Ledger)>,
+    /// The live Cluster, once its infrastructure is ready.
+    cluster: OnceCell<Object>,
+    new_authority: RefCell<Option<JoinHandle<Result<Identity>>>>,
+    /// One set of watches serves every wait from the machines on.
+    machines: tokio::sync::Mutex<Option<View>>,
+    workload: OnceCell<Client>,
+}
+
+impl<'a> Provision<'a> {
+    pub fn new(site: &'a Site<'a>, rendered: &'a Blueprint, goal: Goal) -> Result<Self> {
+        site.assets.check_is_usable()?;
+        if site.is_local() && goal == Goal::Nodes {
+            return Err(
+                Exit::Invalid.error("--wait nodes: a local cluster has no nodes in this version; use --wait api")
+            );
+        }
+        if site.kind == PlaneKind::Embedded && !site.is_local() && !rendered.defines(&rendered.cluster) {
+            let platform = &site.platform;
+            return Err(Exit::Management.error(format!(
+                "the embedded plane has no controllers for platform {platform}; pass the --kubeconfig of a cluster on which `ctl init --infrastructure {platform}` has run"
+            )));
+        }
+        if rendered.cluster.has("/spec/topology")
+            && site.config.is_some_and(|config| config.hooks.contains_key(&Hook::InfraReady))
+        {
+            report::warn(
+                "Cluster API itself creates the machines of a topology, so they do not wait for hook infraReady",
+            );
+        }
+        Ok(Self {
+            site,
+            rendered,
+            goal,
+            checked: OnceCell::new(),
+            cluster: OnceCell::new(),
+            new_authority: RefCell::default(),
+            machines: Default::default(),
+            workload: OnceCell::new(),
+        })
+    }
+
+    pub fn plan(&self) -> Plan<'_> {
+        let (site, blueprint) = (self.site, self.rendered);
+        let timed = |step, wait| limited(step, site.config, wait);
+        let mut plan = Plan::default();
+        site.plan_opening(&mut plan, Intent::Run);
+        plan.then(Step::new(site::STAGE, "Check the objects against the plane").read_only(), self.check());
+        if site.kind == PlaneKind::Cluster {
+            site.plan_claim(&mut plan);
+        }
+
+        self.plan_hook(&mut plan, INFRASTRUCTURE, Hook::PreProvision);
+        let apply = Step::new(INFRASTRUCTURE, "Apply the infrastructure objects").fails_as(Exit::Infrastructure);
+        plan.then(apply.details(blueprint.infrastructure.iter().map(Object::id)), self.apply_infrastructure());
+        plan.then(
+            timed(Step::new(INFRASTRUCTURE, "Wait for the infrastructure"), Wait::Infrastructure),
+            self.await_infrastructure(),
+        );
+        self.plan_hook(&mut plan, INFRASTRUCTURE, Hook::InfraReady);
+        if self.goal == Goal::Infrastructure {
+            return plan;
+        }
+
+        if !blueprint.has_control_plane_provider() {
+            plan.then(Step::new(CREDENTIALS, "Issue the CA and the kubeconfig"), self.issue_credentials());
+        }
+        let store = || Step::new(CREDENTIALS, "Store the bootstrap data");
+        let stored = blueprint.bootstrap_data.keys().map(|role| credentials::secret_id(&site.cluster, role));
+        if let Some(step) = hooks::step(site, CREDENTIALS, Hook::BootstrapData)
+            .or_else(|| (stored.len() > 0).then(|| store().details(stored)))
+        {
+            plan.then(step, self.store_bootstrap_data());
+        }
+
+        let apply = Step::new(MACHINES, "Apply the machine objects").fails_as(Exit::Machine);
+        plan.then(apply.details(blueprint.machines.iter().map(Object::id)), self.apply_machines());
+        plan.then(
+            timed(Step::new(MACHINES, "Wait for the machines"), Wait::Machines),
+            self.watch_machines(Expected::provisioned),
+        );
+        if self.goal >= Goal::Api {
+            let wait = Step::new(API, "Wait for the cluster's API").on(Target::Workload).fails_as(Exit::Machine);
+            plan.then(timed(wait, Wait::Api), self.unless_a_machine_fails(self.await_api()));
+        }
+        // Before the nodes: they may need the network plugin that this hook installs.
+        self.plan_hook(&mut plan, if self.goal >= Goal::Api { API } else { MACHINES }, Hook::PostProvision);
+        if self.goal >= Goal::Api
+            && blueprint.plain_machines().any(|machine| machine.id() == facts::bootstrap_machine(&site.cluster))
+        {
+            plan.then(
+                timed(Step::new(API, "Remove the bootstrap machine").fails_as(Exit::Machine), Wait::Api),
+                self.retire_bootstrap(),
+            );
+        }
+        if self.goal == Goal::Nodes {
+            plan.then(
+                timed(Step::new(NODES, "Wait for the nodes"), Wait::Nodes),
+                self.watch_machines(Expected::nodes_ready),
+            );
+        }
+        plan
+    }
+
+    fn plan_hook<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, hook: Hook) {
+        if let Some(step) = hooks::step(self.site, stage, hook) {
+            plan.then(step, async move {
+                hooks::run_once(self.site, self.ledger()?, hook, &self.facts_for(hook).await?).await
+            });
+        }
+    }
+
+    pub fn saving_step() -> Step {
+        Step::new(FINISH, "Save the objects as read back").on(Target::Host)
+    }
+
+    /// Saves the objects, however the plan ended, and returns what they say.
+    pub async fn save(&self, engine: &Engine) -> Result<Facts> {
+        let Some((blueprint, _)) = self.checked.get().filter(|_| self.site.assets.is_locked()) else {
+            return Ok(Facts::default());
+        };
+        engine.clean_up(Self::saving_step(), snapshot::save(self.site, blueprint)).await
+    }
+
+    fn blueprint(&self) -> Result<&Blueprint> {
+        Ok(&self.checked.get().context("the objects were not checked")?.0)
+    }
+
+    fn ledger(&self) -> Result<&Ledger> {
+        Ok(&self.checked.get().context("the objects were not checked")?.1)
+    }
+
+    fn live_cluster(&self) -> Result<&Object> {
+        self.cluster.get().context("the infrastructure is not ready")
+    }
+
+    /// Each hook gets only what its own stage has settled, so that its input is the same on a rerun.
+    async fn facts_for(&self, hook: Hook) -> Result<Facts> {
+        Ok(match hook {
+            Hook::PreProvision => Facts::default(),
+            Hook::InfraReady | Hook::BootstrapData => {
+                Facts { endpoint: capi::Endpoint::of(self.live_cluster()?), machines: Vec::new() }
+            }
+            _ => {
+                snapshot::save_kubeconfig(self.site).await?;
+                Facts::read(
+                    &self.site.cluster,
+                    &self.site.client()?.snapshot(&Facts::queries(&self.site.cluster)).await?,
+                )
+            }
+        })
+    }
+
+    async fn check(&self) -> Result<()> {
+        let checked = preflight::check(self.site, self.rendered).await?;
+        self.checked.get_or_init(|| checked);
+        Ok(())
+    }
+
+    async fn converge(&self, objects: &[Object]) -> Result<Change> {
+        let retired = self.ledger()?.record().retired;
+        self.site.client()?.converge_all(objects.iter().filter(|object| !retired.contains(&object.id()))).await
+    }
+
+    async fn apply_infrastructure(&self) -> Result<Change> {
+        Ok(self.ledger()?.save().await?.max(self.converge(&self.blueprint()?.infrastructure).await?))
+    }
+
+    async fn await_infrastructure(&self) -> Result<()> {
+        let (id, blueprint) = (&self.site.cluster, self.blueprint()?);
+        let referents = ["/spec/infrastructureRef", "/spec/controlPlaneRef"]
+            .map(|pointer| capi::referent(&blueprint.cluster, pointer));
+        let mut view = self.site.client()?.view(Query::covering(referents.iter().flatten().chain([id])));
+        let cluster = view
+            .until(|seen| {
+                let readiness = readiness::infrastructure(id, seen)?;
+                // An RSA key takes long enough to be felt, so it is made while there is nothing else to do.
+                if matches!(readiness, Readiness::Pending(_)) && !blueprint.has_control_plane_provider() {
+                    self.new_authority.borrow_mut().get_or_insert_with(generate_authority);
+                }
+                Ok(readiness)
+            })
+            .await?;
+        self.cluster.get_or_init(|| cluster);
+        Ok(())
+    }
+
+    async fn issue_credentials(&self) -> Result<Change> {
+        let authority = async { self.new_authority.take().unwrap_or_else(generate_authority).await? };
+        credentials::issue(self.site, self.live_cluster()?, authority).await
+    }
+
+    async fn store_bootstrap_data(&self) -> Result<Change> {
+        let facts = self.facts_for(Hook::BootstrapData).await?;
+        credentials::store_bootstrap_data(
+            self.site,
+            self.ledger()?,
+            self.live_cluster()?,
+            &facts,
+            &self.blueprint()?.bootstrap_data,
+        )
+        .await
+    }
+
+    async fn apply_machines(&self) -> Result<Change> {
+        let (machines, cluster) = (&self.blueprint()?.machines, self.live_cluster()?);
+        let change = self.converge(machines).await?;
+        // Core looks again for a control plane that it once missed only after 30 s, or when the Cluster changes.
+        let control_plane = capi::referent(cluster, "/spec/controlPlaneRef");
+        let came_late = machines.iter().any(|object| Some(object.id()) == control_plane);
+        if !came_late || cluster.annotation(CONTROL_PLANE_APPLIED).is_some() {
+            return Ok(change);
+        }
+        self.site
+            .client()?
+            .patch(&cluster.id(), &json!({"metadata": {"annotations": {CONTROL_PLANE_APPLIED: "true"}}}))
+            .await?;
+        Ok(Change::Made)
+    }
+
+    fn expected(&self) -> Result<Expected> {
+        let retired = self.ledger()?.record().retired;
+        let ids =
+            self.blueprint()?.objects().filter(|object| super::blueprint::is_machine_kind(object)).map(Object::id);
+        Ok(Expected {
+            cluster: self.site.cluster.clone(),
+            applied: ids.filter(|id| !retired.contains(id)).collect(),
+            retired,
+        })
+    }
+
+    async fn watch_machines<T>(&self, check: impl Fn(&Expected, &k8s::Seen) -> Result<Readiness<T>>) -> Result<T> {
+        let (client, expected) = (self.site.client()?, self.expected()?);
+        let queries = expected.queries(self.live_cluster()?);
+        let mut view = self.machines.lock().await;
+        view.get_or_insert_with(|| client.view(queries)).until(|seen| check(&expected, seen)).await
+    }
+
+    async fn unless_a_machine_fails<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let failure = self.watch_machines(|expected, seen| {
+            expected.check_for_failure(seen).map(|_| Readiness::Pending(String::new()))
+        });
+        tokio::select! {
+            outcome = work => outcome,
+            outcome = failure => outcome,
+        }
+    }
+
+    async fn await_api(&self) -> Result<()> {
+        let id = credentials::kubeconfig_secret(&self.site.cluster);
+        let mut view = self.site.client()?.view([Query::one(&id)]);
+        let kubeconfig = view
+            .until(|seen| {
+                let saved =
+                    seen.get(&id).map(|secret| credentials::save_kubeconfig(self.site, secret)).transpose()?.flatten();
+                Ok(saved.map_or_else(|| Readiness::Pending(format!("{id} does not exist yet")), Readiness::Ready))
+            })
+            .await?;
+        drop(view);
+        let workload =
+            Client::new(&Access::from_secret(&kubeconfig).await.with_context(|| format!("cannot use {id}"))?);
+        let workload = workload.map_err(|error| anyhow::anyhow!("{id}: {error}"))?;
+        until_answering(self.workload.get_or_init(|| workload)).await
+    }
+
+    async fn retire_bootstrap(&self) -> Result<Change> {
+        let (ledger, workload) = (self.ledger()?, self.workload.get().context("the cluster's API has not answered")?);
+        if !ledger.record().retired.contains(&facts::bootstrap_machine(&self.site.cluster)) {
+            let machines = self.facts_for(Hook::PostProvision).await?.machines;
+            self.unless_a_machine_fails(bootstrap::until_dispensable(workload, &machines)).await?;
+        }
+        let change = bootstrap::retire(self.site, ledger).await?;
+        until_answering(workload).await?;
+        Ok(change)
+    }
+}
+
+fn generate_authority() -> JoinHandle<Result<Identity>> {
+    tokio::task::spawn_blocking(|| Ok(Authority::generate("kubernetes", KeyType::Rsa)?.identity))
+}
+
+async fn until_answering(workload: &Client) -> Result<()> {
+    k8s::poll(LONGEST_API_PAUSE, || async {
+        Ok(match workload.probe("/readyz").await {
+            // A refusal is an answer: a managed cluster's kubeconfig may need a plugin, which we do not run.
+            Err(error) if !matches!(error.cause, Cause::Access | Cause::NotFound) => {
+                Readiness::Pending(error.to_string())
+            }
+            _ => Readiness::Ready(()),
+        })
+    })
+    .await
+}

@@ -1,0 +1,261 @@
+//! The plan of `destroy`: the Cluster first, and what its teardown may need only once it is gone.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::{
+    bootstrap,
+    facts::Facts,
+    hooks::{self, limited},
+    record::{CREATED, Ledger},
+    removal,
+    site::{self, Site},
+};
+use crate::{
+    config::install::{Hook, Wait},
+    exit::Exit,
+    k8s::{Cause, Change, Query, Seen},
+    local::Intent,
+    manifest::{Object, ObjectId, capi, status::Readiness},
+    plan::{Engine, Plan, Step, Target},
+    planes::PlaneKind,
+    process::Detached,
+    report,
+};
+
+const TEARDOWN: &str = "Teardown";
+const CLEAN_UP: &str = "Clean-up";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Cluster,
+    Bootstrap,
+}
+
+pub struct Destroy<'a> {
+    site: &'a Site<'a>,
+    scope: Scope,
+    /// What will go, for the user to confirm.
+    pub doomed: Vec<String>,
+    /// `None` when the plane was not opened.
+    survey: Option<Survey>,
+}
+
+struct Survey {
+    ledger: Ledger,
+    facts: Facts,
+    cluster: Option<Object>,
+    /// What we created and no other cluster uses, beside the Cluster.
+    rest: BTreeSet<ObjectId>,
+}
+
+impl<'a> Destroy<'a> {
+    /// Finds out what there is to remove, and changes no cluster.
+    ///
+    /// A dry run may not start the embedded plane, which writes to its directory, so it lists the saved objects.
+    pub async fn survey(site: &'a Site<'a>, scope: Scope, engine: &Engine, dry_run: bool) -> Result<Self> {
+        let living = site.assets.living();
+        if site.kind == PlaneKind::Embedded && (dry_run || living.is_none()) {
+            let bootstrap = super::facts::bootstrap_machine(&site.cluster);
+            let saved = living
+                .iter()
+                .flat_map(|metadata| &metadata.saved)
+                .filter(|id| scope == Scope::Cluster || **id == bootstrap);
+            let doomed = saved.map(ToString::to_string).collect();
+            return Ok(Self { site, scope, doomed, survey: None }.with_host_items());
+        }
+        let mut opening = Plan::default();
+        site.plan_opening(&mut opening, Intent::Remove);
+        if site.kind == PlaneKind::Cluster && living.is_some() && !dry_run {
+            site.plan_claim(&mut opening);
+        }
+        engine.run(opening).await?;
+        let (survey, doomed) =
+            engine.perform(Step::new(site::STAGE, "Find the cluster's objects"), Self::look(site, scope)).await?;
+        Ok(Self { site, scope, doomed, survey: Some(survey) }.with_host_items())
+    }
+
+    fn with_host_items(mut self) -> Self {
+        let assets = &self.site.assets;
+        if self.scope == Scope::Cluster {
+            let processes = Detached::under(&assets.local()).len();
+            self.doomed.extend((processes > 0).then(|| format!("the cluster's processes on this host ({processes})")));
+            self.doomed.extend(assets.living().map(|_| format!("its keys and data in {}", assets.shown.display())));
+        }
+        self
+    }
+
+    async fn look(site: &Site<'_>, scope: Scope) -> Result<(Survey, Vec<String>)> {
+        let client = site.client()?;
+        let ledger = Ledger::open(client, &site.cluster).await?;
+        let seen = client.snapshot(&Facts::queries(&site.cluster)).await?;
+        let record = ledger.record();
+        let rest = if scope == Scope::Bootstrap {
+            bootstrap::objects(site, &ledger).await?
+        } else {
+            let others = if record.created.is_empty() { Vec::new() } else { ledger.others().await? };
+            let unshared =
+                record.created.iter().filter(|id| **id != site.cluster && !others.iter().any(|other| other.uses(id)));
+            unshared.cloned().chain(Self::owned_secrets(site).await?).collect()
+        };
+        let queries: Vec<Query> = Query::covering(&rest).into_iter().map(Query::metadata_only).collect();
+        let present = client.snapshot(&queries).await?;
+        let mut doomed: BTreeSet<ObjectId> = rest.iter().filter(|id| present.get(id).is_some()).cloned().collect();
+        if scope == Scope::Cluster {
+            doomed.extend(seen.all().map(Object::id).chain(ledger.exists().then(|| ledger.id())));
+            if record.has_destroy_hooks && site.config.is_none() {
+                report::warn("the cluster's install-config has destroy hooks, which run only when it is given with -f");
+            }
+        }
+        let survey = Survey {
+            facts: Facts::read(&site.cluster, &seen),
+            cluster: seen.get(&site.cluster).cloned(),
+            ledger,
+            rest,
+        };
+        let in_order = crate::manifest::waves(doomed, ObjectId::clone).into_iter().rev().flatten();
+        let (cluster, others): (Vec<_>, Vec<_>) = in_order.partition(|id| *id == site.cluster);
+        Ok((survey, cluster.iter().chain(&others).map(ToString::to_string).collect()))
+    }
+
+    /// Garbage collection would take these, but only some time after we have said that all is gone.
+    async fn owned_secrets(site: &Site<'_>) -> Result<Vec<ObjectId>> {
+        let ObjectId { namespace, name, .. } = &site.cluster;
+        let secrets = site
+            .client()?
+            .list(&Query::all("", "Secret").within(namespace).labelled(capi::CLUSTER_NAME, name).metadata_only())
+            .await?;
+        let is_owned = |secret: &&Object| matches!(secret.items("/metadata/ownerReferences"), [owner] if owner["kind"] == "Cluster" && owner["name"] == **name);
+        Ok(secrets.iter().filter(is_owned).map(Object::id).collect())
+    }
+
+    /// The other namespaces that have a Cluster of this name, if this one has none.
+    pub async fn namesakes(&self) -> Result<Vec<String>> {
+        if self.survey.is_none() || !self.doomed.is_empty() {
+            return Ok(Vec::new());
+        }
+        let anywhere = Query::one(&ObjectId { namespace: String::new(), ..self.site.cluster.clone() }).metadata_only();
+        let found = match self.site.client()?.list(&anywhere).await {
+            Err(error) if error.cause == Cause::Access => Vec::new(),
+            found => found?,
+        };
+        let is_here = found.iter().any(|cluster| cluster.id() == self.site.cluster);
+        Ok(found.iter().filter(|_| !is_here).map(|cluster| cluster.namespace().to_owned()).collect())
+    }
+
+    pub fn plan(&self) -> Plan<'_> {
+        let site = self.site;
+        let slow = |stage, name: &str| limited(Step::new(stage, name), site.config, Wait::Destroy);
+        let mut plan = Plan::default();
+        let has_objects = !self.doomed.is_empty() && (self.survey.is_some() || site.assets.living().is_some());
+        if self.scope == Scope::Bootstrap {
+            if has_objects {
+                plan.then(slow(TEARDOWN, "Remove the bootstrap machine"), async {
+                    bootstrap::retire(site, &self.surveyed()?.ledger).await
+                });
+            }
+            return plan;
+        }
+        if has_objects {
+            self.plan_hook(&mut plan, TEARDOWN, Hook::PreDestroy);
+            plan.then(
+                slow(TEARDOWN, "Delete the Cluster and wait until it is gone").details([&site.cluster]),
+                self.delete_cluster(),
+            );
+            plan.then(slow(CLEAN_UP, "Delete the Secrets and other objects"), self.delete_rest());
+            self.plan_hook(&mut plan, CLEAN_UP, Hook::PostDestroy);
+            plan.then(Step::new(CLEAN_UP, "Delete the record, and the namespace if ctl made it"), self.delete_record());
+        }
+        let is_ours = site.assets.metadata().is_some_and(|metadata| metadata.name == site.cluster.name);
+        if is_ours || site.kind == PlaneKind::Embedded {
+            plan.then(
+                Step::new(CLEAN_UP, format!("Clear {}", site.assets.shown.display())).on(Target::Host),
+                self.clear_directory(),
+            );
+        }
+        plan
+    }
+
+    fn plan_hook<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, hook: Hook) {
+        let Some(step) = hooks::step(self.site, stage, hook) else { return };
+        plan.then(step, async move {
+            let Survey { ledger, facts, cluster, .. } = self.surveyed()?;
+            // With neither, an earlier run got to the end, hooks included.
+            if cluster.is_none() && !ledger.exists() {
+                return Ok(Change::None);
+            }
+            // Until the Cluster is deleted, it can still change, and the hooks should see it as it last was.
+            if ledger.record().teardown.is_none() || cluster.as_ref().is_some_and(|cluster| !cluster.is_deleting()) {
+                ledger.edit(|record| record.teardown = Some(facts.clone()));
+            }
+            hooks::run_once(self.site, ledger, hook, &ledger.record().teardown.unwrap_or_default()).await
+        });
+    }
+
+    fn surveyed(&self) -> Result<&Survey> {
+        self.survey.as_ref().ok_or_else(|| Exit::Other.error("the management plane is not open"))
+    }
+
+    async fn delete_cluster(&self) -> Result<Change> {
+        let (client, id) = (self.site.client()?, &self.site.cluster);
+        let Survey { ledger, facts, cluster, .. } = self.surveyed()?;
+        let Some(cluster) = cluster else { return Ok(Change::None) };
+        if !cluster.is_deleting()
+            && (ledger.exists() || self.site.config.is_some_and(|config| !config.hooks.is_empty()))
+        {
+            ledger.update(|record| record.teardown = Some(facts.clone())).await?;
+        }
+        client.delete(id).await?;
+        let referents =
+            ["/spec/controlPlaneRef", "/spec/infrastructureRef"].map(|pointer| capi::referent(cluster, pointer));
+        let mut view = client.view(Facts::queries(id).into_iter().chain(Query::covering(referents.iter().flatten())));
+        let blockers = |seen: &Seen| match seen.get(id).filter(|cluster| cluster.is_deleting()) {
+            Some(_) => seen.all().map(removal::blocker).collect(),
+            None => Vec::new(),
+        };
+        view.until(|seen| Ok(Readiness::unless(&blockers(seen)))).await?;
+        Ok(Change::Made)
+    }
+
+    async fn delete_rest(&self) -> Result<Change> {
+        let rest = self.surveyed()?.rest.iter().filter(|id| !removal::is_container(id)).cloned();
+        removal::remove(self.site.client()?, rest.chain(Self::owned_secrets(self.site).await?).collect::<BTreeSet<_>>())
+            .await
+    }
+
+    async fn delete_record(&self) -> Result<Change> {
+        let (client, Survey { ledger, rest, .. }) = (self.site.client()?, self.surveyed()?);
+        let namespace = match client.get(&ObjectId::namespace(&self.site.cluster.namespace)).await {
+            Err(error) if error.cause == Cause::Access => None,
+            found => found?.filter(|namespace| namespace.annotation(CREATED).is_some()),
+        };
+        // The embedded plane is about to be deleted whole.
+        let containers = rest
+            .iter()
+            .filter(|id| removal::is_container(id))
+            .cloned()
+            .chain(namespace.map(|namespace| namespace.id()));
+        let mut deleted = Vec::new();
+        for id in containers.filter(|_| self.site.kind == PlaneKind::Cluster) {
+            if removal::remove_if_empty(client, &id, &ledger.id()).await? {
+                deleted.push(id);
+            }
+        }
+        let had_record = client.delete(&ledger.id()).await?;
+        for id in &deleted {
+            removal::await_container(client, id).await?;
+        }
+        Ok((had_record || !deleted.is_empty()).into())
+    }
+
+    async fn clear_directory(&self) -> Result<Change> {
+        let assets = &self.site.assets;
+        let was_living = assets.living().is_some();
+        self.site.close().await;
+        if assets.metadata().is_some() && !assets.is_locked() {
+            assets.lock()?;
+        }
+        Ok((assets.clear().await? || was_living).into())
+    }
+}

@@ -1,0 +1,197 @@
+//! Checks a blueprint against the management plane before the first write.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use futures::future::{join_all, try_join_all};
+
+use super::{blueprint::Blueprint, credentials, record::Ledger, site::Site};
+use crate::{
+    config::{
+        install::Hook,
+        provider::{ProviderId, ProviderType},
+    },
+    exit::{Exit, OrExit},
+    k8s::{Cause, Client},
+    manifest::{Object, ObjectId},
+    planes::PlaneKind,
+    providers::inventory::Inventory,
+    report,
+};
+
+const CONSEQUENCE: &str = "nothing was provisioned";
+
+/// The blueprint with each object's true scope, and the ledger as this run will store it.
+pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<(Blueprint, Ledger)> {
+    let client = site.client()?;
+    let mut blueprint = blueprint.clone();
+    check_kinds(site, &mut blueprint).await?;
+
+    let ledger = Ledger::open(client, &site.cluster).await?;
+    let objects: Vec<&Object> = blueprint.objects().collect();
+    let live = try_join_all(objects.iter().map(|object| client.get_like(object))).await?;
+    let cluster = live.iter().flatten().find(|object| object.id() == site.cluster);
+    if cluster.is_some_and(Object::is_deleting) {
+        return Err(Exit::Invalid.error(format!("{} is being deleted; let `ctl destroy` finish first", site.cluster)));
+    }
+    ledger.edit(|record| {
+        // What was done for an earlier cluster of this name must be done again for a new one.
+        let was_torn_down = record.teardown.take().is_some();
+        let keeps =
+            |hook: Hook| !hook.is_for_destroy() && (cluster.is_some() || hook == Hook::PreProvision && !was_torn_down);
+        record.hooks.retain(|hook, _| keeps(*hook));
+        record.retired.retain(|_| cluster.is_some());
+        record.has_destroy_hooks =
+            site.config.is_some_and(|config| config.hooks.keys().any(|hook| hook.is_for_destroy()));
+    });
+
+    let retired = ledger.record().retired;
+    let pairs = objects.iter().zip(&live).filter(|(object, _)| !retired.contains(&object.id()));
+    let updates: Vec<Object> = pairs.filter_map(|(object, live)| Client::update_for(object, live.as_ref())).collect();
+    validate(client, &updates).await?;
+    check_authority(site, &blueprint).await?;
+    warn_of_missing_data(site, &blueprint, &retired).await?;
+    note_ownership(site, &ledger, &objects, &live).await?;
+    Ok((blueprint, ledger))
+}
+
+async fn check_kinds(site: &Site<'_>, blueprint: &mut Blueprint) -> Result<()> {
+    let client = site.client()?;
+    let contract = site.plane()?.contract().await?;
+    if contract.is_none() && !blueprint.defines(&blueprint.cluster) {
+        let remedy = format!("run `ctl init --infrastructure {}` on it first", site.platform);
+        return Err(
+            Exit::Management.error(format!("Cluster API is not installed on {}; {remedy}", site.describe_plane()))
+        );
+    }
+    let crds: Vec<Object> = blueprint.objects().filter(|object| object.is_crd()).cloned().collect();
+    let mut unserved = BTreeSet::new();
+    for object in blueprint.objects_mut() {
+        let namespaced = match crds.iter().find(|crd| crd.defines(object)) {
+            Some(crd) => crd.text("/spec/scope") == "Namespaced",
+            None => match client.resource(object.api_version(), object.kind()).await {
+                Err(error) if error.cause == Cause::NotServed => {
+                    unserved.insert(explain_unserved(client, object).await);
+                    continue;
+                }
+                resource => resource?.namespaced,
+            },
+        };
+        if !namespaced {
+            object.remove("/metadata", "namespace");
+        }
+    }
+    if site.kind == PlaneKind::Cluster {
+        // Providers may have been installed by other means, and a tenant may not be allowed to read the inventory.
+        let provider = ProviderId::new(ProviderType::Infrastructure, &site.platform);
+        match Inventory::read(client).await {
+            Ok(inventory) if inventory.instances(&provider).next().is_some() => {}
+            Ok(_) if !unserved.is_empty() => {
+                unserved.insert(format!(
+                    "the inventory has no {provider}; run `ctl init --infrastructure {}`",
+                    site.platform
+                ));
+            }
+            Ok(inventory) if !inventory.entries.is_empty() && site.platform != "none" => {
+                report::warn(format!("the inventory has no {provider}; make sure that its controller runs"))
+            }
+            Ok(_) => {}
+            Err(error) => report::debug(format!("not checking the inventory: {error:#}")),
+        }
+    }
+    Exit::Management.unless_none(CONSEQUENCE, &Vec::from_iter(unserved))
+}
+
+async fn explain_unserved(client: &Client, object: &Object) -> String {
+    let (kind, api_version) = (object.kind(), object.api_version());
+    match client.preferred_resource(object.group(), kind).await {
+        Ok(served) => format!(
+            "the management plane serves {kind} as {}, not as {api_version}; change the manifests, or the provider's version",
+            served.api_version
+        ),
+        Err(_) => format!(
+            "the management plane does not serve {kind} of {api_version}; check the spelling, or install its provider"
+        ),
+    }
+}
+
+/// A dry run finds a misspelt field in a Machine now, rather than after the infrastructure has been built.
+async fn validate(client: &Client, updates: &[Object]) -> Result<()> {
+    let mut problems = Vec::new();
+    for outcome in join_all(updates.iter().map(|object| client.dry_run(object))).await {
+        let Err(error) = outcome else { continue };
+        match error.cause {
+            Cause::Invalid => problems.push(error.to_string()),
+            Cause::Network | Cause::Tls | Cause::Access => return Err(error.into()),
+            // Its namespace, its CRD or an object that a webhook looks up may be yet to come.
+            _ => report::debug(format!("leaving this to the real apply: {error}")),
+        }
+    }
+    Exit::Invalid.unless_none(CONSEQUENCE, &problems)
+}
+
+/// Tries out the user's CA, if we are going to issue the kubeconfig from it.
+async fn check_authority(site: &Site<'_>, blueprint: &Blueprint) -> Result<()> {
+    let find = async |id: ObjectId| match blueprint.objects().find(|object| object.id() == id) {
+        Some(secret) => Ok(Client::update_for(secret, None)),
+        None => anyhow::Ok(site.client()?.get(&id).await?),
+    };
+    if !blueprint.has_control_plane_provider()
+        && find(credentials::kubeconfig_secret(&site.cluster)).await?.is_none()
+        && let Some(authority) = find(credentials::secret_id(&site.cluster, "ca")).await?
+    {
+        credentials::admin_kubeconfig(&authority, &site.cluster.name, "").or_exit(Exit::Invalid)?;
+    }
+    Ok(())
+}
+
+async fn warn_of_missing_data(site: &Site<'_>, blueprint: &Blueprint, retired: &BTreeSet<ObjectId>) -> Result<()> {
+    if site.config.is_some_and(|config| config.hooks.contains_key(&Hook::BootstrapData)) {
+        return Ok(());
+    }
+    let names = blueprint
+        .plain_machines()
+        .map(|machine| machine.text("/spec/bootstrap/dataSecretName"))
+        .filter(|name| !name.is_empty());
+    let mut needed: BTreeSet<ObjectId> = names.map(|name| ObjectId::secret(&site.cluster.namespace, name)).collect();
+    let from_roles = blueprint.bootstrap_data.keys().map(|role| credentials::secret_id(&site.cluster, role));
+    for supplied in blueprint.objects().map(Object::id).chain(from_roles).chain(retired.iter().cloned()) {
+        needed.remove(&supplied);
+    }
+    for id in needed {
+        if site.client()?.get(&id).await?.is_none() {
+            report::warn(format!("a Machine boots from {id}, which does not exist; give its data in `bootstrapData`"));
+        }
+    }
+    Ok(())
+}
+
+/// Decides, for each object that is new to the record, whether `destroy` will remove it.
+async fn note_ownership(site: &Site<'_>, ledger: &Ledger, objects: &[&Object], live: &[Option<Object>]) -> Result<()> {
+    let record = ledger.record();
+    let own_namespace = ObjectId::namespace(&site.cluster.namespace);
+    let ids = objects.iter().map(|object| object.id()).zip(live.iter().map(Option::is_some));
+    let new: Vec<(ObjectId, bool)> = ids.filter(|(id, _)| !record.uses(id) && *id != own_namespace).collect();
+    // An object that ctl made for another cluster goes with the last cluster that uses it.
+    let others = if new.iter().any(|(_, exists)| *exists) { ledger.others().await? } else { Vec::new() };
+    ledger.edit(|record| {
+        for (id, exists) in new {
+            let is_ours = !exists || others.iter().any(|other| other.created.contains(&id));
+            (if is_ours { &mut record.created } else { &mut record.borrowed }).insert(id);
+        }
+    });
+    let wanted: BTreeSet<ObjectId> = objects.iter().map(|object| object.id()).collect();
+    let dropped: Vec<String> = record
+        .created
+        .iter()
+        .filter(|id| !wanted.contains(id) && !record.retired.contains(id))
+        .map(ToString::to_string)
+        .collect();
+    if !dropped.is_empty() {
+        report::warn(format!(
+            "no longer in the manifests, and kept until `destroy`: {}",
+            report::some_of(&dropped, ", ")
+        ));
+    }
+    Ok(())
+}

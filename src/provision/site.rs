@@ -1,0 +1,233 @@
+//! Where a cluster is managed: its plane and its asset directory, and the steps that open them.
+
+use std::cell::OnceCell;
+
+use anyhow::{Context, Result};
+use tokio::sync::Mutex;
+
+use super::assets::{Assets, Management, Metadata};
+use crate::{
+    config::install::{InstallConfig, LOCAL},
+    exit::Exit,
+    k8s::{Change, Client, KubeconfigChoice},
+    local::{self, Controllers, Intent},
+    manifest::ObjectId,
+    plan::{Aborter, Plan, Step, Target},
+    planes::{Embedded, Plane, PlaneKind},
+    process::Detached,
+    report,
+    repository::programs::Programs,
+};
+
+pub const STAGE: &str = "Management plane";
+
+/// What the command line says about the plane.
+pub struct Placement {
+    pub kubeconfig: KubeconfigChoice,
+    pub management: Option<PlaneKind>,
+    pub aborter: Aborter,
+}
+
+impl Placement {
+    /// The flag decides, then the platform, then the directory, then whether there is a kubeconfig.
+    pub fn choose(&self, platform: &str, assets: &Assets) -> Result<PlaneKind> {
+        Ok(match (self.management, assets.living()) {
+            (Some(PlaneKind::Cluster), _) if platform == LOCAL => {
+                return Err(
+                    Exit::Invalid.error("platform local runs only on the embedded plane; leave out --management")
+                );
+            }
+            (Some(kind), _) => kind,
+            _ if platform == LOCAL => PlaneKind::Embedded,
+            (_, Some(metadata)) => metadata.management.kind,
+            _ if self.kubeconfig.exists() => PlaneKind::Cluster,
+            _ => PlaneKind::Embedded,
+        })
+    }
+}
+
+pub struct Site<'a> {
+    pub cluster: ObjectId,
+    /// Empty when only the cluster's name is known.
+    pub platform: String,
+    pub kind: PlaneKind,
+    pub assets: Assets,
+    pub config: Option<&'a InstallConfig>,
+    kubeconfig: KubeconfigChoice,
+    management: OnceCell<Management>,
+    programs: OnceCell<Programs>,
+    plane: OnceCell<Plane>,
+    embedded: Mutex<Embedded>,
+}
+
+impl<'a> Site<'a> {
+    pub fn new(
+        cluster: ObjectId,
+        config: Option<&'a InstallConfig>,
+        assets: Assets,
+        placement: Placement,
+    ) -> Result<Self> {
+        let platform = config
+            .map(|config| config.platform.clone())
+            .or_else(|| Some(assets.living()?.platform))
+            .unwrap_or_default();
+        let site = Self {
+            kind: placement.choose(&platform, &assets)?,
+            embedded: Embedded::new(&assets.plane(), placement.aborter).into(),
+            kubeconfig: placement.kubeconfig,
+            cluster,
+            platform,
+            assets,
+            config,
+            management: OnceCell::new(),
+            programs: OnceCell::new(),
+            plane: OnceCell::new(),
+        };
+        site.check_directory()?;
+        Ok(site)
+    }
+
+    fn check_directory(&self) -> Result<()> {
+        let Some(recorded) = self.assets.living() else { return Ok(()) };
+        let wanted = self.config.and_then(|config| config.kubernetes_version.as_ref()).filter(|_| self.is_local());
+        if (&recorded.name, &recorded.namespace) != (&self.cluster.name, &self.cluster.namespace) {
+            Err(self
+                .refusal(&format!("cluster {}/{}", recorded.namespace, recorded.name), "destroy that cluster first"))
+        } else if recorded.platform != self.platform {
+            Err(self.refusal(&format!("a cluster on platform {}", recorded.platform), "destroy that cluster first"))
+        } else if recorded.management.kind != self.kind {
+            let kind = if self.kind == PlaneKind::Cluster { "embedded" } else { "cluster" };
+            Err(self.refusal(
+                &format!("a cluster on another management plane ({kind})"),
+                &format!("pass --management {kind}"),
+            ))
+        } else if let Some(running) =
+            recorded.programs.filter(|programs| wanted.is_some_and(|wanted| *wanted != programs.version))
+        {
+            Err(self.refusal(
+                &format!("a local cluster of Kubernetes {}, whose version cannot change", running.version),
+                "destroy it first",
+            ))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn refusal(&self, owner: &str, remedy: &str) -> anyhow::Error {
+        Exit::Invalid
+            .error(format!("{} belongs to {owner}; {remedy}, or choose another --dir", self.assets.shown.display()))
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.platform == LOCAL
+    }
+
+    pub fn plane(&self) -> Result<&Plane> {
+        self.plane.get().context("the management plane is not open")
+    }
+
+    pub fn client(&self) -> Result<&Client> {
+        Ok(&self.plane()?.client)
+    }
+
+    pub fn management(&self) -> Management {
+        self.management.get().cloned().unwrap_or(Management { kind: self.kind, server: None, uid: None })
+    }
+
+    pub fn programs(&self) -> Option<&Programs> {
+        self.programs.get()
+    }
+
+    pub fn describe_plane(&self) -> String {
+        match (self.kind, self.plane.get()) {
+            (PlaneKind::Embedded, _) => format!("embedded, in {}", self.assets.shown.display()),
+            (PlaneKind::Cluster, plane) => plane.map_or_else(|| "the kubeconfig's cluster".into(), Plane::describe),
+        }
+    }
+
+    /// Adds the steps that make the plane usable. The embedded plane lives in the directory, so they take that too.
+    pub fn plan_opening<'p>(&'p self, plan: &mut Plan<'p>, intent: Intent) {
+        if self.kind == PlaneKind::Cluster {
+            plan.then(Step::new(STAGE, "Reach the management cluster").read_only(), self.reach());
+            return;
+        }
+        report::info(format!("Management plane: {}", self.describe_plane()));
+        let find = Step::new(STAGE, "Find etcd and the Kubernetes programs").on(Target::Host);
+        plan.then(find.limit(None, std::time::Duration::from_mins(30), "--timeout"), self.find_programs());
+        self.plan_claim(plan);
+        let start = Step::new(STAGE, "Start the embedded plane").on(Target::Host).fails_as(Exit::Management);
+        plan.then(start, self.start_embedded());
+        if self.is_local() {
+            plan.then(
+                Step::new(STAGE, "Start the built-in controllers").fails_as(Exit::Management),
+                self.start_controllers(intent),
+            );
+        }
+    }
+
+    pub fn plan_claim<'p>(&'p self, plan: &mut Plan<'p>) {
+        plan.then(Step::new(STAGE, format!("Open {}", self.assets.shown.display())).on(Target::Host), self.claim());
+    }
+
+    async fn reach(&self) -> Result<()> {
+        let plane = Plane::reach(&self.kubeconfig).await?;
+        let found = Management { kind: self.kind, server: Some(plane.client.server()), uid: plane.identity().await? };
+        if let Some(Metadata { management: recorded, .. }) = self.assets.living() {
+            let is_same =
+                recorded.uid.as_ref().zip(found.uid.as_ref()).map_or(recorded.server == found.server, |(a, b)| a == b);
+            if !is_same {
+                let owner = format!("another management cluster, last seen at {}", recorded.server.unwrap_or_default());
+                return Err(self.refusal(&owner, "use that cluster's kubeconfig"));
+            }
+        }
+        report::info(format!("Management plane: {}", plane.describe()));
+        self.management.get_or_init(|| found);
+        self.plane.get_or_init(|| plane);
+        Ok(())
+    }
+
+    async fn find_programs(&self) -> Result<()> {
+        let wanted = self.config.and_then(|config| config.kubernetes_version.as_ref()).filter(|_| self.is_local());
+        let programs =
+            Programs::obtain(wanted, self.assets.living().and_then(|metadata| metadata.programs).as_ref()).await?;
+        report::debug(format!("using {} and {}", programs.api_server.display(), programs.etcd.display()));
+        self.programs.get_or_init(|| programs);
+        Ok(())
+    }
+
+    async fn claim(&self) -> Result<()> {
+        self.assets.check_is_usable()?;
+        self.assets.lock()?;
+        let earlier = self.assets.living();
+        if earlier.is_none() {
+            self.assets.clear().await?;
+        }
+        let earlier = earlier.unwrap_or_else(|| Metadata::new(&self.cluster, &self.platform, self.management()));
+        let file = self.config.and_then(|config| config.file.canonicalize().ok()).filter(|file| file.is_file());
+        let install_config = file.or_else(|| earlier.install_config.clone());
+        let mut metadata = earlier;
+        (metadata.management, metadata.programs, metadata.install_config) =
+            (self.management(), self.programs().cloned(), install_config);
+        self.assets.store(metadata)
+    }
+
+    async fn start_embedded(&self) -> Result<()> {
+        let plane = self.embedded.lock().await.start(self.programs().context("the programs were not found")?).await?;
+        self.plane.get_or_init(|| plane);
+        Ok(())
+    }
+
+    async fn start_controllers(&self, intent: Intent) -> Result<Change> {
+        let (folder, programs) = (self.assets.local(), self.programs().context("the programs were not found")?);
+        let before = Detached::under(&folder).len();
+        let running =
+            local::start(Controllers::new(self.client()?.clone(), folder.clone(), programs.clone(), intent)).await?;
+        self.embedded.lock().await.host(running);
+        Ok((Detached::under(&folder).len() != before).into())
+    }
+
+    /// Stops the embedded plane, if it runs.
+    pub async fn close(&self) {
+        self.embedded.lock().await.stop().await;
+    }
+}

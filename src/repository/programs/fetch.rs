@@ -1,0 +1,165 @@
+//! Gets a package's programs from conda-forge or from the official releases.
+
+use std::{fmt, fs::Permissions, io::Read, os::unix::fs::PermissionsExt, path::Path};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{API_SERVER, CONTROLLER_MANAGER, SCHEDULER};
+use crate::{
+    files,
+    process::{Invocation, Stdout},
+    report::{self, Event},
+    repository::download::Downloader,
+    version::Version,
+};
+
+/// The release that kubeadm pairs with the default Kubernetes version.
+const ETCD_VERSION: &str = "v3.6.5";
+const LARGEST_PROGRAM: u64 = 1 << 30;
+
+#[derive(Clone, Copy)]
+pub enum Package<'a> {
+    Kubernetes(&'a Version),
+    Etcd,
+}
+
+impl fmt::Display for Package<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Kubernetes(version) => write!(formatter, "kubernetes-{version}"),
+            Self::Etcd => formatter.write_str("etcd"),
+        }
+    }
+}
+
+impl Package<'_> {
+    pub fn programs(self) -> &'static [&'static str] {
+        match self {
+            Self::Kubernetes(_) => &[API_SERVER, CONTROLLER_MANAGER, SCHEDULER, "kubectl"],
+            Self::Etcd => &["etcd"],
+        }
+    }
+
+    pub fn mirror_variable(self) -> &'static str {
+        match self {
+            Self::Kubernetes(_) => "CTL_KUBERNETES_MIRROR",
+            Self::Etcd => "CTL_ETCD_MIRROR",
+        }
+    }
+
+    /// Leaves the programs in `prefix/bin`. A mirror is a choice that the user made, so it comes before conda.
+    pub async fn fetch(self, prefix: &Path) -> Result<()> {
+        let mirror = std::env::var(self.mirror_variable()).ok().filter(|url| !url.is_empty());
+        let conda = ["micromamba", "conda"].into_iter().find_map(|name| which::which(name).ok());
+        files::remove(prefix)?;
+        if let Some(conda) = conda.filter(|_| mirror.is_none()) {
+            match self.install_with(&conda, prefix).await {
+                Ok(()) => return Ok(()),
+                Err(error) => {
+                    report::warn(format!("conda-forge did not give {self}, so trying the official release: {error:#}"))
+                }
+            }
+            files::remove(prefix)?;
+        }
+        let official = match self {
+            Self::Kubernetes(_) => "https://dl.k8s.io/release",
+            Self::Etcd => "https://github.com/etcd-io/etcd/releases/download",
+        };
+        let base = mirror.as_deref().unwrap_or(official).trim_end_matches('/');
+        let bin = prefix.join("bin");
+        fs_err::create_dir_all(&bin)?;
+        match self {
+            Self::Kubernetes(version) => download_kubernetes(base, version, self.programs(), &bin).await?,
+            Self::Etcd => download_etcd(base, &bin).await?,
+        }
+        self.programs()
+            .iter()
+            .try_for_each(|name| Ok(fs_err::set_permissions(bin.join(name), Permissions::from_mode(0o755))?))
+    }
+
+    async fn install_with(self, conda: &Path, prefix: &Path) -> Result<()> {
+        let packages = match self {
+            Self::Kubernetes(version) => {
+                ["server", "client"].map(|part| format!("kubernetes-{part}={}", version.without_prefix())).into()
+            }
+            Self::Etcd => vec!["etcd>=3.4".to_owned()],
+        };
+        let options = [
+            "create",
+            "--yes",
+            "--override-channels",
+            "--channel",
+            "conda-forge",
+            "--prefix",
+            &prefix.to_string_lossy(),
+        ]
+        .map(str::to_owned);
+        let arguments = [&options[..], &packages].concat();
+        report::pending(format!("getting {self} from conda-forge"));
+        report::emit(Event::Transfer { name: &self.to_string(), bytes: 0, total: None });
+        let invocation = Invocation {
+            program: conda,
+            arguments: &arguments,
+            folder: Path::new("/"),
+            stdin: &[],
+            stdout: Stdout::Show,
+        };
+        let outcome = invocation.run(|line| report::debug(line)).await;
+        report::emit(Event::TransferEnded);
+        outcome?;
+        self.programs().iter().try_for_each(|name| {
+            ensure!(prefix.join("bin").join(name).is_file(), "the package has no {name}");
+            Ok(())
+        })
+    }
+}
+
+fn architecture() -> Result<&'static str> {
+    Ok(match std::env::consts::ARCH {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        "powerpc64" => "ppc64le",
+        "s390x" => "s390x",
+        other => bail!("there are no official releases for {other}"),
+    })
+}
+
+async fn download_kubernetes(base: &str, version: &Version, programs: &[&str], bin: &Path) -> Result<()> {
+    let downloader = Downloader::new()?;
+    for name in programs {
+        report::pending(format!("downloading {name} {version}"));
+        let url = format!("{base}/{version}/bin/linux/{}/{name}", architecture()?);
+        let published = downloader.text(&format!("{url}.sha256")).await?;
+        let sha256 = published.split_whitespace().next().with_context(|| format!("{name}.sha256 is empty"))?;
+        downloader.file(&url, sha256, &bin.join(name)).await?;
+    }
+    Ok(())
+}
+
+async fn download_etcd(base: &str, bin: &Path) -> Result<()> {
+    report::pending(format!("downloading etcd {ETCD_VERSION}"));
+    let downloader = Downloader::new()?;
+    let folder = format!("etcd-{ETCD_VERSION}-linux-{}", architecture()?);
+    let name = format!("{folder}.tar.gz");
+    let sums = downloader.text(&format!("{base}/{ETCD_VERSION}/SHA256SUMS")).await?;
+    let sha256 =
+        sums.lines().find(|line| line.trim_end().ends_with(&name)).and_then(|line| line.split_whitespace().next());
+    let archive = bin.join(&name);
+    let sha256 = sha256.with_context(|| format!("SHA256SUMS does not list {name}"))?;
+    downloader.file(&format!("{base}/{ETCD_VERSION}/{name}"), sha256, &archive).await?;
+
+    // One entry is copied to a path of our choosing, so no path in the archive is ever followed.
+    let mut entries = tar::Archive::new(flate2::read::GzDecoder::new(fs_err::File::open(&archive)?));
+    let wanted = Path::new(&folder).join("etcd");
+    let entry = entries.entries()?.flatten().find(|entry| entry.path().is_ok_and(|path| path == wanted));
+    let entry = entry.with_context(|| format!("{name} does not hold {}", wanted.display()))?;
+    ensure!(
+        entry.size() <= LARGEST_PROGRAM,
+        "etcd in {name} is larger than the limit of {} MiB",
+        LARGEST_PROGRAM >> 20
+    );
+    let mut program = fs_err::File::create(bin.join("etcd"))?;
+    std::io::copy(&mut entry.take(LARGEST_PROGRAM), &mut program)?;
+    program.sync_all()?;
+    files::remove(&archive)
+}

@@ -1,0 +1,79 @@
+//! Values that must never be shown. Inputs mark them; everything that is printed or saved passes through [`redact`].
+
+use std::{cmp::Reverse, collections::BTreeSet, sync::Mutex};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+
+use crate::report::locked;
+
+pub const MASK: &str = "[redacted]";
+
+/// Masking anything shorter would blank out ordinary words and numbers.
+const SHORTEST: usize = 6;
+const SHORTEST_LINE: usize = 16;
+
+/// Longest first, so that a value is masked whole before any part of it.
+static MARKED: Mutex<BTreeSet<(Reverse<usize>, String)>> = Mutex::new(BTreeSet::new());
+
+/// Marks a value, along with the spellings that it takes in Secrets and in quoted error messages.
+pub fn mark(value: &str) {
+    let trimmed = value.trim();
+    if trimmed.len() < SHORTEST {
+        return;
+    }
+    let quoted = serde_json::Value::from(trimmed).to_string();
+    let mut forms = vec![
+        trimmed.to_owned(),
+        quoted[1..quoted.len() - 1].to_owned(),
+        BASE64_STANDARD.encode(value),
+        BASE64_STANDARD.encode(trimmed),
+    ];
+    forms.extend(BASE64_STANDARD.decode(trimmed).ok().and_then(|bytes| String::from_utf8(bytes).ok()));
+    // Logs are written line by line, which would split a PEM key.
+    let lines = trimmed.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_LINE && !line.contains(' '));
+    forms.extend(lines.map(str::to_owned));
+    let forms = forms.into_iter().filter(|form| form.len() >= SHORTEST);
+    locked(&MARKED).extend(forms.map(|form| (Reverse(form.len()), form)));
+}
+
+/// Whether a variable or field of this name is likely to hold a credential.
+pub fn is_sensitive_name(name: &str) -> bool {
+    let name = name.to_ascii_uppercase().replace(['_', '-'], "");
+    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    let only_refers = ["NAME", "NAMESPACE", "REF", "TTL"].iter().any(|word| name.ends_with(word));
+    let is_key = name.ends_with("KEY") && name != "KEY" && !has(&["PUBLIC", "AUTHORIZED", "SSH", "TOPOLOGY"]);
+    !only_refers && (is_key || has(&["PASSW", "SECRET", "TOKEN", "CREDENTIAL", "PRIVATEKEY", "B64"]))
+}
+
+pub fn redact(text: &str) -> String {
+    let marked = locked(&MARKED);
+    marked
+        .iter()
+        .filter(|(_, secret)| text.contains(secret))
+        .fold(text.to_owned(), |text, (_, secret)| text.replace(secret, MASK))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marked_value_is_masked_plain_encoded_and_quoted() {
+        mark("pa\"ss-4711\n");
+        let encoded = BASE64_STANDARD.encode("pa\"ss-4711\n");
+        assert_eq!(
+            redact(&format!(r#"a pa"ss-4711 b {encoded} c pa\"ss-4711"#)),
+            "a [redacted] b [redacted] c [redacted]"
+        );
+    }
+
+    #[test]
+    fn names_of_credentials_are_told_from_names_that_refer_to_them() {
+        for name in ["VSPHERE_PASSWORD", "AWS_B64ENCODED_CREDENTIALS", "token", "certificateKey", "API_KEY"] {
+            assert!(is_sensitive_name(name), "{name}");
+        }
+        for name in ["AWS_SSH_KEY_NAME", "dataSecretName", "key", "SSH_AUTHORIZED_KEY", "REGION"] {
+            assert!(!is_sensitive_name(name), "{name}");
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! `${VAR}` substitution with clusterctl's results, which are not the shell's. `docs/init.md` lists the forms.
+
+mod parse;
+mod pattern;
+
+use std::collections::BTreeMap;
+
+use self::parse::{Expression, Operator, Piece, Place, Side};
+
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: {message}; write `$${{` for a literal `${{`")]
+pub struct SyntaxError {
+    line: usize,
+    message: &'static str,
+}
+
+#[derive(Debug)]
+pub struct Template<'a> {
+    pieces: Vec<Piece<'a>>,
+}
+
+pub type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+impl<'a> Template<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, SyntaxError> {
+        parse::template(text).map(|pieces| Self { pieces })
+    }
+
+    /// Each variable, with its default if it has one. As in clusterctl, the first mention decides.
+    pub fn variables(&self) -> BTreeMap<&'a str, Option<String>> {
+        let mut variables = BTreeMap::new();
+        for piece in &self.pieces {
+            let Piece::Expression(expression) = piece else { continue };
+            variables.entry(expression.name).or_insert_with(|| {
+                let written = expression.arguments.iter().map(|argument| match argument {
+                    Piece::Text(text) => text.to_string(),
+                    Piece::Expression(inner) => format!("${{{}}}", inner.name),
+                });
+                Some(written.collect::<String>()).filter(|default| !default.is_empty())
+            });
+        }
+        variables
+    }
+
+    /// Every variable that can affect the result, nested ones included.
+    pub fn mentions(&self) -> Vec<&'a str> {
+        let mut names = Vec::new();
+        let mut pieces: Vec<&Piece<'a>> = self.pieces.iter().collect();
+        while let Some(piece) = pieces.pop() {
+            if let Piece::Expression(expression) = piece {
+                names.push(expression.name);
+                pieces.extend(&expression.arguments);
+            }
+        }
+        names
+    }
+
+    /// The required variables that have no value, sorted.
+    pub fn missing(&self, lookup: Lookup<'_>) -> Vec<String> {
+        let unset = self.variables().into_iter().filter(|(name, default)| default.is_none() && lookup(name).is_none());
+        unset.map(|(name, _)| name.to_owned()).collect()
+    }
+
+    /// Inserts each value once, literally. A variable without a value is empty.
+    pub fn render(&self, lookup: Lookup<'_>) -> String {
+        self.pieces.iter().map(|piece| evaluate(piece, lookup)).collect()
+    }
+}
+
+fn evaluate<'a>(piece: &'a Piece<'_>, lookup: Lookup<'_>) -> std::borrow::Cow<'a, str> {
+    match piece {
+        Piece::Text(text) => text.as_ref().into(),
+        Piece::Expression(Expression { name, operator, arguments }) => {
+            let arguments: Vec<_> = arguments.iter().map(|argument| evaluate(argument, lookup)).collect();
+            let arguments: Vec<&str> = arguments.iter().map(AsRef::as_ref).collect();
+            operate(*operator, lookup(name).unwrap_or_default(), &arguments).into()
+        }
+    }
+}
+
+fn operate(operator: Operator, value: String, arguments: &[&str]) -> String {
+    let change_first = |change: fn(&str) -> String| {
+        let (first, rest) = value.split_at(value.chars().next().map_or(0, char::len_utf8));
+        change(first) + rest
+    };
+    match (operator, arguments) {
+        (Operator::Default, _) if value.is_empty() => arguments.concat(),
+        (Operator::Length, _) => value.len().to_string(),
+        (Operator::Upper { all: true }, _) => value.to_uppercase(),
+        (Operator::Lower { all: true }, _) => value.to_lowercase(),
+        (Operator::Upper { all: false }, _) => change_first(str::to_uppercase),
+        (Operator::Lower { all: false }, _) => change_first(str::to_lowercase),
+        (Operator::Substring, [offset, length @ ..]) => substring(&value, offset, length.first()).unwrap_or(value),
+        (Operator::Trim { side, longest }, [glob]) => pattern::trim(&value, glob, side, longest),
+        (Operator::Replace(Place::First), [from, to @ ..]) => value.replacen(from, &to.concat(), 1),
+        (Operator::Replace(Place::All), [from, to @ ..]) => value.replace(from, &to.concat()),
+        (Operator::Replace(Place::At(Side::Start)), [from, to]) => {
+            value.strip_prefix(from).map(|rest| format!("{to}{rest}")).unwrap_or(value)
+        }
+        (Operator::Replace(Place::At(Side::End)), [from, to]) => {
+            value.strip_suffix(from).map(|rest| format!("{rest}{to}")).unwrap_or(value)
+        }
+        _ => value,
+    }
+}
+
+/// Counts in bytes. `None` when a bound is not an integer.
+fn substring(value: &str, offset: &str, length: Option<&&str>) -> Option<String> {
+    let offset: isize = offset.parse().ok()?;
+    let start = if offset < 0 { value.len().saturating_add_signed(offset) } else { offset.unsigned_abs() };
+    let end = match length {
+        Some(length) => start.saturating_add_signed(length.parse().ok()?).min(value.len()),
+        None => value.len(),
+    };
+    Some(String::from_utf8_lossy(value.as_bytes().get(start..end).unwrap_or_default()).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn lookup(name: &str) -> Option<String> {
+        let values = [("A", "abcabc"), ("P", "a/b/c"), ("E", ""), ("D", "x$$y${A}"), ("W", "éß")];
+        values.iter().find(|(known, _)| *known == name).map(|(_, value)| value.to_string())
+    }
+
+    #[test]
+    fn expressions_give_clusterctls_results() {
+        let cases = [
+            ("${A} ${ A }", "abcabc abcabc"),
+            (r"$A $(A) a\\b", r"$A $(A) a\\b"),
+            ("$${A} $$${A} a$$b", "${A} $abcabc a$b"),
+            ("${E:=d}${E=d}${U:-d}${U:+d}${U:?d}${A:+d}", "dddddabcabc"),
+            ("${U:-x${A}y}${U:-$$}${U:-{}}", "xabcabcy$${}"),
+            ("${A:1:2} ${A: -2} ${A:4} ${A:9}", "bc abcabc bc "),
+            ("${A^} ${A^^} ${#A}", "Abcabc ABCABC 6"),
+            ("${A/b/X} ${A//b/} ${A/#a/X} ${A/%c/X} ${A/#a/}", "aXcabc acac Xbcabc abcabX abcabc"),
+            (r"${P//\//-} ${P#*/} ${P##*/} ${P%/*} ${P%%/*} ${A#[a-b]?}", "a-b-c b/c c a/b a cabc"),
+            ("${D}", "x$$y${A}"),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(Template::parse(text).unwrap().render(&lookup), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_first_mention_decides_whether_a_variable_is_required() {
+        let template = Template::parse("${Z} ${Z:-d} ${U:-d} ${U} ${V:-} ${E} ${N:-${M}}").unwrap();
+        assert_eq!(template.missing(&lookup), ["V", "Z"]);
+    }
+
+    #[test]
+    fn a_malformed_expression_names_its_line() {
+        for text in ["${A-d}", "${A.b}", "${}", "${ A:-d }", "${A/b}", "${A", &"${A:-".repeat(500)] {
+            assert_eq!(Template::parse(&format!("a\n{text}")).unwrap_err().line, 2, "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn escaping_every_dollar_keeps_any_text(text in r"(\$\{W[:#%/^][-0-9*?\[\]/\\:é]{0,5}\}|[${}W]){0,4}") {
+            if let Ok(template) = Template::parse(&text) {
+                template.render(&lookup);
+            }
+            prop_assert_eq!(Template::parse(&text.replace('$', "$$")).unwrap().render(&lookup), text);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! An event as a line of a log.
+
+use console::style;
+use serde_json::json;
+
+use super::seconds;
+use crate::{
+    report::{Activity, Event, Level},
+    secrets,
+};
+
+pub struct Line<'a> {
+    pub level: Level,
+    event: &'static str,
+    activity: Option<&'a Activity>,
+    text: String,
+}
+
+/// Masks secrets, and keeps a server's or a hook's text from steering the terminal.
+pub fn sanitized(text: &str) -> String {
+    let plain = secrets::redact(&console::strip_ansi_codes(text));
+    plain.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ")
+}
+
+impl<'a> Line<'a> {
+    pub fn of(event: Event<'a>) -> Option<Self> {
+        let step = |event, activity: &'a Activity, text: String| (Level::Info, event, Some(activity), text);
+        let (level, event, activity, text) = match event {
+            Event::Message(level, text) => (level, "message", None, text.to_owned()),
+            Event::Started(activity) => step("started", activity, activity.name.clone()),
+            Event::Pending(activity) => {
+                step("pending", activity, format!("waiting: {}", activity.pending().replace('\n', " | ")))
+            }
+            Event::Finished { activity, elapsed, succeeded } => {
+                let outcome = if succeeded { "done" } else { "stopped" };
+                step(outcome, activity, format!("{}: {outcome} in {}", activity.name, seconds(elapsed)))
+            }
+            Event::Transfer { .. } | Event::TransferEnded | Event::LogTo(_) => return None,
+        };
+        Some(Self { level, event, activity, text: sanitized(&text) })
+    }
+
+    fn level_name(&self) -> &'static str {
+        match self.level {
+            Level::Debug => "debug",
+            Level::Info => "info",
+            Level::Warning => "warning",
+            Level::Error => "error",
+        }
+    }
+
+    pub fn plain(&self) -> String {
+        let label = style(format!("{}:", self.level_name())).for_stderr().bold();
+        match self.level {
+            Level::Info => format!("{}\n", self.text),
+            Level::Debug => format!("{} {}\n", label.dim(), self.text),
+            Level::Warning => format!("{} {}\n", label.yellow(), self.text),
+            Level::Error => format!("{} {}\n", label.red(), self.text),
+        }
+    }
+
+    pub fn timestamped(&self) -> String {
+        let prefix = match (self.activity, self.level) {
+            (Some(activity), _) => format!("[{}] ", activity.stage),
+            (None, Level::Info) => String::new(),
+            (None, _) => format!("{}: ", self.level_name()),
+        };
+        format!("{:.3} {prefix}{}\n", jiff::Timestamp::now(), self.text)
+    }
+
+    pub fn json(&self) -> String {
+        let mut line = json!({"time": format!("{:.3}", jiff::Timestamp::now()), "level": self.level_name(), "event": self.event, "message": self.text});
+        if let Some(activity) = self.activity {
+            line["stage"] = activity.stage.as_str().into();
+            line["step"] = activity.name.as_str().into();
+        }
+        format!("{line}\n")
+    }
+}

@@ -1,0 +1,142 @@
+//! The only code that prints. Data goes to stdout; progress, warnings and errors go to stderr and the log file.
+
+mod lines;
+mod reply;
+pub mod table;
+mod tree;
+
+use std::{
+    fs::File,
+    io::{IsTerminal, Write},
+    os::unix::fs::OpenOptionsExt,
+    sync::{Arc, Mutex},
+};
+
+use anyhow::Result;
+
+pub use self::reply::{Format, Reply};
+use self::{lines::Line, tree::Tree};
+use crate::{
+    exit::Exit,
+    report::{self, Event, Level, locked},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+pub struct Settings {
+    pub log_format: LogFormat,
+    pub least_level: Level,
+    /// Whether the command runs long enough for progress to be of use.
+    pub shows_progress: bool,
+}
+
+enum LogFile {
+    /// The asset directory is not open yet, and may never be.
+    Awaited(String),
+    Open(File),
+    Unwanted,
+}
+
+#[derive(Clone)]
+pub struct Ui(Arc<Screen>);
+
+struct Screen {
+    settings: Settings,
+    tree: Option<Tree>,
+    log: Mutex<LogFile>,
+}
+
+impl Ui {
+    pub fn install(settings: Settings) -> Self {
+        let is_live = settings.shows_progress
+            && settings.log_format == LogFormat::Text
+            && settings.least_level == Level::Info
+            && std::io::stderr().is_terminal()
+            && std::env::var_os("TERM").is_some_and(|term| term != "dumb")
+            && std::env::var_os("CI").is_none_or(|flag| flag.is_empty() || flag == "false");
+        let log = if settings.shows_progress { LogFile::Awaited(String::new()) } else { LogFile::Unwanted };
+        let screen = Arc::new(Screen { tree: is_live.then(Tree::new), settings, log: log.into() });
+        let sink = screen.clone();
+        report::install(move |event| sink.show(event));
+        Self(screen)
+    }
+
+    /// Shows what is about to be lost, and goes on only with the user's consent.
+    pub fn confirm(&self, heading: &str, items: &[String], yes: bool) -> Result<()> {
+        const MOST_SHOWN: usize = 40;
+        let more = items.len().checked_sub(MOST_SHOWN + 1).map(|more| format!("and {} more", more + 1));
+        let list: String = items.iter().take(MOST_SHOWN).chain(&more).map(|item| format!("\n  {item}")).collect();
+        let can_ask = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+        match (yes, can_ask) {
+            (true, _) => Ok(report::info(format!("{heading}{list}"))),
+            (false, false) => {
+                Err(Exit::Usage
+                    .error(format!("{heading}{list}\nThere is no terminal to ask on; pass --yes to go ahead.")))
+            }
+            (false, true) => {
+                self.settle();
+                print_error_stream(&format!("{heading}{list}\n"));
+                let answer = dialoguer::Confirm::new().with_prompt("Go ahead?").default(false).interact();
+                let _ = console::Term::stderr().show_cursor();
+                match answer {
+                    Ok(true) => Ok(()),
+                    Ok(false) => Err(Exit::Other.error("cancelled; nothing was deleted")),
+                    Err(_) => Err(Exit::Signal(2).error("cancelled; nothing was deleted")),
+                }
+            }
+        }
+    }
+
+    /// Leaves the progress so far on the screen as plain text.
+    pub fn settle(&self) {
+        self.0.tree.iter().for_each(Tree::settle);
+    }
+}
+
+impl Screen {
+    fn show(&self, event: Event<'_>) {
+        if let Event::LogTo(path) = event {
+            let opened = File::options().create(true).append(true).mode(0o600).open(path);
+            let mut log = locked(&self.log);
+            if let (LogFile::Awaited(so_far), Ok(mut file)) = (&*log, opened) {
+                let _ = file.write_all(so_far.as_bytes());
+                *log = LogFile::Open(file);
+            }
+        }
+        if let Some(tree) = &self.tree {
+            tree.update(event);
+        }
+        let Some(line) = Line::of(event) else { return };
+        match &mut *locked(&self.log) {
+            LogFile::Awaited(so_far) => so_far.push_str(&line.timestamped()),
+            LogFile::Open(file) => drop(file.write_all(line.timestamped().as_bytes())),
+            LogFile::Unwanted => {}
+        }
+        let is_message = matches!(event, Event::Message(..));
+        let level = if is_message || self.settings.shows_progress { line.level } else { Level::Debug };
+        match &self.tree {
+            _ if level < self.settings.least_level => {}
+            Some(tree) if is_message => tree.print_above(&line.plain()),
+            Some(_) => {}
+            None if self.settings.log_format == LogFormat::Json => print_error_stream(&line.json()),
+            None if self.settings.shows_progress && level < Level::Error => print_error_stream(&line.timestamped()),
+            None => print_error_stream(&line.plain()),
+        }
+    }
+}
+
+/// Unlike `eprint!`, this does not panic when nobody is listening.
+fn print_error_stream(text: &str) {
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+pub fn seconds(elapsed: std::time::Duration) -> String {
+    match elapsed.as_secs() {
+        0..60 => format!("{:.1}s", elapsed.as_secs_f64()),
+        whole => format!("{}m{:02}s", whole / 60, whole % 60),
+    }
+}
