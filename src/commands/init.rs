@@ -43,7 +43,8 @@ pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> 
     };
     let plan = install::plan(&plane.client, &selection, &options);
     if arguments.dry_run {
-        return Ok(reply.plan(&engine.dry_run(plan).await?));
+        reply.plan(&engine.dry_run(plan).await?);
+        return Ok(());
     }
     let outcome = engine.run(plan).await;
     reply.timings(engine);

@@ -80,7 +80,10 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Get(Get::Providers { .. }) => get::providers(context, reply).await,
         Verb::Get(Get::Kubeconfig(arguments)) => get::kubeconfig(arguments, context, reply).await,
         Verb::Completion { shell } => completion::run(*shell, reply),
-        Verb::Version { output } => Ok(version::run(*output, reply)),
+        Verb::Version { output } => {
+            version::run(*output, reply);
+            Ok(())
+        }
         Verb::Balancer { port, backends } => balancer::serve(*port, backends.clone()).await,
     }
 }

@@ -121,7 +121,10 @@ impl Member {
             .with("allow-privileged", "true")
             .with("service-account-issuer", "https://kubernetes.default.svc.cluster.local")
             .with("service-account-signing-key-file", self.service_account_key()?)
-.with("service-account-key-file", self.file("service-account.pub", &pki::public_key(&self.trust.service_account_key)?)?)
+            .with(
+                "service-account-key-file",
+                self.file("service-account.pub", &pki::public_key(&self.trust.service_account_key)?)?,
+            )
             .with("requestheader-client-ca-file", self.file("front-proxy-ca.crt", &front_proxy.identity.certificate)?)
             .with("requestheader-allowed-names", FRONT_PROXY_CLIENT)
             .with("requestheader-username-headers", "X-Remote-User")

@@ -24,6 +24,7 @@ use crate::{
 
 const AT_ONCE: usize = 8;
 const REQUEST_LIMIT: Duration = Duration::from_secs(65);
+const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const PROBE_LIMIT: Duration = Duration::from_secs(3);
 const FIRST_CONTACT_LIMIT: Duration = Duration::from_secs(8);
 const FIRST_CONTACT_RETRIES: Duration = Duration::from_secs(3);
@@ -95,7 +96,7 @@ impl Client {
     pub fn new(access: &Access) -> Result<Self, ApiError> {
         let mut config = access.config.clone();
         config.default_retry = false;
-        config.connect_timeout = Some(FIRST_CONTACT_LIMIT);
+        config.connect_timeout = Some(CONNECT_LIMIT);
         config.headers.push((header::USER_AGENT, HeaderValue::from_static(concat!("ctl/", env!("CARGO_PKG_VERSION")))));
         Ok(Self(Arc::new(Shared {
             connection: Mutex::new(connect(&config)?),

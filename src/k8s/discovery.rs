@@ -19,10 +19,12 @@ pub struct Resource {
     pub listable: bool,
 }
 
+type Slot = tokio::sync::Mutex<Option<Arc<Value>>>;
+
 /// Discovery documents by path. Each has its own lock, so that concurrent callers share one request.
 #[derive(Default)]
 pub(super) struct Catalog {
-    documents: Mutex<HashMap<String, Arc<tokio::sync::Mutex<Option<Arc<Value>>>>>>,
+    documents: Mutex<HashMap<String, Arc<Slot>>>,
     /// By API version and kind, and by group and kind for the preferred version.
     resources: Mutex<HashMap<(String, String), Resource>>,
 }

@@ -279,7 +279,10 @@ mod tests {
     #[tokio::test]
     async fn a_dry_run_performs_no_check_that_follows_a_change() {
         let log = RefCell::new(Vec::new());
-        let work = async |name| Ok(log.borrow_mut().push(name));
+        let work = async |name| {
+            log.borrow_mut().push(name);
+            Ok(())
+        };
         let mut plan = Plan::default();
         plan.then(Step::new("s", "check").read_only(), work("check"));
         plan.then(Step::new("s", "write"), work("write"));

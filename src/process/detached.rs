@@ -67,7 +67,8 @@ impl Detached {
         }
         // A dead process stays in `ps` until init collects it, which a container's init may never do.
         let started = Instant::now();
-        let lingers = |process: &Self| started.elapsed() < COLLECTION_PATIENCE && test_kill_process(process.pid).is_ok();
+        let lingers =
+            |process: &Self| started.elapsed() < COLLECTION_PATIENCE && test_kill_process(process.pid).is_ok();
         while processes.iter().any(|process| process.is_running() || lingers(process)) {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }

@@ -47,8 +47,6 @@ impl Server {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir("/").stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
         command.env_clear().envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        // Go's default spends about a third of an API server's start on collecting garbage.
-        command.env("GOGC", "300");
         Ok(command)
     }
 

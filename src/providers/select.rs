@@ -186,7 +186,10 @@ fn check_contracts(
     let checked = refuse(exit, &mismatches.collect::<Vec<_>>())
         .and_then(|()| refuse(Exit::Invalid, &new().flat_map(Components::misnamed_crds).collect::<Vec<_>>()));
     match checked {
-        Err(error) if !validate => Ok(report::warn(format!("going on because of --validate=false: {error}"))),
+        Err(error) if !validate => {
+            report::warn(format!("going on because of --validate=false: {error}"));
+            Ok(())
+        }
         checked => checked,
     }
 }

@@ -123,7 +123,7 @@ pub async fn store_bootstrap_data(
     let secrets: Vec<Object> =
         data.iter().map(secret).filter(|secret| !record.retired.contains(&secret.id())).collect();
     let change = client.converge_all(&secrets).await?;
-    ledger.edit(|record| record.bootstrap_secrets = secrets.iter().map(Object::id).collect());
+    ledger.edit(|record| record.bootstrap_secrets = data.keys().map(|role| secret_id(&site.cluster, role)).collect());
     Ok(change.max(match call {
         Some(call) => call.finish(ledger).await?,
         None => ledger.update(|record| drop(record.hooks.remove(&Hook::BootstrapData))).await?,

@@ -59,7 +59,8 @@ pub fn infrastructure(id: &ObjectId, seen: &Seen) -> Result<Readiness<Object>> {
         (true, None) => "it has no control plane endpoint yet",
         (false, _) => "its infrastructure is not ready",
     };
-    let provider = referent(cluster, "/spec/infrastructureRef", seen).filter(|object| status::condition(object, "Ready").is_some_and(|ready| !ready.is_true()));
+    let provider = referent(cluster, "/spec/infrastructureRef", seen)
+        .filter(|object| status::condition(object, "Ready").is_some_and(|ready| !ready.is_true()));
     let lines = std::iter::once(describe(cluster, state)).chain(provider.map(|object| describe(object, "not ready")));
     Ok(Readiness::Pending(lines.collect::<Vec<_>>().join("\n")))
 }

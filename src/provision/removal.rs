@@ -72,9 +72,10 @@ pub async fn await_container(client: &Client, id: &ObjectId) -> Result<()> {
     let gone = view.until(|seen| {
         Ok(Readiness::unless(seen.get(id).filter(|object| object.is_deleting()).map(blocker).as_slice()))
     });
-    tokio::time::timeout(NAMESPACE_PATIENCE, gone)
-        .await
-        .unwrap_or_else(|_| Ok(report::warn(format!("{id} is empty, and still being deleted"))))
+    tokio::time::timeout(NAMESPACE_PATIENCE, gone).await.unwrap_or_else(|_| {
+        report::warn(format!("{id} is empty, and still being deleted"));
+        Ok(())
+    })
 }
 
 async fn contents(client: &Client, container: &ObjectId) -> Result<Vec<Object>, ApiError> {

@@ -72,7 +72,10 @@ impl Ui {
         let list: String = items.iter().take(MOST_SHOWN).chain(&more).map(|item| format!("\n  {item}")).collect();
         let can_ask = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
         match (yes, can_ask) {
-            (true, _) => Ok(report::info(format!("{heading}{list}"))),
+            (true, _) => {
+                report::info(format!("{heading}{list}"));
+                Ok(())
+            }
             (false, false) => {
                 Err(Exit::Usage
                     .error(format!("{heading}{list}\nThere is no terminal to ask on; pass --yes to go ahead.")))

@@ -1,0 +1,132 @@
+//! `destroy` against a scripted provider.
+
+use std::{path::Path, process::Stdio};
+
+use ctl::manifest::{ObjectId, capi::Contract};
+use tokio::io::AsyncWriteExt;
+
+use crate::support::{
+    apply, exists,
+    provider::{ALL_HOOKS, DESTROY, FAKE, FINALIZER, PROVISION, Scene, write_machine},
+    workspace::Running,
+};
+
+under_both_contracts!(the_cluster_goes_first_and_its_blocker_is_named);
+
+async fn the_cluster_goes_first_and_its_blocker_is_named(contract: Contract) {
+    let scene = Scene::new(contract, "teardown").await;
+    scene.configure(&format!("{ALL_HOOKS}timeouts: {{destroy: 2s}}"));
+    scene.workspace.ok(PROVISION).await;
+    scene.proxy.take_writes();
+    scene
+        .workspace
+        .run("destroy cluster demo")
+        .await
+        .expect(2, "Cluster teardown/demo\n")
+        .expect(2, "Secret teardown/credentials")
+        .expect(2, "--yes");
+    assert!(scene.workspace.ok("destroy cluster demo --dry-run").await.stdout.contains("Run hook preDestroy"));
+    assert_eq!(scene.proxy.take_writes(), [""; 0]);
+
+    scene.provider.direct(|script| script.deletes = false);
+    scene.workspace.run(DESTROY).await.expect(7, &format!("Cluster teardown/demo: held by finalizer {FINALIZER}"));
+    assert!(scene.get("Secret", "credentials").await.is_some() && scene.get("Secret", "demo-ca").await.is_some());
+    scene.workspace.run(PROVISION).await.expect(3, "is being deleted");
+
+    scene.provider.direct(|script| script.deletes = true);
+    scene.configure(ALL_HOOKS);
+    scene.workspace.ok("destroy --dir clusters/demo --yes").await;
+    assert!(!exists(&scene.client, &ObjectId::namespace("teardown")).await);
+    assert!(!scene.workspace.path("clusters/demo/auth").exists());
+    for again in [DESTROY, "destroy cluster demo", "destroy --dir clusters/demo"] {
+        assert_eq!(scene.workspace.ok(&format!("{again} -o json")).await.json()["changed"], false);
+    }
+    assert_eq!(scene.finished_hooks()[4..], ["preDestroy", "postDestroy"]);
+}
+
+#[tokio::test]
+async fn the_name_alone_is_enough_and_nobody_elses_object_goes() {
+    let scene = Scene::new(Contract::V1beta2, "sharing").await;
+    let workspace = &scene.workspace;
+    workspace.write(
+        "capi/identity.yaml",
+        format!("{{apiVersion: {FAKE}/v1beta2, kind: FakeIdentity, metadata: {{name: shared}}}}"),
+    );
+    workspace.write("second.yaml", workspace.read("install-config.yaml").replace("name: demo", "name: twin"));
+    workspace.ok(PROVISION).await;
+    apply(&scene.client, "{apiVersion: v1, kind: ConfigMap, metadata: {name: theirs, namespace: sharing}}").await;
+    workspace.write("capi/borrowed.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: theirs}, data: {a: b}}");
+    workspace.ok("provision -f second.yaml --wait machines").await;
+    std::fs::remove_dir_all(workspace.path("clusters")).unwrap();
+
+    workspace
+        .run("destroy cluster twin --yes")
+        .await
+        .expect(3, "namespace default has no cluster twin, but sharing has");
+    workspace.ok("destroy cluster demo -n sharing --yes").await;
+    let identity = ObjectId::new(FAKE, "FakeIdentity", "", "shared");
+    assert!(scene.get("Secret", "credentials").await.is_some() && exists(&scene.client, &identity).await);
+    workspace
+        .run("destroy cluster twin -n sharing --yes")
+        .await
+        .expect(0, "keeping Namespace sharing: it holds ConfigMap sharing/theirs");
+    assert_eq!(
+        (scene.objects().await, exists(&scene.client, &identity).await),
+        (vec!["ConfigMap/theirs".into()], false)
+    );
+    assert!(!workspace.path("clusters").exists());
+}
+
+#[tokio::test]
+async fn destroy_bootstrap_removes_only_that_machine_and_its_secret() {
+    let scene = Scene::new(Contract::V1beta2, "only-bootstrap").await;
+    write_machine(&scene.workspace, scene.contract, "bootstrap", "bootstrap");
+    scene.workspace.write(
+        "install-config.yaml",
+        scene.workspace.read("install-config.yaml").replace("{master:", "{bootstrap: data, master:"),
+    );
+    scene.workspace.ok(PROVISION).await;
+    let (gone, kept): (Vec<_>, Vec<_>) =
+        scene.objects().await.into_iter().partition(|object| object.ends_with("-bootstrap"));
+    assert_eq!(gone, ["FakeMachine/demo-bootstrap", "Machine/demo-bootstrap", "Secret/demo-bootstrap"]);
+    for command in
+        ["destroy bootstrap --dir clusters/demo --yes", "destroy bootstrap -f install-config.yaml", PROVISION]
+    {
+        scene.workspace.ok(command).await;
+        assert_eq!(scene.objects().await, kept);
+    }
+}
+
+#[tokio::test]
+async fn a_directory_keeps_the_users_own_files() {
+    let scene = Scene::new(Contract::V1beta2, "own-files").await;
+    scene.workspace.write("manifests/mine.yaml", "mine");
+    scene.workspace.write("local/mine", "mine");
+    scene.workspace.run(&format!("{PROVISION} --dir .")).await.expect(3, "holds local, but no metadata.json");
+    std::fs::remove_dir_all(scene.workspace.path("local")).unwrap();
+    scene.workspace.ok(&format!("{PROVISION} --dir .")).await;
+    scene.workspace.ok("destroy --dir . --yes").await;
+    assert_eq!(std::fs::read_dir(scene.workspace.path("manifests")).unwrap().count(), 1);
+    assert!(
+        scene.workspace.read("manifests/mine.yaml") == "mine" && scene.workspace.path("install-config.yaml").exists()
+    );
+}
+
+#[tokio::test]
+async fn on_a_terminal_it_draws_a_tree_and_asks_first() {
+    let mut scene = Scene::new(Contract::V1beta2, "terminal").await;
+    scene.workspace.set("TERM", "xterm");
+    scene.workspace.ok(PROVISION).await;
+    for (answer, code) in [(b"n", 1), (b"y", 0)] {
+        assert!(scene.get("Cluster", "demo").await.is_some());
+        let line = format!("stty cols 120 rows 40; {} destroy cluster demo", scene.workspace.binary.display());
+        let mut run = Running::start(
+            scene.workspace.command(Path::new("script")).args(["-qefc", &line, "/dev/null"]).stdin(Stdio::piped()),
+        );
+        run.until_it_says("Go ahead?").await;
+        run.stdin().write_all(answer).await.unwrap();
+        let screen = console::strip_ansi_codes(&run.finish().await.expect(code, "").stdout).into_owned();
+        assert!(screen.contains("✓ Management plane") && screen.contains("Machine terminal/demo-master-0"), "{screen}");
+    }
+    assert_eq!(scene.objects().await, [""; 0]);
+}

@@ -1,0 +1,301 @@
+//! `init` on real API servers, with small providers made here and with real releases.
+
+use std::path::Path;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use ctl::{
+    k8s::{Client, Query},
+    manifest::{self, Object, ObjectId},
+    pki::{Authority, KeyType, Subject},
+};
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use crate::support::{
+    apply, exists, http, names, optional_folder, proxy::Proxy, server::Server, set_status, workspace::Workspace,
+};
+
+const INIT: &str = "init -i fake --wait-providers=false";
+const PROVIDERS: [(&str, &str, &str, &str); 4] = [
+    ("cluster-api", "CoreProvider", "cluster-api", "core"),
+    ("kubeadm", "BootstrapProvider", "bootstrap-kubeadm", "bootstrap"),
+    ("kubeadm", "ControlPlaneProvider", "control-plane-kubeadm", "control-plane"),
+    ("fake", "InfrastructureProvider", "infrastructure-fake", "infrastructure"),
+];
+
+struct Management {
+    workspace: Workspace,
+    client: Client,
+    proxy: Proxy,
+    _server: Server,
+}
+
+impl Management {
+    async fn start(name: &str) -> Self {
+        let server = Server::start(name);
+        let management = Self {
+            workspace: Workspace::new(),
+            client: server.client().await,
+            proxy: Proxy::start(&server.kubeconfig).await,
+            _server: server,
+        };
+        management.workspace.write(".kube/config", management.proxy.kubeconfig());
+        management
+    }
+
+    /// Each provider has v1.0.0 for contract v1beta1, and v2.0.0 for v1beta2.
+    async fn with_small_providers(name: &str) -> Self {
+        let management = Self::start(name).await;
+        for (version, contract) in [("v1.0.0", "v1beta1"), ("v2.0.0", "v1beta2")] {
+            for (_, _, label, prefix) in PROVIDERS {
+                let (kind, group) = if prefix == "core" {
+                    ("Cluster", "cluster.x-k8s.io".into())
+                } else {
+                    ("Thing", format!("{prefix}.cluster.x-k8s.io"))
+                };
+                let fields = [
+                    ("LABEL", label),
+                    ("KIND", kind),
+                    ("PLURAL", &format!("{}s", kind.to_lowercase())),
+                    ("GROUP", &group),
+                    ("CONTRACT", contract),
+                ];
+                let components = fields
+                    .iter()
+                    .fold(include_str!("../fixtures/components.yaml").to_owned(), |text, (name, value)| {
+                        text.replace(&format!("_{name}_"), value)
+                    });
+                management.workspace.write(&format!("releases/{label}/{version}/{prefix}-components.yaml"), components);
+                management.workspace.write(
+                    &format!("releases/{label}/{version}/metadata.yaml"),
+                    include_str!("../fixtures/metadata.yaml"),
+                );
+            }
+        }
+        write_config(
+            &management.workspace,
+            &management.workspace.path("releases"),
+            "fake",
+            "latest",
+            "SHARED_SETTING: from-the-file",
+        );
+        management
+    }
+
+    async fn inventory(&self) -> Vec<String> {
+        let providers = self.workspace.ok("get providers -o json").await.json()["providers"].clone();
+        let line = |entry: &Value| ["name", "version", "namespace"].map(|key| entry[key].as_str().unwrap()).join(" ");
+        providers.as_array().unwrap().iter().map(line).collect()
+    }
+}
+
+pub fn write_config(workspace: &Workspace, releases: &Path, infrastructure: &str, version: &str, more: &str) {
+    let entry = |(name, kind, label, prefix): (&str, &str, &str, &str)| {
+        let path = format!("{label}/{version}/{prefix}-components.yaml").replace("fake", infrastructure);
+        json!({"name": name.replace("fake", infrastructure), "type": kind, "url": releases.join(path)})
+    };
+    workspace
+        .write(".config/cluster-api/clusterctl.yaml", format!("providers: {}\n{more}", json!(PROVIDERS.map(entry))));
+}
+
+/// cert-manager's kinds, with none of its programs.
+pub async fn install_cert_manager_crds(client: &Client, data: &Path) {
+    let objects = manifest::parse(
+        &std::fs::read_to_string(data.join("corpus/providers/cert-manager/v1.21.1/cert-manager.yaml")).unwrap(),
+    )
+    .unwrap();
+    client.converge_all(objects.iter().filter(|object| object.is_crd())).await.unwrap();
+}
+
+fn deployment(label: &str) -> ObjectId {
+    ObjectId::new("apps", "Deployment", &format!("{label}-system"), label)
+}
+
+#[tokio::test]
+async fn it_installs_records_and_then_leaves_alone() {
+    let mut management = Management::with_small_providers("init").await;
+    management.workspace.set("OWN_SETTING", "first");
+    let Management { workspace, client, proxy, .. } = &management;
+    workspace.write("releases/infrastructure-fake/v2.1.0/unfinished", "");
+    assert!(
+        workspace.ok(&format!("{INIT} --dry-run")).await.stdout.contains("Deployment cluster-api-system/cluster-api")
+    );
+    assert_eq!(proxy.take_writes(), [""; 0]);
+
+    workspace.run(INIT).await.expect(0, "skipping");
+    assert_eq!(proxy.take_writes().last().unwrap(), "PATCH providers/cluster-api");
+    assert_eq!(
+        management.inventory().await,
+        PROVIDERS.map(|(_, _, label, _)| format!("{label} v2.0.0 {label}-system"))
+    );
+    let installed = client.get(&deployment("infrastructure-fake")).await.unwrap().unwrap();
+    assert_eq!(installed["spec"]["template"]["spec"]["containers"][0]["args"], json!(["from-the-file", "first"]));
+    assert_eq!(
+        installed["metadata"]["labels"],
+        json!({"clusterctl.cluster.x-k8s.io": "", "cluster.x-k8s.io/provider": "infrastructure-fake"})
+    );
+
+    // Neither a newer release nor other variables make a repeated init change what runs.
+    for file in ["infrastructure-components.yaml", "metadata.yaml"] {
+        workspace.write(
+            &format!("releases/infrastructure-fake/v2.0.1/{file}"),
+            workspace.read(&format!("releases/infrastructure-fake/v2.0.0/{file}")),
+        );
+    }
+    management.workspace.set("OWN_SETTING", "second");
+    let Management { workspace, client, proxy, .. } = &management;
+    assert_eq!(workspace.ok(&format!("{INIT} -o json")).await.json()["changed"], false);
+    workspace.run("init -i fake:v2.0.1").await.expect(3, "v2.0.0 is installed").expect(3, "upgrade");
+    workspace.run("init -i fake -n elsewhere").await.expect(3, "installed in namespace infrastructure-fake-system");
+    workspace.run("init -i fak").await.expect(3, "did you mean `fake`?");
+    assert_eq!(proxy.take_writes(), [""; 0]);
+
+    client.delete(&deployment("infrastructure-fake")).await.unwrap();
+    workspace.ok(INIT).await;
+    assert_eq!(proxy.take_writes(), ["PATCH deployments/infrastructure-fake"]);
+}
+
+#[tokio::test]
+async fn everything_is_checked_before_the_first_write() {
+    let management = Management::with_small_providers("init-checks").await;
+    let Management { workspace, client, proxy, .. } = &management;
+    workspace
+        .run("init --core cluster-api:v1.0.0 -i fake:v2.0.0")
+        .await
+        .expect(3, "implements contract v1beta2, but the core provider implements v1beta1");
+    workspace.run("init -i fake:v3.0.0").await.expect(3, "its versions are: v2.0.0, v1.0.0");
+    let path = "releases/infrastructure-fake/v2.0.0/infrastructure-components.yaml";
+    workspace
+        .write(path, workspace.read(path) + "---\n{apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: a}}");
+    workspace.run(INIT).await.expect(8, "need cert-manager");
+    write_config(workspace, &workspace.path("releases"), "fake", "latest", "");
+    workspace
+        .run(INIT)
+        .await
+        .expect(3, "cluster-api: it needs SHARED_SETTING")
+        .expect(3, "infrastructure-fake: it needs SHARED_SETTING");
+
+    let foreign = include_str!("../../manifests/inventory-crd.yaml").replace("v1alpha3", "v1alpha2");
+    apply(client, &foreign).await;
+    for command in [INIT, "get providers"] {
+        workspace.run(command).await.expect(8, "does not serve v1alpha3");
+    }
+    assert_eq!(proxy.take_writes(), [""; 0]);
+}
+
+#[tokio::test]
+async fn a_v1beta1_cluster_gets_only_what_its_core_can_drive() {
+    let management = Management::with_small_providers("init-v1beta1").await;
+    management.workspace.ok("init --core cluster-api:v1.0.0 -b - -c - -n shared --wait-providers=false").await;
+    management.workspace.run("init -i fake:v2.0.0").await.expect(8, "the core provider implements v1beta1");
+    management.workspace.ok(&format!("{INIT} -n shared")).await;
+    assert_eq!(management.inventory().await, ["cluster-api v1.0.0 shared", "infrastructure-fake v1.0.0 shared"]);
+    management.proxy.take_writes();
+    management.workspace.ok(&format!("{INIT} --core cluster-api")).await;
+    assert_eq!(management.proxy.take_writes(), [""; 0]);
+}
+
+#[tokio::test]
+async fn a_killed_init_still_gets_its_default_providers() {
+    let management = Management::with_small_providers("init-killed").await;
+    for answered in [0, 3, 8, 12, 14, 16] {
+        let swallowed = management.proxy.swallow_write_after(answered);
+        let mut run = management.workspace.spawn(INIT);
+        tokio::select! {
+            () = swallowed => drop(run.signal(Signal::KILL).await),
+            finished = run.finish() => drop(finished.expect(0, "")),
+        }
+    }
+    management.proxy.restore();
+    management.workspace.ok(INIT).await;
+    assert_eq!(management.inventory().await.len(), 4);
+    assert_eq!(names(&management.client, Query::all("apps", "Deployment")).await.len(), 4);
+}
+
+#[tokio::test]
+async fn it_waits_for_pods_then_the_ca_then_an_answer_from_the_webhook() {
+    let management = Management::with_small_providers("init-wait").await;
+    let Management { workspace, client, .. } = &management;
+    let port = ctl::process::free_port().unwrap();
+    let path = "releases/cluster-api/v2.0.0/core-components.yaml";
+    workspace.write(
+        path,
+        workspace.read(path) + &include_str!("../fixtures/webhook.yaml").replace("_PORT_", &port.to_string()),
+    );
+    workspace
+        .run("init -b - -c - --wait-provider-timeout 2")
+        .await
+        .expect(7, "Deployment cluster-api-system/cluster-api: its controller has not seen it yet");
+
+    // With core recorded, this names no provider, and must still wait for the one that the first run chose.
+    let mut run = workspace.spawn("init -b - -c -");
+    let available = json!({"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1});
+    set_status(client, &client.get(&deployment("cluster-api")).await.unwrap().unwrap(), available).await.unwrap();
+    run.until_it_says("waiting: cert-manager has not injected a CA").await;
+
+    let authority = Authority::generate("webhook", KeyType::Ecdsa).unwrap();
+    let id = ObjectId::new("admissionregistration.k8s.io", "MutatingWebhookConfiguration", "", "core");
+    let mut webhooks = client.get(&id).await.unwrap().unwrap()["webhooks"].clone();
+    webhooks[0]["clientConfig"]["caBundle"] = BASE64_STANDARD.encode(&authority.identity.certificate).into();
+    client.patch(&id, &json!({"webhooks": webhooks})).await.unwrap();
+    run.until_it_says("failed calling webhook").await;
+
+    let listener = tokio::net::TcpListener::bind(("127.0.0.1", port)).await.unwrap();
+    http::serve(
+        listener,
+        Some(&authority.issue(Subject::server("webhook", &["127.0.0.1".into()])).unwrap()),
+        |request| async move {
+            let mut review: Value = serde_json::from_slice(request.body()).unwrap();
+            review["response"] = json!({"uid": review["request"]["uid"], "allowed": true});
+            http::respond(200, review.to_string())
+        },
+    );
+    run.finish().await.expect(0, "");
+    assert!(!exists(client, &manifest::capi::cluster_id("cluster-api-system", "ctl-webhook-probe")).await);
+}
+
+async fn installs_real_releases(version: &str, more: &str) {
+    let Some(data) = optional_folder("CTL_TEST_DATA") else { return };
+    let management = Management::start(&format!("init-{version}")).await;
+    let Management { workspace, client, proxy, .. } = &management;
+    install_cert_manager_crds(client, &data).await;
+    let releases = data.join("corpus/providers");
+    write_config(workspace, &releases, "docker", version, "");
+    let init = format!("init -i docker --wait-providers=false {more}");
+    workspace.ok(&init).await;
+
+    let namespaces =
+        ["capi-system", "capi-kubeadm-bootstrap-system", "capi-kubeadm-control-plane-system", "capd-system"];
+    for (entry, ((_, _, label, prefix), namespace)) in
+        management.inventory().await.iter().zip(PROVIDERS.into_iter().zip(namespaces))
+    {
+        let label = label.replace("fake", "docker");
+        assert_eq!(*entry, format!("{label} {version} {namespace}"));
+        let objects: Vec<Object> = manifest::parse(
+            &std::fs::read_to_string(releases.join(format!("{label}/{version}/{prefix}-components.yaml"))).unwrap(),
+        )
+        .unwrap();
+        for object in objects {
+            let live = client.get_like(&object).await.unwrap();
+            assert_eq!(
+                live.as_ref().and_then(|live| live.label("cluster.x-k8s.io/provider")),
+                Some(label.as_str()),
+                "{object:?}"
+            );
+        }
+    }
+    assert_eq!(management.inventory().await.len(), 4);
+    proxy.take_writes();
+    workspace.ok(&init).await;
+    assert_eq!(proxy.take_writes(), [""; 0]);
+}
+
+#[tokio::test]
+async fn real_v1beta2_releases_install_and_a_second_init_writes_nothing() {
+    installs_real_releases("v1.13.5", "--core cluster-api -b kubeadm -c kubeadm").await;
+}
+
+#[tokio::test]
+async fn real_v1beta1_releases_install_and_a_second_init_writes_nothing() {
+    installs_real_releases("v1.10.10", "").await;
+}

@@ -1,0 +1,31 @@
+//! The real binary against real API servers. One test binary, so that the tests link once and share servers.
+
+/// Runs each `async fn(Contract)` of a module as two tests, one for each contract.
+macro_rules! under_both_contracts {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[tokio::test]
+            async fn v1beta1() {
+                super::$test(ctl::manifest::capi::Contract::V1beta1).await;
+            }
+
+            #[tokio::test]
+            async fn v1beta2() {
+                super::$test(ctl::manifest::capi::Contract::V1beta2).await;
+            }
+        }
+    )*};
+}
+
+mod cli;
+mod destroy;
+mod embedded;
+mod hooks;
+mod init;
+mod local;
+mod programs;
+mod provision;
+mod resume;
+#[path = "../support/mod.rs"]
+mod support;
+mod upstream;

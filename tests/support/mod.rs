@@ -1,0 +1,61 @@
+//! What the tests and benchmarks stand on: real API servers, a recording proxy, a scripted provider, and the binary.
+
+// Each test binary uses its own part of this.
+#![allow(dead_code)]
+
+pub mod http;
+pub mod provider;
+pub mod proxy;
+pub mod server;
+pub mod workspace;
+
+use std::{path::PathBuf, time::Duration};
+
+use ctl::{
+    k8s::{Client, Query},
+    manifest::{self, Object, ObjectId},
+};
+
+/// Far beyond any real wait, so that only a hang runs into it.
+pub const PATIENCE: Duration = Duration::from_secs(180);
+
+pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let wait = async {
+        while !holds().await {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    tokio::time::timeout(PATIENCE, wait).await.unwrap_or_else(|_| panic!("gave up waiting until {what}"));
+}
+
+/// The folder named by an environment variable, for material that the project may not hold. Says so when it is unset.
+pub fn optional_folder(variable: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os(variable)
+        .filter(|folder| !folder.is_empty())
+        .map(|folder| PathBuf::from(folder).canonicalize().unwrap());
+    if folder.is_none() {
+        use std::io::Write;
+        // Past the harness, which would hide the output of a test that passes.
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        std::io::stderr().write_all(format!("SKIPPED {test}: {variable} is not set\n").as_bytes()).unwrap();
+    }
+    folder
+}
+
+pub async fn apply(client: &Client, yaml: &str) {
+    client.converge_all(&manifest::parse(yaml).unwrap()).await.unwrap();
+}
+
+pub async fn set_status(client: &Client, object: &Object, status: serde_json::Value) -> Result<(), ctl::k8s::ApiError> {
+    let mut update = Object::new(object.api_version(), object.kind(), object.namespace(), object.name());
+    update.set(&["status"], status);
+    client.apply_status(&update).await
+}
+
+pub async fn exists(client: &Client, id: &ObjectId) -> bool {
+    client.get(id).await.unwrap().is_some()
+}
+
+pub async fn names(client: &Client, query: Query) -> Vec<String> {
+    client.list(&query.metadata_only()).await.unwrap().iter().map(|object| object.name().to_owned()).collect()
+}

@@ -1,0 +1,180 @@
+//! Stands between `ctl` and a real API server, to record its requests and to inject faults.
+
+use std::{
+    path::Path,
+    sync::{Arc, Mutex},
+    time::Instant,
+};
+
+use futures::StreamExt;
+use http_body_util::{BodyExt, StreamBody};
+use hyper::{
+    Request, Response,
+    body::{Bytes, Frame},
+};
+use serde_json::json;
+use tokio::sync::watch;
+
+use super::http::{self, Body};
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub at: Instant,
+    pub method: String,
+    pub path: String,
+}
+
+impl Call {
+    pub fn is_write(&self) -> bool {
+        self.method != "GET" && !self.path.contains("dryRun")
+    }
+
+    pub fn is_watch(&self) -> bool {
+        self.path.contains("watch=true")
+    }
+
+    /// As in `PATCH clusters/demo`. For a create, the collection alone.
+    pub fn summary(&self) -> String {
+        let segments: Vec<&str> = self.path.split('?').next().unwrap().split('/').collect();
+        let kept = if self.method == "POST" { 1 } else { 2 };
+        format!("{} {}", self.method, segments[segments.len() - kept..].join("/"))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum WatchFault {
+    /// The connection breaks.
+    Dropped,
+    /// The server ends the watch with 410 Gone.
+    Expired,
+}
+
+impl WatchFault {
+    fn last_frame(self) -> std::io::Result<Frame<Bytes>> {
+        let gone = json!({"type": "ERROR", "object": {"kind": "Status", "code": 410, "reason": "Expired", "message": "too old"}});
+        match self {
+            Self::Dropped => Err(std::io::ErrorKind::ConnectionReset.into()),
+            Self::Expired => Ok(Frame::data(format!("{gone}\n").into())),
+        }
+    }
+}
+
+struct Shared {
+    upstream: kube::Client,
+    calls: Mutex<Vec<Call>>,
+    watch_faults: watch::Sender<WatchFault>,
+    /// While set, every request is answered with 503.
+    is_out: Mutex<bool>,
+    /// How many more writes get an answer. The next one is carried out and never answered.
+    answers_left: Mutex<Option<usize>>,
+    has_swallowed: watch::Sender<bool>,
+}
+
+#[derive(Clone)]
+pub struct Proxy {
+    shared: Arc<Shared>,
+    port: u16,
+}
+
+impl Proxy {
+    pub async fn start(kubeconfig: &Path) -> Self {
+        let mut config = super::server::access_for(kubeconfig).await.config;
+        (config.default_retry, config.disable_compression) = (false, true);
+        let shared = Arc::new(Shared {
+            upstream: config.try_into().unwrap(),
+            calls: Mutex::default(),
+            watch_faults: watch::Sender::new(WatchFault::Dropped),
+            is_out: false.into(),
+            answers_left: None.into(),
+            has_swallowed: watch::Sender::new(false),
+        });
+        let (listener, port) = http::listen().await;
+        let state = shared.clone();
+        http::serve(listener, None, move |request| state.clone().forward(request));
+        Self { shared, port }
+    }
+
+    pub fn kubeconfig(&self) -> String {
+        kubeconfig_for(&format!("http://127.0.0.1:{}", self.port))
+    }
+
+    pub fn calls(&self) -> Vec<Call> {
+        self.shared.calls.lock().unwrap().clone()
+    }
+
+    /// The writes since the last call of this.
+    pub fn take_writes(&self) -> Vec<String> {
+        self.shared.calls.lock().unwrap().drain(..).filter(Call::is_write).map(|call| call.summary()).collect()
+    }
+
+    /// Ends every watch, and refuses all requests until [`Self::restore`].
+    pub fn cut(&self, fault: WatchFault) {
+        *self.shared.is_out.lock().unwrap() = true;
+        self.shared.watch_faults.send_replace(fault);
+    }
+
+    pub fn restore(&self) {
+        *self.shared.is_out.lock().unwrap() = false;
+        *self.shared.answers_left.lock().unwrap() = None;
+    }
+
+    /// Lets `answered` writes through, and resolves once the next has been carried out with its answer withheld.
+    pub fn swallow_write_after(&self, answered: usize) -> impl Future<Output = ()> + use<> {
+        *self.shared.answers_left.lock().unwrap() = Some(answered);
+        self.shared.has_swallowed.send_replace(false);
+        let mut swallowed = self.shared.has_swallowed.subscribe();
+        async move { drop(swallowed.wait_for(|done| *done).await) }
+    }
+}
+
+pub fn kubeconfig_for(server: &str) -> String {
+    let config = json!({
+        "apiVersion": "v1", "kind": "Config", "current-context": "test",
+        "clusters": [{"name": "test", "cluster": {"server": server}}],
+        "users": [{"name": "test", "user": {}}],
+        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+    });
+    config.to_string()
+}
+
+impl Shared {
+    async fn forward(self: Arc<Self>, request: Request<Bytes>) -> Response<Body> {
+        let call = Call { at: Instant::now(), method: request.method().to_string(), path: request.uri().to_string() };
+        self.calls.lock().unwrap().push(call.clone());
+        let faults = self.watch_faults.subscribe();
+        if *self.is_out.lock().unwrap() {
+            return http::respond(
+                503,
+                json!({"kind": "Status", "code": 503, "message": "injected outage"}).to_string(),
+            );
+        }
+        let swallows = call.is_write()
+            && self
+                .answers_left
+                .lock()
+                .unwrap()
+                .as_mut()
+                .is_some_and(|left| std::mem::replace(left, left.saturating_sub(1)) == 0);
+        let mut request = request.map(kube::client::Body::from);
+        request.headers_mut().remove("host");
+        let Ok(response) = self.upstream.send(request).await else { return http::respond(502, "") };
+        if swallows {
+            self.has_swallowed.send_replace(true);
+            return std::future::pending().await;
+        }
+        response.map(|body| {
+            let frames = body.into_data_stream().map(|chunk| chunk.map(Frame::data).map_err(std::io::Error::other));
+            if !call.is_watch() {
+                return StreamBody::new(frames).boxed_unsync();
+            }
+            let watched = futures::stream::unfold(Some((frames.boxed(), faults)), |state| async {
+                let (mut frames, mut faults) = state?;
+                tokio::select! {
+                    frame = frames.next() => Some((frame?, Some((frames, faults)))),
+                    _ = faults.changed() => Some((faults.borrow().last_frame(), None)),
+                }
+            });
+            StreamBody::new(watched).boxed_unsync()
+        })
+    }
+}

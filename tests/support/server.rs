@@ -1,0 +1,70 @@
+//! A real etcd and kube-apiserver.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
+
+use ctl::{
+    k8s::{Access, Client, KubeconfigChoice},
+    plan::Aborter,
+    planes::Embedded,
+    repository::programs::Programs,
+};
+use tokio::sync::oneshot;
+
+pub fn runtime() -> tokio::runtime::Runtime {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
+}
+
+pub fn programs() -> &'static Programs {
+    static PROGRAMS: OnceLock<Programs> = OnceLock::new();
+    PROGRAMS.get_or_init(|| {
+        std::thread::spawn(|| runtime().block_on(Programs::obtain(None, None)).unwrap()).join().unwrap()
+    })
+}
+
+/// It stops when dropped, and with the test process.
+pub struct Server {
+    pub kubeconfig: PathBuf,
+    _stop: oneshot::Sender<()>,
+}
+
+impl Server {
+    /// `name` must be unique among the tests. The logs of the last run stay under it, in Cargo's folder for test data.
+    pub fn start(name: &str) -> Self {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("server-{name}"));
+        ctl::files::remove(&folder).unwrap();
+        let kubeconfig = folder.join("kubeconfig");
+        let (stop, stopped) = oneshot::channel();
+        let (started, has_started) = std::sync::mpsc::channel();
+        // The servers are tied to the thread that starts them, so they get one that outlives any one test.
+        std::thread::spawn(move || {
+            runtime().block_on(async {
+                let aborter = Aborter::default();
+                let mut plane = Embedded::new(&folder, aborter.clone());
+                tokio::select! {
+                    outcome = plane.start(programs()) => started.send(outcome.map(drop)).unwrap(),
+                    error = aborter.aborted() => started.send(Err(error)).unwrap(),
+                }
+                let _ = stopped.await;
+                plane.stop().await;
+                ctl::files::remove(&folder.join("etcd")).unwrap();
+            });
+        });
+        has_started.recv().unwrap().unwrap();
+        Self { kubeconfig, _stop: stop }
+    }
+
+    pub async fn client(&self) -> Client {
+        client_for(&self.kubeconfig).await
+    }
+}
+
+pub async fn access_for(kubeconfig: &Path) -> Access {
+    KubeconfigChoice { file: Some(kubeconfig.into()), context: None }.load().await.unwrap()
+}
+
+pub async fn client_for(kubeconfig: &Path) -> Client {
+    Client::new(&access_for(kubeconfig).await).unwrap()
+}

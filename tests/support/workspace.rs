@@ -1,0 +1,224 @@
+//! Runs the real binary in a folder of its own, with nothing of the developer's environment.
+
+use std::{
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+    process::Stdio,
+};
+
+use rustix::process::{Pid, Signal, kill_process};
+use tokio::process::{Child, Command};
+
+use super::{PATIENCE, eventually};
+
+/// Nothing listens there, so a test that would download by mistake fails without leaving this host.
+const NO_MIRROR: &str = "http://127.0.0.1:9";
+
+pub struct Workspace {
+    folder: tempfile::TempDir,
+    pub binary: PathBuf,
+    pub environment: Vec<(String, String)>,
+    pub user: Option<u32>,
+}
+
+pub struct Running {
+    child: Child,
+    output: tempfile::TempDir,
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Workspace {
+    pub fn new() -> Self {
+        let mut workspace = Self {
+            folder: tempfile::tempdir().unwrap(),
+            binary: env!("CARGO_BIN_EXE_ctl").into(),
+            environment: Vec::new(),
+            user: None,
+        };
+        workspace.set("HOME", workspace.path("").display());
+        workspace.set("PATH", "/usr/bin:/bin");
+        workspace.set("CTL_KUBERNETES_MIRROR", NO_MIRROR);
+        workspace.set("CTL_ETCD_MIRROR", NO_MIRROR);
+        workspace
+    }
+
+    /// Links etcd and the Kubernetes programs into `bin/`, and points `KUBEBUILDER_ASSETS` there.
+    pub fn with_programs(mut self) -> Self {
+        let programs = super::server::programs();
+        for program in [&programs.etcd, &programs.api_server, &programs.controller_manager, &programs.scheduler] {
+            self.link(program);
+        }
+        self.set("KUBEBUILDER_ASSETS", self.path("bin").display());
+        self
+    }
+
+    /// Runs `ctl` as `nobody` if the tests run as root.
+    pub fn without_root(mut self) -> Self {
+        const NOBODY: u32 = 65534;
+        if rustix::process::geteuid().is_root() {
+            self.binary = self.link(&self.binary);
+            std::os::unix::fs::chown(self.path(""), Some(NOBODY), Some(NOBODY)).unwrap();
+            self.user = Some(NOBODY);
+        }
+        self
+    }
+
+    fn link(&self, program: &Path) -> PathBuf {
+        let (source, link) = (program.canonicalize().unwrap(), self.path("bin").join(program.file_name().unwrap()));
+        std::fs::create_dir_all(self.path("bin")).unwrap();
+        std::fs::hard_link(&source, &link).or_else(|_| std::fs::copy(&source, &link).map(drop)).unwrap();
+        link
+    }
+
+    pub fn set(&mut self, name: &str, value: impl ToString) {
+        self.environment.push((name.into(), value.to_string()));
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.folder.path().canonicalize().unwrap().join(relative)
+    }
+
+    pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(relative);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+
+    pub fn script(&self, relative: &str, body: &str) {
+        // Written by another process: a file that one of our threads holds open while another forks cannot be run.
+        self.write(&format!("{relative}.text"), format!("#!/bin/sh\nset -eu\n{body}\n"));
+        ctl::files::remove(&self.path(relative)).unwrap();
+        let copied = std::process::Command::new("cp")
+            .arg(self.path(&format!("{relative}.text")))
+            .arg(self.path(relative))
+            .status();
+        assert!(copied.unwrap().success());
+        std::fs::set_permissions(self.path(relative), std::fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// A file that does not exist reads as empty.
+    pub fn read(&self, relative: &str) -> String {
+        std::fs::read_to_string(self.path(relative)).unwrap_or_default()
+    }
+
+    pub fn json(&self, relative: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(relative)).unwrap()
+    }
+
+    pub fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(self.path(""))
+            .env_clear()
+            .envs(self.environment.iter().cloned())
+            .stdin(Stdio::null())
+            .kill_on_drop(true);
+        if let Some(user) = self.user {
+            command.uid(user).gid(user);
+        }
+        command
+    }
+
+    pub fn spawn(&self, arguments: &str) -> Running {
+        Running::start(self.command(&self.binary).args(arguments.split_whitespace()))
+    }
+
+    pub async fn run(&self, arguments: &str) -> Finished {
+        self.spawn(arguments).finish().await
+    }
+
+    pub async fn ok(&self, arguments: &str) -> Finished {
+        self.run(arguments).await.expect(0, "")
+    }
+
+    /// The live processes whose command line names this folder, or that `ctl` detached for it.
+    pub fn processes(&self) -> Vec<(Pid, String)> {
+        let folder = self.path("clusters").display().to_string();
+        let processes = std::fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| {
+            let read = |name| {
+                String::from_utf8_lossy(&std::fs::read(entry.path().join(name)).unwrap_or_default()).replace('\0', " ")
+            };
+            let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+            (read("cmdline") + &read("environ")).contains(&folder).then(|| (pid, read("cmdline")))
+        });
+        processes.collect()
+    }
+
+    pub async fn kill_processes(&self, matching: &str) {
+        let doomed = || self.processes().into_iter().filter(|(_, command)| command.contains(matching));
+        let pids: Vec<Pid> = doomed().map(|(pid, _)| pid).collect();
+        pids.iter().for_each(|pid| kill_process(*pid, Signal::KILL).unwrap());
+        let threads =
+            |pid: &Pid| std::fs::read_dir(format!("/proc/{}/task", pid.as_raw_nonzero())).map_or(0, Iterator::count);
+        eventually("the killed processes are gone", async || {
+            doomed().count() == 0 && pids.iter().all(|pid| threads(pid) <= 1)
+        })
+        .await;
+    }
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        for (pid, _) in self.processes() {
+            let _ = kill_process(pid, Signal::KILL);
+        }
+    }
+}
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        let output = tempfile::tempdir().unwrap();
+        let file = |name| std::fs::File::create(output.path().join(name)).unwrap();
+        Self { child: command.stdout(file("stdout")).stderr(file("stderr")).spawn().unwrap(), output }
+    }
+
+    fn read(&self, stream: &str) -> String {
+        std::fs::read_to_string(self.output.path().join(stream)).unwrap()
+    }
+
+    pub async fn until_it_says(&mut self, text: &str) {
+        eventually(&format!("ctl says {text:?}"), async || {
+            let has_ended = self.child.try_wait().unwrap().is_some();
+            let said = self.read("stderr") + &self.read("stdout");
+            assert!(said.contains(text) || !has_ended, "ctl ended without saying {text:?}:\n{said}");
+            said.contains(text)
+        })
+        .await;
+    }
+
+    pub fn stdin(&mut self) -> &mut tokio::process::ChildStdin {
+        self.child.stdin.as_mut().unwrap()
+    }
+
+    pub async fn signal(mut self, signal: Signal) -> Finished {
+        kill_process(Pid::from_raw(self.child.id().unwrap().try_into().unwrap()).unwrap(), signal).unwrap();
+        self.finish().await
+    }
+
+    pub async fn finish(&mut self) -> Finished {
+        let status = tokio::time::timeout(PATIENCE, self.child.wait()).await;
+        let status = status.unwrap_or_else(|_| panic!("ctl hangs:\n{}", self.read("stderr"))).unwrap();
+        Finished { code: status.code(), stdout: self.read("stdout"), stderr: self.read("stderr") }
+    }
+}
+
+impl Finished {
+    /// Checks the exit code, and that the final error, or else the log, has this text.
+    #[track_caller]
+    pub fn expect(self, code: i32, text: &str) -> Self {
+        assert_eq!(self.code, Some(code), "{}{}", self.stderr, self.stdout);
+        let error = self.stderr.find("\nerror: ").map_or(self.stderr.as_str(), |start| &self.stderr[start..]);
+        assert!(error.contains(text), "{text:?} is not in:\n{}", self.stderr);
+        self
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
