@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_ctl_global_optspecs
-    string join \n kubeconfig= kubeconfig-context= config= timeout= log-format= v/v= q/quiet h/help V/version
+    string join \n kubeconfig= kubeconfig-context= config= timeout= lock-timeout= offline log-format= v/v= q/quiet h/help V/version
 end
 
 function __fish_ctl_needs_command
@@ -26,11 +26,13 @@ end
 
 complete -c ctl -n "__fish_ctl_needs_command" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_needs_command" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_needs_command" -l config -d 'The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_needs_command" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
 complete -c ctl -n "__fish_ctl_needs_command" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_needs_command" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
 complete -c ctl -n "__fish_ctl_needs_command" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_needs_command" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_needs_command" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_needs_command" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_needs_command" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_needs_command" -s V -l version -d 'Print version'
@@ -39,34 +41,76 @@ complete -c ctl -n "__fish_ctl_needs_command" -f -a "provision" -d 'Create a clu
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "destroy" -d 'Remove a cluster, or only its bootstrap machine'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "validate" -d 'Check an install-config and its manifests, without any cluster'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "get" -d 'Print the installed providers, or a cluster\'s kubeconfig'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "upgrade" -d 'Plan, apply or roll back an upgrade of providers'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "delete" -d 'Remove providers from the management cluster'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "generate" -d 'Print YAML from a template or a provider\'s release'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "describe" -d 'Show the state of a cluster'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "move" -d 'Move a namespace\'s clusters to another management cluster, or through a directory'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "certs" -d 'Check or renew the certificates that ctl has issued'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "config" -d 'Show the configuration'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "alpha" -d 'Commands that clusterctl has in alpha'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "completion" -d 'Print a shell\'s completion script'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "version" -d 'Print the version of ctl'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c ctl -n "__fish_ctl_using_subcommand init" -s n -l target-namespace -d 'The namespace for every provider of this call [default: each provider\'s own]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l wait-providers -d 'Wait until the providers and their webhooks answer' -r -f -a "true\t''
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -s n -l target-namespace -d 'The namespace for every provider of this call [default: each provider\'s own]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l cert-manager -d 'Who issues the webhook certificates [default: as for the installed core provider, else auto]' -r -f -a "auto\t'Use the cluster\'s cert-manager, and install one if it has none'
+external\t'Wait for a cert-manager that somebody else installs'
+builtin\t'ctl issues the certificates itself; no cert-manager is needed'"
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l validate -d 'Refuse providers whose contract or CRD names do not fit' -r -f -a "true\t''
 false\t''"
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l wait-provider-timeout -d 'How long to wait for each provider, in seconds or with a unit [default: 300]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l validate -d 'Refuse providers whose contract or CRD names do not fit' -r -f -a "true\t''
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l wait-providers -d 'Wait until the providers and their webhooks answer' -r -f -a "true\t''
 false\t''"
-complete -c ctl -n "__fish_ctl_using_subcommand init" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l wait-provider-timeout -d 'How long to wait for each provider, in seconds or with a unit [default: 300]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l core -d 'The core provider [default on a new cluster: cluster-api]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand init" -s b -l bootstrap -d 'Bootstrap providers, or - for none [default on a new cluster: kubeadm]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand init" -s c -l control-plane -d 'Control plane providers, or - for none [default on a new cluster: kubeadm]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand init" -s i -l infrastructure -d 'Infrastructure providers' -r
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l ipam -d 'IP address management providers' -r
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l runtime-extension -d 'Runtime extension providers' -r
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l addon -d 'Add-on providers' -r
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l config -d 'The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l core -d 'The core provider' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -s b -l bootstrap -d 'Bootstrap providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -s c -l control-plane -d 'Control plane providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -s i -l infrastructure -d 'Infrastructure providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l ipam -d 'IP address management providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l runtime-extension -d 'Runtime extension providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l addon -d 'Add-on providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
-complete -c ctl -n "__fish_ctl_using_subcommand init" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
-complete -c ctl -n "__fish_ctl_using_subcommand init" -l dry-run -d 'Print the plan and change nothing'
-complete -c ctl -n "__fish_ctl_using_subcommand init" -s q -l quiet -d 'Print only requested data, warnings and errors'
-complete -c ctl -n "__fish_ctl_using_subcommand init" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l diff -d 'Print how the objects would change, and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l exit-code -d 'With --diff, exit 10 if anything would change'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -f -a "list-images" -d 'List the container images that init would need'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and not __fish_seen_subcommand_from list-images help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -l cert-manager -d 'Who issues the webhook certificates [default: as for the installed core provider, else auto]' -r -f -a "auto\t'Use the cluster\'s cert-manager, and install one if it has none'
+external\t'Wait for a cert-manager that somebody else installs'
+builtin\t'ctl issues the certificates itself; no cert-manager is needed'"
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -l core -d 'The core provider' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -s b -l bootstrap -d 'Bootstrap providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -s c -l control-plane -d 'Control plane providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -s i -l infrastructure -d 'Infrastructure providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -l ipam -d 'IP address management providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -l runtime-extension -d 'Runtime extension providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -l addon -d 'Add-on providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from list-images" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from help" -f -a "list-images" -d 'List the container images that init would need'
+complete -c ctl -n "__fish_ctl_using_subcommand init; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -s f -l file -d 'The install-config, or - for standard input' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -s n -l namespace -d 'The cluster\'s namespace, in place of metadata.namespace' -r
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l kubernetes-version -d 'The cluster\'s Kubernetes version, in place of kubernetesVersion' -r
@@ -81,12 +125,16 @@ complete -c ctl -n "__fish_ctl_using_subcommand provision" -s o -l output -d 'Th
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand provision" -l config -d 'The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l diff -d 'Print how the objects would change, and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l exit-code -d 'With --diff, exit 10 if anything would change'
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s f -l file -d 'The cluster\'s install-config, which also supplies the destroy hooks' -r -F
@@ -98,13 +146,15 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_sub
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l config -d 'The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s y -l yes -d 'Do not ask. Needed where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -f -a "cluster" -d 'Remove the whole cluster. This is the default'
@@ -119,13 +169,15 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l config -d 'The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Do not ask. Needed where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s f -l file -d 'The cluster\'s install-config, which also supplies the destroy hooks' -r -F
@@ -137,13 +189,15 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l config -d 'The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s y -l yes -d 'Do not ask. Needed where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Remove the whole cluster. This is the default'
@@ -156,20 +210,24 @@ complete -c ctl -n "__fish_ctl_using_subcommand validate" -s o -l output -d 'The
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand validate" -l config -d 'The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand validate" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand validate" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand validate" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l config -d 'The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
@@ -179,11 +237,13 @@ complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -l config -d 'The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory or the kubeconfig]' -r
@@ -192,46 +252,423 @@ complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l config -d 'The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -f -a "plan" -d 'Show the release that each provider can go to'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -f -a "apply" -d 'Move providers to other releases, in place'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -f -a "rollback" -d 'Restore the releases that the last upgrade replaced'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l contract -d 'Take each provider to its newest release for this contract, in place of naming them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l wait-providers -d 'Wait until the providers and their webhooks answer' -r -f -a "true\t''
+false\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l wait-provider-timeout -d 'How long to wait for each provider, in seconds or with a unit [default: 300]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l core -d 'The core provider' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s b -l bootstrap -d 'Bootstrap providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s c -l control-plane -d 'Control plane providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s i -l infrastructure -d 'Infrastructure providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l ipam -d 'IP address management providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l runtime-extension -d 'Runtime extension providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l addon -d 'Add-on providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s y -l yes -d 'Go ahead although settings that clusterctl installed with would be lost'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l diff -d 'Print how the objects would change, and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l exit-code -d 'With --diff, exit 10 if anything would change'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l wait-providers -d 'Wait until the providers and their webhooks answer' -r -f -a "true\t''
+false\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l wait-provider-timeout -d 'How long to wait for each provider, in seconds or with a unit [default: 300]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l core -d 'The core provider' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -s b -l bootstrap -d 'Bootstrap providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -s c -l control-plane -d 'Control plane providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -s i -l infrastructure -d 'Infrastructure providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l ipam -d 'IP address management providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l runtime-extension -d 'Runtime extension providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l addon -d 'Add-on providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l diff -d 'Print how the objects would change, and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l exit-code -d 'With --diff, exit 10 if anything would change'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "plan" -d 'Show the release that each provider can go to'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "apply" -d 'Move providers to other releases, in place'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "rollback" -d 'Restore the releases that the last upgrade replaced'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l core -d 'The core provider' -r
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -s b -l bootstrap -d 'Bootstrap providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -s c -l control-plane -d 'Control plane providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -s i -l infrastructure -d 'Infrastructure providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l ipam -d 'IP address management providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l runtime-extension -d 'Runtime extension providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l addon -d 'Add-on providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l all -d 'Delete every provider'
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l include-namespace -d 'Also delete the providers\' namespaces, with all that is in them'
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l include-crd -d 'Also delete the providers\' CRDs, which must hold no objects'
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -f -a "cluster" -d 'Print a workload cluster\'s objects, from a template'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -f -a "provider" -d 'Print a provider\'s objects'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -f -a "yaml" -d 'Fill in the variables of any YAML file'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -s n -l target-namespace -d 'The objects\' namespace [default: for a cluster the kubeconfig\'s, for a provider its own]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l write-to -d 'Write to this file, with mode 0600, not to standard output' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l kubernetes-version -d 'Sets KUBERNETES_VERSION' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l control-plane-machine-count -d 'Sets CONTROL_PLANE_MACHINE_COUNT [default: 1]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l worker-machine-count -d 'Sets WORKER_MACHINE_COUNT [default: 0]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -s i -l infrastructure -d 'The provider whose template to use, as NAME or NAME:VERSION [default: the installed one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -s f -l flavor -d 'Which of the provider\'s templates to use' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l from -d 'Take the template from a file, an https URL, or - for standard input' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l from-config-map -d 'Take the template from a ConfigMap on the management cluster' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l from-config-map-namespace -d 'That ConfigMap\'s namespace [default: the kubeconfig\'s]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l from-config-map-key -d 'That ConfigMap\'s key' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l list-variables -d 'List the template\'s variables instead'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -s n -l target-namespace -d 'The objects\' namespace [default: for a cluster the kubeconfig\'s, for a provider its own]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l write-to -d 'Write to this file, with mode 0600, not to standard output' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l core -d 'The core provider' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -s b -l bootstrap -d 'Bootstrap providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -s c -l control-plane -d 'Control plane providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -s i -l infrastructure -d 'Infrastructure providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l ipam -d 'IP address management providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l runtime-extension -d 'Runtime extension providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l addon -d 'Add-on providers' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l describe -d 'Print the release\'s variables and images instead'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l raw -d 'Leave the variables as they are written'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from provider" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -l from -d 'A file, an https URL, or - for standard input' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -l list-variables -d 'List the variables instead'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Print a workload cluster\'s objects, from a template'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "provider" -d 'Print a provider\'s objects'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "yaml" -d 'Fill in the variables of any YAML file'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -f -a "cluster" -d 'Show a cluster\'s objects as a tree, with their conditions'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -s n -l namespace -d 'The namespace [default: that of the kubeconfig\'s context]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l show-conditions -d 'List every condition of: all, a Kind, or a Kind/name. A + after one lists only those that block' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l grouping -d 'Fold Machines in the same state into one row' -r -f -a "true\t''
+false\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -s c -l color -d 'Use colour [default: on a terminal]' -r -f -a "true\t''
+false\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l v1beta2 -d 'Accepted for clusterctl\'s sake' -r -f -a "true\t''
+false\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l show-machinesets -d 'Show MachineSets'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l show-resourcesets -d 'Show ClusterResourceSets'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l show-templates -d 'Show infrastructure and bootstrap templates'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l echo -d 'Show each Machine\'s infrastructure and bootstrap objects, even where they add nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -s w -l watch -d 'Print the tree again whenever it changes. With -o json, one line each time'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Show a cluster\'s objects as a tree, with their conditions'
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l to-kubeconfig -d 'The target\'s kubeconfig' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l to-kubeconfig-context -d 'The context to use in it' -r
+complete -c ctl -n "__fish_ctl_using_subcommand move" -s n -l namespace -d 'The namespace [default: that of the kubeconfig\'s context]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l to-directory -d 'Write the objects to this directory, and leave the source as it is' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l from-directory -d 'Create the objects of this directory in the target' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l hide-api-warnings -d 'Which of the API server\'s warnings to hide: those about finalizers, all or none' -r -f -a "default\t''
+all\t''
+none\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand move" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand move" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand move" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand move" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -f -a "check" -d 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -f -a "renew" -d 'Issue the webhook certificates anew'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l if-due -d 'Only those within 30 days of their end'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "check" -d 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "renew" -d 'Issue the webhook certificates anew'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -f -a "repositories" -d 'List the providers that can be installed, and where each comes from'
+complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from repositories" -s o -l output -d 'The form of the result' -r -f -a "text\t''
+yaml\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from repositories" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from repositories" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from repositories" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from repositories" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from repositories" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from repositories" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from repositories" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from repositories" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from repositories" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from repositories" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "repositories" -d 'List the providers that can be installed, and where each comes from'
+complete -c ctl -n "__fish_ctl_using_subcommand config; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and not __fish_seen_subcommand_from rollout help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and not __fish_seen_subcommand_from rollout help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and not __fish_seen_subcommand_from rollout help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and not __fish_seen_subcommand_from rollout help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and not __fish_seen_subcommand_from rollout help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and not __fish_seen_subcommand_from rollout help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and not __fish_seen_subcommand_from rollout help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and not __fish_seen_subcommand_from rollout help" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and not __fish_seen_subcommand_from rollout help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and not __fish_seen_subcommand_from rollout help" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and not __fish_seen_subcommand_from rollout help" -f -a "rollout" -d 'Restart, pause or resume the rollout of MachineDeployments and KubeadmControlPlanes'
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and not __fish_seen_subcommand_from rollout help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from rollout" -s n -l namespace -d 'The namespace [default: that of the kubeconfig\'s context]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from rollout" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from rollout" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from rollout" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from rollout" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from rollout" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from rollout" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from rollout" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from rollout" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from rollout" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from rollout" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from help" -f -a "rollout" -d 'Restart, pause or resume the rollout of MachineDeployments and KubeadmControlPlanes'
+complete -c ctl -n "__fish_ctl_using_subcommand alpha; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand completion" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand completion" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand completion" -l config -d 'The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand completion" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand completion" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand completion" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand completion" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand completion" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand completion" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand completion" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand completion" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand version" -s o -l output -d 'The form of the result' -r -f -a "text\t''
 short\t''
+yaml\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand version" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand version" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand version" -l config -d 'The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand version" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand version" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand version" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand version" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand version" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand version" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand version" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand version" -s h -l help -d 'Print help'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get completion version help" -f -a "init" -d 'Install Cluster API providers on the management cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get completion version help" -f -a "provision" -d 'Create a cluster, or bring it in line with its install-config'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get completion version help" -f -a "destroy" -d 'Remove a cluster, or only its bootstrap machine'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get completion version help" -f -a "validate" -d 'Check an install-config and its manifests, without any cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get completion version help" -f -a "get" -d 'Print the installed providers, or a cluster\'s kubeconfig'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get completion version help" -f -a "completion" -d 'Print a shell\'s completion script'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get completion version help" -f -a "version" -d 'Print the version of ctl'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "init" -d 'Install Cluster API providers on the management cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "provision" -d 'Create a cluster, or bring it in line with its install-config'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "destroy" -d 'Remove a cluster, or only its bootstrap machine'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "validate" -d 'Check an install-config and its manifests, without any cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "get" -d 'Print the installed providers, or a cluster\'s kubeconfig'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "upgrade" -d 'Plan, apply or roll back an upgrade of providers'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "delete" -d 'Remove providers from the management cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "generate" -d 'Print YAML from a template or a provider\'s release'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "describe" -d 'Show the state of a cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "move" -d 'Move a namespace\'s clusters to another management cluster, or through a directory'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "certs" -d 'Check or renew the certificates that ctl has issued'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "config" -d 'Show the configuration'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "alpha" -d 'Commands that clusterctl has in alpha'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "completion" -d 'Print a shell\'s completion script'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "version" -d 'Print the version of ctl'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from init" -f -a "list-images" -d 'List the container images that init would need'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from destroy" -f -a "cluster" -d 'Remove the whole cluster. This is the default'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from destroy" -f -a "bootstrap" -d 'Remove only the Machine NAME-bootstrap and its Secret'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "plan" -d 'Show the release that each provider can go to'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "apply" -d 'Move providers to other releases, in place'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "rollback" -d 'Restore the releases that the last upgrade replaced'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "cluster" -d 'Print a workload cluster\'s objects, from a template'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "provider" -d 'Print a provider\'s objects'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "yaml" -d 'Fill in the variables of any YAML file'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from describe" -f -a "cluster" -d 'Show a cluster\'s objects as a tree, with their conditions'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "check" -d 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "renew" -d 'Issue the webhook certificates anew'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "repositories" -d 'List the providers that can be installed, and where each comes from'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from alpha" -f -a "rollout" -d 'Restart, pause or resume the rollout of MachineDeployments and KubeadmControlPlanes'

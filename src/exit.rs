@@ -14,6 +14,7 @@ pub enum Exit {
     Timeout,
     Management,
     Locked,
+    Changes,
     Signal(u8),
 }
 
@@ -36,6 +37,7 @@ impl Exit {
             Self::Timeout => 7,
             Self::Management => 8,
             Self::Locked => 9,
+            Self::Changes => 10,
             Self::Signal(number) => 128 + number,
         }
     }

@@ -10,10 +10,12 @@ pub const MASK: &str = "[redacted]";
 
 /// Masking anything shorter would blank out ordinary words and numbers.
 const SHORTEST: usize = 6;
-const SHORTEST_LINE: usize = 16;
 
 /// Longest first, so that a value is masked whole before any part of it.
 static MARKED: Mutex<BTreeSet<(Reverse<usize>, String)>> = Mutex::new(BTreeSet::new());
+
+/// The lines of marked values that have several. Masked everywhere, they would blank out ordinary YAML.
+static LINES: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// Marks a value, along with the spellings that it takes in Secrets and in quoted error messages.
 pub fn mark(value: &str) {
@@ -29,9 +31,7 @@ pub fn mark(value: &str) {
         BASE64_STANDARD.encode(trimmed),
     ];
     forms.extend(BASE64_STANDARD.decode(trimmed).ok().and_then(|bytes| String::from_utf8(bytes).ok()));
-    // Logs are written line by line, which would split a PEM key.
-    let lines = trimmed.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_LINE && !line.contains(' '));
-    forms.extend(lines.map(str::to_owned));
+    locked(&LINES).extend(trimmed.lines().map(str::trim).filter(|line| line.len() >= SHORTEST).map(str::to_owned));
     let forms = forms.into_iter().filter(|form| form.len() >= SHORTEST);
     locked(&MARKED).extend(forms.map(|form| (Reverse(form.len()), form)));
 }
@@ -53,6 +53,16 @@ pub fn redact(text: &str) -> String {
         .fold(text.to_owned(), |text, (_, secret)| text.replace(secret, MASK))
 }
 
+/// For one line of a program's output, which may be one line of a secret.
+pub fn redact_line(line: &str) -> String {
+    let lines = locked(&LINES);
+    lines
+        .iter()
+        .rev()
+        .filter(|secret| line.contains(*secret))
+        .fold(redact(line), |line, secret| line.replace(secret, MASK))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -65,6 +75,12 @@ mod tests {
             redact(&format!(r#"a pa"ss-4711 b {encoded} c pa\"ss-4711"#)),
             "a [redacted] b [redacted] c [redacted]"
         );
+    }
+
+    #[test]
+    fn each_line_of_a_long_secret_is_masked_in_a_programs_output() {
+        mark("users:\n  password: two words-4712\n");
+        assert_eq!(redact_line("  password: two words-4712"), "  [redacted]");
     }
 
     #[test]

@@ -1,13 +1,20 @@
 //! The command line's grammar.
 
-mod verbs;
+mod clusters;
+mod providers;
 
 use std::{ffi::OsString, path::PathBuf, time::Duration};
 
-use clap::{Args, Parser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
-pub use self::verbs::*;
-use crate::{config::parse_duration, k8s::KubeconfigChoice, manifest, ui::LogFormat};
+pub use self::{clusters::*, providers::*};
+use crate::{
+    config::parse_duration,
+    k8s::KubeconfigChoice,
+    local::balancer,
+    manifest,
+    ui::{Format, LogFormat},
+};
 
 /// A fast, resumable installer for Cluster API
 #[derive(Parser)]
@@ -19,6 +26,99 @@ pub struct Cli {
     pub global: Global,
 }
 
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Install Cluster API providers on the management cluster
+    #[command(
+        after_help = "On a new cluster, init adds cluster-api and the kubeadm providers; -b - and -c - decline the latter.\n\nExample:\n  ctl init --infrastructure docker:v1.13.5"
+    )]
+    Init(Init),
+    /// Create a cluster, or bring it in line with its install-config
+    #[command(after_help = "Example:\n  ctl provision -f install-config.yaml")]
+    Provision(Provision),
+    /// Remove a cluster, or only its bootstrap machine
+    #[command(after_help = "Examples:\n  ctl destroy -f install-config.yaml\n  ctl destroy cluster demo --yes")]
+    Destroy(Destroy),
+    /// Check an install-config and its manifests, without any cluster
+    #[command(after_help = "Example:\n  ctl validate -f install-config.yaml")]
+    Validate(Validate),
+    /// Print the installed providers, or a cluster's kubeconfig
+    #[command(subcommand, after_help = "Example:\n  ctl get providers")]
+    Get(Get),
+    /// Plan, apply or roll back an upgrade of providers
+    #[command(subcommand, after_help = "Example:\n  ctl upgrade plan")]
+    Upgrade(Upgrade),
+    /// Remove providers from the management cluster
+    #[command(after_help = "Example:\n  ctl delete --infrastructure docker")]
+    Delete(Delete),
+    /// Print YAML from a template or a provider's release
+    #[command(subcommand, after_help = "Example:\n  ctl generate cluster demo --kubernetes-version v1.34.3")]
+    Generate(Generate),
+    /// Show the state of a cluster
+    #[command(subcommand, after_help = "Example:\n  ctl describe cluster demo")]
+    Describe(Describe),
+    /// Move a namespace's clusters to another management cluster, or through a directory
+    #[command(after_help = "Example:\n  ctl move -n team-a --to-kubeconfig target.kubeconfig")]
+    Move(Move),
+    /// Check or renew the certificates that ctl has issued
+    #[command(subcommand, after_help = "Example:\n  ctl certs check")]
+    Certs(Certs),
+    /// Show the configuration
+    #[command(subcommand, after_help = "Example:\n  ctl config repositories")]
+    Config(Config),
+    /// Commands that clusterctl has in alpha
+    #[command(subcommand, after_help = "Example:\n  ctl alpha rollout pause machinedeployment/demo-worker")]
+    Alpha(Alpha),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(ctl completion bash)")]
+    Completion { shell: clap_complete::Shell },
+    /// Print the version of ctl
+    #[command(after_help = "Example:\n  ctl version -o short")]
+    Version {
+        /// The form of the result
+        #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+        output: VersionFormat,
+    },
+    #[command(name = balancer::COMMAND, hide = true)]
+    Balancer { port: u16, backends: Vec<u16> },
+    #[command(external_subcommand)]
+    Plugin(Vec<OsString>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum VersionFormat {
+    Text,
+    Short,
+    Yaml,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// The form of the result on stdout
+    #[arg(short = 'o', long = "output", global = true, value_name = "FORMAT", default_value = "text")]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Preview {
+    /// Print the plan and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Print how the objects would change, and change nothing
+    #[arg(long)]
+    pub diff: bool,
+    /// With --diff, exit 10 if anything would change
+    #[arg(long, requires = "diff")]
+    pub exit_code: bool,
+}
+
+impl Preview {
+    pub fn is_wanted(&self) -> bool {
+        self.dry_run || self.diff
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
 pub struct Global {
@@ -28,12 +128,18 @@ pub struct Global {
     /// The context to use in the kubeconfig [default: its current one]
     #[arg(long, global = true, value_name = "NAME")]
     pub kubeconfig_context: Option<String>,
-    /// The clusterctl.yaml to read [default: in ~/.config/cluster-api, then ~/.cluster-api]
+    /// The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait
     #[arg(long, global = true, value_name = "DURATION", value_parser = parse_duration)]
     pub timeout: Option<Duration>,
+    /// How long to wait for another run that holds the lock [default: not at all]
+    #[arg(long, global = true, value_name = "DURATION", value_parser = parse_patience)]
+    pub lock_timeout: Option<Duration>,
+    /// Download nothing; use only local repositories and the cache
+    #[arg(long, global = true)]
+    pub offline: bool,
     /// The form of progress, warnings and errors on stderr
     #[arg(long, global = true, value_name = "FORMAT", default_value = "text")]
     pub log_format: LogFormat,
@@ -62,8 +168,24 @@ impl Global {
 impl Cli {
     /// Parses the process's arguments, or exits with help or a usage error.
     pub fn from_environment() -> Self {
-        Self::parse_from(with_verbosity_levels(std::env::args_os().collect()))
+        Self::parse_from(with_verbosity_levels(without_switch_values(std::env::args_os())))
     }
+}
+
+/// clusterctl's switches also take `=true` and `=false`, which scripts use to pass a variable.
+fn without_switch_values(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    fn is_switch(command: &clap::Command, name: &str) -> bool {
+        let is_it =
+            |flag: &clap::Arg| flag.get_long() == Some(name) && matches!(flag.get_action(), clap::ArgAction::SetTrue);
+        command.get_arguments().any(is_it) || command.get_subcommands().any(|inner| is_switch(inner, name))
+    }
+    let plain = |argument: OsString| match argument.to_str().and_then(|text| text.strip_prefix("--")?.split_once('=')) {
+        Some((name, value @ ("true" | "false"))) if is_switch(&<Cli as clap::CommandFactory>::command(), name) => {
+            (value == "true").then(|| format!("--{name}").into())
+        }
+        _ => Some(argument),
+    };
+    arguments.filter_map(plain).collect()
 }
 
 /// Lets `-v` stand alone, as in most tools, while `-v 5` works as in clusterctl.
@@ -76,6 +198,10 @@ fn with_verbosity_levels(mut arguments: Vec<OsString>) -> Vec<OsString> {
         }
     }
     arguments
+}
+
+fn parse_patience(text: &str) -> Result<Duration, String> {
+    if ["0", "0s"].contains(&text) { Ok(Duration::ZERO) } else { parse_duration(text) }
 }
 
 fn parse_namespace(text: &str) -> Result<String, &'static str> {

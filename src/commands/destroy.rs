@@ -50,13 +50,18 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
     let management = match (arguments.location.management, &recorded) {
         (Some(kind), _) => Some(kind),
         (None, _) if by_name_alone && context.global.kubeconfig().is_explicit() => Some(PlaneKind::Cluster),
-        (None, Some(metadata)) if !metadata.destroyed || arguments.file.is_none() => Some(metadata.management.kind),
-        // Without a kubeconfig this fails, rather than report that a cluster we never looked for is gone.
-        _ => {
-            config.as_ref().is_none_or(|config| !config.is_local() && recorded.is_none()).then_some(PlaneKind::Cluster)
+        (None, Some(metadata))
+            if !metadata.destroyed || config.as_ref().is_none_or(|config| config.platform == metadata.platform) =>
+        {
+            Some(metadata.management.kind)
         }
+        // Without a kubeconfig this fails, rather than report that a cluster we never looked for is gone.
+        _ => config.as_ref().is_none_or(|config| !config.is_local()).then_some(PlaneKind::Cluster),
     };
     // The directory before the file: `provision -n` may have overridden the file's namespace.
+    let is_certain = arguments.namespace.is_some()
+        || recorded.is_some()
+        || config.as_ref().is_some_and(|config| config.namespace != "default");
     let known_namespace = arguments
         .namespace
         .clone()
@@ -67,10 +72,14 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
         None => context.global.kubeconfig().load().await?.config.default_namespace,
     };
 
-    let site = Site::new(capi::cluster_id(&namespace, &name), config.as_ref(), assets, context.placement(management))?;
+    let site = Site::new(
+        capi::cluster_id(&namespace, &name),
+        config.as_ref(),
+        assets,
+        context.placement(management, arguments.dry_run),
+    )?;
     reply.field("cluster", json!({"name": name, "namespace": namespace}));
-    context.engine.catch_signals()?;
-    let outcome = carry_out(&site, scope, known_namespace.is_some(), arguments, context, reply).await;
+    let outcome = carry_out(&site, scope, is_certain, arguments, context, reply).await;
     site.close().await;
     reply.field("management", site.management());
     if outcome.is_err() {
@@ -96,10 +105,15 @@ async fn carry_out(
 ) -> Result<()> {
     let (engine, name) = (&context.engine, &site.cluster.name);
     let destroy = Destroy::survey(site, scope, engine, arguments.dry_run).await?;
-    if !namespace_is_known && let [other, ..] = &destroy.namesakes().await?[..] {
+    if arguments.namespace.is_none()
+        && let [other, ..] = &destroy.namesakes().await?[..]
+    {
         let here = &site.cluster.namespace;
-        return Err(Exit::Invalid
-            .error(format!("namespace {here} has no cluster {name}, but {other} has; say which you mean with -n")));
+        let doubt = format!("namespace {here} has no cluster {name}, but {other} has");
+        if !namespace_is_known {
+            return Err(Exit::Invalid.error(format!("{doubt}; say which you mean with -n")));
+        }
+        crate::report::warn(doubt);
     }
     reply.field("removes", &destroy.doomed);
     let subject = if scope == Scope::Cluster {

@@ -6,7 +6,6 @@ use crate::{
     exit::Exit,
     files,
     manifest::capi,
-    plan::Step,
     planes::{Plane, PlaneKind},
     providers::inventory::{Entry, Inventory},
     provision::{assets::Assets, kubeconfig_secret},
@@ -20,8 +19,7 @@ pub fn provider_table(entries: &[Entry]) -> String {
 }
 
 pub async fn providers(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let read = async { Inventory::read(&Plane::reach(&context.global.kubeconfig()).await?.client).await };
-    let entries = context.engine.perform(Step::new("Get", "Read the inventory"), read).await?.entries;
+    let entries = context.check("Read the inventory", Inventory::read(&context.reach().await?.client)).await?.entries;
     if entries.is_empty() {
         report::info("No providers are installed; `ctl init` installs them.");
     } else {
@@ -57,7 +55,7 @@ pub async fn kubeconfig(arguments: &Kubeconfig, context: &Context<'_>, reply: &m
                 format!("there is no kubeconfig in {id}; check the name and -n, or wait for the control plane")
             })
         };
-        context.engine.perform(Step::new("Get", "Read the kubeconfig"), read).await?
+        context.check("Read the kubeconfig", read).await?
     };
     reply.data(format!("{}\n", text.trim_end()));
     reply.field("kubeconfig", text);

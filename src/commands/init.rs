@@ -1,90 +1,86 @@
 use anyhow::Result;
 
-use super::{Context, get::provider_table};
+use super::{Context, context::requests, get::provider_table};
 use crate::{
-    cli::{Init, Providers},
-    config::provider::{ProviderRequest, ProviderType},
-    exit::{Exit, OrExit},
-    plan::Step,
-    planes::Plane,
+    cli::{Init, Waiting},
     providers::{
+        self,
         install::{self, Options},
-        select::{Wishes, select},
+        inventory::Entry,
+        select::{self, Wishes},
     },
-    report,
+    repository::Sources,
     ui::Reply,
 };
 
-const NONE: &str = "-";
-
 pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (wishes, config, engine) = (wishes(arguments)?, context.clusterctl_config()?, &context.engine);
-    engine.catch_signals()?;
-    let plane = engine
-        .perform(Step::new("Check", "Reach the management cluster"), Plane::reach(&context.global.kubeconfig()))
-        .await?;
-    report::info(format!("Management plane: {}", plane.describe()));
-    let selection =
-        engine.perform(Step::new("Check", "Read and check the providers"), select(&plane, &wishes, &config)).await?;
-    let mut entries: Vec<_> = selection
-        .providers
-        .iter()
-        .map(|provider| &provider.components.entry)
-        .chain(&selection.implied)
-        .cloned()
-        .collect();
-    entries.sort();
-    reply.field("providers", &entries);
-
-    let options = Options {
-        wait: arguments.wait_providers,
-        wait_limit: arguments.wait_provider_timeout,
-        cert_manager_limit: config.cert_manager_timeout(),
-    };
-    let plan = install::plan(&plane.client, &selection, &options);
-    if arguments.dry_run {
+    let (wishes, sources, engine) = (wishes(arguments)?, context.sources().await?, &context.engine);
+    let plane = context.management().await?;
+    let client = &plane.client;
+    if !arguments.preview.is_wanted() {
+        context.guard(client, providers::lock(client, &context.lock_options)).await?;
+    }
+    let selection = context.check("Read and check the providers", select::select(&plane, &wishes, &sources)).await?;
+    let entries = list(selection.entries(), reply);
+    if arguments.preview.diff {
+        let differences = context.check("Compare the objects", install::differences(client, &selection)).await?;
+        return reply.differences(&differences, arguments.preview.exit_code);
+    }
+    let options = options(&arguments.waiting, &sources);
+    let plan = install::plan(client, &selection, &options);
+    if arguments.preview.dry_run {
         reply.plan(&engine.dry_run(plan).await?);
         return Ok(());
     }
     let outcome = engine.run(plan).await;
-    reply.timings(engine);
-    reply.summary(provider_table(&entries));
-    let state = if options.wait { "ready" } else { "installed, and may still be starting" };
-    reply.summary(format!(
-        "The providers are {state}{}.",
-        if engine.changed_anything() { "" } else { "; nothing had to change" }
-    ));
+    conclude(&entries, &options, context, reply);
     outcome
 }
 
+pub async fn list_images(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let (wishes, sources) = (wishes(arguments)?, context.sources().await?);
+    let plane = if context.global.kubeconfig().exists() { Some(context.reach().await?) } else { None };
+    let images = context.check("Read the providers", select::images(plane.as_ref(), &wishes, &sources)).await?;
+    images.iter().for_each(|image| reply.data(format!("{image}\n")));
+    reply.field("images", images);
+    Ok(())
+}
+
 fn wishes(arguments: &Init) -> Result<Wishes> {
-    let Providers { core, bootstrap, control_plane, infrastructure, ipam, runtime_extension, addon } =
-        &arguments.providers;
-    let flags = [
-        (ProviderType::Core, core.as_slice()),
-        (ProviderType::Bootstrap, bootstrap),
-        (ProviderType::ControlPlane, control_plane),
-        (ProviderType::Infrastructure, infrastructure),
-        (ProviderType::Ipam, ipam),
-        (ProviderType::RuntimeExtension, runtime_extension),
-        (ProviderType::Addon, addon),
-    ];
-    let mut wishes = Wishes {
-        providers: Vec::new(),
-        declined: Vec::new(),
+    let (providers, declined) = requests(&arguments.providers)?;
+    Ok(Wishes {
+        providers,
+        declined,
         namespace: arguments.target_namespace.clone(),
         validate: arguments.validate,
-    };
-    for (kind, values) in flags {
-        for value in values.iter().filter(|value| !value.is_empty()) {
-            match value.as_str() {
-                NONE if kind == ProviderType::Core => {
-                    return Err(Exit::Usage.error("--core -: every cluster needs the core provider"));
-                }
-                NONE => wishes.declined.push(kind),
-                text => wishes.providers.push(ProviderRequest::parse(kind, text).or_exit(Exit::Usage)?),
-            }
-        }
+        cert_manager: arguments.cert_manager,
+    })
+}
+
+pub fn options(waiting: &Waiting, sources: &Sources) -> Options {
+    Options {
+        wait: waiting.wait_providers,
+        wait_limit: waiting.wait_provider_timeout,
+        cert_manager_limit: sources.config.cert_manager.timeout,
     }
-    Ok(wishes)
+}
+
+pub fn list<'a>(entries: impl Iterator<Item = &'a Entry>, reply: &mut Reply) -> Vec<Entry> {
+    let mut entries: Vec<Entry> = entries.cloned().collect();
+    entries.sort();
+    reply.field("providers", &entries);
+    entries
+}
+
+pub fn conclude(entries: &[Entry], options: &Options, context: &Context<'_>, reply: &mut Reply) {
+    reply.timings(&context.engine);
+    if entries.is_empty() {
+        return reply.summary("No provider had to change.");
+    }
+    reply.summary(provider_table(entries));
+    let state = if options.wait { "ready" } else { "installed, and may still be starting" };
+    reply.summary(format!(
+        "The providers are {state}{}.",
+        if context.engine.changed_anything() { "" } else { "; nothing had to change" }
+    ));
 }

@@ -1,10 +1,20 @@
 //! One file for each verb. A command loads its input, has a workflow build a plan, and fills in the reply.
 
+mod certs;
 mod completion;
+mod config;
+mod context;
+mod delete;
+mod describe;
 mod destroy;
+mod generate;
 mod get;
 mod init;
+mod moving;
+mod plugin;
 mod provision;
+mod rollout;
+mod upgrade;
 mod validate;
 mod version;
 
@@ -12,33 +22,14 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+use self::context::Context;
 use crate::{
-    cli::{Cli, Get, Global, Part, Verb, VersionFormat},
-    config::clusterctl::ClusterctlConfig,
+    cli::{Alpha, Certs, Cli, Config, Describe, Generate, Get, ListFormat, Part, Upgrade, Verb, VersionFormat},
     exit::Exit,
     local::balancer,
-    plan::Engine,
-    planes::PlaneKind,
-    provision::Placement,
     report::{self, Event, Level},
     ui::{Format, Reply, Settings, Ui},
 };
-
-struct Context<'a> {
-    global: &'a Global,
-    engine: Engine,
-    ui: Ui,
-}
-
-impl Context<'_> {
-    fn clusterctl_config(&self) -> Result<ClusterctlConfig> {
-        ClusterctlConfig::load(self.global.config.as_deref())
-    }
-
-    fn placement(&self, management: Option<PlaneKind>) -> Placement {
-        Placement { kubeconfig: self.global.kubeconfig(), management, aborter: self.engine.aborter() }
-    }
-}
 
 pub fn run(cli: &Cli) -> ExitCode {
     let Cli { verb, global } = cli;
@@ -47,20 +38,29 @@ pub fn run(cli: &Cli) -> ExitCode {
         (false, 0) => Level::Info,
         (false, _) => Level::Debug,
     };
-    let shows_progress = matches!(verb, Verb::Init(_) | Verb::Provision(_) | Verb::Destroy(_));
+    let (command, format, shows_progress) = manner(verb);
     let ui = Ui::install(Settings { log_format: global.log_format, least_level, shows_progress });
     let mut reply = Reply::default();
     // One thread does all the waiting. It also starts every child, whose life the kernel ties to that thread.
     let outcome =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(|runtime| {
-            let context = || Context { global, engine: Engine::new(global.timeout), ui: ui.clone() };
-            let outcome = runtime.block_on(async { dispatch(verb, &context(), &mut reply).await });
+            let outcome = runtime.block_on(async {
+                let context = Context::new(global, ui.clone(), command);
+                let outcome = async {
+                    if shows_progress {
+                        context.engine.catch_signals()?;
+                    }
+                    dispatch(verb, &context, &mut reply).await
+                }
+                .await;
+                context.release_locks().await;
+                outcome
+            });
             // A name look-up that hangs must not hold up the exit.
             runtime.shutdown_background();
             outcome
         });
     ui.settle();
-    let (command, format) = name_and_format(verb);
     let printed = reply.print(command, format, global.quiet, outcome.as_ref().err());
     match outcome.and(printed) {
         Ok(()) => ExitCode::SUCCESS,
@@ -73,33 +73,62 @@ pub fn run(cli: &Cli) -> ExitCode {
 
 async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     match verb {
+        Verb::Init(arguments) if arguments.listing.is_some() => init::list_images(arguments, context, reply).await,
+        Verb::Upgrade(Upgrade::Plan(_)) => upgrade::plan(context, reply).await,
+        Verb::Upgrade(Upgrade::Apply(arguments)) => upgrade::apply(arguments, context, reply).await,
+        Verb::Upgrade(Upgrade::Rollback(arguments)) => upgrade::rollback(arguments, context, reply).await,
+        Verb::Delete(arguments) => delete::run(arguments, context, reply).await,
+        Verb::Generate(Generate::Cluster(arguments)) => generate::cluster(arguments, context, reply).await,
+        Verb::Generate(Generate::Provider(arguments)) => generate::provider(arguments, context, reply).await,
+        Verb::Generate(Generate::Yaml { from, list_variables }) => {
+            generate::yaml(from, *list_variables, context, reply).await
+        }
+        Verb::Describe(Describe::Cluster(arguments)) => describe::run(arguments, context, reply).await,
+        Verb::Move(arguments) => moving::run(arguments, context, reply).await,
+        Verb::Certs(Certs::Check(_)) => certs::check(context, reply).await,
+        Verb::Certs(Certs::Renew { if_due, .. }) => certs::renew(*if_due, context, reply).await,
+        Verb::Config(Config::Repositories { output }) => config::repositories(*output, context, reply).await,
+        Verb::Alpha(Alpha::Rollout { action, objects, namespace }) => {
+            rollout::run(*action, objects, namespace, context, reply).await
+        }
+        Verb::Plugin(words) => Err(plugin::run(words)),
         Verb::Init(arguments) => init::run(arguments, context, reply).await,
         Verb::Provision(arguments) => provision::run(arguments, context, reply).await,
         Verb::Destroy(arguments) => destroy::run(arguments, context, reply).await,
-        Verb::Validate(arguments) => validate::run(arguments, context, reply),
+        Verb::Validate(arguments) => validate::run(arguments, context, reply).await,
         Verb::Get(Get::Providers { .. }) => get::providers(context, reply).await,
         Verb::Get(Get::Kubeconfig(arguments)) => get::kubeconfig(arguments, context, reply).await,
         Verb::Completion { shell } => completion::run(*shell, reply),
-        Verb::Version { output } => {
-            version::run(*output, reply);
-            Ok(())
-        }
+        Verb::Version { output } => version::run(*output, reply),
         Verb::Balancer { port, backends } => balancer::serve(*port, backends.clone()).await,
     }
 }
 
-fn name_and_format(verb: &Verb) -> (&'static str, Format) {
+/// The command's name, the form of its result, and whether it changes things and so shows progress.
+fn manner(verb: &Verb) -> (&'static str, Format, bool) {
     match verb {
-        Verb::Init(arguments) => ("init", arguments.output.format),
-        Verb::Provision(arguments) => ("provision", arguments.output.format),
+        Verb::Init(arguments) if arguments.listing.is_some() => ("init list-images", arguments.output.format, false),
+        Verb::Init(arguments) => ("init", arguments.output.format, true),
+        Verb::Provision(arguments) => ("provision", arguments.output.format, true),
         Verb::Destroy(arguments) if matches!(arguments.part, Some(Part::Bootstrap { .. })) => {
-            ("destroy bootstrap", arguments.output.format)
+            ("destroy bootstrap", arguments.output.format, true)
         }
-        Verb::Destroy(arguments) => ("destroy", arguments.output.format),
-        Verb::Validate(arguments) => ("validate", arguments.output.format),
-        Verb::Get(Get::Providers { output }) => ("get providers", output.format),
-        Verb::Get(Get::Kubeconfig(arguments)) => ("get kubeconfig", arguments.output.format),
-        Verb::Version { output: VersionFormat::Json } => ("version", Format::Json),
-        Verb::Version { .. } | Verb::Completion { .. } | Verb::Balancer { .. } => ("", Format::Text),
+        Verb::Destroy(arguments) => ("destroy", arguments.output.format, true),
+        Verb::Upgrade(Upgrade::Apply(arguments)) => ("upgrade apply", arguments.common.output.format, true),
+        Verb::Upgrade(Upgrade::Rollback(arguments)) => ("upgrade rollback", arguments.output.format, true),
+        Verb::Delete(arguments) => ("delete", arguments.output.format, true),
+        Verb::Move(arguments) => ("move", arguments.output.format, true),
+        Verb::Certs(Certs::Renew { output, .. }) => ("certs renew", output.format, true),
+        Verb::Certs(Certs::Check(output)) => ("certs check", output.format, false),
+        Verb::Upgrade(Upgrade::Plan(output)) => ("upgrade plan", output.format, false),
+        Verb::Validate(arguments) => ("validate", arguments.output.format, false),
+        Verb::Get(Get::Providers { output }) => ("get providers", output.format, false),
+        Verb::Get(Get::Kubeconfig(arguments)) => ("get kubeconfig", arguments.output.format, false),
+        Verb::Describe(Describe::Cluster(arguments)) if !arguments.watch => {
+            ("describe cluster", arguments.output.format, false)
+        }
+        Verb::Config(Config::Repositories { output: ListFormat::Json }) => ("config repositories", Format::Json, false),
+        Verb::Version { output: VersionFormat::Json } => ("version", Format::Json, false),
+        _ => ("", Format::Text, false),
     }
 }

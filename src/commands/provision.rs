@@ -10,15 +10,23 @@ use crate::{
 };
 
 pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (config, blueprint) = validate::load(&arguments.input, context, reply)?;
+    let (config, blueprint) = validate::load(&arguments.input, context, reply).await?;
     let assets =
         Assets::inspect(&arguments.location.dir.clone().unwrap_or_else(|| Assets::default_path(&config.name)))?;
-    let site =
-        Site::new(blueprint.cluster.id(), Some(&config), assets, context.placement(arguments.location.management))?;
+    let site = Site::new(
+        blueprint.cluster.id(),
+        Some(&config),
+        assets,
+        context.placement(arguments.location.management, arguments.preview.is_wanted()),
+    )?;
     let provision = Provision::new(&site, &blueprint, arguments.wait)?;
     let engine = &context.engine;
-    engine.catch_signals()?;
-    if arguments.dry_run {
+    if arguments.preview.diff {
+        let differences = provision.differences(engine).await;
+        site.close().await;
+        return reply.differences(&differences?, arguments.preview.exit_code);
+    }
+    if arguments.preview.dry_run {
         let mut steps = engine.dry_run(provision.plan()).await?;
         steps.push(Provision::saving_step().after([StepId(steps.len())]));
         reply.field("management", site.management());

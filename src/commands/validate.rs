@@ -11,8 +11,8 @@ use crate::{
     ui::Reply,
 };
 
-pub fn run(arguments: &Validate, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (config, blueprint) = load(&arguments.input, context, reply)?;
+pub async fn run(arguments: &Validate, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let (config, blueprint) = load(&arguments.input, context, reply).await?;
     let ids = |objects: &[Object]| objects.iter().map(Object::id).collect::<Vec<_>>();
     reply.field(
         "objects",
@@ -31,13 +31,13 @@ pub fn run(arguments: &Validate, context: &Context<'_>, reply: &mut Reply) -> Re
 }
 
 /// All the checks that need no cluster.
-pub fn load(input: &ConfigFile, context: &Context<'_>, reply: &mut Reply) -> Result<(InstallConfig, Blueprint)> {
+pub async fn load(input: &ConfigFile, context: &Context<'_>, reply: &mut Reply) -> Result<(InstallConfig, Blueprint)> {
     let purpose = Purpose::Provision {
         kubernetes_version: input.kubernetes_version.as_ref(),
         namespace: input.namespace.as_deref(),
     };
     let config = InstallConfig::load(&input.file, purpose)?;
     reply.field("cluster", json!({"name": config.name, "namespace": config.namespace, "platform": config.platform}));
-    let blueprint = Blueprint::render(&config, &context.clusterctl_config()?)?;
+    let blueprint = Blueprint::render(&config, &context.sources().await?.config)?;
     Ok((config, blueprint))
 }

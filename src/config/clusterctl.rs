@@ -19,21 +19,42 @@ use crate::{
     manifest::is_dns_name,
     report, secrets,
     subst::Template,
-    yaml::Content,
+    version::Version,
+    yaml::{self, Content},
 };
 
-const CERT_MANAGER_TIMEOUT: Duration = Duration::from_secs(600);
+const BUILT_IN_PROVIDERS: &str = include_str!("../../templates/providers.yaml");
 
 #[derive(Debug, Default)]
 pub struct ClusterctlConfig {
     pub file: Option<PathBuf>,
-    pub repositories: BTreeMap<ProviderId, String>,
+    repositories: BTreeMap<ProviderId, String>,
     pub overrides_folder: Option<PathBuf>,
     /// By scope: `all`, a provider's label, or `label/image`.
     pub images: BTreeMap<String, ImageOverride>,
-    cert_manager_timeout: Option<Duration>,
+    pub cert_manager: CertManager,
     /// By lower-case name.
     variables: BTreeMap<String, String>,
+}
+
+#[derive(Debug)]
+pub struct CertManager {
+    pub url: String,
+    /// Picks the release, whatever the URL says.
+    pub version: Version,
+    pub timeout: Duration,
+    pub externally_provisioned: bool,
+}
+
+impl Default for CertManager {
+    fn default() -> Self {
+        Self {
+            url: "https://github.com/cert-manager/cert-manager/releases/latest/cert-manager.yaml".into(),
+            version: Version::new(1, 21, 1),
+            timeout: Duration::from_mins(10),
+            externally_provisioned: false,
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -46,20 +67,41 @@ pub struct ImageOverride {
 impl ClusterctlConfig {
     /// Reads the given file, or else the one that clusterctl would find. Having none is fine.
     pub fn load(given: Option<&Path>) -> Result<Self> {
-        let folders = default_folders();
-        let candidates = folders
-            .iter()
-            .flat_map(|folder| ["json", "yaml", "yml"].map(|ext| folder.join(format!("clusterctl.{ext}"))));
-        let mut config = match given.map(Path::to_owned).or_else(|| candidates.into_iter().find(|file| file.is_file()))
-        {
-            Some(file) => Self::parse(&file, &files::read_text(&file).or_exit(Exit::Invalid)?)?,
-            None => Self::default(),
-        };
-        if config.overrides_folder.is_none() {
-            config.overrides_folder =
-                folders.iter().map(|folder| folder.join("overrides")).find(|folder| folder.is_dir());
+        let in_folder =
+            |folder: PathBuf| ["json", "toml", "yaml", "yml"].map(|ext| folder.join(format!("clusterctl.{ext}")));
+        let found = || default_folders().into_iter().flat_map(in_folder).find(|file| file.is_file());
+        match given.map(Path::to_owned).or_else(found) {
+            Some(file) => Self::from_text(&file, &files::read_text(&file).or_exit(Exit::Invalid)?),
+            None => Ok(Self { overrides_folder: default_overrides(), ..Self::default() }),
         }
-        Ok(config)
+    }
+
+    pub fn from_text(file: &Path, text: &str) -> Result<Self> {
+        let config = if file.extension().is_some_and(|extension| extension == "toml") {
+            // The parser's full message would quote the line, which may hold a secret.
+            let invalid = |error: toml::de::Error| {
+                Exit::Invalid.error(format!("{}: not valid TOML: {}", file.display(), error.message()))
+            };
+            Self::parse(file, &toml::from_str::<serde_json::Value>(text).map_err(invalid)?.to_string())?
+        } else {
+            Self::parse(file, text)?
+        };
+        Ok(Self { overrides_folder: config.overrides_folder.clone().or_else(default_overrides), ..config })
+    }
+
+    /// Each provider's URL: the built-in ones, and over them the file's.
+    pub fn repositories(&self) -> Result<BTreeMap<ProviderId, String>> {
+        let list = yaml::parse(BUILT_IN_PROVIDERS)?.remove(0).into_value()?;
+        let mut all = BTreeMap::new();
+        for (kind, providers) in serde_json::from_value::<BTreeMap<ProviderType, BTreeMap<String, String>>>(list)? {
+            let usual_file = format!("{}-components.yaml", kind.flag());
+            all.extend(providers.iter().map(|(name, place)| {
+                let (project, file) = place.split_once(' ').unwrap_or((place, &usual_file));
+                (ProviderId::new(kind, name), format!("https://github.com/{project}/releases/latest/{file}"))
+            }));
+        }
+        all.extend(self.repositories.clone());
+        Ok(all)
     }
 
     pub fn parse(file: &Path, text: &str) -> Result<Self> {
@@ -70,7 +112,7 @@ impl ClusterctlConfig {
                 "providers" => config.repositories.extend(field.items().iter().filter_map(repository)),
                 "overridesfolder" => config.overrides_folder = expanded(&field).map(PathBuf::from),
                 "images" => config.images = field.entries().iter().map(image_override).collect(),
-                "cert-manager" => config.cert_manager_timeout = cert_manager_timeout(&field),
+                "cert-manager" => config.cert_manager = cert_manager(&field),
                 name => {
                     let value = if let Content::Scalar { text, .. } = &field.node.content { text } else { "" };
                     config.variables.insert(name.into(), value.into());
@@ -89,10 +131,6 @@ impl ClusterctlConfig {
             secrets::mark(&value);
         }
         Some(value)
-    }
-
-    pub fn cert_manager_timeout(&self) -> Duration {
-        self.cert_manager_timeout.unwrap_or(CERT_MANAGER_TIMEOUT)
     }
 
     /// The file to name in a remedy.
@@ -134,11 +172,23 @@ fn image_override((scope, field): &(&str, Field<'_>)) -> (String, ImageOverride)
     (scope.to_lowercase(), ImageOverride { repository: text("repository"), name: text("name"), tag: text("tag") })
 }
 
-fn cert_manager_timeout(field: &Field<'_>) -> Option<Duration> {
-    let settings = field.open_record();
-    let timeout = settings.get("timeout")?;
+fn default_overrides() -> Option<PathBuf> {
+    default_folders().into_iter().map(|folder| folder.join("overrides")).find(|folder| folder.is_dir())
+}
+
+fn cert_manager(field: &Field<'_>) -> CertManager {
+    let (settings, default) = (field.open_record(), CertManager::default());
+    let set = |key| settings.get(key).filter(|field| !field.is_empty());
     // clusterctl goes on with its default, so a file that works there must work here.
-    parse_duration(timeout.text()?).map_err(|error| report::warn(format!("{}: {error}", timeout.origin()))).ok()
+    let timeout = |field: &Field<'_>| {
+        parse_duration(field.text()?).map_err(|error| report::warn(format!("{}: {error}", field.origin()))).ok()
+    };
+    CertManager {
+        url: set("url").and_then(expanded).unwrap_or(default.url),
+        version: set("version").and_then(Field::parse).unwrap_or(default.version),
+        timeout: set("timeout").and_then(timeout).unwrap_or(default.timeout),
+        externally_provisioned: set("externallyProvisioned").and_then(Field::parse).unwrap_or_default(),
+    }
 }
 
 #[cfg(test)]

@@ -70,6 +70,14 @@ impl<'a> Field<'a> {
         self.document.problems.borrow_mut().push((self.line, text));
     }
 
+    /// Reads what it can of the file, and forgets the problems that it meets meanwhile.
+    pub fn leniently<T>(&self, read: impl FnOnce() -> T) -> T {
+        let earlier = self.document.problems.take();
+        let value = read();
+        self.document.problems.replace(earlier);
+        value
+    }
+
     pub fn check<T>(&self, result: Result<T, impl Display>) -> Option<T> {
         result.map_err(|error| self.problem(error)).ok()
     }

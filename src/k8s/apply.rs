@@ -5,13 +5,13 @@ use http::Method;
 use serde_json::Value;
 
 use super::{
-    ApiError, Client, Query,
-    client::Request,
-    objects::{MANAGER, METADATA},
+    ApiError, Client,
+    client::{JSON, Request},
+    objects::MANAGER,
 };
 use crate::{
     files::sha256,
-    manifest::{self, Object, ObjectId, status},
+    manifest::{self, Object},
 };
 
 /// Holds a hash of what was last applied. The live object alone cannot show that a field was dropped from the file.
@@ -51,6 +51,16 @@ impl Client {
         self.send(&self.apply_request(object, "", "&dryRun=All").await?).await.map(drop)
     }
 
+    /// The object as applying it would leave it.
+    pub(super) async fn preview(&self, object: &Object) -> Result<Object, ApiError> {
+        Ok(self.send(&Request { accept: JSON, ..self.apply_request(object, "", "&dryRun=All").await? }).await?.into())
+    }
+
+    /// Applies objects whatever is there, in dependency order.
+    pub async fn apply_all<'a>(&self, objects: impl IntoIterator<Item = &'a Object>) -> anyhow::Result<Change> {
+        self.in_order(objects, |object| async move { self.apply(object).await.map(|_| Change::Made) }).await
+    }
+
     /// Applies an object unless the live one already says all that it says.
     pub async fn converge(&self, object: &Object) -> Result<Change, ApiError> {
         let live = self.get_like(object).await?;
@@ -58,6 +68,13 @@ impl Client {
         let applied = self.apply(&update).await?;
         let version = |object: &Object| object.text("/metadata/resourceVersion").to_owned();
         Ok((live.as_ref().map(version) != Some(version(&applied))).into())
+    }
+
+    /// Whether the live object has every value that this one sets.
+    pub fn is_satisfied(object: &Object, live: &Object) -> bool {
+        let Some(mut update) = Self::update_for(object, Some(live)) else { return true };
+        update.remove("/metadata/annotations", FINGERPRINT);
+        is_contained(&for_apply(&update), live)
     }
 
     /// What [`Self::converge`] would send, given the live object.
@@ -96,53 +113,19 @@ impl Client {
         self.in_order(objects, |object| self.converge(object)).await
     }
 
-    pub async fn until_established<'a>(&self, crds: impl IntoIterator<Item = &'a Object>) -> anyhow::Result<()> {
-        try_join_all(crds.into_iter().map(|crd| async {
-            self.until_crd_established(&crd.id()).await?;
-            self.learn(crd);
-            anyhow::Ok(())
-        }))
-        .await
-        .map(drop)
-    }
-
-    async fn until_crd_established(&self, id: &ObjectId) -> anyhow::Result<()> {
-        let is_established = |crd: &Object| status::condition(crd, "Established").is_some_and(|found| found.is_true());
-        // Nearly always true at the first look, which then saves a watch for each CRD.
-        if self.get(id).await?.as_ref().is_some_and(is_established) {
-            return Ok(());
-        }
-        let mut view = self.view([Query::one(id)]);
-        view.until(|seen| {
-            let crd = seen.get(id);
-            if let Some(names) =
-                crd.and_then(|crd| status::condition(crd, "NamesAccepted")).filter(|names| names.status == "False")
-            {
-                anyhow::bail!("{id} clashes with another CRD: {}", names.message);
-            }
-            let waiting = (!crd.is_some_and(is_established)).then(|| format!("{id} is not established"));
-            Ok(status::Readiness::unless(waiting.as_slice()))
-        })
-        .await
-    }
-
     async fn apply_request(&self, object: &Object, subresource: &str, options: &str) -> Result<Request, ApiError> {
         let path = self.resource(object.api_version(), object.kind()).await?.path(object.namespace(), object.name());
         let path = format!("{path}{subresource}?{MANAGER}&force=true&fieldValidation=Strict{options}");
         let body = if subresource.is_empty() { &for_apply(object) } else { object };
         let request =
             Request::write(format!("apply {}", object.id()), Method::PATCH, path, "application/apply-patch+yaml", body);
-        Ok(Request { accept: METADATA, ..request })
+        Ok(request.for_metadata())
     }
 }
 
 /// Leaves out what the server and its controllers own, so that applying never undoes their work.
 fn for_apply(object: &Object) -> Object {
-    let mut object = object.clone();
-    object.remove("", "status");
-    for key in ["creationTimestamp", "managedFields", "resourceVersion", "uid", "generation"] {
-        object.remove("/metadata", key);
-    }
+    let mut object = object.without_server_fields();
     if object.has("/aggregationRule") {
         object.remove("", "rules");
     }
@@ -157,14 +140,12 @@ fn for_apply(object: &Object) -> Object {
     object
 }
 
-/// Drops empty values that a controller has filled in, such as `controlPlaneEndpoint: {host: "", port: 0}`.
+/// Drops the `controlPlaneEndpoint: {host: "", port: 0}` of a template once a controller has filled it in.
 fn drop_placeholders(wanted: &mut Value, live: &Value) {
-    let Value::Object(fields) = wanted else { return };
-    fields.retain(|key, value| {
-        let is_placeholder = *value == "" || (key == "port" && *value == 0);
-        !is_placeholder || live[key].is_null() || live[key] == *value
-    });
-    fields.iter_mut().for_each(|(key, value)| drop_placeholders(value, &live[key]));
+    const ENDPOINT: &str = "/spec/controlPlaneEndpoint";
+    if let Some((Value::Object(fields), live)) = wanted.pointer_mut(ENDPOINT).zip(live.pointer(ENDPOINT)) {
+        fields.retain(|key, value| (*value != "" && *value != 0) || live[key].is_null() || live[key] == *value);
+    }
 }
 
 /// Whether `live` has every value of `wanted`. The server adds defaults and leaves out zero values.
@@ -194,9 +175,13 @@ mod tests {
 
     #[test]
     fn defaults_and_filled_placeholders_are_no_reason_to_write() {
-        let wanted = Object::from(json!({"spec": {"endpoint": {"host": "", "port": 0}, "list": [{"a": 1}]}}));
+        let wanted =
+            Object::from(json!({"spec": {"controlPlaneEndpoint": {"host": "", "port": 0}, "list": [{"a": 1}]}}));
         let mut live = applied(&wanted);
-        live.set(&["spec"], json!({"endpoint": {"host": "lb", "port": 443}, "list": [{"a": 1, "default": 2}]}));
+        live.set(
+            &["spec"],
+            json!({"controlPlaneEndpoint": {"host": "lb", "port": 443}, "list": [{"a": 1, "default": 2}]}),
+        );
         assert_eq!(Client::update_for(&wanted, Some(&live)), None);
     }
 
@@ -206,6 +191,7 @@ mod tests {
         let mut drifted = applied(&wanted);
         drifted.set(&["spec", "a"], 5);
         assert!(Client::update_for(&wanted, Some(&drifted)).is_some());
+        assert_eq!(Client::update_for(&json!({"spec": {"a": ""}}).into(), Some(&drifted)).unwrap()["spec"]["a"], "");
         assert!(Client::update_for(&json!({"spec": {"a": 1}}).into(), Some(&applied(&wanted))).is_some());
     }
 }

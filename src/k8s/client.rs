@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashSet,
-    sync::{Arc, Mutex},
+    sync::{Arc, LazyLock, Mutex, OnceLock},
     time::Duration,
 };
 
@@ -15,7 +15,7 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 
-use super::{Access, ApiError, Cause, discovery::Catalog};
+use super::{Access, ApiError, Cause, Lock, discovery::Catalog, objects::METADATA};
 use crate::{
     exit::{Exit, OrExit},
     report::{self, locked},
@@ -35,6 +35,14 @@ const RENEW_BEFORE: jiff::SignedDuration = jiff::SignedDuration::from_secs(10);
 
 pub const JSON: &str = "application/json";
 
+/// Every provider's generated CRDs draw the first, and no user can act on it.
+static HIDDEN_WARNINGS: LazyLock<Mutex<Vec<&str>>> = LazyLock::new(|| vec!["unrecognized format"].into());
+
+/// Keeps the API server's warnings that contain `text` out of sight, in this whole run.
+pub fn hide_warnings(text: &'static str) {
+    locked(&HIDDEN_WARNINGS).push(text);
+}
+
 #[derive(Clone)]
 pub struct Client(Arc<Shared>);
 
@@ -43,7 +51,9 @@ struct Shared {
     connection: Mutex<kube::Client>,
     in_flight: Semaphore,
     warnings: Mutex<HashSet<String>>,
-    catalog: Catalog,
+    catalog: Arc<Catalog>,
+    /// Taken before the first write, so that a run with nothing to do writes nothing at all.
+    guard: OnceLock<Arc<Lock>>,
 }
 
 pub(super) struct Request {
@@ -69,6 +79,11 @@ impl Request {
 
     pub fn write(action: String, method: Method, path: String, content_type: &'static str, body: &Value) -> Self {
         Self { action, method, path, accept: JSON, body: Some((content_type, body.to_string())) }
+    }
+
+    /// Spares the server from sending a large object back.
+    pub fn for_metadata(self) -> Self {
+        Self { accept: METADATA, ..self }
     }
 
     pub fn build(&self) -> Result<http::Request<Vec<u8>>, ApiError> {
@@ -103,7 +118,8 @@ impl Client {
             config,
             in_flight: Semaphore::new(AT_ONCE),
             warnings: Mutex::default(),
-            catalog: Catalog::default(),
+            catalog: Arc::default(),
+            guard: OnceLock::new(),
         })))
     }
 
@@ -119,6 +135,37 @@ impl Client {
         let version = version
             .ok_or_else(|| Exit::Management.error(format!("{} is not a Kubernetes API server", client.server())))?;
         Ok((client, version.release()))
+    }
+
+    /// A client for the same cluster with no guard, and with its own share of requests in flight.
+    pub(super) fn twin(&self) -> Self {
+        Self(Arc::new(Shared {
+            config: self.0.config.clone(),
+            connection: locked(&self.0.connection).clone().into(),
+            in_flight: Semaphore::new(AT_ONCE),
+            warnings: Mutex::default(),
+            catalog: self.0.catalog.clone(),
+            guard: OnceLock::new(),
+        }))
+    }
+
+    /// From now on, no write is sent without this lock. Fails or waits if another run holds it now.
+    pub async fn guard_with(&self, lock: Lock) -> Result<(), ApiError> {
+        self.0.guard.get_or_init(|| lock.into()).until_free().await
+    }
+
+    /// Takes the guard's lock ahead of a change that is not a request of ours, or of reads that must stay true.
+    pub async fn hold_guard(&self) -> Result<(), ApiError> {
+        match self.0.guard.get() {
+            Some(lock) => hold(lock).await,
+            None => Ok(()),
+        }
+    }
+
+    pub async fn release_guard(&self) {
+        if let Some(lock) = self.0.guard.get() {
+            lock.release().await;
+        }
     }
 
     /// The server's URL, without any user name or password in it.
@@ -144,6 +191,9 @@ impl Client {
 
     /// Sends a request, trying again for as long as the error can heal. The step's deadline bounds that.
     pub(super) async fn send(&self, request: &Request) -> Result<Value, ApiError> {
+        if request.method != Method::GET && !request.path.contains("dryRun=All") {
+            self.hold_guard().await?;
+        }
         self.retry(request, SILENCE_LIMIT).await
     }
 
@@ -239,11 +289,15 @@ impl Client {
         let text =
             header.split_once('"').map_or(header, |(_, quoted)| quoted).trim_end_matches('"').replace("\\\"", "\"");
         if locked(&self.0.warnings).insert(text.clone()) {
-            // Every provider's generated CRDs draw this one, and no user can act on it.
-            let is_noise = text.contains("unrecognized format");
+            let is_noise = locked(&HIDDEN_WARNINGS).iter().any(|hidden| text.contains(hidden));
             (if is_noise { report::debug } else { report::warn })(format!("the API server says: {text}"));
         }
     }
+}
+
+/// Boxed, because taking the lock sends requests in turn.
+fn hold(lock: &Lock) -> futures::future::BoxFuture<'_, Result<(), ApiError>> {
+    Box::pin(lock.hold())
 }
 
 fn connect(config: &kube::Config) -> Result<kube::Client, ApiError> {

@@ -42,6 +42,10 @@ impl Resource {
         self.api_version.split_once('/').map_or("", |(group, _)| group)
     }
 
+    pub fn query(&self) -> super::Query {
+        super::Query::all(self.group(), &self.kind).at(&self.api_version)
+    }
+
     /// An empty namespace means all of them, and an empty name the collection.
     pub(super) fn path(&self, namespace: &str, name: &str) -> String {
         let scope = if self.namespaced && !namespace.is_empty() {
@@ -108,8 +112,37 @@ impl Client {
         Ok(resources.collect())
     }
 
+    pub(super) async fn rediscover(&self, api_version: &str) -> Result<Vec<Resource>, ApiError> {
+        locked(&self.catalog().documents).remove(&root(api_version));
+        self.resources(api_version).await
+    }
+
+    /// Forgets which kinds of a group were missing, for a wait on somebody else's installation.
+    pub fn forget(&self, group: &str) {
+        locked(&self.catalog().documents).retain(|path, _| !path.contains(group));
+    }
+
+    pub(super) async fn resource_for(&self, query: &super::Query) -> Result<Resource, ApiError> {
+        match &query.api_version {
+            Some(api_version) => self.resource(api_version, &query.kind).await,
+            None => self.preferred_resource(&query.group, &query.kind).await,
+        }
+    }
+
+    /// Every kind that can be listed, in each group that `wanted` takes. Events and Endpoints only follow other objects.
+    pub async fn listable(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Resource>, ApiError> {
+        let versions = self.stored_api_versions().await?;
+        let chosen = versions.iter().filter(|version| wanted(version.split_once('/').map_or("", |(group, _)| group)));
+        let mut resources =
+            futures::future::try_join_all(chosen.map(|version| self.resources(version))).await?.concat();
+        resources.retain(|resource| {
+            resource.listable && !["Event", "Endpoints", "ComponentStatus"].contains(&resource.kind.as_str())
+        });
+        Ok(resources)
+    }
+
     /// The preferred version of each group that keeps its objects in this server, so not of the aggregated ones.
-    pub async fn stored_api_versions(&self) -> Result<Vec<String>, ApiError> {
+    async fn stored_api_versions(&self) -> Result<Vec<String>, ApiError> {
         let groups = self.discover("/apis".into()).await?;
         let services = self.list(&super::Query::all("apiregistration.k8s.io", "APIService")).await?;
         let aggregated: Vec<&str> = services
@@ -139,7 +172,7 @@ impl Client {
             }
             resources.insert((resource.api_version.clone(), kind.into()), resource);
         }
-        locked(&self.catalog().documents).retain(|path, _| !path.contains(group));
+        self.forget(group);
     }
 
     /// A group or version that does not exist reads as an empty document.

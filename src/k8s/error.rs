@@ -17,6 +17,8 @@ pub enum Cause {
     /// The server has no such kind of object.
     NotServed,
     Conflict,
+    /// Another run holds the lock.
+    Locked,
     /// The object does not pass the server's validation.
     Invalid,
     Other,
@@ -105,6 +107,7 @@ impl From<ApiError> for anyhow::Error {
     fn from(error: ApiError) -> Self {
         match error.cause {
             Cause::Network | Cause::Tls | Cause::Access | Cause::NotServed => Exit::Management.error(error),
+            Cause::Locked => Exit::Locked.error(error),
             _ => anyhow::anyhow!("{error}"),
         }
     }

@@ -27,6 +27,8 @@ pub struct Access {
     /// In the form of `KUBECONFIG`. Inside a pod there is none.
     pub kubeconfig: Option<String>,
     pub context: Option<String>,
+    /// Its credentials come from a plugin that we refused to run.
+    pub lacks_plugin: bool,
 }
 
 impl KubeconfigChoice {
@@ -44,7 +46,12 @@ impl KubeconfigChoice {
         if files.is_empty() {
             let in_cluster = kube::Config::incluster().ok().filter(|_| !self.is_explicit());
             let missing = || Exit::Management.error("no kubeconfig was found; pass --kubeconfig, or set KUBECONFIG");
-            return Ok(Access { config: in_cluster.ok_or_else(missing)?, kubeconfig: None, context: None });
+            return Ok(Access {
+                config: in_cluster.ok_or_else(missing)?,
+                kubeconfig: None,
+                context: None,
+                lacks_plugin: false,
+            });
         }
         let absolute = files.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
         let list = absolute.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>().join(":");
@@ -73,13 +80,12 @@ impl Access {
     /// For a kubeconfig read from a cluster. It may not run programs or read this host's files.
     pub async fn from_secret(text: &str) -> Result<Self> {
         let mut kubeconfig = Kubeconfig::from_yaml(text).map_err(|error| describe(&error))?;
+        let mut lacks_plugin = false;
         for user in kubeconfig.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
-            if user.exec.take().is_some() | user.auth_provider.take().is_some() {
-                report::debug("not running the credential plugin of a kubeconfig that came from a Secret");
-            }
+            lacks_plugin |= user.exec.take().is_some() | user.auth_provider.take().is_some();
             (user.token_file, user.client_key, user.client_certificate) = (None, None, None);
         }
-        select(kubeconfig, None).await
+        Ok(Self { lacks_plugin, ..select(kubeconfig, None).await? })
     }
 }
 
@@ -107,7 +113,7 @@ async fn select(kubeconfig: Kubeconfig, context: Option<String>) -> Result<Acces
     if !names_a_proxy && (host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())) {
         config.proxy_url = None;
     }
-    Ok(Access { config, kubeconfig: None, context: Some(context) })
+    Ok(Access { config, kubeconfig: None, context: Some(context), lacks_plugin: false })
 }
 
 fn describe(error: &KubeconfigError) -> anyhow::Error {

@@ -2,17 +2,23 @@
 
 mod apply;
 mod client;
+mod crd;
+mod diff;
 mod discovery;
 mod error;
 mod kubeconfig;
+mod lease;
 mod objects;
+mod ownership;
 mod watch;
 
 pub use self::{
     apply::{Change, FINGERPRINT},
-    client::Client,
+    client::{Client, hide_warnings},
+    diff::Difference,
     error::{ApiError, Cause},
     kubeconfig::{Access, KubeconfigChoice},
+    lease::{Lock, LockOptions},
     objects::Query,
     watch::{Seen, View, poll},
 };

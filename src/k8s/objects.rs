@@ -13,6 +13,7 @@ use crate::manifest::{Object, ObjectId};
 const PAGE: usize = 500;
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+pub(super) const MERGE_PATCH: &str = "application/merge-patch+json";
 pub(super) const MANAGER: &str = "fieldManager=ctl";
 
 /// A set of objects of one kind.
@@ -20,6 +21,7 @@ pub(super) const MANAGER: &str = "fieldManager=ctl";
 pub struct Query {
     pub(super) group: String,
     pub(super) kind: String,
+    pub(super) api_version: Option<String>,
     namespace: String,
     labels: String,
     name: String,
@@ -43,6 +45,11 @@ impl Query {
             queries.entry(wide.clone()).and_modify(|narrow| *narrow = wide).or_insert_with(|| Self::one(id));
         }
         queries.into_values().collect()
+    }
+
+    /// Asks for one API version, not the server's preferred one.
+    pub fn at(self, api_version: &str) -> Self {
+        Self { api_version: Some(api_version.into()), ..self }
     }
 
     pub fn within(self, namespace: &str) -> Self {
@@ -114,12 +121,26 @@ impl Client {
 
     /// A kind that is not served has no objects.
     pub async fn list(&self, query: &Query) -> Result<Vec<Object>, ApiError> {
-        let Some(resource) = present(self.preferred_resource(&query.group, &query.kind).await)? else {
+        let Some(resource) = present(self.resource_for(query).await)? else {
             return Ok(Vec::new());
         };
         Ok(present(self.list_pages(query, &resource, Tries::UntilItHeals).await)?
             .map(|(objects, _)| objects)
             .unwrap_or_default())
+    }
+
+    /// Errs towards yes: a server that cannot convert what it has stored does have something stored.
+    pub async fn has_any(&self, query: &Query) -> Result<bool, ApiError> {
+        let Some(resource) = present(self.resource_for(query).await)? else { return Ok(false) };
+        let request = query.clone().metadata_only().request("list", &resource, "limit=1");
+        match self.send_with(&request, Tries::Once).await {
+            Err(error) if error.message.contains("conversion webhook") => Ok(true),
+            first => {
+                let page =
+                    if first.as_ref().is_err_and(ApiError::can_heal) { self.send(&request).await } else { first };
+                Ok(!Object::from(page?).items("/items").is_empty())
+            }
+        }
     }
 
     /// The objects, and the resource version to watch from.
@@ -153,11 +174,28 @@ impl Client {
         }
     }
 
+    /// Overwrites `live` with `object`, unless it has changed since it was read.
+    pub async fn replace(&self, object: &Object, live: &Object) -> Result<Object, ApiError> {
+        let path = self.resource(object.api_version(), object.kind()).await?.path(object.namespace(), object.name());
+        let mut object = object.clone();
+        object.set(&["metadata", "resourceVersion"], live.text("/metadata/resourceVersion"));
+        Ok(self
+            .send(&Request::write(
+                format!("update {}", object.id()),
+                Method::PUT,
+                format!("{path}?{MANAGER}"),
+                JSON,
+                &object,
+            ))
+            .await?
+            .into())
+    }
+
     /// Sends a JSON merge patch. An object that is gone is no error.
     pub async fn patch(&self, id: &ObjectId, patch: &Value) -> Result<(), ApiError> {
         let path = self.preferred_resource(&id.group, &id.kind).await?.path(&id.namespace, &id.name);
         let path = format!("{path}?{MANAGER}");
-        let request = Request::write(format!("patch {id}"), Method::PATCH, path, "application/merge-patch+json", patch);
+        let request = Request::write(format!("patch {id}"), Method::PATCH, path, MERGE_PATCH, patch).for_metadata();
         present(self.send(&request).await).map(drop)
     }
 

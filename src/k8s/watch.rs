@@ -105,7 +105,7 @@ impl Client {
 
     /// Listing before every watch means that no change made between two of them is missed.
     async fn list_then_watch(&self, query: &Query, lifetime: Duration, send: &impl Fn(Update)) -> Result<(), ApiError> {
-        let resource = self.preferred_resource(&query.group, &query.kind).await?;
+        let resource = self.resource_for(query).await?;
         let (objects, version) = self.list_pages(query, &resource, Tries::Once).await?;
         send(Update::Listed(objects));
         let parameters =

@@ -82,6 +82,11 @@ impl Controllers {
         if owner(object, "Cluster", seen).is_none_or(capi::is_paused) {
             return Ok(Readiness::Pending("no active Cluster owns it".into()));
         }
+        ensure!(
+            object.has("/spec/controlPlaneEndpoint") || !self.folder.join("machines").exists(),
+            "{} holds a cluster that the embedded plane has lost its record of; destroy the cluster and provision it again",
+            self.folder.display()
+        );
         let layout = match Layout::read(&self.folder)? {
             Some(layout) => layout,
             None => {

@@ -101,6 +101,19 @@ pub fn referent(object: &Object, pointer: &str) -> Option<ObjectId> {
     Some(ObjectId::new(group, reference["kind"].as_str()?, namespace, reference["name"].as_str()?))
 }
 
+/// The ClusterClass of a Cluster with a topology.
+pub fn class_of(cluster: &Object) -> Option<ObjectId> {
+    let first = |pointers: [&str; 2]| {
+        pointers
+            .map(|pointer| cluster.text(&format!("/spec/topology/{pointer}")))
+            .into_iter()
+            .find(|text| !text.is_empty())
+    };
+    let namespace = first(["classRef/namespace", "classNamespace"]).unwrap_or(cluster.namespace());
+    Some(ObjectId::new(GROUP, "ClusterClass", namespace, first(["classRef/name", "class"])?))
+        .filter(|_| cluster.is(GROUP, "Cluster"))
+}
+
 pub fn infrastructure_ready(object: &Object) -> bool {
     object.flag("/status/initialization/infrastructureProvisioned") || object.flag("/status/infrastructureReady")
 }
@@ -152,6 +165,11 @@ fn is_terminal(condition: &Condition<'_>) -> bool {
     condition.status == "False" && (says_so || TERMINAL_REASONS.contains(&reason))
 }
 
+/// Whether a condition is out of its quiet state.
+pub fn is_blocking(condition: &Condition<'_>) -> bool {
+    condition.is_true() == ACTIVITIES.contains(&condition.kind)
+}
+
 /// `state`, followed by the conditions that hold the object back.
 pub fn explain(state: &str, object: &Object) -> String {
     const MOST: usize = 3;
@@ -166,7 +184,7 @@ pub fn explain(state: &str, object: &Object) -> String {
     let mut blocking: Vec<Condition<'_>> = Vec::new();
     for condition in conditions_at(object, "/status/conditions") {
         let repeats = !condition.message.is_empty() && blocking.iter().any(|known| known.message == condition.message);
-        if condition.is_true() == ACTIVITIES.contains(&condition.kind) && !repeats {
+        if is_blocking(&condition) && !repeats {
             blocking.push(condition);
         }
     }

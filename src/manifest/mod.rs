@@ -12,6 +12,8 @@ use serde_json::Value;
 pub use self::object::{Object, ObjectId};
 use crate::yaml;
 
+pub const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
+pub const WEBHOOK_KINDS: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 pub const CRD_GROUP: &str = "apiextensions.k8s.io";
 pub const CRD: &str = "CustomResourceDefinition";
 
@@ -78,7 +80,7 @@ fn wave(id: &ObjectId) -> u8 {
         (capi::GROUP, "Cluster") => 5,
         (capi::GROUP, _) => 6,
         // A webhook with no server behind it would refuse the objects before it.
-        ("admissionregistration.k8s.io", _) => 7,
+        (ADMISSION_GROUP, _) => 7,
         _ => 2,
     }
 }

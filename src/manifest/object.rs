@@ -147,6 +147,21 @@ impl Object {
         self.is_crd() && other.is(self.text("/spec/group"), self.text("/spec/names/kind"))
     }
 
+    pub fn storage_version(&self) -> &str {
+        let stored = self.items("/spec/versions").iter().find(|version| version["storage"] == true);
+        stored.and_then(|version| version["name"].as_str()).unwrap_or_default()
+    }
+
+    /// What somebody asked for, less what the server adds and reports.
+    pub fn without_server_fields(&self) -> Self {
+        let mut object = self.clone();
+        object.remove("", "status");
+        for key in ["creationTimestamp", "managedFields", "resourceVersion", "uid", "generation"] {
+            object.remove("/metadata", key);
+        }
+        object
+    }
+
     pub fn is_deleting(&self) -> bool {
         self.has("/metadata/deletionTimestamp")
     }

@@ -19,12 +19,14 @@ impl Readiness {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize)]
 pub struct Condition<'a> {
+    #[serde(rename = "type")]
     pub kind: &'a str,
     pub status: &'a str,
     pub reason: &'a str,
     pub message: &'a str,
+    pub since: &'a str,
 }
 
 impl Condition<'_> {
@@ -48,7 +50,13 @@ impl fmt::Display for Condition<'_> {
 pub fn conditions_at<'a>(object: &'a Object, pointer: &str) -> impl Iterator<Item = Condition<'a>> + use<'a> {
     object.items(pointer).iter().map(|condition| {
         let text = |key| condition.get(key).and_then(Value::as_str).unwrap_or_default();
-        Condition { kind: text("type"), status: text("status"), reason: text("reason"), message: text("message") }
+        Condition {
+            kind: text("type"),
+            status: text("status"),
+            reason: text("reason"),
+            message: text("message"),
+            since: text("lastTransitionTime"),
+        }
     })
 }
 

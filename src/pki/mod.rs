@@ -76,6 +76,15 @@ impl Authority {
             KeyType::Ecdsa => KeyPair::generate()?,
             KeyType::Rsa => KeyPair::generate_rsa_for(&rcgen::PKCS_RSA_SHA256, rcgen::RsaKeySize::_2048)?,
         };
+        Self::self_signed(name, key)
+    }
+
+    /// A new certificate for the same name and key, so that all which the old one signed stays valid.
+    pub fn renew(name: &str, key: &str) -> Result<Self> {
+        Self::self_signed(name, KeyPair::from_pem(key)?)
+    }
+
+    fn self_signed(name: &str, key: KeyPair) -> Result<Self> {
         let mut parameters = Subject::client(name).parameters(AUTHORITY_DAYS)?;
         parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         parameters.key_usages.extend([KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign]);
@@ -122,9 +131,14 @@ pub fn public_key(private_key: &str) -> Result<String> {
     Ok(KeyPair::from_pem(private_key)?.public_key_pem())
 }
 
+pub fn expiry(certificate: &str) -> Option<jiff::Timestamp> {
+    jiff::Timestamp::from_second(inspect(certificate, |certificate| certificate.validity().not_after.timestamp()).ok()?)
+        .ok()
+}
+
 pub fn needs_renewal(certificate: &str) -> bool {
     let soon = (OffsetDateTime::now_utc() + DAY * RENEW_WITHIN_DAYS).unix_timestamp();
-    inspect(certificate, |certificate| certificate.validity().not_after.timestamp() < soon).unwrap_or(true)
+    expiry(certificate).is_none_or(|expiry| expiry.as_second() < soon)
 }
 
 fn inspect<T>(certificate: &str, read: impl FnOnce(&X509Certificate<'_>) -> T) -> Result<T> {

@@ -93,6 +93,11 @@ impl Step {
         }
     }
 
+    /// Allows for a wait that has a limit of its own, such as that for a lock.
+    pub fn extended_by(self, more: Duration) -> Self {
+        Self { limit: Limit::Default(DEFAULT_LIMIT + more), ..self }
+    }
+
     /// The exit code for an error that carries none.
     pub fn fails_as(self, fails_as: Exit) -> Self {
         Self { fails_as, ..self }

@@ -64,14 +64,18 @@ impl Plane {
         }
     }
 
+    pub async fn required_contract(&self) -> Result<Contract> {
+        let absent = || {
+            Exit::Management.error(format!("Cluster API is not installed on {}; run `ctl init` first", self.describe()))
+        };
+        self.contract().await?.ok_or_else(absent)
+    }
+
     /// The contract of the installed core, which is the version that it stores Clusters in. `None` without a core.
     pub async fn contract(&self) -> Result<Option<Contract>> {
         let stored = match self.client.get(&ObjectId::crd(capi::CLUSTER_CRD)).await {
             Ok(None) => return Ok(None),
-            Ok(Some(crd)) => {
-                let stored = crd.items("/spec/versions").iter().find(|version| version["storage"] == true);
-                stored.and_then(|version| version["name"].as_str()).unwrap_or_default().to_owned()
-            }
+            Ok(Some(crd)) => crd.storage_version().to_owned(),
             // A user who is confined to a namespace may not read CRDs, but may use discovery.
             Err(error) if error.cause == Cause::Access => {
                 let preferred = self.client.preferred_resource(capi::GROUP, "Cluster").await?.api_version;

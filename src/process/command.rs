@@ -3,10 +3,9 @@
 use std::{cell::RefCell, ffi::OsStr, path::Path, pin::pin, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result, ensure};
-use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader},
-    process::Command,
+    process::{Child, Command},
 };
 
 use super::{TAIL_LINES, quote_last_lines, tie_to_us};
@@ -31,14 +30,20 @@ pub struct Invocation<'a, A> {
     pub stdout: Stdout,
 }
 
-/// Kills a process group when dropped, so that a cancelled script takes its children with it.
-struct Group(Option<Pid>);
+/// Kills a process group unless it is dismissed, so that a script never leaves its children at work.
+///
+/// It is a process of its own that waits on a pipe from us, because the pipe closes even when we get SIGKILL.
+struct Watchdog(Child);
 
-impl Drop for Group {
-    fn drop(&mut self) {
-        if let Some(leader) = self.0 {
-            let _ = kill_process_group(leader, Signal::KILL);
-        }
+impl Watchdog {
+    fn start(leader: u32) -> Result<Self> {
+        let mut command = Command::new("/bin/sh");
+        command.arg("-c").arg(format!("read -r _ || kill -s KILL -- -{leader}")).process_group(0);
+        Ok(Self(command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?))
+    }
+
+    async fn dismiss(mut self) {
+        let _ = self.0.kill().await;
     }
 }
 
@@ -50,7 +55,7 @@ impl<A: AsRef<OsStr>> Invocation<'_, A> {
         command.args(self.arguments).current_dir(self.folder);
         tie_to_us(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
         let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
-        let mut group = Group(child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)));
+        let watchdog = child.id().map(Watchdog::start).transpose().context("cannot start /bin/sh")?;
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let ((mut stdin, stdout), stderr) = pipes.with_context(|| format!("cannot talk to {name}"))?;
 
@@ -84,7 +89,9 @@ impl<A: AsRef<OsStr>> Invocation<'_, A> {
                 }
             }
         };
-        group.0 = None;
+        if let Some(watchdog) = watchdog {
+            watchdog.dismiss().await;
+        }
         ensure!(captured.len() as u64 <= MOST_CAPTURED, "{name} printed more than {} MiB", MOST_CAPTURED >> 20);
         ensure!(status.success(), "{name} failed ({status}){}", quote_last_lines(&last_lines.borrow()));
         Ok(captured)
@@ -95,7 +102,7 @@ async fn each_line(pipe: impl AsyncRead + Unpin, on_line: &impl Fn(&str)) {
     let mut pipe = BufReader::new(pipe);
     let mut line = Vec::new();
     while (&mut pipe).take(LONGEST_LINE).read_until(b'\n', &mut line).await.is_ok_and(|read| read > 0) {
-        on_line(String::from_utf8_lossy(&line).trim_end());
+        on_line(&crate::secrets::redact_line(String::from_utf8_lossy(&line).trim_end()));
         line.clear();
     }
 }

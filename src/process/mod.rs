@@ -3,6 +3,7 @@
 mod attached;
 mod command;
 mod detached;
+pub mod identity;
 mod ports;
 
 use std::{
@@ -53,6 +54,13 @@ impl Server {
     fn cannot_start(&self) -> String {
         format!("cannot start {}", self.program.display())
     }
+}
+
+/// Becomes another program. Returns only if that fails.
+pub fn replace_with(program: &Path, arguments: &[OsString]) -> anyhow::Error {
+    use std::os::unix::process::CommandExt;
+    anyhow::Error::new(std::process::Command::new(program).args(arguments).exec())
+        .context(format!("cannot run {}", program.display()))
 }
 
 /// Says what happened to a server, with the end of its log.

@@ -1,45 +1,101 @@
 //! Turns a release's components file into the objects to install, as clusterctl does.
 
-use anyhow::{Context, Result, bail, ensure};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{MANAGED_LABEL, PROVIDER_LABEL, images, inventory::Entry};
+use anyhow::{Context, Result, bail};
+
+use super::{
+    MANAGED_LABEL, PROVIDER_LABEL, cert_manager, certificates, images, inventory::Entry, state::Settings, template,
+};
 use crate::{
     config::{clusterctl::ClusterctlConfig, provider::ProviderId},
+    exit::{Exit, Failure},
     manifest::{self, Object, capi::Contract, namespace},
     repository::Release,
-    subst::Template,
 };
 
 const SKIP_NAME_CHECK: &str = "clusterctl.cluster.x-k8s.io/skip-crd-name-preflight-check";
+
+/// A release, and how to render it.
+pub struct Recipe {
+    pub id: ProviderId,
+    pub release: Release,
+    pub namespace: Option<String>,
+    /// The variables of the installed provider.
+    pub saved: BTreeMap<String, String>,
+    /// Whether they win over the environment and the config file, rather than fill their gaps.
+    pub prefers_saved: bool,
+    /// Leaves the variables as they are written.
+    pub is_raw: bool,
+    pub builtin_certificates: bool,
+}
+
+impl Recipe {
+    pub fn new(id: &ProviderId, release: Release) -> Self {
+        Self {
+            id: id.clone(),
+            release,
+            namespace: None,
+            saved: BTreeMap::new(),
+            prefers_saved: false,
+            is_raw: false,
+            builtin_certificates: false,
+        }
+    }
+}
 
 pub struct Components {
     pub entry: Entry,
     pub contract: Contract,
     pub objects: Vec<Object>,
+    /// Those that had a value, saved ones included.
+    pub variables: BTreeMap<String, String>,
+    /// The certificates to issue, if we stand in for cert-manager.
+    pub certificates: Option<Vec<certificates::Request>>,
 }
 
 impl Components {
-    pub fn render(
-        id: &ProviderId,
-        release: &Release,
-        target_namespace: Option<&str>,
+    /// Renders releases side by side, and reports the problems of all of them together.
+    pub fn render_all(
+        recipes: Vec<(&ProviderId, Result<Recipe>)>,
         config: &ClusterctlConfig,
-    ) -> Result<Self> {
-        let source = &release.source;
-        let template = Template::parse(&release.components).with_context(|| source.clone())?;
-        let lookup = |name: &str| config.variable(name);
-        let missing = template.missing(&lookup);
-        ensure!(
-            missing.is_empty(),
-            "it needs {}; set each in the environment or in {}",
-            missing.join(", "),
-            config.describe()
-        );
-        let mut objects = manifest::parse(&template.render(&lookup))
-            .with_context(|| format!("{source}, with its variables filled in"))?;
+        consequence: &str,
+    ) -> Result<Vec<Self>> {
+        let outcomes: Vec<Result<Self>> = std::thread::scope(|scope| {
+            let render = |(id, recipe): (&ProviderId, Result<Recipe>)| {
+                recipe.and_then(|recipe| Self::render(recipe, config)).with_context(|| id.to_string())
+            };
+            let threads: Vec<_> = recipes.into_iter().map(|job| scope.spawn(move || render(job))).collect();
+            threads
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        let errors = || outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
+        // A failed download is no fault of the input.
+        let exit =
+            errors().find_map(|error| error.downcast_ref::<Failure>()).map_or(Exit::Invalid, |failure| failure.exit);
+        exit.unless_none(consequence, &Vec::from_iter(errors().map(|error| format!("{error:#}"))))?;
+        outcomes.into_iter().collect()
+    }
+
+    pub fn render(recipe: Recipe, config: &ClusterctlConfig) -> Result<Self> {
+        let Recipe { id, release, namespace: target_namespace, saved: mut variables, .. } = recipe;
+        let (document, source) = (&release.components, &release.components.source);
+        let mut objects = if recipe.is_raw {
+            manifest::parse(&document.text).context(source.clone())?
+        } else {
+            let open = template::parse(document)?
+                .mentions()
+                .into_iter()
+                .filter(|name| !recipe.prefers_saved || !variables.contains_key(*name));
+            let given: Vec<_> = open.filter_map(|name| Some((name.to_owned(), config.variable(name)?))).collect();
+            variables.extend(given);
+            template::fill(document, &|name| variables.get(name).cloned(), config)?
+        };
 
         let own: Vec<&str> = objects.iter().filter(|object| object.is("", "Namespace")).map(Object::name).collect();
-        let target = match (&own[..], target_namespace) {
+        let target = match (&own[..], target_namespace.as_deref()) {
             ([_, _, ..], _) => bail!("{source} holds more than one Namespace"),
             (_, Some(target)) | (&[target], None) => target.to_owned(),
             ([], None) => bail!("{source} holds no Namespace; pass --target-namespace"),
@@ -55,7 +111,23 @@ impl Components {
             object.set_label(PROVIDER_LABEL, &label);
             object.mark_secret_values();
         }
-        Ok(Self { entry: Entry::new(id, &target, release.version.to_string()), contract: release.contract, objects })
+        objects.sort_by_key(|object| (!object.is("", "Namespace"), object.group() != cert_manager::GROUP));
+        let certificates = recipe.builtin_certificates.then(|| certificates::take_requests(&mut objects));
+        Ok(Self {
+            entry: Entry::new(&id, &target, release.version.to_string()),
+            contract: release.contract,
+            objects,
+            variables,
+            certificates,
+        })
+    }
+
+    pub fn images(&mut self) -> BTreeSet<String> {
+        images::list(&mut self.objects)
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        Settings { version: self.entry.version.clone(), variables: self.variables.clone() }
     }
 
     /// Core finds a provider's CRD by a name that it derives from the kind.
@@ -124,18 +196,13 @@ webhooks: [{clientConfig: {service: {namespace: old}}}]
 ";
 
     fn render(components: &str, namespace: Option<&str>) -> Result<Components> {
-        let release = Release {
-            version: "1.0.0".parse()?,
-            contract: Contract::V1beta2,
-            source: "f.yaml".into(),
-            components: components.into(),
+        let components = crate::repository::Document { source: "f.yaml".into(), text: components.into() };
+        let release = Release { version: "1.0.0".parse()?, contract: Contract::V1beta2, components };
+        let recipe = Recipe {
+            namespace: namespace.map(str::to_owned),
+            ..Recipe::new(&ProviderId::new(ProviderType::Addon, "x"), release)
         };
-        Components::render(
-            &ProviderId::new(ProviderType::Addon, "x"),
-            &release,
-            namespace,
-            &ClusterctlConfig::default(),
-        )
+        Components::render(recipe, &ClusterctlConfig::default())
     }
 
     #[test]
@@ -155,6 +222,6 @@ webhooks: [{clientConfig: {service: {namespace: old}}}]
     #[test]
     fn all_missing_variables_are_named() {
         let message = render("${CTL_UNSET_B} ${CTL_UNSET_A}", None).err().unwrap().to_string();
-        assert!(message.starts_with("it needs CTL_UNSET_A, CTL_UNSET_B; set each"), "{message}");
+        assert!(message.starts_with("f.yaml needs CTL_UNSET_A, CTL_UNSET_B; set each"), "{message}");
     }
 }

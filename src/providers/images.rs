@@ -1,5 +1,7 @@
 //! The `images` section of `clusterctl.yaml`, applied to a provider's pods.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use crate::{config::clusterctl::ClusterctlConfig, manifest::Object};
@@ -18,6 +20,14 @@ fn images_mut(object: &mut Object) -> impl Iterator<Item = &mut String> {
             _ => None,
         }
     })
+}
+
+pub fn list(objects: &mut [Object]) -> BTreeSet<String> {
+    objects.iter_mut().flat_map(images_mut).map(|image| image.clone()).collect()
+}
+
+pub fn of(object: &Object) -> BTreeSet<String> {
+    if object.has("/spec/template") { list(&mut [object.clone()]) } else { BTreeSet::new() }
 }
 
 pub fn apply_overrides(object: &mut Object, label: &str, config: &ClusterctlConfig) {

@@ -3,19 +3,18 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{MANAGED_LABEL, PROVIDER_LABEL};
+use super::{CORE_LABEL, MANAGED_LABEL, PROVIDER_LABEL};
 use crate::{
     config::provider::{ProviderId, ProviderType},
     exit::Exit,
     k8s::{Change, Client, Query},
-    manifest::{self, Object, ObjectId},
+    manifest::{self, Object, ObjectId, capi::Contract},
     report,
 };
 
 const GROUP: &str = "clusterctl.cluster.x-k8s.io";
 const VERSION: &str = "v1alpha3";
 const CRD_NAME: &str = "providers.clusterctl.cluster.x-k8s.io";
-const CORE_LABEL: &str = "clusterctl.cluster.x-k8s.io/core";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -58,8 +57,19 @@ impl Entry {
         ))
     }
 
+    /// Why a provider of this contract cannot run beside that core, if it cannot.
+    pub fn misfit(&self, contract: Contract, core: Contract) -> Option<String> {
+        let fits = if self.kind == ProviderType::Core { contract == core } else { core.accepts(contract) };
+        (!fits).then(|| format!("{} {} implements contract {contract}, but the core provider implements {core}; choose a version for {core}", self.name, self.version))
+    }
+
     /// Creates or updates the entry.
     pub async fn record(&self, client: &Client) -> Result<Change> {
+        client.apply(&self.to_object()).await?;
+        Ok(Change::Made)
+    }
+
+    pub fn to_object(&self) -> Object {
         let mut object = Object::new(&format!("{GROUP}/{VERSION}"), "Provider", &self.namespace, &self.name);
         for (key, value) in [(MANAGED_LABEL, ""), (PROVIDER_LABEL, &self.name), (CORE_LABEL, "inventory")] {
             object.set_label(key, value);
@@ -69,8 +79,7 @@ impl Entry {
         {
             object.set(&[key], value);
         }
-        client.apply(&object).await?;
-        Ok(Change::Made)
+        object
     }
 }
 
@@ -103,11 +112,26 @@ impl Inventory {
 
     pub async fn create_crd(client: &Client) -> Result<Change> {
         let crds = manifest::parse(include_str!("../../manifests/inventory-crd.yaml"))?;
-        client.in_order(&crds, |crd| async move { client.apply(crd).await.map(|_| Change::Made) }).await
+        client.apply_all(&crds).await
     }
 
     pub fn instances<'a>(&'a self, id: &'a ProviderId) -> impl Iterator<Item = &'a Entry> {
         self.entries.iter().filter(move |entry| entry.id() == *id)
+    }
+
+    pub fn core(&self) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.kind == ProviderType::Core)
+    }
+
+    /// The single-instance rule.
+    pub fn sole_instance(&self, id: &ProviderId) -> Result<Option<&Entry>> {
+        let mut instances = self.entries.iter().filter(|entry| entry.id() == *id);
+        let first = instances.next();
+        anyhow::ensure!(
+            instances.next().is_none(),
+            "it is installed in several namespaces, and a cluster may hold it only once; remove all but one"
+        );
+        Ok(first)
     }
 
     /// The name to assume for a type: there is one only when a single provider of that type is installed.

@@ -1,13 +1,31 @@
-//! Installing Cluster API providers, and the inventory that records them.
+//! Installing, upgrading and removing Cluster API providers, and the inventory that records them.
 
-mod components;
+pub mod cert_manager;
+pub mod certificates;
+pub mod components;
+pub mod delete;
 mod images;
 pub mod install;
+mod installed;
 pub mod inventory;
 mod readiness;
 pub mod select;
+mod state;
+pub mod template;
+pub mod upgrade;
+
+use crate::k8s::{Client, Lock, LockOptions};
 
 /// On every object that clusterctl or `ctl` installs.
 pub const MANAGED_LABEL: &str = "clusterctl.cluster.x-k8s.io";
 /// Holds the label of the provider that an object belongs to.
 pub const PROVIDER_LABEL: &str = "cluster.x-k8s.io/provider";
+/// Marks the inventory's objects, and cert-manager's.
+const CORE_LABEL: &str = "clusterctl.cluster.x-k8s.io/core";
+/// On a Secret that `ctl` keeps for a provider. No release lists it, and no upgrade prunes it.
+const ROLE_LABEL: &str = "ctl.cluster.x-k8s.io/role";
+
+/// Held by whatever changes a cluster's providers.
+pub fn lock(client: &Client, options: &LockOptions) -> Lock {
+    Lock::new(client, "kube-system", "ctl-providers", options)
+}

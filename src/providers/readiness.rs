@@ -8,14 +8,11 @@ use super::{PROVIDER_LABEL, inventory::Entry};
 use crate::{
     k8s::{Cause, Client, Query, Seen},
     manifest::{
-        CRD, CRD_GROUP, Object,
+        ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS,
         namespace::INJECT_CA_FROM,
         status::{self, Readiness},
     },
 };
-
-const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
-const WEBHOOK_KINDS: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 
 pub async fn until_ready(client: &Client, entry: &Entry) -> Result<()> {
     let labelled = |group, kind| Query::all(group, kind).within(&entry.namespace).labelled(PROVIDER_LABEL, &entry.name);

@@ -1,27 +1,29 @@
 //! Decides what `init` installs, and checks all of it before anything is written.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
-use futures::future::try_join_all;
+use futures::future::{join_all, try_join_all};
 
 use super::{
-    components::Components,
+    cert_manager::{self, Found, Mode},
+    components::{Components, Recipe},
     inventory::{Entry, Inventory},
+    state::{State, Stored},
 };
 use crate::{
-    config::{
-        clusterctl::ClusterctlConfig,
-        provider::{CORE_NAME, ProviderId, ProviderRequest, ProviderType},
-    },
+    config::provider::{CORE_NAME, ProviderId, ProviderRequest, ProviderType},
     exit::Exit,
     k8s::{Cause, Client},
     manifest::{Object, capi::Contract},
     planes::Plane,
     report,
-    repository::{Release, Repository},
+    repository::{Release, Sources},
     version::Version,
 };
 
-const KUBEADM: &str = "kubeadm";
+pub const KUBEADM: &str = "kubeadm";
+const CONSEQUENCE: &str = "nothing was installed";
 
 /// What the command line asks for.
 pub struct Wishes {
@@ -30,6 +32,7 @@ pub struct Wishes {
     pub declined: Vec<ProviderType>,
     pub namespace: Option<String>,
     pub validate: bool,
+    pub cert_manager: Option<Mode>,
 }
 
 pub struct Selected {
@@ -37,12 +40,28 @@ pub struct Selected {
     pub is_installed: bool,
 }
 
+pub enum CertManagerWork {
+    None,
+    Await,
+    /// Those of these objects that are missing.
+    Install(Vec<Object>),
+}
+
 pub struct Selection {
     pub inventory: Inventory,
     /// In install order.
     pub providers: Vec<Selected>,
+    pub cert_manager: CertManagerWork,
     /// Installed providers that a first `init` adds unasked. A run that finishes an earlier one waits for them too.
-    pub implied: Vec<Entry>,
+    implied: Vec<Entry>,
+    /// The other installed providers whose certificates we issue.
+    pub renewable: Vec<Entry>,
+}
+
+impl Selection {
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.providers.iter().map(|provider| &provider.components.entry).chain(&self.implied)
+    }
 }
 
 impl Wishes {
@@ -56,52 +75,163 @@ impl Wishes {
             |kind| !self.declined.contains(&kind) && !self.providers.iter().any(|request| request.id.kind == kind);
         defaults.into_iter().filter(move |(kind, _)| is_open(*kind)).map(|(kind, name)| ProviderId::new(kind, name))
     }
+
+    /// In install order, with the defaults of a cluster that has no core.
+    fn requests(&self, inventory: &Inventory) -> Result<Vec<ProviderRequest>> {
+        let defaults =
+            self.defaults().filter(|_| inventory.core().is_none()).map(|id| ProviderRequest { id, version: None });
+        let mut requests: Vec<ProviderRequest> = self.providers.iter().cloned().chain(defaults).collect();
+        requests.sort_by_key(|request| request.id.clone());
+        requests.dedup();
+        if let Some([twice, _]) = requests.array_windows().find(|[a, b]| a.id == b.id) {
+            return Err(Exit::Invalid.error(format!("{} is asked for in two versions; a cluster holds one", twice.id)));
+        }
+        Ok(requests)
+    }
 }
 
-pub async fn select(plane: &Plane, wishes: &Wishes, config: &ClusterctlConfig) -> Result<Selection> {
-    let (inventory, installed_contract) = tokio::try_join!(Inventory::read(&plane.client), plane.contract())?;
-    let mut requests = wishes.providers.clone();
-    let mut implied = Vec::new();
-    if inventory.default_name(ProviderType::Core).is_none() {
-        requests.extend(wishes.defaults().map(|id| ProviderRequest { id, version: None }));
-    } else {
-        wishes.defaults().for_each(|id| implied.extend(inventory.instances(&id).cloned()));
-    }
-    requests.sort_by_key(|request| request.id.clone());
-    requests.dedup();
-    if let Some([twice, _]) = requests.array_windows().find(|[a, b]| a.id == b.id) {
-        return Err(Exit::Invalid.error(format!("{} is asked for in two versions; a cluster holds one", twice.id)));
-    }
+/// Each installed provider's state, in the inventory's order.
+pub(super) async fn states<'a>(client: &Client, inventory: &'a Inventory) -> Result<Vec<(&'a Entry, State)>> {
+    try_join_all(
+        inventory
+            .entries
+            .iter()
+            .map(|entry| async move { Ok((entry, State::read(client, entry).await?.unwrap_or_default())) }),
+    )
+    .await
+}
 
-    // Core comes first, and its contract decides which releases of the others count as the latest.
-    let mut contract = installed_contract;
-    let mut releases = Vec::new();
-    for request in &requests {
-        let release = fetch(request, &inventory, contract.unwrap_or(Contract::V1beta2), config);
-        if request.id.kind == ProviderType::Core {
-            contract = contract.or(release.as_ref().ok().map(|release| release.contract));
-        }
-        releases.push(release);
-    }
-    let providers = render_all(&requests, releases, &inventory, wishes, config)?;
+pub async fn select(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Result<Selection> {
+    let client = &plane.client;
+    let (inventory, installed_contract, found) =
+        tokio::try_join!(Inventory::read(client), plane.contract(), cert_manager::find(client))?;
+    let states = states(client, &inventory).await?;
+    let state_of = |id: &ProviderId| states.iter().find(|(entry, _)| entry.id() == *id).map(|(_, state)| state);
+    let core_is_builtin =
+        inventory.core().and_then(|core| state_of(&core.id())).is_some_and(|state| state.builtin_certificates);
+    let configured = if sources.config.cert_manager.externally_provisioned { Mode::External } else { Mode::Auto };
+    let mode = wishes.cert_manager.unwrap_or(if core_is_builtin { Mode::Builtin } else { configured });
+
+    let requests = wishes.requests(&inventory)?;
+    let (releases, contract) = fetch_all(&requests, &inventory, installed_contract, sources).await;
+    let recipes = requests.iter().zip(releases).map(|(ProviderRequest { id, .. }, release)| {
+        let recipe = || {
+            let (installed, asked) = (inventory.default_namespace(id), wishes.namespace.as_deref());
+            if let Some((installed, asked)) = installed.zip(asked) {
+                ensure!(installed == asked, "it is installed in namespace {installed}, and a cluster may hold it only once; leave out --target-namespace");
+            }
+            let state = state_of(id);
+            ensure!(state.is_none_or(|state| state.pending.is_none()), "its upgrade was interrupted; run `upgrade apply` again, or `upgrade rollback`");
+            Ok(Recipe {
+                namespace: asked.or(installed).map(str::to_owned),
+                saved: state.map(State::saved_variables).unwrap_or_default(),
+                prefers_saved: true,
+                builtin_certificates: state.map_or(mode == Mode::Builtin, |state| state.builtin_certificates),
+                ..Recipe::new(id, release?)
+            })
+        };
+        (id, recipe())
+    });
+    let rendered = Components::render_all(recipes.collect(), &sources.config, CONSEQUENCE)?;
+    let providers: Vec<Selected> = rendered
+        .into_iter()
+        .map(|components| Selected { is_installed: state_of(&components.entry.id()).is_some(), components })
+        .collect();
     check_contracts(&providers, contract, installed_contract.is_some(), wishes.validate)?;
-    check_kinds_are_served(&plane.client, &providers).await?;
-    Ok(Selection { inventory, providers, implied })
+
+    let objects = || providers.iter().flat_map(|provider| &provider.components.objects);
+    let cert_manager = match found {
+        _ if !cert_manager::is_needed_by(objects()) => CertManagerWork::None,
+        Found::Nothing if mode != Mode::External => CertManagerWork::Install(cert_manager::release(sources).await?),
+        // An earlier run may have been killed halfway through it, in which case core is not recorded either.
+        Found::Ours(Some(version))
+            if inventory.core().is_none()
+                && mode != Mode::External
+                && version == sources.config.cert_manager.version =>
+        {
+            CertManagerWork::Install(cert_manager::release(sources).await?)
+        }
+        _ => CertManagerWork::Await,
+    };
+    check_kinds_are_served(
+        client,
+        &objects().filter(|object| object.group() != cert_manager::GROUP).collect::<Vec<_>>(),
+        CONSEQUENCE,
+    )
+    .await?;
+
+    let is_selected = |entry: &Entry| requests.iter().any(|request| request.id == entry.id());
+    let defaults: Vec<ProviderId> = wishes.defaults().collect();
+    let implied = inventory
+        .entries
+        .iter()
+        .filter(|entry| defaults.contains(&entry.id()) && !is_selected(entry))
+        .cloned()
+        .collect();
+    let renewable = states
+        .iter()
+        .filter(|(entry, state)| state.builtin_certificates && !is_selected(entry))
+        .map(|(entry, _)| (*entry).clone())
+        .collect();
+    Ok(Selection { inventory, providers, cert_manager, implied, renewable })
+}
+
+/// The images of what `init` would install, sorted. Without a plane, on a new cluster.
+pub async fn images(plane: Option<&Plane>, wishes: &Wishes, sources: &Sources) -> Result<BTreeSet<String>> {
+    let (inventory, contract, found) = match plane {
+        Some(plane) => {
+            tokio::try_join!(Inventory::read(&plane.client), plane.contract(), cert_manager::find(&plane.client))?
+        }
+        None => (Inventory::default(), None, Found::Nothing),
+    };
+    let requests = wishes.requests(&inventory)?;
+    let (releases, _) = fetch_all(&requests, &Inventory::default(), contract, sources).await;
+    let recipe = |id, release| Recipe { is_raw: true, namespace: Some("any".into()), ..Recipe::new(id, release) };
+    let recipes = requests
+        .iter()
+        .zip(releases)
+        .map(|(request, release)| (&request.id, release.map(|release| recipe(&request.id, release))));
+    let mut objects: Vec<Object> =
+        Components::render_all(recipes.collect(), &sources.config, "cannot list the images")?
+            .into_iter()
+            .flat_map(|components| components.objects)
+            .collect();
+    let installs_it =
+        wishes.cert_manager.map_or(!sources.config.cert_manager.externally_provisioned, |mode| mode == Mode::Auto);
+    if found == Found::Nothing && installs_it && cert_manager::is_needed_by(objects.iter()) {
+        objects.extend(cert_manager::release(sources).await?);
+    }
+    Ok(super::images::list(&mut objects))
+}
+
+/// Downloads side by side. Also returns core's contract, which decides what the latest release of the others is.
+async fn fetch_all(
+    requests: &[ProviderRequest],
+    inventory: &Inventory,
+    installed: Option<Contract>,
+    sources: &Sources,
+) -> (Vec<Result<Release>>, Option<Contract>) {
+    let all = |core: Option<Contract>| {
+        join_all(
+            requests.iter().map(move |request| fetch(request, inventory, core.unwrap_or(Contract::V1beta2), sources)),
+        )
+    };
+    let releases = all(installed).await;
+    let core = requests
+        .first()
+        .filter(|request| request.id.kind == ProviderType::Core)
+        .and_then(|_| releases[0].as_ref().ok());
+    match (installed, core.map(|core| core.contract)) {
+        (None, older @ Some(Contract::V1beta1)) => (all(older).await, older),
+        (installed, new) => (releases, installed.or(new)),
+    }
 }
 
 /// Without a version, an installed provider stays as it is, so that a repeated `init` survives a new release.
-fn fetch(
-    request: &ProviderRequest,
-    inventory: &Inventory,
-    core: Contract,
-    config: &ClusterctlConfig,
-) -> Result<Release> {
+async fn fetch(request: &ProviderRequest, inventory: &Inventory, core: Contract, sources: &Sources) -> Result<Release> {
     let id = &request.id;
-    ensure!(
-        inventory.instances(id).count() <= 1,
-        "it is installed in several namespaces, and a cluster may hold it only once; remove all but one"
-    );
-    let repository = Repository::open(config, id)?;
+    inventory.sole_instance(id)?;
+    let repository = sources.repository(id)?;
     let installed = inventory
         .default_version(id)
         .map(str::parse::<Version>)
@@ -111,53 +241,13 @@ fn fetch(
     if let Some((installed, asked)) = installed.as_ref().zip(asked) {
         ensure!(
             installed == asked,
-            "{installed} is installed, and a cluster holds one version of a provider; `init` does not upgrade it to {asked}, `upgrade apply` does"
+            "{installed} is installed, and a cluster holds one version of a provider; `init` does not change it to {asked}, `upgrade apply` does"
         );
     }
     match asked.or(installed.as_ref()) {
-        Some(version) => repository.release(version),
-        None => repository.latest(core),
+        Some(version) => repository.release(version).await,
+        None => repository.latest(core).await,
     }
-}
-
-/// Parses the releases side by side, and reports the problems of all of them together.
-fn render_all(
-    requests: &[ProviderRequest],
-    releases: Vec<Result<Release>>,
-    inventory: &Inventory,
-    wishes: &Wishes,
-    config: &ClusterctlConfig,
-) -> Result<Vec<Selected>> {
-    let render = |id: &ProviderId, release: Result<Release>| {
-        let (installed, asked) = (inventory.default_namespace(id), wishes.namespace.as_deref());
-        if let Some((installed, asked)) = installed.zip(asked) {
-            ensure!(
-                installed == asked,
-                "it is installed in namespace {installed}, and a cluster may hold it only once; leave out --target-namespace"
-            );
-        }
-        Ok(Selected {
-            components: Components::render(id, &release?, asked.or(installed), config)?,
-            is_installed: installed.is_some(),
-        })
-    };
-    let outcomes: Vec<Result<Selected>> = std::thread::scope(|scope| {
-        let threads: Vec<_> = requests
-            .iter()
-            .zip(releases)
-            .map(|(request, release)| scope.spawn(|| render(&request.id, release)))
-            .collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
-    let failures = requests
-        .iter()
-        .zip(&outcomes)
-        .filter_map(|(request, outcome)| Some(format!("{}: {:#}", request.id, outcome.as_ref().err()?)));
-    refuse(Exit::Invalid, &failures.collect::<Vec<_>>())?;
-    outcomes.into_iter().collect()
 }
 
 fn check_contracts(
@@ -172,50 +262,32 @@ fn check_contracts(
         )
     })?;
     let new = || providers.iter().filter(|provider| !provider.is_installed).map(|provider| &provider.components);
-    let fits = |components: &Components| {
-        if components.entry.kind == ProviderType::Core {
-            components.contract == core
-        } else {
-            core.accepts(components.contract)
-        }
-    };
-    let mismatches = new().filter(|components| !fits(components)).map(|Components { entry, contract, .. }| {
-        format!("{} {} implements contract {contract}, but the core provider implements {core}; choose a version for {core}", entry.name, entry.version)
-    });
+    let mismatches: Vec<String> =
+        new().filter_map(|components| components.entry.misfit(components.contract, core)).collect();
     let exit = if core_is_installed { Exit::Management } else { Exit::Invalid };
-    let checked = refuse(exit, &mismatches.collect::<Vec<_>>())
-        .and_then(|()| refuse(Exit::Invalid, &new().flat_map(Components::misnamed_crds).collect::<Vec<_>>()));
-    match checked {
-        Err(error) if !validate => {
-            report::warn(format!("going on because of --validate=false: {error}"));
+    let misnamed: Vec<String> = new().flat_map(Components::misnamed_crds).collect();
+    match exit.unless_none(CONSEQUENCE, &mismatches).and_then(|()| Exit::Invalid.unless_none(CONSEQUENCE, &misnamed)) {
+        Err(_) if !validate => {
+            mismatches
+                .iter()
+                .chain(&misnamed)
+                .for_each(|problem| report::warn(format!("going on because of --validate=false: {problem}")));
             Ok(())
         }
         checked => checked,
     }
 }
 
-async fn check_kinds_are_served(client: &Client, providers: &[Selected]) -> Result<()> {
-    let objects = || providers.iter().flat_map(|provider| &provider.components.objects);
-    let is_defined_here = |object: &Object| objects().any(|crd| crd.defines(object));
-    let kinds: std::collections::BTreeSet<_> = objects()
-        .filter(|object| !is_defined_here(object))
-        .map(|object| (object.api_version(), object.kind()))
-        .collect();
+pub(super) async fn check_kinds_are_served(client: &Client, objects: &[&Object], consequence: &str) -> Result<()> {
+    let crds: Vec<&&Object> = objects.iter().filter(|object| object.is_crd()).collect();
+    let foreign = objects.iter().filter(|object| !crds.iter().any(|crd| crd.defines(object)));
+    let kinds: BTreeSet<_> = foreign.map(|object| (object.api_version(), object.kind())).collect();
     let lookups = kinds.into_iter().map(|(api_version, kind)| async move {
         match client.resource(api_version, kind).await {
             Ok(_) => Ok(None),
             Err(error) if error.cause != Cause::NotServed => Err(error),
-            Err(_) if api_version.starts_with("cert-manager.io/") => {
-                Ok(Some("the providers need cert-manager, and the cluster has none; install it first".to_owned()))
-            }
             Err(_) => Ok(Some(format!("the providers need {kind} of {api_version}, which the cluster does not serve"))),
         }
     });
-    let mut problems: Vec<String> = try_join_all(lookups).await?.into_iter().flatten().collect();
-    problems.dedup();
-    refuse(Exit::Management, &problems)
-}
-
-fn refuse(exit: Exit, problems: &[String]) -> Result<()> {
-    exit.unless_none("nothing was installed", problems)
+    Exit::Management.unless_none(consequence, &Vec::from_iter(try_join_all(lookups).await?.into_iter().flatten()))
 }

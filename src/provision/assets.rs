@@ -41,6 +41,8 @@ pub struct Metadata {
     pub saved: BTreeSet<ObjectId>,
     /// Lets a second `destroy` succeed without looking for the name on some other plane.
     pub destroyed: bool,
+    /// Whether the cluster's files are gone too. Whatever the directory holds from then on is not ours.
+    cleared: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -62,6 +64,7 @@ impl Metadata {
             programs: None,
             saved: BTreeSet::new(),
             destroyed: false,
+            cleared: false,
         }
     }
 }
@@ -122,9 +125,9 @@ impl Assets {
     /// Refuses a directory in which we would overwrite or delete something that is not ours.
     pub fn check_is_usable(&self) -> Result<()> {
         let foreign = [KUBECONFIG, PLANE, LOCAL].into_iter().find(|name| self.root.join(name).exists());
-        let problem = match foreign.filter(|_| self.metadata().is_none()) {
+        let problem = match foreign.filter(|_| self.metadata().is_none_or(|metadata| metadata.cleared)) {
             _ if self.root.is_file() => "is a file".into(),
-            Some(name) => format!("holds {name}, but no {METADATA} to show that ctl made it"),
+            Some(name) => format!("holds {name}, which ctl did not make"),
             None => return Ok(()),
         };
         Err(Exit::Invalid.error(format!("{} {problem}; choose another --dir", self.shown.display())))
@@ -166,15 +169,18 @@ impl Assets {
 
     /// Removes all that belonged to the cluster, its processes included. The log and a mark in the metadata stay.
     pub async fn clear(&self) -> Result<bool> {
-        let Some(metadata) = self.metadata() else { return crate::process::Detached::stop_under(&self.local()).await };
+        let Some(metadata) = self.metadata().filter(|metadata| !metadata.cleared) else {
+            return crate::process::Detached::stop_under(&self.local()).await;
+        };
         // Marked first: whichever run comes next finishes the clearing.
         self.store(Metadata { destroyed: true, ..metadata.clone() })?;
-        let stopped = crate::local::remove(&self.local()).await?;
+        let stopped = metadata.platform == crate::config::install::LOCAL && crate::local::remove(&self.local()).await?;
+        let plane = (metadata.management.kind == PlaneKind::Embedded).then(|| self.plane());
         let saved = metadata.saved.iter().map(|id| self.manifest(id));
-        saved.chain([self.plane(), self.kubeconfig()]).try_for_each(|path| files::remove(&path))?;
+        saved.chain(plane).chain([self.kubeconfig()]).try_for_each(|path| files::remove(&path))?;
         // These fail, as they should, where the user keeps files of their own.
         let _ = ["auth", "manifests"].map(|name| std::fs::remove_dir(self.root.join(name)));
-        self.store(Metadata { destroyed: true, saved: BTreeSet::new(), programs: None, ..metadata })?;
+        self.store(Metadata { destroyed: true, cleared: true, saved: BTreeSet::new(), programs: None, ..metadata })?;
         Ok(stopped)
     }
 }

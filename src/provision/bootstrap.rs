@@ -59,11 +59,14 @@ fn dependence(servers: Option<&Object>, progress: Option<&Object>, machines: &[M
 pub async fn objects(site: &Site<'_>, ledger: &Ledger) -> Result<BTreeSet<ObjectId>> {
     let id = facts::bootstrap_machine(&site.cluster);
     let machines = site.client()?.list(&facts::members(&site.cluster, "Machine")).await?;
-    let mut ids = ledger.record().retired;
+    let record = ledger.record();
+    let mut ids = record.retired.clone();
     if let Some(machine) = machines.iter().find(|machine| machine.id() == id) {
         let data = |machine: &Object| machine.text("/spec/bootstrap/dataSecretName").to_owned();
         let is_shared = machines.iter().any(|other| other.id() != id && data(other) == data(machine));
-        let secret = (!is_shared && !data(machine).is_empty()).then(|| ObjectId::secret(&id.namespace, &data(machine)));
+        let is_ours = |secret: &ObjectId| record.bootstrap_secrets.contains(secret) || record.created.contains(secret);
+        let secret =
+            Some(ObjectId::secret(&id.namespace, &data(machine))).filter(|secret| !is_shared && is_ours(secret));
         ids.extend(parts_of(machine).chain(secret).chain([id.clone()]));
     }
     Ok(ids)

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use futures::future::try_join_all;
 use serde_json::json;
 use tokio::task::JoinHandle;
 
@@ -23,7 +24,7 @@ use super::{
 use crate::{
     config::install::{Hook, Wait},
     exit::Exit,
-    k8s::{self, Access, Cause, Change, Client, Query, View},
+    k8s::{self, Access, Cause, Change, Client, Difference, Query, View},
     local::Intent,
     manifest::{Object, capi, status::Readiness},
     pki::{Authority, Identity, KeyType},
@@ -65,12 +66,13 @@ pub struct Provision<'a> {
     new_authority: RefCell<Option<JoinHandle<Result<Identity>>>>,
     /// One set of watches serves every wait from the machines on.
     machines: tokio::sync::Mutex<Option<View>>,
-    workload: OnceCell<Client>,
+    workload: OnceCell<Workload>,
 }
 
 impl<'a> Provision<'a> {
     pub fn new(site: &'a Site<'a>, rendered: &'a Blueprint, goal: Goal) -> Result<Self> {
         site.assets.check_is_usable()?;
+        site.check_config()?;
         if site.is_local() && goal == Goal::Nodes {
             return Err(
                 Exit::Invalid.error("--wait nodes: a local cluster has no nodes in this version; use --wait api")
@@ -169,6 +171,33 @@ impl<'a> Provision<'a> {
                 hooks::run_once(self.site, self.ledger()?, hook, &self.facts_for(hook).await?).await
             });
         }
+    }
+
+    /// What the plan would change in the cluster's objects. The Secrets that it issues are left out.
+    pub async fn differences(&self, engine: &Engine) -> Result<Vec<Difference>> {
+        let is_new_plane = self.site.kind == PlaneKind::Embedded && self.site.assets.living().is_none();
+        if is_new_plane {
+            return self
+                .rendered
+                .objects()
+                .filter_map(|object| Difference::between(None, Some(object)).transpose())
+                .collect();
+        }
+        let mut opening = Plan::default();
+        self.site.plan_opening(&mut opening, Intent::Remove);
+        opening.then(Step::new(site::STAGE, "Check the objects against the plane"), self.check());
+        engine.run(opening).await?;
+        let compare = async {
+            let (client, retired) = (self.site.client()?, self.ledger()?.record().retired);
+            let wanted = self.blueprint()?.objects().filter(|object| !retired.contains(&object.id()));
+            let updates =
+                try_join_all(wanted.map(async |object| {
+                    anyhow::Ok(Client::update_for(object, client.get_like(object).await?.as_ref()))
+                }))
+                .await?;
+            client.differences(updates.iter().flatten()).await
+        };
+        engine.perform(Step::new(site::STAGE, "Compare the objects"), compare).await
     }
 
     pub fn saving_step() -> Step {
@@ -318,20 +347,19 @@ impl<'a> Provision<'a> {
             })
             .await?;
         drop(view);
-        let workload =
-            Client::new(&Access::from_secret(&kubeconfig).await.with_context(|| format!("cannot use {id}"))?);
-        let workload = workload.map_err(|error| anyhow::anyhow!("{id}: {error}"))?;
-        until_answering(self.workload.get_or_init(|| workload)).await
+        let access = Access::from_secret(&kubeconfig).await.with_context(|| format!("cannot use {id}"))?;
+        let client = Client::new(&access).map_err(|error| anyhow::anyhow!("{id}: {error}"))?;
+        self.workload.get_or_init(|| Workload { client, lacks_plugin: access.lacks_plugin }).until_answering().await
     }
 
     async fn retire_bootstrap(&self) -> Result<Change> {
         let (ledger, workload) = (self.ledger()?, self.workload.get().context("the cluster's API has not answered")?);
         if !ledger.record().retired.contains(&facts::bootstrap_machine(&self.site.cluster)) {
             let machines = self.facts_for(Hook::PostProvision).await?.machines;
-            self.unless_a_machine_fails(bootstrap::until_dispensable(workload, &machines)).await?;
+            self.unless_a_machine_fails(bootstrap::until_dispensable(&workload.client, &machines)).await?;
         }
         let change = bootstrap::retire(self.site, ledger).await?;
-        until_answering(workload).await?;
+        workload.until_answering().await?;
         Ok(change)
     }
 }
@@ -340,15 +368,21 @@ fn generate_authority() -> JoinHandle<Result<Identity>> {
     tokio::task::spawn_blocking(|| Ok(Authority::generate("kubernetes", KeyType::Rsa)?.identity))
 }
 
-async fn until_answering(workload: &Client) -> Result<()> {
-    k8s::poll(LONGEST_API_PAUSE, || async {
-        Ok(match workload.probe("/readyz").await {
-            // A refusal is an answer: a managed cluster's kubeconfig may need a plugin, which we do not run.
-            Err(error) if !matches!(error.cause, Cause::Access | Cause::NotFound) => {
-                Readiness::Pending(error.to_string())
-            }
-            _ => Readiness::Ready(()),
+struct Workload {
+    client: Client,
+    lacks_plugin: bool,
+}
+
+impl Workload {
+    async fn until_answering(&self) -> Result<()> {
+        k8s::poll(LONGEST_API_PAUSE, || async {
+            Ok(match self.client.probe("/readyz").await {
+                // Without the plugin that a managed cluster's kubeconfig names, a refusal is all that we can get.
+                Err(error) if error.cause == Cause::Access && self.lacks_plugin => Readiness::Ready(()),
+                Err(error) if error.cause != Cause::NotFound => Readiness::Pending(error.to_string()),
+                _ => Readiness::Ready(()),
+            })
         })
-    })
-    .await
+        .await
+    }
 }

@@ -94,6 +94,18 @@ pub fn admin_kubeconfig(authority: &Object, cluster: &str, server: &str) -> Resu
     issue().with_context(|| format!("cannot use {} as the cluster's CA", authority.id()))
 }
 
+pub async fn check_names_are_free(site: &Site<'_>, roles: impl Iterator<Item = &String>) -> Result<()> {
+    for role in roles {
+        let id = secret_id(&site.cluster, role);
+        let is_free = site.client()?.get(&id).await?.is_none_or(|secret| secret.annotation(CREATED).is_some());
+        anyhow::ensure!(
+            is_free,
+            "bootstrapData.{role} would overwrite {id}, which ctl did not make; delete it, or drop the role"
+        );
+    }
+    Ok(())
+}
+
 /// Stores each role's data, as the hook leaves it, in the Secret `<cluster>-<role>`.
 pub async fn store_bootstrap_data(
     site: &Site<'_>,
@@ -122,6 +134,7 @@ pub async fn store_bootstrap_data(
     };
     let secrets: Vec<Object> =
         data.iter().map(secret).filter(|secret| !record.retired.contains(&secret.id())).collect();
+    check_names_are_free(site, data.keys()).await?;
     let change = client.converge_all(&secrets).await?;
     ledger.edit(|record| record.bootstrap_secrets = data.keys().map(|role| secret_id(&site.cluster, role)).collect());
     Ok(change.max(match call {

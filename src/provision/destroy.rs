@@ -70,7 +70,14 @@ impl<'a> Destroy<'a> {
         if site.kind == PlaneKind::Cluster && living.is_some() && !dry_run {
             site.plan_claim(&mut opening);
         }
-        engine.run(opening).await?;
+        engine.run(opening).await.map_err(|error| match Exit::of(&error) {
+            Exit::Management if site.is_local() && site.kind == PlaneKind::Embedded => {
+                let plane = site.assets.shown.join("plane");
+                Exit::Management
+                    .error(format!("{error:#}\nIf its data is damaged, delete {} and run this again.", plane.display()))
+            }
+            _ => error,
+        })?;
         let (survey, doomed) =
             engine.perform(Step::new(site::STAGE, "Find the cluster's objects"), Self::look(site, scope)).await?;
         Ok(Self { site, scope, doomed, survey: Some(survey) }.with_host_items())
@@ -99,11 +106,12 @@ impl<'a> Destroy<'a> {
                 record.created.iter().filter(|id| **id != site.cluster && !others.iter().any(|other| other.uses(id)));
             unshared.cloned().chain(Self::owned_secrets(site).await?).collect()
         };
-        let queries: Vec<Query> = Query::covering(&rest).into_iter().map(Query::metadata_only).collect();
-        let present = client.snapshot(&queries).await?;
-        let mut doomed: BTreeSet<ObjectId> = rest.iter().filter(|id| present.get(id).is_some()).cloned().collect();
+        let mut doomed = removal::existing(client, &rest).await?;
         if scope == Scope::Cluster {
             doomed.extend(seen.all().map(Object::id).chain(ledger.exists().then(|| ledger.id())));
+            if !doomed.is_empty() {
+                doomed.extend(Self::own_namespace(site).await?);
+            }
             if record.has_destroy_hooks && site.config.is_none() {
                 report::warn("the cluster's install-config has destroy hooks, which run only when it is given with -f");
             }
@@ -116,7 +124,30 @@ impl<'a> Destroy<'a> {
         };
         let in_order = crate::manifest::waves(doomed, ObjectId::clone).into_iter().rev().flatten();
         let (cluster, others): (Vec<_>, Vec<_>) = in_order.partition(|id| *id == site.cluster);
-        Ok((survey, cluster.iter().chain(&others).map(ToString::to_string).collect()))
+        Ok((
+            survey,
+            cluster
+                .iter()
+                .chain(&others)
+                .map(|id| {
+                    if removal::is_container(id) {
+                        format!("{id}, unless it holds something else")
+                    } else {
+                        id.to_string()
+                    }
+                })
+                .collect(),
+        ))
+    }
+
+    /// The cluster's namespace, if we made it.
+    async fn own_namespace(site: &Site<'_>) -> Result<Option<ObjectId>> {
+        match site.client()?.get(&ObjectId::namespace(&site.cluster.namespace)).await {
+            Err(error) if error.cause == Cause::Access => Ok(None),
+            found => {
+                Ok(found?.filter(|namespace| namespace.annotation(CREATED).is_some()).map(|namespace| namespace.id()))
+            }
+        }
     }
 
     /// Garbage collection would take these, but only some time after we have said that all is gone.
@@ -226,23 +257,17 @@ impl<'a> Destroy<'a> {
 
     async fn delete_record(&self) -> Result<Change> {
         let (client, Survey { ledger, rest, .. }) = (self.site.client()?, self.surveyed()?);
-        let namespace = match client.get(&ObjectId::namespace(&self.site.cluster.namespace)).await {
-            Err(error) if error.cause == Cause::Access => None,
-            found => found?.filter(|namespace| namespace.annotation(CREATED).is_some()),
-        };
         // The embedded plane is about to be deleted whole.
-        let containers = rest
-            .iter()
-            .filter(|id| removal::is_container(id))
-            .cloned()
-            .chain(namespace.map(|namespace| namespace.id()));
+        let containers =
+            rest.iter().filter(|id| removal::is_container(id)).cloned().chain(Self::own_namespace(self.site).await?);
         let mut deleted = Vec::new();
         for id in containers.filter(|_| self.site.kind == PlaneKind::Cluster) {
             if removal::remove_if_empty(client, &id, &ledger.id()).await? {
                 deleted.push(id);
             }
         }
-        let had_record = client.delete(&ledger.id()).await?;
+        let had_record = ledger.exists() && client.delete(&ledger.id()).await?;
+        client.release_guard().await;
         for id in &deleted {
             removal::await_container(client, id).await?;
         }

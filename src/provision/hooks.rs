@@ -14,7 +14,7 @@ use crate::{
     config::install::{Hook, InstallConfig, Wait},
     exit::{Exit, OrExit},
     files,
-    k8s::Change,
+    k8s::{Change, Client},
     plan::{Step, Target},
     process::{Invocation, Stdout},
     report, secrets,
@@ -50,6 +50,7 @@ pub async fn run_once(site: &Site<'_>, ledger: &Ledger, hook: Hook, facts: &Fact
 }
 
 pub struct Call<'a> {
+    client: Client,
     hook: Hook,
     command: &'a [String],
     folder: &'a Path,
@@ -94,7 +95,7 @@ impl<'a> Call<'a> {
         input["managementKubeconfig"] = json!(plane.kubeconfig);
         input["managementContext"] = json!(plane.context);
         input["dir"] = json!(site.assets.is_locked().then(|| site.assets.root.display().to_string()));
-        Ok(Some(Self { hook, command, folder: &config.folder, input, fingerprint }))
+        Ok(Some(Self { client: plane.client.clone(), hook, command, folder: &config.folder, input, fingerprint }))
     }
 
     pub fn has_finished(&self, ledger: &Ledger) -> bool {
@@ -107,6 +108,7 @@ impl<'a> Call<'a> {
     }
 
     async fn run(&self, stdout: Stdout) -> Result<Vec<u8>> {
+        self.client.hold_guard().await?;
         let (program, arguments) = self.command.split_first().context("the hook has no program")?;
         let program = if program.contains('/') {
             self.folder.join(program).components().collect()

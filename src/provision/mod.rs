@@ -20,6 +20,15 @@ pub use self::{
     create::{Goal, Provision},
     credentials::kubeconfig_secret,
     destroy::{Destroy, Scope},
-    facts::Facts,
+    facts::{Facts, members},
     site::{Placement, Site},
 };
+use crate::{
+    k8s::{Client, Lock, LockOptions},
+    manifest::ObjectId,
+};
+
+/// Held by whatever changes a cluster's objects.
+pub fn lock(client: &Client, cluster: &ObjectId, options: &LockOptions) -> Lock {
+    Lock::new(client, &cluster.namespace, &format!("{}-ctl", cluster.name), options)
+}

@@ -50,6 +50,7 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<(Blueprint,
     let updates: Vec<Object> = pairs.filter_map(|(object, live)| Client::update_for(object, live.as_ref())).collect();
     validate(client, &updates).await?;
     check_authority(site, &blueprint).await?;
+    credentials::check_names_are_free(site, blueprint.bootstrap_data.keys()).await.or_exit(Exit::Invalid)?;
     warn_of_missing_data(site, &blueprint, &retired).await?;
     note_ownership(site, &ledger, &objects, &live).await?;
     Ok((blueprint, ledger))

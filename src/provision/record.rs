@@ -119,6 +119,7 @@ impl Ledger {
         if self.stored.borrow().as_ref() == Some(&record) {
             return Ok(Change::None);
         }
+        self.client.hold_guard().await?;
         if !self.exists() {
             self.ensure_namespace().await?;
         }
@@ -149,9 +150,7 @@ impl Ledger {
             }
             Ok(None) => {}
         }
-        let mut namespace = Object::new("v1", "Namespace", "", &id.name);
-        namespace.set_annotation(CREATED, "true");
-        self.client.create(&namespace).await?;
+        self.client.create(&new_namespace(&id.name)).await?;
         Ok(())
     }
 
@@ -166,6 +165,12 @@ impl Ledger {
         };
         found.iter().filter(|config_map| config_map.id() != self.id()).map(Record::parse).collect()
     }
+}
+
+pub fn new_namespace(name: &str) -> Object {
+    let mut namespace = Object::new("v1", "Namespace", "", name);
+    namespace.set_annotation(CREATED, "true");
+    namespace
 }
 
 fn id_for(cluster: &ObjectId) -> ObjectId {

@@ -1,12 +1,12 @@
 //! Deleting objects and waiting until they are gone, without taking anybody else's along.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::Result;
 use futures::future::try_join_all;
 
 use crate::{
-    k8s::{ApiError, Change, Client, Query, Seen},
+    k8s::{ApiError, Change, Client, Lock, Query, Seen},
     manifest::{self, Object, ObjectId, capi, status::Readiness},
     report,
 };
@@ -33,7 +33,8 @@ pub fn blocker(object: &Object) -> String {
 /// Deletes objects in the reverse of the order that they are applied in, waiting for each wave to be gone.
 pub async fn remove(client: &Client, ids: impl IntoIterator<Item = ObjectId>) -> Result<Change> {
     let mut change = Change::None;
-    for wave in manifest::waves(ids, ObjectId::clone).into_iter().rev() {
+    for wave in manifest::waves(existing(client, &ids.into_iter().collect()).await?, ObjectId::clone).into_iter().rev()
+    {
         let existed = try_join_all(wave.iter().map(|id| client.delete(id))).await?;
         let deleted: Vec<&ObjectId> =
             wave.iter().zip(existed).filter_map(|(id, existed)| existed.then_some(id)).collect();
@@ -51,6 +52,12 @@ pub async fn remove(client: &Client, ids: impl IntoIterator<Item = ObjectId>) ->
     Ok(change)
 }
 
+pub async fn existing(client: &Client, ids: &BTreeSet<ObjectId>) -> Result<BTreeSet<ObjectId>> {
+    let queries: Vec<Query> = Query::covering(ids).into_iter().map(Query::metadata_only).collect();
+    let seen = client.snapshot(&queries).await?;
+    Ok(ids.iter().filter(|id| seen.get(id).is_some()).cloned().collect())
+}
+
 pub fn is_container(id: &ObjectId) -> bool {
     id.is("", "Namespace") || id.is(manifest::CRD_GROUP, manifest::CRD)
 }
@@ -58,7 +65,7 @@ pub fn is_container(id: &ObjectId) -> bool {
 /// Deletes a namespace or a CRD unless that would also delete something other than `expected`. Says whether it did.
 pub async fn remove_if_empty(client: &Client, container: &ObjectId, expected: &ObjectId) -> Result<bool> {
     match contents(client, container).await {
-        Ok(contents) => match contents.iter().find(|object| object.id() != *expected && is_somebodys(object)) {
+        Ok(contents) => match contents.iter().find(|object| object.id() != *expected && !object.is_deleting()) {
             None => return Ok(client.delete(container).await?),
             Some(object) => report::info(format!("keeping {container}: it holds {}", object.id())),
         },
@@ -78,27 +85,30 @@ pub async fn await_container(client: &Client, id: &ObjectId) -> Result<()> {
     })
 }
 
+/// What deleting a namespace or a CRD would take along that is somebody's.
 async fn contents(client: &Client, container: &ObjectId) -> Result<Vec<Object>, ApiError> {
-    let mut queries = Vec::new();
-    if container.kind == "Namespace" {
-        let versions = client.stored_api_versions().await?;
-        let resources = try_join_all(versions.iter().map(|version| client.resources(version))).await?.concat();
-        // Endpoints follow their Service, and asking for them draws a deprecation warning.
-        let kinds = resources.iter().filter(|resource| {
-            resource.namespaced && resource.listable && !["Event", "Endpoints"].contains(&resource.kind.as_str())
-        });
-        queries.extend(
-            kinds.map(|resource| Query::all(resource.group(), &resource.kind).within(&container.name).metadata_only()),
-        );
-    } else if let Some(crd) = client.get(container).await? {
-        queries.push(Query::all(crd.text("/spec/group"), crd.text("/spec/names/kind")).metadata_only());
+    if container.kind != "Namespace" {
+        let Some(crd) = client.get(container).await? else { return Ok(Vec::new()) };
+        return client.list(&Query::instances_of(&crd).metadata_only()).await;
     }
-    Ok(client.snapshot(&queries).await?.all().cloned().collect())
+    let mut kinds = client.listable(|_| true).await?;
+    kinds.retain(|resource| resource.namespaced);
+    let queries: Vec<Query> =
+        kinds.iter().map(|resource| resource.query().within(&container.name).metadata_only()).collect();
+    // An owner in the same namespace is either gone, or counts for itself.
+    let is_local = |owner: &serde_json::Value| kinds.iter().any(|resource| owner["kind"] == resource.kind);
+    let follows_owner = |object: &Object| matches!(object.items("/metadata/ownerReferences"), owners @ [_, ..] if owners.iter().all(is_local));
+    Ok(client
+        .snapshot(&queries)
+        .await?
+        .all()
+        .filter(|object| !follows_owner(object) && !is_housekeeping(object))
+        .cloned()
+        .collect())
 }
 
-/// False for what Kubernetes puts in every namespace, and for what goes with its owner or is going already.
-fn is_somebodys(object: &Object) -> bool {
-    let is_standard =
-        matches!((object.kind(), object.name()), ("ServiceAccount", "default") | ("ConfigMap", "kube-root-ca.crt"));
-    !is_standard && !object.is_deleting() && object.items("/metadata/ownerReferences").is_empty()
+/// What Kubernetes puts in every namespace, and our own lock.
+fn is_housekeeping(object: &Object) -> bool {
+    matches!((object.kind(), object.name()), ("ServiceAccount", "default") | ("ConfigMap", "kube-root-ca.crt"))
+        || Lock::is_lease(object)
 }

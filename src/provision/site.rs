@@ -9,7 +9,7 @@ use super::assets::{Assets, Management, Metadata};
 use crate::{
     config::install::{InstallConfig, LOCAL},
     exit::Exit,
-    k8s::{Change, Client, KubeconfigChoice},
+    k8s::{Change, Client, KubeconfigChoice, LockOptions},
     local::{self, Controllers, Intent},
     manifest::ObjectId,
     plan::{Aborter, Plan, Step, Target},
@@ -26,13 +26,16 @@ pub struct Placement {
     pub kubeconfig: KubeconfigChoice,
     pub management: Option<PlaneKind>,
     pub aborter: Aborter,
+    /// `None` for a run that will write nothing.
+    pub lock: Option<LockOptions>,
+    pub offline: bool,
 }
 
 impl Placement {
     /// The flag decides, then the platform, then the directory, then whether there is a kubeconfig.
     pub fn choose(&self, platform: &str, assets: &Assets) -> Result<PlaneKind> {
         Ok(match (self.management, assets.living()) {
-            (Some(PlaneKind::Cluster), _) if platform == LOCAL => {
+            (Some(PlaneKind::Cluster), None) if platform == LOCAL => {
                 return Err(
                     Exit::Invalid.error("platform local runs only on the embedded plane; leave out --management")
                 );
@@ -53,7 +56,7 @@ pub struct Site<'a> {
     pub kind: PlaneKind,
     pub assets: Assets,
     pub config: Option<&'a InstallConfig>,
-    kubeconfig: KubeconfigChoice,
+    placement: Placement,
     management: OnceCell<Management>,
     programs: OnceCell<Programs>,
     plane: OnceCell<Plane>,
@@ -67,14 +70,12 @@ impl<'a> Site<'a> {
         assets: Assets,
         placement: Placement,
     ) -> Result<Self> {
-        let platform = config
-            .map(|config| config.platform.clone())
-            .or_else(|| Some(assets.living()?.platform))
-            .unwrap_or_default();
+        let recorded = assets.living().map(|metadata| metadata.platform);
+        let platform = recorded.or_else(|| Some(config?.platform.clone())).unwrap_or_default();
         let site = Self {
             kind: placement.choose(&platform, &assets)?,
-            embedded: Embedded::new(&assets.plane(), placement.aborter).into(),
-            kubeconfig: placement.kubeconfig,
+            embedded: Embedded::new(&assets.plane(), placement.aborter.clone()).into(),
+            placement,
             cluster,
             platform,
             assets,
@@ -89,28 +90,30 @@ impl<'a> Site<'a> {
 
     fn check_directory(&self) -> Result<()> {
         let Some(recorded) = self.assets.living() else { return Ok(()) };
-        let wanted = self.config.and_then(|config| config.kubernetes_version.as_ref()).filter(|_| self.is_local());
         if (&recorded.name, &recorded.namespace) != (&self.cluster.name, &self.cluster.namespace) {
-            Err(self
-                .refusal(&format!("cluster {}/{}", recorded.namespace, recorded.name), "destroy that cluster first"))
-        } else if recorded.platform != self.platform {
-            Err(self.refusal(&format!("a cluster on platform {}", recorded.platform), "destroy that cluster first"))
-        } else if recorded.management.kind != self.kind {
-            let kind = if self.kind == PlaneKind::Cluster { "embedded" } else { "cluster" };
-            Err(self.refusal(
-                &format!("a cluster on another management plane ({kind})"),
-                &format!("pass --management {kind}"),
-            ))
-        } else if let Some(running) =
-            recorded.programs.filter(|programs| wanted.is_some_and(|wanted| *wanted != programs.version))
-        {
-            Err(self.refusal(
-                &format!("a local cluster of Kubernetes {}, whose version cannot change", running.version),
-                "destroy it first",
-            ))
-        } else {
-            Ok(())
+            let owner = format!("cluster {}/{}", recorded.namespace, recorded.name);
+            return Err(self.refusal(&owner, "name that cluster and namespace"));
         }
+        if recorded.management.kind != self.kind {
+            let kind = if self.kind == PlaneKind::Cluster { "embedded" } else { "cluster" };
+            let owner = format!("a cluster on another management plane ({kind})");
+            return Err(self.refusal(&owner, &format!("pass --management {kind}")));
+        }
+        Ok(())
+    }
+
+    /// Refuses an install-config that asks the directory's cluster for what it cannot become.
+    pub fn check_config(&self) -> Result<()> {
+        let Some((recorded, config)) = self.assets.living().zip(self.config) else { return Ok(()) };
+        let wanted = config.kubernetes_version.as_ref().filter(|_| self.is_local());
+        let owner = match recorded.programs.map(|programs| programs.version) {
+            _ if recorded.platform != config.platform => format!("a cluster on platform {}", recorded.platform),
+            Some(running) if wanted.is_some_and(|wanted| *wanted != running) => {
+                format!("a local cluster of Kubernetes {running}, whose version cannot change")
+            }
+            _ => return Ok(()),
+        };
+        Err(self.refusal(&owner, "destroy that cluster first"))
     }
 
     fn refusal(&self, owner: &str, remedy: &str) -> anyhow::Error {
@@ -148,7 +151,11 @@ impl<'a> Site<'a> {
     /// Adds the steps that make the plane usable. The embedded plane lives in the directory, so they take that too.
     pub fn plan_opening<'p>(&'p self, plan: &mut Plan<'p>, intent: Intent) {
         if self.kind == PlaneKind::Cluster {
-            plan.then(Step::new(STAGE, "Reach the management cluster").read_only(), self.reach());
+            let patience = self.placement.lock.as_ref().map(|lock| lock.patience).unwrap_or_default();
+            plan.then(
+                Step::new(STAGE, "Reach the management cluster").read_only().extended_by(patience),
+                self.reach(intent),
+            );
             return;
         }
         report::info(format!("Management plane: {}", self.describe_plane()));
@@ -169,8 +176,8 @@ impl<'a> Site<'a> {
         plan.then(Step::new(STAGE, format!("Open {}", self.assets.shown.display())).on(Target::Host), self.claim());
     }
 
-    async fn reach(&self) -> Result<()> {
-        let plane = Plane::reach(&self.kubeconfig).await?;
+    async fn reach(&self, intent: Intent) -> Result<()> {
+        let plane = Plane::reach(&self.placement.kubeconfig).await?;
         let found = Management { kind: self.kind, server: Some(plane.client.server()), uid: plane.identity().await? };
         if let Some(Metadata { management: recorded, .. }) = self.assets.living() {
             let is_same =
@@ -181,6 +188,11 @@ impl<'a> Site<'a> {
             }
         }
         report::info(format!("Management plane: {}", plane.describe()));
+        if let Some(options) = &self.placement.lock {
+            let lock = super::lock(&plane.client, &self.cluster, options);
+            let namespace = super::record::new_namespace(&self.cluster.namespace);
+            plane.client.guard_with(if intent == Intent::Run { lock.creating(namespace) } else { lock }).await?;
+        }
         self.management.get_or_init(|| found);
         self.plane.get_or_init(|| plane);
         Ok(())
@@ -188,8 +200,12 @@ impl<'a> Site<'a> {
 
     async fn find_programs(&self) -> Result<()> {
         let wanted = self.config.and_then(|config| config.kubernetes_version.as_ref()).filter(|_| self.is_local());
-        let programs =
-            Programs::obtain(wanted, self.assets.living().and_then(|metadata| metadata.programs).as_ref()).await?;
+        let programs = Programs::obtain(
+            wanted,
+            self.assets.living().and_then(|metadata| metadata.programs).as_ref(),
+            self.placement.offline,
+        )
+        .await?;
         report::debug(format!("using {} and {}", programs.api_server.display(), programs.etcd.display()));
         self.programs.get_or_init(|| programs);
         Ok(())
@@ -226,8 +242,11 @@ impl<'a> Site<'a> {
         Ok((Detached::under(&folder).len() != before).into())
     }
 
-    /// Stops the embedded plane, if it runs.
+    /// Releases the lock, and stops the embedded plane if it runs.
     pub async fn close(&self) {
+        if let Some(plane) = self.plane.get() {
+            plane.client.release_guard().await;
+        }
         self.embedded.lock().await.stop().await;
     }
 }

@@ -1,63 +1,185 @@
-//! HTTP downloads, bounded in time and size and checked against a digest.
+//! HTTP downloads, bounded in time and size, and tried again where that can help.
 
 use std::{io::Write, path::Path, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use aws_lc_rs::digest;
 use backon::{ExponentialBuilder, Retryable};
+use http::{HeaderMap, StatusCode, header};
+use serde_json::Value;
 
 use crate::{
+    exit::{Exit, OrExit},
     files,
     report::{self, Event},
 };
 
-const CONNECT_LIMIT: Duration = Duration::from_secs(10);
-const SILENCE_LIMIT: Duration = Duration::from_secs(30);
-const LARGEST_TEXT: u64 = 1 << 20;
+pub const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+pub const SILENCE_LIMIT: Duration = Duration::from_secs(30);
+pub const LARGEST_TEXT: u64 = 64 << 20;
+pub const USER_AGENT: &str = concat!("ctl/", env!("CARGO_PKG_VERSION"));
 const LARGEST_FILE: u64 = 1 << 30;
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
+const MOST_PAGES: usize = 100;
 
 pub struct Downloader(reqwest::Client);
 
-/// A URL as it may be shown: a mirror's may hold a password.
-fn shown(url: &str) -> String {
-    let Ok(mut url) = url::Url::parse(url) else { return url.into() };
+#[derive(Clone, Copy)]
+pub struct Get<'a> {
+    pub url: &'a str,
+    pub accept: &'static str,
+    pub token: Option<&'a str>,
+    /// The variable that supplies the token, to name when the server wants one.
+    pub token_variable: Option<&'static str>,
+}
+
+impl<'a> Get<'a> {
+    pub fn plain(url: &'a str) -> Self {
+        Self { url, accept: "*/*", token: None, token_variable: None }
+    }
+}
+
+/// An answer other than success.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+struct Refusal {
+    status: StatusCode,
+    message: String,
+    /// How long to wait at least, if trying again may help.
+    retry_after: Option<Duration>,
+}
+
+impl Refusal {
+    fn new(get: Get<'_>, status: StatusCode, headers: &HeaderMap) -> Self {
+        let number = |name| headers.get(name).and_then(|value| value.to_str().ok()?.parse::<u32>().ok());
+        let asked_pause = number("retry-after").map(|seconds| Duration::from_secs(seconds.into()));
+        let may_be_quota = matches!(status, StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS);
+        let is_used_up =
+            may_be_quota && (number("x-ratelimit-remaining") == Some(0) || asked_pause > Some(LONGEST_RETRY_AFTER));
+        let remedy = match (get.token_variable, get.token) {
+            (Some(variable), None) => format!("; set {variable}"),
+            (Some(variable), Some(_)) if !is_used_up => format!("; check {variable}"),
+            _ => String::new(),
+        };
+        let message = if is_used_up {
+            let reset = number("x-ratelimit-reset")
+                .or(number("ratelimit-reset"))
+                .and_then(|at| jiff::Timestamp::from_second(at.into()).ok());
+            let until = reset.map(|at| format!(" until {at}")).unwrap_or_default();
+            format!(
+                "the request quota is used up{until}{remedy}. A pinned version, as in NAME:VERSION, needs no look-up"
+            )
+        } else if may_be_quota || status == StatusCode::UNAUTHORIZED {
+            format!("{status}{remedy}")
+        } else {
+            status.to_string()
+        };
+        let is_passing = status.is_server_error()
+            || status == StatusCode::TOO_MANY_REQUESTS
+            || (may_be_quota && asked_pause.is_some());
+        Self {
+            status,
+            message,
+            retry_after: (is_passing && !is_used_up).then(|| asked_pause.unwrap_or_default().min(LONGEST_RETRY_AFTER)),
+        }
+    }
+}
+
+struct Fetched<W> {
+    sink: W,
+    sha256: String,
+    next_page: Option<String>,
+}
+
+/// A URL as it may be shown: it may hold a password, or a signature in its query.
+pub fn shown(written: &str) -> String {
+    let Ok(mut url) = url::Url::parse(written) else { return written.into() };
+    if url.username().is_empty() && url.password().is_none() && url.query().is_none() {
+        return written.into();
+    }
     let _ = (url.set_username(""), url.set_password(None));
+    url.set_query(None);
     url.into()
 }
 
-fn can_heal(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<reqwest::Error>().is_some_and(|error| match error.status() {
-        Some(status) => status.is_server_error() || status == http::StatusCode::TOO_MANY_REQUESTS,
-        None => !error.is_builder(),
-    })
+fn pause_before_retry(error: &anyhow::Error) -> Option<Duration> {
+    match error.downcast_ref::<Refusal>() {
+        Some(refusal) => refusal.retry_after,
+        None => error
+            .downcast_ref::<reqwest::Error>()
+            .filter(|error| !error.is_builder() && !error.is_redirect())
+            .map(|_| Duration::ZERO),
+    }
+}
+
+/// The `rel="next"` link, if it stays on the same server: the token goes with it.
+fn next_page(current: &reqwest::Url, headers: &HeaderMap) -> Option<String> {
+    let links = headers.get(header::LINK)?.to_str().ok()?;
+    let target = links.split(',').find(|link| link.contains("rel=\"next\""))?.split(['<', '>']).nth(1)?;
+    current.join(target).ok().filter(|next| next.origin() == current.origin()).map(Into::into)
 }
 
 impl Downloader {
     pub fn new() -> Result<Self> {
-        let builder = reqwest::Client::builder().user_agent(concat!("ctl/", env!("CARGO_PKG_VERSION")));
+        let builder = reqwest::Client::builder().user_agent(USER_AGENT);
         Ok(Self(builder.connect_timeout(CONNECT_LIMIT).read_timeout(SILENCE_LIMIT).build()?))
     }
 
-    pub async fn text(&self, url: &str) -> Result<String> {
-        files::decode(self.fetch(url, LARGEST_TEXT, || Ok(Vec::new())).await?.0)
+    /// `None` when the server has no such file.
+    pub async fn bytes(&self, get: Get<'_>) -> Result<Option<Vec<u8>>> {
+        Ok(self.fetch(get, LARGEST_TEXT, || Ok(Vec::new())).await?.map(|fetched| fetched.sink))
+    }
+
+    pub async fn text(&self, get: Get<'_>) -> Result<String> {
+        files::decode(self.bytes(get).await?.ok_or_else(|| not_found(get.url))?)
+    }
+
+    /// The items of a JSON list, from all its pages.
+    pub async fn list(&self, first: Get<'_>) -> Result<Vec<Value>> {
+        let (mut items, mut next) = (Vec::new(), Some(first.url.to_owned()));
+        for _ in 0..MOST_PAGES {
+            let Some(url) = next else { break };
+            let page = self
+                .fetch(Get { url: &url, ..first }, LARGEST_TEXT, || Ok(Vec::new()))
+                .await?
+                .ok_or_else(|| not_found(&url))?;
+            items.extend(
+                serde_json::from_slice::<Vec<Value>>(&page.sink)
+                    .with_context(|| format!("{} is not a JSON list", shown(&url)))?,
+            );
+            next = page.next_page;
+        }
+        Ok(items)
     }
 
     pub async fn file(&self, url: &str, sha256: &str, destination: &Path) -> Result<()> {
-        let (file, actual) = self.fetch(url, LARGEST_FILE, || Ok(fs_err::File::create(destination)?)).await?;
+        let fetched = self.fetch(Get::plain(url), LARGEST_FILE, || Ok(fs_err::File::create(destination)?)).await?;
+        let Fetched { sink, sha256: actual, .. } = fetched.ok_or_else(|| not_found(url))?;
         ensure!(
             actual.eq_ignore_ascii_case(sha256),
             "{} has SHA-256 {actual}, not the published {sha256}; it was not kept",
             shown(url)
         );
-        Ok(file.sync_all()?)
+        Ok(sink.sync_all()?)
     }
 
-    /// Writes the body to a new sink on each try, and returns the last sink with the body's SHA-256.
-    async fn fetch<W: Write>(&self, url: &str, largest: u64, sink: impl Fn() -> Result<W>) -> Result<(W, String)> {
+    /// Writes the body to a new sink on each try.
+    async fn fetch<W: Write>(
+        &self,
+        get: Get<'_>,
+        largest: u64,
+        sink: impl Fn() -> Result<W>,
+    ) -> Result<Option<Fetched<W>>> {
+        let url = shown(get.url);
         let name = url.rsplit('/').next().unwrap_or_default();
         let attempt = || async {
-            let response = self.0.get(url).send().await.and_then(reqwest::Response::error_for_status);
-            let mut response = response.map_err(reqwest::Error::without_url)?;
+            report::debug(format!("downloading {url}"));
+            let request = self.0.get(get.url).header(header::ACCEPT, get.accept);
+            // reqwest drops the token when a redirect leaves the host.
+            let request = if let Some(token) = get.token { request.bearer_auth(token) } else { request };
+            let mut response = request.send().await.map_err(reqwest::Error::without_url)?;
+            ensure!(response.status().is_success(), Refusal::new(get, response.status(), response.headers()));
+            ensure!(response.url().scheme() == "https" || !url.starts_with("https"), "it redirects to plain http");
             let (mut sink, mut hash, mut bytes) = (sink()?, digest::Context::new(&digest::SHA256), 0);
             let total = response.content_length();
             while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
@@ -65,13 +187,33 @@ impl Downloader {
                 ensure!(bytes <= largest, "it is larger than the limit of {} MiB", largest >> 20);
                 hash.update(&chunk);
                 sink.write_all(&chunk)?;
-                report::emit(Event::Transfer { name, bytes, total });
+                if largest == LARGEST_FILE {
+                    report::emit(Event::Transfer { name, bytes, total });
+                }
             }
-            Ok((sink, files::hex(hash.finish())))
+            Ok(Fetched {
+                sink,
+                sha256: files::hex(hash.finish()),
+                next_page: next_page(response.url(), response.headers()),
+            })
         };
         let policy = ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_jitter();
-        let outcome = attempt.retry(policy).when(can_heal).await;
+        let outcome =
+            attempt.retry(policy).adjust(|error, planned| Some(planned?.max(pause_before_retry(error)?))).await;
         report::emit(Event::TransferEnded);
-        outcome.with_context(|| format!("cannot download {}", shown(url)))
+        match outcome {
+            Err(error)
+                if error.downcast_ref().is_some_and(|refusal: &Refusal| {
+                    matches!(refusal.status, StatusCode::NOT_FOUND | StatusCode::GONE)
+                }) =>
+            {
+                Ok(None)
+            }
+            outcome => outcome.map(Some).with_context(|| format!("cannot download {url}")).or_exit(Exit::Other),
+        }
     }
+}
+
+fn not_found(url: &str) -> anyhow::Error {
+    anyhow::anyhow!("cannot download {}: 404 Not Found", shown(url))
 }

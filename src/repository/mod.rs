@@ -1,24 +1,100 @@
-//! Where things come from: provider releases, and the Kubernetes programs. The only code that downloads.
+//! Where things come from: provider releases, templates, and the Kubernetes programs. The only code that downloads.
 
+mod backend;
+mod cache;
 mod download;
+mod github;
 mod metadata;
+mod oci;
 pub mod programs;
-mod releases;
+mod release;
 
-use std::path::PathBuf;
+use std::{cell::OnceCell, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use url::Url;
 
-pub use self::releases::{Release, Repository};
+use self::download::{Downloader, Get};
+pub use self::{
+    download::shown,
+    metadata::Metadata,
+    release::{Document, Release, Repository},
+};
+use crate::{config::clusterctl::ClusterctlConfig, files};
 
-/// `CTL_CACHE_DIR`, or `ctl` in the user's cache folder.
-pub fn cache_dir() -> Result<PathBuf> {
-    use etcetera::BaseStrategy;
-    match std::env::var_os("CTL_CACHE_DIR").filter(|folder| !folder.is_empty()) {
-        Some(folder) => Ok(std::path::absolute(folder)?),
-        None => Ok(etcetera::choose_base_strategy()
-            .context("there is no home folder; set CTL_CACHE_DIR")?
-            .cache_dir()
-            .join("ctl")),
+/// The settings that every repository of one run shares.
+pub struct Sources {
+    pub config: ClusterctlConfig,
+    offline: bool,
+    /// Made on first use: loading the system's certificates would slow a run that needs none.
+    downloader: OnceCell<Downloader>,
+}
+
+impl Sources {
+    /// Reads `clusterctl.yaml` from its usual place, a path or a URL.
+    pub async fn load(location: Option<&Path>, offline: bool) -> Result<Self> {
+        let mut sources = Self { config: ClusterctlConfig::default(), offline, downloader: OnceCell::new() };
+        sources.config = match location
+            .and_then(Path::to_str)
+            .filter(|text| text.starts_with("https://") || text.starts_with("http://"))
+        {
+            Some(url) => ClusterctlConfig::from_text(download::shown(url).as_ref(), &sources.download(url).await?)?,
+            None => ClusterctlConfig::load(location)?,
+        };
+        Ok(sources)
     }
+
+    /// Reads what `--from` names: `-`, a path, or a URL.
+    pub async fn document(&self, location: &str) -> Result<Document> {
+        let text = match Url::parse(location) {
+            _ if location == "-" => files::read_text_from(std::io::stdin()).context("cannot read standard input")?,
+            Err(_) => files::read_text(location.as_ref())?,
+            Ok(url) if url.scheme() == "file" => {
+                files::read_text(&url.to_file_path().ok().context("not an absolute path")?)?
+            }
+            Ok(url) if url.host_str() == Some(github::HOST) => github::document(self, &url).await?,
+            Ok(url) => {
+                ensure_is_private(&url)?;
+                self.download(location).await?
+            }
+        };
+        Ok(Document { source: download::shown(location), text })
+    }
+
+    async fn download(&self, url: &str) -> Result<String> {
+        self.downloader(url)?.text(Get::plain(url)).await
+    }
+
+    fn ensure_online(&self, wanted: &str) -> Result<()> {
+        ensure!(!self.offline, "{} is not in the cache, and --offline forbids asking for it", download::shown(wanted));
+        Ok(())
+    }
+
+    fn downloader(&self, wanted: &str) -> Result<&Downloader> {
+        self.ensure_online(wanted)?;
+        match self.downloader.get() {
+            Some(downloader) => Ok(downloader),
+            None => Downloader::new().map(|new| self.downloader.get_or_init(|| new)),
+        }
+    }
+
+    fn token(&self, name: &str) -> Option<String> {
+        self.config.variable(name).filter(|token| !token.is_empty())
+    }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback())
+}
+
+/// What we fetch is applied with an administrator's rights, so nobody on the way may be able to change it.
+fn ensure_is_private(url: &Url) -> Result<()> {
+    let is_private = url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url));
+    ensure!(
+        is_private,
+        "{} is not an https URL; plain http is allowed only on loopback",
+        download::shown(url.as_str())
+    );
+    Ok(())
 }

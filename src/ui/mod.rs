@@ -1,5 +1,6 @@
 //! The only code that prints. Data goes to stdout; progress, warnings and errors go to stderr and the log file.
 
+pub mod description;
 mod lines;
 mod reply;
 pub mod table;
@@ -9,12 +10,15 @@ use std::{
     fs::File,
     io::{IsTerminal, Write},
     os::unix::fs::OpenOptionsExt,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use anyhow::Result;
 
-pub use self::reply::{Format, Reply};
+pub use self::reply::{Format, Reply, print_data};
 use self::{lines::Line, tree::Tree};
 use crate::{
     exit::Exit,
@@ -46,6 +50,8 @@ pub struct Ui(Arc<Screen>);
 
 struct Screen {
     settings: Settings,
+    /// Set when `clusterctl.yaml`, which is read later, asks for it.
+    is_verbose: AtomicBool,
     tree: Option<Tree>,
     log: Mutex<LogFile>,
 }
@@ -59,7 +65,8 @@ impl Ui {
             && std::env::var_os("TERM").is_some_and(|term| term != "dumb")
             && std::env::var_os("CI").is_none_or(|flag| flag.is_empty() || flag == "false");
         let log = if settings.shows_progress { LogFile::Awaited(String::new()) } else { LogFile::Unwanted };
-        let screen = Arc::new(Screen { tree: is_live.then(Tree::new), settings, log: log.into() });
+        let screen =
+            Arc::new(Screen { is_verbose: false.into(), tree: is_live.then(Tree::new), settings, log: log.into() });
         let sink = screen.clone();
         report::install(move |event| sink.show(event));
         Self(screen)
@@ -87,11 +94,15 @@ impl Ui {
                 let _ = console::Term::stderr().show_cursor();
                 match answer {
                     Ok(true) => Ok(()),
-                    Ok(false) => Err(Exit::Other.error("cancelled; nothing was deleted")),
-                    Err(_) => Err(Exit::Signal(2).error("cancelled; nothing was deleted")),
+                    Ok(false) => Err(Exit::Other.error("cancelled; nothing was changed")),
+                    Err(_) => Err(Exit::Signal(2).error("cancelled; nothing was changed")),
                 }
             }
         }
+    }
+
+    pub fn be_verbose(&self) {
+        self.0.is_verbose.store(true, Ordering::Relaxed);
     }
 
     /// Leaves the progress so far on the screen as plain text.
@@ -122,7 +133,7 @@ impl Screen {
         let is_message = matches!(event, Event::Message(..));
         let level = if is_message || self.settings.shows_progress { line.level } else { Level::Debug };
         match &self.tree {
-            _ if level < self.settings.least_level => {}
+            _ if level < self.settings.least_level && !self.is_verbose.load(Ordering::Relaxed) => {}
             Some(tree) if is_message => tree.print_above(&line.plain()),
             Some(_) => {}
             None if self.settings.log_format == LogFormat::Json => print_error_stream(&line.json()),

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use super::{lines::sanitized, seconds, table};
 use crate::{
     exit::Exit,
+    k8s::Difference,
     plan::{Engine, Step},
 };
 
@@ -59,6 +60,19 @@ impl Reply {
         }
     }
 
+    /// The result of `--diff`. With `exit_code`, any difference is exit 10.
+    pub fn differences(&mut self, differences: &[Difference], exit_code: bool) -> Result<()> {
+        self.field("dryRun", true);
+        self.field("differences", differences);
+        differences.iter().for_each(|difference| self.data(&difference.diff));
+        let message = format!("{} would change", crate::report::count(differences.len(), "object"));
+        if exit_code && !differences.is_empty() {
+            return Err(Exit::Changes.error(message));
+        }
+        crate::report::info(message);
+        Ok(())
+    }
+
     /// The result of a dry run.
     pub fn plan(&mut self, steps: &[Step]) {
         self.field("dryRun", true);
@@ -90,15 +104,20 @@ impl Reply {
                 self.field("error", error.map(|error| sanitized(&format!("{error:#}"))));
                 format!("{:#}\n", Value::Object(self.fields))
             }
-            (Format::Text, Some(_)) => String::new(),
+            (Format::Text, Some(_)) => self.data,
             (Format::Text, None) if quiet => self.data,
             (Format::Text, None) => self.data + &self.summary.join("\n"),
         };
-        let mut stdout = std::io::stdout();
-        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-            // A reader such as `head` has all that it wants.
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-            written => written.context("cannot write the result"),
-        }
+        print_data(&text).map(drop)
+    }
+}
+
+/// Writes to stdout at once, and says whether anybody still reads it.
+pub fn print_data(text: &str) -> Result<bool> {
+    let mut stdout = std::io::stdout();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        // A reader such as `head` has all that it wants.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true).context("cannot write the result"),
     }
 }

@@ -11,6 +11,15 @@ const MOST_ALIASED_BYTES: usize = 64 << 20;
 
 /// The documents of a stream, less the empty ones.
 pub fn parse(text: &str) -> Result<Vec<Node>, Error> {
+    documents(text).map_err(|Error { line, mut message }| {
+        if text.lines().skip(line.saturating_sub(2)).take(2).any(|nearby| nearby.contains('\u{a0}')) {
+            message += "; this line or the one before has a non-breaking space, which YAML does not take for a space";
+        }
+        Error { line, message }
+    })
+}
+
+fn documents(text: &str) -> Result<Vec<Node>, Error> {
     // Files joined with `cat` keep each one's byte order mark.
     let text = if text.contains("\n\u{feff}") { Cow::Owned(text.replace("\n\u{feff}", "\n")) } else { text.into() };
     let mut options = Options::default();

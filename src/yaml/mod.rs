@@ -73,6 +73,11 @@ pub fn to_string(value: &impl serde::Serialize) -> anyhow::Result<String> {
     Ok(serde_saphyr::to_string(value)?)
 }
 
+/// Documents with `---` between them.
+pub fn to_stream(documents: &[impl serde::Serialize]) -> anyhow::Result<String> {
+    Ok(documents.iter().map(to_string).collect::<Result<Vec<_>, _>>()?.join("---\n"))
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};

@@ -102,10 +102,14 @@ async fn a_directory_keeps_the_users_own_files() {
     let scene = Scene::new(Contract::V1beta2, "own-files").await;
     scene.workspace.write("manifests/mine.yaml", "mine");
     scene.workspace.write("local/mine", "mine");
-    scene.workspace.run(&format!("{PROVISION} --dir .")).await.expect(3, "holds local, but no metadata.json");
+    scene.workspace.run(&format!("{PROVISION} --dir .")).await.expect(3, "holds local, which ctl did not make");
     std::fs::remove_dir_all(scene.workspace.path("local")).unwrap();
     scene.workspace.ok(&format!("{PROVISION} --dir .")).await;
+    scene.workspace.write("local/mine", "mine");
     scene.workspace.ok("destroy --dir . --yes").await;
+    scene.workspace.write("auth/kubeconfig", "mine");
+    scene.workspace.ok("destroy --dir .").await;
+    assert_eq!([scene.workspace.read("local/mine"), scene.workspace.read("auth/kubeconfig")], ["mine"; 2]);
     assert_eq!(std::fs::read_dir(scene.workspace.path("manifests")).unwrap().count(), 1);
     assert!(
         scene.workspace.read("manifests/mine.yaml") == "mine" && scene.workspace.path("install-config.yaml").exists()

@@ -82,7 +82,7 @@ async fn three_machines_finish_after_a_kill_and_answer_with_one_down() {
     }
 
     // Even with the directory gone, the processes are found.
-    std::fs::remove_dir_all(workspace.path("clusters")).unwrap();
+    std::fs::rename(workspace.path("clusters"), workspace.path("trash")).unwrap();
     workspace.ok("destroy -f local.yaml --yes").await;
     assert_eq!(workspace.processes(), []);
 }

@@ -12,7 +12,7 @@ use std::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ctl::{
     k8s::{Client, Query},
-    manifest::{Object, ObjectId, capi, namespace::INJECT_CA_FROM},
+    manifest::{Object, ObjectId, namespace::INJECT_CA_FROM},
     pki::{Authority, KeyType, Subject},
 };
 use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
@@ -154,20 +154,8 @@ async fn plain_machines_and_a_kubeadm_cluster_come_up_and_leave_nothing() {
         std::fs::remove_dir_all(workspace.path("clusters")).unwrap();
         eprintln!("{}", workspace.ok(&format!("destroy cluster {name} --yes")).await.stderr);
         let mut left = Vec::new();
-        for version in client
-            .stored_api_versions()
-            .await
-            .unwrap()
-            .iter()
-            .filter(|version| version.contains(capi::GROUP) || *version == "v1")
         {
-            for resource in client
-                .resources(version)
-                .await
-                .unwrap()
-                .iter()
-                .filter(|resource| resource.namespaced && resource.listable && resource.kind != "Event")
-            {
+            for resource in client.listable(|_| true).await.unwrap().iter().filter(|resource| resource.namespaced) {
                 let found = names(&client, Query::all(resource.group(), &resource.kind).within("default")).await;
                 left.extend(
                     found

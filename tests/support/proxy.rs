@@ -25,7 +25,12 @@ pub struct Call {
 }
 
 impl Call {
+    /// The lock's upkeep aside, whose timing varies.
     pub fn is_write(&self) -> bool {
+        self.is_any_write() && !self.path.contains("/leases")
+    }
+
+    pub fn is_any_write(&self) -> bool {
         self.method != "GET" && !self.path.contains("dryRun")
     }
 

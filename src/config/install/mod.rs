@@ -18,6 +18,7 @@ use anyhow::Result;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
+pub use self::values::manifest_files;
 use super::reader::Document;
 use crate::{
     exit::{Exit, OrExit},

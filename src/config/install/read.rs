@@ -10,6 +10,7 @@ use crate::{
     },
     manifest::{is_dns_label, is_dns_name},
     secrets,
+    version::Version,
 };
 
 const LONGEST_NAME: usize = 54;
@@ -19,20 +20,13 @@ const LABEL_RULE: &str = "use lower-case letters, digits and `-`, starting and e
 /// The config, and the paths of the OpenShift-only keys in it.
 pub fn config(root: &Field<'_>, blank: InstallConfig, purpose: Purpose<'_>) -> (InstallConfig, Vec<String>) {
     let mut reader = Reader { config: blank, purpose, ignored: Vec::new() };
-    let top = reader.record(root);
+    let top = root.leniently(|| root.open_record());
     reader.identity(&top);
-    reader.platform(&top);
-    reader.pools(&top);
-    reader.networking(&top);
     reader.hooks_and_timeouts(&top);
-    if let Purpose::Provision { kubernetes_version, .. } = purpose {
-        let from_file = top.get("kubernetesVersion").and_then(Field::parse);
-        reader.config.kubernetes_version = kubernetes_version.cloned().or(from_file);
-        if let Some(version) = reader.config.kubernetes_version.clone() {
-            reader.provide("KUBERNETES_VERSION", version.to_string(), top.get("kubernetesVersion"));
-        }
-        reader.objects(&top);
-        reader.variables(&top);
+    match purpose {
+        Purpose::Provision { kubernetes_version, .. } => reader.cluster(root, kubernetes_version),
+        // A teardown needs none of the rest but the platform's name, and to know the secrets so as to mask them.
+        Purpose::Destroy => root.leniently(|| reader.cluster(root, None)),
     }
     (reader.config, reader.ignored)
 }
@@ -44,8 +38,18 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn is_for_provision(&self) -> bool {
-        matches!(self.purpose, Purpose::Provision { .. })
+    fn cluster(&mut self, root: &Field<'_>, kubernetes_version: Option<&Version>) {
+        let top = self.record(root);
+        self.platform(&top);
+        self.pools(&top);
+        self.networking(&top);
+        let from_file = top.get("kubernetesVersion").and_then(Field::parse);
+        self.config.kubernetes_version = kubernetes_version.cloned().or(from_file);
+        if let Some(version) = self.config.kubernetes_version.clone() {
+            self.provide("KUBERNETES_VERSION", version.to_string(), top.get("kubernetesVersion"));
+        }
+        self.objects(&top);
+        self.variables(&top);
     }
 
     /// Checks a mapping's keys, including those that are known but have no effect.
@@ -105,7 +109,7 @@ impl Reader<'_> {
                 .entries()
                 .iter()
                 .for_each(|(_, field)| field.problem("unknown key; platform local has no settings"));
-        } else if self.is_for_provision() {
+        } else {
             self.platform_settings(&upper_snake(name), settings);
             if top.get("manifests").is_none_or(Field::is_empty) {
                 let hint = crate::config::suggestion(name, [LOCAL]).map_or("", |_| "; did you mean `local`?");
@@ -183,7 +187,7 @@ impl Reader<'_> {
 
     fn hooks_and_timeouts(&mut self, top: &Record<'_>) {
         for (hook, field) in keyed::<Hook>(top.get("hooks")) {
-            let will_run = self.is_for_provision() || hook.is_for_destroy();
+            let will_run = matches!(self.purpose, Purpose::Provision { .. }) || hook.is_for_destroy();
             self.config
                 .hooks
                 .extend(values::command(&field, &self.config.folder, will_run).map(|command| (hook, command)));

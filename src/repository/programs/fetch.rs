@@ -9,7 +9,7 @@ use crate::{
     files,
     process::{Invocation, Stdout},
     report::{self, Event},
-    repository::download::Downloader,
+    repository::download::{Downloader, Get},
     version::Version,
 };
 
@@ -129,7 +129,7 @@ async fn download_kubernetes(base: &str, version: &Version, programs: &[&str], b
     for name in programs {
         report::pending(format!("downloading {name} {version}"));
         let url = format!("{base}/{version}/bin/linux/{}/{name}", architecture()?);
-        let published = downloader.text(&format!("{url}.sha256")).await?;
+        let published = downloader.text(Get::plain(&format!("{url}.sha256"))).await?;
         let sha256 = published.split_whitespace().next().with_context(|| format!("{name}.sha256 is empty"))?;
         downloader.file(&url, sha256, &bin.join(name)).await?;
     }
@@ -141,7 +141,7 @@ async fn download_etcd(base: &str, bin: &Path) -> Result<()> {
     let downloader = Downloader::new()?;
     let folder = format!("etcd-{ETCD_VERSION}-linux-{}", architecture()?);
     let name = format!("{folder}.tar.gz");
-    let sums = downloader.text(&format!("{base}/{ETCD_VERSION}/SHA256SUMS")).await?;
+    let sums = downloader.text(Get::plain(&format!("{base}/{ETCD_VERSION}/SHA256SUMS"))).await?;
     let sha256 =
         sums.lines().find(|line| line.trim_end().ends_with(&name)).and_then(|line| line.split_whitespace().next());
     let archive = bin.join(&name);

@@ -35,7 +35,7 @@ pub struct Programs {
 
 impl Programs {
     /// With no `wanted` version, whichever is at hand. `earlier` programs win while they exist: they wrote the data.
-    pub async fn obtain(wanted: Option<&Version>, earlier: Option<&Self>) -> Result<Self> {
+    pub async fn obtain(wanted: Option<&Version>, earlier: Option<&Self>, offline: bool) -> Result<Self> {
         if let Some(earlier) = earlier
             && [&earlier.etcd, &earlier.controller_manager, &earlier.scheduler].iter().all(|path| path.is_file())
             && version_of(&earlier.api_server).await.as_ref() == Some(&earlier.version)
@@ -49,13 +49,13 @@ impl Programs {
         let [api_server, controller_manager, scheduler] = match whole_set(&folders, at_hand).await {
             Some(set) => set,
             None => {
-                let folder = cached(Package::Kubernetes(&version)).await?;
+                let folder = cached(Package::Kubernetes(&version), offline).await?;
                 [API_SERVER, CONTROLLER_MANAGER, SCHEDULER].map(|name| folder.join(name))
             }
         };
         let etcd = match find_all(&folders, "etcd").next() {
             Some(etcd) => etcd,
-            None => cached(Package::Etcd).await?.join("etcd"),
+            None => cached(Package::Etcd, offline).await?.join("etcd"),
         };
         Ok(Self { version, etcd, api_server, controller_manager, scheduler })
     }
@@ -106,11 +106,12 @@ async fn version_of(program: &Path) -> Option<Version> {
 }
 
 /// The cache folder that holds a package's programs. It appears whole or not at all.
-async fn cached(package: Package<'_>) -> Result<PathBuf> {
-    let cache = super::cache_dir()?.join("programs");
+async fn cached(package: Package<'_>, offline: bool) -> Result<PathBuf> {
+    let cache = super::cache::folder()?.join("programs");
     let home = cache.join(package.to_string());
     let is_whole = || package.programs().iter().all(|name| home.join("bin").join(name).is_file());
     if !is_whole() {
+        anyhow::ensure!(!offline, "{package} is neither on PATH nor in the cache, and --offline forbids getting it");
         fs_err::create_dir_all(&cache)?;
         let _lock = loop {
             match files::try_lock(&cache)? {

@@ -1,0 +1,211 @@
+//! The flags of the commands on clusters.
+
+use std::path::PathBuf;
+
+use clap::{ArgAction, Args, Subcommand};
+
+use super::{Output, Preview, parse_cluster_name, parse_namespace};
+use crate::{clusters::rollout::Action, planes::PlaneKind, provision::Goal, version::Version};
+
+#[derive(Args)]
+pub struct ConfigFile {
+    /// The install-config, or - for standard input
+    #[arg(short, long, value_name = "FILE")]
+    pub file: PathBuf,
+    /// The cluster's namespace, in place of metadata.namespace
+    #[arg(short, long, value_name = "NAMESPACE", value_parser = parse_namespace)]
+    pub namespace: Option<String>,
+    /// The cluster's Kubernetes version, in place of kubernetesVersion
+    #[arg(long, value_name = "VERSION")]
+    pub kubernetes_version: Option<Version>,
+}
+
+#[derive(Args)]
+pub struct Location {
+    /// The cluster's asset directory [default: clusters/NAME]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub dir: Option<PathBuf>,
+    /// The management plane [default: embedded for platform local or without a kubeconfig, else cluster]
+    #[arg(long, global = true, value_name = "PLANE")]
+    pub management: Option<PlaneKind>,
+}
+
+#[derive(Args)]
+pub struct Provision {
+    #[command(flatten)]
+    pub input: ConfigFile,
+    #[command(flatten)]
+    pub location: Location,
+    /// How far to go
+    #[arg(long, value_name = "GOAL", default_value = "api")]
+    pub wait: Goal,
+    #[command(flatten)]
+    pub preview: Preview,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Validate {
+    #[command(flatten)]
+    pub input: ConfigFile,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Destroy {
+    #[command(subcommand)]
+    pub part: Option<Part>,
+    /// The cluster's install-config, which also supplies the destroy hooks
+    #[arg(short, long, global = true, value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// The cluster's namespace [default: from the file, the directory or the kubeconfig]
+    #[arg(short, long, global = true, value_name = "NAMESPACE", value_parser = parse_namespace)]
+    pub namespace: Option<String>,
+    #[command(flatten)]
+    pub location: Location,
+    /// Do not ask. Needed where there is no terminal
+    #[arg(short, long, global = true)]
+    pub yes: bool,
+    /// Print the plan and change nothing
+    #[arg(long, global = true)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Subcommand)]
+pub enum Part {
+    /// Remove the whole cluster. This is the default
+    #[command(after_help = "Example:\n  ctl destroy cluster demo -n team-a --yes")]
+    Cluster {
+        #[arg(value_parser = parse_cluster_name)]
+        name: Option<String>,
+    },
+    /// Remove only the Machine NAME-bootstrap and its Secret
+    #[command(after_help = "Example:\n  ctl destroy bootstrap --dir clusters/demo")]
+    Bootstrap {
+        #[arg(value_parser = parse_cluster_name)]
+        name: Option<String>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Get {
+    /// List the providers in the management cluster's inventory
+    #[command(after_help = "Example:\n  ctl get providers -o json")]
+    Providers {
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Print a cluster's admin kubeconfig
+    #[command(after_help = "Example:\n  ctl get kubeconfig demo > demo.kubeconfig")]
+    Kubeconfig(Kubeconfig),
+}
+
+#[derive(Args)]
+pub struct Kubeconfig {
+    /// The cluster's name. It may be left out with --dir
+    #[arg(value_parser = parse_cluster_name, required_unless_present = "dir")]
+    pub name: Option<String>,
+    /// The cluster's namespace [default: from the directory or the kubeconfig]
+    #[arg(short, long, value_name = "NAMESPACE", value_parser = parse_namespace)]
+    pub namespace: Option<String>,
+    /// The cluster's asset directory [default: clusters/NAME]
+    #[arg(long, value_name = "DIR")]
+    pub dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Namespace {
+    /// The namespace [default: that of the kubeconfig's context]
+    #[arg(id = "namespace", short = 'n', long = "namespace", value_name = "NAMESPACE", value_parser = parse_namespace)]
+    pub name: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Describe {
+    /// Show a cluster's objects as a tree, with their conditions
+    #[command(after_help = "Example:\n  ctl describe cluster demo --show-conditions all --watch")]
+    Cluster(DescribeCluster),
+}
+
+#[derive(Args)]
+pub struct DescribeCluster {
+    #[arg(value_parser = parse_cluster_name)]
+    pub name: String,
+    #[command(flatten)]
+    pub namespace: Namespace,
+    /// List every condition of: all, a Kind, or a Kind/name. A + after one lists only those that block
+    #[arg(long, value_name = "OBJECTS", value_delimiter = ',')]
+    pub show_conditions: Vec<String>,
+    /// Show MachineSets
+    #[arg(long)]
+    pub show_machinesets: bool,
+    /// Show ClusterResourceSets
+    #[arg(long)]
+    pub show_resourcesets: bool,
+    /// Show infrastructure and bootstrap templates
+    #[arg(long)]
+    pub show_templates: bool,
+    /// Show each Machine's infrastructure and bootstrap objects, even where they add nothing
+    #[arg(long)]
+    pub echo: bool,
+    /// Fold Machines in the same state into one row
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_value_t = true, default_missing_value = "true")]
+    pub grouping: bool,
+    /// Use colour [default: on a terminal]
+    #[arg(short, long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub color: Option<bool>,
+    /// Accepted for clusterctl's sake
+    #[arg(long, hide = true, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub v1beta2: Option<bool>,
+    /// Print the tree again whenever it changes. With -o json, one line each time
+    #[arg(short, long)]
+    pub watch: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Move {
+    /// The target's kubeconfig
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["to_directory", "from_directory", "dry_run"])]
+    pub to_kubeconfig: Option<PathBuf>,
+    /// The context to use in it
+    #[arg(long, value_name = "NAME")]
+    pub to_kubeconfig_context: Option<String>,
+    #[command(flatten)]
+    pub namespace: Namespace,
+    /// Write the objects to this directory, and leave the source as it is
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["to_kubeconfig", "from_directory"])]
+    pub to_directory: Option<PathBuf>,
+    /// Create the objects of this directory in the target
+    #[arg(long, value_name = "DIR", conflicts_with = "kubeconfig")]
+    pub from_directory: Option<PathBuf>,
+    /// Which of the API server's warnings to hide: those about finalizers, all or none
+    #[arg(long, value_name = "WHICH", value_parser = ["default", "all", "none"], default_value = "default")]
+    pub hide_api_warnings: String,
+    /// Print the plan and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Subcommand)]
+pub enum Alpha {
+    /// Restart, pause or resume the rollout of MachineDeployments and KubeadmControlPlanes
+    #[command(after_help = "Example:\n  ctl alpha rollout restart machinedeployment/demo-worker")]
+    Rollout {
+        action: Action,
+        /// Each as KIND/NAME
+        #[arg(required = true)]
+        objects: Vec<String>,
+        #[command(flatten)]
+        namespace: Namespace,
+    },
+}

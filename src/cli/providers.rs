@@ -1,0 +1,253 @@
+//! The flags of the commands on providers.
+
+use std::time::Duration;
+
+use clap::{ArgAction, Args, Subcommand, ValueEnum};
+
+use super::{Output, Preview, parse_cluster_name, parse_namespace};
+use crate::{config::parse_duration, manifest::capi::Contract, providers::cert_manager::Mode, version::Version};
+
+#[derive(Args)]
+#[command(next_help_heading = "Providers, each as NAME or NAME:VERSION")]
+pub struct Providers {
+    /// The core provider
+    #[arg(global = true, long, value_name = "PROVIDER")]
+    pub core: Option<String>,
+    /// Bootstrap providers
+    #[arg(global = true, short, long, value_name = "PROVIDER", value_delimiter = ',')]
+    pub bootstrap: Vec<String>,
+    /// Control plane providers
+    #[arg(global = true, short, long, value_name = "PROVIDER", value_delimiter = ',')]
+    pub control_plane: Vec<String>,
+    /// Infrastructure providers
+    #[arg(global = true, short, long, value_name = "PROVIDER", value_delimiter = ',')]
+    pub infrastructure: Vec<String>,
+    /// IP address management providers
+    #[arg(global = true, long, value_name = "PROVIDER", value_delimiter = ',')]
+    pub ipam: Vec<String>,
+    /// Runtime extension providers
+    #[arg(global = true, long, value_name = "PROVIDER", value_delimiter = ',')]
+    pub runtime_extension: Vec<String>,
+    /// Add-on providers
+    #[arg(global = true, long, value_name = "PROVIDER", value_delimiter = ',')]
+    pub addon: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Waiting {
+    /// Wait until the providers and their webhooks answer
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, default_value_t = true, default_missing_value = "true")]
+    pub wait_providers: bool,
+    /// How long to wait for each provider, in seconds or with a unit [default: 300]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub wait_provider_timeout: Option<Duration>,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, String> {
+    parse_duration(&if text.parse::<u32>().is_ok() { format!("{text}s") } else { text.into() })
+}
+
+#[derive(Args)]
+pub struct Init {
+    #[command(subcommand)]
+    pub listing: Option<ListImages>,
+    /// The namespace for every provider of this call [default: each provider's own]
+    #[arg(short = 'n', long, value_name = "NAMESPACE", value_parser = parse_namespace)]
+    pub target_namespace: Option<String>,
+    /// Who issues the webhook certificates [default: as for the installed core provider, else auto]
+    #[arg(long, global = true, value_name = "MODE")]
+    pub cert_manager: Option<Mode>,
+    /// Refuse providers whose contract or CRD names do not fit
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, default_value_t = true, default_missing_value = "true")]
+    pub validate: bool,
+    #[command(flatten)]
+    pub waiting: Waiting,
+    #[command(flatten)]
+    pub preview: Preview,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub providers: Providers,
+}
+
+#[derive(Subcommand)]
+pub enum ListImages {
+    /// List the container images that init would need
+    #[command(after_help = "Example:\n  ctl init list-images --infrastructure aws")]
+    ListImages,
+}
+
+#[derive(Subcommand)]
+pub enum Upgrade {
+    /// Show the release that each provider can go to
+    #[command(after_help = "Example:\n  ctl upgrade plan")]
+    Plan(Output),
+    /// Move providers to other releases, in place
+    #[command(
+        after_help = "Examples:\n  ctl upgrade apply --contract v1beta2\n  ctl upgrade apply -i aws:v2.11.1 --diff"
+    )]
+    Apply(UpgradeApply),
+    /// Restore the releases that the last upgrade replaced
+    #[command(after_help = "Example:\n  ctl upgrade rollback")]
+    Rollback(Rollback),
+}
+
+#[derive(Args)]
+pub struct UpgradeApply {
+    /// Take each provider to its newest release for this contract, in place of naming them
+    #[arg(long, value_name = "CONTRACT")]
+    pub contract: Option<Contract>,
+    /// Go ahead although settings that clusterctl installed with would be lost
+    #[arg(short, long)]
+    pub yes: bool,
+    #[command(flatten)]
+    pub common: Rollback,
+}
+
+#[derive(Args)]
+pub struct Rollback {
+    #[command(flatten)]
+    pub waiting: Waiting,
+    #[command(flatten)]
+    pub preview: Preview,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub providers: Providers,
+}
+
+#[derive(Args)]
+pub struct Delete {
+    /// Delete every provider
+    #[arg(long)]
+    pub all: bool,
+    /// Also delete the providers' namespaces, with all that is in them
+    #[arg(long)]
+    pub include_namespace: bool,
+    /// Also delete the providers' CRDs, which must hold no objects
+    #[arg(long)]
+    pub include_crd: bool,
+    /// Print the plan and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub providers: Providers,
+}
+
+#[derive(Subcommand)]
+pub enum Certs {
+    /// List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end
+    #[command(after_help = "Example:\n  ctl certs check -o json")]
+    Check(Output),
+    /// Issue the webhook certificates anew
+    #[command(after_help = "Example:\n  ctl certs renew --if-due")]
+    Renew {
+        /// Only those within 30 days of their end
+        #[arg(long)]
+        if_due: bool,
+        #[command(flatten)]
+        output: Output,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Config {
+    /// List the providers that can be installed, and where each comes from
+    #[command(after_help = "Example:\n  ctl config repositories -o yaml")]
+    Repositories {
+        /// The form of the result
+        #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+        output: ListFormat,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ListFormat {
+    Text,
+    Yaml,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub enum Generate {
+    /// Print a workload cluster's objects, from a template
+    #[command(after_help = "Example:\n  ctl generate cluster demo -i aws --kubernetes-version v1.34.3")]
+    Cluster(GenerateCluster),
+    /// Print a provider's objects
+    #[command(after_help = "Example:\n  ctl generate provider --core cluster-api:v1.13.5")]
+    Provider(GenerateProvider),
+    /// Fill in the variables of any YAML file
+    #[command(after_help = "Example:\n  ctl generate yaml --from template.yaml")]
+    Yaml {
+        /// A file, an https URL, or - for standard input
+        #[arg(long, value_name = "SOURCE", default_value = "-")]
+        from: String,
+        /// List the variables instead
+        #[arg(long)]
+        list_variables: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct Rendering {
+    /// The objects' namespace [default: for a cluster the kubeconfig's, for a provider its own]
+    #[arg(short = 'n', long, value_name = "NAMESPACE", value_parser = parse_namespace)]
+    pub target_namespace: Option<String>,
+    /// Write to this file, with mode 0600, not to standard output
+    #[arg(long, value_name = "FILE")]
+    pub write_to: Option<std::ffi::OsString>,
+}
+
+#[derive(Args)]
+pub struct GenerateCluster {
+    #[arg(value_parser = parse_cluster_name)]
+    pub name: String,
+    #[command(flatten)]
+    pub rendering: Rendering,
+    /// Sets KUBERNETES_VERSION
+    #[arg(long, value_name = "VERSION")]
+    pub kubernetes_version: Option<Version>,
+    /// Sets CONTROL_PLANE_MACHINE_COUNT [default: 1]
+    #[arg(long, value_name = "COUNT")]
+    pub control_plane_machine_count: Option<u32>,
+    /// Sets WORKER_MACHINE_COUNT [default: 0]
+    #[arg(long, value_name = "COUNT")]
+    pub worker_machine_count: Option<u32>,
+    /// The provider whose template to use, as NAME or NAME:VERSION [default: the installed one]
+    #[arg(short, long, value_name = "PROVIDER", conflicts_with_all = ["from", "from_config_map"])]
+    pub infrastructure: Option<String>,
+    /// Which of the provider's templates to use
+    #[arg(short, long, conflicts_with_all = ["from", "from_config_map"])]
+    pub flavor: Option<String>,
+    /// Take the template from a file, an https URL, or - for standard input
+    #[arg(long, value_name = "SOURCE", conflicts_with = "from_config_map")]
+    pub from: Option<String>,
+    /// Take the template from a ConfigMap on the management cluster
+    #[arg(long, value_name = "NAME")]
+    pub from_config_map: Option<String>,
+    /// That ConfigMap's namespace [default: the kubeconfig's]
+    #[arg(long, value_name = "NAMESPACE", requires = "from_config_map")]
+    pub from_config_map_namespace: Option<String>,
+    /// That ConfigMap's key
+    #[arg(long, value_name = "KEY", default_value = "template")]
+    pub from_config_map_key: String,
+    /// List the template's variables instead
+    #[arg(long)]
+    pub list_variables: bool,
+}
+
+#[derive(Args)]
+pub struct GenerateProvider {
+    #[command(flatten)]
+    pub rendering: Rendering,
+    /// Print the release's variables and images instead
+    #[arg(long)]
+    pub describe: bool,
+    /// Leave the variables as they are written
+    #[arg(long)]
+    pub raw: bool,
+    #[command(flatten)]
+    pub providers: Providers,
+}

@@ -1,0 +1,146 @@
+//! What the commands share: the engine, the settings, the management cluster and its locks.
+
+use std::{cell::RefCell, rc::Rc, sync::Arc};
+
+use anyhow::Result;
+
+use crate::{
+    cli::{Global, Providers},
+    config::provider::{ProviderRequest, ProviderType},
+    exit::{Exit, OrExit},
+    k8s::{Client, Lock, LockOptions},
+    plan::{Engine, Plan, Step},
+    planes::{Plane, PlaneKind},
+    provision::Placement,
+    report,
+    repository::Sources,
+    ui::{Reply, Ui},
+};
+
+const CHECK: &str = "Check";
+/// In place of a provider's name: none of this type.
+const NONE: &str = "-";
+
+pub struct Context<'a> {
+    pub global: &'a Global,
+    pub engine: Engine,
+    pub ui: Ui,
+    pub lock_options: LockOptions,
+    locks: RefCell<Vec<Rc<Lock>>>,
+    guarded: RefCell<Option<Client>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(global: &'a Global, ui: Ui, command: &str) -> Self {
+        let engine = Engine::new(global.timeout);
+        let aborter = engine.aborter();
+        let lock_options = LockOptions {
+            patience: global.lock_timeout.unwrap_or_default(),
+            purpose: format!("ctl {command}"),
+            on_loss: Arc::new(move |message| aborter.abort(Exit::Locked.failure(message))),
+        };
+        Self { global, engine, ui, lock_options, locks: RefCell::default(), guarded: RefCell::default() }
+    }
+
+    pub async fn sources(&self) -> Result<Sources> {
+        let sources = Sources::load(self.global.config.as_deref(), self.global.offline).await?;
+        if let Some(level) = sources.config.variable("CLUSTERCTL_LOG_LEVEL").filter(|level| !level.is_empty()) {
+            let level: u32 =
+                level.parse().map_err(|_| Exit::Invalid.error("CLUSTERCTL_LOG_LEVEL must be a whole number"))?;
+            if level > 0 && !self.global.quiet {
+                self.ui.be_verbose();
+            }
+        }
+        Ok(sources)
+    }
+
+    pub fn placement(&self, management: Option<PlaneKind>, is_preview: bool) -> Placement {
+        let lock = (!is_preview).then(|| self.lock_options.clone());
+        Placement {
+            kubeconfig: self.global.kubeconfig(),
+            management,
+            aborter: self.engine.aborter(),
+            lock,
+            offline: self.global.offline,
+        }
+    }
+
+    /// Performs a step that only reads.
+    pub async fn check<T>(&self, name: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.engine.perform(Step::new(CHECK, name), work).await
+    }
+
+    pub async fn reach(&self) -> Result<Plane> {
+        self.check("Reach the management cluster", Plane::reach(&self.global.kubeconfig())).await
+    }
+
+    /// Reaches the cluster and says which it is, for a command that is about to change it.
+    pub async fn management(&self) -> Result<Plane> {
+        self.reach().await.inspect(|plane| report::info(format!("Management plane: {}", plane.describe())))
+    }
+
+    /// Runs a plan, or prints it.
+    pub async fn carry_out(&self, plan: Plan<'_>, dry_run: bool, verdict: &str, reply: &mut Reply) -> Result<()> {
+        if dry_run {
+            reply.plan(&self.engine.dry_run(plan).await?);
+            return Ok(());
+        }
+        let outcome = self.engine.run(plan).await;
+        reply.timings(&self.engine);
+        reply.summary(verdict);
+        outcome
+    }
+
+    /// Takes a lock until the command ends.
+    pub async fn hold(&self, lock: Lock) -> Result<()> {
+        let lock = Rc::new(lock);
+        self.locks.borrow_mut().push(lock.clone());
+        self.engine.perform(self.lock_step("Take the lock"), async { Ok(lock.hold().await?) }).await
+    }
+
+    /// Has a client take a lock before its first write, if it makes one.
+    pub async fn guard(&self, client: &Client, lock: Lock) -> Result<()> {
+        self.guarded.replace(Some(client.clone()));
+        self.engine.perform(self.lock_step("Check the lock"), async { Ok(client.guard_with(lock).await?) }).await
+    }
+
+    fn lock_step(&self, name: &str) -> Step {
+        Step::new(CHECK, name).extended_by(self.lock_options.patience)
+    }
+
+    pub async fn release_locks(&self) {
+        let locks = self.locks.take();
+        futures::future::join_all(locks.iter().map(|lock| lock.release())).await;
+        if let Some(client) = self.guarded.take() {
+            client.release_guard().await;
+        }
+    }
+}
+
+/// The providers that the flags name, and the types that they decline.
+pub fn requests(flags: &Providers) -> Result<(Vec<ProviderRequest>, Vec<ProviderType>)> {
+    let Providers { core, bootstrap, control_plane, infrastructure, ipam, runtime_extension, addon } = flags;
+    let by_type = [
+        (ProviderType::Core, core.as_slice()),
+        (ProviderType::Bootstrap, bootstrap),
+        (ProviderType::ControlPlane, control_plane),
+        (ProviderType::Infrastructure, infrastructure),
+        (ProviderType::Ipam, ipam),
+        (ProviderType::RuntimeExtension, runtime_extension),
+        (ProviderType::Addon, addon),
+    ];
+    let (mut requests, mut declined) = (Vec::new(), Vec::new());
+    for (kind, values) in by_type {
+        for value in values.iter().filter(|value| !value.is_empty()) {
+            // A provider exists once, so the namespace of the old form NAMESPACE/NAME adds nothing.
+            match value.rsplit('/').next().unwrap_or(value) {
+                NONE if kind == ProviderType::Core => {
+                    return Err(Exit::Usage.error("--core -: every cluster needs the core provider"));
+                }
+                NONE => declined.push(kind),
+                text => requests.push(ProviderRequest::parse(kind, text).or_exit(Exit::Usage)?),
+            }
+        }
+    }
+    Ok((requests, declined))
+}

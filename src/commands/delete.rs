@@ -1,0 +1,36 @@
+use anyhow::Result;
+
+use super::{Context, context::requests, init};
+use crate::{
+    cli::Delete,
+    exit::Exit,
+    providers::{self, delete},
+    report::count,
+    ui::Reply,
+};
+
+pub async fn run(arguments: &Delete, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let (named, _) = requests(&arguments.providers)?;
+    if arguments.all != named.is_empty() {
+        return Err(Exit::Usage.error("give either --all, or the providers to delete"));
+    }
+    let wishes = delete::Wishes {
+        providers: (!arguments.all).then_some(named),
+        include_namespace: arguments.include_namespace,
+        include_crd: arguments.include_crd,
+    };
+    let client = context.management().await?.client;
+    if !arguments.dry_run {
+        context.hold(providers::lock(&client, &context.lock_options)).await?;
+    }
+    let removals = context.check("Find the providers' objects", delete::select(&client, &wishes)).await?;
+    init::list(removals.iter().map(|removal| &removal.entry), reply);
+    context
+        .carry_out(
+            delete::plan(&client, &removals),
+            arguments.dry_run,
+            &format!("Deleted {}.", count(removals.len(), "provider")),
+            reply,
+        )
+        .await
+}

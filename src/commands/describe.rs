@@ -1,0 +1,61 @@
+use anyhow::{Context as _, Result};
+
+use super::Context;
+use crate::{
+    cli::DescribeCluster,
+    clusters::describe::{self, Options},
+    k8s::Seen,
+    manifest::capi,
+    ui::{self, Format, Reply},
+};
+
+pub async fn run(arguments: &DescribeCluster, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    if let Some(color) = arguments.color.filter(|_| std::env::var_os("NO_COLOR").is_none()) {
+        console::set_colors_enabled(color);
+    }
+    let options = Options {
+        show_conditions: arguments.show_conditions.clone(),
+        show_machine_sets: arguments.show_machinesets,
+        show_resource_sets: arguments.show_resourcesets,
+        show_templates: arguments.show_templates,
+        echo: arguments.echo,
+        grouping: arguments.grouping,
+    };
+    let client = context.reach().await?.client;
+    let id =
+        capi::cluster_id(arguments.namespace.name.as_deref().unwrap_or(client.default_namespace()), &arguments.name);
+    let missing = || format!("{id} does not exist; check the name and -n");
+    let mut queries = describe::queries(&id, &Seen::default(), &options);
+    if !arguments.watch {
+        let read =
+            async { Ok(client.snapshot(&describe::queries(&id, &client.snapshot(&queries).await?, &options)).await?) };
+        let seen = context.check("Read the cluster's objects", read).await?;
+        let tree = describe::tree(seen.get(&id).with_context(missing)?, &seen, &options);
+        reply.data(ui::description::render(&tree));
+        reply.field("tree", tree);
+        return Ok(());
+    }
+
+    let watch = async {
+        let (mut view, mut shown) = (client.view(queries.clone()), String::new());
+        loop {
+            let seen = view.current().await?;
+            let needed = describe::queries(&id, seen, &options);
+            if needed != queries {
+                (view, queries) = (client.view(needed.clone()), needed);
+                continue;
+            }
+            let tree = describe::tree(seen.get(&id).with_context(missing)?, seen, &options);
+            let state = serde_json::json!({"tree": tree}).to_string();
+            let text =
+                if arguments.output.format == Format::Json { state.clone() } else { ui::description::render(&tree) };
+            if state != shown && !ui::print_data(&format!("{text}\n"))? {
+                return Ok(());
+            }
+            shown = state;
+            view.changed().await?;
+        }
+    };
+    // A watch has no end of its own, so running out of time is how it succeeds.
+    tokio::time::timeout(context.global.timeout.unwrap_or(std::time::Duration::MAX), watch).await.unwrap_or(Ok(()))
+}

@@ -1,0 +1,121 @@
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Context, context::requests, init};
+use crate::{
+    cli::{Rollback, UpgradeApply},
+    exit::Exit,
+    planes::Plane,
+    providers::{
+        self,
+        cert_manager::{self, Found},
+        inventory::Inventory,
+        upgrade::{self, Upgrade, Wishes, targets},
+    },
+    report,
+    repository::Sources,
+    ui::{Reply, table},
+};
+
+pub async fn plan(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let (sources, plane) = (context.sources().await?, context.reach().await?);
+    let read = async {
+        let (inventory, contract, found) = tokio::try_join!(
+            Inventory::read(&plane.client),
+            plane.required_contract(),
+            cert_manager::find(&plane.client)
+        )?;
+        Ok((targets::paths(&inventory, contract, &sources).await?, found))
+    };
+    let (paths, found) = context.check("Look for newer releases", read).await?;
+
+    let settings = &sources.config.cert_manager;
+    if let (Found::Ours(current), false) = (found, settings.externally_provisioned) {
+        let next = Some(&settings.version).filter(|wanted| current.as_ref() < Some(wanted));
+        let from = current.as_ref().map_or("an unknown version".into(), ToString::to_string);
+        reply.data(next.map_or("cert-manager is up to date.\n\n".into(), |next| {
+            format!("cert-manager will go from {from} to {next}.\n\n")
+        }));
+        reply.field("certManager", json!({"version": current, "nextVersion": next}));
+    }
+    for path in &paths {
+        let rows = path.providers.iter().map(|targets::Target { entry, next_version }| {
+            let next = next_version.as_ref().map_or("Already up to date".into(), ToString::to_string);
+            [entry.name.clone(), entry.namespace.clone(), entry.kind.as_str().into(), entry.version.clone(), next]
+        });
+        let table = table::render(["NAME", "NAMESPACE", "TYPE", "CURRENT VERSION", "NEXT VERSION"], rows);
+        let has_work = path.providers.iter().any(|target| target.next_version.is_some());
+        let advice = if has_work {
+            format!("To apply it: ctl upgrade apply --contract {}", path.contract)
+        } else {
+            "There is nothing to upgrade.".into()
+        };
+        reply.data(format!("The newest releases for contract {}:\n\n{table}\n{advice}\n\n", path.contract));
+    }
+    reply.field("plans", paths);
+    Ok(())
+}
+
+pub async fn apply(arguments: &UpgradeApply, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let wishes = match (arguments.contract, requests(&arguments.common.providers)?.0) {
+        (Some(contract), named) if named.is_empty() => Wishes::Contract(contract),
+        (None, named) if !named.is_empty() => Wishes::Providers(named),
+        _ => return Err(Exit::Usage.error("give either --contract, or providers with their versions")),
+    };
+    let (sources, plane) = open(&arguments.common, context).await?;
+    let upgrade = context.check("Fetch and check the releases", upgrade::prepare(&plane, &wishes, &sources)).await?;
+    if !upgrade.surprises.is_empty() {
+        let heading = "The variables of the first install were not saved, and those at hand differ. Set them as they were, or lose these settings:";
+        context.ui.confirm(heading, &upgrade.surprises, arguments.yes || arguments.common.preview.is_wanted())?;
+    }
+    carry_out(&upgrade, &arguments.common, &sources, &plane, context, reply).await.inspect_err(|error| {
+        if context.engine.changed_anything() && !matches!(Exit::of(error), Exit::Signal(_)) {
+            report::warn(
+                "the upgrade is not finished; run the same command again, or go back with `ctl upgrade rollback`",
+            );
+        }
+    })
+}
+
+pub async fn rollback(arguments: &Rollback, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let (named, _) = requests(&arguments.providers)?;
+    let (sources, plane) = open(arguments, context).await?;
+    let upgrade =
+        context.check("Read and check the saved releases", upgrade::prepare_rollback(&plane, &named, &sources)).await?;
+    if upgrade.transitions.is_empty() {
+        report::warn("no earlier release is saved: there has been no upgrade by ctl, or it was rolled back already");
+    }
+    carry_out(&upgrade, arguments, &sources, &plane, context, reply).await
+}
+
+/// The lock comes before the checks, since what they find must still hold when the first write is made.
+async fn open(arguments: &Rollback, context: &Context<'_>) -> Result<(Sources, Plane)> {
+    let (sources, plane) = (context.sources().await?, context.management().await?);
+    if !arguments.preview.is_wanted() {
+        context.hold(providers::lock(&plane.client, &context.lock_options)).await?;
+    }
+    Ok((sources, plane))
+}
+
+async fn carry_out(
+    upgrade: &Upgrade,
+    arguments: &Rollback,
+    sources: &Sources,
+    plane: &Plane,
+    context: &Context<'_>,
+    reply: &mut Reply,
+) -> Result<()> {
+    let (entries, options) = (init::list(upgrade.entries(), reply), init::options(&arguments.waiting, sources));
+    if arguments.preview.diff {
+        let differences = context.check("Compare the objects", upgrade.differences(&plane.client)).await?;
+        return reply.differences(&differences, arguments.preview.exit_code);
+    }
+    let plan = upgrade.plan(&plane.client, &options);
+    if arguments.preview.dry_run {
+        reply.plan(&context.engine.dry_run(plan).await?);
+        return Ok(());
+    }
+    let outcome = context.engine.run(plan).await;
+    init::conclude(&entries, &options, context, reply);
+    outcome
+}

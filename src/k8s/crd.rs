@@ -1,0 +1,80 @@
+//! Waiting for CRDs, and the objects and versions that they have stored.
+
+use std::{collections::BTreeSet, time::Duration};
+
+use anyhow::Result;
+use futures::future::try_join_all;
+use http::Method;
+use serde_json::json;
+
+use super::{
+    ApiError, Client, Query,
+    client::{Request, backoff},
+    objects::MERGE_PATCH,
+};
+use crate::manifest::{Object, ObjectId, status};
+
+const QUICK_LOOKS: usize = 6;
+
+impl Query {
+    /// The objects of a CRD, in the version that needs no conversion.
+    pub fn instances_of(crd: &Object) -> Self {
+        let group = crd.text("/spec/group");
+        Self::all(group, crd.text("/spec/names/kind")).at(&format!("{group}/{}", crd.storage_version()))
+    }
+}
+
+impl Client {
+    /// Discovery lists a kind only once it is established, and costs a thousandth of reading a large CRD back.
+    pub async fn until_established<'a>(&self, crds: impl IntoIterator<Item = &'a Object>) -> Result<()> {
+        let api_version = |crd: &Object| format!("{}/{}", crd.text("/spec/group"), crd.storage_version());
+        let mut waiting: Vec<&Object> = crds.into_iter().collect();
+        waiting.iter().for_each(|crd| self.learn(crd));
+        let mut pause = backoff(Duration::from_millis(10), Duration::from_millis(400));
+        for _ in 0..QUICK_LOOKS {
+            let versions: BTreeSet<String> = waiting.iter().map(|crd| api_version(crd)).collect();
+            let served = try_join_all(versions.iter().map(|version| self.rediscover(version))).await?.concat();
+            waiting.retain(|crd| {
+                !served.iter().any(|found| {
+                    found.api_version == api_version(crd) && found.plural == crd.text("/spec/names/plural")
+                })
+            });
+            if waiting.is_empty() {
+                return Ok(());
+            }
+            tokio::time::sleep(pause()).await;
+        }
+        try_join_all(waiting.iter().map(|crd| self.watch_until_established(crd.id()))).await.map(drop)
+    }
+
+    async fn watch_until_established(&self, id: ObjectId) -> Result<()> {
+        let mut view = self.view([Query::one(&id)]);
+        view.until(|seen| {
+            let condition = |kind| seen.get(&id).and_then(|crd| status::condition(crd, kind));
+            if let Some(names) = condition("NamesAccepted").filter(|names| names.status == "False") {
+                anyhow::bail!("{id} clashes with another CRD: {}", names.message);
+            }
+            let is_established = condition("Established").is_some_and(|found| found.is_true());
+            Ok(status::Readiness::unless((!is_established).then(|| format!("{id} is not established")).as_slice()))
+        })
+        .await
+    }
+
+    /// Stores every object of a live CRD anew, so in its storage version, and then forgets the other versions.
+    pub async fn migrate(&self, crd: &Object) -> Result<(), ApiError> {
+        let (objects, nothing) = (self.list(&Query::instances_of(crd).metadata_only()).await?, json!({}));
+        try_join_all(objects.iter().map(|object| async { self.patch(&object.id(), &nothing).await })).await?;
+        self.forget_versions(crd).await
+    }
+
+    /// Records that nothing is stored but in the CRD's storage version.
+    pub async fn forget_versions(&self, crd: &Object) -> Result<(), ApiError> {
+        let path = self.resource(crd.api_version(), crd.kind()).await?.path("", crd.name()) + "/status";
+        let patch = json!({"status": {"storedVersions": [crd.storage_version()]}});
+        self.send(
+            &Request::write(format!("migrate {}", crd.id()), Method::PATCH, path, MERGE_PATCH, &patch).for_metadata(),
+        )
+        .await
+        .map(drop)
+    }
+}

@@ -1,0 +1,202 @@
+//! A lock in the cluster, so that two runs do not change the same thing at once.
+
+use std::{sync::Arc, time::Duration};
+
+use http::Method;
+use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
+use tokio::{
+    sync::Mutex,
+    task::JoinSet,
+    time::{Instant, sleep, timeout},
+};
+
+use super::{
+    ApiError, Cause, Client,
+    client::{JSON, Request, Tries},
+};
+use crate::{
+    manifest::{Object, ObjectId},
+    process::identity,
+    report,
+};
+
+const GROUP: &str = "coordination.k8s.io";
+const API_VERSION: &str = "coordination.k8s.io/v1";
+/// Says which process on which boot of which host holds it, so that a rerun there can see that the holder is dead.
+const PROCESS: &str = "ctl.cluster.x-k8s.io/process";
+/// Leaves room for a waiting run to notice within 15 s of a kill.
+const DURATION: SignedDuration = SignedDuration::from_secs(12);
+const RENEW_EVERY: Duration = Duration::from_secs(3);
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+const RELEASE_LIMIT: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub struct LockOptions {
+    /// How long to wait for another holder.
+    pub patience: Duration,
+    /// What the holder is doing, as another run will be told.
+    pub purpose: String,
+    /// Called when another run has taken the lock from us.
+    pub on_loss: Arc<dyn Fn(String) + Send + Sync>,
+}
+
+pub struct Lock {
+    /// A twin, so that a renewal never queues behind our other requests.
+    client: Client,
+    id: ObjectId,
+    options: LockOptions,
+    /// Created if the Lease's namespace is missing. Without it, a missing namespace holds nothing to guard.
+    namespace: Option<Object>,
+    state: Mutex<State>,
+}
+
+enum State {
+    Free,
+    Held(JoinSet<()>),
+    /// Released, or not to be had.
+    Closed,
+}
+
+fn now() -> String {
+    format!("{:.6}", Timestamp::now())
+}
+
+/// Who else holds a Lease, if anybody alive does.
+fn rival(lease: &Object) -> Option<String> {
+    let renewed: Timestamp = lease.text("/spec/renewTime").parse().ok()?;
+    let process = lease.annotation(PROCESS).unwrap_or_default();
+    let is_current = Timestamp::now().duration_since(renewed) < DURATION
+        && process != identity::own()
+        && !identity::has_ended(process);
+    is_current.then(|| format!("{}, since {}", lease.text("/spec/holderIdentity"), lease.text("/spec/acquireTime")))
+}
+
+impl Lock {
+    pub fn new(client: &Client, namespace: &str, name: &str, options: &LockOptions) -> Self {
+        let id = ObjectId::new(GROUP, "Lease", namespace, name);
+        Self { client: client.twin(), id, options: options.clone(), namespace: None, state: State::Free.into() }
+    }
+
+    pub fn creating(self, namespace: Object) -> Self {
+        Self { namespace: Some(namespace), ..self }
+    }
+
+    pub fn is_lease(object: &Object) -> bool {
+        object.is(GROUP, "Lease") && object.annotation(PROCESS).is_some()
+    }
+
+    /// Waits until nobody holds the lock, and writes nothing.
+    pub async fn until_free(&self) -> Result<(), ApiError> {
+        match self.vacancy(Instant::now() + self.options.patience).await {
+            Err(error) if error.cause != Cause::Access => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    async fn vacancy(&self, deadline: Instant) -> Result<Option<Object>, ApiError> {
+        loop {
+            let lease = self.client.get_like(&self.blank()).await?;
+            let Some(rival) = lease.as_ref().and_then(rival) else { return Ok(lease) };
+            if Instant::now() >= deadline {
+                let message = format!("another ctl holds it: {rival}; wait for that run, or pass --lock-timeout");
+                return Err(ApiError::new(Cause::Locked, &format!("take {}", self.id), message));
+            }
+            report::pending(format!("{} is held by {rival}", self.id));
+            sleep(LOOK_EVERY).await;
+        }
+    }
+
+    /// Takes the lock, unless we have it already.
+    pub async fn hold(&self) -> Result<(), ApiError> {
+        let mut state = self.state.lock().await;
+        if let State::Free = *state {
+            *state = match self.take().await {
+                Ok(()) => {
+                    let mut renewal = JoinSet::new();
+                    renewal.spawn(renew(self.client.clone(), self.blank(), self.options.on_loss.clone()));
+                    State::Held(renewal)
+                }
+                Err(error) if error.cause == Cause::NotFound => State::Closed,
+                Err(error) if error.cause == Cause::Access => {
+                    report::warn(format!("going on without a lock: {error}"));
+                    State::Closed
+                }
+                Err(error) => return Err(error),
+            };
+        }
+        Ok(())
+    }
+
+    fn blank(&self) -> Object {
+        Object::new(API_VERSION, "Lease", &self.id.namespace, &self.id.name)
+    }
+
+    async fn take(&self) -> Result<(), ApiError> {
+        let deadline = Instant::now() + self.options.patience;
+        loop {
+            let earlier = self.vacancy(deadline).await?;
+            let mut lease = self.blank();
+            lease.set_annotation(PROCESS, &identity::own());
+            let holder = format!("`{}` as {}", self.options.purpose, identity::describe());
+            lease.set(&["spec"], json!({"holderIdentity": holder, "leaseDurationSeconds": DURATION.as_secs(), "acquireTime": now(), "renewTime": now()}));
+            let written = match &earlier {
+                Some(earlier) => self.client.replace(&lease, earlier).await,
+                None => self.client.create(&lease).await,
+            };
+            match (written, &self.namespace) {
+                (Ok(written), _) if written.annotation(PROCESS) == lease.annotation(PROCESS) => return Ok(()),
+                (Ok(_), _) => {}
+                (Err(error), _)
+                    if error.cause == Cause::Conflict || (error.cause == Cause::NotFound && earlier.is_some()) => {}
+                (Err(error), Some(namespace)) if error.cause == Cause::NotFound => {
+                    drop(self.client.create(namespace).await?)
+                }
+                (Err(error), _) => return Err(error),
+            }
+        }
+    }
+
+    /// If this fails, the Lease expires by itself.
+    pub async fn release(&self) {
+        let State::Held(mut renewal) = std::mem::replace(&mut *self.state.lock().await, State::Closed) else { return };
+        renewal.shutdown().await;
+        let delete = async {
+            let Some(lease) = self.client.get_like(&self.blank()).await?.filter(is_ours) else { return Ok(()) };
+            let path = self.client.resource(API_VERSION, "Lease").await?.path(&self.id.namespace, &self.id.name);
+            let options = json!({"preconditions": {"resourceVersion": lease.text("/metadata/resourceVersion")}});
+            self.client
+                .send_with(
+                    &Request::write(format!("release {}", self.id), Method::DELETE, path, JSON, &options),
+                    Tries::Once,
+                )
+                .await
+                .map(drop)
+        };
+        if let Ok(Err::<(), ApiError>(error)) = timeout(RELEASE_LIMIT, delete).await {
+            report::debug(error.to_string());
+        }
+    }
+}
+
+fn is_ours(lease: &Object) -> bool {
+    lease.annotation(PROCESS) == Some(&identity::own())
+}
+
+async fn renew(client: Client, blank: Object, on_loss: Arc<dyn Fn(String) + Send + Sync>) {
+    loop {
+        sleep(RENEW_EVERY).await;
+        let Ok(Some(lease)) = client.get_like(&blank).await else { continue };
+        if !is_ours(&lease) {
+            return on_loss(format!(
+                "{} expired, and {} took it; run the command again when that has ended",
+                lease.id(),
+                lease.text("/spec/holderIdentity")
+            ));
+        }
+        let mut renewed = lease.clone();
+        renewed.set(&["spec", "renewTime"], now());
+        // A conflict means that somebody took it just now, which the next round sees.
+        let _ = client.replace(&renewed, &lease).await;
+    }
+}

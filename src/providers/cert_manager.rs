@@ -1,0 +1,102 @@
+//! cert-manager, which issues the providers' webhook certificates. Ours is marked as clusterctl marks its own.
+
+use anyhow::{Context, Result};
+
+use super::{CORE_LABEL, MANAGED_LABEL, images};
+use crate::{
+    exit::{Exit, OrExit},
+    k8s::{self, Cause, Client, Query},
+    manifest::{self, CRD, CRD_GROUP, Object, status::Readiness},
+    repository::Sources,
+    version::Version,
+};
+
+pub const NAME: &str = "cert-manager";
+pub const GROUP: &str = "cert-manager.io";
+const VERSION_ANNOTATION: &str = "cert-manager.clusterctl.cluster.x-k8s.io/version";
+const APP_LABEL: &str = "app.kubernetes.io/name";
+
+/// Who issues webhook certificates.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Mode {
+    /// Use the cluster's cert-manager, and install one if it has none
+    Auto,
+    /// Wait for a cert-manager that somebody else installs
+    External,
+    /// ctl issues the certificates itself; no cert-manager is needed
+    Builtin,
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Found {
+    Nothing,
+    /// Installed, perhaps only in part, by clusterctl or by us. The oldest version on any of its parts.
+    Ours(Option<Version>),
+    Foreign,
+}
+
+/// Looks at objects rather than at whether it answers, so that a slow or broken one is never taken for none.
+pub async fn find(client: &Client) -> Result<Found> {
+    let crds = Query::all(CRD_GROUP, CRD).metadata_only();
+    let deployments = Query::all("apps", "Deployment").labelled(APP_LABEL, NAME).metadata_only();
+    let seen = client.snapshot(&[crds, deployments]).await?;
+    let parts: Vec<&Object> =
+        seen.all().filter(|part| !part.is_crd() || part.name().ends_with(&format!(".{GROUP}"))).collect();
+    let is_ours = |part: &&&Object| part.label(CORE_LABEL) == Some(NAME);
+    // Add-ons such as trust-manager put CRDs of their own in cert-manager's domain.
+    let is_decisive = |part: &Object| !part.is_crd() || part.name() == format!("certificates.{GROUP}");
+    Ok(if parts.iter().any(|part| is_decisive(part) && !is_ours(&part)) {
+        Found::Foreign
+    } else {
+        parts.iter().filter(is_ours).map(|part| version_of(part)).min().map_or(Found::Nothing, Found::Ours)
+    })
+}
+
+pub fn version_of(object: &Object) -> Option<Version> {
+    object.annotation(VERSION_ANNOTATION)?.parse().ok()
+}
+
+/// The configured release's objects. They take no variables, and keep their namespaces.
+pub async fn release(sources: &Sources) -> Result<Vec<Object>> {
+    let settings = &sources.config.cert_manager;
+    let read = async {
+        let repository = sources.repository_at(&settings.url, NAME)?;
+        let file = repository.required_file(&settings.version, &repository.components_file).await?;
+        manifest::parse(&file.text).context(file.source)
+    };
+    let mut objects = read
+        .await
+        .context("cannot get cert-manager, which --cert-manager=builtin does without")
+        .or_exit(Exit::Invalid)?;
+    for object in &mut objects {
+        images::apply_overrides(object, NAME, &sources.config);
+        if manifest::namespace::is_cluster_scoped(object.kind()) {
+            object.remove("/metadata", "namespace");
+        }
+        object.set_label(MANAGED_LABEL, "");
+        object.set_label(CORE_LABEL, NAME);
+        object.set_annotation(VERSION_ANNOTATION, &settings.version.to_string());
+    }
+    Ok(objects)
+}
+
+pub fn is_needed_by<'a>(mut objects: impl Iterator<Item = &'a Object>) -> bool {
+    objects.any(|object| object.group() == GROUP)
+}
+
+/// Waits until its kinds exist. Applying them then waits for its webhook, which is the real test.
+pub async fn until_served(client: &Client) -> Result<()> {
+    k8s::poll(std::time::Duration::from_secs(5), || async {
+        for kind in ["Issuer", "Certificate"] {
+            match client.preferred_resource(GROUP, kind).await {
+                Err(error) if error.cause == Cause::NotServed => {
+                    client.forget(GROUP);
+                    return Ok(Readiness::Pending("cert-manager's CRDs are not installed yet".into()));
+                }
+                found => found?,
+            };
+        }
+        Ok(Readiness::Ready(()))
+    })
+    .await
+}

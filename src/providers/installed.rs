@@ -1,0 +1,51 @@
+//! Finds the live objects that belong to providers, by their labels, whichever tool installed them.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use futures::future::try_join_all;
+
+use super::{CORE_LABEL, MANAGED_LABEL, PROVIDER_LABEL, ROLE_LABEL, inventory::Entry};
+use crate::{
+    k8s::{Client, Query},
+    manifest::{CRD, CRD_GROUP, Object, ObjectId},
+};
+
+pub struct Installed(Vec<Object>);
+
+impl Installed {
+    /// One listing for each kind serves all providers.
+    pub async fn read(client: &Client) -> Result<Self> {
+        let mut objects = client.list(&Query::all(CRD_GROUP, CRD).with_label(MANAGED_LABEL)).await?;
+        // Listing a provider's own kinds could call a conversion webhook that is down, and they hold users' objects.
+        let of_providers = objects.iter().filter(|crd| crd.label(PROVIDER_LABEL).is_some());
+        let own_groups: BTreeSet<&str> = of_providers.map(|crd| crd.text("/spec/group")).collect();
+        let resources = client.listable(|group| group != CRD_GROUP && !own_groups.contains(group)).await?;
+        let queries: Vec<Query> = resources.iter().map(|resource| resource.query().with_label(MANAGED_LABEL)).collect();
+        objects.extend(try_join_all(queries.iter().map(|query| client.list(query))).await?.into_iter().flatten());
+        // Controllers copy labels to what they make, such as EndpointSlices, which go with their owners.
+        objects.retain(|object| {
+            object.items("/metadata/ownerReferences").is_empty() && object.label(CORE_LABEL) != Some("inventory")
+        });
+        Ok(Self(objects))
+    }
+
+    /// The provider's objects, with the Secrets that we keep for it.
+    pub fn all_of<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = &'a Object> {
+        let is_in_place = |object: &Object| object.namespace().is_empty() || object.namespace() == entry.namespace;
+        self.0.iter().filter(move |object| object.label(PROVIDER_LABEL) == Some(&entry.name) && is_in_place(object))
+    }
+
+    /// The objects that came from the provider's release.
+    pub fn release_of<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = &'a Object> {
+        self.all_of(entry).filter(|object| object.label(ROLE_LABEL).is_none())
+    }
+
+    pub fn cert_manager(&self) -> impl Iterator<Item = &Object> {
+        self.0.iter().filter(|object| object.label(CORE_LABEL) == Some(super::cert_manager::NAME))
+    }
+
+    pub fn get(&self, id: &ObjectId) -> Option<&Object> {
+        self.0.iter().find(|object| object.name() == id.name && object.id() == *id)
+    }
+}

@@ -1,0 +1,122 @@
+//! What `ctl` keeps beside a provider: how it was installed, and the release that it ran before the last upgrade.
+
+use std::{collections::BTreeMap, io::Write};
+
+use anyhow::{Context, Result};
+use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use super::{MANAGED_LABEL, PROVIDER_LABEL, ROLE_LABEL, inventory::Entry};
+use crate::{
+    exit::{Exit, OrExit},
+    files,
+    k8s::Client,
+    manifest::{Object, ObjectId},
+    secrets,
+};
+
+const FORMAT_VERSION: u64 = 1;
+const KEY: &str = "data.json.gz";
+
+/// A version with the variables that were given for it.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub version: String,
+    pub variables: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct State {
+    /// `None` for a provider that clusterctl installed.
+    pub current: Option<Settings>,
+    /// Set from before the first write of an upgrade or rollback until after its last.
+    pub pending: Option<Settings>,
+    /// Whether we issue its webhook certificates.
+    pub builtin_certificates: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Previous {
+    pub settings: Settings,
+    pub objects: Vec<Object>,
+}
+
+/// A Secret of ours in a provider's namespace. It has the provider's labels, so that clusterctl's `delete` takes it too.
+pub fn secret(entry: &Entry, name: &str, role: &str) -> Object {
+    let mut secret = Object::new("v1", "Secret", &entry.namespace, name);
+    for (key, value) in [(MANAGED_LABEL, ""), (PROVIDER_LABEL, &entry.name), (ROLE_LABEL, role)] {
+        secret.set_label(key, value);
+    }
+    secret
+}
+
+pub trait Stored: Serialize + DeserializeOwned {
+    const ROLE: &str;
+
+    fn variables(&self) -> impl Iterator<Item = (&String, &String)>;
+
+    fn id(entry: &Entry) -> ObjectId {
+        ObjectId::secret(&entry.namespace, &format!("{}-ctl-{}", entry.name, Self::ROLE))
+    }
+
+    async fn read(client: &Client, entry: &Entry) -> Result<Option<Self>> {
+        let id = Self::id(entry);
+        let Some(secret) = client.get(&id).await? else { return Ok(None) };
+        let parse = || {
+            files::parse_stored(
+                &files::read_text_from(GzDecoder::new(&secret.secret_value(KEY).unwrap_or_default()[..]))?,
+                FORMAT_VERSION,
+            )
+        };
+        let stored: Self = parse().with_context(|| format!("cannot use {id}")).or_exit(Exit::Management)?;
+        stored
+            .variables()
+            .filter(|(name, _)| secrets::is_sensitive_name(name))
+            .for_each(|(_, value)| secrets::mark(value));
+        Ok(Some(stored))
+    }
+
+    fn to_secret(&self, entry: &Entry) -> Result<Object> {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Versioned<'a, T> {
+            format_version: u64,
+            #[serde(flatten)]
+            content: &'a T,
+        }
+        let mut packed = GzEncoder::new(Vec::new(), Compression::new(3));
+        packed.write_all(&serde_json::to_vec(&Versioned { format_version: FORMAT_VERSION, content: self })?)?;
+        let mut secret = secret(entry, &Self::id(entry).name, Self::ROLE);
+        secret.set_secret_value(KEY, packed.finish()?);
+        Ok(secret)
+    }
+
+    async fn write(&self, client: &Client, entry: &Entry) -> Result<()> {
+        client.apply(&self.to_secret(entry)?).await?;
+        Ok(())
+    }
+}
+
+impl Stored for State {
+    const ROLE: &str = "state";
+
+    fn variables(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.current.iter().chain(&self.pending).flat_map(|settings| &settings.variables)
+    }
+}
+
+impl Stored for Previous {
+    const ROLE: &str = "previous";
+
+    fn variables(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.settings.variables.iter()
+    }
+}
+
+impl State {
+    /// The variables to start from: those of an unfinished upgrade, or else the installed ones.
+    pub fn saved_variables(&self) -> BTreeMap<String, String> {
+        self.pending.as_ref().or(self.current.as_ref()).map(|settings| settings.variables.clone()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,365 @@
+//! Fetches, renders and checks a whole upgrade or rollback. It writes nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result};
+use futures::future::{join_all, try_join_all};
+use serde_json::Value;
+
+use super::{Transition, Update, Upgrade, check, targets};
+use crate::{
+    config::provider::{ProviderId, ProviderRequest, ProviderType},
+    exit::Exit,
+    k8s::Client,
+    manifest::{
+        Object,
+        capi::{self, Contract},
+    },
+    planes::Plane,
+    providers::{
+        cert_manager::{self, Found},
+        components::{Components, Recipe},
+        installed::Installed,
+        inventory::{Entry, Inventory},
+        select::{check_kinds_are_served, states},
+        state::{Previous, Settings, State, Stored},
+    },
+    report,
+    repository::{Release, Sources},
+    secrets,
+};
+
+const SAVED_VERSION: &str = "ctl.cluster.x-k8s.io/version";
+const CONSEQUENCE: &str = "nothing was changed";
+
+pub enum Wishes {
+    /// Each provider's newest release for this contract.
+    Contract(Contract),
+    Providers(Vec<ProviderRequest>),
+}
+
+struct Cluster {
+    inventory: Inventory,
+    contract: Contract,
+    installed: Installed,
+    states: BTreeMap<ProviderId, State>,
+}
+
+impl Cluster {
+    async fn read(plane: &Plane) -> Result<Self> {
+        let client = &plane.client;
+        let (inventory, installed) = tokio::try_join!(Inventory::read(client), Installed::read(client))?;
+        let stored = installed
+            .get(&crate::manifest::ObjectId::crd(capi::CLUSTER_CRD))
+            .and_then(|crd| crd.storage_version().parse().ok());
+        let contract = match stored {
+            Some(contract) => contract,
+            None => plane.required_contract().await?,
+        };
+        let states = states(client, &inventory).await?.into_iter().map(|(entry, state)| (entry.id(), state)).collect();
+        Ok(Self { inventory, contract, installed, states })
+    }
+
+    fn state(&self, entry: &Entry) -> State {
+        self.states.get(&entry.id()).cloned().unwrap_or_default()
+    }
+
+    fn entry(&self, id: &ProviderId) -> Result<&Entry> {
+        self.inventory.sole_instance(id)?.context("it is not installed; `init` installs it")
+    }
+
+    fn has_previous(&self, entry: &Entry) -> bool {
+        self.installed.get(&Previous::id(entry)).is_some()
+    }
+
+    /// Whether it has finished an upgrade that others have not. Its saved release is then of another version.
+    fn has_arrived_early(&self, entry: &Entry) -> bool {
+        let saved = self.installed.get(&Previous::id(entry)).and_then(|secret| secret.annotation(SAVED_VERSION));
+        saved.is_some_and(|saved| saved != entry.version) && self.states.values().any(|state| state.pending.is_some())
+    }
+
+    fn recipe(&self, entry: &Entry, release: Release) -> Recipe {
+        let state = self.state(entry);
+        Recipe {
+            namespace: Some(entry.namespace.clone()),
+            saved: state.saved_variables(),
+            builtin_certificates: state.builtin_certificates,
+            ..Recipe::new(&entry.id(), release)
+        }
+    }
+}
+
+pub async fn prepare(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Result<Upgrade> {
+    let client = &plane.client;
+    let (cluster, found) = tokio::try_join!(Cluster::read(plane), cert_manager::find(client))?;
+    let ids: Vec<ProviderId> = match wishes {
+        Wishes::Contract(_) => cluster.inventory.entries.iter().map(Entry::id).collect(),
+        Wishes::Providers(requests) => {
+            requests.iter().map(|request| request.id.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+        }
+    };
+    let recipes = join_all(ids.iter().map(async |id| {
+        let recipe = async {
+            let entry = cluster.entry(id)?;
+            Ok(target(&cluster, entry, wishes, sources).await?.map(|release| cluster.recipe(entry, release)))
+        };
+        Some((id, recipe.await.transpose()?))
+    }));
+    let recipes = recipes.await.into_iter().flatten().collect();
+    let is_settled = |components: &Components| {
+        let state = cluster.state(&components.entry);
+        state.pending.is_none()
+            && state.current == Some(components.settings())
+            && cluster.inventory.entries.contains(&components.entry)
+    };
+    let (settled, moving): (Vec<_>, Vec<_>) =
+        Components::render_all(recipes, &sources.config, CONSEQUENCE)?.into_iter().partition(is_settled);
+
+    let mut problems = contract_problems(&cluster, &moving, sources).await?;
+    let mut surprises = Vec::new();
+    for components in &moving {
+        let entry = cluster.entry(&components.entry.id())?;
+        problems.extend(
+            targets::skew_problem(entry, &components.entry.version.parse()?)
+                .into_iter()
+                .chain(components.misnamed_crds()),
+        );
+        match cluster.state(entry) {
+            State { current: None, pending: None, .. } => {
+                surprises.extend(unexplained_settings(&cluster, entry, sources).await)
+            }
+            state => announce_changed_variables(entry, &state.saved_variables(), &components.variables),
+        }
+    }
+    Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;
+
+    let settings = &sources.config.cert_manager;
+    let cert_manager = match found {
+        Found::Ours(_) if !settings.externally_provisioned => {
+            outdated_cert_manager(&cluster.installed, sources).await?
+        }
+        _ => None,
+    };
+    let upgrade = assemble(client, cluster, moving, settled, cert_manager, false).await?;
+    Ok(Upgrade { surprises, ..upgrade })
+}
+
+/// Restores what the last upgrade saved, for these providers or else for all that it moved.
+pub async fn prepare_rollback(plane: &Plane, providers: &[ProviderRequest], sources: &Sources) -> Result<Upgrade> {
+    let (client, cluster) = (&plane.client, Cluster::read(plane).await?);
+    let is_named = |entry: &&Entry| providers.is_empty() || providers.iter().any(|request| request.id == entry.id());
+    let mut moving = Vec::new();
+    for entry in cluster.inventory.entries.iter().filter(is_named) {
+        let Some(Previous { settings, objects }) = Previous::read(client, entry).await? else { continue };
+        objects.iter().for_each(Object::mark_secret_values);
+        // Only core's contract matters to the check below, and its CRD says which that is.
+        let stored = objects
+            .iter()
+            .find(|object| object.name() == capi::CLUSTER_CRD)
+            .and_then(|crd| crd.storage_version().parse().ok());
+        moving.push(Components {
+            entry: Entry { version: settings.version, ..entry.clone() },
+            contract: stored.unwrap_or(Contract::V1beta1),
+            objects,
+            variables: settings.variables,
+            certificates: cluster.state(entry).builtin_certificates.then(Vec::new),
+        });
+    }
+    Exit::Invalid.unless_none(CONSEQUENCE, &contract_problems(&cluster, &moving, sources).await?)?;
+    assemble(client, cluster, moving, Vec::new(), None, true).await
+}
+
+/// An interrupted upgrade keeps its target, even if the inventory says that it has arrived.
+async fn target(cluster: &Cluster, entry: &Entry, wishes: &Wishes, sources: &Sources) -> Result<Option<Release>> {
+    let version = match (wishes, cluster.state(entry).pending) {
+        (Wishes::Providers(requests), _) => {
+            let request = requests.iter().rfind(|request| request.id == entry.id());
+            request
+                .and_then(|request| request.version.clone())
+                .context("name the version to go to, as in NAME:VERSION")?
+        }
+        (Wishes::Contract(_), Some(pending)) => pending.version.parse()?,
+        // A provider that got there while the rest were interrupted must not run ahead of them.
+        (Wishes::Contract(_), None) if cluster.has_arrived_early(entry) => return Ok(None),
+        (Wishes::Contract(contract), None) => return targets::next(entry, *contract, sources).await,
+    };
+    sources.repository(&entry.id())?.release(&version).await.map(Some)
+}
+
+/// Every provider, moving or not, must fit the core that the cluster ends up with.
+async fn contract_problems(cluster: &Cluster, moving: &[Components], sources: &Sources) -> Result<Vec<String>> {
+    let new_core = moving.iter().find(|components| components.entry.kind == ProviderType::Core);
+    let core = new_core.map_or(cluster.contract, |components| components.contract);
+    let mut problems: Vec<String> =
+        moving.iter().filter_map(|components| components.entry.misfit(components.contract, core)).collect();
+    if !core.accepts(cluster.contract) {
+        for entry in cluster
+            .inventory
+            .entries
+            .iter()
+            .filter(|entry| !moving.iter().any(|components| components.entry.id() == entry.id()))
+        {
+            problems
+                .extend(entry.misfit(sources.repository(&entry.id())?.contract(&entry.version.parse()?).await?, core));
+        }
+    }
+    Ok(problems)
+}
+
+fn announce_changed_variables(entry: &Entry, saved: &BTreeMap<String, String>, given: &BTreeMap<String, String>) {
+    for (name, value) in given.iter().filter(|(name, value)| saved.get(*name) != Some(value)) {
+        let show =
+            |value: &String| if secrets::is_sensitive_name(name) { secrets::MASK.into() } else { format!("{value:?}") };
+        report::warn(format!(
+            "{}: variable {name} changes from {} to {}",
+            entry.name,
+            saved.get(name).map_or("unset".into(), show),
+            show(value)
+        ));
+    }
+}
+
+/// clusterctl keeps no variables. If those at hand do not give the installed release as it runs, some are missing.
+async fn unexplained_settings(cluster: &Cluster, entry: &Entry, sources: &Sources) -> Vec<String> {
+    let render = async {
+        Components::render(
+            cluster.recipe(entry, sources.repository(&entry.id())?.release(&entry.version.parse()?).await?),
+            &sources.config,
+        )
+    };
+    let objects = match render.await {
+        Ok(components) => components.objects,
+        Err(error) => {
+            report::warn(format!(
+                "{}: no variables are saved for it, and those at hand cannot be compared with what runs: {error:#}",
+                entry.name
+            ));
+            return Vec::new();
+        }
+    };
+    let settings = |object: &Object| -> Vec<Value> {
+        let words = object
+            .items("/spec/template/spec/containers")
+            .iter()
+            .flat_map(|container| [&container["args"], &container["env"]]);
+        words
+            .filter_map(Value::as_array)
+            .flatten()
+            .map(|word| {
+                if word.is_object() {
+                    format!(
+                        "{}={}",
+                        word["name"].as_str().unwrap_or_default(),
+                        word["value"].as_str().unwrap_or_default()
+                    )
+                    .into()
+                } else {
+                    word.clone()
+                }
+            })
+            .collect()
+    };
+    let mut surprises = Vec::new();
+    for (object, live) in objects.iter().filter_map(|object| Some((object, cluster.installed.get(&object.id())?))) {
+        let (wanted, running) = (settings(object), settings(live));
+        // Only the part before `=` is shown, since a value may be a credential that we have never been given.
+        let lost = wanted
+            .iter()
+            .filter(|word| !running.contains(word))
+            .filter_map(|word| Some(word.as_str()?.split('=').next()?.to_owned()));
+        surprises.extend(lost.map(|name| format!("{}: {name}", object.id())));
+        if matches!(object.kind(), "Secret" | "ConfigMap" | "ServiceAccount") && !Client::is_satisfied(object, live) {
+            surprises.push(object.id().to_string());
+        }
+    }
+    surprises
+}
+
+/// Its new objects, if the configured release is newer than the installed one or differs from it. Never an older one.
+async fn outdated_cert_manager(installed: &Installed, sources: &Sources) -> Result<Option<Vec<Object>>> {
+    let wanted = Some(&sources.config.cert_manager.version);
+    let parts: Vec<&Object> =
+        installed.cert_manager().filter(|part| !part.is_crd() && !part.is("", "Namespace")).collect();
+    if parts.iter().any(|part| cert_manager::version_of(part).as_ref() > wanted) {
+        return Ok(None);
+    }
+    let objects = cert_manager::release(sources).await?;
+    let is_current = |object: &Object| {
+        let live = installed.get(&object.id()).filter(|live| cert_manager::version_of(live).as_ref() == wanted);
+        live.is_some_and(|live| crate::providers::images::of(live) == crate::providers::images::of(object))
+    };
+    let has_leftovers = parts.iter().any(|part| cert_manager::version_of(part).as_ref() != wanted);
+    Ok((has_leftovers || !objects.iter().all(is_current)).then_some(objects))
+}
+
+/// What to apply to get a live object back. What others have filled in is left for them to fill in again.
+fn restorable(live: &Object) -> Object {
+    let mut object = live.without_server_fields();
+    object.remove("/metadata", "finalizers");
+    object.remove("/metadata/annotations", "deployment.kubernetes.io/revision");
+    object.remove("/spec/conversion/webhook/clientConfig", "caBundle");
+    for config in
+        object.items_mut("/webhooks").iter_mut().filter_map(|webhook| webhook.get_mut("clientConfig")?.as_object_mut())
+    {
+        config.remove("caBundle");
+    }
+    if object.is("", "Service") && object.text("/spec/clusterIP") != "None" {
+        let _ = ["clusterIP", "clusterIPs"].map(|key| object.remove("/spec", key));
+    }
+    object
+}
+
+async fn assemble(
+    client: &Client,
+    cluster: Cluster,
+    moving: Vec<Components>,
+    settled: Vec<Components>,
+    cert_manager: Option<Vec<Object>>,
+    is_rollback: bool,
+) -> Result<Upgrade> {
+    let installed = &cluster.installed;
+    let objects: Vec<&Object> =
+        moving.iter().flat_map(|components| &components.objects).chain(cert_manager.iter().flatten()).collect();
+    check_kinds_are_served(client, &objects, CONSEQUENCE).await?;
+    // An object that one provider drops and another takes up is not pruned.
+    let wanted = objects.iter().map(|object| object.id()).collect();
+    let of_providers =
+        moving.iter().map(|to| check::update(client, &to.objects, installed.release_of(&to.entry), installed, &wanted));
+    let of_cert_manager =
+        cert_manager.iter().map(|objects| check::update(client, objects, installed.cert_manager(), installed, &wanted));
+    let (checked, mut of_cert_manager) = tokio::try_join!(try_join_all(of_providers), try_join_all(of_cert_manager))?;
+    let problems: Vec<String> =
+        checked.iter().chain(&of_cert_manager).flat_map(|(_, problems)| problems.clone()).collect();
+    Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;
+
+    let mut transitions = Vec::new();
+    for (to, (update, _)) in moving.into_iter().zip(checked) {
+        let (from, state) = (cluster.entry(&to.entry.id())?.clone(), cluster.state(&to.entry));
+        let settings = state
+            .current
+            .clone()
+            .unwrap_or_else(|| Settings { version: from.version.clone(), variables: to.variables.clone() });
+        let previous = (!is_rollback && state.pending.is_none())
+            .then(|| Previous { settings, objects: installed.release_of(&from).map(restorable).collect() });
+        let mut previous = previous.map(|previous| previous.to_secret(&from)).transpose()?;
+        previous.iter_mut().for_each(|secret| secret.set_annotation(SAVED_VERSION, &from.version));
+        transitions.push(Transition { previous, from, to, state, update });
+    }
+    let is_moving = |entry: &Entry| transitions.iter().any(|transition| transition.from == *entry);
+    let resting = || cluster.inventory.entries.iter().filter(|entry| !is_moving(entry));
+    let is_new_upgrade =
+        !is_rollback && !transitions.is_empty() && cluster.states.values().all(|state| state.pending.is_none());
+    let moved_last = || resting().filter(|entry| cluster.has_previous(entry));
+    let is_settled = |entry: &Entry| settled.iter().any(|components| components.entry == *entry);
+    Ok(Upgrade {
+        outdated: moved_last().filter(|_| is_new_upgrade).map(Previous::id).collect(),
+        awaited: moved_last().filter(|entry| !is_new_upgrade && !is_rollback && !is_settled(entry)).cloned().collect(),
+        renewable: resting().filter(|entry| cluster.state(entry).builtin_certificates).cloned().collect(),
+        cert_manager: cert_manager.zip(of_cert_manager.pop().map(|(update, _): (Update, _)| update)),
+        surprises: Vec::new(),
+        installed: cluster.installed,
+        transitions,
+        settled,
+        is_rollback,
+    })
+}

@@ -1,0 +1,108 @@
+//! The kinds of repository. Every URL ends in `/VERSION/FILE`, and what comes before tells the kind.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use url::Url;
+
+use super::{Sources, download::Get, ensure_is_private, github, is_loopback, oci};
+use crate::exit::{Exit, OrExit};
+
+pub enum Backend {
+    /// A folder that holds a folder for each version.
+    Local(PathBuf),
+    GitHub(github::Project),
+    /// A generic package, by its project's API URL and its name.
+    GitLab {
+        project: String,
+        package: String,
+    },
+    /// Any web server. It cannot list versions.
+    Https(String),
+    Oci(oci::Artifact),
+}
+
+fn gitlab<'a>(url: &'a str, token: Option<&'a str>) -> Get<'a> {
+    Get { token, token_variable: Some("GITLAB_ACCESS_TOKEN"), ..Get::plain(url) }
+}
+
+impl Backend {
+    /// `base` is the URL less its version and file.
+    pub fn parse(base: &str, label: &str) -> Result<Self> {
+        let local = |folder: PathBuf| {
+            ensure!(
+                folder.is_absolute() && folder.ends_with(label),
+                "a local path must be absolute, as in /BASE/{label}/VERSION/FILE"
+            );
+            Ok(Self::Local(folder))
+        };
+        let Ok(url) = Url::parse(base) else { return local(base.into()) };
+        let segments: Vec<&str> = url.path_segments().into_iter().flatten().collect();
+        match (url.scheme(), &segments[..]) {
+            ("file", _) => local(url.to_file_path().ok().context("not an absolute path")?),
+            ("oci", [_, ..]) => Ok(Self::Oci(oci::Artifact {
+                registry: url.authority().into(),
+                repository: segments.join("/"),
+                is_loopback: is_loopback(&url),
+            })),
+            ("https", [owner, name, "releases"] | [owner, name, "releases", "download"])
+                if url.host_str() == Some(github::HOST) =>
+            {
+                Ok(Self::GitHub(github::Project(format!("{owner}/{name}"))))
+            }
+            _ if url.host_str() == Some(github::HOST) => {
+                bail!("a GitHub URL must have the form https://github.com/OWNER/REPO/releases/VERSION/FILE")
+            }
+            (_, [.., "api", "v4", "projects", _, "packages", "generic", package]) => {
+                let project = base.trim_end_matches(&format!("/packages/generic/{package}")).into();
+                ensure_is_private(&url).map(|()| Self::GitLab { project, package: (*package).into() })
+            }
+            _ => ensure_is_private(&url).map(|()| Self::Https(base.into())),
+        }
+    }
+
+    pub async fn tags(&self, sources: &Sources) -> Result<Vec<String>> {
+        match self {
+            Self::Local(folder) => {
+                let folders = fs_err::read_dir(folder)?.flatten().filter(|entry| entry.path().is_dir());
+                Ok(folders.filter_map(|entry| entry.file_name().into_string().ok()).collect())
+            }
+            Self::GitHub(project) => project.tags(sources).await,
+            Self::GitLab { project, package } => {
+                let url = format!("{project}/packages?package_type=generic&package_name={package}&per_page=100");
+                let packages = sources
+                    .downloader(&url)?
+                    .list(gitlab(&url, sources.token("gitlab-access-token").as_deref()))
+                    .await?;
+                // GitLab matches the name loosely.
+                let ours = packages.iter().filter(|found| found["name"] == **package);
+                Ok(ours.filter_map(|found| found["version"].as_str()).map(str::to_owned).collect())
+            }
+            Self::Https(_) => Ok(Vec::new()),
+            Self::Oci(artifact) => artifact.tags().await.or_exit(Exit::Other),
+        }
+    }
+
+    /// `None` when the release has no such file.
+    pub async fn file(&self, sources: &Sources, tag: &str, name: &str) -> Result<Option<Vec<u8>>> {
+        match self {
+            Self::Local(folder) => {
+                let path = [tag, tag.trim_start_matches('v')]
+                    .map(|tag| folder.join(tag).join(name))
+                    .into_iter()
+                    .find(|path| path.is_file());
+                Ok(path.map(fs_err::read).transpose()?)
+            }
+            Self::GitHub(project) => project.asset(sources, tag, name).await,
+            Self::GitLab { project, package } => {
+                let url = format!("{project}/packages/generic/{package}/{tag}/{name}");
+                sources.downloader(&url)?.bytes(gitlab(&url, sources.token("gitlab-access-token").as_deref())).await
+            }
+            Self::Https(base) => {
+                let url = format!("{base}/{tag}/{name}");
+                sources.downloader(&url)?.bytes(Get::plain(&url)).await
+            }
+            Self::Oci(artifact) => artifact.file(tag, name).await.or_exit(Exit::Other),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! GitHub releases. The API has a small quota, so it is asked only for what cannot be had otherwise.
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+use url::Url;
+
+use super::{Sources, download::Get};
+use crate::{files, report};
+
+pub const HOST: &str = "github.com";
+const GO_PROXY: &str = "https://proxy.golang.org";
+const JSON: &str = "application/vnd.github+json";
+
+/// As `OWNER/NAME`.
+pub struct Project(pub String);
+
+fn base(variable: &str, default: &str) -> String {
+    std::env::var(variable)
+        .ok()
+        .filter(|url| !url.is_empty())
+        .as_deref()
+        .unwrap_or(default)
+        .trim_end_matches('/')
+        .into()
+}
+
+fn authorized<'a>(url: &'a str, accept: &'static str, token: Option<&'a str>) -> Get<'a> {
+    Get { url, accept, token, token_variable: Some("GITHUB_TOKEN") }
+}
+
+impl Project {
+    fn api(&self, path: &str) -> String {
+        format!("{}/repos/{}/{path}", base("CTL_GITHUB_API", "https://api.github.com"), self.0)
+    }
+
+    pub async fn tags(&self, sources: &Sources) -> Result<Vec<String>> {
+        match self.tags_from_go_proxy(sources).await {
+            Ok(tags) if !tags.is_empty() => return Ok(tags),
+            Ok(_) => {}
+            Err(error) => report::debug(format!("asking GitHub instead: {error:#}")),
+        }
+        let (url, token) = (self.api("releases?per_page=100"), sources.token("github-token"));
+        let releases = sources.downloader(&url)?.list(authorized(&url, JSON, token.as_deref())).await?;
+        let published = releases.iter().filter(|release| release["draft"] != true);
+        Ok(published.filter_map(|release| release["tag_name"].as_str()).map(str::to_owned).collect())
+    }
+
+    /// Go's module proxy lists a repository's tags, and has no quota.
+    async fn tags_from_go_proxy(&self, sources: &Sources) -> Result<Vec<String>> {
+        const MOST_MAJOR_VERSIONS: u32 = 50;
+        let proxies = base("GOPROXY", GO_PROXY);
+        let proxy = proxies.split([',', '|']).next().unwrap_or_default().trim().trim_end_matches('/');
+        if ["off", "direct"].contains(&proxy) {
+            return Ok(Vec::new());
+        }
+        let scheme = if proxy.contains("://") { "" } else { "https://" };
+        let escape = |letter: char| {
+            if letter.is_ascii_uppercase() { format!("!{}", letter.to_ascii_lowercase()) } else { letter.into() }
+        };
+        let module = format!("{scheme}{proxy}/{HOST}/{}", self.0.chars().map(escape).collect::<String>());
+        let mut tags = Vec::new();
+        for major in 1..=MOST_MAJOR_VERSIONS {
+            let url = if major == 1 { format!("{module}/@v/list") } else { format!("{module}/v{major}/@v/list") };
+            let Some(list) =
+                sources.downloader(&url)?.bytes(Get::plain(&url)).await?.filter(|list| major == 1 || !list.is_empty())
+            else {
+                break;
+            };
+            tags.extend(
+                files::decode(list)?.split_whitespace().map(|tag| tag.trim_end_matches("+incompatible").to_owned()),
+            );
+        }
+        Ok(tags)
+    }
+
+    pub async fn asset(&self, sources: &Sources, tag: &str, name: &str) -> Result<Option<Vec<u8>>> {
+        let url =
+            format!("{}/{}/releases/download/{tag}/{name}", base("CTL_GITHUB_MIRROR", "https://github.com"), self.0);
+        let (downloader, token) = (sources.downloader(&url)?, sources.token("github-token"));
+        // A private repository answers 404 to this, and only a token can tell that from a missing file.
+        match downloader.bytes(Get::plain(&url)).await {
+            Ok(None) if token.is_some() => {}
+            Err(error) => report::debug(format!("asking GitHub's API instead: {error:#}")),
+            found => return found,
+        }
+        let release =
+            downloader.bytes(authorized(&self.api(&format!("releases/tags/{tag}")), JSON, token.as_deref())).await?;
+        let Some(release) = release else { return Ok(None) };
+        let release: Value = serde_json::from_slice(&release).context("GitHub's answer is not JSON")?;
+        let Some(asset) = release["assets"].as_array().into_iter().flatten().find(|asset| asset["name"] == name) else {
+            return Ok(None);
+        };
+        let url = self.api(&format!("releases/assets/{}", asset["id"]));
+        downloader.bytes(authorized(&url, "application/octet-stream", token.as_deref())).await
+    }
+}
+
+/// A file at the address that a browser shows for it.
+pub async fn document(sources: &Sources, url: &Url) -> Result<String> {
+    match url.path_segments().into_iter().flatten().collect::<Vec<_>>()[..] {
+        [owner, name, "blob", reference, ref path @ ..] if !path.is_empty() => {
+            let url = Project(format!("{owner}/{name}")).api(&format!("contents/{}?ref={reference}", path.join("/")));
+            sources
+                .downloader(&url)?
+                .text(authorized(&url, "application/vnd.github.raw+json", sources.token("github-token").as_deref()))
+                .await
+        }
+        [owner, name, "releases", "download", tag, asset] => files::decode(
+            Project(format!("{owner}/{name}"))
+                .asset(sources, tag, asset)
+                .await?
+                .with_context(|| format!("{url} does not exist"))?,
+        ),
+        _ => bail!("{url} must have the form OWNER/REPO/blob/REF/PATH or OWNER/REPO/releases/download/TAG/FILE"),
+    }
+}

@@ -1,0 +1,228 @@
+//! A provider's releases, whatever kind of repository holds them: overrides, the cache, and which one is the latest.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+
+use super::{Metadata, Sources, backend::Backend, cache, download::shown};
+use crate::{
+    config::{provider::ProviderId, suggestion},
+    files,
+    manifest::capi::Contract,
+    report,
+    version::Version,
+};
+
+const METADATA: &str = "metadata.yaml";
+/// How many releases without files `latest` looks past.
+const MOST_SKIPPED: usize = 5;
+
+pub struct Document {
+    /// Where it came from, for messages.
+    pub source: String,
+    pub text: String,
+}
+
+pub struct Release {
+    pub version: Version,
+    pub contract: Contract,
+    pub components: Document,
+}
+
+pub struct Repository<'a> {
+    sources: &'a Sources,
+    backend: Backend,
+    /// The URL less its version and file.
+    base: String,
+    overrides: Option<PathBuf>,
+    tags_have_prefix: bool,
+    pub components_file: String,
+    /// The version in the URL, unless that is `latest`.
+    pub pinned: Option<Version>,
+}
+
+impl Sources {
+    pub fn repository(&self, id: &ProviderId) -> Result<Repository<'_>> {
+        let (known, file) = (self.config.repositories()?, self.config.describe());
+        let Some(url) = known.get(id) else {
+            let same_type = known.keys().filter(|known| known.kind == id.kind).map(|known| known.name.as_str());
+            let hint = suggestion(&id.name, same_type)
+                .map(|name| format!("did you mean `{name}`? If not, "))
+                .unwrap_or_default();
+            bail!(
+                "no repository is known; {hint}add to `providers` in {file}: {{name: {}, type: {}, url: URL}}",
+                id.name,
+                id.kind.as_str()
+            );
+        };
+        self.repository_at(url, &id.to_string())
+    }
+
+    pub fn repository_at(&self, url: &str, label: &str) -> Result<Repository<'_>> {
+        let open = || {
+            let [components_file, tag, base] = url.rsplitn(3, '/').collect::<Vec<_>>()[..] else {
+                bail!("it must end in /VERSION/FILE")
+            };
+            anyhow::Ok(Repository {
+                sources: self,
+                backend: Backend::parse(base, label)?,
+                base: base.into(),
+                overrides: self.config.overrides_folder.as_ref().map(|folder| folder.join(label)),
+                tags_have_prefix: !tag.starts_with(|first: char| first.is_ascii_digit()) || base.starts_with('/'),
+                components_file: components_file.into(),
+                pinned: (tag != "latest")
+                    .then(|| tag.parse())
+                    .transpose()
+                    .context("it must end in /VERSION/FILE or /latest/FILE")?,
+            })
+        };
+        open().with_context(|| format!("its url {} in {} is not usable", shown(url), self.config.describe()))
+    }
+}
+
+impl Repository<'_> {
+    pub fn location(&self) -> String {
+        shown(&self.base)
+    }
+
+    fn is_local(&self) -> bool {
+        matches!(self.backend, Backend::Local(_))
+    }
+
+    /// Newest first. With `--offline`, those of the last look-up.
+    pub async fn versions(&self) -> Result<Vec<Version>> {
+        let key = format!("versions of {}", self.base);
+        let tags = match &self.backend {
+            Backend::Local(_) | Backend::Https(_) => self.backend.tags(self.sources).await?,
+            _ if self.sources.offline
+                && let Some(list) = cache::get(&key) =>
+            {
+                files::decode(list)?.lines().map(str::to_owned).collect()
+            }
+            _ => {
+                self.sources.ensure_online(&format!("the list of {key}"))?;
+                let tags = self.backend.tags(self.sources).await?;
+                cache::put(&key, tags.join("\n").as_bytes());
+                tags
+            }
+        };
+        let unlisted = self.pinned.clone().filter(|_| tags.is_empty());
+        let mut versions: Vec<Version> = tags.iter().filter_map(|tag| tag.parse().ok()).chain(unlisted).collect();
+        versions.sort_by(|a, b| b.cmp(a));
+        versions.dedup();
+        Ok(versions)
+    }
+
+    /// A release never changes, so a file that is in the cache costs no request.
+    pub async fn file(&self, version: &Version, name: &str) -> Result<Option<Document>> {
+        if let Some(path) = self
+            .overrides
+            .as_ref()
+            .map(|folder| folder.join(version.to_string()).join(name))
+            .filter(|path| path.is_file())
+        {
+            return Ok(Some(Document { source: path.display().to_string(), text: files::read_text(&path)? }));
+        }
+        let tag = if self.tags_have_prefix { version.to_string() } else { version.without_prefix() };
+        let origin = format!("{}/{tag}/{name}", self.base);
+        let content = if self.is_local() {
+            self.backend.file(self.sources, &tag, name).await?
+        } else if let Some(content) = cache::get(&origin) {
+            Some(content)
+        } else {
+            self.sources.ensure_online(&origin)?;
+            self.backend.file(self.sources, &tag, name).await?.inspect(|content| cache::put(&origin, content))
+        };
+        let source = shown(&origin);
+        content
+            .map(|content| Ok(Document { text: files::decode(content).context(source.clone())?, source }))
+            .transpose()
+    }
+
+    pub async fn required_file(&self, version: &Version, name: &str) -> Result<Document> {
+        if let Some(document) = self.file(version, name).await? {
+            return Ok(document);
+        }
+        let hint = match self.backend {
+            Backend::Local(_) => format!(
+                "; its versions are: {}",
+                report::some_of(&Vec::from_iter(self.versions().await?.iter().map(ToString::to_string)), ", ")
+            ),
+            Backend::GitHub(_) => "; check the version, and for a private repository set GITHUB_TOKEN".into(),
+            _ => "; check the version".into(),
+        };
+        bail!("{} has no {version}/{name}{hint}", self.location())
+    }
+
+    pub async fn metadata(&self, version: &Version) -> Result<Option<Metadata>> {
+        self.file(version, METADATA).await?.map(|file| Metadata::parse(&file.text).context(file.source)).transpose()
+    }
+
+    pub async fn contract(&self, version: &Version) -> Result<Contract> {
+        let file = self.required_file(version, METADATA).await?;
+        Metadata::parse(&file.text).and_then(|metadata| metadata.contract(version)?.parse()).context(file.source)
+    }
+
+    pub async fn release(&self, version: &Version) -> Result<Release> {
+        let (components, contract) =
+            tokio::try_join!(self.required_file(version, &self.components_file), self.contract(version))?;
+        Ok(Release { version: version.clone(), contract, components })
+    }
+
+    /// The newest release that a core of this contract accepts. Pre-releases count only if there is no other.
+    pub async fn latest(&self, core: Contract) -> Result<Release> {
+        let mut versions = self.versions().await?;
+        versions.sort_by_key(|version| !version.is_stable());
+        let found = self.first_installable(&versions, |contract| core.accepts(contract)).await?;
+        let remedy = if versions.is_empty() {
+            "lists no version; name one, as in NAME:VERSION".into()
+        } else {
+            format!("has no release that works with contract {core}")
+        };
+        found.with_context(|| format!("{} {remedy}", self.location()))
+    }
+
+    /// The first of `versions` that has its files, which a new tag may not have yet, and a wanted contract.
+    pub async fn first_installable(
+        &self,
+        versions: &[Version],
+        wanted: impl Fn(Contract) -> bool,
+    ) -> Result<Option<Release>> {
+        let is_wanted = |metadata: &Metadata, version| {
+            metadata.contract(version).map(|contract| contract.parse().is_ok_and(&wanted))
+        };
+        let (mut newest, mut skipped) = (None::<Metadata>, 0);
+        for version in versions {
+            // One metadata file tells the contracts of all older series, which spares a request for each.
+            if newest.as_ref().is_some_and(|newest| matches!(is_wanted(newest, version), Ok(false))) {
+                continue;
+            }
+            let flaw = match self.metadata(version).await? {
+                None => format!("it has no {METADATA}"),
+                Some(metadata) => match is_wanted(&metadata, version) {
+                    Err(error) => format!("{error:#}"),
+                    Ok(false) => {
+                        newest = Some(metadata);
+                        continue;
+                    }
+                    Ok(true) => match self.file(version, &self.components_file).await? {
+                        Some(components) => {
+                            return Ok(Some(Release {
+                                version: version.clone(),
+                                contract: metadata.contract(version)?.parse()?,
+                                components,
+                            }));
+                        }
+                        None => format!("it has no {}", self.components_file),
+                    },
+                },
+            };
+            report::warn(format!("skipping {}/{version}: {flaw}", self.location()));
+            skipped += 1;
+            if skipped == MOST_SKIPPED {
+                break;
+            }
+        }
+        Ok(None)
+    }
+}
