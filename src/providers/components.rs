@@ -107,6 +107,7 @@ impl Components {
         for object in &mut objects {
             namespace::retarget(object, &target).with_context(|| source.clone())?;
             images::apply_overrides(object, &label, config);
+            drop_empty_settings(object);
             object.set_label(MANAGED_LABEL, "");
             object.set_label(PROVIDER_LABEL, &label);
             object.mark_secret_values();
@@ -146,6 +147,15 @@ impl Components {
             })
         })
     }
+}
+
+/// An optional variable leaves `value: ""`, which the API server does not store and clusterctl does not print.
+fn drop_empty_settings(object: &mut Object) {
+    let settings =
+        images::containers_mut(object).filter_map(|container| container.get_mut("env")?.as_array_mut()).flatten();
+    settings
+        .filter_map(serde_json::Value::as_object_mut)
+        .for_each(|setting| setting.retain(|key, value| key != "value" || *value != ""));
 }
 
 /// Upstream uses a full English inflector. This accepts any result that one could give for a regular or Latin word.

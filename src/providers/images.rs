@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{config::clusterctl::ClusterctlConfig, manifest::Object};
 
-fn images_mut(object: &mut Object) -> impl Iterator<Item = &mut String> {
+pub fn containers_mut(object: &mut Object) -> impl Iterator<Item = &mut Value> {
     let pod = match object.kind() {
         "Deployment" | "DaemonSet" | "StatefulSet" | "Job" => "/spec/template/spec",
         "CronJob" => "/spec/jobTemplate/spec/template/spec",
@@ -14,11 +14,13 @@ fn images_mut(object: &mut Object) -> impl Iterator<Item = &mut String> {
     };
     let fields = object.value_mut().pointer_mut(pod).and_then(Value::as_object_mut).into_iter().flatten();
     let containers = fields.filter(|(key, _)| matches!(key.as_str(), "containers" | "initContainers"));
-    containers.filter_map(|(_, list)| list.as_array_mut()).flatten().filter_map(|container| {
-        match container.get_mut("image") {
-            Some(Value::String(image)) => Some(image),
-            _ => None,
-        }
+    containers.filter_map(|(_, list)| list.as_array_mut()).flatten()
+}
+
+fn images_mut(object: &mut Object) -> impl Iterator<Item = &mut String> {
+    containers_mut(object).filter_map(|container| match container.get_mut("image") {
+        Some(Value::String(image)) => Some(image),
+        _ => None,
     })
 }
 

@@ -78,6 +78,37 @@ async fn the_name_alone_is_enough_and_nobody_elses_object_goes() {
 }
 
 #[tokio::test]
+async fn a_secret_or_an_owned_object_of_somebody_elses_is_neither_overwritten_nor_deleted() {
+    let scene = Scene::new(Contract::V1beta2, "foreign").await;
+    scene.workspace.ok("provision -f install-config.yaml --wait infrastructure").await;
+    let owner = scene.client.get(&ObjectId::namespace("default")).await.unwrap().unwrap().as_owner();
+    apply(&scene.client, &format!("{{apiVersion: v1, kind: Secret, metadata: {{name: demo-master, namespace: foreign, ownerReferences: [{owner}]}}}}")).await;
+    scene.workspace.run(PROVISION).await.expect(3, "would overwrite Secret foreign/demo-master");
+
+    scene
+        .workspace
+        .write("install-config.yaml", scene.workspace.read("install-config.yaml").replace("{master:", "{other:"));
+    std::fs::remove_file(scene.workspace.path("capi/master-0.yaml")).unwrap();
+    write_machine(&scene.workspace, scene.contract, "bootstrap", "master");
+    scene.workspace.ok(PROVISION).await;
+    scene.workspace.ok("destroy bootstrap -f install-config.yaml --yes").await;
+    scene.workspace.run(DESTROY).await.expect(0, "keeping Namespace foreign");
+    assert_eq!(scene.objects().await, ["Secret/demo-master"]);
+}
+
+#[tokio::test]
+async fn a_destroy_hook_cannot_print_the_configs_secrets_and_a_stale_config_is_no_obstacle() {
+    let mut scene = Scene::new(Contract::V1beta2, "destroy-secrets").await;
+    scene.workspace.ok(PROVISION).await;
+    scene.workspace.set("VAULT", "from-the-vault-4711");
+    scene.workspace.script("leak", "echo \"got $VAULT\"");
+    scene.configure(
+        "variables: {A: {fromEnv: VAULT}, B: {fromEnv: UNSET}}\nhooks: {preDestroy: [./leak]}\nmisspelt: true",
+    );
+    scene.workspace.run(DESTROY).await.expect(0, "preDestroy: got [redacted]");
+}
+
+#[tokio::test]
 async fn destroy_bootstrap_removes_only_that_machine_and_its_secret() {
     let scene = Scene::new(Contract::V1beta2, "only-bootstrap").await;
     write_machine(&scene.workspace, scene.contract, "bootstrap", "bootstrap");

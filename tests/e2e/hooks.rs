@@ -75,6 +75,12 @@ async fn a_hook_past_its_deadline_is_killed_with_its_children() {
     scene.workspace.run(PROVISION).await.expect(7, "(timeouts.hooks). Still pending:\n  Run hook preProvision");
     assert!(scene.workspace.path("child").exists());
     eventually("the hook's child is gone", async || scene.workspace.processes().is_empty()).await;
+
+    scene.configure("hooks: {preProvision: [./hang]}");
+    let run = scene.workspace.spawn(PROVISION);
+    eventually("the hook has a child", async || !scene.workspace.processes().is_empty()).await;
+    run.signal(rustix::process::Signal::KILL).await;
+    eventually("it goes with ctl", async || scene.workspace.processes().is_empty()).await;
 }
 
 #[tokio::test]

@@ -1,115 +1,20 @@
 //! `init` on real API servers, with small providers made here and with real releases.
 
-use std::path::Path;
-
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ctl::{
-    k8s::{Client, Query},
+    k8s::Query,
     manifest::{self, Object, ObjectId},
     pki::{Authority, KeyType, Subject},
 };
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::support::{
-    apply, exists, http, names, optional_folder, proxy::Proxy, server::Server, set_status, workspace::Workspace,
+    apply, exists, http,
+    management::{Management, PROVIDERS, deployment, install_cert_manager_crds, write_config},
+    names, optional_folder, set_status,
 };
 
 const INIT: &str = "init -i fake --wait-providers=false";
-const PROVIDERS: [(&str, &str, &str, &str); 4] = [
-    ("cluster-api", "CoreProvider", "cluster-api", "core"),
-    ("kubeadm", "BootstrapProvider", "bootstrap-kubeadm", "bootstrap"),
-    ("kubeadm", "ControlPlaneProvider", "control-plane-kubeadm", "control-plane"),
-    ("fake", "InfrastructureProvider", "infrastructure-fake", "infrastructure"),
-];
-
-struct Management {
-    workspace: Workspace,
-    client: Client,
-    proxy: Proxy,
-    _server: Server,
-}
-
-impl Management {
-    async fn start(name: &str) -> Self {
-        let server = Server::start(name);
-        let management = Self {
-            workspace: Workspace::new(),
-            client: server.client().await,
-            proxy: Proxy::start(&server.kubeconfig).await,
-            _server: server,
-        };
-        management.workspace.write(".kube/config", management.proxy.kubeconfig());
-        management
-    }
-
-    /// Each provider has v1.0.0 for contract v1beta1, and v2.0.0 for v1beta2.
-    async fn with_small_providers(name: &str) -> Self {
-        let management = Self::start(name).await;
-        for (version, contract) in [("v1.0.0", "v1beta1"), ("v2.0.0", "v1beta2")] {
-            for (_, _, label, prefix) in PROVIDERS {
-                let (kind, group) = if prefix == "core" {
-                    ("Cluster", "cluster.x-k8s.io".into())
-                } else {
-                    ("Thing", format!("{prefix}.cluster.x-k8s.io"))
-                };
-                let fields = [
-                    ("LABEL", label),
-                    ("KIND", kind),
-                    ("PLURAL", &format!("{}s", kind.to_lowercase())),
-                    ("GROUP", &group),
-                    ("CONTRACT", contract),
-                ];
-                let components = fields
-                    .iter()
-                    .fold(include_str!("../fixtures/components.yaml").to_owned(), |text, (name, value)| {
-                        text.replace(&format!("_{name}_"), value)
-                    });
-                management.workspace.write(&format!("releases/{label}/{version}/{prefix}-components.yaml"), components);
-                management.workspace.write(
-                    &format!("releases/{label}/{version}/metadata.yaml"),
-                    include_str!("../fixtures/metadata.yaml"),
-                );
-            }
-        }
-        write_config(
-            &management.workspace,
-            &management.workspace.path("releases"),
-            "fake",
-            "latest",
-            "SHARED_SETTING: from-the-file",
-        );
-        management
-    }
-
-    async fn inventory(&self) -> Vec<String> {
-        let providers = self.workspace.ok("get providers -o json").await.json()["providers"].clone();
-        let line = |entry: &Value| ["name", "version", "namespace"].map(|key| entry[key].as_str().unwrap()).join(" ");
-        providers.as_array().unwrap().iter().map(line).collect()
-    }
-}
-
-pub fn write_config(workspace: &Workspace, releases: &Path, infrastructure: &str, version: &str, more: &str) {
-    let entry = |(name, kind, label, prefix): (&str, &str, &str, &str)| {
-        let path = format!("{label}/{version}/{prefix}-components.yaml").replace("fake", infrastructure);
-        json!({"name": name.replace("fake", infrastructure), "type": kind, "url": releases.join(path)})
-    };
-    workspace
-        .write(".config/cluster-api/clusterctl.yaml", format!("providers: {}\n{more}", json!(PROVIDERS.map(entry))));
-}
-
-/// cert-manager's kinds, with none of its programs.
-pub async fn install_cert_manager_crds(client: &Client, data: &Path) {
-    let objects = manifest::parse(
-        &std::fs::read_to_string(data.join("corpus/providers/cert-manager/v1.21.1/cert-manager.yaml")).unwrap(),
-    )
-    .unwrap();
-    client.converge_all(objects.iter().filter(|object| object.is_crd())).await.unwrap();
-}
-
-fn deployment(label: &str) -> ObjectId {
-    ObjectId::new("apps", "Deployment", &format!("{label}-system"), label)
-}
 
 #[tokio::test]
 async fn it_installs_records_and_then_leaves_alone() {
@@ -148,9 +53,18 @@ async fn it_installs_records_and_then_leaves_alone() {
     workspace.run("init -i fake:v2.0.1").await.expect(3, "v2.0.0 is installed").expect(3, "upgrade");
     workspace.run("init -i fake -n elsewhere").await.expect(3, "installed in namespace infrastructure-fake-system");
     workspace.run("init -i fak").await.expect(3, "did you mean `fake`?");
-    assert_eq!(proxy.take_writes(), [""; 0]);
+    assert!(!proxy.calls().iter().any(|call| call.is_any_write()), "not even a lock");
+    workspace.ok(&format!("{INIT} --diff --exit-code")).await;
 
     client.delete(&deployment("infrastructure-fake")).await.unwrap();
+    assert!(
+        workspace
+            .run(&format!("{INIT} --diff --exit-code"))
+            .await
+            .expect(10, "1 object would change")
+            .stdout
+            .contains("- first\n")
+    );
     workspace.ok(INIT).await;
     assert_eq!(proxy.take_writes(), ["PATCH deployments/infrastructure-fake"]);
 }
@@ -167,13 +81,17 @@ async fn everything_is_checked_before_the_first_write() {
     let path = "releases/infrastructure-fake/v2.0.0/infrastructure-components.yaml";
     workspace
         .write(path, workspace.read(path) + "---\n{apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: a}}");
-    workspace.run(INIT).await.expect(8, "need cert-manager");
+    workspace
+        .run(&format!("{INIT} --offline"))
+        .await
+        .expect(3, "cannot get cert-manager")
+        .expect(3, "--offline forbids");
     write_config(workspace, &workspace.path("releases"), "fake", "latest", "");
     workspace
         .run(INIT)
         .await
-        .expect(3, "cluster-api: it needs SHARED_SETTING")
-        .expect(3, "infrastructure-fake: it needs SHARED_SETTING");
+        .expect(3, "/core-components.yaml needs SHARED_SETTING")
+        .expect(3, "/infrastructure-components.yaml needs SHARED_SETTING");
 
     let foreign = include_str!("../../manifests/inventory-crd.yaml").replace("v1alpha3", "v1alpha2");
     apply(client, &foreign).await;
@@ -199,14 +117,8 @@ async fn a_v1beta1_cluster_gets_only_what_its_core_can_drive() {
 async fn a_killed_init_still_gets_its_default_providers() {
     let management = Management::with_small_providers("init-killed").await;
     for answered in [0, 3, 8, 12, 14, 16] {
-        let swallowed = management.proxy.swallow_write_after(answered);
-        let mut run = management.workspace.spawn(INIT);
-        tokio::select! {
-            () = swallowed => drop(run.signal(Signal::KILL).await),
-            finished = run.finish() => drop(finished.expect(0, "")),
-        }
+        management.kill_after_write(INIT, answered).await;
     }
-    management.proxy.restore();
     management.workspace.ok(INIT).await;
     assert_eq!(management.inventory().await.len(), 4);
     assert_eq!(names(&management.client, Query::all("apps", "Deployment")).await.len(), 4);

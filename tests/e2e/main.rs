@@ -17,15 +17,23 @@ macro_rules! under_both_contracts {
     )*};
 }
 
+mod cert_manager;
 mod cli;
+mod clusters;
 mod destroy;
 mod embedded;
+mod generate;
 mod hooks;
 mod init;
+mod interop;
 mod local;
+mod lock;
+mod moving;
 mod programs;
 mod provision;
+mod repositories;
 mod resume;
 #[path = "../support/mod.rs"]
 mod support;
+mod upgrade;
 mod upstream;

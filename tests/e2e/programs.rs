@@ -86,7 +86,7 @@ async fn official_releases_are_verified_then_cached() {
 #[tokio::test]
 async fn conda_is_used_when_it_is_on_path() {
     let mut workspace = workspace();
-    workspace.environment.retain(|(name, _)| !name.ends_with("_MIRROR"));
+    workspace.environment.retain(|(name, _)| !["CTL_ETCD_MIRROR", "CTL_KUBERNETES_MIRROR"].contains(&name.as_str()));
     workspace.script("program", &stand_in("conda"));
     let install = format!("for name in etcd {}; do /bin/cp ~/program \"$7/bin/$name\"; done", KUBERNETES.join(" "));
     workspace.script("path/micromamba", &format!("echo \"$@\" >> ~/conda.log; /bin/mkdir -p \"$7/bin\"; {install}"));

@@ -73,7 +73,7 @@ async fn stages_run_in_order_and_a_second_run_writes_nothing(contract: Contract)
     // As on a fresh CI runner.
     std::fs::remove_dir_all(scene.workspace.path("clusters")).unwrap();
     assert_eq!(scene.workspace.ok(&format!("{PROVISION} -o json")).await.json()["changed"], false);
-    assert_eq!(scene.proxy.take_writes(), [""; 0]);
+    assert!(!scene.proxy.calls().iter().any(|call| call.is_any_write()));
     assert_eq!(scene.finished_hooks().len(), 4);
     let kubeconfig = scene.workspace.read("clusters/demo/auth/kubeconfig");
     assert!(kubeconfig.contains("https://127.0.0.1:9"));
@@ -149,9 +149,28 @@ async fn an_edit_is_applied_and_drift_is_undone() {
     scene.workspace.ok(PROVISION).await;
     scene.client.patch(&scene.id("FakeMachine", "demo-master-0"), &json!({"spec": {"size": "huge"}})).await.unwrap();
     scene.configure("variables: {REGION: south}");
+    scene
+        .workspace
+        .write("capi/cluster.yaml", scene.workspace.read("capi/cluster.yaml").replace(":=none", ":=changed"));
     scene.proxy.take_writes();
+    let diff = scene
+        .workspace
+        .run(&format!("{PROVISION} --diff --exit-code"))
+        .await
+        .expect(10, "3 objects would change")
+        .stdout;
+    assert!(
+        diff.contains("-  region: north\n+  region: south\n")
+            && diff.contains("[redacted] (changed)")
+            && !diff.contains("Y2hhbmdlZA"),
+        "{diff}"
+    );
     scene.workspace.ok(PROVISION).await;
-    assert_eq!(scene.proxy.take_writes(), ["PATCH fakeclusters/demo", "PATCH fakemachines/demo-master-0"]);
+    scene.workspace.ok(&format!("{PROVISION} --diff --exit-code")).await;
+    assert_eq!(
+        scene.proxy.take_writes(),
+        ["PATCH secrets/credentials", "PATCH fakeclusters/demo", "PATCH fakemachines/demo-master-0"]
+    );
     assert_eq!(scene.get("FakeCluster", "demo").await.unwrap().text("/spec/region"), "south");
 }
 

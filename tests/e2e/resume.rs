@@ -5,6 +5,7 @@ use rustix::process::Signal;
 
 use crate::support::{
     eventually, exists,
+    management::kill_after_write,
     provider::{ALL_HOOKS, Cloud, DESTROY, PROVISION, Scene, write_machine},
     proxy::WatchFault,
 };
@@ -140,15 +141,8 @@ async fn kill_after_each_new_write(scene: &Scene, command: &str) -> usize {
                 scene.get("ConfigMap", "demo-ctl").await,
                 exists(&scene.client, &ObjectId::namespace(&scene.namespace)).await,
             );
-            let swallowed = scene.proxy.swallow_write_after(answered);
-            let mut run = scene.workspace.spawn(command);
-            tokio::select! {
-                () = swallowed => drop(run.signal(Signal::KILL).await),
-                finished = run.finish() => {
-                    finished.expect(0, "");
-                    scene.proxy.restore();
-                    return kills;
-                }
+            if kill_after_write(&scene.workspace, &scene.proxy, command, answered).await.is_some() {
+                return kills;
             }
             if before
                 != (

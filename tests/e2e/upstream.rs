@@ -18,13 +18,12 @@ use ctl::{
 use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 use serde_json::{Value, json};
 
-use crate::{
-    init::{install_cert_manager_crds, write_config},
-    support::{
-        exists, names, optional_folder,
-        server::{client_for, programs},
-        workspace::Workspace,
-    },
+use crate::support::{
+    exists,
+    management::{install_cert_manager_crds, write_config},
+    names, optional_folder,
+    server::{client_for, programs},
+    workspace::Workspace,
 };
 
 const IMAGES: [(&str, &str); 4] = [
@@ -43,7 +42,7 @@ struct Node {
 
 impl Node {
     fn start(data: &Path, controllers: &Path) -> Self {
-        let name = format!("ctl{}", std::process::id());
+        let name = format!("ctl{}", fastrand::u32(..));
         let home_network = File::open("/proc/thread-self/ns/net").unwrap();
         let node = Self { rig: data.join("rig/real-node"), folder: std::env::temp_dir().join(&name), home_network };
         assert!(node.rig("up", &[]));
@@ -154,21 +153,83 @@ async fn plain_machines_and_a_kubeadm_cluster_come_up_and_leave_nothing() {
         std::fs::remove_dir_all(workspace.path("clusters")).unwrap();
         eprintln!("{}", workspace.ok(&format!("destroy cluster {name} --yes")).await.stderr);
         let mut left = Vec::new();
-        {
-            for resource in client.listable(|_| true).await.unwrap().iter().filter(|resource| resource.namespaced) {
-                let found = names(&client, Query::all(resource.group(), &resource.kind).within("default")).await;
-                left.extend(
-                    found
-                        .into_iter()
-                        .filter(|found| found.contains(name))
-                        .map(|found| format!("{}/{found}", resource.kind)),
-                );
-            }
+
+        for resource in client.listable(|_| true).await.unwrap().iter().filter(|resource| resource.namespaced) {
+            let found = names(&client, Query::all(resource.group(), &resource.kind).within("default")).await;
+            left.extend(
+                found
+                    .into_iter()
+                    .filter(|found| found.contains(name))
+                    .map(|found| format!("{}/{found}", resource.kind)),
+            );
         }
+
         assert_eq!(left, [""; 0]);
     }
 
     workspace.ok(&format!("provision -f {examples}/plain-machines/install-config.yaml --wait infrastructure")).await;
     workspace.ok("destroy cluster plain --yes").await;
     assert!(!exists(&client, &ObjectId::namespace("plain")).await);
+}
+
+#[tokio::test]
+async fn with_builtin_certificates_a_cluster_can_be_created_the_moment_init_returns() {
+    let Some((controllers, data)) = optional_folder("CTL_UPSTREAM_BIN").zip(optional_folder("CTL_TEST_DATA")) else {
+        return;
+    };
+    let node = Node::start(&data, &controllers);
+    let mut workspace = Workspace::new();
+    workspace.set("KUBECONFIG", node.folder.join("admin.conf").display());
+    write_config(&workspace, &data.join("corpus/providers"), "docker", "v1.13.5", "");
+    // kube's bare client, which unlike ours does not try again. v1beta1 also calls the conversion webhook.
+    let mut config = crate::support::server::access_for(&node.folder.join("admin.conf")).await.config;
+    config.default_retry = false;
+    let bare = kube::Client::try_from(config).unwrap();
+    let create = async |version: &str, name: &str| {
+        let cluster = json!({"apiVersion": format!("cluster.x-k8s.io/{version}"), "kind": "Cluster", "metadata": {"name": name}, "spec": {"paused": true}});
+        let mut cluster = Object::from(cluster);
+        let reference = if version == "v1beta1" {
+            json!({"apiVersion": "infrastructure.cluster.x-k8s.io/v1beta1"})
+        } else {
+            json!({"apiGroup": "infrastructure.cluster.x-k8s.io"})
+        };
+        cluster.set(&["spec", "infrastructureRef"], reference);
+        cluster.set(&["spec", "infrastructureRef", "kind"], "DevCluster");
+        cluster.set(&["spec", "infrastructureRef", "name"], name);
+        let request = hyper::Request::post(format!("/apis/cluster.x-k8s.io/{version}/namespaces/default/clusters"))
+            .header("content-type", "application/json");
+        bare.request::<Value>(request.body(cluster.to_string().into()).unwrap()).await.unwrap();
+    };
+
+    workspace.ok("init -i docker --cert-manager=builtin").await;
+    tokio::join!(create("v1beta2", "at-once"), create("v1beta1", "converted"));
+    workspace.ok("certs renew").await;
+    workspace.ok("upgrade apply -i docker:v1.13.5").await;
+    create("v1beta2", "after-renewal").await;
+
+    // The node has no image for this release, so its controller never becomes ready.
+    workspace
+        .run("upgrade apply --core cluster-api:v1.14.0 --wait-provider-timeout 10")
+        .await
+        .expect(7, "capi-controller-manager");
+    workspace.ok("upgrade rollback").await;
+    create("v1beta2", "after-rollback").await;
+
+    workspace
+        .ok(&format!("provision -f {}/examples/kubeadm/install-config.yaml --wait nodes", env!("CARGO_MANIFEST_DIR")))
+        .await;
+    let tree = workspace.ok("describe cluster kubeadm -n kubeadm").await.stdout;
+    assert!(
+        tree.contains("├─KubeadmControlPlane kubeadm/kubeadm, v1.34.3")
+            && tree.contains("└─MachineDeployment kubeadm/kubeadm-worker"),
+        "{tree}"
+    );
+    eprintln!("{tree}");
+    for action in ["restart", "pause", "resume"] {
+        workspace
+            .ok(&format!(
+                "alpha rollout {action} -n kubeadm machinedeployment/kubeadm-worker kubeadmcontrolplane/kubeadm"
+            ))
+            .await;
+    }
 }

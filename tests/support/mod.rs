@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod http;
+pub mod management;
 pub mod provider;
 pub mod proxy;
 pub mod server;

@@ -44,7 +44,10 @@ impl Workspace {
         workspace.set("HOME", workspace.path("").display());
         workspace.set("PATH", "/usr/bin:/bin");
         workspace.set("CTL_KUBERNETES_MIRROR", NO_MIRROR);
-        workspace.set("CTL_ETCD_MIRROR", NO_MIRROR);
+        for variable in ["CTL_ETCD_MIRROR", "CTL_GITHUB_MIRROR", "CTL_GITHUB_API"] {
+            workspace.set(variable, NO_MIRROR);
+        }
+        workspace.set("GOPROXY", "off");
         workspace
     }
 
@@ -190,6 +193,10 @@ impl Running {
             said.contains(text)
         })
         .await;
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.id().unwrap()
     }
 
     pub fn stdin(&mut self) -> &mut tokio::process::ChildStdin {

@@ -1,0 +1,136 @@
+//! `move`, between two real API servers.
+
+use ctl::{
+    k8s::{Client, Query},
+    manifest::{Object, ObjectId, capi},
+};
+use serde_json::json;
+
+use crate::support::{
+    apply,
+    management::{Management, kill_after_write},
+};
+
+const INIT: &str = "init -b - -c - -i fake --wait-providers=false";
+const THINGS: &str = "infrastructure.cluster.x-k8s.io";
+
+/// A Cluster that owns a Thing that owns a Secret, a Secret that belongs by name, and one that does not.
+async fn create_cluster(client: &Client, namespace: &str) {
+    apply(client, &format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: {namespace}}}}}")).await;
+    let mut cluster = Object::new("cluster.x-k8s.io/v1beta2", "Cluster", namespace, "demo");
+    cluster.set(&["status"], json!({"initialization": {"infrastructureProvisioned": true}, "conditions": [{"type": "ControlPlaneInitialized", "status": "True"}]}));
+    let mut owner = None::<Object>;
+    for mut object in [
+        cluster,
+        Object::new(&format!("{THINGS}/v1beta2"), "Thing", namespace, "demo"),
+        Object::new("v1", "Secret", namespace, "owned"),
+    ] {
+        object.set(&["metadata", "finalizers"], json!(["test.example/cloud"]));
+        object.set(&["metadata", "ownerReferences"], Vec::from_iter(owner.iter().map(Object::as_owner)));
+        owner = Some(client.create(&object).await.unwrap());
+    }
+    for name in ["demo-ca", "unrelated"] {
+        apply(client, &format!("{{apiVersion: v1, kind: Secret, metadata: {{name: {name}, namespace: {namespace}}}, stringData: {{key: {name}}}}}")).await;
+    }
+}
+
+/// Each object, with whether it is paused and the name of the live object that owns it.
+async fn contents(client: &Client, namespace: &str) -> Vec<String> {
+    let queries = [(capi::GROUP, "Cluster"), (THINGS, "Thing"), ("", "Secret"), ("", "ConfigMap")]
+        .map(|(group, kind)| Query::all(group, kind).within(namespace));
+    let seen = client.snapshot(&queries).await.unwrap();
+    let describe = |object: &Object| {
+        let owners = object
+            .items("/metadata/ownerReferences")
+            .iter()
+            .map(|reference| seen.all().find(|owner| owner["metadata"]["uid"] == reference["uid"]).unwrap());
+        let owners: String = owners.map(|owner| format!(" of {}", owner.kind())).collect();
+        format!("{}/{}{owners}{}", object.kind(), object.name(), if capi::is_paused(object) { " paused" } else { "" })
+    };
+    seen.all().map(describe).collect()
+}
+
+const MOVED: [&str; 4] = ["Cluster/demo", "Thing/demo of Cluster", "Secret/demo-ca", "Secret/owned of Thing"];
+
+async fn two_clusters(name: &str) -> (Management, Management, String) {
+    let (source, target) = tokio::join!(Management::with_small_providers(name), async {
+        Management::with_small_providers(&format!("{name}-target")).await
+    });
+    source.workspace.ok(INIT).await;
+    let command = format!("move --to-kubeconfig {}", target.workspace.path(".kube/config").display());
+    (source, target, command)
+}
+
+#[tokio::test]
+async fn a_kill_after_any_write_on_either_side_loses_nothing() {
+    let (source, target, command) = two_clusters("move-killed").await;
+    target.workspace.ok(INIT).await;
+    for (side, proxy) in [("source", &source.proxy), ("target", &target.proxy)] {
+        for answered in 0.. {
+            let namespace = format!("{side}-{answered}");
+            let command = format!("{command} -n {namespace}");
+            create_cluster(&source.client, &namespace).await;
+            let finished = kill_after_write(&source.workspace, proxy, &command, answered).await;
+            source.workspace.ok(&command).await;
+            assert_eq!(contents(&target.client, &namespace).await, MOVED);
+            assert_eq!(contents(&source.client, &namespace).await, ["Secret/unrelated"]);
+            if finished.is_some() {
+                assert!(answered >= 10, "{answered}");
+                break;
+            }
+        }
+    }
+    let moved = target.client.get(&ObjectId::secret("target-0", "demo-ca")).await.unwrap().unwrap();
+    assert_eq!(
+        (moved.secret_text("key").unwrap().as_str(), moved.text("/metadata/managedFields/0/operation")),
+        ("demo-ca", "Apply")
+    );
+}
+
+#[tokio::test]
+async fn it_checks_first_waits_for_a_provider_and_goes_through_a_directory() {
+    let (source, target, command) = two_clusters("move").await;
+    let (workspace, id) = (&source.workspace, capi::cluster_id("default", "demo"));
+    create_cluster(&source.client, "default").await;
+    workspace.run(&command).await.expect(8, "Cluster API is not installed");
+    target.workspace.ok("init -b - -c - --wait-providers=false").await;
+    workspace.run(&command).await.expect(8, "the target has no infrastructure-fake");
+    target.workspace.ok(INIT).await;
+    workspace.run("move --to-kubeconfig .kube/config").await.expect(3, "the same cluster");
+    source.client.patch(&id, &json!({"spec": {"paused": true}})).await.unwrap();
+    workspace.run(&command).await.expect(3, "Cluster default/demo is paused");
+    source.client.patch(&id, &json!({"spec": null})).await.unwrap();
+    source.proxy.take_writes();
+    workspace.write("saved/.keep", "");
+    assert_eq!(
+        workspace.ok("move --dry-run --to-directory saved -o json").await.json()["objects"].as_array().unwrap().len(),
+        4
+    );
+    assert_eq!((source.proxy.take_writes(), std::fs::read_dir(workspace.path("saved")).unwrap().count()), (vec![], 1));
+
+    workspace.ok("move --to-directory saved").await;
+    assert_eq!(contents(&source.client, "default").await[..4], MOVED);
+    assert_eq!(workspace.json("saved/Cluster_default_demo.yaml")["spec"]["paused"], true);
+    workspace.ok(&format!("{command} --from-directory saved")).await;
+    assert_eq!(contents(&target.client, "default").await, MOVED);
+    workspace.run(&command).await.expect(3, "the target already has a Cluster default/demo of its own");
+
+    create_cluster(&source.client, "blocked").await;
+    let block = async |value| {
+        source
+            .client
+            .patch(
+                &ObjectId::new(THINGS, "Thing", "blocked", "demo"),
+                &json!({"metadata": {"annotations": {"clusterctl.cluster.x-k8s.io/block-move": value}}}),
+            )
+            .await
+            .unwrap()
+    };
+    block(json!("")).await;
+    let mut run = workspace.spawn(&format!("{command} -n blocked"));
+    run.until_it_says("Thing blocked/demo has the annotation").await;
+    assert_eq!(contents(&target.client, "blocked").await, [""; 0]);
+    block(json!(null)).await;
+    run.finish().await.expect(0, "");
+    assert_eq!(contents(&target.client, "blocked").await, MOVED);
+}
