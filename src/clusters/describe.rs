@@ -186,11 +186,16 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn asked_conditions(&self, object: &'a Object) -> Vec<Condition<'a>> {
+    fn filter_for(&self, object: &Object) -> Option<&String> {
         let names = ["all".to_owned(), object.kind().into(), format!("{}/{}", object.kind(), object.name())];
-        let asks_for_it =
-            |filter: &&String| names.iter().any(|name| name.eq_ignore_ascii_case(filter.trim_end_matches('+')));
-        let Some(filter) = self.options.show_conditions.iter().find(asks_for_it) else { return Vec::new() };
+        self.options
+            .show_conditions
+            .iter()
+            .find(|filter| names.iter().any(|name| name.eq_ignore_ascii_case(filter.trim_end_matches('+'))))
+    }
+
+    fn asked_conditions(&self, object: &'a Object) -> Vec<Condition<'a>> {
+        let Some(filter) = self.filter_for(object) else { return Vec::new() };
         conditions(object).filter(|condition| !filter.ends_with('+') || capi::is_blocking(condition)).collect()
     }
 
@@ -214,7 +219,7 @@ impl<'a> Builder<'a> {
         };
         let mut groups: Vec<Vec<&'a Object>> = Vec::new();
         for machine in self.unplaced.extract_if(.., |machine| belongs(machine)).collect::<Vec<_>>() {
-            let may_fold = |machine| self.options.grouping && self.asked_conditions(machine).is_empty();
+            let may_fold = |machine| self.options.grouping && self.filter_for(machine).is_none();
             match groups
                 .iter_mut()
                 .find(|group| may_fold(machine) && may_fold(group[0]) && state(group[0]) == state(machine))

@@ -70,6 +70,11 @@ impl<'a> Context<'a> {
         self.engine.perform(Step::new(CHECK, name), work).await
     }
 
+    /// Like [`Self::check`], for work whose failure is by default a fault of the input.
+    pub async fn check_input<T>(&self, name: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.engine.perform(Step::new(CHECK, name).fails_as(Exit::Invalid), work).await
+    }
+
     pub async fn reach(&self) -> Result<Plane> {
         self.check("Reach the management cluster", Plane::reach(&self.global.kubeconfig())).await
     }

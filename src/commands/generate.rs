@@ -7,7 +7,7 @@ use super::{Context, context::requests};
 use crate::{
     cli::{GenerateCluster, GenerateProvider, Rendering},
     config::provider::{ProviderRequest, ProviderType},
-    exit::{Exit, OrExit},
+    exit::Exit,
     files,
     manifest::{ObjectId, capi::Contract},
     planes::Plane,
@@ -46,11 +46,10 @@ pub async fn yaml(from: &str, list_variables: bool, context: &Context<'_>, reply
             return Ok(bullets("Variables", template::parse(&document)?.variables().keys()));
         }
         let text = template::substitute(&document, &|name| sources.config.variable(name), &sources.config)?;
-        let documents = yaml::parse(&text)
-            .and_then(|nodes| nodes.into_iter().map(yaml::Node::into_value).collect::<Result<Vec<_>, _>>());
+        let documents = yaml::parse_with(&text, yaml::Node::into_value);
         yaml::to_stream(&documents.context(document.source)?)
     };
-    reply.data(context.check("Render the file", async { render.await.or_exit(Exit::Invalid) }).await?);
+    reply.data(context.check_input("Render the file", render).await?);
     Ok(())
 }
 
@@ -90,15 +89,14 @@ pub async fn provider(arguments: &GenerateProvider, context: &Context<'_>, reply
         ];
         Ok(format!("{}{variables}{images}\n", facts.map(|(key, value)| format!("{key:20}{value}\n")).concat()))
     };
-    let text = context
-        .check("Render the provider", async { render.await.with_context(|| id.to_string()).or_exit(Exit::Invalid) })
-        .await?;
+    let text =
+        context.check_input("Render the provider", async { render.await.with_context(|| id.to_string()) }).await?;
     deliver(text, &arguments.rendering, reply)
 }
 
 pub async fn cluster(arguments: &GenerateCluster, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let generator = Generator { arguments, context, sources: context.sources().await?, plane: OnceCell::new() };
-    let text = context.check("Render the template", async { generator.render().await.or_exit(Exit::Invalid) }).await?;
+    let text = context.check_input("Render the template", generator.render()).await?;
     deliver(text, &arguments.rendering, reply)
 }
 

@@ -20,10 +20,8 @@ pub async fn run(
     let client = context.reach().await?.client;
     let targets = rollout::targets(words, namespace.name.as_deref().unwrap_or(client.default_namespace()))
         .or_exit(Exit::Usage)?;
-    let patches = context
-        .check("Read the objects", try_join_all(targets.iter().map(|id| rollout::patch_for(&client, id, action))))
-        .await
-        .or_exit(Exit::Invalid)?;
+    let read = try_join_all(targets.iter().map(|id| rollout::patch_for(&client, id, action)));
+    let patches = context.check_input("Read the objects", read).await?;
     let done = match action {
         Action::Restart => "restarted",
         Action::Pause => "paused",

@@ -92,7 +92,9 @@ impl Client {
         (!is_contained(&for_apply(&update), live)).then_some(update)
     }
 
-    /// Writes objects with `write`, concurrently where their order allows. CRDs are awaited before what follows them.
+    /// Writes objects with `write`, concurrently where their order allows.
+    ///
+    /// A CRD is awaited only if one of the objects is of its kind: the server establishes them one by one, and slowly.
     pub async fn in_order<'a, F>(
         &self,
         objects: impl IntoIterator<Item = &'a Object>,
@@ -101,16 +103,21 @@ impl Client {
     where
         F: Future<Output = Result<Change, ApiError>>,
     {
+        let objects: Vec<&Object> = objects.into_iter().collect();
         let mut change = Change::None;
-        for wave in manifest::waves(objects, |object| object.id()) {
+        for wave in manifest::waves(objects.iter().copied(), |object| object.id()) {
             change = change.max(try_join_all(wave.iter().map(|object| write(object))).await?.into_iter().collect());
-            self.until_established(wave.into_iter().filter(|object| object.is_crd())).await?;
+            self.until_established(crds_in_use(wave, &objects)).await?;
         }
         Ok(change)
     }
 
+    /// Converges objects in dependency order, and leaves every CRD among them ready for use.
     pub async fn converge_all<'a>(&self, objects: impl IntoIterator<Item = &'a Object>) -> anyhow::Result<Change> {
-        self.in_order(objects, |object| self.converge(object)).await
+        let objects: Vec<&Object> = objects.into_iter().collect();
+        let change = self.in_order(objects.iter().copied(), |object| self.converge(object)).await?;
+        self.until_established(objects.into_iter().filter(|object| object.is_crd())).await?;
+        Ok(change)
     }
 
     async fn apply_request(&self, object: &Object, subresource: &str, options: &str) -> Result<Request, ApiError> {
@@ -121,6 +128,11 @@ impl Client {
             Request::write(format!("apply {}", object.id()), Method::PATCH, path, "application/apply-patch+yaml", body);
         Ok(request.for_metadata())
     }
+}
+
+/// The CRDs that any of `objects` is an instance of.
+pub fn crds_in_use<'a>(candidates: impl IntoIterator<Item = &'a Object>, objects: &[&Object]) -> Vec<&'a Object> {
+    candidates.into_iter().filter(|crd| crd.is_crd() && objects.iter().any(|object| crd.defines(object))).collect()
 }
 
 /// Leaves out what the server and its controllers own, so that applying never undoes their work.

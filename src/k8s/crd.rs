@@ -19,24 +19,22 @@ const QUICK_LOOKS: usize = 6;
 impl Query {
     /// The objects of a CRD, in the version that needs no conversion.
     pub fn instances_of(crd: &Object) -> Self {
-        let group = crd.text("/spec/group");
-        Self::all(group, crd.text("/spec/names/kind")).at(&format!("{group}/{}", crd.storage_version()))
+        Self::all(crd.text("/spec/group"), crd.text("/spec/names/kind")).at(&crd.storage_api_version())
     }
 }
 
 impl Client {
-    /// Discovery lists a kind only once it is established, and costs a thousandth of reading a large CRD back.
+    /// Discovery lists a kind only once it is established, and costs far less than reading a large CRD back.
     pub async fn until_established<'a>(&self, crds: impl IntoIterator<Item = &'a Object>) -> Result<()> {
-        let api_version = |crd: &Object| format!("{}/{}", crd.text("/spec/group"), crd.storage_version());
         let mut waiting: Vec<&Object> = crds.into_iter().collect();
         waiting.iter().for_each(|crd| self.learn(crd));
         let mut pause = backoff(Duration::from_millis(10), Duration::from_millis(400));
         for _ in 0..QUICK_LOOKS {
-            let versions: BTreeSet<String> = waiting.iter().map(|crd| api_version(crd)).collect();
+            let versions: BTreeSet<String> = waiting.iter().map(|crd| crd.storage_api_version()).collect();
             let served = try_join_all(versions.iter().map(|version| self.rediscover(version))).await?.concat();
             waiting.retain(|crd| {
                 !served.iter().any(|found| {
-                    found.api_version == api_version(crd) && found.plural == crd.text("/spec/names/plural")
+                    found.api_version == crd.storage_api_version() && found.plural == crd.text("/spec/names/plural")
                 })
             });
             if waiting.is_empty() {

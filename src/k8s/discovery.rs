@@ -98,7 +98,7 @@ impl Client {
         Err(not_served(group, kind))
     }
 
-    pub async fn resources(&self, api_version: &str) -> Result<Vec<Resource>, ApiError> {
+    async fn resources(&self, api_version: &str) -> Result<Vec<Resource>, ApiError> {
         let document = self.discover(root(api_version)).await?;
         let resources = list(&document, "resources").filter_map(|entry| {
             Some(Resource {
@@ -112,7 +112,7 @@ impl Client {
         Ok(resources.collect())
     }
 
-    pub(super) async fn rediscover(&self, api_version: &str) -> Result<Vec<Resource>, ApiError> {
+    pub async fn rediscover(&self, api_version: &str) -> Result<Vec<Resource>, ApiError> {
         locked(&self.catalog().documents).remove(&root(api_version));
         self.resources(api_version).await
     }

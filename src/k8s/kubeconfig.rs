@@ -108,6 +108,11 @@ async fn select(kubeconfig: Kubeconfig, context: Option<String>) -> Result<Acces
         .any(|named| named.cluster.as_ref().is_some_and(|cluster| cluster.proxy_url.is_some()));
     let mut config =
         kube::Config::from_custom_kubeconfig(kubeconfig, &options).await.map_err(|error| describe(&error))?;
+    // kubectl trims a token file, and kube does not. One with a final newline is written by hand, so never rotated.
+    let padded = config.auth_info.token_file.as_ref().and_then(|file| std::fs::read_to_string(file).ok());
+    if let Some(token) = padded.filter(|token| token.trim() != token) {
+        (config.auth_info.token, config.auth_info.token_file) = (Some(token.trim().into()), None);
+    }
     // kubectl never takes a proxy from the environment for loopback, whatever NO_PROXY says.
     let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
     if !names_a_proxy && (host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())) {

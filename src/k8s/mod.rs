@@ -13,7 +13,7 @@ mod ownership;
 mod watch;
 
 pub use self::{
-    apply::{Change, FINGERPRINT},
+    apply::{Change, FINGERPRINT, crds_in_use},
     client::{Client, hide_warnings},
     diff::Difference,
     error::{ApiError, Cause},

@@ -108,6 +108,16 @@ impl Client {
         present(async { self.read(&self.preferred_resource(&id.group, &id.kind).await?, id).await }.await)
     }
 
+    /// Spares the transfer of a large object, such as a CRD.
+    pub async fn get_metadata(&self, id: &ObjectId) -> Result<Option<Object>, ApiError> {
+        let read = async {
+            let resource = self.preferred_resource(&id.group, &id.kind).await?;
+            let request = Request::get(format!("read {id}"), resource.path(&id.namespace, &id.name)).for_metadata();
+            Ok(resource.typed(self.send(&request).await?))
+        };
+        present(read.await)
+    }
+
     /// The live counterpart of an object, in the same API version.
     pub async fn get_like(&self, object: &Object) -> Result<Option<Object>, ApiError> {
         present(

@@ -20,9 +20,7 @@ pub const CRD: &str = "CustomResourceDefinition";
 /// The objects of a YAML stream, with any `List` flattened.
 pub fn parse(text: &str) -> Result<Vec<Object>> {
     let mut objects = Vec::new();
-    for document in yaml::parse(text)? {
-        let line = document.line;
-        let mut value = document.into_value()?;
+    for (line, mut value) in yaml::parse_with(text, |document| Ok((document.line, document.into_value()?)))? {
         let is_list = value["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
         let items = match value.get_mut("items") {
             Some(Value::Array(items)) if is_list => std::mem::take(items),

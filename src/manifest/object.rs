@@ -152,6 +152,10 @@ impl Object {
         stored.and_then(|version| version["name"].as_str()).unwrap_or_default()
     }
 
+    pub fn storage_api_version(&self) -> String {
+        format!("{}/{}", self.text("/spec/group"), self.storage_version())
+    }
+
     /// What somebody asked for, less what the server adds and reports.
     pub fn without_server_fields(&self) -> Self {
         let mut object = self.clone();

@@ -6,7 +6,7 @@ use super::{CORE_LABEL, MANAGED_LABEL, images};
 use crate::{
     exit::{Exit, OrExit},
     k8s::{self, Cause, Client, Query},
-    manifest::{self, CRD, CRD_GROUP, Object, status::Readiness},
+    manifest::{self, Object, ObjectId, status::Readiness},
     repository::Sources,
     version::Version,
 };
@@ -37,18 +37,14 @@ pub enum Found {
 
 /// Looks at objects rather than at whether it answers, so that a slow or broken one is never taken for none.
 pub async fn find(client: &Client) -> Result<Found> {
-    let crds = Query::all(CRD_GROUP, CRD).metadata_only();
-    let deployments = Query::all("apps", "Deployment").labelled(APP_LABEL, NAME).metadata_only();
-    let seen = client.snapshot(&[crds, deployments]).await?;
-    let parts: Vec<&Object> =
-        seen.all().filter(|part| !part.is_crd() || part.name().ends_with(&format!(".{GROUP}"))).collect();
-    let is_ours = |part: &&&Object| part.label(CORE_LABEL) == Some(NAME);
-    // Add-ons such as trust-manager put CRDs of their own in cert-manager's domain.
-    let is_decisive = |part: &Object| !part.is_crd() || part.name() == format!("certificates.{GROUP}");
-    Ok(if parts.iter().any(|part| is_decisive(part) && !is_ours(&part)) {
+    let crd = ObjectId::crd(&format!("certificates.{GROUP}"));
+    let deployments = Query::all("apps", "Deployment").at("apps/v1").labelled(APP_LABEL, NAME).metadata_only();
+    let (crd, deployments) = tokio::try_join!(client.get_metadata(&crd), client.list(&deployments))?;
+    let parts = || crd.iter().chain(&deployments);
+    Ok(if parts().any(|part| part.label(CORE_LABEL) != Some(NAME)) {
         Found::Foreign
     } else {
-        parts.iter().filter(is_ours).map(|part| version_of(part)).min().map_or(Found::Nothing, Found::Ours)
+        parts().map(version_of).min().map_or(Found::Nothing, Found::Ours)
     })
 }
 

@@ -1,25 +1,22 @@
 //! The plan that installs providers.
 
-use std::{
-    collections::{BTreeSet, HashSet},
-    time::Duration,
-};
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::{
-    MANAGED_LABEL, cert_manager,
+    cert_manager,
     certificates::{self, Renew},
     components::Components,
     inventory::{Entry, Inventory},
     readiness,
-    select::{CertManagerWork, Selected, Selection},
+    select::{CertManagerWork, Selection},
     state::{State, Stored},
 };
 use crate::{
     config::provider::ProviderType,
-    k8s::{Change, Client, Difference, Query},
-    manifest::{Object, ObjectId},
+    k8s::{Change, Client, Difference, crds_in_use},
+    manifest::Object,
     plan::{Plan, Step, StepId},
 };
 
@@ -95,24 +92,27 @@ pub fn plan<'a>(client: &'a Client, selection: &'a Selection, options: &Options)
         )),
         CertManagerWork::Install(objects) => {
             let step = Step::new(INSTALL, "Apply cert-manager").details(objects.iter().map(Object::id));
-            Some(plan.add(step, apply_missing(client, objects.iter().collect())))
+            Some(plan.add(step, async move {
+                let change = client.apply_all(objects).await?;
+                cert_manager::until_served(client).await.map(|()| change)
+            }))
         }
     };
     let (mut core_definitions, mut records, mut core_record) = (None, Vec::new(), None);
     for provider in &selection.providers {
         let (components, entry) = (&provider.components, &provider.components.entry);
         let title = format!("{} {}", entry.name, entry.version);
-        let verb = if provider.is_installed { "Check" } else { "Apply" };
+        let verb = if provider.is_installed { "Restore what is missing of" } else { "Apply" };
         let step = |what: &str, objects: &[&Object]| {
             Step::new(INSTALL, format!("{verb} {title}: {what}")).details(objects.iter().map(|object| object.id()))
         };
         let (definitions, rest): (Vec<_>, Vec<_>) = components.objects.iter().partition(|object| is_definition(object));
 
-        let defined = plan.add(step("namespace and CRDs", &definitions), install(client, provider, definitions));
+        let defined = plan.add(step("namespace and CRDs", &definitions), client.apply_all(definitions));
         let applied = with_certificates(&mut plan, client, INSTALL, components, defined, |plan, earlier| {
             // A controller exits if it starts before core's kinds exist.
             let controllers = step("controllers", &rest).after([earlier]).after(core_definitions).after(cert_manager);
-            plan.add(options.awaiting_cert_manager(controllers), install(client, provider, rest))
+            plan.add(options.awaiting_cert_manager(controllers), apply_rest(client, &components.objects, rest))
         });
         let step = Step::new(INSTALL, format!("Record {title}")).after([applied]).after(inventory);
         if entry.kind == ProviderType::Core {
@@ -151,40 +151,18 @@ async fn record(client: &Client, components: &Components) -> Result<Change> {
     components.entry.record(client).await
 }
 
-/// Of an installed provider, only what has gone missing is applied: changing its settings is an upgrade's job.
-async fn install(client: &Client, provider: &Selected, objects: Vec<&Object>) -> Result<Change> {
-    if provider.is_installed { apply_missing(client, objects).await } else { client.apply_all(objects).await }
-}
-
-pub(super) async fn apply_missing(client: &Client, objects: Vec<&Object>) -> Result<Change> {
-    client.apply_all(missing(client, objects).await?).await
-}
-
-async fn missing<'a>(client: &Client, mut objects: Vec<&'a Object>) -> Result<Vec<&'a Object>> {
-    let queries = objects
-        .iter()
-        .map(|object| Query::all(object.group(), object.kind()).at(object.api_version()).within(object.namespace()));
-    let queries: BTreeSet<Query> = queries.map(|query| query.with_label(MANAGED_LABEL).metadata_only()).collect();
-    let seen = client.snapshot(&Vec::from_iter(queries)).await?;
-    let present: HashSet<ObjectId> = seen.all().map(Object::id).collect();
-    // A kind that we took for namespaced may not be.
-    objects.retain(|object| {
-        !present.contains(&object.id()) && !present.contains(&ObjectId { namespace: String::new(), ..object.id() })
-    });
-    Ok(objects)
+/// Applies what follows a release's CRDs, once those that it has instances of are established.
+async fn apply_rest(client: &Client, all: &[Object], rest: Vec<&Object>) -> Result<Change> {
+    client.until_established(crds_in_use(all, &rest)).await?;
+    client.apply_all(rest).await
 }
 
 /// What [`plan`] would change, our own bookkeeping aside.
 pub async fn differences(client: &Client, selection: &Selection) -> Result<Vec<Difference>> {
-    let mut changed = match &selection.cert_manager {
-        CertManagerWork::Install(objects) => missing(client, objects.iter().collect()).await?,
-        _ => Vec::new(),
-    };
-    let mut records = Vec::new();
-    for Selected { components, is_installed } in &selection.providers {
-        let objects = components.objects.iter().collect();
-        changed.extend(if *is_installed { missing(client, objects).await? } else { objects });
-        records.extend((!is_installed).then(|| components.entry.to_object()));
-    }
-    client.differences(changed.into_iter().chain(&records)).await
+    let cert_manager = if let CertManagerWork::Install(objects) = &selection.cert_manager { &objects[..] } else { &[] };
+    let changed =
+        cert_manager.iter().chain(selection.providers.iter().flat_map(|provider| &provider.components.objects));
+    let new = selection.providers.iter().filter(|provider| !provider.is_installed);
+    let records: Vec<Object> = new.map(|provider| provider.components.entry.to_object()).collect();
+    client.differences(changed.chain(&records)).await
 }

@@ -49,3 +49,26 @@ impl Installed {
         self.0.iter().find(|object| object.name() == id.name && object.id() == *id)
     }
 }
+
+/// Takes the objects that exist out of each list, with one request for each kind.
+pub async fn drop_present(client: &Client, lists: Vec<&mut Vec<Object>>) -> Result<()> {
+    let (crds, others): (Vec<&Object>, Vec<&Object>) =
+        lists.iter().flat_map(|list| list.iter()).partition(|object| object.is_crd());
+    let query = |object: &Object| {
+        Query::all(object.group(), object.kind()).at(object.api_version()).with_label(MANAGED_LABEL).metadata_only()
+    };
+    let queries = Vec::from_iter(others.into_iter().map(query).collect::<BTreeSet<Query>>());
+    // Listing CRDs keeps the server busy for a long time even without their bodies, and discovery knows them too.
+    let if_present = crds.into_iter().map(async |crd| {
+        let is_served = client.resource(&crd.storage_api_version(), crd.text("/spec/names/kind")).await.is_ok();
+        Ok((is_served || client.get_metadata(&crd.id()).await?.is_some()).then(|| crd.id()))
+    });
+    let (seen, crds) = tokio::try_join!(client.snapshot(&queries), try_join_all(if_present))?;
+    let present: BTreeSet<ObjectId> = seen.all().map(Object::id).chain(crds.into_iter().flatten()).collect();
+    // A kind that we took for namespaced may not be.
+    let is_present = |object: &Object| {
+        present.contains(&object.id()) || present.contains(&ObjectId { namespace: String::new(), ..object.id() })
+    };
+    lists.into_iter().for_each(|list| list.retain(|object| !is_present(object)));
+    Ok(())
+}

@@ -112,7 +112,8 @@ impl Inventory {
 
     pub async fn create_crd(client: &Client) -> Result<Change> {
         let crds = manifest::parse(include_str!("../../manifests/inventory-crd.yaml"))?;
-        client.apply_all(&crds).await
+        client.apply_all(&crds).await?;
+        client.until_established(&crds).await.map(|()| Change::Made)
     }
 
     pub fn instances<'a>(&'a self, id: &'a ProviderId) -> impl Iterator<Item = &'a Entry> {

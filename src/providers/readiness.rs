@@ -8,7 +8,7 @@ use super::{PROVIDER_LABEL, inventory::Entry};
 use crate::{
     k8s::{Cause, Client, Query, Seen},
     manifest::{
-        ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS,
+        ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS, capi,
         namespace::INJECT_CA_FROM,
         status::{self, Readiness},
     },
@@ -49,6 +49,9 @@ fn obstacles(seen: &Seen) -> Vec<String> {
             cause.map(|cause| format!(" ({cause})")).unwrap_or_default()
         ));
     }
+    let is_established = |crd: &&Object| status::condition(crd, "Established").is_some_and(|found| found.is_true());
+    let unusable = seen.of_kind(CRD).filter(|crd| !is_established(crd));
+    obstacles.extend(unusable.map(|crd| format!("{}: {}", crd.id(), capi::explain("not established", crd))));
     let lacks_bundle = |config: &Value| config.is_object() && config["caBundle"].as_str().is_none_or(str::is_empty);
     let awaits_injection = |object: &&Object| {
         let webhooks = object.items("/webhooks").iter().map(|webhook| &webhook["clientConfig"]);
@@ -75,7 +78,7 @@ async fn until_answering(client: &Client, configuration: &Object, namespace: &st
     for (group, version, plural) in
         targets.into_iter().filter(|(group, version, _)| !["", "*"].contains(group) && *version != "*")
     {
-        let resources = client.resources(&format!("{group}/{version}")).await?;
+        let resources = client.rediscover(&format!("{group}/{version}")).await?;
         let Some(resource) = resources.iter().find(|resource| resource.plural == plural) else { continue };
         let mut probe = Object::new(&resource.api_version, &resource.kind, namespace, "ctl-webhook-probe");
         probe.set(&["spec"], json!({}));

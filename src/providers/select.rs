@@ -36,6 +36,7 @@ pub struct Wishes {
 }
 
 pub struct Selected {
+    /// For an installed provider, with only the objects that have gone missing.
     pub components: Components,
     pub is_installed: bool,
 }
@@ -43,7 +44,6 @@ pub struct Selected {
 pub enum CertManagerWork {
     None,
     Await,
-    /// Those of these objects that are missing.
     Install(Vec<Object>),
 }
 
@@ -133,14 +133,14 @@ pub async fn select(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Result
         (id, recipe())
     });
     let rendered = Components::render_all(recipes.collect(), &sources.config, CONSEQUENCE)?;
-    let providers: Vec<Selected> = rendered
+    let mut providers: Vec<Selected> = rendered
         .into_iter()
         .map(|components| Selected { is_installed: state_of(&components.entry.id()).is_some(), components })
         .collect();
     check_contracts(&providers, contract, installed_contract.is_some(), wishes.validate)?;
 
     let objects = || providers.iter().flat_map(|provider| &provider.components.objects);
-    let cert_manager = match found {
+    let mut cert_manager = match found {
         _ if !cert_manager::is_needed_by(objects()) => CertManagerWork::None,
         Found::Nothing if mode != Mode::External => CertManagerWork::Install(cert_manager::release(sources).await?),
         // An earlier run may have been killed halfway through it, in which case core is not recorded either.
@@ -159,6 +159,12 @@ pub async fn select(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Result
         CONSEQUENCE,
     )
     .await?;
+
+    // Changing an installed provider's settings is an upgrade's job.
+    let installed =
+        providers.iter_mut().filter(|provider| provider.is_installed).map(|provider| &mut provider.components.objects);
+    let of_cert_manager = if let CertManagerWork::Install(objects) = &mut cert_manager { Some(objects) } else { None };
+    super::installed::drop_present(client, installed.chain(of_cert_manager).collect()).await?;
 
     let is_selected = |entry: &Entry| requests.iter().any(|request| request.id == entry.id());
     let defaults: Vec<ProviderId> = wishes.defaults().collect();

@@ -85,11 +85,15 @@ impl Repository<'_> {
         shown(&self.base)
     }
 
+    fn origin(&self, tag: &str, name: &str) -> String {
+        format!("{}/{tag}/{name}", self.base)
+    }
+
     fn is_local(&self) -> bool {
         matches!(self.backend, Backend::Local(_))
     }
 
-    /// Newest first. With `--offline`, those of the last look-up.
+    /// Newest first. With `--offline`, those that are in the cache.
     pub async fn versions(&self) -> Result<Vec<Version>> {
         let key = format!("versions of {}", self.base);
         let tags = match &self.backend {
@@ -97,7 +101,11 @@ impl Repository<'_> {
             _ if self.sources.offline
                 && let Some(list) = cache::get(&key) =>
             {
-                files::decode(list)?.lines().map(str::to_owned).collect()
+                files::decode(list)?
+                    .lines()
+                    .filter(|tag| cache::get(&self.origin(tag, &self.components_file)).is_some())
+                    .map(str::to_owned)
+                    .collect()
             }
             _ => {
                 self.sources.ensure_online(&format!("the list of {key}"))?;
@@ -124,7 +132,7 @@ impl Repository<'_> {
             return Ok(Some(Document { source: path.display().to_string(), text: files::read_text(&path)? }));
         }
         let tag = if self.tags_have_prefix { version.to_string() } else { version.without_prefix() };
-        let origin = format!("{}/{tag}/{name}", self.base);
+        let origin = self.origin(&tag, name);
         let content = if self.is_local() {
             self.backend.file(self.sources, &tag, name).await?
         } else if let Some(content) = cache::get(&origin) {

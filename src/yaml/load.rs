@@ -11,7 +11,12 @@ const MOST_ALIASED_BYTES: usize = 64 << 20;
 
 /// The documents of a stream, less the empty ones.
 pub fn parse(text: &str) -> Result<Vec<Node>, Error> {
-    documents(text).map_err(|Error { line, mut message }| {
+    parse_with(text, Ok)
+}
+
+/// Converts each document as soon as it is read, so that only one is ever held as nodes.
+pub fn parse_with<T>(text: &str, convert: impl Fn(Node) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+    documents(text, convert).map_err(|Error { line, mut message }| {
         if text.lines().skip(line.saturating_sub(2)).take(2).any(|nearby| nearby.contains('\u{a0}')) {
             message += "; this line or the one before has a non-breaking space, which YAML does not take for a space";
         }
@@ -19,7 +24,7 @@ pub fn parse(text: &str) -> Result<Vec<Node>, Error> {
     })
 }
 
-fn documents(text: &str) -> Result<Vec<Node>, Error> {
+fn documents<T>(text: &str, convert: impl Fn(Node) -> Result<T, Error>) -> Result<Vec<T>, Error> {
     // Files joined with `cat` keep each one's byte order mark.
     let text = if text.contains("\n\u{feff}") { Cow::Owned(text.replace("\n\u{feff}", "\n")) } else { text.into() };
     let mut options = Options::default();
@@ -31,7 +36,9 @@ fn documents(text: &str) -> Result<Vec<Node>, Error> {
         match loader.next()? {
             (Event::StreamEnd, _) => return Ok(documents),
             (event, line) if event.is_node() => {
-                documents.extend(Some(loader.node(event, line, 0)?).filter(|node| !node.is_null()));
+                documents.extend(
+                    Some(loader.node(event, line, 0)?).filter(|node| !node.is_null()).map(&convert).transpose()?,
+                );
             }
             _ => {}
         }

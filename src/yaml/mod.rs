@@ -5,7 +5,7 @@ mod scalar;
 
 use serde_json::{Map, Value};
 
-pub use self::load::parse;
+pub use self::load::{parse, parse_with};
 
 /// Never quotes the text, which may hold a secret.
 #[derive(Debug, thiserror::Error)]

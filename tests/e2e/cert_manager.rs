@@ -18,7 +18,7 @@ const CERTIFICATE: &str = "
 apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata: {name: serving, namespace: cluster-api-system}
-spec: {secretName: webhook-tls, dnsNames: [webhook.cluster-api-system.svc]}
+spec: {issuerRef: {name: own}, secretName: webhook-tls, dnsNames: [webhook.cluster-api-system.svc]}
 ";
 
 async fn needing_certificates(name: &str) -> Management {
@@ -140,12 +140,23 @@ async fn the_real_cert_manager_installs_and_upgrades() {
     }
     choose(&management, "v1.19.1");
     let mut run = management.workspace.spawn(INIT);
-    // No pod runs here, so the test stands in for the webhook by removing it.
-    run.until_it_says("failed calling webhook \"webhook.cert-manager.io\"").await;
-    for kind in ctl::manifest::WEBHOOK_KINDS {
-        management.client.delete(&ObjectId::new(ADMISSION_GROUP, kind, "", "cert-manager-webhook")).await.unwrap();
+    // No pod runs here, so nothing would answer its webhooks.
+    let remove_webhooks = async {
+        loop {
+            for kind in ctl::manifest::WEBHOOK_KINDS {
+                management
+                    .client
+                    .delete(&ObjectId::new(ADMISSION_GROUP, kind, "", "cert-manager-webhook"))
+                    .await
+                    .unwrap();
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+        }
+    };
+    tokio::select! {
+        finished = run.finish() => drop(finished.expect(0, "")),
+        () = remove_webhooks => {}
     }
-    run.finish().await.expect(0, "");
     choose(&management, "v1.21.1");
     management.workspace.ok(UPGRADE).await;
     assert!(running(&management).await.text("/spec/template/spec/containers/0/image").ends_with(":v1.21.1"));

@@ -144,14 +144,18 @@ impl Management {
 
     /// Every object with a provider's label, less what differs between any two clusters and what only `ctl` keeps.
     pub async fn installed(&self) -> Vec<Value> {
-        let client = self.server.client().await;
-        let kinds = client
-            .listable(|group| !group.ends_with("cluster.x-k8s.io") || group.starts_with("clusterctl"))
-            .await
-            .unwrap();
-        let queries: Vec<Query> =
-            kinds.iter().map(|kind| kind.query().with_label("cluster.x-k8s.io/provider")).collect();
-        let seen = client.snapshot(&queries).await.unwrap();
+        let kinds = [
+            ("", "Namespace ServiceAccount Service Secret ConfigMap"),
+            ("apps", "Deployment"),
+            ("rbac.authorization.k8s.io", "Role RoleBinding ClusterRole ClusterRoleBinding"),
+            (manifest::CRD_GROUP, manifest::CRD),
+            (manifest::ADMISSION_GROUP, "MutatingWebhookConfiguration ValidatingWebhookConfiguration"),
+            ("cert-manager.io", "Certificate Issuer"),
+            ("clusterctl.cluster.x-k8s.io", "Provider"),
+        ];
+        let queries = kinds.iter().flat_map(|(group, kinds)| kinds.split(' ').map(|kind| Query::all(group, kind)));
+        let queries: Vec<Query> = queries.map(|query| query.with_label("cluster.x-k8s.io/provider")).collect();
+        let seen = self.client.snapshot(&queries).await.unwrap();
         let mut objects: Vec<_> = seen
             .all()
             .filter(|object| object.label("ctl.cluster.x-k8s.io/role").is_none())
@@ -191,7 +195,7 @@ pub fn assert_same(left: &[Value], right: &[Value]) {
         Vec::from_iter(objects.iter().map(|object| format!("{} {}", object["kind"], object["metadata"]["name"])))
     };
     assert_eq!(names(left), names(right));
-    for (left, right) in left.iter().zip(right) {
+    for (left, right) in left.iter().zip(right).filter(|(left, right)| left != right) {
         let difference =
             ctl::k8s::Difference::between(Some(&left.clone().into()), Some(&right.clone().into())).unwrap();
         assert!(difference.is_none(), "{}", difference.unwrap().diff);

@@ -32,10 +32,6 @@ fn bridge(new: &Object, live: &Object) -> Object {
     bridge
 }
 
-async fn holds_objects(client: &Client, crd: &Object) -> Result<bool> {
-    Ok(client.has_any(&Query::instances_of(crd)).await?)
-}
-
 /// Works out the migrations and the pruning, and has the server try every object. Adds what it refuses to `problems`.
 pub async fn update<'a>(
     client: &Client,
@@ -53,7 +49,7 @@ pub async fn update<'a>(
             continue;
         }
         let keeps_storage = names.contains(&live.storage_version());
-        if !keeps_storage && holds_objects(client, live).await? {
+        if !keeps_storage && client.has_any(&Query::instances_of(live)).await? {
             problems.push(format!(
                 "{} stores its objects as {}, which that release does not have, so they could not be read; choose a release that has it",
                 live.id(),
@@ -71,7 +67,9 @@ pub async fn update<'a>(
     };
     let dropped: Vec<&Object> = owned.filter(|object| !is_wanted(object) && !object.is("", "Namespace")).collect();
     let in_use = try_join_all(
-        dropped.iter().map(async |object| anyhow::Ok(object.is_crd() && holds_objects(client, object).await?)),
+        dropped
+            .iter()
+            .map(async |object| anyhow::Ok(object.is_crd() && client.has_any(&Query::instances_of(object)).await?)),
     )
     .await?;
     for (object, is_in_use) in dropped.into_iter().zip(in_use) {

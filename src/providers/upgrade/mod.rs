@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     config::provider::ProviderType,
-    k8s::{Change, Client, Difference},
+    k8s::{Change, Client, Difference, crds_in_use},
     manifest::{Object, ObjectId},
     plan::{Plan, Step},
 };
@@ -53,7 +53,7 @@ struct Migration {
 
 pub struct Upgrade {
     pub transitions: Vec<Transition>,
-    /// Asked for, and already as asked. Only what has gone missing of them is applied.
+    /// Asked for, and already as asked. They hold only the objects that have gone missing.
     pub settled: Vec<Components>,
     /// Settings of a provider that clusterctl installed, which this run would change without having been told to.
     pub surprises: Vec<String>,
@@ -95,7 +95,10 @@ impl Upgrade {
             let applied = install::with_certificates(&mut plan, client, UPDATE, to, defined, |plan, earlier| {
                 let controllers =
                     step("controllers", &rest).after([earlier]).after(core_definitions).after(cert_manager);
-                plan.add(options.awaiting_cert_manager(controllers), self.apply(client, rest, update))
+                plan.add(options.awaiting_cert_manager(controllers), async move {
+                    client.until_established(crds_in_use(&to.objects, &rest)).await?;
+                    self.apply(client, rest, update).await
+                })
             });
             if to.entry.kind == ProviderType::Core {
                 core_definitions = Some(defined);
@@ -109,7 +112,7 @@ impl Upgrade {
         }
         for components in &self.settled {
             let step = Step::new(UPDATE, format!("Check {} {}", components.entry.name, components.entry.version));
-            plan.add(step.after(cert_manager), install::apply_missing(client, components.objects.iter().collect()));
+            plan.add(step.after(cert_manager), client.apply_all(&components.objects));
         }
         install::plan_renewals(&mut plan, client, UPDATE, &self.renewable);
         options.plan_waits(&mut plan, client, self.entries());
@@ -162,11 +165,7 @@ impl Upgrade {
         let updates: Vec<_> = updates
             .chain(self.transitions.iter().map(|transition| (&transition.to.objects, &transition.update)))
             .collect();
-        let missing = self
-            .settled
-            .iter()
-            .flat_map(|components| &components.objects)
-            .filter(|object| self.installed.get(&object.id()).is_none());
+        let missing = self.settled.iter().flat_map(|components| &components.objects);
         let mut differences =
             client.differences(updates.iter().flat_map(|(objects, _)| *objects).chain(missing).chain(&records)).await?;
         for id in updates.iter().flat_map(|(_, update)| &update.dropped) {

@@ -19,7 +19,7 @@ use crate::{
     providers::{
         cert_manager::{self, Found},
         components::{Components, Recipe},
-        installed::Installed,
+        installed::{Installed, drop_present},
         inventory::{Entry, Inventory},
         select::{check_kinds_are_served, states},
         state::{Previous, Settings, State, Stored},
@@ -112,8 +112,10 @@ pub async fn prepare(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Resul
             && state.current == Some(components.settings())
             && cluster.inventory.entries.contains(&components.entry)
     };
-    let (settled, moving): (Vec<_>, Vec<_>) =
+    let (mut settled, moving): (Vec<_>, Vec<_>) =
         Components::render_all(recipes, &sources.config, CONSEQUENCE)?.into_iter().partition(is_settled);
+
+    drop_present(client, settled.iter_mut().map(|components| &mut components.objects).collect()).await?;
 
     let mut problems = contract_problems(&cluster, &moving, sources).await?;
     let mut surprises = Vec::new();
