@@ -109,6 +109,10 @@ impl<'a> Context<'a> {
         self.engine.perform(self.lock_step("Check the lock"), async { Ok(client.guard_with(lock).await?) }).await
     }
 
+    pub async fn hold_guard(&self, client: &Client) -> Result<()> {
+        self.engine.perform(self.lock_step("Take the lock"), async { Ok(client.hold_guard().await?) }).await
+    }
+
     fn lock_step(&self, name: &str) -> Step {
         Step::new(CHECK, name).extended_by(self.lock_options.patience)
     }

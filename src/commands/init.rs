@@ -6,7 +6,7 @@ use crate::{
     providers::{
         self,
         install::{self, Options},
-        inventory::Entry,
+        inventory::{Entry, Inventory},
         select::{self, Wishes},
     },
     repository::Sources,
@@ -20,7 +20,18 @@ pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> 
     if !arguments.preview.is_wanted() {
         context.guard(client, providers::lock(client, &context.lock_options)).await?;
     }
-    let selection = context.check("Read and check the providers", select::select(&plane, &wishes, &sources)).await?;
+    let select =
+        async || context.check("Read and check the providers", select::select(&plane, &wishes, &sources)).await;
+    let mut selection = select().await?;
+    if !arguments.preview.is_wanted() && selection.providers.iter().any(|provider| !provider.is_installed) {
+        // Another run may have installed something between our look and our turn.
+        context.hold_guard(client).await?;
+        if context.check("Read the inventory again", Inventory::read(client)).await?.entries
+            != selection.inventory.entries
+        {
+            selection = select().await?;
+        }
+    }
     let entries = list(selection.entries(), reply);
     if arguments.preview.diff {
         let differences = context.check("Compare the objects", install::differences(client, &selection)).await?;

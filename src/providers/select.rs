@@ -103,8 +103,7 @@ pub(super) async fn states<'a>(client: &Client, inventory: &'a Inventory) -> Res
 
 pub async fn select(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Result<Selection> {
     let client = &plane.client;
-    let (inventory, installed_contract, found) =
-        tokio::try_join!(Inventory::read(client), plane.contract(), cert_manager::find(client))?;
+    let (inventory, found) = tokio::try_join!(Inventory::read(client), cert_manager::find(client))?;
     let states = states(client, &inventory).await?;
     let state_of = |id: &ProviderId| states.iter().find(|(entry, _)| entry.id() == *id).map(|(_, state)| state);
     let core_is_builtin =
@@ -113,6 +112,9 @@ pub async fn select(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Result
     let mode = wishes.cert_manager.unwrap_or(if core_is_builtin { Mode::Builtin } else { configured });
 
     let requests = wishes.requests(&inventory)?;
+    // Reading the contract means reading a large CRD, and it matters only to a newcomer.
+    let has_newcomers = requests.iter().any(|request| state_of(&request.id).is_none());
+    let installed_contract = if has_newcomers { plane.contract().await? } else { None };
     let (releases, contract) = fetch_all(&requests, &inventory, installed_contract, sources).await;
     let recipes = requests.iter().zip(releases).map(|(ProviderRequest { id, .. }, release)| {
         let recipe = || {
@@ -137,7 +139,9 @@ pub async fn select(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Result
         .into_iter()
         .map(|components| Selected { is_installed: state_of(&components.entry.id()).is_some(), components })
         .collect();
-    check_contracts(&providers, contract, installed_contract.is_some(), wishes.validate)?;
+    if has_newcomers {
+        check_contracts(&providers, contract, installed_contract.is_some(), wishes.validate)?;
+    }
 
     let objects = || providers.iter().flat_map(|provider| &provider.components.objects);
     let mut cert_manager = match found {
@@ -264,7 +268,7 @@ fn check_contracts(
 ) -> Result<()> {
     let core = core.ok_or_else(|| {
         Exit::Management.error(
-            "the inventory lists a core provider, but the Cluster CRD is gone; run init with --core to restore it",
+            "the inventory lists a core provider, but the Cluster CRD is gone; run init with --core alone to restore it",
         )
     })?;
     let new = || providers.iter().filter(|provider| !provider.is_installed).map(|provider| &provider.components);

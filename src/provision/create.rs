@@ -108,7 +108,10 @@ impl<'a> Provision<'a> {
         let timed = |step, wait| limited(step, site.config, wait);
         let mut plan = Plan::default();
         site.plan_opening(&mut plan, Intent::Run);
-        plan.then(Step::new(site::STAGE, "Check the objects against the plane").read_only(), self.check());
+        plan.then(
+            Step::new(site::STAGE, "Check the objects against the plane").read_only().extended_by(site.lock_patience()),
+            self.check(),
+        );
         if site.kind == PlaneKind::Cluster {
             site.plan_claim(&mut plan);
         }
@@ -242,7 +245,10 @@ impl<'a> Provision<'a> {
     }
 
     async fn check(&self) -> Result<()> {
-        let checked = preflight::check(self.site, self.rendered).await?;
+        let mut checked = preflight::check(self.site, self.rendered).await?;
+        if checked.1.is_overtaken().await? {
+            checked = preflight::check(self.site, self.rendered).await?;
+        }
         self.checked.get_or_init(|| checked);
         Ok(())
     }

@@ -100,6 +100,15 @@ impl Ledger {
         self.stored.borrow().is_some()
     }
 
+    /// Takes the lock if there is something to store, and says whether another run has stored its own since we read.
+    pub async fn is_overtaken(&self) -> Result<bool> {
+        if self.stored.borrow().as_ref() == Some(&self.record.borrow()) {
+            return Ok(false);
+        }
+        self.client.hold_guard().await?;
+        Ok(Self::open(&self.client, &self.cluster).await?.stored != self.stored)
+    }
+
     pub fn record(&self) -> Record {
         self.record.borrow().clone()
     }

@@ -121,6 +121,10 @@ impl<'a> Site<'a> {
             .error(format!("{} belongs to {owner}; {remedy}, or choose another --dir", self.assets.shown.display()))
     }
 
+    pub fn lock_patience(&self) -> std::time::Duration {
+        self.placement.lock.as_ref().map(|lock| lock.patience).unwrap_or_default()
+    }
+
     pub fn is_local(&self) -> bool {
         self.platform == LOCAL
     }
@@ -151,9 +155,8 @@ impl<'a> Site<'a> {
     /// Adds the steps that make the plane usable. The embedded plane lives in the directory, so they take that too.
     pub fn plan_opening<'p>(&'p self, plan: &mut Plan<'p>, intent: Intent) {
         if self.kind == PlaneKind::Cluster {
-            let patience = self.placement.lock.as_ref().map(|lock| lock.patience).unwrap_or_default();
             plan.then(
-                Step::new(STAGE, "Reach the management cluster").read_only().extended_by(patience),
+                Step::new(STAGE, "Reach the management cluster").read_only().extended_by(self.lock_patience()),
                 self.reach(intent),
             );
             return;

@@ -62,6 +62,15 @@ async fn a_signal_releases_it_and_the_lock_of_a_dead_run_elsewhere_expires() {
 }
 
 #[tokio::test]
+async fn of_two_runs_that_start_together_only_one_runs_each_hook() {
+    let scene = Scene::new(Contract::V1beta2, "lock-race").await;
+    scene.configure("hooks: {preProvision: [./hook, preProvision], infraReady: [./hook, infraReady]}");
+    let run = async |dir| scene.workspace.ok(&format!("{PROVISION} --dir {dir} --lock-timeout 2m")).await;
+    tokio::join!(run("first"), run("second"));
+    assert_eq!(scene.finished_hooks(), ["preProvision", "infraReady"]);
+}
+
+#[tokio::test]
 async fn a_run_that_loses_its_lock_stops() {
     let (scene, mut run) = holding("lock-lost").await;
     let mut taken = Object::from(json!({"spec": {"holderIdentity": "a rival"}}));

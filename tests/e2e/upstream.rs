@@ -141,7 +141,6 @@ async fn plain_machines_and_a_kubeadm_cluster_come_up_and_leave_nothing() {
     ] {
         let provision = format!("provision -f {examples}/{folder}/install-config.yaml {options} -o json");
         let run = workspace.ok(&provision).await;
-        eprintln!("{}", run.stderr);
         let machines = run.json()["machines"].as_array().unwrap().clone();
         assert_eq!(machines.len(), 3);
         assert!(
@@ -151,7 +150,7 @@ async fn plain_machines_and_a_kubeadm_cluster_come_up_and_leave_nothing() {
         assert_eq!(workspace.ok(&provision).await.json()["changed"], false);
 
         std::fs::remove_dir_all(workspace.path("clusters")).unwrap();
-        eprintln!("{}", workspace.ok(&format!("destroy cluster {name} --yes")).await.stderr);
+        workspace.ok(&format!("destroy cluster {name} --yes")).await;
         let mut left = Vec::new();
 
         for resource in client.listable(|_| true).await.unwrap().iter().filter(|resource| resource.namespaced) {
@@ -224,7 +223,6 @@ async fn with_builtin_certificates_a_cluster_can_be_created_the_moment_init_retu
             && tree.contains("└─MachineDeployment kubeadm/kubeadm-worker"),
         "{tree}"
     );
-    eprintln!("{tree}");
     for action in ["restart", "pause", "resume"] {
         workspace
             .ok(&format!(

@@ -3,6 +3,7 @@
 mod check;
 mod prepare;
 pub mod targets;
+mod variables;
 
 use anyhow::Result;
 use futures::future::try_join_all;

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use futures::future::{join_all, try_join_all};
-use serde_json::Value;
 
-use super::{Transition, Update, Upgrade, check, targets};
+use super::{Transition, Update, Upgrade, check, targets, variables};
 use crate::{
     config::provider::{ProviderId, ProviderRequest, ProviderType},
     exit::Exit,
@@ -24,9 +23,7 @@ use crate::{
         select::{check_kinds_are_served, states},
         state::{Previous, Settings, State, Stored},
     },
-    report,
     repository::{Release, Sources},
-    secrets,
 };
 
 const SAVED_VERSION: &str = "ctl.cluster.x-k8s.io/version";
@@ -38,10 +35,10 @@ pub enum Wishes {
     Providers(Vec<ProviderRequest>),
 }
 
-struct Cluster {
+pub struct Cluster {
     inventory: Inventory,
     contract: Contract,
-    installed: Installed,
+    pub installed: Installed,
     states: BTreeMap<ProviderId, State>,
 }
 
@@ -78,7 +75,7 @@ impl Cluster {
         saved.is_some_and(|saved| saved != entry.version) && self.states.values().any(|state| state.pending.is_some())
     }
 
-    fn recipe(&self, entry: &Entry, release: Release) -> Recipe {
+    pub fn recipe(&self, entry: &Entry, release: Release) -> Recipe {
         let state = self.state(entry);
         Recipe {
             namespace: Some(entry.namespace.clone()),
@@ -128,9 +125,9 @@ pub async fn prepare(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Resul
         );
         match cluster.state(entry) {
             State { current: None, pending: None, .. } => {
-                surprises.extend(unexplained_settings(&cluster, entry, sources).await)
+                surprises.extend(variables::unexplained(&cluster, entry, sources).await)
             }
-            state => announce_changed_variables(entry, &state.saved_variables(), &components.variables),
+            state => variables::announce_changes(entry, &state.saved_variables(), &components.variables),
         }
     }
     Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;
@@ -206,75 +203,6 @@ async fn contract_problems(cluster: &Cluster, moving: &[Components], sources: &S
         }
     }
     Ok(problems)
-}
-
-fn announce_changed_variables(entry: &Entry, saved: &BTreeMap<String, String>, given: &BTreeMap<String, String>) {
-    for (name, value) in given.iter().filter(|(name, value)| saved.get(*name) != Some(value)) {
-        let show =
-            |value: &String| if secrets::is_sensitive_name(name) { secrets::MASK.into() } else { format!("{value:?}") };
-        report::warn(format!(
-            "{}: variable {name} changes from {} to {}",
-            entry.name,
-            saved.get(name).map_or("unset".into(), show),
-            show(value)
-        ));
-    }
-}
-
-/// clusterctl keeps no variables. If those at hand do not give the installed release as it runs, some are missing.
-async fn unexplained_settings(cluster: &Cluster, entry: &Entry, sources: &Sources) -> Vec<String> {
-    let render = async {
-        Components::render(
-            cluster.recipe(entry, sources.repository(&entry.id())?.release(&entry.version.parse()?).await?),
-            &sources.config,
-        )
-    };
-    let objects = match render.await {
-        Ok(components) => components.objects,
-        Err(error) => {
-            report::warn(format!(
-                "{}: no variables are saved for it, and those at hand cannot be compared with what runs: {error:#}",
-                entry.name
-            ));
-            return Vec::new();
-        }
-    };
-    let settings = |object: &Object| -> Vec<Value> {
-        let words = object
-            .items("/spec/template/spec/containers")
-            .iter()
-            .flat_map(|container| [&container["args"], &container["env"]]);
-        words
-            .filter_map(Value::as_array)
-            .flatten()
-            .map(|word| {
-                if word.is_object() {
-                    format!(
-                        "{}={}",
-                        word["name"].as_str().unwrap_or_default(),
-                        word["value"].as_str().unwrap_or_default()
-                    )
-                    .into()
-                } else {
-                    word.clone()
-                }
-            })
-            .collect()
-    };
-    let mut surprises = Vec::new();
-    for (object, live) in objects.iter().filter_map(|object| Some((object, cluster.installed.get(&object.id())?))) {
-        let (wanted, running) = (settings(object), settings(live));
-        // Only the part before `=` is shown, since a value may be a credential that we have never been given.
-        let lost = wanted
-            .iter()
-            .filter(|word| !running.contains(word))
-            .filter_map(|word| Some(word.as_str()?.split('=').next()?.to_owned()));
-        surprises.extend(lost.map(|name| format!("{}: {name}", object.id())));
-        if matches!(object.kind(), "Secret" | "ConfigMap" | "ServiceAccount") && !Client::is_satisfied(object, live) {
-            surprises.push(object.id().to_string());
-        }
-    }
-    surprises
 }
 
 /// Its new objects, if the configured release is newer than the installed one or differs from it. Never an older one.

@@ -1,0 +1,84 @@
+//! Making sure that an upgrade changes no setting unnoticed.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::prepare::Cluster;
+use crate::{
+    k8s::Client,
+    manifest::Object,
+    providers::{components::Components, inventory::Entry},
+    report,
+    repository::Sources,
+    secrets,
+};
+
+pub fn announce_changes(entry: &Entry, saved: &BTreeMap<String, String>, given: &BTreeMap<String, String>) {
+    for (name, value) in given.iter().filter(|(name, value)| saved.get(*name) != Some(value)) {
+        let show =
+            |value: &String| if secrets::is_sensitive_name(name) { secrets::MASK.into() } else { format!("{value:?}") };
+        report::warn(format!(
+            "{}: variable {name} changes from {} to {}",
+            entry.name,
+            saved.get(name).map_or("unset".into(), show),
+            show(value)
+        ));
+    }
+}
+
+/// clusterctl keeps no variables. If those at hand do not give the installed release as it runs, some are missing.
+pub async fn unexplained(cluster: &Cluster, entry: &Entry, sources: &Sources) -> Vec<String> {
+    let render = async {
+        Components::render(
+            cluster.recipe(entry, sources.repository(&entry.id())?.release(&entry.version.parse()?).await?),
+            &sources.config,
+        )
+    };
+    let objects = match render.await {
+        Ok(components) => components.objects,
+        Err(error) => {
+            report::warn(format!(
+                "{}: no variables are saved for it, and those at hand cannot be compared with what runs: {error:#}",
+                entry.name
+            ));
+            return Vec::new();
+        }
+    };
+    let settings = |object: &Object| -> Vec<Value> {
+        let words = object
+            .items("/spec/template/spec/containers")
+            .iter()
+            .flat_map(|container| [&container["args"], &container["env"]]);
+        words
+            .filter_map(Value::as_array)
+            .flatten()
+            .map(|word| {
+                if word.is_object() {
+                    format!(
+                        "{}={}",
+                        word["name"].as_str().unwrap_or_default(),
+                        word["value"].as_str().unwrap_or_default()
+                    )
+                    .into()
+                } else {
+                    word.clone()
+                }
+            })
+            .collect()
+    };
+    let mut surprises = Vec::new();
+    for (object, live) in objects.iter().filter_map(|object| Some((object, cluster.installed.get(&object.id())?))) {
+        let (wanted, running) = (settings(object), settings(live));
+        // Only the part before `=` is shown, since a value may be a credential that we have never been given.
+        let lost = wanted
+            .iter()
+            .filter(|word| !running.contains(word))
+            .filter_map(|word| Some(word.as_str()?.split('=').next()?.to_owned()));
+        surprises.extend(lost.map(|name| format!("{}: {name}", object.id())));
+        if matches!(object.kind(), "Secret" | "ConfigMap" | "ServiceAccount") && !Client::is_satisfied(object, live) {
+            surprises.push(object.id().to_string());
+        }
+    }
+    surprises
+}
