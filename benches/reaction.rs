@@ -9,6 +9,7 @@ use ctl::manifest::capi::Contract;
 use futures::future::join_all;
 use support::{
     provider::{Cloud, PROVISION, Scene},
+    proxy::Call,
     workspace::Workspace,
 };
 
@@ -17,7 +18,7 @@ const REACTION_TARGET: Duration = Duration::from_millis(250);
 const LOCAL_TARGET: Duration = Duration::from_secs(20);
 
 /// Holds the infrastructure back for `delay`. Returns the time from its readiness to our next write, and all requests.
-async fn held_run(contract: Contract, namespace: String, delay: Duration) -> (Duration, usize) {
+async fn held_run(contract: Contract, namespace: String, delay: Duration) -> (Duration, Vec<Call>) {
     let scene = Scene::new(contract, &namespace).await;
     scene.provider.direct(|script| script.infrastructure = Cloud::Stalls);
     let mut run = scene.workspace.spawn(PROVISION);
@@ -27,7 +28,7 @@ async fn held_run(contract: Contract, namespace: String, delay: Duration) -> (Du
     run.finish().await.expect(0, "");
     let readied = scene.provider.readied.lock().unwrap()[0];
     let calls = scene.proxy.calls();
-    (calls.iter().find(|call| call.is_write() && call.at > readied).unwrap().at - readied, calls.len())
+    (calls.iter().find(|call| call.is_write() && call.at > readied).unwrap().at - readied, calls)
 }
 
 fn spread(mut samples: Vec<Duration>, target: Duration) -> String {
@@ -66,7 +67,11 @@ async fn main() {
     let waits = [1, 5, 15, 120];
     let runs =
         waits.map(|seconds| held_run(Contract::V1beta2, format!("wait-{seconds}"), Duration::from_secs(seconds)));
-    for (seconds, (_, requests)) in waits.iter().zip(join_all(runs).await) {
-        println!("requests in a whole provision that waits {seconds:>3} s: {requests}");
+    for (seconds, (_, calls)) in waits.iter().zip(join_all(runs).await) {
+        let renewals = calls.iter().filter(|call| call.method == "PUT" && call.path.contains("/leases/")).count();
+        println!(
+            "a whole provision that waits {seconds:>3} s: {} requests, and {renewals} renewals of its lock",
+            calls.len() - renewals
+        );
     }
 }

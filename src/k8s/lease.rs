@@ -27,7 +27,7 @@ const API_VERSION: &str = "coordination.k8s.io/v1";
 const PROCESS: &str = "ctl.cluster.x-k8s.io/process";
 /// Leaves room for a waiting run to notice within 15 s of a kill.
 const DURATION: SignedDuration = SignedDuration::from_secs(12);
-const RENEW_EVERY: Duration = Duration::from_secs(3);
+const RENEW_EVERY: Duration = Duration::from_secs(4);
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const RELEASE_LIMIT: Duration = Duration::from_secs(1);
 
@@ -112,9 +112,9 @@ impl Lock {
         let mut state = self.state.lock().await;
         if let State::Free = *state {
             *state = match self.take().await {
-                Ok(()) => {
+                Ok(lease) => {
                     let mut renewal = JoinSet::new();
-                    renewal.spawn(renew(self.client.clone(), self.blank(), self.options.on_loss.clone()));
+                    renewal.spawn(renew(self.client.clone(), lease, self.options.on_loss.clone()));
                     State::Held(renewal)
                 }
                 Err(error) if error.cause == Cause::NotFound => State::Closed,
@@ -132,7 +132,7 @@ impl Lock {
         Object::new(API_VERSION, "Lease", &self.id.namespace, &self.id.name)
     }
 
-    async fn take(&self) -> Result<(), ApiError> {
+    async fn take(&self) -> Result<Object, ApiError> {
         let deadline = Instant::now() + self.options.patience;
         loop {
             let earlier = self.vacancy(deadline).await?;
@@ -145,7 +145,7 @@ impl Lock {
                 None => self.client.create(&lease).await,
             };
             match (written, &self.namespace) {
-                (Ok(written), _) if written.annotation(PROCESS) == lease.annotation(PROCESS) => return Ok(()),
+                (Ok(written), _) if is_ours(&written) => return Ok(written),
                 (Ok(_), _) => {}
                 (Err(error), _)
                     if error.cause == Cause::Conflict || (error.cause == Cause::NotFound && earlier.is_some()) => {}
@@ -183,20 +183,17 @@ fn is_ours(lease: &Object) -> bool {
     lease.annotation(PROCESS) == Some(&identity::own())
 }
 
-async fn renew(client: Client, blank: Object, on_loss: Arc<dyn Fn(String) + Send + Sync>) {
-    loop {
+/// One request each time: the write carries the version that we last wrote, so it fails if anybody else has written.
+async fn renew(client: Client, mut lease: Object, on_loss: Arc<dyn Fn(String) + Send + Sync>) {
+    while is_ours(&lease) {
         sleep(RENEW_EVERY).await;
-        let Ok(Some(lease)) = client.get_like(&blank).await else { continue };
-        if !is_ours(&lease) {
-            return on_loss(format!(
-                "{} expired, and {} took it; run the command again when that has ended",
-                lease.id(),
-                lease.text("/spec/holderIdentity")
-            ));
-        }
         let mut renewed = lease.clone();
         renewed.set(&["spec", "renewTime"], now());
-        // A conflict means that somebody took it just now, which the next round sees.
-        let _ = client.replace(&renewed, &lease).await;
+        lease = match client.replace(&renewed, &lease).await {
+            Ok(renewed) => renewed,
+            Err(_) => client.get_like(&lease).await.ok().flatten().unwrap_or(lease),
+        };
     }
+    let holder = lease.text("/spec/holderIdentity");
+    on_loss(format!("{} expired, and {holder} took it; run the command again when that has ended", lease.id()));
 }

@@ -82,7 +82,7 @@ async fn describe_folds_machines_shows_what_blocks_and_follows_changes() {
     watch.until_it_says("Machine describe/demo-master-0").await;
     scene.provider.direct(|script| script.machines = Cloud::Stalls);
     watch.until_it_says("no quota yet").await;
-    watch.signal(Signal::INT).await;
+    watch.signal(Signal::TERM).await;
 }
 
 #[tokio::test]

@@ -151,7 +151,7 @@ async fn an_edit_is_applied_and_drift_is_undone() {
     scene.configure("variables: {REGION: south}");
     scene
         .workspace
-        .write("capi/cluster.yaml", scene.workspace.read("capi/cluster.yaml").replace(":=none", ":=changed"));
+        .write("capi/cluster.yaml", scene.workspace.read("capi/cluster.yaml").replace(":=none", ":=rotated"));
     scene.proxy.take_writes();
     let diff = scene
         .workspace
@@ -162,7 +162,7 @@ async fn an_edit_is_applied_and_drift_is_undone() {
     assert!(
         diff.contains("-  region: north\n+  region: south\n")
             && diff.contains("[redacted] (changed)")
-            && !diff.contains("Y2hhbmdlZA"),
+            && !diff.contains("cm90YXRlZA"),
         "{diff}"
     );
     scene.workspace.ok(PROVISION).await;

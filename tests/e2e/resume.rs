@@ -132,25 +132,19 @@ async fn a_kill_in_any_wait_or_hook_is_mended_by_the_same_command(contract: Cont
 
 /// Runs a command again and again, killing it as each write lands that no earlier run made. Returns the kills.
 async fn kill_after_each_new_write(scene: &Scene, command: &str) -> usize {
+    let namespace = ObjectId::namespace(&scene.namespace);
+    let state = async || {
+        (scene.objects().await, scene.get("ConfigMap", "demo-ctl").await, scene.client.get(&namespace).await.unwrap())
+    };
     for kills in 0.. {
         // A rerun may repeat a harmless write, such as a delete, so it is let a little further each time it must be.
         let mut answered = 0;
         loop {
-            let before = (
-                scene.objects().await,
-                scene.get("ConfigMap", "demo-ctl").await,
-                exists(&scene.client, &ObjectId::namespace(&scene.namespace)).await,
-            );
+            let before = state().await;
             if kill_after_write(&scene.workspace, &scene.proxy, command, answered).await.is_some() {
                 return kills;
             }
-            if before
-                != (
-                    scene.objects().await,
-                    scene.get("ConfigMap", "demo-ctl").await,
-                    exists(&scene.client, &ObjectId::namespace(&scene.namespace)).await,
-                )
-            {
+            if before != state().await {
                 break;
             }
             answered += 1;
