@@ -11,6 +11,7 @@ pub mod files;
 pub mod k8s;
 pub mod local;
 pub mod manifest;
+pub mod net;
 pub mod pki;
 pub mod plan;
 pub mod planes;

@@ -3,6 +3,7 @@ use anyhow::Result;
 use super::{Context, context::requests, get::provider_table};
 use crate::{
     cli::{Init, Waiting},
+    plan::Plan,
     providers::{
         self,
         install::{self, Options},
@@ -14,7 +15,7 @@ use crate::{
 };
 
 pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (wishes, sources, engine) = (wishes(arguments)?, context.sources().await?, &context.engine);
+    let (wishes, sources) = (wishes(arguments)?, context.sources().await?);
     let plane = context.management().await?;
     let client = &plane.client;
     if !arguments.preview.is_wanted() {
@@ -39,13 +40,7 @@ pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> 
     }
     let options = options(&arguments.waiting, &sources);
     let plan = install::plan(client, &selection, &options);
-    if arguments.preview.dry_run {
-        reply.plan(&engine.dry_run(plan).await?);
-        return Ok(());
-    }
-    let outcome = engine.run(plan).await;
-    conclude(&entries, &options, context, reply);
-    outcome
+    run_plan(plan, &entries, &options, arguments.preview.dry_run, context, reply).await
 }
 
 pub async fn list_images(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -83,7 +78,25 @@ pub fn list<'a>(entries: impl Iterator<Item = &'a Entry>, reply: &mut Reply) -> 
     entries
 }
 
-pub fn conclude(entries: &[Entry], options: &Options, context: &Context<'_>, reply: &mut Reply) {
+/// Runs a plan that installs or updates these providers, or prints it.
+pub async fn run_plan(
+    plan: Plan<'_>,
+    entries: &[Entry],
+    options: &Options,
+    dry_run: bool,
+    context: &Context<'_>,
+    reply: &mut Reply,
+) -> Result<()> {
+    if dry_run {
+        reply.plan(&context.engine.dry_run(plan).await?);
+        return Ok(());
+    }
+    let outcome = context.engine.run(plan).await;
+    conclude(entries, options, context, reply);
+    outcome
+}
+
+fn conclude(entries: &[Entry], options: &Options, context: &Context<'_>, reply: &mut Reply) {
     reply.timings(&context.engine);
     if entries.is_empty() {
         return reply.summary("No provider had to change.");

@@ -111,11 +111,5 @@ async fn carry_out(
         return reply.differences(&differences, arguments.preview.exit_code);
     }
     let plan = upgrade.plan(&plane.client, &options);
-    if arguments.preview.dry_run {
-        reply.plan(&context.engine.dry_run(plan).await?);
-        return Ok(());
-    }
-    let outcome = context.engine.run(plan).await;
-    init::conclude(&entries, &options, context, reply);
-    outcome
+    init::run_plan(plan, &entries, &options, arguments.preview.dry_run, context, reply).await
 }

@@ -18,6 +18,7 @@ use tokio::{
 use super::{Access, ApiError, Cause, Lock, discovery::Catalog, objects::METADATA};
 use crate::{
     exit::{Exit, OrExit},
+    net,
     report::{self, locked},
     version::Version,
 };
@@ -112,7 +113,7 @@ impl Client {
         let mut config = access.config.clone();
         config.default_retry = false;
         config.connect_timeout = Some(CONNECT_LIMIT);
-        config.headers.push((header::USER_AGENT, HeaderValue::from_static(concat!("ctl/", env!("CARGO_PKG_VERSION")))));
+        config.headers.push((header::USER_AGENT, HeaderValue::from_static(net::USER_AGENT)));
         Ok(Self(Arc::new(Shared {
             connection: Mutex::new(connect(&config)?),
             config,

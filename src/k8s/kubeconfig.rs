@@ -1,16 +1,13 @@
 //! Finds and merges kubeconfigs by kubectl's rules.
 
-use std::{
-    net::IpAddr,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 
 use crate::{
     exit::{Exit, OrExit},
-    report,
+    net, report,
 };
 
 /// What the user said about which cluster to use.
@@ -114,8 +111,7 @@ async fn select(kubeconfig: Kubeconfig, context: Option<String>) -> Result<Acces
         (config.auth_info.token, config.auth_info.token_file) = (Some(token.trim().into()), None);
     }
     // kubectl never takes a proxy from the environment for loopback, whatever NO_PROXY says.
-    let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
-    if !names_a_proxy && (host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())) {
+    if !names_a_proxy && config.cluster_url.host().is_some_and(net::is_loopback) {
         config.proxy_url = None;
     }
     Ok(Access { config, kubeconfig: None, context: Some(context), lacks_plugin: false })

@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
-use super::{Sources, download::Get, ensure_is_private, github, is_loopback, oci};
-use crate::exit::{Exit, OrExit};
+use super::{Sources, download::Get, ensure_is_private, github, oci};
+use crate::{
+    exit::{Exit, OrExit},
+    net,
+};
 
 pub enum Backend {
     /// A folder that holds a folder for each version.
@@ -43,7 +46,7 @@ impl Backend {
             ("oci", [_, ..]) => Ok(Self::Oci(oci::Artifact {
                 registry: url.authority().into(),
                 repository: segments.join("/"),
-                is_loopback: is_loopback(&url),
+                is_loopback: url.host_str().is_some_and(net::is_loopback),
             })),
             ("https", [owner, name, "releases"] | [owner, name, "releases", "download"])
                 if url.host_str() == Some(github::HOST) =>

@@ -11,13 +11,13 @@ use serde_json::Value;
 use crate::{
     exit::{Exit, OrExit},
     files,
+    net::USER_AGENT,
     report::{self, Event},
 };
 
 pub const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 pub const SILENCE_LIMIT: Duration = Duration::from_secs(30);
 pub const LARGEST_TEXT: u64 = 64 << 20;
-pub const USER_AGENT: &str = concat!("ctl/", env!("CARGO_PKG_VERSION"));
 const LARGEST_FILE: u64 = 1 << 30;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
 const MOST_PAGES: usize = 100;

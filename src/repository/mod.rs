@@ -20,7 +20,7 @@ pub use self::{
     metadata::Metadata,
     release::{Document, Release, Repository},
 };
-use crate::{config::clusterctl::ClusterctlConfig, files};
+use crate::{config::clusterctl::ClusterctlConfig, files, net};
 
 /// The settings that every repository of one run shares.
 pub struct Sources {
@@ -83,14 +83,10 @@ impl Sources {
     }
 }
 
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback())
-}
-
 /// What we fetch is applied with an administrator's rights, so nobody on the way may be able to change it.
 fn ensure_is_private(url: &Url) -> Result<()> {
-    let is_private = url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url));
+    let is_private =
+        url.scheme() == "https" || (url.scheme() == "http" && url.host_str().is_some_and(net::is_loopback));
     ensure!(
         is_private,
         "{} is not an https URL; plain http is allowed only on loopback",

@@ -9,8 +9,8 @@ use oci_client::{
     secrets::RegistryAuth,
 };
 
-use super::download::{CONNECT_LIMIT, LARGEST_TEXT, SILENCE_LIMIT, USER_AGENT};
-use crate::secrets;
+use super::download::{CONNECT_LIMIT, LARGEST_TEXT, SILENCE_LIMIT};
+use crate::{net::USER_AGENT, secrets};
 
 const TITLE: &str = "org.opencontainers.image.title";
 const PAGE: usize = 100;
