@@ -1,8 +1,13 @@
 //! Values that must never be shown. Inputs mark them; everything that is printed or saved passes through [`redact`].
 
-use std::{cmp::Reverse, collections::BTreeSet, sync::Mutex};
+use std::{
+    cmp::Reverse,
+    collections::BTreeSet,
+    sync::{LazyLock, Mutex},
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use regex::Regex;
 
 use crate::report::locked;
 
@@ -63,6 +68,21 @@ pub fn redact_line(line: &str) -> String {
         .fold(redact(line), |line, secret| line.replace(secret, MASK))
 }
 
+/// Like [`redact`], for text that others wrote. It also masks what is secret by its form, whoever made it.
+pub fn scrub(text: &str) -> String {
+    static FORMS: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
+        let forms = [
+            r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(-----END [A-Z ]*PRIVATE KEY-----|$)",
+            // A bootstrap token, a JSON web token, and a password in a URL.
+            r"(?-u:\b)[a-z0-9]{6}\.[a-z0-9]{16}(?-u:\b)",
+            r"eyJ[[:word:]-]{10,}\.[[:word:]-]{10,}\.[[:word:]-]+",
+            r"//[[:word:]%.-]+:[[:graph:]&&[^/@]]+@",
+        ];
+        Regex::new(&forms.join("|"))
+    });
+    FORMS.as_ref().map_or_else(|_| MASK.into(), |forms| forms.replace_all(&redact(text), MASK).into_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -75,6 +95,12 @@ mod tests {
             redact(&format!(r#"a pa"ss-4711 b {encoded} c pa\"ss-4711"#)),
             "a [redacted] b [redacted] c [redacted]"
         );
+    }
+
+    #[test]
+    fn keys_and_tokens_are_masked_by_their_form() {
+        let text = "a abcdef.0123456789abcdef b http://me:pw@host c -----BEGIN EC PRIVATE KEY-----\nx\n-----END EC PRIVATE KEY----- d";
+        assert_eq!(scrub(text), "a [redacted] b http:[redacted]host c [redacted] d");
     }
 
     #[test]

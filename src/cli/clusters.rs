@@ -20,7 +20,7 @@ pub struct ConfigFile {
     pub kubernetes_version: Option<Version>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Location {
     /// The cluster's asset directory [default: clusters/NAME]
     #[arg(long, global = true, value_name = "DIR")]
@@ -28,6 +28,9 @@ pub struct Location {
     /// The management plane [default: embedded for platform local or without a kubeconfig, else cluster]
     #[arg(long, global = true, value_name = "PLANE")]
     pub management: Option<PlaneKind>,
+    /// On the embedded plane, run the providers' programs from here, each named by its label, and pull no image
+    #[arg(long, global = true, value_name = "DIR")]
+    pub controller_dir: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -39,6 +42,9 @@ pub struct Provision {
     /// How far to go
     #[arg(long, value_name = "GOAL", default_value = "api")]
     pub wait: Goal,
+    /// Do not ask before removing a pool. Needed for that where there is no terminal
+    #[arg(short, long)]
+    pub yes: bool,
     #[command(flatten)]
     pub preview: Preview,
     #[command(flatten)]
@@ -68,6 +74,9 @@ pub struct Destroy {
     /// Do not ask. Needed where there is no terminal
     #[arg(short, long, global = true)]
     pub yes: bool,
+    /// Leave the cluster's LoadBalancer Services alone, and so perhaps their load balancers in the cloud
+    #[arg(long, global = true)]
+    pub keep_load_balancers: bool,
     /// Print the plan and change nothing
     #[arg(long, global = true)]
     pub dry_run: bool,
@@ -93,6 +102,9 @@ pub enum Part {
 
 #[derive(Subcommand)]
 pub enum Get {
+    /// List the management cluster's clusters, and those of the embedded planes under clusters/
+    #[command(after_help = "Example:\n  ctl get clusters -A")]
+    Clusters(Clusters),
     /// List the providers in the management cluster's inventory
     #[command(after_help = "Example:\n  ctl get providers -o json")]
     Providers {
@@ -102,6 +114,40 @@ pub enum Get {
     /// Print a cluster's admin kubeconfig
     #[command(after_help = "Example:\n  ctl get kubeconfig demo > demo.kubeconfig")]
     Kubeconfig(Kubeconfig),
+}
+
+#[derive(Args)]
+pub struct Clusters {
+    #[command(flatten)]
+    pub namespace: Namespace,
+    /// Look in every namespace
+    #[arg(short = 'A', long, conflicts_with = "namespace")]
+    pub all_namespaces: bool,
+    /// List only the cluster of this asset directory, as it was last saved
+    #[arg(long, value_name = "DIR")]
+    pub dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Gather {
+    /// The cluster's name. It may be left out with -f or --dir
+    #[arg(value_parser = parse_cluster_name)]
+    pub name: Option<String>,
+    /// The cluster's install-config, whose secret values are then masked too
+    #[arg(short, long, value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// The cluster's namespace [default: from the directory, the file or the kubeconfig]
+    #[arg(short, long, value_name = "NAMESPACE", value_parser = parse_namespace)]
+    pub namespace: Option<String>,
+    #[command(flatten)]
+    pub location: Location,
+    /// The archive [default: gather.tar.gz in the asset directory, or else NAME-gather.tar.gz]
+    #[arg(long, value_name = "FILE")]
+    pub write_to: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
 }
 
 #[derive(Args)]
@@ -172,6 +218,9 @@ pub struct DescribeCluster {
 
 #[derive(Args)]
 pub struct Move {
+    /// Take the cluster from the embedded plane of this asset directory
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["kubeconfig", "from_directory"])]
+    pub dir: Option<PathBuf>,
     /// The target's kubeconfig
     #[arg(long, value_name = "FILE", required_unless_present_any = ["to_directory", "from_directory", "dry_run"])]
     pub to_kubeconfig: Option<PathBuf>,

@@ -1,18 +1,21 @@
 //! The command line's grammar.
 
 mod clusters;
+mod install_config;
+mod planes;
 mod providers;
 
 use std::{ffi::OsString, path::PathBuf, time::Duration};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-pub use self::{clusters::*, providers::*};
+pub use self::{clusters::*, install_config::*, planes::*, providers::*};
 use crate::{
     config::parse_duration,
     k8s::KubeconfigChoice,
     local::balancer,
     manifest,
+    planes::keeper,
     ui::{Format, LogFormat},
 };
 
@@ -42,7 +45,7 @@ pub enum Verb {
     /// Check an install-config and its manifests, without any cluster
     #[command(after_help = "Example:\n  ctl validate -f install-config.yaml")]
     Validate(Validate),
-    /// Print the installed providers, or a cluster's kubeconfig
+    /// Print the clusters, the installed providers, or a cluster's kubeconfig
     #[command(subcommand, after_help = "Example:\n  ctl get providers")]
     Get(Get),
     /// Plan, apply or roll back an upgrade of providers
@@ -51,7 +54,7 @@ pub enum Verb {
     /// Remove providers from the management cluster
     #[command(after_help = "Example:\n  ctl delete --infrastructure docker")]
     Delete(Delete),
-    /// Print YAML from a template or a provider's release
+    /// Write an install-config, or print objects from one, from a template or from a provider's release
     #[command(subcommand, after_help = "Example:\n  ctl generate cluster demo --kubernetes-version v1.34.3")]
     Generate(Generate),
     /// Show the state of a cluster
@@ -60,6 +63,12 @@ pub enum Verb {
     /// Move a namespace's clusters to another management cluster, or through a directory
     #[command(after_help = "Example:\n  ctl move -n team-a --to-kubeconfig target.kubeconfig")]
     Move(Move),
+    /// Keep a directory's embedded plane running, as for kubectl
+    #[command(subcommand, after_help = "Example:\n  ctl plane up --dir clusters/demo")]
+    Plane(Plane),
+    /// Write a cluster's objects, conditions, events and controller logs to one archive, without secrets
+    #[command(after_help = "Example:\n  ctl gather -f install-config.yaml")]
+    Gather(Gather),
     /// Check or renew the certificates that ctl has issued
     #[command(subcommand, after_help = "Example:\n  ctl certs check")]
     Certs(Certs),
@@ -81,6 +90,8 @@ pub enum Verb {
     },
     #[command(name = balancer::COMMAND, hide = true)]
     Balancer { port: u16, backends: Vec<u16> },
+    #[command(name = keeper::COMMAND, hide = true)]
+    KeepPlane { folder: PathBuf, programs: String },
     #[command(external_subcommand)]
     Plugin(Vec<OsString>),
 }

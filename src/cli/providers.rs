@@ -172,6 +172,17 @@ pub enum ListFormat {
 
 #[derive(Subcommand)]
 pub enum Generate {
+    /// Write an install-config, asking for what the chosen template needs
+    #[command(
+        after_help = "Without a terminal, the flags give the answers.\n\nExample:\n  ctl generate install-config --platform aws --write-to install-config.yaml"
+    )]
+    InstallConfig(super::GenerateInstallConfig),
+    /// Print the objects that an install-config gives, Secrets included
+    #[command(after_help = "Example:\n  ctl generate manifests -f install-config.yaml")]
+    Manifests(super::GenerateManifests),
+    /// Print the JSON Schema of an install-config, for editors
+    #[command(after_help = "Example:\n  ctl generate schema > install-config.schema.json")]
+    Schema,
     /// Print a workload cluster's objects, from a template
     #[command(after_help = "Example:\n  ctl generate cluster demo -i aws --kubernetes-version v1.34.3")]
     Cluster(GenerateCluster),

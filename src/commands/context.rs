@@ -75,6 +75,11 @@ impl<'a> Context<'a> {
         self.engine.perform(Step::new(CHECK, name).fails_as(Exit::Invalid), work).await
     }
 
+    /// For input that is usually at hand, and so gets no line of progress, but may have to be downloaded.
+    pub async fn unannounced<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.engine.guard(&Step::new(CHECK, "Read the input").fails_as(Exit::Invalid), work).await
+    }
+
     pub async fn reach(&self) -> Result<Plane> {
         self.check("Reach the management cluster", Plane::reach(&self.global.kubeconfig())).await
     }

@@ -3,13 +3,16 @@ use std::{collections::BTreeMap, path::Path};
 use anyhow::{Context as _, Result, ensure};
 use tokio::sync::OnceCell;
 
-use super::{Context, context::requests};
+use super::{Context, context::requests, input::Input};
 use crate::{
-    cli::{GenerateCluster, GenerateProvider, Rendering},
-    config::provider::{ProviderRequest, ProviderType},
+    cli::{GenerateCluster, GenerateManifests, GenerateProvider, Rendering},
+    config::{
+        install::json_schema,
+        provider::{ProviderRequest, ProviderType},
+    },
     exit::Exit,
     files,
-    manifest::{ObjectId, capi::Contract},
+    manifest::{self, Object, ObjectId, capi::Contract},
     planes::Plane,
     providers::{
         components::{Components, Recipe},
@@ -92,6 +95,23 @@ pub async fn provider(arguments: &GenerateProvider, context: &Context<'_>, reply
     let text =
         context.check_input("Render the provider", async { render.await.with_context(|| id.to_string()) }).await?;
     deliver(text, &arguments.rendering, reply)
+}
+
+pub async fn manifests(arguments: &GenerateManifests, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let Input { blueprint, .. } = Input::load(&arguments.input, None, context, reply).await?;
+    for (stage, objects) in [("infrastructure", blueprint.infrastructure), ("machines", blueprint.machines)] {
+        let objects = manifest::waves(objects, Object::id).concat();
+        if !objects.is_empty() && arguments.stage.as_ref().is_none_or(|wanted| wanted == stage) {
+            reply.data(format!("---\n# Stage: {stage}\n{}", yaml::to_stream(&objects)?));
+        }
+        reply.field(stage, objects);
+    }
+    Ok(())
+}
+
+pub fn schema(reply: &mut Reply) -> Result<()> {
+    reply.data(format!("{:#}\n", json_schema::build()?));
+    Ok(())
 }
 
 pub async fn cluster(arguments: &GenerateCluster, context: &Context<'_>, reply: &mut Reply) -> Result<()> {

@@ -2,7 +2,8 @@ use anyhow::{Context as _, Result};
 
 use super::Context;
 use crate::{
-    cli::Kubeconfig,
+    cli::{Clusters, Kubeconfig},
+    clusters::list::{self, Summary},
     exit::Exit,
     files,
     manifest::capi,
@@ -10,7 +11,7 @@ use crate::{
     providers::inventory::{Entry, Inventory},
     provision::{assets::Assets, kubeconfig_secret},
     report,
-    ui::{Reply, table},
+    ui::{Reply, age, table},
 };
 
 pub fn provider_table(entries: &[Entry]) -> String {
@@ -26,6 +27,54 @@ pub async fn providers(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
         reply.data(provider_table(&entries));
     }
     reply.field("providers", entries);
+    Ok(())
+}
+
+pub async fn clusters(arguments: &Clusters, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let choice = context.global.kubeconfig();
+    let mut clusters = Vec::new();
+    if arguments.dir.is_none() && choice.exists() {
+        let client = context.reach().await?.client;
+        let namespace = if arguments.all_namespaces {
+            ""
+        } else {
+            arguments.namespace.name.as_deref().unwrap_or(client.default_namespace())
+        };
+        clusters = context.check("List the clusters", list::on_plane(&client, namespace, PlaneKind::Cluster)).await?;
+    }
+    if let Some(dir) = &arguments.dir {
+        let absent = || Exit::Invalid.error(format!("{} holds no cluster; check --dir", dir.display()));
+        clusters.push(list::as_saved(&Assets::inspect(dir)?)?.ok_or_else(absent)?);
+    } else if !choice.is_explicit() {
+        // An embedded plane is the only one that knows its cluster.
+        let is_wanted = |summary: &Summary| {
+            summary.management == PlaneKind::Embedded
+                && arguments.namespace.name.as_ref().is_none_or(|name| *name == summary.namespace)
+        };
+        for entry in std::fs::read_dir(Assets::default_path("")).into_iter().flatten().flatten() {
+            let saved = Assets::inspect(&entry.path()).and_then(|assets| list::as_saved(&assets));
+            clusters.extend(saved.map_err(|error| report::warn(format!("{error:#}"))).ok().flatten().filter(is_wanted));
+        }
+    }
+    clusters.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
+    let row = |cluster: &Summary| {
+        let [control_plane, workers] =
+            [&cluster.control_plane, &cluster.workers].map(|count| format!("{}/{}", count.running, count.total));
+        let plane = if cluster.management == PlaneKind::Embedded { "embedded" } else { "cluster" };
+        let (age, version) =
+            (cluster.created.map(age).unwrap_or_default(), cluster.version.as_deref().unwrap_or_default());
+        [&cluster.namespace, &cluster.name, &cluster.phase, version, &control_plane, &workers, plane, &age]
+            .map(str::to_owned)
+    };
+    if clusters.is_empty() {
+        report::info("There are no clusters here; -A looks in every namespace.");
+    } else {
+        reply.data(table::render(
+            ["NAMESPACE", "NAME", "PHASE", "VERSION", "CONTROL PLANE", "WORKERS", "PLANE", "AGE"],
+            clusters.iter().map(row),
+        ));
+    }
+    reply.field("clusters", clusters);
     Ok(())
 }
 

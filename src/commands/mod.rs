@@ -7,16 +7,21 @@ mod context;
 mod delete;
 mod describe;
 mod destroy;
+mod gather;
 mod generate;
 mod get;
 mod init;
+mod input;
+mod locate;
 mod moving;
+mod plane;
 mod plugin;
 mod provision;
 mod rollout;
 mod upgrade;
 mod validate;
 mod version;
+mod wizard;
 
 use std::process::ExitCode;
 
@@ -24,7 +29,7 @@ use anyhow::Result;
 
 use self::context::Context;
 use crate::{
-    cli::{Alpha, Certs, Cli, Config, Describe, Generate, Get, ListFormat, Part, Upgrade, Verb, VersionFormat},
+    cli::{Alpha, Certs, Cli, Config, Describe, Generate, Get, ListFormat, Part, Plane, Upgrade, Verb, VersionFormat},
     exit::Exit,
     local::balancer,
     report::{self, Event, Level},
@@ -83,6 +88,15 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Generate(Generate::Yaml { from, list_variables }) => {
             generate::yaml(from, *list_variables, context, reply).await
         }
+        Verb::Generate(Generate::InstallConfig(arguments)) => wizard::run(arguments, context, reply).await,
+        Verb::Generate(Generate::Manifests(arguments)) => generate::manifests(arguments, context, reply).await,
+        Verb::Generate(Generate::Schema) => generate::schema(reply),
+        Verb::Gather(arguments) => gather::run(arguments, context, reply).await,
+        Verb::Get(Get::Clusters(arguments)) => get::clusters(arguments, context, reply).await,
+        Verb::Plane(Plane::Up(arguments)) => plane::up(arguments, context, reply).await,
+        Verb::Plane(Plane::Down(arguments)) => plane::down(&arguments.dir, context, reply).await,
+        Verb::Plane(Plane::Kubeconfig(arguments)) => plane::kubeconfig(&arguments.dir, reply),
+        Verb::KeepPlane { folder, programs } => plane::serve(folder, programs, context).await,
         Verb::Describe(Describe::Cluster(arguments)) => describe::run(arguments, context, reply).await,
         Verb::Move(arguments) => moving::run(arguments, context, reply).await,
         Verb::Certs(Certs::Check(_)) => certs::check(context, reply).await,
@@ -121,6 +135,12 @@ fn manner(verb: &Verb) -> (&'static str, Format, bool) {
         Verb::Certs(Certs::Renew { output, .. }) => ("certs renew", output.format, true),
         Verb::Certs(Certs::Check(output)) => ("certs check", output.format, false),
         Verb::Upgrade(Upgrade::Plan(output)) => ("upgrade plan", output.format, false),
+        Verb::Gather(arguments) => ("gather", arguments.output.format, true),
+        Verb::Plane(Plane::Up(arguments)) => ("plane up", arguments.output.format, true),
+        Verb::Plane(Plane::Down(arguments)) => ("plane down", arguments.output.format, true),
+        Verb::Plane(Plane::Kubeconfig(arguments)) => ("plane kubeconfig", arguments.output.format, false),
+        Verb::Generate(Generate::Manifests(arguments)) => ("generate manifests", arguments.output.format, false),
+        Verb::Get(Get::Clusters(arguments)) => ("get clusters", arguments.output.format, false),
         Verb::Validate(arguments) => ("validate", arguments.output.format, false),
         Verb::Get(Get::Providers { output }) => ("get providers", output.format, false),
         Verb::Get(Get::Kubeconfig(arguments)) => ("get kubeconfig", arguments.output.format, false),

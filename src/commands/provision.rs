@@ -1,25 +1,30 @@
 use anyhow::Result;
 
-use super::{Context, validate};
+use super::{Context, input::Input};
 use crate::{
     cli,
-    plan::StepId,
-    provision::{Facts, Goal, Provision, Site, assets::Assets},
+    exit::Exit,
+    plan::{Engine, Step, StepId},
+    provision::{
+        Facts, Goal, Provision, Site,
+        gather::{self, Evidence},
+    },
     report,
     ui::{Reply, table},
 };
 
 pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (config, blueprint) = validate::load(&arguments.input, context, reply).await?;
-    let assets =
-        Assets::inspect(&arguments.location.dir.clone().unwrap_or_else(|| Assets::default_path(&config.name)))?;
-    let site = Site::new(
-        blueprint.cluster.id(),
-        Some(&config),
-        assets,
-        context.placement(arguments.location.management, arguments.preview.is_wanted()),
-    )?;
-    let provision = Provision::new(&site, &blueprint, arguments.wait)?;
+    let input = Input::load(&arguments.input, Some(&arguments.location), context, reply).await?;
+    let is_preview = arguments.preview.is_wanted();
+    let site = input.site(&arguments.location, context, is_preview)?;
+    let confirm = |pools: &[String]| {
+        context.ui.confirm(
+            "The file no longer has these pools, so they go, with their machines:",
+            pools,
+            arguments.yes || is_preview,
+        )
+    };
+    let provision = Provision::new(&site, &input.blueprint, arguments.wait, &confirm)?;
     let engine = &context.engine;
     if arguments.preview.diff {
         let differences = provision.differences(engine).await;
@@ -36,7 +41,18 @@ pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut 
 
     let outcome = engine.run(provision.plan()).await;
     let saved = provision.save(engine).await;
+    let outcome = match outcome {
+        Err(error) => Err(with_evidence(error, &site, engine, reply).await),
+        done => done,
+    };
     site.close().await;
+    if site.providers.is_some() && site.assets.is_locked() {
+        let dir = site.assets.shown.display();
+        report::warn(format!(
+            "{dir} is the only record of this cluster: keep it, or nothing can change or destroy the cluster. \
+             `ctl move --dir {dir} --to-kubeconfig FILE` hands it to a permanent management cluster."
+        ));
+    }
     if let (Err(_), Err(error)) = (&outcome, &saved) {
         report::warn(format!(
             "the objects were not saved: {}",
@@ -47,6 +63,34 @@ pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut 
     describe(&site, saved.as_ref().unwrap_or(&Facts::default()), reply);
     reply.summary(verdict(&site, arguments.wait, engine.changed_anything()));
     outcome.and(saved.map(drop))
+}
+
+/// For a cluster that failed or got stuck, writes the archive and adds what the controllers last said to the error.
+async fn with_evidence(error: anyhow::Error, site: &Site<'_>, engine: &Engine, reply: &mut Reply) -> anyhow::Error {
+    let (exit, message) = (Exit::of(&error), format!("{error:#}"));
+    if !matches!(exit, Exit::Infrastructure | Exit::Machine | Exit::Timeout) || !site.assets.is_locked() {
+        return error;
+    }
+    let gather = async {
+        let evidence = Evidence::collect(site, gather::logs_of_directory(&site.assets)).await;
+        evidence.write(&site.assets.root.join(gather::FILE))?;
+        Ok(evidence.last_errors(&message))
+    };
+    match engine.clean_up(Step::new("Finish", "Gather the objects, events and logs"), gather).await {
+        Ok(quotes) => {
+            reply.field("archive", site.assets.root.join(gather::FILE));
+            let archive =
+                format!("The objects, events and logs are in {}.", site.assets.shown.join(gather::FILE).display());
+            exit.error([vec![message], quotes, vec![archive]].concat().join("\n"))
+        }
+        Err(failure) => {
+            report::warn(format!(
+                "nothing was gathered: {}",
+                format!("{failure:#}").lines().next().unwrap_or_default()
+            ));
+            error
+        }
+    }
 }
 
 fn describe(site: &Site<'_>, facts: &Facts, reply: &mut Reply) {

@@ -2,12 +2,13 @@
 
 pub mod clusterctl;
 pub mod install;
+pub mod platform;
 pub mod provider;
 mod reader;
 
 use std::time::Duration;
 
-pub use self::reader::suggestion;
+pub use self::reader::{is_omission, refuse, suggestion};
 
 /// Parses `90s`, `15m` or `1h30m`.
 pub fn parse_duration(text: &str) -> Result<Duration, String> {

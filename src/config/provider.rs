@@ -91,6 +91,23 @@ impl ProviderId {
     }
 }
 
+impl FromStr for ProviderId {
+    type Err = String;
+
+    /// Reads a label.
+    fn from_str(label: &str) -> Result<Self, String> {
+        let named = |kind: &ProviderType| Some(Self::new(*kind, label.strip_prefix(kind.flag())?.strip_prefix('-')?));
+        let id = if label == CORE_NAME {
+            Some(Self::new(ProviderType::Core, label))
+        } else {
+            ProviderType::ALL[1..].iter().find_map(named)
+        };
+        id.filter(|id| is_dns_label(&id.name)).ok_or_else(|| {
+            format!("`{label}` is not a provider's label; write it as in cluster-api or bootstrap-kubeadm")
+        })
+    }
+}
+
 impl fmt::Display for ProviderId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kind {
@@ -116,5 +133,16 @@ impl ProviderRequest {
         let version = version.filter(|version| *version != "latest").map(str::parse).transpose();
         let version = version.map_err(|error| anyhow::anyhow!("--{flag} {text}: {error}"))?;
         Ok(Self { id: ProviderId { kind, name }, version })
+    }
+}
+
+impl FromStr for ProviderRequest {
+    type Err = String;
+
+    /// Reads `LABEL` or `LABEL:VERSION`.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (label, version) = text.split_once(':').map_or((text, None), |(label, version)| (label, Some(version)));
+        let version = version.map(str::parse::<Version>).transpose().map_err(|error| error.to_string())?;
+        Ok(Self { id: label.parse()?, version })
     }
 }

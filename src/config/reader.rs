@@ -13,6 +13,8 @@ use crate::{
 /// The keys allowed in each mapping, by its path with list indexes left out.
 pub type Schema = &'static [(&'static str, &'static [&'static str])];
 
+const OMITTED: &str = "missing; add";
+
 pub struct Document {
     file: String,
     root: Node,
@@ -36,17 +38,27 @@ impl Document {
         Field { document: self, node: &self.root, line: self.root.line, path: String::new() }
     }
 
-    /// Fails with all the problems found, in file order.
-    pub fn finish(&self) -> Result<()> {
+    /// The problems found, in file order.
+    pub fn problems(&self) -> Vec<String> {
         let mut problems = self.problems.take();
         problems.sort();
         problems.dedup();
-        if problems.is_empty() {
-            return Ok(());
-        }
-        let lines: String = problems.iter().map(|(line, text)| format!("\n  {}:{line}: {text}", self.file)).collect();
-        Err(Exit::Invalid.error(format!("{} has {}:{lines}", self.file, count(problems.len(), "problem"))))
+        problems.iter().map(|(line, text)| format!("{}:{line}: {text}", self.file)).collect()
     }
+
+    pub fn finish(&self) -> Result<()> {
+        refuse(&self.file, &self.problems())
+    }
+}
+
+/// Fails with all of a file's problems, if it has any.
+pub fn refuse(file: impl Display, problems: &[String]) -> Result<()> {
+    Exit::Invalid.unless_none(&format!("{file} has {}", count(problems.len(), "problem")), problems)
+}
+
+/// Whether a problem is only that a required key is absent.
+pub fn is_omission(problem: &str) -> bool {
+    problem.contains(OMITTED)
 }
 
 /// A value and where it stands. Each reading method records a problem when it returns nothing.
@@ -184,7 +196,7 @@ impl<'a> Record<'a> {
         let found = self.get(key);
         if found.is_none() && (self.field.is_mapping() || self.field.node.is_null()) {
             let missing = self.field.child(self.field.node, self.field.line, self.field.path_to(key));
-            missing.problem(format!("missing; add `{key}: {example}`"));
+            missing.problem(format!("{OMITTED} `{key}: {example}`"));
         }
         found
     }

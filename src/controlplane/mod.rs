@@ -104,8 +104,9 @@ impl Member {
             Component::Scheduler => (&self.programs.scheduler, self.scheduler_arguments()?),
         };
         Ok(Server {
-            name: component.name(),
+            name: component.name().into(),
             program: program.clone(),
+            environment: Default::default(),
             arguments: arguments.into(),
             log: self.log(component),
         })

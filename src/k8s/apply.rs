@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     files::sha256,
-    manifest::{self, Object},
+    manifest::{self, Object, capi},
 };
 
 /// Holds a hash of what was last applied. The live object alone cannot show that a field was dropped from the file.
@@ -89,6 +89,13 @@ impl Client {
         }
         let Some(live) = live else { return Some(update) };
         drop_placeholders(update.value_mut(), live);
+        // Leaving the field out would not do: if we are its only manager, applying would remove it.
+        if (capi::is_autoscaled(object) || capi::is_autoscaled(live))
+            && object.has("/spec/replicas")
+            && live.has("/spec/replicas")
+        {
+            update.set(&["spec", "replicas"], live["spec"]["replicas"].clone());
+        }
         (!is_contained(&for_apply(&update), live)).then_some(update)
     }
 

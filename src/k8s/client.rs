@@ -190,6 +190,12 @@ impl Client {
         self.once(&Request::get(format!("read {}{path}", self.server()), path), PROBE_LIMIT).await
     }
 
+    /// One try at reading what is not JSON, such as a pod's log.
+    pub async fn text(&self, path: &str) -> Result<String, ApiError> {
+        let request = Request { accept: "*/*", ..Request::get(format!("read {path}"), path) };
+        Ok(String::from_utf8_lossy(&self.exchange(&request, REQUEST_LIMIT).await?).into_owned())
+    }
+
     /// Sends a request, trying again for as long as the error can heal. The step's deadline bounds that.
     pub(super) async fn send(&self, request: &Request) -> Result<Value, ApiError> {
         if request.method != Method::GET && !request.path.contains("dryRun=All") {

@@ -34,6 +34,10 @@ pub struct ApiError {
     pub retry_after: Option<Duration>,
 }
 
+fn is_denial(message: &str) -> bool {
+    message.contains("denied the request") || message.contains("denied request")
+}
+
 impl ApiError {
     pub fn new(cause: Cause, action: &str, message: impl Into<String>) -> Self {
         Self { cause, action: action.into(), message: message.into(), retry_after: None }
@@ -41,11 +45,10 @@ impl ApiError {
 
     pub fn from_status(action: &str, code: u16, message: &str) -> Self {
         let says = |words: &str| message.contains(words);
-        let was_denied = says("denied the request") || says("denied request");
         let cause = match code {
             403 if says("because it is being terminated") || says("not yet ready to handle request") => Cause::Busy,
             400 | 422 => Cause::Invalid,
-            _ if was_denied => Cause::Other,
+            _ if is_denial(message) => Cause::Other,
             401 | 403 => Cause::Access,
             404 => Cause::NotFound,
             409 => Cause::Conflict,
@@ -74,6 +77,11 @@ impl ApiError {
                 None => Self::new(Cause::Network, action, message),
             },
         }
+    }
+
+    /// Whether an admission webhook or policy refused the object.
+    pub fn is_denial(&self) -> bool {
+        is_denial(&self.message)
     }
 
     pub fn can_heal(&self) -> bool {

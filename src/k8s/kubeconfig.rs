@@ -74,6 +74,11 @@ impl KubeconfigChoice {
 }
 
 impl Access {
+    /// For a health endpoint that asks for no credentials.
+    pub fn anonymous(server: http::Uri) -> Self {
+        Self { config: kube::Config::new(server), kubeconfig: None, context: None, lacks_plugin: false }
+    }
+
     /// For a kubeconfig read from a cluster. It may not run programs or read this host's files.
     pub async fn from_secret(text: &str) -> Result<Self> {
         let mut kubeconfig = Kubeconfig::from_yaml(text).map_err(|error| describe(&error))?;

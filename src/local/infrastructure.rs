@@ -111,7 +111,8 @@ impl Controllers {
                 let arguments =
                     std::iter::once(balancer::COMMAND.into()).chain(ports.map(|port| port.to_string().into()));
                 Detached::start(&Server {
-                    name: "the balancer",
+                    name: "the balancer".into(),
+                    environment: Default::default(),
                     program: std::env::current_exe()?,
                     arguments: arguments.collect(),
                     log,

@@ -23,7 +23,7 @@ pub fn render(config: &InstallConfig) -> Result<Vec<Object>> {
     };
     let pods = or_default(&config.networks.pods, "10.128.0.0/14");
     let services = or_default(&config.networks.services, "172.30.0.0/16");
-    let replicas = config.control_plane_replicas.unwrap_or(1);
+    let replicas = config.control_plane.replicas.unwrap_or(1);
     let members: Vec<String> = (0..replicas).map(|index| format!("{}-master-{index}", config.name)).collect();
     let render = |template: &str, machine: &str| {
         manifest::parse(&Template::parse(template)?.render(&|name| match name {

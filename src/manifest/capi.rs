@@ -14,6 +14,14 @@ pub const CONTROL_PLANE_GROUP: &str = "controlplane.cluster.x-k8s.io";
 pub const CLUSTER_CRD: &str = "clusters.cluster.x-k8s.io";
 pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 pub const CONTROL_PLANE: &str = "cluster.x-k8s.io/control-plane";
+pub const AUTOSCALER_MIN: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
+pub const AUTOSCALER_MAX: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
+const REPLICAS_MANAGED_BY: &str = "cluster.x-k8s.io/replicas-managed-by";
+/// Each kind of pool, its list in a topology or a class, and the label that names its entry there.
+pub const POOL_KINDS: [(&str, &str, &str); 2] = [
+    ("MachineDeployment", "machineDeployments", "topology.cluster.x-k8s.io/deployment-name"),
+    ("MachinePool", "machinePools", "topology.cluster.x-k8s.io/pool-name"),
+];
 pub const PAUSED: &str = "cluster.x-k8s.io/paused";
 
 /// Cluster API's own names for failures that no retry mends.
@@ -112,6 +120,23 @@ pub fn class_of(cluster: &Object) -> Option<ObjectId> {
     let namespace = first(["classRef/namespace", "classNamespace"]).unwrap_or(cluster.namespace());
     Some(ObjectId::new(GROUP, "ClusterClass", namespace, first(["classRef/name", "class"])?))
         .filter(|_| cluster.is(GROUP, "Cluster"))
+}
+
+pub fn is_pool(id: &ObjectId) -> bool {
+    POOL_KINDS.iter().any(|(kind, ..)| id.is(GROUP, kind))
+}
+
+/// Whether an autoscaler decides the size of a pool, or of a topology's entry for one.
+pub fn is_autoscaled(pool: &serde_json::Value) -> bool {
+    let annotation = |key| pool["metadata"]["annotations"][key].as_str();
+    annotation(AUTOSCALER_MIN).and(annotation(AUTOSCALER_MAX)).is_some()
+        || annotation(REPLICAS_MANAGED_BY).is_some_and(|manager| manager != "false")
+}
+
+/// A condition of the standard kind, which says what generation it describes.
+pub fn standard_condition<'a>(object: &'a Object, kind: &str) -> Option<&'a serde_json::Value> {
+    let all = object.items("/status/v1beta2/conditions").iter().chain(object.items("/status/conditions"));
+    all.into_iter().find(|condition| condition["type"] == kind)
 }
 
 pub fn infrastructure_ready(object: &Object) -> bool {

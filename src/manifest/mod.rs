@@ -4,6 +4,7 @@ pub mod capi;
 pub mod kubeconfig;
 pub mod namespace;
 mod object;
+pub mod references;
 pub mod status;
 
 use anyhow::{Result, bail};

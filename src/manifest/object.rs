@@ -193,6 +193,10 @@ impl Object {
         *field = value.into();
     }
 
+    pub fn rename(&mut self, name: &str) {
+        self.set(&["metadata", "name"], name);
+    }
+
     pub fn remove(&mut self, parent: &str, key: &str) -> Option<Value> {
         self.0.pointer_mut(parent)?.as_object_mut()?.remove(key)
     }

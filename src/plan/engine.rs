@@ -124,6 +124,11 @@ impl Engine {
 
     /// Performs one step by itself, for a result that a plan is then built from.
     pub async fn perform<T>(&self, step: Step, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.track(&step, self.guard(&step, work)).await
+    }
+
+    /// Holds work to a step's deadline and to signals, without showing it.
+    pub async fn guard<T>(&self, step: &Step, work: impl Future<Output = Result<T>>) -> Result<T> {
         let own_limit = match step.limit {
             Limit::Default(_) if self.overall.is_some() => None,
             Limit::Default(limit) | Limit::Chosen(limit) => Some(limit),
@@ -138,15 +143,12 @@ impl Engine {
             sleep_until(deadline).await;
             self.timed_out(limit, setting)
         };
-        self.track(&step, async {
-            tokio::select! {
-                biased;
-                error = self.aborter.aborted() => Err(error),
-                outcome = work => outcome.or_exit(step.fails_as),
-                error = expiry => Err(error),
-            }
-        })
-        .await
+        tokio::select! {
+            biased;
+            error = self.aborter.aborted() => Err(error),
+            outcome = work => outcome.or_exit(step.fails_as),
+            error = expiry => Err(error),
+        }
     }
 
     /// Performs a step after the plan, however that ended. It gets a short time of its own.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use tokio::task::JoinSet;
 
-use super::Plane;
+use super::{Plane, Roster, providers};
 use crate::{
     controlplane::{Component, Member, Ports, Purpose, Trust},
     exit::Exit,
@@ -70,6 +70,11 @@ impl Embedded {
             kubeconfig: Some(path.to_string_lossy().into()),
             context: access.context,
         })
+    }
+
+    /// `shares_host` says that another plane may run the same providers on this host meanwhile.
+    pub async fn start_providers(&mut self, roster: &Roster, client: &Client, shares_host: bool) -> Result<()> {
+        providers::start(roster, client, &self.folder, &mut self.supervisor, shares_host).await
     }
 
     /// Keeps in-process controllers running until the plane stops.

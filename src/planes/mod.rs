@@ -1,11 +1,17 @@
 //! Management planes: the kubeconfig's cluster, or the embedded one.
 
 mod embedded;
+pub mod keeper;
+mod providers;
+mod wiring;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-pub use self::embedded::Embedded;
+pub use self::{
+    embedded::Embedded,
+    providers::{Demand, Roster},
+};
 use crate::{
     exit::Exit,
     k8s::{Cause, Client, KubeconfigChoice},

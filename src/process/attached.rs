@@ -1,11 +1,24 @@
 //! Servers that never outlive this process.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result};
-use tokio::{sync::watch, task::JoinSet};
+use tokio::{process::Child, sync::watch, task::JoinSet};
 
 use super::{Server, obituary, tie_to_us};
+use crate::report;
+
+/// A server that ends sooner than this after its start would only do so again.
+const SETTLED: Duration = Duration::from_secs(5);
+
+fn spawn(server: &Server) -> Result<Child> {
+    let mut command = server.command()?;
+    tie_to_us(&mut command);
+    command.spawn().with_context(|| server.cannot_start())
+}
 
 pub struct Supervisor {
     on_death: Arc<dyn Fn(String) + Send + Sync>,
@@ -21,19 +34,33 @@ impl Supervisor {
 
     /// Call this from a thread that lasts as long as the server should: the child is tied to it.
     pub fn start(&mut self, server: Server) -> Result<()> {
-        let mut command = server.command()?;
-        tie_to_us(&mut command);
-        let mut child = command.spawn().with_context(|| server.cannot_start())?;
+        self.supervise(server, false)
+    }
+
+    /// Like [`Self::start`], for a controller. Those count on being started again, as when they lose their API server.
+    pub fn start_restarting(&mut self, server: Server) -> Result<()> {
+        self.supervise(server, true)
+    }
+
+    fn supervise(&mut self, server: Server, restarts: bool) -> Result<()> {
+        let mut child = spawn(&server)?;
         let (on_death, mut stopping) = (self.on_death.clone(), self.stopping.subscribe());
         self.children.spawn(async move {
-            tokio::select! {
-                biased;
-                // etcd syncs before it answers and the others keep nothing, so a kill loses nothing.
-                _ = stopping.changed() => drop(child.kill().await),
-                ended = child.wait() => {
-                    let how = ended.map_or_else(|error| error.to_string(), |status| status.to_string());
-                    on_death(obituary(&format!("{} stopped ({how})", server.name), &server.log));
+            loop {
+                let started = Instant::now();
+                let ended = tokio::select! {
+                    biased;
+                    // etcd syncs before it answers and the others keep nothing, so a kill loses nothing.
+                    _ = stopping.changed() => return drop(child.kill().await),
+                    ended = child.wait() => ended,
+                };
+                let how = ended.map_or_else(|error| error.to_string(), |status| status.to_string());
+                let what_happened = format!("{} stopped ({how})", server.name);
+                match (restarts && started.elapsed() >= SETTLED).then(|| spawn(&server)) {
+                    Some(Ok(again)) => child = again,
+                    _ => return on_death(obituary(&what_happened, &server.log)),
                 }
+                report::warn(format!("{what_happened} and was started again; see {}.1", server.log.display()));
             }
         });
         Ok(())

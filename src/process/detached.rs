@@ -15,7 +15,7 @@ use rustix::process::{Pid, Signal, kill_process, setsid, test_kill_process};
 
 use super::Server;
 
-const MARKER: &str = "CTL_DETACHED_LOG";
+pub(super) const MARKER: &str = "CTL_DETACHED_LOG";
 const COLLECTION_PATIENCE: Duration = Duration::from_secs(3);
 
 pub struct Detached {
@@ -26,7 +26,6 @@ pub struct Detached {
 impl Detached {
     pub fn start(server: &Server) -> Result<Self> {
         let mut command = server.command()?;
-        command.env(MARKER, &server.log);
         // SAFETY: setsid is a bare system call, which is safe between fork and exec.
         unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
         let child = command.spawn().with_context(|| server.cannot_start())?;
@@ -35,7 +34,7 @@ impl Detached {
         Ok(Self { pid, log: server.log.clone() })
     }
 
-    /// This user's detached servers whose logs are in or below `path`.
+    /// This user's servers whose logs are in or below `path`.
     pub fn under(path: &Path) -> Vec<Self> {
         let prefix = format!("{MARKER}=");
         let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();

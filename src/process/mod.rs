@@ -7,6 +7,7 @@ pub mod identity;
 mod ports;
 
 use std::{
+    collections::BTreeMap,
     ffi::OsString,
     fs::File,
     io::{Read, Seek, SeekFrom},
@@ -23,7 +24,7 @@ pub use self::{
     attached::Supervisor,
     command::{Invocation, Stdout},
     detached::Detached,
-    ports::free_port,
+    ports::{ensure_free, free_port},
 };
 
 const TAIL_LINES: usize = 15;
@@ -31,11 +32,27 @@ const TAIL_BYTES: u64 = 6000;
 /// The rest of the environment may hold credentials, a proxy, or `ETCD_*` settings that clash with flags.
 const INHERITED: [&str; 4] = ["PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH"];
 
+/// What a program that calls a cloud needs of our environment: the proxy, and where the trusted certificates are.
+pub fn network_settings() -> impl Iterator<Item = (String, String)> {
+    let names = [
+        "HTTP_PROXY",
+        "HTTPS_PROXY",
+        "NO_PROXY",
+        "http_proxy",
+        "https_proxy",
+        "no_proxy",
+        "SSL_CERT_FILE",
+        "SSL_CERT_DIR",
+    ];
+    names.into_iter().filter_map(|name| Some((name.into(), std::env::var(name).ok()?)))
+}
+
 /// A long-running program, with its output going to a log file.
 pub struct Server {
-    pub name: &'static str,
+    pub name: String,
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
+    pub environment: BTreeMap<String, String>,
     pub log: PathBuf,
 }
 
@@ -48,6 +65,7 @@ impl Server {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir("/").stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
         command.env_clear().envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        command.envs(&self.environment).env(detached::MARKER, &self.log);
         Ok(command)
     }
 
@@ -63,17 +81,18 @@ pub fn replace_with(program: &Path, arguments: &[OsString]) -> anyhow::Error {
         .context(format!("cannot run {}", program.display()))
 }
 
+/// The end of a log.
+pub fn tail(log: &Path, most_bytes: u64) -> std::io::Result<String> {
+    let mut file = File::open(log)?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(most_bytes)))?;
+    let mut tail = Vec::new();
+    file.read_to_end(&mut tail)?;
+    Ok(String::from_utf8_lossy(&tail).into_owned())
+}
+
 /// Says what happened to a server, with the end of its log.
 pub fn obituary(what_happened: &str, log: &Path) -> String {
-    let read = || -> std::io::Result<Vec<u8>> {
-        let mut file = File::open(log)?;
-        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-        let mut tail = Vec::new();
-        file.read_to_end(&mut tail)?;
-        Ok(tail)
-    };
-    let tail = read().unwrap_or_default();
-    let tail = String::from_utf8_lossy(&tail);
+    let tail = tail(log, TAIL_BYTES).unwrap_or_default();
     format!("{what_happened}. The end of {}:{}", log.display(), quote_last_lines(&tail.lines().collect::<Vec<_>>()))
 }
 

@@ -14,8 +14,9 @@ use anyhow::{Context, Result};
 
 use crate::report::locked;
 
-/// Below the range that the kernel gives to outgoing connections, so none takes a port while its server is down.
-const RANGE: Range<u16> = 11_000..20_000;
+/// Below the range that the kernel gives to outgoing connections, so none takes a port while its server is down, and
+/// below the ports of the docker provider's in-memory backend.
+const RANGE: Range<u16> = 11_000..19_000;
 
 /// Abstract sockets that keep other `ctl` processes off our ports until the servers have bound them.
 static RESERVATIONS: Mutex<Vec<UnixDatagram>> = Mutex::new(Vec::new());
@@ -29,4 +30,9 @@ pub fn free_port() -> Result<u16> {
     };
     let mut candidates = std::iter::repeat_with(|| fastrand::u16(RANGE)).take(RANGE.len());
     candidates.find_map(|port| reserve(port).ok()).with_context(|| format!("no loopback port in {RANGE:?} is free"))
+}
+
+/// For a server whose port is not ours to choose.
+pub fn ensure_free(port: u16) -> Result<()> {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map(drop).context("something else listens there; stop it")
 }

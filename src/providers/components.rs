@@ -25,6 +25,8 @@ pub struct Recipe {
     pub saved: BTreeMap<String, String>,
     /// Whether they win over the environment and the config file, rather than fill their gaps.
     pub prefers_saved: bool,
+    /// They win over all others.
+    pub given: BTreeMap<String, String>,
     /// Leaves the variables as they are written.
     pub is_raw: bool,
     pub builtin_certificates: bool,
@@ -38,6 +40,7 @@ impl Recipe {
             namespace: None,
             saved: BTreeMap::new(),
             prefers_saved: false,
+            given: BTreeMap::new(),
             is_raw: false,
             builtin_certificates: false,
         }
@@ -89,7 +92,11 @@ impl Components {
                 .mentions()
                 .into_iter()
                 .filter(|name| !recipe.prefers_saved || !variables.contains_key(*name));
-            let given: Vec<_> = open.filter_map(|name| Some((name.to_owned(), config.variable(name)?))).collect();
+            let given: Vec<_> = open
+                .filter_map(|name| {
+                    Some((name.to_owned(), recipe.given.get(name).cloned().or_else(|| config.variable(name))?))
+                })
+                .collect();
             variables.extend(given);
             template::fill(document, &|name| variables.get(name).cloned(), config)?
         };

@@ -14,9 +14,10 @@ use crate::{
     exit::{Exit, OrExit},
     files,
     manifest::ObjectId,
-    planes::PlaneKind,
+    planes::{Plane, PlaneKind, keeper::Keeper},
     report::{self, Event},
     repository::programs::Programs,
+    version::Version,
 };
 
 const FORMAT_VERSION: u64 = 1;
@@ -37,6 +38,9 @@ pub struct Metadata {
     pub install_config: Option<PathBuf>,
     /// What the embedded plane and a local cluster run.
     pub programs: Option<Programs>,
+    /// The release whose template the objects came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub template_version: Option<Version>,
     /// The objects that have a file in `manifests/`.
     pub saved: BTreeSet<ObjectId>,
     /// Lets a second `destroy` succeed without looking for the name on some other plane.
@@ -52,6 +56,12 @@ pub struct Management {
     pub uid: Option<String>,
 }
 
+impl Management {
+    pub async fn of(cluster: &Plane) -> Result<Self> {
+        Ok(Self { kind: PlaneKind::Cluster, server: Some(cluster.client.server()), uid: cluster.identity().await? })
+    }
+}
+
 impl Metadata {
     pub fn new(cluster: &ObjectId, platform: &str, management: Management) -> Self {
         Self {
@@ -62,6 +72,7 @@ impl Metadata {
             management,
             install_config: None,
             programs: None,
+            template_version: None,
             saved: BTreeSet::new(),
             destroyed: false,
             cleared: false,
@@ -175,6 +186,7 @@ impl Assets {
         // Marked first: whichever run comes next finishes the clearing.
         self.store(Metadata { destroyed: true, ..metadata.clone() })?;
         let stopped = metadata.platform == crate::config::install::LOCAL && crate::local::remove(&self.local()).await?;
+        Keeper::of(&self.plane()).stop().await?;
         let plane = (metadata.management.kind == PlaneKind::Embedded).then(|| self.plane());
         let saved = metadata.saved.iter().map(|id| self.manifest(id));
         saved.chain(plane).chain([self.kubeconfig()]).try_for_each(|path| files::remove(&path))?;

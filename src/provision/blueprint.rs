@@ -1,22 +1,22 @@
-//! From an install-config to the cluster's objects, split into the two stages. It calls no server.
+//! A cluster's objects, checked and split into the two stages.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 
+use super::render::{Rendering, is_cluster};
 use crate::{
-    config::{clusterctl::ClusterctlConfig, install::InstallConfig, suggestion},
+    config::install::InstallConfig,
     exit::Exit,
-    files, local,
-    manifest::{self, Object, ObjectId, capi, namespace},
+    local,
+    manifest::{Object, ObjectId, capi, namespace, references},
     report,
-    subst::Template,
+    version::Version,
 };
 
 /// On an object, `infrastructure` or `machines` overrides the stage that its role gives it.
 const STAGE: &str = "ctl.cluster.x-k8s.io/stage";
 const MACHINE_KINDS: [&str; 4] = ["Machine", "MachineSet", "MachineDeployment", "MachinePool"];
-const DEFAULT_COUNTS: [(&str, &str); 2] = [("CONTROL_PLANE_MACHINE_COUNT", "3"), ("WORKER_MACHINE_COUNT", "3")];
 
 #[derive(Clone)]
 pub struct Blueprint {
@@ -26,32 +26,48 @@ pub struct Blueprint {
     pub machines: Vec<Object>,
     /// By role.
     pub bootstrap_data: BTreeMap<String, Vec<u8>>,
+    /// What is removed once the file no longer asks for it. An object of `manifests` stays until `destroy`.
+    pub generated: BTreeSet<ObjectId>,
+    pub is_from_template: bool,
+    pub template_version: Option<Version>,
 }
 
 impl Blueprint {
-    pub fn render(config: &InstallConfig, settings: &ClusterctlConfig) -> Result<Self> {
-        let mut problems = Vec::new();
+    pub fn new(config: &InstallConfig, rendering: Rendering) -> Result<Self> {
+        let problems: Vec<String> = rendering.explain_missing().chain(rendering.problems.iter().cloned()).collect();
+        let Rendering { mut objects, generated, is_from_template, template_version, .. } = rendering;
+        let file = config.file.display();
+        if !rendering.ignored.is_empty() {
+            let keys = rendering.ignored.join(", ");
+            report::warn(format!("{file}: ignoring what only OpenShift uses, as ctl installs Kubernetes: {keys}"));
+        }
+        let refuse = |problems: &[String]| Exit::Invalid.unless_none(&format!("{file} cannot be used"), problems);
+        refuse(&problems)?;
+        rendering.warnings.iter().for_each(report::warn);
+        objects.iter_mut().for_each(|object| complete(object, config));
+        refuse(&flaws(config, &objects))?;
+
         let mut bootstrap_data = config.bootstrap_data.clone();
-        let mut objects = read_manifests(config, settings, &mut problems);
-        if config.is_local() && !objects.iter().any(is_cluster) {
-            objects.extend(local::template::render(config)?);
+        if rendering.is_built_in {
             let (role, data) = local::template::DEFAULT_BOOTSTRAP_DATA;
             bootstrap_data.entry(role.into()).or_insert_with(|| data.into());
         }
-        let refuse = |problems: &[String]| {
-            Exit::Invalid.unless_none(&format!("{} cannot be used", config.file.display()), problems)
-        };
-        refuse(&problems)?;
-
-        apply_patches(config, &mut objects, &mut problems);
-        objects.iter_mut().for_each(|object| complete(object, config));
-        problems.extend(flaws(config, &objects));
-        refuse(&problems)?;
-
         let cluster = objects.iter().find(|object| is_cluster(object)).context("there is no Cluster")?.clone();
-        let later = machine_stage(&cluster, &objects);
+        let later = machine_stage(&cluster, &objects, &config.mapping.infrastructure_pools);
         let (machines, infrastructure) = objects.into_iter().partition(|object| later.contains(&object.id()));
-        Ok(Self { cluster, infrastructure, machines, bootstrap_data })
+        Ok(Self { cluster, infrastructure, machines, bootstrap_data, generated, is_from_template, template_version })
+    }
+
+    pub fn get(&self, id: &ObjectId) -> Option<&Object> {
+        self.objects().find(|object| object.id() == *id)
+    }
+
+    pub fn class(&self) -> Option<&Object> {
+        self.get(&capi::class_of(&self.cluster)?)
+    }
+
+    pub fn control_plane(&self) -> Option<&Object> {
+        self.get(&capi::referent(&self.cluster, "/spec/controlPlaneRef")?)
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
@@ -77,10 +93,6 @@ impl Blueprint {
     }
 }
 
-fn is_cluster(object: &Object) -> bool {
-    object.is(capi::GROUP, "Cluster")
-}
-
 pub fn is_machine_kind(object: &Object) -> bool {
     object.group() == capi::GROUP && MACHINE_KINDS.contains(&object.kind())
 }
@@ -97,69 +109,6 @@ pub fn parts_of(machine: &Object) -> impl Iterator<Item = ObjectId> {
     let references =
         specs.flat_map(|spec| [format!("{spec}/infrastructureRef"), format!("{spec}/bootstrap/configRef")]);
     references.filter_map(|pointer| capi::referent(machine, &pointer)).filter(|id| !id.kind.ends_with("Template"))
-}
-
-fn read_manifests(config: &InstallConfig, settings: &ClusterctlConfig, problems: &mut Vec<String>) -> Vec<Object> {
-    let lookup = |name: &str| {
-        let from_file = config.variables.get(&name.to_uppercase()).map(|variable| variable.value.clone());
-        let default = || DEFAULT_COUNTS.iter().find(|(known, _)| *known == name).map(|(_, count)| count.to_string());
-        from_file.or_else(|| settings.variable(name)).or_else(default)
-    };
-    let (mut objects, mut used) = (Vec::new(), BTreeSet::new());
-    for file in &config.manifests {
-        let mut read = || -> Result<()> {
-            let text = files::read_text(file)?;
-            let template = Template::parse(&text)?;
-            used.extend(template.mentions().into_iter().map(str::to_uppercase));
-            let missing = template.missing(&lookup);
-            problems.extend(missing.iter().map(|name| format!("{}: {}", file.display(), how_to_set(name, config))));
-            if missing.is_empty() {
-                objects.extend(manifest::parse(&template.render(&lookup))?);
-            }
-            Ok(())
-        };
-        if let Err(error) = read() {
-            problems.push(format!("{}: {error:#}", file.display()));
-        }
-    }
-    if !config.is_local() && problems.is_empty() {
-        let unused = config.variables.iter().filter(|(name, _)| !used.contains(*name));
-        for (name, origin) in unused.filter_map(|(name, variable)| Some((name, variable.origin.as_ref()?))) {
-            report::warn(format!("{origin}: has no effect, since no manifest uses ${{{name}}}"));
-        }
-    }
-    objects
-}
-
-fn how_to_set(name: &str, config: &InstallConfig) -> String {
-    let remedy = match name {
-        "KUBERNETES_VERSION" => "set `kubernetesVersion`, or pass --kubernetes-version".into(),
-        "BASE_DOMAIN" => "set `baseDomain`".into(),
-        _ => format!("set `variables.{name}`, or export it"),
-    };
-    let close = suggestion(name, config.variables.keys().map(String::as_str));
-    format!(
-        "${{{name}}} has no value; {remedy}{}",
-        close.map(|close| format!(" (the file sets {close})")).unwrap_or_default()
-    )
-}
-
-fn apply_patches(config: &InstallConfig, objects: &mut [Object], problems: &mut Vec<String>) {
-    for patch in &config.patches {
-        let is_target = |object: &Object| {
-            object.kind() == patch.kind && patch.name.as_ref().is_none_or(|name| name == object.name())
-        };
-        if !objects.iter().any(is_target) {
-            let close = suggestion(&patch.kind, objects.iter().map(Object::kind)).filter(|close| *close != patch.kind);
-            let hint =
-                close.map_or_else(|| "check its kind and name".into(), |close| format!("did you mean `{close}`?"));
-            problems.push(format!("{}: its target matches no object; {hint}", patch.origin));
-        }
-        for object in objects.iter_mut().filter(|object| is_target(object)) {
-            json_patch::merge(object.value_mut(), &patch.patch);
-            problems.extend(manifest::flaw(object).map(|flaw| format!("{}: after this patch, {flaw}", patch.origin)));
-        }
-    }
 }
 
 fn complete(object: &mut Object, config: &InstallConfig) {
@@ -205,11 +154,13 @@ fn flaws(config: &InstallConfig, objects: &[Object]) -> Vec<String> {
 }
 
 /// The objects that make machines, and so must not exist before the infrastructure is ready.
-fn machine_stage(cluster: &Object, objects: &[Object]) -> BTreeSet<ObjectId> {
+fn machine_stage(cluster: &Object, objects: &[Object], infrastructure_pools: &[String]) -> BTreeSet<ObjectId> {
     let control_plane = capi::referent(cluster, "/spec/controlPlaneRef");
     let mut later = BTreeSet::new();
     for object in objects {
-        if is_machine_kind(object) {
+        let is_awaited =
+            || references::within(&object["spec"]).iter().any(|part| infrastructure_pools.contains(&part.kind));
+        if is_machine_kind(object) && !is_awaited() {
             later.extend(parts_of(object).chain([object.id()]));
         } else if control_plane == Some(object.id()) && makes_machines(object) {
             later.insert(object.id());
@@ -229,8 +180,8 @@ fn machine_stage(cluster: &Object, objects: &[Object]) -> BTreeSet<ObjectId> {
 mod tests {
     use super::*;
 
-    fn later(control_plane: &str) -> Vec<String> {
-        let objects = manifest::parse(&format!(
+    fn later(control_plane: &str, infrastructure_pools: &[String]) -> Vec<String> {
+        let objects = crate::manifest::parse(&format!(
             "
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
@@ -250,12 +201,17 @@ spec: {{template: {{spec: {{
 "
         ))
         .unwrap();
-        machine_stage(&objects[0], &objects).iter().map(|id| id.kind.clone()).collect()
+        machine_stage(&objects[0], &objects, infrastructure_pools).iter().map(|id| id.kind.clone()).collect()
     }
 
     #[test]
     fn a_control_plane_is_infrastructure_unless_it_makes_machines() {
-        assert_eq!(later("{}"), ["ConfigMap", "MachinePool", "Group"]);
-        assert_eq!(later("{machineTemplate: {}}"), ["ConfigMap", "MachinePool", "Plane", "Group"]);
+        assert_eq!(later("{}", &[]), ["ConfigMap", "MachinePool", "Group"]);
+        assert_eq!(later("{machineTemplate: {}}", &[]), ["ConfigMap", "MachinePool", "Plane", "Group"]);
+    }
+
+    #[test]
+    fn a_pool_that_a_managed_control_plane_waits_for_is_infrastructure() {
+        assert_eq!(later("{}", &["Group".into()]), ["ConfigMap"]);
     }
 }

@@ -1,9 +1,6 @@
 //! The plan of `provision`, and the work of its steps.
 
-use std::{
-    cell::{OnceCell, RefCell},
-    time::Duration,
-};
+use std::cell::{OnceCell, RefCell};
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
@@ -15,16 +12,19 @@ use super::{
     bootstrap, credentials,
     facts::{self, Facts},
     hooks::{self, limited},
-    preflight,
+    preflight::{self, Checked},
     readiness::{self, Expected},
     record::Ledger,
+    render::class,
+    rollout,
     site::{self, Site},
     snapshot,
+    workload::Workload,
 };
 use crate::{
     config::install::{Hook, Wait},
     exit::Exit,
-    k8s::{self, Access, Cause, Change, Client, Difference, Query, View},
+    k8s::{self, Change, Client, Difference, Query, View},
     local::Intent,
     manifest::{Object, capi, status::Readiness},
     pki::{Authority, Identity, KeyType},
@@ -41,7 +41,6 @@ const NODES: &str = "Nodes";
 const FINISH: &str = "Finish";
 
 const CONTROL_PLANE_APPLIED: &str = "ctl.cluster.x-k8s.io/control-plane-applied";
-const LONGEST_API_PAUSE: Duration = Duration::from_secs(3);
 
 /// How far to go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -60,7 +59,9 @@ pub struct Provision<'a> {
     site: &'a Site<'a>,
     rendered: &'a Blueprint,
     goal: Goal,
-    checked: OnceCell<(Blueprint, Ledger)>,
+    /// Asks whether these pools may be removed.
+    confirm: &'a dyn Fn(&[String]) -> Result<()>,
+    checked: OnceCell<Checked>,
     /// The live Cluster, once its infrastructure is ready.
     cluster: OnceCell<Object>,
     new_authority: RefCell<Option<JoinHandle<Result<Identity>>>>,
@@ -70,19 +71,18 @@ pub struct Provision<'a> {
 }
 
 impl<'a> Provision<'a> {
-    pub fn new(site: &'a Site<'a>, rendered: &'a Blueprint, goal: Goal) -> Result<Self> {
+    pub fn new(
+        site: &'a Site<'a>,
+        rendered: &'a Blueprint,
+        goal: Goal,
+        confirm: &'a dyn Fn(&[String]) -> Result<()>,
+    ) -> Result<Self> {
         site.assets.check_is_usable()?;
         site.check_config()?;
         if site.is_local() && goal == Goal::Nodes {
             return Err(
                 Exit::Invalid.error("--wait nodes: a local cluster has no nodes in this version; use --wait api")
             );
-        }
-        if site.kind == PlaneKind::Embedded && !site.is_local() && !rendered.defines(&rendered.cluster) {
-            let platform = &site.platform;
-            return Err(Exit::Management.error(format!(
-                "the embedded plane has no controllers for platform {platform}; pass the --kubeconfig of a cluster on which `ctl init --infrastructure {platform}` has run"
-            )));
         }
         if rendered.cluster.has("/spec/topology")
             && site.config.is_some_and(|config| config.hooks.contains_key(&Hook::InfraReady))
@@ -95,6 +95,7 @@ impl<'a> Provision<'a> {
             site,
             rendered,
             goal,
+            confirm,
             checked: OnceCell::new(),
             cluster: OnceCell::new(),
             new_authority: RefCell::default(),
@@ -139,12 +140,14 @@ impl<'a> Provision<'a> {
             plan.then(step, self.store_bootstrap_data());
         }
 
+        if blueprint.control_plane().is_some_and(|object| object.has("/spec/version")) {
+            let upgrade =
+                Step::new(MACHINES, "Upgrade the control plane first, if its version changes").fails_as(Exit::Machine);
+            plan.then(timed(upgrade, Wait::Machines), self.upgrade_control_plane());
+        }
         let apply = Step::new(MACHINES, "Apply the machine objects").fails_as(Exit::Machine);
         plan.then(apply.details(blueprint.machines.iter().map(Object::id)), self.apply_machines());
-        plan.then(
-            timed(Step::new(MACHINES, "Wait for the machines"), Wait::Machines),
-            self.watch_machines(Expected::provisioned),
-        );
+        plan.then(timed(Step::new(MACHINES, "Wait for the machines"), Wait::Machines), self.await_machines());
         if self.goal >= Goal::Api {
             let wait = Step::new(API, "Wait for the cluster's API").on(Target::Workload).fails_as(Exit::Machine);
             plan.then(timed(wait, Wait::Api), self.unless_a_machine_fails(self.await_api()));
@@ -158,6 +161,18 @@ impl<'a> Provision<'a> {
                 timed(Step::new(API, "Remove the bootstrap machine").fails_as(Exit::Machine), Wait::Api),
                 self.retire_bootstrap(),
             );
+        }
+        // The controllers stop with this command, and a machine that is half-way would stay so.
+        if self.goal >= Goal::Api && site.providers.is_some() && blueprint.has_control_plane_provider() {
+            plan.then(
+                timed(Step::new(API, "Wait for the machines to join"), Wait::Nodes),
+                self.watch_machines(Expected::joined),
+            );
+        }
+        if !site.is_local() {
+            let prune =
+                Step::new(FINISH, "Remove the pools and templates that are no longer wanted").fails_as(Exit::Machine);
+            plan.then(timed(prune, Wait::Machines), self.prune());
         }
         if self.goal == Goal::Nodes {
             plan.then(
@@ -192,13 +207,20 @@ impl<'a> Provision<'a> {
         engine.run(opening).await?;
         let compare = async {
             let (client, retired) = (self.site.client()?, self.ledger()?.record().retired);
-            let wanted = self.blueprint()?.objects().filter(|object| !retired.contains(&object.id()));
+            let obsolete = &self.checked()?.obsolete;
+            let in_the_end =
+                |object| obsolete.settled.iter().find(|settled| settled.id() == Object::id(object)).unwrap_or(object);
+            let wanted = self.blueprint()?.objects().filter(|object| !retired.contains(&object.id())).map(in_the_end);
             let updates =
                 try_join_all(wanted.map(async |object| {
                     anyhow::Ok(Client::update_for(object, client.get_like(object).await?.as_ref()))
                 }))
                 .await?;
-            client.differences(updates.iter().flatten()).await
+            let mut differences = client.differences(updates.iter().flatten()).await?;
+            for live in try_join_all(obsolete.objects.iter().map(|id| client.get(id))).await?.iter().flatten() {
+                differences.extend(Difference::between(Some(live), None)?);
+            }
+            Ok(differences)
         };
         engine.perform(Step::new(site::STAGE, "Compare the objects"), compare).await
     }
@@ -209,18 +231,22 @@ impl<'a> Provision<'a> {
 
     /// Saves the objects, however the plan ended, and returns what they say.
     pub async fn save(&self, engine: &Engine) -> Result<Facts> {
-        let Some((blueprint, _)) = self.checked.get().filter(|_| self.site.assets.is_locked()) else {
+        let Some(Checked { blueprint, .. }) = self.checked.get().filter(|_| self.site.assets.is_locked()) else {
             return Ok(Facts::default());
         };
         engine.clean_up(Self::saving_step(), snapshot::save(self.site, blueprint)).await
     }
 
+    fn checked(&self) -> Result<&Checked> {
+        self.checked.get().context("the objects were not checked")
+    }
+
     fn blueprint(&self) -> Result<&Blueprint> {
-        Ok(&self.checked.get().context("the objects were not checked")?.0)
+        Ok(&self.checked()?.blueprint)
     }
 
     fn ledger(&self) -> Result<&Ledger> {
-        Ok(&self.checked.get().context("the objects were not checked")?.1)
+        Ok(&self.checked()?.ledger)
     }
 
     fn live_cluster(&self) -> Result<&Object> {
@@ -246,8 +272,14 @@ impl<'a> Provision<'a> {
 
     async fn check(&self) -> Result<()> {
         let mut checked = preflight::check(self.site, self.rendered).await?;
-        if checked.1.is_overtaken().await? {
+        let agreed = checked.obsolete.pools.clone();
+        let confirm = |pools: &[String]| {
+            if pools.is_empty() || self.goal == Goal::Infrastructure { Ok(()) } else { (self.confirm)(pools) }
+        };
+        confirm(&agreed)?;
+        if checked.ledger.is_overtaken().await? {
             checked = preflight::check(self.site, self.rendered).await?;
+            confirm(if checked.obsolete.pools == agreed { &[] } else { &checked.obsolete.pools })?;
         }
         self.checked.get_or_init(|| checked);
         Ok(())
@@ -298,6 +330,47 @@ impl<'a> Provision<'a> {
         .await
     }
 
+    /// A worker may not be newer than its control plane. In a topology, core keeps that order itself.
+    async fn upgrade_control_plane(&self) -> Result<Change> {
+        let (client, wanted) =
+            (self.site.client()?, self.blueprint()?.control_plane().context("there is no control plane")?);
+        if !client
+            .get_like(wanted)
+            .await?
+            .is_some_and(|live| rollout::is_upgrading(&live, wanted.text("/spec/version")))
+        {
+            return Ok(Change::None);
+        }
+        let (change, expected) = (client.converge(wanted).await?, self.expected()?);
+        client.view(expected.queries(self.live_cluster()?)).until(|seen| expected.control_plane_settled(seen)).await?;
+        Ok(change)
+    }
+
+    async fn await_machines(&self) -> Result<()> {
+        let (client, expected, cluster) = (self.site.client()?, self.expected()?, self.live_cluster()?);
+        // Core writes a topology's pools before it reports on the Cluster, but their watches may deliver them later.
+        loop {
+            self.watch_machines(Expected::provisioned).await?;
+            if !cluster.has("/spec/topology")
+                || expected.provisioned(&client.snapshot(&expected.queries(cluster)).await?)? == Readiness::Ready(())
+            {
+                return Ok(());
+            }
+            if let Some(view) = self.machines.lock().await.as_mut() {
+                view.changed().await?;
+            }
+        }
+    }
+
+    async fn prune(&self) -> Result<Change> {
+        let Checked { ledger, obsolete, .. } = self.checked()?;
+        // What runs on a pool that goes needs somewhere to move to.
+        if !obsolete.pools.is_empty() && self.goal >= Goal::Api {
+            self.watch_machines(Expected::joined).await?;
+        }
+        obsolete.remove(self.site.client()?, &self.site.cluster, ledger).await
+    }
+
     async fn apply_machines(&self) -> Result<Change> {
         let (machines, cluster) = (&self.blueprint()?.machines, self.live_cluster()?);
         let change = self.converge(machines).await?;
@@ -322,6 +395,8 @@ impl<'a> Provision<'a> {
             cluster: self.site.cluster.clone(),
             applied: ids.filter(|id| !retired.contains(id)).collect(),
             retired,
+            leaving: self.checked()?.obsolete.leaving.clone(),
+            class_revision: self.blueprint()?.class().and_then(class::revision).map(str::to_owned),
         })
     }
 
@@ -353,9 +428,8 @@ impl<'a> Provision<'a> {
             })
             .await?;
         drop(view);
-        let access = Access::from_secret(&kubeconfig).await.with_context(|| format!("cannot use {id}"))?;
-        let client = Client::new(&access).map_err(|error| anyhow::anyhow!("{id}: {error}"))?;
-        self.workload.get_or_init(|| Workload { client, lacks_plugin: access.lacks_plugin }).until_answering().await
+        let workload = Workload::connect(&kubeconfig, &id).await?;
+        self.workload.get_or_init(|| workload).until_answering().await
     }
 
     async fn retire_bootstrap(&self) -> Result<Change> {
@@ -372,23 +446,4 @@ impl<'a> Provision<'a> {
 
 fn generate_authority() -> JoinHandle<Result<Identity>> {
     tokio::task::spawn_blocking(|| Ok(Authority::generate("kubernetes", KeyType::Rsa)?.identity))
-}
-
-struct Workload {
-    client: Client,
-    lacks_plugin: bool,
-}
-
-impl Workload {
-    async fn until_answering(&self) -> Result<()> {
-        k8s::poll(LONGEST_API_PAUSE, || async {
-            Ok(match self.client.probe("/readyz").await {
-                // Without the plugin that a managed cluster's kubeconfig names, a refusal is all that we can get.
-                Err(error) if error.cause == Cause::Access && self.lacks_plugin => Readiness::Ready(()),
-                Err(error) if error.cause != Cause::NotFound => Readiness::Pending(error.to_string()),
-                _ => Readiness::Ready(()),
-            })
-        })
-        .await
-    }
 }

@@ -11,6 +11,7 @@ use super::{
     record::{CREATED, Ledger},
     removal,
     site::{self, Site},
+    workload,
 };
 use crate::{
     config::install::{Hook, Wait},
@@ -97,6 +98,17 @@ impl<'a> Destroy<'a> {
         let client = site.client()?;
         let ledger = Ledger::open(client, &site.cluster).await?;
         let seen = client.snapshot(&Facts::queries(&site.cluster)).await?;
+        if site.kind == PlaneKind::Embedded && scope == Scope::Cluster {
+            let clusters = client.list(&Query::all(capi::GROUP, "Cluster").metadata_only()).await?;
+            let others = clusters.iter().filter(|cluster| cluster.id() != site.cluster);
+            let orphans = others.map(|cluster| {
+                format!(
+                    "the embedded plane goes too, and is the only record of {}; delete or move that first",
+                    cluster.id()
+                )
+            });
+            Exit::Invalid.unless_none("nothing was destroyed", &orphans.collect::<Vec<_>>())?;
+        }
         let record = ledger.record();
         let rest = if scope == Scope::Bootstrap {
             bootstrap::objects(site, &ledger).await?
@@ -175,7 +187,7 @@ impl<'a> Destroy<'a> {
         Ok(found.iter().filter(|_| !is_here).map(|cluster| cluster.namespace().to_owned()).collect())
     }
 
-    pub fn plan(&self) -> Plan<'_> {
+    pub fn plan(&self, keeps_load_balancers: bool) -> Plan<'_> {
         let site = self.site;
         let slow = |stage, name: &str| limited(Step::new(stage, name), site.config, Wait::Destroy);
         let mut plan = Plan::default();
@@ -190,6 +202,13 @@ impl<'a> Destroy<'a> {
         }
         if has_objects {
             self.plan_hook(&mut plan, TEARDOWN, Hook::PreDestroy);
+            // Once the Cluster is being deleted, the controller that would release them may be gone.
+            let is_running = |survey: &Survey| survey.cluster.as_ref().is_some_and(|cluster| !cluster.is_deleting());
+            if !keeps_load_balancers && !site.is_local() && self.survey.as_ref().is_none_or(is_running) {
+                plan.then(slow(TEARDOWN, "Delete the cluster's LoadBalancer Services").on(Target::Workload), async {
+                    workload::remove_load_balancers(site.client()?, &site.cluster).await
+                });
+            }
             plan.then(
                 slow(TEARDOWN, "Delete the Cluster and wait until it is gone").details([&site.cluster]),
                 self.delete_cluster(),

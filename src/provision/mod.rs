@@ -3,24 +3,34 @@
 pub mod assets;
 mod blueprint;
 mod bootstrap;
+mod changes;
 mod create;
 mod credentials;
 mod destroy;
+mod embedding;
 mod facts;
+pub mod gather;
 mod hooks;
 mod preflight;
+mod pruning;
 mod readiness;
 mod record;
 mod removal;
+mod render;
+mod rollout;
+mod rotation;
 mod site;
 mod snapshot;
+mod workload;
 
 pub use self::{
     blueprint::Blueprint,
     create::{Goal, Provision},
     credentials::kubeconfig_secret,
     destroy::{Destroy, Scope},
+    embedding::{Providers, Tenure},
     facts::{Facts, members},
+    render::{Inputs, Missing, Rendering, TEMPLATE_VERSION, provider_variables, render},
     site::{Placement, Site},
 };
 use crate::{

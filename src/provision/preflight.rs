@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use futures::future::{join_all, try_join_all};
 
-use super::{blueprint::Blueprint, credentials, record::Ledger, site::Site};
+use super::{blueprint::Blueprint, changes, credentials, pruning::Obsolete, record::Ledger, rotation, site::Site};
 use crate::{
     config::{
         install::Hook,
@@ -13,7 +13,7 @@ use crate::{
     },
     exit::{Exit, OrExit},
     k8s::{Cause, Client},
-    manifest::{Object, ObjectId},
+    manifest::{Object, ObjectId, capi},
     planes::PlaneKind,
     providers::inventory::Inventory,
     report,
@@ -21,19 +21,42 @@ use crate::{
 
 const CONSEQUENCE: &str = "nothing was provisioned";
 
-/// The blueprint with each object's true scope, and the ledger as this run will store it.
-pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<(Blueprint, Ledger)> {
+/// What a run will do, given what the plane holds.
+pub struct Checked {
+    /// With each object's true scope, and each template's present name.
+    pub blueprint: Blueprint,
+    /// As this run will store it.
+    pub ledger: Ledger,
+    pub obsolete: Obsolete,
+}
+
+pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<Checked> {
     let client = site.client()?;
     let mut blueprint = blueprint.clone();
     check_kinds(site, &mut blueprint).await?;
 
-    let ledger = Ledger::open(client, &site.cluster).await?;
+    let read_cluster = async { anyhow::Ok(client.get_like(&blueprint.cluster).await?) };
+    let (ledger, cluster) = tokio::try_join!(Ledger::open(client, &site.cluster), read_cluster)?;
+    let cluster = cluster.as_ref();
+    if let Some(cluster) = cluster {
+        if cluster.is_deleting() {
+            return Err(
+                Exit::Invalid.error(format!("{} is being deleted; let `ctl destroy` finish first", site.cluster))
+            );
+        }
+        Exit::Invalid.unless_none(CONSEQUENCE, &changes::refusals(client, &blueprint, cluster).await?)?;
+    }
+    check_class_exists(client, &blueprint).await?;
+    let superseded = rotation::rotate(client, &mut blueprint).await?;
+    ledger.edit(|record| {
+        let superseded: Vec<ObjectId> = superseded.into_iter().filter(|id| record.uses(id)).collect();
+        record.generated.extend(
+            blueprint.objects().map(Object::id).filter(|id| blueprint.generated.contains(id)).chain(superseded),
+        );
+    });
+    let obsolete = Obsolete::find(client, &mut blueprint, cluster, &ledger).await?;
     let objects: Vec<&Object> = blueprint.objects().collect();
     let live = try_join_all(objects.iter().map(|object| client.get_like(object))).await?;
-    let cluster = live.iter().flatten().find(|object| object.id() == site.cluster);
-    if cluster.is_some_and(Object::is_deleting) {
-        return Err(Exit::Invalid.error(format!("{} is being deleted; let `ctl destroy` finish first", site.cluster)));
-    }
     ledger.edit(|record| {
         // What was done for an earlier cluster of this name must be done again for a new one.
         let was_torn_down = record.teardown.take().is_some();
@@ -48,12 +71,27 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<(Blueprint,
     let retired = ledger.record().retired;
     let pairs = objects.iter().zip(&live).filter(|(object, _)| !retired.contains(&object.id()));
     let updates: Vec<Object> = pairs.filter_map(|(object, live)| Client::update_for(object, live.as_ref())).collect();
-    validate(client, &updates).await?;
+    // Core would judge the Cluster by the class as it is now, not as it is about to be.
+    let class_changes = cluster.is_some()
+        && blueprint.class().is_some_and(|class| updates.iter().any(|update| update.id() == class.id()));
+    let testable = updates.iter().filter(|update| !(class_changes && update.id() == site.cluster));
+    validate(client, testable.collect(), &live.iter().flatten().map(Object::id).collect()).await?;
     check_authority(site, &blueprint).await?;
     credentials::check_names_are_free(site, blueprint.bootstrap_data.keys()).await.or_exit(Exit::Invalid)?;
     warn_of_missing_data(site, &blueprint, &retired).await?;
     note_ownership(site, &ledger, &objects, &live).await?;
-    Ok((blueprint, ledger))
+    Ok(Checked { blueprint, ledger, obsolete })
+}
+
+/// Core accepts a Cluster whose class is missing, and then waits for ever.
+async fn check_class_exists(client: &Client, blueprint: &Blueprint) -> Result<()> {
+    match capi::class_of(&blueprint.cluster).filter(|_| blueprint.is_from_template && blueprint.class().is_none()) {
+        Some(class) if client.get_metadata(&class).await?.is_none() => Err(Exit::Invalid.error(format!(
+            "{class} does not exist, and there is no clusterclass-{}.yaml beside the template; create it, or list its file under `manifests`",
+            class.name
+        ))),
+        _ => Ok(()),
+    }
 }
 
 async fn check_kinds(site: &Site<'_>, blueprint: &mut Blueprint) -> Result<()> {
@@ -100,6 +138,12 @@ async fn check_kinds(site: &Site<'_>, blueprint: &mut Blueprint) -> Result<()> {
             Err(error) => report::debug(format!("not checking the inventory: {error:#}")),
         }
     }
+    if site.providers.is_some() && !unserved.is_empty() {
+        unserved.insert(
+            "to have the embedded plane run a further provider, list its label under `providers` in the install-config"
+                .into(),
+        );
+    }
     Exit::Management.unless_none(CONSEQUENCE, &Vec::from_iter(unserved))
 }
 
@@ -117,12 +161,19 @@ async fn explain_unserved(client: &Client, object: &Object) -> String {
 }
 
 /// A dry run finds a misspelt field in a Machine now, rather than after the infrastructure has been built.
-async fn validate(client: &Client, updates: &[Object]) -> Result<()> {
+async fn validate(client: &Client, updates: Vec<&Object>, existing: &BTreeSet<ObjectId>) -> Result<()> {
     let mut problems = Vec::new();
-    for outcome in join_all(updates.iter().map(|object| client.dry_run(object))).await {
+    for (update, outcome) in updates.iter().zip(join_all(updates.iter().map(|object| client.dry_run(object))).await) {
         let Err(error) = outcome else { continue };
         match error.cause {
+            _ if error.is_denial() && error.message.contains("feature flag") => {
+                problems.push(format!(
+                    "{error}; set the feature's variable, such as CLUSTER_TOPOLOGY=true, and run `ctl upgrade apply`"
+                ));
+            }
             Cause::Invalid => problems.push(error.to_string()),
+            // Such as a change to a field that the provider holds immutable.
+            _ if error.is_denial() && existing.contains(&update.id()) => problems.push(error.to_string()),
             Cause::Network | Cause::Tls | Cause::Access => return Err(error.into()),
             // Its namespace, its CRD or an object that a webhook looks up may be yet to come.
             _ => report::debug(format!("leaving this to the real apply: {error}")),
@@ -185,7 +236,7 @@ async fn note_ownership(site: &Site<'_>, ledger: &Ledger, objects: &[&Object], l
     let dropped: Vec<String> = record
         .created
         .iter()
-        .filter(|id| !wanted.contains(id) && !record.retired.contains(id))
+        .filter(|id| !wanted.contains(id) && !record.retired.contains(id) && !record.generated.contains(id))
         .map(ToString::to_string)
         .collect();
     if !dropped.is_empty() {

@@ -34,6 +34,9 @@ pub struct Record {
     pub created: BTreeSet<ObjectId>,
     /// Applied, but somebody else's from before.
     pub borrowed: BTreeSet<ObjectId>,
+    /// What `provision` removes once the file no longer asks for it.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub generated: BTreeSet<ObjectId>,
     /// The bootstrap machine's objects once it has served, which no later run may bring back.
     pub retired: BTreeSet<ObjectId>,
     pub bootstrap_secrets: BTreeSet<ObjectId>,
@@ -50,6 +53,7 @@ impl Default for Record {
             format_version: FORMAT_VERSION,
             created: BTreeSet::new(),
             borrowed: BTreeSet::new(),
+            generated: BTreeSet::new(),
             retired: BTreeSet::new(),
             bootstrap_secrets: BTreeSet::new(),
             hooks: BTreeMap::new(),

@@ -5,16 +5,18 @@ use std::cell::OnceCell;
 use anyhow::{Context, Result};
 use tokio::sync::Mutex;
 
-use super::assets::{Assets, Management, Metadata};
+use super::{
+    assets::{Assets, Management, Metadata},
+    embedding::{Providers, Tenure},
+};
 use crate::{
     config::install::{InstallConfig, LOCAL},
     exit::Exit,
-    k8s::{Change, Client, KubeconfigChoice, LockOptions},
-    local::{self, Controllers, Intent},
+    k8s::{Client, KubeconfigChoice, LockOptions},
+    local::Intent,
     manifest::ObjectId,
     plan::{Aborter, Plan, Step, Target},
     planes::{Embedded, Plane, PlaneKind},
-    process::Detached,
     report,
     repository::programs::Programs,
 };
@@ -56,11 +58,14 @@ pub struct Site<'a> {
     pub kind: PlaneKind,
     pub assets: Assets,
     pub config: Option<&'a InstallConfig>,
-    placement: Placement,
+    /// Set where the embedded plane runs upstream's providers.
+    pub providers: Option<Providers<'a>>,
+    pub tenure: Tenure,
+    pub(super) placement: Placement,
     management: OnceCell<Management>,
-    programs: OnceCell<Programs>,
-    plane: OnceCell<Plane>,
-    embedded: Mutex<Embedded>,
+    pub(super) programs: OnceCell<Programs>,
+    pub(super) plane: OnceCell<Plane>,
+    pub(super) embedded: Mutex<Embedded>,
 }
 
 impl<'a> Site<'a> {
@@ -80,6 +85,8 @@ impl<'a> Site<'a> {
             platform,
             assets,
             config,
+            providers: None,
+            tenure: Tenure::default(),
             management: OnceCell::new(),
             programs: OnceCell::new(),
             plane: OnceCell::new(),
@@ -162,17 +169,7 @@ impl<'a> Site<'a> {
             return;
         }
         report::info(format!("Management plane: {}", self.describe_plane()));
-        let find = Step::new(STAGE, "Find etcd and the Kubernetes programs").on(Target::Host);
-        plan.then(find.limit(None, std::time::Duration::from_mins(30), "--timeout"), self.find_programs());
-        self.plan_claim(plan);
-        let start = Step::new(STAGE, "Start the embedded plane").on(Target::Host).fails_as(Exit::Management);
-        plan.then(start, self.start_embedded());
-        if self.is_local() {
-            plan.then(
-                Step::new(STAGE, "Start the built-in controllers").fails_as(Exit::Management),
-                self.start_controllers(intent),
-            );
-        }
+        self.plan_embedded(plan, intent);
     }
 
     pub fn plan_claim<'p>(&'p self, plan: &mut Plan<'p>) {
@@ -181,7 +178,7 @@ impl<'a> Site<'a> {
 
     async fn reach(&self, intent: Intent) -> Result<()> {
         let plane = Plane::reach(&self.placement.kubeconfig).await?;
-        let found = Management { kind: self.kind, server: Some(plane.client.server()), uid: plane.identity().await? };
+        let found = Management::of(&plane).await?;
         if let Some(Metadata { management: recorded, .. }) = self.assets.living() {
             let is_same =
                 recorded.uid.as_ref().zip(found.uid.as_ref()).map_or(recorded.server == found.server, |(a, b)| a == b);
@@ -201,19 +198,6 @@ impl<'a> Site<'a> {
         Ok(())
     }
 
-    async fn find_programs(&self) -> Result<()> {
-        let wanted = self.config.and_then(|config| config.kubernetes_version.as_ref()).filter(|_| self.is_local());
-        let programs = Programs::obtain(
-            wanted,
-            self.assets.living().and_then(|metadata| metadata.programs).as_ref(),
-            self.placement.offline,
-        )
-        .await?;
-        report::debug(format!("using {} and {}", programs.api_server.display(), programs.etcd.display()));
-        self.programs.get_or_init(|| programs);
-        Ok(())
-    }
-
     async fn claim(&self) -> Result<()> {
         self.assets.check_is_usable()?;
         self.assets.lock()?;
@@ -228,21 +212,6 @@ impl<'a> Site<'a> {
         (metadata.management, metadata.programs, metadata.install_config) =
             (self.management(), self.programs().cloned(), install_config);
         self.assets.store(metadata)
-    }
-
-    async fn start_embedded(&self) -> Result<()> {
-        let plane = self.embedded.lock().await.start(self.programs().context("the programs were not found")?).await?;
-        self.plane.get_or_init(|| plane);
-        Ok(())
-    }
-
-    async fn start_controllers(&self, intent: Intent) -> Result<Change> {
-        let (folder, programs) = (self.assets.local(), self.programs().context("the programs were not found")?);
-        let before = Detached::under(&folder).len();
-        let running =
-            local::start(Controllers::new(self.client()?.clone(), folder.clone(), programs.clone(), intent)).await?;
-        self.embedded.lock().await.host(running);
-        Ok((Detached::under(&folder).len() != before).into())
     }
 
     /// Releases the lock, and stops the embedded plane if it runs.

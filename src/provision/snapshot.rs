@@ -34,14 +34,19 @@ pub async fn save(site: &Site<'_>, blueprint: &Blueprint) -> Result<Facts> {
     let is_foreign = |id: &ObjectId| !metadata.saved.contains(id) && assets.manifest(id).exists();
     let ours: BTreeSet<ObjectId> = current.into_iter().filter(|id| !is_foreign(id)).collect();
     metadata.saved.clone_from(&ours);
+    metadata.template_version.clone_from(&blueprint.template_version);
     assets.store(metadata)?;
     for object in objects.into_iter().filter(|object| ours.contains(&object.id())) {
-        let mut object = object.clone();
-        object.remove("/metadata", "managedFields");
-        mask(object.value_mut(), false);
-        files::write_private(&assets.manifest(&object.id()), yaml::to_string(&object)?)?;
+        files::write_private(&assets.manifest(&object.id()), yaml::to_string(&masked(object))?)?;
     }
     Ok(Facts::read(&site.cluster, &seen))
+}
+
+pub fn masked(object: &Object) -> Object {
+    let mut object = object.clone();
+    object.remove("/metadata", "managedFields");
+    mask(object.value_mut(), false);
+    object
 }
 
 /// Controllers write credentials too, such as a join token, so a field is also masked for its name.

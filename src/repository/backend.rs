@@ -6,10 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
 use super::{Sources, download::Get, ensure_is_private, github, oci};
-use crate::{
-    exit::{Exit, OrExit},
-    net,
-};
+use crate::exit::{Exit, OrExit};
 
 pub enum Backend {
     /// A folder that holds a folder for each version.
@@ -43,11 +40,9 @@ impl Backend {
         let segments: Vec<&str> = url.path_segments().into_iter().flatten().collect();
         match (url.scheme(), &segments[..]) {
             ("file", _) => local(url.to_file_path().ok().context("not an absolute path")?),
-            ("oci", [_, ..]) => Ok(Self::Oci(oci::Artifact {
-                registry: url.authority().into(),
-                repository: segments.join("/"),
-                is_loopback: url.host_str().is_some_and(net::is_loopback),
-            })),
+            ("oci", [_, ..]) => {
+                Ok(Self::Oci(oci::Artifact { registry: url.authority().into(), repository: segments.join("/") }))
+            }
             ("https", [owner, name, "releases"] | [owner, name, "releases", "download"])
                 if url.host_str() == Some(github::HOST) =>
             {

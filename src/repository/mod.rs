@@ -4,6 +4,7 @@ mod backend;
 mod cache;
 mod download;
 mod github;
+pub mod image;
 mod metadata;
 mod oci;
 pub mod programs;

@@ -10,35 +10,42 @@ use oci_client::{
 };
 
 use super::download::{CONNECT_LIMIT, LARGEST_TEXT, SILENCE_LIMIT};
-use crate::{net::USER_AGENT, secrets};
+use crate::{net, secrets};
 
 const TITLE: &str = "org.opencontainers.image.title";
 const PAGE: usize = 100;
 const MOST_PAGES: usize = 100;
 
+/// A client with the login that Docker has for the registry. Only loopback is spoken to without TLS.
+pub fn connect(registry: &str) -> Result<(Client, RegistryAuth)> {
+    let is_loopback =
+        url::Url::parse(&format!("https://{registry}")).is_ok_and(|url| url.host_str().is_some_and(net::is_loopback));
+    let config = ClientConfig {
+        protocol: if is_loopback { ClientProtocol::Http } else { ClientProtocol::Https },
+        connect_timeout: Some(CONNECT_LIMIT),
+        read_timeout: Some(SILENCE_LIMIT),
+        user_agent: net::USER_AGENT,
+        ..ClientConfig::default()
+    };
+    let login = match docker_credential::get_credential(registry) {
+        Ok(DockerCredential::UsernamePassword(user, password)) => {
+            secrets::mark(&password);
+            RegistryAuth::Basic(user, password)
+        }
+        _ => RegistryAuth::Anonymous,
+    };
+    Ok((config.try_into()?, login))
+}
+
 pub struct Artifact {
     pub registry: String,
     pub repository: String,
-    pub is_loopback: bool,
 }
 
 impl Artifact {
     fn connect(&self, tag: &str) -> Result<(Client, Reference, RegistryAuth)> {
-        let config = ClientConfig {
-            protocol: if self.is_loopback { ClientProtocol::Http } else { ClientProtocol::Https },
-            connect_timeout: Some(CONNECT_LIMIT),
-            read_timeout: Some(SILENCE_LIMIT),
-            user_agent: USER_AGENT,
-            ..ClientConfig::default()
-        };
-        let login = match docker_credential::get_credential(&self.registry) {
-            Ok(DockerCredential::UsernamePassword(user, password)) => {
-                secrets::mark(&password);
-                RegistryAuth::Basic(user, password)
-            }
-            _ => RegistryAuth::Anonymous,
-        };
-        Ok((config.try_into()?, Reference::with_tag(self.registry.clone(), self.repository.clone(), tag.into()), login))
+        let (client, login) = connect(&self.registry)?;
+        Ok((client, Reference::with_tag(self.registry.clone(), self.repository.clone(), tag.into()), login))
     }
 
     fn failed(&self) -> String {

@@ -1,7 +1,6 @@
 //! `describe cluster`'s tree, as a table.
 
 use console::style;
-use jiff::Timestamp;
 
 use super::{lines::sanitized, table};
 use crate::{
@@ -60,12 +59,7 @@ fn add(node: &Node<'_>, branch: &str, trunk: &str, rows: &mut Vec<[String; 9]>) 
 fn cells(condition: Condition<'_>) -> [String; 4] {
     let status = style(format!("{}: {}", condition.kind, condition.status));
     let status = if capi::is_blocking(&condition) { status.red() } else { status.green() };
-    let age = condition.since.parse().map(|since| match Timestamp::now().duration_since(since).as_secs().max(0) {
-        seconds @ ..120 => format!("{seconds}s"),
-        seconds @ ..7200 => format!("{}m", seconds / 60),
-        seconds @ ..172_800 => format!("{}h", seconds / 3600),
-        seconds => format!("{}d", seconds / 86_400),
-    });
+    let age = condition.since.parse().map(super::age);
     let message = condition.message.split_whitespace().collect::<Vec<_>>().join(" ");
     [status.to_string(), sanitized(condition.reason), age.unwrap_or_default(), sanitized(&message)]
 }

@@ -2,6 +2,7 @@
 
 pub mod description;
 mod lines;
+pub mod prompt;
 mod reply;
 pub mod table;
 mod tree;
@@ -77,8 +78,7 @@ impl Ui {
         const MOST_SHOWN: usize = 40;
         let more = items.len().checked_sub(MOST_SHOWN + 1).map(|more| format!("and {} more", more + 1));
         let list: String = items.iter().take(MOST_SHOWN).chain(&more).map(|item| format!("\n  {item}")).collect();
-        let can_ask = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-        match (yes, can_ask) {
+        match (yes, prompt::is_possible()) {
             (true, _) => {
                 report::info(format!("{heading}{list}"));
                 Ok(())
@@ -95,7 +95,7 @@ impl Ui {
                 match answer {
                     Ok(true) => Ok(()),
                     Ok(false) => Err(Exit::Other.error("cancelled; nothing was changed")),
-                    Err(_) => Err(Exit::Signal(2).error("cancelled; nothing was changed")),
+                    Err(_) => Err(prompt::cancelled()),
                 }
             }
         }
@@ -152,5 +152,14 @@ pub fn seconds(elapsed: std::time::Duration) -> String {
     match elapsed.as_secs() {
         0..60 => format!("{:.1}s", elapsed.as_secs_f64()),
         whole => format!("{}m{:02}s", whole / 60, whole % 60),
+    }
+}
+
+pub fn age(since: jiff::Timestamp) -> String {
+    match jiff::Timestamp::now().duration_since(since).as_secs().max(0) {
+        seconds @ ..120 => format!("{seconds}s"),
+        seconds @ ..7200 => format!("{}m", seconds / 60),
+        seconds @ ..172_800 => format!("{}h", seconds / 3600),
+        seconds => format!("{}d", seconds / 86_400),
     }
 }

@@ -1,8 +1,12 @@
 //! `install-config.yaml`, as checked and resolved. `docs/install-config.md` is the reference.
 
+pub mod json_schema;
 mod networks;
+mod nodes;
+mod pools;
 mod read;
 mod schema;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -15,14 +19,19 @@ use std::{
 };
 
 use anyhow::Result;
-use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
-pub use self::values::manifest_files;
-use super::reader::Document;
+pub use self::{
+    networks::Networks,
+    nodes::{Nodes, Proxy},
+    pools::{Bounds, DEFAULT_POOL, DEFAULT_REPLICAS, Pool},
+    settings::Setting,
+    values::manifest_files,
+};
+use super::{platform::Platform, provider::ProviderRequest, reader::Document};
 use crate::{
     exit::{Exit, OrExit},
-    files, report,
+    files,
     version::Version,
 };
 
@@ -43,8 +52,21 @@ pub struct InstallConfig {
     pub base_domain: Option<String>,
     pub platform: String,
     pub kubernetes_version: Option<Version>,
-    pub control_plane_replicas: Option<u32>,
+    /// The platform's data file.
+    pub mapping: Platform,
+    /// The fields of `platform.<name>`.
+    pub settings: Vec<Setting>,
+    pub control_plane: Pool,
+    pub compute: Vec<Pool>,
     pub networks: Networks,
+    /// `networking.machineNetwork`, which each platform takes in its own way.
+    pub machine_network: Option<Setting>,
+    pub nodes: Nodes,
+    pub template: TemplateChoice,
+    /// For the embedded plane.
+    pub providers: Vec<ProviderRequest>,
+    /// The paths of the keys that only OpenShift uses.
+    pub ignored: Vec<String>,
     /// Each manifest file, with folders expanded.
     pub manifests: Vec<PathBuf>,
     /// From `variables` and from the fields that stand for one.
@@ -56,16 +78,28 @@ pub struct InstallConfig {
     pub timeouts: BTreeMap<Wait, Duration>,
 }
 
-#[derive(Default)]
-pub struct Networks {
-    pub pods: Vec<IpNet>,
-    pub services: Vec<IpNet>,
+#[derive(Default, PartialEq)]
+pub struct TemplateChoice {
+    pub flavor: Option<String>,
+    pub version: Option<Version>,
+    /// A path or URL, in place of the provider's release.
+    pub from: Option<String>,
 }
 
 pub struct Variable {
     pub value: String,
     /// Where the file sets it, if the objects are expected to use it.
     pub origin: Option<String>,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    /// A key that every platform has, such as `kubernetesVersion`.
+    Generic,
+    /// A field of `platform.<name>`, by its own name.
+    Platform,
+    Variables,
 }
 
 pub struct Patch {
@@ -135,27 +169,24 @@ pub enum Purpose<'a> {
 }
 
 impl InstallConfig {
-    /// Reads a file, or standard input for `-`.
     pub fn load(file: &Path, purpose: Purpose<'_>) -> Result<Self> {
-        let text =
-            if file == Path::new("-") { files::read_text_from(std::io::stdin()) } else { files::read_text(file) };
-        Self::parse(file, &text.or_exit(Exit::Invalid)?, purpose)
+        let (config, problems) = Self::draft(file, &Self::read(file)?, purpose)?;
+        super::refuse(file.display(), &problems).map(|()| config)
     }
 
-    pub fn parse(file: &Path, text: &str, purpose: Purpose<'_>) -> Result<Self> {
+    /// Reads a file, or standard input for `-`.
+    pub fn read(file: &Path) -> Result<String> {
+        let text =
+            if file == Path::new("-") { files::read_text_from(std::io::stdin()) } else { files::read_text(file) };
+        text.or_exit(Exit::Invalid)
+    }
+
+    /// As much as can be understood of a file, and its problems.
+    pub fn draft(file: &Path, text: &str, purpose: Purpose<'_>) -> Result<(Self, Vec<String>)> {
         let document = Document::parse(file, text, schema::KEYS)?;
         let folder = std::path::absolute(file)?.parent().map(Path::to_owned).unwrap_or_default();
-        let (config, ignored) =
-            read::config(&document.root(), Self { file: file.into(), folder, ..Self::default() }, purpose);
-        document.finish()?;
-        if !ignored.is_empty() && matches!(purpose, Purpose::Provision { .. }) {
-            let keys = ignored.join(", ");
-            report::warn(format!(
-                "{}: ignoring what only OpenShift uses, as ctl installs Kubernetes: {keys}",
-                file.display()
-            ));
-        }
-        Ok(config)
+        let config = read::config(&document.root(), Self { file: file.into(), folder, ..Self::default() }, purpose);
+        Ok((config, document.problems()))
     }
 
     pub fn is_local(&self) -> bool {

@@ -2,10 +2,16 @@
 
 use ipnet::IpNet;
 
-use super::Networks;
 use crate::config::reader::Field;
 
-pub fn read(pods: &[Field<'_>], services: &[Field<'_>]) -> Networks {
+#[derive(Default)]
+pub struct Networks {
+    pub pods: Vec<IpNet>,
+    pub services: Vec<IpNet>,
+    pub machines: Vec<IpNet>,
+}
+
+pub fn read(pods: &[Field<'_>], services: &[Field<'_>], machines: &[Field<'_>]) -> Networks {
     let mut seen = Vec::new();
     let pods = pods.iter().filter_map(|field| network(field, &mut seen)).collect();
     let services = services.iter().filter_map(|field| {
@@ -17,7 +23,8 @@ pub fn read(pods: &[Field<'_>], services: &[Field<'_>]) -> Networks {
         }
         Some(network)
     });
-    Networks { pods, services: services.collect() }
+    let services = services.collect();
+    Networks { pods, services, machines: machines.iter().filter_map(|field| network(field, &mut seen)).collect() }
 }
 
 fn network(field: &Field<'_>, seen: &mut Vec<(IpNet, String)>) -> Option<IpNet> {

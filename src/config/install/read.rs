@@ -2,10 +2,14 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{Hook, InstallConfig, LOCAL, Patch, Purpose, Variable, networks, schema, values};
+use super::{
+    DEFAULT_REPLICAS, Hook, InstallConfig, LOCAL, Nodes, Patch, Purpose, Source, TemplateChoice, Variable, networks,
+    pools, schema, settings, values,
+};
 use crate::{
     config::{
         parse_duration,
+        platform::{Platform, Role, variable_name},
         reader::{Field, Record},
     },
     manifest::{is_dns_label, is_dns_name},
@@ -13,13 +17,12 @@ use crate::{
     version::Version,
 };
 
+const NOT_FOR_LOCAL: &str = "platform local cannot apply it; remove it";
 const LONGEST_NAME: usize = 54;
-const MOST_REPLICAS: u32 = 100_000;
 const LABEL_RULE: &str = "use lower-case letters, digits and `-`, starting and ending with a letter or digit";
 
-/// The config, and the paths of the OpenShift-only keys in it.
-pub fn config(root: &Field<'_>, blank: InstallConfig, purpose: Purpose<'_>) -> (InstallConfig, Vec<String>) {
-    let mut reader = Reader { config: blank, purpose, ignored: Vec::new() };
+pub fn config(root: &Field<'_>, blank: InstallConfig, purpose: Purpose<'_>) -> InstallConfig {
+    let mut reader = Reader { config: blank, purpose };
     let top = root.leniently(|| root.open_record());
     reader.identity(&top);
     reader.hooks_and_timeouts(&top);
@@ -28,21 +31,26 @@ pub fn config(root: &Field<'_>, blank: InstallConfig, purpose: Purpose<'_>) -> (
         // A teardown needs none of the rest but the platform's name, and to know the secrets so as to mask them.
         Purpose::Destroy => root.leniently(|| reader.cluster(root, None)),
     }
-    (reader.config, reader.ignored)
+    reader.config
 }
 
 struct Reader<'a> {
     config: InstallConfig,
     purpose: Purpose<'a>,
-    ignored: Vec<String>,
 }
 
 impl Reader<'_> {
     fn cluster(&mut self, root: &Field<'_>, kubernetes_version: Option<&Version>) {
         let top = self.record(root);
-        self.platform(&top);
-        self.pools(&top);
+        let machine_defaults = self.platform(&top);
+        self.pools(&top, machine_defaults);
         self.networking(&top);
+        self.config.nodes = Nodes::read(&top, &self.config.folder);
+        self.template(&top);
+        if self.config.is_local() {
+            let set = ["template", "providers", "sshKey", "proxy", "additionalTrustBundle"].map(|key| top.get(key));
+            set.into_iter().flatten().filter(|field| !field.is_empty()).for_each(|field| field.problem(NOT_FOR_LOCAL));
+        }
         let from_file = top.get("kubernetesVersion").and_then(Field::parse);
         self.config.kubernetes_version = kubernetes_version.cloned().or(from_file);
         if let Some(version) = self.config.kubernetes_version.clone() {
@@ -56,7 +64,7 @@ impl Reader<'_> {
     fn record<'a>(&mut self, field: &Field<'a>) -> Record<'a> {
         let record = field.record();
         let set = |key| record.get(key).filter(|field| !field.is_empty());
-        self.ignored.extend(schema::OPENSHIFT_ONLY.iter().filter_map(|key| Some(set(key)?.path.clone())));
+        self.config.ignored.extend(schema::OPENSHIFT_ONLY.iter().filter_map(|key| Some(set(key)?.path.clone())));
         for (key, remedy) in schema::UNSUPPORTED {
             set(key).inspect(|field| field.problem(format!("this version of ctl cannot apply it; {remedy}")));
         }
@@ -64,7 +72,11 @@ impl Reader<'_> {
     }
 
     fn provide(&mut self, name: &str, value: String, source: Option<&Field<'_>>) {
-        self.config.variables.insert(name.into(), Variable { value, origin: source.map(Field::origin) });
+        self.provide_as(Source::Generic, name, value, source);
+    }
+
+    fn provide_as(&mut self, source: Source, name: &str, value: String, field: Option<&Field<'_>>) {
+        self.config.variables.insert(name.into(), Variable { value, origin: field.map(Field::origin), source });
     }
 
     fn identity(&mut self, top: &Record<'_>) {
@@ -93,96 +105,142 @@ impl Reader<'_> {
         }
     }
 
-    fn platform(&mut self, top: &Record<'_>) {
-        let Some(field) = top.require("platform", "{local: {}}") else { return };
+    /// Returns the platform's defaults for machines.
+    fn platform<'a>(&mut self, top: &Record<'a>) -> Option<Field<'a>> {
+        let field = top.require("platform", "{local: {}}")?;
         if !field.is_mapping() {
-            return field.problem("expected the platform's name as a key, as in {local: {}}");
+            return field.check(Err("expected the platform's name as a key, as in {local: {}}"));
         }
-        let [(name, settings)] = &field.entries()[..] else {
-            return field.problem("name exactly one platform: local, or an infrastructure provider");
+        let [(name, section)] = &field.entries()[..] else {
+            return field.check(Err("name exactly one platform: local, or an infrastructure provider"));
         };
         self.config.platform = (*name).into();
         if !is_dns_label(name) {
-            settings.problem(format!("not a provider's name; {LABEL_RULE}"));
-        } else if *name == LOCAL {
-            settings
+            return section.check(Err(format!("not a provider's name; {LABEL_RULE}")));
+        }
+        if *name == LOCAL {
+            section
                 .entries()
                 .iter()
                 .for_each(|(_, field)| field.problem("unknown key; platform local has no settings"));
-        } else {
-            self.platform_settings(&upper_snake(name), settings);
-            if top.get("manifests").is_none_or(Field::is_empty) {
-                let hint = crate::config::suggestion(name, [LOCAL]).map_or("", |_| "; did you mean `local`?");
-                settings.problem(format!("needs `manifests`, the files that hold the cluster's objects{hint}"));
-            }
+            return None;
         }
+        self.platform_variables(name, section);
+        self.config.mapping = section.check(Platform::load(name))?;
+        let (rules, folder) = (&self.config.mapping.cluster, &self.config.folder);
+        self.config.settings = settings::Reader { platform: name, rules, folder }.read(section);
+        section.open_record().get(settings::MACHINE_DEFAULTS).cloned()
     }
 
     /// `platform.foo.someKey` gives `FOO_SOME_KEY`.
-    fn platform_settings(&mut self, prefix: &str, settings: &Field<'_>) {
-        for (key, field) in settings.entries() {
-            let name = format!("{prefix}_{}", upper_snake(key));
+    fn platform_variables(&mut self, prefix: &str, section: &Field<'_>) {
+        for (key, field) in section.entries() {
+            let name = variable_name(prefix, key);
             if field.is_mapping() && !values::is_reference(&field) {
-                self.platform_settings(&name, &field);
+                self.platform_variables(&format!("{prefix}.{key}"), &field);
             } else if let Some(value) = self.variable_value(&name, &field) {
-                self.provide(&name, value, Some(&field));
+                self.provide_as(Source::Platform, &name, value, Some(&field));
             }
         }
     }
 
-    fn pools(&mut self, top: &Record<'_>) {
+    fn pools(&mut self, top: &Record<'_>, defaults: Option<Field<'_>>) {
         let is_local = self.config.is_local();
-        if let Some(field) = top.get("controlPlane")
-            && let Some((field, replicas)) = self.pool(field)
-        {
+        let with_record = |reader: &mut Self, field| (reader.record(&field), field);
+        let control_plane = top.get("controlPlane").map(|field| with_record(self, field.clone()));
+        let compute: Vec<_> = top.items("compute").into_iter().map(|field| with_record(self, field)).collect();
+        for (entry, _) in control_plane.iter().chain(&compute).filter(|_| is_local) {
+            let set = ["platform", "autoscaling"].map(|key| entry.get(key));
+            set.into_iter().flatten().filter(|field| !field.is_empty()).for_each(|field| field.problem(NOT_FOR_LOCAL));
+        }
+
+        let config = &mut self.config;
+        let reader =
+            pools::Reader { name: &config.platform, platform: &config.mapping, folder: &config.folder, defaults };
+        config.control_plane = match &control_plane {
+            Some((entry, field)) => reader.read(Role::ControlPlane, field, entry),
+            None => reader.unwritten(Role::ControlPlane, "controlPlane"),
+        };
+        config.compute = match top.get("compute") {
+            Some(_) => compute.iter().map(|(entry, field)| reader.read(Role::Compute, field, entry)).collect(),
+            None => Vec::from_iter((!is_local).then(|| reader.unwritten(Role::Compute, "compute[0]"))),
+        };
+
+        let size_field = control_plane.as_ref().and_then(|(entry, _)| entry.get("replicas"));
+        if let Some((field, replicas)) = size_field.zip(self.config.control_plane.replicas) {
             if is_local && !matches!(replicas, 1 | 3) {
                 field.problem("platform local runs 1 or 3 control plane machines");
             } else if replicas == 0 {
                 field.problem("a cluster needs at least 1");
             }
-            self.config.control_plane_replicas = Some(replicas);
-            self.provide("CONTROL_PLANE_MACHINE_COUNT", replicas.to_string(), Some(&field));
+            self.provide("CONTROL_PLANE_MACHINE_COUNT", replicas.to_string(), Some(field));
         }
-        let Some(compute) = top.get("compute") else { return };
-        let pools = compute.items();
-        let sizes: Vec<u32> = pools.iter().map(|pool| self.pool(pool).map_or(3, |(_, replicas)| replicas)).collect();
-        let workers = sizes.iter().fold(0_u32, |sum, size| sum.saturating_add(*size));
-        if is_local && workers > 0 {
-            compute.problem(
+        let Some(field) = top.get("compute") else { return };
+        let sizes: Vec<u32> =
+            self.config.compute.iter().map(|pool| pool.replicas.unwrap_or(DEFAULT_REPLICAS)).collect();
+        if is_local && sizes.iter().any(|size| *size > 0) {
+            field.problem(
                 "platform local has no worker machines in this version; remove the pools, or set their replicas to 0",
             );
-        } else if let Some(second) = pools.get(1).filter(|_| !is_local) {
-            second.problem("only one pool can set WORKER_MACHINE_COUNT; size further pools in `manifests`");
         }
-        self.provide("WORKER_MACHINE_COUNT", workers.to_string(), Some(compute).filter(|_| workers > 0));
-    }
-
-    /// A pool's size, where it states one. A size that is not valid reads as 1, to spare a second complaint.
-    fn pool<'a>(&mut self, field: &Field<'a>) -> Option<(Field<'a>, u32)> {
-        let pool = self.record(field);
-        if let Some(settings) = pool.get("platform").filter(|settings| !settings.is_empty()) {
-            settings.problem("this version of ctl cannot apply it; set it in the objects under `manifests`");
-        }
-        let replicas = pool.get("replicas")?;
-        let size = replicas.text()?.trim().parse().ok().filter(|size| *size <= MOST_REPLICAS);
-        let size = replicas.check(size.ok_or(format!("expected a whole number from 0 to {MOST_REPLICAS}")));
-        Some((replicas.clone(), size.unwrap_or(1)))
+        let first = sizes.first().copied().unwrap_or(0);
+        self.provide("WORKER_MACHINE_COUNT", first.to_string(), Some(field).filter(|_| first > 0));
     }
 
     fn networking(&mut self, top: &Record<'_>) {
         let Some(networking) = top.get("networking").map(|field| self.record(field)) else { return };
-        let pods = networking.items("clusterNetwork");
-        let pods = pods.iter().filter_map(|entry| self.record(entry).require("cidr", "10.128.0.0/14").cloned());
-        let networks = networks::read(&pods.collect::<Vec<_>>(), &networking.items("serviceNetwork"));
-        for (name, key, list) in
-            [("POD_CIDR", "clusterNetwork", &networks.pods), ("SERVICE_CIDR", "serviceNetwork", &networks.services)]
-        {
+        let mut ranges = |key, example| -> Vec<Field<'_>> {
+            networking
+                .items(key)
+                .iter()
+                .filter_map(|entry| self.record(entry).require("cidr", example).cloned())
+                .collect()
+        };
+        // The second of each pair is a spelling that OpenShift has deprecated and still reads.
+        let single = |key| Vec::from_iter(networking.get(key).cloned());
+        let pods = [ranges("clusterNetwork", "10.128.0.0/14"), ranges("clusterNetworks", "10.128.0.0/14")].concat();
+        let services = [networking.items("serviceNetwork"), single("serviceCIDR")].concat();
+        let machines = [ranges("machineNetwork", "10.0.0.0/16"), single("machineCIDR")].concat();
+        let networks = networks::read(&pods, &services, &machines);
+        for (name, keys, list) in [
+            ("POD_CIDR", ["clusterNetwork", "clusterNetworks"], &networks.pods),
+            ("SERVICE_CIDR", ["serviceNetwork", "serviceCIDR"], &networks.services),
+        ] {
             if !list.is_empty() {
                 let list: serde_json::Value = list.iter().map(ToString::to_string).collect();
-                self.provide(name, list.to_string(), networking.get(key));
+                self.provide(name, list.to_string(), keys.iter().find_map(|key| networking.get(key)));
             }
         }
         self.config.networks = networks;
+
+        let mut rule = self.config.mapping.machine_network.clone();
+        rule.variables.push("MACHINE_CIDR".into());
+        match &machines[..] {
+            [first, ..] if self.config.is_local() => first.problem(NOT_FOR_LOCAL),
+            [_, second, ..] if !rule.ignored => {
+                second.problem("a provider takes one machine network; set further ones in `patches`")
+            }
+            [first, ..] => {
+                self.config.machine_network = settings::setting(String::new(), first, rule, &self.config.folder)
+            }
+            [] => {}
+        }
+    }
+
+    fn template(&mut self, top: &Record<'_>) {
+        self.config.providers = top.items("providers").iter().filter_map(Field::parse).collect();
+        let Some(field) = top.get("template").filter(|field| !field.is_empty()) else { return };
+        let entry = field.record();
+        let set = |key| entry.get(key).filter(|field| !field.is_empty());
+        let is_file_name = |text: &str| text.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
+        self.config.template = TemplateChoice {
+            flavor: set("flavor").and_then(|field| named(field, is_file_name)),
+            version: set("version").and_then(Field::parse),
+            from: set("from").and_then(Field::text).map(str::to_owned),
+        };
+        if set("from").is_some() && set("flavor").is_some() {
+            field.problem("`from` and `flavor` each name a template; remove one of the two");
+        }
     }
 
     fn hooks_and_timeouts(&mut self, top: &Record<'_>) {
@@ -224,7 +282,7 @@ impl Reader<'_> {
                 field
                     .problem("another field of this file gives this variable a different value; remove one of the two");
             }
-            self.provide(&name, value, Some(&field));
+            self.provide_as(Source::Variables, &name, value, Some(&field));
         }
     }
 
@@ -260,17 +318,4 @@ fn patch(field: &Field<'_>) -> Option<Patch> {
     }
     let patch = body.check(body.node.clone().into_value())?;
     Some(Patch { origin: field.origin(), kind: kind?.into(), name: target?.text("name").map(str::to_owned), patch })
-}
-
-fn upper_snake(key: &str) -> String {
-    let mut name = String::new();
-    let mut after_lower_case = false;
-    for letter in key.chars() {
-        if letter.is_uppercase() && after_lower_case {
-            name.push('_');
-        }
-        name.push(if letter.is_alphanumeric() { letter.to_ascii_uppercase() } else { '_' });
-        after_lower_case = letter.is_lowercase() || letter.is_ascii_digit();
-    }
-    name
 }

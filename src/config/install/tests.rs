@@ -3,9 +3,13 @@ use super::*;
 const PROVISION: Purpose<'static> = Purpose::Provision { kubernetes_version: None, namespace: None };
 
 fn problems(text: &str) -> Vec<String> {
-    let error = InstallConfig::parse(Path::new("c.yaml"), text, PROVISION).err().unwrap();
-    assert_eq!(Exit::of(&error), Exit::Invalid);
-    error.to_string().lines().skip(1).map(|line| line.trim().to_owned()).collect()
+    InstallConfig::draft(Path::new("c.yaml"), text, PROVISION).unwrap().1
+}
+
+fn valid(text: &str, purpose: Purpose<'_>) -> InstallConfig {
+    let (config, problems) = InstallConfig::draft(Path::new("c.yaml"), text, purpose).unwrap();
+    assert_eq!(problems, [""; 0]);
+    config
 }
 
 #[test]
@@ -76,7 +80,7 @@ networking: {serviceNetwork: [172.30.0.0/16]}
 platform: {my-cloud: {projectID: 0012, rootVolume: {size: 1.30}, zones: [a, b]}}
 manifests: [Cargo.toml]
 ";
-    let config = InstallConfig::parse(Path::new("c.yaml"), text, PROVISION).unwrap();
+    let config = valid(text, PROVISION);
     let variables: Vec<_> =
         config.variables.iter().map(|(name, variable)| format!("{name}={}", variable.value)).collect();
     let expected = [
@@ -97,5 +101,25 @@ manifests: [Cargo.toml]
 fn destroy_needs_nothing_that_only_provision_uses() {
     let text = "apiVersion: v1\nmetadata: {name: a}\nplatform: {aws: {}}\nmanifests: [gone/]\n\
                 variables: {A: {fromEnv: CTL_NO_SUCH_VARIABLE}}\nhooks: {infraReady: [./gone.sh]}\n";
-    assert_eq!(InstallConfig::parse(Path::new("c.yaml"), text, Purpose::Destroy).unwrap().name, "a");
+    assert_eq!(valid(text, Purpose::Destroy).name, "a");
+}
+
+#[test]
+fn pools_nodes_and_templates_are_checked_too() {
+    let text = "\
+apiVersion: v1
+metadata: {name: a}
+platform: {aws: {}}
+compute: [{name: a, platform: {gcp: {type: x}}, autoscaling: {min: 3, max: 1}}]
+sshKey: '-----BEGIN OPENSSH PRIVATE KEY-----'
+proxy: {httpProxy: 'proxy:3128', noProxy: a b}
+additionalTrustBundle: nonsense
+template: {flavor: ../x, version: 2}
+providers: [kubeadm]
+";
+    let problems = problems(text);
+    let keys: Vec<&str> = problems.iter().map(|problem| problem.split(": ").nth(1).unwrap()).collect();
+    let expected = "compute[0].autoscaling compute[0].platform.gcp sshKey proxy.httpProxy proxy.noProxy \
+                    additionalTrustBundle template.flavor template.version providers[0]";
+    assert_eq!(keys.join(" "), expected);
 }

@@ -17,6 +17,15 @@ pub fn is_reference(field: &Field<'_>) -> bool {
 
 /// A literal, `{fromEnv: NAME}` or `{fromFile: PATH}`. What a reference gives is treated as a secret.
 pub fn bytes(field: &Field<'_>, folder: &Path) -> Option<Vec<u8>> {
+    let value = public_bytes(field, folder)?;
+    if field.is_mapping() {
+        secrets::mark(&String::from_utf8_lossy(&value));
+    }
+    Some(value)
+}
+
+/// Like [`bytes`], for what is no secret wherever it comes from.
+pub fn public_bytes(field: &Field<'_>, folder: &Path) -> Option<Vec<u8>> {
     if !field.is_mapping() {
         return Some(if field.node.is_null() { Vec::new() } else { field.text()?.into() });
     }
@@ -28,9 +37,7 @@ pub fn bytes(field: &Field<'_>, folder: &Path) -> Option<Vec<u8>> {
         (None, Some(path)) => std::fs::read(folder.join(path)).with_context(|| format!("cannot read {path}")),
         _ => Err(anyhow::anyhow!("give a value, or exactly one of fromEnv and fromFile")),
     };
-    let value = field.check(value)?;
-    secrets::mark(&String::from_utf8_lossy(&value));
-    Some(value)
+    field.check(value)
 }
 
 /// Like [`bytes`], as text. A list becomes JSON, which a template can take as YAML.

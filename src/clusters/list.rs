@@ -1,0 +1,85 @@
+//! One line about each cluster.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::{
+    files,
+    k8s::{Client, Query},
+    manifest::{self, Object, capi},
+    planes::PlaneKind,
+    provision::assets::Assets,
+};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub namespace: String,
+    pub name: String,
+    pub phase: String,
+    /// That of the oldest control plane Machine, or else the topology's.
+    pub version: Option<String>,
+    pub control_plane: Count,
+    pub workers: Count,
+    pub management: PlaneKind,
+    pub created: Option<jiff::Timestamp>,
+}
+
+#[derive(Serialize)]
+pub struct Count {
+    pub running: usize,
+    pub total: usize,
+}
+
+fn summarise(cluster: &Object, machines: &[Object], management: PlaneKind) -> Summary {
+    let own = machines.iter().filter(|machine| {
+        machine.kind() == "Machine"
+            && machine.namespace() == cluster.namespace()
+            && machine.label(capi::CLUSTER_NAME) == Some(cluster.name())
+    });
+    let (control_plane, workers): (Vec<&Object>, Vec<&Object>) =
+        own.partition(|machine| machine.label(capi::CONTROL_PLANE).is_some());
+    let count = |machines: &[&Object]| Count {
+        running: machines.iter().filter(|machine| capi::is_provisioned(machine)).count(),
+        total: machines.len(),
+    };
+    let oldest = control_plane
+        .iter()
+        .filter_map(|machine| machine.text("/spec/version").parse::<crate::version::Version>().ok())
+        .min();
+    Summary {
+        namespace: cluster.namespace().into(),
+        name: cluster.name().into(),
+        phase: if capi::is_paused(cluster) { "Paused" } else { capi::phase(cluster) }.into(),
+        version: oldest.or_else(|| cluster.text("/spec/topology/version").parse().ok()).map(String::from),
+        control_plane: count(&control_plane),
+        workers: count(&workers),
+        management,
+        created: cluster.text("/metadata/creationTimestamp").parse().ok(),
+    }
+}
+
+/// An empty `namespace` means all.
+pub async fn on_plane(client: &Client, namespace: &str, management: PlaneKind) -> Result<Vec<Summary>> {
+    let [clusters, machines] = ["Cluster", "Machine"].map(|kind| Query::all(capi::GROUP, kind).within(namespace));
+    let (clusters, machines) = tokio::try_join!(client.list(&clusters), client.list(&machines))?;
+    Ok(clusters.iter().map(|cluster| summarise(cluster, &machines, management)).collect())
+}
+
+/// The cluster of an asset directory as it was last saved, which spares a start of its plane.
+pub fn as_saved(assets: &Assets) -> Result<Option<Summary>> {
+    let Some(metadata) = assets.living() else { return Ok(None) };
+    let files = metadata
+        .saved
+        .iter()
+        .filter(|id| id.group == capi::GROUP)
+        .map(|id| assets.manifest(id))
+        .filter(|file| file.exists());
+    let objects = files.map(|file| manifest::parse(&files::read_text(&file)?)).collect::<Result<Vec<_>>>()?.concat();
+    let unsaved = Object::new("", "Cluster", &metadata.namespace, &metadata.name);
+    let cluster = objects.iter().find(|object| object.kind() == "Cluster").unwrap_or(&unsaved);
+    let mut summary = summarise(cluster, &objects, metadata.management.kind);
+    let of_programs = metadata.programs.filter(|_| metadata.platform == crate::config::install::LOCAL);
+    summary.version = summary.version.or(of_programs.map(|programs| programs.version.into()));
+    Ok(Some(summary))
+}

@@ -1,0 +1,69 @@
+use anyhow::Result;
+
+use super::{
+    Context,
+    locate::{Clues, Located},
+};
+use crate::{
+    cli::Gather,
+    exit::Exit,
+    local::Intent,
+    plan::{Plan, Step},
+    planes::PlaneKind,
+    provision::gather::{self, Evidence},
+    report::{self, count},
+    ui::Reply,
+};
+
+pub async fn run(arguments: &Gather, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let clues = Clues {
+        name: arguments.name.as_deref(),
+        file: arguments.file.as_deref(),
+        namespace: arguments.namespace.as_deref(),
+        location: &arguments.location,
+    };
+    let located = Located::find(clues, context).await?;
+    let site = located.site(context, true)?;
+    let has_directory = site.assets.living().is_some();
+    let unknown = || Exit::Invalid.error(format!("there is no {}; check the name, -n and --dir", site.cluster));
+    if site.kind == PlaneKind::Embedded && !has_directory {
+        return Err(unknown());
+    }
+    // Before the plane starts, as that would set the logs of its last run aside.
+    let earlier_logs = gather::logs_of_directory(&site.assets);
+    let mut opening = Plan::default();
+    site.plan_opening(&mut opening, Intent::Remove);
+    match context.engine.run(opening).await {
+        Err(error) if has_directory && !matches!(Exit::of(&error), Exit::Signal(_)) => {
+            report::warn(format!("gathering only what the directory holds: {error:#}"));
+        }
+        opened => opened?,
+    }
+    let evidence = context
+        .engine
+        .clean_up(Step::new("Gather", "Read the objects, events and logs"), async {
+            Ok(Evidence::collect(&site, earlier_logs).await)
+        })
+        .await;
+    site.close().await;
+    let evidence = evidence?;
+    if !has_directory && !evidence.has_objects() {
+        return Err(unknown());
+    }
+    let default = if has_directory {
+        site.assets.shown.join(gather::FILE)
+    } else {
+        format!("{}-{}", site.cluster.name, gather::FILE).into()
+    };
+    let path = arguments.write_to.clone().unwrap_or(default);
+    let files = evidence.write(&path)?;
+    evidence.gaps().iter().for_each(report::warn);
+    reply.field("archive", std::path::absolute(&path)?);
+    reply.summary(format!(
+        "Wrote {} to {}, with secrets removed. Look through it before you pass it on.",
+        count(files.len(), "file"),
+        path.display()
+    ));
+    reply.field("files", files);
+    Ok(())
+}

@@ -1,0 +1,148 @@
+//! Loads an install-config and renders its objects, for the commands that take `-f`.
+
+use anyhow::Result;
+use futures::FutureExt;
+use serde_json::json;
+
+use super::Context;
+use crate::{
+    cli::{ConfigFile, Location},
+    config::{
+        self,
+        install::{InstallConfig, Purpose},
+        provider::{ProviderId, ProviderRequest, ProviderType},
+    },
+    exit::{Exit, Failure},
+    k8s::{ApiError, Cause},
+    manifest::capi,
+    planes::{Demand, Plane, PlaneKind, Roster},
+    providers::inventory::Inventory,
+    provision::{self, Blueprint, Inputs, Providers, Site, TEMPLATE_VERSION, assets::Assets},
+    repository::Sources,
+    ui::Reply,
+    version::Version,
+};
+
+pub struct Input {
+    pub config: InstallConfig,
+    pub blueprint: Blueprint,
+    sources: Sources,
+}
+
+fn assets(config: &InstallConfig, location: Option<&Location>) -> Result<Assets> {
+    Assets::inspect(
+        &location.and_then(|location| location.dir.clone()).unwrap_or_else(|| Assets::default_path(&config.name)),
+    )
+}
+
+impl Input {
+    /// Without a `location`, no cluster is asked which release of the provider it has.
+    pub async fn load(
+        file: &ConfigFile,
+        location: Option<&Location>,
+        context: &Context<'_>,
+        reply: &mut Reply,
+    ) -> Result<Self> {
+        let purpose = Purpose::Provision {
+            kubernetes_version: file.kubernetes_version.as_ref(),
+            namespace: file.namespace.as_deref(),
+        };
+        let (config, mut problems) = InstallConfig::draft(&file.file, &InstallConfig::read(&file.file)?, purpose)?;
+        // A file with nothing but blanks in it is also told what its template needs, so that one edit is enough.
+        if config.platform.is_empty() || !problems.iter().all(|problem| config::is_omission(problem)) {
+            config::refuse(file.file.display(), &problems)?;
+        }
+        let sources = context.sources().await?;
+        let known_version = |id| known_version(id, &config, location, context).boxed_local();
+        let inputs =
+            Inputs { config: &config, sources: &sources, known_version: &known_version, uses_environment: true };
+        let render = async {
+            let rendering = provision::render(&inputs).await;
+            if !problems.is_empty() {
+                problems.extend(rendering.iter().flat_map(provision::Rendering::explain_missing));
+                config::refuse(file.file.display(), &problems)?;
+            }
+            reply.field(
+                "cluster",
+                json!({"name": config.name, "namespace": config.namespace, "platform": config.platform}),
+            );
+            let rendering = rendering.map_err(|error| match error.is::<Failure>() {
+                true => error,
+                false => Exit::Invalid.error(format!("{} cannot be used:\n  {error:#}", config.file.display())),
+            });
+            Blueprint::new(&config, rendering?)
+        };
+        let blueprint = context.unannounced(render).await?;
+        Ok(Self { config, blueprint, sources })
+    }
+
+    pub fn site(&self, location: &Location, context: &Context<'_>, is_preview: bool) -> Result<Site<'_>> {
+        let Self { config, blueprint, sources } = self;
+        let placement = context.placement(location.management, is_preview);
+        let mut site = Site::new(blueprint.cluster.id(), Some(config), assets(config, Some(location))?, placement)?;
+        if site.kind == PlaneKind::Cluster && location.controller_dir.is_some() {
+            return Err(Exit::Usage
+                .error("--controller-dir is for the embedded plane; add --management embedded, or leave it out"));
+        }
+        // Manifests that bring core's CRDs bring their own controllers too.
+        if site.kind == PlaneKind::Embedded && !site.is_local() && !blueprint.defines(&blueprint.cluster) {
+            site.providers = Some(Providers::new(sources, self.demand(location, &site)?));
+        }
+        Ok(site)
+    }
+
+    fn demand(&self, location: &Location, site: &Site<'_>) -> Result<Demand> {
+        let Self { config, blueprint, sources } = self;
+        let mut demand = Demand {
+            variables: provision::provider_variables(config),
+            controller_dir: location.controller_dir.clone(),
+            ..Demand::default()
+        };
+        demand.add_for(blueprint.objects(), &sources.config)?;
+        config.providers.iter().for_each(|request| demand.add(request));
+        let id = ProviderId::new(ProviderType::Infrastructure, &config.platform);
+        if sources.config.repositories()?.contains_key(&id) || Roster::version_of(&site.assets.plane(), &id)?.is_some()
+        {
+            demand.first_versions.extend(
+                blueprint
+                    .template_version
+                    .clone()
+                    .or(config.template.version.clone())
+                    .map(|version| (id.clone(), version)),
+            );
+            demand.add(&ProviderRequest { id, version: None });
+        } else if config.mapping.unavailable.is_none() {
+            let platform = &config.platform;
+            return Err(Exit::Management.error(format!(
+                "the embedded plane knows no provider for platform {platform}; add it to `providers` in {}, or pass the --kubeconfig of a cluster on which `ctl init --infrastructure {platform}` has run",
+                sources.config.describe()
+            )));
+        }
+        Ok(demand)
+    }
+}
+
+/// The release whose template the cluster was made from, or else the one that its plane has.
+async fn known_version(
+    id: ProviderId,
+    config: &InstallConfig,
+    location: Option<&Location>,
+    context: &Context<'_>,
+) -> Result<Option<Version>> {
+    let assets = assets(config, location)?;
+    let saved = assets.living().and_then(|metadata| metadata.template_version);
+    let plane = location.map(|location| context.placement(location.management, true).choose(&config.platform, &assets));
+    if plane.transpose()? != Some(PlaneKind::Cluster) {
+        return Ok(saved.or(Roster::version_of(&assets.plane(), &id)?));
+    }
+    let client = Plane::reach(&context.global.kubeconfig()).await?.client;
+    let cluster = client.get_metadata(&capi::cluster_id(&config.namespace, &config.name)).await?;
+    if let Some(version) = cluster.and_then(|cluster| cluster.annotation(TEMPLATE_VERSION)?.parse().ok()) {
+        return Ok(Some(version));
+    }
+    match Inventory::read(&client).await {
+        // A user who is confined to a namespace may not read it.
+        Err(error) if error.downcast_ref().is_some_and(|error: &ApiError| error.cause == Cause::Access) => Ok(saved),
+        inventory => Ok(inventory?.default_version(&id).and_then(|version| version.parse().ok())),
+    }
+}

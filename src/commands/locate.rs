@@ -1,0 +1,135 @@
+//! Finds the cluster that a command means, from its name, its install-config or its asset directory.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Context;
+use crate::{
+    cli::Location,
+    config::install::{InstallConfig, Purpose},
+    exit::Exit,
+    manifest::{ObjectId, capi},
+    planes::{Demand, PlaneKind, Roster},
+    provision::{self, Providers, Site, assets::Assets},
+    repository::Sources,
+};
+
+pub struct Clues<'a> {
+    pub name: Option<&'a str>,
+    pub file: Option<&'a Path>,
+    pub namespace: Option<&'a str>,
+    pub location: &'a Location,
+}
+
+pub struct Located {
+    pub cluster: ObjectId,
+    /// Whether anything but the kubeconfig's context names the namespace.
+    pub is_namespace_known: bool,
+    config: Option<InstallConfig>,
+    management: Option<PlaneKind>,
+    location: Location,
+    /// Only for an embedded plane that runs providers.
+    sources: Option<Sources>,
+}
+
+impl Located {
+    pub async fn find(clues: Clues<'_>, context: &Context<'_>) -> Result<Self> {
+        let Clues { name, file, namespace, location } = clues;
+        let given_config = file.map(|file| InstallConfig::load(file, Purpose::Destroy)).transpose()?;
+        if let Some((config, name)) = given_config.as_ref().zip(name).filter(|(config, name)| config.name != *name) {
+            return Err(Exit::Usage.error(format!(
+                "{} describes cluster {}, not {name}",
+                config.file.display(),
+                config.name
+            )));
+        }
+        let given_name = name.map(str::to_owned).or_else(|| Some(given_config.as_ref()?.name.clone()));
+        let path = location.dir.clone().or_else(|| given_name.as_deref().map(Assets::default_path));
+        let assets = Assets::inspect(
+            &path.ok_or_else(|| Exit::Usage.error("say which cluster: by its name, -f FILE or --dir DIR"))?,
+        )?;
+        let nameless = || {
+            Exit::Invalid
+                .error(format!("{} holds no cluster; check --dir, or give the cluster's name", assets.shown.display()))
+        };
+        let name = given_name.or_else(|| Some(assets.metadata()?.name)).ok_or_else(nameless)?;
+        let recorded = assets.metadata().filter(|metadata| metadata.name == name);
+        let config = match given_config {
+            Some(config) => Some(config),
+            None => recorded_config(assets.living().and_then(|metadata| metadata.install_config).as_deref(), &name)?,
+        };
+
+        let by_name_alone = file.is_none() && location.dir.is_none();
+        let management = match (location.management, &recorded) {
+            (Some(kind), _) => Some(kind),
+            (None, _) if by_name_alone && context.global.kubeconfig().is_explicit() => Some(PlaneKind::Cluster),
+            (None, Some(metadata))
+                if !metadata.destroyed || config.as_ref().is_none_or(|config| config.platform == metadata.platform) =>
+            {
+                Some(metadata.management.kind)
+            }
+            // Without a kubeconfig this fails, rather than report that a cluster we never looked for is gone.
+            _ => config.as_ref().is_none_or(|config| !config.is_local()).then_some(PlaneKind::Cluster),
+        };
+        let is_namespace_known = namespace.is_some()
+            || recorded.is_some()
+            || config.as_ref().is_some_and(|config| config.namespace != "default");
+        // The directory before the file: `provision -n` may have overridden the file's namespace.
+        let known = namespace
+            .map(str::to_owned)
+            .or(recorded.map(|metadata| metadata.namespace))
+            .or_else(|| Some(config.as_ref()?.namespace.clone()));
+        let namespace = match known {
+            Some(namespace) => namespace,
+            None => context.global.kubeconfig().load().await?.config.default_namespace,
+        };
+        let runs_providers = management == Some(PlaneKind::Embedded) && Roster::exists(&assets.plane());
+        let sources = if runs_providers { Some(context.sources().await?) } else { None };
+        let location = Location { dir: Some(assets.shown), ..location.clone() };
+        Ok(Self {
+            cluster: capi::cluster_id(&namespace, &name),
+            is_namespace_known,
+            config,
+            management,
+            location,
+            sources,
+        })
+    }
+
+    /// The cluster of a directory whose plane is the embedded one.
+    pub async fn embedded(location: &Location, context: &Context<'_>) -> Result<Self> {
+        let assets = Assets::inspect(location.dir.as_deref().unwrap_or(Path::new(".")))?;
+        if assets.living().is_none_or(|metadata| metadata.management.kind != PlaneKind::Embedded) {
+            return Err(Exit::Invalid.error(format!(
+                "{} holds no embedded plane; check --dir, or make one with `ctl plane up -f FILE`",
+                assets.shown.display()
+            )));
+        }
+        Self::find(Clues { name: None, file: None, namespace: None, location }, context).await
+    }
+
+    pub fn site(&self, context: &Context<'_>, is_preview: bool) -> Result<Site<'_>> {
+        let assets = Assets::inspect(self.location.dir.as_deref().unwrap_or(Path::new(".")))?;
+        let mut site = Site::new(
+            self.cluster.clone(),
+            self.config.as_ref(),
+            assets,
+            context.placement(self.management, is_preview),
+        )?;
+        let demand = Demand {
+            variables: self.config.as_ref().map(provision::provider_variables).unwrap_or_default(),
+            controller_dir: self.location.controller_dir.clone(),
+            ..Demand::default()
+        };
+        site.providers = self.sources.as_ref().map(|sources| Providers::new(sources, demand));
+        Ok(site)
+    }
+}
+
+/// The install-config that made the directory, if it is still there and still describes this cluster.
+fn recorded_config(file: Option<&Path>, name: &str) -> Result<Option<InstallConfig>> {
+    let config =
+        file.filter(|file| file.is_file()).map(|file| InstallConfig::load(file, Purpose::Destroy)).transpose()?;
+    Ok(config.filter(|config| config.name == name))
+}

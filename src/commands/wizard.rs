@@ -1,0 +1,287 @@
+//! `generate install-config`. Each answer is checked by the same code that `validate` runs.
+
+use anyhow::Result;
+use futures::FutureExt;
+use serde_json::{Value, json};
+
+use super::Context;
+use crate::{
+    cli::GenerateInstallConfig,
+    config::install::{DEFAULT_POOL, InstallConfig, LOCAL, Purpose},
+    exit::{Exit, OrExit},
+    files,
+    manifest::references,
+    provision::{self, Inputs, Missing, Rendering},
+    report,
+    repository::Sources,
+    secrets,
+    ui::{self, Reply},
+    yaml,
+};
+
+const ORDER: [&str; 9] = [
+    "apiVersion",
+    "metadata",
+    "kubernetesVersion",
+    "controlPlane",
+    "compute",
+    "platform",
+    "template",
+    "sshKey",
+    "variables",
+];
+/// Stands in for a value that the file takes from the environment, which need not be set yet.
+const STAND_IN: &str = "ZnJvbS1lbnY=";
+const NO_FLAVOR: &str = "default";
+
+struct Question<'a> {
+    prompt: &'a str,
+    flag: &'a str,
+    key: &'a str,
+    given: Option<String>,
+    default: Option<&'a str>,
+}
+
+struct Wizard {
+    sources: Sources,
+    /// The file, with stand-ins.
+    draft: Value,
+    /// By key, the environment variables that replace the stand-ins.
+    references: Vec<(String, String)>,
+    /// The flags that a run without a terminal lacks.
+    unanswered: Vec<String>,
+}
+
+pub async fn run(arguments: &GenerateInstallConfig, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let destination = arguments.write_to.as_deref();
+    if let Some(path) = destination.filter(|path| path.symlink_metadata().is_ok()) {
+        return Err(Exit::Invalid
+            .error(format!("--write-to: {} exists, and is never overwritten; name another file", path.display())));
+    }
+    let draft = json!({"apiVersion": "v1", "metadata": {"name": "demo"}, "platform": {LOCAL: {}}});
+    let mut wizard =
+        Wizard { sources: context.sources().await?, draft, references: Vec::new(), unanswered: Vec::new() };
+    wizard.ask_all(arguments).await?;
+    Exit::Usage.unless_none("there is no terminal to ask on; pass", &wizard.unanswered)?;
+
+    let mut file = wizard.draft;
+    for (key, variable) in wizard.references {
+        *references::place(&mut file, &pointer(&key)) = json!({"fromEnv": variable});
+    }
+    let sections =
+        ORDER.iter().filter(|key| !file[key].is_null()).map(|key| yaml::to_string(&json!({*key: file[key]})));
+    let text = sections.collect::<Result<String>>()?;
+    match destination {
+        Some(path) => {
+            files::write_private(path, text)?;
+            report::info(format!("Wrote {0}. To create the cluster:\n  ctl provision -f {0}", path.display()));
+        }
+        None => reply.data(text),
+    }
+    Ok(())
+}
+
+fn text(answer: &str) -> Value {
+    answer.into()
+}
+
+fn pointer(key: &str) -> String {
+    format!("/{}", key.replace(['.', '['], "/").replace(']', ""))
+}
+
+impl Wizard {
+    async fn ask_all(&mut self, arguments: &GenerateInstallConfig) -> Result<()> {
+        let question = |prompt, flag, key, given: &Option<String>, default| Question {
+            prompt,
+            flag,
+            key,
+            given: given.clone(),
+            default,
+        };
+        self.ask(question("Cluster name", "--name", "metadata.name", &arguments.name, Some("demo")), text).await?;
+        self.ask(
+            question("Namespace", "--namespace", "metadata.namespace", &arguments.namespace, Some("default")),
+            text,
+        )
+        .await?;
+        let platform = self.choose_template(arguments).await?;
+
+        let number = |text: &str| text.parse::<u32>().map_or_else(|_| text.into(), Value::from);
+        let is_local = platform == LOCAL;
+        if !is_local || arguments.kubernetes_version.is_some() {
+            let version = question(
+                "Kubernetes version",
+                "--kubernetes-version",
+                "kubernetesVersion",
+                &arguments.kubernetes_version,
+                None,
+            );
+            self.ask(version, text).await?;
+        }
+        // A managed control plane has no size, and a template may fix it or have no workers.
+        let size = if is_local { "1" } else { "3" };
+        if arguments.control_plane_replicas.is_some()
+            || self.check(&self.with("controlPlane.replicas", number(size))).await.is_ok()
+        {
+            let given = &arguments.control_plane_replicas;
+            self.ask(
+                question(
+                    "Control plane machines",
+                    "--control-plane-replicas",
+                    "controlPlane.replicas",
+                    given,
+                    Some(size),
+                ),
+                number,
+            )
+            .await?;
+        }
+        let pool = |count: &str| {
+            if count == "0" { json!([]) } else { json!([{"name": DEFAULT_POOL, "replicas": number(count)}]) }
+        };
+        if arguments.workers.is_some() || !is_local && self.check(&self.with("compute", pool("3"))).await.is_ok() {
+            self.ask(question("Worker machines", "--workers", "compute", &arguments.workers, Some("3")), pool).await?;
+        }
+        self.ask_for_variables(arguments).await
+    }
+
+    /// Returns the platform.
+    async fn choose_template(&mut self, arguments: &GenerateInstallConfig) -> Result<String> {
+        let can_ask = ui::prompt::is_possible();
+        loop {
+            let platform = match &arguments.platform {
+                Some(platform) => platform.clone(),
+                None if can_ask => {
+                    ui::prompt::text("Platform (local, or a provider such as aws, docker or vsphere)", Some(LOCAL))?
+                }
+                None => return Err(Exit::Usage.error("there is no terminal to ask on; pass --platform")),
+            };
+            let asks_flavor = can_ask && platform != LOCAL && arguments.flavor.is_none() && arguments.from.is_none();
+            let flavor = if asks_flavor {
+                Some(ui::prompt::text("Template flavor", Some(NO_FLAVOR))?)
+            } else {
+                arguments.flavor.clone()
+            };
+            let mut draft = self.with("platform", json!({&platform: {}}));
+            let template = [
+                ("flavor", flavor.filter(|flavor| flavor != NO_FLAVOR)),
+                ("version", arguments.template_version.clone()),
+                ("from", arguments.from.clone()),
+            ];
+            for (key, value) in template.into_iter().filter(|(_, value)| value.is_some()) {
+                draft["template"][key] = json!(value);
+            }
+            match self.check(&draft).await {
+                Ok(rendering) => {
+                    // The variables asked for are this release's, so the file names it.
+                    rendering.template_version.iter().for_each(|version| draft["template"]["version"] = json!(version));
+                    self.draft = draft;
+                    return Ok(platform);
+                }
+                Err(error)
+                    if can_ask
+                        && (arguments.platform.is_none()
+                            || asks_flavor && error.to_string().starts_with("template:")) =>
+                {
+                    report::warn(format!("{error:#}"));
+                }
+                Err(error) => return Err(error).or_exit(Exit::Invalid),
+            }
+        }
+    }
+
+    async fn ask_for_variables(&mut self, arguments: &GenerateInstallConfig) -> Result<()> {
+        let given = |flags: &[(String, String)], name: &str| {
+            flags.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.clone())
+        };
+        let mut asked: Vec<Missing> = Vec::new();
+        // An answer can bring further variables to light, as the name of a class does.
+        loop {
+            let missing = self.check(&self.draft).await?.missing;
+            let is_new = |missing: &Missing| {
+                missing.key != "kubernetesVersion" && !asked.iter().any(|known| known.key == missing.key)
+            };
+            let Some(next) = missing.into_iter().find(is_new) else { break };
+            let (name, key) = (next.name.as_str(), next.key.as_str());
+            let (value, reference) = (given(&arguments.variables, name), given(&arguments.variables_from_env, name));
+            if reference.is_some() || value.is_none() && secrets::is_sensitive_name(name) {
+                let prompt = format!("{name} is secret. Environment variable to take it from");
+                let variable = match reference {
+                    None if ui::prompt::is_possible() => ui::prompt::text(&prompt, Some(name))?,
+                    reference => reference.unwrap_or_else(|| name.into()),
+                };
+                self.draft = self.with(key, STAND_IN.into());
+                self.references.push((key.into(), variable));
+            } else {
+                let (ambient, flag) = (self.sources.config.variable(name), format!("--var {name}=VALUE"));
+                let prompt = if key.starts_with("variables.") { name.to_owned() } else { format!("{name} ({key})") };
+                self.ask(
+                    Question { prompt: &prompt, flag: &flag, key, given: value, default: ambient.as_deref() },
+                    text,
+                )
+                .await?;
+            }
+            asked.push(next);
+        }
+        let is_extra = |(name, _): &&(String, String)| !asked.iter().any(|missing| missing.name == *name);
+        for (name, value) in arguments.variables.iter().filter(is_extra) {
+            self.draft["variables"][name] = json!(value);
+        }
+        let extra = arguments.variables_from_env.iter().filter(is_extra);
+        self.references.extend(extra.map(|(name, variable)| (format!("variables.{name}"), variable.clone())));
+        self.check(&self.draft).await?.warnings.iter().for_each(report::warn);
+        Ok(())
+    }
+
+    fn with(&self, key: &str, value: Value) -> Value {
+        let mut draft = self.draft.clone();
+        *references::place(&mut draft, &pointer(key)) = value;
+        draft
+    }
+
+    /// Without a terminal, the flag or else the default is the answer.
+    async fn ask(&mut self, question: Question<'_>, value: impl Fn(&str) -> Value) -> Result<()> {
+        let Question { prompt, flag, key, given, default } = question;
+        let asks = given.is_none() && ui::prompt::is_possible();
+        loop {
+            let answer = if asks {
+                Some(ui::prompt::text(prompt, default)?)
+            } else {
+                given.clone().or(default.map(str::to_owned))
+            };
+            let Some(answer) = answer else {
+                self.unanswered.push(flag.into());
+                return Ok(());
+            };
+            let draft = self.with(key, value(&answer));
+            match self.check(&draft).await {
+                Ok(_) => {
+                    self.draft = draft;
+                    return Ok(());
+                }
+                Err(error) if asks => report::warn(format!("{error:#}")),
+                Err(error) => return Err(Exit::Invalid.error(format!("{flag}: {error:#}"))),
+            }
+        }
+    }
+
+    /// Fails for anything wrong with a draft but the variables that it still lacks.
+    async fn check(&self, draft: &Value) -> Result<Rendering> {
+        const FILE: &str = "-";
+        let purpose = Purpose::Provision { kubernetes_version: None, namespace: None };
+        let (config, mut problems) = InstallConfig::draft(FILE.as_ref(), &draft.to_string(), purpose)?;
+        if problems.is_empty() {
+            let unknown = |_| async { Ok(None) }.boxed_local();
+            let inputs =
+                Inputs { config: &config, sources: &self.sources, known_version: &unknown, uses_environment: false };
+            let mut rendering = provision::render(&inputs).await?;
+            if rendering.problems.is_empty() {
+                return Ok(rendering);
+            }
+            problems.append(&mut rendering.problems);
+        }
+        let messages: Vec<&str> =
+            problems.iter().map(|problem| problem.trim_start_matches(&format!("{FILE}:1: "))).collect();
+        Err(Exit::Invalid.error(messages.join("; ")))
+    }
+}

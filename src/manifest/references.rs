@@ -1,0 +1,92 @@
+//! Finding and rewriting what objects say of each other, wherever in them that is.
+
+use serde_json::{Map, Value};
+
+use super::Object;
+
+/// The kind and name of an object in the same namespace.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reference {
+    pub kind: String,
+    pub name: String,
+}
+
+impl Reference {
+    pub fn to(object: &Object) -> Self {
+        Self { kind: object.kind().into(), name: object.name().into() }
+    }
+
+    fn read(value: &Value) -> Option<Self> {
+        value.get("apiGroup").or(value.get("apiVersion"))?;
+        Some(Self { kind: value["kind"].as_str()?.into(), name: value["name"].as_str()?.into() })
+    }
+
+    pub fn names(&self, object: &Object) -> bool {
+        object.kind() == self.kind && object.name() == self.name
+    }
+
+    /// Points each reference to this object in `value` at another name.
+    pub fn redirect(&self, value: &mut Value, name: &str) {
+        visit(value, &mut |inner| {
+            if Self::read(inner).as_ref() == Some(self) {
+                inner["name"] = name.into();
+            }
+        });
+    }
+}
+
+/// The references in a value, without repeats.
+pub fn within(value: &Value) -> Vec<Reference> {
+    let mut found = Vec::new();
+    visit(&mut value.clone(), &mut |inner| found.extend(Reference::read(inner)));
+    found.sort();
+    found.dedup();
+    found
+}
+
+/// Renames an object, and every reference to it.
+pub fn rename(objects: &mut [Object], old: &Reference, name: &str) {
+    for object in objects {
+        if old.names(object) {
+            object.rename(name);
+        }
+        old.redirect(object.value_mut(), name);
+    }
+}
+
+/// Calls `act` on everything inside a value, and then on the value.
+pub fn visit(value: &mut Value, act: &mut impl FnMut(&mut Value)) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| visit(item, act)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| visit(field, act)),
+        _ => {}
+    }
+    act(value);
+}
+
+/// The place at a JSON pointer, made if need be. A number makes a list, and one past its end adds an item.
+pub fn place<'a>(value: &'a mut Value, pointer: &str) -> &'a mut Value {
+    pointer.split('/').skip(1).fold(value, |parent, step| {
+        let Ok(index) = step.parse::<usize>() else {
+            if !parent.is_object() {
+                *parent = Map::new().into();
+            }
+            return &mut parent[step.replace("~1", "/")];
+        };
+        let items = list(parent);
+        let index = index.min(items.len());
+        items.extend((index == items.len()).then_some(Value::Null));
+        &mut items[index]
+    })
+}
+
+/// The value as a list, which is empty if it was none.
+pub fn list(value: &mut Value) -> &mut Vec<Value> {
+    match value {
+        Value::Array(items) => items,
+        other => {
+            *other = Value::Array(Vec::new());
+            list(other)
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Writes a platform's fields into objects, where its data file says they go.
+
+use serde_json::Value;
+
+use super::class;
+use crate::{
+    config::install::{InstallConfig, Setting},
+    manifest::{Object, references},
+};
+
+/// What became of the fields that took no effect.
+#[derive(Default)]
+pub struct Findings {
+    pub problems: Vec<String>,
+    /// The keys that only OpenShift uses.
+    pub ignored: Vec<String>,
+}
+
+pub struct Writer<'a> {
+    pub config: &'a InstallConfig,
+    /// The ClusterClass, whose patches may undo what is written to its templates.
+    pub class: Option<Object>,
+}
+
+impl Writer<'_> {
+    /// Accounts for one field. `took_effect` says that it did so through a variable.
+    pub fn apply(&self, setting: &Setting, took_effect: bool, targets: &mut [&mut Object], findings: &mut Findings) {
+        let Setting { rule, origin, .. } = setting;
+        let remedy = match &rule.only {
+            _ if took_effect => return,
+            _ if rule.ignored => return findings.ignored.push(setting.key.trim_end_matches("[0].cidr").into()),
+            Some(only) if only.eq_ignore_ascii_case(&setting.text) => return,
+            Some(only) => format!("the provider supports only {only}"),
+            None => match self.write(setting, targets) {
+                Ok(true) => return,
+                Ok(false) => no_place(setting),
+                Err(reason) => reason,
+            },
+        };
+        findings.problems.push(format!("{origin}: cannot be applied: {remedy}; remove it, or use `patches`"));
+    }
+
+    fn write(&self, setting: &Setting, targets: &mut [&mut Object]) -> Result<bool, String> {
+        let mut has_written = false;
+        for object in targets {
+            // A template holds under `spec.template` what its product holds at the top.
+            let (kind, prefix) =
+                object.kind().strip_suffix("Template").map_or((object.kind(), ""), |kind| (kind, "/spec/template"));
+            for (pointer, shape) in setting.rule.set.get(kind).into_iter().flatten() {
+                let pointer = format!("{prefix}{pointer}");
+                if let Some(patch) =
+                    self.class.as_ref().and_then(|class| class::overwriter(class, object.kind(), &pointer))
+                {
+                    return Err(format!("patch {patch} of the ClusterClass overwrites it"));
+                }
+                *references::place(object.value_mut(), &pointer) = self.shaped(shape, &setting.value);
+                has_written = true;
+            }
+        }
+        Ok(has_written)
+    }
+
+    fn shaped(&self, shape: &Value, value: &Value) -> Value {
+        match shape {
+            Value::String(text) if text == "$" => value.clone(),
+            Value::String(text) => text.replace("${CLUSTER_NAME}", &self.config.name).into(),
+            Value::Array(items) => items.iter().map(|item| self.shaped(item, value)).collect(),
+            Value::Object(fields) => match fields.get("$each") {
+                Some(each) => as_list(value).iter().map(|item| self.shaped(each, item)).collect(),
+                None => fields.iter().map(|(key, inner)| (key.clone(), self.shaped(inner, value))).collect(),
+            },
+            other => other.clone(),
+        }
+    }
+}
+
+pub fn as_list(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+fn no_place(setting: &Setting) -> String {
+    let variable = setting.rule.variables.first().map(|name| format!("does not use ${{{name}}} there"));
+    let kind = setting.rule.set.keys().next().map(|kind| format!("has no {kind}"));
+    format!("the template {}", variable.into_iter().chain(kind).collect::<Vec<_>>().join(" and "))
+}

@@ -1,0 +1,129 @@
+//! The files that a cluster's objects are rendered from.
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+
+use super::variables::{OMITTED, Scope, Variables};
+use crate::{
+    config::{
+        install::{InstallConfig, LOCAL},
+        provider::{ProviderId, ProviderType},
+        suggestion,
+    },
+    files,
+    manifest::{self, Object, capi, namespace, references},
+    providers::template,
+    report,
+    repository::{Document, Repository, Sources},
+    version::Version,
+};
+
+/// Says which release a cluster was made from, or which is installed for it, if either is known.
+pub type KnownVersion<'a> = &'a dyn Fn(ProviderId) -> futures::future::LocalBoxFuture<'a, Result<Option<Version>>>;
+
+#[derive(Default)]
+pub struct Source<'a> {
+    documents: Vec<Document>,
+    /// Set for a provider's template, whose objects all go there, as with clusterctl.
+    namespace: Option<&'a str>,
+    pub release: Option<(Repository<'a>, Version)>,
+}
+
+impl<'a> Source<'a> {
+    pub fn manifests(config: &InstallConfig) -> Result<Self> {
+        let read = |file: &std::path::PathBuf| {
+            Ok(Document { source: file.display().to_string(), text: files::read_text(file)? })
+        };
+        Ok(Self { documents: config.manifests.iter().map(read).collect::<Result<_>>()?, ..Self::default() })
+    }
+
+    pub async fn template(config: &'a InstallConfig, sources: &'a Sources, known: KnownVersion<'_>) -> Result<Self> {
+        let mut source = Self { namespace: Some(&config.namespace), ..Self::default() };
+        if let Some(from) = &config.template.from {
+            source.documents.push(sources.document(&located(config, from)).await.context("template.from")?);
+            return Ok(source);
+        }
+        let (id, key) =
+            (ProviderId::new(ProviderType::Infrastructure, &config.platform), format!("platform.{}", config.platform));
+        let repository = match (sources.repository(&id), &config.mapping.unavailable) {
+            (Err(_), Some(remedy)) => bail!("{key}: {remedy}"),
+            (Err(_), _) if suggestion(&config.platform, [LOCAL]).is_some() => {
+                bail!("{key}: no provider has this name; did you mean `local`?")
+            }
+            (repository, _) => repository.context(key)?,
+        };
+        let listed =
+            config.providers.iter().find(|request| request.id == id).and_then(|request| request.version.clone());
+        let version = match config.template.version.clone() {
+            Some(version) => version,
+            None => match known(id).await?.or(listed).or(repository.pinned.clone()) {
+                Some(version) => version,
+                None => repository.latest(capi::Contract::V1beta2).await?.version,
+            },
+        };
+        let flavor = config.template.flavor.as_ref().or(config.mapping.default_flavor.as_ref());
+        let name = format!("cluster-template{}.yaml", flavor.map(|flavor| format!("-{flavor}")).unwrap_or_default());
+        let missing = || {
+            format!(
+                "template: {} has no {version}/{name}; check `template.flavor` and `template.version`",
+                repository.location()
+            )
+        };
+        source.documents.push(repository.file(&version, &name).await?.with_context(missing)?);
+        source.release = Some((repository, version));
+        Ok(source)
+    }
+
+    /// Adds the file of a ClusterClass, from the release or from beside the template, if there is one.
+    pub async fn add_class(&mut self, name: &str, config: &InstallConfig, sources: &Sources) -> Result<()> {
+        let file = format!("clusterclass-{name}.yaml");
+        let document = match (&self.release, &config.template.from) {
+            (Some((repository, version)), _) => repository.file(version, &file).await?,
+            (None, Some(from)) => {
+                let beside = from.rsplit_once('/').map_or(file.clone(), |(folder, _)| format!("{folder}/{file}"));
+                let found = sources.document(&located(config, &beside)).await;
+                found.map_err(|error| report::debug(format!("no {file} beside the template: {error:#}"))).ok()
+            }
+            (None, None) => None,
+        };
+        self.documents.extend(document);
+        Ok(())
+    }
+
+    /// Whether the provider's own components take a variable, as they do credentials.
+    pub async fn provider_uses(&self, variable: &str) -> Result<bool> {
+        let Some((repository, version)) = &self.release else { return Ok(false) };
+        let Some(components) = repository.file(version, &repository.components_file).await? else { return Ok(false) };
+        Ok(template::parse(&components)?.mentions().contains(&variable))
+    }
+
+    /// A variable that has no value leaves a placeholder, which [`Variables::missing`] looks for in the end.
+    pub fn render(&self, variables: &Variables<'_>, scope: &Scope<'_>) -> Result<Vec<Object>> {
+        let mut objects = Vec::new();
+        for document in &self.documents {
+            let text = variables.fill(&template::parse(document)?, &document.source, scope);
+            let parsed = manifest::parse(&text).inspect_err(|_| variables.insist_on(&document.source));
+            objects.extend(parsed.with_context(|| document.source.clone())?);
+        }
+        if let Some(target) = self.namespace {
+            for object in &mut objects {
+                namespace::retarget(object, target)?;
+                drop_blanks(object);
+            }
+        }
+        Ok(objects)
+    }
+}
+
+fn located(config: &InstallConfig, location: &str) -> String {
+    if location.contains("://") { location.into() } else { config.folder.join(location).display().to_string() }
+}
+
+/// Takes out what an empty or omitted variable leaves, which strict validation would refuse.
+fn drop_blanks(object: &mut Object) {
+    references::visit(object.value_mut(), &mut |value| match value {
+        Value::Object(fields) => fields.retain(|_, field| !field.is_null() && *field != OMITTED),
+        Value::Array(items) => items.retain(|item| !item.is_null() && *item != OMITTED),
+        _ => {}
+    });
+}

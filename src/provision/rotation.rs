@@ -1,0 +1,84 @@
+//! Machine templates cannot be edited, and editing one would replace no machine. One that has changed is therefore
+//! applied under a second name, which ends in a hash of its content, and what refers to it follows.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use futures::future::try_join_all;
+
+use super::blueprint::{Blueprint, is_machine_kind};
+use crate::{
+    files,
+    k8s::{Client, FINGERPRINT},
+    manifest::{
+        Object, ObjectId, capi,
+        references::{self, Reference},
+    },
+};
+
+/// The azure provider names a Secret after each machine template, and the bootstrap data refers to it.
+const DERIVED_SUFFIX: &str = "-azure-json";
+
+/// Renames the templates that have changed, and returns the ids that they had.
+pub async fn rotate(client: &Client, blueprint: &mut Blueprint) -> Result<BTreeSet<ObjectId>> {
+    let holds_templates = |object: &&Object| {
+        is_machine_kind(object) || object.is(capi::GROUP, "ClusterClass") || Some(*object) == blueprint.control_plane()
+    };
+    let held: Vec<Reference> =
+        blueprint.objects().filter(holds_templates).flat_map(|object| references::within(&object["spec"])).collect();
+    let mut superseded = BTreeSet::new();
+    // Infrastructure first, as its new name may change a bootstrap template.
+    for is_infrastructure in [true, false] {
+        let templates = blueprint.objects().filter(|object| {
+            object.kind().ends_with("Template")
+                && object.group().starts_with("infrastructure.") == is_infrastructure
+                && held.contains(&Reference::to(object))
+        });
+        let renamed =
+            try_join_all(templates.map(async |template| {
+                anyhow::Ok(second_name(client, template).await?.map(|name| (template.id(), name)))
+            }));
+        for (id, name) in renamed.await?.into_iter().flatten() {
+            rename(blueprint, &id, &name);
+            superseded.insert(id);
+        }
+    }
+    Ok(superseded)
+}
+
+async fn second_name(client: &Client, template: &Object) -> Result<Option<String>> {
+    let name = format!("{}-{}", template.name(), &files::sha256(template["spec"].to_string())[..8]);
+    Ok(match client.get_like(template).await? {
+        Some(live) => differs(template, &live).then_some(name),
+        None => client.get_metadata(&ObjectId { name: name.clone(), ..template.id() }).await?.map(|_| name),
+    })
+}
+
+/// Whether the live template's content is another. A change to its labels alone is made in place.
+fn differs(template: &Object, live: &Object) -> bool {
+    let fingerprint =
+        Client::update_for(template, None).and_then(|update| update.annotation(FINGERPRINT).map(str::to_owned));
+    let mut content = Object::new(template.api_version(), template.kind(), template.namespace(), template.name());
+    content.set(&["spec"], template["spec"].clone());
+    match live.annotation(FINGERPRINT) {
+        applied if applied == fingerprint.as_deref() => false,
+        // It was applied differently and yet has all that is wanted, so a field was dropped.
+        Some(_) if Client::is_satisfied(template, live) => true,
+        _ => !Client::is_satisfied(&content, live),
+    }
+}
+
+fn rename(blueprint: &mut Blueprint, id: &ObjectId, name: &str) {
+    let old = Reference { kind: id.kind.clone(), name: id.name.clone() };
+    for stage in [&mut blueprint.infrastructure, &mut blueprint.machines] {
+        references::rename(stage, &old, name);
+        for object in stage.iter_mut().filter(|_| id.group.starts_with("infrastructure.")) {
+            references::visit(object.value_mut(), &mut |value| {
+                if value.as_str().and_then(|text| text.strip_suffix(DERIVED_SUFFIX)) == Some(&id.name) {
+                    *value = format!("{name}{DERIVED_SUFFIX}").into();
+                }
+            });
+        }
+    }
+    blueprint.generated.insert(ObjectId { name: name.into(), ..id.clone() });
+}

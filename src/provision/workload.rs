@@ -1,0 +1,93 @@
+//! The new cluster's own API.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use futures::future::try_join_all;
+
+use super::{credentials, removal};
+use crate::{
+    k8s::{self, Access, Cause, Change, Client, Query, Seen},
+    manifest::{Object, ObjectId, status::Readiness},
+    report,
+};
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+const SECOND_TRY_AFTER: Duration = Duration::from_millis(500);
+
+pub struct Workload {
+    pub client: Client,
+    lacks_plugin: bool,
+}
+
+impl Workload {
+    /// `secret` is where the kubeconfig came from.
+    pub async fn connect(kubeconfig: &str, secret: &ObjectId) -> Result<Self> {
+        let access = Access::from_secret(kubeconfig).await.with_context(|| format!("cannot use {secret}"))?;
+        let client = Client::new(&access).map_err(|error| anyhow::anyhow!("{secret}: {error}"))?;
+        Ok(Self { client, lacks_plugin: access.lacks_plugin })
+    }
+
+    pub async fn until_answering(&self) -> Result<()> {
+        k8s::poll(LONGEST_PAUSE, || async {
+            Ok(match self.client.probe("/readyz").await {
+                // Without the plugin that a managed cluster's kubeconfig names, a refusal is all that we can get.
+                Err(error) if error.cause == Cause::Access && self.lacks_plugin => Readiness::Ready(()),
+                Err(error) if error.cause != Cause::NotFound => Readiness::Pending(error.to_string()),
+                _ => Readiness::Ready(()),
+            })
+        })
+        .await
+    }
+}
+
+fn is_load_balancer(service: &Object) -> bool {
+    service.text("/spec/type") == "LoadBalancer"
+}
+
+/// Has the cluster's own cloud controller give back its load balancers, which Cluster API knows nothing of.
+///
+/// A cluster that does not answer must still be removable, so that is only a warning.
+pub async fn remove_load_balancers(management: &Client, cluster: &ObjectId) -> Result<Change> {
+    let id = credentials::kubeconfig_secret(cluster);
+    let secret = management.get(&id).await?.inspect(Object::mark_secret_values);
+    let Some(kubeconfig) = secret.and_then(|secret| secret.secret_text("value")) else { return Ok(Change::None) };
+    let look = async || {
+        let client = Workload::connect(&kubeconfig, &id).await?.client;
+        let services = Object::from(client.peek("/api/v1/services").await?);
+        let balanced = services.items("/items").iter().map(|item| Object::from(item.clone())).filter(is_load_balancer);
+        anyhow::Ok((
+            client,
+            Vec::from_iter(balanced.map(|service| ObjectId::new("", "Service", service.namespace(), service.name()))),
+        ))
+    };
+    let mut found = look().await;
+    if found.is_err() {
+        tokio::time::sleep(SECOND_TRY_AFTER).await;
+        found = look().await;
+    }
+    let unknown = |error| {
+        report::warn(format!("any load balancer that the cluster's Services own will stay in the cloud: {error:#}"))
+    };
+    let Some((client, services)) = found.map_err(unknown).ok().filter(|(_, services)| !services.is_empty()) else {
+        return Ok(Change::None);
+    };
+    try_join_all(services.iter().map(|id| client.delete(id))).await?;
+    let left = |seen: &Seen| {
+        let (going, back): (Vec<&Object>, Vec<&Object>) =
+            seen.all().filter(|service| is_load_balancer(service)).partition(|service| service.is_deleting());
+        if going.is_empty() {
+            return Ok(Readiness::Ready(Vec::from_iter(back.iter().map(|service| service.id().to_string()))));
+        }
+        let blockers = report::some_of(&Vec::from_iter(going.into_iter().map(removal::blocker)), "\n");
+        Ok(Readiness::Pending(format!("{blockers}\n(--keep-load-balancers skips this)")))
+    };
+    let back = client.view([Query::all("", "Service")]).until(left).await?;
+    if !back.is_empty() {
+        report::warn(format!(
+            "something in the cluster has made {} again; its load balancer may stay in the cloud",
+            report::some_of(&back, ", ")
+        ));
+    }
+    Ok(Change::Made)
+}

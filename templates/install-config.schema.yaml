@@ -1,0 +1,128 @@
+# The part of the JSON Schema that every platform shares. `ctl generate schema` adds the fields of platforms/*.yaml.
+$schema: http://json-schema.org/draft-07/schema#
+title: ctl install-config
+type: object
+required: [apiVersion, metadata, platform]
+additionalProperties: false
+definitions:
+  value:
+    description: A value, or where to take it from
+    anyOf:
+      - {type: [string, number, boolean, array, "null"]}
+      - {type: object, required: [fromEnv], additionalProperties: false, properties: {fromEnv: {type: string}}}
+      - {type: object, required: [fromFile], additionalProperties: false, properties: {fromFile: {type: string}}}
+  size: {type: [integer, string, "null"], minimum: 0, maximum: 100000, pattern: "^[0-9]+$"}
+  version: {type: [string, "null"], pattern: "^v?[0-9]+\\.[0-9]+\\.[0-9]+"}
+  duration: {type: [string, "null"], description: "As in 90s, 15m or 1h30m"}
+  command: {type: [array, "null"], minItems: 1, description: A program and its arguments. No shell runs it}
+  range: {type: string, description: As in 10.128.0.0/14}
+properties:
+  apiVersion: {const: v1}
+  kind: {type: string}
+  metadata:
+    type: object
+    required: [name]
+    additionalProperties: false
+    properties:
+      name: {type: string, maxLength: 54, pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"}
+      namespace: {type: [string, "null"], maxLength: 63, pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", default: default}
+      creationTimestamp: {}
+  baseDomain: {type: [string, "null"], description: The API server's certificate also names api.NAME.BASEDOMAIN}
+  kubernetesVersion: {$ref: "#/definitions/version"}
+  controlPlane:
+    type: [object, "null"]
+    additionalProperties: false
+    properties:
+      name: {type: [string, "null"]}
+      replicas: {$ref: "#/definitions/size"}
+      platform: {type: [object, "null"], maxProperties: 1}
+      hosted: {description: This version of ctl cannot apply it}
+  compute:
+    description: The worker pools. By default one of three machines
+    type: [array, "null"]
+    items:
+      type: object
+      additionalProperties: false
+      properties:
+        name: {type: [string, "null"], default: worker}
+        replicas: {$ref: "#/definitions/size"}
+        platform: {type: [object, "null"], maxProperties: 1}
+        hosted: {description: This version of ctl cannot apply it}
+        autoscaling:
+          description: Leaves the pool's size to the cluster autoscaler
+          type: [object, "null"]
+          required: [min, max]
+          additionalProperties: false
+          properties: {min: {$ref: "#/definitions/size"}, max: {$ref: "#/definitions/size"}}
+  networking:
+    type: [object, "null"]
+    additionalProperties: false
+    properties:
+      clusterNetwork: &ranges
+        type: [array, "null"]
+        items: {type: object, required: [cidr], additionalProperties: false, properties: {cidr: {$ref: "#/definitions/range"}}}
+      clusterNetworks: *ranges
+      machineNetwork: *ranges
+      serviceNetwork: {type: [array, "null"], items: {$ref: "#/definitions/range"}}
+      serviceCIDR: {$ref: "#/definitions/range"}
+      machineCIDR: {$ref: "#/definitions/range"}
+  platform:
+    description: local, or the name of an infrastructure provider
+    type: object
+    minProperties: 1
+    maxProperties: 1
+    properties: {local: {type: [object, "null"], maxProperties: 0}}
+  template:
+    description: Which of the provider's templates gives the objects
+    type: [object, "null"]
+    additionalProperties: false
+    properties:
+      flavor: {type: [string, "null"]}
+      version: {$ref: "#/definitions/version"}
+      from: {type: [string, "null"], description: A path or URL}
+  providers:
+    description: For the embedded plane, further providers or chosen versions, each as LABEL or LABEL:VERSION
+    type: [array, "null"]
+    items: {type: string}
+  manifests: {type: [array, "null"], items: {type: string}, description: Files and folders with objects of your own}
+  variables: {type: [object, "null"], additionalProperties: {$ref: "#/definitions/value"}}
+  patches:
+    type: [array, "null"]
+    items:
+      type: object
+      required: [target, patch]
+      additionalProperties: false
+      properties:
+        target: {type: object, required: [kind], additionalProperties: false, properties: {kind: {type: string}, name: {type: string}}}
+        patch: {type: object, description: A JSON merge patch}
+  bootstrapData: {type: [object, "null"], additionalProperties: {$ref: "#/definitions/value"}}
+  sshKey: {$ref: "#/definitions/value"}
+  additionalTrustBundle: {$ref: "#/definitions/value"}
+  proxy:
+    type: [object, "null"]
+    additionalProperties: false
+    properties:
+      httpProxy: {$ref: "#/definitions/value"}
+      httpsProxy: {$ref: "#/definitions/value"}
+      noProxy: {type: [string, "null"], description: "Names, addresses and networks, between commas"}
+  addons: {description: This version of ctl cannot apply it}
+  hooks:
+    type: [object, "null"]
+    additionalProperties: false
+    properties:
+      preProvision: &command {$ref: "#/definitions/command"}
+      infraReady: *command
+      bootstrapData: *command
+      postProvision: *command
+      preDestroy: *command
+      postDestroy: *command
+  timeouts:
+    type: [object, "null"]
+    additionalProperties: false
+    properties:
+      infrastructure: &duration {$ref: "#/definitions/duration"}
+      machines: *duration
+      api: *duration
+      nodes: *duration
+      hooks: *duration
+      destroy: *duration
