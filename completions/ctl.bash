@@ -37,6 +37,9 @@ _ctl() {
             ctl,destroy)
                 cmd="ctl__subcmd__destroy"
                 ;;
+            ctl,gather)
+                cmd="ctl__subcmd__gather"
+                ;;
             ctl,generate)
                 cmd="ctl__subcmd__generate"
                 ;;
@@ -51,6 +54,9 @@ _ctl() {
                 ;;
             ctl,move)
                 cmd="ctl__subcmd__move"
+                ;;
+            ctl,plane)
+                cmd="ctl__subcmd__plane"
                 ;;
             ctl,provision)
                 cmd="ctl__subcmd__provision"
@@ -142,8 +148,17 @@ _ctl() {
             ctl__subcmd__generate,help)
                 cmd="ctl__subcmd__generate__subcmd__help"
                 ;;
+            ctl__subcmd__generate,install-config)
+                cmd="ctl__subcmd__generate__subcmd__install__subcmd__config"
+                ;;
+            ctl__subcmd__generate,manifests)
+                cmd="ctl__subcmd__generate__subcmd__manifests"
+                ;;
             ctl__subcmd__generate,provider)
                 cmd="ctl__subcmd__generate__subcmd__provider"
+                ;;
+            ctl__subcmd__generate,schema)
+                cmd="ctl__subcmd__generate__subcmd__schema"
                 ;;
             ctl__subcmd__generate,yaml)
                 cmd="ctl__subcmd__generate__subcmd__yaml"
@@ -154,11 +169,23 @@ _ctl() {
             ctl__subcmd__generate__subcmd__help,help)
                 cmd="ctl__subcmd__generate__subcmd__help__subcmd__help"
                 ;;
+            ctl__subcmd__generate__subcmd__help,install-config)
+                cmd="ctl__subcmd__generate__subcmd__help__subcmd__install__subcmd__config"
+                ;;
+            ctl__subcmd__generate__subcmd__help,manifests)
+                cmd="ctl__subcmd__generate__subcmd__help__subcmd__manifests"
+                ;;
             ctl__subcmd__generate__subcmd__help,provider)
                 cmd="ctl__subcmd__generate__subcmd__help__subcmd__provider"
                 ;;
+            ctl__subcmd__generate__subcmd__help,schema)
+                cmd="ctl__subcmd__generate__subcmd__help__subcmd__schema"
+                ;;
             ctl__subcmd__generate__subcmd__help,yaml)
                 cmd="ctl__subcmd__generate__subcmd__help__subcmd__yaml"
+                ;;
+            ctl__subcmd__get,clusters)
+                cmd="ctl__subcmd__get__subcmd__clusters"
                 ;;
             ctl__subcmd__get,help)
                 cmd="ctl__subcmd__get__subcmd__help"
@@ -168,6 +195,9 @@ _ctl() {
                 ;;
             ctl__subcmd__get,providers)
                 cmd="ctl__subcmd__get__subcmd__providers"
+                ;;
+            ctl__subcmd__get__subcmd__help,clusters)
+                cmd="ctl__subcmd__get__subcmd__help__subcmd__clusters"
                 ;;
             ctl__subcmd__get__subcmd__help,help)
                 cmd="ctl__subcmd__get__subcmd__help__subcmd__help"
@@ -199,6 +229,9 @@ _ctl() {
             ctl__subcmd__help,destroy)
                 cmd="ctl__subcmd__help__subcmd__destroy"
                 ;;
+            ctl__subcmd__help,gather)
+                cmd="ctl__subcmd__help__subcmd__gather"
+                ;;
             ctl__subcmd__help,generate)
                 cmd="ctl__subcmd__help__subcmd__generate"
                 ;;
@@ -213,6 +246,9 @@ _ctl() {
                 ;;
             ctl__subcmd__help,move)
                 cmd="ctl__subcmd__help__subcmd__move"
+                ;;
+            ctl__subcmd__help,plane)
+                cmd="ctl__subcmd__help__subcmd__plane"
                 ;;
             ctl__subcmd__help,provision)
                 cmd="ctl__subcmd__help__subcmd__provision"
@@ -250,11 +286,23 @@ _ctl() {
             ctl__subcmd__help__subcmd__generate,cluster)
                 cmd="ctl__subcmd__help__subcmd__generate__subcmd__cluster"
                 ;;
+            ctl__subcmd__help__subcmd__generate,install-config)
+                cmd="ctl__subcmd__help__subcmd__generate__subcmd__install__subcmd__config"
+                ;;
+            ctl__subcmd__help__subcmd__generate,manifests)
+                cmd="ctl__subcmd__help__subcmd__generate__subcmd__manifests"
+                ;;
             ctl__subcmd__help__subcmd__generate,provider)
                 cmd="ctl__subcmd__help__subcmd__generate__subcmd__provider"
                 ;;
+            ctl__subcmd__help__subcmd__generate,schema)
+                cmd="ctl__subcmd__help__subcmd__generate__subcmd__schema"
+                ;;
             ctl__subcmd__help__subcmd__generate,yaml)
                 cmd="ctl__subcmd__help__subcmd__generate__subcmd__yaml"
+                ;;
+            ctl__subcmd__help__subcmd__get,clusters)
+                cmd="ctl__subcmd__help__subcmd__get__subcmd__clusters"
                 ;;
             ctl__subcmd__help__subcmd__get,kubeconfig)
                 cmd="ctl__subcmd__help__subcmd__get__subcmd__kubeconfig"
@@ -264,6 +312,15 @@ _ctl() {
                 ;;
             ctl__subcmd__help__subcmd__init,list-images)
                 cmd="ctl__subcmd__help__subcmd__init__subcmd__list__subcmd__images"
+                ;;
+            ctl__subcmd__help__subcmd__plane,down)
+                cmd="ctl__subcmd__help__subcmd__plane__subcmd__down"
+                ;;
+            ctl__subcmd__help__subcmd__plane,kubeconfig)
+                cmd="ctl__subcmd__help__subcmd__plane__subcmd__kubeconfig"
+                ;;
+            ctl__subcmd__help__subcmd__plane,up)
+                cmd="ctl__subcmd__help__subcmd__plane__subcmd__up"
                 ;;
             ctl__subcmd__help__subcmd__upgrade,apply)
                 cmd="ctl__subcmd__help__subcmd__upgrade__subcmd__apply"
@@ -285,6 +342,30 @@ _ctl() {
                 ;;
             ctl__subcmd__init__subcmd__help,list-images)
                 cmd="ctl__subcmd__init__subcmd__help__subcmd__list__subcmd__images"
+                ;;
+            ctl__subcmd__plane,down)
+                cmd="ctl__subcmd__plane__subcmd__down"
+                ;;
+            ctl__subcmd__plane,help)
+                cmd="ctl__subcmd__plane__subcmd__help"
+                ;;
+            ctl__subcmd__plane,kubeconfig)
+                cmd="ctl__subcmd__plane__subcmd__kubeconfig"
+                ;;
+            ctl__subcmd__plane,up)
+                cmd="ctl__subcmd__plane__subcmd__up"
+                ;;
+            ctl__subcmd__plane__subcmd__help,down)
+                cmd="ctl__subcmd__plane__subcmd__help__subcmd__down"
+                ;;
+            ctl__subcmd__plane__subcmd__help,help)
+                cmd="ctl__subcmd__plane__subcmd__help__subcmd__help"
+                ;;
+            ctl__subcmd__plane__subcmd__help,kubeconfig)
+                cmd="ctl__subcmd__plane__subcmd__help__subcmd__kubeconfig"
+                ;;
+            ctl__subcmd__plane__subcmd__help,up)
+                cmd="ctl__subcmd__plane__subcmd__help__subcmd__up"
                 ;;
             ctl__subcmd__upgrade,apply)
                 cmd="ctl__subcmd__upgrade__subcmd__apply"
@@ -317,7 +398,7 @@ _ctl() {
 
     case "${cmd}" in
         ctl)
-            opts="-v -q -h -V --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help --version init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help"
+            opts="-v -q -h -V --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help --version init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1215,7 +1296,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__destroy)
-            opts="-f -n -y -o -v -q -h --file --namespace --dir --management --yes --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster bootstrap help"
+            opts="-f -n -y -o -v -q -h --file --namespace --dir --management --controller-dir --yes --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster bootstrap help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1243,6 +1324,10 @@ _ctl() {
                     ;;
                 --management)
                     COMPREPLY=($(compgen -W "cluster embedded" -- "${cur}"))
+                    return 0
+                    ;;
+                --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --output)
@@ -1297,7 +1382,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__destroy__subcmd__bootstrap)
-            opts="-f -n -y -o -v -q -h --file --namespace --dir --management --yes --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -y -o -v -q -h --file --namespace --dir --management --controller-dir --yes --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1325,6 +1410,10 @@ _ctl() {
                     ;;
                 --management)
                     COMPREPLY=($(compgen -W "cluster embedded" -- "${cur}"))
+                    return 0
+                    ;;
+                --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --output)
@@ -1379,7 +1468,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__destroy__subcmd__cluster)
-            opts="-f -n -y -o -v -q -h --file --namespace --dir --management --yes --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -y -o -v -q -h --file --namespace --dir --management --controller-dir --yes --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1407,6 +1496,10 @@ _ctl() {
                     ;;
                 --management)
                     COMPREPLY=($(compgen -W "cluster embedded" -- "${cur}"))
+                    return 0
+                    ;;
+                --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --output)
@@ -1516,8 +1609,98 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ctl__subcmd__gather)
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --write-to --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --management)
+                    COMPREPLY=($(compgen -W "cluster embedded" -- "${cur}"))
+                    return 0
+                    ;;
+                --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --write-to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ctl__subcmd__generate)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster provider yaml help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help install-config manifests schema cluster provider yaml help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1673,7 +1856,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__generate__subcmd__help)
-            opts="cluster provider yaml help"
+            opts="install-config manifests schema cluster provider yaml help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1714,7 +1897,49 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ctl__subcmd__generate__subcmd__help__subcmd__install__subcmd__config)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__generate__subcmd__help__subcmd__manifests)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ctl__subcmd__generate__subcmd__help__subcmd__provider)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__generate__subcmd__help__subcmd__schema)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1735,6 +1960,190 @@ _ctl() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__generate__subcmd__install__subcmd__config)
+            opts="-n -v -q -h --name --namespace --platform --flavor --template-version --from --kubernetes-version --control-plane-replicas --workers --var --var-from-env --write-to --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --platform)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --flavor)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --template-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubernetes-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --control-plane-replicas)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workers)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-from-env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --write-to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__generate__subcmd__manifests)
+            opts="-f -n -o -v -q -h --file --namespace --kubernetes-version --stage --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubernetes-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --stage)
+                    COMPREPLY=($(compgen -W "infrastructure machines" -- "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -1844,6 +2253,56 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ctl__subcmd__generate__subcmd__schema)
+            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ctl__subcmd__generate__subcmd__yaml)
             opts="-v -q -h --from --list-variables --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1899,7 +2358,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help providers kubeconfig help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help clusters providers kubeconfig help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1948,9 +2407,93 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        ctl__subcmd__get__subcmd__help)
-            opts="providers kubeconfig help"
+        ctl__subcmd__get__subcmd__clusters)
+            opts="-n -A -o -v -q -h --namespace --all-namespaces --dir --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__get__subcmd__help)
+            opts="clusters providers kubeconfig help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__get__subcmd__help__subcmd__clusters)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -2133,7 +2676,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help)
-            opts="init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help"
+            opts="init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2342,8 +2885,22 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ctl__subcmd__help__subcmd__gather)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ctl__subcmd__help__subcmd__generate)
-            opts="cluster provider yaml"
+            opts="install-config manifests schema cluster provider yaml"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2370,7 +2927,49 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ctl__subcmd__help__subcmd__generate__subcmd__install__subcmd__config)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__generate__subcmd__manifests)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ctl__subcmd__help__subcmd__generate__subcmd__provider)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__generate__subcmd__schema)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2399,8 +2998,22 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__get)
-            opts="providers kubeconfig"
+            opts="clusters providers kubeconfig"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__get__subcmd__clusters)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -2485,6 +3098,62 @@ _ctl() {
         ctl__subcmd__help__subcmd__move)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__plane)
+            opts="up down kubeconfig"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__plane__subcmd__down)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__plane__subcmd__kubeconfig)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__plane__subcmd__up)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -2861,12 +3530,16 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__move)
-            opts="-n -o -v -q -h --to-kubeconfig --to-kubeconfig-context --namespace --to-directory --from-directory --hide-api-warnings --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -o -v -q -h --dir --to-kubeconfig --to-kubeconfig-context --namespace --to-directory --from-directory --hide-api-warnings --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --to-kubeconfig)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2946,8 +3619,334 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ctl__subcmd__plane)
+            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help up down kubeconfig help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__down)
+            opts="-o -v -q -h --dir --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__help)
+            opts="up down kubeconfig help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__help__subcmd__down)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__help__subcmd__kubeconfig)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__help__subcmd__up)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__kubeconfig)
+            opts="-o -v -q -h --dir --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__up)
+            opts="-f -n -o -v -q -h --dir --file --namespace --controller-dir --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ctl__subcmd__provision)
-            opts="-f -n -o -v -q -h --file --namespace --kubernetes-version --dir --management --wait --dry-run --diff --exit-code --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -y -o -v -q -h --file --namespace --kubernetes-version --dir --management --controller-dir --wait --yes --dry-run --diff --exit-code --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2979,6 +3978,10 @@ _ctl() {
                     ;;
                 --management)
                     COMPREPLY=($(compgen -W "cluster embedded" -- "${cur}"))
+                    return 0
+                    ;;
+                --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --wait)

@@ -40,12 +40,14 @@ complete -c ctl -n "__fish_ctl_needs_command" -f -a "init" -d 'Install Cluster A
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "provision" -d 'Create a cluster, or bring it in line with its install-config'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "destroy" -d 'Remove a cluster, or only its bootstrap machine'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "validate" -d 'Check an install-config and its manifests, without any cluster'
-complete -c ctl -n "__fish_ctl_needs_command" -f -a "get" -d 'Print the installed providers, or a cluster\'s kubeconfig'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "get" -d 'Print the clusters, the installed providers, or a cluster\'s kubeconfig'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "upgrade" -d 'Plan, apply or roll back an upgrade of providers'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "delete" -d 'Remove providers from the management cluster'
-complete -c ctl -n "__fish_ctl_needs_command" -f -a "generate" -d 'Print YAML from a template or a provider\'s release'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "generate" -d 'Write an install-config, or print objects from one, from a template or from a provider\'s release'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "describe" -d 'Show the state of a cluster'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "move" -d 'Move a namespace\'s clusters to another management cluster, or through a directory'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "plane" -d 'Keep a directory\'s embedded plane running, as for kubectl'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "gather" -d 'Write a cluster\'s objects, conditions, events and controller logs to one archive, without secrets'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "certs" -d 'Check or renew the certificates that ctl has issued'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "config" -d 'Show the configuration'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "alpha" -d 'Commands that clusterctl has in alpha'
@@ -117,6 +119,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand provision" -l kubernetes-version
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l dir -d 'The cluster\'s asset directory [default: clusters/NAME]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l wait -d 'How far to go' -r -f -a "infrastructure\t'The infrastructure is ready; no machine is created'
 machines\t'Every machine is provisioned'
 api\t'The new cluster\'s API answers'
@@ -131,6 +134,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand provision" -l lock-timeout -d 'H
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -s y -l yes -d 'Do not ask before removing a pool. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l diff -d 'Print how the objects would change, and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l exit-code -d 'With --diff, exit 10 if anything would change'
@@ -142,6 +146,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_sub
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l dir -d 'The cluster\'s asset directory [default: clusters/NAME]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -153,6 +158,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_sub
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s y -l yes -d 'Do not ask. Needed where there is no terminal'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l keep-load-balancers -d 'Leave the cluster\'s LoadBalancer Services alone, and so perhaps their load balancers in the cloud'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -165,6 +171,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l dir -d 'The cluster\'s asset directory [default: clusters/NAME]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -176,6 +183,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Do not ask. Needed where there is no terminal'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l keep-load-balancers -d 'Leave the cluster\'s LoadBalancer Services alone, and so perhaps their load balancers in the cloud'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -185,6 +193,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l dir -d 'The cluster\'s asset directory [default: clusters/NAME]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -196,6 +205,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s y -l yes -d 'Do not ask. Needed where there is no terminal'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l keep-load-balancers -d 'Leave the cluster\'s LoadBalancer Services alone, and so perhaps their load balancers in the cloud'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -219,20 +229,37 @@ complete -c ctl -n "__fish_ctl_using_subcommand validate" -s v -l v -l verbose -
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s h -l help -d 'Print help'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -l offline -d 'Download nothing; use only local repositories and the cache'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -s q -l quiet -d 'Print only requested data, warnings and errors'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -s h -l help -d 'Print help'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from providers kubeconfig help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -f -a "clusters" -d 'List the management cluster\'s clusters, and those of the embedded planes under clusters/'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -s n -l namespace -d 'The namespace [default: that of the kubeconfig\'s context]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -l dir -d 'List only the cluster of this asset directory, as it was last saved' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -s A -l all-namespaces -d 'Look in every namespace'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -261,6 +288,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "clusters" -d 'List the management cluster\'s clusters, and those of the embedded planes under clusters/'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -374,21 +402,76 @@ complete -c ctl -n "__fish_ctl_using_subcommand delete" -l dry-run -d 'Print the
 complete -c ctl -n "__fish_ctl_using_subcommand delete" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand delete" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand delete" -s h -l help -d 'Print help'
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -l offline -d 'Download nothing; use only local repositories and the cache'
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -s q -l quiet -d 'Print only requested data, warnings and errors'
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -s h -l help -d 'Print help'
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -f -a "cluster" -d 'Print a workload cluster\'s objects, from a template'
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -f -a "provider" -d 'Print a provider\'s objects'
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -f -a "yaml" -d 'Fill in the variables of any YAML file'
-complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from cluster provider yaml help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -f -a "install-config" -d 'Write an install-config, asking for what the chosen template needs'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -f -a "manifests" -d 'Print the objects that an install-config gives, Secrets included'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -f -a "schema" -d 'Print the JSON Schema of an install-config, for editors'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -f -a "cluster" -d 'Print a workload cluster\'s objects, from a template'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -f -a "provider" -d 'Print a provider\'s objects'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -f -a "yaml" -d 'Fill in the variables of any YAML file'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and not __fish_seen_subcommand_from install-config manifests schema cluster provider yaml help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l name -d 'The cluster\'s name [default: demo]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -s n -l namespace -d 'The cluster\'s namespace [default: default]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l platform -d 'local, or an infrastructure provider\'s name' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l flavor -d 'Which of the provider\'s templates to use' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l template-version -d 'The provider\'s release to take the template from [default: the latest]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l from -d 'A template of your own, as a path or URL' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l kubernetes-version -d 'The cluster\'s Kubernetes version' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l control-plane-replicas -d 'The number of control plane machines [default: 3; for local, 1]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l workers -d 'The number of workers [default: 3; for local, none]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l var -d 'A value for one of the template\'s variables. May be repeated' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l var-from-env -d 'Have the file take a variable from the environment, as it does a secret. May be repeated' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l write-to -d 'Write a new file, in place of standard output' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from install-config" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -s f -l file -d 'The install-config, or - for standard input' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -s n -l namespace -d 'The cluster\'s namespace, in place of metadata.namespace' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -l kubernetes-version -d 'The cluster\'s Kubernetes version, in place of kubernetesVersion' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -l stage -d 'Print only the objects of one stage' -r -f -a "infrastructure\t''
+machines\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from manifests" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from schema" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from schema" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from schema" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from schema" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from schema" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from schema" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from schema" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from schema" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from schema" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from schema" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -s n -l target-namespace -d 'The objects\' namespace [default: for a cluster the kubeconfig\'s, for a provider its own]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l write-to -d 'Write to this file, with mode 0600, not to standard output' -r
 complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from cluster" -l kubernetes-version -d 'Sets KUBERNETES_VERSION' -r
@@ -447,6 +530,9 @@ complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcom
 complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from yaml" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "install-config" -d 'Write an install-config, asking for what the chosen template needs'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "manifests" -d 'Print the objects that an install-config gives, Secrets included'
+complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "schema" -d 'Print the JSON Schema of an install-config, for editors'
 complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Print a workload cluster\'s objects, from a template'
 complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "provider" -d 'Print a provider\'s objects'
 complete -c ctl -n "__fish_ctl_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "yaml" -d 'Fill in the variables of any YAML file'
@@ -492,6 +578,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcom
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Show a cluster\'s objects as a tree, with their conditions'
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l dir -d 'Take the cluster from the embedded plane of this asset directory' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l to-kubeconfig -d 'The target\'s kubeconfig' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l to-kubeconfig-context -d 'The context to use in it' -r
 complete -c ctl -n "__fish_ctl_using_subcommand move" -s n -l namespace -d 'The namespace [default: that of the kubeconfig\'s context]' -r
@@ -514,6 +601,91 @@ complete -c ctl -n "__fish_ctl_using_subcommand move" -l dry-run -d 'Print the p
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand move" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand move" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -f -a "up" -d 'Start the embedded plane and its providers, and leave them running'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -f -a "down" -d 'Stop the embedded plane. Its data stays'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -f -a "kubeconfig" -d 'Print the admin kubeconfig of a plane that is up'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and not __fish_seen_subcommand_from up down kubeconfig help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -l dir -d 'The cluster\'s asset directory [default with -f: clusters/NAME]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -s f -l file -d 'Run the providers that this install-config needs. A new directory needs it' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -s n -l namespace -d 'The cluster\'s namespace, in place of metadata.namespace' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -l controller-dir -d 'Run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from up" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from down" -l dir -d 'The cluster\'s asset directory' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from down" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from down" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from down" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from down" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from down" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from down" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from down" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from down" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from down" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from down" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from down" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from kubeconfig" -l dir -d 'The cluster\'s asset directory' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from kubeconfig" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from kubeconfig" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from kubeconfig" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from kubeconfig" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from kubeconfig" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from kubeconfig" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from kubeconfig" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from kubeconfig" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from kubeconfig" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from kubeconfig" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from kubeconfig" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from help" -f -a "up" -d 'Start the embedded plane and its providers, and leave them running'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from help" -f -a "down" -d 'Stop the embedded plane. Its data stays'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from help" -f -a "kubeconfig" -d 'Print the admin kubeconfig of a plane that is up'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -s f -l file -d 'The cluster\'s install-config, whose secret values are then masked too' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory, the file or the kubeconfig]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l dir -d 'The cluster\'s asset directory [default: clusters/NAME]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l write-to -d 'The archive [default: gather.tar.gz in the asset directory, or else NAME-gather.tar.gz]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
@@ -640,34 +812,43 @@ complete -c ctl -n "__fish_ctl_using_subcommand version" -s v -l v -l verbose -d
 complete -c ctl -n "__fish_ctl_using_subcommand version" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand version" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand version" -s h -l help -d 'Print help'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "init" -d 'Install Cluster API providers on the management cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "provision" -d 'Create a cluster, or bring it in line with its install-config'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "destroy" -d 'Remove a cluster, or only its bootstrap machine'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "validate" -d 'Check an install-config and its manifests, without any cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "get" -d 'Print the installed providers, or a cluster\'s kubeconfig'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "upgrade" -d 'Plan, apply or roll back an upgrade of providers'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "delete" -d 'Remove providers from the management cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "generate" -d 'Print YAML from a template or a provider\'s release'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "describe" -d 'Show the state of a cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "move" -d 'Move a namespace\'s clusters to another management cluster, or through a directory'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "certs" -d 'Check or renew the certificates that ctl has issued'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "config" -d 'Show the configuration'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "alpha" -d 'Commands that clusterctl has in alpha'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "completion" -d 'Print a shell\'s completion script'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "version" -d 'Print the version of ctl'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move certs config alpha completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "init" -d 'Install Cluster API providers on the management cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "provision" -d 'Create a cluster, or bring it in line with its install-config'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "destroy" -d 'Remove a cluster, or only its bootstrap machine'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "validate" -d 'Check an install-config and its manifests, without any cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "get" -d 'Print the clusters, the installed providers, or a cluster\'s kubeconfig'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "upgrade" -d 'Plan, apply or roll back an upgrade of providers'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "delete" -d 'Remove providers from the management cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "generate" -d 'Write an install-config, or print objects from one, from a template or from a provider\'s release'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "describe" -d 'Show the state of a cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "move" -d 'Move a namespace\'s clusters to another management cluster, or through a directory'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "plane" -d 'Keep a directory\'s embedded plane running, as for kubectl'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "gather" -d 'Write a cluster\'s objects, conditions, events and controller logs to one archive, without secrets'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "certs" -d 'Check or renew the certificates that ctl has issued'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "config" -d 'Show the configuration'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "alpha" -d 'Commands that clusterctl has in alpha'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "completion" -d 'Print a shell\'s completion script'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "version" -d 'Print the version of ctl'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from init" -f -a "list-images" -d 'List the container images that init would need'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from destroy" -f -a "cluster" -d 'Remove the whole cluster. This is the default'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from destroy" -f -a "bootstrap" -d 'Remove only the Machine NAME-bootstrap and its Secret'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "clusters" -d 'List the management cluster\'s clusters, and those of the embedded planes under clusters/'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "plan" -d 'Show the release that each provider can go to'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "apply" -d 'Move providers to other releases, in place'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "rollback" -d 'Restore the releases that the last upgrade replaced'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "install-config" -d 'Write an install-config, asking for what the chosen template needs'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "manifests" -d 'Print the objects that an install-config gives, Secrets included'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "schema" -d 'Print the JSON Schema of an install-config, for editors'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "cluster" -d 'Print a workload cluster\'s objects, from a template'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "provider" -d 'Print a provider\'s objects'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "yaml" -d 'Fill in the variables of any YAML file'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from describe" -f -a "cluster" -d 'Show a cluster\'s objects as a tree, with their conditions'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from plane" -f -a "up" -d 'Start the embedded plane and its providers, and leave them running'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from plane" -f -a "down" -d 'Stop the embedded plane. Its data stays'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from plane" -f -a "kubeconfig" -d 'Print the admin kubeconfig of a plane that is up'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "check" -d 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "renew" -d 'Issue the webhook certificates anew'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "repositories" -d 'List the providers that can be installed, and where each comes from'

@@ -41,12 +41,14 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('provision', 'provision', [CompletionResultType]::ParameterValue, 'Create a cluster, or bring it in line with its install-config')
             [CompletionResult]::new('destroy', 'destroy', [CompletionResultType]::ParameterValue, 'Remove a cluster, or only its bootstrap machine')
             [CompletionResult]::new('validate', 'validate', [CompletionResultType]::ParameterValue, 'Check an install-config and its manifests, without any cluster')
-            [CompletionResult]::new('get', 'get', [CompletionResultType]::ParameterValue, 'Print the installed providers, or a cluster''s kubeconfig')
+            [CompletionResult]::new('get', 'get', [CompletionResultType]::ParameterValue, 'Print the clusters, the installed providers, or a cluster''s kubeconfig')
             [CompletionResult]::new('upgrade', 'upgrade', [CompletionResultType]::ParameterValue, 'Plan, apply or roll back an upgrade of providers')
             [CompletionResult]::new('delete', 'delete', [CompletionResultType]::ParameterValue, 'Remove providers from the management cluster')
-            [CompletionResult]::new('generate', 'generate', [CompletionResultType]::ParameterValue, 'Print YAML from a template or a provider''s release')
+            [CompletionResult]::new('generate', 'generate', [CompletionResultType]::ParameterValue, 'Write an install-config, or print objects from one, from a template or from a provider''s release')
             [CompletionResult]::new('describe', 'describe', [CompletionResultType]::ParameterValue, 'Show the state of a cluster')
             [CompletionResult]::new('move', 'move', [CompletionResultType]::ParameterValue, 'Move a namespace''s clusters to another management cluster, or through a directory')
+            [CompletionResult]::new('plane', 'plane', [CompletionResultType]::ParameterValue, 'Keep a directory''s embedded plane running, as for kubectl')
+            [CompletionResult]::new('gather', 'gather', [CompletionResultType]::ParameterValue, 'Write a cluster''s objects, conditions, events and controller logs to one archive, without secrets')
             [CompletionResult]::new('certs', 'certs', [CompletionResultType]::ParameterValue, 'Check or renew the certificates that ctl has issued')
             [CompletionResult]::new('config', 'config', [CompletionResultType]::ParameterValue, 'Show the configuration')
             [CompletionResult]::new('alpha', 'alpha', [CompletionResultType]::ParameterValue, 'Commands that clusterctl has in alpha')
@@ -144,6 +146,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--kubernetes-version', '--kubernetes-version', [CompletionResultType]::ParameterName, 'The cluster''s Kubernetes version, in place of kubernetesVersion')
             [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The cluster''s asset directory [default: clusters/NAME]')
             [CompletionResult]::new('--management', '--management', [CompletionResultType]::ParameterName, 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]')
+            [CompletionResult]::new('--controller-dir', '--controller-dir', [CompletionResultType]::ParameterName, 'On the embedded plane, run the providers'' programs from here, each named by its label, and pull no image')
             [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'How far to go')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
@@ -156,6 +159,8 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
             [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask before removing a pool. Needed for that where there is no terminal')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask before removing a pool. Needed for that where there is no terminal')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print the plan and change nothing')
             [CompletionResult]::new('--diff', '--diff', [CompletionResultType]::ParameterName, 'Print how the objects would change, and change nothing')
             [CompletionResult]::new('--exit-code', '--exit-code', [CompletionResultType]::ParameterName, 'With --diff, exit 10 if anything would change')
@@ -173,6 +178,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the file, the directory or the kubeconfig]')
             [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The cluster''s asset directory [default: clusters/NAME]')
             [CompletionResult]::new('--management', '--management', [CompletionResultType]::ParameterName, 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]')
+            [CompletionResult]::new('--controller-dir', '--controller-dir', [CompletionResultType]::ParameterName, 'On the embedded plane, run the providers'' programs from here, each named by its label, and pull no image')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
@@ -186,6 +192,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask. Needed where there is no terminal')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask. Needed where there is no terminal')
+            [CompletionResult]::new('--keep-load-balancers', '--keep-load-balancers', [CompletionResultType]::ParameterName, 'Leave the cluster''s LoadBalancer Services alone, and so perhaps their load balancers in the cloud')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print the plan and change nothing')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
@@ -204,6 +211,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the file, the directory or the kubeconfig]')
             [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The cluster''s asset directory [default: clusters/NAME]')
             [CompletionResult]::new('--management', '--management', [CompletionResultType]::ParameterName, 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]')
+            [CompletionResult]::new('--controller-dir', '--controller-dir', [CompletionResultType]::ParameterName, 'On the embedded plane, run the providers'' programs from here, each named by its label, and pull no image')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
@@ -217,6 +225,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask. Needed where there is no terminal')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask. Needed where there is no terminal')
+            [CompletionResult]::new('--keep-load-balancers', '--keep-load-balancers', [CompletionResultType]::ParameterName, 'Leave the cluster''s LoadBalancer Services alone, and so perhaps their load balancers in the cloud')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print the plan and change nothing')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
@@ -232,6 +241,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the file, the directory or the kubeconfig]')
             [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The cluster''s asset directory [default: clusters/NAME]')
             [CompletionResult]::new('--management', '--management', [CompletionResultType]::ParameterName, 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]')
+            [CompletionResult]::new('--controller-dir', '--controller-dir', [CompletionResultType]::ParameterName, 'On the embedded plane, run the providers'' programs from here, each named by its label, and pull no image')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
@@ -245,6 +255,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask. Needed where there is no terminal')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask. Needed where there is no terminal')
+            [CompletionResult]::new('--keep-load-balancers', '--keep-load-balancers', [CompletionResultType]::ParameterName, 'Leave the cluster''s LoadBalancer Services alone, and so perhaps their load balancers in the cloud')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print the plan and change nothing')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
@@ -307,9 +318,34 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('clusters', 'clusters', [CompletionResultType]::ParameterValue, 'List the management cluster''s clusters, and those of the embedded planes under clusters/')
             [CompletionResult]::new('providers', 'providers', [CompletionResultType]::ParameterValue, 'List the providers in the management cluster''s inventory')
             [CompletionResult]::new('kubeconfig', 'kubeconfig', [CompletionResultType]::ParameterValue, 'Print a cluster''s admin kubeconfig')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'ctl;get;clusters' {
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace [default: that of the kubeconfig''s context]')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace [default: that of the kubeconfig''s context]')
+            [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'List only the cluster of this asset directory, as it was last saved')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('-A', '-A ', [CompletionResultType]::ParameterName, 'Look in every namespace')
+            [CompletionResult]::new('--all-namespaces', '--all-namespaces', [CompletionResultType]::ParameterName, 'Look in every namespace')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
         'ctl;get;providers' {
@@ -354,9 +390,13 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             break
         }
         'ctl;get;help' {
+            [CompletionResult]::new('clusters', 'clusters', [CompletionResultType]::ParameterValue, 'List the management cluster''s clusters, and those of the embedded planes under clusters/')
             [CompletionResult]::new('providers', 'providers', [CompletionResultType]::ParameterValue, 'List the providers in the management cluster''s inventory')
             [CompletionResult]::new('kubeconfig', 'kubeconfig', [CompletionResultType]::ParameterValue, 'Print a cluster''s admin kubeconfig')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'ctl;get;help;clusters' {
             break
         }
         'ctl;get;help;providers' {
@@ -546,10 +586,85 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('install-config', 'install-config', [CompletionResultType]::ParameterValue, 'Write an install-config, asking for what the chosen template needs')
+            [CompletionResult]::new('manifests', 'manifests', [CompletionResultType]::ParameterValue, 'Print the objects that an install-config gives, Secrets included')
+            [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Print the JSON Schema of an install-config, for editors')
             [CompletionResult]::new('cluster', 'cluster', [CompletionResultType]::ParameterValue, 'Print a workload cluster''s objects, from a template')
             [CompletionResult]::new('provider', 'provider', [CompletionResultType]::ParameterValue, 'Print a provider''s objects')
             [CompletionResult]::new('yaml', 'yaml', [CompletionResultType]::ParameterValue, 'Fill in the variables of any YAML file')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'ctl;generate;install-config' {
+            [CompletionResult]::new('--name', '--name', [CompletionResultType]::ParameterName, 'The cluster''s name [default: demo]')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: default]')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: default]')
+            [CompletionResult]::new('--platform', '--platform', [CompletionResultType]::ParameterName, 'local, or an infrastructure provider''s name')
+            [CompletionResult]::new('--flavor', '--flavor', [CompletionResultType]::ParameterName, 'Which of the provider''s templates to use')
+            [CompletionResult]::new('--template-version', '--template-version', [CompletionResultType]::ParameterName, 'The provider''s release to take the template from [default: the latest]')
+            [CompletionResult]::new('--from', '--from', [CompletionResultType]::ParameterName, 'A template of your own, as a path or URL')
+            [CompletionResult]::new('--kubernetes-version', '--kubernetes-version', [CompletionResultType]::ParameterName, 'The cluster''s Kubernetes version')
+            [CompletionResult]::new('--control-plane-replicas', '--control-plane-replicas', [CompletionResultType]::ParameterName, 'The number of control plane machines [default: 3; for local, 1]')
+            [CompletionResult]::new('--workers', '--workers', [CompletionResultType]::ParameterName, 'The number of workers [default: 3; for local, none]')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'A value for one of the template''s variables. May be repeated')
+            [CompletionResult]::new('--var-from-env', '--var-from-env', [CompletionResultType]::ParameterName, 'Have the file take a variable from the environment, as it does a secret. May be repeated')
+            [CompletionResult]::new('--write-to', '--write-to', [CompletionResultType]::ParameterName, 'Write a new file, in place of standard output')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'ctl;generate;manifests' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The install-config, or - for standard input')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'The install-config, or - for standard input')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The cluster''s namespace, in place of metadata.namespace')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The cluster''s namespace, in place of metadata.namespace')
+            [CompletionResult]::new('--kubernetes-version', '--kubernetes-version', [CompletionResultType]::ParameterName, 'The cluster''s Kubernetes version, in place of kubernetesVersion')
+            [CompletionResult]::new('--stage', '--stage', [CompletionResultType]::ParameterName, 'Print only the objects of one stage')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'ctl;generate;schema' {
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
         'ctl;generate;cluster' {
@@ -636,10 +751,22 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             break
         }
         'ctl;generate;help' {
+            [CompletionResult]::new('install-config', 'install-config', [CompletionResultType]::ParameterValue, 'Write an install-config, asking for what the chosen template needs')
+            [CompletionResult]::new('manifests', 'manifests', [CompletionResultType]::ParameterValue, 'Print the objects that an install-config gives, Secrets included')
+            [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Print the JSON Schema of an install-config, for editors')
             [CompletionResult]::new('cluster', 'cluster', [CompletionResultType]::ParameterValue, 'Print a workload cluster''s objects, from a template')
             [CompletionResult]::new('provider', 'provider', [CompletionResultType]::ParameterValue, 'Print a provider''s objects')
             [CompletionResult]::new('yaml', 'yaml', [CompletionResultType]::ParameterValue, 'Fill in the variables of any YAML file')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'ctl;generate;help;install-config' {
+            break
+        }
+        'ctl;generate;help;manifests' {
+            break
+        }
+        'ctl;generate;help;schema' {
             break
         }
         'ctl;generate;help;cluster' {
@@ -717,6 +844,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             break
         }
         'ctl;move' {
+            [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'Take the cluster from the embedded plane of this asset directory')
             [CompletionResult]::new('--to-kubeconfig', '--to-kubeconfig', [CompletionResultType]::ParameterName, 'The target''s kubeconfig')
             [CompletionResult]::new('--to-kubeconfig-context', '--to-kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in it')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace [default: that of the kubeconfig''s context]')
@@ -741,6 +869,139 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'ctl;plane' {
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('up', 'up', [CompletionResultType]::ParameterValue, 'Start the embedded plane and its providers, and leave them running')
+            [CompletionResult]::new('down', 'down', [CompletionResultType]::ParameterValue, 'Stop the embedded plane. Its data stays')
+            [CompletionResult]::new('kubeconfig', 'kubeconfig', [CompletionResultType]::ParameterValue, 'Print the admin kubeconfig of a plane that is up')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'ctl;plane;up' {
+            [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The cluster''s asset directory [default with -f: clusters/NAME]')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Run the providers that this install-config needs. A new directory needs it')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'Run the providers that this install-config needs. A new directory needs it')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The cluster''s namespace, in place of metadata.namespace')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The cluster''s namespace, in place of metadata.namespace')
+            [CompletionResult]::new('--controller-dir', '--controller-dir', [CompletionResultType]::ParameterName, 'Run the providers'' programs from here, each named by its label, and pull no image')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print the plan and change nothing')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'ctl;plane;down' {
+            [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The cluster''s asset directory')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'ctl;plane;kubeconfig' {
+            [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The cluster''s asset directory')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'ctl;plane;help' {
+            [CompletionResult]::new('up', 'up', [CompletionResultType]::ParameterValue, 'Start the embedded plane and its providers, and leave them running')
+            [CompletionResult]::new('down', 'down', [CompletionResultType]::ParameterValue, 'Stop the embedded plane. Its data stays')
+            [CompletionResult]::new('kubeconfig', 'kubeconfig', [CompletionResultType]::ParameterValue, 'Print the admin kubeconfig of a plane that is up')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'ctl;plane;help;up' {
+            break
+        }
+        'ctl;plane;help;down' {
+            break
+        }
+        'ctl;plane;help;kubeconfig' {
+            break
+        }
+        'ctl;plane;help;help' {
+            break
+        }
+        'ctl;gather' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The cluster''s install-config, whose secret values are then masked too')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'The cluster''s install-config, whose secret values are then masked too')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the directory, the file or the kubeconfig]')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the directory, the file or the kubeconfig]')
+            [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The cluster''s asset directory [default: clusters/NAME]')
+            [CompletionResult]::new('--management', '--management', [CompletionResultType]::ParameterName, 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]')
+            [CompletionResult]::new('--controller-dir', '--controller-dir', [CompletionResultType]::ParameterName, 'On the embedded plane, run the providers'' programs from here, each named by its label, and pull no image')
+            [CompletionResult]::new('--write-to', '--write-to', [CompletionResultType]::ParameterName, 'The archive [default: gather.tar.gz in the asset directory, or else NAME-gather.tar.gz]')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'ctl;certs' {
@@ -956,12 +1217,14 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('provision', 'provision', [CompletionResultType]::ParameterValue, 'Create a cluster, or bring it in line with its install-config')
             [CompletionResult]::new('destroy', 'destroy', [CompletionResultType]::ParameterValue, 'Remove a cluster, or only its bootstrap machine')
             [CompletionResult]::new('validate', 'validate', [CompletionResultType]::ParameterValue, 'Check an install-config and its manifests, without any cluster')
-            [CompletionResult]::new('get', 'get', [CompletionResultType]::ParameterValue, 'Print the installed providers, or a cluster''s kubeconfig')
+            [CompletionResult]::new('get', 'get', [CompletionResultType]::ParameterValue, 'Print the clusters, the installed providers, or a cluster''s kubeconfig')
             [CompletionResult]::new('upgrade', 'upgrade', [CompletionResultType]::ParameterValue, 'Plan, apply or roll back an upgrade of providers')
             [CompletionResult]::new('delete', 'delete', [CompletionResultType]::ParameterValue, 'Remove providers from the management cluster')
-            [CompletionResult]::new('generate', 'generate', [CompletionResultType]::ParameterValue, 'Print YAML from a template or a provider''s release')
+            [CompletionResult]::new('generate', 'generate', [CompletionResultType]::ParameterValue, 'Write an install-config, or print objects from one, from a template or from a provider''s release')
             [CompletionResult]::new('describe', 'describe', [CompletionResultType]::ParameterValue, 'Show the state of a cluster')
             [CompletionResult]::new('move', 'move', [CompletionResultType]::ParameterValue, 'Move a namespace''s clusters to another management cluster, or through a directory')
+            [CompletionResult]::new('plane', 'plane', [CompletionResultType]::ParameterValue, 'Keep a directory''s embedded plane running, as for kubectl')
+            [CompletionResult]::new('gather', 'gather', [CompletionResultType]::ParameterValue, 'Write a cluster''s objects, conditions, events and controller logs to one archive, without secrets')
             [CompletionResult]::new('certs', 'certs', [CompletionResultType]::ParameterValue, 'Check or renew the certificates that ctl has issued')
             [CompletionResult]::new('config', 'config', [CompletionResultType]::ParameterValue, 'Show the configuration')
             [CompletionResult]::new('alpha', 'alpha', [CompletionResultType]::ParameterValue, 'Commands that clusterctl has in alpha')
@@ -995,8 +1258,12 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             break
         }
         'ctl;help;get' {
+            [CompletionResult]::new('clusters', 'clusters', [CompletionResultType]::ParameterValue, 'List the management cluster''s clusters, and those of the embedded planes under clusters/')
             [CompletionResult]::new('providers', 'providers', [CompletionResultType]::ParameterValue, 'List the providers in the management cluster''s inventory')
             [CompletionResult]::new('kubeconfig', 'kubeconfig', [CompletionResultType]::ParameterValue, 'Print a cluster''s admin kubeconfig')
+            break
+        }
+        'ctl;help;get;clusters' {
             break
         }
         'ctl;help;get;providers' {
@@ -1024,9 +1291,21 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             break
         }
         'ctl;help;generate' {
+            [CompletionResult]::new('install-config', 'install-config', [CompletionResultType]::ParameterValue, 'Write an install-config, asking for what the chosen template needs')
+            [CompletionResult]::new('manifests', 'manifests', [CompletionResultType]::ParameterValue, 'Print the objects that an install-config gives, Secrets included')
+            [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Print the JSON Schema of an install-config, for editors')
             [CompletionResult]::new('cluster', 'cluster', [CompletionResultType]::ParameterValue, 'Print a workload cluster''s objects, from a template')
             [CompletionResult]::new('provider', 'provider', [CompletionResultType]::ParameterValue, 'Print a provider''s objects')
             [CompletionResult]::new('yaml', 'yaml', [CompletionResultType]::ParameterValue, 'Fill in the variables of any YAML file')
+            break
+        }
+        'ctl;help;generate;install-config' {
+            break
+        }
+        'ctl;help;generate;manifests' {
+            break
+        }
+        'ctl;help;generate;schema' {
             break
         }
         'ctl;help;generate;cluster' {
@@ -1046,6 +1325,24 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             break
         }
         'ctl;help;move' {
+            break
+        }
+        'ctl;help;plane' {
+            [CompletionResult]::new('up', 'up', [CompletionResultType]::ParameterValue, 'Start the embedded plane and its providers, and leave them running')
+            [CompletionResult]::new('down', 'down', [CompletionResultType]::ParameterValue, 'Stop the embedded plane. Its data stays')
+            [CompletionResult]::new('kubeconfig', 'kubeconfig', [CompletionResultType]::ParameterValue, 'Print the admin kubeconfig of a plane that is up')
+            break
+        }
+        'ctl;help;plane;up' {
+            break
+        }
+        'ctl;help;plane;down' {
+            break
+        }
+        'ctl;help;plane;kubeconfig' {
+            break
+        }
+        'ctl;help;gather' {
             break
         }
         'ctl;help;certs' {

@@ -18,6 +18,7 @@ use crate::{
     planes::{Demand, Plane, PlaneKind, Roster},
     providers::inventory::Inventory,
     provision::{self, Blueprint, Inputs, Providers, Site, TEMPLATE_VERSION, assets::Assets},
+    report,
     repository::Sources,
     ui::Reply,
     version::Version,
@@ -59,7 +60,13 @@ impl Input {
         let render = async {
             let rendering = provision::render(&inputs).await;
             if !problems.is_empty() {
-                problems.extend(rendering.iter().flat_map(provision::Rendering::explain_missing));
+                match &rendering {
+                    Ok(rendering) => problems.extend(rendering.explain_missing()),
+                    Err(error) => {
+                        report::warn(format!("the template may need more, but cannot be read: {error:#}"));
+                        problems.extend(config.blanks());
+                    }
+                }
                 config::refuse(file.file.display(), &problems)?;
             }
             reply.field(

@@ -79,9 +79,11 @@ async fn with_evidence(error: anyhow::Error, site: &Site<'_>, engine: &Engine, r
     match engine.clean_up(Step::new("Finish", "Gather the objects, events and logs"), gather).await {
         Ok(quotes) => {
             reply.field("archive", site.assets.root.join(gather::FILE));
-            let archive =
-                format!("The objects, events and logs are in {}.", site.assets.shown.join(gather::FILE).display());
-            exit.error([vec![message], quotes, vec![archive]].concat().join("\n"))
+            report::info(format!(
+                "The objects, events and logs are in {}.",
+                site.assets.shown.join(gather::FILE).display()
+            ));
+            exit.error([vec![message], quotes].concat().join("\n"))
         }
         Err(failure) => {
             report::warn(format!(

@@ -53,6 +53,8 @@ pub struct Rule {
     /// The one value that the provider behaves as.
     pub only: Option<String>,
     pub ignored: bool,
+    /// Every template of the provider needs it, so its absence can be told without one.
+    pub required: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]

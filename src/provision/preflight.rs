@@ -71,16 +71,32 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<Checked> {
     let retired = ledger.record().retired;
     let pairs = objects.iter().zip(&live).filter(|(object, _)| !retired.contains(&object.id()));
     let updates: Vec<Object> = pairs.filter_map(|(object, live)| Client::update_for(object, live.as_ref())).collect();
-    // Core would judge the Cluster by the class as it is now, not as it is about to be.
-    let class_changes = cluster.is_some()
-        && blueprint.class().is_some_and(|class| updates.iter().any(|update| update.id() == class.id()));
-    let testable = updates.iter().filter(|update| !(class_changes && update.id() == site.cluster));
+    let is_testable = is_cluster_testable(site, &blueprint, &updates, &live);
+    let testable = updates.iter().filter(|update| is_testable || update.id() != site.cluster);
     validate(client, testable.collect(), &live.iter().flatten().map(Object::id).collect()).await?;
     check_authority(site, &blueprint).await?;
     credentials::check_names_are_free(site, blueprint.bootstrap_data.keys()).await.or_exit(Exit::Invalid)?;
     warn_of_missing_data(site, &blueprint, &retired).await?;
     note_ownership(site, &ledger, &objects, &live).await?;
     Ok(Checked { blueprint, ledger, obsolete })
+}
+
+/// Core judges a Cluster by its class as that is now, and spends seconds looking for one that does not exist yet.
+fn is_cluster_testable(site: &Site<'_>, blueprint: &Blueprint, updates: &[Object], live: &[Option<Object>]) -> bool {
+    let Some(class) = blueprint.class().filter(|class| updates.iter().any(|update| update.id() == class.id())) else {
+        return true;
+    };
+    let terms = |class: &Object| {
+        let lists = [("variables", "name"), ("workers/machineDeployments", "class"), ("workers/machinePools", "class")];
+        lists.map(|(list, key)| {
+            Vec::from_iter(class.items(&format!("/spec/{list}")).iter().map(|item| item[key].clone()))
+        })
+    };
+    let is_patched = site.config.is_some_and(|config| config.patches.iter().any(|patch| patch.kind == "Cluster"));
+    match live.iter().flatten().find(|object| object.id() == class.id()) {
+        Some(stored) => terms(stored) == terms(class),
+        None => is_patched || !blueprint.is_from_template,
+    }
 }
 
 /// Core accepts a Cluster whose class is missing, and then waits for ever.

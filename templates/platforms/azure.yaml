@@ -1,5 +1,5 @@
 cluster:
-  region: {variables: [AZURE_LOCATION]}
+  region: {required: true, variables: [AZURE_LOCATION]}
   subscriptionID: {variables: [AZURE_SUBSCRIPTION_ID]}
   tenantID: {variables: [AZURE_TENANT_ID]}
   resourceGroupName: {variables: [AZURE_RESOURCE_GROUP]}

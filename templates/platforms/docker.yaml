@@ -3,7 +3,11 @@ cluster:
   serviceDomain: {variables: [SERVICE_DOMAIN]}
   podSecurityStandard: {variables: [POD_SECURITY_STANDARD_ENABLED]}
 machine:
-  image: {set: {DockerMachine: {/spec/customImage: $}, DockerMachinePool: {/spec/template/customImage: $}}}
+  image:
+    set:
+      DevMachine: {/spec/backend/docker/customImage: $}
+      DockerMachine: {/spec/customImage: $}
+      DockerMachinePool: {/spec/template/customImage: $}
   # How long each part of a simulated machine takes to start.
   startupDuration:
     set:

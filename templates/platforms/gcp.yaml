@@ -1,6 +1,6 @@
 cluster:
-  projectID: {variables: [GCP_PROJECT]}
-  region: {variables: [GCP_REGION]}
+  projectID: {required: true, variables: [GCP_PROJECT]}
+  region: {required: true, variables: [GCP_REGION]}
   network: {variables: [GCP_NETWORK_NAME]}
   networkProjectID: {set: {GCPCluster: {/spec/network/hostProject: $}}}
   controlPlaneSubnet: {scope: controlPlane, set: {GCPMachine: {/spec/subnet: $}}}

@@ -1,5 +1,5 @@
 cluster:
-  region: {variables: [HCLOUD_REGION]}
+  region: {required: true, variables: [HCLOUD_REGION]}
   sshKeyName: {variables: [SSH_KEY_NAME]}
   bareMetalPool: {variables: [BAREMETAL_POOL]}
   secretName: {set: {HetznerCluster: {/spec/hetznerSecretRef/name: $}}}

@@ -20,20 +20,24 @@ macro_rules! under_both_contracts {
 mod cert_manager;
 mod cli;
 mod clusters;
+mod day2;
 mod destroy;
 mod embedded;
 mod generate;
 mod hooks;
+mod in_memory;
 mod init;
 mod interop;
 mod local;
 mod lock;
 mod moving;
+mod processes;
 mod programs;
 mod provision;
 mod repositories;
 mod resume;
 #[path = "../support/mod.rs"]
 mod support;
+mod templates;
 mod upgrade;
 mod upstream;

@@ -20,18 +20,12 @@ use serde_json::{Value, json};
 
 use crate::support::{
     exists,
+    in_memory::IMAGES,
     management::{install_cert_manager_crds, write_config},
     names, optional_folder,
     server::{client_for, programs},
     workspace::Workspace,
 };
-
-const IMAGES: [(&str, &str); 4] = [
-    ("cluster-api", "registry.k8s.io/cluster-api/cluster-api-controller:v1.13.5"),
-    ("bootstrap-kubeadm", "registry.k8s.io/cluster-api/kubeadm-bootstrap-controller:v1.13.5"),
-    ("control-plane-kubeadm", "registry.k8s.io/cluster-api/kubeadm-control-plane-controller:v1.13.5"),
-    ("infrastructure-docker", "gcr.io/k8s-staging-cluster-api/capd-manager:v1.13.5"),
-];
 
 /// While it lives, this thread and its children are inside the node's network, which has no route out.
 struct Node {

@@ -4,9 +4,11 @@
 #![allow(dead_code)]
 
 pub mod http;
+pub mod in_memory;
 pub mod management;
 pub mod provider;
 pub mod proxy;
+pub mod registry;
 pub mod server;
 pub mod workspace;
 

@@ -24,12 +24,15 @@ use super::{
 
 pub const FAKE: &str = "infrastructure.cluster.x-k8s.io";
 pub const FINALIZER: &str = "test.example/cloud";
-const KINDS: [(&str, &str); 7] = [
+/// On a Machine: the name of what made it, and its number there.
+const MAKER: &str = "test.example/maker";
+const KINDS: [(&str, &str); 8] = [
     (capi::GROUP, "Cluster"),
     (capi::GROUP, "Machine"),
     (capi::GROUP, "MachineDeployment"),
     (FAKE, "FakeCluster"),
     (FAKE, "FakeMachine"),
+    (FAKE, "FakeMachineTemplate"),
     (FAKE, "FakeIdentity"),
     (capi::CONTROL_PLANE_GROUP, "FakeControlPlane"),
 ];
@@ -149,6 +152,7 @@ impl Controller {
             self.report(cluster, script.infrastructure).await?;
             for member in members() {
                 match member.kind() {
+                    "Machine" if is_surplus(member, seen) => drop(self.client.delete(&member.id()).await?),
                     "Machine" => self.report(member, script.machines).await?,
                     "MachineDeployment" | "FakeControlPlane" if script.machines == Cloud::Works => {
                         self.scale(cluster, member, seen).await?
@@ -177,9 +181,19 @@ impl Controller {
                 },
                 maker.name(),
             );
-            if seen.get(&machine.id()).is_none() {
+            machine.set_annotation(MAKER, &format!("{} {index}", maker.name()));
+            let version = maker.text("/spec/version");
+            if !version.is_empty() {
+                machine.set(&["spec", "version"], version);
+            }
+            if seen.get(&machine.id()).is_none_or(|live| live.text("/spec/version") != version) {
                 self.client.apply(&machine).await?;
             }
+        }
+        let status =
+            json!({"observedGeneration": maker["metadata"]["generation"], "version": maker.text("/spec/version")});
+        if maker["status"] != status {
+            set_status(&self.client, maker, status).await?;
         }
         Ok(())
     }
@@ -213,6 +227,12 @@ impl Controller {
         }
         Ok(())
     }
+}
+
+fn is_surplus(machine: &Object, seen: &Seen) -> bool {
+    machine.annotation(MAKER).and_then(|made| made.split_once(' ')).is_some_and(|(name, index)| {
+        !seen.all().any(|maker| maker.name() == name && maker.number("/spec/replicas") > index.parse().ok())
+    })
 }
 
 /// A user's folder with an install-config for cluster `demo`, aimed through a proxy at a scripted provider.

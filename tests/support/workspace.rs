@@ -4,6 +4,7 @@ use std::{
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::Stdio,
+    time::Duration,
 };
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -19,11 +20,14 @@ pub struct Workspace {
     pub binary: PathBuf,
     pub environment: Vec<(String, String)>,
     pub user: Option<u32>,
+    /// How long one command may take.
+    pub patience: Duration,
 }
 
 pub struct Running {
     child: Child,
     output: tempfile::TempDir,
+    patience: Duration,
 }
 
 #[derive(Debug)]
@@ -40,6 +44,7 @@ impl Workspace {
             binary: env!("CARGO_BIN_EXE_ctl").into(),
             environment: Vec::new(),
             user: None,
+            patience: PATIENCE,
         };
         workspace.set("HOME", workspace.path("").display());
         workspace.set("PATH", "/usr/bin:/bin");
@@ -129,7 +134,10 @@ impl Workspace {
     }
 
     pub fn spawn(&self, arguments: &str) -> Running {
-        Running::start(self.command(&self.binary).args(arguments.split_whitespace()))
+        Running {
+            patience: self.patience,
+            ..Running::start(self.command(&self.binary).args(arguments.split_whitespace()))
+        }
     }
 
     pub async fn run(&self, arguments: &str) -> Finished {
@@ -178,7 +186,11 @@ impl Running {
     pub fn start(command: &mut Command) -> Self {
         let output = tempfile::tempdir().unwrap();
         let file = |name| std::fs::File::create(output.path().join(name)).unwrap();
-        Self { child: command.stdout(file("stdout")).stderr(file("stderr")).spawn().unwrap(), output }
+        Self {
+            child: command.stdout(file("stdout")).stderr(file("stderr")).spawn().unwrap(),
+            output,
+            patience: PATIENCE,
+        }
     }
 
     fn read(&self, stream: &str) -> String {
@@ -209,7 +221,7 @@ impl Running {
     }
 
     pub async fn finish(&mut self) -> Finished {
-        let status = tokio::time::timeout(PATIENCE, self.child.wait()).await;
+        let status = tokio::time::timeout(self.patience, self.child.wait()).await;
         let status = status.unwrap_or_else(|_| panic!("ctl hangs:\n{}", self.read("stderr"))).unwrap();
         Finished { code: status.code(), stdout: self.read("stdout"), stderr: self.read("stderr") }
     }

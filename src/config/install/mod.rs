@@ -189,6 +189,17 @@ impl InstallConfig {
         Ok((config, document.problems()))
     }
 
+    /// What any template of the platform would lack.
+    pub fn blanks(&self) -> Vec<String> {
+        let is_blank = |path: &&String| {
+            self.mapping.cluster[*path].required && !self.settings.iter().any(|setting| setting.path == **path)
+        };
+        let keys =
+            self.mapping.cluster.keys().filter(is_blank).map(|path| format!("platform.{}.{path}", self.platform));
+        let keys = keys.chain(self.kubernetes_version.is_none().then(|| "kubernetesVersion".into()));
+        keys.map(|key| format!("{}: {key}: missing; add it", self.file.display())).collect()
+    }
+
     pub fn is_local(&self) -> bool {
         self.platform == LOCAL
     }

@@ -42,7 +42,7 @@ impl Demand {
     /// A provider's kinds start with its name, as with `KamajiControlPlane` and `InClusterIPPool`.
     pub fn add_for<'a>(&mut self, objects: impl Iterator<Item = &'a Object>, config: &ClusterctlConfig) -> Result<()> {
         let known = config.repositories()?;
-        let mut need = |id: ProviderId| drop(self.providers.entry(id).or_default());
+        let mut need = |id: ProviderId| _ = self.providers.entry(id).or_default();
         need(ProviderId::new(ProviderType::Core, CORE_NAME));
         let mut features = Vec::new();
         for object in objects {

@@ -15,7 +15,7 @@ use serde_json::json;
 
 use self::{
     fields::{Findings, Writer},
-    source::Source,
+    source::{Source, Unparsed},
     variables::{Scope, Variables},
 };
 pub use self::{source::KnownVersion, variables::Missing};
@@ -100,10 +100,8 @@ pub async fn render(inputs: &Inputs<'_>) -> Result<Rendering> {
     let (mut rendering, mut findings) = (Rendering::default(), Findings::default());
     let outcome = renderer.fill(inputs, &mut rendering, &mut findings).await;
     rendering.missing = renderer.variables.missing(&rendering.objects);
-    match outcome {
-        // A file with placeholders in it need not parse.
-        Err(_) if !rendering.missing.is_empty() => {}
-        outcome => outcome?,
+    if let Err(error) = outcome {
+        findings.problems.extend(error.downcast::<Unparsed>()?.0);
     }
     // A default for machines is met once for each pool.
     let mut said = BTreeSet::new();

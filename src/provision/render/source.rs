@@ -15,11 +15,17 @@ use crate::{
     providers::template,
     report,
     repository::{Document, Repository, Sources},
+    subst::Template,
     version::Version,
 };
 
 /// Says which release a cluster was made from, or which is installed for it, if either is known.
 pub type KnownVersion<'a> = &'a dyn Fn(ProviderId) -> futures::future::LocalBoxFuture<'a, Result<Option<Version>>>;
+
+/// What is wrong in each file that has all its variables.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.join("; "))]
+pub struct Unparsed(pub Vec<String>);
 
 #[derive(Default)]
 pub struct Source<'a> {
@@ -99,11 +105,18 @@ impl<'a> Source<'a> {
 
     /// A variable that has no value leaves a placeholder, which [`Variables::missing`] looks for in the end.
     pub fn render(&self, variables: &Variables<'_>, scope: &Scope<'_>) -> Result<Vec<Object>> {
-        let mut objects = Vec::new();
-        for document in &self.documents {
-            let text = variables.fill(&template::parse(document)?, &document.source, scope);
-            let parsed = manifest::parse(&text).inspect_err(|_| variables.insist_on(&document.source));
-            objects.extend(parsed.with_context(|| document.source.clone())?);
+        let (mut objects, mut faults, mut is_whole) = (Vec::new(), Vec::new(), true);
+        for Document { source, text } in &self.documents {
+            let filled = Template::parse(text).map(|template| variables.fill(&template, source, scope));
+            match filled.map_err(anyhow::Error::from).and_then(|text| manifest::parse(&text)) {
+                Ok(parsed) => objects.extend(parsed),
+                // A file with placeholders in it need not parse.
+                Err(_) if variables.insist_on(source) => is_whole = false,
+                Err(error) => faults.push(format!("{source}: {error:#}")),
+            }
+        }
+        if !is_whole || !faults.is_empty() {
+            return Err(Unparsed(faults).into());
         }
         if let Some(target) = self.namespace {
             for object in &mut objects {

@@ -157,10 +157,11 @@ impl<'a> Variables<'a> {
         text
     }
 
-    /// Counts every variable that a file lacks as missing.
-    pub fn insist_on(&self, source: &str) {
+    /// Counts every variable that a file lacks as missing, and says whether there is any.
+    pub fn insist_on(&self, source: &str) -> bool {
         let mut placeholders = self.placeholders.borrow_mut();
-        placeholders.iter_mut().filter(|held| held.missing.source == source).for_each(|held| held.is_certain = true);
+        let lacking = placeholders.iter_mut().filter(|held| held.missing.source == source);
+        lacking.map(|held| held.is_certain = true).count() > 0
     }
 
     /// Runs a rendering that is only for comparison, and so gives the same placeholders each time and leaves none.

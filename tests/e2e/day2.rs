@@ -1,0 +1,240 @@
+//! Editing the file and running `provision` again, and what helps when a cluster is stuck or goes.
+
+use std::{collections::BTreeMap, io::Read, path::Path};
+
+use ctl::manifest::{
+    ObjectId,
+    capi::{self, Contract},
+};
+use serde_json::json;
+
+use crate::support::{
+    apply, eventually, exists,
+    management::kill_after_write,
+    provider::{Cloud, DESTROY, PROVISION, Scene},
+    server::Server,
+};
+
+const PASSWORD: &str = "cloud-password-4711";
+const ONE_POOL: &str = "[{name: a, replicas: 2, platform: {fake: {type: small}}}]";
+
+async fn scene(namespace: &str) -> Scene {
+    let mut scene = Scene::new(Contract::V1beta2, namespace).await;
+    scene.workspace.write("template.yaml", include_str!("../fixtures/cluster-template.yaml"));
+    scene.workspace.set("FAKE_PASSWORD", PASSWORD);
+    edit(&scene, "v1.33.0", ONE_POOL, "");
+    scene
+}
+
+fn edit(scene: &Scene, version: &str, compute: &str, more: &str) {
+    let head = format!(
+        "apiVersion: v1\nmetadata: {{name: demo, namespace: {}}}\ncontrolPlane: {{replicas: 1}}",
+        scene.namespace
+    );
+    let platform = "platform: {fake: {region: north}}\ntemplate: {from: template.yaml}";
+    scene.workspace.write(
+        "install-config.yaml",
+        format!("{head}\nkubernetesVersion: {version}\ncompute: {compute}\n{platform}\n{more}"),
+    );
+}
+
+async fn of_kind(scene: &Scene, kind: &str) -> Vec<String> {
+    scene
+        .objects()
+        .await
+        .iter()
+        .filter_map(|object| Some(object.strip_prefix(&format!("{kind}/"))?.to_owned()))
+        .collect()
+}
+
+async fn size_of(scene: &Scene, pool: &str) -> String {
+    let pool = scene.get("MachineDeployment", pool).await.unwrap();
+    let template =
+        scene.get("FakeMachineTemplate", pool.text("/spec/template/spec/infrastructureRef/name")).await.unwrap();
+    format!("{} {}", pool["spec"]["replicas"], template.text("/spec/template/spec/size"))
+}
+
+pub fn unpack(archive: &Path) -> BTreeMap<String, String> {
+    let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(std::fs::File::open(archive).unwrap()));
+    let files = archive.entries().unwrap().map(Result::unwrap).map(|mut entry| {
+        let mut text = String::new();
+        entry.read_to_string(&mut text).unwrap();
+        (entry.path().unwrap().strip_prefix("gather").unwrap().display().to_string(), text)
+    });
+    files.collect()
+}
+
+#[tokio::test]
+async fn pools_are_added_resized_and_given_a_new_template_and_removed_only_with_consent() {
+    let scene = scene("pools").await;
+    scene.workspace.ok(PROVISION).await;
+    edit(
+        &scene,
+        "v1.33.0",
+        "[{name: a, replicas: 1, platform: {fake: {type: large}}}, {name: b, replicas: 2, platform: {fake: {type: gpu}}}]",
+        "",
+    );
+    let run = scene.workspace.ok(&format!("{PROVISION} -o json")).await;
+    assert_eq!(run.json()["machines"].as_array().unwrap().len(), 4);
+    assert_eq!([size_of(&scene, "demo-a").await, size_of(&scene, "demo-b").await], ["1 large", "2 gpu"]);
+    let templates = of_kind(&scene, "FakeMachineTemplate").await;
+    assert!(templates[0].starts_with("demo-a-") && templates[1..] == ["demo-b", "demo-cp"], "{templates:?}");
+    scene.proxy.take_writes();
+    scene.workspace.ok(PROVISION).await;
+    assert_eq!(scene.proxy.take_writes(), [""; 0]);
+
+    edit(&scene, "v1.33.0", "[{name: b, replicas: 2, platform: {fake: {type: gpu}}}]", "");
+    scene.workspace.run(PROVISION).await.expect(2, "MachineDeployment pools/demo-a\nThere is no terminal");
+    let preview = scene.workspace.ok(&format!("{PROVISION} --diff")).await.stdout;
+    assert!(preview.contains("+++ MachineDeployment pools/demo-a (delete)"), "{preview}");
+    assert_eq!(scene.proxy.take_writes(), [""; 0]);
+    scene.workspace.ok(&format!("{PROVISION} --yes")).await;
+    assert_eq!(of_kind(&scene, "FakeMachineTemplate").await, ["demo-b", "demo-cp"]);
+    assert_eq!(of_kind(&scene, "Machine").await, ["demo-b-0", "demo-b-1", "demo-cp-0"]);
+
+    let listed = scene.workspace.ok("get clusters -n pools").await.stdout;
+    assert!(
+        listed
+            .lines()
+            .nth(1)
+            .unwrap()
+            .split_whitespace()
+            .take(7)
+            .eq("pools demo Provisioned v1.33.0 1/1 2/2 cluster".split(' ')),
+        "{listed}"
+    );
+    scene.workspace.ok(DESTROY).await;
+    assert_eq!(scene.objects().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_change_that_is_killed_after_any_write_ends_the_same() {
+    let scene = scene("killed-edit").await;
+    let (command, after) = (format!("{PROVISION} --yes"), "[{name: b, replicas: 1, platform: {fake: {type: gpu}}}]");
+    for writes in 0.. {
+        edit(&scene, "v1.33.0", ONE_POOL, "");
+        scene.workspace.ok(&command).await;
+        edit(&scene, "v1.33.0", after, "variables: {FAKE_CONTROL_PLANE_MACHINE_TYPE: large}");
+        let finished = kill_after_write(&scene.workspace, &scene.proxy, &command, writes).await;
+        scene.workspace.ok(&command).await;
+        let templates = of_kind(&scene, "FakeMachineTemplate").await;
+        assert!(templates.len() == 2 && templates[0] == "demo-b", "after {writes} writes: {templates:?}");
+        assert_eq!(
+            scene.get("FakeMachineTemplate", &templates[1]).await.unwrap().text("/spec/template/spec/size"),
+            "large"
+        );
+        assert_eq!(of_kind(&scene, "MachineDeployment").await, ["demo-b"]);
+        if finished.is_some() {
+            return assert!(writes > 6);
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_workers_get_a_new_version_only_once_the_control_plane_runs_it() {
+    let scene = scene("new-version").await;
+    scene.workspace.ok(PROVISION).await;
+    scene.proxy.take_writes();
+    let refused = [
+        ("v1.36.1", "", "cannot skip a minor version; provision v1.34, then v1.35, then v1.36.1"),
+        ("v1.32.9", "", "the control plane runs v1.33.0, and cannot go back to v1.32.9"),
+        (
+            "v1.33.0",
+            "networking: {clusterNetwork: [{cidr: 10.8.0.0/16}]}",
+            "networking.clusterNetwork: a running cluster cannot go from",
+        ),
+    ];
+    for (version, more, message) in refused {
+        edit(&scene, version, "[{name: a, replicas: 9, platform: {fake: {type: large}}}]", more);
+        scene.workspace.run(PROVISION).await.expect(3, message);
+    }
+    assert_eq!(scene.proxy.take_writes(), [""; 0]);
+
+    scene.provider.direct(|script| script.machines = Cloud::Stalls);
+    edit(&scene, "v1.34.0", ONE_POOL, "");
+    let worker_version =
+        async || scene.get("MachineDeployment", "demo-a").await.unwrap().text("/spec/template/spec/version").to_owned();
+    // The second run finds the control plane changed already, and must wait all the same.
+    for _ in 0..2 {
+        scene
+            .workspace
+            .run(&format!("{PROVISION} --timeout 3s"))
+            .await
+            .expect(7, "FakeControlPlane new-version/demo-cp: its controller has not seen");
+        assert_eq!(worker_version().await, "v1.33.0");
+    }
+    scene.provider.direct(|script| script.machines = Cloud::Works);
+    scene.workspace.ok(PROVISION).await;
+    assert_eq!(worker_version().await, "v1.34.0");
+}
+
+#[tokio::test]
+async fn the_size_that_an_autoscaler_chose_is_kept() {
+    let scene = scene("autoscaled").await;
+    let pool = |size| format!("[{{name: a, autoscaling: {{min: 1, max: 5}}, platform: {{fake: {{type: {size}}}}}}}]");
+    edit(&scene, "v1.33.0", &pool("small"), "");
+    scene.workspace.ok(PROVISION).await;
+    assert_eq!(size_of(&scene, "demo-a").await, "1 small");
+    scene.client.patch(&scene.id("MachineDeployment", "demo-a"), &json!({"spec": {"replicas": 4}})).await.unwrap();
+    assert_eq!(scene.workspace.ok(&format!("{PROVISION} -o json")).await.json()["changed"], false);
+    edit(&scene, "v1.33.0", &pool("large"), "");
+    scene.workspace.ok(PROVISION).await;
+    assert_eq!(size_of(&scene, "demo-a").await, "4 large");
+    assert_eq!(scene.get("MachineDeployment", "demo-a").await.unwrap().annotation(capi::AUTOSCALER_MAX), Some("5"));
+}
+
+#[tokio::test]
+async fn a_failed_run_leaves_an_archive_without_secrets_and_gather_needs_only_the_name() {
+    let scene = scene("gathered").await;
+    scene.provider.direct(|script| script.infrastructure = Cloud::Stalls);
+    scene.workspace.run(&format!("{PROVISION} --timeout 3s")).await.expect(7, "no quota yet");
+    assert!(unpack(&scene.workspace.path("clusters/demo/gather.tar.gz"))["logs/ctl.log"].contains("no quota yet"));
+    let event = format!(
+        "{{apiVersion: v1, kind: Event, metadata: {{name: e, namespace: gathered}}, reason: Refused, \
+         involvedObject: {{kind: Cluster, name: demo, namespace: gathered}}, message: 'bad login {PASSWORD}'}}"
+    );
+    apply(&scene.client, &event).await;
+
+    let mut elsewhere = crate::support::workspace::Workspace::new();
+    elsewhere.set("KUBECONFIG", scene.workspace.path(".kube/config").display());
+    elsewhere.run("gather other -n gathered").await.expect(3, "there is no Cluster gathered/other");
+    elsewhere.ok("gather demo -n gathered").await;
+    let files = unpack(&elsewhere.path("demo-gather.tar.gz"));
+    assert!(
+        files["conditions.txt"]
+            .contains("! Cluster gathered/demo: InfrastructureReady=False (QuotaPending: no quota yet)")
+    );
+    assert!(files["events.txt"].contains("Refused bad login [redacted]"), "{files:?}");
+    assert!(
+        files["objects/Secret-demo-cloud.yaml"].contains("password")
+            && files.contains_key("objects/FakeCluster-demo.yaml")
+    );
+    let encoded = scene.get("Secret", "demo-cloud").await.unwrap().text("/data/password").to_owned();
+    assert!(files.values().all(|text| !text.contains(PASSWORD) && !text.contains(&encoded)));
+}
+
+#[tokio::test]
+async fn destroy_waits_for_the_load_balancers_while_the_cluster_still_runs() {
+    let (scene, workload) = (scene("balanced").await, Server::start("balanced"));
+    let kubeconfig = json!({"value": std::fs::read_to_string(&workload.kubeconfig).unwrap()});
+    scene.workspace.write(
+        "kubeconfig.yaml",
+        format!("{{apiVersion: v1, kind: Secret, metadata: {{name: demo-kubeconfig}}, stringData: {kubeconfig}}}"),
+    );
+    edit(&scene, "v1.33.0", "[]", "manifests: [kubeconfig.yaml]");
+    scene.workspace.ok("provision -f install-config.yaml").await;
+    let (inside, id) = (workload.client().await, |name| ObjectId::new("", "Service", "default", name));
+    let services = "{apiVersion: v1, kind: Service, metadata: {name: web, namespace: default, finalizers: [test.example/cloud]}, spec: {type: LoadBalancer, ports: [{port: 80}]}}\n---\n\
+                    {apiVersion: v1, kind: Service, metadata: {name: plain, namespace: default}, spec: {ports: [{port: 80}]}}";
+    apply(&inside, services).await;
+
+    let stuck = scene.workspace.run(&format!("{DESTROY} --timeout 3s")).await;
+    stuck.expect(7, "Service default/web: held by finalizer test.example/cloud").expect(7, "--keep-load-balancers");
+    assert!(!scene.get("Cluster", "demo").await.unwrap().is_deleting());
+    let mut run = scene.workspace.spawn(DESTROY);
+    eventually("the Service is being deleted", async || inside.get(&id("web")).await.unwrap().unwrap().is_deleting())
+        .await;
+    inside.patch(&id("web"), &json!({"metadata": {"finalizers": null}})).await.unwrap();
+    run.finish().await.expect(0, "");
+    assert!(exists(&inside, &id("plain")).await && scene.objects().await.is_empty());
+}

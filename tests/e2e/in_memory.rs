@@ -1,0 +1,136 @@
+//! A cluster's whole life with upstream's controllers, and no management cluster.
+
+use std::collections::BTreeMap;
+
+use ctl::{
+    k8s::Query,
+    manifest::{self, capi},
+};
+use rustix::process::Signal;
+use serde_json::Value;
+
+use crate::support::{
+    in_memory::{self, EXAMPLE, IMAGES},
+    names,
+    registry::{Registry, host_architecture},
+    server::client_for,
+    workspace::Workspace,
+};
+
+const PROVISION: &str = "provision -f c.yaml -o json";
+
+/// How many Machines there are of each pool, version and phase, as the run saved them.
+fn machines(workspace: &Workspace, result: &Value) -> Vec<String> {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for listed in result["machines"].as_array().unwrap() {
+        let file = format!(
+            "{}/manifests/Machine-default-{}.yaml",
+            result["dir"].as_str().unwrap(),
+            listed["name"].as_str().unwrap()
+        );
+        let machine = &manifest::parse(&workspace.read(&file)).unwrap()[0];
+        let pool =
+            machine.label("topology.cluster.x-k8s.io/deployment-name").unwrap_or(listed["role"].as_str().unwrap());
+        *counts.entry(format!("{pool} {} {}", machine.text("/spec/version"), capi::phase(machine))).or_default() += 1;
+    }
+    counts.iter().map(|(what, count)| format!("{count} {what}")).collect()
+}
+
+#[tokio::test]
+async fn the_example_is_provisioned_through_a_kill_scaled_upgraded_moved_and_destroyed() {
+    let Some((workspace, controllers)) = in_memory::workspace() else { return };
+    let from_folder = format!("--controller-dir {}", controllers.display());
+    let mut killed = workspace.spawn(&format!("{PROVISION} {from_folder}"));
+    killed.until_it_says("1 of 3 Machines exist").await;
+    killed.signal(Signal::KILL).await;
+    let provision = async |more: &str| machines(&workspace, &workspace.ok(&format!("{PROVISION} {more}")).await.json());
+    assert_eq!(provision(&from_folder).await, ["3 control-plane v1.34.3 Running", "3 worker v1.34.3 Running"]);
+    assert_eq!(workspace.processes(), []);
+
+    let pools =
+        "{name: worker, replicas: 1}\n  - {name: extra, replicas: 1, platform: {docker: {startupDuration: 1s}}}";
+    let edited = EXAMPLE.replace("{name: worker, replicas: 3}", pools);
+    workspace.write("c.yaml", &edited);
+    assert_eq!(
+        provision("").await,
+        ["3 control-plane v1.34.3 Running", "1 extra v1.34.3 Running", "1 worker v1.34.3 Running"]
+    );
+    let edited = edited.replace("  - {name: worker, replicas: 1}\n", "").replace("v1.34.3", "v1.35.0");
+    workspace.write("c.yaml", &edited);
+    assert_eq!(provision("--yes").await, ["3 control-plane v1.35.0 Running", "1 extra v1.35.0 Running"]);
+
+    let second = "--dir clusters/second";
+    workspace.ok(&format!("plane up -f c.yaml {second} {from_folder}")).await;
+    let moved = workspace.ok("move --dir clusters/in-memory --to-kubeconfig clusters/second/plane/kubeconfig").await;
+    assert!(moved.stdout.contains("now belongs to the target") && !workspace.path("clusters/in-memory/plane").exists());
+    assert_eq!(workspace.ok(&format!("{PROVISION} {second}")).await.json()["machines"].as_array().unwrap().len(), 4);
+
+    // The first directory now treats the second plane as its management cluster. A new machine type rotates a template.
+    let client = client_for(&workspace.path("clusters/second/plane/kubeconfig")).await;
+    let workers = async || {
+        names(&client, Query::all(capi::GROUP, "Machine").with_label("cluster.x-k8s.io/deployment-name")).await
+    };
+    let before = workers().await;
+    workspace.write("c.yaml", edited.replace("startupDuration: 1s", "startupDuration: 2s"));
+    let there = "--kubeconfig clusters/second/plane/kubeconfig";
+    assert_eq!(provision(there).await, ["3 control-plane v1.35.0 Running", "1 extra v1.35.0 Running"]);
+    assert_ne!(workers().await, before);
+    let templates = names(&client, Query::all("infrastructure.cluster.x-k8s.io", "DevMachineTemplate")).await;
+    assert_eq!(templates.iter().filter(|name| name.contains("machinetemplate-")).count(), 1, "{templates:?}");
+    assert_eq!(workspace.ok(&format!("{PROVISION} {there}")).await.json()["changed"], false);
+
+    workspace.ok(&format!("destroy -f c.yaml {there} --yes")).await;
+    for resource in
+        client.listable(|group| group.ends_with(capi::GROUP) && !group.starts_with("clusterctl")).await.unwrap()
+    {
+        crate::support::eventually(&format!("no {} is left", resource.kind), async || {
+            names(&client, resource.query()).await.is_empty()
+        })
+        .await;
+    }
+    workspace.ok(&format!("destroy {second} --yes")).await;
+    assert_eq!(workspace.processes(), []);
+}
+
+#[tokio::test]
+async fn the_example_runs_from_images_in_a_registry() {
+    let Some((mut workspace, controllers)) = in_memory::workspace() else { return };
+    let registry = Registry::start().await;
+    registry.log_in(&workspace);
+    for (label, image) in IMAGES {
+        let program = std::fs::read(controllers.join(label)).unwrap();
+        registry.push(image.split_once('/').unwrap().1, &[(host_architecture(), &program)]).await;
+    }
+    workspace.set("CTL_REGISTRY_MIRRORS", format!("registry.k8s.io={0},gcr.io={0}", registry.address));
+    let result = workspace.ok(PROVISION).await.json();
+    assert_eq!(machines(&workspace, &result), ["3 control-plane v1.34.3 Running", "3 worker v1.34.3 Running"]);
+    drop(registry);
+    workspace.ok("destroy -f c.yaml --yes").await;
+    assert!(workspace.processes().is_empty() && !workspace.path("clusters/in-memory/plane").exists());
+}
+
+#[tokio::test]
+async fn without_a_class_the_control_plane_is_upgraded_first_and_a_template_is_rotated() {
+    let Some((workspace, controllers)) = in_memory::workspace() else { return };
+    workspace.write("template.yaml", include_str!("../../examples/kubeadm/cluster.yaml"));
+    let head = "apiVersion: v1\nmetadata: {name: demo}\nplatform: {docker: {}}\ntemplate: {from: template.yaml, version: v1.13.5}\ncontrolPlane: {replicas: 1}";
+    let providers = EXAMPLE.lines().find(|line| line.starts_with("providers")).unwrap();
+    let configure = |version, duration| {
+        let pool =
+            format!("compute: [{{name: a, replicas: 1, platform: {{docker: {{startupDuration: {duration}}}}}}}]");
+        workspace.write("c.yaml", format!("{head}\n{providers}\nkubernetesVersion: {version}\n{pool}"));
+    };
+    configure("v1.33.0", "0s");
+    workspace.ok(&format!("plane up -f c.yaml --controller-dir {}", controllers.display())).await;
+    workspace.ok(PROVISION).await;
+    configure("v1.34.3", "1s");
+    let result = workspace.ok(PROVISION).await.json();
+    assert_eq!(machines(&workspace, &result), ["1 control-plane v1.34.3 Running", "1 worker v1.34.3 Running"]);
+    let client = client_for(&workspace.path("clusters/demo/plane/kubeconfig")).await;
+    let mut by_age = client.list(&Query::all(capi::GROUP, "Machine")).await.unwrap();
+    by_age.sort_by_key(|machine| machine.text("/metadata/creationTimestamp").to_owned());
+    assert!(by_age[0].label(capi::CONTROL_PLANE).is_some());
+    let templates = names(&client, Query::all("infrastructure.cluster.x-k8s.io", "DevMachineTemplate")).await;
+    assert!(templates.len() == 2 && templates[1].starts_with("demo-a-"), "{templates:?}");
+    workspace.ok("destroy -f c.yaml --yes").await;
+}

@@ -1,0 +1,108 @@
+//! Debian's docker-registry on loopback, behind a password.
+
+use std::{io::Write, process::Stdio};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use flate2::{Compression, write::GzEncoder};
+use oci_client::{
+    Client, Reference,
+    client::{ClientConfig, ClientProtocol, Config, ImageLayer},
+    manifest::{OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE, OciImageManifest},
+    secrets::RegistryAuth,
+};
+use serde_json::{Value, json};
+use tokio::process::{Child, Command};
+
+use super::{eventually, workspace::Workspace};
+
+const USER: &str = "robot";
+const PASSWORD: &str = "registry-password";
+
+pub struct Registry {
+    pub address: String,
+    server: Child,
+    _folder: tempfile::TempDir,
+}
+
+pub fn host_architecture() -> &'static str {
+    if cfg!(target_arch = "aarch64") { "arm64" } else { "amd64" }
+}
+
+impl Registry {
+    pub async fn start() -> Self {
+        let (folder, address) =
+            (tempfile::tempdir().unwrap(), format!("127.0.0.1:{}", ctl::process::free_port().unwrap()));
+        let path = |name| folder.path().join(name);
+        assert!(
+            Command::new("htpasswd")
+                .arg("-Bbc")
+                .arg(path("users"))
+                .args([USER, PASSWORD])
+                .output()
+                .await
+                .unwrap()
+                .status
+                .success()
+        );
+        let config = json!({
+            "version": 0.1, "http": {"addr": address}, "storage": {"filesystem": {"rootdirectory": path("data")}},
+            "auth": {"htpasswd": {"realm": "test", "path": path("users")}},
+        });
+        std::fs::write(path("config.yml"), config.to_string()).unwrap();
+        let mut command = Command::new("docker-registry");
+        command.arg("serve").arg(path("config.yml")).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
+        let server = command.spawn().unwrap();
+        eventually("the registry listens", async || std::net::TcpStream::connect(&address).is_ok()).await;
+        Self { address, server, _folder: folder }
+    }
+
+    pub async fn stop(&mut self) {
+        self.server.kill().await.unwrap();
+    }
+
+    /// As `docker login` would.
+    pub fn log_in(&self, workspace: &Workspace) {
+        let login = json!({"auths": {&self.address: {"auth": BASE64_STANDARD.encode(format!("{USER}:{PASSWORD}"))}}});
+        workspace.write(".docker/config.json", login.to_string());
+    }
+
+    /// Pushes an index with an image for each architecture, whose entry point `/manager` is that program.
+    pub async fn push(&self, name: &str, programs: &[(&str, &[u8])]) {
+        let client = Client::new(ClientConfig {
+            protocol: ClientProtocol::Http,
+            use_monolithic_push: true,
+            ..ClientConfig::default()
+        });
+        let login = RegistryAuth::Basic(USER.into(), PASSWORD.into());
+        let reference = |suffix: &str| format!("{}/{name}{suffix}", self.address).parse::<Reference>().unwrap();
+        let mut entries = Vec::new();
+        for (architecture, program) in programs {
+            let layers = [layer("manager", b"an older layer's program"), layer("manager", program)];
+            let settings = json!({"os": "linux", "architecture": architecture, "config": {"Entrypoint": ["/manager"], "Env": ["FROM_IMAGE=yes"]}});
+            let config = Config::oci_v1(settings.to_string(), None);
+            let manifest = OciImageManifest {
+                media_type: Some(OCI_IMAGE_MEDIA_TYPE.into()),
+                ..OciImageManifest::build(&layers, &config, None)
+            };
+            let image = reference(&format!("-{architecture}"));
+            client.push(&image, &layers, config, &login, Some(manifest)).await.unwrap();
+            let (raw, digest) = client.pull_manifest_raw(&image, &login, &[OCI_IMAGE_MEDIA_TYPE]).await.unwrap();
+            let platform = json!({"os": "linux", "architecture": architecture});
+            entries.push(
+                json!({"mediaType": OCI_IMAGE_MEDIA_TYPE, "digest": digest, "size": raw.len(), "platform": platform}),
+            );
+        }
+        let index: Value = json!({"schemaVersion": 2, "mediaType": OCI_IMAGE_INDEX_MEDIA_TYPE, "manifests": entries});
+        client.push_manifest_list(&reference(""), &login, serde_json::from_value(index).unwrap()).await.unwrap();
+    }
+}
+
+fn layer(path: &str, content: &[u8]) -> ImageLayer {
+    let (mut archive, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_gnu());
+    header.set_size(content.len() as u64);
+    header.set_mode(0o755);
+    archive.append_data(&mut header, path, content).unwrap();
+    let mut packed = GzEncoder::new(Vec::new(), Compression::none());
+    packed.write_all(&archive.into_inner().unwrap()).unwrap();
+    ImageLayer::oci_v1_gzip(packed.finish().unwrap(), None)
+}
