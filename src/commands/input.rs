@@ -93,7 +93,12 @@ impl Input {
         }
         // Manifests that bring core's CRDs bring their own controllers too.
         if site.kind == PlaneKind::Embedded && !site.is_local() && !blueprint.defines(&blueprint.cluster) {
-            site.providers = Some(Providers::new(sources, self.demand(location, &site)?));
+            // A preview may start the plane, and must not upgrade it.
+            let keeps_providers = is_preview && Roster::exists(&site.assets.plane());
+            site.providers = Some(Providers::new(
+                sources,
+                if keeps_providers { Demand::default() } else { self.demand(location, &site)? },
+            ));
         }
         Ok(site)
     }

@@ -1,5 +1,7 @@
 //! `generate install-config`. Each answer is checked by the same code that `validate` runs.
 
+use std::path::Path;
+
 use anyhow::Result;
 use futures::FutureExt;
 use serde_json::{Value, json};
@@ -67,6 +69,11 @@ pub async fn run(arguments: &GenerateInstallConfig, context: &Context<'_>, reply
     let mut file = wizard.draft;
     for (key, variable) in wizard.references {
         *references::place(&mut file, &pointer(&key)) = json!({"fromEnv": variable});
+    }
+    // The file's paths start from its own folder.
+    let is_elsewhere = destination.and_then(Path::parent).is_some_and(|folder| folder != Path::new(""));
+    if let Some(from) = arguments.from.as_ref().filter(|from| is_elsewhere && !from.contains("://")) {
+        file["template"]["from"] = json!(std::path::absolute(from)?);
     }
     let sections =
         ORDER.iter().filter(|key| !file[key].is_null()).map(|key| yaml::to_string(&json!({*key: file[key]})));
@@ -255,6 +262,9 @@ impl Wizard {
             };
             let draft = self.with(key, value(&answer));
             match self.check(&draft).await {
+                Ok(rendering) if rendering.missing.iter().any(|missing| missing.key == key) => {
+                    return Err(Exit::Invalid.error(format!("{flag}: {key} cannot be empty; give it a value")));
+                }
                 Ok(_) => {
                     self.draft = draft;
                     return Ok(());

@@ -52,7 +52,7 @@ impl Client {
     }
 
     /// The object as applying it would leave it.
-    pub(super) async fn preview(&self, object: &Object) -> Result<Object, ApiError> {
+    pub async fn preview(&self, object: &Object) -> Result<Object, ApiError> {
         Ok(self.send(&Request { accept: JSON, ..self.apply_request(object, "", "&dryRun=All").await? }).await?.into())
     }
 
@@ -90,7 +90,7 @@ impl Client {
         let Some(live) = live else { return Some(update) };
         drop_placeholders(update.value_mut(), live);
         // Leaving the field out would not do: if we are its only manager, applying would remove it.
-        if (capi::is_autoscaled(object) || capi::is_autoscaled(live))
+        if (capi::is_autoscaled(object) || capi::is_autoscaled(live) && !has_our_bounds(live))
             && object.has("/spec/replicas")
             && live.has("/spec/replicas")
         {
@@ -157,6 +157,13 @@ fn for_apply(object: &Object) -> Object {
     drop_blank_bundle(object.value_mut().pointer_mut("/spec/conversion/webhook/clientConfig"));
     object.items_mut("/webhooks").iter_mut().for_each(|webhook| drop_blank_bundle(webhook.get_mut("clientConfig")));
     object
+}
+
+/// Whether we set the autoscaler's annotations, in which case applying an object without them ends the autoscaling.
+fn has_our_bounds(live: &Object) -> bool {
+    let ours = live.items("/metadata/managedFields").iter().filter(|entry| entry["manager"] == "ctl");
+    ours.map(|entry| &entry["fieldsV1"]["f:metadata"]["f:annotations"])
+        .any(|fields| fields.get(format!("f:{}", capi::AUTOSCALER_MIN)).is_some())
 }
 
 /// Drops the `controlPlaneEndpoint: {host: "", port: 0}` of a template once a controller has filled it in.

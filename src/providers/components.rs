@@ -88,10 +88,9 @@ impl Components {
         let mut objects = if recipe.is_raw {
             manifest::parse(&document.text).context(source.clone())?
         } else {
-            let open = template::parse(document)?
-                .mentions()
-                .into_iter()
-                .filter(|name| !recipe.prefers_saved || !variables.contains_key(*name));
+            let open = template::parse(document)?.mentions().into_iter().filter(|name| {
+                !recipe.prefers_saved || !variables.contains_key(*name) || recipe.given.contains_key(*name)
+            });
             let given: Vec<_> = open
                 .filter_map(|name| {
                     Some((name.to_owned(), recipe.given.get(name).cloned().or_else(|| config.variable(name))?))

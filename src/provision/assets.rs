@@ -14,7 +14,7 @@ use crate::{
     exit::{Exit, OrExit},
     files,
     manifest::ObjectId,
-    planes::{Plane, PlaneKind, keeper::Keeper},
+    planes::{Plane, PlaneKind, Roster, keeper::Keeper},
     report::{self, Event},
     repository::programs::Programs,
     version::Version,
@@ -175,6 +175,18 @@ impl Assets {
     pub fn store(&self, metadata: Metadata) -> Result<()> {
         files::write_private(&self.root.join(METADATA), serde_json::to_string_pretty(&metadata)? + "\n")?;
         self.metadata.replace(Some(metadata));
+        Ok(())
+    }
+
+    /// Removes the embedded plane that a cluster has been moved off.
+    pub async fn remove_abandoned_plane(&self) -> Result<()> {
+        let has_moved = self.metadata().is_some_and(|metadata| metadata.management.kind == PlaneKind::Cluster);
+        if has_moved && Roster::exists(&self.plane()) {
+            Keeper::of(&self.plane()).stop().await?;
+            // The data first, so that what a kill leaves is still known to be a plane.
+            files::remove(&self.plane().join("etcd"))?;
+            files::remove(&self.plane())?;
+        }
         Ok(())
     }
 

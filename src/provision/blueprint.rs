@@ -58,6 +58,13 @@ impl Blueprint {
         Ok(Self { cluster, infrastructure, machines, bootstrap_data, generated, is_from_template, template_version })
     }
 
+    /// Once a managed control plane is up, the pools that it waited for must follow it, as other workers do.
+    pub fn defer_pools(&mut self) {
+        let objects: Vec<Object> = self.objects().cloned().collect();
+        let later = machine_stage(&self.cluster, &objects, &[]);
+        (self.machines, self.infrastructure) = objects.into_iter().partition(|object| later.contains(&object.id()));
+    }
+
     pub fn get(&self, id: &ObjectId) -> Option<&Object> {
         self.objects().find(|object| object.id() == *id)
     }

@@ -4,13 +4,19 @@ use std::{cell::RefCell, time::Duration};
 
 use anyhow::{Context, Result};
 
-use super::site::{STAGE, Site};
+use super::{
+    assets::Management,
+    record::Ledger,
+    site::{STAGE, Site},
+};
 use crate::{
     exit::Exit,
-    k8s::Change,
+    files,
+    k8s::{Change, Query},
     local::{self, Controllers, Intent},
+    manifest::{Object, capi},
     plan::{Plan, Step, Target},
-    planes::{Demand, Roster, keeper::Keeper},
+    planes::{Demand, Plane, Roster, keeper::Keeper},
     process::Detached,
     report,
     repository::{Sources, programs::Programs},
@@ -76,10 +82,14 @@ impl Site<'_> {
         if let Some(providers) = self.providers.as_ref().filter(|_| self.tenure != Tenure::Kept) {
             plan.then(on_host("Start the providers").fails_as(Exit::Management), async {
                 let roster = providers.take()?;
-                if self.keeper().is_running() {
-                    return Ok(());
+                if !self.keeper().is_running() {
+                    self.embedded
+                        .lock()
+                        .await
+                        .start_providers(&roster, self.client()?, self.tenure == Tenure::Move)
+                        .await?;
                 }
-                self.embedded.lock().await.start_providers(&roster, self.client()?, self.tenure == Tenure::Move).await
+                Roster::confirm(&self.assets.plane())
             });
         }
         if self.is_local() && self.tenure == Tenure::Command {
@@ -99,13 +109,15 @@ impl Site<'_> {
 
     async fn start_plane(&self) -> Result<Change> {
         let (keeper, programs) = (self.keeper(), self.programs().context("the programs were not found")?);
-        crate::files::create_private_dir(&self.assets.plane())?;
+        files::create_private_dir(&self.assets.plane())?;
         if let Some(providers) = &self.providers {
             providers.roster.borrow().iter().try_for_each(|roster| roster.store(&self.assets.plane()))?;
         }
         let was_up = keeper.is_running();
         let (plane, has_started) = if was_up || self.tenure == Tenure::Kept {
-            keeper.ensure(programs).await?
+            let kept = keeper.ensure(programs).await?;
+            Roster::confirm(&self.assets.plane())?;
+            kept
         } else {
             // After a kill, its processes may need a moment to let go of their ports and files.
             keeper.stop().await?;
@@ -128,19 +140,31 @@ impl Site<'_> {
     }
 
     /// Once `move` has taken the cluster to `target`, makes the directory follow it, and gives up the embedded plane.
-    pub async fn follow(&self, target: &crate::planes::Plane) -> Result<bool> {
-        let staying = self
-            .client()?
-            .list(&crate::k8s::Query::all(crate::manifest::capi::GROUP, "Cluster").metadata_only())
-            .await?;
+    pub async fn follow(&self, target: &Plane) -> Result<bool> {
+        let client = self.client()?;
+        let staying = client.list(&Query::all(capi::GROUP, "Cluster").metadata_only()).await?;
         if !staying.is_empty() || target.client.get_metadata(&self.cluster).await?.is_none() {
             return Ok(false);
         }
+        // A move takes only what is owned or labelled, but all else here is the cluster's too, and about to be lost.
+        let record = Ledger::open(&target.client, &self.cluster).await?.record();
+        let loose = ["Secret", "ConfigMap"].map(|kind| Query::all("", kind).within(&self.cluster.namespace));
+        let seen = client
+            .snapshot(&[Query::covering(record.created.iter().chain(&record.borrowed)), loose.into()].concat())
+            .await?;
+        let is_left = |object: &&Object| {
+            let is_loose = object.namespace() == self.cluster.namespace && object.group().is_empty();
+            (is_loose || record.uses(&object.id()))
+                && !object.is_deleting()
+                && object.items("/metadata/ownerReferences").is_empty()
+        };
+        let left: Vec<Object> = seen.all().filter(is_left).map(Object::without_server_fields).collect();
+        target.client.in_order(&left, async |object| target.client.create(object).await.map(|_| Change::Made)).await?;
+
         let mut metadata = self.assets.living().context("the directory has no metadata")?;
-        (metadata.management, metadata.programs) = (super::assets::Management::of(target).await?, None);
+        (metadata.management, metadata.programs) = (Management::of(target).await?, None);
         self.assets.store(metadata)?;
         self.close().await;
-        self.keeper().stop().await?;
-        crate::files::remove(&self.assets.plane()).map(|()| true)
+        self.assets.remove_abandoned_plane().await.map(|()| true)
     }
 }

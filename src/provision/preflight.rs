@@ -46,6 +46,9 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<Checked> {
         }
         Exit::Invalid.unless_none(CONSEQUENCE, &changes::refusals(client, &blueprint, cluster).await?)?;
     }
+    if cluster.is_some_and(capi::infrastructure_ready) {
+        blueprint.defer_pools();
+    }
     check_class_exists(client, &blueprint).await?;
     let superseded = rotation::rotate(client, &mut blueprint).await?;
     ledger.edit(|record| {
@@ -55,6 +58,7 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<Checked> {
         );
     });
     let obsolete = Obsolete::find(client, &mut blueprint, cluster, &ledger).await?;
+    check_first_pool(site, &blueprint, &obsolete)?;
     let objects: Vec<&Object> = blueprint.objects().collect();
     let live = try_join_all(objects.iter().map(|object| client.get_like(object))).await?;
     ledger.edit(|record| {
@@ -79,6 +83,20 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<Checked> {
     warn_of_missing_data(site, &blueprint, &retired).await?;
     note_ownership(site, &ledger, &objects, &live).await?;
     Ok(Checked { blueprint, ledger, obsolete })
+}
+
+/// With manifests of one's own, the first pool is the one that they describe. Another cannot take its place.
+fn check_first_pool(site: &Site<'_>, blueprint: &Blueprint, obsolete: &Obsolete) -> Result<()> {
+    let Some(first) = site.config.and_then(|config| config.compute.first()).filter(|_| !blueprint.is_from_template)
+    else {
+        return Ok(());
+    };
+    let was_copy = obsolete.leaving.pools.iter().any(|id| id.name == format!("{}-{}", site.cluster.name, first.name));
+    let problem = format!(
+        "{}: pool {} would replace the pool that `manifests` describe; put that one first again, if need be with no replicas",
+        first.origin, first.name
+    );
+    Exit::Invalid.unless_none(CONSEQUENCE, was_copy.then_some(problem).as_slice())
 }
 
 /// Core judges a Cluster by its class as that is now, and spends seconds looking for one that does not exist yet.

@@ -9,7 +9,7 @@ use futures::future::try_join_all;
 use super::blueprint::{Blueprint, is_machine_kind};
 use crate::{
     files,
-    k8s::{Client, FINGERPRINT},
+    k8s::{Cause, Client, FINGERPRINT},
     manifest::{
         Object, ObjectId, capi,
         references::{self, Reference},
@@ -49,22 +49,22 @@ pub async fn rotate(client: &Client, blueprint: &mut Blueprint) -> Result<BTreeS
 async fn second_name(client: &Client, template: &Object) -> Result<Option<String>> {
     let name = format!("{}-{}", template.name(), &files::sha256(template["spec"].to_string())[..8]);
     Ok(match client.get_like(template).await? {
-        Some(live) => differs(template, &live).then_some(name),
+        Some(live) => differs(client, template, &live).await?.then_some(name),
         None => client.get_metadata(&ObjectId { name: name.clone(), ..template.id() }).await?.map(|_| name),
     })
 }
 
 /// Whether the live template's content is another. A change to its labels alone is made in place.
-fn differs(template: &Object, live: &Object) -> bool {
-    let fingerprint =
-        Client::update_for(template, None).and_then(|update| update.annotation(FINGERPRINT).map(str::to_owned));
-    let mut content = Object::new(template.api_version(), template.kind(), template.namespace(), template.name());
-    content.set(&["spec"], template["spec"].clone());
-    match live.annotation(FINGERPRINT) {
-        applied if applied == fingerprint.as_deref() => false,
-        // It was applied differently and yet has all that is wanted, so a field was dropped.
-        Some(_) if Client::is_satisfied(template, live) => true,
-        _ => !Client::is_satisfied(&content, live),
+async fn differs(client: &Client, template: &Object, live: &Object) -> Result<bool> {
+    let Some(update) = Client::update_for(template, None) else { return Ok(false) };
+    if live.annotation(FINGERPRINT) == update.annotation(FINGERPRINT) {
+        return Ok(false);
+    }
+    // Only the server knows what applying would leave of a field that was dropped.
+    match client.preview(&update).await {
+        Ok(after) => Ok(after["spec"] != live["spec"]),
+        Err(error) if error.cause == Cause::Invalid || error.is_denial() => Ok(true),
+        Err(error) => Err(error.into()),
     }
 }
 

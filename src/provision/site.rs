@@ -201,6 +201,7 @@ impl<'a> Site<'a> {
     async fn claim(&self) -> Result<()> {
         self.assets.check_is_usable()?;
         self.assets.lock()?;
+        self.assets.remove_abandoned_plane().await?;
         let earlier = self.assets.living();
         if earlier.is_none() {
             self.assets.clear().await?;

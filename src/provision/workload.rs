@@ -1,6 +1,6 @@
 //! The new cluster's own API.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
@@ -8,12 +8,12 @@ use futures::future::try_join_all;
 use super::{credentials, removal};
 use crate::{
     k8s::{self, Access, Cause, Change, Client, Query, Seen},
-    manifest::{Object, ObjectId, status::Readiness},
+    manifest::{Object, ObjectId, capi, status::Readiness},
     report,
 };
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
-const SECOND_TRY_AFTER: Duration = Duration::from_millis(500);
+const PATIENCE: Duration = Duration::from_secs(45);
 
 pub struct Workload {
     pub client: Client,
@@ -45,33 +45,42 @@ fn is_load_balancer(service: &Object) -> bool {
     service.text("/spec/type") == "LoadBalancer"
 }
 
+/// `None` if there is none.
+async fn load_balancers(management: &Client, cluster: &ObjectId) -> Result<Option<(Client, Vec<ObjectId>)>> {
+    let id = credentials::kubeconfig_secret(cluster);
+    let secret = management.get(&id).await?.inspect(Object::mark_secret_values);
+    let Some(kubeconfig) = secret.and_then(|secret| secret.secret_text("value")) else { return Ok(None) };
+    let client = Workload::connect(&kubeconfig, &id).await?.client;
+    client.probe("/api").await?;
+    let services: Object = match client.text("/api/v1/services").await {
+        Err(error) if error.cause == Cause::NotFound => return Ok(None),
+        text => serde_json::from_str(&text?).context("its list of Services is not JSON")?,
+    };
+    let balanced = services.items("/items").iter().map(|item| Object::from(item.clone())).filter(is_load_balancer);
+    let ids = Vec::from_iter(balanced.map(|service| ObjectId::new("", "Service", service.namespace(), service.name())));
+    Ok((!ids.is_empty()).then_some((client, ids)))
+}
+
 /// Has the cluster's own cloud controller give back its load balancers, which Cluster API knows nothing of.
 ///
 /// A cluster that does not answer must still be removable, so that is only a warning.
 pub async fn remove_load_balancers(management: &Client, cluster: &ObjectId) -> Result<Change> {
-    let id = credentials::kubeconfig_secret(cluster);
-    let secret = management.get(&id).await?.inspect(Object::mark_secret_values);
-    let Some(kubeconfig) = secret.and_then(|secret| secret.secret_text("value")) else { return Ok(Change::None) };
-    let look = async || {
-        let client = Workload::connect(&kubeconfig, &id).await?.client;
-        let services = Object::from(client.peek("/api/v1/services").await?);
-        let balanced = services.items("/items").iter().map(|item| Object::from(item.clone())).filter(is_load_balancer);
-        anyhow::Ok((
-            client,
-            Vec::from_iter(balanced.map(|service| ObjectId::new("", "Service", service.namespace(), service.name()))),
-        ))
-    };
-    let mut found = look().await;
-    if found.is_err() {
-        tokio::time::sleep(SECOND_TRY_AFTER).await;
-        found = look().await;
-    }
+    let has_run = management.get(cluster).await?.is_some_and(|cluster| {
+        capi::standard_condition(&cluster, "ControlPlaneInitialized")
+            .is_some_and(|condition| condition["status"] == "True")
+    });
+    // A controller that has only just started may have yet to renew a managed cluster's token.
+    let deadline = Instant::now() + if has_run { PATIENCE } else { Duration::ZERO };
+    let found = k8s::poll(LONGEST_PAUSE, || async {
+        Ok(match load_balancers(management, cluster).await {
+            Err(error) if Instant::now() < deadline => Readiness::Pending(format!("{error:#}")),
+            found => Readiness::Ready(found),
+        })
+    });
     let unknown = |error| {
         report::warn(format!("any load balancer that the cluster's Services own will stay in the cloud: {error:#}"))
     };
-    let Some((client, services)) = found.map_err(unknown).ok().filter(|(_, services)| !services.is_empty()) else {
-        return Ok(Change::None);
-    };
+    let Some((client, services)) = found.await?.map_err(unknown).ok().flatten() else { return Ok(Change::None) };
     try_join_all(services.iter().map(|id| client.delete(id))).await?;
     let left = |seen: &Seen| {
         let (going, back): (Vec<&Object>, Vec<&Object>) =

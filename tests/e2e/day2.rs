@@ -181,6 +181,9 @@ async fn the_size_that_an_autoscaler_chose_is_kept() {
     scene.workspace.ok(PROVISION).await;
     assert_eq!(size_of(&scene, "demo-a").await, "4 large");
     assert_eq!(scene.get("MachineDeployment", "demo-a").await.unwrap().annotation(capi::AUTOSCALER_MAX), Some("5"));
+    edit(&scene, "v1.33.0", ONE_POOL, "");
+    scene.workspace.ok(PROVISION).await;
+    assert_eq!(size_of(&scene, "demo-a").await, "2 small");
 }
 
 #[tokio::test]
@@ -237,4 +240,41 @@ async fn destroy_waits_for_the_load_balancers_while_the_cluster_still_runs() {
     inside.patch(&id("web"), &json!({"metadata": {"finalizers": null}})).await.unwrap();
     run.finish().await.expect(0, "");
     assert!(exists(&inside, &id("plain")).await && scene.objects().await.is_empty());
+}
+
+#[tokio::test]
+async fn with_manifests_of_ones_own_only_a_templates_content_rotates_it_and_the_first_pool_stays_first() {
+    let scene = scene("own").await;
+    let configure = |compute: &str, patch: &str| {
+        edit(
+            &scene,
+            "v1.33.0",
+            compute,
+            &format!("patches: [{{target: {{kind: FakeMachineTemplate}}, patch: {patch}}}]"),
+        );
+        let text = scene
+            .workspace
+            .read("install-config.yaml")
+            .replace("template: {from: template.yaml}", "manifests: [template.yaml]");
+        scene.workspace.write(
+            "install-config.yaml",
+            text.replace("{replicas: 1}", "{replicas: 1, platform: {fake: {type: medium}}}"),
+        );
+    };
+    let two = "[{name: a, platform: {fake: {type: small}}}, {name: b, replicas: 1, platform: {fake: {type: gpu}}}]";
+    for patch in ["{metadata: {labels: {a: b}}, spec: {extra: 1}}", "{spec: {extra: 1}}"] {
+        configure(two, patch);
+        scene.workspace.ok(PROVISION).await;
+        assert_eq!(of_kind(&scene, "FakeMachineTemplate").await, ["demo-b", "demo-cp", "demo-md-0"]);
+    }
+    configure(two, "{spec: {}}");
+    scene.workspace.ok(PROVISION).await;
+    assert!(!of_kind(&scene, "FakeMachineTemplate").await.contains(&"demo-cp".into()));
+    assert_eq!([size_of(&scene, "demo-md-0").await, size_of(&scene, "demo-b").await], ["3 small", "1 gpu"]);
+    configure("[{name: b, platform: {fake: {type: gpu}}}]", "{spec: {}}");
+    scene
+        .workspace
+        .run(&format!("{PROVISION} --yes"))
+        .await
+        .expect(3, "pool b would replace the pool that `manifests` describe");
 }

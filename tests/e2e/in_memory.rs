@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use ctl::{
     k8s::Query,
-    manifest::{self, capi},
+    manifest::{self, ObjectId, capi},
 };
 use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::support::{
+    eventually, exists,
     in_memory::{self, EXAMPLE, IMAGES},
     names,
     registry::{Registry, host_architecture},
@@ -59,14 +60,19 @@ async fn the_example_is_provisioned_through_a_kill_scaled_upgraded_moved_and_des
     workspace.write("c.yaml", &edited);
     assert_eq!(provision("--yes").await, ["3 control-plane v1.35.0 Running", "1 extra v1.35.0 Running"]);
 
+    workspace.write("loose.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: loose}}");
+    let edited = edited + "manifests: [loose.yaml]\n";
+    workspace.write("c.yaml", &edited);
+    provision("").await;
     let second = "--dir clusters/second";
     workspace.ok(&format!("plane up -f c.yaml {second} {from_folder}")).await;
     let moved = workspace.ok("move --dir clusters/in-memory --to-kubeconfig clusters/second/plane/kubeconfig").await;
     assert!(moved.stdout.contains("now belongs to the target") && !workspace.path("clusters/in-memory/plane").exists());
+    let client = client_for(&workspace.path("clusters/second/plane/kubeconfig")).await;
+    assert!(exists(&client, &ObjectId::secret("default", "loose")).await);
     assert_eq!(workspace.ok(&format!("{PROVISION} {second}")).await.json()["machines"].as_array().unwrap().len(), 4);
 
     // The first directory now treats the second plane as its management cluster. A new machine type rotates a template.
-    let client = client_for(&workspace.path("clusters/second/plane/kubeconfig")).await;
     let workers = async || {
         names(&client, Query::all(capi::GROUP, "Machine").with_label("cluster.x-k8s.io/deployment-name")).await
     };
@@ -83,7 +89,7 @@ async fn the_example_is_provisioned_through_a_kill_scaled_upgraded_moved_and_des
     for resource in
         client.listable(|group| group.ends_with(capi::GROUP) && !group.starts_with("clusterctl")).await.unwrap()
     {
-        crate::support::eventually(&format!("no {} is left", resource.kind), async || {
+        eventually(&format!("no {} is left", resource.kind), async || {
             names(&client, resource.query()).await.is_empty()
         })
         .await;

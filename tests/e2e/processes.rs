@@ -178,6 +178,14 @@ async fn the_program_comes_from_its_image_by_digest_through_a_mirror_with_a_logi
     assert_eq!(workspace.ok(&format!("{up} -o json")).await.json()["changed"], false);
     registry.stop().await;
     workspace.set("FAKE_TOKEN", "a-newer-token");
+    workspace.ok(up).await.expect(0, "the providers keep the FAKE_TOKEN that they have run with");
+    let before = workspace.read("install-config.yaml");
+    workspace.write("install-config.yaml", format!("{before}\nvariables: {{FAKE_TOKEN: crash}}"));
+    workspace.run(up).await.expect(8, "infrastructure-fake stopped");
+    workspace.write("install-config.yaml", &before);
+    workspace.ok(up).await;
+    assert_eq!(seen(&workspace)["credentials"], TOKEN);
+    workspace.write("install-config.yaml", format!("{before}\nvariables: {{FAKE_TOKEN: {{fromEnv: FAKE_TOKEN}}}}"));
     workspace.ok(up).await.expect(0, "started anew, since its providers have changed");
     assert_eq!(seen(&workspace)["credentials"], "a-newer-token");
     workspace.ok("plane down --dir clusters/demo").await;

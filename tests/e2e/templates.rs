@@ -122,7 +122,8 @@ async fn every_missing_variable_and_every_field_without_effect_is_in_one_message
     workspace.write(
         "c.yaml",
         "apiVersion: v1\nmetadata: {name: demo}\nplatform: {fake: {regoin: north}}\nsshKey: ssh-ed25519 AAAA\n\
-         compute: [{name: a, platform: {fake: {type: small, password: pw}}}, {name: a}]\nnetworking: {machineNetwork: [{cidr: 10.0.0.0/16}]}",
+         compute: [{name: a, platform: {fake: {type: small, password: pw}}}, {name: a}]\nnetworking: {machineNetwork: [{cidr: 10.0.0.0/16}]}\n\
+         controlPlane: {platform: {fake: {nodeMachineType: huge}}}",
     );
     let message = workspace.run("validate -f c.yaml").await.expect(3, "").stderr;
     let expected = [
@@ -132,6 +133,7 @@ async fn every_missing_variable_and_every_field_without_effect_is_in_one_message
         "${FAKE_REGION} has no value; set `variables.FAKE_REGION`, or export it (the file sets FAKE_REGOIN)",
         "c.yaml:5: compute[0].platform.fake.password: cannot be applied: the template does not use ${FAKE_PASSWORD} there",
         "c.yaml:5: compute[1]: give each pool a `name` of its own",
+        "c.yaml:7: controlPlane.platform.fake.nodeMachineType: cannot be applied",
         "c.yaml:4: sshKey: cannot be applied",
         "c.yaml:6: networking.machineNetwork[0].cidr: cannot be applied",
         "c.yaml:3: platform.fake.regoin: cannot be applied",

@@ -62,3 +62,9 @@ pub async fn exists(client: &Client, id: &ObjectId) -> bool {
 pub async fn names(client: &Client, query: Query) -> Vec<String> {
     client.list(&query.metadata_only()).await.unwrap().iter().map(|object| object.name().to_owned()).collect()
 }
+
+pub fn median(samples: &[Duration]) -> Duration {
+    let mut sorted = samples.to_vec();
+    sorted.sort();
+    sorted[sorted.len() / 2]
+}

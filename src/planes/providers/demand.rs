@@ -28,7 +28,7 @@ pub struct Demand {
     pub providers: BTreeMap<ProviderId, Option<Version>>,
     /// The version for a provider that the plane has not run yet.
     pub first_versions: BTreeMap<ProviderId, Version>,
-    /// They win over the environment.
+    /// They win over the earlier start and the environment.
     pub variables: BTreeMap<String, String>,
     pub controller_dir: Option<PathBuf>,
 }

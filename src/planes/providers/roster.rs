@@ -2,7 +2,7 @@
 //! no variable and no flag.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
@@ -20,6 +20,7 @@ use crate::{
     files,
     manifest::{Object, capi::Contract},
     providers::components::{Components, Recipe},
+    report,
     repository::{Document, Release, Sources, image::Startup},
     secrets,
     version::Version,
@@ -27,6 +28,8 @@ use crate::{
 
 const FORMAT_VERSION: u64 = 1;
 const FILE: &str = "providers.json";
+/// The last roster that did start, for as long as a newer one has not.
+const PROVEN: &str = "providers.proven.json";
 const CONSEQUENCE: &str = "the embedded plane cannot run its providers";
 
 #[derive(Default, Serialize, Deserialize)]
@@ -99,9 +102,12 @@ impl Record {
     }
 }
 
-fn read(folder: &Path) -> Result<Stored> {
-    let stored: Stored =
-        files::read_stored(&folder.join(FILE), FORMAT_VERSION).or_exit(Exit::Invalid)?.unwrap_or_default();
+fn read_proven(folder: &Path) -> Result<Stored> {
+    read(&folder.join(if folder.join(PROVEN).exists() { PROVEN } else { FILE }))
+}
+
+fn read(file: &Path) -> Result<Stored> {
+    let stored: Stored = files::read_stored(file, FORMAT_VERSION).or_exit(Exit::Invalid)?.unwrap_or_default();
     let variables = stored.providers.iter().flat_map(|record| &record.variables);
     variables.filter(|(name, _)| secrets::is_sensitive_name(name)).for_each(|(_, value)| secrets::mark(value));
     Ok(stored)
@@ -118,7 +124,7 @@ impl Roster {
     }
 
     pub fn version_of(folder: &Path, id: &ProviderId) -> Result<Option<Version>> {
-        Ok(read(folder)?
+        Ok(read_proven(folder)?
             .providers
             .into_iter()
             .find(|record| record.label == id.to_string())
@@ -131,18 +137,18 @@ impl Roster {
 
     /// Exactly what was last stored.
     pub fn load(folder: &Path) -> Result<Self> {
-        let stored = read(folder)?;
+        let stored = read(&folder.join(FILE))?;
         let releases = stored
             .providers
             .iter()
             .map(|record| Ok((record.label.parse().map_err(anyhow::Error::msg)?, record.release(folder))));
         let releases = releases.collect::<Result<_>>()?;
-        Self::render(stored, releases, None, &ClusterctlConfig::default())
+        Self::render(stored, releases, &BTreeMap::new(), &ClusterctlConfig::default())
     }
 
     /// What was stored, and what is asked for now. It writes nothing.
     pub async fn resolve(folder: &Path, demand: &Demand, sources: &Sources) -> Result<Self> {
-        let mut stored = read(folder)?;
+        let mut stored = read_proven(folder)?;
         let given = demand.controller_dir.as_deref().map(std::path::absolute).transpose()?;
         stored.controller_dir = given.or(stored.controller_dir.filter(|folder| folder.is_dir()));
         let mut wanted = demand.providers.clone();
@@ -177,7 +183,19 @@ impl Roster {
                 .and_then(|(_, core)| core.as_ref().ok())
                 .map_or(contract, |core: &Release| core.contract);
         }
-        let roster = Self::render(stored, releases, Some(&demand.variables), &sources.config)?;
+        let saved = stored
+            .providers
+            .iter()
+            .flat_map(|record| &record.variables)
+            .filter(|(name, _)| !demand.variables.contains_key(*name));
+        let differing =
+            saved.filter(|(name, value)| sources.config.variable(name).is_some_and(|ambient| ambient != **value));
+        for name in differing.map(|(name, _)| name).collect::<BTreeSet<_>>() {
+            report::warn(format!(
+                "the providers keep the {name} that they have run with; to change it, set it under `variables`"
+            ));
+        }
+        let roster = Self::render(stored, releases, &demand.variables, &sources.config)?;
         let misfits = roster
             .providers()
             .filter_map(|provider| provider.components.entry.misfit(provider.components.contract, contract));
@@ -185,11 +203,11 @@ impl Roster {
         Ok(roster)
     }
 
-    /// With `given`, variables come from there, then from the environment, and last from the earlier start.
+    /// The earlier start wins over the environment, which may by now hold the credentials of another account.
     fn render(
         stored: Stored,
         releases: Vec<(ProviderId, Result<Release>)>,
-        given: Option<&BTreeMap<String, String>>,
+        given: &BTreeMap<String, String>,
         config: &ClusterctlConfig,
     ) -> Result<Self> {
         let earlier = |id: &ProviderId| stored.providers.iter().find(|record| record.label == id.to_string());
@@ -198,8 +216,8 @@ impl Roster {
         let recipes = ids.iter().zip(releases).map(|(id, release)| {
             let recipe = release.map(|release| Recipe {
                 saved: earlier(id).map(|record| record.variables.clone()).unwrap_or_default(),
-                prefers_saved: given.is_none(),
-                given: given.cloned().unwrap_or_default(),
+                prefers_saved: true,
+                given: given.clone(),
                 builtin_certificates: true,
                 ..Recipe::new(id, release)
             });
@@ -261,7 +279,14 @@ impl Roster {
         Ok(())
     }
 
+    /// Once the stored providers have started, there is no going back to the earlier ones.
+    pub fn confirm(folder: &Path) -> Result<()> {
+        files::remove(&folder.join(PROVEN))
+    }
+
     pub fn store(&self, folder: &Path) -> Result<()> {
+        let proven = Stored { format_version: FORMAT_VERSION, ..read_proven(folder)? };
+        files::write_private(&folder.join(PROVEN), serde_json::to_string(&proven)?)?;
         self.providers()
             .try_for_each(|provider| files::write_private(&provider.record.file(folder), &provider.text))?;
         let providers = self.providers().map(|provider| provider.record.clone()).collect();

@@ -181,13 +181,16 @@ impl Evidence {
     }
 }
 
-/// Of a Secret only the names of its keys stay, and of the files that machines get only their paths.
+/// Of a Secret only the names of its keys stay, and nothing of the files and commands that machines get.
 fn harmless(object: &Object) -> Object {
     let mut object = snapshot::masked(object);
     object.remove("/metadata/annotations", "kubectl.kubernetes.io/last-applied-configuration");
     let is_secret = object.is("", "Secret");
     references::visit(object.value_mut(), &mut |value| {
-        for key in ["content", "additionalConfig"] {
+        let is_named_secret = value["name"].as_str().is_some_and(secrets::is_sensitive_name);
+        let scripts =
+            ["content", "additionalConfig", "bootCommands", "preKubeadmCommands", "postKubeadmCommands", "jsonPatches"];
+        for key in scripts.into_iter().chain(is_named_secret.then_some("value")) {
             value.get_mut(key).into_iter().for_each(|content| *content = secrets::MASK.into());
         }
         let data = value.get_mut("data").filter(|_| is_secret).and_then(serde_json::Value::as_object_mut);

@@ -27,7 +27,7 @@ use crate::{
     },
     local,
     manifest::{
-        self, Object, ObjectId, capi, namespace,
+        self, Object, ObjectId, capi,
         references::{self, Reference},
     },
     repository::Sources,
@@ -185,14 +185,18 @@ impl<'a> Renderer<'a> {
         setting.rule.yields || setting.rule.variables.iter().any(|name| self.variables.is_used(name))
     }
 
+    /// Whether another value for a variable would change the part of the objects that `view` picks.
+    fn is_felt<T: PartialEq>(&self, name: &str, scope: &Scope<'_>, view: impl Fn(&[Object]) -> T) -> bool {
+        let with = |scope| {
+            self.variables.aside(|| self.source.render(&self.variables, scope).ok().map(|objects| view(&objects)))
+        };
+        let mut other = scope.clone();
+        other.values.insert(name.into(), "ctl-probe".into());
+        with(scope) != with(&other)
+    }
+
     fn customise(&mut self, rendering: &mut Rendering, findings: &mut Findings) -> Result<()> {
         let (config, objects) = (self.config, &mut rendering.objects);
-        for object in objects
-            .iter_mut()
-            .filter(|object| object.namespace().is_empty() && !namespace::is_cluster_scoped(object.kind()))
-        {
-            object.set(&["metadata", "namespace"], config.namespace.as_str());
-        }
         self.writer.class = class::position(objects).map(|index| objects[index].clone());
         let of_control_plane = control_plane_parts(objects);
         let is_in = |role: Option<Role>, object: &Object| {
@@ -208,7 +212,9 @@ impl<'a> Renderer<'a> {
         for setting in self.settings_of(&config.control_plane).filter(|setting| has_machines || !setting.is_inherited) {
             let mut targets: Vec<&mut Object> =
                 objects.iter_mut().filter(|object| is_in(Some(Role::ControlPlane), object)).collect();
-            self.writer.apply(setting, self.took_effect(setting), &mut targets, findings);
+            let is_felt =
+                |name: &String| self.is_felt(name, &self.scope_with([&config.control_plane]), control_plane_view);
+            self.writer.apply(setting, setting.rule.variables.iter().any(is_felt), &mut targets, findings);
         }
         if self.variables.is_for_template || config.compute.len() > 1 || config.compute.iter().any(Pool::is_customised)
         {
@@ -310,6 +316,21 @@ fn control_plane_parts(objects: &[Object]) -> Vec<Reference> {
     let control_planes = objects.iter().filter(|object| object.group() == capi::CONTROL_PLANE_GROUP);
     parts.extend(control_planes.flat_map(|object| references::within(&object["spec"])));
     parts
+}
+
+/// What describes the control plane's machines, as against the workers or the cluster as a whole.
+fn control_plane_view(objects: &[Object]) -> Vec<Object> {
+    let parts = control_plane_parts(objects);
+    let is_of_machines = |object: &Object| !object.kind().trim_end_matches("Template").ends_with("Cluster");
+    let is_plain = |object: &Object| object.label(capi::CONTROL_PLANE).is_some() || object.has("/spec/topology");
+    let of_plain: Vec<Reference> = objects
+        .iter()
+        .filter(|object| is_plain(object))
+        .flat_map(|object| references::within(&object["spec"]))
+        .collect();
+    let is_part =
+        |object: &Object| parts.iter().chain(&of_plain).any(|part| part.names(object)) && is_of_machines(object);
+    objects.iter().filter(|object| is_part(object) || is_plain(object)).cloned().collect()
 }
 
 fn apply_patches(config: &InstallConfig, objects: &mut [Object]) -> Vec<String> {

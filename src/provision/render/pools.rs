@@ -83,14 +83,7 @@ impl Renderer<'_> {
                 }
                 continue;
             };
-            let with = |scope: &Scope<'_>| {
-                self.variables.aside(|| extract(&self.source.render(&self.variables, scope).ok()?, &pool.name))
-            };
-            let is_felt = |name: &String| {
-                let mut other = scope.clone();
-                other.values.insert(name.clone(), "ctl-probe".into());
-                with(&other) != with(&scope)
-            };
+            let is_felt = |name: &String| self.is_felt(name, &scope, |objects| extract(objects, &pool.name));
             let of_cluster = self.cluster_settings().filter(|setting| setting.rule.scope != Some(Role::ControlPlane));
             let mut targets: Vec<&mut Object> = model.parts.iter_mut().collect();
             // The cluster's fields were accounted for on the first rendering.
@@ -114,7 +107,13 @@ impl Renderer<'_> {
                     ));
                 }
                 // The first pool of one's own manifests is the one that they describe, under their names.
-                let keeps_names = !self.variables.is_for_template && index == 0 && share.name == pool.name;
+                let keeps_names = !self.variables.is_for_template && index == 0;
+                if keeps_names && share.name != pool.name {
+                    findings.problems.push(format!(
+                        "{}: with `manifests`, the first pool takes one zone; add a pool for the others",
+                        pool.origin
+                    ));
+                }
                 made.push((model.clone(), share, keeps_names));
             }
         }
@@ -127,8 +126,13 @@ impl Renderer<'_> {
     }
 
     fn scope_of<'p>(&'p self, pool: &'p Pool, is_topology: bool) -> Scope<'p> {
-        // A topology's variables are compared with the first rendering's, which has the control plane's.
-        let mut scope = self.scope_with(is_topology.then_some(&self.config.control_plane).into_iter().chain([pool]));
+        // A topology's variables are compared with the first rendering's, and manifests may lack no variable at all.
+        let mut scope = self.scope_with(
+            (is_topology || !self.variables.is_for_template)
+                .then_some(&self.config.control_plane)
+                .into_iter()
+                .chain([pool]),
+        );
         scope.values.extend(pool.replicas.map(|replicas| (WORKERS.into(), replicas.to_string())));
         Scope { pool: Some(pool), ..scope }
     }

@@ -30,21 +30,26 @@ pub struct Unparsed(pub Vec<String>);
 #[derive(Default)]
 pub struct Source<'a> {
     documents: Vec<Document>,
-    /// Set for a provider's template, whose objects all go there, as with clusterctl.
-    namespace: Option<&'a str>,
+    namespace: &'a str,
+    /// A template's objects all go to the cluster's namespace, as with clusterctl.
+    is_template: bool,
     pub release: Option<(Repository<'a>, Version)>,
 }
 
 impl<'a> Source<'a> {
-    pub fn manifests(config: &InstallConfig) -> Result<Self> {
+    pub fn manifests(config: &'a InstallConfig) -> Result<Self> {
         let read = |file: &std::path::PathBuf| {
             Ok(Document { source: file.display().to_string(), text: files::read_text(file)? })
         };
-        Ok(Self { documents: config.manifests.iter().map(read).collect::<Result<_>>()?, ..Self::default() })
+        Ok(Self {
+            documents: config.manifests.iter().map(read).collect::<Result<_>>()?,
+            namespace: &config.namespace,
+            ..Self::default()
+        })
     }
 
     pub async fn template(config: &'a InstallConfig, sources: &'a Sources, known: KnownVersion<'_>) -> Result<Self> {
-        let mut source = Self { namespace: Some(&config.namespace), ..Self::default() };
+        let mut source = Self { namespace: &config.namespace, is_template: true, ..Self::default() };
         if let Some(from) = &config.template.from {
             source.documents.push(sources.document(&located(config, from)).await.context("template.from")?);
             return Ok(source);
@@ -118,10 +123,12 @@ impl<'a> Source<'a> {
         if !is_whole || !faults.is_empty() {
             return Err(Unparsed(faults).into());
         }
-        if let Some(target) = self.namespace {
-            for object in &mut objects {
-                namespace::retarget(object, target)?;
+        for object in &mut objects {
+            if self.is_template {
+                namespace::retarget(object, self.namespace)?;
                 drop_blanks(object);
+            } else if object.namespace().is_empty() && !namespace::is_cluster_scoped(object.kind()) {
+                object.set(&["metadata", "namespace"], self.namespace);
             }
         }
         Ok(objects)

@@ -1,0 +1,70 @@
+//! The embedded plane with upstream's four providers, and what `provision` adds to their own time. See
+//! `docs/performance.md`.
+
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+use std::time::{Duration, Instant};
+
+use ctl::{
+    k8s::Query,
+    manifest::{self, capi, status::Readiness},
+};
+use futures::future::try_join_all;
+use support::{in_memory, median, server::client_for, workspace::Workspace};
+
+const SAMPLES: usize = 3;
+const PLANE_TARGET: Duration = Duration::from_secs(15);
+const RATIO_TARGET: f64 = 1.1;
+const MACHINES: usize = 6;
+
+/// The limit: no check, no stages and no record. Every object is sent at once, and the Machines are watched.
+async fn apply_and_watch(workspace: &Workspace, manifests: &str) {
+    let client = client_for(&workspace.path("clusters/in-memory/plane/kubeconfig")).await;
+    let objects = manifest::parse(manifests).unwrap();
+    try_join_all(objects.iter().map(|object| client.apply(object))).await.unwrap();
+    let mut view = client.view([Query::all(capi::GROUP, "Machine")]);
+    let all_running = view.until(|seen| {
+        let running = seen.all().filter(|machine| capi::phase(machine) == "Running").count();
+        Ok(if running == MACHINES { Readiness::Ready(()) } else { Readiness::Pending(String::new()) })
+    });
+    all_running.await.unwrap();
+}
+
+async fn timed(work: impl Future) -> Duration {
+    let started = Instant::now();
+    work.await;
+    started.elapsed()
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let without_class = in_memory::EXAMPLE.replace("flavor: in-memory", "from: template.yaml");
+    let mut planes = Vec::new();
+    for (title, config) in [("a ClusterClass", in_memory::EXAMPLE), ("two stages", &without_class)] {
+        let (mut ours, mut limit) = (Vec::new(), Vec::new());
+        for is_ours in [true, false].repeat(SAMPLES) {
+            let Some((workspace, controllers)) = in_memory::workspace() else { return };
+            workspace.write("c.yaml", config);
+            workspace.write("template.yaml", include_str!("../examples/kubeadm/cluster.yaml"));
+            let options = format!("-f c.yaml --controller-dir {}", controllers.display());
+            if is_ours {
+                ours.push(timed(workspace.ok(&format!("provision {options}"))).await);
+            } else {
+                let manifests = workspace.ok("generate manifests -f c.yaml").await.stdout;
+                let plane = timed(workspace.ok(&format!("plane up {options}"))).await;
+                limit.push(plane + timed(apply_and_watch(&workspace, &manifests)).await);
+                planes.push(plane);
+            }
+        }
+        let ratio = median(&ours).as_secs_f64() / median(&limit).as_secs_f64();
+        let verdict = if ratio <= RATIO_TARGET { "within" } else { "MISSES" };
+        println!("{title}: provision {ours:.1?}, plane up + apply + watch {limit:.1?}");
+        println!("{title}: ratio of the medians {ratio:.2} ({verdict} the target of {RATIO_TARGET})");
+    }
+    let verdict = if planes.iter().all(|plane| *plane <= PLANE_TARGET) { "within" } else { "MISSES" };
+    println!(
+        "plane with four providers: median {:.1?} of {planes:.1?} ({verdict} the target of {PLANE_TARGET:?})",
+        median(&planes)
+    );
+}
