@@ -53,10 +53,14 @@ async fn main() {
             } else {
                 let manifests = workspace.ok("generate manifests -f c.yaml").await.stdout;
                 let plane = timed(workspace.ok(&format!("plane up {options}"))).await;
-                limit.push(plane + timed(apply_and_watch(&workspace, &manifests)).await);
+                match tokio::time::timeout(support::PATIENCE, timed(apply_and_watch(&workspace, &manifests))).await {
+                    Ok(rest) => limit.push(plane + rest),
+                    Err(_) => println!("{title}: a run of apply + watch stalled, and is left out"),
+                }
                 planes.push(plane);
             }
         }
+        assert!(!limit.is_empty(), "every run of the limit stalled");
         let ratio = median(&ours).as_secs_f64() / median(&limit).as_secs_f64();
         let verdict = if ratio <= RATIO_TARGET { "within" } else { "MISSES" };
         println!("{title}: provision {ours:.1?}, plane up + apply + watch {limit:.1?}");

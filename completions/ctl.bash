@@ -190,6 +190,9 @@ _ctl() {
             ctl__subcmd__get,help)
                 cmd="ctl__subcmd__get__subcmd__help"
                 ;;
+            ctl__subcmd__get,join-command)
+                cmd="ctl__subcmd__get__subcmd__join__subcmd__command"
+                ;;
             ctl__subcmd__get,kubeconfig)
                 cmd="ctl__subcmd__get__subcmd__kubeconfig"
                 ;;
@@ -201,6 +204,9 @@ _ctl() {
                 ;;
             ctl__subcmd__get__subcmd__help,help)
                 cmd="ctl__subcmd__get__subcmd__help__subcmd__help"
+                ;;
+            ctl__subcmd__get__subcmd__help,join-command)
+                cmd="ctl__subcmd__get__subcmd__help__subcmd__join__subcmd__command"
                 ;;
             ctl__subcmd__get__subcmd__help,kubeconfig)
                 cmd="ctl__subcmd__get__subcmd__help__subcmd__kubeconfig"
@@ -303,6 +309,9 @@ _ctl() {
                 ;;
             ctl__subcmd__help__subcmd__get,clusters)
                 cmd="ctl__subcmd__help__subcmd__get__subcmd__clusters"
+                ;;
+            ctl__subcmd__help__subcmd__get,join-command)
+                cmd="ctl__subcmd__help__subcmd__get__subcmd__join__subcmd__command"
                 ;;
             ctl__subcmd__help__subcmd__get,kubeconfig)
                 cmd="ctl__subcmd__help__subcmd__get__subcmd__kubeconfig"
@@ -2358,7 +2367,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help clusters providers kubeconfig help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help clusters providers kubeconfig join-command help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2478,7 +2487,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get__subcmd__help)
-            opts="clusters providers kubeconfig help"
+            opts="clusters providers kubeconfig join-command help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2519,6 +2528,20 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ctl__subcmd__get__subcmd__help__subcmd__join__subcmd__command)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ctl__subcmd__get__subcmd__help__subcmd__kubeconfig)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -2540,6 +2563,76 @@ _ctl() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__get__subcmd__join__subcmd__command)
+            opts="-n -o -v -q -h --namespace --ttl --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ttl)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -2998,7 +3091,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__get)
-            opts="clusters providers kubeconfig"
+            opts="clusters providers kubeconfig join-command"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3012,6 +3105,20 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__get__subcmd__clusters)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__get__subcmd__join__subcmd__command)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

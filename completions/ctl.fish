@@ -229,21 +229,22 @@ complete -c ctl -n "__fish_ctl_using_subcommand validate" -s v -l v -l verbose -
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s h -l help -d 'Print help'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -l offline -d 'Download nothing; use only local repositories and the cache'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -s q -l quiet -d 'Print only requested data, warnings and errors'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -s h -l help -d 'Print help'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -f -a "clusters" -d 'List the management cluster\'s clusters, and those of the embedded planes under clusters/'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -f -a "clusters" -d 'List the management cluster\'s clusters, and those of the embedded planes under clusters/'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -f -a "join-command" -d 'Print the `kubeadm join` command for a hosted control plane, with a new token'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -s n -l namespace -d 'The namespace [default: that of the kubeconfig\'s context]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -l dir -d 'List only the cluster of this asset directory, as it was last saved' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
@@ -288,9 +289,25 @@ complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -s n -l namespace -d 'The namespace [default: that of the kubeconfig\'s context]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -l ttl -d 'How long the token is valid' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "clusters" -d 'List the management cluster\'s clusters, and those of the embedded planes under clusters/'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "join-command" -d 'Print the `kubeadm join` command for a hosted control plane, with a new token'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and not __fish_seen_subcommand_from plan apply rollback help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
@@ -698,7 +715,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subco
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -f -a "check" -d 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end'
-complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -f -a "renew" -d 'Issue the webhook certificates anew'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -f -a "renew" -d 'Issue the certificates of webhooks and hosted control planes anew'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
@@ -728,7 +745,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcomman
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "check" -d 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end'
-complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "renew" -d 'Issue the webhook certificates anew'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "renew" -d 'Issue the certificates of webhooks and hosted control planes anew'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
@@ -836,6 +853,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "clusters" -d 'List the management cluster\'s clusters, and those of the embedded planes under clusters/'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "join-command" -d 'Print the `kubeadm join` command for a hosted control plane, with a new token'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "plan" -d 'Show the release that each provider can go to'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "apply" -d 'Move providers to other releases, in place'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "rollback" -d 'Restore the releases that the last upgrade replaced'
@@ -850,6 +868,6 @@ complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from plane" -f -a "down" -d 'Stop the embedded plane. Its data stays'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from plane" -f -a "kubeconfig" -d 'Print the admin kubeconfig of a plane that is up'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "check" -d 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "renew" -d 'Issue the webhook certificates anew'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "renew" -d 'Issue the certificates of webhooks and hosted control planes anew'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "repositories" -d 'List the providers that can be installed, and where each comes from'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from alpha" -f -a "rollout" -d 'Restart, pause or resume the rollout of MachineDeployments and KubeadmControlPlanes'

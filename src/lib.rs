@@ -8,6 +8,7 @@ pub mod config;
 pub mod controlplane;
 pub mod exit;
 pub mod files;
+pub mod hosted;
 pub mod k8s;
 pub mod local;
 pub mod manifest;

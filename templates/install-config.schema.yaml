@@ -36,7 +36,40 @@ properties:
       name: {type: [string, "null"]}
       replicas: {$ref: "#/definitions/size"}
       platform: {type: [object, "null"], maxProperties: 1}
-      hosted: {description: This version of ctl cannot apply it}
+      hosted:
+        description: Runs the control plane as pods of the management cluster
+        type: [object, "null"]
+        additionalProperties: false
+        properties:
+          service:
+            type: [object, "null"]
+            additionalProperties: false
+            properties:
+              type: {enum: [ClusterIP, NodePort, LoadBalancer, null], default: LoadBalancer}
+              address: {type: [string, "null"], description: The IP address or host name that users and nodes are told}
+              port: &port {type: [integer, string, "null"], minimum: 1, maximum: 65535}
+              annotations: &pairs {type: [object, "null"], additionalProperties: {type: [string, number, boolean]}}
+              certSANs: &texts {type: [array, "null"], items: {type: string}}
+              ingress:
+                type: [object, "null"]
+                required: [hostname]
+                additionalProperties: false
+                properties: {hostname: {type: string}, port: *port, className: &text {type: [string, "null"]}, annotations: *pairs}
+          datastore:
+            type: [object, "null"]
+            additionalProperties: false
+            properties: {image: *text, hostPath: *text, storageClass: *text, size: *text, endpoints: *texts, secret: *text}
+          addons:
+            type: [object, "null"]
+            additionalProperties: false
+            properties: {coreDNS: &switch {type: [boolean, "null"], default: true}, kubeProxy: *switch}
+          apiServer: &component
+            type: [object, "null"]
+            additionalProperties: false
+            properties: {extraArgs: *pairs, resources: {type: [object, "null"]}}
+          controllerManager: *component
+          scheduler: *component
+          kubelet: {type: [object, "null"], description: A merge patch on the KubeletConfiguration of nodes that join}
   compute:
     description: The worker pools. By default one of three machines
     type: [array, "null"]
@@ -47,7 +80,7 @@ properties:
         name: {type: [string, "null"], default: worker}
         replicas: {$ref: "#/definitions/size"}
         platform: {type: [object, "null"], maxProperties: 1}
-        hosted: {description: This version of ctl cannot apply it}
+        hosted: {description: Only controlPlane can be hosted}
         autoscaling:
           description: Leaves the pool's size to the cluster autoscaler
           type: [object, "null"]
@@ -71,7 +104,6 @@ properties:
     type: object
     minProperties: 1
     maxProperties: 1
-    properties: {local: {type: [object, "null"], maxProperties: 0}}
   template:
     description: Which of the provider's templates gives the objects
     type: [object, "null"]

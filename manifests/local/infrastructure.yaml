@@ -40,6 +40,7 @@ spec:
                   x-kubernetes-validations:
                     - rule: self == oldSelf
                       message: the service network cannot change; destroy the cluster and provision it again
+                machineNetwork: {type: string, description: The range of the nodes' addresses. By default a free one.}
                 controlPlaneEndpoint:
                   type: object
                   description: Set by the provider.
@@ -69,4 +70,10 @@ spec:
               type: object
               properties:
                 providerID: {type: string, description: Set by the provider.}
+                node:
+                  type: object
+                  description: Makes it a worker node instead.
+                  properties:
+                    images: {type: array, items: {type: string}, description: Image archives on this host to load.}
+                    revision: {type: string, description: Changes when an archive does.}
             status: {type: object, x-kubernetes-preserve-unknown-fields: true}

@@ -114,6 +114,22 @@ pub enum Get {
     /// Print a cluster's admin kubeconfig
     #[command(after_help = "Example:\n  ctl get kubeconfig demo > demo.kubeconfig")]
     Kubeconfig(Kubeconfig),
+    /// Print the `kubeadm join` command for a hosted control plane, with a new token
+    #[command(after_help = "Example:\n  ctl get join-command demo --ttl 1h")]
+    JoinCommand(JoinCommand),
+}
+
+#[derive(Args)]
+pub struct JoinCommand {
+    /// The cluster's name
+    pub name: String,
+    #[command(flatten)]
+    pub namespace: Namespace,
+    /// How long the token is valid
+    #[arg(long, value_name = "DURATION", default_value = "24h", value_parser = crate::config::parse_duration)]
+    pub ttl: std::time::Duration,
+    #[command(flatten)]
+    pub output: Output,
 }
 
 #[derive(Args)]

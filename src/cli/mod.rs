@@ -89,7 +89,12 @@ pub enum Verb {
         output: VersionFormat,
     },
     #[command(name = balancer::COMMAND, hide = true)]
-    Balancer { port: u16, backends: Vec<u16> },
+    Balancer {
+        #[arg(long, default_value = "127.0.0.1")]
+        address: std::net::Ipv4Addr,
+        port: u16,
+        backends: Vec<u16>,
+    },
     #[command(name = keeper::COMMAND, hide = true)]
     KeepPlane { folder: PathBuf, programs: String },
     #[command(external_subcommand)]

@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use crate::{
     files,
+    hosted::{self, ControlPlane},
     k8s::{Client, Query},
-    manifest::{self, Object, capi},
+    manifest::{self, Object, ObjectId, capi},
     planes::PlaneKind,
     provision::assets::Assets,
 };
@@ -63,7 +64,21 @@ fn summarise(cluster: &Object, machines: &[Object], management: PlaneKind) -> Su
 pub async fn on_plane(client: &Client, namespace: &str, management: PlaneKind) -> Result<Vec<Summary>> {
     let [clusters, machines] = ["Cluster", "Machine"].map(|kind| Query::all(capi::GROUP, kind).within(namespace));
     let (clusters, machines) = tokio::try_join!(client.list(&clusters), client.list(&machines))?;
-    Ok(clusters.iter().map(|cluster| summarise(cluster, &machines, management)).collect())
+    let mut summaries = Vec::from_iter(clusters.iter().map(|cluster| summarise(cluster, &machines, management)));
+    for ControlPlane { object, spec, .. } in ControlPlane::list(client, namespace).await? {
+        let known = summaries.iter().position(|summary| {
+            (summary.namespace.as_str(), summary.name.as_str()) == (object.namespace(), object.name())
+        });
+        let summary = known
+            .map_or_else(|| summarise(&hosted::spec::stand_in(&object), &[], management), |at| summaries.remove(at));
+
+        let deployment = client.get(&ObjectId::new("apps", "Deployment", object.namespace(), object.name())).await?;
+        let running =
+            deployment.and_then(|deployment| deployment.number("/status/readyReplicas")).unwrap_or(0) as usize;
+        let version = object["status"]["version"].as_str().map(str::to_owned);
+        summaries.push(Summary { version, control_plane: Count { running, total: spec.replicas as usize }, ..summary });
+    }
+    Ok(summaries)
 }
 
 /// The cluster of an asset directory as it was last saved, which spares a start of its plane.

@@ -3,6 +3,8 @@ use futures::future::try_join_all;
 
 use super::Context;
 use crate::{
+    config::install::Wait,
+    hosted::{self, ControlPlane, Reconciler},
     k8s::Client,
     plan::{Plan, Step},
     providers::{
@@ -10,22 +12,40 @@ use crate::{
         certificates::{self, Renew, Status},
         inventory::Inventory,
     },
-    report,
+    provision, report,
     ui::{Reply, table},
 };
 
-async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Inventory, Vec<Status>)> {
+/// All that `ctl` has issued certificates for on a management cluster.
+struct Holders {
+    inventory: Inventory,
+    /// Each with whether one of its certificates is due.
+    hosted: Vec<(ControlPlane, bool)>,
+    has_datastore: bool,
+}
+
+async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Holders, Vec<Status>)> {
     let read = async {
-        let inventory = Inventory::read(client).await?;
-        let all: Vec<Status> = try_join_all(inventory.entries.iter().map(|entry| certificates::check(client, entry)))
-            .await?
-            .into_iter()
-            .flatten()
-            .collect();
+        let (inventory, mut hosted) = tokio::try_join!(Inventory::read(client), ControlPlane::list(client, ""))?;
+        hosted.retain(|plane| plane.is_initialized() && !plane.object.is_deleting());
+        let (of_providers, of_hosted, of_datastore) = tokio::try_join!(
+            try_join_all(inventory.entries.iter().map(|entry| certificates::check(client, entry))),
+            try_join_all(hosted.iter().map(ControlPlane::certificates)),
+            hosted::certificates::of_shared_datastore(client),
+        )?;
+        let due = of_hosted.iter().map(|statuses| statuses.iter().any(|status| status.due));
+        let holders = Holders {
+            inventory,
+            hosted: hosted.into_iter().zip(due).collect(),
+            has_datastore: !of_datastore.is_empty(),
+        };
+        let all = Vec::from_iter(of_providers.into_iter().chain(of_hosted).flatten().chain(of_datastore));
         if all.is_empty() {
-            report::info("ctl has issued no certificates here; it does so only with `init --cert-manager=builtin`.");
+            report::info(
+                "ctl has issued no certificates here; it does so for hosted control planes, and with `init --cert-manager=builtin`.",
+            );
         }
-        Ok((inventory, all))
+        Ok((holders, all))
     };
     context.check("Read the certificates", read).await
 }
@@ -54,14 +74,36 @@ pub async fn check(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
 pub async fn renew(if_due: bool, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let client = context.management().await?.client;
     context.guard(&client, providers::lock(&client, &context.lock_options)).await?;
-    let (inventory, all) = statuses(&client, context).await?;
+    let (holders, all) = statuses(&client, context).await?;
+    let when = if if_due { Renew::WhenDue } else { Renew::Now };
+    // A connection holds one lock, and each cluster has its own.
+    let mut locked = Vec::new();
+    for (plane, _) in holders.hosted.iter().filter(|(_, is_due)| *is_due || !if_due) {
+        let own = context.reach().await?.client;
+        context.guard(&own, provision::lock(&own, &plane.cluster(), &context.lock_options)).await?;
+        locked.push((own, plane.cluster()));
+    }
+    let reconcilers = Vec::from_iter(
+        locked.iter().map(|(own, cluster)| (Reconciler::new(move || Ok(own), cluster, Some(when)), cluster)),
+    );
+
     let mut plan = Plan::default();
-    for entry in inventory.entries.iter().filter(|entry| all.iter().any(|status| status.provider == entry.name)) {
-        let when = if if_due { Renew::WhenDue } else { Renew::Now };
+    for entry in holders.inventory.entries.iter().filter(|entry| all.iter().any(|status| status.provider == entry.name))
+    {
         plan.add(
             Step::new("Renew", format!("Renew the certificates of {}", entry.name)),
             certificates::renew(&client, entry, when),
         );
+    }
+    if holders.has_datastore {
+        plan.add(
+            Step::new("Renew", "Renew the certificates of the datastore"),
+            hosted::certificates::renew_shared_datastore(&client, when),
+        );
+    }
+    for (reconciler, cluster) in &reconcilers {
+        let stage = format!("{}/{}", cluster.namespace, cluster.name);
+        reconciler.plan(&mut plan, &stage, |step| step.limit(None, Wait::Api.default_limit(), "--timeout"));
     }
     context.carry_out(plan, false, "No certificate is due.", reply).await
 }

@@ -27,7 +27,7 @@ pub struct Context<'a> {
     pub ui: Ui,
     pub lock_options: LockOptions,
     locks: RefCell<Vec<Rc<Lock>>>,
-    guarded: RefCell<Option<Client>>,
+    guarded: RefCell<Vec<Client>>,
 }
 
 impl<'a> Context<'a> {
@@ -110,7 +110,7 @@ impl<'a> Context<'a> {
 
     /// Has a client take a lock before its first write, if it makes one.
     pub async fn guard(&self, client: &Client, lock: Lock) -> Result<()> {
-        self.guarded.replace(Some(client.clone()));
+        self.guarded.borrow_mut().push(client.clone());
         self.engine.perform(self.lock_step("Check the lock"), async { Ok(client.guard_with(lock).await?) }).await
     }
 
@@ -125,7 +125,7 @@ impl<'a> Context<'a> {
     pub async fn release_locks(&self) {
         let locks = self.locks.take();
         futures::future::join_all(locks.iter().map(|lock| lock.release())).await;
-        if let Some(client) = self.guarded.take() {
+        for client in self.guarded.take() {
             client.release_guard().await;
         }
     }

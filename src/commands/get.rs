@@ -2,10 +2,11 @@ use anyhow::{Context as _, Result};
 
 use super::Context;
 use crate::{
-    cli::{Clusters, Kubeconfig},
+    cli::{Clusters, JoinCommand, Kubeconfig},
     clusters::list::{self, Summary},
     exit::Exit,
     files,
+    hosted::ControlPlane,
     manifest::capi,
     planes::{Plane, PlaneKind},
     providers::inventory::{Entry, Inventory},
@@ -108,5 +109,24 @@ pub async fn kubeconfig(arguments: &Kubeconfig, context: &Context<'_>, reply: &m
     };
     reply.data(format!("{}\n", text.trim_end()));
     reply.field("kubeconfig", text);
+    Ok(())
+}
+
+pub async fn join_command(arguments: &JoinCommand, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let (client, name) = (context.reach().await?.client, &arguments.name);
+    let recorded = Assets::inspect(&Assets::default_path(name))?.living().map(|metadata| metadata.namespace);
+    let namespace = arguments.namespace.name.as_deref().or(recorded.as_deref()).unwrap_or(client.default_namespace());
+    let invite = async {
+        let found = ControlPlane::find(&client, &capi::cluster_id(namespace, name)).await?;
+        let absent = || {
+            Exit::Invalid
+                .error(format!("namespace {namespace} has no hosted control plane {name}; check the name and -n"))
+        };
+        found.ok_or_else(absent)?.invite(arguments.ttl).await
+    };
+    let invitation = context.check("Make a bootstrap token", invite).await?;
+    reply.data(format!("{}\n", invitation.command));
+    reply.field("joinCommand", invitation.command);
+    reply.field("expires", invitation.expires);
     Ok(())
 }

@@ -36,6 +36,17 @@ fn assets(config: &InstallConfig, location: Option<&Location>) -> Result<Assets>
     )
 }
 
+/// The plane that the flag or the file insists on.
+fn management(config: &InstallConfig, location: &Location) -> Result<Option<PlaneKind>> {
+    match (location.management, &config.hosted) {
+        (Some(PlaneKind::Embedded), Some(_)) => Err(Exit::Invalid.error(
+            "controlPlane.hosted: the embedded plane runs no pods; pass the --kubeconfig of a cluster that does",
+        )),
+        (_, Some(_)) => Ok(Some(PlaneKind::Cluster)),
+        (chosen, None) => Ok(chosen),
+    }
+}
+
 impl Input {
     /// Without a `location`, no cluster is asked which release of the provider it has.
     pub async fn load(
@@ -85,7 +96,7 @@ impl Input {
 
     pub fn site(&self, location: &Location, context: &Context<'_>, is_preview: bool) -> Result<Site<'_>> {
         let Self { config, blueprint, sources } = self;
-        let placement = context.placement(location.management, is_preview);
+        let placement = context.placement(management(config, location)?, is_preview);
         let mut site = Site::new(blueprint.cluster.id(), Some(config), assets(config, Some(location))?, placement)?;
         if site.kind == PlaneKind::Cluster && location.controller_dir.is_some() {
             return Err(Exit::Usage

@@ -112,9 +112,10 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Validate(arguments) => validate::run(arguments, context, reply).await,
         Verb::Get(Get::Providers { .. }) => get::providers(context, reply).await,
         Verb::Get(Get::Kubeconfig(arguments)) => get::kubeconfig(arguments, context, reply).await,
+        Verb::Get(Get::JoinCommand(arguments)) => get::join_command(arguments, context, reply).await,
         Verb::Completion { shell } => completion::run(*shell, reply),
         Verb::Version { output } => version::run(*output, reply),
-        Verb::Balancer { port, backends } => balancer::serve(*port, backends.clone()).await,
+        Verb::Balancer { address, port, backends } => balancer::serve(*address, *port, backends.clone()).await,
     }
 }
 
@@ -122,6 +123,7 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
 fn manner(verb: &Verb) -> (&'static str, Format, bool) {
     match verb {
         Verb::Init(arguments) if arguments.listing.is_some() => ("init list-images", arguments.output.format, false),
+        Verb::Get(Get::JoinCommand(arguments)) => ("get join-command", arguments.output.format, false),
         Verb::Init(arguments) => ("init", arguments.output.format, true),
         Verb::Provision(arguments) => ("provision", arguments.output.format, true),
         Verb::Destroy(arguments) if matches!(arguments.part, Some(Part::Bootstrap { .. })) => {

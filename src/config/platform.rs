@@ -31,6 +31,8 @@ pub struct Platform {
     pub default_flavor: Option<String>,
     /// The kinds of pool that the infrastructure cannot become ready without.
     pub infrastructure_pools: Vec<String>,
+    /// By kind and JSON pointer, what keeps the provider from making an endpoint of its own for a hosted control plane.
+    pub hosted: BTreeMap<String, BTreeMap<String, Value>>,
     /// Ports that the provider's controller always listens on.
     pub fixed_ports: Vec<u16>,
     /// For an OpenShift platform that is no provider: what to do instead.

@@ -4,13 +4,12 @@ use std::{ffi::OsString, path::PathBuf};
 
 use anyhow::Result;
 
-use super::{LOOPBACK, Member, Purpose, url};
+use super::{FRONT_PROXY_CLIENT, LOOPBACK, Member, Purpose, url};
 use crate::{
     files,
+    manifest::joining::KUBELET_CLIENT,
     pki::{self, Authority, Subject},
 };
-
-const FRONT_PROXY_CLIENT: &str = "front-proxy-client";
 
 #[derive(Default)]
 pub(super) struct Arguments(Vec<OsString>);
@@ -138,9 +137,15 @@ impl Member {
             Purpose::Management => {
                 arguments.with("authorization-mode", "RBAC").with("disable-admission-plugins", "ServiceAccount")
             }
-            Purpose::Workload { .. } => {
-                arguments.with("authorization-mode", "Node,RBAC").with("enable-admission-plugins", "NodeRestriction")
-            }
+            Purpose::Workload { .. } => arguments
+                .with("authorization-mode", "Node,RBAC")
+                .with("enable-admission-plugins", "NodeRestriction")
+                .with_each(&["enable-bootstrap-token-auth", "enable-aggregator-routing"], "true")
+                .with("kubelet-preferred-address-types", "InternalIP")
+                .with_each(
+                    &["kubelet-client-certificate", "kubelet-client-key"],
+                    self.issue(&self.trust.cluster, Subject::client(KUBELET_CLIENT))?,
+                ),
         })
     }
 

@@ -16,6 +16,7 @@ use crate::{
 };
 
 pub const LOOPBACK: &str = "127.0.0.1";
+pub const FRONT_PROXY_CLIENT: &str = "front-proxy-client";
 const HEALTH_PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,6 +10,7 @@ mod kubeconfig;
 mod lease;
 mod objects;
 mod ownership;
+mod tunnel;
 mod watch;
 
 pub use self::{
@@ -20,5 +21,6 @@ pub use self::{
     kubeconfig::{Access, KubeconfigChoice},
     lease::{Lock, LockOptions},
     objects::Query,
+    tunnel::Tunnel,
     watch::{Seen, View, poll},
 };

@@ -209,6 +209,14 @@ impl Client {
         present(self.send(&request).await).map(drop)
     }
 
+    /// Asks once. A disruption budget refuses with the code that otherwise means "try again".
+    pub async fn evict(&self, pod: &ObjectId) -> Result<(), ApiError> {
+        let path = format!("{}/eviction", self.preferred_resource("", "Pod").await?.path(&pod.namespace, &pod.name));
+        let eviction = Object::new("policy/v1", "Eviction", &pod.namespace, &pod.name);
+        let request = Request::write(format!("evict {pod}"), Method::POST, path, JSON, &eviction);
+        present(self.send_with(&request, Tries::Once).await).map(drop)
+    }
+
     /// Asks for an object's deletion, and says whether it was there.
     pub async fn delete(&self, id: &ObjectId) -> Result<bool, ApiError> {
         let deletion = async {

@@ -10,10 +10,8 @@ pub const COMMAND: &str = "local-balancer";
 /// What it logs once the port is its own.
 pub const READY: &str = "accepting connections";
 
-pub async fn serve(port: u16, mut backends: Vec<u16>) -> Result<()> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-        .await
-        .with_context(|| format!("cannot listen on port {port}"))?;
+pub async fn serve(address: Ipv4Addr, port: u16, mut backends: Vec<u16>) -> Result<()> {
+    let listener = TcpListener::bind((address, port)).await.with_context(|| format!("cannot listen on port {port}"))?;
     crate::report::info(format!("{READY} on port {port}"));
     loop {
         match listener.accept().await {

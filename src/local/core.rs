@@ -3,10 +3,10 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Controllers, status::condition};
+use super::{Controllers, status::condition, workers};
 use crate::{
     k8s::Seen,
-    manifest::{Object, capi, status},
+    manifest::{Object, capi, references, status},
 };
 
 pub fn infrastructure_of<'a>(object: &Object, seen: &'a Seen) -> Option<&'a Object> {
@@ -73,8 +73,13 @@ fn is_provisioned(infrastructure: &Object) -> bool {
 
 fn status_of(object: &Object, infrastructure: Option<&Object>, is_paused: bool) -> Value {
     let provisioned = infrastructure.is_some_and(is_provisioned) || capi::infrastructure_ready(object);
+    let worker = infrastructure.filter(|infrastructure| workers::is_worker(infrastructure));
+    let node = worker.and_then(|worker| worker.pointer("/status/node"));
     let phase = match (object.is_deleting(), provisioned) {
         (true, _) => "Deleting",
+        _ if node.is_some() => "Running",
+        // It may have been up before a reboot, but only says what its node is once that runs again.
+        _ if worker.is_some() => "Provisioning",
         (_, true) => "Provisioned",
         _ => "Provisioning",
     };
@@ -88,6 +93,13 @@ fn status_of(object: &Object, infrastructure: Option<&Object>, is_paused: bool) 
     if let Some(reported) = infrastructure.map(|infrastructure| &infrastructure["status"]) {
         if reported["addresses"].is_array() {
             status["addresses"] = reported["addresses"].clone();
+        }
+        if let Some(node) = node {
+            let is_ready = node["ready"] == true;
+            let reason = if is_ready { "NodeReady" } else { "NodeNotReady" };
+            let ready = condition("NodeReady", is_ready, reason, node["message"].as_str().unwrap_or_default());
+            references::list(&mut status["conditions"]).push(ready);
+            (status["nodeRef"], status["revision"]) = (json!({"name": node["name"]}), reported["revision"].clone());
         }
         if reported["failureMessage"].is_string() {
             status["deprecated"] = json!({"v1beta1": {"failureMessage": reported["failureMessage"]}});

@@ -1,6 +1,6 @@
 //! Reconciles `LocalCluster` and `LocalMachine` into processes on this host.
 
-use std::{path::PathBuf, time::Duration};
+use std::{net::Ipv4Addr, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
@@ -10,6 +10,7 @@ use super::{
     core::{cluster_of, infrastructure_of},
     layout::Layout,
     status::condition,
+    workers,
 };
 use crate::{
     controlplane::{Component, LOOPBACK, Member, Purpose},
@@ -38,7 +39,7 @@ fn report(object: &Object, outcome: &Result<Readiness>) -> Value {
     if let Err(error) = outcome {
         status["failureMessage"] = format!("{error:#}").into();
     }
-    if provisioned && object.kind() == LOCAL_MACHINE {
+    if provisioned && object.kind() == LOCAL_MACHINE && !workers::is_worker(object) {
         status["addresses"] = json!([{"type": "InternalIP", "address": LOOPBACK}]);
     }
     status
@@ -58,6 +59,13 @@ impl Controllers {
     pub(super) async fn reconcile_infrastructure(&self, object: &Object, seen: &Seen) -> Result<()> {
         let is_machine = object.kind() == LOCAL_MACHINE;
         if object.is_deleting() {
+            // Its Machine may be gone, and the plane has one Cluster.
+            if workers::is_worker(object)
+                && let Readiness::Pending(reason) =
+                    self.remove_worker(object, seen.of_kind("Cluster").next(), seen).await?
+            {
+                return self.report_pending(object, &reason).await;
+            }
             super::remove(&if is_machine { self.machine_folder(object) } else { self.folder.clone() }).await?;
             return self.hold(object, false).await;
         }
@@ -65,16 +73,41 @@ impl Controllers {
         if self.intent == Intent::Remove || locked(&self.failed).contains(&object.id()) {
             return Ok(());
         }
-        let outcome =
-            if is_machine { self.run_machine(object, seen).await } else { self.run_balancer(object, seen).await };
-        self.set_status(object, report(object, &outcome)).await?;
+        let mut of_node = json!({});
+        let outcome = match (is_machine, workers::is_worker(object)) {
+            (true, true) => self.run_node(object, seen, &mut of_node).await,
+            (true, false) => self.run_machine(object, seen).await,
+            (false, _) => self.run_balancer(object, seen).await,
+        };
+        let mut status = report(object, &outcome);
+        json_patch::merge(&mut status, &of_node);
+        self.set_status(object, status).await?;
         if outcome.is_err() {
             locked(&self.failed).insert(object.id());
         }
         Ok(())
     }
 
-    fn machine_folder(&self, machine: &Object) -> PathBuf {
+    pub(super) async fn report_pending(&self, object: &Object, reason: &str) -> Result<()> {
+        self.set_status(object, report(object, &Ok(Readiness::Pending(reason.into())))).await
+    }
+
+    async fn run_node(&self, object: &Object, seen: &Seen, status: &mut Value) -> Result<Readiness> {
+        let cluster = owner(object, "Machine", seen).and_then(|machine| cluster_of(machine, seen));
+        let Some(cluster) = cluster.filter(|cluster| !capi::is_paused(cluster) && !cluster.is_deleting()) else {
+            return Ok(Readiness::Pending("it belongs to no active Cluster".into()));
+        };
+        match self.run_worker(object, cluster, seen).await {
+            Ok(Readiness::Ready(fields)) => {
+                *status = fields;
+                Ok(Readiness::Ready(()))
+            }
+            Ok(Readiness::Pending(reason)) => Ok(Readiness::Pending(reason)),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(super) fn machine_folder(&self, machine: &Object) -> PathBuf {
         self.folder.join("machines").join(machine.name())
     }
 
@@ -102,14 +135,21 @@ impl Controllers {
                 Layout::create(&self.folder, members)?
             }
         };
-        let log = self.folder.join("balancer.log");
+        self.ensure_balancer(&layout, Ipv4Addr::LOCALHOST, "balancer.log").await?;
+        self.set_spec(object, "controlPlaneEndpoint", &json!({"host": LOOPBACK, "port": layout.endpoint_port})).await?;
+        Ok(Readiness::Ready(()))
+    }
+
+    pub(super) async fn ensure_balancer(&self, layout: &Layout, address: Ipv4Addr, log: &str) -> Result<()> {
+        let log = self.folder.join(log);
         let process = match Detached::under(&log).pop() {
             Some(process) => process,
             None => {
                 let ports =
                     std::iter::once(layout.endpoint_port).chain(layout.members.values().map(|ports| ports.api_server));
-                let arguments =
-                    std::iter::once(balancer::COMMAND.into()).chain(ports.map(|port| port.to_string().into()));
+                let arguments = [balancer::COMMAND.into(), format!("--address={address}").into()]
+                    .into_iter()
+                    .chain(ports.map(|port| port.to_string().into()));
                 Detached::start(&Server {
                     name: "the balancer".into(),
                     environment: Default::default(),
@@ -125,9 +165,7 @@ impl Controllers {
             let is_listening = std::fs::read_to_string(&process.log).is_ok_and(|log| log.contains(balancer::READY));
             Ok(if is_listening { Readiness::Ready(()) } else { Readiness::Pending("the balancer is starting".into()) })
         })
-        .await?;
-        self.set_spec(object, "controlPlaneEndpoint", &json!({"host": LOOPBACK, "port": layout.endpoint_port})).await?;
-        Ok(Readiness::Ready(()))
+        .await
     }
 
     async fn run_machine(&self, object: &Object, seen: &Seen) -> Result<Readiness> {
@@ -142,8 +180,7 @@ impl Controllers {
             Readiness::Pending(reason) => return Ok(Readiness::Pending(reason)),
         };
         if !is_ready {
-            self.set_status(object, report(object, &Ok(Readiness::Pending("its processes are starting".into()))))
-                .await?;
+            self.report_pending(object, "its processes are starting").await?;
         }
         let mut processes = Vec::new();
         for group in COMPONENTS {
@@ -180,10 +217,7 @@ impl Controllers {
             return waiting("the cluster's infrastructure is not ready".into());
         };
         let Some(ports) = layout.members.get(object.name()).copied() else {
-            bail!(
-                "it is not in spec.members of {}, and platform local has no worker machines in this version",
-                local_cluster.id()
-            );
+            bail!("it is not in spec.members of {}; give it spec.node to make it a worker", local_cluster.id());
         };
         // etcd does not answer until most of its members are up, so they start together.
         let is_owned = |name: &str| {

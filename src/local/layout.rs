@@ -21,6 +21,9 @@ pub struct Layout {
     format_version: u64,
     pub endpoint_port: u16,
     pub members: BTreeMap<String, Ports>,
+    /// Chosen with the first worker.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub network: Option<super::workers::addresses::Network>,
     etcd_authority: Identity,
     front_proxy_authority: Identity,
     service_account_key: String,
@@ -36,12 +39,16 @@ impl Layout {
             format_version: FORMAT_VERSION,
             endpoint_port: free_port()?,
             members: members.map(|name| Ok((name.to_owned(), Ports::allocate()?))).collect::<Result<_>>()?,
+            network: None,
             etcd_authority: Authority::generate("etcd-ca", KeyType::Ecdsa)?.identity,
             front_proxy_authority: Authority::generate("front-proxy-ca", KeyType::Ecdsa)?.identity,
             service_account_key: pki::signing_key()?,
         };
-        files::write_private(&folder.join(FILE), serde_json::to_vec_pretty(&layout)?)?;
-        Ok(layout)
+        layout.store(folder).map(|()| layout)
+    }
+
+    pub fn store(&self, folder: &Path) -> Result<()> {
+        files::write_private(&folder.join(FILE), serde_json::to_vec_pretty(self)?)
     }
 
     pub fn trust(&self, cluster_authority: Identity) -> Result<Trust> {

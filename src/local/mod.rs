@@ -9,6 +9,7 @@ mod layout;
 mod runner;
 mod status;
 pub mod template;
+pub mod workers;
 
 use std::{
     collections::HashSet,
@@ -46,12 +47,24 @@ pub struct Controllers {
     intent: Intent,
     /// What failed in this run is left for the next run, so that its failure stays to be read.
     failed: Mutex<HashSet<manifest::ObjectId>>,
+    host_is_connected: tokio::sync::OnceCell<()>,
 }
 
 impl Controllers {
     pub fn new(client: Client, folder: PathBuf, programs: Programs, intent: Intent) -> Self {
-        Self { client, folder, programs, intent, failed: Mutex::default() }
+        Self { client, folder, programs, intent, failed: Mutex::default(), host_is_connected: Default::default() }
     }
+}
+
+/// Whether a worker Machine has yet to take up its latest image archives.
+pub fn is_outdated(machine: &Object) -> bool {
+    machine.annotation(template::REVISION).is_some_and(|wanted| wanted != machine.text("/status/revision"))
+}
+
+/// A local control plane is only processes.
+pub fn never_has_node(machine: &Object) -> bool {
+    machine.text("/spec/infrastructureRef/kind") == LOCAL_MACHINE
+        && machine.label(manifest::capi::CONTROL_PLANE).is_some()
 }
 
 fn crds() -> Result<Vec<Object>> {
@@ -62,6 +75,7 @@ fn crds() -> Result<Vec<Object>> {
 /// Stops the processes that belong to `folder` and deletes it. Says whether any were running.
 pub async fn remove(folder: &Path) -> Result<bool> {
     let stopped = Detached::stop_under(folder).await?;
+    workers::remove_network(folder).await?;
     crate::files::remove(folder)?;
     Ok(stopped)
 }

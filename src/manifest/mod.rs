@@ -1,6 +1,7 @@
 //! Kubernetes objects as data: parsing, identity, and what their status means. No I/O.
 
 pub mod capi;
+pub mod joining;
 pub mod kubeconfig;
 pub mod namespace;
 mod object;

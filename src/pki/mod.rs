@@ -131,6 +131,17 @@ pub fn public_key(private_key: &str) -> Result<String> {
     Ok(KeyPair::from_pem(private_key)?.public_key_pem())
 }
 
+/// Such a key as Cluster API stores it, with the public half in the place of a certificate.
+pub fn token_keys() -> Result<Identity> {
+    let key = signing_key()?;
+    Ok(Identity { certificate: public_key(&key)?, key })
+}
+
+/// What `kubeadm join` recognises a CA by.
+pub fn public_key_hash(certificate: &str) -> Result<String> {
+    inspect(certificate, |certificate| crate::files::sha256(certificate.public_key().raw))
+}
+
 pub fn expiry(certificate: &str) -> Option<jiff::Timestamp> {
     jiff::Timestamp::from_second(inspect(certificate, |certificate| certificate.validity().not_after.timestamp()).ok()?)
         .ok()

@@ -1,6 +1,6 @@
 //! Programs that run to their end, such as hooks.
 
-use std::{cell::RefCell, ffi::OsStr, path::Path, pin::pin, process::Stdio, time::Duration};
+use std::{ffi::OsStr, path::Path, pin::pin, process::Stdio, sync::Mutex, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use tokio::{
@@ -59,10 +59,10 @@ impl<A: AsRef<OsStr>> Invocation<'_, A> {
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let ((mut stdin, stdout), stderr) = pipes.with_context(|| format!("cannot talk to {name}"))?;
 
-        let last_lines = RefCell::new(Vec::new());
+        let last_lines = Mutex::new(Vec::new());
         let on_line = |line: &str| {
             show(line);
-            let mut lines = last_lines.borrow_mut();
+            let mut lines = crate::report::locked(&last_lines);
             lines.push(line.to_owned());
             if lines.len() > TAIL_LINES {
                 lines.remove(0);
@@ -93,7 +93,7 @@ impl<A: AsRef<OsStr>> Invocation<'_, A> {
             watchdog.dismiss().await;
         }
         ensure!(captured.len() as u64 <= MOST_CAPTURED, "{name} printed more than {} MiB", MOST_CAPTURED >> 20);
-        ensure!(status.success(), "{name} failed ({status}){}", quote_last_lines(&last_lines.borrow()));
+        ensure!(status.success(), "{name} failed ({status}){}", quote_last_lines(&crate::report::locked(&last_lines)));
         Ok(captured)
     }
 }

@@ -47,9 +47,18 @@ impl Detached {
         found.filter(|process| process.log.starts_with(path)).collect()
     }
 
+    pub fn pid(&self) -> i32 {
+        self.pid.as_raw_nonzero().get()
+    }
+
+    /// One of its entries under `/proc`.
+    pub fn path(&self, name: &str) -> PathBuf {
+        format!("/proc/{}/{name}", self.pid()).into()
+    }
+
     /// False only once every thread has ended, as its ports and file locks are held until then.
     pub fn is_running(&self) -> bool {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid.as_raw_nonzero())).unwrap_or_default();
+        let status = std::fs::read_to_string(self.path("status")).unwrap_or_default();
         !(status.is_empty() || status.contains("State:\tZ") && status.contains("Threads:\t1\n"))
     }
 

@@ -37,7 +37,7 @@ pub fn apply_overrides(object: &mut Object, label: &str, config: &ClusterctlConf
 }
 
 /// Scopes merge field by field, from the widest to the narrowest.
-fn overridden(image: &str, label: &str, config: &ClusterctlConfig) -> String {
+pub fn overridden(image: &str, label: &str, config: &ClusterctlConfig) -> String {
     let (tagged, digest) = image.split_at(image.find('@').unwrap_or(image.len()));
     let (mut repository, last) = tagged.rsplit_once('/').unwrap_or(("", tagged));
     let (mut name, mut tag) = last.split_once(':').unwrap_or((last, ""));

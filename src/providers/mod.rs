@@ -4,7 +4,7 @@ pub mod cert_manager;
 pub mod certificates;
 pub mod components;
 pub mod delete;
-mod images;
+pub mod images;
 pub mod install;
 mod installed;
 pub mod inventory;

@@ -8,7 +8,7 @@ use super::render::{Rendering, is_cluster};
 use crate::{
     config::install::InstallConfig,
     exit::Exit,
-    local,
+    hosted, local,
     manifest::{Object, ObjectId, capi, namespace, references},
     report,
     version::Version,
@@ -29,13 +29,15 @@ pub struct Blueprint {
     /// What is removed once the file no longer asks for it. An object of `manifests` stays until `destroy`.
     pub generated: BTreeSet<ObjectId>,
     pub is_from_template: bool,
+    /// Set for a hosted control plane alone. `cluster` is then a stand-in, and is not applied.
+    pub is_standalone: bool,
     pub template_version: Option<Version>,
 }
 
 impl Blueprint {
     pub fn new(config: &InstallConfig, rendering: Rendering) -> Result<Self> {
         let problems: Vec<String> = rendering.explain_missing().chain(rendering.problems.iter().cloned()).collect();
-        let Rendering { mut objects, generated, is_from_template, template_version, .. } = rendering;
+        let Rendering { mut objects, generated, is_from_template, is_standalone, template_version, .. } = rendering;
         let file = config.file.display();
         if !rendering.ignored.is_empty() {
             let keys = rendering.ignored.join(", ");
@@ -45,17 +47,29 @@ impl Blueprint {
         refuse(&problems)?;
         rendering.warnings.iter().for_each(report::warn);
         objects.iter_mut().for_each(|object| complete(object, config));
-        refuse(&flaws(config, &objects))?;
+        let is_hosted = |object: &&Object| object.kind() == hosted::KIND;
+        let stand_in = objects.iter().find(is_hosted).filter(|_| is_standalone).map(hosted::spec::stand_in);
+        refuse(&flaws(config, &[&objects[..], stand_in.as_slice()].concat()))?;
 
         let mut bootstrap_data = config.bootstrap_data.clone();
         if rendering.is_built_in {
             let (role, data) = local::template::DEFAULT_BOOTSTRAP_DATA;
             bootstrap_data.entry(role.into()).or_insert_with(|| data.into());
         }
-        let cluster = objects.iter().find(|object| is_cluster(object)).context("there is no Cluster")?.clone();
+        let cluster =
+            objects.iter().chain(&stand_in).find(|object| is_cluster(object)).context("there is no Cluster")?.clone();
         let later = machine_stage(&cluster, &objects, &config.mapping.infrastructure_pools);
         let (machines, infrastructure) = objects.into_iter().partition(|object| later.contains(&object.id()));
-        Ok(Self { cluster, infrastructure, machines, bootstrap_data, generated, is_from_template, template_version })
+        Ok(Self {
+            cluster,
+            infrastructure,
+            machines,
+            bootstrap_data,
+            generated,
+            is_from_template,
+            is_standalone,
+            template_version,
+        })
     }
 
     /// Once a managed control plane is up, the pools that it waited for must follow it, as other workers do.
@@ -75,6 +89,10 @@ impl Blueprint {
 
     pub fn control_plane(&self) -> Option<&Object> {
         self.get(&capi::referent(&self.cluster, "/spec/controlPlaneRef")?)
+    }
+
+    pub fn hosted(&self) -> Option<&Object> {
+        self.control_plane().filter(|object| object.kind() == hosted::KIND)
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &Object> {

@@ -12,6 +12,7 @@ use super::{
     bootstrap, credentials,
     facts::{self, Facts},
     hooks::{self, limited},
+    hosting,
     preflight::{self, Checked},
     readiness::{self, Expected},
     record::Ledger,
@@ -24,8 +25,9 @@ use super::{
 use crate::{
     config::install::{Hook, Wait},
     exit::Exit,
+    hosted::{self, Reconciler},
     k8s::{self, Change, Client, Difference, Query, View},
-    local::Intent,
+    local::{self, Intent},
     manifest::{Object, capi, status::Readiness},
     pki::{Authority, Identity, KeyType},
     plan::{Engine, Plan, Step, Target},
@@ -34,6 +36,7 @@ use crate::{
 };
 
 const INFRASTRUCTURE: &str = "Infrastructure";
+const CONTROL_PLANE: &str = "Control plane";
 const CREDENTIALS: &str = "Credentials";
 const MACHINES: &str = "Machines";
 const API: &str = "API";
@@ -68,6 +71,7 @@ pub struct Provision<'a> {
     /// One set of watches serves every wait from the machines on.
     machines: tokio::sync::Mutex<Option<View>>,
     workload: OnceCell<Workload>,
+    hosted: Reconciler<'a>,
 }
 
 impl<'a> Provision<'a> {
@@ -79,10 +83,19 @@ impl<'a> Provision<'a> {
     ) -> Result<Self> {
         site.assets.check_is_usable()?;
         site.check_config()?;
-        if site.is_local() && goal == Goal::Nodes {
-            return Err(
-                Exit::Invalid.error("--wait nodes: a local cluster has no nodes in this version; use --wait api")
-            );
+        let has_local_workers = rendered.objects().any(local::workers::is_worker);
+        if site.is_local() && goal == Goal::Nodes && !has_local_workers {
+            return Err(Exit::Invalid
+                .error("--wait nodes: this local cluster has no nodes; add a `compute` pool, or use --wait api"));
+        }
+        if rendered.is_standalone && goal == Goal::Nodes {
+            return Err(Exit::Invalid.error("--wait nodes: with platform none, nodes join by hand; use --wait api"));
+        }
+        if has_local_workers {
+            Exit::Invalid.unless_none(
+                "the workers of platform local need more than this host has",
+                &local::workers::host::lacks(),
+            )?;
         }
         if rendered.cluster.has("/spec/topology")
             && site.config.is_some_and(|config| config.hooks.contains_key(&Hook::InfraReady))
@@ -101,6 +114,7 @@ impl<'a> Provision<'a> {
             new_authority: RefCell::default(),
             machines: Default::default(),
             workload: OnceCell::new(),
+            hosted: Reconciler::new(|| site.client(), &site.cluster, None),
         })
     }
 
@@ -118,6 +132,12 @@ impl<'a> Provision<'a> {
         }
 
         self.plan_hook(&mut plan, INFRASTRUCTURE, Hook::PreProvision);
+        if blueprint.hosted().is_some() {
+            let first = blueprint.infrastructure.iter().filter(|object| hosting::comes_first(object));
+            let apply = Step::new(CONTROL_PLANE, "Describe the hosted control plane").fails_as(Exit::Infrastructure);
+            plan.then(apply.details(first.map(Object::id)), self.describe_hosted());
+            self.hosted.plan(&mut plan, CONTROL_PLANE, |step| timed(step, Wait::Api));
+        }
         let apply = Step::new(INFRASTRUCTURE, "Apply the infrastructure objects").fails_as(Exit::Infrastructure);
         plan.then(apply.details(blueprint.infrastructure.iter().map(Object::id)), self.apply_infrastructure());
         plan.then(
@@ -140,14 +160,18 @@ impl<'a> Provision<'a> {
             plan.then(step, self.store_bootstrap_data());
         }
 
-        if blueprint.control_plane().is_some_and(|object| object.has("/spec/version")) {
+        if blueprint.hosted().is_none() && blueprint.control_plane().is_some_and(|object| object.has("/spec/version")) {
             let upgrade =
                 Step::new(MACHINES, "Upgrade the control plane first, if its version changes").fails_as(Exit::Machine);
             plan.then(timed(upgrade, Wait::Machines), self.upgrade_control_plane());
         }
-        let apply = Step::new(MACHINES, "Apply the machine objects").fails_as(Exit::Machine);
-        plan.then(apply.details(blueprint.machines.iter().map(Object::id)), self.apply_machines());
-        plan.then(timed(Step::new(MACHINES, "Wait for the machines"), Wait::Machines), self.await_machines());
+        if !blueprint.is_standalone || !blueprint.machines.is_empty() {
+            let apply = Step::new(MACHINES, "Apply the machine objects").fails_as(Exit::Machine);
+            plan.then(apply.details(blueprint.machines.iter().map(Object::id)), self.apply_machines());
+        }
+        if !blueprint.is_standalone {
+            plan.then(timed(Step::new(MACHINES, "Wait for the machines"), Wait::Machines), self.await_machines());
+        }
         if self.goal >= Goal::Api {
             let wait = Step::new(API, "Wait for the cluster's API").on(Target::Workload).fails_as(Exit::Machine);
             plan.then(timed(wait, Wait::Api), self.unless_a_machine_fails(self.await_api()));
@@ -169,7 +193,7 @@ impl<'a> Provision<'a> {
                 self.watch_machines(Expected::joined),
             );
         }
-        if !site.is_local() {
+        if !blueprint.is_standalone {
             let prune =
                 Step::new(FINISH, "Remove the pools and templates that are no longer wanted").fails_as(Exit::Machine);
             plan.then(timed(prune, Wait::Machines), self.prune());
@@ -262,10 +286,9 @@ impl<'a> Provision<'a> {
             }
             _ => {
                 snapshot::save_kubeconfig(self.site).await?;
-                Facts::read(
-                    &self.site.cluster,
-                    &self.site.client()?.snapshot(&Facts::queries(&self.site.cluster)).await?,
-                )
+                let hosted = self.rendered.hosted().map(|object| Query::one(&object.id()));
+                let queries = Vec::from_iter(Facts::queries(&self.site.cluster).into_iter().chain(hosted));
+                Facts::read(&self.site.cluster, &self.site.client()?.snapshot(&queries).await?)
             }
         })
     }
@@ -291,11 +314,28 @@ impl<'a> Provision<'a> {
     }
 
     async fn apply_infrastructure(&self) -> Result<Change> {
-        Ok(self.ledger()?.save().await?.max(self.converge(&self.blueprint()?.infrastructure).await?))
+        let (blueprint, saved) = (self.blueprint()?, self.ledger()?.save().await?);
+        let mut objects = blueprint.infrastructure.clone();
+        if let Some(endpoint) = self.hosted.endpoint() {
+            objects.retain(|object| !hosting::comes_first(object));
+            hosting::point_at(self.site.client()?, &blueprint.cluster, &mut objects, endpoint).await?;
+        }
+        Ok(saved.max(self.converge(&objects).await?))
+    }
+
+    async fn describe_hosted(&self) -> Result<Change> {
+        let first = self.blueprint()?.infrastructure.iter().filter(|object| hosting::comes_first(object));
+        Ok(self.ledger()?.save().await?.max(self.converge(&Vec::from_iter(first.cloned())).await?))
     }
 
     async fn await_infrastructure(&self) -> Result<()> {
         let (id, blueprint) = (&self.site.cluster, self.blueprint()?);
+        if blueprint.is_standalone {
+            let live =
+                self.site.client()?.get(&hosted::id_for(id)).await?.context("somebody deleted the control plane")?;
+            self.cluster.get_or_init(|| hosted::spec::stand_in(&live));
+            return Ok(());
+        }
         let referents = ["/spec/infrastructureRef", "/spec/controlPlaneRef"]
             .map(|pointer| capi::referent(&blueprint.cluster, pointer));
         let mut view = self.site.client()?.view(Query::covering(referents.iter().flatten().chain([id])));
@@ -408,6 +448,9 @@ impl<'a> Provision<'a> {
     }
 
     async fn unless_a_machine_fails<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        if self.rendered.is_standalone {
+            return work.await;
+        }
         let failure = self.watch_machines(|expected, seen| {
             expected.check_for_failure(seen).map(|_| Readiness::Pending(String::new()))
         });
@@ -428,6 +471,12 @@ impl<'a> Provision<'a> {
             })
             .await?;
         drop(view);
+        // It has answered through the management cluster, and may have no other way in from here.
+        if self.site.config.and_then(|config| config.hosted.as_ref()).is_some_and(|hosted| hosted.service.is_internal())
+        {
+            report::info("The Service is a ClusterIP, so the kubeconfig works only where that address can be reached.");
+            return Ok(());
+        }
         let workload = Workload::connect(&kubeconfig, &id).await?;
         self.workload.get_or_init(|| workload).until_answering().await
     }

@@ -16,6 +16,7 @@ use super::{
 use crate::{
     config::install::{Hook, Wait},
     exit::Exit,
+    hosted::{self, ControlPlane},
     k8s::{Cause, Change, Query, Seen},
     local::Intent,
     manifest::{Object, ObjectId, capi, status::Readiness},
@@ -46,7 +47,9 @@ pub struct Destroy<'a> {
 struct Survey {
     ledger: Ledger,
     facts: Facts,
+    /// A stand-in, if there is only a hosted control plane.
     cluster: Option<Object>,
+    hosted: Option<ControlPlane>,
     /// What we created and no other cluster uses, beside the Cluster.
     rest: BTreeSet<ObjectId>,
 }
@@ -98,6 +101,7 @@ impl<'a> Destroy<'a> {
         let client = site.client()?;
         let ledger = Ledger::open(client, &site.cluster).await?;
         let seen = client.snapshot(&Facts::queries(&site.cluster)).await?;
+        let hosted = ControlPlane::behind(client, &site.cluster, seen.get(&site.cluster)).await?;
         if site.kind == PlaneKind::Embedded && scope == Scope::Cluster {
             let clusters = client.list(&Query::all(capi::GROUP, "Cluster").metadata_only()).await?;
             let others = clusters.iter().filter(|cluster| cluster.id() != site.cluster);
@@ -121,6 +125,7 @@ impl<'a> Destroy<'a> {
         let mut doomed = removal::existing(client, &rest).await?;
         if scope == Scope::Cluster {
             doomed.extend(seen.all().map(Object::id).chain(ledger.exists().then(|| ledger.id())));
+            doomed.extend(hosted.iter().map(|hosted| hosted.object.id()));
             if !doomed.is_empty() {
                 doomed.extend(Self::own_namespace(site).await?);
             }
@@ -128,12 +133,11 @@ impl<'a> Destroy<'a> {
                 report::warn("the cluster's install-config has destroy hooks, which run only when it is given with -f");
             }
         }
-        let survey = Survey {
-            facts: Facts::read(&site.cluster, &seen),
-            cluster: seen.get(&site.cluster).cloned(),
-            ledger,
-            rest,
-        };
+        let cluster =
+            seen.get(&site.cluster).cloned().or_else(|| Some(hosted::spec::stand_in(&hosted.as_ref()?.object)));
+        let facts =
+            Facts { endpoint: cluster.as_ref().and_then(capi::Endpoint::of), ..Facts::read(&site.cluster, &seen) };
+        let survey = Survey { facts, cluster, hosted, ledger, rest };
         let in_order = crate::manifest::waves(doomed, ObjectId::clone).into_iter().rev().flatten();
         let (cluster, others): (Vec<_>, Vec<_>) = in_order.partition(|id| *id == site.cluster);
         Ok((
@@ -144,6 +148,8 @@ impl<'a> Destroy<'a> {
                 .map(|id| {
                     if removal::is_container(id) {
                         format!("{id}, unless it holds something else")
+                    } else if id.kind == hosted::KIND {
+                        format!("{id}, with its pods, keys and all that the cluster has stored")
                     } else {
                         id.to_string()
                     }
@@ -206,7 +212,8 @@ impl<'a> Destroy<'a> {
             let is_running = |survey: &Survey| survey.cluster.as_ref().is_some_and(|cluster| !cluster.is_deleting());
             if !keeps_load_balancers && !site.is_local() && self.survey.as_ref().is_none_or(is_running) {
                 plan.then(slow(TEARDOWN, "Delete the cluster's LoadBalancer Services").on(Target::Workload), async {
-                    workload::remove_load_balancers(site.client()?, &site.cluster).await
+                    workload::remove_load_balancers(site.client()?, &site.cluster, self.surveyed()?.hosted.as_ref())
+                        .await
                 });
             }
             plan.then(
@@ -249,14 +256,27 @@ impl<'a> Destroy<'a> {
 
     async fn delete_cluster(&self) -> Result<Change> {
         let (client, id) = (self.site.client()?, &self.site.cluster);
-        let Survey { ledger, facts, cluster, .. } = self.surveyed()?;
+        let Survey { ledger, facts, cluster, hosted, .. } = self.surveyed()?;
         let Some(cluster) = cluster else { return Ok(Change::None) };
         if !cluster.is_deleting()
             && (ledger.exists() || self.site.config.is_some_and(|config| !config.hooks.is_empty()))
         {
             ledger.update(|record| record.teardown = Some(facts.clone())).await?;
         }
-        client.delete(id).await?;
+        let Some(hosted) = hosted else { return self.until_deleted(cluster).await };
+        // Core deletes the control plane after the workers, and waits for it. Without core, that falls to us.
+        let delete = async {
+            self.until_deleted(cluster).await?;
+            Ok(client.delete(&hosted.object.id()).await?)
+        };
+        tokio::try_join!(hosted::release(client, id), delete).map(|_| Change::Made)
+    }
+
+    async fn until_deleted(&self, cluster: &Object) -> Result<Change> {
+        let (client, id) = (self.site.client()?, &self.site.cluster);
+        if !client.delete(id).await? {
+            return Ok(Change::Made);
+        }
         let referents =
             ["/spec/controlPlaneRef", "/spec/infrastructureRef"].map(|pointer| capi::referent(cluster, pointer));
         let mut view = client.view(Facts::queries(id).into_iter().chain(Query::covering(referents.iter().flatten())));

@@ -10,6 +10,7 @@ use super::{
     site::{STAGE, Site},
 };
 use crate::{
+    config::install::InstallConfig,
     exit::Exit,
     files,
     k8s::{Change, Query},
@@ -68,7 +69,7 @@ impl Site<'_> {
                 Ok(())
             });
         }
-        plan.then(download("Find etcd and the Kubernetes programs"), self.find_programs());
+        plan.then(download("Find etcd and the Kubernetes programs"), self.find_programs(intent));
         if let Some(providers) = &self.providers {
             plan.then(download("Get the providers' programs"), async {
                 let mut roster = providers.take()?;
@@ -98,11 +99,14 @@ impl Site<'_> {
         }
     }
 
-    async fn find_programs(&self) -> Result<()> {
+    async fn find_programs(&self, intent: Intent) -> Result<()> {
         let wanted = self.config.and_then(|config| config.kubernetes_version.as_ref()).filter(|_| self.is_local());
         let earlier = self.assets.living().and_then(|metadata| metadata.programs);
         let programs = Programs::obtain(wanted, earlier.as_ref(), self.placement.offline).await?;
         report::debug(format!("using {} and {}", programs.api_server.display(), programs.etcd.display()));
+        if self.config.is_some_and(InstallConfig::has_local_workers) && intent == Intent::Run {
+            programs.for_nodes(self.placement.offline).await?;
+        }
         self.programs.get_or_init(|| programs);
         Ok(())
     }

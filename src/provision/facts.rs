@@ -75,7 +75,7 @@ impl Facts {
                 .collect(),
         };
         Self {
-            endpoint: seen.get(cluster).and_then(Endpoint::of),
+            endpoint: seen.get(cluster).or_else(|| seen.get(&crate::hosted::id_for(cluster))).and_then(Endpoint::of),
             machines: seen.of_kind("Machine").map(describe).collect(),
         }
     }

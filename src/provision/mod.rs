@@ -11,6 +11,7 @@ mod embedding;
 mod facts;
 pub mod gather;
 mod hooks;
+mod hosting;
 mod preflight;
 mod pruning;
 mod readiness;

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use futures::future::{join_all, try_join_all};
 
-use super::{blueprint::Blueprint, changes, credentials, pruning::Obsolete, record::Ledger, rotation, site::Site};
+use super::{
+    blueprint::Blueprint, changes, credentials, hosting, pruning::Obsolete, record::Ledger, rotation, site::Site,
+};
 use crate::{
     config::{
         install::Hook,
@@ -35,7 +37,14 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<Checked> {
     let mut blueprint = blueprint.clone();
     check_kinds(site, &mut blueprint).await?;
 
-    let read_cluster = async { anyhow::Ok(client.get_like(&blueprint.cluster).await?) };
+    let read_cluster = async {
+        match blueprint.hosted().filter(|_| blueprint.is_standalone) {
+            Some(control_plane) => {
+                anyhow::Ok(client.get_like(control_plane).await?.as_ref().map(crate::hosted::spec::stand_in))
+            }
+            None => Ok(client.get_like(&blueprint.cluster).await?),
+        }
+    };
     let (ledger, cluster) = tokio::try_join!(Ledger::open(client, &site.cluster), read_cluster)?;
     let cluster = cluster.as_ref();
     if let Some(cluster) = cluster {
@@ -46,6 +55,7 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<Checked> {
         }
         Exit::Invalid.unless_none(CONSEQUENCE, &changes::refusals(client, &blueprint, cluster).await?)?;
     }
+    Exit::Invalid.unless_none(CONSEQUENCE, &hosting::check(client, &mut blueprint).await?)?;
     if cluster.is_some_and(capi::infrastructure_ready) {
         blueprint.defer_pools();
     }
@@ -57,7 +67,10 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<Checked> {
             blueprint.objects().map(Object::id).filter(|id| blueprint.generated.contains(id)).chain(superseded),
         );
     });
-    let obsolete = Obsolete::find(client, &mut blueprint, cluster, &ledger).await?;
+    let mut obsolete = Obsolete::find(client, &mut blueprint, cluster, &ledger).await?;
+    if let Some(config) = site.config.filter(|_| site.is_local()) {
+        obsolete.note_local_workers(client, config).await?;
+    }
     check_first_pool(site, &blueprint, &obsolete)?;
     let objects: Vec<&Object> = blueprint.objects().collect();
     let live = try_join_all(objects.iter().map(|object| client.get_like(object))).await?;
@@ -87,7 +100,10 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<Checked> {
 
 /// With manifests of one's own, the first pool is the one that they describe. Another cannot take its place.
 fn check_first_pool(site: &Site<'_>, blueprint: &Blueprint, obsolete: &Obsolete) -> Result<()> {
-    let Some(first) = site.config.and_then(|config| config.compute.first()).filter(|_| !blueprint.is_from_template)
+    let Some(first) = site
+        .config
+        .and_then(|config| config.compute.first())
+        .filter(|_| !blueprint.is_from_template && !site.is_local())
     else {
         return Ok(());
     };
@@ -131,7 +147,7 @@ async fn check_class_exists(client: &Client, blueprint: &Blueprint) -> Result<()
 async fn check_kinds(site: &Site<'_>, blueprint: &mut Blueprint) -> Result<()> {
     let client = site.client()?;
     let contract = site.plane()?.contract().await?;
-    if contract.is_none() && !blueprint.defines(&blueprint.cluster) {
+    if contract.is_none() && !blueprint.is_standalone && !blueprint.defines(&blueprint.cluster) {
         let remedy = format!("run `ctl init --infrastructure {}` on it first", site.platform);
         return Err(
             Exit::Management.error(format!("Cluster API is not installed on {}; {remedy}", site.describe_plane()))
@@ -154,7 +170,7 @@ async fn check_kinds(site: &Site<'_>, blueprint: &mut Blueprint) -> Result<()> {
             object.remove("/metadata", "namespace");
         }
     }
-    if site.kind == PlaneKind::Cluster {
+    if site.kind == PlaneKind::Cluster && !blueprint.is_standalone {
         // Providers may have been installed by other means, and a tenant may not be allowed to read the inventory.
         let provider = ProviderId::new(ProviderType::Infrastructure, &site.platform);
         match Inventory::read(client).await {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use futures::future::try_join_all;
 use serde_json::Value;
 
 use super::{
@@ -14,7 +15,9 @@ use super::{
     rollout::{self, Leaving},
 };
 use crate::{
+    config::install::InstallConfig,
     k8s::{Change, Client, Seen},
+    local,
     manifest::{Object, ObjectId, capi, references, status::Readiness},
 };
 
@@ -48,6 +51,21 @@ impl Obsolete {
             obsolete.carry_over(client, blueprint, live).await?;
         }
         Ok(obsolete)
+    }
+
+    /// A local pool is no object, only Machines that have its name as a label.
+    pub async fn note_local_workers(&mut self, client: &Client, config: &InstallConfig) -> Result<()> {
+        let ids = self.objects.iter().filter(|id| id.is(capi::GROUP, "Machine"));
+        let mut dropped = BTreeSet::new();
+        for machine in try_join_all(ids.map(|id| client.get(id))).await?.iter().flatten() {
+            self.leaving.pools.insert(machine.id());
+            let pool = machine
+                .label(local::template::POOL)
+                .filter(|name| config.compute.iter().all(|pool| pool.name != *name));
+            dropped.extend(pool.map(|name| format!("pool {name}")));
+        }
+        self.pools.extend(dropped);
+        Ok(())
     }
 
     async fn carry_over(&mut self, client: &Client, blueprint: &mut Blueprint, live: &Object) -> Result<()> {

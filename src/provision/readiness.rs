@@ -12,6 +12,7 @@ use super::{
 use crate::{
     exit::Exit,
     k8s::{Query, Seen},
+    local,
     manifest::{
         Object, ObjectId,
         capi::{self, Endpoint},
@@ -111,7 +112,8 @@ impl Expected {
 
     pub fn provisioned(&self, seen: &Seen) -> Result<Readiness> {
         let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
-        let unready = self.machines(seen).filter(|machine| !capi::is_provisioned(machine));
+        let unready =
+            self.machines(seen).filter(|machine| !capi::is_provisioned(machine) || local::is_outdated(machine));
         let pools = self
             .staying("MachinePool", seen)
             .filter(|pool| !capi::is_provisioned(pool) && pool.number("/spec/replicas") != Some(0));
@@ -154,7 +156,8 @@ impl Expected {
     pub fn nodes_ready(&self, seen: &Seen) -> Result<Readiness> {
         let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
         let is_short = |pool: &&Object| pool.number("/status/readyReplicas").unwrap_or(0) < replicas(pool);
-        let unready = self.machines(seen).filter(|machine| !capi::has_ready_node(machine));
+        let unready =
+            self.machines(seen).filter(|machine| !capi::has_ready_node(machine) && !local::never_has_node(machine));
         obstacles.extend(
             unready
                 .chain(self.staying("MachinePool", seen).filter(is_short))

@@ -7,6 +7,7 @@ use futures::future::try_join_all;
 
 use super::{credentials, removal};
 use crate::{
+    hosted::{ControlPlane, Tenant},
     k8s::{self, Access, Cause, Change, Client, Query, Seen},
     manifest::{Object, ObjectId, capi, status::Readiness},
     report,
@@ -18,6 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(45);
 pub struct Workload {
     pub client: Client,
     lacks_plugin: bool,
+    _tunnel: Option<Tenant>,
 }
 
 impl Workload {
@@ -25,7 +27,7 @@ impl Workload {
     pub async fn connect(kubeconfig: &str, secret: &ObjectId) -> Result<Self> {
         let access = Access::from_secret(kubeconfig).await.with_context(|| format!("cannot use {secret}"))?;
         let client = Client::new(&access).map_err(|error| anyhow::anyhow!("{secret}: {error}"))?;
-        Ok(Self { client, lacks_plugin: access.lacks_plugin })
+        Ok(Self { client, lacks_plugin: access.lacks_plugin, _tunnel: None })
     }
 
     pub async fn until_answering(&self) -> Result<()> {
@@ -45,12 +47,25 @@ fn is_load_balancer(service: &Object) -> bool {
     service.text("/spec/type") == "LoadBalancer"
 }
 
-/// `None` if there is none.
-async fn load_balancers(management: &Client, cluster: &ObjectId) -> Result<Option<(Client, Vec<ObjectId>)>> {
+/// The cluster's API, and its Services of that type. `None` if there is none.
+async fn load_balancers(
+    management: &Client,
+    cluster: &ObjectId,
+    hosted: Option<&ControlPlane>,
+) -> Result<Option<(Workload, Vec<ObjectId>)>> {
     let id = credentials::kubeconfig_secret(cluster);
     let secret = management.get(&id).await?.inspect(Object::mark_secret_values);
     let Some(kubeconfig) = secret.and_then(|secret| secret.secret_text("value")) else { return Ok(None) };
-    let client = Workload::connect(&kubeconfig, &id).await?.client;
+    let workload = match hosted {
+        Some(hosted) if !hosted.is_initialized() => return Ok(None),
+        Some(hosted) => hosted.connect().await.map(|tenant| Workload {
+            client: tenant.client.clone(),
+            lacks_plugin: false,
+            _tunnel: Some(tenant),
+        })?,
+        None => Workload::connect(&kubeconfig, &id).await?,
+    };
+    let client = &workload.client;
     client.probe("/api").await?;
     let services: Object = match client.text("/api/v1/services").await {
         Err(error) if error.cause == Cause::NotFound => return Ok(None),
@@ -58,13 +73,17 @@ async fn load_balancers(management: &Client, cluster: &ObjectId) -> Result<Optio
     };
     let balanced = services.items("/items").iter().map(|item| Object::from(item.clone())).filter(is_load_balancer);
     let ids = Vec::from_iter(balanced.map(|service| ObjectId::new("", "Service", service.namespace(), service.name())));
-    Ok((!ids.is_empty()).then_some((client, ids)))
+    Ok((!ids.is_empty()).then_some((workload, ids)))
 }
 
 /// Has the cluster's own cloud controller give back its load balancers, which Cluster API knows nothing of.
 ///
 /// A cluster that does not answer must still be removable, so that is only a warning.
-pub async fn remove_load_balancers(management: &Client, cluster: &ObjectId) -> Result<Change> {
+pub async fn remove_load_balancers(
+    management: &Client,
+    cluster: &ObjectId,
+    hosted: Option<&ControlPlane>,
+) -> Result<Change> {
     let has_run = management.get(cluster).await?.is_some_and(|cluster| {
         capi::standard_condition(&cluster, "ControlPlaneInitialized")
             .is_some_and(|condition| condition["status"] == "True")
@@ -72,7 +91,7 @@ pub async fn remove_load_balancers(management: &Client, cluster: &ObjectId) -> R
     // A controller that has only just started may have yet to renew a managed cluster's token.
     let deadline = Instant::now() + if has_run { PATIENCE } else { Duration::ZERO };
     let found = k8s::poll(LONGEST_PAUSE, || async {
-        Ok(match load_balancers(management, cluster).await {
+        Ok(match load_balancers(management, cluster, hosted).await {
             Err(error) if Instant::now() < deadline => Readiness::Pending(format!("{error:#}")),
             found => Readiness::Ready(found),
         })
@@ -80,7 +99,8 @@ pub async fn remove_load_balancers(management: &Client, cluster: &ObjectId) -> R
     let unknown = |error| {
         report::warn(format!("any load balancer that the cluster's Services own will stay in the cloud: {error:#}"))
     };
-    let Some((client, services)) = found.await?.map_err(unknown).ok().flatten() else { return Ok(Change::None) };
+    let Some((workload, services)) = found.await?.map_err(unknown).ok().flatten() else { return Ok(Change::None) };
+    let client = &workload.client;
     try_join_all(services.iter().map(|id| client.delete(id))).await?;
     let left = |seen: &Seen| {
         let (going, back): (Vec<&Object>, Vec<&Object>) =

@@ -32,3 +32,5 @@ defaults:
   CLUSTER_IDENTITY_NAME: ${CLUSTER_NAME}
 # AKS creates a cluster and its first pool together.
 infrastructurePools: [AzureManagedMachinePool, AzureASOManagedMachinePool]
+hosted:
+  AzureCluster: {/spec/controlPlaneEnabled: false}

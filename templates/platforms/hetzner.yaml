@@ -15,3 +15,5 @@ compute:
   type: {variables: [HCLOUD_WORKER_MACHINE_TYPE]}
 machine:
   image: {set: {HCloudMachine: {/spec/imageName: $}}}
+hosted:
+  HetznerCluster: {/spec/controlPlaneLoadBalancer: {enabled: false}}

@@ -27,3 +27,5 @@ machine:
   rootVolume.types.0: *volumeType
   additionalSecurityGroupIDs: {set: {OpenStackMachine: {/spec/securityGroups: {$each: {id: $}}}}}
 optional: [OPENSTACK_CLOUD_CACERT_B64, OPENSTACK_DNS_NAMESERVERS, OPENSTACK_FAILURE_DOMAIN, OPENSTACK_SSH_KEY_NAME]
+hosted:
+  OpenStackCluster: {/spec/apiServerLoadBalancer: {enabled: false}, /spec/disableAPIServerFloatingIP: true}

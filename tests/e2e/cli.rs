@@ -41,11 +41,11 @@ async fn version_has_three_forms_and_survives_a_closed_pipe() {
 #[tokio::test]
 async fn an_invalid_config_exits_3_with_every_problem_and_changes_nothing() {
     let workspace = Workspace::new();
-    workspace.write("c.yaml", format!("{EXAMPLE}compute: [{{name: worker}}]\nhook: {{}}\n"));
+    workspace.write("c.yaml", format!("{EXAMPLE}compute: [{{replicas: few}}]\nhook: {{}}\n"));
     for verb in ["validate", "provision"] {
         let run = workspace.run(&format!("{verb} -f c.yaml -o json")).await;
         let run = run
-            .expect(3, "c.yaml:9: compute: platform local has no worker")
+            .expect(3, "c.yaml:9: compute[0].replicas: expected a whole number")
             .expect(3, "c.yaml:10: hook: unknown key; did you mean `hooks`?");
         assert_eq!(run.json()["exitCode"], 3);
     }

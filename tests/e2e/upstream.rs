@@ -1,76 +1,37 @@
 //! Against upstream's real controllers, running as pods on a real node.
 //!
-//! It needs root, the programs in `CTL_UPSTREAM_BIN`, and the rig and releases in `CTL_TEST_DATA`.
+//! It needs root, the programs in `CTL_UPSTREAM_BIN`, and the releases in `CTL_TEST_DATA`.
 
-use std::{
-    fs::File,
-    os::fd::AsFd,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::path::{Path, PathBuf};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ctl::{
     k8s::{Client, Query},
-    manifest::{Object, ObjectId, namespace::INJECT_CA_FROM},
+    manifest::{Object, ObjectId, capi, namespace::INJECT_CA_FROM},
     pki::{Authority, KeyType, Subject},
 };
-use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::support::{
-    exists,
+    eventually, exists,
     in_memory::IMAGES,
     management::{install_cert_manager_crds, write_config},
-    names, optional_folder,
-    server::{client_for, programs},
-    workspace::Workspace,
+    names,
+    nodes::{DIRECTORY, RealCluster},
+    optional_folder,
+    server::programs,
 };
 
-/// While it lives, this thread and its children are inside the node's network, which has no route out.
-struct Node {
-    rig: PathBuf,
-    folder: PathBuf,
-    home_network: File,
-}
-
-impl Node {
-    fn start(data: &Path, controllers: &Path) -> Self {
-        let name = format!("ctl{}", fastrand::u32(..));
-        let home_network = File::open("/proc/thread-self/ns/net").unwrap();
-        let node = Self { rig: data.join("rig/real-node"), folder: std::env::temp_dir().join(&name), home_network };
-        assert!(node.rig("up", &[]));
-        for (label, image) in IMAGES {
-            assert!(node.rig("image", &[image, controllers.join(label).to_str().unwrap(), "/manager"]));
-        }
-        enter(&File::open(format!("/run/netns/rig-{name}")).unwrap());
-        node
+/// One node that has the controllers' images, and the kubeconfig of a `ctl` that knows their releases.
+async fn prepare() -> Option<(RealCluster, PathBuf)> {
+    let (controllers, data) = optional_folder("CTL_UPSTREAM_BIN").zip(optional_folder("CTL_TEST_DATA"))?;
+    let mut cluster = RealCluster::prepare();
+    for (label, image) in IMAGES {
+        cluster.add_image(image, &controllers.join(label), "/manager").await;
     }
-
-    fn rig(&self, verb: &str, arguments: &[&str]) -> bool {
-        let folders =
-            [&programs().api_server, &programs().etcd].map(|program| program.parent().unwrap().display().to_string());
-        let path = format!("{}:{}", folders.join(":"), std::env::var("PATH").unwrap());
-        Command::new(&self.rig)
-            .arg(verb)
-            .arg(&self.folder)
-            .args(arguments)
-            .env("PATH", path)
-            .status()
-            .unwrap()
-            .success()
-    }
-}
-
-fn enter(network: &File) {
-    move_into_link_name_space(network.as_fd(), Some(LinkNameSpaceType::Network)).unwrap();
-}
-
-impl Drop for Node {
-    fn drop(&mut self) {
-        enter(&self.home_network);
-        self.rig("down", &[]);
-    }
+    write_config(&cluster.workspace, &data.join("corpus/providers"), "docker", "v1.13.5", "");
+    Some((cluster, data))
 }
 
 /// Does cert-manager's job once: issues each Certificate, and injects the CA wherever it is asked for.
@@ -112,14 +73,8 @@ async fn issue_webhook_certificates(client: &Client) {
 
 #[tokio::test]
 async fn plain_machines_and_a_kubeadm_cluster_come_up_and_leave_nothing() {
-    let Some((controllers, data)) = optional_folder("CTL_UPSTREAM_BIN").zip(optional_folder("CTL_TEST_DATA")) else {
-        return;
-    };
-    let node = Node::start(&data, &controllers);
-    let client = client_for(&node.folder.join("admin.conf")).await;
-    let mut workspace = Workspace::new();
-    workspace.set("KUBECONFIG", node.folder.join("admin.conf").display());
-    write_config(&workspace, &data.join("corpus/providers"), "docker", "v1.13.5", "");
+    let Some((cluster, data)) = prepare().await else { return };
+    let (client, workspace) = (cluster.start(1).await, &cluster.workspace);
     install_cert_manager_crds(&client, &data).await;
 
     let mut init = workspace.spawn("init -i docker");
@@ -143,7 +98,7 @@ async fn plain_machines_and_a_kubeadm_cluster_come_up_and_leave_nothing() {
         );
         assert_eq!(workspace.ok(&provision).await.json()["changed"], false);
 
-        std::fs::remove_dir_all(workspace.path("clusters")).unwrap();
+        std::fs::remove_dir_all(workspace.path("clusters").join(name)).unwrap();
         workspace.ok(&format!("destroy cluster {name} --yes")).await;
         let mut left = Vec::new();
 
@@ -167,15 +122,12 @@ async fn plain_machines_and_a_kubeadm_cluster_come_up_and_leave_nothing() {
 
 #[tokio::test]
 async fn with_builtin_certificates_a_cluster_can_be_created_the_moment_init_returns() {
-    let Some((controllers, data)) = optional_folder("CTL_UPSTREAM_BIN").zip(optional_folder("CTL_TEST_DATA")) else {
-        return;
-    };
-    let node = Node::start(&data, &controllers);
-    let mut workspace = Workspace::new();
-    workspace.set("KUBECONFIG", node.folder.join("admin.conf").display());
-    write_config(&workspace, &data.join("corpus/providers"), "docker", "v1.13.5", "");
+    let Some((cluster, _)) = prepare().await else { return };
+    cluster.start(1).await;
+    let workspace = &cluster.workspace;
     // kube's bare client, which unlike ours does not try again. v1beta1 also calls the conversion webhook.
-    let mut config = crate::support::server::access_for(&node.folder.join("admin.conf")).await.config;
+    let mut config =
+        crate::support::server::access_for(&workspace.path(DIRECTORY).join("auth/kubeconfig")).await.config;
     config.default_retry = false;
     let bare = kube::Client::try_from(config).unwrap();
     let create = async |version: &str, name: &str| {
@@ -223,5 +175,55 @@ async fn with_builtin_certificates_a_cluster_can_be_created_the_moment_init_retu
                 "alpha rollout {action} -n kubeadm machinedeployment/kubeadm-worker kubeadmcontrolplane/kubeadm"
             ))
             .await;
+    }
+}
+
+#[tokio::test]
+async fn core_takes_a_hosted_control_plane_and_a_worker_gets_its_join_data() {
+    let Some((mut cluster, _)) = prepare().await else { return };
+    cluster.add_etcd().await;
+    cluster.add_control_plane(programs()).await;
+    let (client, workspace) = (cluster.start(1).await, &cluster.workspace);
+    workspace.ok("init -i docker --control-plane - --cert-manager=builtin").await;
+    let address = RealCluster::node_address(&client).await;
+    workspace.write("template.yaml", include_str!("../../examples/kubeadm/cluster.yaml"));
+    let hosted = format!(
+        "{{service: {{type: NodePort, address: {address}, port: 30443}}, datastore: {{hostPath: /var/lib/etcd}}}}"
+    );
+    workspace.write(
+        "c.yaml",
+        format!(
+            "{{apiVersion: v1, metadata: {{name: demo}}, kubernetesVersion: {}, platform: {{docker: {{}}}}, template: {{from: template.yaml}},
+              controlPlane: {{replicas: 1, hosted: {hosted}}}, compute: [{{replicas: 1}}]}}",
+            programs().version
+        ),
+    );
+    // The provider's machines are simulated, so none ever joins.
+    let mut run = workspace.spawn("provision -f c.yaml");
+    run.until_it_says("[Machines] waiting").await;
+    let mut data = None;
+    eventually("the worker has its join data", async || {
+        let machines = client.list(&Query::all(capi::GROUP, "Machine")).await.unwrap();
+        let name = machines.first().and_then(|machine| machine["spec"]["bootstrap"]["dataSecretName"].as_str());
+        let Some(name) = name else { return false };
+        data = client
+            .get(&ObjectId::secret("default", name))
+            .await
+            .unwrap()
+            .and_then(|secret| secret.secret_text("value"));
+        data.is_some()
+    })
+    .await;
+    let data = data.unwrap();
+    assert!(data.contains("kubeadm join") && data.contains(&format!("apiServerEndpoint: {address}:30443")), "{data}");
+    let live = client.get(&capi::cluster_id("default", "demo")).await.unwrap().unwrap();
+    assert!(live.flag("/status/initialization/controlPlaneInitialized"), "{}", live["status"]);
+    run.signal(Signal::INT).await;
+    assert_eq!(workspace.ok("provision -f c.yaml --wait infrastructure -o json").await.json()["changed"], false);
+    workspace.run("move --to-directory backup --dry-run").await.expect(3, "has a hosted control plane");
+
+    workspace.ok("destroy cluster demo --yes").await;
+    for (group, kind) in [("", "Secret"), ("", "Pod"), (capi::GROUP, "Machine"), (capi::GROUP, "Cluster")] {
+        assert_eq!(names(&client, Query::all(group, kind).within("default")).await, [""; 0]);
     }
 }

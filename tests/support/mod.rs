@@ -5,7 +5,9 @@
 
 pub mod http;
 pub mod in_memory;
+pub mod kubeadm;
 pub mod management;
+pub mod nodes;
 pub mod provider;
 pub mod proxy;
 pub mod registry;

@@ -77,7 +77,7 @@ impl Workspace {
         self
     }
 
-    fn link(&self, program: &Path) -> PathBuf {
+    pub fn link(&self, program: &Path) -> PathBuf {
         let (source, link) = (program.canonicalize().unwrap(), self.path("bin").join(program.file_name().unwrap()));
         std::fs::create_dir_all(self.path("bin")).unwrap();
         std::fs::hard_link(&source, &link).or_else(|_| std::fs::copy(&source, &link).map(drop)).unwrap();

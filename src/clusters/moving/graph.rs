@@ -71,6 +71,15 @@ fn with_descendants(mut marked: Vec<bool>, owners: &[Vec<usize>]) -> Vec<bool> {
 
 impl Graph {
     pub fn select(objects: Vec<Object>, scope: &Scope<'_>) -> Result<Self> {
+        if let Some(cluster) =
+            objects.iter().find(|object| object.namespace() == scope.namespace && crate::hosted::is_hosted(object))
+        {
+            let problem =
+                format!("{} has a hosted control plane, whose pods and data cannot leave this cluster", cluster.id());
+            return Err(
+                crate::exit::Exit::Invalid.error(format!("{problem}; keep the clusters to move in another namespace"))
+            );
+        }
         let owners = owners(&objects);
         let is_here = |object: &Object| object.namespace() == scope.namespace;
         let is_labelled = |object: &Object, label| {

@@ -20,6 +20,9 @@ pub fn build() -> Result<Value> {
             mapping_at(&mut root, path)["properties"][key] = json!({"description": OPENSHIFT_ONLY});
         }
     }
+    let archives = json!({"type": ["array", "null"], "items": {"type": "string"}, "description": "Image archives to load into each node"});
+    mapping_at(&mut root, "platform")["properties"][super::LOCAL] =
+        json!({"type": ["object", "null"], "additionalProperties": false, "properties": {"images": archives}});
     for name in Platform::names() {
         let platform = Platform::load(name)?;
         let mut of_cluster = fields(&platform.cluster);

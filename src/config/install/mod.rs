@@ -1,5 +1,6 @@
 //! `install-config.yaml`, as checked and resolved. `docs/install-config.md` is the reference.
 
+pub mod hosted;
 pub mod json_schema;
 mod networks;
 mod nodes;
@@ -36,6 +37,8 @@ use crate::{
 };
 
 pub const LOCAL: &str = "local";
+/// The platform whose nodes join by hand.
+pub const NONE: &str = "none";
 
 /// Whether `<cluster>-<role>` can name a bootstrap Secret without taking a name that Cluster API reserves.
 pub fn is_role(role: &str) -> bool {
@@ -57,7 +60,10 @@ pub struct InstallConfig {
     /// The fields of `platform.<name>`.
     pub settings: Vec<Setting>,
     pub control_plane: Pool,
+    pub hosted: Option<hosted::Hosted>,
     pub compute: Vec<Pool>,
+    /// `platform.local.images`, as absolute paths.
+    pub image_archives: Vec<PathBuf>,
     pub networks: Networks,
     /// `networking.machineNetwork`, which each platform takes in its own way.
     pub machine_network: Option<Setting>,
@@ -198,6 +204,10 @@ impl InstallConfig {
             self.mapping.cluster.keys().filter(is_blank).map(|path| format!("platform.{}.{path}", self.platform));
         let keys = keys.chain(self.kubernetes_version.is_none().then(|| "kubernetesVersion".into()));
         keys.map(|key| format!("{}: {key}: missing; add it", self.file.display())).collect()
+    }
+
+    pub fn has_local_workers(&self) -> bool {
+        self.is_local() && self.compute.iter().any(|pool| pool.replicas != Some(0))
     }
 
     pub fn is_local(&self) -> bool {

@@ -3,8 +3,8 @@
 use serde::de::DeserializeOwned;
 
 use super::{
-    DEFAULT_REPLICAS, Hook, InstallConfig, LOCAL, Nodes, Patch, Purpose, Source, TemplateChoice, Variable, networks,
-    pools, schema, settings, values,
+    DEFAULT_REPLICAS, Hook, InstallConfig, LOCAL, NONE, Nodes, Patch, Purpose, Source, TemplateChoice, Variable,
+    hosted::Hosted, networks, pools, schema, settings, values,
 };
 use crate::{
     config::{
@@ -119,10 +119,13 @@ impl Reader<'_> {
             return section.check(Err(format!("not a provider's name; {LABEL_RULE}")));
         }
         if *name == LOCAL {
-            section
-                .entries()
-                .iter()
-                .for_each(|(_, field)| field.problem("unknown key; platform local has no settings"));
+            let archive = |field: &Field<'_>| {
+                let path = self.config.folder.join(field.text()?);
+                let absent = format!("{} is no file; name an archive such as `docker save` writes", path.display());
+                field.check(Some(path).filter(|path| path.is_file()).ok_or(absent))
+            };
+            self.config.image_archives =
+                section.record_of(&["images"]).items("images").iter().filter_map(archive).collect();
             return None;
         }
         self.platform_variables(name, section);
@@ -154,6 +157,11 @@ impl Reader<'_> {
             set.into_iter().flatten().filter(|field| !field.is_empty()).for_each(|field| field.problem(NOT_FOR_LOCAL));
         }
 
+        for misplaced in compute.iter().filter_map(|(entry, _)| entry.get("hosted")).filter(|field| !field.is_empty()) {
+            misplaced.problem("only a control plane can be hosted; move it under controlPlane");
+        }
+        self.config.hosted = control_plane.as_ref().and_then(|(entry, _)| self.hosted(top, entry));
+
         let config = &mut self.config;
         let reader =
             pools::Reader { name: &config.platform, platform: &config.mapping, folder: &config.folder, defaults };
@@ -178,13 +186,36 @@ impl Reader<'_> {
         let Some(field) = top.get("compute") else { return };
         let sizes: Vec<u32> =
             self.config.compute.iter().map(|pool| pool.replicas.unwrap_or(DEFAULT_REPLICAS)).collect();
-        if is_local && sizes.iter().any(|size| *size > 0) {
-            field.problem(
-                "platform local has no worker machines in this version; remove the pools, or set their replicas to 0",
-            );
+        if self.config.platform == NONE
+            && self.config.hosted.is_some()
+            && top.items("manifests").is_empty()
+            && sizes.iter().any(|size| *size > 0)
+        {
+            field.problem("platform none makes no machines; remove the pools, and see `ctl get join-command`");
         }
         let first = sizes.first().copied().unwrap_or(0);
         self.provide("WORKER_MACHINE_COUNT", first.to_string(), Some(field).filter(|_| first > 0));
+    }
+
+    fn hosted(&self, top: &Record<'_>, control_plane: &Record<'_>) -> Option<Hosted> {
+        // Files that bring their own control plane have always been free to leave the key empty.
+        let may_be_blank = self.config.is_local() || !top.items("manifests").is_empty();
+        let field =
+            control_plane.get("hosted").filter(|field| !field.is_empty() || field.is_mapping() && !may_be_blank)?;
+        if self.config.is_local() {
+            return field.check(Err(
+                "platform local runs its own control plane; use platform none, with a local cluster's kubeconfig",
+            ));
+        }
+        if self.config.name.contains('.') || self.config.name.starts_with(|first: char| first.is_ascii_digit()) {
+            field.problem(
+                "its Service takes the cluster's name; choose a metadata.name that starts with a letter and has no dot",
+            );
+        }
+        if let Some(machines) = control_plane.get("platform").filter(|field| !field.is_empty()) {
+            machines.problem("a hosted control plane has no machines; remove it");
+        }
+        Some(Hosted::read(field))
     }
 
     fn networking(&mut self, top: &Record<'_>) {
@@ -216,7 +247,9 @@ impl Reader<'_> {
         let mut rule = self.config.mapping.machine_network.clone();
         rule.variables.push("MACHINE_CIDR".into());
         match &machines[..] {
-            [first, ..] if self.config.is_local() => first.problem(NOT_FOR_LOCAL),
+            [first, ..] if self.config.is_local() && first.text().is_some_and(|range| range.contains(':')) => {
+                first.problem("the nodes of platform local need an IPv4 network")
+            }
             [_, second, ..] if !rule.ignored => {
                 second.problem("a provider takes one machine network; set further ones in `patches`")
             }

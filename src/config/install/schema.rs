@@ -2,6 +2,8 @@
 
 use crate::config::reader::Schema;
 
+const COMPONENT: &[&str] = &["extraArgs", "resources"];
+
 #[rustfmt::skip]
 pub const KEYS: Schema = &[
     ("", &[
@@ -13,6 +15,14 @@ pub const KEYS: Schema = &[
     ]),
     ("metadata", &["name", "namespace", "creationTimestamp"]),
     ("controlPlane", &["name", "replicas", "platform", "hosted", "hyperthreading", "architecture"]),
+    ("controlPlane.hosted", &["service", "datastore", "addons", "apiServer", "controllerManager", "scheduler", "kubelet"]),
+    ("controlPlane.hosted.service", &["type", "address", "port", "annotations", "ingress", "certSANs"]),
+    ("controlPlane.hosted.service.ingress", &["hostname", "port", "className", "annotations"]),
+    ("controlPlane.hosted.datastore", &["image", "hostPath", "storageClass", "size", "endpoints", "secret"]),
+    ("controlPlane.hosted.addons", &["coreDNS", "kubeProxy"]),
+    ("controlPlane.hosted.apiServer", COMPONENT),
+    ("controlPlane.hosted.controllerManager", COMPONENT),
+    ("controlPlane.hosted.scheduler", COMPONENT),
     ("compute", &["name", "replicas", "platform", "autoscaling", "hosted", "hyperthreading", "architecture"]),
     ("compute.autoscaling", &["min", "max"]),
     ("template", &["flavor", "version", "from"]),
@@ -40,7 +50,4 @@ pub const OPENSHIFT_ONLY: &[&str] = &[
 ];
 
 /// Keys that `ctl` cannot apply, by the last part of their path, with what to do instead. Dropping one would mislead.
-pub const UNSUPPORTED: &[(&str, &str)] = &[
-    ("addons", "apply them from the postProvision hook"),
-    ("hosted", "put a control plane provider's object under `manifests`"),
-];
+pub const UNSUPPORTED: &[(&str, &str)] = &[("addons", "apply them from the postProvision hook")];

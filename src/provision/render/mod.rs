@@ -2,6 +2,7 @@
 
 pub mod class;
 mod fields;
+mod hosted;
 mod nodes;
 mod pools;
 mod source;
@@ -45,6 +46,8 @@ pub struct Rendering {
     pub is_from_template: bool,
     /// Whether they are those of platform `local`.
     pub is_built_in: bool,
+    /// Whether they are a hosted control plane with no Cluster.
+    pub is_standalone: bool,
     pub template_version: Option<Version>,
     pub missing: Vec<Missing>,
     /// What else is wrong.
@@ -121,7 +124,18 @@ impl<'a> Renderer<'a> {
         let has_cluster = own.iter().any(is_cluster);
         if config.is_local() {
             rendering.is_built_in = !has_cluster;
-            rendering.objects = if has_cluster { own } else { [own, local::template::render(config)?].concat() };
+            rendering.objects = own;
+            if !has_cluster {
+                let workers = local::template::workers(config)?;
+                rendering.generated = workers.iter().map(Object::id).collect();
+                rendering.objects.extend(local::template::render(config)?.into_iter().chain(workers));
+            }
+        } else if !has_cluster
+            && config.hosted.is_some()
+            && config.platform == install::NONE
+            && config.template.from.is_none()
+        {
+            (rendering.is_standalone, rendering.objects) = (true, own);
         } else if has_cluster {
             if config.template != TemplateChoice::default() {
                 bail!("template: the manifests hold a Cluster already; remove `template`, or that Cluster");
@@ -141,6 +155,12 @@ impl<'a> Renderer<'a> {
         if rendering.is_from_template {
             rendering.objects.iter_mut().for_each(topology::release_autoscaled);
             class::stamp(&mut rendering.objects);
+        }
+        if let Some(settings) = &config.hosted {
+            match self.hosted_objects(settings, &rendering.objects, &inputs.sources.config) {
+                Ok(objects) => rendering.objects.extend(objects),
+                Err(error) => findings.problems.push(format!("{error:#}")),
+            }
         }
         self.account_for_variables(rendering, findings).await
     }
@@ -197,6 +217,9 @@ impl<'a> Renderer<'a> {
 
     fn customise(&mut self, rendering: &mut Rendering, findings: &mut Findings) -> Result<()> {
         let (config, objects) = (self.config, &mut rendering.objects);
+        if config.hosted.is_some() {
+            findings.problems.extend(self.make_room_for_hosted(objects));
+        }
         self.writer.class = class::position(objects).map(|index| objects[index].clone());
         let of_control_plane = control_plane_parts(objects);
         let is_in = |role: Option<Role>, object: &Object| {
@@ -228,18 +251,14 @@ impl<'a> Renderer<'a> {
     fn finish_template(&self, rendering: &mut Rendering, findings: &mut Findings) {
         let (config, objects) = (self.config, &mut rendering.objects);
         for cluster in objects.iter_mut().filter(|object| is_cluster(object)) {
-            for (key, ranges) in [("pods", &config.networks.pods), ("services", &config.networks.services)] {
-                if !ranges.is_empty() {
-                    cluster.set(
-                        &["spec", "clusterNetwork", key, "cidrBlocks"],
-                        Vec::from_iter(ranges.iter().map(ToString::to_string)),
-                    );
-                }
-            }
+            set_networks(cluster, config);
             rendering
                 .template_version
                 .iter()
                 .for_each(|version| cluster.set_annotation(TEMPLATE_VERSION, &version.to_string()));
+        }
+        if config.hosted.is_some() {
+            return;
         }
         if let Some(domain) = &config.base_domain {
             let is_control_plane = |kind: &str| kind.starts_with("KubeadmControlPlane");
@@ -286,6 +305,7 @@ impl<'a> Renderer<'a> {
                 |setting: &Setting| Some(&setting.origin) == variable.origin.as_ref() && self.took_effect(setting);
             if let Some(origin) = &variable.origin
                 && !self.variables.is_used(name)
+                && !self.is_for_hosted(name, rendering)
                 && !self.config.settings.iter().any(is_mapped)
                 && !is_for_provider(name).await?
             {
@@ -293,6 +313,17 @@ impl<'a> Renderer<'a> {
             }
         }
         Ok(())
+    }
+}
+
+fn set_networks(cluster: &mut Object, config: &InstallConfig) {
+    for (key, ranges) in [("pods", &config.networks.pods), ("services", &config.networks.services)] {
+        if !ranges.is_empty() {
+            cluster.set(
+                &["spec", "clusterNetwork", key, "cidrBlocks"],
+                Vec::from_iter(ranges.iter().map(ToString::to_string)),
+            );
+        }
     }
 }
 

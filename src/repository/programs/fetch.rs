@@ -4,7 +4,7 @@ use std::{fmt, fs::Permissions, io::Read, os::unix::fs::PermissionsExt, path::Pa
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{API_SERVER, CONTROLLER_MANAGER, SCHEDULER};
+use super::{API_SERVER, CONTROLLER_MANAGER, NODE_PROGRAMS, SCHEDULER};
 use crate::{
     files,
     process::{Invocation, Stdout},
@@ -20,6 +20,7 @@ const LARGEST_PROGRAM: u64 = 1 << 30;
 #[derive(Clone, Copy)]
 pub enum Package<'a> {
     Kubernetes(&'a Version),
+    Node(&'a Version),
     Etcd,
 }
 
@@ -27,6 +28,7 @@ impl fmt::Display for Package<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Kubernetes(version) => write!(formatter, "kubernetes-{version}"),
+            Self::Node(version) => write!(formatter, "kubernetes-node-{version}"),
             Self::Etcd => formatter.write_str("etcd"),
         }
     }
@@ -36,13 +38,14 @@ impl Package<'_> {
     pub fn programs(self) -> &'static [&'static str] {
         match self {
             Self::Kubernetes(_) => &[API_SERVER, CONTROLLER_MANAGER, SCHEDULER, "kubectl"],
+            Self::Node(_) => &NODE_PROGRAMS,
             Self::Etcd => &["etcd"],
         }
     }
 
     pub fn mirror_variable(self) -> &'static str {
         match self {
-            Self::Kubernetes(_) => "CTL_KUBERNETES_MIRROR",
+            Self::Kubernetes(_) | Self::Node(_) => "CTL_KUBERNETES_MIRROR",
             Self::Etcd => "CTL_ETCD_MIRROR",
         }
     }
@@ -62,14 +65,16 @@ impl Package<'_> {
             files::remove(prefix)?;
         }
         let official = match self {
-            Self::Kubernetes(_) => "https://dl.k8s.io/release",
+            Self::Kubernetes(_) | Self::Node(_) => "https://dl.k8s.io/release",
             Self::Etcd => "https://github.com/etcd-io/etcd/releases/download",
         };
         let base = mirror.as_deref().unwrap_or(official).trim_end_matches('/');
         let bin = prefix.join("bin");
         fs_err::create_dir_all(&bin)?;
         match self {
-            Self::Kubernetes(version) => download_kubernetes(base, version, self.programs(), &bin).await?,
+            Self::Kubernetes(version) | Self::Node(version) => {
+                download_kubernetes(base, version, self.programs(), &bin).await?
+            }
             Self::Etcd => download_etcd(base, &bin).await?,
         }
         self.programs()
@@ -82,6 +87,7 @@ impl Package<'_> {
             Self::Kubernetes(version) => {
                 ["server", "client"].map(|part| format!("kubernetes-{part}={}", version.without_prefix())).into()
             }
+            Self::Node(version) => vec![format!("kubernetes-node={}", version.without_prefix())],
             Self::Etcd => vec!["etcd>=3.4".to_owned()],
         };
         let options = [

@@ -22,6 +22,7 @@ const DEFAULT_VERSION: Version = Version::new(1, 34, 3);
 const API_SERVER: &str = "kube-apiserver";
 const CONTROLLER_MANAGER: &str = "kube-controller-manager";
 const SCHEDULER: &str = "kube-scheduler";
+const NODE_PROGRAMS: [&str; 2] = ["kubelet", "kube-proxy"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,6 +32,11 @@ pub struct Programs {
     pub api_server: PathBuf,
     pub controller_manager: PathBuf,
     pub scheduler: PathBuf,
+}
+
+pub struct NodePrograms {
+    pub kubelet: PathBuf,
+    pub kube_proxy: PathBuf,
 }
 
 impl Programs {
@@ -58,6 +64,16 @@ impl Programs {
             None => cached(Package::Etcd, offline).await?.join("etcd"),
         };
         Ok(Self { version, etcd, api_server, controller_manager, scheduler })
+    }
+
+    /// Those of the same version that a node runs.
+    pub async fn for_nodes(&self, offline: bool) -> Result<NodePrograms> {
+        let folders = Vec::from_iter(self.api_server.parent().map(Path::to_owned).into_iter().chain(search_folders()));
+        let find = async |name| match find_version(&folders, name, Some(&self.version)).await {
+            Some((_, program)) => anyhow::Ok(program),
+            None => Ok(cached(Package::Node(&self.version), offline).await?.join(name)),
+        };
+        Ok(NodePrograms { kubelet: find(NODE_PROGRAMS[0]).await?, kube_proxy: find(NODE_PROGRAMS[1]).await? })
     }
 
     /// The kubectl that came with these programs, if one did.

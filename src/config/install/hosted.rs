@@ -1,0 +1,248 @@
+//! `controlPlane.hosted`. The same types are stored in the cluster, as part of a `CtlControlPlane`.
+
+use std::{collections::BTreeMap, net::IpAddr};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    config::reader::{Field, Record},
+    manifest::is_dns_name,
+};
+
+/// Flags that the certificates, the Service and the tenants' separation depend on.
+const FIXED_FLAGS: [&str; 13] = [
+    "etcd-servers",
+    "etcd-prefix",
+    "etcd-cafile",
+    "etcd-certfile",
+    "etcd-keyfile",
+    "secure-port",
+    "bind-address",
+    "tls-cert-file",
+    "tls-private-key-file",
+    "client-ca-file",
+    "kubeconfig",
+    "service-cluster-ip-range",
+    "endpoint-reconciler-type",
+];
+
+type Pairs = BTreeMap<String, String>;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Hosted {
+    pub service: Service,
+    pub datastore: Datastore,
+    pub addons: Addons,
+    pub api_server: Component,
+    pub controller_manager: Component,
+    pub scheduler: Component,
+    /// A merge patch on the KubeletConfiguration that joining nodes get.
+    pub kubelet: Option<Value>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ServiceType {
+    ClusterIP,
+    NodePort,
+    #[default]
+    LoadBalancer,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Service {
+    #[serde(rename = "type")]
+    pub kind: ServiceType,
+    pub address: Option<String>,
+    pub port: Option<u16>,
+    pub annotations: Pairs,
+    pub ingress: Option<Ingress>,
+    #[serde(rename = "certSANs")]
+    pub more_names: Vec<String>,
+}
+
+impl Service {
+    pub fn is_internal(&self) -> bool {
+        self.kind == ServiceType::ClusterIP && self.ingress.is_none() && self.address.is_none()
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Ingress {
+    pub hostname: String,
+    pub port: Option<u16>,
+    pub class_name: Option<String>,
+    pub annotations: Pairs,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Datastore {
+    pub image: Option<String>,
+    pub host_path: Option<String>,
+    pub storage_class: Option<String>,
+    pub size: Option<String>,
+    /// Of an external etcd, each as `https://HOST:PORT`.
+    pub endpoints: Vec<String>,
+    /// The Secret with the CA that the external etcd trusts its clients by.
+    pub secret: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Addons {
+    #[serde(rename = "coreDNS")]
+    pub core_dns: bool,
+    pub kube_proxy: bool,
+}
+
+impl Default for Addons {
+    fn default() -> Self {
+        Self { core_dns: true, kube_proxy: true }
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Component {
+    pub extra_args: Pairs,
+    pub resources: Option<Value>,
+}
+
+fn text(record: &Record<'_>, key: &str) -> Option<String> {
+    record.text(key).filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+fn pairs(record: &Record<'_>, key: &str) -> Pairs {
+    record
+        .entries(key)
+        .iter()
+        .filter_map(|(name, field)| Some(((*name).to_owned(), field.text()?.to_owned())))
+        .collect()
+}
+
+fn port(record: &Record<'_>) -> Option<u16> {
+    let field = record.get("port")?;
+    field.check(field.text()?.parse().ok().filter(|port| *port > 0).ok_or("expected a port, from 1 to 65535"))
+}
+
+fn host(field: &Field<'_>) -> Option<String> {
+    let text = field.text()?;
+    let is_valid = text.parse::<IpAddr>().is_ok() || is_dns_name(text.strip_prefix("*.").unwrap_or(text));
+    field.check(
+        is_valid
+            .then(|| text.to_owned())
+            .ok_or(format!("`{text}` is neither an IP address nor a host name; give no port or scheme")),
+    )
+}
+
+fn mapping(field: &Field<'_>) -> Option<Value> {
+    let value = field.check(field.node.clone().into_value())?;
+    field.check(Some(value).filter(Value::is_object).ok_or("expected a mapping, as in {key: value}"))
+}
+
+impl Hosted {
+    pub fn read(field: &Field<'_>) -> Self {
+        let top = field.record();
+        let part = |key| top.get(key).map(component).unwrap_or_default();
+        let addons = top.get("addons").map(Field::record);
+        let is_on = |key| {
+            let Some(field) = addons.as_ref().and_then(|addons| addons.get(key)) else { return true };
+            field
+                .check(
+                    field
+                        .node
+                        .clone()
+                        .into_value()
+                        .ok()
+                        .and_then(|value| value.as_bool())
+                        .ok_or("expected true or false"),
+                )
+                .unwrap_or(true)
+        };
+        Self {
+            service: top.get("service").map(service).unwrap_or_default(),
+            datastore: top.get("datastore").map(datastore).unwrap_or_default(),
+            addons: Addons { core_dns: is_on("coreDNS"), kube_proxy: is_on("kubeProxy") },
+            api_server: part("apiServer"),
+            controller_manager: part("controllerManager"),
+            scheduler: part("scheduler"),
+            kubelet: top.get("kubelet").and_then(mapping),
+        }
+    }
+}
+
+fn service(field: &Field<'_>) -> Service {
+    let record = field.record();
+    let kind = record.get("type").and_then(|field| {
+        field.check(
+            serde_json::from_value(field.text()?.into()).map_err(|_| "expected ClusterIP, NodePort or LoadBalancer"),
+        )
+    });
+    let ingress = record.get("ingress").map(Field::record).map(|ingress| Ingress {
+        hostname: ingress.require("hostname", "api.example.test").and_then(host).unwrap_or_default(),
+        port: port(&ingress),
+        class_name: text(&ingress, "className"),
+        annotations: pairs(&ingress, "annotations"),
+    });
+    if kind == Some(ServiceType::NodePort) {
+        record.require("address", "ADDRESS-OF-A-NODE");
+    }
+    Service {
+        kind: kind.unwrap_or(if ingress.is_some() { ServiceType::ClusterIP } else { ServiceType::default() }),
+        address: record.get("address").and_then(host),
+        port: port(&record),
+        annotations: pairs(&record, "annotations"),
+        more_names: record.items("certSANs").iter().filter_map(host).collect(),
+        ingress,
+    }
+}
+
+fn datastore(field: &Field<'_>) -> Datastore {
+    let record = field.record();
+    let endpoint = |field: &Field<'_>| {
+        let written = field.text()?;
+        let url = url::Url::parse(&if written.contains("://") { written.into() } else { format!("https://{written}") });
+        let address = url
+            .ok()
+            .filter(|url| url.scheme() == "https")
+            .and_then(|url| Some(format!("https://{}:{}", url.host_str()?, url.port()?)));
+        field.check(address.ok_or("expected https://HOST:PORT"))
+    };
+    let datastore = Datastore {
+        image: text(&record, "image"),
+        host_path: text(&record, "hostPath"),
+        storage_class: text(&record, "storageClass"),
+        size: text(&record, "size"),
+        endpoints: record.items("endpoints").iter().filter_map(endpoint).collect(),
+        secret: text(&record, "secret"),
+    };
+    let has = |keys: &[&str]| keys.iter().any(|key| record.get(key).is_some());
+    if has(&["endpoints", "secret"]) {
+        record.require("secret", "etcd-ca");
+        record.require("endpoints", "[https://etcd.example.test:2379]");
+        if has(&["image", "hostPath", "storageClass", "size"]) {
+            field.problem("with `endpoints`, ctl deploys no etcd; remove the keys that describe one");
+        }
+    } else if has(&["hostPath"]) && has(&["storageClass", "size"]) {
+        field.problem("`hostPath` takes no storageClass or size; remove one or the others");
+    } else if datastore.host_path.as_ref().is_some_and(|path| !path.starts_with('/')) {
+        field.problem("hostPath must start with /");
+    }
+    datastore
+}
+
+fn component(field: &Field<'_>) -> Component {
+    let record = field.record();
+    for (flag, field) in record.entries("extraArgs") {
+        if flag.starts_with('-') {
+            field.problem("write the flag's name without dashes before it");
+        } else if FIXED_FLAGS.contains(&flag) {
+            field.problem("ctl sets this flag, and it cannot be changed; remove it");
+        }
+    }
+    Component { extra_args: pairs(&record, "extraArgs"), resources: record.get("resources").and_then(mapping) }
+}

@@ -1,0 +1,121 @@
+//! The Service and the Ingress, and the addresses that follow from them.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{API_PORT, ControlPlane, LABEL};
+use crate::{
+    config::install::hosted::ServiceType,
+    k8s::{Change, Query},
+    manifest::{Object, capi::Endpoint, status::Readiness},
+};
+
+const INGRESS_PORT: u16 = 443;
+
+#[derive(Clone)]
+pub struct Addresses {
+    /// What users and nodes are told.
+    pub public: Endpoint,
+    /// The Service's own. Pods use it: they ask for an IP address, so an Ingress would see no name to route by.
+    pub direct: Endpoint,
+    cluster_address: String,
+}
+
+impl ControlPlane {
+    fn service(&self) -> Object {
+        let (settings, name) = (&self.spec.settings.service, self.object.name());
+        let mut port = json!({"name": "https", "protocol": "TCP", "port": API_PORT, "targetPort": API_PORT});
+        if let Some(chosen) = settings.port {
+            port[if settings.kind == ServiceType::NodePort { "nodePort" } else { "port" }] = chosen.into();
+        }
+        let mut service = self.part("v1", "Service", name);
+        settings.annotations.iter().for_each(|(key, value)| service.set_annotation(key, value));
+        service.set(&["spec"], json!({"type": settings.kind, "selector": {LABEL: name}, "ports": [port]}));
+        service
+    }
+
+    fn ingress(&self) -> Object {
+        let mut ingress = self.part("networking.k8s.io/v1", "Ingress", self.object.name());
+        let Some(settings) = &self.spec.settings.service.ingress else { return ingress };
+        // Clients show certificates, so TLS must reach the API server unopened.
+        ingress.set_annotation("nginx.ingress.kubernetes.io/ssl-passthrough", "true");
+        ingress.set_annotation("haproxy.org/ssl-passthrough", "true");
+        settings.annotations.iter().for_each(|(key, value)| ingress.set_annotation(key, value));
+        let path = json!({"path": "/", "pathType": "Prefix", "backend": {"service": {"name": self.object.name(), "port": {"name": "https"}}}});
+        ingress.set(&["spec", "rules"], json!([{"host": settings.hostname, "http": {"paths": [path]}}]));
+        settings.class_name.iter().for_each(|class| ingress.set(&["spec", "ingressClassName"], class.as_str()));
+        ingress
+    }
+
+    /// What [`Self::expose`] applies.
+    pub(super) fn exposure(&self) -> Vec<Object> {
+        [Some(self.service()), self.spec.settings.service.ingress.is_some().then(|| self.ingress())]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    pub(super) async fn expose(&self) -> Result<(Change, Addresses)> {
+        let change = self.client.converge_all(&self.exposure()).await?;
+        let id = self.service().id();
+        let addresses = self
+            .client
+            .view([Query::one(&id)])
+            .until(|seen| {
+                let pending = || {
+                    Readiness::Pending(format!(
+                        "{id} has no load balancer yet; without one, choose `service.type: NodePort`"
+                    ))
+                };
+                Ok(seen.get(&id).and_then(|service| self.addresses(service)).map_or_else(pending, Readiness::Ready))
+            })
+            .await?;
+        Ok((change, addresses))
+    }
+
+    pub(super) fn addresses(&self, service: &Object) -> Option<Addresses> {
+        let settings = &self.spec.settings.service;
+        let cluster_address = service["spec"]["clusterIP"].as_str()?;
+        let balancer = &service["status"]["loadBalancer"]["ingress"][0];
+        let (host, port) = match settings.kind {
+            ServiceType::ClusterIP => (Some(cluster_address), "port"),
+            ServiceType::NodePort => (None, "nodePort"),
+            ServiceType::LoadBalancer => {
+                ([&balancer["ip"], &balancer["hostname"]].into_iter().find_map(Value::as_str), "port")
+            }
+        };
+        let direct = Endpoint {
+            host: settings.address.as_deref().or(host)?.into(),
+            port: service["spec"]["ports"][0][port].as_u64()?.try_into().ok()?,
+        };
+        let by_name = settings
+            .ingress
+            .as_ref()
+            .map(|ingress| Endpoint { host: ingress.hostname.clone(), port: ingress.port.unwrap_or(INGRESS_PORT) });
+        Some(Addresses {
+            public: by_name.unwrap_or_else(|| direct.clone()),
+            direct,
+            cluster_address: cluster_address.into(),
+        })
+    }
+
+    /// Every name that the API server is reached by.
+    pub(super) fn server_names(&self, addresses: &Addresses) -> Result<Vec<String>> {
+        let (name, namespace) = (self.object.name(), self.object.namespace());
+        let fixed = ["127.0.0.1", "localhost", "kubernetes", "kubernetes.default", "kubernetes.default.svc", name]
+            .map(str::to_owned);
+        let derived = [
+            format!("kubernetes.default.svc.{}", self.spec.domain),
+            self.spec.service_address(1)?.to_string(),
+            format!("{name}.{namespace}.svc"),
+            format!("{name}.{namespace}.svc.cluster.local"),
+            addresses.public.host.clone(),
+            addresses.direct.host.clone(),
+            addresses.cluster_address.clone(),
+        ];
+        let mut names = [&fixed[..], &derived, &self.spec.settings.service.more_names].concat();
+        names.sort();
+        names.dedup();
+        Ok(names)
+    }
+}

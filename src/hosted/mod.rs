@@ -1,0 +1,122 @@
+//! Hosted control planes: a cluster's API server, controller manager and scheduler as pods of the management cluster.
+//!
+//! There is no operator. A `CtlControlPlane` holds all that is wanted, and `ctl` reconciles from it when it runs.
+
+pub mod certificates;
+mod datastore;
+mod deployment;
+mod exposure;
+pub mod preflight;
+mod reconcile;
+pub mod spec;
+mod teardown;
+mod tenant;
+
+use anyhow::{Context, Result};
+
+use self::spec::Spec;
+pub use self::{reconcile::Reconciler, teardown::release, tenant::Tenant};
+use crate::{
+    k8s::{Cause, Client, Query},
+    manifest::{self, Object, ObjectId, capi},
+    subst::Template,
+};
+
+pub const KIND: &str = "CtlControlPlane";
+/// On all that belongs to a control plane, with its name.
+const LABEL: &str = "ctl.cluster.x-k8s.io/control-plane";
+const FINALIZER: &str = "ctl.cluster.x-k8s.io/datastore";
+/// The name of its user, role and key prefix in the datastore. An annotation, unlike the UID, survives a restore.
+const TENANT: &str = "ctl.cluster.x-k8s.io/tenant";
+const API_PORT: u16 = 6443;
+
+/// A cluster's control plane has its name.
+pub fn id_for(cluster: &ObjectId) -> ObjectId {
+    ObjectId::new(capi::CONTROL_PLANE_GROUP, KIND, &cluster.namespace, &cluster.name)
+}
+
+pub fn is_hosted(cluster: &Object) -> bool {
+    capi::referent(cluster, "/spec/controlPlaneRef") == Some(id_for(&cluster.id()))
+}
+
+/// A live `CtlControlPlane`.
+#[derive(Clone)]
+pub struct ControlPlane {
+    client: Client,
+    pub object: Object,
+    pub spec: Spec,
+}
+
+impl ControlPlane {
+    pub fn new(client: &Client, object: Object) -> Result<Self> {
+        Ok(Self { client: client.clone(), spec: Spec::of(&object)?, object })
+    }
+
+    pub async fn find(client: &Client, cluster: &ObjectId) -> Result<Option<Self>> {
+        client.get(&id_for(cluster)).await?.map(|object| Self::new(client, object)).transpose()
+    }
+
+    /// Asks for one only if the live Cluster refers to it or does not exist, as a user need have no right to the kind.
+    pub async fn behind(client: &Client, id: &ObjectId, cluster: Option<&Object>) -> Result<Option<Self>> {
+        if cluster.is_some_and(|cluster| !is_hosted(cluster)) {
+            return Ok(None);
+        }
+        match client.get(&id_for(id)).await {
+            Err(error) if error.cause == Cause::Access && cluster.is_none() => Ok(None),
+            found => found?.map(|object| Self::new(client, object)).transpose(),
+        }
+    }
+
+    /// An empty `namespace` means all.
+    pub async fn list(client: &Client, namespace: &str) -> Result<Vec<Self>> {
+        let objects = match client.list(&Query::all(capi::CONTROL_PLANE_GROUP, KIND).within(namespace)).await {
+            Err(error) if error.cause == Cause::Access => {
+                crate::report::warn(format!("leaving out hosted control planes: {error}"));
+                Vec::new()
+            }
+            listed => listed?,
+        };
+        objects.into_iter().map(|object| Self::new(client, object)).collect()
+    }
+
+    pub fn cluster(&self) -> ObjectId {
+        capi::cluster_id(self.object.namespace(), self.object.name())
+    }
+
+    pub fn is_initialized(&self) -> bool {
+        self.object.flag("/status/initialized")
+    }
+
+    fn endpoint(&self) -> Result<capi::Endpoint> {
+        capi::Endpoint::of(&self.object)
+            .with_context(|| format!("{} has no endpoint yet; run `ctl provision`", self.object.id()))
+    }
+
+    fn members(&self, group: &str, kind: &str) -> Query {
+        Query::all(group, kind).within(self.object.namespace()).labelled(LABEL, self.object.name())
+    }
+
+    /// An object that goes when the control plane does.
+    fn part(&self, api_version: &str, kind: &str, name: &str) -> Object {
+        let mut part = Object::new(api_version, kind, self.object.namespace(), name);
+        part.set_label(LABEL, self.object.name());
+        part.set_label(capi::CLUSTER_NAME, self.object.name());
+        part.set(&["metadata", "ownerReferences"], vec![self.object.as_owner()]);
+        part
+    }
+
+    fn secret_name(&self, purpose: &str) -> String {
+        format!("{}-{purpose}", self.object.name())
+    }
+
+    async fn secret(&self, purpose: &str) -> Result<Option<Object>> {
+        let secret = self.client.get(&ObjectId::secret(self.object.namespace(), &self.secret_name(purpose))).await?;
+        Ok(secret.inspect(Object::mark_secret_values))
+    }
+}
+
+/// The objects of one of our own files.
+fn fill(text: &str, variables: &[(&str, &str)]) -> Result<Vec<Object>> {
+    let lookup = |name: &str| variables.iter().find(|(known, _)| *known == name).map(|(_, value)| (*value).to_owned());
+    manifest::parse(&Template::parse(text)?.render(&lookup))
+}

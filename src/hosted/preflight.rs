@@ -1,0 +1,137 @@
+//! What can be known to be wrong with a hosted control plane before the first write.
+
+use anyhow::Result;
+use futures::future::try_join_all;
+
+use super::{
+    ControlPlane, LABEL,
+    certificates::{AUTHORITIES, LEAVES, authority_in},
+    datastore::{Datastore, shared},
+};
+use crate::{
+    k8s::{Cause, Client, Query},
+    manifest::{Object, ObjectId},
+    report,
+    version::Version,
+};
+
+/// How many minor versions a kubelet may be behind its API server.
+const KUBELET_SKEW: u64 = 3;
+
+/// `supplied` gives an object that the same run is going to apply.
+pub async fn problems(
+    client: &Client,
+    wanted: &Object,
+    supplied: impl Fn(&ObjectId) -> Option<Object>,
+) -> Result<Vec<String>> {
+    let wanted = ControlPlane::new(client, wanted.clone())?;
+    let (namespace, settings) = (wanted.object.namespace(), &wanted.spec.settings.datastore);
+    let secret = async |name: &str| {
+        let id = ObjectId::secret(namespace, name);
+        match supplied(&id) {
+            Some(secret) => anyhow::Ok(Client::update_for(&secret, None)),
+            None => Ok(client.get(&id).await?),
+        }
+    };
+    let mut problems = Vec::new();
+    for (purpose, _) in AUTHORITIES {
+        problems.extend(
+            secret(&wanted.secret_name(purpose))
+                .await?
+                .and_then(|secret| authority_in(&secret).err())
+                .map(|error| format!("{error:#}")),
+        );
+    }
+    match &settings.secret {
+        None => problems.extend(shared::problems(client, settings).await?),
+        Some(name) => problems.extend(match secret(name).await? {
+            Some(secret) => Datastore::external(&settings.endpoints, &secret).err().map(|error| format!("{error:#}")),
+            None => Some(format!("controlPlane.hosted.datastore.secret: Secret {namespace}/{name} does not exist; create it, or add it to `manifests`")),
+        }),
+    }
+    problems.extend(
+        wanted
+            .spec
+            .service_address(10)
+            .err()
+            .map(|error| format!("networking.serviceNetwork: {error}; choose a larger one")),
+    );
+    problems.extend(wanted.clashes().await?);
+    if let Some(live) = ControlPlane::find(client, &wanted.cluster()).await?.filter(ControlPlane::is_initialized) {
+        problems.extend(wanted.changes_from(&live).await?);
+    }
+    Ok(problems)
+}
+
+impl ControlPlane {
+    /// Objects of others that have the names of ours, and settings that the API server refuses.
+    async fn clashes(&self) -> Result<Vec<String>> {
+        let secrets = LEAVES.map(|purpose| self.part("v1", "Secret", &self.secret_name(purpose)));
+        let parts =
+            [self.exposure(), secrets.into(), vec![self.part("apps/v1", "Deployment", self.object.name())]].concat();
+        let live = try_join_all(parts.iter().map(|part| self.client.get_like(part))).await?;
+        let foreign = live.iter().flatten().filter(|object| object.label(LABEL) != Some(self.object.name()));
+        let mut problems: Vec<String> = foreign
+            .map(|object| {
+                format!("{} exists, and is not of this control plane; remove it, or rename the cluster", object.id())
+            })
+            .collect();
+        for mut object in self.exposure() {
+            object.remove("/metadata", "ownerReferences");
+            let refusal = self.client.dry_run(&object).await.err().filter(|error| error.cause == Cause::Invalid);
+            problems.extend(refusal.map(|error| format!("controlPlane.hosted.service: {error}")));
+        }
+        Ok(problems)
+    }
+
+    async fn changes_from(&self, live: &Self) -> Result<Vec<String>> {
+        let (new, old) = (&self.spec, &live.spec);
+        let exposure = |spec: &super::spec::Spec| {
+            let service = &spec.settings.service;
+            let by_name = service.ingress.as_ref().map(|ingress| (ingress.hostname.clone(), ingress.port));
+            (by_name, service.kind)
+        };
+        let endpoint = live.endpoint()?;
+        let service = &new.settings.service;
+        let moves = service.ingress.is_none()
+            && (service.address.as_ref().is_some_and(|address| *address != endpoint.host)
+                || service.port.is_some_and(|port| port != endpoint.port));
+        let fixed = [
+            (
+                "networking",
+                (&new.pod_network, &new.service_network, &new.domain)
+                    != (&old.pod_network, &old.service_network, &old.domain),
+            ),
+            (
+                "controlPlane.hosted.datastore",
+                new.settings.datastore.secret.is_some() != old.settings.datastore.secret.is_some(),
+            ),
+            ("controlPlane.hosted.service", moves || exposure(new) != exposure(old)),
+        ];
+        let changed = fixed.into_iter().filter(|(_, has_changed)| *has_changed);
+        let mut problems: Vec<String> = changed
+            .map(|(key, _)| {
+                format!("{key}: this cannot change once the cluster runs, at {}; change it back", endpoint.url())
+            })
+            .collect();
+        if new.version.series() > old.version.series() {
+            let nodes = async { anyhow::Ok(live.connect().await?.client.list(&Query::all("", "Node")).await?) };
+            let nodes = nodes
+                .await
+                .map_err(|error| report::warn(format!("not checking the nodes' versions: {error:#}")))
+                .unwrap_or_default();
+            for node in &nodes {
+                let kubelet = node.text("/status/nodeInfo/kubeletVersion").parse::<Version>().ok();
+                let too_old = kubelet.filter(|kubelet| kubelet.series().1 + KUBELET_SKEW < new.version.series().1);
+                problems.extend(too_old.map(|kubelet| {
+                    format!(
+                        "kubernetesVersion: {} runs {kubelet}, too old for {}; upgrade it first",
+                        node.id(),
+                        new.version
+                    )
+                }));
+            }
+        }
+        Ok(problems)
+    }
+}

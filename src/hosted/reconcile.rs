@@ -1,0 +1,163 @@
+//! The steps that bring a control plane in line with its object.
+
+use std::cell::OnceCell;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use super::{
+    ControlPlane, LABEL, TENANT,
+    datastore::{Datastore, shared},
+    exposure::Addresses,
+};
+use crate::{
+    exit::Exit,
+    k8s::{Change, Client},
+    manifest::{Object, ObjectId, capi::Endpoint},
+    plan::{Plan, Step, Target},
+    providers::certificates::Renew,
+};
+
+pub struct Reconciler<'a> {
+    client: Box<dyn Fn() -> Result<&'a Client> + 'a>,
+    cluster: ObjectId,
+    /// Set by `certs renew`, which may also sign a CA of ours anew.
+    renewal: Option<Renew>,
+    exposed: OnceCell<Addresses>,
+    datastore: OnceCell<Datastore>,
+}
+
+impl<'a> Reconciler<'a> {
+    /// `client` is asked only once the steps run.
+    pub fn new(client: impl Fn() -> Result<&'a Client> + 'a, cluster: &ObjectId, renewal: Option<Renew>) -> Self {
+        Self {
+            client: Box::new(client),
+            cluster: cluster.clone(),
+            renewal,
+            exposed: OnceCell::new(),
+            datastore: OnceCell::new(),
+        }
+    }
+
+    pub fn endpoint(&self) -> Option<&Endpoint> {
+        self.exposed.get().map(|addresses| &addresses.public)
+    }
+
+    /// Adds steps that follow all those so far. `limited` gives a step its time limit.
+    pub fn plan<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, limited: impl Fn(Step) -> Step) {
+        let step = |name: &str| limited(Step::new(stage, name).fails_as(Exit::Machine));
+        let earlier = plan.ends();
+        // No certificate can be issued before the address is known.
+        plan.add(step("Expose the API server").fails_as(Exit::Infrastructure).after(earlier.clone()), self.expose());
+        plan.add(step("Give it a place in the datastore").fails_as(Exit::Infrastructure).after(earlier), self.admit());
+        plan.then(step("Issue the certificates and roll out the pods"), self.roll_out());
+        plan.then(step("Prepare the cluster for nodes").on(Target::Workload), self.configure());
+    }
+
+    async fn live(&self) -> Result<ControlPlane> {
+        let found =
+            ControlPlane::find((self.client)()?, &self.cluster).await?.filter(|found| !found.object.is_deleting());
+        found.with_context(|| {
+            format!("somebody deleted {}; let `ctl destroy` finish that", super::id_for(&self.cluster))
+        })
+    }
+
+    async fn expose(&self) -> Result<Change> {
+        let live = self.live().await?;
+        let (mut change, addresses) = live.expose().await?;
+        if let Some(old) = Endpoint::of(&live.object).filter(|old| live.is_initialized() && *old != addresses.public) {
+            anyhow::bail!(
+                "nodes know the cluster at {}, and its Service now has {}; pin the old one with `service.address` and `service.port`",
+                old.url(),
+                addresses.public.url()
+            );
+        }
+        if Endpoint::of(&live.object).as_ref() != Some(&addresses.public) {
+            live.client.patch(&live.object.id(), &json!({"spec": {"controlPlaneEndpoint": addresses.public}})).await?;
+            change = Change::Made;
+        }
+        self.exposed.get_or_init(|| addresses);
+        Ok(change)
+    }
+
+    async fn admit(&self) -> Result<Change> {
+        let mut live = self.live().await?;
+        // Before the user exists, so that `destroy` knows of it whenever we are killed.
+        if live.object.annotation(TENANT).is_none() {
+            ensure!(
+                !live.is_initialized(),
+                "{} has lost its annotation {TENANT}; restore it from the flag --etcd-prefix of its pods",
+                live.object.id()
+            );
+            live.client
+                .patch(
+                    &live.object.id(),
+                    &json!({"metadata": {"annotations": {TENANT: live.object.text("/metadata/uid")}}}),
+                )
+                .await?;
+            live = self.live().await?;
+        }
+        let mut datastore = live.datastore().await?;
+        let mut change = Change::None;
+        if live.spec.settings.datastore.secret.is_none() {
+            if datastore.is_none() {
+                shared::deploy(&live.client, &live.spec).await?;
+                datastore = live.datastore().await?;
+            }
+            (change, ()) = tokio::try_join!(
+                shared::issue(&live.client, Renew::WhenDue, false),
+                shared::until_ready(&live.client)
+            )?;
+        }
+        let datastore = datastore.context("the datastore was deleted meanwhile")?;
+        change = change.max(datastore.admit(live.tenant_name()?, live.is_initialized()).await?);
+        self.datastore.get_or_init(|| datastore);
+        Ok(change)
+    }
+
+    fn addresses(&self) -> Result<&Addresses> {
+        self.exposed.get().context("the API server has no address")
+    }
+
+    async fn roll_out(&self) -> Result<Change> {
+        let (live, datastore) = (self.live().await?, self.datastore.get().context("there is no datastore")?);
+        let (issued, checksum) = live
+            .issue(self.addresses()?, datastore, self.renewal.unwrap_or(Renew::WhenDue), self.renewal.is_some())
+            .await?;
+        let applied = live.client.converge_all(&live.workload(&datastore.endpoints, &checksum)?).await?;
+        live.until_rolled_out().await?;
+        Ok(issued.max(applied))
+    }
+
+    /// The status comes last, as core and the bootstrap provider take it as leave to start on the workers.
+    async fn configure(&self) -> Result<Change> {
+        let live = self.live().await?;
+        let change = live.configure(self.addresses()?).await?;
+        let (object, replicas) = (&live.object, live.spec.replicas);
+        let since = object
+            .pointer("/status/conditions/0/lastTransitionTime")
+            .cloned()
+            .unwrap_or_else(|| format!("{:.0}", jiff::Timestamp::now()).into());
+        // The fields of both contracts.
+        let mut status = json!({
+            "initialized": true,
+            "ready": true,
+            "initialization": {"controlPlaneInitialized": true},
+            "externalManagedControlPlane": true,
+            "version": live.spec.version,
+            "selector": format!("{LABEL}={}", object.name()),
+            "observedGeneration": object["metadata"]["generation"],
+            "conditions": [{"type": "Available", "status": "True", "reason": "Available", "message": "", "lastTransitionTime": since}],
+        });
+        for key in ["replicas", "readyReplicas", "updatedReplicas", "availableReplicas", "upToDateReplicas"] {
+            status[key] = replicas.into();
+        }
+        if object["status"] == status {
+            return Ok(change);
+        }
+        let mut update = Object::new(object.api_version(), object.kind(), object.namespace(), object.name());
+        update.set(&["status"], status);
+        live.client.apply_status(&update).await?;
+        Ok(Change::Made)
+    }
+}

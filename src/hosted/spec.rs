@@ -1,0 +1,140 @@
+//! What a `CtlControlPlane` says, and how it fits among a cluster's other objects. No I/O.
+
+use std::net::IpAddr;
+
+use anyhow::{Context, Result};
+use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{FINALIZER, KIND};
+use crate::{
+    config::{clusterctl::ClusterctlConfig, install::hosted::Hosted},
+    exit::{Exit, OrExit},
+    files,
+    manifest::{
+        self, Object,
+        capi::{self, Endpoint},
+        references,
+    },
+    providers::images::overridden,
+    version::Version,
+};
+
+const FORMAT_VERSION: u64 = 1;
+/// The scope for these images in `clusterctl.yaml`.
+const IMAGE_SCOPE: &str = "control-plane-hosted";
+const ETCD_IMAGE: &str = "registry.k8s.io/etcd:3.6.5-0";
+const CORE_DNS_IMAGE: &str = "registry.k8s.io/coredns/coredns:v1.12.1";
+const DEFAULT_PODS: &str = "10.244.0.0/16";
+const DEFAULT_SERVICES: &str = "10.96.0.0/16";
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Spec {
+    format_version: u64,
+    pub version: Version,
+    pub replicas: u32,
+    pub pod_network: Vec<String>,
+    pub service_network: Vec<String>,
+    pub domain: String,
+    pub images: Images,
+    #[serde(flatten)]
+    pub settings: Hosted,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Images {
+    pub api_server: String,
+    pub controller_manager: String,
+    pub scheduler: String,
+    pub kube_proxy: String,
+    #[serde(rename = "coreDNS")]
+    pub core_dns: String,
+    pub etcd: String,
+}
+
+impl Spec {
+    /// The networks are the Cluster's.
+    pub fn new(settings: Hosted, version: Version, replicas: u32, cluster: &Object, config: &ClusterctlConfig) -> Self {
+        let image = |name: &str| overridden(name, IMAGE_SCOPE, config);
+        let of_release = |name| image(&format!("registry.k8s.io/{name}:{}", version.to_string().replace('+', "_")));
+        let ranges = |key, default: &str| match cluster.items(&format!("/spec/clusterNetwork/{key}/cidrBlocks")) {
+            [] => vec![default.to_owned()],
+            ranges => ranges.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
+        };
+        Self {
+            format_version: FORMAT_VERSION,
+            replicas,
+            pod_network: ranges("pods", DEFAULT_PODS),
+            service_network: ranges("services", DEFAULT_SERVICES),
+            domain: cluster["spec"]["clusterNetwork"]["serviceDomain"].as_str().unwrap_or("cluster.local").into(),
+            images: Images {
+                api_server: of_release("kube-apiserver"),
+                controller_manager: of_release("kube-controller-manager"),
+                scheduler: of_release("kube-scheduler"),
+                kube_proxy: of_release("kube-proxy"),
+                core_dns: image(CORE_DNS_IMAGE),
+                etcd: settings.datastore.image.clone().unwrap_or_else(|| image(ETCD_IMAGE)),
+            },
+            version,
+            settings,
+        }
+    }
+
+    pub fn of(object: &Object) -> Result<Self> {
+        let spec = files::parse_stored(&object["spec"].to_string(), FORMAT_VERSION);
+        spec.with_context(|| format!("cannot use {}", object.id())).or_exit(Exit::Management)
+    }
+
+    /// The CRD, and the control plane of this cluster.
+    pub fn objects(&self, cluster: &Object) -> Result<Vec<Object>> {
+        let mut object =
+            Object::new(&format!("{}/v1alpha1", capi::CONTROL_PLANE_GROUP), KIND, cluster.namespace(), cluster.name());
+        object.set_label(capi::CLUSTER_NAME, cluster.name());
+        object.set(&["metadata", "finalizers"], vec![FINALIZER]);
+        object.set(&["spec"], serde_json::to_value(self)?);
+        references::visit(object.value_mut(), &mut |value| {
+            value.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, field| !field.is_null()));
+        });
+        Ok([manifest::parse(include_str!("../../manifests/hosted/crd.yaml"))?, vec![object]].concat())
+    }
+
+    /// An address of the first service network, counted from its base.
+    pub fn service_address(&self, offset: u8) -> Result<IpAddr> {
+        let network: IpNet = self.service_network.first().context("there is no service network")?.parse()?;
+        let address = match network.network() {
+            IpAddr::V4(base) => IpAddr::V4((base.to_bits() | u32::from(offset)).into()),
+            IpAddr::V6(base) => IpAddr::V6((base.to_bits() | u128::from(offset)).into()),
+        };
+        Some(address)
+            .filter(|address| network.contains(address))
+            .with_context(|| format!("the service network {network} is too small"))
+    }
+}
+
+/// Makes a Cluster refer to its hosted control plane, in the form of its own API version.
+pub fn refer(cluster: &mut Object) {
+    let reference = match cluster.api_version().ends_with("v1beta1") {
+        true => {
+            json!({"apiVersion": format!("{}/v1alpha1", capi::CONTROL_PLANE_GROUP), "kind": KIND, "name": cluster.name()})
+        }
+        false => json!({"apiGroup": capi::CONTROL_PLANE_GROUP, "kind": KIND, "name": cluster.name()}),
+    };
+    cluster.set(&["spec", "controlPlaneRef"], reference);
+}
+
+/// Platform `none` has no Cluster. This is what one would say, for the code that asks.
+pub fn stand_in(control_plane: &Object) -> Object {
+    let mut cluster =
+        Object::new(&format!("{}/v1beta2", capi::GROUP), "Cluster", control_plane.namespace(), control_plane.name());
+    refer(&mut cluster);
+    cluster.set(&["spec", "controlPlaneEndpoint"], json!(Endpoint::of(control_plane)));
+    let is_up = control_plane.flag("/status/initialized");
+    cluster.set(&["status", "phase"], if is_up { "Provisioned" } else { "Provisioning" });
+    for key in ["creationTimestamp", "deletionTimestamp"] {
+        cluster.set(&["metadata", key], control_plane["metadata"][key].clone());
+    }
+    cluster
+}

@@ -1,0 +1,87 @@
+//! Image archives: making one from this host's programs, and loading them into a node.
+
+use std::{
+    collections::BTreeMap,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::host;
+use crate::{files, repository::image::host_architecture};
+
+/// Writes an archive whose image has each file at the given path, with the libraries that it needs.
+pub async fn assemble(name: &str, contents: &[(&Path, &str)], entry_point: &[&str], archive: &Path) -> Result<()> {
+    let mut files: BTreeMap<String, PathBuf> =
+        contents.iter().map(|(source, path)| ((*path).to_owned(), source.to_path_buf())).collect();
+    // The shell's too: some programs need the loader although `ldd` calls them static.
+    for program in contents.iter().map(|(source, _)| *source).chain([Path::new("/bin/sh")]) {
+        let listed = host::run("ldd", &[&program.to_string_lossy()]).await.unwrap_or_default();
+        files.extend(
+            listed
+                .split_whitespace()
+                .filter(|word| word.starts_with('/'))
+                .map(|library| (library.to_owned(), library.into())),
+        );
+    }
+    let mut layer = tar::Builder::new(Vec::new());
+    for (path, source) in &files {
+        add(&mut layer, path.trim_start_matches('/'), &fs_err::read(source)?)?;
+    }
+    let layer = layer.into_inner()?;
+    let settings = json!({
+        "architecture": host_architecture(),
+        "os": "linux",
+        "config": {"Entrypoint": entry_point, "Env": ["PATH=/usr/local/bin:/usr/sbin:/usr/bin:/bin"]},
+        "rootfs": {"type": "layers", "diff_ids": [format!("sha256:{}", files::sha256(&layer))]},
+    });
+    let mut image = tar::Builder::new(Vec::new());
+    add(
+        &mut image,
+        "manifest.json",
+        json!([{"Config": "config.json", "RepoTags": [name], "Layers": ["layer.tar"]}]).to_string().as_bytes(),
+    )?;
+    add(&mut image, "config.json", settings.to_string().as_bytes())?;
+    add(&mut image, "layer.tar", &layer)?;
+    files::write_private(archive, image.into_inner()?)
+}
+
+fn add(archive: &mut tar::Builder<Vec<u8>>, path: &str, content: &[u8]) -> Result<()> {
+    let mut header = tar::Header::new_gnu();
+    header.set_size(content.len() as u64);
+    header.set_mode(0o755);
+    Ok(archive.append_data(&mut header, path, content)?)
+}
+
+/// Changes when an archive does.
+pub fn revision(archives: &[PathBuf]) -> Result<String> {
+    let state = |path: &PathBuf| {
+        fs_err::metadata(path)
+            .map(|found| format!("{} {} {}.{}\n", path.display(), found.len(), found.mtime(), found.mtime_nsec()))
+    };
+    Ok(files::sha256(archives.iter().map(state).collect::<Result<String, _>>()?)[..16].into())
+}
+
+/// `root` is the node's, as this host sees it. An archive that it has been given before is passed over.
+pub async fn load(archives: &[PathBuf], root: &Path, folder: &Path) -> Result<()> {
+    let socket = root.join("run/containerd/containerd.sock");
+    for archive in archives {
+        let receipt = folder.join("images").join(revision(std::slice::from_ref(archive))?);
+        if !receipt.exists() {
+            let arguments = [
+                "--address",
+                &socket.to_string_lossy(),
+                "--namespace",
+                "k8s.io",
+                "images",
+                "import",
+                &archive.to_string_lossy(),
+            ];
+            host::run("ctr", &arguments).await.with_context(|| format!("cannot load {}", archive.display()))?;
+            files::write_private(&receipt, "")?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,360 @@
+//! Hosted control planes, as real pods. The stories share one management cluster, as two cores carry no more.
+
+use std::{cell::Cell, path::Path, time::Duration};
+
+use ctl::{
+    k8s::{Client, Query},
+    local::workers::host,
+    manifest::{Object, ObjectId, kubeconfig},
+    pki::{Authority, KeyType, Subject},
+};
+use rustix::process::Signal;
+use serde_json::json;
+
+use crate::support::{
+    apply, eventually, exists,
+    kubeadm::{Machine, kube_proxy_image},
+    names,
+    nodes::{BUSYBOX, RealCluster, is_ready, release, until_ready},
+    server::{client_for, programs},
+    set_status,
+    workspace::{Finished, Workspace},
+};
+
+const EXAMPLE: &str = include_str!("../../examples/hosted.yaml");
+const OLDER: &str = "v1.33.4";
+const KEPT: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept, namespace: kube-system}}";
+/// What a node needs that shares its control groups and disk with others.
+const KUBELET: &str = "{cgroupDriver: cgroupfs, cgroupsPerQOS: false, enforceNodeAllocatable: [none], failSwapOn: false,
+    imageGCHighThresholdPercent: 100, evictionHard: {nodefs.available: 0%}, volumePluginDir: /var/lib/plugins}";
+
+struct Host {
+    cluster: RealCluster,
+    client: Client,
+    address: String,
+}
+
+impl Host {
+    fn workspace(&self) -> &Workspace {
+        &self.cluster.workspace
+    }
+
+    fn describe(&self, name: &str, version: &str, replicas: u8, hosted: &str) -> String {
+        let file = format!(
+            "{{apiVersion: v1, metadata: {{name: {name}}}, kubernetesVersion: {version}, platform: {{none: {{}}}},
+              controlPlane: {{replicas: {replicas}, hosted: {{{hosted}}}}}}}"
+        );
+        self.workspace().write(&format!("{name}.yaml"), file);
+        format!("provision -f {name}.yaml -o json")
+    }
+
+    fn describe_b(&self, version: &str) -> String {
+        let service = format!("{{type: NodePort, address: {}}}", self.address);
+        let rest = format!(
+            "datastore: {{hostPath: /var/lib/etcd}}, addons: {{coreDNS: {}}}, kubelet: {KUBELET}",
+            version == OLDER
+        );
+        self.describe("b", version, 2, &format!("service: {service}, {rest}"))
+    }
+
+    async fn tenant(&self, name: &str) -> Client {
+        client_for(&self.workspace().path(&format!("clusters/{name}/auth/kubeconfig"))).await
+    }
+
+    async fn secret(&self, namespace: &str, name: &str) -> Object {
+        self.client.get(&ObjectId::secret(namespace, name)).await.unwrap().unwrap()
+    }
+
+    async fn service_address(&self, namespace: &str, name: &str) -> String {
+        self.client
+            .get(&ObjectId::new("", "Service", namespace, name))
+            .await
+            .unwrap()
+            .unwrap()
+            .text("/spec/clusterIP")
+            .into()
+    }
+
+    async fn prefix_of(&self, name: &str) -> String {
+        let id = ctl::hosted::id_for(&ctl::manifest::capi::cluster_id("default", name));
+        self.client.get(&id).await.unwrap().unwrap().annotation("ctl.cluster.x-k8s.io/tenant").unwrap().into()
+    }
+
+    /// Saves the certificate that etcd knows a tenant, or `root`, by.
+    async fn take_identity(&self, user: &str) {
+        let authority = Authority::load(self.secret("ctl-system", "ctl-etcd-ca").await.key_pair().unwrap()).unwrap();
+        let identity = match user {
+            "root" => authority.issue(Subject::client(user)).unwrap(),
+            _ => self.secret("default", &format!("{user}-apiserver-etcd-client")).await.key_pair().unwrap(),
+        };
+        self.workspace().write("etcd-ca.crt", authority.identity.certificate);
+        self.workspace().write(&format!("{user}.pem"), identity.certificate + &identity.key);
+    }
+
+    async fn etcdctl(&self, user: &str, arguments: &str) -> Finished {
+        let endpoint = self.service_address("ctl-system", "ctl-etcd").await;
+        let options =
+            format!("--endpoints https://{endpoint}:2379 --cacert etcd-ca.crt --cert {user}.pem --key {user}.pem");
+        self.cluster.run(&programs().etcd.with_file_name("etcdctl"), &format!("{options} {arguments}")).await
+    }
+
+    async fn pods_of_b(&self) -> Vec<Object> {
+        let pods =
+            self.client.list(&Query::all("", "Pod").labelled("ctl.cluster.x-k8s.io/control-plane", "b")).await.unwrap();
+        pods.into_iter().filter(is_ready).collect()
+    }
+
+    async fn has_kept(&self, name: &str) -> bool {
+        exists(&self.tenant(name).await, &ObjectId::new("", "ConfigMap", "kube-system", "kept")).await
+    }
+}
+
+#[tokio::test]
+async fn a_wrong_file_is_refused_with_the_key_to_change() {
+    let workspace = Workspace::new();
+    workspace.write("c.yaml", EXAMPLE);
+    workspace.ok("validate -f c.yaml").await;
+    workspace.run("provision -f c.yaml --management embedded").await.expect(3, "the embedded plane runs no pods");
+    for (old, new, complaint) in [
+        ("LoadBalancer", "NodePort", "controlPlane.hosted.service.address: missing"),
+        ("LoadBalancer", "Balancer", "expected ClusterIP, NodePort or LoadBalancer"),
+        ("LoadBalancer", "LoadBalancer, address: 'https://a:1'", "give no port or scheme"),
+        ("service:", "servce:", "did you mean `service`?"),
+        (
+            "service: {type: LoadBalancer}",
+            "apiServer: {extraArgs: {etcd-prefix: /other}}",
+            "etcd-prefix: ctl sets this flag",
+        ),
+        (
+            "service: {type: LoadBalancer}",
+            "datastore: {endpoints: ['http://a:2379'], secret: s}",
+            "expected https://HOST:PORT",
+        ),
+        ("kubernetesVersion: v1.34.3", "", "kubernetesVersion: missing"),
+        ("name: hosted", "name: a.b", "has no dot"),
+        ("none: {}", "local: {}", "platform local runs its own control plane"),
+        ("platform:", "compute: [{replicas: 1}]\nplatform:", "platform none makes no machines"),
+    ] {
+        workspace.write("c.yaml", EXAMPLE.replace(old, new));
+        workspace.run("validate -f c.yaml").await.expect(3, complaint);
+    }
+}
+
+#[tokio::test]
+async fn tenants_stay_apart_take_nodes_and_keep_their_objects() {
+    let version = programs().version.to_string();
+    let ((older, _), (_, kubelet)) = (release(OLDER), release(&version));
+    let mut cluster = RealCluster::prepare();
+    cluster.add_etcd().await;
+    cluster.add_control_plane(&older).await;
+    cluster.add_control_plane(programs()).await;
+    let client = cluster.start(1).await;
+    let host = Host { address: RealCluster::node_address(&client).await, cluster, client };
+    host::run("ip", &["route", "add", "172.30.0.0/16", "via", &host.address]).await.unwrap();
+
+    the_first_tenant_brings_the_datastore(&host).await;
+    three_tenants_cannot_touch_each_other(&host, &version).await;
+    an_upgrade_drops_no_request(&host, &version).await;
+    a_node_joins_by_kubeadm(&host, &version, &kubelet).await;
+    a_renewal_rolls_the_pods_and_every_chain_verifies(&host).await;
+    objects_outlive_every_pod(&host, &version).await;
+
+    host.workspace().ok("destroy cluster b --yes").await;
+    assert_eq!(host.etcdctl("root", "get --prefix / --keys-only").await.expect(0, "").stdout, "");
+    for kind in ["Secret", "Pod"] {
+        assert_eq!(names(&host.client, Query::all("", kind).within("default")).await, [""; 0]);
+    }
+}
+
+async fn the_first_tenant_brings_the_datastore(host: &Host) {
+    let workspace = host.workspace();
+    workspace.run(&host.describe("b", OLDER, 1, "")).await.expect(3, "has no default StorageClass");
+    let provision = host.describe_b(OLDER);
+    let mut first = workspace.spawn(&provision);
+    first.until_it_says("ctl-etcd").await;
+    first.signal(Signal::KILL).await;
+    assert_eq!(workspace.ok(&provision).await.json()["endpoint"]["host"], host.address);
+    assert_eq!(workspace.ok(&provision).await.json()["changed"], false);
+    workspace.ok(&format!("{provision} --diff --exit-code")).await;
+    let namespaces = host.cluster.kubectl("--kubeconfig clusters/b/auth/kubeconfig get namespaces").await;
+    assert!(namespaces.expect(0, "").stdout.contains("kube-public"));
+    let tenant = host.tenant("b").await;
+    apply(&tenant, KEPT).await;
+    assert_eq!(names(&tenant, Query::all("apps", "Deployment")).await, ["coredns"]);
+    let listed = workspace.ok("get clusters -o json").await.json();
+    assert_eq!(
+        (&listed["clusters"][0]["version"], &listed["clusters"][0]["controlPlane"]),
+        (&json!(OLDER), &json!({"running": 2, "total": 2}))
+    );
+}
+
+async fn three_tenants_cannot_touch_each_other(host: &Host, version: &str) {
+    let (workspace, client) = (host.workspace(), &host.client);
+    let store = async |name: &str, certificate: &str, key: &str| {
+        let mut secret = Object::new("v1", "Secret", "default", name);
+        secret.set_secret_value("tls.crt", certificate);
+        secret.set_secret_value("tls.key", key);
+        client.apply(&secret).await.unwrap();
+    };
+
+    // `a` has a CA of the user's, and a load balancer, whose cloud is this test.
+    let (own, provision) =
+        (Authority::generate("own", KeyType::Ecdsa).unwrap().identity, host.describe("a", version, 1, ""));
+    store("a-ca", &own.certificate, &ctl::pki::signing_key().unwrap()).await;
+    workspace.run(&provision).await.expect(3, "the key does not belong to the certificate");
+    store("a-ca", &own.certificate, &own.key).await;
+    let mut run = workspace.spawn(&provision);
+    run.until_it_says("has no load balancer yet").await;
+    let status = json!({"loadBalancer": {"ingress": [{"ip": host.service_address("default", "a").await}]}});
+    set_status(client, &Object::new("v1", "Service", "default", "a"), status).await.unwrap();
+    run.finish().await.expect(0, "");
+    assert_eq!(host.secret("default", "a-apiserver").await.secret_text("ca.crt").unwrap(), own.certificate);
+    apply(&host.tenant("a").await, KEPT).await;
+
+    // `a-b` takes the same etcd as an external one, and has an Ingress, which no controller serves.
+    let datastore = host.secret("ctl-system", "ctl-etcd-ca").await.key_pair().unwrap();
+    store("external", &datastore.certificate, &datastore.key).await;
+    let external =
+        format!("{{endpoints: ['{}:2379'], secret: external}}", host.service_address("ctl-system", "ctl-etcd").await);
+    let provision = host.describe(
+        "a-b",
+        version,
+        1,
+        &format!("datastore: {external}, service: {{ingress: {{hostname: api.a-b.test}}}}"),
+    );
+    assert_eq!(
+        workspace.ok(&format!("{provision} --wait machines")).await.json()["endpoint"],
+        json!({"host": "api.a-b.test", "port": 443})
+    );
+    assert_eq!(names(client, Query::all("networking.k8s.io", "Ingress")).await, ["a-b"]);
+
+    let tenants = ["a", "a-b", "b"];
+    let prefixes = futures::future::join_all(tenants.map(|name| host.prefix_of(name))).await;
+    host.take_identity("root").await;
+    for (user, own) in tenants.iter().zip(&prefixes) {
+        host.take_identity(user).await;
+        assert!(
+            host.etcdctl(user, &format!("get --prefix /{own}/ --keys-only"))
+                .await
+                .stdout
+                .contains("/namespaces/default")
+        );
+        let others = prefixes.iter().filter(|prefix| *prefix != own).map(|prefix| format!("/{prefix}/"));
+        for prefix in others.chain(["/".into()]) {
+            for verb in ["get", "del"] {
+                host.etcdctl(user, &format!("{verb} --prefix {prefix}")).await.expect(1, "permission denied");
+            }
+        }
+    }
+
+    workspace.ok("destroy cluster a --yes").await;
+    let keys = host.etcdctl("root", "get --prefix / --keys-only").await.stdout;
+    let (users, roles) =
+        (host.etcdctl("root", "user list").await.stdout, host.etcdctl("root", "role list").await.stdout);
+    for listing in [keys, users, roles] {
+        assert_eq!(Vec::from_iter(prefixes.iter().map(|prefix| listing.contains(prefix))), [false, true, true]);
+    }
+    assert!(host.has_kept("b").await);
+    assert_eq!(workspace.ok(&format!("{provision} --wait machines")).await.json()["changed"], false);
+    workspace.ok("destroy cluster a-b --yes").await;
+    for name in ["a-ca", "external"] {
+        assert!(client.delete(&ObjectId::secret("default", name)).await.unwrap(), "{name} is the user's, and stays");
+    }
+}
+
+async fn an_upgrade_drops_no_request(host: &Host, version: &str) {
+    let workspace = host.workspace();
+    workspace.run(&host.describe_b("v1.35.0")).await.expect(3, "cannot skip a minor version");
+    let answers = Cell::new(0);
+    let ask = async {
+        loop {
+            // A new connection each time, and no second try.
+            host.tenant("b").await.probe("/api/v1/namespaces/kube-system/configmaps/kept").await.unwrap();
+            answers.set(answers.get() + 1);
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    };
+    let provision = host.describe_b(version);
+    tokio::select! {
+        _ = workspace.ok(&provision) => assert!(answers.get() > 10),
+        () = ask => {}
+    }
+    let tenant = host.tenant("b").await;
+    assert!(tenant.text("/version").await.unwrap().contains(version));
+    for (group, kind, name) in [("apps", "DaemonSet", "kube-proxy"), ("", "ConfigMap", "kubeadm-config")] {
+        assert!(
+            tenant
+                .get(&ObjectId::new(group, kind, "kube-system", name))
+                .await
+                .unwrap()
+                .unwrap()
+                .to_string()
+                .contains(version)
+        );
+    }
+    assert_eq!(names(&tenant, Query::all("apps", "Deployment")).await, [""; 0], "CoreDNS was switched off");
+    workspace.run(&host.describe_b(OLDER)).await.expect(3, "cannot go back");
+}
+
+async fn a_node_joins_by_kubeadm(host: &Host, version: &str, kubelet: &Path) {
+    let (cluster, tenant) = (&host.cluster, host.tenant("b").await);
+    let command = host.workspace().ok("get join-command b --ttl 10m").await.stdout;
+    let busybox = cluster.image(BUSYBOX, &[(&host::find("busybox").unwrap(), "/bin/busybox")]).await;
+    let archives = [busybox, kube_proxy_image(cluster, version, kubelet).await];
+    let _machine = Machine::join(cluster, &host.address, kubelet, command.trim(), &archives).await;
+    until_ready(&tenant, Query::all("", "Node"), 1).await;
+    // The Service `kubernetes` answers only if kube-proxy and its endpoint are right.
+    let script = "until busybox nc -w 1 $KUBERNETES_SERVICE_HOST 443 </dev/null; do busybox sleep 1; done; echo reached; busybox sleep 1000";
+    apply(&tenant, &format!("{{apiVersion: v1, kind: Pod, metadata: {{name: p, namespace: default}}, spec: {{containers: [{{name: p, image: '{BUSYBOX}', args: [sh, -c, '{script}']}}]}}}}")).await;
+    until_ready(&tenant, Query::all("", "Pod"), 2).await;
+    eventually("kubectl shows its log", async || {
+        cluster.kubectl("--kubeconfig clusters/b/auth/kubeconfig logs p").await.stdout.contains("reached")
+    })
+    .await;
+}
+
+async fn a_renewal_rolls_the_pods_and_every_chain_verifies(host: &Host) {
+    let workspace = host.workspace();
+    let listed = workspace.ok("certs check -o json").await.json()["certificates"].as_array().unwrap().clone();
+    assert_eq!(listed.len(), 11);
+    assert_eq!(workspace.ok("certs renew --if-due -o json").await.json()["changed"], false);
+    let certificate = async |namespace: &str, name: &str| {
+        let secret = host.secret(namespace, name).await;
+        secret
+            .secret_text("tls.crt")
+            .or_else(|| Some(kubeconfig::server_and_certificate(&secret.secret_text("value")?)?.1))
+            .unwrap()
+    };
+    let places = Vec::from_iter(
+        listed.iter().map(|status| (status["namespace"].as_str().unwrap(), status["secret"].as_str().unwrap())),
+    );
+    let before = futures::future::join_all(places.iter().map(|(namespace, name)| certificate(namespace, name))).await;
+    let pods = host.pods_of_b().await;
+    workspace.ok("certs renew").await;
+    assert!(host.pods_of_b().await.iter().all(|pod| pods.iter().all(|old| old.name() != pod.name())));
+    assert!(host.has_kept("b").await);
+
+    for ((namespace, name), before) in places.into_iter().zip(before) {
+        let (authority, purpose) = match name {
+            "b-proxy" | "b-front-proxy-client" => (("default", "b-proxy"), "sslclient"),
+            "ctl-etcd-ca" | "b-apiserver-etcd-client" => (("ctl-system", "ctl-etcd-ca"), "sslclient"),
+            "ctl-etcd-server" => (("ctl-system", "ctl-etcd-ca"), "sslserver"),
+            "b-apiserver" => (("default", "b-ca"), "sslserver"),
+            _ => (("default", "b-ca"), "sslclient"),
+        };
+        let now = certificate(namespace, name).await;
+        assert_eq!(now == before, name == authority.1, "{name}: a CA stays, and all else is new");
+        workspace.write("leaf.crt", now);
+        workspace.write("ca.crt", certificate(authority.0, authority.1).await);
+        let verify = format!("verify -x509_strict -purpose {purpose} -CAfile ca.crt leaf.crt");
+        host.cluster.run(Path::new("openssl"), &verify).await.expect(0, "");
+    }
+}
+
+async fn objects_outlive_every_pod(host: &Host, version: &str) {
+    host.cluster.kubectl("delete pods --all --all-namespaces --grace-period 1").await.expect(0, "");
+    until_ready(&host.client, Query::all("", "Pod"), 3).await;
+    eventually("it answers again", async || host.tenant("b").await.probe("/readyz").await.is_ok()).await;
+    assert!(host.has_kept("b").await);
+    assert_eq!(host.workspace().ok(&host.describe_b(version)).await.json()["endpoint"]["host"], host.address);
+}

@@ -1,0 +1,138 @@
+//! A cluster with real nodes and pods: platform `local` with workers, in a network that has no route out.
+
+use std::path::{Path, PathBuf};
+
+use ctl::{
+    k8s::{Client, Query},
+    local::workers::{host, images},
+    manifest::{Object, status},
+    repository::programs::Programs,
+};
+
+use super::{
+    eventually,
+    in_memory::leave_the_network,
+    server::{client_for, programs, runtime},
+    workspace::{Finished, Running, Workspace},
+};
+
+pub const EXAMPLE: &str = include_str!("../../examples/local-workers.yaml");
+pub const PROVISION: &str = "provision -f local-workers.yaml --wait nodes -o json";
+pub const DIRECTORY: &str = "clusters/local-workers";
+pub const BUSYBOX: &str = "ctl.invalid/busybox:1";
+
+/// Its workspace has the cluster as `KUBECONFIG`.
+pub struct RealCluster {
+    pub workspace: Workspace,
+    archives: Vec<PathBuf>,
+}
+
+/// The programs of a release, with those of a node and kubeadm beside the kubelet.
+pub fn release(version: &str) -> (Programs, PathBuf) {
+    let version = version.parse().unwrap();
+    let obtain = async move {
+        let programs = Programs::obtain(Some(&version), None, false).await.unwrap();
+        let kubelet = programs.for_nodes(false).await.unwrap().kubelet;
+        (programs, kubelet)
+    };
+    std::thread::scope(|scope| scope.spawn(|| runtime().block_on(obtain)).join().unwrap())
+}
+
+impl RealCluster {
+    /// Moves this thread out of the host's network, so whatever must be downloaded comes before it.
+    pub fn prepare() -> Self {
+        assert_eq!(host::lacks(), [""; 0], "the tests on real pods need these");
+        let (_, kubelet) = release(&programs().version.to_string());
+        let mut workspace = Workspace::new().with_programs();
+        for name in ["kubelet", "kube-proxy"] {
+            workspace.link(&kubelet.with_file_name(name));
+        }
+        workspace.set("KUBECONFIG", workspace.path(DIRECTORY).join("auth/kubeconfig").display());
+        workspace.patience *= 2;
+        leave_the_network();
+        Self { workspace, archives: Vec::new() }
+    }
+
+    /// An image whose entry point is the first of its files.
+    pub async fn image(&self, name: &str, contents: &[(&Path, &str)]) -> PathBuf {
+        let archive = self.workspace.path("images").join(name.replace(['/', ':'], "-"));
+        images::assemble(name, contents, &[contents[0].1], &archive).await.unwrap();
+        archive
+    }
+
+    pub async fn add_image(&mut self, name: &str, program: &Path, place: &str) -> PathBuf {
+        let archive = self.image(name, &[(program, place)]).await;
+        self.archives.push(archive.clone());
+        archive
+    }
+
+    pub async fn add_busybox(&mut self) -> PathBuf {
+        self.add_image(BUSYBOX, &host::find("busybox").unwrap(), "/bin/busybox").await
+    }
+
+    /// Under the official images' names.
+    pub async fn add_control_plane(&mut self, programs: &Programs) {
+        for program in [&programs.api_server, &programs.controller_manager, &programs.scheduler] {
+            let name = program.file_name().unwrap().to_str().unwrap();
+            self.add_image(
+                &format!("registry.k8s.io/{name}:{}", programs.version),
+                program,
+                &format!("/usr/local/bin/{name}"),
+            )
+            .await;
+        }
+    }
+
+    pub async fn add_etcd(&mut self) {
+        self.add_image("registry.k8s.io/etcd:3.6.5-0", &programs().etcd, "/usr/local/bin/etcd").await;
+    }
+
+    pub fn configure(&self, nodes: u32) {
+        let images = format!("images: {}", serde_json::json!(self.archives));
+        self.workspace.write(
+            "local-workers.yaml",
+            EXAMPLE.replace("images: []", &images).replace("replicas: 2", &format!("replicas: {nodes}")),
+        );
+    }
+
+    pub async fn start(&self, nodes: u32) -> Client {
+        self.configure(nodes);
+        self.workspace.ok(PROVISION).await;
+        client_for(&self.workspace.path(DIRECTORY).join("auth/kubeconfig")).await
+    }
+
+    pub async fn node_address(client: &Client) -> String {
+        client.list(&Query::all("", "Node")).await.unwrap()[0].text("/status/addresses/0/address").into()
+    }
+
+    pub async fn run(&self, program: &Path, arguments: &str) -> Finished {
+        Running::start(self.workspace.command(program).args(arguments.split_whitespace())).finish().await
+    }
+
+    pub async fn kubectl(&self, arguments: &str) -> Finished {
+        self.run(&programs().kubectl().unwrap(), arguments).await
+    }
+}
+
+impl Drop for RealCluster {
+    /// A kill alone would leave the containers' control groups.
+    fn drop(&mut self) {
+        let folder = self.workspace.path(DIRECTORY).join("local");
+        std::thread::spawn(move || runtime().block_on(ctl::local::remove(&folder))).join().unwrap().unwrap();
+    }
+}
+
+pub fn is_ready(object: &Object) -> bool {
+    !object.is_deleting() && status::condition(object, "Ready").is_some_and(|ready| ready.is_true())
+}
+
+pub async fn until_ready(client: &Client, query: Query, count: usize) -> Vec<Object> {
+    let mut found = Vec::new();
+    eventually(&format!("{count} of {query:?} are Ready"), async || {
+        tokio::time::sleep(std::time::Duration::from_millis(200)).await;
+        found = client.list(&query).await.unwrap();
+        found.len() == count && found.iter().all(is_ready)
+    })
+    .await;
+    found
+}
