@@ -21,7 +21,9 @@ const MACHINES: usize = 6;
 /// The limit: no check, no stages and no record. Every object is sent at once, and the Machines are watched.
 async fn apply_and_watch(workspace: &Workspace, manifests: &str) {
     let client = client_for(&workspace.path("clusters/in-memory/plane/kubeconfig")).await;
-    let objects = manifest::parse(manifests).unwrap();
+    let mut objects = manifest::parse(manifests).unwrap();
+    // The in-memory backend cannot reconcile a DevCluster that has no annotation.
+    objects.iter_mut().for_each(|object| object.set_annotation("ctl.invalid/benchmark", ""));
     try_join_all(objects.iter().map(|object| client.apply(object))).await.unwrap();
     let mut view = client.view([Query::all(capi::GROUP, "Machine")]);
     let all_running = view.until(|seen| {
@@ -42,6 +44,9 @@ async fn main() {
     let without_class = in_memory::EXAMPLE.replace("flavor: in-memory", "from: template.yaml");
     let mut planes = Vec::new();
     for (title, config) in [("a ClusterClass", in_memory::EXAMPLE), ("two stages", &without_class)] {
+        if std::env::args().skip(1).any(|wanted| !wanted.starts_with('-') && !title.contains(&wanted)) {
+            continue;
+        }
         let (mut ours, mut limit) = (Vec::new(), Vec::new());
         for is_ours in [true, false].repeat(SAMPLES) {
             let Some((workspace, controllers)) = in_memory::workspace() else { return };
@@ -53,14 +58,11 @@ async fn main() {
             } else {
                 let manifests = workspace.ok("generate manifests -f c.yaml").await.stdout;
                 let plane = timed(workspace.ok(&format!("plane up {options}"))).await;
-                match tokio::time::timeout(support::PATIENCE, timed(apply_and_watch(&workspace, &manifests))).await {
-                    Ok(rest) => limit.push(plane + rest),
-                    Err(_) => println!("{title}: a run of apply + watch stalled, and is left out"),
-                }
+                let rest = tokio::time::timeout(support::PATIENCE, timed(apply_and_watch(&workspace, &manifests)));
+                limit.push(plane + rest.await.expect("the machines never all ran"));
                 planes.push(plane);
             }
         }
-        assert!(!limit.is_empty(), "every run of the limit stalled");
         let ratio = median(&ours).as_secs_f64() / median(&limit).as_secs_f64();
         let verdict = if ratio <= RATIO_TARGET { "within" } else { "MISSES" };
         println!("{title}: provision {ours:.1?}, plane up + apply + watch {limit:.1?}");

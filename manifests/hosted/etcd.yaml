@@ -39,7 +39,8 @@ spec:
             - --auto-compaction-retention=5m
             - --quota-backend-bytes=4294967296
           ports: [{name: client, containerPort: 2379}, {name: metrics, containerPort: 2381}]
-          readinessProbe: {httpGet: {path: /health, port: metrics}, periodSeconds: 1, timeoutSeconds: 10, failureThreshold: 10}
+          # A full etcd must stay reachable, so that a tenant can be removed.
+          readinessProbe: {httpGet: {path: "/health?exclude=NOSPACE", port: metrics}, periodSeconds: 1, timeoutSeconds: 10, failureThreshold: 10}
           livenessProbe: {tcpSocket: {port: metrics}, initialDelaySeconds: 60, failureThreshold: 8}
           resources: {requests: {cpu: 100m, memory: 128Mi}}
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}

@@ -4,8 +4,10 @@ use futures::future::try_join_all;
 use super::Context;
 use crate::{
     config::install::Wait,
+    exit::Exit,
     hosted::{self, ControlPlane, Reconciler},
     k8s::Client,
+    manifest::ObjectId,
     plan::{Plan, Step},
     providers::{
         self,
@@ -76,17 +78,6 @@ pub async fn renew(if_due: bool, context: &Context<'_>, reply: &mut Reply) -> Re
     context.guard(&client, providers::lock(&client, &context.lock_options)).await?;
     let (holders, all) = statuses(&client, context).await?;
     let when = if if_due { Renew::WhenDue } else { Renew::Now };
-    // A connection holds one lock, and each cluster has its own.
-    let mut locked = Vec::new();
-    for (plane, _) in holders.hosted.iter().filter(|(_, is_due)| *is_due || !if_due) {
-        let own = context.reach().await?.client;
-        context.guard(&own, provision::lock(&own, &plane.cluster(), &context.lock_options)).await?;
-        locked.push((own, plane.cluster()));
-    }
-    let reconcilers = Vec::from_iter(
-        locked.iter().map(|(own, cluster)| (Reconciler::new(move || Ok(own), cluster, Some(when)), cluster)),
-    );
-
     let mut plan = Plan::default();
     for entry in holders.inventory.entries.iter().filter(|entry| all.iter().any(|status| status.provider == entry.name))
     {
@@ -101,9 +92,38 @@ pub async fn renew(if_due: bool, context: &Context<'_>, reply: &mut Reply) -> Re
             hosted::certificates::renew_shared_datastore(&client, when),
         );
     }
-    for (reconciler, cluster) in &reconcilers {
-        let stage = format!("{}/{}", cluster.namespace, cluster.name);
-        reconciler.plan(&mut plan, &stage, |step| step.limit(None, Wait::Api.default_limit(), "--timeout"));
+    let mut outcomes = vec![context.engine.run(plan).await];
+    // One cluster's failure must not let the certificates of the others run out.
+    for (plane, _) in holders.hosted.iter().filter(|(_, is_due)| *is_due || !if_due) {
+        if outcomes
+            .iter()
+            .any(|outcome| outcome.as_ref().is_err_and(|error| matches!(Exit::of(error), Exit::Signal(_))))
+        {
+            break;
+        }
+        outcomes.push(renew_cluster(&plane.cluster(), when, context).await);
     }
-    context.carry_out(plan, false, "No certificate is due.", reply).await
+    reply.timings(&context.engine);
+    reply.summary(if context.engine.changed_anything() {
+        "The certificates are renewed."
+    } else {
+        "No certificate is due."
+    });
+    let mut failures = Vec::from_iter(outcomes.into_iter().filter_map(Result::err));
+    let last = failures.pop();
+    failures.iter().for_each(|error| report::warn(format!("{error:#}")));
+    last.map_or(Ok(()), Err)
+}
+
+async fn renew_cluster(cluster: &ObjectId, when: Renew, context: &Context<'_>) -> Result<()> {
+    // A connection holds one lock, and each cluster has its own.
+    let client = context.reach().await?.client;
+    context.guard(&client, provision::lock(&client, cluster, &context.lock_options)).await?;
+    let (reconciler, stage) =
+        (Reconciler::new(|| Ok(&client), cluster, Some(when)), format!("{}/{}", cluster.namespace, cluster.name));
+    let mut plan = Plan::default();
+    reconciler.plan(&mut plan, &stage, |step| step.limit(None, Wait::Api.default_limit(), "--timeout"));
+    let outcome = context.engine.run(plan).await;
+    client.release_guard().await;
+    outcome
 }

@@ -105,7 +105,9 @@ pub(super) fn authority_in(secret: &Object) -> Result<Authority> {
 
 /// With `renews`, signs a CA of ours that is near its end anew, with the same name and key.
 pub(super) async fn load_authority(client: &Client, secret: &Object, name: &str, renews: bool) -> Result<Authority> {
-    let Some(identity) = secret.key_pair().filter(|identity| renews && pki::needs_renewal(&identity.certificate))
+    let Some(identity) = secret
+        .key_pair()
+        .filter(|identity| renews && pki::needs_renewal(&identity.certificate) && pki::is_self_signed(identity, name))
     else {
         return authority_in(secret);
     };

@@ -4,11 +4,12 @@ use anyhow::Result;
 use futures::future::try_join_all;
 
 use super::{
-    ControlPlane, LABEL,
-    certificates::{AUTHORITIES, LEAVES, authority_in},
+    API_PORT, ControlPlane, LABEL,
+    certificates::{AUTHORITIES, LEAVES, SERVICE_ACCOUNTS, authority_in},
     datastore::{Datastore, shared},
 };
 use crate::{
+    config::install::hosted::ServiceType,
     k8s::{Cause, Client, Query},
     manifest::{Object, ObjectId},
     report,
@@ -59,6 +60,23 @@ pub async fn problems(
     problems.extend(wanted.clashes().await?);
     if let Some(live) = ControlPlane::find(client, &wanted.cluster()).await?.filter(ControlPlane::is_initialized) {
         problems.extend(wanted.changes_from(&live).await?);
+        for purpose in AUTHORITIES.map(|(purpose, _)| purpose).into_iter().chain([SERVICE_ACCOUNTS]) {
+            let (new, old) = (secret(&wanted.secret_name(purpose)).await?, live.secret(purpose).await?);
+            let replaced = new.zip(old).filter(|(new, old)| new.secret_value("tls.key") != old.secret_value("tls.key"));
+            problems.extend(replaced.map(|(new, _)| {
+                format!("manifests: {} would replace the key that the running cluster rests on; remove it", new.id())
+            }));
+        }
+        let old = &live.spec.settings.datastore;
+        if let Some(name) = settings
+            .secret
+            .as_ref()
+            .filter(|_| problems.is_empty() && (&settings.endpoints, &settings.secret) != (&old.endpoints, &old.secret))
+            && let Some(secret) = secret(name).await?
+            && !Datastore::external(&settings.endpoints, &secret)?.knows(live.tenant_name()?).await?
+        {
+            problems.push("controlPlane.hosted.datastore: that etcd does not hold this cluster; change it back, or restore a snapshot there first".into());
+        }
     }
     Ok(problems)
 }
@@ -93,9 +111,12 @@ impl ControlPlane {
         };
         let endpoint = live.endpoint()?;
         let service = &new.settings.service;
-        let moves = service.ingress.is_none()
-            && (service.address.as_ref().is_some_and(|address| *address != endpoint.host)
-                || service.port.is_some_and(|port| port != endpoint.port));
+        let port = service.port.or((service.kind != ServiceType::NodePort).then_some(API_PORT));
+        let address_moves = service
+            .address
+            .as_ref()
+            .map_or(old.settings.service.address.is_some(), |address| *address != endpoint.host);
+        let moves = service.ingress.is_none() && (address_moves || port.is_some_and(|port| port != endpoint.port));
         let fixed = [
             (
                 "networking",

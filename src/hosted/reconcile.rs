@@ -82,25 +82,19 @@ impl<'a> Reconciler<'a> {
 
     async fn admit(&self) -> Result<Change> {
         let mut live = self.live().await?;
-        // Before the user exists, so that `destroy` knows of it whenever we are killed.
-        if live.object.annotation(TENANT).is_none() {
-            ensure!(
-                !live.is_initialized(),
-                "{} has lost its annotation {TENANT}; restore it from the flag --etcd-prefix of its pods",
-                live.object.id()
-            );
-            live.client
-                .patch(
-                    &live.object.id(),
-                    &json!({"metadata": {"annotations": {TENANT: live.object.text("/metadata/uid")}}}),
-                )
-                .await?;
-            live = self.live().await?;
-        }
         let mut datastore = live.datastore().await?;
         let mut change = Change::None;
         if live.spec.settings.datastore.secret.is_none() {
             if datastore.is_none() {
+                let all = ControlPlane::list(&live.client, "").await?;
+                let bereft =
+                    all.iter().find(|other| other.is_initialized() && other.spec.settings.datastore.secret.is_none());
+                if let Some(other) = bereft {
+                    anyhow::bail!(
+                        "the shared etcd's StatefulSet is gone, and a new one may lack the data of {}; restore it",
+                        other.object.id()
+                    );
+                }
                 shared::deploy(&live.client, &live.spec).await?;
                 datastore = live.datastore().await?;
             }
@@ -110,6 +104,26 @@ impl<'a> Reconciler<'a> {
             )?;
         }
         let datastore = datastore.context("the datastore was deleted meanwhile")?;
+        // Before the user exists, so that `destroy` knows of it whenever we are killed. Only once etcd has answered,
+        // so that `destroy` does not need one that never did.
+        if live.object.annotation(TENANT).is_none() {
+            ensure!(
+                !live.is_initialized(),
+                "{} has lost its annotation {TENANT}; restore it from the flag --etcd-prefix of its pods",
+                live.object.id()
+            );
+            let name = live.object.text("/metadata/uid");
+            datastore.knows(name).await?;
+            live.client.patch(&live.object.id(), &json!({"metadata": {"annotations": {TENANT: name}}})).await?;
+            live = self.live().await?;
+        } else if live.tenant_name()? != live.object.text("/metadata/uid")
+            && let Some(twin) = live.twin().await?
+        {
+            anyhow::bail!(
+                "{} has the same annotation {TENANT} as {twin}, and so the same data; destroy the copy",
+                live.object.id()
+            );
+        }
         change = change.max(datastore.admit(live.tenant_name()?, live.is_initialized()).await?);
         self.datastore.get_or_init(|| datastore);
         Ok(change)

@@ -6,7 +6,8 @@ use serde_json::json;
 use super::{ControlPlane, FINALIZER, TENANT};
 use crate::{
     k8s::{Cause, Change, Client, Query, Seen},
-    manifest::{ObjectId, status::Readiness},
+    manifest::{Object, ObjectId, status::Readiness},
+    report,
 };
 
 /// Waits until somebody has asked for its deletion, as core does once the workers are gone, and returns when it is gone.
@@ -21,10 +22,15 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
     };
     let Some(object) = view.until(once_deleted).await? else { return Ok(Change::None) };
     let doomed = ControlPlane::new(client, object)?;
-    if doomed.object.annotation(TENANT).is_some()
-        && let Some(datastore) = doomed.datastore().await?
-    {
-        datastore.evict(doomed.tenant_name()?).await?;
+    if doomed.object.annotation(TENANT).is_some() {
+        let tenant = doomed.tenant_name()?;
+        match (doomed.twin().await?, doomed.datastore().await?) {
+            (None, Some(datastore)) => datastore.evict(tenant).await?,
+            (Some(twin), _) => report::warn(format!("keeping its data, which {twin} uses too")),
+            (None, None) => report::warn(format!(
+                "the shared etcd is gone; if its volume is not, that keeps the keys below /{tenant}/"
+            )),
+        }
     }
     while let Some(live) = client.get(&id).await?.filter(|live| live.finalizers().contains(&FINALIZER)) {
         let others: Vec<&str> = live.finalizers().into_iter().filter(|name| *name != FINALIZER).collect();
@@ -41,7 +47,15 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
     }
     let parts = [("", "Pod"), ("", "Service"), ("", "Secret"), ("apps", "Deployment")]
         .map(|(group, kind)| doomed.members(group, kind).metadata_only());
-    let left = |seen: &Seen| Vec::from_iter(seen.all().map(|part| format!("{} is being deleted", part.id())));
+    let is_owned = |part: &&Object| {
+        part.kind() == "Pod"
+            || part
+                .items("/metadata/ownerReferences")
+                .iter()
+                .any(|owner| owner["uid"] == doomed.object["metadata"]["uid"])
+    };
+    let left =
+        |seen: &Seen| Vec::from_iter(seen.all().filter(is_owned).map(|part| format!("{} is being deleted", part.id())));
     client.view(parts).until(|seen| Ok(Readiness::unless(&left(seen)))).await?;
     Ok(Change::Made)
 }

@@ -110,7 +110,7 @@ impl ControlPlane {
             "rotateCertificates": true,
             "staticPodPath": "/etc/kubernetes/manifests",
         });
-        spec.settings.kubelet.iter().for_each(|patch| json_patch::merge(&mut kubelet, patch));
+        json_patch::merge(&mut kubelet, &serde_json::from_str(spec.settings.kubelet.as_deref().unwrap_or("{}"))?);
         Ok([
             config_map("kube-public", "cluster-info", "kubeconfig", &info)?,
             config_map("kube-system", "kubeadm-config", "ClusterConfiguration", &kubeadm)?,

@@ -90,6 +90,11 @@ impl Endpoint {
         (!endpoint.host.is_empty() && endpoint.port != 0).then_some(endpoint)
     }
 
+    /// For checks that come before the real one is known. The address is reserved for examples.
+    pub fn stand_in() -> Self {
+        Self { host: "192.0.2.1".into(), port: 6443 }
+    }
+
     pub fn url(&self) -> String {
         let Self { host, port } = self;
         if host.contains(':') { format!("https://[{host}]:{port}") } else { format!("https://{host}:{port}") }

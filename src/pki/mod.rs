@@ -142,6 +142,17 @@ pub fn public_key_hash(certificate: &str) -> Result<String> {
     inspect(certificate, |certificate| crate::files::sha256(certificate.public_key().raw))
 }
 
+/// Whether [`Authority::renew`] would give the same CA again, but for its dates.
+pub fn is_self_signed(identity: &Identity, name: &str) -> bool {
+    let Ok(key) = KeyPair::from_pem(&identity.key) else { return false };
+    let fits = |certificate: &X509Certificate<'_>| {
+        let is_named =
+            [certificate.subject(), certificate.issuer()].iter().all(|party| party.to_string() == format!("CN={name}"));
+        is_named && certificate.is_ca() && *certificate.public_key().subject_public_key.data == *key.public_key_raw()
+    };
+    inspect(&identity.certificate, fits).unwrap_or(false)
+}
+
 pub fn expiry(certificate: &str) -> Option<jiff::Timestamp> {
     jiff::Timestamp::from_second(inspect(certificate, |certificate| certificate.validity().not_after.timestamp()).ok()?)
         .ok()
@@ -176,6 +187,8 @@ mod tests {
     fn a_foreign_key_and_a_leaf_are_refused_as_authorities() {
         let authority = Authority::generate("ca", KeyType::Ecdsa).unwrap();
         let refusal = |identity| Authority::load(identity).err().unwrap().to_string();
+        assert!(is_self_signed(&authority.identity, "ca") && !is_self_signed(&authority.identity, "other"));
+        assert!(!is_self_signed(&Identity { certificate: "damaged".into(), ..authority.identity.clone() }, "ca"));
         let mismatched = Identity { key: signing_key().unwrap(), ..authority.identity.clone() };
         assert_eq!(refusal(mismatched), "the key does not belong to the certificate");
         assert_eq!(refusal(authority.issue(Subject::ADMIN).unwrap()), "the certificate is not a CA");

@@ -87,7 +87,12 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<Checked> {
 
     let retired = ledger.record().retired;
     let pairs = objects.iter().zip(&live).filter(|(object, _)| !retired.contains(&object.id()));
-    let updates: Vec<Object> = pairs.filter_map(|(object, live)| Client::update_for(object, live.as_ref())).collect();
+    let mut updates: Vec<Object> =
+        pairs.filter_map(|(object, live)| Client::update_for(object, live.as_ref())).collect();
+    if blueprint.hosted().is_some() && !blueprint.is_standalone && cluster.is_none() {
+        // A provider may refuse to have neither an endpoint nor a load balancer.
+        hosting::point_at(client, &blueprint.cluster, &mut updates, &capi::Endpoint::stand_in()).await?;
+    }
     let is_testable = is_cluster_testable(site, &blueprint, &updates, &live);
     let testable = updates.iter().filter(|update| is_testable || update.id() != site.cluster);
     validate(client, testable.collect(), &live.iter().flatten().map(Object::id).collect()).await?;

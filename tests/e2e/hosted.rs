@@ -25,7 +25,8 @@ const EXAMPLE: &str = include_str!("../../examples/hosted.yaml");
 const OLDER: &str = "v1.33.4";
 const KEPT: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept, namespace: kube-system}}";
 /// What a node needs that shares its control groups and disk with others.
-const KUBELET: &str = "{cgroupDriver: cgroupfs, cgroupsPerQOS: false, enforceNodeAllocatable: [none], failSwapOn: false,
+const KUBELET: &str =
+    "{cgroupDriver: cgroupfs, cgroupsPerQOS: false, enforceNodeAllocatable: [none], failSwapOn: false,
     imageGCHighThresholdPercent: 100, evictionHard: {nodefs.available: 0%}, volumePluginDir: /var/lib/plugins}";
 
 struct Host {
@@ -181,6 +182,17 @@ async fn the_first_tenant_brings_the_datastore(host: &Host) {
     let tenant = host.tenant("b").await;
     apply(&tenant, KEPT).await;
     assert_eq!(names(&tenant, Query::all("apps", "Deployment")).await, ["coredns"]);
+    let other = Authority::generate("other", KeyType::Ecdsa).unwrap().identity;
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "b-ca"}, "stringData": {"tls.crt": other.certificate, "tls.key": other.key}});
+    workspace.write("ca.json", secret.to_string());
+    for (old, new, complaint) in [
+        ("platform:", "manifests: [ca.json], platform:", "would replace the key"),
+        ("type: NodePort,", "type: NodePort, port: 29999,", "controlPlane.hosted.service: this cannot change"),
+        ("/var/lib/etcd", "/var/lib/other", "which other clusters may share"),
+    ] {
+        workspace.write("edited.yaml", workspace.read("b.yaml").replace(old, new));
+        workspace.run("provision -f edited.yaml").await.expect(3, complaint);
+    }
     let listed = workspace.ok("get clusters -o json").await.json();
     assert_eq!(
         (&listed["clusters"][0]["version"], &listed["clusters"][0]["controlPlane"]),
@@ -247,6 +259,16 @@ async fn three_tenants_cannot_touch_each_other(host: &Host, version: &str) {
         }
     }
 
+    // A copy of the object, as a restore would make, must not take the original's data along.
+    let mut copy = client
+        .get(&ctl::hosted::id_for(&ctl::manifest::capi::cluster_id("default", "b")))
+        .await
+        .unwrap()
+        .unwrap()
+        .without_server_fields();
+    copy.rename("copy");
+    client.create(&copy).await.unwrap();
+    workspace.ok("destroy cluster copy --yes").await.expect(0, "keeping its data");
     workspace.ok("destroy cluster a --yes").await;
     let keys = host.etcdctl("root", "get --prefix / --keys-only").await.stdout;
     let (users, roles) =

@@ -185,6 +185,9 @@ async fn core_takes_a_hosted_control_plane_and_a_worker_gets_its_join_data() {
     cluster.add_control_plane(programs()).await;
     let (client, workspace) = (cluster.start(1).await, &cluster.workspace);
     workspace.ok("init -i docker --control-plane - --cert-manager=builtin").await;
+    // The in-memory backend takes an endpoint that is not its own only once it has served another cluster.
+    let plain = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/plain-machines/install-config.yaml");
+    workspace.ok(&format!("provision -f {plain} --wait infrastructure")).await;
     let address = RealCluster::node_address(&client).await;
     workspace.write("template.yaml", include_str!("../../examples/kubeadm/cluster.yaml"));
     let hosted = format!(
@@ -220,7 +223,7 @@ async fn core_takes_a_hosted_control_plane_and_a_worker_gets_its_join_data() {
     assert!(live.flag("/status/initialization/controlPlaneInitialized"), "{}", live["status"]);
     run.signal(Signal::INT).await;
     assert_eq!(workspace.ok("provision -f c.yaml --wait infrastructure -o json").await.json()["changed"], false);
-    workspace.run("move --to-directory backup --dry-run").await.expect(3, "has a hosted control plane");
+    workspace.run("move --to-directory . --dry-run").await.expect(3, "has a hosted control plane");
 
     workspace.ok("destroy cluster demo --yes").await;
     for (group, kind) in [("", "Secret"), ("", "Pod"), (capi::GROUP, "Machine"), (capi::GROUP, "Cluster")] {

@@ -38,8 +38,8 @@ pub struct Hosted {
     pub api_server: Component,
     pub controller_manager: Component,
     pub scheduler: Component,
-    /// A merge patch on the KubeletConfiguration that joining nodes get.
-    pub kubelet: Option<Value>,
+    /// A merge patch on the KubeletConfiguration that joining nodes get. As JSON text, which keeps its nulls.
+    pub kubelet: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -170,7 +170,7 @@ impl Hosted {
             api_server: part("apiServer"),
             controller_manager: part("controllerManager"),
             scheduler: part("scheduler"),
-            kubelet: top.get("kubelet").and_then(mapping),
+            kubelet: top.get("kubelet").and_then(mapping).map(|patch| patch.to_string()),
         }
     }
 }

@@ -43,6 +43,7 @@ impl Reader<'_> {
     fn cluster(&mut self, root: &Field<'_>, kubernetes_version: Option<&Version>) {
         let top = self.record(root);
         let machine_defaults = self.platform(&top);
+        self.objects(&top);
         self.pools(&top, machine_defaults);
         self.networking(&top);
         self.config.nodes = Nodes::read(&top, &self.config.folder);
@@ -56,7 +57,6 @@ impl Reader<'_> {
         if let Some(version) = self.config.kubernetes_version.clone() {
             self.provide("KUBERNETES_VERSION", version.to_string(), top.get("kubernetesVersion"));
         }
-        self.objects(&top);
         self.variables(&top);
     }
 
@@ -160,7 +160,7 @@ impl Reader<'_> {
         for misplaced in compute.iter().filter_map(|(entry, _)| entry.get("hosted")).filter(|field| !field.is_empty()) {
             misplaced.problem("only a control plane can be hosted; move it under controlPlane");
         }
-        self.config.hosted = control_plane.as_ref().and_then(|(entry, _)| self.hosted(top, entry));
+        self.config.hosted = control_plane.as_ref().and_then(|(entry, _)| self.hosted(entry));
 
         let config = &mut self.config;
         let reader =
@@ -188,7 +188,7 @@ impl Reader<'_> {
             self.config.compute.iter().map(|pool| pool.replicas.unwrap_or(DEFAULT_REPLICAS)).collect();
         if self.config.platform == NONE
             && self.config.hosted.is_some()
-            && top.items("manifests").is_empty()
+            && !self.manifests_hold_cluster()
             && sizes.iter().any(|size| *size > 0)
         {
             field.problem("platform none makes no machines; remove the pools, and see `ctl get join-command`");
@@ -197,11 +197,17 @@ impl Reader<'_> {
         self.provide("WORKER_MACHINE_COUNT", first.to_string(), Some(field).filter(|_| first > 0));
     }
 
-    fn hosted(&self, top: &Record<'_>, control_plane: &Record<'_>) -> Option<Hosted> {
+    /// By their text, as they cannot be parsed before their variables are filled in.
+    fn manifests_hold_cluster(&self) -> bool {
+        let Ok(kind) = regex::Regex::new(r#"(?m)kind["']?: *["']?Cluster["']? *([,}#\r]|$)"#) else { return false };
+        self.config.manifests.iter().any(|file| crate::files::read_text(file).is_ok_and(|text| kind.is_match(&text)))
+    }
+
+    fn hosted(&self, control_plane: &Record<'_>) -> Option<Hosted> {
         // Files that bring their own control plane have always been free to leave the key empty.
-        let may_be_blank = self.config.is_local() || !top.items("manifests").is_empty();
+        let may_be_blank = || self.config.is_local() || self.manifests_hold_cluster();
         let field =
-            control_plane.get("hosted").filter(|field| !field.is_empty() || field.is_mapping() && !may_be_blank)?;
+            control_plane.get("hosted").filter(|field| !field.is_empty() || field.is_mapping() && !may_be_blank())?;
         if self.config.is_local() {
             return field.check(Err(
                 "platform local runs its own control plane; use platform none, with a local cluster's kubeconfig",

@@ -69,9 +69,13 @@ impl Datastore {
         .await
     }
 
+    pub async fn knows(&self, tenant: &str) -> Result<bool> {
+        self.as_user(ROOT, async |etcd| etcd.has_user(tenant).await).await
+    }
+
     /// `has_data` says that the tenant has run before.
     pub async fn admit(&self, tenant: &str, has_data: bool) -> Result<Change> {
-        if self.as_user(ROOT, async |etcd| etcd.has_user(tenant).await).await? {
+        if self.knows(tenant).await? {
             return Ok(Change::None);
         }
         ensure!(
@@ -113,6 +117,14 @@ impl ControlPlane {
             .annotation(TENANT)
             .filter(is_ours)
             .with_context(|| format!("{} has no valid annotation {TENANT}", self.object.id()))
+    }
+
+    /// Another control plane with the same place in the datastore, as a copy of the object would have.
+    pub(super) async fn twin(&self) -> Result<Option<ObjectId>> {
+        let is_twin = |other: &&Self| {
+            other.object.id() != self.object.id() && other.object.annotation(TENANT) == self.object.annotation(TENANT)
+        };
+        Ok(Self::list(&self.client, "").await?.iter().find(is_twin).map(|other| other.object.id()))
     }
 
     /// `None` if it is the shared one, and that does not exist.

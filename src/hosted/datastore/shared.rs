@@ -97,7 +97,7 @@ pub async fn problems(client: &Client, settings: &hosted::Datastore) -> Result<V
         .filter(|(_, wanted, pointer)| wanted.as_ref().is_some_and(|wanted| wanted != set.text(pointer)));
     let explain = |(key, _, pointer): (&str, _, &str)| {
         format!(
-            "controlPlane.hosted.datastore.{key}: {}, which other clusters may share, has {:?}; write that, or remove the key",
+            "controlPlane.hosted.datastore.{key}: {}, which other clusters may share, has {:?}; write that, or remove the key, or delete it and its claim if it has never run",
             set.id(),
             set.text(pointer)
         )

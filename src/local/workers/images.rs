@@ -64,24 +64,25 @@ pub fn revision(archives: &[PathBuf]) -> Result<String> {
     Ok(files::sha256(archives.iter().map(state).collect::<Result<String, _>>()?)[..16].into())
 }
 
-/// `root` is the node's, as this host sees it. An archive that it has been given before is passed over.
+/// `root` is the node's, as this host sees it. Any change loads them all again, as two may have the same image.
 pub async fn load(archives: &[PathBuf], root: &Path, folder: &Path) -> Result<()> {
-    let socket = root.join("run/containerd/containerd.sock");
-    for archive in archives {
-        let receipt = folder.join("images").join(revision(std::slice::from_ref(archive))?);
-        if !receipt.exists() {
-            let arguments = [
-                "--address",
-                &socket.to_string_lossy(),
-                "--namespace",
-                "k8s.io",
-                "images",
-                "import",
-                &archive.to_string_lossy(),
-            ];
-            host::run("ctr", &arguments).await.with_context(|| format!("cannot load {}", archive.display()))?;
-            files::write_private(&receipt, "")?;
-        }
+    let (socket, receipt, revision) =
+        (root.join("run/containerd/containerd.sock"), folder.join("loaded-images"), revision(archives)?);
+    if std::fs::read_to_string(&receipt).is_ok_and(|loaded| loaded == revision) {
+        return Ok(());
     }
-    Ok(())
+    files::remove(&receipt)?;
+    for archive in archives {
+        let arguments = [
+            "--address",
+            &socket.to_string_lossy(),
+            "--namespace",
+            "k8s.io",
+            "images",
+            "import",
+            &archive.to_string_lossy(),
+        ];
+        host::run("ctr", &arguments).await.with_context(|| format!("cannot load {}", archive.display()))?;
+    }
+    files::write_private(&receipt, revision)
 }

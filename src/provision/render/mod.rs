@@ -129,6 +129,13 @@ impl<'a> Renderer<'a> {
                 let workers = local::template::workers(config)?;
                 rendering.generated = workers.iter().map(Object::id).collect();
                 rendering.objects.extend(local::template::render(config)?.into_iter().chain(workers));
+            } else if config.has_local_workers()
+                || !config.image_archives.is_empty()
+                || config.machine_network.is_some()
+            {
+                bail!(
+                    "manifests: they hold the Cluster, so compute, images and machineNetwork cannot be applied; remove those, or that Cluster"
+                );
             }
         } else if !has_cluster
             && config.hosted.is_some()
