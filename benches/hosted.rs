@@ -61,13 +61,10 @@ async fn main() {
         workspace.write("c.yaml", config.replace("name: hosted", &format!("name: {name}")));
         let provision = async {
             let started = Instant::now();
-            let stages = workspace.ok("provision -f c.yaml").await.stderr;
-            (started.elapsed(), stages)
+            workspace.ok("provision -f c.yaml").await;
+            started.elapsed()
         };
-        let ((took, log), of_server) = tokio::join!(provision, own_start(&client, &name));
-        if whole.len() == SAMPLES {
-            println!("{log}");
-        }
+        let (took, of_server) = tokio::join!(provision, own_start(&client, &name));
         whole.push(took);
         own.push(of_server);
         workspace.ok(&format!("destroy cluster {name} --yes")).await;

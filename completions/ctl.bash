@@ -49,6 +49,9 @@ _ctl() {
             ctl,help)
                 cmd="ctl__subcmd__help"
                 ;;
+            ctl,hibernate)
+                cmd="ctl__subcmd__hibernate"
+                ;;
             ctl,init)
                 cmd="ctl__subcmd__init"
                 ;;
@@ -69,6 +72,9 @@ _ctl() {
                 ;;
             ctl,version)
                 cmd="ctl__subcmd__version"
+                ;;
+            ctl,wake)
+                cmd="ctl__subcmd__wake"
                 ;;
             ctl__subcmd__alpha,help)
                 cmd="ctl__subcmd__alpha__subcmd__help"
@@ -184,6 +190,9 @@ _ctl() {
             ctl__subcmd__generate__subcmd__help,yaml)
                 cmd="ctl__subcmd__generate__subcmd__help__subcmd__yaml"
                 ;;
+            ctl__subcmd__get,addons)
+                cmd="ctl__subcmd__get__subcmd__addons"
+                ;;
             ctl__subcmd__get,clusters)
                 cmd="ctl__subcmd__get__subcmd__clusters"
                 ;;
@@ -198,6 +207,9 @@ _ctl() {
                 ;;
             ctl__subcmd__get,providers)
                 cmd="ctl__subcmd__get__subcmd__providers"
+                ;;
+            ctl__subcmd__get__subcmd__help,addons)
+                cmd="ctl__subcmd__get__subcmd__help__subcmd__addons"
                 ;;
             ctl__subcmd__get__subcmd__help,clusters)
                 cmd="ctl__subcmd__get__subcmd__help__subcmd__clusters"
@@ -247,6 +259,9 @@ _ctl() {
             ctl__subcmd__help,help)
                 cmd="ctl__subcmd__help__subcmd__help"
                 ;;
+            ctl__subcmd__help,hibernate)
+                cmd="ctl__subcmd__help__subcmd__hibernate"
+                ;;
             ctl__subcmd__help,init)
                 cmd="ctl__subcmd__help__subcmd__init"
                 ;;
@@ -267,6 +282,9 @@ _ctl() {
                 ;;
             ctl__subcmd__help,version)
                 cmd="ctl__subcmd__help__subcmd__version"
+                ;;
+            ctl__subcmd__help,wake)
+                cmd="ctl__subcmd__help__subcmd__wake"
                 ;;
             ctl__subcmd__help__subcmd__alpha,rollout)
                 cmd="ctl__subcmd__help__subcmd__alpha__subcmd__rollout"
@@ -306,6 +324,9 @@ _ctl() {
                 ;;
             ctl__subcmd__help__subcmd__generate,yaml)
                 cmd="ctl__subcmd__help__subcmd__generate__subcmd__yaml"
+                ;;
+            ctl__subcmd__help__subcmd__get,addons)
+                cmd="ctl__subcmd__help__subcmd__get__subcmd__addons"
                 ;;
             ctl__subcmd__help__subcmd__get,clusters)
                 cmd="ctl__subcmd__help__subcmd__get__subcmd__clusters"
@@ -407,7 +428,7 @@ _ctl() {
 
     case "${cmd}" in
         ctl)
-            opts="-v -q -h -V --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help --version init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help"
+            opts="-v -q -h -V --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help --version init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2367,12 +2388,98 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help clusters providers kubeconfig join-command help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help clusters providers addons kubeconfig join-command help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__get__subcmd__addons)
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --management)
+                    COMPREPLY=($(compgen -W "cluster embedded" -- "${cur}"))
+                    return 0
+                    ;;
+                --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
                 --kubeconfig)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2487,8 +2594,22 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get__subcmd__help)
-            opts="clusters providers kubeconfig join-command help"
+            opts="clusters providers addons kubeconfig join-command help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__get__subcmd__help__subcmd__addons)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -2769,7 +2890,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help)
-            opts="init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help"
+            opts="init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3091,8 +3212,22 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__get)
-            opts="clusters providers kubeconfig join-command"
+            opts="clusters providers addons kubeconfig join-command"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__get__subcmd__addons)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -3161,6 +3296,20 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__hibernate)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3363,6 +3512,106 @@ _ctl() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__wake)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__hibernate)
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --management)
+                    COMPREPLY=($(compgen -W "cluster embedded" -- "${cur}"))
+                    return 0
+                    ;;
+                --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -4631,6 +4880,92 @@ _ctl() {
                     ;;
                 -o)
                     COMPREPLY=($(compgen -W "text short yaml json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__wake)
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --management)
+                    COMPREPLY=($(compgen -W "cluster embedded" -- "${cur}"))
+                    return 0
+                    ;;
+                --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)

@@ -39,6 +39,8 @@ complete -c ctl -n "__fish_ctl_needs_command" -s V -l version -d 'Print version'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "init" -d 'Install Cluster API providers on the management cluster'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "provision" -d 'Create a cluster, or bring it in line with its install-config'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "destroy" -d 'Remove a cluster, or only its bootstrap machine'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "hibernate" -d 'Scale a cluster\'s workers to zero, and stop what can be stopped of its control plane'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "wake" -d 'Bring a hibernated cluster back to its earlier size'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "validate" -d 'Check an install-config and its manifests, without any cluster'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "get" -d 'Print the clusters, the installed providers, or a cluster\'s kubeconfig'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "upgrade" -d 'Plan, apply or roll back an upgrade of providers'
@@ -213,6 +215,46 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Remove the whole cluster. This is the default'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from help" -f -a "bootstrap" -d 'Remove only the Machine NAME-bootstrap and its Secret'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s f -l file -d 'The cluster\'s install-config, whose secret values are then masked too' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory, the file or the kubeconfig]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l dir -d 'The cluster\'s asset directory [default: clusters/NAME]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -s f -l file -d 'The cluster\'s install-config, whose secret values are then masked too' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory, the file or the kubeconfig]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l dir -d 'The cluster\'s asset directory [default: clusters/NAME]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s f -l file -d 'The install-config, or - for standard input' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s n -l namespace -d 'The cluster\'s namespace, in place of metadata.namespace' -r
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -l kubernetes-version -d 'The cluster\'s Kubernetes version, in place of kubernetesVersion' -r
@@ -229,22 +271,23 @@ complete -c ctl -n "__fish_ctl_using_subcommand validate" -s v -l v -l verbose -
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s h -l help -d 'Print help'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -l offline -d 'Download nothing; use only local repositories and the cache'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -s q -l quiet -d 'Print only requested data, warnings and errors'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -s h -l help -d 'Print help'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -f -a "clusters" -d 'List the management cluster\'s clusters, and those of the embedded planes under clusters/'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -f -a "join-command" -d 'Print the `kubeadm join` command for a hosted control plane, with a new token'
-complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers kubeconfig join-command help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -f -a "clusters" -d 'List the management cluster\'s clusters, and those of the embedded planes under clusters/'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -f -a "addons" -d 'List a cluster\'s add-ons, with their health and drift'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -f -a "join-command" -d 'Print the `kubeadm join` command for a hosted control plane, with a new token'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and not __fish_seen_subcommand_from clusters providers addons kubeconfig join-command help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -s n -l namespace -d 'The namespace [default: that of the kubeconfig\'s context]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -l dir -d 'List only the cluster of this asset directory, as it was last saved' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from clusters" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
@@ -274,6 +317,25 @@ complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from providers" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s f -l file -d 'The cluster\'s install-config, whose secret values are then masked too' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory, the file or the kubeconfig]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l dir -d 'The cluster\'s asset directory [default: clusters/NAME]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l offline -d 'Download nothing; use only local repositories and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory or the kubeconfig]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l dir -d 'The cluster\'s asset directory [default: clusters/NAME]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
@@ -306,6 +368,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from join-command" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "clusters" -d 'List the management cluster\'s clusters, and those of the embedded planes under clusters/'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "addons" -d 'List a cluster\'s add-ons, with their health and drift'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "join-command" -d 'Print the `kubeadm join` command for a hosted control plane, with a new token'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -715,7 +778,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subco
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -f -a "check" -d 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end'
-complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -f -a "renew" -d 'Issue the certificates of webhooks and hosted control planes anew'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -f -a "renew" -d 'Issue the certificates of webhooks, hosted control planes and add-ons anew'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and not __fish_seen_subcommand_from check renew help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from check" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
@@ -745,7 +808,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcomman
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from renew" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "check" -d 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end'
-complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "renew" -d 'Issue the certificates of webhooks and hosted control planes anew'
+complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "renew" -d 'Issue the certificates of webhooks, hosted control planes and add-ons anew'
 complete -c ctl -n "__fish_ctl_using_subcommand certs; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand config; and not __fish_seen_subcommand_from repositories help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
@@ -829,29 +892,32 @@ complete -c ctl -n "__fish_ctl_using_subcommand version" -s v -l v -l verbose -d
 complete -c ctl -n "__fish_ctl_using_subcommand version" -l offline -d 'Download nothing; use only local repositories and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand version" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand version" -s h -l help -d 'Print help'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "init" -d 'Install Cluster API providers on the management cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "provision" -d 'Create a cluster, or bring it in line with its install-config'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "destroy" -d 'Remove a cluster, or only its bootstrap machine'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "validate" -d 'Check an install-config and its manifests, without any cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "get" -d 'Print the clusters, the installed providers, or a cluster\'s kubeconfig'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "upgrade" -d 'Plan, apply or roll back an upgrade of providers'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "delete" -d 'Remove providers from the management cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "generate" -d 'Write an install-config, or print objects from one, from a template or from a provider\'s release'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "describe" -d 'Show the state of a cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "move" -d 'Move a namespace\'s clusters to another management cluster, or through a directory'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "plane" -d 'Keep a directory\'s embedded plane running, as for kubectl'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "gather" -d 'Write a cluster\'s objects, conditions, events and controller logs to one archive, without secrets'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "certs" -d 'Check or renew the certificates that ctl has issued'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "config" -d 'Show the configuration'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "alpha" -d 'Commands that clusterctl has in alpha'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "completion" -d 'Print a shell\'s completion script'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "version" -d 'Print the version of ctl'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "init" -d 'Install Cluster API providers on the management cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "provision" -d 'Create a cluster, or bring it in line with its install-config'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "destroy" -d 'Remove a cluster, or only its bootstrap machine'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "hibernate" -d 'Scale a cluster\'s workers to zero, and stop what can be stopped of its control plane'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "wake" -d 'Bring a hibernated cluster back to its earlier size'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "validate" -d 'Check an install-config and its manifests, without any cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "get" -d 'Print the clusters, the installed providers, or a cluster\'s kubeconfig'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "upgrade" -d 'Plan, apply or roll back an upgrade of providers'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "delete" -d 'Remove providers from the management cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "generate" -d 'Write an install-config, or print objects from one, from a template or from a provider\'s release'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "describe" -d 'Show the state of a cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "move" -d 'Move a namespace\'s clusters to another management cluster, or through a directory'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "plane" -d 'Keep a directory\'s embedded plane running, as for kubectl'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "gather" -d 'Write a cluster\'s objects, conditions, events and controller logs to one archive, without secrets'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "certs" -d 'Check or renew the certificates that ctl has issued'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "config" -d 'Show the configuration'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "alpha" -d 'Commands that clusterctl has in alpha'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "completion" -d 'Print a shell\'s completion script'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "version" -d 'Print the version of ctl'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from init" -f -a "list-images" -d 'List the container images that init would need'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from destroy" -f -a "cluster" -d 'Remove the whole cluster. This is the default'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from destroy" -f -a "bootstrap" -d 'Remove only the Machine NAME-bootstrap and its Secret'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "clusters" -d 'List the management cluster\'s clusters, and those of the embedded planes under clusters/'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "providers" -d 'List the providers in the management cluster\'s inventory'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "addons" -d 'List a cluster\'s add-ons, with their health and drift'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "kubeconfig" -d 'Print a cluster\'s admin kubeconfig'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from get" -f -a "join-command" -d 'Print the `kubeadm join` command for a hosted control plane, with a new token'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from upgrade" -f -a "plan" -d 'Show the release that each provider can go to'
@@ -868,6 +934,6 @@ complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from plane" -f -a "down" -d 'Stop the embedded plane. Its data stays'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from plane" -f -a "kubeconfig" -d 'Print the admin kubeconfig of a plane that is up'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "check" -d 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "renew" -d 'Issue the certificates of webhooks and hosted control planes anew'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from certs" -f -a "renew" -d 'Issue the certificates of webhooks, hosted control planes and add-ons anew'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from config" -f -a "repositories" -d 'List the providers that can be installed, and where each comes from'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from alpha" -f -a "rollout" -d 'Restart, pause or resume the rollout of MachineDeployments and KubeadmControlPlanes'

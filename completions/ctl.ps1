@@ -40,6 +40,8 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Install Cluster API providers on the management cluster')
             [CompletionResult]::new('provision', 'provision', [CompletionResultType]::ParameterValue, 'Create a cluster, or bring it in line with its install-config')
             [CompletionResult]::new('destroy', 'destroy', [CompletionResultType]::ParameterValue, 'Remove a cluster, or only its bootstrap machine')
+            [CompletionResult]::new('hibernate', 'hibernate', [CompletionResultType]::ParameterValue, 'Scale a cluster''s workers to zero, and stop what can be stopped of its control plane')
+            [CompletionResult]::new('wake', 'wake', [CompletionResultType]::ParameterValue, 'Bring a hibernated cluster back to its earlier size')
             [CompletionResult]::new('validate', 'validate', [CompletionResultType]::ParameterValue, 'Check an install-config and its manifests, without any cluster')
             [CompletionResult]::new('get', 'get', [CompletionResultType]::ParameterValue, 'Print the clusters, the installed providers, or a cluster''s kubeconfig')
             [CompletionResult]::new('upgrade', 'upgrade', [CompletionResultType]::ParameterValue, 'Plan, apply or roll back an upgrade of providers')
@@ -279,6 +281,60 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
         'ctl;destroy;help;help' {
             break
         }
+        'ctl;hibernate' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The cluster''s install-config, whose secret values are then masked too')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'The cluster''s install-config, whose secret values are then masked too')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the directory, the file or the kubeconfig]')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the directory, the file or the kubeconfig]')
+            [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The cluster''s asset directory [default: clusters/NAME]')
+            [CompletionResult]::new('--management', '--management', [CompletionResultType]::ParameterName, 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]')
+            [CompletionResult]::new('--controller-dir', '--controller-dir', [CompletionResultType]::ParameterName, 'On the embedded plane, run the providers'' programs from here, each named by its label, and pull no image')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print the plan and change nothing')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'ctl;wake' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The cluster''s install-config, whose secret values are then masked too')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'The cluster''s install-config, whose secret values are then masked too')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the directory, the file or the kubeconfig]')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the directory, the file or the kubeconfig]')
+            [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The cluster''s asset directory [default: clusters/NAME]')
+            [CompletionResult]::new('--management', '--management', [CompletionResultType]::ParameterName, 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]')
+            [CompletionResult]::new('--controller-dir', '--controller-dir', [CompletionResultType]::ParameterName, 'On the embedded plane, run the providers'' programs from here, each named by its label, and pull no image')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print the plan and change nothing')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'ctl;validate' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The install-config, or - for standard input')
             [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'The install-config, or - for standard input')
@@ -320,6 +376,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('clusters', 'clusters', [CompletionResultType]::ParameterValue, 'List the management cluster''s clusters, and those of the embedded planes under clusters/')
             [CompletionResult]::new('providers', 'providers', [CompletionResultType]::ParameterValue, 'List the providers in the management cluster''s inventory')
+            [CompletionResult]::new('addons', 'addons', [CompletionResultType]::ParameterValue, 'List a cluster''s add-ons, with their health and drift')
             [CompletionResult]::new('kubeconfig', 'kubeconfig', [CompletionResultType]::ParameterValue, 'Print a cluster''s admin kubeconfig')
             [CompletionResult]::new('join-command', 'join-command', [CompletionResultType]::ParameterValue, 'Print the `kubeadm join` command for a hosted control plane, with a new token')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
@@ -366,6 +423,32 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'ctl;get;addons' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The cluster''s install-config, whose secret values are then masked too')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'The cluster''s install-config, whose secret values are then masked too')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the directory, the file or the kubeconfig]')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the directory, the file or the kubeconfig]')
+            [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The cluster''s asset directory [default: clusters/NAME]')
+            [CompletionResult]::new('--management', '--management', [CompletionResultType]::ParameterName, 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]')
+            [CompletionResult]::new('--controller-dir', '--controller-dir', [CompletionResultType]::ParameterName, 'On the embedded plane, run the providers'' programs from here, each named by its label, and pull no image')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'ctl;get;kubeconfig' {
@@ -415,6 +498,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
         'ctl;get;help' {
             [CompletionResult]::new('clusters', 'clusters', [CompletionResultType]::ParameterValue, 'List the management cluster''s clusters, and those of the embedded planes under clusters/')
             [CompletionResult]::new('providers', 'providers', [CompletionResultType]::ParameterValue, 'List the providers in the management cluster''s inventory')
+            [CompletionResult]::new('addons', 'addons', [CompletionResultType]::ParameterValue, 'List a cluster''s add-ons, with their health and drift')
             [CompletionResult]::new('kubeconfig', 'kubeconfig', [CompletionResultType]::ParameterValue, 'Print a cluster''s admin kubeconfig')
             [CompletionResult]::new('join-command', 'join-command', [CompletionResultType]::ParameterValue, 'Print the `kubeadm join` command for a hosted control plane, with a new token')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
@@ -424,6 +508,9 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             break
         }
         'ctl;get;help;providers' {
+            break
+        }
+        'ctl;get;help;addons' {
             break
         }
         'ctl;get;help;kubeconfig' {
@@ -1047,7 +1134,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end')
-            [CompletionResult]::new('renew', 'renew', [CompletionResultType]::ParameterValue, 'Issue the certificates of webhooks and hosted control planes anew')
+            [CompletionResult]::new('renew', 'renew', [CompletionResultType]::ParameterValue, 'Issue the certificates of webhooks, hosted control planes and add-ons anew')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -1092,7 +1179,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
         }
         'ctl;certs;help' {
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end')
-            [CompletionResult]::new('renew', 'renew', [CompletionResultType]::ParameterValue, 'Issue the certificates of webhooks and hosted control planes anew')
+            [CompletionResult]::new('renew', 'renew', [CompletionResultType]::ParameterValue, 'Issue the certificates of webhooks, hosted control planes and add-ons anew')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -1243,6 +1330,8 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Install Cluster API providers on the management cluster')
             [CompletionResult]::new('provision', 'provision', [CompletionResultType]::ParameterValue, 'Create a cluster, or bring it in line with its install-config')
             [CompletionResult]::new('destroy', 'destroy', [CompletionResultType]::ParameterValue, 'Remove a cluster, or only its bootstrap machine')
+            [CompletionResult]::new('hibernate', 'hibernate', [CompletionResultType]::ParameterValue, 'Scale a cluster''s workers to zero, and stop what can be stopped of its control plane')
+            [CompletionResult]::new('wake', 'wake', [CompletionResultType]::ParameterValue, 'Bring a hibernated cluster back to its earlier size')
             [CompletionResult]::new('validate', 'validate', [CompletionResultType]::ParameterValue, 'Check an install-config and its manifests, without any cluster')
             [CompletionResult]::new('get', 'get', [CompletionResultType]::ParameterValue, 'Print the clusters, the installed providers, or a cluster''s kubeconfig')
             [CompletionResult]::new('upgrade', 'upgrade', [CompletionResultType]::ParameterValue, 'Plan, apply or roll back an upgrade of providers')
@@ -1281,12 +1370,19 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
         'ctl;help;destroy;bootstrap' {
             break
         }
+        'ctl;help;hibernate' {
+            break
+        }
+        'ctl;help;wake' {
+            break
+        }
         'ctl;help;validate' {
             break
         }
         'ctl;help;get' {
             [CompletionResult]::new('clusters', 'clusters', [CompletionResultType]::ParameterValue, 'List the management cluster''s clusters, and those of the embedded planes under clusters/')
             [CompletionResult]::new('providers', 'providers', [CompletionResultType]::ParameterValue, 'List the providers in the management cluster''s inventory')
+            [CompletionResult]::new('addons', 'addons', [CompletionResultType]::ParameterValue, 'List a cluster''s add-ons, with their health and drift')
             [CompletionResult]::new('kubeconfig', 'kubeconfig', [CompletionResultType]::ParameterValue, 'Print a cluster''s admin kubeconfig')
             [CompletionResult]::new('join-command', 'join-command', [CompletionResultType]::ParameterValue, 'Print the `kubeadm join` command for a hosted control plane, with a new token')
             break
@@ -1295,6 +1391,9 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             break
         }
         'ctl;help;get;providers' {
+            break
+        }
+        'ctl;help;get;addons' {
             break
         }
         'ctl;help;get;kubeconfig' {
@@ -1378,7 +1477,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
         }
         'ctl;help;certs' {
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end')
-            [CompletionResult]::new('renew', 'renew', [CompletionResultType]::ParameterValue, 'Issue the certificates of webhooks and hosted control planes anew')
+            [CompletionResult]::new('renew', 'renew', [CompletionResultType]::ParameterValue, 'Issue the certificates of webhooks, hosted control planes and add-ons anew')
             break
         }
         'ctl;help;certs;check' {

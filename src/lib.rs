@@ -1,6 +1,7 @@
 //! The inside of the `ctl` binary. It is a library only so that tests and benchmarks can reach it: the public
 //! surface is the command line, its JSON and the stored formats. `docs/architecture.md` describes the layers.
 
+pub mod addons;
 pub mod cli;
 pub mod clusters;
 pub mod commands;

@@ -137,7 +137,39 @@ properties:
       httpProxy: {$ref: "#/definitions/value"}
       httpsProxy: {$ref: "#/definitions/value"}
       noProxy: {type: [string, "null"], description: "Names, addresses and networks, between commas"}
-  addons: {description: This version of ctl cannot apply it}
+  addons:
+    description: Manifests and Helm charts to keep in line with this file
+    type: [array, "null"]
+    items:
+      type: object
+      required: [name]
+      additionalProperties: false
+      properties:
+        name: {type: string, maxLength: 53}
+        target: {enum: [cluster, management, null], default: cluster}
+        namespace: *text
+        manifests:
+          type: [array, "null"]
+          items:
+            type: [string, object]
+            required: [url, sha256]
+            additionalProperties: false
+            properties: {url: {type: string}, sha256: {type: string}}
+        chart: {type: [string, "null"], description: "A folder, an archive, an oci:// reference, or a name in the repository"}
+        repository: *text
+        version: {type: [string, number, "null"]}
+        values: {type: [object, "null"]}
+        secrets:
+          type: [array, "null"]
+          items:
+            type: object
+            required: [name, type]
+            additionalProperties: false
+            properties: {name: *text, type: {enum: [ca, certificate, kubeconfig]}, ca: *text, user: *text, group: *text, hosts: *texts}
+        images: {type: [string, "null"], description: The file of its image vector}
+        architecture: *text
+        dependsOn: *texts
+        wait: *switch
   hooks:
     type: [object, "null"]
     additionalProperties: false
@@ -153,6 +185,7 @@ properties:
     additionalProperties: false
     properties:
       infrastructure: &duration {$ref: "#/definitions/duration"}
+      addons: *duration
       machines: *duration
       api: *duration
       nodes: *duration

@@ -111,6 +111,9 @@ pub enum Get {
         #[command(flatten)]
         output: Output,
     },
+    /// List a cluster's add-ons, with their health and drift
+    #[command(after_help = "Example:\n  ctl get addons demo")]
+    Addons(Addons),
     /// Print a cluster's admin kubeconfig
     #[command(after_help = "Example:\n  ctl get kubeconfig demo > demo.kubeconfig")]
     Kubeconfig(Kubeconfig),
@@ -119,9 +122,45 @@ pub enum Get {
     JoinCommand(JoinCommand),
 }
 
+/// The ways to say which cluster.
+#[derive(Args)]
+pub struct Existing {
+    /// The cluster's name. It may be left out with -f or --dir
+    #[arg(value_parser = parse_cluster_name)]
+    pub name: Option<String>,
+    /// The cluster's install-config, whose secret values are then masked too
+    #[arg(short, long, value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// The cluster's namespace [default: from the directory, the file or the kubeconfig]
+    #[arg(short, long, value_name = "NAMESPACE", value_parser = parse_namespace)]
+    pub namespace: Option<String>,
+    #[command(flatten)]
+    pub location: Location,
+}
+
+#[derive(Args)]
+pub struct Addons {
+    #[command(flatten)]
+    pub cluster: Existing,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Hibernation {
+    #[command(flatten)]
+    pub cluster: Existing,
+    /// Print the plan and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
 #[derive(Args)]
 pub struct JoinCommand {
     /// The cluster's name
+    #[arg(value_parser = parse_cluster_name)]
     pub name: String,
     #[command(flatten)]
     pub namespace: Namespace,
@@ -148,17 +187,8 @@ pub struct Clusters {
 
 #[derive(Args)]
 pub struct Gather {
-    /// The cluster's name. It may be left out with -f or --dir
-    #[arg(value_parser = parse_cluster_name)]
-    pub name: Option<String>,
-    /// The cluster's install-config, whose secret values are then masked too
-    #[arg(short, long, value_name = "FILE")]
-    pub file: Option<PathBuf>,
-    /// The cluster's namespace [default: from the directory, the file or the kubeconfig]
-    #[arg(short, long, value_name = "NAMESPACE", value_parser = parse_namespace)]
-    pub namespace: Option<String>,
     #[command(flatten)]
-    pub location: Location,
+    pub cluster: Existing,
     /// The archive [default: gather.tar.gz in the asset directory, or else NAME-gather.tar.gz]
     #[arg(long, value_name = "FILE")]
     pub write_to: Option<PathBuf>,

@@ -42,6 +42,12 @@ pub enum Verb {
     /// Remove a cluster, or only its bootstrap machine
     #[command(after_help = "Examples:\n  ctl destroy -f install-config.yaml\n  ctl destroy cluster demo --yes")]
     Destroy(Destroy),
+    /// Scale a cluster's workers to zero, and stop what can be stopped of its control plane
+    #[command(after_help = "Example:\n  ctl hibernate demo")]
+    Hibernate(Hibernation),
+    /// Bring a hibernated cluster back to its earlier size
+    #[command(after_help = "Example:\n  ctl wake demo")]
+    Wake(Hibernation),
     /// Check an install-config and its manifests, without any cluster
     #[command(after_help = "Example:\n  ctl validate -f install-config.yaml")]
     Validate(Validate),

@@ -141,7 +141,7 @@ pub enum Certs {
     /// List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end
     #[command(after_help = "Example:\n  ctl certs check -o json")]
     Check(Output),
-    /// Issue the certificates of webhooks and hosted control planes anew
+    /// Issue the certificates of webhooks, hosted control planes and add-ons anew
     #[command(after_help = "Example:\n  ctl certs renew --if-due")]
     Renew {
         /// Only those within 30 days of their end

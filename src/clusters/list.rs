@@ -12,6 +12,8 @@ use crate::{
     provision::assets::Assets,
 };
 
+const HIBERNATED: &str = "Hibernated";
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
@@ -51,7 +53,12 @@ fn summarise(cluster: &Object, machines: &[Object], management: PlaneKind) -> Su
     Summary {
         namespace: cluster.namespace().into(),
         name: cluster.name().into(),
-        phase: if capi::is_paused(cluster) { "Paused" } else { capi::phase(cluster) }.into(),
+        phase: match (capi::is_hibernated(cluster), capi::is_paused(cluster)) {
+            (true, _) => HIBERNATED,
+            (_, true) => "Paused",
+            _ => capi::phase(cluster),
+        }
+        .into(),
         version: oldest.or_else(|| cluster.text("/spec/topology/version").parse().ok()).map(String::from),
         control_plane: count(&control_plane),
         workers: count(&workers),
@@ -76,7 +83,13 @@ pub async fn on_plane(client: &Client, namespace: &str, management: PlaneKind) -
         let running =
             deployment.and_then(|deployment| deployment.number("/status/readyReplicas")).unwrap_or(0) as usize;
         let version = object["status"]["version"].as_str().map(str::to_owned);
-        summaries.push(Summary { version, control_plane: Count { running, total: spec.replicas as usize }, ..summary });
+        let phase = if capi::is_hibernated(&object) { HIBERNATED.into() } else { summary.phase.clone() };
+        summaries.push(Summary {
+            phase,
+            version,
+            control_plane: Count { running, total: spec.replicas as usize },
+            ..summary
+        });
     }
     Ok(summaries)
 }

@@ -1,13 +1,16 @@
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use futures::future::try_join_all;
 
 use super::Context;
 use crate::{
+    addons::{Sides, inventory::Inventory as AddonInventory},
     config::install::Wait,
     exit::Exit,
     hosted::{self, ControlPlane, Reconciler},
     k8s::Client,
-    manifest::ObjectId,
+    manifest::{ObjectId, capi},
     plan::{Plan, Step},
     providers::{
         self,
@@ -21,30 +24,38 @@ use crate::{
 /// All that `ctl` has issued certificates for on a management cluster.
 struct Holders {
     inventory: Inventory,
-    /// Each with whether one of its certificates is due.
-    hosted: Vec<(ControlPlane, bool)>,
+    /// Those with a hosted control plane or generated Secrets, each with whether a certificate is due.
+    clusters: BTreeMap<ObjectId, bool>,
     has_datastore: bool,
 }
 
 async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Holders, Vec<Status>)> {
     let read = async {
-        let (inventory, mut hosted) = tokio::try_join!(Inventory::read(client), ControlPlane::list(client, ""))?;
-        hosted.retain(|plane| plane.is_initialized() && !plane.object.is_deleting());
-        let (of_providers, of_hosted, of_datastore) = tokio::try_join!(
+        let (inventory, hosted) = tokio::try_join!(Inventory::read(client), ControlPlane::list(client, ""))?;
+        let (of_providers, of_datastore) = tokio::try_join!(
             try_join_all(inventory.entries.iter().map(|entry| certificates::check(client, entry))),
-            try_join_all(hosted.iter().map(ControlPlane::certificates)),
             hosted::certificates::of_shared_datastore(client),
         )?;
-        let due = of_hosted.iter().map(|statuses| statuses.iter().any(|status| status.due));
-        let holders = Holders {
-            inventory,
-            hosted: hosted.into_iter().zip(due).collect(),
-            has_datastore: !of_datastore.is_empty(),
-        };
-        let all = Vec::from_iter(of_providers.into_iter().chain(of_hosted).flatten().chain(of_datastore));
+        let mut of_clusters: BTreeMap<ObjectId, Vec<Status>> = BTreeMap::new();
+        for plane in hosted.iter().filter(|plane| plane.is_initialized() && !plane.object.is_deleting()) {
+            of_clusters.insert(plane.cluster(), plane.certificates().await?);
+        }
+        let addons =
+            AddonInventory::all(client).await.map_err(|error| report::warn(format!("leaving out add-ons: {error:#}")));
+        for addon in addons.unwrap_or_default().iter().filter(|addon| !addon.secrets.is_empty()) {
+            match addon.certificates(&Sides::new(client, &addon.cluster)).await {
+                Ok(statuses) => of_clusters.entry(addon.cluster.clone()).or_default().extend(statuses),
+                Err(error) => report::warn(format!("leaving out add-on {}: {error:#}", addon.owner())),
+            }
+        }
+        let clusters =
+            of_clusters.iter().map(|(id, statuses)| (id.clone(), statuses.iter().any(|status| status.due))).collect();
+        let holders = Holders { inventory, clusters, has_datastore: !of_datastore.is_empty() };
+        let all =
+            Vec::from_iter(of_providers.into_iter().chain(of_clusters.into_values()).flatten().chain(of_datastore));
         if all.is_empty() {
             report::info(
-                "ctl has issued no certificates here; it does so for hosted control planes, and with `init --cert-manager=builtin`.",
+                "ctl has issued no certificates here; it does so for hosted control planes and add-ons, and with `init --cert-manager=builtin`.",
             );
         }
         Ok((holders, all))
@@ -94,14 +105,14 @@ pub async fn renew(if_due: bool, context: &Context<'_>, reply: &mut Reply) -> Re
     }
     let mut outcomes = vec![context.engine.run(plan).await];
     // One cluster's failure must not let the certificates of the others run out.
-    for (plane, _) in holders.hosted.iter().filter(|(_, is_due)| *is_due || !if_due) {
+    for (cluster, _) in holders.clusters.iter().filter(|(_, is_due)| **is_due || !if_due) {
         if outcomes
             .iter()
             .any(|outcome| outcome.as_ref().is_err_and(|error| matches!(Exit::of(error), Exit::Signal(_))))
         {
             break;
         }
-        outcomes.push(renew_cluster(&plane.cluster(), when, context).await);
+        outcomes.push(renew_cluster(cluster, when, context).await);
     }
     reply.timings(&context.engine);
     reply.summary(if context.engine.changed_anything() {
@@ -121,8 +132,25 @@ async fn renew_cluster(cluster: &ObjectId, when: Renew, context: &Context<'_>) -
     context.guard(&client, provision::lock(&client, cluster, &context.lock_options)).await?;
     let (reconciler, stage) =
         (Reconciler::new(|| Ok(&client), cluster, Some(when)), format!("{}/{}", cluster.namespace, cluster.name));
+    let sides = Sides::new(&client, cluster);
+    let read =
+        async { tokio::try_join!(ControlPlane::behind(&client, cluster, None), AddonInventory::of(&client, cluster)) };
+    let (hosted, addons) = context.check("Read the cluster", read).await?;
+    if hosted.as_ref().is_some_and(|hosted| capi::is_hibernated(&hosted.object)) {
+        report::warn(format!("passing over {stage}, which is hibernated; wake it, and run this again"));
+        return Ok(());
+    }
     let mut plan = Plan::default();
-    reconciler.plan(&mut plan, &stage, |step| step.limit(None, Wait::Api.default_limit(), "--timeout"));
+    if hosted.is_some() {
+        reconciler.plan(&mut plan, &stage, |step| step.limit(None, Wait::Api.default_limit(), "--timeout"));
+    }
+    // Those that others depend on come first, as the others may read their Secrets.
+    for addon in addons.iter().rev().filter(|_| addons.iter().any(|addon| !addon.secrets.is_empty())) {
+        plan.then(
+            Step::new(&stage, format!("Renew the Secrets of add-on {}", addon.name)).fails_as(Exit::Hook),
+            addon.renew(&sides, when),
+        );
+    }
     let outcome = context.engine.run(plan).await;
     client.release_guard().await;
     outcome

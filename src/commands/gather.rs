@@ -1,9 +1,6 @@
 use anyhow::Result;
 
-use super::{
-    Context,
-    locate::{Clues, Located},
-};
+use super::{Context, locate::Located};
 use crate::{
     cli::Gather,
     exit::Exit,
@@ -16,13 +13,7 @@ use crate::{
 };
 
 pub async fn run(arguments: &Gather, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let clues = Clues {
-        name: arguments.name.as_deref(),
-        file: arguments.file.as_deref(),
-        namespace: arguments.namespace.as_deref(),
-        location: &arguments.location,
-    };
-    let located = Located::find(clues, context).await?;
+    let located = Located::find((&arguments.cluster).into(), context).await?;
     let site = located.site(context, true)?;
     let has_directory = site.assets.living().is_some();
     let unknown = || Exit::Invalid.error(format!("there is no {}; check the name, -n and --dir", site.cluster));

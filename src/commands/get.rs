@@ -1,16 +1,18 @@
 use anyhow::{Context as _, Result};
 
-use super::Context;
+use super::{Context, locate::Located};
 use crate::{
-    cli::{Clusters, JoinCommand, Kubeconfig},
+    addons::{Sides, inventory::Inventory as AddonInventory},
+    cli::{Addons, Clusters, JoinCommand, Kubeconfig},
     clusters::list::{self, Summary},
     exit::Exit,
     files,
     hosted::ControlPlane,
+    local::Intent,
     manifest::capi,
     planes::{Plane, PlaneKind},
     providers::inventory::{Entry, Inventory},
-    provision::{assets::Assets, kubeconfig_secret},
+    provision::{Hibernation, assets::Assets, kubeconfig_secret},
     report,
     ui::{Reply, age, table},
 };
@@ -128,5 +130,40 @@ pub async fn join_command(arguments: &JoinCommand, context: &Context<'_>, reply:
     reply.data(format!("{}\n", invitation.command));
     reply.field("joinCommand", invitation.command);
     reply.field("expires", invitation.expires);
+    Ok(())
+}
+
+pub async fn addons(arguments: &Addons, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let located = Located::find((&arguments.cluster).into(), context).await?;
+    let site = located.site(context, true)?;
+    let inspect = async {
+        let (sides, is_asleep) =
+            (Sides::new(site.client()?, &site.cluster), Hibernation::survey(&site).await?.is_asleep());
+        let inventories = AddonInventory::of(&sides.management, &sides.cluster).await?;
+        Ok(futures::future::join_all(inventories.iter().map(|inventory| inventory.status(&sides, is_asleep))).await)
+    };
+    let outcome = async {
+        site.open_existing(&context.engine, Intent::Remove).await?;
+        context.check("Inspect the add-ons", inspect).await
+    };
+    let outcome = outcome.await;
+    site.close().await;
+    let mut addons = outcome?;
+    addons.sort_by(|a, b| a.name.cmp(&b.name));
+    if addons.is_empty() {
+        report::info("The cluster has no add-ons; list them under `addons` in its install-config.");
+    } else {
+        let rows = addons.iter().map(|addon| {
+            [
+                addon.name.clone(),
+                addon.target.to_string(),
+                addon.state.into(),
+                addon.objects.to_string(),
+                report::some_of(&addon.problems, "; "),
+            ]
+        });
+        reply.data(table::render(["NAME", "TARGET", "STATE", "OBJECTS", "PROBLEMS"], rows));
+    }
+    reply.field("addons", addons);
     Ok(())
 }

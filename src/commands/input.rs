@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::Context;
 use crate::{
+    addons::Catalogue,
     cli::{ConfigFile, Location},
     config::{
         self,
@@ -92,6 +93,10 @@ impl Input {
         };
         let blueprint = context.unannounced(render).await?;
         Ok(Self { config, blueprint, sources })
+    }
+
+    pub async fn addons(&self, context: &Context<'_>) -> Result<Catalogue<'_>> {
+        context.unannounced(Catalogue::check(&self.config, &self.blueprint, &self.sources)).await
     }
 
     pub fn site(&self, location: &Location, context: &Context<'_>, is_preview: bool) -> Result<Site<'_>> {

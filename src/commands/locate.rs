@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Context;
 use crate::{
-    cli::Location,
+    cli::{Existing, Location},
     config::install::{InstallConfig, Purpose},
     exit::Exit,
     manifest::{ObjectId, capi},
@@ -20,6 +20,12 @@ pub struct Clues<'a> {
     pub file: Option<&'a Path>,
     pub namespace: Option<&'a str>,
     pub location: &'a Location,
+}
+
+impl<'a> From<&'a Existing> for Clues<'a> {
+    fn from(Existing { name, file, namespace, location }: &'a Existing) -> Self {
+        Self { name: name.as_deref(), file: file.as_deref(), namespace: namespace.as_deref(), location }
+    }
 }
 
 pub struct Located {

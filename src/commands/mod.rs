@@ -10,6 +10,7 @@ mod destroy;
 mod gather;
 mod generate;
 mod get;
+mod hibernation;
 mod init;
 mod input;
 mod locate;
@@ -113,6 +114,9 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Get(Get::Providers { .. }) => get::providers(context, reply).await,
         Verb::Get(Get::Kubeconfig(arguments)) => get::kubeconfig(arguments, context, reply).await,
         Verb::Get(Get::JoinCommand(arguments)) => get::join_command(arguments, context, reply).await,
+        Verb::Get(Get::Addons(arguments)) => get::addons(arguments, context, reply).await,
+        Verb::Hibernate(arguments) => hibernation::run(hibernation::Direction::Sleep, arguments, context, reply).await,
+        Verb::Wake(arguments) => hibernation::run(hibernation::Direction::Wake, arguments, context, reply).await,
         Verb::Completion { shell } => completion::run(*shell, reply),
         Verb::Version { output } => version::run(*output, reply),
         Verb::Balancer { address, port, backends } => balancer::serve(*address, *port, backends.clone()).await,
@@ -124,6 +128,9 @@ fn manner(verb: &Verb) -> (&'static str, Format, bool) {
     match verb {
         Verb::Init(arguments) if arguments.listing.is_some() => ("init list-images", arguments.output.format, false),
         Verb::Get(Get::JoinCommand(arguments)) => ("get join-command", arguments.output.format, false),
+        Verb::Get(Get::Addons(arguments)) => ("get addons", arguments.output.format, false),
+        Verb::Hibernate(arguments) => ("hibernate", arguments.output.format, true),
+        Verb::Wake(arguments) => ("wake", arguments.output.format, true),
         Verb::Init(arguments) => ("init", arguments.output.format, true),
         Verb::Provision(arguments) => ("provision", arguments.output.format, true),
         Verb::Destroy(arguments) if matches!(arguments.part, Some(Part::Bootstrap { .. })) => {

@@ -15,6 +15,7 @@ use crate::{
 
 pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let input = Input::load(&arguments.input, Some(&arguments.location), context, reply).await?;
+    let addons = input.addons(context).await?;
     let is_preview = arguments.preview.is_wanted();
     let site = input.site(&arguments.location, context, is_preview)?;
     let confirm = |pools: &[String]| {
@@ -24,7 +25,7 @@ pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut 
             arguments.yes || is_preview,
         )
     };
-    let provision = Provision::new(&site, &input.blueprint, arguments.wait, &confirm)?;
+    let provision = Provision::new(&site, &input.blueprint, &addons, arguments.wait, &confirm)?;
     let engine = &context.engine;
     if arguments.preview.diff {
         let differences = provision.differences(engine).await;

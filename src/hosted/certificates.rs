@@ -31,7 +31,7 @@ pub(super) const LEAVES: [&str; 7] = [SERVING, KUBELET, FRONT_PROXY, DATASTORE, 
 const ISSUED: &str = "ctl.cluster.x-k8s.io/issued";
 
 /// A certificate to keep current.
-pub(super) struct Leaf<'a> {
+pub struct Leaf<'a> {
     pub subject: Subject<'a>,
     pub authority: &'a Authority,
     /// The CA that its holder trusts the other side by.
@@ -56,7 +56,7 @@ impl Leaf<'_> {
     }
 
     /// `blank` is the Secret without its data. Returns it as it then is.
-    pub(super) async fn ensure(&self, client: &Client, mut blank: Object, renew: Renew) -> Result<(Change, Object)> {
+    pub async fn ensure(&self, client: &Client, mut blank: Object, renew: Renew) -> Result<(Change, Object)> {
         let is_sound = |live: &Object| {
             live.annotation(ISSUED) == Some(&self.mark(live)) && !pki::needs_renewal(&certificate_in(live))
         };
@@ -81,7 +81,7 @@ impl Leaf<'_> {
     }
 }
 
-pub(super) fn set_pair(secret: &mut Object, identity: &Identity) {
+pub fn set_pair(secret: &mut Object, identity: &Identity) {
     secret.set_secret_value("tls.crt", &identity.certificate);
     secret.set_secret_value("tls.key", &identity.key);
 }
@@ -92,7 +92,7 @@ fn certificate_in(secret: &Object) -> String {
 }
 
 /// Nodes and clients trust a CA for good, so one that cannot be used is never replaced.
-pub(super) fn authority_in(secret: &Object) -> Result<Authority> {
+pub fn authority_in(secret: &Object) -> Result<Authority> {
     secret.mark_secret_values();
     let load = || {
         let authority = Authority::load(secret.key_pair().context("it needs the keys tls.crt and tls.key")?)?;
@@ -104,7 +104,7 @@ pub(super) fn authority_in(secret: &Object) -> Result<Authority> {
 }
 
 /// With `renews`, signs a CA of ours that is near its end anew, with the same name and key.
-pub(super) async fn load_authority(client: &Client, secret: &Object, name: &str, renews: bool) -> Result<Authority> {
+pub async fn load_authority(client: &Client, secret: &Object, name: &str, renews: bool) -> Result<Authority> {
     let Some(identity) = secret
         .key_pair()
         .filter(|identity| renews && pki::needs_renewal(&identity.certificate) && pki::is_self_signed(identity, name))
@@ -119,7 +119,7 @@ pub(super) async fn load_authority(client: &Client, secret: &Object, name: &str,
     authority_in(&client.replace(&renewed, secret).await?)
 }
 
-pub(super) fn status_of(secret: &Object, owner: &str) -> Status {
+pub fn status_of(secret: &Object, owner: &str) -> Status {
     let certificate = certificate_in(secret);
     Status {
         provider: owner.into(),

@@ -200,7 +200,7 @@ impl ControlPlane {
     }
 
     /// Returns once only pods of the present spec serve.
-    pub(super) async fn until_rolled_out(&self) -> Result<()> {
+    pub async fn until_rolled_out(&self) -> Result<()> {
         let id = self.part("apps/v1", "Deployment", self.object.name()).id();
         let obstacle = |seen: &Seen| {
             let Some(deployment) = seen.get(&id) else { return Some(format!("{id} does not exist")) };

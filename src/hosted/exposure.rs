@@ -99,6 +99,14 @@ impl ControlPlane {
         })
     }
 
+    /// Where pods of the management cluster reach the API server.
+    pub async fn inner_endpoint(&self) -> Result<Option<Endpoint>> {
+        let service = self.client.get_like(&self.service()).await?;
+        let port = |service: &Object| service.number("/spec/ports/0/port")?.try_into().ok();
+        Ok(service
+            .and_then(|service| Some(Endpoint { host: service.text("/spec/clusterIP").into(), port: port(&service)? })))
+    }
+
     /// Every name that the API server is reached by.
     pub(super) fn server_names(&self, addresses: &Addresses) -> Result<Vec<String>> {
         let (name, namespace) = (self.object.name(), self.object.namespace());

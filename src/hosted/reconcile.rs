@@ -54,6 +54,11 @@ impl<'a> Reconciler<'a> {
         plan.then(step("Prepare the cluster for nodes").on(Target::Workload), self.configure());
     }
 
+    /// The steps up to running pods, one after the other.
+    pub async fn start(&self) -> Result<Change> {
+        Ok(self.expose().await?.max(self.admit().await?).max(self.roll_out().await?))
+    }
+
     async fn live(&self) -> Result<ControlPlane> {
         let found =
             ControlPlane::find((self.client)()?, &self.cluster).await?.filter(|found| !found.object.is_deleting());

@@ -133,7 +133,7 @@ pub fn stand_in(control_plane: &Object) -> Object {
     cluster.set(&["spec", "controlPlaneEndpoint"], json!(Endpoint::of(control_plane)));
     let is_up = control_plane.flag("/status/initialized");
     cluster.set(&["status", "phase"], if is_up { "Provisioned" } else { "Provisioning" });
-    for key in ["creationTimestamp", "deletionTimestamp"] {
+    for key in ["creationTimestamp", "deletionTimestamp", "annotations"] {
         cluster.set(&["metadata", key], control_plane["metadata"][key].clone());
     }
     cluster

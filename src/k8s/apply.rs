@@ -66,6 +66,11 @@ impl Client {
         let live = self.get_like(object).await?;
         let Some(update) = Self::update_for(object, live.as_ref()) else { return Ok(Change::None) };
         let applied = self.apply(&update).await?;
+        // `wake` puts the bounds back by a patch, and an apply removes only what an apply has set.
+        if live.as_ref().is_some_and(has_our_bounds) && !capi::is_autoscaled(object) && capi::is_autoscaled(&applied) {
+            let bounds = serde_json::json!({capi::AUTOSCALER_MIN: null, capi::AUTOSCALER_MAX: null});
+            self.patch(&object.id(), &serde_json::json!({"metadata": {"annotations": bounds}})).await?;
+        }
         let version = |object: &Object| object.text("/metadata/resourceVersion").to_owned();
         Ok((live.as_ref().map(version) != Some(version(&applied))).into())
     }

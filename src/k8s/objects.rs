@@ -219,9 +219,18 @@ impl Client {
 
     /// Asks for an object's deletion, and says whether it was there.
     pub async fn delete(&self, id: &ObjectId) -> Result<bool, ApiError> {
+        self.delete_by("Background", id).await
+    }
+
+    /// The object then stays until what it owns is gone.
+    pub async fn delete_after_dependants(&self, id: &ObjectId) -> Result<bool, ApiError> {
+        self.delete_by("Foreground", id).await
+    }
+
+    async fn delete_by(&self, policy: &str, id: &ObjectId) -> Result<bool, ApiError> {
         let deletion = async {
             let path = self.preferred_resource(&id.group, &id.kind).await?.path(&id.namespace, &id.name);
-            let options = json!({"propagationPolicy": "Background"});
+            let options = json!({"propagationPolicy": policy});
             self.send(&Request::write(format!("delete {id}"), Method::DELETE, path, JSON, &options)).await
         };
         Ok(present(deletion.await)?.is_some())

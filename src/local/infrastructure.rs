@@ -73,6 +73,9 @@ impl Controllers {
         if self.intent == Intent::Remove || locked(&self.failed).contains(&object.id()) {
             return Ok(());
         }
+        if seen.of_kind("Cluster").any(capi::is_hibernated) {
+            return self.report_pending(object, "the cluster is hibernated").await;
+        }
         let mut of_node = json!({});
         let outcome = match (is_machine, workers::is_worker(object)) {
             (true, true) => self.run_node(object, seen, &mut of_node).await,

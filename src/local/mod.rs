@@ -19,7 +19,7 @@ use std::{
 
 use anyhow::Result;
 
-pub use self::runner::start;
+pub use self::runner::{start, until_running};
 use crate::{
     k8s::Client,
     manifest::{self, Object},
@@ -74,8 +74,13 @@ fn crds() -> Result<Vec<Object>> {
 
 /// Stops the processes that belong to `folder` and deletes it. Says whether any were running.
 pub async fn remove(folder: &Path) -> Result<bool> {
-    let stopped = Detached::stop_under(folder).await?;
-    workers::remove_network(folder).await?;
+    let stopped = stop(folder).await?;
     crate::files::remove(folder)?;
     Ok(stopped)
+}
+
+/// Keeps the data. Says whether any process was running.
+pub async fn stop(folder: &Path) -> Result<bool> {
+    let stopped = Detached::stop_under(folder).await?;
+    workers::remove_network(folder).await.map(|()| stopped)
 }

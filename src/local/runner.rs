@@ -7,8 +7,11 @@ use futures::{StreamExt, future::join_all, stream::FuturesUnordered};
 
 use super::{Controllers, INFRASTRUCTURE_GROUP, LOCAL_CLUSTER, LOCAL_MACHINE};
 use crate::{
-    k8s::{Query, Seen},
-    manifest::{Object, capi},
+    k8s::{Client, Query, Seen},
+    manifest::{
+        Object, capi,
+        status::{self, Readiness},
+    },
     report,
 };
 
@@ -40,6 +43,20 @@ pub async fn start(controllers: Controllers) -> Result<impl Future<Output = anyh
         let Err(error) = controllers.run().await;
         error
     })
+}
+
+/// Waits until the controllers have started every process.
+pub async fn until_running(client: &Client) -> Result<()> {
+    let mut view = client.view([LOCAL_CLUSTER, LOCAL_MACHINE].map(|kind| Query::all(INFRASTRUCTURE_GROUP, kind)));
+    view.until(|seen| {
+        if let Some((object, failure)) = seen.all().find_map(|object| Some((object, capi::failure(object)?))) {
+            anyhow::bail!("{} failed: {failure}", object.id());
+        }
+        let waiting =
+            seen.all().filter(|object| status::condition(object, "Ready").is_none_or(|ready| !ready.is_true()));
+        Ok(Readiness::unless(&Vec::from_iter(waiting.map(|object| capi::explain(&object.id().to_string(), object)))))
+    })
+    .await
 }
 
 impl Controllers {

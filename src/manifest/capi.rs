@@ -22,6 +22,8 @@ pub const POOL_KINDS: [(&str, &str, &str); 2] = [
     ("MachineDeployment", "machineDeployments", "topology.cluster.x-k8s.io/deployment-name"),
     ("MachinePool", "machinePools", "topology.cluster.x-k8s.io/pool-name"),
 ];
+/// Ours: on a sleeping cluster's hosted control plane or else its Cluster, with what to restore.
+pub const HIBERNATED: &str = "ctl.cluster.x-k8s.io/hibernated";
 pub const PAUSED: &str = "cluster.x-k8s.io/paused";
 
 /// Cluster API's own names for failures that no retry mends.
@@ -150,6 +152,10 @@ pub fn infrastructure_ready(object: &Object) -> bool {
 
 pub fn is_paused(object: &Object) -> bool {
     object.flag("/spec/paused") || object.annotation(PAUSED).is_some()
+}
+
+pub fn is_hibernated(object: &Object) -> bool {
+    object.annotation(HIBERNATED).is_some()
 }
 
 pub fn phase(object: &Object) -> &str {

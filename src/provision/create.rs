@@ -23,8 +23,9 @@ use super::{
     workload::Workload,
 };
 use crate::{
+    addons::{Catalogue, Delivery},
     config::install::{Hook, Wait},
-    exit::Exit,
+    exit::{Exit, OrExit},
     hosted::{self, Reconciler},
     k8s::{self, Change, Client, Difference, Query, View},
     local::{self, Intent},
@@ -72,12 +73,14 @@ pub struct Provision<'a> {
     machines: tokio::sync::Mutex<Option<View>>,
     workload: OnceCell<Workload>,
     hosted: Reconciler<'a>,
+    addons: Delivery<'a>,
 }
 
 impl<'a> Provision<'a> {
     pub fn new(
         site: &'a Site<'a>,
         rendered: &'a Blueprint,
+        addons: &'a Catalogue<'a>,
         goal: Goal,
         confirm: &'a dyn Fn(&[String]) -> Result<()>,
     ) -> Result<Self> {
@@ -114,6 +117,7 @@ impl<'a> Provision<'a> {
             new_authority: RefCell::default(),
             machines: Default::default(),
             workload: OnceCell::new(),
+            addons: Delivery::new(addons),
             hosted: Reconciler::new(|| site.client(), &site.cluster, None),
         })
     }
@@ -169,12 +173,17 @@ impl<'a> Provision<'a> {
             let apply = Step::new(MACHINES, "Apply the machine objects").fails_as(Exit::Machine);
             plan.then(apply.details(blueprint.machines.iter().map(Object::id)), self.apply_machines());
         }
+        let applied = plan.ends();
         if !blueprint.is_standalone {
             plan.then(timed(Step::new(MACHINES, "Wait for the machines"), Wait::Machines), self.await_machines());
         }
-        if self.goal >= Goal::Api {
+        // A node may need an add-on before the next machine is made, so those do not wait for the machines.
+        let has_addons = site.config.is_some_and(|config| !config.addons.is_empty());
+        if self.goal >= Goal::Api || has_addons {
             let wait = Step::new(API, "Wait for the cluster's API").on(Target::Workload).fails_as(Exit::Machine);
-            plan.then(timed(wait, Wait::Api), self.unless_a_machine_fails(self.await_api()));
+            let wait = wait.after(if has_addons { applied } else { plan.ends() });
+            let answers = plan.add(timed(wait, Wait::Api), self.unless_a_machine_fails(self.await_api()));
+            self.addons.plan(&mut plan, answers, |step| timed(step, Wait::Addons));
         }
         // Before the nodes: they may need the network plugin that this hook installs.
         self.plan_hook(&mut plan, if self.goal >= Goal::Api { API } else { MACHINES }, Hook::PostProvision);
@@ -193,11 +202,9 @@ impl<'a> Provision<'a> {
                 self.watch_machines(Expected::joined),
             );
         }
-        if !blueprint.is_standalone {
-            let prune =
-                Step::new(FINISH, "Remove the pools and templates that are no longer wanted").fails_as(Exit::Machine);
-            plan.then(timed(prune, Wait::Machines), self.prune());
-        }
+        let prune = Step::new(FINISH, "Remove the pools, templates and add-ons that are no longer wanted")
+            .fails_as(Exit::Machine);
+        plan.then(timed(prune, Wait::Machines), self.prune());
         if self.goal == Goal::Nodes {
             plan.then(
                 timed(Step::new(NODES, "Wait for the nodes"), Wait::Nodes),
@@ -219,11 +226,9 @@ impl<'a> Provision<'a> {
     pub async fn differences(&self, engine: &Engine) -> Result<Vec<Difference>> {
         let is_new_plane = self.site.kind == PlaneKind::Embedded && self.site.assets.living().is_none();
         if is_new_plane {
-            return self
-                .rendered
-                .objects()
-                .filter_map(|object| Difference::between(None, Some(object)).transpose())
-                .collect();
+            let objects =
+                self.rendered.objects().filter_map(|object| Difference::between(None, Some(object)).transpose());
+            return objects.chain(self.addons.creations().await?.into_iter().map(Ok)).collect();
         }
         let mut opening = Plan::default();
         self.site.plan_opening(&mut opening, Intent::Remove);
@@ -243,6 +248,9 @@ impl<'a> Provision<'a> {
             let mut differences = client.differences(updates.iter().flatten()).await?;
             for live in try_join_all(obsolete.objects.iter().map(|id| client.get(id))).await?.iter().flatten() {
                 differences.extend(Difference::between(Some(live), None)?);
+            }
+            if self.ledger()?.record().has_addons {
+                differences.extend(self.addons.differences().await?);
             }
             Ok(differences)
         };
@@ -295,6 +303,7 @@ impl<'a> Provision<'a> {
 
     async fn check(&self) -> Result<()> {
         let mut checked = preflight::check(self.site, self.rendered).await?;
+        self.addons.open(self.site.client()?).await?;
         let agreed = checked.obsolete.pools.clone();
         let confirm = |pools: &[String]| {
             if pools.is_empty() || self.goal == Goal::Infrastructure { Ok(()) } else { (self.confirm)(pools) }
@@ -408,7 +417,11 @@ impl<'a> Provision<'a> {
         if !obsolete.pools.is_empty() && self.goal >= Goal::Api {
             self.watch_machines(Expected::joined).await?;
         }
-        obsolete.remove(self.site.client()?, &self.site.cluster, ledger).await
+        let change = obsolete.remove(self.site.client()?, &self.site.cluster, ledger).await?;
+        if !ledger.record().has_addons {
+            return Ok(change);
+        }
+        Ok(change.max(self.addons.remove_abandoned().await.or_exit(Exit::Hook)?))
     }
 
     async fn apply_machines(&self) -> Result<Change> {

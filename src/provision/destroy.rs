@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::{
     bootstrap,
     facts::Facts,
+    hibernation::{Hibernation, Waking},
     hooks::{self, limited},
     record::{CREATED, Ledger},
     removal,
@@ -14,7 +15,8 @@ use super::{
     workload,
 };
 use crate::{
-    config::install::{Hook, Wait},
+    addons::{self, Sides, inventory::Inventory},
+    config::install::{Hook, Wait, addons::Side},
     exit::Exit,
     hosted::{self, ControlPlane},
     k8s::{Cause, Change, Query, Seen},
@@ -41,10 +43,13 @@ pub struct Destroy<'a> {
     /// What will go, for the user to confirm.
     pub doomed: Vec<String>,
     /// `None` when the plane was not opened.
-    survey: Option<Survey>,
+    survey: Option<Survey<'a>>,
 }
 
-struct Survey {
+struct Survey<'a> {
+    /// Set if the cluster sleeps.
+    hibernation: Option<Hibernation<'a>>,
+    addons: Vec<Inventory>,
     ledger: Ledger,
     facts: Facts,
     /// A stand-in, if there is only a hosted control plane.
@@ -97,7 +102,7 @@ impl<'a> Destroy<'a> {
         self
     }
 
-    async fn look(site: &Site<'_>, scope: Scope) -> Result<(Survey, Vec<String>)> {
+    async fn look(site: &'a Site<'a>, scope: Scope) -> Result<(Survey<'a>, Vec<String>)> {
         let client = site.client()?;
         let ledger = Ledger::open(client, &site.cluster).await?;
         let seen = client.snapshot(&Facts::queries(&site.cluster)).await?;
@@ -137,7 +142,15 @@ impl<'a> Destroy<'a> {
             seen.get(&site.cluster).cloned().or_else(|| Some(hosted::spec::stand_in(&hosted.as_ref()?.object)));
         let facts =
             Facts { endpoint: cluster.as_ref().and_then(capi::Endpoint::of), ..Facts::read(&site.cluster, &seen) };
-        let survey = Survey { facts, cluster, hosted, ledger, rest };
+        let sleeps = hosted.iter().map(|hosted| &hosted.object).chain(&cluster).any(capi::is_hibernated);
+        let hibernation = if sleeps { Some(Hibernation::survey(site).await?) } else { None };
+        let addons = if record.has_addons && scope == Scope::Cluster {
+            Inventory::of(client, &site.cluster).await?
+        } else {
+            Vec::new()
+        };
+        let addon_names = Vec::from_iter(addons.iter().map(|addon| format!("add-on {}", addon.name)));
+        let survey = Survey { facts, cluster, hosted, ledger, rest, hibernation, addons };
         let in_order = crate::manifest::waves(doomed, ObjectId::clone).into_iter().rev().flatten();
         let (cluster, others): (Vec<_>, Vec<_>) = in_order.partition(|id| *id == site.cluster);
         Ok((
@@ -154,6 +167,7 @@ impl<'a> Destroy<'a> {
                         id.to_string()
                     }
                 })
+                .chain(addon_names)
                 .collect(),
         ))
     }
@@ -207,14 +221,37 @@ impl<'a> Destroy<'a> {
             return plan;
         }
         if has_objects {
-            self.plan_hook(&mut plan, TEARDOWN, Hook::PreDestroy);
             // Once the Cluster is being deleted, the controller that would release them may be gone.
-            let is_running = |survey: &Survey| survey.cluster.as_ref().is_some_and(|cluster| !cluster.is_deleting());
+            let is_running =
+                |survey: &Survey<'_>| survey.cluster.as_ref().is_some_and(|cluster| !cluster.is_deleting());
+            let has_addons =
+                |side| self.survey.iter().flat_map(|survey| &survey.addons).any(|addon| addon.target == side);
+            let running = self.survey.as_ref().filter(|survey| is_running(survey));
+            // A local cluster owns nothing outside its folder, so it need not wake to give that back.
+            let sleeping = running.and_then(|survey| survey.hibernation.as_ref());
+            if let Some(hibernation) = sleeping.filter(|_| !site.is_local()) {
+                hibernation.plan_waking(
+                    &mut plan,
+                    if has_addons(Side::Cluster) { Waking::ForItsAddons } else { Waking::ForItsApi },
+                );
+            }
+            self.plan_hook(&mut plan, TEARDOWN, Hook::PreDestroy);
             if !keeps_load_balancers && !site.is_local() && self.survey.as_ref().is_none_or(is_running) {
                 plan.then(slow(TEARDOWN, "Delete the cluster's LoadBalancer Services").on(Target::Workload), async {
                     workload::remove_load_balancers(site.client()?, &site.cluster, self.surveyed()?.hosted.as_ref())
                         .await
                 });
+            }
+            let answers = running.is_some() && (sleeping.is_none() || !site.is_local());
+            for (side, name, target) in [
+                (Side::Cluster, "Remove the add-ons in the cluster", Target::Workload),
+                (Side::Management, "Remove the add-ons beside it", Target::Management),
+            ] {
+                if has_addons(side) {
+                    plan.then(slow(TEARDOWN, name).on(target).fails_as(Exit::Hook), async move {
+                        addons::removal::remove_side(&Sides::new(site.client()?, &site.cluster), side, answers).await
+                    });
+                }
             }
             plan.then(
                 slow(TEARDOWN, "Delete the Cluster and wait until it is gone").details([&site.cluster]),
@@ -250,7 +287,7 @@ impl<'a> Destroy<'a> {
         });
     }
 
-    fn surveyed(&self) -> Result<&Survey> {
+    fn surveyed(&self) -> Result<&Survey<'a>> {
         self.survey.as_ref().ok_or_else(|| Exit::Other.error("the management plane is not open"))
     }
 

@@ -10,13 +10,14 @@ mod destroy;
 mod embedding;
 mod facts;
 pub mod gather;
+mod hibernation;
 mod hooks;
 mod hosting;
 mod preflight;
 mod pruning;
 mod readiness;
 mod record;
-mod removal;
+pub mod removal;
 mod render;
 mod rollout;
 mod rotation;
@@ -31,8 +32,10 @@ pub use self::{
     destroy::{Destroy, Scope},
     embedding::{Providers, Tenure},
     facts::{Facts, members},
+    hibernation::{Hibernation, Waking},
     render::{Inputs, Missing, Rendering, TEMPLATE_VERSION, provider_variables, render},
     site::{Placement, Site},
+    workload::Workload,
 };
 use crate::{
     k8s::{Client, Lock, LockOptions},

@@ -53,6 +53,16 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<Checked> {
                 Exit::Invalid.error(format!("{} is being deleted; let `ctl destroy` finish first", site.cluster))
             );
         }
+        let hosted = match blueprint.hosted() {
+            Some(wanted) => client.get_like(wanted).await?,
+            None => None,
+        };
+        if hosted.iter().chain([cluster]).any(capi::is_hibernated) {
+            let name = &site.cluster.name;
+            return Err(Exit::Invalid.error(format!(
+                "cluster {name} is hibernated, and stays so; run `ctl wake {name}` before you change it"
+            )));
+        }
         Exit::Invalid.unless_none(CONSEQUENCE, &changes::refusals(client, &blueprint, cluster).await?)?;
     }
     Exit::Invalid.unless_none(CONSEQUENCE, &hosting::check(client, &mut blueprint).await?)?;
@@ -81,6 +91,7 @@ pub async fn check(site: &Site<'_>, blueprint: &Blueprint) -> Result<Checked> {
             |hook: Hook| !hook.is_for_destroy() && (cluster.is_some() || hook == Hook::PreProvision && !was_torn_down);
         record.hooks.retain(|hook, _| keeps(*hook));
         record.retired.retain(|_| cluster.is_some());
+        record.has_addons |= site.config.is_some_and(|config| !config.addons.is_empty());
         record.has_destroy_hooks =
             site.config.is_some_and(|config| config.hooks.keys().any(|hook| hook.is_for_destroy()));
     });

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     exit::Exit,
-    k8s::{Query, Seen},
+    k8s::{Client, Query, Seen},
     local,
     manifest::{
         Object, ObjectId,
@@ -209,4 +209,19 @@ impl Expected {
 
 fn replicas(maker: &Object) -> u64 {
     maker.number("/spec/replicas").unwrap_or(1)
+}
+
+/// Waits until each of a live cluster's pools has its machines. Platform `none` has no Cluster, and no pools.
+pub async fn until_provisioned(client: &Client, id: &ObjectId) -> Result<()> {
+    let Some(cluster) = client.get(id).await? else { return Ok(()) };
+    let pools = client.snapshot(&capi::POOL_KINDS.map(|(kind, ..)| members(id, kind))).await?;
+    let applied = pools.all().map(Object::id).collect();
+    let expected = Expected {
+        cluster: id.clone(),
+        applied,
+        retired: BTreeSet::new(),
+        leaving: Leaving::default(),
+        class_revision: None,
+    };
+    client.view(expected.queries(&cluster)).until(|seen| expected.provisioned(seen)).await
 }

@@ -43,6 +43,9 @@ pub struct Record {
     /// For each finished hook, a hash of its command and input.
     pub hooks: BTreeMap<Hook, String>,
     pub has_destroy_hooks: bool,
+    /// Whether it has ever had one, which spares all other clusters the search for inventories.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_addons: bool,
     /// The cluster as it stood when its teardown began, for the hooks.
     pub teardown: Option<Facts>,
 }
@@ -58,6 +61,7 @@ impl Default for Record {
             bootstrap_secrets: BTreeSet::new(),
             hooks: BTreeMap::new(),
             has_destroy_hooks: false,
+            has_addons: false,
             teardown: None,
         }
     }

@@ -32,10 +32,27 @@ pub fn blocker(object: &Object) -> String {
 
 /// Deletes objects in the reverse of the order that they are applied in, waiting for each wave to be gone.
 pub async fn remove(client: &Client, ids: impl IntoIterator<Item = ObjectId>) -> Result<Change> {
+    remove_by(client, ids, async |id| client.delete(id).await).await
+}
+
+/// Also waits for a workload's pods.
+pub async fn remove_with_dependants(client: &Client, ids: impl IntoIterator<Item = ObjectId>) -> Result<Change> {
+    remove_by(client, ids, async |id| match id.group.as_str() {
+        "apps" | "batch" => client.delete_after_dependants(id).await,
+        _ => client.delete(id).await,
+    })
+    .await
+}
+
+async fn remove_by(
+    client: &Client,
+    ids: impl IntoIterator<Item = ObjectId>,
+    delete: impl AsyncFn(&ObjectId) -> Result<bool, ApiError>,
+) -> Result<Change> {
     let mut change = Change::None;
     for wave in manifest::waves(existing(client, &ids.into_iter().collect()).await?, ObjectId::clone).into_iter().rev()
     {
-        let existed = try_join_all(wave.iter().map(|id| client.delete(id))).await?;
+        let existed = try_join_all(wave.iter().map(|id| delete(id))).await?;
         let deleted: Vec<&ObjectId> =
             wave.iter().zip(existed).filter_map(|(id, existed)| existed.then_some(id)).collect();
         change = change.max((!deleted.is_empty()).into());
@@ -110,5 +127,6 @@ async fn contents(client: &Client, container: &ObjectId) -> Result<Vec<Object>, 
 /// What Kubernetes puts in every namespace, and our own lock.
 fn is_housekeeping(object: &Object) -> bool {
     matches!((object.kind(), object.name()), ("ServiceAccount", "default") | ("ConfigMap", "kube-root-ca.crt"))
+        || object.kind() == "Event"
         || Lock::is_lease(object)
 }

@@ -15,7 +15,7 @@ use crate::{
     k8s::{Client, KubeconfigChoice, LockOptions},
     local::Intent,
     manifest::ObjectId,
-    plan::{Aborter, Plan, Step, Target},
+    plan::{Aborter, Engine, Plan, Step, Target},
     planes::{Embedded, Plane, PlaneKind},
     report,
     repository::programs::Programs,
@@ -170,6 +170,16 @@ impl<'a> Site<'a> {
         }
         report::info(format!("Management plane: {}", self.describe_plane()));
         self.plan_embedded(plan, intent);
+    }
+
+    /// Opens the plane of a cluster that must exist already.
+    pub async fn open_existing(&self, engine: &Engine, intent: Intent) -> Result<()> {
+        if self.kind == PlaneKind::Embedded && self.assets.living().is_none() {
+            return Err(Exit::Invalid.error(format!("there is no {}; check the name, -n and --dir", self.cluster)));
+        }
+        let mut opening = Plan::default();
+        self.plan_opening(&mut opening, intent);
+        engine.run(opening).await
     }
 
     pub fn plan_claim<'p>(&'p self, plan: &mut Plan<'p>) {

@@ -30,6 +30,31 @@ impl Workload {
         Ok(Self { client, lacks_plugin: access.lacks_plugin, _tunnel: None })
     }
 
+    /// Through the management cluster, if its control plane is hosted. Fails if it does not answer.
+    pub async fn reach(management: &Client, cluster: &ObjectId) -> Result<Self> {
+        let workload = match ControlPlane::behind(management, cluster, management.get(cluster).await?.as_ref()).await? {
+            Some(hosted) => Self::through(&hosted).await?,
+            None => {
+                let id = credentials::kubeconfig_secret(cluster);
+                let secret = management.get(&id).await?.inspect(Object::mark_secret_values);
+                Self::connect(
+                    &secret
+                        .and_then(|secret| secret.secret_text("value"))
+                        .with_context(|| format!("there is no kubeconfig in {id}"))?,
+                    &id,
+                )
+                .await?
+            }
+        };
+        workload.client.probe("/api").await?;
+        Ok(workload)
+    }
+
+    async fn through(hosted: &ControlPlane) -> Result<Self> {
+        let tenant = hosted.connect().await?;
+        Ok(Self { client: tenant.client.clone(), lacks_plugin: false, _tunnel: Some(tenant) })
+    }
+
     pub async fn until_answering(&self) -> Result<()> {
         k8s::poll(LONGEST_PAUSE, || async {
             Ok(match self.client.probe("/readyz").await {
@@ -58,11 +83,7 @@ async fn load_balancers(
     let Some(kubeconfig) = secret.and_then(|secret| secret.secret_text("value")) else { return Ok(None) };
     let workload = match hosted {
         Some(hosted) if !hosted.is_initialized() => return Ok(None),
-        Some(hosted) => hosted.connect().await.map(|tenant| Workload {
-            client: tenant.client.clone(),
-            lacks_plugin: false,
-            _tunnel: Some(tenant),
-        })?,
+        Some(hosted) => Workload::through(hosted).await?,
         None => Workload::connect(&kubeconfig, &id).await?,
     };
     let client = &workload.client;

@@ -62,11 +62,35 @@ impl Sources {
         Ok(Document { source: download::shown(location), text })
     }
 
+    /// A file that must have this SHA-256, and so may come from the cache.
+    pub async fn pinned(&self, url: &str, sha256: &str) -> Result<Document> {
+        let (source, key) = (download::shown(url), format!("sha256:{sha256}"));
+        let bytes = match cache::get(&key).filter(|bytes| files::sha256(bytes) == sha256) {
+            Some(bytes) => bytes,
+            None => {
+                ensure_is_private(&Url::parse(url).with_context(|| format!("{source} is not a URL"))?)?;
+                let bytes = self
+                    .downloader(url)?
+                    .bytes(Get::plain(url))
+                    .await?
+                    .with_context(|| format!("{source} does not exist"))?;
+                let found = files::sha256(&bytes);
+                ensure!(
+                    found == sha256,
+                    "{source} has the SHA-256 {found}, not {sha256}; if you trust the new content, write its sum"
+                );
+                cache::put(&key, &bytes);
+                bytes
+            }
+        };
+        Ok(Document { source, text: files::decode(bytes)? })
+    }
+
     async fn download(&self, url: &str) -> Result<String> {
         self.downloader(url)?.text(Get::plain(url)).await
     }
 
-    fn ensure_online(&self, wanted: &str) -> Result<()> {
+    pub fn ensure_online(&self, wanted: &str) -> Result<()> {
         ensure!(!self.offline, "{} is not in the cache, and --offline forbids asking for it", download::shown(wanted));
         Ok(())
     }

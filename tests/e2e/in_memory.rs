@@ -140,3 +140,22 @@ async fn without_a_class_the_control_plane_is_upgraded_first_and_a_template_is_r
     assert!(templates.len() == 2 && templates[1].starts_with("demo-a-"), "{templates:?}");
     workspace.ok("destroy -f c.yaml --yes").await;
 }
+
+#[tokio::test]
+async fn an_autoscaled_pool_of_a_topology_wakes_at_its_earlier_size() {
+    let Some((workspace, controllers)) = in_memory::workspace() else { return };
+    let pool = "{name: worker, autoscaling: {min: 1, max: 5}}";
+    workspace.write(
+        "c.yaml",
+        EXAMPLE.replace("{name: worker, replicas: 3}", pool).replace("{replicas: 3}", "{replicas: 1}"),
+    );
+    workspace.ok(&format!("plane up -f c.yaml --controller-dir {}", controllers.display())).await;
+    workspace.ok(PROVISION).await;
+    let client = client_for(&workspace.path("clusters/in-memory/plane/kubeconfig")).await;
+    let all = async |kind| client.list(&ctl::k8s::Query::all(capi::GROUP, kind)).await.unwrap();
+    client.patch(&all("MachineDeployment").await[0].id(), &serde_json::json!({"spec": {"replicas": 2}})).await.unwrap();
+    workspace.ok("hibernate in-memory").await;
+    assert_eq!(all("Machine").await.len(), 1);
+    workspace.ok("wake in-memory").await;
+    assert!(all("Machine").await.len() == 3 && capi::is_autoscaled(&all("MachineDeployment").await[0]));
+}

@@ -17,6 +17,7 @@ macro_rules! under_both_contracts {
     )*};
 }
 
+mod addons;
 mod cert_manager;
 mod cli;
 mod clusters;
@@ -24,6 +25,7 @@ mod day2;
 mod destroy;
 mod embedded;
 mod generate;
+mod hibernation;
 mod hooks;
 mod hosted;
 mod in_memory;

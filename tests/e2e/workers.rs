@@ -64,6 +64,15 @@ async fn two_nodes_carry_a_service_survive_a_reboot_drain_and_leave_nothing() {
     workspace.ok(PROVISION).await;
     reaches().await;
 
+    assert_eq!(
+        workspace.ok("hibernate local-workers -f local-workers.yaml -o json").await.json()["stillRunning"],
+        serde_json::json!([])
+    );
+    workspace.run(PROVISION).await.expect(3, "is hibernated");
+    assert_eq!((workspace.processes(), &host_network().await), (vec![], &before));
+    workspace.ok("wake -f local-workers.yaml").await;
+    reaches().await;
+
     let budget = ObjectId::new("policy", "PodDisruptionBudget", "default", "server");
     apply(&client, "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: server, namespace: default}, spec: {minAvailable: 1, selector: {matchLabels: {app: server}}}}").await;
     cluster.configure(1);

@@ -3,6 +3,7 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod helm;
 pub mod http;
 pub mod in_memory;
 pub mod kubeadm;

@@ -1,5 +1,6 @@
 //! `install-config.yaml`, as checked and resolved. `docs/install-config.md` is the reference.
 
+pub mod addons;
 pub mod hosted;
 pub mod json_schema;
 mod networks;
@@ -78,6 +79,8 @@ pub struct InstallConfig {
     /// From `variables` and from the fields that stand for one.
     pub variables: BTreeMap<String, Variable>,
     pub patches: Vec<Patch>,
+    /// Each comes after those that it depends on.
+    pub addons: Vec<addons::Addon>,
     /// By role.
     pub bootstrap_data: BTreeMap<String, Vec<u8>>,
     pub hooks: BTreeMap<Hook, Vec<String>>,
@@ -146,6 +149,7 @@ pub enum Wait {
     Machines,
     Api,
     Nodes,
+    Addons,
     Hooks,
     Destroy,
 }
@@ -155,7 +159,7 @@ impl Wait {
         Duration::from_mins(match self {
             Self::Hooks => 10,
             Self::Infrastructure => 15,
-            Self::Machines | Self::Api | Self::Nodes => 20,
+            Self::Machines | Self::Api | Self::Nodes | Self::Addons => 20,
             Self::Destroy => 30,
         })
     }

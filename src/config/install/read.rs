@@ -58,6 +58,9 @@ impl Reader<'_> {
             self.provide("KUBERNETES_VERSION", version.to_string(), top.get("kubernetesVersion"));
         }
         self.variables(&top);
+        if let Some(field) = top.get("addons").filter(|field| !field.is_empty()) {
+            self.config.addons = super::addons::read(&field.items(), &self.config.folder, &self.config.namespace);
+        }
     }
 
     /// Checks a mapping's keys, including those that are known but have no effect.
@@ -65,9 +68,6 @@ impl Reader<'_> {
         let record = field.record();
         let set = |key| record.get(key).filter(|field| !field.is_empty());
         self.config.ignored.extend(schema::OPENSHIFT_ONLY.iter().filter_map(|key| Some(set(key)?.path.clone())));
-        for (key, remedy) in schema::UNSUPPORTED {
-            set(key).inspect(|field| field.problem(format!("this version of ctl cannot apply it; {remedy}")));
-        }
         record
     }
 

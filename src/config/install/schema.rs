@@ -34,10 +34,16 @@ pub const KEYS: Schema = &[
     ("networking.machineNetwork", &["cidr"]),
     ("networking.clusterNetworks", &["cidr", "hostSubnetLength"]),
     ("networking.clusterNetwork", &["cidr", "hostPrefix"]),
+    ("addons", &[
+        "name", "target", "namespace", "manifests", "chart", "repository", "version", "values", "secrets", "images",
+        "architecture", "dependsOn", "wait",
+    ]),
+    ("addons.manifests", &["url", "sha256"]),
+    ("addons.secrets", &["name", "type", "ca", "user", "group", "hosts"]),
     ("patches", &["target", "patch"]),
     ("patches.target", &["kind", "name"]),
     ("hooks", &["preProvision", "infraReady", "bootstrapData", "postProvision", "preDestroy", "postDestroy"]),
-    ("timeouts", &["infrastructure", "machines", "api", "nodes", "hooks", "destroy"]),
+    ("timeouts", &["infrastructure", "machines", "api", "nodes", "addons", "hooks", "destroy"]),
 ];
 
 /// Keys that configure OpenShift itself. They get one notice.
@@ -48,6 +54,3 @@ pub const OPENSHIFT_ONLY: &[&str] = &[
     "additionalTrustBundlePolicy", "hyperthreading", "architecture", "networkType", "ovnKubernetesConfig",
     "clusterNetworkMTU", "hostPrefix", "type", "hostSubnetLength",
 ];
-
-/// Keys that `ctl` cannot apply, by the last part of their path, with what to do instead. Dropping one would mislead.
-pub const UNSUPPORTED: &[(&str, &str)] = &[("addons", "apply them from the postProvision hook")];

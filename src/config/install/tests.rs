@@ -61,11 +61,8 @@ fn an_empty_file_is_told_what_to_add() {
 
 #[test]
 fn a_field_that_cannot_be_applied_is_an_error_unless_it_is_empty() {
-    let text = "apiVersion: v1\nmetadata: {name: a}\nplatform: {local: {}}\nsshKey: ''\naddons: [{name: cni}]\n";
-    assert_eq!(
-        problems(text),
-        ["c.yaml:5: addons: this version of ctl cannot apply it; apply them from the postProvision hook"]
-    );
+    let text = "apiVersion: v1\nmetadata: {name: a}\nplatform: {local: {}}\nsshKey: ''\naddons: {}\nproviders: [cluster-api]\n";
+    assert_eq!(problems(text), ["c.yaml:6: providers: platform local cannot apply it; remove it"]);
 }
 
 #[test]

@@ -1,0 +1,264 @@
+//! The `addons` section.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::values;
+use crate::{
+    config::reader::{Field, Record},
+    manifest::{is_dns_label, is_dns_name},
+    yaml::Content,
+};
+
+/// Helm's limit for a release's name.
+const LONGEST_NAME: usize = 53;
+/// In `values`, the key of a mapping that stands for one key of a Secret on the management plane.
+pub const FROM_SECRET: &str = "fromSecret";
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    #[default]
+    Cluster,
+    Management,
+}
+
+pub struct Addon {
+    pub name: String,
+    pub origin: String,
+    pub target: Side,
+    pub namespace: String,
+    pub manifests: Vec<Manifest>,
+    pub chart: Option<Chart>,
+    pub secrets: Vec<Generated>,
+    /// The file of its image vector.
+    pub images: Option<PathBuf>,
+    pub architecture: Option<String>,
+    pub depends_on: Vec<String>,
+    pub waits: bool,
+}
+
+pub enum Manifest {
+    File(PathBuf),
+    Download { url: String, sha256: String },
+}
+
+pub struct Chart {
+    /// A path, an `oci://` reference, or a name in `repository`.
+    pub location: String,
+    pub repository: Option<String>,
+    /// Set for every chart that is not on this host.
+    pub version: Option<String>,
+    pub values: Value,
+}
+
+/// A Secret that `ctl` makes. It is stored in the add-on's inventory too, so that it can be renewed without the file.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Generated {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: SecretType,
+    pub ca: Option<String>,
+    pub user: Option<String>,
+    pub group: Option<String>,
+    pub hosts: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SecretType {
+    Ca,
+    Certificate,
+    Kubeconfig,
+}
+
+impl std::fmt::Display for Side {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// Returns them in an order in which each follows those that it depends on.
+pub fn read(fields: &[Field<'_>], folder: &Path, cluster_namespace: &str) -> Vec<Addon> {
+    let mut left =
+        Vec::from_iter(fields.iter().filter_map(|field| Some((addon(field, folder, cluster_namespace)?, field))));
+    let names = Vec::from_iter(left.iter().map(|(addon, _)| addon.name.clone()));
+    for (at, (addon, field)) in left.iter_mut().enumerate() {
+        if names[..at].contains(&addon.name) {
+            field.problem(format!("another add-on is called {}; rename one", addon.name));
+        }
+        for unknown in addon.depends_on.extract_if(.., |name| !names.contains(name)) {
+            field.problem(format!("dependsOn: there is no add-on {unknown}; name one of {}", names.join(", ")));
+        }
+    }
+    let mut ordered: Vec<Addon> = Vec::new();
+    let is_placed = |name: &String, ordered: &[Addon]| ordered.iter().any(|addon| addon.name == *name);
+    while let Some(at) =
+        left.iter().position(|(addon, _)| addon.depends_on.iter().all(|name| is_placed(name, &ordered)))
+    {
+        ordered.push(left.remove(at).0);
+    }
+    if let Some((_, field)) = left.first() {
+        let names = Vec::from_iter(left.iter().map(|(addon, _)| addon.name.as_str()));
+        field.problem(format!("dependsOn: {} wait for one another; break the circle", names.join(", ")));
+    }
+    ordered
+}
+
+fn text(record: &Record<'_>, key: &str) -> Option<String> {
+    record.text(key).filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+fn texts(record: &Record<'_>, key: &str) -> Vec<String> {
+    record.items(key).iter().filter_map(Field::text).map(str::to_owned).collect()
+}
+
+fn label(field: &Field<'_>, longest: usize) -> Option<String> {
+    let valid = Some(field.text()?).filter(|text| is_dns_label(text) && text.len() <= longest);
+    field.check(valid.map(str::to_owned).ok_or(format!("use at most {longest} lower-case letters, digits and `-`")))
+}
+
+fn choice<T: serde::de::DeserializeOwned>(field: &Field<'_>, expected: &str) -> Option<T> {
+    field.check(
+        field
+            .node
+            .clone()
+            .into_value()
+            .ok()
+            .and_then(|value| serde_json::from_value(value).ok())
+            .ok_or(format!("expected {expected}")),
+    )
+}
+
+fn addon(field: &Field<'_>, folder: &Path, cluster_namespace: &str) -> Option<Addon> {
+    let record = field.record();
+    let name = record.require("name", "cni").and_then(|field| label(field, LONGEST_NAME));
+    let target = record.get("target").and_then(|field| choice(field, "cluster or management")).unwrap_or_default();
+    let default_namespace = if target == Side::Management { cluster_namespace } else { "kube-system" };
+    if ["manifests", "chart", "secrets"].iter().all(|key| record.get(key).is_none()) {
+        field.problem("it has no content; give it `manifests` or a `chart`");
+    }
+    for stray in ["values", "repository", "version"]
+        .iter()
+        .filter_map(|key| record.get(key))
+        .filter(|_| record.get("chart").is_none())
+    {
+        stray.problem("only a `chart` takes this; remove it");
+    }
+    let existing = |field: &Field<'_>| {
+        field.check(Some(folder.join(field.text()?)).filter(|path| path.is_file()).ok_or("there is no such file"))
+    };
+    let addon = Addon {
+        origin: field.origin(),
+        target,
+        namespace: record
+            .get("namespace")
+            .and_then(|field| label(field, 63))
+            .unwrap_or_else(|| default_namespace.into()),
+        manifests: record.items("manifests").iter().filter_map(|field| manifests(field, folder)).flatten().collect(),
+        chart: record.get("chart").and_then(|field| chart(field, &record, folder)),
+        secrets: secrets(&record.items("secrets")),
+        images: record.get("images").and_then(existing),
+        architecture: text(&record, "architecture"),
+        depends_on: texts(&record, "dependsOn"),
+        waits: record.get("wait").and_then(|field| choice(field, "true or false")).unwrap_or(true),
+        name: name?,
+    };
+    Some(addon)
+}
+
+fn manifests(field: &Field<'_>, folder: &Path) -> Option<Vec<Manifest>> {
+    if field.is_mapping() {
+        let record = field.record();
+        let (url, sum) =
+            (record.require("url", "https://example.test/cni.yaml"), record.require("sha256", "SUM-OF-THE-FILE"));
+        let sha256 = sum?.text()?.trim_start_matches("sha256:").to_lowercase();
+        let is_sum = sha256.len() == 64 && sha256.chars().all(|digit| digit.is_ascii_hexdigit());
+        let sha256 =
+            sum?.check(is_sum.then_some(sha256).ok_or("expected 64 hexadecimal digits, as sha256sum prints"))?;
+        return Some(vec![Manifest::Download { url: url?.text()?.into(), sha256 }]);
+    }
+    let path = field.text()?;
+    if path.contains("://") {
+        return field.check(Err("a URL needs a checksum; write {url: URL, sha256: SUM}"));
+    }
+    Some(field.check(values::manifest_files(&folder.join(path)))?.into_iter().map(Manifest::File).collect())
+}
+
+fn chart(field: &Field<'_>, record: &Record<'_>, folder: &Path) -> Option<Chart> {
+    let (written, repository) = (field.text()?, text(record, "repository"));
+    let location = if repository.is_some() || written.starts_with("oci://") {
+        record.require("version", "1.2.3");
+        written.to_owned()
+    } else {
+        record
+            .get("version")
+            .inspect(|field| field.problem("a chart on this host has the version that it has; remove it"));
+        let absent =
+            format!("{written} does not exist; name a folder, an archive, an oci:// reference, or add `repository`");
+        field.check(Some(folder.join(written)).filter(|path| path.exists()).ok_or(absent))?.display().to_string()
+    };
+    let values = match record.get("values") {
+        Some(field) if field.is_mapping() => value(field, folder)?,
+        Some(field) => field.check(Err("expected a mapping, as in {key: value}"))?,
+        None => serde_json::json!({}),
+    };
+    Some(Chart { location, repository, version: text(record, "version"), values })
+}
+
+/// With `fromEnv` and `fromFile` resolved, at any depth.
+fn value(field: &Field<'_>, folder: &Path) -> Option<Value> {
+    match &field.node.content {
+        _ if values::is_reference(field) => values::text(field, folder).map(Value::from),
+        Content::Sequence(_) => Some(field.items().iter().filter_map(|item| value(item, folder)).collect()),
+        Content::Mapping(_) => {
+            if let Some(reference) = field.open_record().get(FROM_SECRET).map(|field| field.record_of(&["name", "key"]))
+            {
+                let (name, key) = (reference.require("name", "cloud"), reference.require("key", "token"));
+                return Some(serde_json::json!({FROM_SECRET: {"name": name?.text()?, "key": key?.text()?}}));
+            }
+            Some(field.entries().iter().filter_map(|(key, field)| Some((*key, value(field, folder)?))).collect())
+        }
+        Content::Scalar { .. } => field.check(field.node.clone().into_value()),
+    }
+}
+
+fn secrets(fields: &[Field<'_>]) -> Vec<Generated> {
+    let mut secrets: Vec<Generated> = Vec::new();
+    for field in fields {
+        let record = field.record();
+        let name = record.require("name", "webhook-ca").and_then(Field::text);
+        let kind = record.require("type", "ca").and_then(|field| choice(field, "ca, certificate or kubeconfig"));
+        let Some((name, kind)) = name.zip(kind) else { continue };
+        let secret = Generated {
+            name: name.into(),
+            kind,
+            ca: text(&record, "ca"),
+            user: text(&record, "user"),
+            group: text(&record, "group"),
+            hosts: texts(&record, "hosts"),
+        };
+        let foreign: &[&str] = match kind {
+            SecretType::Ca => &["ca", "user", "group", "hosts"],
+            SecretType::Certificate => &[],
+            SecretType::Kubeconfig => &["ca", "hosts"],
+        };
+        foreign
+            .iter()
+            .filter_map(|key| record.get(key))
+            .for_each(|field| field.problem("this type of Secret does not take it; remove it"));
+        if !is_dns_name(&name.replace("${cluster.name}", "x")) || secrets.iter().any(|other| other.name == name) {
+            field.problem("give it a name of its own, in lower-case letters, digits and `-`");
+        }
+        let has_authority =
+            secrets.iter().any(|other| other.kind == SecretType::Ca && Some(&other.name) == secret.ca.as_ref());
+        if kind == SecretType::Certificate && !has_authority {
+            field.problem("a certificate needs `ca`, with the name of an earlier Secret of type ca");
+        }
+        secrets.push(secret);
+    }
+    secrets
+}
