@@ -51,7 +51,7 @@ pub enum Verb {
     /// Check an install-config and its manifests, without any cluster
     #[command(after_help = "Example:\n  ctl validate -f install-config.yaml")]
     Validate(Validate),
-    /// Print the clusters, the installed providers, or a cluster's kubeconfig
+    /// Print the clusters, the installed providers, or a cluster's add-ons, kubeconfig or join command
     #[command(subcommand, after_help = "Example:\n  ctl get providers")]
     Get(Get),
     /// Plan, apply or roll back an upgrade of providers

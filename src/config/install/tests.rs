@@ -20,7 +20,7 @@ metadata: {name: Demo}
 kubernetesVersion: 1.30
 controlplane: {}
 replicas: 3
-compute: [{name: worker, replicas: 2}]
+compute: [{name: worker, replicas: two}]
 networking:
   clusterNetwork: [{cidr: 10.0.0.1/16}]
   serviceNetwork: [10.0.1.0/24]
@@ -37,7 +37,7 @@ apiVersion: v1
             "c.yaml:3: kubernetesVersion: `1.30` is not a full version; write all three numbers, as in v1.34.3",
             "c.yaml:4: controlplane: unknown key; did you mean `controlPlane`?",
             "c.yaml:5: replicas: unknown key here; did you mean `controlPlane.replicas`?",
-            "c.yaml:6: compute: platform local has no worker machines in this version; remove the pools, or set their replicas to 0",
+            "c.yaml:6: compute[0].replicas: expected a whole number from 0 to 100000",
             "c.yaml:8: networking.clusterNetwork[0].cidr: 10.0.0.1/16 has host bits set; did you mean 10.0.0.0/16?",
             "c.yaml:9: networking.serviceNetwork[0]: 10.0.1.0/24 overlaps 10.0.0.1/16 in networking.clusterNetwork[0].cidr; choose ranges that are apart",
             "c.yaml:11: hooks.infraRedy: unknown key; did you mean `infraReady`?",
