@@ -133,7 +133,7 @@ impl Inventory {
         let mut config_map = Object::new("v1", "ConfigMap", &self.cluster.namespace, &self.id().name);
         config_map.set_label(INVENTORY_OF, &self.cluster.name);
         config_map.set_label(capi::CLUSTER_NAME, &self.cluster.name);
-        config_map.set_label("clusterctl.cluster.x-k8s.io/move", "");
+        config_map.set_label(capi::MOVE, "");
         config_map.set(&["data", KEY], serde_json::to_string(self)?);
         Ok(management.converge(&config_map).await?)
     }

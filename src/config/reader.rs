@@ -205,6 +205,11 @@ impl<'a> Record<'a> {
         self.get(key)?.text()
     }
 
+    /// A key's text, unless that is empty.
+    pub fn filled(&self, key: &str) -> Option<String> {
+        self.text(key).filter(|text| !text.is_empty()).map(str::to_owned)
+    }
+
     pub fn items(&self, key: &str) -> Vec<Field<'a>> {
         self.get(key).map(Field::items).unwrap_or_default()
     }

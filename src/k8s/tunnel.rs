@@ -44,8 +44,7 @@ impl Client {
     }
 
     async fn forward(&self, pods: &Query, port: u16) -> Result<kube::api::Portforwarder> {
-        let is_ready =
-            |pod: &Object| !pod.is_deleting() && status::condition(pod, "Ready").is_some_and(|ready| ready.is_true());
+        let is_ready = |pod: &Object| !pod.is_deleting() && status::is_ready(pod);
         let pod = self.list(pods).await?.into_iter().find(is_ready).context("no pod is ready")?;
         let api = kube::Api::<Pod>::namespaced(self.connection()?, pod.namespace());
         let forwarded = api.portforward(pod.name(), &[port]).await;

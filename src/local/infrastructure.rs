@@ -174,7 +174,7 @@ impl Controllers {
     async fn run_machine(&self, object: &Object, seen: &Seen) -> Result<Readiness> {
         let folder = self.machine_folder(object);
         let running = Detached::under(&folder);
-        let is_ready = status::condition(object, "Ready").is_some_and(|ready| ready.is_true());
+        let is_ready = status::is_ready(object);
         if is_ready && running.len() == COMPONENTS.concat().len() {
             return Ok(Readiness::Ready(()));
         }

@@ -52,8 +52,7 @@ pub async fn until_running(client: &Client) -> Result<()> {
         if let Some((object, failure)) = seen.all().find_map(|object| Some((object, capi::failure(object)?))) {
             anyhow::bail!("{} failed: {failure}", object.id());
         }
-        let waiting =
-            seen.all().filter(|object| status::condition(object, "Ready").is_none_or(|ready| !ready.is_true()));
+        let waiting = seen.all().filter(|object| !status::is_ready(object));
         Ok(Readiness::unless(&Vec::from_iter(waiting.map(|object| capi::explain(&object.id().to_string(), object)))))
     })
     .await

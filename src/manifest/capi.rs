@@ -24,6 +24,9 @@ pub const POOL_KINDS: [(&str, &str, &str); 2] = [
 ];
 /// Ours: on a sleeping cluster's hosted control plane or else its Cluster, with what to restore.
 pub const HIBERNATED: &str = "ctl.cluster.x-k8s.io/hibernated";
+/// A label that makes a move take the object along.
+pub const MOVE: &str = "clusterctl.cluster.x-k8s.io/move";
+pub const TOPOLOGY_OWNED: &str = "topology.cluster.x-k8s.io/owned";
 pub const PAUSED: &str = "cluster.x-k8s.io/paused";
 
 /// Cluster API's own names for failures that no retry mends.

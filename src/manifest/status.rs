@@ -64,6 +64,10 @@ pub fn condition<'a>(object: &'a Object, kind: &str) -> Option<Condition<'a>> {
     conditions_at(object, "/status/conditions").find(|condition| condition.kind == kind)
 }
 
+pub fn is_ready(object: &Object) -> bool {
+    condition(object, "Ready").is_some_and(|ready| ready.is_true())
+}
+
 /// Why a Deployment's current spec is not rolled out and available, if it is not.
 pub fn rollout_obstacle(deployment: &Object) -> Option<String> {
     let number = |pointer| deployment.number(pointer).unwrap_or(0);

@@ -25,7 +25,6 @@ use crate::{
 };
 
 const FORMAT_VERSION: u64 = 1;
-const OWNED: &str = "topology.cluster.x-k8s.io/owned";
 const HIBERNATE: &str = "Hibernate";
 const WAKE: &str = "Wake";
 /// How long `destroy` gives a control plane to start. One that cannot must still be removable.
@@ -117,10 +116,11 @@ impl<'a> Hibernation<'a> {
             sleepers = note.or_exit(Exit::Management)?.sleepers;
         } else if !site.is_local() {
             let pools = client.snapshot(&capi::POOL_KINDS.map(|(kind, ..)| members(id, kind))).await?;
-            let own = pools.all().filter(|pool| pool.label(OWNED).is_none());
+            let own = pools.all().filter(|pool| pool.label(capi::TOPOLOGY_OWNED).is_none());
             sleepers.extend(own.map(|pool| scaled(Tier::Workers, pool)).chain(cluster.as_ref().and_then(of_topology)));
             // A topology does not say how large these are, so they would wake at their lower bound.
-            let autoscaled = pools.all().filter(|pool| pool.label(OWNED).is_some() && capi::is_autoscaled(pool));
+            let autoscaled =
+                pools.all().filter(|pool| pool.label(capi::TOPOLOGY_OWNED).is_some() && capi::is_autoscaled(pool));
             sleepers.extend(autoscaled.map(|pool| Sleeper {
                 tier: Tier::Workers,
                 object: pool.id(),

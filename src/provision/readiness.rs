@@ -142,9 +142,7 @@ impl Expected {
             return Vec::new();
         }
         let pools = capi::POOL_KINDS.iter().flat_map(|(kind, ..)| self.staying(kind, seen));
-        let is_ours = |pool: &&Object| {
-            self.applied.contains(&pool.id()) || pool.label("topology.cluster.x-k8s.io/owned").is_some()
-        };
+        let is_ours = |pool: &&Object| self.applied.contains(&pool.id()) || pool.label(capi::TOPOLOGY_OWNED).is_some();
         let makers = referent(cluster, "/spec/controlPlaneRef", seen).into_iter().chain(pools.filter(is_ours));
         let revision = |maker: &Object| self.class_revision.as_deref().filter(|_| !self.applied.contains(&maker.id()));
         rollout::topology_obstacle(cluster)

@@ -21,8 +21,6 @@ use crate::{
 const FORMAT_VERSION: u64 = 1;
 const KEY: &str = "record.json";
 const RECORD_OF: &str = "ctl.cluster.x-k8s.io/record-of";
-/// Makes `clusterctl move` take the record along.
-const MOVE: &str = "clusterctl.cluster.x-k8s.io/move";
 /// On a namespace that we made. It is set in the same write, as the record cannot exist before its namespace.
 pub const CREATED: &str = "ctl.cluster.x-k8s.io/created";
 
@@ -142,7 +140,7 @@ impl Ledger {
         }
         let mut config_map = Object::new("v1", "ConfigMap", &self.cluster.namespace, &self.id().name);
         for (key, value) in
-            [(RECORD_OF, self.cluster.name.as_str()), (capi::CLUSTER_NAME, &self.cluster.name), (MOVE, "")]
+            [(RECORD_OF, self.cluster.name.as_str()), (capi::CLUSTER_NAME, &self.cluster.name), (capi::MOVE, "")]
         {
             config_map.set_label(key, value);
         }

@@ -123,7 +123,7 @@ impl Drop for RealCluster {
 }
 
 pub fn is_ready(object: &Object) -> bool {
-    !object.is_deleting() && status::condition(object, "Ready").is_some_and(|ready| ready.is_true())
+    !object.is_deleting() && status::is_ready(object)
 }
 
 pub async fn until_ready(client: &Client, query: Query, count: usize) -> Vec<Object> {

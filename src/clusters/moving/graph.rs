@@ -6,7 +6,6 @@ use anyhow::{Result, ensure};
 
 use crate::manifest::{Object, ObjectId, capi};
 
-const MOVE: &str = "clusterctl.cluster.x-k8s.io/move";
 const MOVE_HIERARCHY: &str = "clusterctl.cluster.x-k8s.io/move-hierarchy";
 const CLUSTER_SECRETS: [&str; 6] = ["kubeconfig", "ca", "etcd", "sa", "proxy", "apiserver-etcd-client"];
 
@@ -100,7 +99,8 @@ impl Graph {
         let is_shared_root =
             |object: &Object| is_root(object) && (!is_here(object) || scope.lent_classes.contains(&object.id()));
         let shared = with_descendants(objects.iter().map(is_shared_root).collect(), &owners);
-        let chosen = objects.into_iter().enumerate().filter(|(at, object)| moves[*at] || is_labelled(object, MOVE));
+        let chosen =
+            objects.into_iter().enumerate().filter(|(at, object)| moves[*at] || is_labelled(object, capi::MOVE));
         Self::order(chosen.map(|(at, object)| Item { is_shared: shared[at] || !is_here(&object), object }).collect())
     }
 

@@ -108,10 +108,6 @@ pub fn read(fields: &[Field<'_>], folder: &Path, cluster_namespace: &str) -> Vec
     ordered
 }
 
-fn text(record: &Record<'_>, key: &str) -> Option<String> {
-    record.text(key).filter(|text| !text.is_empty()).map(str::to_owned)
-}
-
 fn texts(record: &Record<'_>, key: &str) -> Vec<String> {
     record.items(key).iter().filter_map(Field::text).map(str::to_owned).collect()
 }
@@ -162,7 +158,7 @@ fn addon(field: &Field<'_>, folder: &Path, cluster_namespace: &str) -> Option<Ad
         chart: record.get("chart").and_then(|field| chart(field, &record, folder)),
         secrets: secrets(&record.items("secrets")),
         images: record.get("images").and_then(existing),
-        architecture: text(&record, "architecture"),
+        architecture: record.filled("architecture"),
         depends_on: texts(&record, "dependsOn"),
         waits: record.get("wait").and_then(|field| choice(field, "true or false")).unwrap_or(true),
         name: name?,
@@ -189,7 +185,7 @@ fn manifests(field: &Field<'_>, folder: &Path) -> Option<Vec<Manifest>> {
 }
 
 fn chart(field: &Field<'_>, record: &Record<'_>, folder: &Path) -> Option<Chart> {
-    let (written, repository) = (field.text()?, text(record, "repository"));
+    let (written, repository) = (field.text()?, record.filled("repository"));
     let location = if repository.is_some() || written.starts_with("oci://") {
         record.require("version", "1.2.3");
         written.to_owned()
@@ -206,7 +202,7 @@ fn chart(field: &Field<'_>, record: &Record<'_>, folder: &Path) -> Option<Chart>
         Some(field) => field.check(Err("expected a mapping, as in {key: value}"))?,
         None => serde_json::json!({}),
     };
-    Some(Chart { location, repository, version: text(record, "version"), values })
+    Some(Chart { location, repository, version: record.filled("version"), values })
 }
 
 /// With `fromEnv` and `fromFile` resolved, at any depth.
@@ -236,9 +232,9 @@ fn secrets(fields: &[Field<'_>]) -> Vec<Generated> {
         let secret = Generated {
             name: name.into(),
             kind,
-            ca: text(&record, "ca"),
-            user: text(&record, "user"),
-            group: text(&record, "group"),
+            ca: record.filled("ca"),
+            user: record.filled("user"),
+            group: record.filled("group"),
             hosts: texts(&record, "hosts"),
         };
         let foreign: &[&str] = match kind {

@@ -112,10 +112,6 @@ pub struct Component {
     pub resources: Option<Value>,
 }
 
-fn text(record: &Record<'_>, key: &str) -> Option<String> {
-    record.text(key).filter(|text| !text.is_empty()).map(str::to_owned)
-}
-
 fn pairs(record: &Record<'_>, key: &str) -> Pairs {
     record
         .entries(key)
@@ -185,7 +181,7 @@ fn service(field: &Field<'_>) -> Service {
     let ingress = record.get("ingress").map(Field::record).map(|ingress| Ingress {
         hostname: ingress.require("hostname", "api.example.test").and_then(host).unwrap_or_default(),
         port: port(&ingress),
-        class_name: text(&ingress, "className"),
+        class_name: ingress.filled("className"),
         annotations: pairs(&ingress, "annotations"),
     });
     if kind == Some(ServiceType::NodePort) {
@@ -213,12 +209,12 @@ fn datastore(field: &Field<'_>) -> Datastore {
         field.check(address.ok_or("expected https://HOST:PORT"))
     };
     let datastore = Datastore {
-        image: text(&record, "image"),
-        host_path: text(&record, "hostPath"),
-        storage_class: text(&record, "storageClass"),
-        size: text(&record, "size"),
+        image: record.filled("image"),
+        host_path: record.filled("hostPath"),
+        storage_class: record.filled("storageClass"),
+        size: record.filled("size"),
         endpoints: record.items("endpoints").iter().filter_map(endpoint).collect(),
-        secret: text(&record, "secret"),
+        secret: record.filled("secret"),
     };
     let has = |keys: &[&str]| keys.iter().any(|key| record.get(key).is_some());
     if has(&["endpoints", "secret"]) {

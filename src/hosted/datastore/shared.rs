@@ -138,9 +138,7 @@ pub async fn deploy(client: &Client, spec: &Spec) -> Result<()> {
 async fn choose_node(client: &Client) -> Result<String> {
     let takes_pods = |node: &&Object| {
         let repels = node.items("/spec/taints").iter().any(|taint| taint["effect"] != "PreferNoSchedule");
-        !repels
-            && !node.flag("/spec/unschedulable")
-            && status::condition(node, "Ready").is_some_and(|ready| ready.is_true())
+        !repels && !node.flag("/spec/unschedulable") && status::is_ready(node)
     };
     let nodes = client.list(&Query::all("", "Node")).await?;
     Ok(nodes
@@ -183,7 +181,7 @@ pub async fn certificates(client: &Client) -> Result<Vec<Status>> {
 
 pub async fn until_ready(client: &Client) -> Result<()> {
     let obstacle = |seen: &Seen| match seen.of_kind("Pod").next() {
-        Some(pod) if !pod.is_deleting() && status::condition(pod, "Ready").is_some_and(|ready| ready.is_true()) => None,
+        Some(pod) if !pod.is_deleting() && status::is_ready(pod) => None,
         Some(pod) => Some(format!("{}: {}", pod.id(), status::pod_obstacle(pod).unwrap_or_else(|| "not ready".into()))),
         None => Some(format!("{} has no pod yet", set_id())),
     };
