@@ -162,13 +162,17 @@ impl Workspace {
     }
 
     pub async fn kill_processes(&self, matching: &str) {
-        let doomed = || self.processes().into_iter().filter(|(_, command)| command.contains(matching));
-        let pids: Vec<Pid> = doomed().map(|(pid, _)| pid).collect();
-        pids.iter().for_each(|pid| kill_process(*pid, Signal::KILL).unwrap());
         let threads =
             |pid: &Pid| std::fs::read_dir(format!("/proc/{}/task", pid.as_raw_nonzero())).map_or(0, Iterator::count);
+        let mut killed = Vec::new();
+        // Between the look and the kill, a process may end or start another.
         eventually("the killed processes are gone", async || {
-            doomed().count() == 0 && pids.iter().all(|pid| threads(pid) <= 1)
+            let before = killed.len();
+            for (pid, _) in self.processes().into_iter().filter(|(_, command)| command.contains(matching)) {
+                assert!(matches!(kill_process(pid, Signal::KILL), Ok(()) | Err(rustix::io::Errno::SRCH)));
+                killed.push(pid);
+            }
+            killed.len() == before && killed.iter().all(|pid| threads(pid) <= 1)
         })
         .await;
     }
