@@ -42,6 +42,23 @@ impl Exit {
         }
     }
 
+    /// Among several outcomes the highest stands. What a rerun alone may mend ranks below what needs a person.
+    pub fn gravity(self) -> u8 {
+        match self {
+            Self::Changes => 0,
+            Self::Locked => 1,
+            Self::Timeout => 2,
+            Self::Usage => 3,
+            Self::Invalid => 4,
+            Self::Other => 5,
+            Self::Hook => 6,
+            Self::Machine => 7,
+            Self::Infrastructure => 8,
+            Self::Management => 9,
+            Self::Signal(_) => 10,
+        }
+    }
+
     pub fn failure(self, message: impl Display) -> Failure {
         Failure { exit: self, message: format!("{message:#}") }
     }

@@ -16,13 +16,22 @@ pub fn read_text(path: &Path) -> Result<String> {
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let read = || read_bytes_from(File::open(path)?);
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
 pub fn read_text_from(source: impl Read) -> Result<String> {
+    decode(read_bytes_from(source)?)
+}
+
+pub fn read_bytes_from(source: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(LARGEST_TEXT + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > LARGEST_TEXT {
         bail!("it is larger than the limit of {} MiB", LARGEST_TEXT >> 20);
     }
-    decode(bytes)
+    Ok(bytes)
 }
 
 /// Decodes UTF-8, or the UTF-16 that PowerShell writes.
@@ -60,16 +69,37 @@ pub fn write_private(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     if std::fs::read(path).is_ok_and(|present| present == content) {
         return Ok(());
     }
-    let write = || -> std::io::Result<()> {
-        let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        DirBuilder::new().recursive(true).mode(0o700).create(parent)?;
-        let mut file = tempfile::NamedTempFile::new_in(parent)?;
-        file.write_all(content)?;
-        file.as_file().sync_data()?;
-        file.persist(path)?;
-        Ok(())
+    let folder = DirBuilder::new().recursive(true).mode(0o700).create(folder_of(path));
+    folder
+        .and_then(|()| replace(path, 0o600, |file| file.write_all(content)))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Replaces a file atomically, for others to read as the umask allows.
+pub fn write_shared(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    write_shared_with(path, |file| file.write_all(content.as_ref()))
+}
+
+pub fn write_shared_with(path: &Path, write: impl FnOnce(&mut File) -> std::io::Result<()>) -> Result<()> {
+    // A link, or a device such as /dev/stdout, is written through and not replaced.
+    let written = match path.canonicalize() {
+        Ok(real) if real.is_file() => replace(&real, 0o666, write),
+        _ if path.exists() => File::options().write(true).open(path).and_then(|mut file| write(&mut file)),
+        _ => std::fs::create_dir_all(folder_of(path)).and_then(|()| replace(path, 0o666, write)),
     };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace(path: &Path, mode: u32, write: impl FnOnce(&mut File) -> std::io::Result<()>) -> std::io::Result<()> {
+    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder_of(path))?;
+    write(file.as_file_mut())?;
+    file.as_file().sync_data()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Removes a file or a whole directory. One that is gone already is no error.
@@ -112,6 +142,19 @@ pub fn read_stored<T: serde::de::DeserializeOwned>(path: &Path, newest: u64) -> 
 
 pub fn hex(bytes: impl AsRef<[u8]>) -> String {
     bytes.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Returns the SHA-256 of what it copied.
+pub fn copy_and_hash(mut source: impl Read, mut sink: impl Write) -> Result<String> {
+    let (mut hash, mut buffer) = (aws_lc_rs::digest::Context::new(&aws_lc_rs::digest::SHA256), vec![0; 1 << 16]);
+    loop {
+        let length = source.read(&mut buffer)?;
+        if length == 0 {
+            return Ok(hex(hash.finish()));
+        }
+        hash.update(&buffer[..length]);
+        sink.write_all(&buffer[..length])?;
+    }
 }
 
 pub fn sha256(content: impl AsRef<[u8]>) -> String {

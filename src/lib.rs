@@ -2,6 +2,7 @@
 //! surface is the command line, its JSON and the stored formats. `docs/architecture.md` describes the layers.
 
 pub mod addons;
+pub mod bundles;
 pub mod cli;
 pub mod clusters;
 pub mod commands;

@@ -19,6 +19,8 @@ pub enum Level {
 pub struct Activity {
     pub stage: String,
     pub name: String,
+    /// In a fleet, the cluster that it is for.
+    pub member: Option<String>,
     pending: Mutex<String>,
 }
 
@@ -40,6 +42,8 @@ pub enum Event<'a> {
     TransferEnded,
     /// From now on, and from the start of the run, also write everything to this file.
     LogTo(&'a Path),
+    /// All is said about this member of a fleet.
+    CloseLog,
 }
 
 type Sink = Box<dyn Fn(Event<'_>) + Send + Sync>;
@@ -48,6 +52,7 @@ static SINK: OnceLock<Sink> = OnceLock::new();
 
 tokio::task_local! {
     static CURRENT: Arc<Activity>;
+    static MEMBER: String;
 }
 
 /// Locks state that stays usable whatever its last holder did.
@@ -57,7 +62,7 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Activity {
     pub fn new(stage: &str, name: &str) -> Arc<Self> {
-        Arc::new(Self { stage: stage.into(), name: name.into(), pending: Mutex::default() })
+        Arc::new(Self { stage: stage.into(), name: name.into(), member: member(), pending: Mutex::default() })
     }
 
     pub fn pending(&self) -> String {
@@ -68,6 +73,21 @@ impl Activity {
     pub async fn scope<T>(self: &Arc<Self>, work: impl Future<Output = T>) -> T {
         CURRENT.scope(self.clone(), work).await
     }
+}
+
+/// Runs `work` so that all it reports is known to concern one cluster of a fleet.
+pub async fn about<T>(member: &str, work: impl Future<Output = T>) -> T {
+    MEMBER
+        .scope(member.into(), async {
+            let value = work.await;
+            emit(Event::CloseLog);
+            value
+        })
+        .await
+}
+
+pub fn member() -> Option<String> {
+    MEMBER.try_with(Clone::clone).ok()
 }
 
 pub fn install(sink: impl Fn(Event<'_>) + Send + Sync + 'static) {

@@ -112,6 +112,7 @@ properties:
       flavor: {type: [string, "null"]}
       version: {$ref: "#/definitions/version"}
       from: {type: [string, "null"], description: A path or URL}
+  bundle: {type: [string, "null"], description: "A bundle's file or archive, which then gives the templates and providers"}
   providers:
     description: For the embedded plane, further providers or chosen versions, each as LABEL or LABEL:VERSION
     type: [array, "null"]

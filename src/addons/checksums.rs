@@ -26,19 +26,8 @@ pub fn template_of(object: &Object) -> Option<&'static str> {
 pub fn inputs_of(workload: &Object) -> BTreeSet<ObjectId> {
     let mut pod = template_of(workload).and_then(|pointer| workload.pointer(pointer)).cloned().unwrap_or_default();
     let mut inputs = BTreeSet::new();
-    references::visit(&mut pod, &mut |value| {
-        for (key, reference) in value.as_object().into_iter().flatten() {
-            let kind = match key.as_str() {
-                "secret" | "secretRef" | "secretKeyRef" => "Secret",
-                "configMap" | "configMapRef" | "configMapKeyRef" => "ConfigMap",
-                _ => continue,
-            };
-            let name = reference["secretName"].as_str().or(reference["name"].as_str());
-            inputs.extend(
-                name.filter(|name| *name != "kube-root-ca.crt")
-                    .map(|name| ObjectId::new("", kind, workload.namespace(), name)),
-            );
-        }
+    references::visit_inputs(&mut pod, &mut |kind, name| {
+        inputs.extend((name != "kube-root-ca.crt").then(|| ObjectId::new("", kind, workload.namespace(), name)));
     });
     inputs
 }

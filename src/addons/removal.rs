@@ -6,9 +6,8 @@ use futures::future::try_join_all;
 use super::{Sides, inventory::Inventory};
 use crate::{
     config::install::addons::Side,
-    k8s::{Change, Client},
+    k8s::{Change, Client, removal},
     manifest::{Object, ObjectId},
-    provision::removal,
     report,
 };
 

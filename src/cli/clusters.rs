@@ -268,11 +268,14 @@ pub struct Move {
     #[arg(long, value_name = "DIR", conflicts_with_all = ["kubeconfig", "from_directory"])]
     pub dir: Option<PathBuf>,
     /// The target's kubeconfig
-    #[arg(long, value_name = "FILE", required_unless_present_any = ["to_directory", "from_directory", "dry_run"])]
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["to_plane", "to_directory", "from_directory", "dry_run"])]
     pub to_kubeconfig: Option<PathBuf>,
     /// The context to use in it
     #[arg(long, value_name = "NAME")]
     pub to_kubeconfig_context: Option<String>,
+    /// An isolated plane as the target, on the cluster of --to-kubeconfig or else on the same one
+    #[arg(long, value_name = "NAME", conflicts_with = "to_directory", value_parser = super::parse_plane_name)]
+    pub to_plane: Option<String>,
     #[command(flatten)]
     pub namespace: Namespace,
     /// Write the objects to this directory, and leave the source as it is

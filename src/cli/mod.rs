@@ -1,5 +1,6 @@
 //! The command line's grammar.
 
+mod bundles;
 mod clusters;
 mod install_config;
 mod planes;
@@ -9,7 +10,7 @@ use std::{ffi::OsString, path::PathBuf, time::Duration};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-pub use self::{clusters::*, install_config::*, planes::*, providers::*};
+pub use self::{bundles::*, clusters::*, install_config::*, planes::*, providers::*};
 use crate::{
     config::parse_duration,
     k8s::KubeconfigChoice,
@@ -69,8 +70,11 @@ pub enum Verb {
     /// Move a namespace's clusters to another management cluster, or through a directory
     #[command(after_help = "Example:\n  ctl move -n team-a --to-kubeconfig target.kubeconfig")]
     Move(Move),
-    /// Keep a directory's embedded plane running, as for kubectl
-    #[command(subcommand, after_help = "Example:\n  ctl plane up --dir clusters/demo")]
+    /// Pin a set of providers, check it, and carry it to a site with no network
+    #[command(subcommand, after_help = "Example:\n  ctl bundle create -i aws --output bundle.yaml")]
+    Bundle(Bundle),
+    /// Give a team its own Cluster API on a shared cluster, or keep an embedded plane running
+    #[command(subcommand, after_help = "Example:\n  ctl plane create team-a --bundle bundle.yaml")]
     Plane(Plane),
     /// Write a cluster's objects, conditions, events and controller logs to one archive, without secrets
     #[command(after_help = "Example:\n  ctl gather -f install-config.yaml")]
@@ -141,7 +145,7 @@ impl Preview {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Global options")]
 pub struct Global {
     /// The management cluster's kubeconfig [default: $KUBECONFIG, then ~/.kube/config]
@@ -150,16 +154,25 @@ pub struct Global {
     /// The context to use in the kubeconfig [default: its current one]
     #[arg(long, global = true, value_name = "NAME")]
     pub kubeconfig_context: Option<String>,
+    /// Work in this isolated plane on that cluster
+    #[arg(long, global = true, value_name = "NAME", value_parser = parse_plane_name)]
+    pub plane: Option<String>,
     /// The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
+    /// Take every release from this bundle's file or archive, byte for byte
+    #[arg(long, global = true, value_name = "FILE")]
+    pub bundle: Option<PathBuf>,
+    /// Write the outcome and the time of each stage to this file, in Prometheus' text format
+    #[arg(long, global = true, value_name = "FILE")]
+    pub metrics_file: Option<PathBuf>,
     /// Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait
     #[arg(long, global = true, value_name = "DURATION", value_parser = parse_duration)]
     pub timeout: Option<Duration>,
     /// How long to wait for another run that holds the lock [default: not at all]
     #[arg(long, global = true, value_name = "DURATION", value_parser = parse_patience)]
     pub lock_timeout: Option<Duration>,
-    /// Download nothing; use only local repositories and the cache
+    /// Download nothing; use only local repositories, a bundle's archive and the cache
     #[arg(long, global = true)]
     pub offline: bool,
     /// The form of progress, warnings and errors on stderr
@@ -183,7 +196,11 @@ pub struct Global {
 
 impl Global {
     pub fn kubeconfig(&self) -> KubeconfigChoice {
-        KubeconfigChoice { file: self.kubeconfig.clone(), context: self.kubeconfig_context.clone() }
+        KubeconfigChoice {
+            file: self.kubeconfig.clone(),
+            context: self.kubeconfig_context.clone(),
+            plane: self.plane.clone(),
+        }
     }
 }
 
@@ -228,6 +245,13 @@ fn parse_patience(text: &str) -> Result<Duration, String> {
 
 fn parse_namespace(text: &str) -> Result<String, &'static str> {
     manifest::is_dns_label(text).then(|| text.into()).ok_or("use lower-case letters, digits and `-`")
+}
+
+fn parse_plane_name(text: &str) -> Result<String, &'static str> {
+    parse_namespace(text)
+        .ok()
+        .filter(|name| name.len() <= 50)
+        .ok_or("use at most 50 lower-case letters, digits and `-`")
 }
 
 fn parse_cluster_name(text: &str) -> Result<String, &'static str> {

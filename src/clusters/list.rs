@@ -72,7 +72,9 @@ pub async fn on_plane(client: &Client, namespace: &str, management: PlaneKind) -
     let [clusters, machines] = ["Cluster", "Machine"].map(|kind| Query::all(capi::GROUP, kind).within(namespace));
     let (clusters, machines) = tokio::try_join!(client.list(&clusters), client.list(&machines))?;
     let mut summaries = Vec::from_iter(clusters.iter().map(|cluster| summarise(cluster, &machines, management)));
-    for ControlPlane { object, spec, .. } in ControlPlane::list(client, namespace).await? {
+    for ControlPlane { object, spec, .. } in
+        ControlPlane::list(client, namespace).await?.into_iter().filter(|hosted| !hosted.spec.is_plane)
+    {
         let known = summaries.iter().position(|summary| {
             (summary.namespace.as_str(), summary.name.as_str()) == (object.namespace(), object.name())
         });

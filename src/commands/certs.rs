@@ -85,7 +85,8 @@ pub async fn check(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
 }
 
 pub async fn renew(if_due: bool, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let client = context.management().await?.client;
+    let plane = context.home_of_providers().await?;
+    let client = plane.client.clone();
     context.guard(&client, providers::lock(&client, &context.lock_options)).await?;
     let (holders, all) = statuses(&client, context).await?;
     let when = if if_due { Renew::WhenDue } else { Renew::Now };
@@ -103,6 +104,7 @@ pub async fn renew(if_due: bool, context: &Context<'_>, reply: &mut Reply) -> Re
             hosted::certificates::renew_shared_datastore(&client, when),
         );
     }
+    plane.isolated().inspect(|isolated| isolated.plan_controllers(&mut plan, &client, &[], None));
     let mut outcomes = vec![context.engine.run(plan).await];
     // One cluster's failure must not let the certificates of the others run out.
     for (cluster, _) in holders.clusters.iter().filter(|(_, is_due)| **is_due || !if_due) {
@@ -134,7 +136,7 @@ async fn renew_cluster(cluster: &ObjectId, when: Renew, context: &Context<'_>) -
         (Reconciler::new(|| Ok(&client), cluster, Some(when)), format!("{}/{}", cluster.namespace, cluster.name));
     let sides = Sides::new(&client, cluster);
     let read =
-        async { tokio::try_join!(ControlPlane::behind(&client, cluster, None), AddonInventory::of(&client, cluster)) };
+        async { tokio::try_join!(ControlPlane::if_readable(&client, cluster), AddonInventory::of(&client, cluster)) };
     let (hosted, addons) = context.check("Read the cluster", read).await?;
     if hosted.as_ref().is_some_and(|hosted| capi::is_hibernated(&hosted.object)) {
         report::warn(format!("passing over {stage}, which is hibernated; wake it, and run this again"));

@@ -1,6 +1,6 @@
 //! What the commands share: the engine, the settings, the management cluster and its locks.
 
-use std::{cell::RefCell, rc::Rc, sync::Arc};
+use std::{cell::RefCell, path::Path, rc::Rc, sync::Arc};
 
 use anyhow::Result;
 
@@ -26,24 +26,50 @@ pub struct Context<'a> {
     pub engine: Engine,
     pub ui: Ui,
     pub lock_options: LockOptions,
+    /// They stay open until the locks in them are released.
+    planes: Rc<RefCell<Vec<Plane>>>,
     locks: RefCell<Vec<Rc<Lock>>>,
     guarded: RefCell<Vec<Client>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(global: &'a Global, ui: Ui, command: &str) -> Self {
-        let engine = Engine::new(global.timeout);
+        Self::with(global, Engine::new(global.timeout), ui, format!("ctl {command}"))
+    }
+
+    /// For one cluster of a fleet. It has its own steps and locks.
+    pub fn for_member<'m>(&self, global: &'m Global) -> Context<'m> {
+        Context {
+            planes: self.planes.clone(),
+            ..Context::with(global, self.engine.for_member(), self.ui.clone(), self.lock_options.purpose.clone())
+        }
+    }
+
+    fn with(global: &'a Global, engine: Engine, ui: Ui, purpose: String) -> Self {
         let aborter = engine.aborter();
         let lock_options = LockOptions {
             patience: global.lock_timeout.unwrap_or_default(),
-            purpose: format!("ctl {command}"),
+            purpose,
             on_loss: Arc::new(move |message| aborter.abort(Exit::Locked.failure(message))),
         };
-        Self { global, engine, ui, lock_options, locks: RefCell::default(), guarded: RefCell::default() }
+        Self {
+            global,
+            engine,
+            ui,
+            lock_options,
+            planes: Rc::default(),
+            locks: RefCell::default(),
+            guarded: RefCell::default(),
+        }
     }
 
     pub async fn sources(&self) -> Result<Sources> {
-        let sources = Sources::load(self.global.config.as_deref(), self.global.offline).await?;
+        self.sources_with(None).await
+    }
+
+    /// `--bundle` wins over `bundle`.
+    pub async fn sources_with(&self, bundle: Option<&Path>) -> Result<Sources> {
+        let mut sources = Sources::load(self.global.config.as_deref(), self.global.offline).await?;
         if let Some(level) = sources.config.variable("CLUSTERCTL_LOG_LEVEL").filter(|level| !level.is_empty()) {
             let level: u32 =
                 level.parse().map_err(|_| Exit::Invalid.error("CLUSTERCTL_LOG_LEVEL must be a whole number"))?;
@@ -51,6 +77,7 @@ impl<'a> Context<'a> {
                 self.ui.be_verbose();
             }
         }
+        self.global.bundle.as_deref().or(bundle).map(|path| sources.pin_to(path)).transpose()?;
         Ok(sources)
     }
 
@@ -81,12 +108,20 @@ impl<'a> Context<'a> {
     }
 
     pub async fn reach(&self) -> Result<Plane> {
-        self.check("Reach the management cluster", Plane::reach(&self.global.kubeconfig())).await
+        let plane = self.check("Reach the management cluster", Plane::reach(&self.global.kubeconfig())).await?;
+        self.planes.borrow_mut().push(plane.clone());
+        Ok(plane)
     }
 
     /// Reaches the cluster and says which it is, for a command that is about to change it.
     pub async fn management(&self) -> Result<Plane> {
         self.reach().await.inspect(|plane| report::info(format!("Management plane: {}", plane.describe())))
+    }
+
+    /// Like [`Self::management`], for a change to its providers.
+    pub async fn home_of_providers(&self) -> Result<Plane> {
+        let plane = self.management().await?;
+        self.unannounced(plane.ensure_it_runs_providers()).await.map(|()| plane)
     }
 
     /// Runs a plan, or prints it.

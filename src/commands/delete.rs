@@ -19,18 +19,14 @@ pub async fn run(arguments: &Delete, context: &Context<'_>, reply: &mut Reply) -
         include_namespace: arguments.include_namespace,
         include_crd: arguments.include_crd,
     };
-    let client = context.management().await?.client;
+    let plane = context.home_of_providers().await?;
+    let client = &plane.client;
     if !arguments.dry_run {
-        context.hold(providers::lock(&client, &context.lock_options)).await?;
+        context.hold(providers::lock(client, &context.lock_options)).await?;
     }
-    let removals = context.check("Find the providers' objects", delete::select(&client, &wishes)).await?;
+    let removals = context.check("Find the providers' objects", delete::select(client, &wishes)).await?;
     init::list(removals.iter().map(|removal| &removal.entry), reply);
-    context
-        .carry_out(
-            delete::plan(&client, &removals),
-            arguments.dry_run,
-            &format!("Deleted {}.", count(removals.len(), "provider")),
-            reply,
-        )
-        .await
+    let mut plan = delete::plan(client, &removals);
+    plane.isolated().inspect(|isolated| isolated.plan_controllers(&mut plan, client, &[], None));
+    context.carry_out(plan, arguments.dry_run, &format!("Deleted {}.", count(removals.len(), "provider")), reply).await
 }

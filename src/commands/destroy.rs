@@ -3,7 +3,7 @@ use serde_json::json;
 
 use super::{
     Context,
-    locate::{Clues, Located},
+    locate::{Clues, Located, NamespaceSource},
 };
 use crate::{
     cli::{self, Part},
@@ -11,6 +11,14 @@ use crate::{
     provision::{Destroy, Scope, Site},
     ui::Reply,
 };
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub scope: Scope,
+    pub yes: bool,
+    pub keep_load_balancers: bool,
+    pub dry_run: bool,
+}
 
 pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let (scope, name) = match &arguments.part {
@@ -24,10 +32,15 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
         namespace: arguments.namespace.as_deref(),
         location: &arguments.location,
     };
+    let cli::Destroy { yes, keep_load_balancers, dry_run, .. } = *arguments;
+    one(clues, Options { scope, yes, keep_load_balancers, dry_run }, context, reply).await
+}
+
+pub async fn one(clues: Clues<'_>, options: Options, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let located = Located::find(clues, context).await?;
-    let site = located.site(context, arguments.dry_run)?;
+    let site = located.site(context, options.dry_run)?;
     reply.field("cluster", json!({"name": site.cluster.name, "namespace": site.cluster.namespace}));
-    let outcome = carry_out(&site, scope, located.is_namespace_known, arguments, context, reply).await;
+    let outcome = carry_out(&site, located.namespace_source, options, context, reply).await;
     site.close().await;
     reply.field("management", site.management());
     if outcome.is_err() {
@@ -38,20 +51,19 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
 
 async fn carry_out(
     site: &Site<'_>,
-    scope: Scope,
-    namespace_is_known: bool,
-    arguments: &cli::Destroy,
+    namespace_source: NamespaceSource,
+    options: Options,
     context: &Context<'_>,
     reply: &mut Reply,
 ) -> Result<()> {
-    let (engine, name) = (&context.engine, &site.cluster.name);
-    let destroy = Destroy::survey(site, scope, engine, arguments.dry_run).await?;
-    if arguments.namespace.is_none()
+    let (engine, name, scope) = (&context.engine, &site.cluster.name, options.scope);
+    let destroy = Destroy::survey(site, scope, engine, options.dry_run).await?;
+    if namespace_source != NamespaceSource::Flag
         && let [other, ..] = &destroy.namesakes().await?[..]
     {
         let here = &site.cluster.namespace;
         let doubt = format!("namespace {here} has no cluster {name}, but {other} has");
-        if !namespace_is_known {
+        if namespace_source == NamespaceSource::Default {
             return Err(Exit::Invalid.error(format!("{doubt}; say which you mean with -n")));
         }
         crate::report::warn(doubt);
@@ -63,16 +75,16 @@ async fn carry_out(
         format!("the bootstrap machine of cluster {name}")
     };
     let heading = format!("Destroying {subject} (management plane: {}) removes:", site.describe_plane());
-    if arguments.dry_run {
+    if options.dry_run {
         let list: String = destroy.doomed.iter().map(|item| format!("  {item}\n")).collect();
         reply.data(format!("{heading}\n{}\n", if list.is_empty() { "  nothing\n" } else { &list }));
-        reply.plan(&engine.dry_run(destroy.plan(arguments.keep_load_balancers)).await?);
+        reply.plan(&engine.dry_run(destroy.plan(options.keep_load_balancers)).await?);
         return Ok(());
     }
     if !destroy.doomed.is_empty() {
-        context.ui.confirm(&heading, &destroy.doomed, arguments.yes)?;
+        context.ui.confirm(&heading, &destroy.doomed, options.yes)?;
     }
-    engine.run(destroy.plan(arguments.keep_load_balancers)).await?;
+    engine.run(destroy.plan(options.keep_load_balancers)).await?;
     reply.timings(engine);
     reply.summary(if destroy.doomed.is_empty() {
         format!("Nothing is left of {subject}.")

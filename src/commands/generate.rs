@@ -137,7 +137,7 @@ impl Generator<'_> {
         let (arguments, choice) = (self.arguments, self.context.global.kubeconfig());
         let namespace = match &arguments.rendering.target_namespace {
             Some(namespace) => namespace.clone(),
-            None if choice.exists() => choice.load().await?.config.default_namespace,
+            None if choice.exists() => choice.default_namespace().await?,
             None => "default".into(),
         };
         let template = ClusterTemplate { config: &self.sources.config, fixed: self.fixed_variables(&namespace)? };

@@ -98,7 +98,7 @@ pub async fn kubeconfig(arguments: &Kubeconfig, context: &Context<'_>, reply: &m
             .with_context(|| format!("cluster {name} has no kubeconfig yet; run `ctl provision`"))?
     } else {
         let read = async {
-            let client = Plane::reach(&choice).await?.client;
+            let Plane { client, .. } = &Plane::reach(&choice).await?;
             let namespace =
                 arguments.namespace.as_deref().or(recorded.as_ref().map(|metadata| metadata.namespace.as_str()));
             let id = kubeconfig_secret(&capi::cluster_id(namespace.unwrap_or(client.default_namespace()), &name));
@@ -124,7 +124,7 @@ pub async fn join_command(arguments: &JoinCommand, context: &Context<'_>, reply:
             Exit::Invalid
                 .error(format!("namespace {namespace} has no hosted control plane {name}; check the name and -n"))
         };
-        found.ok_or_else(absent)?.invite(arguments.ttl).await
+        found.filter(|found| !found.spec.is_plane).ok_or_else(absent)?.invite(arguments.ttl).await
     };
     let invitation = context.check("Make a bootstrap token", invite).await?;
     reply.data(format!("{}\n", invitation.command));

@@ -3,9 +3,12 @@ use anyhow::Result;
 use super::{Context, context::requests, get::provider_table};
 use crate::{
     cli::{Init, Waiting},
+    exit::Exit,
     plan::Plan,
+    planes::Plane,
     providers::{
         self,
+        cert_manager::Mode,
         install::{self, Options},
         inventory::{Entry, Inventory},
         select::{self, Wishes},
@@ -16,13 +19,18 @@ use crate::{
 
 pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let (wishes, sources) = (wishes(arguments)?, context.sources().await?);
-    let plane = context.management().await?;
+    let wishes = wishes.within(sources.bundle());
+    let plane = context.home_of_providers().await?;
     let client = &plane.client;
+    if plane.isolated().is_some() && arguments.cert_manager.is_some_and(|mode| mode != Mode::Builtin) {
+        return Err(Exit::Usage.error("an isolated plane runs no cert-manager; leave out --cert-manager"));
+    }
+    let wishes = Wishes { cert_manager: plane.isolated().map(|_| Mode::Builtin).or(wishes.cert_manager), ..wishes };
     if !arguments.preview.is_wanted() {
         context.guard(client, providers::lock(client, &context.lock_options)).await?;
     }
     let select =
-        async || context.check("Read and check the providers", select::select(&plane, &wishes, &sources)).await;
+        async || context.check("Read and check the providers", select::select(client, &wishes, &sources)).await;
     let mut selection = select().await?;
     if !arguments.preview.is_wanted() && selection.providers.iter().any(|provider| !provider.is_installed) {
         // Another run may have installed something between our look and our turn.
@@ -40,13 +48,16 @@ pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> 
     }
     let options = options(&arguments.waiting, &sources);
     let plan = install::plan(client, &selection, &options);
-    run_plan(plan, &entries, &options, arguments.preview.dry_run, context, reply).await
+    run_plan(plan, &plane, &entries, &options, arguments.preview.dry_run, context, reply).await
 }
 
 pub async fn list_images(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let (wishes, sources) = (wishes(arguments)?, context.sources().await?);
+    let wishes = wishes.within(sources.bundle());
     let plane = if context.global.kubeconfig().exists() { Some(context.reach().await?) } else { None };
-    let images = context.check("Read the providers", select::images(plane.as_ref(), &wishes, &sources)).await?;
+    let images = context
+        .check("Read the providers", select::images(plane.as_ref().map(|plane| &plane.client), &wishes, &sources))
+        .await?;
     images.iter().for_each(|image| reply.data(format!("{image}\n")));
     reply.field("images", images);
     Ok(())
@@ -79,14 +90,19 @@ pub fn list<'a>(entries: impl Iterator<Item = &'a Entry>, reply: &mut Reply) -> 
 }
 
 /// Runs a plan that installs or updates these providers, or prints it.
-pub async fn run_plan(
-    plan: Plan<'_>,
-    entries: &[Entry],
+pub async fn run_plan<'a>(
+    mut plan: Plan<'a>,
+    plane: &'a Plane,
+    entries: &'a [Entry],
     options: &Options,
     dry_run: bool,
     context: &Context<'_>,
     reply: &mut Reply,
 ) -> Result<()> {
+    match plane.isolated() {
+        Some(isolated) => isolated.plan_controllers(&mut plan, &plane.client, entries, Some(options)),
+        None => options.plan_waits(&mut plan, &plane.client, entries),
+    }
     if dry_run {
         reply.plan(&context.engine.dry_run(plan).await?);
         return Ok(());

@@ -65,7 +65,7 @@ impl Input {
         if config.platform.is_empty() || !problems.iter().all(|problem| config::is_omission(problem)) {
             config::refuse(file.file.display(), &problems)?;
         }
-        let sources = context.sources().await?;
+        let sources = context.sources_with(config.bundle.as_deref()).await?;
         let known_version = |id| known_version(id, &config, location, context).boxed_local();
         let inputs =
             Inputs { config: &config, sources: &sources, known_version: &known_version, uses_environment: true };
@@ -101,6 +101,9 @@ impl Input {
 
     pub fn site(&self, location: &Location, context: &Context<'_>, is_preview: bool) -> Result<Site<'_>> {
         let Self { config, blueprint, sources } = self;
+        if config.hosted.is_some() && context.global.plane.is_some() {
+            return Err(Exit::Invalid.error("controlPlane.hosted: an isolated plane runs no pods; leave out --plane"));
+        }
         let placement = context.placement(management(config, location)?, is_preview);
         let mut site = Site::new(blueprint.cluster.id(), Some(config), assets(config, Some(location))?, placement)?;
         if site.kind == PlaneKind::Cluster && location.controller_dir.is_some() {
@@ -126,10 +129,12 @@ impl Input {
             controller_dir: location.controller_dir.clone(),
             ..Demand::default()
         };
-        demand.add_for(blueprint.objects(), &sources.config)?;
+        demand.add_for(blueprint.objects(), sources)?;
         config.providers.iter().for_each(|request| demand.add(request));
         let id = ProviderId::new(ProviderType::Infrastructure, &config.platform);
-        if sources.config.repositories()?.contains_key(&id) || Roster::version_of(&site.assets.plane(), &id)?.is_some()
+        if sources.bundle().is_some()
+            || sources.config.repositories()?.contains_key(&id)
+            || Roster::version_of(&site.assets.plane(), &id)?.is_some()
         {
             demand.first_versions.extend(
                 blueprint
@@ -163,12 +168,12 @@ async fn known_version(
     if plane.transpose()? != Some(PlaneKind::Cluster) {
         return Ok(saved.or(Roster::version_of(&assets.plane(), &id)?));
     }
-    let client = Plane::reach(&context.global.kubeconfig()).await?.client;
+    let Plane { client, .. } = &Plane::reach(&context.global.kubeconfig()).await?;
     let cluster = client.get_metadata(&capi::cluster_id(&config.namespace, &config.name)).await?;
     if let Some(version) = cluster.and_then(|cluster| cluster.annotation(TEMPLATE_VERSION)?.parse().ok()) {
         return Ok(Some(version));
     }
-    match Inventory::read(&client).await {
+    match Inventory::read(client).await {
         // A user who is confined to a namespace may not read it.
         Err(error) if error.downcast_ref().is_some_and(|error: &ApiError| error.cause == Cause::Access) => Ok(saved),
         inventory => Ok(inventory?.default_version(&id).and_then(|version| version.parse().ok())),

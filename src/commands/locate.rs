@@ -28,10 +28,17 @@ impl<'a> From<&'a Existing> for Clues<'a> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NamespaceSource {
+    Flag,
+    /// The install-config or the asset directory.
+    Record,
+    Default,
+}
+
 pub struct Located {
     pub cluster: ObjectId,
-    /// Whether anything but the kubeconfig's context names the namespace.
-    pub is_namespace_known: bool,
+    pub namespace_source: NamespaceSource,
     config: Option<InstallConfig>,
     management: Option<PlaneKind>,
     location: Location,
@@ -69,7 +76,11 @@ impl Located {
         let by_name_alone = file.is_none() && location.dir.is_none();
         let management = match (location.management, &recorded) {
             (Some(kind), _) => Some(kind),
-            (None, _) if by_name_alone && context.global.kubeconfig().is_explicit() => Some(PlaneKind::Cluster),
+            (None, _)
+                if context.global.plane.is_some() || by_name_alone && context.global.kubeconfig().is_explicit() =>
+            {
+                Some(PlaneKind::Cluster)
+            }
             (None, Some(metadata))
                 if !metadata.destroyed || config.as_ref().is_none_or(|config| config.platform == metadata.platform) =>
             {
@@ -78,9 +89,12 @@ impl Located {
             // Without a kubeconfig this fails, rather than report that a cluster we never looked for is gone.
             _ => config.as_ref().is_none_or(|config| !config.is_local()).then_some(PlaneKind::Cluster),
         };
-        let is_namespace_known = namespace.is_some()
-            || recorded.is_some()
-            || config.as_ref().is_some_and(|config| config.namespace != "default");
+        let is_recorded = recorded.is_some() || config.as_ref().is_some_and(|config| config.namespace != "default");
+        let namespace_source = match namespace {
+            Some(_) => NamespaceSource::Flag,
+            None if is_recorded => NamespaceSource::Record,
+            None => NamespaceSource::Default,
+        };
         // The directory before the file: `provision -n` may have overridden the file's namespace.
         let known = namespace
             .map(str::to_owned)
@@ -88,14 +102,20 @@ impl Located {
             .or_else(|| Some(config.as_ref()?.namespace.clone()));
         let namespace = match known {
             Some(namespace) => namespace,
-            None => context.global.kubeconfig().load().await?.config.default_namespace,
+            None => context.global.kubeconfig().default_namespace().await?,
         };
         let runs_providers = management == Some(PlaneKind::Embedded) && Roster::exists(&assets.plane());
-        let sources = if runs_providers { Some(context.sources().await?) } else { None };
+        let mut sources = if runs_providers { Some(context.sources().await?) } else { None };
+        // Only for its images: the plane has its releases, and a lost bundle must not stand in a teardown's way.
+        if let Some(sources) = sources.as_mut().filter(|sources| sources.bundle().is_none())
+            && let Some(Err(error)) = config.as_ref().and_then(|config| Some(sources.pin_to(config.bundle.as_ref()?)))
+        {
+            crate::report::warn(format!("going on without the bundle: {error:#}"));
+        }
         let location = Location { dir: Some(assets.shown), ..location.clone() };
         Ok(Self {
             cluster: capi::cluster_id(&namespace, &name),
-            is_namespace_known,
+            namespace_source,
             config,
             management,
             location,

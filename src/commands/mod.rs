@@ -1,5 +1,6 @@
 //! One file for each verb. A command loads its input, has a workflow build a plan, and fills in the reply.
 
+mod bundle;
 mod certs;
 mod completion;
 mod config;
@@ -7,12 +8,14 @@ mod context;
 mod delete;
 mod describe;
 mod destroy;
+mod fleet;
 mod gather;
 mod generate;
 mod get;
 mod hibernation;
 mod init;
 mod input;
+mod isolated;
 mod locate;
 mod moving;
 mod plane;
@@ -24,17 +27,21 @@ mod validate;
 mod version;
 mod wizard;
 
-use std::process::ExitCode;
+use std::{process::ExitCode, time::Instant};
 
 use anyhow::Result;
 
 use self::context::Context;
 use crate::{
-    cli::{Alpha, Certs, Cli, Config, Describe, Generate, Get, ListFormat, Part, Plane, Upgrade, Verb, VersionFormat},
+    cli::{
+        Alpha, Bundle, Certs, Cli, Config, Describe, Generate, Get, ListFormat, Part, Plane, Upgrade, Verb,
+        VersionFormat,
+    },
     exit::Exit,
+    files,
     local::balancer,
     report::{self, Event, Level},
-    ui::{Format, Reply, Settings, Ui},
+    ui::{Format, Reply, Settings, Ui, metrics::Run},
 };
 
 pub fn run(cli: &Cli) -> ExitCode {
@@ -46,7 +53,7 @@ pub fn run(cli: &Cli) -> ExitCode {
     };
     let (command, format, shows_progress) = manner(verb);
     let ui = Ui::install(Settings { log_format: global.log_format, least_level, shows_progress });
-    let mut reply = Reply::default();
+    let (mut reply, mut stages, started) = (Reply::default(), Vec::new(), Instant::now());
     // One thread does all the waiting. It also starts every child, whose life the kernel ties to that thread.
     let outcome =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(|runtime| {
@@ -60,6 +67,7 @@ pub fn run(cli: &Cli) -> ExitCode {
                 }
                 .await;
                 context.release_locks().await;
+                stages = context.engine.timings_with_members();
                 outcome
             });
             // A name look-up that hangs must not hold up the exit.
@@ -67,6 +75,14 @@ pub fn run(cli: &Cli) -> ExitCode {
             outcome
         });
     ui.settle();
+    if let Some(path) = &global.metrics_file {
+        let exit_code = outcome.as_ref().map_or_else(|error| Exit::of(error).code(), |()| 0);
+        let run =
+            Run { command, exit_code, elapsed: started.elapsed(), ended: jiff::Timestamp::now(), stages: &stages };
+        // The exit code stays that of the work, which a script must not repeat or undo for this.
+        files::write_shared(path, run.render())
+            .unwrap_or_else(|error| report::warn(format!("--metrics-file: {error:#}")));
+    }
     let printed = reply.print(command, format, global.quiet, outcome.as_ref().err());
     match outcome.and(printed) {
         Ok(()) => ExitCode::SUCCESS,
@@ -92,11 +108,21 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Generate(Generate::InstallConfig(arguments)) => wizard::run(arguments, context, reply).await,
         Verb::Generate(Generate::Manifests(arguments)) => generate::manifests(arguments, context, reply).await,
         Verb::Generate(Generate::Schema) => generate::schema(reply),
+        Verb::Bundle(Bundle::Create(arguments)) => bundle::create(arguments, context, reply).await,
+        Verb::Bundle(Bundle::Verify(arguments)) => bundle::verify(arguments, context, reply).await,
+        Verb::Bundle(Bundle::Export(arguments)) => bundle::export(arguments, context, reply).await,
+        Verb::Bundle(Bundle::Push(arguments)) => bundle::push(arguments, context, reply).await,
         Verb::Gather(arguments) => gather::run(arguments, context, reply).await,
         Verb::Get(Get::Clusters(arguments)) => get::clusters(arguments, context, reply).await,
         Verb::Plane(Plane::Up(arguments)) => plane::up(arguments, context, reply).await,
         Verb::Plane(Plane::Down(arguments)) => plane::down(&arguments.dir, context, reply).await,
-        Verb::Plane(Plane::Kubeconfig(arguments)) => plane::kubeconfig(&arguments.dir, reply),
+        Verb::Plane(Plane::Kubeconfig(arguments)) => match &arguments.dir {
+            Some(dir) => plane::kubeconfig(dir, reply),
+            None => isolated::kubeconfig(arguments.name.as_deref().unwrap_or_default(), context, reply).await,
+        },
+        Verb::Plane(Plane::Create(arguments)) => isolated::create(arguments, context, reply).await,
+        Verb::Plane(Plane::Delete(arguments)) => isolated::delete(arguments, context, reply).await,
+        Verb::Plane(Plane::List(_)) => isolated::list(context, reply).await,
         Verb::KeepPlane { folder, programs } => plane::serve(folder, programs, context).await,
         Verb::Describe(Describe::Cluster(arguments)) => describe::run(arguments, context, reply).await,
         Verb::Move(arguments) => moving::run(arguments, context, reply).await,
@@ -144,7 +170,14 @@ fn manner(verb: &Verb) -> (&'static str, Format, bool) {
         Verb::Certs(Certs::Renew { output, .. }) => ("certs renew", output.format, true),
         Verb::Certs(Certs::Check(output)) => ("certs check", output.format, false),
         Verb::Upgrade(Upgrade::Plan(output)) => ("upgrade plan", output.format, false),
+        Verb::Bundle(Bundle::Create(arguments)) => ("bundle create", arguments.result.format, false),
+        Verb::Bundle(Bundle::Verify(arguments)) => ("bundle verify", arguments.output.format, false),
+        Verb::Bundle(Bundle::Export(arguments)) => ("bundle export", arguments.result.format, true),
+        Verb::Bundle(Bundle::Push(arguments)) => ("bundle push", arguments.result.format, true),
         Verb::Gather(arguments) => ("gather", arguments.output.format, true),
+        Verb::Plane(Plane::Create(arguments)) => ("plane create", arguments.output.format, true),
+        Verb::Plane(Plane::Delete(arguments)) => ("plane delete", arguments.output.format, true),
+        Verb::Plane(Plane::List(output)) => ("plane list", output.format, false),
         Verb::Plane(Plane::Up(arguments)) => ("plane up", arguments.output.format, true),
         Verb::Plane(Plane::Down(arguments)) => ("plane down", arguments.output.format, true),
         Verb::Plane(Plane::Kubeconfig(arguments)) => ("plane kubeconfig", arguments.output.format, false),

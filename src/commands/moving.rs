@@ -11,12 +11,18 @@ use crate::{
     local::Intent,
     plan::Plan,
     planes::{Plane, PlaneKind},
+    providers::contract,
     provision::{self, Site, Tenure, assets::Assets},
     report::{self, count},
     ui::Reply,
 };
 
 pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    if context.global.plane.is_some() && (arguments.dir.is_some() || arguments.from_directory.is_some()) {
+        return Err(
+            Exit::Usage.error("--plane names the source, and so does the directory; --to-plane names the target")
+        );
+    }
     match arguments.hide_api_warnings.as_str() {
         "all" => k8s::hide_warnings(""),
         "default" => k8s::hide_warnings("finalizer name"),
@@ -25,7 +31,7 @@ pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply
     if let Some(directory) = &arguments.from_directory {
         let (backup, target) =
             (Backup::read(directory).or_exit(Exit::Invalid)?, reach_target(arguments, context).await?);
-        context.check("Check the target", target.required_contract()).await?;
+        context.check("Check the target", contract::required(&target.client)).await?;
         reply.field("objects", backup.objects());
         let verdict = format!("Restored {}.", count(backup.objects().len(), "object"));
         return context.carry_out(backup.plan(&target.client), arguments.dry_run, &verdict, reply).await;
@@ -36,7 +42,11 @@ pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply
         );
     }
 
-    let target = if arguments.to_kubeconfig.is_some() { Some(reach_target(arguments, context).await?) } else { None };
+    let target = if arguments.to_kubeconfig.is_some() || arguments.to_plane.is_some() {
+        Some(reach_target(arguments, context).await?)
+    } else {
+        None
+    };
     let Some(dir) = arguments.dir.clone().or_else(|| directory_of(context.global.kubeconfig.as_deref()?)) else {
         return transfer(&context.management().await?, None, target.as_ref(), arguments, context, reply).await;
     };
@@ -70,7 +80,10 @@ fn directory_of(kubeconfig: &Path) -> Option<PathBuf> {
 
 async fn reach_target(arguments: &cli::Move, context: &Context<'_>) -> Result<Plane> {
     let choice =
-        KubeconfigChoice { file: arguments.to_kubeconfig.clone(), context: arguments.to_kubeconfig_context.clone() };
+        match (arguments.to_kubeconfig.clone(), arguments.to_kubeconfig_context.clone(), arguments.to_plane.clone()) {
+            (None, None, plane @ Some(_)) => KubeconfigChoice { plane, ..context.global.kubeconfig() },
+            (file, context, plane) => KubeconfigChoice { file, context, plane },
+        };
     let target = context.check("Reach the target", Plane::reach(&choice)).await?;
     report::info(format!("Target: {}", target.describe()));
     Ok(target)

@@ -4,11 +4,13 @@ use serde_json::json;
 use super::{Context, context::requests, init};
 use crate::{
     cli::{Rollback, UpgradeApply},
+    config::provider::ProviderRequest,
     exit::Exit,
     planes::Plane,
     providers::{
         self,
         cert_manager::{self, Found},
+        contract,
         inventory::Inventory,
         upgrade::{self, Upgrade, Wishes, targets},
     },
@@ -22,7 +24,7 @@ pub async fn plan(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let read = async {
         let (inventory, contract, found) = tokio::try_join!(
             Inventory::read(&plane.client),
-            plane.required_contract(),
+            contract::required(&plane.client),
             cert_manager::find(&plane.client)
         )?;
         Ok((targets::paths(&inventory, contract, &sources).await?, found))
@@ -30,7 +32,7 @@ pub async fn plan(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let (paths, found) = context.check("Look for newer releases", read).await?;
 
     let settings = &sources.config.cert_manager;
-    if let (Found::Ours(current), false) = (found, settings.externally_provisioned) {
+    if let (Found::Ours(current), true) = (found, cert_manager::is_ours_to_upgrade(&sources)) {
         let next = Some(&settings.version).filter(|wanted| current.as_ref() < Some(wanted));
         let from = current.as_ref().map_or("an unknown version".into(), ToString::to_string);
         reply.data(next.map_or("cert-manager is up to date.\n\n".into(), |next| {
@@ -45,25 +47,42 @@ pub async fn plan(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
         });
         let table = table::render(["NAME", "NAMESPACE", "TYPE", "CURRENT VERSION", "NEXT VERSION"], rows);
         let has_work = path.providers.iter().any(|target| target.next_version.is_some());
+        let (heading, choice) = match sources.bundle().zip(context.global.bundle.as_ref()) {
+            Some((bundle, file)) => {
+                (format!("The releases of {}", bundle.title()), format!("--bundle {}", file.display()))
+            }
+            None => {
+                (format!("The newest releases for contract {}", path.contract), format!("--contract {}", path.contract))
+            }
+        };
         let advice = if has_work {
-            format!("To apply it: ctl upgrade apply --contract {}", path.contract)
+            format!("To apply it: ctl upgrade apply {choice}")
         } else {
             "There is nothing to upgrade.".into()
         };
-        reply.data(format!("The newest releases for contract {}:\n\n{table}\n{advice}\n\n", path.contract));
+        reply.data(format!("{heading}:\n\n{table}\n{advice}\n\n"));
     }
     reply.field("plans", paths);
     Ok(())
 }
 
 pub async fn apply(arguments: &UpgradeApply, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let wishes = match (arguments.contract, requests(&arguments.common.providers)?.0) {
-        (Some(contract), named) if named.is_empty() => Wishes::Contract(contract),
-        (None, named) if !named.is_empty() => Wishes::Providers(named),
-        _ => return Err(Exit::Usage.error("give either --contract, or providers with their versions")),
-    };
+    let (named, _) = requests(&arguments.common.providers)?;
+    if arguments.contract.is_some() == (!named.is_empty() || context.global.bundle.is_some()) {
+        return Err(Exit::Usage.error("give either --contract, or providers with their versions, or --bundle"));
+    }
     let (sources, plane) = open(&arguments.common, context).await?;
-    let upgrade = context.check("Fetch and check the releases", upgrade::prepare(&plane, &wishes, &sources)).await?;
+    let wishes = match (arguments.contract, sources.bundle()) {
+        (Some(contract), _) => Wishes::Contract(contract),
+        (None, Some(bundle)) if named.is_empty() => {
+            let inventory = context.check("Read the inventory", Inventory::read(&plane.client)).await?;
+            let held = targets::in_bundle(&inventory, bundle).into_iter();
+            Wishes::Providers(held.map(|target| ProviderRequest { id: target.entry.id(), version: None }).collect())
+        }
+        (None, _) => Wishes::Providers(named),
+    };
+    let upgrade =
+        context.check("Fetch and check the releases", upgrade::prepare(&plane.client, &wishes, &sources)).await?;
     if !upgrade.surprises.is_empty() {
         let heading = "The variables of the first install were not saved, and those at hand differ. Set them as they were, or lose these settings:";
         context.ui.confirm(heading, &upgrade.surprises, arguments.yes || arguments.common.preview.is_wanted())?;
@@ -80,8 +99,9 @@ pub async fn apply(arguments: &UpgradeApply, context: &Context<'_>, reply: &mut 
 pub async fn rollback(arguments: &Rollback, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let (named, _) = requests(&arguments.providers)?;
     let (sources, plane) = open(arguments, context).await?;
-    let upgrade =
-        context.check("Read and check the saved releases", upgrade::prepare_rollback(&plane, &named, &sources)).await?;
+    let upgrade = context
+        .check("Read and check the saved releases", upgrade::prepare_rollback(&plane.client, &named, &sources))
+        .await?;
     if upgrade.transitions.is_empty() {
         report::warn("no earlier release is saved: there has been no upgrade by ctl, or it was rolled back already");
     }
@@ -90,7 +110,7 @@ pub async fn rollback(arguments: &Rollback, context: &Context<'_>, reply: &mut R
 
 /// The lock comes before the checks, since what they find must still hold when the first write is made.
 async fn open(arguments: &Rollback, context: &Context<'_>) -> Result<(Sources, Plane)> {
-    let (sources, plane) = (context.sources().await?, context.management().await?);
+    let (sources, plane) = (context.sources().await?, context.home_of_providers().await?);
     if !arguments.preview.is_wanted() {
         context.hold(providers::lock(&plane.client, &context.lock_options)).await?;
     }
@@ -111,5 +131,5 @@ async fn carry_out(
         return reply.differences(&differences, arguments.preview.exit_code);
     }
     let plan = upgrade.plan(&plane.client, &options);
-    init::run_plan(plan, &entries, &options, arguments.preview.dry_run, context, reply).await
+    init::run_plan(plan, plane, &entries, &options, arguments.preview.dry_run, context, reply).await
 }

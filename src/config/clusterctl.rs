@@ -133,6 +133,21 @@ impl ClusterctlConfig {
         Some(value)
     }
 
+    /// An image with the `images` section applied. Scopes merge field by field, from the widest to the narrowest.
+    pub fn overridden(&self, image: &str, label: &str) -> String {
+        let (tagged, digest) = image.split_at(image.find('@').unwrap_or(image.len()));
+        let (mut repository, last) = tagged.rsplit_once('/').unwrap_or(("", tagged));
+        let (mut name, mut tag) = last.split_once(':').unwrap_or((last, ""));
+        for scope in ["all", label, &format!("{label}/{name}")].into_iter().filter_map(|scope| self.images.get(scope)) {
+            repository = scope.repository.as_deref().map_or(repository, |given| given.trim_end_matches('/'));
+            name = scope.name.as_deref().unwrap_or(name);
+            tag = scope.tag.as_deref().unwrap_or(tag);
+        }
+        let slash = if repository.is_empty() { "" } else { "/" };
+        let colon = if tag.is_empty() { "" } else { ":" };
+        format!("{repository}{slash}{name}{colon}{tag}{digest}")
+    }
+
     /// The file to name in a remedy.
     pub fn describe(&self) -> String {
         self.file
@@ -208,5 +223,14 @@ mod tests {
         assert!(message.contains("c.yaml:2: providers[0].type: `Infra` is not a provider type"), "{message}");
         assert!(message.contains("c.yaml:3: providers[1].url: missing"), "{message}");
         assert!(message.contains("c.yaml:3: providers[1]: the name cluster-api"), "{message}");
+    }
+
+    #[test]
+    fn narrower_scopes_win_field_by_field() {
+        let text = "images: {all: {repository: m.test/a/, tag: t0}, p: {tag: t1}, p/one: {name: uno}}";
+        let config = ClusterctlConfig::parse("c.yaml".as_ref(), text).unwrap();
+        assert_eq!(config.overridden("r.test:5000/x/one:v1", "p"), "m.test/a/uno:t1");
+        assert_eq!(config.overridden("r.test/two@sha256:ab", "q"), "m.test/a/two:t0@sha256:ab");
+        assert_eq!(ClusterctlConfig::default().overridden("nginx:1", "q"), "nginx:1");
     }
 }

@@ -1,5 +1,6 @@
 //! The files that users write: `install-config.yaml` and `clusterctl.yaml`.
 
+pub mod bundle;
 pub mod clusterctl;
 pub mod install;
 pub mod platform;

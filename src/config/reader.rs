@@ -123,6 +123,11 @@ impl<'a> Field<'a> {
         self.check(self.text()?.trim().parse())
     }
 
+    /// Any of YAML's spellings of true and false, quoted or not.
+    pub fn switch(&self) -> Option<bool> {
+        self.check(yaml::boolean(self.text()?.trim()).ok_or("expected true or false"))
+    }
+
     pub fn items(&self) -> Vec<Field<'a>> {
         let Content::Sequence(items) = &self.node.content else {
             self.problem("expected a list, as in [a, b]");

@@ -182,7 +182,7 @@ impl ControlPlane {
             "enableServiceLinks": false,
             "securityContext": {"runAsNonRoot": true, "runAsUser": 65532, "fsGroup": 65532, "seccompProfile": {"type": "RuntimeDefault"}},
             "topologySpreadConstraints": [{"maxSkew": 1, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "ScheduleAnyway", "labelSelector": selector}],
-            "containers": containers,
+            "containers": containers[..if self.spec.is_plane { 2 } else { 3 }],
             "volumes": MOUNTED.map(|purpose| json!({"name": purpose, "secret": {"secretName": self.secret_name(purpose), "defaultMode": 0o440}})),
         });
         let mut deployment = self.part("apps/v1", "Deployment", name);

@@ -17,12 +17,14 @@ use anyhow::{Context, Result};
 use self::spec::Spec;
 pub use self::{reconcile::Reconciler, teardown::release, tenant::Tenant};
 use crate::{
+    exit::Exit,
     k8s::{Cause, Client, Query},
     manifest::{self, Object, ObjectId, capi},
     subst::Template,
 };
 
 pub const KIND: &str = "CtlControlPlane";
+pub const CRD: &str = "ctlcontrolplanes.controlplane.cluster.x-k8s.io";
 /// On all that belongs to a control plane, with its name.
 const LABEL: &str = "ctl.cluster.x-k8s.io/control-plane";
 const FINALIZER: &str = "ctl.cluster.x-k8s.io/datastore";
@@ -58,13 +60,26 @@ impl ControlPlane {
 
     /// Asks for one only if the live Cluster refers to it or does not exist, as a user need have no right to the kind.
     pub async fn behind(client: &Client, id: &ObjectId, cluster: Option<&Object>) -> Result<Option<Self>> {
-        if cluster.is_some_and(|cluster| !is_hosted(cluster)) {
-            return Ok(None);
+        let found = match cluster {
+            Some(cluster) if !is_hosted(cluster) => None,
+            Some(_) => Self::find(client, id).await?,
+            None => Self::if_readable(client, id).await?,
+        };
+        match found {
+            Some(found) if found.spec.is_plane => Err(Exit::Invalid.error(found.plane_refusal())),
+            found => Ok(found),
         }
-        match client.get(&id_for(id)).await {
-            Err(error) if error.cause == Cause::Access && cluster.is_none() => Ok(None),
+    }
+
+    pub async fn if_readable(client: &Client, cluster: &ObjectId) -> Result<Option<Self>> {
+        match client.get(&id_for(cluster)).await {
+            Err(error) if error.cause == Cause::Access => Ok(None),
             found => found?.map(|object| Self::new(client, object)).transpose(),
         }
+    }
+
+    fn plane_refusal(&self) -> String {
+        format!("{} is an isolated plane, not a cluster; see `ctl plane --help`", self.object.id())
     }
 
     /// An empty `namespace` means all.
@@ -92,7 +107,7 @@ impl ControlPlane {
             .with_context(|| format!("{} has no endpoint yet; run `ctl provision`", self.object.id()))
     }
 
-    fn members(&self, group: &str, kind: &str) -> Query {
+    pub fn members(&self, group: &str, kind: &str) -> Query {
         Query::all(group, kind).within(self.object.namespace()).labelled(LABEL, self.object.name())
     }
 

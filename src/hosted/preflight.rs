@@ -58,7 +58,11 @@ pub async fn problems(
             .map(|error| format!("networking.serviceNetwork: {error}; choose a larger one")),
     );
     problems.extend(wanted.clashes().await?);
-    if let Some(live) = ControlPlane::find(client, &wanted.cluster()).await?.filter(ControlPlane::is_initialized) {
+    let live = ControlPlane::find(client, &wanted.cluster()).await?;
+    if let Some(plane) = live.as_ref().filter(|live| live.spec.is_plane && !wanted.spec.is_plane) {
+        return Ok(vec![plane.plane_refusal()]);
+    }
+    if let Some(live) = live.filter(ControlPlane::is_initialized) {
         problems.extend(wanted.changes_from(&live).await?);
         for purpose in AUTHORITIES.map(|(purpose, _)| purpose).into_iter().chain([SERVICE_ACCOUNTS]) {
             let (new, old) = (secret(&wanted.secret_name(purpose)).await?, live.secret(purpose).await?);

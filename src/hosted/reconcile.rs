@@ -51,7 +51,7 @@ impl<'a> Reconciler<'a> {
         plan.add(step("Expose the API server").fails_as(Exit::Infrastructure).after(earlier.clone()), self.expose());
         plan.add(step("Give it a place in the datastore").fails_as(Exit::Infrastructure).after(earlier), self.admit());
         plan.then(step("Issue the certificates and roll out the pods"), self.roll_out());
-        plan.then(step("Prepare the cluster for nodes").on(Target::Workload), self.configure());
+        plan.then(step("Finish its configuration").on(Target::Workload), self.configure());
     }
 
     /// The steps up to running pods, one after the other.
@@ -151,7 +151,7 @@ impl<'a> Reconciler<'a> {
     /// The status comes last, as core and the bootstrap provider take it as leave to start on the workers.
     async fn configure(&self) -> Result<Change> {
         let live = self.live().await?;
-        let change = live.configure(self.addresses()?).await?;
+        let change = if live.spec.is_plane { Change::None } else { live.configure(self.addresses()?).await? };
         let (object, replicas) = (&live.object, live.spec.replicas);
         let since = object
             .pointer("/status/conditions/0/lastTransitionTime")

@@ -17,7 +17,6 @@ use crate::{
         capi::{self, Endpoint},
         references,
     },
-    providers::images::overridden,
     version::Version,
 };
 
@@ -39,6 +38,9 @@ pub struct Spec {
     pub service_network: Vec<String>,
     pub domain: String,
     pub images: Images,
+    /// That of an isolated plane, which has no nodes and no scheduler.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_plane: bool,
     #[serde(flatten)]
     pub settings: Hosted,
 }
@@ -58,7 +60,7 @@ pub struct Images {
 impl Spec {
     /// The networks are the Cluster's.
     pub fn new(settings: Hosted, version: Version, replicas: u32, cluster: &Object, config: &ClusterctlConfig) -> Self {
-        let image = |name: &str| overridden(name, IMAGE_SCOPE, config);
+        let image = |name: &str| config.overridden(name, IMAGE_SCOPE);
         let of_release = |name| image(&format!("registry.k8s.io/{name}:{}", version.to_string().replace('+', "_")));
         let ranges = |key, default: &str| match cluster.items(&format!("/spec/clusterNetwork/{key}/cidrBlocks")) {
             [] => vec![default.to_owned()],
@@ -66,6 +68,7 @@ impl Spec {
         };
         Self {
             format_version: FORMAT_VERSION,
+            is_plane: false,
             replicas,
             pod_network: ranges("pods", DEFAULT_PODS),
             service_network: ranges("services", DEFAULT_SERVICES),
@@ -81,6 +84,10 @@ impl Spec {
             version,
             settings,
         }
+    }
+
+    pub fn of_plane(self) -> Self {
+        Self { is_plane: true, ..self }
     }
 
     pub fn of(object: &Object) -> Result<Self> {

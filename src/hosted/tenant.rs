@@ -28,6 +28,8 @@ const FIRST_WITH_V1BETA4: u64 = 31;
 /// The hosted cluster's API, reached through the management cluster, so that no Service type or firewall is in the way.
 pub struct Tenant {
     pub client: Client,
+    /// For other programs. It works for as long as the tunnel is open.
+    pub kubeconfig: String,
     _tunnel: Tunnel,
 }
 
@@ -43,17 +45,20 @@ fn config_map(namespace: &str, name: &str, key: &str, content: &Value) -> Result
 }
 
 impl ControlPlane {
-    pub async fn connect(&self) -> Result<Tenant> {
+    pub async fn admin_kubeconfig(&self) -> Result<String> {
         let kubeconfig = self.secret(ADMIN).await?.and_then(|secret| secret.secret_text("value"));
-        let mut access =
-            Access::from_secret(&kubeconfig.context("the cluster has no kubeconfig yet; run `ctl provision`")?).await?;
+        kubeconfig.context("the cluster has no kubeconfig yet; run `ctl provision`")
+    }
+
+    pub async fn connect(&self) -> Result<Tenant> {
+        let kubeconfig = self.admin_kubeconfig().await?;
         let tunnel = self
             .client
             .tunnel(self.members("", "Pod"), API_PORT)
             .await
             .with_context(|| format!("cannot reach {}", self.object.id()))?;
-        (access.config.cluster_url, access.config.proxy_url) = (format!("https://{}", tunnel.address).parse()?, None);
-        Ok(Tenant { client: Client::new(&access)?, _tunnel: tunnel })
+        let kubeconfig = manifest::kubeconfig::with_server(&kubeconfig, &format!("https://{}", tunnel.address))?;
+        Ok(Tenant { client: Client::new(&Access::from_secret(&kubeconfig).await?)?, kubeconfig, _tunnel: tunnel })
     }
 
     async fn authority_certificate(&self) -> Result<String> {

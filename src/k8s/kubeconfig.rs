@@ -15,6 +15,8 @@ use crate::{
 pub struct KubeconfigChoice {
     pub file: Option<PathBuf>,
     pub context: Option<String>,
+    /// An isolated plane on that cluster.
+    pub plane: Option<String>,
 }
 
 /// All that is needed to call a cluster.
@@ -30,7 +32,11 @@ pub struct Access {
 
 impl KubeconfigChoice {
     pub fn is_explicit(&self) -> bool {
-        self.file.is_some() || self.context.is_some()
+        self.file.is_some() || self.context.is_some() || self.plane.is_some()
+    }
+
+    pub async fn default_namespace(&self) -> Result<String> {
+        Ok(if self.plane.is_some() { "default".into() } else { self.load().await?.config.default_namespace })
     }
 
     /// Whether there is a cluster to try. A broken kubeconfig counts, so that it is reported rather than passed over.
@@ -41,7 +47,7 @@ impl KubeconfigChoice {
     pub async fn load(&self) -> Result<Access> {
         let files = self.files();
         if files.is_empty() {
-            let in_cluster = kube::Config::incluster().ok().filter(|_| !self.is_explicit());
+            let in_cluster = kube::Config::incluster().ok().filter(|_| self.context.is_none());
             let missing = || Exit::Management.error("no kubeconfig was found; pass --kubeconfig, or set KUBECONFIG");
             return Ok(Access {
                 config: in_cluster.ok_or_else(missing)?,

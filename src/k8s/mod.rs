@@ -10,6 +10,7 @@ mod kubeconfig;
 mod lease;
 mod objects;
 mod ownership;
+pub mod removal;
 mod tunnel;
 mod watch;
 

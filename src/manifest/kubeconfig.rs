@@ -1,5 +1,6 @@
 //! Writing the kubeconfigs that `ctl` hands out.
 
+use anyhow::Context;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
 
@@ -21,6 +22,13 @@ pub fn render(cluster: &str, server: &str, authority: &str, client: &Identity) -
         "contexts": [{"name": context, "context": {"cluster": cluster, "user": user}}],
         "current-context": context,
     }))
+}
+
+/// A kubeconfig that [`render`] wrote, with another address.
+pub fn with_server(text: &str, server: &str) -> anyhow::Result<String> {
+    let mut config = yaml::parse(text)?.pop().map(yaml::Node::into_value).transpose()?.unwrap_or_default();
+    *config.pointer_mut("/clusters/0/cluster/server").context("the kubeconfig names no server")? = server.into();
+    yaml::to_string(&config)
 }
 
 /// The server and client certificate of a kubeconfig that [`render`] wrote.

@@ -90,3 +90,21 @@ pub fn list(value: &mut Value) -> &mut Vec<Value> {
         }
     }
 }
+
+/// Calls `act` with the kind and name of each Secret and ConfigMap that a pod reads.
+pub fn visit_inputs(pod: &mut Value, act: &mut impl FnMut(&str, &mut String)) {
+    visit(pod, &mut |value| {
+        for (key, reference) in value.as_object_mut().into_iter().flatten() {
+            let kind = match key.as_str() {
+                "secret" | "secretRef" | "secretKeyRef" => "Secret",
+                "configMap" | "configMapRef" | "configMapKeyRef" => "ConfigMap",
+                _ => continue,
+            };
+            for (key, name) in reference.as_object_mut().into_iter().flatten() {
+                if let ("secretName" | "name", Value::String(name)) = (key.as_str(), name) {
+                    act(kind, name);
+                }
+            }
+        }
+    });
+}

@@ -30,12 +30,18 @@ pub struct Engine {
     aborter: Aborter,
     running: RefCell<Vec<Arc<Activity>>>,
     timings: RefCell<Vec<Timing>>,
+    /// Those of a fleet's clusters.
+    member_timings: RefCell<Vec<Timing>>,
     change: Cell<Change>,
 }
 
 /// Ends the run from outside its steps, as when a supervised process dies. The first reason stands.
 #[derive(Clone, Default)]
-pub struct Aborter(watch::Sender<Option<Failure>>);
+pub struct Aborter {
+    own: watch::Sender<Option<Failure>>,
+    /// A fleet's end is that of its members, and not the other way round.
+    fleet: watch::Sender<Option<Failure>>,
+}
 
 /// From the start of a stage's first step to the end of its last.
 #[derive(Clone)]
@@ -43,17 +49,27 @@ pub struct Timing {
     pub stage: String,
     started: Instant,
     pub elapsed: Duration,
+    /// Whether each of its steps has succeeded.
+    pub is_finished: bool,
 }
 
 impl Aborter {
     pub fn abort(&self, failure: Failure) {
-        self.0.send_modify(|reason| *reason = reason.take().or(Some(failure)));
+        self.own.send_modify(|reason| *reason = reason.take().or(Some(failure)));
+    }
+
+    fn reason(&self) -> Option<Failure> {
+        self.fleet.borrow().clone().or_else(|| self.own.borrow().clone())
     }
 
     pub async fn aborted(&self) -> anyhow::Error {
-        let mut reasons = self.0.subscribe();
-        let reason = reasons.wait_for(Option::is_some).await.ok().and_then(|reason| reason.clone());
-        reason.unwrap_or_else(|| Exit::Other.failure("the run was stopped")).into()
+        let (mut own, mut fleet) = (self.own.subscribe(), self.fleet.subscribe());
+        loop {
+            if let Some(reason) = self.reason() {
+                return reason.into();
+            }
+            tokio::select! { _ = own.changed() => {}, _ = fleet.changed() => {} }
+        }
     }
 }
 
@@ -64,7 +80,31 @@ impl Engine {
             aborter: Aborter::default(),
             running: RefCell::default(),
             timings: RefCell::default(),
+            member_timings: RefCell::default(),
             change: Cell::default(),
+        }
+    }
+
+    /// For one cluster of a fleet. It shares the deadline and the signals.
+    pub fn for_member(&self) -> Self {
+        let aborter = Aborter { fleet: self.aborter.own.clone(), ..Aborter::default() };
+        Self { overall: self.overall, aborter, ..Self::new(None) }
+    }
+
+    /// Takes in what a member has done.
+    pub fn absorb(&self, member: &Self) {
+        self.member_timings.borrow_mut().extend(member.timings());
+        self.change.set(self.change.get().max(member.change.get()));
+    }
+
+    /// Fails after a signal, or once `--timeout` has run out.
+    pub fn ensure_it_may_go_on(&self) -> Result<()> {
+        match (self.aborter.reason(), self.overall) {
+            (Some(reason), _) => Err(reason.into()),
+            (None, Some((_, deadline))) if deadline <= Instant::now() => {
+                Err(Exit::Timeout.error(format!("--timeout ran out before its turn. {GO_ON}")))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -93,6 +133,10 @@ impl Engine {
         self.timings.borrow().clone()
     }
 
+    pub fn timings_with_members(&self) -> Vec<Timing> {
+        [self.timings(), self.member_timings.borrow().clone()].concat()
+    }
+
     pub fn changed_anything(&self) -> bool {
         self.change.get() == Change::Made
     }
@@ -117,6 +161,12 @@ impl Engine {
             let unblocked = waiting.extract_if(.., |(_, (step, _))| step.after.iter().all(|id| done.contains(id)));
             running.extend(unblocked.map(|(id, (step, work))| async move { (id, self.perform(step, work).await) }));
             let Some((id, outcome)) = running.next().await else { return Ok(()) };
+            if outcome.is_err() {
+                running.clear();
+                for timing in self.timings.borrow_mut().iter_mut() {
+                    timing.is_finished &= !waiting.iter().any(|(_, (step, _))| step.stage == timing.stage);
+                }
+            }
             self.change.set(self.change.get().max(outcome?));
             done.push(id);
         }
@@ -153,7 +203,7 @@ impl Engine {
 
     /// Performs a step after the plan, however that ended. It gets a short time of its own.
     pub async fn clean_up<T>(&self, step: Step, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let limit = if self.aborter.0.borrow().is_some() { CLEAN_UP_LIMIT_WHEN_ABORTED } else { CLEAN_UP_LIMIT };
+        let limit = if self.aborter.reason().is_some() { CLEAN_UP_LIMIT_WHEN_ABORTED } else { CLEAN_UP_LIMIT };
         self.track(&step, async {
             timeout(limit, work).await.unwrap_or_else(|_| Err(self.timed_out(limit, "a fixed limit")))
         })
@@ -215,8 +265,14 @@ impl Drop for Tracked<'_> {
             Some(timing) => {
                 timing.started = timing.started.min(started);
                 timing.elapsed = timing.started.elapsed();
+                timing.is_finished &= succeeded;
             }
-            None => timings.push(Timing { stage: activity.stage.clone(), started, elapsed: started.elapsed() }),
+            None => timings.push(Timing {
+                stage: activity.stage.clone(),
+                started,
+                elapsed: started.elapsed(),
+                is_finished: succeeded,
+            }),
         }
         report::emit(Event::Finished { activity, elapsed: started.elapsed(), succeeded });
     }

@@ -127,6 +127,19 @@ impl<'a> Plan<'a> {
         self.add(step.after(self.ends()), work)
     }
 
+    /// Adds another plan's steps, after all those so far.
+    pub fn append(&mut self, later: Self) {
+        let (offset, ends) = (self.steps.len(), self.ends());
+        for (mut step, work) in later.steps {
+            step.after = if step.after.is_empty() {
+                ends.clone()
+            } else {
+                step.after.iter().map(|id| StepId(id.0 + offset)).collect()
+            };
+            self.steps.push((step, work));
+        }
+    }
+
     /// The steps that no other waits for.
     pub fn ends(&self) -> Vec<StepId> {
         let is_awaited = |id: &StepId| self.steps().any(|step| step.after.contains(id));

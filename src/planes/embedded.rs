@@ -69,6 +69,7 @@ impl Embedded {
             client: Client::new(&access)?,
             kubeconfig: Some(path.to_string_lossy().into()),
             context: access.context,
+            entrance: None,
         })
     }
 

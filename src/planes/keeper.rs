@@ -65,7 +65,10 @@ impl Keeper {
             })?;
             self.until_ready().await?;
         }
-        Ok((Plane::reach(&KubeconfigChoice { file: Some(self.kubeconfig()), context: None }).await?, !is_current))
+        Ok((
+            Plane::reach(&KubeconfigChoice { file: Some(self.kubeconfig()), ..KubeconfigChoice::default() }).await?,
+            !is_current,
+        ))
     }
 
     async fn until_ready(&self) -> Result<String> {

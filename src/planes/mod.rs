@@ -1,13 +1,17 @@
-//! Management planes: the kubeconfig's cluster, or the embedded one.
+//! Management planes: the kubeconfig's cluster, an isolated one on it, or the embedded one.
 
 mod embedded;
+pub mod isolated;
 pub mod keeper;
 mod providers;
 mod wiring;
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use self::isolated::{Entrance, Isolated};
 pub use self::{
     embedded::Embedded,
     providers::{Demand, Roster},
@@ -15,10 +19,7 @@ pub use self::{
 use crate::{
     exit::Exit,
     k8s::{Cause, Client, KubeconfigChoice},
-    manifest::{
-        ObjectId,
-        capi::{self, Contract},
-    },
+    manifest::{Object, ObjectId},
     report,
     version::Version,
 };
@@ -42,6 +43,7 @@ pub struct Plane {
     /// How another program, such as a hook, reaches it.
     pub kubeconfig: Option<String>,
     pub context: Option<String>,
+    entrance: Option<Arc<Entrance>>,
 }
 
 impl Plane {
@@ -54,42 +56,49 @@ impl Plane {
             return Err(Exit::Management.error(message));
         }
         report::debug(format!("{} runs Kubernetes {version}", client.server()));
-        Ok(Self { client, kubeconfig: access.kubeconfig, context: access.context })
+        match &choice.plane {
+            Some(name) => Isolated::require(&client, name).await?.open().await,
+            None => Ok(Self { client, kubeconfig: access.kubeconfig, context: access.context, entrance: None }),
+        }
+    }
+
+    /// Its lasting address, which a tunnel's is not.
+    pub fn server(&self) -> String {
+        self.isolated().and_then(Isolated::endpoint).unwrap_or_else(|| self.client.server())
     }
 
     pub fn describe(&self) -> String {
+        if let Some(plane) = self.isolated() {
+            return format!("plane {} on the cluster at {}", plane.name, plane.host.server());
+        }
         let context = self.context.as_ref().map(|context| format!(" (context {context})")).unwrap_or_default();
         format!("the cluster at {}{context}", self.client.server())
     }
 
     /// What tells this cluster from any other, at whatever address. `None` if we may not read it.
     pub async fn identity(&self) -> Result<Option<String>> {
-        match self.client.get(&ObjectId::namespace("kube-system")).await {
-            Err(error) if error.cause == Cause::Access => Ok(None),
-            found => Ok(found?.map(|namespace| namespace.text("/metadata/uid").to_owned())),
+        Ok(self.kube_system().await?.map(|namespace| namespace.text("/metadata/uid").to_owned()))
+    }
+
+    pub fn isolated(&self) -> Option<&Isolated> {
+        self.entrance.as_ref().map(|entrance| &entrance.plane)
+    }
+
+    /// Refuses an isolated plane that was not reached through its host, where its controllers run.
+    pub async fn ensure_it_runs_providers(&self) -> Result<()> {
+        let name = self.kube_system().await?.and_then(|namespace| namespace.label(isolated::LABEL).map(str::to_owned));
+        match name.filter(|_| self.entrance.is_none()) {
+            Some(name) => Err(Exit::Management.error(format!(
+                "this is the isolated plane {name}; to change its providers, use its host's kubeconfig and --plane {name}"
+            ))),
+            None => Ok(()),
         }
     }
 
-    pub async fn required_contract(&self) -> Result<Contract> {
-        let absent = || {
-            Exit::Management.error(format!("Cluster API is not installed on {}; run `ctl init` first", self.describe()))
-        };
-        self.contract().await?.ok_or_else(absent)
-    }
-
-    /// The contract of the installed core, which is the version that it stores Clusters in. `None` without a core.
-    pub async fn contract(&self) -> Result<Option<Contract>> {
-        let stored = match self.client.get(&ObjectId::crd(capi::CLUSTER_CRD)).await {
-            Ok(None) => return Ok(None),
-            Ok(Some(crd)) => crd.storage_version().to_owned(),
-            // A user who is confined to a namespace may not read CRDs, but may use discovery.
-            Err(error) if error.cause == Cause::Access => {
-                let preferred = self.client.preferred_resource(capi::GROUP, "Cluster").await?.api_version;
-                preferred.rsplit('/').next().unwrap_or_default().to_owned()
-            }
-            Err(error) => return Err(error.into()),
-        };
-        let unsupported = |error| Exit::Management.error(format!("the management cluster cannot be used: {error}"));
-        stored.parse().map(Some).map_err(unsupported)
+    async fn kube_system(&self) -> Result<Option<Object>> {
+        match self.client.get(&ObjectId::namespace("kube-system")).await {
+            Err(error) if error.cause == Cause::Access => Ok(None),
+            found => Ok(found?),
+        }
     }
 }

@@ -65,6 +65,7 @@ pub fn services_of<'a>(deployment: &'a Object, release: &'a [Object]) -> impl It
         let selector = service["spec"]["selector"]
             .as_object()
             .filter(|_| service.is("", "Service") && deployment.is("apps", "Deployment"));
-        selector.is_some_and(|selector| selector.iter().all(|(key, value)| labels[key] == *value))
+        service.namespace() == deployment.namespace()
+            && selector.is_some_and(|selector| selector.iter().all(|(key, value)| labels[key] == *value))
     })
 }

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 
 use super::{CORE_LABEL, MANAGED_LABEL, images};
 use crate::{
+    config::bundle::{Bundle, CERT_MANAGER},
     exit::{Exit, OrExit},
     k8s::{self, Cause, Client, Query},
     manifest::{self, Object, ObjectId, status::Readiness},
@@ -11,7 +12,7 @@ use crate::{
     version::Version,
 };
 
-pub const NAME: &str = "cert-manager";
+pub const NAME: &str = CERT_MANAGER;
 pub const GROUP: &str = "cert-manager.io";
 const VERSION_ANNOTATION: &str = "cert-manager.clusterctl.cluster.x-k8s.io/version";
 const APP_LABEL: &str = "app.kubernetes.io/name";
@@ -48,6 +49,12 @@ pub async fn find(client: &Client) -> Result<Found> {
     })
 }
 
+/// Whether an upgrade may move it: not if somebody else provides it, or the bundle says nothing of it.
+pub fn is_ours_to_upgrade(sources: &Sources) -> bool {
+    !sources.config.cert_manager.externally_provisioned
+        && sources.bundle().is_none_or(|bundle| bundle.cert_manager.is_some())
+}
+
 pub fn version_of(object: &Object) -> Option<Version> {
     object.annotation(VERSION_ANNOTATION)?.parse().ok()
 }
@@ -56,7 +63,7 @@ pub fn version_of(object: &Object) -> Option<Version> {
 pub async fn release(sources: &Sources) -> Result<Vec<Object>> {
     let settings = &sources.config.cert_manager;
     let read = async {
-        let repository = sources.repository_at(&settings.url, NAME)?;
+        let repository = sources.cert_manager_repository()?;
         let file = repository.required_file(&settings.version, &repository.components_file).await?;
         manifest::parse(&file.text).context(file.source)
     };
@@ -64,7 +71,9 @@ pub async fn release(sources: &Sources) -> Result<Vec<Object>> {
         .await
         .context("cannot get cert-manager, which --cert-manager=builtin does without")
         .or_exit(Exit::Invalid)?;
+    let relocations = sources.bundle().map(Bundle::relocations).unwrap_or_default();
     for object in &mut objects {
+        images::relocate(object, &relocations);
         images::apply_overrides(object, NAME, &sources.config);
         if manifest::namespace::is_cluster_scoped(object.kind()) {
             object.remove("/metadata", "namespace");

@@ -112,6 +112,7 @@ impl Components {
         let label = id.to_string();
         for object in &mut objects {
             namespace::retarget(object, &target).with_context(|| source.clone())?;
+            images::relocate(object, &release.relocations);
             images::apply_overrides(object, &label, config);
             drop_empty_settings(object);
             object.set_label(MANAGED_LABEL, "");
@@ -213,7 +214,12 @@ webhooks: [{clientConfig: {service: {namespace: old}}}]
 
     fn render(components: &str, namespace: Option<&str>) -> Result<Components> {
         let components = crate::repository::Document { source: "f.yaml".into(), text: components.into() };
-        let release = Release { version: "1.0.0".parse()?, contract: Contract::V1beta2, components };
+        let release = Release {
+            relocations: BTreeMap::new(),
+            version: "1.0.0".parse()?,
+            contract: Contract::V1beta2,
+            components,
+        };
         let recipe = Recipe {
             namespace: namespace.map(str::to_owned),
             ..Recipe::new(&ProviderId::new(ProviderType::Addon, "x"), release)

@@ -1,6 +1,6 @@
 //! The `images` section of `clusterctl.yaml`, applied to a provider's pods.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -32,35 +32,11 @@ pub fn of(object: &Object) -> BTreeSet<String> {
     if object.has("/spec/template") { list(&mut [object.clone()]) } else { BTreeSet::new() }
 }
 
+/// Gives images the names that they have in a bundle's `imageRegistry`.
+pub fn relocate(object: &mut Object, relocations: &BTreeMap<String, String>) {
+    images_mut(object).for_each(|image| *image = relocations.get(image).unwrap_or(image).clone());
+}
+
 pub fn apply_overrides(object: &mut Object, label: &str, config: &ClusterctlConfig) {
-    images_mut(object).for_each(|image| *image = overridden(image, label, config));
-}
-
-/// Scopes merge field by field, from the widest to the narrowest.
-pub fn overridden(image: &str, label: &str, config: &ClusterctlConfig) -> String {
-    let (tagged, digest) = image.split_at(image.find('@').unwrap_or(image.len()));
-    let (mut repository, last) = tagged.rsplit_once('/').unwrap_or(("", tagged));
-    let (mut name, mut tag) = last.split_once(':').unwrap_or((last, ""));
-    for scope in ["all", label, &format!("{label}/{name}")].into_iter().filter_map(|scope| config.images.get(scope)) {
-        repository = scope.repository.as_deref().map_or(repository, |given| given.trim_end_matches('/'));
-        name = scope.name.as_deref().unwrap_or(name);
-        tag = scope.tag.as_deref().unwrap_or(tag);
-    }
-    let slash = if repository.is_empty() { "" } else { "/" };
-    let colon = if tag.is_empty() { "" } else { ":" };
-    format!("{repository}{slash}{name}{colon}{tag}{digest}")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn narrower_scopes_win_field_by_field() {
-        let text = "images: {all: {repository: m.test/a/, tag: t0}, p: {tag: t1}, p/one: {name: uno}}";
-        let config = ClusterctlConfig::parse("c.yaml".as_ref(), text).unwrap();
-        assert_eq!(overridden("r.test:5000/x/one:v1", "p", &config), "m.test/a/uno:t1");
-        assert_eq!(overridden("r.test/two@sha256:ab", "q", &config), "m.test/a/two:t0@sha256:ab");
-        assert_eq!(overridden("nginx:1", "q", &ClusterctlConfig::default()), "nginx:1");
-    }
+    images_mut(object).for_each(|image| *image = config.overridden(image, label));
 }

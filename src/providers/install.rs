@@ -35,20 +35,19 @@ impl Options {
         step.limit(None, self.cert_manager_limit, "cert-manager.timeout")
     }
 
+    pub fn wait_for(&self, entry: &Entry) -> Step {
+        Step::new("Readiness", format!("Wait for {}", entry.name)).limit(
+            self.wait_limit,
+            DEFAULT_WAIT,
+            "--wait-provider-timeout",
+        )
+    }
+
     /// Adds a wait for each provider, after all the steps so far.
-    pub(super) fn plan_waits<'a>(
-        &self,
-        plan: &mut Plan<'a>,
-        client: &'a Client,
-        entries: impl Iterator<Item = &'a Entry>,
-    ) {
+    pub fn plan_waits<'a>(&self, plan: &mut Plan<'a>, client: &'a Client, entries: &'a [Entry]) {
         let done = plan.ends();
-        for entry in entries.filter(|_| self.wait) {
-            let step = Step::new("Readiness", format!("Wait for {}", entry.name)).after(done.clone());
-            plan.add(
-                step.limit(self.wait_limit, DEFAULT_WAIT, "--wait-provider-timeout"),
-                readiness::until_ready(client, entry),
-            );
+        for entry in entries.iter().filter(|_| self.wait) {
+            plan.add(self.wait_for(entry).after(done.clone()), readiness::until_ready(client, entry));
         }
     }
 }
@@ -127,7 +126,6 @@ pub fn plan<'a>(client: &'a Client, selection: &'a Selection, options: &Options)
         plan.add(step.after(records), record(client, components));
     }
     plan_renewals(&mut plan, client, INSTALL, &selection.renewable);
-    options.plan_waits(&mut plan, client, selection.entries());
     plan
 }
 

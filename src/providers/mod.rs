@@ -3,12 +3,13 @@
 pub mod cert_manager;
 pub mod certificates;
 pub mod components;
+pub mod contract;
 pub mod delete;
 pub mod images;
 pub mod install;
 mod installed;
 pub mod inventory;
-mod readiness;
+pub mod readiness;
 pub mod select;
 mod state;
 pub mod template;

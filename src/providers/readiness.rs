@@ -15,10 +15,19 @@ use crate::{
 };
 
 pub async fn until_ready(client: &Client, entry: &Entry) -> Result<()> {
+    let deployments = Query::all("apps", "Deployment").labelled(PROVIDER_LABEL, &entry.name);
+    until_usable(client, entry, &[deployments, Query::all("", "Pod")].map(|query| query.within(&entry.namespace))).await
+}
+
+/// For a provider whose pods run in another cluster.
+pub async fn until_ready_elsewhere(client: &Client, entry: &Entry) -> Result<()> {
+    until_usable(client, entry, &[]).await
+}
+
+async fn until_usable(client: &Client, entry: &Entry, workloads: &[Query]) -> Result<()> {
     let labelled = |group, kind| Query::all(group, kind).within(&entry.namespace).labelled(PROVIDER_LABEL, &entry.name);
     let webhooks = WEBHOOK_KINDS.map(|kind| labelled(ADMISSION_GROUP, kind));
-    let others =
-        [labelled("apps", "Deployment"), labelled(CRD_GROUP, CRD), Query::all("", "Pod").within(&entry.namespace)];
+    let others = workloads.iter().cloned().chain([labelled(CRD_GROUP, CRD)]);
     let configurations = client
         .view(webhooks.into_iter().chain(others))
         .until(|seen| {
@@ -35,7 +44,7 @@ pub async fn until_ready(client: &Client, entry: &Entry) -> Result<()> {
         .map(drop)
 }
 
-fn obstacles(seen: &Seen) -> Vec<String> {
+pub fn rollout_obstacles(seen: &Seen) -> Vec<String> {
     let mut obstacles = Vec::new();
     for deployment in seen.of_kind("Deployment") {
         let Some(obstacle) = status::rollout_obstacle(deployment) else { continue };
@@ -49,6 +58,11 @@ fn obstacles(seen: &Seen) -> Vec<String> {
             cause.map(|cause| format!(" ({cause})")).unwrap_or_default()
         ));
     }
+    obstacles
+}
+
+fn obstacles(seen: &Seen) -> Vec<String> {
+    let mut obstacles = rollout_obstacles(seen);
     let is_established = |crd: &&Object| status::condition(crd, "Established").is_some_and(|found| found.is_true());
     let unusable = seen.of_kind(CRD).filter(|crd| !is_established(crd));
     obstacles.extend(unusable.map(|crd| format!("{}: {}", crd.id(), capi::explain("not established", crd))));

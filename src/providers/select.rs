@@ -8,15 +8,18 @@ use futures::future::{join_all, try_join_all};
 use super::{
     cert_manager::{self, Found, Mode},
     components::{Components, Recipe},
+    contract,
     inventory::{Entry, Inventory},
     state::{State, Stored},
 };
 use crate::{
-    config::provider::{CORE_NAME, ProviderId, ProviderRequest, ProviderType},
+    config::{
+        bundle::Bundle,
+        provider::{CORE_NAME, ProviderId, ProviderRequest, ProviderType},
+    },
     exit::Exit,
     k8s::{Cause, Client},
     manifest::{Object, capi::Contract},
-    planes::Plane,
     report,
     repository::{Release, Sources},
     version::Version,
@@ -65,6 +68,30 @@ impl Selection {
 }
 
 impl Wishes {
+    /// These providers, and no default but core.
+    pub fn exactly(providers: Vec<ProviderRequest>) -> Self {
+        let declined = vec![ProviderType::Bootstrap, ProviderType::ControlPlane];
+        Self { providers, declined, namespace: None, validate: true, cert_manager: None }
+    }
+
+    /// With no provider named, all of the bundle's. A default that the bundle does not hold is dropped.
+    pub fn within(mut self, bundle: Option<&Bundle>) -> Self {
+        let Some(bundle) = bundle else { return self };
+        if self.providers.is_empty() {
+            let wanted = bundle.providers.iter().filter(|provider| !self.declined.contains(&provider.kind));
+            self.providers = wanted.map(|provider| ProviderRequest { id: provider.id(), version: None }).collect();
+        }
+        let absent =
+            self.defaults().filter(|id| id.kind != ProviderType::Core && bundle.pin(&id.to_string()).is_none());
+        let absent = Vec::from_iter(absent.map(|id| id.kind));
+        self.declined.extend(absent);
+        self
+    }
+
+    pub fn installs_cert_manager(&self, sources: &Sources) -> bool {
+        self.cert_manager.map_or(!sources.config.cert_manager.externally_provisioned, |mode| mode == Mode::Auto)
+    }
+
     fn defaults(&self) -> impl Iterator<Item = ProviderId> {
         let defaults = [
             (ProviderType::Core, CORE_NAME),
@@ -101,8 +128,7 @@ pub(super) async fn states<'a>(client: &Client, inventory: &'a Inventory) -> Res
     .await
 }
 
-pub async fn select(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Result<Selection> {
-    let client = &plane.client;
+pub async fn select(client: &Client, wishes: &Wishes, sources: &Sources) -> Result<Selection> {
     let (inventory, found) = tokio::try_join!(Inventory::read(client), cert_manager::find(client))?;
     let states = states(client, &inventory).await?;
     let state_of = |id: &ProviderId| states.iter().find(|(entry, _)| entry.id() == *id).map(|(_, state)| state);
@@ -114,7 +140,7 @@ pub async fn select(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Result
     let requests = wishes.requests(&inventory)?;
     // Reading the contract means reading a large CRD, and it matters only to a newcomer.
     let has_newcomers = requests.iter().any(|request| state_of(&request.id).is_none());
-    let installed_contract = if has_newcomers { plane.contract().await? } else { None };
+    let installed_contract = if has_newcomers { contract::installed(client).await? } else { None };
     let (releases, contract) = fetch_all(&requests, &inventory, installed_contract, sources).await;
     let recipes = requests.iter().zip(releases).map(|(ProviderRequest { id, .. }, release)| {
         let recipe = || {
@@ -186,11 +212,42 @@ pub async fn select(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Result
     Ok(Selection { inventory, providers, cert_manager, implied, renewable })
 }
 
-/// The images of what `init` would install, sorted. Without a plane, on a new cluster.
-pub async fn images(plane: Option<&Plane>, wishes: &Wishes, sources: &Sources) -> Result<BTreeSet<String>> {
-    let (inventory, contract, found) = match plane {
-        Some(plane) => {
-            tokio::try_join!(Inventory::read(&plane.client), plane.contract(), cert_manager::find(&plane.client))?
+/// The releases that `init` would take for a new cluster.
+pub async fn releases(wishes: &Wishes, sources: &Sources) -> Result<Vec<(ProviderId, Release)>> {
+    let requests = wishes.requests(&Inventory::default())?;
+    let (fetched, core) = fetch_all(&requests, &Inventory::default(), None, sources).await;
+    let named = requests.into_iter().zip(fetched).map(|(ProviderRequest { id, .. }, release)| {
+        release.with_context(|| id.to_string()).map(|release| (id, release))
+    });
+    let releases: Vec<(ProviderId, Release)> = named.collect::<Result<_>>()?;
+    let misfits = releases
+        .iter()
+        .filter_map(|(id, release)| Entry::new(id, "", release.version.to_string()).misfit(release.contract, core?));
+    Exit::Invalid.unless_none("these providers cannot run together", &misfits.collect::<Vec<_>>())?;
+    Ok(releases)
+}
+
+/// What [`select`] would give on a cluster that does not exist yet, with builtin certificates.
+pub async fn for_new_plane(wishes: &Wishes, sources: &Sources) -> Result<Selection> {
+    let (ids, releases): (Vec<_>, Vec<_>) = releases(wishes, sources).await?.into_iter().unzip();
+    let recipe = |(id, release)| (id, Ok(Recipe { builtin_certificates: true, ..Recipe::new(id, release) }));
+    let rendered =
+        Components::render_all(ids.iter().zip(releases).map(recipe).collect(), &sources.config, CONSEQUENCE)?;
+    Exit::Invalid.unless_none(CONSEQUENCE, &Vec::from_iter(rendered.iter().flat_map(Components::misnamed_crds)))?;
+    Ok(Selection {
+        inventory: Inventory::default(),
+        providers: rendered.into_iter().map(|components| Selected { components, is_installed: false }).collect(),
+        cert_manager: CertManagerWork::None,
+        implied: Vec::new(),
+        renewable: Vec::new(),
+    })
+}
+
+/// The images of what `init` would install, sorted. Without a cluster, on a new one.
+pub async fn images(cluster: Option<&Client>, wishes: &Wishes, sources: &Sources) -> Result<BTreeSet<String>> {
+    let (inventory, contract, found) = match cluster {
+        Some(client) => {
+            tokio::try_join!(Inventory::read(client), contract::installed(client), cert_manager::find(client))?
         }
         None => (Inventory::default(), None, Found::Nothing),
     };
@@ -206,9 +263,7 @@ pub async fn images(plane: Option<&Plane>, wishes: &Wishes, sources: &Sources) -
             .into_iter()
             .flat_map(|components| components.objects)
             .collect();
-    let installs_it =
-        wishes.cert_manager.map_or(!sources.config.cert_manager.externally_provisioned, |mode| mode == Mode::Auto);
-    if found == Found::Nothing && installs_it && cert_manager::is_needed_by(objects.iter()) {
+    if found == Found::Nothing && wishes.installs_cert_manager(sources) && cert_manager::is_needed_by(objects.iter()) {
         objects.extend(cert_manager::release(sources).await?);
     }
     Ok(super::images::list(&mut objects))

@@ -54,11 +54,19 @@ pub struct Management {
     pub kind: PlaneKind,
     pub server: Option<String>,
     pub uid: Option<String>,
+    /// The name of an isolated plane.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plane: Option<String>,
 }
 
 impl Management {
     pub async fn of(cluster: &Plane) -> Result<Self> {
-        Ok(Self { kind: PlaneKind::Cluster, server: Some(cluster.client.server()), uid: cluster.identity().await? })
+        Ok(Self {
+            kind: PlaneKind::Cluster,
+            server: Some(cluster.server()),
+            plane: cluster.isolated().map(|plane| plane.name.clone()),
+            uid: cluster.identity().await?,
+        })
     }
 }
 

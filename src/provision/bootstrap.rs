@@ -8,11 +8,10 @@ use super::{
     blueprint::parts_of,
     facts::{self, Machine, Role},
     record::Ledger,
-    removal,
     site::Site,
 };
 use crate::{
-    k8s::{self, Cause, Change, Client},
+    k8s::{self, Cause, Change, Client, removal},
     manifest::{Object, ObjectId, status::Readiness},
 };
 

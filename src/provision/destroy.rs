@@ -10,7 +10,6 @@ use super::{
     hibernation::{Hibernation, Waking},
     hooks::{self, limited},
     record::{CREATED, Ledger},
-    removal,
     site::{self, Site},
     workload,
 };
@@ -19,7 +18,7 @@ use crate::{
     config::install::{Hook, Wait, addons::Side},
     exit::Exit,
     hosted::{self, ControlPlane},
-    k8s::{Cause, Change, Query, Seen},
+    k8s::{Cause, Change, Query, Seen, removal},
     local::Intent,
     manifest::{Object, ObjectId, capi, status::Readiness},
     plan::{Engine, Plan, Step, Target},

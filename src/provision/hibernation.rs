@@ -6,14 +6,14 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{facts::members, hooks::limited, readiness, removal, site::Site};
+use super::{facts::members, hooks::limited, readiness, site::Site};
 use crate::{
     addons::{Sides, inventory::Inventory},
     config::install::{Wait, addons::Side},
     exit::{Exit, OrExit},
     files,
     hosted::{ControlPlane, Reconciler},
-    k8s::{Change, Client, Query, Seen},
+    k8s::{Change, Client, Query, Seen, removal},
     local,
     manifest::{
         Object, ObjectId,

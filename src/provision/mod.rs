@@ -17,7 +17,6 @@ mod preflight;
 mod pruning;
 mod readiness;
 mod record;
-pub mod removal;
 mod render;
 mod rollout;
 mod rotation;

@@ -17,7 +17,7 @@ use crate::{
     k8s::{Cause, Client},
     manifest::{Object, ObjectId, capi},
     planes::PlaneKind,
-    providers::inventory::Inventory,
+    providers::{contract, inventory::Inventory},
     report,
 };
 
@@ -162,7 +162,7 @@ async fn check_class_exists(client: &Client, blueprint: &Blueprint) -> Result<()
 
 async fn check_kinds(site: &Site<'_>, blueprint: &mut Blueprint) -> Result<()> {
     let client = site.client()?;
-    let contract = site.plane()?.contract().await?;
+    let contract = contract::installed(&site.plane()?.client).await?;
     if contract.is_none() && !blueprint.is_standalone && !blueprint.defines(&blueprint.cluster) {
         let remedy = format!("run `ctl init --infrastructure {}` on it first", site.platform);
         return Err(

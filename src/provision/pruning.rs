@@ -10,13 +10,12 @@ use super::{
     blueprint::Blueprint,
     facts::members,
     record::Ledger,
-    removal,
     render::class,
     rollout::{self, Leaving},
 };
 use crate::{
     config::install::InstallConfig,
-    k8s::{Change, Client, Seen},
+    k8s::{Change, Client, Seen, removal},
     local,
     manifest::{Object, ObjectId, capi, references, status::Readiness},
 };

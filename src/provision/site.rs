@@ -37,6 +37,12 @@ impl Placement {
     /// The flag decides, then the platform, then the directory, then whether there is a kubeconfig.
     pub fn choose(&self, platform: &str, assets: &Assets) -> Result<PlaneKind> {
         Ok(match (self.management, assets.living()) {
+            (chosen, _)
+                if self.kubeconfig.plane.is_some() && (platform == LOCAL || chosen == Some(PlaneKind::Embedded)) =>
+            {
+                return Err(Exit::Invalid.error("this cluster is for the embedded plane; leave out --plane"));
+            }
+            _ if self.kubeconfig.plane.is_some() => PlaneKind::Cluster,
             (Some(PlaneKind::Cluster), None) if platform == LOCAL => {
                 return Err(
                     Exit::Invalid.error("platform local runs only on the embedded plane; leave out --management")
@@ -145,7 +151,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn management(&self) -> Management {
-        self.management.get().cloned().unwrap_or(Management { kind: self.kind, server: None, uid: None })
+        self.management.get().cloned().unwrap_or(Management { kind: self.kind, server: None, uid: None, plane: None })
     }
 
     pub fn programs(&self) -> Option<&Programs> {
@@ -193,6 +199,9 @@ impl<'a> Site<'a> {
             let is_same =
                 recorded.uid.as_ref().zip(found.uid.as_ref()).map_or(recorded.server == found.server, |(a, b)| a == b);
             if !is_same {
+                if let Some(name) = recorded.plane.filter(|name| found.plane.as_ref() != Some(name)) {
+                    return Err(self.refusal(&format!("the isolated plane {name}"), &format!("pass --plane {name}")));
+                }
                 let owner = format!("another management cluster, last seen at {}", recorded.server.unwrap_or_default());
                 return Err(self.refusal(&owner, "use that cluster's kubeconfig"));
             }

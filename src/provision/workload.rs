@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
 
-use super::{credentials, removal};
+use super::credentials;
 use crate::{
     hosted::{ControlPlane, Tenant},
-    k8s::{self, Access, Cause, Change, Client, Query, Seen},
+    k8s::{self, Access, Cause, Change, Client, Query, Seen, removal},
     manifest::{Object, ObjectId, capi, status::Readiness},
     report,
 };

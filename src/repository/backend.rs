@@ -81,6 +81,25 @@ impl Backend {
         }
     }
 
+    pub async fn file_names(&self, sources: &Sources, tag: &str) -> Result<Vec<String>> {
+        match self {
+            Self::Local(folder) => {
+                let folders = [tag, tag.trim_start_matches('v')].map(|tag| std::fs::read_dir(folder.join(tag)));
+                let entries = folders.into_iter().flatten().flatten().flatten();
+                Ok(entries.filter_map(|entry| entry.file_name().into_string().ok()).collect())
+            }
+            Self::GitHub(project) => {
+                let assets = project.assets(sources, tag).await?;
+                Ok(assets.iter().filter_map(|asset| asset["name"].as_str()).map(str::to_owned).collect())
+            }
+            Self::Oci(artifact) => {
+                sources.ensure_online("its list of files")?;
+                artifact.file_names(tag).await
+            }
+            Self::GitLab { .. } | Self::Https(_) => bail!("it cannot list a release's files"),
+        }
+    }
+
     /// `None` when the release has no such file.
     pub async fn file(&self, sources: &Sources, tag: &str, name: &str) -> Result<Option<Vec<u8>>> {
         match self {
@@ -89,7 +108,7 @@ impl Backend {
                     .map(|tag| folder.join(tag).join(name))
                     .into_iter()
                     .find(|path| path.is_file());
-                Ok(path.map(fs_err::read).transpose()?)
+                path.as_deref().map(crate::files::read_bytes).transpose()
             }
             Self::GitHub(project) => project.asset(sources, tag, name).await,
             Self::GitLab { project, package } => {

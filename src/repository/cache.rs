@@ -26,10 +26,13 @@ fn blob(digest: &str) -> Result<PathBuf> {
     Ok(folder()?.join("sha256").join(digest))
 }
 
-/// A copy that no longer matches its name counts as absent.
 pub fn get(origin: &str) -> Option<Vec<u8>> {
-    let digest = std::fs::read_to_string(index_entry(origin).ok()?).ok()?;
-    std::fs::read(blob(&digest).ok()?).ok().filter(|content| files::sha256(content) == digest)
+    by_digest(&std::fs::read_to_string(index_entry(origin).ok()?).ok()?)
+}
+
+/// A copy that no longer matches its name counts as absent.
+pub fn by_digest(digest: &str) -> Option<Vec<u8>> {
+    files::read_bytes(&blob(digest).ok()?).ok().filter(|content| files::sha256(content) == digest)
 }
 
 /// A cache that cannot be written only costs the next run a download.

@@ -73,6 +73,16 @@ impl Project {
         Ok(tags)
     }
 
+    /// None if there is no such release.
+    pub async fn assets(&self, sources: &Sources, tag: &str) -> Result<Vec<Value>> {
+        let (url, token) = (self.api(&format!("releases/tags/{tag}")), sources.token("github-token"));
+        let Some(release) = sources.downloader(&url)?.bytes(authorized(&url, JSON, token.as_deref())).await? else {
+            return Ok(Vec::new());
+        };
+        let release: Value = serde_json::from_slice(&release).context("GitHub's answer is not JSON")?;
+        Ok(release["assets"].as_array().cloned().unwrap_or_default())
+    }
+
     pub async fn asset(&self, sources: &Sources, tag: &str, name: &str) -> Result<Option<Vec<u8>>> {
         let url =
             format!("{}/{}/releases/download/{tag}/{name}", base("CTL_GITHUB_MIRROR", "https://github.com"), self.0);
@@ -83,11 +93,7 @@ impl Project {
             Err(error) => report::debug(format!("asking GitHub's API instead: {error:#}")),
             found => return found,
         }
-        let release =
-            downloader.bytes(authorized(&self.api(&format!("releases/tags/{tag}")), JSON, token.as_deref())).await?;
-        let Some(release) = release else { return Ok(None) };
-        let release: Value = serde_json::from_slice(&release).context("GitHub's answer is not JSON")?;
-        let Some(asset) = release["assets"].as_array().into_iter().flatten().find(|asset| asset["name"] == name) else {
+        let Some(asset) = self.assets(sources, tag).await?.into_iter().find(|asset| asset["name"] == name) else {
             return Ok(None);
         };
         let url = self.api(&format!("releases/assets/{}", asset["id"]));

@@ -1,6 +1,7 @@
 //! Where things come from: provider releases, templates, and the Kubernetes programs. The only code that downloads.
 
 mod backend;
+pub mod bundle;
 mod cache;
 mod download;
 mod github;
@@ -19,13 +20,14 @@ use self::download::{Downloader, Get};
 pub use self::{
     download::shown,
     metadata::Metadata,
-    release::{Document, Release, Repository},
+    release::{Document, METADATA, Release, Repository},
 };
 use crate::{config::clusterctl::ClusterctlConfig, files, net};
 
 /// The settings that every repository of one run shares.
 pub struct Sources {
     pub config: ClusterctlConfig,
+    bundle: Option<bundle::Opened>,
     offline: bool,
     /// Made on first use: loading the system's certificates would slow a run that needs none.
     downloader: OnceCell<Downloader>,
@@ -34,7 +36,8 @@ pub struct Sources {
 impl Sources {
     /// Reads `clusterctl.yaml` from its usual place, a path or a URL.
     pub async fn load(location: Option<&Path>, offline: bool) -> Result<Self> {
-        let mut sources = Self { config: ClusterctlConfig::default(), offline, downloader: OnceCell::new() };
+        let mut sources =
+            Self { config: ClusterctlConfig::default(), bundle: None, offline, downloader: OnceCell::new() };
         sources.config = match location
             .and_then(Path::to_str)
             .filter(|text| text.starts_with("https://") || text.starts_with("http://"))

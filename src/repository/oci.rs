@@ -71,6 +71,12 @@ impl Artifact {
         Ok(tags)
     }
 
+    pub async fn file_names(&self, tag: &str) -> Result<Vec<String>> {
+        let (client, reference, login) = self.connect(tag)?;
+        let (manifest, _) = client.pull_image_manifest(&reference, &login).await.with_context(|| self.failed())?;
+        Ok(manifest.layers.into_iter().filter_map(|layer| layer.annotations?.remove(TITLE)).collect())
+    }
+
     /// The client checks the layer against its digest.
     pub async fn file(&self, tag: &str, name: &str) -> Result<Option<Vec<u8>>> {
         let (client, reference, login) = self.connect(tag)?;

@@ -1,19 +1,23 @@
 //! A provider's releases, whatever kind of repository holds them: overrides, the cache, and which one is the latest.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::{Metadata, Sources, backend::Backend, cache, download::shown};
+use super::{Metadata, Sources, backend::Backend, bundle::Pinned, cache, download::shown};
 use crate::{
-    config::{provider::ProviderId, suggestion},
+    config::{
+        bundle::{Bundle, CERT_MANAGER},
+        provider::ProviderId,
+        suggestion,
+    },
     files,
     manifest::capi::Contract,
     report,
     version::Version,
 };
 
-const METADATA: &str = "metadata.yaml";
+pub const METADATA: &str = "metadata.yaml";
 /// How many releases without files `latest` looks past.
 const MOST_SKIPPED: usize = 5;
 
@@ -23,10 +27,18 @@ pub struct Document {
     pub text: String,
 }
 
+/// A [`Document`] as its repository has it.
+pub struct File {
+    pub source: String,
+    pub content: Vec<u8>,
+}
+
 pub struct Release {
     pub version: Version,
     pub contract: Contract,
     pub components: Document,
+    /// The names that its images have in a bundle's own registry.
+    pub relocations: BTreeMap<String, String>,
 }
 
 pub struct Repository<'a> {
@@ -39,10 +51,28 @@ pub struct Repository<'a> {
     pub components_file: String,
     /// The version in the URL, unless that is `latest`.
     pub pinned: Option<Version>,
+    pub(super) bundled: Option<Pinned<'a>>,
 }
 
 impl Sources {
     pub fn repository(&self, id: &ProviderId) -> Result<Repository<'_>> {
+        self.bundled_repository(&id.to_string())?.map_or_else(|| self.configured_repository(id), Ok)
+    }
+
+    pub fn cert_manager_repository(&self) -> Result<Repository<'_>> {
+        self.bundled_repository(CERT_MANAGER)?
+            .map_or_else(|| self.repository_at(&self.config.cert_manager.url, CERT_MANAGER), Ok)
+    }
+
+    /// For a release that is installed already, which a bundle need not hold.
+    pub fn repository_with(&self, id: &ProviderId, version: &Version) -> Result<Repository<'_>> {
+        match self.bundle().and_then(|bundle| bundle.pin(&id.to_string())) {
+            Some(pin) if pin.version == *version => self.repository(id),
+            _ => self.configured_repository(id),
+        }
+    }
+
+    fn configured_repository(&self, id: &ProviderId) -> Result<Repository<'_>> {
         let (known, file) = (self.config.repositories()?, self.config.describe());
         let Some(url) = known.get(id) else {
             let same_type = known.keys().filter(|known| known.kind == id.kind).map(|known| known.name.as_str());
@@ -58,38 +88,53 @@ impl Sources {
         self.repository_at(url, &id.to_string())
     }
 
-    pub fn repository_at(&self, url: &str, label: &str) -> Result<Repository<'_>> {
-        let open = || {
-            let [components_file, tag, base] = url.rsplitn(3, '/').collect::<Vec<_>>()[..] else {
-                bail!("it must end in /VERSION/FILE")
-            };
-            anyhow::Ok(Repository {
-                sources: self,
-                backend: Backend::parse(base, label)?,
-                base: base.into(),
-                overrides: self.config.overrides_folder.as_ref().map(|folder| folder.join(label)),
-                tags_have_prefix: !tag.starts_with(|first: char| first.is_ascii_digit()) || base.starts_with('/'),
-                components_file: components_file.into(),
-                pinned: (tag != "latest")
-                    .then(|| tag.parse())
-                    .transpose()
-                    .context("it must end in /VERSION/FILE or /latest/FILE")?,
-            })
+    fn repository_at(&self, url: &str, label: &str) -> Result<Repository<'_>> {
+        self.open_repository(url, label)
+            .with_context(|| format!("its url {} in {} is not usable", shown(url), self.config.describe()))
+    }
+
+    pub(super) fn open_repository(&self, url: &str, label: &str) -> Result<Repository<'_>> {
+        let [components_file, tag, base] = url.rsplitn(3, '/').collect::<Vec<_>>()[..] else {
+            bail!("it must end in /VERSION/FILE")
         };
-        open().with_context(|| format!("its url {} in {} is not usable", shown(url), self.config.describe()))
+        Ok(Repository {
+            bundled: None,
+            sources: self,
+            backend: Backend::parse(base, label)?,
+            base: base.into(),
+            overrides: self.config.overrides_folder.as_ref().map(|folder| folder.join(label)),
+            tags_have_prefix: !tag.starts_with(|first: char| first.is_ascii_digit()) || base.starts_with('/'),
+            components_file: components_file.into(),
+            pinned: (tag != "latest")
+                .then(|| tag.parse())
+                .transpose()
+                .context("it must end in /VERSION/FILE or /latest/FILE")?,
+        })
     }
 }
 
 impl Repository<'_> {
     pub fn location(&self) -> String {
-        shown(&self.base)
+        match &self.bundled {
+            Some(Pinned { opened, label, .. }) => format!("{label} in bundle {}", opened.path.display()),
+            None => shown(&self.base),
+        }
     }
 
-    fn origin(&self, tag: &str, name: &str) -> String {
-        format!("{}/{tag}/{name}", self.base)
+    /// A release's URL, with no password in it.
+    pub fn source(&self, version: &Version) -> String {
+        format!("{}/{}/{}", shown(&self.base), self.tag(version), self.components_file)
     }
 
-    fn is_local(&self) -> bool {
+    fn tag(&self, version: &Version) -> String {
+        if self.tags_have_prefix { version.to_string() } else { version.without_prefix() }
+    }
+
+    pub(super) fn origin(&self, version: &Version, name: &str) -> String {
+        format!("{}/{}/{name}", self.base, self.tag(version))
+    }
+
+    pub(super) fn is_local(&self) -> bool {
         matches!(self.backend, Backend::Local(_))
     }
 
@@ -97,13 +142,14 @@ impl Repository<'_> {
     pub async fn versions(&self) -> Result<Vec<Version>> {
         let key = format!("versions of {}", self.base);
         let tags = match &self.backend {
+            _ if self.bundled.is_some() => Vec::new(),
             Backend::Local(_) | Backend::Https(_) => self.backend.tags(self.sources).await?,
             _ if self.sources.offline
                 && let Some(list) = cache::get(&key) =>
             {
                 files::decode(list)?
                     .lines()
-                    .filter(|tag| cache::get(&self.origin(tag, &self.components_file)).is_some())
+                    .filter(|tag| cache::get(&format!("{}/{tag}/{}", self.base, self.components_file)).is_some())
                     .map(str::to_owned)
                     .collect()
             }
@@ -121,30 +167,51 @@ impl Repository<'_> {
         Ok(versions)
     }
 
-    /// A release never changes, so a file that is in the cache costs no request.
-    pub async fn file(&self, version: &Version, name: &str) -> Result<Option<Document>> {
-        if let Some(path) = self
-            .overrides
-            .as_ref()
-            .map(|folder| folder.join(version.to_string()).join(name))
-            .filter(|path| path.is_file())
-        {
-            return Ok(Some(Document { source: path.display().to_string(), text: files::read_text(&path)? }));
+    pub async fn file_names(&self, version: &Version) -> Result<Vec<String>> {
+        match &self.bundled {
+            Some(pinned) => Ok(pinned.pin.files.keys().cloned().collect()),
+            None => self.backend.file_names(self.sources, &self.tag(version)).await,
         }
-        let tag = if self.tags_have_prefix { version.to_string() } else { version.without_prefix() };
-        let origin = self.origin(&tag, name);
-        let content = if self.is_local() {
-            self.backend.file(self.sources, &tag, name).await?
-        } else if let Some(content) = cache::get(&origin) {
-            Some(content)
-        } else {
+    }
+
+    pub async fn file(&self, version: &Version, name: &str) -> Result<Option<Document>> {
+        let Some(File { source, content }) = self.raw_file(version, name).await? else { return Ok(None) };
+        Ok(Some(Document { text: files::decode(content).context(source.clone())?, source }))
+    }
+
+    /// A release never changes, so a file that is in the cache costs no request.
+    pub async fn raw_file(&self, version: &Version, name: &str) -> Result<Option<File>> {
+        if let Some(pinned) = &self.bundled {
+            return self.pinned_file(pinned, version, name).await;
+        }
+        let origin = self.origin(version, name);
+        Ok(match self.overriding(version, name)? {
+            Some(file) => Some(file),
+            None if self.is_local() => self.fetch(version, name).await?,
+            None if let Some(content) = cache::get(&origin) => Some(File { source: shown(&origin), content }),
+            None => self.fetch(version, name).await?.inspect(|file| cache::put(&origin, &file.content)),
+        })
+    }
+
+    /// The file of that name in the overrides folder.
+    pub fn overriding(&self, version: &Version, name: &str) -> Result<Option<File>> {
+        let path = self.overrides.as_ref().map(|folder| folder.join(version.to_string()).join(name));
+        let read = |path: PathBuf| Ok(File { content: files::read_bytes(&path)?, source: path.display().to_string() });
+        path.filter(|path| path.is_file()).map(read).transpose()
+    }
+
+    pub(super) async fn fetch(&self, version: &Version, name: &str) -> Result<Option<File>> {
+        let origin = self.origin(version, name);
+        if !self.is_local() {
             self.sources.ensure_online(&origin)?;
-            self.backend.file(self.sources, &tag, name).await?.inspect(|content| cache::put(&origin, content))
-        };
-        let source = shown(&origin);
-        content
-            .map(|content| Ok(Document { text: files::decode(content).context(source.clone())?, source }))
-            .transpose()
+        }
+        let content = self.backend.file(self.sources, &self.tag(version), name).await?;
+        Ok(content.map(|content| File { source: shown(&origin), content }))
+    }
+
+    fn assemble(&self, version: &Version, contract: Contract, components: Document) -> Release {
+        let relocations = self.sources.bundle().map(Bundle::relocations).unwrap_or_default();
+        Release { version: version.clone(), contract, components, relocations }
     }
 
     pub async fn required_file(&self, version: &Version, name: &str) -> Result<Document> {
@@ -152,6 +219,7 @@ impl Repository<'_> {
             return Ok(document);
         }
         let hint = match self.backend {
+            _ if self.bundled.is_some() => "; make the bundle again, naming it with --template".into(),
             Backend::Local(_) => format!(
                 "; its versions are: {}",
                 report::some_of(&Vec::from_iter(self.versions().await?.iter().map(ToString::to_string)), ", ")
@@ -174,7 +242,7 @@ impl Repository<'_> {
     pub async fn release(&self, version: &Version) -> Result<Release> {
         let (components, contract) =
             tokio::try_join!(self.required_file(version, &self.components_file), self.contract(version))?;
-        Ok(Release { version: version.clone(), contract, components })
+        Ok(self.assemble(version, contract, components))
     }
 
     /// The newest release that a core of this contract accepts. Pre-releases count only if there is no other.
@@ -215,11 +283,7 @@ impl Repository<'_> {
                     }
                     Ok(true) => match self.file(version, &self.components_file).await? {
                         Some(components) => {
-                            return Ok(Some(Release {
-                                version: version.clone(),
-                                contract: metadata.contract(version)?.parse()?,
-                                components,
-                            }));
+                            return Ok(Some(self.assemble(version, metadata.contract(version)?.parse()?, components)));
                         }
                         None => format!("it has no {}", self.components_file),
                     },

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::seconds;
 use crate::{
-    report::{Activity, Event, Level},
+    report::{self, Activity, Event, Level},
     secrets,
 };
 
@@ -13,6 +13,7 @@ pub struct Line<'a> {
     pub level: Level,
     event: &'static str,
     activity: Option<&'a Activity>,
+    pub member: Option<String>,
     text: String,
 }
 
@@ -35,9 +36,11 @@ impl<'a> Line<'a> {
                 let outcome = if succeeded { "done" } else { "stopped" };
                 step(outcome, activity, format!("{}: {outcome} in {}", activity.name, seconds(elapsed)))
             }
-            Event::Transfer { .. } | Event::TransferEnded | Event::LogTo(_) => return None,
+            Event::Transfer { .. } | Event::TransferEnded | Event::LogTo(_) | Event::CloseLog => return None,
         };
-        Some(Self { level, event, activity, text: sanitized(&text) })
+        let member = report::member();
+        let text = sanitized(&member.as_ref().map_or_else(|| text.clone(), |member| format!("{member}: {text}")));
+        Some(Self { level, event, activity, member, text })
     }
 
     fn level_name(&self) -> &'static str {
@@ -73,6 +76,9 @@ impl<'a> Line<'a> {
         if let Some(activity) = self.activity {
             line["stage"] = activity.stage.as_str().into();
             line["step"] = activity.name.as_str().into();
+        }
+        if let Some(member) = &self.member {
+            line["cluster"] = member.as_str().into();
         }
         format!("{line}\n")
     }

@@ -2,12 +2,14 @@
 
 pub mod description;
 mod lines;
+pub mod metrics;
 pub mod prompt;
 mod reply;
 pub mod table;
 mod tree;
 
 use std::{
+    collections::BTreeMap,
     fs::File,
     io::{IsTerminal, Write},
     os::unix::fs::OpenOptionsExt,
@@ -43,7 +45,12 @@ enum LogFile {
     /// The asset directory is not open yet, and may never be.
     Awaited(String),
     Open(File),
-    Unwanted,
+}
+
+impl Default for LogFile {
+    fn default() -> Self {
+        Self::Awaited(String::new())
+    }
 }
 
 #[derive(Clone)]
@@ -54,7 +61,8 @@ struct Screen {
     /// Set when `clusterctl.yaml`, which is read later, asks for it.
     is_verbose: AtomicBool,
     tree: Option<Tree>,
-    log: Mutex<LogFile>,
+    /// One for the run, or for each member of a fleet.
+    logs: Mutex<BTreeMap<Option<String>, LogFile>>,
 }
 
 impl Ui {
@@ -65,9 +73,12 @@ impl Ui {
             && std::io::stderr().is_terminal()
             && std::env::var_os("TERM").is_some_and(|term| term != "dumb")
             && std::env::var_os("CI").is_none_or(|flag| flag.is_empty() || flag == "false");
-        let log = if settings.shows_progress { LogFile::Awaited(String::new()) } else { LogFile::Unwanted };
-        let screen =
-            Arc::new(Screen { is_verbose: false.into(), tree: is_live.then(Tree::new), settings, log: log.into() });
+        let screen = Arc::new(Screen {
+            is_verbose: false.into(),
+            tree: is_live.then(Tree::new),
+            settings,
+            logs: Mutex::default(),
+        });
         let sink = screen.clone();
         report::install(move |event| sink.show(event));
         Self(screen)
@@ -113,22 +124,27 @@ impl Ui {
 
 impl Screen {
     fn show(&self, event: Event<'_>) {
-        if let Event::LogTo(path) = event {
-            let opened = File::options().create(true).append(true).mode(0o600).open(path);
-            let mut log = locked(&self.log);
-            if let (LogFile::Awaited(so_far), Ok(mut file)) = (&*log, opened) {
-                let _ = file.write_all(so_far.as_bytes());
-                *log = LogFile::Open(file);
+        let mut logs = locked(&self.logs);
+        match event {
+            Event::LogTo(path) => {
+                let opened = File::options().create(true).append(true).mode(0o600).open(path);
+                let log = logs.entry(report::member()).or_default();
+                if let (LogFile::Awaited(so_far), Ok(mut file), true) = (&*log, opened, self.settings.shows_progress) {
+                    let _ = file.write_all(so_far.as_bytes());
+                    *log = LogFile::Open(file);
+                }
             }
+            Event::CloseLog => drop(logs.remove(&report::member())),
+            _ => {}
         }
         if let Some(tree) = &self.tree {
             tree.update(event);
         }
         let Some(line) = Line::of(event) else { return };
-        match &mut *locked(&self.log) {
+        match logs.entry(line.member.clone()).or_default() {
+            _ if !self.settings.shows_progress => {}
             LogFile::Awaited(so_far) => so_far.push_str(&line.timestamped()),
             LogFile::Open(file) => drop(file.write_all(line.timestamped().as_bytes())),
-            LogFile::Unwanted => {}
         }
         let is_message = matches!(event, Event::Message(..));
         let level = if is_message || self.settings.shows_progress { line.level } else { Level::Debug };

@@ -23,6 +23,12 @@ struct Row {
     ended: Option<(Instant, bool)>,
 }
 
+impl Row {
+    fn title(&self) -> &str {
+        self.activity.member.as_ref().unwrap_or(&self.activity.stage)
+    }
+}
+
 pub struct Tree {
     rows: Arc<Mutex<Vec<Row>>>,
     bars: MultiProgress,
@@ -44,6 +50,10 @@ impl Tree {
                     let _ = out.write_str(render(&locked(&rows)).trim_end());
                 };
                 locked(&self.body).get_or_insert_with(|| self.ticking(styled("{tree}").with_key("tree", draw)));
+            }
+            // A fleet's finished steps would not fit on a screen.
+            Event::Finished { activity, .. } if activity.member.is_some() => {
+                locked(&self.rows).retain(|row| !Arc::ptr_eq(&row.activity, activity));
             }
             Event::Finished { activity, succeeded, .. } => {
                 let mut rows = locked(&self.rows);
@@ -67,7 +77,7 @@ impl Tree {
                 bar.set_position(bytes);
             }
             Event::TransferEnded => self.remove(&self.transfer),
-            Event::Message(..) | Event::Pending(_) | Event::LogTo(_) => {}
+            Event::Message(..) | Event::Pending(_) | Event::LogTo(_) | Event::CloseLog => {}
         }
     }
 
@@ -104,14 +114,14 @@ fn styled(template: &str) -> ProgressStyle {
 fn render(rows: &[Row]) -> String {
     let mut stages: Vec<Vec<&Row>> = Vec::new();
     for row in rows {
-        match stages.iter_mut().find(|steps| steps[0].activity.stage == row.activity.stage) {
+        match stages.iter_mut().find(|steps| steps[0].title() == row.title()) {
             Some(steps) => steps.push(row),
             None => stages.push(vec![row]),
         }
     }
     let mut lines = Vec::new();
     for steps in &stages {
-        lines.push(headline(&steps[0].activity.stage, steps));
+        lines.push(headline(steps[0].title(), steps));
         if steps.iter().all(|step| matches!(step.ended, Some((_, true)))) {
             continue;
         }

@@ -5,7 +5,10 @@ mod scalar;
 
 use serde_json::{Map, Value};
 
-pub use self::load::{parse, parse_with};
+pub use self::{
+    load::{parse, parse_with},
+    scalar::boolean,
+};
 
 /// Never quotes the text, which may hold a secret.
 #[derive(Debug, thiserror::Error)]

@@ -8,11 +8,18 @@ pub fn is_null(text: &str) -> bool {
     matches!(text, "" | "~" | "null" | "Null" | "NULL")
 }
 
+pub fn boolean(text: &str) -> Option<bool> {
+    match text {
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(true),
+        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Some(false),
+        _ => None,
+    }
+}
+
 pub fn resolve(text: String, line: usize) -> Result<Value, Error> {
     Ok(match text.as_str() {
         null if is_null(null) => Value::Null,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => true.into(),
-        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => false.into(),
+        other if let Some(switch) = boolean(other) => switch.into(),
         other if !other.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) => text.into(),
         other if is_not_finite(other) => {
             return Err(Error { line, message: format!("JSON has no number {other}; quote it if it is text") });

@@ -18,6 +18,7 @@ macro_rules! under_both_contracts {
 }
 
 mod addons;
+mod bundles;
 mod cert_manager;
 mod cli;
 mod clusters;
@@ -34,6 +35,7 @@ mod interop;
 mod local;
 mod lock;
 mod moving;
+mod planes;
 mod processes;
 mod programs;
 mod provision;

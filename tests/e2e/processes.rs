@@ -23,7 +23,7 @@ const TOKEN: &str = "cloud-token-4711";
 const SEEN: &str = "plane/controllers/infrastructure-fake/tmp/seen.json";
 
 /// A core that is only CRDs, and an infrastructure provider whose FakeCluster needs its conversion webhook.
-fn workspace() -> Workspace {
+pub fn workspace() -> Workspace {
     let mut workspace = Workspace::new().with_programs();
     let (mut own, core): (Vec<Object>, Vec<Object>) =
         provider::crds(Contract::V1beta2).into_iter().partition(|crd| crd.text("/spec/group") == FAKE);
@@ -66,7 +66,7 @@ fn configure(workspace: &Workspace, region: &str) {
     );
 }
 
-fn seen(workspace: &Workspace) -> Value {
+pub fn seen(workspace: &Workspace) -> Value {
     workspace.json(&format!("clusters/demo/{SEEN}"))
 }
 
@@ -165,7 +165,7 @@ async fn the_program_comes_from_its_image_by_digest_through_a_mirror_with_a_logi
     registry.push(image, &[("s390x", b"another architecture")]).await;
     workspace.run(up).await.expect(1, "run `docker login`");
     registry.log_in(&workspace);
-    workspace.run(up).await.expect(1, "no entry found in image index");
+    workspace.run(up).await.expect(1, "it has no image for linux/");
     registry.push(image, &[("s390x", b"another architecture"), (host_architecture(), CONTROLLER.as_bytes())]).await;
     workspace.run(&format!("{up} --offline")).await.expect(1, "--offline forbids");
     assert!(!workspace.path("clusters").exists());

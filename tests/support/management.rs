@@ -42,42 +42,9 @@ impl Management {
         management
     }
 
-    /// Each provider has v1.0.0 for contract v1beta1, and v2.0.0 for v1beta2.
     pub async fn with_small_providers(name: &str) -> Self {
         let management = Self::start(name).await;
-        for (version, contract) in [("v1.0.0", "v1beta1"), ("v2.0.0", "v1beta2")] {
-            for (_, _, label, prefix) in PROVIDERS {
-                let (kind, group) = if prefix == "core" {
-                    ("Cluster", "cluster.x-k8s.io".into())
-                } else {
-                    ("Thing", format!("{prefix}.cluster.x-k8s.io"))
-                };
-                let fields = [
-                    ("LABEL", label),
-                    ("KIND", kind),
-                    ("PLURAL", &format!("{}s", kind.to_lowercase())),
-                    ("GROUP", &group),
-                    ("CONTRACT", contract),
-                ];
-                let components = fields
-                    .iter()
-                    .fold(include_str!("../fixtures/components.yaml").to_owned(), |text, (name, value)| {
-                        text.replace(&format!("_{name}_"), value)
-                    });
-                management.workspace.write(&format!("releases/{label}/{version}/{prefix}-components.yaml"), components);
-                management.workspace.write(
-                    &format!("releases/{label}/{version}/metadata.yaml"),
-                    include_str!("../fixtures/metadata.yaml"),
-                );
-            }
-        }
-        write_config(
-            &management.workspace,
-            &management.workspace.path("releases"),
-            "fake",
-            "latest",
-            "SHARED_SETTING: from-the-file",
-        );
+        write_small_providers(&management.workspace);
         management
     }
 
@@ -86,6 +53,34 @@ impl Management {
         let line = |entry: &Value| ["name", "version", "namespace"].map(|key| entry[key].as_str().unwrap()).join(" ");
         providers.as_array().unwrap().iter().map(line).collect()
     }
+}
+
+/// Each provider has v1.0.0 for contract v1beta1, and v2.0.0 for v1beta2.
+pub fn write_small_providers(workspace: &Workspace) {
+    for (version, contract) in [("v1.0.0", "v1beta1"), ("v2.0.0", "v1beta2")] {
+        for (_, _, label, prefix) in PROVIDERS {
+            let (kind, group) = if prefix == "core" {
+                ("Cluster", "cluster.x-k8s.io".into())
+            } else {
+                ("Thing", format!("{prefix}.cluster.x-k8s.io"))
+            };
+            let fields = [
+                ("LABEL", label),
+                ("KIND", kind),
+                ("PLURAL", &format!("{}s", kind.to_lowercase())),
+                ("GROUP", &group),
+                ("CONTRACT", contract),
+            ];
+            let components =
+                fields.iter().fold(include_str!("../fixtures/components.yaml").to_owned(), |text, (name, value)| {
+                    text.replace(&format!("_{name}_"), value)
+                });
+            workspace.write(&format!("releases/{label}/{version}/{prefix}-components.yaml"), components);
+            workspace
+                .write(&format!("releases/{label}/{version}/metadata.yaml"), include_str!("../fixtures/metadata.yaml"));
+        }
+    }
+    write_config(workspace, &workspace.path("releases"), "fake", "latest", "SHARED_SETTING: from-the-file");
 }
 
 pub fn write_config(workspace: &Workspace, releases: &Path, infrastructure: &str, version: &str, more: &str) {

@@ -8,6 +8,7 @@ pub mod http;
 pub mod in_memory;
 pub mod kubeadm;
 pub mod management;
+pub mod metrics;
 pub mod nodes;
 pub mod provider;
 pub mod proxy;
@@ -46,6 +47,16 @@ pub fn optional_folder(variable: &str) -> Option<PathBuf> {
         std::io::stderr().write_all(format!("SKIPPED {test}: {variable} is not set\n").as_bytes()).unwrap();
     }
     folder
+}
+
+/// Whether to try every point of failure, and not a seeded sample.
+pub fn is_exhaustive() -> bool {
+    std::env::var_os("CTL_TEST_EXHAUSTIVE").is_some()
+}
+
+/// A count for `docs/reliability.md`, which `scripts/faults` collects.
+pub fn figure(text: &str) {
+    println!("FIGURE {text}");
 }
 
 pub async fn apply(client: &Client, yaml: &str) {

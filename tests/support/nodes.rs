@@ -61,7 +61,11 @@ impl RealCluster {
     }
 
     pub async fn add_image(&mut self, name: &str, program: &Path, place: &str) -> PathBuf {
-        let archive = self.image(name, &[(program, place)]).await;
+        self.add_image_of(name, &[(program, place)]).await
+    }
+
+    pub async fn add_image_of(&mut self, name: &str, contents: &[(&Path, &str)]) -> PathBuf {
+        let archive = self.image(name, contents).await;
         self.archives.push(archive.clone());
         archive
     }

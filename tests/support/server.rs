@@ -62,7 +62,7 @@ impl Server {
 }
 
 pub async fn access_for(kubeconfig: &Path) -> Access {
-    KubeconfigChoice { file: Some(kubeconfig.into()), context: None }.load().await.unwrap()
+    KubeconfigChoice { file: Some(kubeconfig.into()), ..KubeconfigChoice::default() }.load().await.unwrap()
 }
 
 pub async fn client_for(kubeconfig: &Path) -> Client {

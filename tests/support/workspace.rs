@@ -1,16 +1,20 @@
 //! Runs the real binary in a folder of its own, with nothing of the developer's environment.
 
 use std::{
+    collections::BTreeSet,
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::Stdio,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use rustix::process::{Pid, Signal, kill_process};
-use tokio::process::{Child, Command};
+use tokio::{
+    io::{AsyncBufReadExt, BufReader},
+    process::{Child, Command},
+};
 
-use super::{PATIENCE, eventually};
+use super::{PATIENCE, eventually, proxy::Call};
 
 /// Nothing listens there, so a test that would download by mistake fails without leaving this host.
 const NO_MIRROR: &str = "http://127.0.0.1:9";
@@ -146,6 +150,44 @@ impl Workspace {
 
     pub async fn ok(&self, arguments: &str) -> Finished {
         self.run(arguments).await.expect(0, "")
+    }
+
+    /// Kills a command as it logs one of its writes, again and again, each time later, until it gets to its end.
+    ///
+    /// Unlike a proxy, the log also shows the writes that go through a tunnel.
+    pub async fn ok_through_kills(&self, arguments: &str) {
+        let (mut made, mut random) = (BTreeSet::new(), fastrand::Rng::with_seed(8));
+        for kills in 0.. {
+            let mut command = self.command(&self.binary);
+            command.args(arguments.split_whitespace()).arg("-v").stdout(Stdio::null()).stderr(Stdio::piped());
+            let mut child = command.spawn().unwrap();
+            let (mut lines, mut log) = (BufReader::new(child.stderr.take().unwrap()).lines(), String::new());
+            let mut spared = if super::is_exhaustive() { 0 } else { random.usize(..3 << kills) };
+            while let Some(line) = tokio::time::timeout(self.patience, lines.next_line()).await.expect(&log).unwrap() {
+                log += &format!("{line}\n");
+                let [_, _, method, path, ..] = line.split(' ').collect::<Vec<_>>()[..] else { continue };
+                let call = Call { at: Instant::now(), method: method.into(), path: path.into() };
+                // A create's path does not name its object, so it is told apart by what came before it.
+                let key = format!(
+                    "{method} {path} {}",
+                    if method == "POST" { log.matches(&format!("POST {path} ")).count() } else { 0 }
+                );
+                if ["POST", "PUT", "PATCH", "DELETE"].contains(&method) && call.is_write() && made.insert(key) {
+                    if spared == 0 {
+                        child.start_kill().unwrap();
+                        break;
+                    }
+                    spared -= 1;
+                }
+            }
+            if let Some(code) = child.wait().await.unwrap().code() {
+                assert_eq!(code, 0, "after {kills} kills:\n{log}");
+                return super::figure(&format!(
+                    "kill points: {kills} in `{}`",
+                    Vec::from_iter(arguments.split(' ').take(3)).join(" ")
+                ));
+            }
+        }
     }
 
     /// The live processes whose command line names this folder, or that `ctl` detached for it.

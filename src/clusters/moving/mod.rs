@@ -24,7 +24,7 @@ use crate::{
     manifest::{self, Object, ObjectId, capi},
     plan::{Plan, Step},
     planes::Plane,
-    providers::inventory::Inventory,
+    providers::{contract, inventory::Inventory},
 };
 
 const STAGE: &str = "Move";
@@ -59,13 +59,13 @@ fn ids<'a>(objects: impl Iterator<Item = &'a Object>) -> Vec<ObjectId> {
 impl<'a> Move<'a> {
     /// Finds the objects and checks both sides. A dry run need not have a target, nor clusters that are finished.
     pub async fn prepare(source: &'a Plane, target: Option<&Plane>, namespace: &'a str, dry_run: bool) -> Result<Self> {
-        source.required_contract().await?;
+        contract::required(&source.client).await?;
         let inventory = Inventory::read(&source.client).await?;
         let graph = source::discover(&source.client, namespace, &inventory).await?;
         let this = Self { source, namespace, inventory, graph, journal: OnceCell::new() };
         let mut problems = Vec::new();
         if let Some(target) = target {
-            target.required_contract().await?;
+            contract::required(&target.client).await?;
             let (from, to) = tokio::try_join!(source.identity(), target.identity())?;
             let is_same = from.as_ref().map_or(source.client.server() == target.client.server(), |_| from == to);
             Exit::Invalid.unless_none(

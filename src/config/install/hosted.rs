@@ -63,6 +63,14 @@ pub struct Service {
     pub more_names: Vec<String>,
 }
 
+impl std::str::FromStr for ServiceType {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        serde_json::from_value(text.into()).map_err(|_| "expected ClusterIP, NodePort or LoadBalancer")
+    }
+}
+
 impl Service {
     pub fn is_internal(&self) -> bool {
         self.kind == ServiceType::ClusterIP && self.ingress.is_none() && self.address.is_none()
@@ -126,13 +134,14 @@ fn port(record: &Record<'_>) -> Option<u16> {
 }
 
 fn host(field: &Field<'_>) -> Option<String> {
-    let text = field.text()?;
+    field.check(parse_host(field.text()?))
+}
+
+pub fn parse_host(text: &str) -> Result<String, String> {
     let is_valid = text.parse::<IpAddr>().is_ok() || is_dns_name(text.strip_prefix("*.").unwrap_or(text));
-    field.check(
-        is_valid
-            .then(|| text.to_owned())
-            .ok_or(format!("`{text}` is neither an IP address nor a host name; give no port or scheme")),
-    )
+    is_valid
+        .then(|| text.into())
+        .ok_or(format!("`{text}` is neither an IP address nor a host name; give no port or scheme"))
 }
 
 fn mapping(field: &Field<'_>) -> Option<Value> {
@@ -145,20 +154,7 @@ impl Hosted {
         let top = field.record();
         let part = |key| top.get(key).map(component).unwrap_or_default();
         let addons = top.get("addons").map(Field::record);
-        let is_on = |key| {
-            let Some(field) = addons.as_ref().and_then(|addons| addons.get(key)) else { return true };
-            field
-                .check(
-                    field
-                        .node
-                        .clone()
-                        .into_value()
-                        .ok()
-                        .and_then(|value| value.as_bool())
-                        .ok_or("expected true or false"),
-                )
-                .unwrap_or(true)
-        };
+        let is_on = |key| addons.as_ref().and_then(|addons| addons.get(key)?.switch()).unwrap_or(true);
         Self {
             service: top.get("service").map(service).unwrap_or_default(),
             datastore: top.get("datastore").map(datastore).unwrap_or_default(),
@@ -173,11 +169,7 @@ impl Hosted {
 
 fn service(field: &Field<'_>) -> Service {
     let record = field.record();
-    let kind = record.get("type").and_then(|field| {
-        field.check(
-            serde_json::from_value(field.text()?.into()).map_err(|_| "expected ClusterIP, NodePort or LoadBalancer"),
-        )
-    });
+    let kind = record.get("type").and_then(Field::parse);
     let ingress = record.get("ingress").map(Field::record).map(|ingress| Ingress {
         hostname: ingress.require("hostname", "api.example.test").and_then(host).unwrap_or_default(),
         port: port(&ingress),

@@ -70,6 +70,7 @@ pub struct InstallConfig {
     pub machine_network: Option<Setting>,
     pub nodes: Nodes,
     pub template: TemplateChoice,
+    pub bundle: Option<PathBuf>,
     /// For the embedded plane.
     pub providers: Vec<ProviderRequest>,
     /// The paths of the keys that only OpenShift uses.

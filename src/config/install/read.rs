@@ -49,7 +49,8 @@ impl Reader<'_> {
         self.config.nodes = Nodes::read(&top, &self.config.folder);
         self.template(&top);
         if self.config.is_local() {
-            let set = ["template", "providers", "sshKey", "proxy", "additionalTrustBundle"].map(|key| top.get(key));
+            let set =
+                ["template", "bundle", "providers", "sshKey", "proxy", "additionalTrustBundle"].map(|key| top.get(key));
             set.into_iter().flatten().filter(|field| !field.is_empty()).for_each(|field| field.problem(NOT_FOR_LOCAL));
         }
         let from_file = top.get("kubernetesVersion").and_then(Field::parse);
@@ -267,6 +268,7 @@ impl Reader<'_> {
     }
 
     fn template(&mut self, top: &Record<'_>) {
+        self.config.bundle = top.filled("bundle").map(|path| self.config.folder.join(path));
         self.config.providers = top.items("providers").iter().filter_map(Field::parse).collect();
         let Some(field) = top.get("template").filter(|field| !field.is_empty()) else { return };
         let entry = field.record();

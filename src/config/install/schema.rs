@@ -9,7 +9,7 @@ pub const KEYS: Schema = &[
     ("", &[
         "apiVersion", "kind", "metadata", "baseDomain", "kubernetesVersion", "controlPlane", "compute", "networking",
         "platform", "manifests", "variables", "patches", "bootstrapData", "hooks", "timeouts",
-        "template", "providers", "addons", "sshKey", "proxy", "additionalTrustBundle", "additionalTrustBundlePolicy",
+        "template", "bundle", "providers", "addons", "sshKey", "proxy", "additionalTrustBundle", "additionalTrustBundlePolicy",
         "pullSecret", "capabilities", "featureSet", "featureGates", "cpuPartitioningMode", "bootstrapInPlace",
         "osImageStream", "publish", "credentialsMode", "fips", "imageDigestSources", "imageContentSources",
     ]),

@@ -5,12 +5,10 @@ use std::{collections::BTreeMap, path::PathBuf};
 use anyhow::Result;
 
 use crate::{
-    config::{
-        clusterctl::ClusterctlConfig,
-        provider::{CORE_NAME, ProviderId, ProviderRequest, ProviderType},
-    },
+    config::provider::{CORE_NAME, ProviderId, ProviderRequest, ProviderType},
     manifest::{Object, capi, references},
     providers::select::KUBEADM,
+    repository::Sources,
     version::Version,
 };
 
@@ -40,8 +38,9 @@ impl Demand {
     }
 
     /// A provider's kinds start with its name, as with `KamajiControlPlane` and `InClusterIPPool`.
-    pub fn add_for<'a>(&mut self, objects: impl Iterator<Item = &'a Object>, config: &ClusterctlConfig) -> Result<()> {
-        let known = config.repositories()?;
+    pub fn add_for<'a>(&mut self, objects: impl Iterator<Item = &'a Object>, sources: &Sources) -> Result<()> {
+        let bundled = sources.bundle().into_iter().flat_map(|bundle| &bundle.providers).map(|provider| provider.id());
+        let known = Vec::from_iter(sources.config.repositories()?.into_keys().chain(bundled));
         let mut need = |id: ProviderId| _ = self.providers.entry(id).or_default();
         need(ProviderId::new(ProviderType::Core, CORE_NAME));
         let mut features = Vec::new();
@@ -50,7 +49,7 @@ impl Demand {
             let makes_it = |id: &&ProviderId| {
                 Some(id.kind) == kind && object.kind().to_lowercase().starts_with(&id.name.replace('-', ""))
             };
-            known.keys().filter(makes_it).max_by_key(|id| id.name.len()).cloned().map(&mut need);
+            known.iter().filter(makes_it).max_by_key(|id| id.name.len()).cloned().map(&mut need);
             if object.kind().starts_with("KubeadmControlPlane") {
                 need(ProviderId::new(ProviderType::Bootstrap, KUBEADM));
             }

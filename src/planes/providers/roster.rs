@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
@@ -98,7 +98,12 @@ impl Record {
     fn release(&self, folder: &Path) -> Result<Release> {
         let file = self.file(folder);
         let components = Document { text: files::read_text(&file)?, source: file.display().to_string() };
-        Ok(Release { version: self.version.clone(), contract: self.contract.parse()?, components })
+        Ok(Release {
+            version: self.version.clone(),
+            contract: self.contract.parse()?,
+            components,
+            relocations: BTreeMap::new(),
+        })
     }
 }
 
@@ -156,14 +161,19 @@ impl Roster {
             wanted.entry(record.label.parse().map_err(anyhow::Error::msg)?).or_default();
         }
         let fetch = async |id: &ProviderId, core: Contract| {
-            let asked = wanted.get(id).and_then(Option::as_ref);
+            let bundle = sources.bundle().filter(|_| demand.providers.contains_key(id));
+            let pinned = || Some(&bundle?.pin(&id.to_string())?.version);
+            let asked = wanted.get(id).and_then(Option::as_ref).or_else(pinned);
             if let Some(record) = stored.providers.iter().find(|record| record.label == id.to_string()) {
                 let running = &record.version;
-                let Some(asked) = asked.filter(|asked| *asked != running) else { return record.release(folder) };
-                ensure!(
-                    asked > running,
-                    "the plane has run {running}, and cannot go back to {asked}; change `providers`"
-                );
+                if let Some(asked) = asked.filter(|asked| *asked < running) {
+                    bail!(
+                        "the plane has run {running}, and cannot go back to {asked}; change `providers` or the bundle"
+                    );
+                }
+                if bundle.is_none() && asked.is_none_or(|asked| asked == running) {
+                    return record.release(folder);
+                }
             }
             let repository = sources.repository(id)?;
             match asked.or(demand.first_versions.get(id)).or(repository.pinned.as_ref()) {
@@ -219,7 +229,8 @@ impl Roster {
                 prefers_saved: true,
                 given: given.clone(),
                 builtin_certificates: true,
-                ..Recipe::new(id, release)
+                // A program is known by the release's name for its image, wherever that was pulled from.
+                ..Recipe::new(id, Release { relocations: BTreeMap::new(), ..release })
             });
             (id, recipe)
         });

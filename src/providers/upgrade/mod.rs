@@ -116,7 +116,6 @@ impl Upgrade {
             plan.add(step.after(cert_manager), client.apply_all(&components.objects));
         }
         install::plan_renewals(&mut plan, client, UPDATE, &self.renewable);
-        options.plan_waits(&mut plan, client, self.entries());
         plan
     }
 

@@ -14,10 +14,10 @@ use crate::{
         Object,
         capi::{self, Contract},
     },
-    planes::Plane,
     providers::{
         cert_manager::{self, Found},
         components::{Components, Recipe},
+        contract,
         installed::{Installed, drop_present},
         inventory::{Entry, Inventory},
         select::{check_kinds_are_served, states},
@@ -43,15 +43,14 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    async fn read(plane: &Plane) -> Result<Self> {
-        let client = &plane.client;
+    async fn read(client: &Client) -> Result<Self> {
         let (inventory, installed) = tokio::try_join!(Inventory::read(client), Installed::read(client))?;
         let stored = installed
             .get(&crate::manifest::ObjectId::crd(capi::CLUSTER_CRD))
             .and_then(|crd| crd.storage_version().parse().ok());
         let contract = match stored {
             Some(contract) => contract,
-            None => plane.required_contract().await?,
+            None => contract::required(client).await?,
         };
         let states = states(client, &inventory).await?.into_iter().map(|(entry, state)| (entry.id(), state)).collect();
         Ok(Self { inventory, contract, installed, states })
@@ -86,9 +85,8 @@ impl Cluster {
     }
 }
 
-pub async fn prepare(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Result<Upgrade> {
-    let client = &plane.client;
-    let (cluster, found) = tokio::try_join!(Cluster::read(plane), cert_manager::find(client))?;
+pub async fn prepare(client: &Client, wishes: &Wishes, sources: &Sources) -> Result<Upgrade> {
+    let (cluster, found) = tokio::try_join!(Cluster::read(client), cert_manager::find(client))?;
     let ids: Vec<ProviderId> = match wishes {
         Wishes::Contract(_) => cluster.inventory.entries.iter().map(Entry::id).collect(),
         Wishes::Providers(requests) => {
@@ -132,9 +130,8 @@ pub async fn prepare(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Resul
     }
     Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;
 
-    let settings = &sources.config.cert_manager;
     let cert_manager = match found {
-        Found::Ours(_) if !settings.externally_provisioned => {
+        Found::Ours(_) if cert_manager::is_ours_to_upgrade(sources) => {
             outdated_cert_manager(&cluster.installed, sources).await?
         }
         _ => None,
@@ -144,8 +141,8 @@ pub async fn prepare(plane: &Plane, wishes: &Wishes, sources: &Sources) -> Resul
 }
 
 /// Restores what the last upgrade saved, for these providers or else for all that it moved.
-pub async fn prepare_rollback(plane: &Plane, providers: &[ProviderRequest], sources: &Sources) -> Result<Upgrade> {
-    let (client, cluster) = (&plane.client, Cluster::read(plane).await?);
+pub async fn prepare_rollback(client: &Client, providers: &[ProviderRequest], sources: &Sources) -> Result<Upgrade> {
+    let cluster = Cluster::read(client).await?;
     let is_named = |entry: &&Entry| providers.is_empty() || providers.iter().any(|request| request.id == entry.id());
     let mut moving = Vec::new();
     for entry in cluster.inventory.entries.iter().filter(is_named) {
@@ -173,8 +170,10 @@ async fn target(cluster: &Cluster, entry: &Entry, wishes: &Wishes, sources: &Sou
     let version = match (wishes, cluster.state(entry).pending) {
         (Wishes::Providers(requests), _) => {
             let request = requests.iter().rfind(|request| request.id == entry.id());
+            let pinned = || Some(sources.bundle()?.pin(&entry.name)?.version.clone());
             request
                 .and_then(|request| request.version.clone())
+                .or_else(pinned)
                 .context("name the version to go to, as in NAME:VERSION")?
         }
         (Wishes::Contract(_), Some(pending)) => pending.version.parse()?,
@@ -198,8 +197,9 @@ async fn contract_problems(cluster: &Cluster, moving: &[Components], sources: &S
             .iter()
             .filter(|entry| !moving.iter().any(|components| components.entry.id() == entry.id()))
         {
+            let version = entry.version.parse()?;
             problems
-                .extend(entry.misfit(sources.repository(&entry.id())?.contract(&entry.version.parse()?).await?, core));
+                .extend(entry.misfit(sources.repository_with(&entry.id(), &version)?.contract(&version).await?, core));
         }
     }
     Ok(problems)

@@ -5,12 +5,16 @@ use futures::future::try_join_all;
 use serde::Serialize;
 
 use crate::{
-    config::provider::ProviderType,
+    config::{
+        bundle::{Bundle, Provider},
+        provider::ProviderType,
+    },
     manifest::capi::Contract,
     providers::{
         inventory::{Entry, Inventory},
         select::KUBEADM,
     },
+    report,
     repository::{Release, Sources},
     version::Version,
 };
@@ -60,8 +64,31 @@ pub async fn next(entry: &Entry, contract: Contract, sources: &Sources) -> Resul
     find.await.with_context(|| entry.name.clone())
 }
 
+/// The installed providers that a bundle holds. It warns of those that only one of the two has.
+pub fn in_bundle(inventory: &Inventory, bundle: &Bundle) -> Vec<Target> {
+    for id in bundle.providers.iter().map(Provider::id).filter(|id| inventory.instances(id).next().is_none()) {
+        report::warn(format!("{id} is in the bundle and not installed; `init --bundle` adds it"));
+    }
+    let target = |entry: &Entry| {
+        let pin = bundle.pin(&entry.name);
+        if pin.is_none() {
+            report::warn(format!("{} is not in the bundle, and stays at {}", entry.name, entry.version));
+        }
+        let next_version = Some(pin?.version.clone()).filter(|next| entry.version.parse().ok().as_ref() != Some(next));
+        Some(Target { entry: entry.clone(), next_version })
+    };
+    inventory.entries.iter().filter_map(target).collect()
+}
+
 /// One path for the cluster's contract, and one for the next if core has a release for it.
 pub async fn paths(inventory: &Inventory, current: Contract, sources: &Sources) -> Result<Vec<Path>> {
+    if let Some(bundle) = sources.bundle() {
+        let contract = match bundle.providers.iter().find(|provider| provider.kind == ProviderType::Core) {
+            Some(core) => sources.repository(&core.id())?.contract(&core.pin.version).await?,
+            None => current,
+        };
+        return Ok(vec![Path { contract, providers: in_bundle(inventory, bundle) }]);
+    }
     let mut paths = Vec::new();
     for contract in [Contract::V1beta1, Contract::V1beta2].into_iter().skip_while(|contract| *contract != current) {
         let target = async |entry: &Entry| {

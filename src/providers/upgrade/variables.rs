@@ -30,10 +30,9 @@ pub fn announce_changes(entry: &Entry, saved: &BTreeMap<String, String>, given: 
 /// clusterctl keeps no variables. If those at hand do not give the installed release as it runs, some are missing.
 pub async fn unexplained(cluster: &Cluster, entry: &Entry, sources: &Sources) -> Vec<String> {
     let render = async {
-        Components::render(
-            cluster.recipe(entry, sources.repository(&entry.id())?.release(&entry.version.parse()?).await?),
-            &sources.config,
-        )
+        let version = entry.version.parse()?;
+        let release = sources.repository_with(&entry.id(), &version)?.release(&version).await?;
+        Components::render(cluster.recipe(entry, release), &sources.config)
     };
     let objects = match render.await {
         Ok(components) => components.objects,

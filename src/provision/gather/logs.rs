@@ -6,12 +6,7 @@ use futures::future::join_all;
 
 use super::Evidence;
 use crate::{
-    k8s::{Client, Query},
-    manifest::Object,
-    process,
-    providers::PROVIDER_LABEL,
-    provision::assets::Assets,
-    secrets,
+    k8s::Query, manifest::Object, planes::Plane, process, providers::PROVIDER_LABEL, provision::assets::Assets, secrets,
 };
 
 const MOST_BYTES: u64 = 4 << 20;
@@ -38,9 +33,12 @@ pub fn of_directory(assets: &Assets) -> Vec<Log> {
     logs.collect()
 }
 
-pub async fn of_pods(client: &Client, evidence: &Evidence) -> Vec<Log> {
-    let pods: Vec<Object> =
-        evidence.attempt("the providers' pods", client.list(&Query::all("", "Pod").with_label(PROVIDER_LABEL))).await;
+pub async fn of_pods(plane: &Plane, evidence: &Evidence) -> Vec<Log> {
+    let (client, query) = match plane.isolated() {
+        Some(isolated) => (&isolated.host, isolated.copies("", "Pod")),
+        None => (&plane.client, Query::all("", "Pod").with_label(PROVIDER_LABEL)),
+    };
+    let pods: Vec<Object> = evidence.attempt("the providers' pods", client.list(&query)).await;
     let containers =
         pods.iter().flat_map(|pod| pod.items("/status/containerStatuses").iter().map(move |status| (pod, status)));
     let runs = containers.flat_map(|(pod, status)| {

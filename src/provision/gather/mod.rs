@@ -21,6 +21,7 @@ use crate::{
     files,
     k8s::{Client, Query},
     manifest::{Object, capi, references, status},
+    planes::Plane,
     secrets, yaml,
 };
 
@@ -40,12 +41,12 @@ impl Evidence {
     /// If the plane is not open, only what the asset directory holds.
     pub async fn collect(site: &Site<'_>, mut logs: Vec<Log>) -> Self {
         let mut evidence = Self::default();
-        if let Ok(client) = site.client() {
+        if let Ok(plane @ Plane { client, .. }) = site.plane() {
             let events = Query::all("", "Event").within(&site.cluster.namespace);
             let (objects, events, of_pods) = tokio::join!(
                 evidence.objects_of(site, client),
                 evidence.attempt("the events", client.list(&events)),
-                logs::of_pods(client, &evidence)
+                logs::of_pods(plane, &evidence)
             );
             let is_about_them =
                 |event: &Object| objects.iter().any(|object| object.name() == event.text("/involvedObject/name"));

@@ -67,6 +67,14 @@ impl<'a> Source<'a> {
             config.providers.iter().find(|request| request.id == id).and_then(|request| request.version.clone());
         let version = match config.template.version.clone() {
             Some(version) => version,
+            None if let Some(pinned) = repository.pinned.clone().filter(|_| sources.bundle().is_some()) => {
+                if let Some(other) = known(id.clone()).await?.filter(|known| *known != pinned) {
+                    report::warn(format!(
+                        "the bundle has the templates of {id} {pinned}, and the cluster or its plane {other}"
+                    ));
+                }
+                pinned
+            }
             None => match known(id).await?.or(listed).or(repository.pinned.clone()) {
                 Some(version) => version,
                 None => repository.latest(capi::Contract::V1beta2).await?.version,

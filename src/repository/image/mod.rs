@@ -1,6 +1,8 @@
 //! Takes one program out of a container image, so that it can run without a container runtime.
 
 mod layers;
+mod store;
+mod transfer;
 
 use std::{
     fs::Permissions,
@@ -9,18 +11,15 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use futures::TryStreamExt;
-use oci_client::{Client, Reference, manifest::OciDescriptor};
+use oci_client::Reference;
 use serde::{Deserialize, Serialize};
 
-use super::{Sources, cache, download::LARGEST_TEXT, oci};
-use crate::{
-    files,
-    report::{self, Event},
-};
+use self::store::Store;
+pub use self::transfer::Layout;
+use super::{Sources, cache};
+use crate::{config::bundle::Bundle, files, report};
 
 const MIRRORS: &str = "CTL_REGISTRY_MIRRORS";
-const LARGEST_LAYER: u64 = 2 << 30;
 const USUAL_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 const FORMAT_VERSION: u64 = 1;
 
@@ -49,29 +48,53 @@ impl Sources {
     ///
     /// With the `digest` of an earlier pull it is that very image, wherever the tag points now.
     pub async fn program_of(&self, image: &str, digest: Option<&str>, command: Option<&str>) -> Result<Unpacked> {
-        let reference: Reference = image.parse().with_context(|| format!("{image} is not an image's name"))?;
+        let is_it = |label: &str, known: &&String| self.config.overridden(known, label) == image;
+        let mut pins = self.bundle().into_iter().flat_map(Bundle::pins);
+        if let Some(known) = pins.find_map(|(label, pin)| pin.images.iter().find(|known| is_it(&label, known)))
+            && let Some(store) = self.archived_image(known)?
+        {
+            return unpack(&store, command).await.context(known.clone());
+        }
         let tag_key = format!("digest of {image}");
-        let last_seen =
-            || files::decode(cache::get(&tag_key)?).ok().filter(|_| self.offline || reference.digest().is_some());
+        let last_seen = || files::decode(cache::get(&tag_key)?).ok().filter(|_| self.offline || image.contains('@'));
         let digest = digest.map(str::to_owned).or_else(last_seen);
         if let Some(unpacked) = digest.as_ref().and_then(|digest| cached(digest, command)) {
             return Ok(unpacked);
         }
+        let unpacked = self.pull_with(image, digest, async |store| unpack(store, command).await).await;
+        let unpacked = unpacked.map_err(|error| anyhow::anyhow!("{error:#}\n--controller-dir does without images."))?;
+        cache::put(&tag_key, unpacked.digest.as_bytes());
+        Ok(unpacked)
+    }
+
+    fn archived_image(&self, image: &str) -> Result<Option<Store<'_>>> {
+        let archive = self.bundle.as_ref().and_then(|opened| opened.archive.as_ref());
+        archive.map_or(Ok(None), |archive| Store::layout(archive, image))
+    }
+
+    /// Tries each mirror, and then the image's own registry or the one that the bundle has moved it to.
+    async fn pull_with<T>(
+        &self,
+        image: &str,
+        digest: Option<String>,
+        mut read: impl AsyncFnMut(&Store<'_>) -> Result<T>,
+    ) -> Result<T> {
         self.ensure_online(image)?;
+        let image = self.bundle().and_then(|bundle| bundle.relocations().remove(image)).unwrap_or(image.into());
+        let reference: Reference = image.parse().with_context(|| format!("{image} is not an image's name"))?;
         let reference = digest.map_or(reference.clone(), |digest| reference.clone_with_digest(digest));
         let mut failures = Vec::new();
         for candidate in self.mirrors_of(&reference)?.into_iter().chain([reference]) {
-            match pull(&candidate, command).await {
-                Ok(unpacked) => {
+            match async { read(&Store::registry(&candidate)?).await }.await {
+                Ok(value) => {
                     failures.iter().for_each(|failure| report::warn(format!("passing over a mirror: {failure}")));
-                    cache::put(&tag_key, unpacked.digest.as_bytes());
-                    return Ok(unpacked);
+                    return Ok(value);
                 }
                 Err(error) => failures.push(format!("{candidate}: {error:#}")),
             }
         }
         anyhow::bail!(
-            "cannot pull {}\nFor a private registry, run `docker login`; for a mirror, set {MIRRORS}; or pass --controller-dir.",
+            "cannot pull {}\nFor a private registry, run `docker login`; for a mirror, set {MIRRORS}.",
             failures.join("\nnor ")
         )
     }
@@ -107,32 +130,35 @@ fn cached(digest: &str, command: Option<&str>) -> Option<Unpacked> {
     program.is_file().then_some(Unpacked { program, ..unpacked })
 }
 
-async fn pull(reference: &Reference, command: Option<&str>) -> Result<Unpacked> {
-    #[derive(Deserialize)]
-    struct Configuration {
-        os: String,
-        architecture: String,
-        config: Option<Startup>,
+#[derive(Deserialize)]
+struct Configuration {
+    os: String,
+    architecture: String,
+    config: Option<Startup>,
+}
+
+impl Configuration {
+    fn read(path: &Path, architecture: &str) -> Result<Self> {
+        let read: Self = serde_json::from_str(&files::read_text(path)?).context("its configuration is not valid")?;
+        let (found, wanted) = (format!("{}/{}", read.os, read.architecture), format!("linux/{architecture}"));
+        ensure!(found == wanted, "it is built for {found}, not for {wanted}");
+        Ok(read)
     }
-    let (client, login) = oci::connect(reference.resolve_registry())?;
-    // From an index, the client picks this host's architecture. It checks all that it reads against its digest.
-    let (manifest, digest) = client.pull_image_manifest(reference, &login).await?;
+}
+
+async fn unpack(store: &Store<'_>, command: Option<&str>) -> Result<Unpacked> {
+    let store::Manifest { digest, parsed: manifest, .. } = store.manifest(host_architecture()).await?;
     if let Some(unpacked) = cached(&digest, command) {
         return Ok(unpacked);
     }
     let home = home(&digest, command)?;
     files::create_private_dir(&home)?;
     let scratch = tempfile::tempdir_in(&home)?;
-    let blob = async |descriptor, name: &str, limit| {
-        download(&client, reference, descriptor, &scratch.path().join(name), limit).await
+    let blob = async |descriptor, name: &str| {
+        let path = scratch.path().join(name);
+        store.save(descriptor, &path).await.map(|()| path)
     };
-    let configuration: Configuration =
-        serde_json::from_str(&files::read_text(&blob(&manifest.config, "config", LARGEST_TEXT).await?)?)
-            .context("its configuration is not valid")?;
-    let (found, host) =
-        (format!("{}/{}", configuration.os, configuration.architecture), format!("linux/{}", host_architecture()));
-    ensure!(found == host, "it is built for {found}, and this host is {host}");
-
+    let configuration = Configuration::read(&blob(&manifest.config, "config").await?, host_architecture())?;
     let startup = configuration.config.unwrap_or_default();
     let first = |words: &Option<Vec<String>>| words.as_ref()?.first().cloned();
     let name = command
@@ -142,7 +168,7 @@ async fn pull(reference: &Reference, command: Option<&str>) -> Result<Unpacked> 
         .context("it names no program to run")?;
     let mut archives = Vec::new();
     for (index, layer) in manifest.layers.iter().enumerate() {
-        archives.push(blob(layer, &index.to_string(), LARGEST_LAYER).await?);
+        archives.push(blob(layer, &index.to_string()).await?);
     }
     let (places, extracted) = (startup.places_of(&name), scratch.path().join("program"));
     let destination = extracted.clone();
@@ -175,31 +201,4 @@ pub fn host_architecture() -> &'static str {
         "powerpc64" => "ppc64le",
         other => other,
     }
-}
-
-async fn download(
-    client: &Client,
-    reference: &Reference,
-    blob: &OciDescriptor,
-    path: &Path,
-    limit: u64,
-) -> Result<PathBuf> {
-    use std::io::Write;
-    let size = u64::try_from(blob.size).unwrap_or(u64::MAX);
-    ensure!(size <= limit, "{} is larger than the limit of {} MiB", blob.digest, limit >> 20);
-    // By digest alone: a descriptor may list URLs on any host.
-    let mut stream = client.pull_blob_stream(reference, blob.digest.as_str()).await?;
-    let (mut file, mut bytes) = (fs_err::File::create(path)?, 0);
-    let copy = async {
-        while let Some(chunk) = stream.try_next().await? {
-            bytes += chunk.len() as u64;
-            ensure!(bytes <= size, "{} is larger than its manifest says", blob.digest);
-            file.write_all(&chunk)?;
-            report::emit(Event::Transfer { name: reference.repository(), bytes, total: Some(size) });
-        }
-        Ok(path.into())
-    };
-    let outcome = copy.await;
-    report::emit(Event::TransferEnded);
-    outcome
 }

@@ -18,7 +18,7 @@ use crate::{
     version::Version,
 };
 
-const DEFAULT_VERSION: Version = Version::new(1, 34, 3);
+pub const DEFAULT_VERSION: Version = Version::new(1, 34, 3);
 const API_SERVER: &str = "kube-apiserver";
 const CONTROLLER_MANAGER: &str = "kube-controller-manager";
 const SCHEDULER: &str = "kube-scheduler";

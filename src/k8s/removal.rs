@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, time::Duration};
 use anyhow::Result;
 use futures::future::try_join_all;
 
+use super::{ApiError, Change, Client, Lock, Query, Seen};
 use crate::{
-    k8s::{ApiError, Change, Client, Lock, Query, Seen},
     manifest::{self, Object, ObjectId, capi, status::Readiness},
     report,
 };

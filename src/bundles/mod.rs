@@ -1,0 +1,5 @@
+//! Making, checking and carrying bundles. `repository::bundle` is how a run installs from one.
+
+pub mod create;
+pub mod export;
+pub mod verify;

@@ -1,0 +1,122 @@
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+
+use super::{Context, context::requests};
+use crate::{
+    bundles::{create, export, verify},
+    cli::{BundleCreate, BundleExport, BundlePush, BundleVerify},
+    config::bundle::{Bundle, FORMAT_VERSION},
+    exit::Exit,
+    files,
+    plan::Plan,
+    providers::select::Wishes,
+    report::count,
+    repository::{Sources, image::host_architecture},
+    ui::{Reply, table},
+    yaml,
+};
+
+pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let mut sources = context.sources().await?;
+    let wishes = if arguments.from_cluster {
+        let client = context.reach().await?.client;
+        let (wishes, cert_manager) = context.check("Read the inventory", create::running(&client)).await?;
+        cert_manager.into_iter().for_each(|version| sources.config.cert_manager.version = version);
+        wishes
+    } else {
+        let (providers, declined) = requests(&arguments.providers)?;
+        Wishes { declined, cert_manager: arguments.cert_manager, ..Wishes::exactly(providers) }.within(sources.bundle())
+    };
+    let (providers, cert_manager) =
+        context.check_input("Read the releases", create::pin(&wishes, &arguments.template, &sources)).await?;
+    let bundle = Bundle {
+        format_version: FORMAT_VERSION,
+        name: arguments.name.clone(),
+        version: arguments.version.clone(),
+        preview: arguments.preview,
+        end_of_life: arguments.end_of_life,
+        image_registry: None,
+        providers,
+        cert_manager,
+    };
+    reply.field("bundle", &bundle);
+    let Some(path) = arguments.output.as_ref().filter(|path| *path != Path::new("-")) else {
+        reply.data(yaml::to_string(&bundle)?);
+        return Ok(());
+    };
+    files::write_shared(path, yaml::to_string(&bundle)?)?;
+    let rows = bundle.pins().map(|(label, pin)| {
+        [label, pin.version.to_string(), pin.files.len().to_string(), pin.images.len().to_string()]
+    });
+    reply.summary(table::render(["NAME", "VERSION", "FILES", "IMAGES"], rows));
+    reply.summary(format!("Wrote {} to {1}. To install it:\n  ctl init --bundle {1}", bundle.title(), path.display()));
+    Ok(())
+}
+
+async fn open(file: &Path, context: &Context<'_>) -> Result<(Sources, Bundle)> {
+    if context.global.bundle.is_some() {
+        return Err(Exit::Usage.error("give the bundle as the argument, and leave out --bundle"));
+    }
+    let sources = context.sources_with(Some(file)).await?;
+    let bundle = sources.bundle().context("no bundle is open")?.clone();
+    Ok((sources, bundle))
+}
+
+pub async fn verify(arguments: &BundleVerify, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let (sources, bundle) = open(&arguments.file, context).await?;
+    reply.field("bundle", &bundle);
+    let (files, images) = context.check("Check the sources", verify::sources(&bundle, &sources)).await?;
+    let images = if images == 0 { String::new() } else { format!(" and {}", count(images, "image")) };
+    reply.summary(format!("The {}{images} of {} are unchanged.", count(files, "file"), bundle.title()));
+    if !arguments.cluster {
+        return Ok(());
+    }
+    let plane = context.reach().await?;
+    let drift = context.check("Compare the cluster", verify::drift(&bundle, &plane.client, &sources)).await?;
+    reply.field("drift", &drift);
+    if drift.is_empty() {
+        reply.summary("The cluster runs exactly these providers.");
+        return Ok(());
+    }
+    let rows = drift.iter().map(|drift| [drift.provider.clone(), drift.difference.clone()]);
+    reply.data(table::render(["PROVIDER", "DIFFERENCE"], rows));
+    Err(Exit::Changes.error(format!(
+        "the cluster differs from {}; `init --bundle` adds providers, and `upgrade apply --bundle` moves them",
+        bundle.title()
+    )))
+}
+
+fn ensure_is_another(input: &Path, output: &Path) -> Result<()> {
+    match output.canonicalize() {
+        Ok(output) if input.canonicalize().is_ok_and(|input| input == output) => {
+            Err(Exit::Usage.error(format!("--output would replace {}; choose another name", input.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn how_to_install(archive: &Path, reply: &mut Reply) -> Result<String> {
+    reply.field("archive", std::path::absolute(archive)?);
+    Ok(format!("Wrote {0}. To install from it:\n  ctl init --bundle {0} --offline", archive.display()))
+}
+
+pub async fn export(arguments: &BundleExport, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    ensure_is_another(&arguments.file, &arguments.output)?;
+    let (sources, bundle) = open(&arguments.file, context).await?;
+    let architecture = arguments.images.then(|| arguments.architecture.as_deref().unwrap_or(host_architecture()));
+    let mut plan = Plan::default();
+    export::plan_archive(&mut plan, &bundle, &sources, architecture, &arguments.output);
+    context.carry_out(plan, false, &how_to_install(&arguments.output, reply)?, reply).await
+}
+
+pub async fn push(arguments: &BundlePush, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    ensure_is_another(&arguments.archive, &arguments.output)?;
+    let (sources, bundle) = open(&arguments.archive, context).await?;
+    let bundle = Bundle { image_registry: Some(arguments.registry.clone()), ..bundle };
+    let (relocations, mut plan) = (bundle.relocations(), Plan::default());
+    reply.field("images", Vec::from_iter(relocations.values()));
+    export::plan_push(&mut plan, &relocations, &sources)?;
+    export::plan_archive(&mut plan, &bundle, &sources, None, &arguments.output);
+    context.carry_out(plan, arguments.dry_run, &how_to_install(&arguments.output, reply)?, reply).await
+}
