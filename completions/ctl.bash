@@ -19,6 +19,9 @@ _ctl() {
             ctl,alpha)
                 cmd="ctl__subcmd__alpha"
                 ;;
+            ctl,bundle)
+                cmd="ctl__subcmd__bundle"
+                ;;
             ctl,certs)
                 cmd="ctl__subcmd__certs"
                 ;;
@@ -87,6 +90,36 @@ _ctl() {
                 ;;
             ctl__subcmd__alpha__subcmd__help,rollout)
                 cmd="ctl__subcmd__alpha__subcmd__help__subcmd__rollout"
+                ;;
+            ctl__subcmd__bundle,create)
+                cmd="ctl__subcmd__bundle__subcmd__create"
+                ;;
+            ctl__subcmd__bundle,export)
+                cmd="ctl__subcmd__bundle__subcmd__export"
+                ;;
+            ctl__subcmd__bundle,help)
+                cmd="ctl__subcmd__bundle__subcmd__help"
+                ;;
+            ctl__subcmd__bundle,push)
+                cmd="ctl__subcmd__bundle__subcmd__push"
+                ;;
+            ctl__subcmd__bundle,verify)
+                cmd="ctl__subcmd__bundle__subcmd__verify"
+                ;;
+            ctl__subcmd__bundle__subcmd__help,create)
+                cmd="ctl__subcmd__bundle__subcmd__help__subcmd__create"
+                ;;
+            ctl__subcmd__bundle__subcmd__help,export)
+                cmd="ctl__subcmd__bundle__subcmd__help__subcmd__export"
+                ;;
+            ctl__subcmd__bundle__subcmd__help,help)
+                cmd="ctl__subcmd__bundle__subcmd__help__subcmd__help"
+                ;;
+            ctl__subcmd__bundle__subcmd__help,push)
+                cmd="ctl__subcmd__bundle__subcmd__help__subcmd__push"
+                ;;
+            ctl__subcmd__bundle__subcmd__help,verify)
+                cmd="ctl__subcmd__bundle__subcmd__help__subcmd__verify"
                 ;;
             ctl__subcmd__certs,check)
                 cmd="ctl__subcmd__certs__subcmd__check"
@@ -157,6 +190,9 @@ _ctl() {
             ctl__subcmd__generate,install-config)
                 cmd="ctl__subcmd__generate__subcmd__install__subcmd__config"
                 ;;
+            ctl__subcmd__generate,man)
+                cmd="ctl__subcmd__generate__subcmd__man"
+                ;;
             ctl__subcmd__generate,manifests)
                 cmd="ctl__subcmd__generate__subcmd__manifests"
                 ;;
@@ -177,6 +213,9 @@ _ctl() {
                 ;;
             ctl__subcmd__generate__subcmd__help,install-config)
                 cmd="ctl__subcmd__generate__subcmd__help__subcmd__install__subcmd__config"
+                ;;
+            ctl__subcmd__generate__subcmd__help,man)
+                cmd="ctl__subcmd__generate__subcmd__help__subcmd__man"
                 ;;
             ctl__subcmd__generate__subcmd__help,manifests)
                 cmd="ctl__subcmd__generate__subcmd__help__subcmd__manifests"
@@ -228,6 +267,9 @@ _ctl() {
                 ;;
             ctl__subcmd__help,alpha)
                 cmd="ctl__subcmd__help__subcmd__alpha"
+                ;;
+            ctl__subcmd__help,bundle)
+                cmd="ctl__subcmd__help__subcmd__bundle"
                 ;;
             ctl__subcmd__help,certs)
                 cmd="ctl__subcmd__help__subcmd__certs"
@@ -289,6 +331,18 @@ _ctl() {
             ctl__subcmd__help__subcmd__alpha,rollout)
                 cmd="ctl__subcmd__help__subcmd__alpha__subcmd__rollout"
                 ;;
+            ctl__subcmd__help__subcmd__bundle,create)
+                cmd="ctl__subcmd__help__subcmd__bundle__subcmd__create"
+                ;;
+            ctl__subcmd__help__subcmd__bundle,export)
+                cmd="ctl__subcmd__help__subcmd__bundle__subcmd__export"
+                ;;
+            ctl__subcmd__help__subcmd__bundle,push)
+                cmd="ctl__subcmd__help__subcmd__bundle__subcmd__push"
+                ;;
+            ctl__subcmd__help__subcmd__bundle,verify)
+                cmd="ctl__subcmd__help__subcmd__bundle__subcmd__verify"
+                ;;
             ctl__subcmd__help__subcmd__certs,check)
                 cmd="ctl__subcmd__help__subcmd__certs__subcmd__check"
                 ;;
@@ -312,6 +366,9 @@ _ctl() {
                 ;;
             ctl__subcmd__help__subcmd__generate,install-config)
                 cmd="ctl__subcmd__help__subcmd__generate__subcmd__install__subcmd__config"
+                ;;
+            ctl__subcmd__help__subcmd__generate,man)
+                cmd="ctl__subcmd__help__subcmd__generate__subcmd__man"
                 ;;
             ctl__subcmd__help__subcmd__generate,manifests)
                 cmd="ctl__subcmd__help__subcmd__generate__subcmd__manifests"
@@ -343,11 +400,20 @@ _ctl() {
             ctl__subcmd__help__subcmd__init,list-images)
                 cmd="ctl__subcmd__help__subcmd__init__subcmd__list__subcmd__images"
                 ;;
+            ctl__subcmd__help__subcmd__plane,create)
+                cmd="ctl__subcmd__help__subcmd__plane__subcmd__create"
+                ;;
+            ctl__subcmd__help__subcmd__plane,delete)
+                cmd="ctl__subcmd__help__subcmd__plane__subcmd__delete"
+                ;;
             ctl__subcmd__help__subcmd__plane,down)
                 cmd="ctl__subcmd__help__subcmd__plane__subcmd__down"
                 ;;
             ctl__subcmd__help__subcmd__plane,kubeconfig)
                 cmd="ctl__subcmd__help__subcmd__plane__subcmd__kubeconfig"
+                ;;
+            ctl__subcmd__help__subcmd__plane,list)
+                cmd="ctl__subcmd__help__subcmd__plane__subcmd__list"
                 ;;
             ctl__subcmd__help__subcmd__plane,up)
                 cmd="ctl__subcmd__help__subcmd__plane__subcmd__up"
@@ -373,6 +439,12 @@ _ctl() {
             ctl__subcmd__init__subcmd__help,list-images)
                 cmd="ctl__subcmd__init__subcmd__help__subcmd__list__subcmd__images"
                 ;;
+            ctl__subcmd__plane,create)
+                cmd="ctl__subcmd__plane__subcmd__create"
+                ;;
+            ctl__subcmd__plane,delete)
+                cmd="ctl__subcmd__plane__subcmd__delete"
+                ;;
             ctl__subcmd__plane,down)
                 cmd="ctl__subcmd__plane__subcmd__down"
                 ;;
@@ -382,8 +454,17 @@ _ctl() {
             ctl__subcmd__plane,kubeconfig)
                 cmd="ctl__subcmd__plane__subcmd__kubeconfig"
                 ;;
+            ctl__subcmd__plane,list)
+                cmd="ctl__subcmd__plane__subcmd__list"
+                ;;
             ctl__subcmd__plane,up)
                 cmd="ctl__subcmd__plane__subcmd__up"
+                ;;
+            ctl__subcmd__plane__subcmd__help,create)
+                cmd="ctl__subcmd__plane__subcmd__help__subcmd__create"
+                ;;
+            ctl__subcmd__plane__subcmd__help,delete)
+                cmd="ctl__subcmd__plane__subcmd__help__subcmd__delete"
                 ;;
             ctl__subcmd__plane__subcmd__help,down)
                 cmd="ctl__subcmd__plane__subcmd__help__subcmd__down"
@@ -393,6 +474,9 @@ _ctl() {
                 ;;
             ctl__subcmd__plane__subcmd__help,kubeconfig)
                 cmd="ctl__subcmd__plane__subcmd__help__subcmd__kubeconfig"
+                ;;
+            ctl__subcmd__plane__subcmd__help,list)
+                cmd="ctl__subcmd__plane__subcmd__help__subcmd__list"
                 ;;
             ctl__subcmd__plane__subcmd__help,up)
                 cmd="ctl__subcmd__plane__subcmd__help__subcmd__up"
@@ -428,7 +512,7 @@ _ctl() {
 
     case "${cmd}" in
         ctl)
-            opts="-v -q -h -V --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help --version init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help"
+            opts="-v -q -h -V --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help --version init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -442,7 +526,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -478,7 +574,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__alpha)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help rollout help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help rollout help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -492,7 +588,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -570,7 +678,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__alpha__subcmd__rollout)
-            opts="-n -v -q -h --namespace --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help restart pause resume"
+            opts="-n -v -q -h --namespace --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help restart pause resume"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -592,7 +700,513 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__bundle)
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help create verify export push help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__bundle__subcmd__create)
+            opts="-o -b -c -i -v -q -h --output --name --version --preview --end-of-life --from-cluster --cert-manager --template --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --end-of-life)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cert-manager)
+                    COMPREPLY=($(compgen -W "auto external builtin" -- "${cur}"))
+                    return 0
+                    ;;
+                --template)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --core)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bootstrap)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -b)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --control-plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -c)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --infrastructure)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -i)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ipam)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --runtime-extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --addon)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__bundle__subcmd__export)
+            opts="-o -v -q -h --output --images --architecture --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --architecture)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__bundle__subcmd__help)
+            opts="create verify export push help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__bundle__subcmd__help__subcmd__create)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__bundle__subcmd__help__subcmd__export)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__bundle__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__bundle__subcmd__help__subcmd__push)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__bundle__subcmd__help__subcmd__verify)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__bundle__subcmd__push)
+            opts="-o -v -q -h --registry --output --dry-run --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --registry)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__bundle__subcmd__verify)
+            opts="-o -v -q -h --cluster --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -628,7 +1242,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__certs)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help check renew help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help check renew help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -642,7 +1256,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -678,7 +1304,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__certs__subcmd__check)
-            opts="-o -v -q -h --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-o -v -q -h --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -700,7 +1326,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -792,7 +1430,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__certs__subcmd__renew)
-            opts="-o -v -q -h --if-due --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-o -v -q -h --if-due --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -814,7 +1452,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -850,7 +1500,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__completion)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help bash elvish fish powershell zsh"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -864,7 +1514,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -900,7 +1562,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__config)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help repositories help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help repositories help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -914,7 +1576,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -992,7 +1666,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__config__subcmd__repositories)
-            opts="-o -v -q -h --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-o -v -q -h --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1014,7 +1688,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1050,7 +1736,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__delete)
-            opts="-o -b -c -i -v -q -h --all --include-namespace --include-crd --dry-run --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-o -b -c -i -v -q -h --all --include-namespace --include-crd --dry-run --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1112,7 +1798,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1148,7 +1846,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__describe)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1162,7 +1860,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1198,7 +1908,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__describe__subcmd__cluster)
-            opts="-n -c -w -o -v -q -h --namespace --show-conditions --show-machinesets --show-resourcesets --show-templates --echo --grouping --color --v1beta2 --watch --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -c -w -o -v -q -h --namespace --show-conditions --show-machinesets --show-resourcesets --show-templates --echo --grouping --color --v1beta2 --watch --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1248,7 +1958,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1326,7 +2048,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__destroy)
-            opts="-f -n -y -o -v -q -h --file --namespace --dir --management --controller-dir --yes --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster bootstrap help"
+            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --yes --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster bootstrap help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1337,6 +2059,10 @@ _ctl() {
                     return 0
                     ;;
                 -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --parallel)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1376,7 +2102,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1412,7 +2150,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__destroy__subcmd__bootstrap)
-            opts="-f -n -y -o -v -q -h --file --namespace --dir --management --controller-dir --yes --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --yes --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1423,6 +2161,10 @@ _ctl() {
                     return 0
                     ;;
                 -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --parallel)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1462,7 +2204,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1498,7 +2252,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__destroy__subcmd__cluster)
-            opts="-f -n -y -o -v -q -h --file --namespace --dir --management --controller-dir --yes --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --yes --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1509,6 +2263,10 @@ _ctl() {
                     return 0
                     ;;
                 -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --parallel)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1548,7 +2306,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1640,7 +2410,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__gather)
-            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --write-to --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --write-to --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1694,7 +2464,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1730,7 +2512,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__generate)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help install-config manifests schema cluster provider yaml help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help install-config manifests schema man cluster provider yaml help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1744,7 +2526,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1780,7 +2574,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__generate__subcmd__cluster)
-            opts="-n -i -f -v -q -h --target-namespace --write-to --kubernetes-version --control-plane-machine-count --worker-machine-count --infrastructure --flavor --from --from-config-map --from-config-map-namespace --from-config-map-key --list-variables --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -i -f -v -q -h --target-namespace --write-to --kubernetes-version --control-plane-machine-count --worker-machine-count --infrastructure --flavor --from --from-config-map --from-config-map-namespace --from-config-map-key --list-variables --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1850,7 +2644,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1886,7 +2692,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__generate__subcmd__help)
-            opts="install-config manifests schema cluster provider yaml help"
+            opts="install-config manifests schema man cluster provider yaml help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1928,6 +2734,20 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__generate__subcmd__help__subcmd__install__subcmd__config)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__generate__subcmd__help__subcmd__man)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1998,7 +2818,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__generate__subcmd__install__subcmd__config)
-            opts="-n -v -q -h --name --namespace --platform --flavor --template-version --from --kubernetes-version --control-plane-replicas --workers --var --var-from-env --write-to --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -v -q -h --name --namespace --platform --flavor --template-version --from --kubernetes-version --control-plane-replicas --workers --var --var-from-env --write-to --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2064,7 +2884,81 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__generate__subcmd__man)
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2100,7 +2994,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__generate__subcmd__manifests)
-            opts="-f -n -o -v -q -h --file --namespace --kubernetes-version --stage --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -o -v -q -h --file --namespace --kubernetes-version --stage --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2146,7 +3040,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2182,7 +3088,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__generate__subcmd__provider)
-            opts="-n -b -c -i -v -q -h --target-namespace --write-to --describe --raw --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -b -c -i -v -q -h --target-namespace --write-to --describe --raw --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2248,7 +3154,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2284,7 +3202,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__generate__subcmd__schema)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2298,7 +3216,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2334,7 +3264,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__generate__subcmd__yaml)
-            opts="-v -q -h --from --list-variables --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-v -q -h --from --list-variables --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2352,7 +3282,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2388,7 +3330,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help clusters providers addons kubeconfig join-command help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help clusters providers addons kubeconfig join-command help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2402,7 +3344,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2438,7 +3392,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get__subcmd__addons)
-            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2488,7 +3442,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2524,7 +3490,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get__subcmd__clusters)
-            opts="-n -A -o -v -q -h --namespace --all-namespaces --dir --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -A -o -v -q -h --namespace --all-namespaces --dir --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2558,7 +3524,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2692,7 +3670,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get__subcmd__join__subcmd__command)
-            opts="-n -o -v -q -h --namespace --ttl --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -o -v -q -h --namespace --ttl --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2726,7 +3704,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2762,7 +3752,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get__subcmd__kubeconfig)
-            opts="-n -o -v -q -h --namespace --dir --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -o -v -q -h --namespace --dir --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2796,7 +3786,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2832,7 +3834,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get__subcmd__providers)
-            opts="-o -v -q -h --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-o -v -q -h --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2854,7 +3856,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2890,7 +3904,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help)
-            opts="init provision destroy hibernate wake validate get upgrade delete generate describe move plane gather certs config alpha completion version help"
+            opts="init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2918,6 +3932,76 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__alpha__subcmd__rollout)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__bundle)
+            opts="create verify export push"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__bundle__subcmd__create)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__bundle__subcmd__export)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__bundle__subcmd__push)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__bundle__subcmd__verify)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3114,7 +4198,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__generate)
-            opts="install-config manifests schema cluster provider yaml"
+            opts="install-config manifests schema man cluster provider yaml"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3142,6 +4226,20 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__generate__subcmd__install__subcmd__config)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__generate__subcmd__man)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3366,8 +4464,36 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__plane)
-            opts="up down kubeconfig"
+            opts="create delete list up down kubeconfig"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__plane__subcmd__create)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__plane__subcmd__delete)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -3394,6 +4520,20 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__plane__subcmd__kubeconfig)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__plane__subcmd__list)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -3534,7 +4674,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__hibernate)
-            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3584,7 +4724,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3620,7 +4772,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__init)
-            opts="-n -o -b -c -i -v -q -h --target-namespace --cert-manager --validate --wait-providers --wait-provider-timeout --dry-run --diff --exit-code --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help list-images help"
+            opts="-n -o -b -c -i -v -q -h --target-namespace --cert-manager --validate --wait-providers --wait-provider-timeout --dry-run --diff --exit-code --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help list-images help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3706,7 +4858,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3784,7 +4948,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__init__subcmd__list__subcmd__images)
-            opts="-o -b -c -i -v -q -h --cert-manager --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-o -b -c -i -v -q -h --cert-manager --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3850,7 +5014,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3886,7 +5062,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__move)
-            opts="-n -o -v -q -h --dir --to-kubeconfig --to-kubeconfig-context --namespace --to-directory --from-directory --hide-api-warnings --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -o -v -q -h --dir --to-kubeconfig --to-kubeconfig-context --to-plane --namespace --to-directory --from-directory --hide-api-warnings --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3901,6 +5077,10 @@ _ctl() {
                     return 0
                     ;;
                 --to-kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --to-plane)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3940,7 +5120,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3976,7 +5168,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__plane)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help up down kubeconfig help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help create delete list up down kubeconfig help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3990,7 +5182,227 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__create)
+            opts="-o -b -c -i -v -q -h --kubernetes-version --service-type --address --storage-class --host-path --dry-run --wait-providers --wait-provider-timeout --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --kubernetes-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --service-type)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --address)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --storage-class)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --host-path)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --wait-providers)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --wait-provider-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --core)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bootstrap)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -b)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --control-plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -c)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --infrastructure)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -i)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ipam)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --runtime-extension)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --addon)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__delete)
+            opts="-y -o -v -q -h --yes --abandon-clusters --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4026,7 +5438,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__plane__subcmd__down)
-            opts="-o -v -q -h --dir --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-o -v -q -h --dir --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4052,7 +5464,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4088,8 +5512,36 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__plane__subcmd__help)
-            opts="up down kubeconfig help"
+            opts="create delete list up down kubeconfig help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__help__subcmd__create)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__help__subcmd__delete)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -4143,6 +5595,20 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ctl__subcmd__plane__subcmd__help__subcmd__list)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ctl__subcmd__plane__subcmd__help__subcmd__up)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -4158,7 +5624,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__plane__subcmd__kubeconfig)
-            opts="-o -v -q -h --dir --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-o -v -q -h --dir --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4184,7 +5650,89 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__plane__subcmd__list)
+            opts="-o -v -q -h --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4220,7 +5768,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__plane__subcmd__up)
-            opts="-f -n -o -v -q -h --dir --file --namespace --controller-dir --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -o -v -q -h --dir --file --namespace --controller-dir --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4266,7 +5814,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4302,7 +5862,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__provision)
-            opts="-f -n -y -o -v -q -h --file --namespace --kubernetes-version --dir --management --controller-dir --wait --yes --dry-run --diff --exit-code --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -y -o -v -q -h --file --namespace --kubernetes-version --parallel --dir --management --controller-dir --wait --yes --dry-run --diff --exit-code --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4325,6 +5885,10 @@ _ctl() {
                     return 0
                     ;;
                 --kubernetes-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --parallel)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4360,7 +5924,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4396,7 +5972,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__upgrade)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help plan apply rollback help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help plan apply rollback help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4410,7 +5986,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4446,7 +6034,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__upgrade__subcmd__apply)
-            opts="-y -o -b -c -i -v -q -h --contract --yes --wait-providers --wait-provider-timeout --dry-run --diff --exit-code --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-y -o -b -c -i -v -q -h --contract --yes --wait-providers --wait-provider-timeout --dry-run --diff --exit-code --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4520,7 +6108,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4626,7 +6226,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__upgrade__subcmd__plan)
-            opts="-o -v -q -h --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-o -v -q -h --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4648,7 +6248,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4684,7 +6296,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__upgrade__subcmd__rollback)
-            opts="-o -b -c -i -v -q -h --wait-providers --wait-provider-timeout --dry-run --diff --exit-code --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-o -b -c -i -v -q -h --wait-providers --wait-provider-timeout --dry-run --diff --exit-code --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4754,7 +6366,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4790,7 +6414,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__validate)
-            opts="-f -n -o -v -q -h --file --namespace --kubernetes-version --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -o -v -q -h --file --namespace --kubernetes-version --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4832,7 +6456,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4868,7 +6504,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__version)
-            opts="-o -v -q -h --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-o -v -q -h --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4890,7 +6526,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -4926,7 +6574,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__wake)
-            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --dry-run --output --kubeconfig --kubeconfig-context --config --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4976,7 +6624,19 @@ _ctl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

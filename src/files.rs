@@ -9,6 +9,8 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 
+use crate::exit::Exit;
+
 const LARGEST_TEXT: u64 = 64 << 20;
 
 pub fn read_text(path: &Path) -> Result<String> {
@@ -81,10 +83,11 @@ pub fn write_shared(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 }
 
 pub fn write_shared_with(path: &Path, write: impl FnOnce(&mut File) -> std::io::Result<()>) -> Result<()> {
-    // A link, or a device such as /dev/stdout, is written through and not replaced.
+    // /dev/stdout may lead to a log, which must be added to and not replaced. A link keeps pointing where it does.
+    let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|place| path.starts_with(place));
     let written = match path.canonicalize() {
-        Ok(real) if real.is_file() => replace(&real, 0o666, write),
-        _ if path.exists() => File::options().write(true).open(path).and_then(|mut file| write(&mut file)),
+        Ok(real) if real.is_file() && !is_stream => replace(&real, 0o666, write),
+        _ if path.exists() => File::options().append(true).open(path).and_then(|mut file| write(&mut file)),
         _ => std::fs::create_dir_all(folder_of(path)).and_then(|()| replace(path, 0o666, write)),
     };
     written.with_context(|| format!("cannot write {}", path.display()))
@@ -95,6 +98,14 @@ fn replace(path: &Path, mode: u32, write: impl FnOnce(&mut File) -> std::io::Res
     write(file.as_file_mut())?;
     file.as_file().sync_data()?;
     file.persist(path)?;
+    Ok(())
+}
+
+/// Refuses an output, named by `flag`, that is the command's own input.
+pub fn ensure_is_another(input: &Path, output: &Path, flag: &str) -> Result<()> {
+    if output.is_file() && input.canonicalize().ok() == output.canonicalize().ok() {
+        return Err(Exit::Usage.error(format!("{flag} would replace {}; choose another name", input.display())));
+    }
     Ok(())
 }
 
@@ -138,6 +149,28 @@ pub fn parse_stored<T: serde::de::DeserializeOwned>(text: &str, newest: u64) -> 
 pub fn read_stored<T: serde::de::DeserializeOwned>(path: &Path, newest: u64) -> Result<Option<T>> {
     let read = || parse_stored(&read_text(path)?, newest).with_context(|| format!("cannot use {}", path.display()));
     path.exists().then(read).transpose()
+}
+
+/// Checks that a format's sample in `tests/compat` loses nothing when read, and that a newer one is refused.
+#[cfg(test)]
+pub fn assert_opens_whole<T: serde::de::DeserializeOwned + serde::Serialize>(name: &str, newest: u64) {
+    use serde_json::Value;
+
+    fn keeps(read: &Value, sample: &Value) -> bool {
+        match sample {
+            Value::Object(fields) => {
+                fields.iter().all(|(key, value)| key == "formatVersion" || keeps(&read[key], value))
+            }
+            Value::Array(items) => items.iter().enumerate().all(|(index, item)| keeps(&read[index], item)),
+            _ => read == sample,
+        }
+    }
+    let text = read_text(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/compat").join(name)).unwrap();
+    let mut sample: Value = serde_json::from_str(&text).unwrap();
+    let read = serde_json::to_value(parse_stored::<T>(&text, newest).unwrap()).unwrap();
+    assert!(keeps(&read, &sample), "{read:#}");
+    sample["formatVersion"] = (newest + 1).into();
+    assert!(parse_stored::<T>(&sample.to_string(), newest).is_err());
 }
 
 pub fn hex(bytes: impl AsRef<[u8]>) -> String {

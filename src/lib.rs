@@ -27,4 +27,5 @@ pub mod secrets;
 pub mod subst;
 pub mod ui;
 pub mod version;
+pub mod workload;
 pub mod yaml;

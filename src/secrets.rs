@@ -19,26 +19,44 @@ const SHORTEST: usize = 6;
 /// Longest first, so that a value is masked whole before any part of it.
 static MARKED: Mutex<BTreeSet<(Reverse<usize>, String)>> = Mutex::new(BTreeSet::new());
 
-/// The lines of marked values that have several. Masked everywhere, they would blank out ordinary YAML.
-static LINES: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+/// Masked only in a program's output, as elsewhere they would blank out ordinary YAML: the lines of marked values,
+/// and the credentials that the program inherits from our environment.
+static LINES: LazyLock<Mutex<BTreeSet<String>>> = LazyLock::new(|| {
+    let inherited = std::env::vars_os().filter(|(name, _)| is_sensitive_name(&name.to_string_lossy()));
+    let inherited = Vec::from_iter(inherited.filter_map(|(_, value)| value.into_string().ok()));
+    Mutex::new(inherited.iter().flat_map(|value| lines_of(value).chain(forms_of(value))).collect())
+});
 
-/// Marks a value, along with the spellings that it takes in Secrets and in quoted error messages.
+fn lines_of(value: &str) -> impl Iterator<Item = String> {
+    value.lines().map(str::trim).filter(|line| line.len() >= SHORTEST).map(str::to_owned)
+}
+
 pub fn mark(value: &str) {
+    locked(&LINES).extend(lines_of(value));
+    locked(&MARKED).extend(forms_of(value).into_iter().map(|form| (Reverse(form.len()), form)));
+}
+
+/// A value, and the spellings that it takes in Secrets and in quoted error messages.
+fn forms_of(value: &str) -> Vec<String> {
     let trimmed = value.trim();
     if trimmed.len() < SHORTEST {
-        return;
+        return Vec::new();
     }
     let quoted = serde_json::Value::from(trimmed).to_string();
     let mut forms = vec![
         trimmed.to_owned(),
         quoted[1..quoted.len() - 1].to_owned(),
+        // As YAML reads it between quotes.
+        trimmed.lines().map(str::trim).collect::<Vec<_>>().join(" "),
         BASE64_STANDARD.encode(value),
         BASE64_STANDARD.encode(trimmed),
     ];
+    // Within longer base64, as of `user:password`, it starts at one of three offsets.
+    let inner = (0..3).map(|skipped| &trimmed.as_bytes()[skipped..]).map(|rest| &rest[..rest.len() / 3 * 3]);
+    forms.extend(inner.filter(|whole| whole.len() >= SHORTEST).map(|whole| BASE64_STANDARD.encode(whole)));
     forms.extend(BASE64_STANDARD.decode(trimmed).ok().and_then(|bytes| String::from_utf8(bytes).ok()));
-    locked(&LINES).extend(trimmed.lines().map(str::trim).filter(|line| line.len() >= SHORTEST).map(str::to_owned));
-    let forms = forms.into_iter().filter(|form| form.len() >= SHORTEST);
-    locked(&MARKED).extend(forms.map(|form| (Reverse(form.len()), form)));
+    forms.retain(|form| form.len() >= SHORTEST);
+    forms
 }
 
 /// Whether a variable or field of this name is likely to hold a credential.

@@ -59,7 +59,7 @@ impl<'a> Delivery<'a> {
 
     /// Checks what needs the management plane, and writes nothing.
     pub async fn open(&self, management: &Client) -> Result<()> {
-        let (catalogue, cluster) = (self.catalogue, self.catalogue.blueprint.cluster.id());
+        let (catalogue, cluster) = (self.catalogue, self.catalogue.cluster.id());
         let mut problems = Vec::new();
         for (addon, chart) in self.addons().iter().filter_map(|addon| Some((addon, addon.chart.as_ref()?))) {
             for (id, key) in catalogue.references(chart, &catalogue.facts.with(&BTreeMap::new()))? {
@@ -95,7 +95,10 @@ impl<'a> Delivery<'a> {
     async fn facts(&self) -> Result<&Facts> {
         let read = async || {
             let sides = self.sides()?;
-            let holder = self.catalogue.blueprint.hosted().map_or_else(|| sides.cluster.clone(), Object::id);
+            let holder = self
+                .catalogue
+                .supplied(&crate::hosted::id_for(&sides.cluster))
+                .map_or_else(|| sides.cluster.clone(), Object::id);
             let endpoint = sides
                 .management
                 .get(&holder)

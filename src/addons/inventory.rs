@@ -173,3 +173,9 @@ impl Inventory {
         Ok((states.iter().find(|(holds, _)| *holds).map_or("Healthy", |(_, state)| state), [drift, illness].concat()))
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Inventory>("addon-inventory.json", FORMAT_VERSION);
+}

@@ -14,7 +14,7 @@ use anyhow::Result;
 use tokio::sync::OnceCell;
 
 pub use self::{delivery::Delivery, render::Catalogue};
-use crate::{config::install::addons::Side, k8s::Client, manifest::ObjectId, provision::Workload};
+use crate::{config::install::addons::Side, k8s::Client, manifest::ObjectId, workload::Workload};
 
 pub const STAGE: &str = "Add-ons";
 

@@ -17,11 +17,10 @@ use crate::{
         addons::{Addon, Chart, FROM_SECRET, Generated, Manifest, Side},
     },
     exit::Exit,
-    files,
+    files, hosted,
     k8s::Client,
     manifest::{self, Object, ObjectId, namespace, references},
     process::{Invocation, Stdout},
-    provision::Blueprint,
     report,
     repository::{Sources, image::host_architecture},
 };
@@ -40,7 +39,9 @@ pub struct Rendered {
 /// An install-config's add-ons, each known to render.
 pub struct Catalogue<'a> {
     pub(super) config: &'a InstallConfig,
-    pub(super) blueprint: &'a Blueprint,
+    pub(super) cluster: &'a Object,
+    /// All that `provision` applies for the cluster.
+    objects: Vec<&'a Object>,
     sources: &'a Sources,
     pub(super) facts: Facts,
     /// What each has with stand-ins for the facts, in the order of the config's.
@@ -49,9 +50,15 @@ pub struct Catalogue<'a> {
 
 impl<'a> Catalogue<'a> {
     /// Renders them all, and needs no cluster.
-    pub async fn check(config: &'a InstallConfig, blueprint: &'a Blueprint, sources: &'a Sources) -> Result<Self> {
-        let facts = Facts::before_it_exists(&blueprint.cluster, blueprint.hosted(), config.kubernetes_version.clone());
-        let mut catalogue = Self { config, blueprint, sources, facts, drafts: Vec::new() };
+    pub async fn check(
+        config: &'a InstallConfig,
+        cluster: &'a Object,
+        objects: Vec<&'a Object>,
+        sources: &'a Sources,
+    ) -> Result<Self> {
+        let hosted = objects.iter().copied().find(|object| object.id() == hosted::id_for(&cluster.id()));
+        let facts = Facts::before_it_exists(cluster, hosted, config.kubernetes_version.clone());
+        let mut catalogue = Self { config, cluster, objects, sources, facts, drafts: Vec::new() };
         let consequence = format!("{} cannot be used", config.file.display());
         let mut problems = Vec::new();
         for outcome in join_all(config.addons.iter().map(|addon| catalogue.render(addon, &catalogue.facts, None))).await
@@ -68,6 +75,10 @@ impl<'a> Catalogue<'a> {
             ));
         }
         Ok(catalogue)
+    }
+
+    pub(super) fn supplied(&self, id: &ObjectId) -> Option<&'a Object> {
+        self.objects.iter().copied().find(|object| object.name() == id.name && object.id() == *id)
     }
 
     fn drafted(&self) -> impl Iterator<Item = (&'a Addon, &Rendered)> {
@@ -123,7 +134,7 @@ impl<'a> Catalogue<'a> {
                 let twice = other
                     .map(|other| format!("add-on {}", other.name))
                     .or(ids[..at].contains(id).then(|| "this add-on".into()));
-                let twice = twice.or((addon.target == Side::Management && self.blueprint.get(id).is_some())
+                let twice = twice.or((addon.target == Side::Management && self.supplied(id).is_some())
                     .then(|| "the cluster's own objects".into()));
                 conflicts
                     .extend(twice.map(|other| format!("{}: {id} is in {other} already; remove one", addon.origin)));
@@ -227,7 +238,7 @@ impl<'a> Catalogue<'a> {
     }
 
     pub(super) async fn secret_value(&self, management: &Client, id: &ObjectId, key: &str) -> Result<String> {
-        let secret = match self.blueprint.get(id) {
+        let secret = match self.supplied(id) {
             Some(secret) => Client::update_for(secret, None),
             None => management.get(id).await?,
         };

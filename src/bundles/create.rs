@@ -109,7 +109,7 @@ async fn pin_release(
         anyhow::Ok(repository.raw_file(version, &name).await?.map(|file| (name, files::sha256(file.content))))
     }));
     let files: BTreeMap<String, String> = sums.await?.into_iter().flatten().collect();
-    let filled = |image: String| Ok(Template::parse(&image)?.render(&|name| sources.config.variable(name)));
+    let filled = |image: String| Ok(Template::parse(&image)?.render(&|name| sources.config.variable(name))?);
     let images = images::list(&mut objects).into_iter().map(filled).collect::<Result<_>>()?;
     Ok(Pin { version: version.clone(), source: repository.source(version), files, images })
 }

@@ -12,6 +12,19 @@ pub struct ConfigFile {
     /// The install-config, or - for standard input
     #[arg(short, long, value_name = "FILE")]
     pub file: PathBuf,
+    #[command(flatten)]
+    pub overrides: Overrides,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Parallel {
+    /// With several install-configs, how many clusters to work on at once
+    #[arg(id = "parallel", long, global = true, value_name = "N", default_value = "10")]
+    pub count: std::num::NonZeroUsize,
+}
+
+#[derive(Args)]
+pub struct Overrides {
     /// The cluster's namespace, in place of metadata.namespace
     #[arg(short, long, value_name = "NAMESPACE", value_parser = parse_namespace)]
     pub namespace: Option<String>,
@@ -22,7 +35,7 @@ pub struct ConfigFile {
 
 #[derive(Args, Clone)]
 pub struct Location {
-    /// The cluster's asset directory [default: clusters/NAME]
+    /// The cluster's asset directory, or for a fleet the folder of them [default: clusters/NAME]
     #[arg(long, global = true, value_name = "DIR")]
     pub dir: Option<PathBuf>,
     /// The management plane [default: embedded for platform local or without a kubeconfig, else cluster]
@@ -35,8 +48,13 @@ pub struct Location {
 
 #[derive(Args)]
 pub struct Provision {
+    /// The install-config, or - for standard input. Several, or a folder of them, make a fleet
+    #[arg(short, long, value_name = "FILE", required = true)]
+    pub file: Vec<PathBuf>,
     #[command(flatten)]
-    pub input: ConfigFile,
+    pub overrides: Overrides,
+    #[command(flatten)]
+    pub parallel: Parallel,
     #[command(flatten)]
     pub location: Location,
     /// How far to go
@@ -63,9 +81,11 @@ pub struct Validate {
 pub struct Destroy {
     #[command(subcommand)]
     pub part: Option<Part>,
-    /// The cluster's install-config, which also supplies the destroy hooks
+    /// The cluster's install-config, which also supplies the destroy hooks. Several, or a folder of them, make a fleet
     #[arg(short, long, global = true, value_name = "FILE")]
-    pub file: Option<PathBuf>,
+    pub file: Vec<PathBuf>,
+    #[command(flatten)]
+    pub parallel: Parallel,
     /// The cluster's namespace [default: from the file, the directory or the kubeconfig]
     #[arg(short, long, global = true, value_name = "NAMESPACE", value_parser = parse_namespace)]
     pub namespace: Option<String>,

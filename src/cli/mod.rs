@@ -38,7 +38,9 @@ pub enum Verb {
     )]
     Init(Init),
     /// Create a cluster, or bring it in line with its install-config
-    #[command(after_help = "Example:\n  ctl provision -f install-config.yaml")]
+    #[command(
+        after_help = "Examples:\n  ctl provision -f install-config.yaml\n  ctl provision -f fleet/ --parallel 20"
+    )]
     Provision(Provision),
     /// Remove a cluster, or only its bootstrap machine
     #[command(after_help = "Examples:\n  ctl destroy -f install-config.yaml\n  ctl destroy cluster demo --yes")]
@@ -145,7 +147,7 @@ impl Preview {
     }
 }
 
-#[derive(Args, Clone)]
+#[derive(Args)]
 #[command(next_help_heading = "Global options")]
 pub struct Global {
     /// The management cluster's kubeconfig [default: $KUBECONFIG, then ~/.kube/config]

@@ -97,7 +97,7 @@ pub struct UpgradeApply {
     /// Take each provider to its newest release for this contract, in place of naming them
     #[arg(long, value_name = "CONTRACT")]
     pub contract: Option<Contract>,
-    /// Go ahead although settings that clusterctl installed with would be lost
+    /// Go ahead although settings that clusterctl installed with would be lost, or a bundle is older than what runs
     #[arg(short, long)]
     pub yes: bool,
     #[command(flatten)]
@@ -183,6 +183,9 @@ pub enum Generate {
     /// Print the JSON Schema of an install-config, for editors
     #[command(after_help = "Example:\n  ctl generate schema > install-config.schema.json")]
     Schema,
+    /// Write a man page for each command to a folder
+    #[command(after_help = "Example:\n  ctl generate man ~/.local/share/man/man1")]
+    Man { folder: std::path::PathBuf },
     /// Print a workload cluster's objects, from a template
     #[command(after_help = "Example:\n  ctl generate cluster demo -i aws --kubernetes-version v1.34.3")]
     Cluster(GenerateCluster),

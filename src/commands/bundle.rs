@@ -87,22 +87,13 @@ pub async fn verify(arguments: &BundleVerify, context: &Context<'_>, reply: &mut
     )))
 }
 
-fn ensure_is_another(input: &Path, output: &Path) -> Result<()> {
-    match output.canonicalize() {
-        Ok(output) if input.canonicalize().is_ok_and(|input| input == output) => {
-            Err(Exit::Usage.error(format!("--output would replace {}; choose another name", input.display())))
-        }
-        _ => Ok(()),
-    }
-}
-
 fn how_to_install(archive: &Path, reply: &mut Reply) -> Result<String> {
     reply.field("archive", std::path::absolute(archive)?);
     Ok(format!("Wrote {0}. To install from it:\n  ctl init --bundle {0} --offline", archive.display()))
 }
 
 pub async fn export(arguments: &BundleExport, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    ensure_is_another(&arguments.file, &arguments.output)?;
+    files::ensure_is_another(&arguments.file, &arguments.output, "--output")?;
     let (sources, bundle) = open(&arguments.file, context).await?;
     let architecture = arguments.images.then(|| arguments.architecture.as_deref().unwrap_or(host_architecture()));
     let mut plan = Plan::default();
@@ -111,7 +102,7 @@ pub async fn export(arguments: &BundleExport, context: &Context<'_>, reply: &mut
 }
 
 pub async fn push(arguments: &BundlePush, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    ensure_is_another(&arguments.archive, &arguments.output)?;
+    files::ensure_is_another(&arguments.archive, &arguments.output, "--output")?;
     let (sources, bundle) = open(&arguments.archive, context).await?;
     let bundle = Bundle { image_registry: Some(arguments.registry.clone()), ..bundle };
     let (relocations, mut plan) = (bundle.relocations(), Plan::default());

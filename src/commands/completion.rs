@@ -1,4 +1,8 @@
-use anyhow::Result;
+//! What is generated from the command line's grammar.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_complete::Shell;
 
@@ -14,4 +18,9 @@ pub fn run(shell: Shell, reply: &mut Reply) -> Result<()> {
     clap_complete::generate(shell, &mut command, "ctl", &mut script);
     reply.data(String::from_utf8(script)?);
     Ok(())
+}
+
+pub fn man_pages(folder: &Path) -> Result<()> {
+    fs_err::create_dir_all(folder)?;
+    clap_mangen::generate_to(Cli::command(), folder).with_context(|| format!("cannot write in {}", folder.display()))
 }

@@ -3,6 +3,7 @@
 use std::{cell::RefCell, path::Path, rc::Rc, sync::Arc};
 
 use anyhow::Result;
+use futures::future::join_all;
 
 use crate::{
     cli::{Global, Providers},
@@ -10,7 +11,7 @@ use crate::{
     exit::{Exit, OrExit},
     k8s::{Client, Lock, LockOptions},
     plan::{Engine, Plan, Step},
-    planes::{Plane, PlaneKind},
+    planes::{Approach, Plane, PlaneKind},
     provision::Placement,
     report,
     repository::Sources,
@@ -26,41 +27,45 @@ pub struct Context<'a> {
     pub engine: Engine,
     pub ui: Ui,
     pub lock_options: LockOptions,
-    /// They stay open until the locks in them are released.
-    planes: Rc<RefCell<Vec<Plane>>>,
+    pub approach: Approach,
     locks: RefCell<Vec<Rc<Lock>>>,
     guarded: RefCell<Vec<Client>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(global: &'a Global, ui: Ui, command: &str) -> Self {
-        Self::with(global, Engine::new(global.timeout), ui, format!("ctl {command}"))
+        Self::with(
+            global,
+            Engine::new(global.timeout),
+            Approach::new(global.kubeconfig()),
+            ui,
+            format!("ctl {command}"),
+        )
     }
 
     /// For one cluster of a fleet. It has its own steps and locks.
-    pub fn for_member<'m>(&self, global: &'m Global) -> Context<'m> {
-        Context {
-            planes: self.planes.clone(),
-            ..Context::with(global, self.engine.for_member(), self.ui.clone(), self.lock_options.purpose.clone())
-        }
+    pub fn for_member(&self, approach: &Approach) -> Self {
+        Self::with(
+            self.global,
+            self.engine.for_member(),
+            approach.clone(),
+            self.ui.clone(),
+            self.lock_options.purpose.clone(),
+        )
     }
 
-    fn with(global: &'a Global, engine: Engine, ui: Ui, purpose: String) -> Self {
-        let aborter = engine.aborter();
+    fn with(global: &'a Global, engine: Engine, approach: Approach, ui: Ui, purpose: String) -> Self {
+        let (aborter, hurry) = (engine.aborter(), engine.aborter());
         let lock_options = LockOptions {
             patience: global.lock_timeout.unwrap_or_default(),
             purpose,
+            until_hurried: Arc::new(move || {
+                let hurry = hurry.clone();
+                Box::pin(async move { drop(hurry.aborted().await) })
+            }),
             on_loss: Arc::new(move |message| aborter.abort(Exit::Locked.failure(message))),
         };
-        Self {
-            global,
-            engine,
-            ui,
-            lock_options,
-            planes: Rc::default(),
-            locks: RefCell::default(),
-            guarded: RefCell::default(),
-        }
+        Self { global, engine, ui, lock_options, approach, locks: RefCell::default(), guarded: RefCell::default() }
     }
 
     pub async fn sources(&self) -> Result<Sources> {
@@ -84,7 +89,7 @@ impl<'a> Context<'a> {
     pub fn placement(&self, management: Option<PlaneKind>, is_preview: bool) -> Placement {
         let lock = (!is_preview).then(|| self.lock_options.clone());
         Placement {
-            kubeconfig: self.global.kubeconfig(),
+            approach: self.approach.clone(),
             management,
             aborter: self.engine.aborter(),
             lock,
@@ -93,24 +98,22 @@ impl<'a> Context<'a> {
     }
 
     /// Performs a step that only reads.
-    pub async fn check<T>(&self, name: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.engine.perform(Step::new(CHECK, name), work).await
+    pub fn check<T>(&self, name: &str, work: impl Future<Output = Result<T>>) -> impl Future<Output = Result<T>> {
+        self.engine.perform(Step::new(CHECK, name), work)
     }
 
     /// Like [`Self::check`], for work whose failure is by default a fault of the input.
-    pub async fn check_input<T>(&self, name: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.engine.perform(Step::new(CHECK, name).fails_as(Exit::Invalid), work).await
+    pub fn check_input<T>(&self, name: &str, work: impl Future<Output = Result<T>>) -> impl Future<Output = Result<T>> {
+        self.engine.perform(Step::new(CHECK, name).fails_as(Exit::Invalid), work)
     }
 
     /// For input that is usually at hand, and so gets no line of progress, but may have to be downloaded.
     pub async fn unannounced<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.engine.guard(&Step::new(CHECK, "Read the input").fails_as(Exit::Invalid), work).await
+        self.engine.guard(&Step::new(CHECK, "Read the input").fails_as(Exit::Invalid), Box::pin(work)).await
     }
 
     pub async fn reach(&self) -> Result<Plane> {
-        let plane = self.check("Reach the management cluster", Plane::reach(&self.global.kubeconfig())).await?;
-        self.planes.borrow_mut().push(plane.clone());
-        Ok(plane)
+        self.check("Reach the management cluster", self.approach.reach()).await
     }
 
     /// Reaches the cluster and says which it is, for a command that is about to change it.
@@ -159,10 +162,11 @@ impl<'a> Context<'a> {
 
     pub async fn release_locks(&self) {
         let locks = self.locks.take();
-        futures::future::join_all(locks.iter().map(|lock| lock.release())).await;
-        for client in self.guarded.take() {
-            client.release_guard().await;
-        }
+        let guarded = self.guarded.take();
+        tokio::join!(
+            join_all(locks.iter().map(|lock| lock.release())),
+            join_all(guarded.iter().map(Client::release_guard))
+        );
     }
 }
 

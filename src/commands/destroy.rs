@@ -1,12 +1,15 @@
+use std::path::Path;
+
 use anyhow::Result;
 use serde_json::json;
 
 use super::{
-    Context,
+    Context, fleet,
     locate::{Clues, Located, NamespaceSource},
 };
 use crate::{
-    cli::{self, Part},
+    cli::{self, Location, Part},
+    config::install::fleet::{Member, is_fleet, members},
     exit::Exit,
     provision::{Destroy, Scope, Site},
     ui::Reply,
@@ -26,14 +29,31 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
         Some(Part::Cluster { name }) => (Scope::Cluster, name.as_deref()),
         None => (Scope::Cluster, None),
     };
-    let clues = Clues {
-        name,
-        file: arguments.file.as_deref(),
-        namespace: arguments.namespace.as_deref(),
-        location: &arguments.location,
-    };
     let cli::Destroy { yes, keep_load_balancers, dry_run, .. } = *arguments;
-    one(clues, Options { scope, yes, keep_load_balancers, dry_run }, context, reply).await
+    let (options, namespace) = (Options { scope, yes, keep_load_balancers, dry_run }, arguments.namespace.as_deref());
+    if !is_fleet(&arguments.file) {
+        let file = arguments.file.first().map(AsRef::as_ref);
+        return one(Clues { name, file, namespace, location: &arguments.location }, options, context, reply).await;
+    }
+    if name.is_some() {
+        return Err(Exit::Usage.error("give either a cluster's name, or several install-configs"));
+    }
+    let members = members(&arguments.file)?;
+    if !dry_run {
+        let describe =
+            |member: &Member| format!("{} ({})", member.name.as_deref().unwrap_or("?"), member.file.display());
+        let heading = if scope == Scope::Cluster {
+            "This destroys the clusters:"
+        } else {
+            "This removes the bootstrap machines of:"
+        };
+        context.ui.confirm(heading, &Vec::from_iter(members.iter().map(describe)), yes)?;
+    }
+    let work = async |file: &Path, location: &Location, context: &Context<'_>, reply: &mut Reply| {
+        one(Clues { name, file: Some(file), namespace, location }, Options { yes: true, ..options }, context, reply)
+            .await
+    };
+    fleet::run_files(&members, arguments.parallel, &arguments.location, context, reply, work).await
 }
 
 pub async fn one(clues: Clues<'_>, options: Options, context: &Context<'_>, reply: &mut Reply) -> Result<()> {

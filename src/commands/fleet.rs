@@ -1,16 +1,22 @@
 //! One command's work for many clusters, side by side. One's failure does not stop the others.
 
-use std::time::{Duration, Instant};
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use futures::{StreamExt, stream};
 
 use super::Context;
 use crate::{
-    cli::Global,
+    cli::{Location, Parallel},
+    config::install::fleet::Member,
     exit::Exit,
+    k8s::KubeconfigChoice,
+    planes::Approach,
     report::{self, Event, Level},
-    ui::Reply,
+    ui::{Reply, sanitized, seconds, table},
 };
 
 pub struct Outcome {
@@ -26,15 +32,16 @@ pub async fn run<T>(
     label: impl Fn(&T) -> String,
     at_once: usize,
     context: &Context<'_>,
-    global: &Global,
+    plane: KubeconfigChoice,
     work: impl AsyncFn(&T, &Context<'_>, &mut Reply) -> Result<()>,
 ) -> Vec<Outcome> {
+    let approach = Approach::for_fleet(plane);
     let run_one = async |(position, member): (usize, &T)| {
         let (label, own, mut reply, started) =
-            (label(member), context.for_member(global), Reply::default(), Instant::now());
+            (label(member), context.for_member(&approach), Reply::default(), Instant::now());
         let result = report::about(&label, async {
             let result = match own.engine.ensure_it_may_go_on() {
-                Ok(()) => work(member, &own, &mut reply).await,
+                Ok(()) => Box::pin(work(member, &own, &mut reply)).await,
                 stopped => stopped,
             };
             own.release_locks().await;
@@ -67,4 +74,69 @@ pub fn worst(outcomes: &[Outcome]) -> Result<()> {
             report::some_of(&labels, ", ")
         )),
     })
+}
+
+/// Runs a command's work for each install-config, with the member's asset directory, and reports every outcome.
+pub async fn run_files(
+    members: &[Member],
+    parallel: Parallel,
+    location: &Location,
+    context: &Context<'_>,
+    reply: &mut Reply,
+    work: impl AsyncFn(&Path, &Location, &Context<'_>, &mut Reply) -> Result<()>,
+) -> Result<()> {
+    let label = |member: &Member| member.name.clone().unwrap_or_else(|| member.file.display().to_string());
+    let run_one = async |Member { file, name, namesake }: &Member, context: &Context<'_>, reply: &mut Reply| {
+        if let Some(other) = namesake {
+            let (file, other) = (file.display(), other.display());
+            return Err(Exit::Invalid
+                .error(format!("{file}: metadata.name: {other} has the same; rename one, or run them apart")));
+        }
+        let dir = match (&location.dir, name) {
+            (Some(parent), Some(name)) => Some(parent.join(name)),
+            (Some(_), None) if file.exists() && !file.is_file() => {
+                return Err(Exit::Usage
+                    .error(format!("{}: with --dir, each install-config must be a regular file", file.display())));
+            }
+            _ => None,
+        };
+        work(file, &Location { dir, ..location.clone() }, context, reply).await
+    };
+    let outcomes = run(members, label, parallel.count.get(), context, context.global.kubeconfig(), run_one).await;
+    let verdict = worst(&outcomes);
+
+    let (mut rows, mut results) = (Vec::new(), Vec::new());
+    for (member, Outcome { label, result, reply: mut own, elapsed }) in members.iter().zip(outcomes) {
+        let error = result.as_ref().err();
+        let state = match error {
+            Some(error) => {
+                sanitized(&format!("{error:#}")).lines().take(2).map(str::trim).collect::<Vec<_>>().join(" ")
+            }
+            None if own.is_set("dryRun") => "checked".into(),
+            None => if own.is_set("changed") { "changed" } else { "unchanged" }.into(),
+        };
+        rows.push([
+            label.clone(),
+            error.map_or(0, |error| Exit::of(error).code()).to_string(),
+            seconds(elapsed),
+            state,
+        ]);
+        let data = own.take_data();
+        if !data.is_empty() {
+            reply.data(format!("# {label}\n{data}\n"));
+        }
+        own.field("file", &member.file);
+        own.field("name", &member.name);
+        own.field("seconds", elapsed.as_millis() as f64 / 1000.0);
+        results.push(own.into_json(error));
+    }
+    let table = table::render(["CLUSTER", "EXIT", "TIME", "RESULT"], rows);
+    if verdict.is_ok() {
+        reply.summary(table)
+    } else {
+        reply.data(table)
+    }
+    reply.field("clusters", results);
+    reply.field("changed", context.engine.changed_anything());
+    verdict
 }

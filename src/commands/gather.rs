@@ -13,6 +13,9 @@ use crate::{
 };
 
 pub async fn run(arguments: &Gather, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    if let Some((input, output)) = arguments.cluster.file.as_ref().zip(arguments.write_to.as_ref()) {
+        crate::files::ensure_is_another(input, output, "--write-to")?;
+    }
     let located = Located::find((&arguments.cluster).into(), context).await?;
     let site = located.site(context, true)?;
     let has_directory = site.assets.living().is_some();

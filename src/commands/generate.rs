@@ -98,7 +98,8 @@ pub async fn provider(arguments: &GenerateProvider, context: &Context<'_>, reply
 }
 
 pub async fn manifests(arguments: &GenerateManifests, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let Input { blueprint, .. } = Input::load(&arguments.input, None, context, reply).await?;
+    let Input { blueprint, .. } =
+        Input::load(&arguments.input.file, &arguments.input.overrides, None, context, reply).await?;
     for (stage, objects) in [("infrastructure", blueprint.infrastructure), ("machines", blueprint.machines)] {
         let objects = manifest::waves(objects, Object::id).concat();
         if !objects.is_empty() && arguments.stage.as_ref().is_none_or(|wanted| wanted == stage) {
@@ -115,6 +116,9 @@ pub fn schema(reply: &mut Reply) -> Result<()> {
 }
 
 pub async fn cluster(arguments: &GenerateCluster, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    if let Some((input, output)) = arguments.from.as_ref().zip(arguments.rendering.write_to.as_ref()) {
+        files::ensure_is_another(input.as_ref(), output.as_ref(), "--write-to")?;
+    }
     let generator = Generator { arguments, context, sources: context.sources().await?, plane: OnceCell::new() };
     let text = context.check_input("Render the template", generator.render()).await?;
     deliver(text, &arguments.rendering, reply)
@@ -130,7 +134,7 @@ struct Generator<'a> {
 
 impl Generator<'_> {
     async fn plane(&self) -> Result<&Plane> {
-        self.plane.get_or_try_init(async || Plane::reach(&self.context.global.kubeconfig()).await).await
+        self.plane.get_or_try_init(async || self.context.approach.reach().await).await
     }
 
     async fn render(&self) -> Result<String> {
@@ -211,6 +215,11 @@ impl Generator<'_> {
             .transpose()?
         {
             Some(ProviderRequest { id, version: Some(version) }) => (id, version),
+            Some(ProviderRequest { id, .. })
+                if let Some(pin) = self.sources.bundle().and_then(|bundle| bundle.pin(&id.to_string())) =>
+            {
+                (id, pin.version.clone())
+            }
             named => {
                 let plane = self
                     .plane()

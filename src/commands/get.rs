@@ -12,7 +12,7 @@ use crate::{
     manifest::capi,
     planes::{Plane, PlaneKind},
     providers::inventory::{Entry, Inventory},
-    provision::{Hibernation, assets::Assets, kubeconfig_secret},
+    provision::{Hibernation, assets::Assets},
     report,
     ui::{Reply, age, table},
 };
@@ -98,10 +98,10 @@ pub async fn kubeconfig(arguments: &Kubeconfig, context: &Context<'_>, reply: &m
             .with_context(|| format!("cluster {name} has no kubeconfig yet; run `ctl provision`"))?
     } else {
         let read = async {
-            let Plane { client, .. } = &Plane::reach(&choice).await?;
+            let Plane { client, .. } = &context.approach.reach().await?;
             let namespace =
                 arguments.namespace.as_deref().or(recorded.as_ref().map(|metadata| metadata.namespace.as_str()));
-            let id = kubeconfig_secret(&capi::cluster_id(namespace.unwrap_or(client.default_namespace()), &name));
+            let id = capi::kubeconfig_secret(&capi::cluster_id(namespace.unwrap_or(client.default_namespace()), &name));
             let text = client.get(&id).await?.and_then(|secret| secret.secret_text("value"));
             text.with_context(|| {
                 format!("there is no kubeconfig in {id}; check the name and -n, or wait for the control plane")

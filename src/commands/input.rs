@@ -1,5 +1,7 @@
 //! Loads an install-config and renders its objects, for the commands that take `-f`.
 
+use std::path::Path;
+
 use anyhow::Result;
 use futures::FutureExt;
 use serde_json::json;
@@ -7,10 +9,10 @@ use serde_json::json;
 use super::Context;
 use crate::{
     addons::Catalogue,
-    cli::{ConfigFile, Location},
+    cli::{Location, Overrides},
     config::{
         self,
-        install::{InstallConfig, Purpose},
+        install::{InstallConfig, Purpose, addons::Side},
         provider::{ProviderId, ProviderRequest, ProviderType},
     },
     exit::{Exit, Failure},
@@ -51,19 +53,20 @@ fn management(config: &InstallConfig, location: &Location) -> Result<Option<Plan
 impl Input {
     /// Without a `location`, no cluster is asked which release of the provider it has.
     pub async fn load(
-        file: &ConfigFile,
+        file: &Path,
+        overrides: &Overrides,
         location: Option<&Location>,
         context: &Context<'_>,
         reply: &mut Reply,
     ) -> Result<Self> {
         let purpose = Purpose::Provision {
-            kubernetes_version: file.kubernetes_version.as_ref(),
-            namespace: file.namespace.as_deref(),
+            kubernetes_version: overrides.kubernetes_version.as_ref(),
+            namespace: overrides.namespace.as_deref(),
         };
-        let (config, mut problems) = InstallConfig::draft(&file.file, &InstallConfig::read(&file.file)?, purpose)?;
+        let (config, mut problems) = InstallConfig::draft(file, &InstallConfig::read(file)?, purpose)?;
         // A file with nothing but blanks in it is also told what its template needs, so that one edit is enough.
         if config.platform.is_empty() || !problems.iter().all(|problem| config::is_omission(problem)) {
-            config::refuse(file.file.display(), &problems)?;
+            config::refuse(file.display(), &problems)?;
         }
         let sources = context.sources_with(config.bundle.as_deref()).await?;
         let known_version = |id| known_version(id, &config, location, context).boxed_local();
@@ -79,7 +82,7 @@ impl Input {
                         problems.extend(config.blanks());
                     }
                 }
-                config::refuse(file.file.display(), &problems)?;
+                config::refuse(file.display(), &problems)?;
             }
             reply.field(
                 "cluster",
@@ -96,13 +99,25 @@ impl Input {
     }
 
     pub async fn addons(&self, context: &Context<'_>) -> Result<Catalogue<'_>> {
-        context.unannounced(Catalogue::check(&self.config, &self.blueprint, &self.sources)).await
+        context
+            .unannounced(Catalogue::check(
+                &self.config,
+                &self.blueprint.cluster,
+                self.blueprint.objects().collect(),
+                &self.sources,
+            ))
+            .await
     }
 
     pub fn site(&self, location: &Location, context: &Context<'_>, is_preview: bool) -> Result<Site<'_>> {
         let Self { config, blueprint, sources } = self;
         if config.hosted.is_some() && context.global.plane.is_some() {
             return Err(Exit::Invalid.error("controlPlane.hosted: an isolated plane runs no pods; leave out --plane"));
+        }
+        if context.global.plane.is_some() && config.addons.iter().any(|addon| addon.target == Side::Management) {
+            report::warn(
+                "an isolated plane runs no pods, so no workload of an add-on with `target: management` starts",
+            );
         }
         let placement = context.placement(management(config, location)?, is_preview);
         let mut site = Site::new(blueprint.cluster.id(), Some(config), assets(config, Some(location))?, placement)?;
@@ -168,7 +183,7 @@ async fn known_version(
     if plane.transpose()? != Some(PlaneKind::Cluster) {
         return Ok(saved.or(Roster::version_of(&assets.plane(), &id)?));
     }
-    let Plane { client, .. } = &Plane::reach(&context.global.kubeconfig()).await?;
+    let Plane { client, .. } = &context.approach.reach().await?;
     let cluster = client.get_metadata(&capi::cluster_id(&config.namespace, &config.name)).await?;
     if let Some(version) = cluster.and_then(|cluster| cluster.annotation(TEMPLATE_VERSION)?.parse().ok()) {
         return Ok(Some(version));

@@ -1,14 +1,16 @@
 //! The verbs of `plane` that concern isolated planes.
 
+use std::{collections::BTreeMap, path::PathBuf};
+
 use anyhow::Result;
 use serde::Serialize;
 
 use super::{Context, context::requests, destroy, fleet, get::provider_table, init, locate::Clues};
 use crate::{
-    cli::{Global, Location, PlaneCreate, PlaneDelete},
+    cli::{Location, PlaneCreate, PlaneDelete},
     exit::Exit,
-    k8s::{Query, Seen},
-    manifest::{Object, ObjectId, capi, status},
+    k8s::{KubeconfigChoice, Query, Seen},
+    manifest::{ObjectId, capi, status},
     plan::{Plan, Step},
     planes::{
         Plane, PlaneKind,
@@ -21,7 +23,7 @@ use crate::{
         inventory::Entry,
         select::{self, Selection, Wishes},
     },
-    provision::{Scope, assets::Assets},
+    provision::{Record, Scope, assets::Assets},
     report::{self, count},
     ui::{Reply, age, table},
 };
@@ -62,7 +64,7 @@ pub async fn create(arguments: &PlaneCreate, context: &Context<'_>, reply: &mut 
     let check = async {
         match construction.plane.open().await {
             Ok(plane) => select::select(&plane.client, &wishes, &sources).await.map(Some),
-            Err(_) if construction.plane.has_run() => Ok(None),
+            Err(_) if construction.plane.has_run() => select::releases(&wishes, &sources).await.map(|_| None),
             Err(_) => select::for_new_plane(&wishes, &sources).await.map(Some),
         }
     };
@@ -117,10 +119,29 @@ fn providers_plan<'a>(
     plan
 }
 
-async fn clusters_in(plane: &Plane) -> Result<Vec<ObjectId>> {
-    // In the stored version, which needs no webhook.
-    let Some(crd) = plane.client.get(&ObjectId::crd(capi::CLUSTER_CRD)).await? else { return Ok(Vec::new()) };
-    Ok(plane.client.list(&Query::instances_of(&crd).metadata_only()).await?.iter().map(Object::id).collect())
+/// Each with its record. One whose teardown was interrupted may have only that.
+async fn clusters_in(plane: &Plane) -> Result<BTreeMap<ObjectId, Option<Record>>> {
+    let mut clusters = BTreeMap::new();
+    if let Some(crd) = plane.client.get(&ObjectId::crd(capi::CLUSTER_CRD)).await? {
+        // In the stored version, which needs no webhook.
+        clusters.extend(
+            plane
+                .client
+                .list(&Query::instances_of(&crd).metadata_only())
+                .await?
+                .iter()
+                .map(|cluster| (cluster.id(), None)),
+        );
+    }
+    clusters.extend(Record::all(&plane.client).await?.into_iter().map(|(id, record)| (id, Some(record))));
+    Ok(clusters)
+}
+
+/// The usual asset directory, unless that is another cluster's. `identity` is the plane's.
+fn directory_of(cluster: &ObjectId, identity: Option<&String>) -> Option<PathBuf> {
+    let assets = Assets::inspect(&Assets::default_path(&cluster.name)).ok()?;
+    let known = assets.living()?;
+    (known.management.uid.as_ref() == identity && known.namespace == cluster.namespace).then_some(assets.shown)
 }
 
 pub async fn delete(arguments: &PlaneDelete, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -137,20 +158,25 @@ pub async fn delete(arguments: &PlaneDelete, context: &Context<'_>, reply: &mut 
     };
     let look = async {
         let plane = isolated.open().await?;
-        Ok((clusters_in(&plane).await?, plane))
+        Ok((clusters_in(&plane).await?, plane.identity().await?, plane))
     };
-    let (clusters, inside) = if isolated.has_run() && !isolated.is_deleting() && !arguments.abandon_clusters {
-        let (clusters, plane) = context.check("List its clusters", look).await.map_err(|error| {
+    let (clusters, identity, inside) = if isolated.may_hold_clusters() && !arguments.abandon_clusters {
+        let (clusters, identity, plane) = context.check("List its clusters", look).await.map_err(|error| {
             Exit::of(&error).error(format!(
                 "{error:#}\n`ctl plane create {name}` mends a plane; --abandon-clusters goes on without it."
             ))
         })?;
-        (clusters, Some(plane))
+        (clusters, identity, Some(plane))
     } else {
-        (Vec::new(), None)
+        (BTreeMap::new(), None, None)
     };
-    let mut doomed =
-        Vec::from_iter(clusters.iter().map(|cluster| format!("{cluster}, with its machines and infrastructure")));
+    let describe = |(cluster, record): (&ObjectId, &Option<Record>)| {
+        let has_hooks = record.as_ref().is_some_and(|record| record.has_destroy_hooks);
+        let skips_hooks = has_hooks && directory_of(cluster, identity.as_ref()).is_none();
+        let caveat = if skips_hooks { ", but without its destroy hooks, which `ctl destroy -f` would run" } else { "" };
+        format!("{cluster}, with its machines and infrastructure{caveat}")
+    };
+    let mut doomed = Vec::from_iter(clusters.iter().map(describe));
     doomed.extend(
         arguments.abandon_clusters.then(|| "the only record of its clusters, whose infrastructure stays".into()),
     );
@@ -165,8 +191,12 @@ pub async fn delete(arguments: &PlaneDelete, context: &Context<'_>, reply: &mut 
     context.hold_guard(&host.client).await?;
 
     if let Some(plane) = &inside {
-        destroy_all(&clusters, name, plane, context).await?;
-        if let [late, ..] = &context.check("Look for clusters again", clusters_in(plane)).await?[..] {
+        // Those with no record first: what they need may be an object that goes with one of the others.
+        for has_record in [false, true] {
+            let turn = clusters.iter().filter(|(_, record)| record.is_some() == has_record).map(|(id, _)| id.clone());
+            destroy_all(&turn.collect::<Vec<_>>(), name, identity.as_ref(), context).await?;
+        }
+        if let Some(late) = context.check("Look for clusters again", clusters_in(plane)).await?.keys().next() {
             return Err(Exit::Other.error(format!("somebody has made {late} meanwhile; run this again")));
         }
     }
@@ -174,16 +204,16 @@ pub async fn delete(arguments: &PlaneDelete, context: &Context<'_>, reply: &mut 
     context.carry_out(isolated.plan_removal(), false, &verdict, reply).await
 }
 
-async fn destroy_all(clusters: &[ObjectId], name: &str, plane: &Plane, context: &Context<'_>) -> Result<()> {
-    let global = Global { plane: Some(name.into()), ..context.global.clone() };
-    let (identity, elsewhere) = (context.check("Identify the plane", plane.identity()).await?, tempfile::tempdir()?);
+async fn destroy_all(
+    clusters: &[ObjectId],
+    name: &str,
+    identity: Option<&String>,
+    context: &Context<'_>,
+) -> Result<()> {
+    let inside = KubeconfigChoice { plane: Some(name.into()), ..context.global.kubeconfig() };
+    let elsewhere = tempfile::tempdir()?;
     let destroy_one = async |cluster: &ObjectId, context: &Context<'_>, reply: &mut Reply| {
-        // A directory of that name may be another cluster's.
-        let usual = Assets::default_path(&cluster.name);
-        let recorded = Assets::inspect(&usual).ok().and_then(|assets| assets.living());
-        let is_its =
-            recorded.is_some_and(|known| known.management.uid == identity && known.namespace == cluster.namespace);
-        let dir = Some(if is_its { usual } else { elsewhere.path().into() });
+        let dir = directory_of(cluster, identity).or_else(|| Some(elsewhere.path().into()));
         let location = Location { dir, management: Some(PlaneKind::Cluster), controller_dir: None };
         let clues =
             Clues { name: Some(&cluster.name), file: None, namespace: Some(&cluster.namespace), location: &location };
@@ -191,7 +221,7 @@ async fn destroy_all(clusters: &[ObjectId], name: &str, plane: &Plane, context: 
         destroy::one(clues, options, context, reply).await
     };
     let label = |cluster: &ObjectId| format!("{}/{}", cluster.namespace, cluster.name);
-    fleet::worst(&fleet::run(clusters, label, DESTROYED_AT_ONCE, context, &global, destroy_one).await)
+    fleet::worst(&fleet::run(clusters, label, DESTROYED_AT_ONCE, context, inside, destroy_one).await)
 }
 
 #[derive(Serialize)]

@@ -77,7 +77,8 @@ impl Located {
         let management = match (location.management, &recorded) {
             (Some(kind), _) => Some(kind),
             (None, _)
-                if context.global.plane.is_some() || by_name_alone && context.global.kubeconfig().is_explicit() =>
+                if context.approach.choice.plane.is_some()
+                    || by_name_alone && context.approach.choice.is_explicit() =>
             {
                 Some(PlaneKind::Cluster)
             }
@@ -102,7 +103,7 @@ impl Located {
             .or_else(|| Some(config.as_ref()?.namespace.clone()));
         let namespace = match known {
             Some(namespace) => namespace,
-            None => context.global.kubeconfig().default_namespace().await?,
+            None => context.approach.choice.default_namespace().await?,
         };
         let runs_providers = management == Some(PlaneKind::Embedded) && Roster::exists(&assets.plane());
         let mut sources = if runs_providers { Some(context.sources().await?) } else { None };

@@ -40,6 +40,7 @@ use crate::{
     exit::Exit,
     files,
     local::balancer,
+    plan::signals,
     report::{self, Event, Level},
     ui::{Format, Reply, Settings, Ui, metrics::Run},
 };
@@ -61,7 +62,7 @@ pub fn run(cli: &Cli) -> ExitCode {
                 let context = Context::new(global, ui.clone(), command);
                 let outcome = async {
                     if shows_progress {
-                        context.engine.catch_signals()?;
+                        signals::catch(context.engine.aborter())?;
                     }
                     dispatch(verb, &context, &mut reply).await
                 }
@@ -107,6 +108,7 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         }
         Verb::Generate(Generate::InstallConfig(arguments)) => wizard::run(arguments, context, reply).await,
         Verb::Generate(Generate::Manifests(arguments)) => generate::manifests(arguments, context, reply).await,
+        Verb::Generate(Generate::Man { folder }) => completion::man_pages(folder),
         Verb::Generate(Generate::Schema) => generate::schema(reply),
         Verb::Bundle(Bundle::Create(arguments)) => bundle::create(arguments, context, reply).await,
         Verb::Bundle(Bundle::Verify(arguments)) => bundle::verify(arguments, context, reply).await,

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Context, input::Input, locate::Located};
 use crate::{
-    cli::{ConfigFile, Location, PlaneUp},
+    cli::{Location, Overrides, PlaneUp},
     exit::Exit,
     files,
     local::Intent,
@@ -23,9 +23,8 @@ pub async fn up(arguments: &PlaneUp, context: &Context<'_>, reply: &mut Reply) -
     };
     match &arguments.file {
         Some(file) => {
-            let file =
-                ConfigFile { file: file.clone(), namespace: arguments.namespace.clone(), kubernetes_version: None };
-            let input = Input::load(&file, Some(&location), context, reply).await?;
+            let overrides = Overrides { namespace: arguments.namespace.clone(), kubernetes_version: None };
+            let input = Input::load(file, &overrides, Some(&location), context, reply).await?;
             keep(input.site(&location, context, false)?, arguments.dry_run, context, reply).await
         }
         None => {

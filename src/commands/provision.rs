@@ -1,8 +1,11 @@
+use std::path::Path;
+
 use anyhow::Result;
 
-use super::{Context, input::Input};
+use super::{Context, fleet, input::Input};
 use crate::{
-    cli,
+    cli::{self, Location},
+    config::install::fleet::{is_fleet, members},
     exit::Exit,
     plan::{Engine, Step, StepId},
     provision::{
@@ -14,10 +17,28 @@ use crate::{
 };
 
 pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let input = Input::load(&arguments.input, Some(&arguments.location), context, reply).await?;
+    let work = async |file: &Path, location: &Location, context: &Context<'_>, reply: &mut Reply| {
+        Box::pin(one(file, location, arguments, context, reply)).await
+    };
+    match &arguments.file[..] {
+        [file] if !is_fleet(&arguments.file) => work(file, &arguments.location, context, reply).await,
+        paths => {
+            fleet::run_files(&members(paths)?, arguments.parallel, &arguments.location, context, reply, work).await
+        }
+    }
+}
+
+async fn one(
+    file: &Path,
+    location: &Location,
+    arguments: &cli::Provision,
+    context: &Context<'_>,
+    reply: &mut Reply,
+) -> Result<()> {
+    let input = Input::load(file, &arguments.overrides, Some(location), context, reply).await?;
     let addons = input.addons(context).await?;
     let is_preview = arguments.preview.is_wanted();
-    let site = input.site(&arguments.location, context, is_preview)?;
+    let site = input.site(location, context, is_preview)?;
     let confirm = |pools: &[String]| {
         context.ui.confirm(
             "The file no longer has these pools, so they go, with their machines:",

@@ -76,8 +76,18 @@ pub async fn apply(arguments: &UpgradeApply, context: &Context<'_>, reply: &mut 
         (Some(contract), _) => Wishes::Contract(contract),
         (None, Some(bundle)) if named.is_empty() => {
             let inventory = context.check("Read the inventory", Inventory::read(&plane.client)).await?;
-            let held = targets::in_bundle(&inventory, bundle).into_iter();
-            Wishes::Providers(held.map(|target| ProviderRequest { id: target.entry.id(), version: None }).collect())
+            let held = targets::in_bundle(&inventory, bundle);
+            let older = Vec::from_iter(held.iter().filter_map(targets::Target::downgrade));
+            if !older.is_empty() {
+                context.ui.confirm(
+                    "The bundle is older than what runs:",
+                    &older,
+                    arguments.yes || arguments.common.preview.is_wanted(),
+                )?;
+            }
+            Wishes::Providers(
+                held.iter().map(|target| ProviderRequest { id: target.entry.id(), version: None }).collect(),
+            )
         }
         (None, _) => Wishes::Providers(named),
     };

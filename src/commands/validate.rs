@@ -5,7 +5,7 @@ use super::{Context, input::Input};
 use crate::{cli::Validate, manifest::Object, report::count, ui::Reply};
 
 pub async fn run(arguments: &Validate, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let input = Input::load(&arguments.input, None, context, reply).await?;
+    let input = Input::load(&arguments.input.file, &arguments.input.overrides, None, context, reply).await?;
     input.addons(context).await?;
     let Input { config, blueprint, .. } = input;
     let ids = |objects: &[Object]| objects.iter().map(Object::id).collect::<Vec<_>>();

@@ -193,12 +193,19 @@ fn pin(entry: &Record<'_>) -> Option<Pin> {
     let files =
         entry.require("files", "{NAME: SHA-256}").map(|files| files.entries().iter().filter_map(file).collect());
     let images = entry.items("images").iter().filter_map(Field::text).map(str::to_owned).collect();
-    Some(Pin { version: version?, source: source?.into(), files: files?, images })
+    Some(Pin { version: version?, source: source?.trim().into(), files: files?, images })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_released_format_opens_whole() {
+        let text = include_str!("../../tests/compat/bundle.yaml");
+        let sample = crate::yaml::parse(text).unwrap().remove(0).into_value().unwrap();
+        assert_eq!(serde_json::to_value(Bundle::parse("b".as_ref(), text).unwrap()).unwrap(), sample);
+    }
 
     #[test]
     fn an_image_keeps_its_path_and_tag_in_another_registry() {

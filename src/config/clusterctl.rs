@@ -163,7 +163,7 @@ fn default_folders() -> Vec<PathBuf> {
 }
 
 fn repository(field: &Field<'_>) -> Option<(ProviderId, String)> {
-    let entry = field.open_record();
+    let entry = field.tolerant_record(&["name", "type", "url"]);
     let name = entry.require("name", "my-provider").and_then(Field::text);
     let kind = entry.require("type", "InfrastructureProvider").and_then(Field::parse);
     let url = entry.require("url", "/BASE/LABEL/VERSION/components.yaml").and_then(expanded);
@@ -178,11 +178,11 @@ fn repository(field: &Field<'_>) -> Option<(ProviderId, String)> {
 
 /// A URL or path, with variables taken from the environment alone.
 fn expanded(field: &Field<'_>) -> Option<String> {
-    Some(field.check(Template::parse(field.text()?))?.render(&|name| std::env::var(name).ok()))
+    field.check(field.check(Template::parse(field.text()?))?.render(&|name| std::env::var(name).ok()))
 }
 
 fn image_override((scope, field): &(&str, Field<'_>)) -> (String, ImageOverride) {
-    let entry = field.open_record();
+    let entry = field.tolerant_record(&["repository", "name", "tag"]);
     let text = |key| entry.text(key).filter(|text| !text.is_empty()).map(str::to_owned);
     (scope.to_lowercase(), ImageOverride { repository: text("repository"), name: text("name"), tag: text("tag") })
 }
@@ -192,7 +192,8 @@ fn default_overrides() -> Option<PathBuf> {
 }
 
 fn cert_manager(field: &Field<'_>) -> CertManager {
-    let (settings, default) = (field.open_record(), CertManager::default());
+    let (settings, default) =
+        (field.tolerant_record(&["url", "version", "timeout", "externallyProvisioned"]), CertManager::default());
     let set = |key| settings.get(key).filter(|field| !field.is_empty());
     // clusterctl goes on with its default, so a file that works there must work here.
     let timeout = |field: &Field<'_>| {

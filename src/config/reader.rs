@@ -177,6 +177,17 @@ impl<'a> Field<'a> {
         Record { field: self.clone(), entries }
     }
 
+    /// Only warns of a likely misspelling, as a file that works in clusterctl must work here.
+    pub fn tolerant_record(&self, known: &[&str]) -> Record<'a> {
+        let record = self.open_record();
+        for (key, field) in record.entries.iter().filter(|(key, _)| !known.contains(key)) {
+            if let Some(close) = suggestion(key, known.iter().copied()) {
+                crate::report::warn(format!("{}: unknown key; did you mean `{close}`?", field.origin()));
+            }
+        }
+        record
+    }
+
     /// Reads a mapping that may hold keys we do not know.
     pub fn open_record(&self) -> Record<'a> {
         Record { field: self.clone(), entries: self.entries() }

@@ -102,6 +102,11 @@ impl ControlPlane {
         self.object.flag("/status/initialized")
     }
 
+    /// Whether it has taken over the data of an earlier object.
+    pub fn is_restored(&self) -> bool {
+        self.object.annotation(TENANT).is_some_and(|tenant| tenant != self.object.text("/metadata/uid"))
+    }
+
     fn endpoint(&self) -> Result<capi::Endpoint> {
         capi::Endpoint::of(&self.object)
             .with_context(|| format!("{} has no endpoint yet; run `ctl provision`", self.object.id()))
@@ -133,5 +138,5 @@ impl ControlPlane {
 /// The objects of one of our own files.
 fn fill(text: &str, variables: &[(&str, &str)]) -> Result<Vec<Object>> {
     let lookup = |name: &str| variables.iter().find(|(known, _)| *known == name).map(|(_, value)| (*value).to_owned());
-    manifest::parse(&Template::parse(text)?.render(&lookup))
+    manifest::parse(&Template::parse(text)?.render(&lookup)?)
 }

@@ -101,6 +101,9 @@ impl<'a> Reconciler<'a> {
                     );
                 }
                 shared::deploy(&live.client, &live.spec).await?;
+                // Another first tenant may have been quicker, with other settings.
+                let problems = shared::problems(&live.client, &live.spec.settings.datastore).await?;
+                Exit::Infrastructure.unless_none("the datastore is not as asked for", &problems)?;
                 datastore = live.datastore().await?;
             }
             (change, ()) = tokio::try_join!(

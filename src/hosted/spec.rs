@@ -145,3 +145,9 @@ pub fn stand_in(control_plane: &Object) -> Object {
     }
     cluster
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Spec>("control-plane.json", FORMAT_VERSION);
+}

@@ -8,14 +8,14 @@ use std::{
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use http::{HeaderValue, Method, header};
-use http_body_util::BodyExt;
+use http_body_util::{BodyExt, Limited};
 use serde_json::Value;
 use tokio::{
     sync::Semaphore,
     time::{Instant, sleep, timeout},
 };
 
-use super::{Access, ApiError, Cause, Lock, discovery::Catalog, objects::METADATA};
+use super::{Access, ApiError, Cause, Lock, discovery::Catalog, feeds::Feeds, objects::METADATA};
 use crate::{
     exit::{Exit, OrExit},
     net,
@@ -24,11 +24,17 @@ use crate::{
 };
 
 const AT_ONCE: usize = 8;
+const AT_ONCE_IN_A_FLEET: usize = 32;
+/// A connection that is silent for this long may have stalled. Each further try waits twice as long.
+const FIRST_REQUEST_LIMIT: Duration = Duration::from_secs(12);
 const REQUEST_LIMIT: Duration = Duration::from_secs(65);
+/// A server also answers 409 when it loses a race of its own, as over a quota.
+pub(super) const CONFLICT_RETRIES: u32 = 4;
+const LARGEST_ANSWER: usize = 256 << 20;
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const PROBE_LIMIT: Duration = Duration::from_secs(3);
 const FIRST_CONTACT_LIMIT: Duration = Duration::from_secs(8);
-const FIRST_CONTACT_RETRIES: Duration = Duration::from_secs(3);
+const FIRST_CONTACT_RETRIES: Duration = Duration::from_secs(4);
 /// Long enough for an API server to restart.
 const SILENCE_LIMIT: Duration = Duration::from_secs(120);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -50,8 +56,11 @@ pub struct Client(Arc<Shared>);
 struct Shared {
     config: kube::Config,
     connection: Mutex<kube::Client>,
-    in_flight: Semaphore,
-    warnings: Mutex<HashSet<String>>,
+    in_flight: Arc<Semaphore>,
+    warnings: Arc<Mutex<HashSet<String>>>,
+    feeds: Option<Arc<Feeds>>,
+    /// It grows if a server turns out to be slow.
+    first_limit: Mutex<Duration>,
     catalog: Arc<Catalog>,
     /// Taken before the first write, so that a run with nothing to do writes nothing at all.
     guard: OnceLock<Arc<Lock>>,
@@ -64,13 +73,6 @@ pub(super) struct Request {
     pub path: String,
     pub accept: &'static str,
     pub body: Option<(&'static str, String)>,
-}
-
-/// `Once` is for a caller that has a loop of its own.
-#[derive(Clone, Copy)]
-pub(super) enum Tries {
-    Once,
-    UntilItHeals,
 }
 
 impl Request {
@@ -117,8 +119,10 @@ impl Client {
         Ok(Self(Arc::new(Shared {
             connection: Mutex::new(connect(&config)?),
             config,
-            in_flight: Semaphore::new(AT_ONCE),
-            warnings: Mutex::default(),
+            in_flight: Semaphore::new(AT_ONCE).into(),
+            warnings: Arc::default(),
+            feeds: None,
+            first_limit: FIRST_REQUEST_LIMIT.into(),
             catalog: Arc::default(),
             guard: OnceLock::new(),
         })))
@@ -130,7 +134,16 @@ impl Client {
         let request = Request::get(format!("reach the management cluster at {}", client.server()), "/version");
         let silence =
             || ApiError::new(Cause::Network, &request.action, format!("no answer in {FIRST_CONTACT_LIMIT:?}"));
-        let answer = timeout(FIRST_CONTACT_LIMIT, client.retry(&request, FIRST_CONTACT_RETRIES)).await;
+        let ask = || client.retry(&request, FIRST_CONTACT_LIMIT, FIRST_CONTACT_RETRIES);
+        // A second connection, in case the first has stalled and is not just slow.
+        let again = async {
+            sleep(PROBE_LIMIT).await;
+            ask().await
+        };
+        let answer = timeout(FIRST_CONTACT_LIMIT, async {
+            tokio::select! { answer = ask() => answer, answer = again => answer }
+        })
+        .await;
         let answer = answer.unwrap_or_else(|_| Err(silence())).or_exit(Exit::Management)?;
         let version = answer["gitVersion"].as_str().and_then(|text| text.parse::<Version>().ok());
         let version = version
@@ -138,16 +151,42 @@ impl Client {
         Ok((client, version.release()))
     }
 
-    /// A client for the same cluster with no guard, and with its own share of requests in flight.
+    /// A client for the same cluster with no guard.
+    pub fn sibling(&self) -> Self {
+        Self(self.relative().into())
+    }
+
+    /// A sibling with its own share of requests in flight.
     pub(super) fn twin(&self) -> Self {
-        Self(Arc::new(Shared {
+        Self(Shared { in_flight: Semaphore::new(AT_ONCE).into(), feeds: None, ..self.relative() }.into())
+    }
+
+    /// A twin that gives up on a stalled connection early.
+    pub(super) fn hasty(&self) -> Self {
+        Self(Shared { first_limit: Duration::from_secs(5).into(), ..self.twin().relative() }.into())
+    }
+
+    /// Its siblings share their watches.
+    pub fn for_fleet(&self) -> Self {
+        let in_flight = Semaphore::new(AT_ONCE_IN_A_FLEET).into();
+        Self(Shared { in_flight, feeds: Some(Arc::default()), ..self.relative() }.into())
+    }
+
+    fn relative(&self) -> Shared {
+        Shared {
             config: self.0.config.clone(),
             connection: locked(&self.0.connection).clone().into(),
-            in_flight: Semaphore::new(AT_ONCE),
-            warnings: Mutex::default(),
+            in_flight: self.0.in_flight.clone(),
+            warnings: self.0.warnings.clone(),
+            feeds: self.0.feeds.clone(),
+            first_limit: self.first_limit().into(),
             catalog: self.0.catalog.clone(),
             guard: OnceLock::new(),
-        }))
+        }
+    }
+
+    pub(super) fn feeds(&self) -> Option<&Feeds> {
+        self.0.feeds.as_deref()
     }
 
     /// From now on, no write is sent without this lock. Fails or waits if another run holds it now.
@@ -201,18 +240,28 @@ impl Client {
         if request.method != Method::GET && !request.path.contains("dryRun=All") {
             self.hold_guard().await?;
         }
-        self.retry(request, SILENCE_LIMIT).await
+        self.retry(request, self.first_limit(), SILENCE_LIMIT).await
     }
 
-    async fn retry(&self, request: &Request, silence_limit: Duration) -> Result<Value, ApiError> {
+    async fn retry(&self, request: &Request, mut limit: Duration, silence_limit: Duration) -> Result<Value, ApiError> {
         let mut pause = retry_pauses();
-        let mut last_answer = Instant::now();
+        let (mut last_answer, mut conflicts) = (Instant::now(), 0);
         loop {
-            let error = match self.once(request, REQUEST_LIMIT).await {
+            let started = Instant::now();
+            let error = match self.once(request, limit).await {
                 Err(error) if error.can_heal() => error,
+                Err(error)
+                    if error.is_passing_conflict() && request.method != Method::PUT && conflicts < CONFLICT_RETRIES =>
+                {
+                    error
+                }
                 outcome => return outcome,
             };
-            if error.cause == Cause::Busy {
+            conflicts += u32::from(error.cause == Cause::Conflict);
+            if started.elapsed() >= limit {
+                limit = (limit * 2).min(REQUEST_LIMIT);
+            }
+            if error.cause != Cause::Network {
                 last_answer = Instant::now();
             } else if last_answer.elapsed() >= silence_limit {
                 return Err(error);
@@ -222,11 +271,18 @@ impl Client {
         }
     }
 
-    pub(super) async fn send_with(&self, request: &Request, tries: Tries) -> Result<Value, ApiError> {
-        match tries {
-            Tries::Once => self.once(request, REQUEST_LIMIT).await,
-            Tries::UntilItHeals => self.send(request).await,
+    /// For a caller that has a loop of its own.
+    pub(super) async fn send_once(&self, request: &Request) -> Result<Value, ApiError> {
+        let (limit, started) = (self.first_limit(), Instant::now());
+        let outcome = self.once(request, limit).await;
+        if outcome.is_err() && started.elapsed() >= limit {
+            *locked(&self.0.first_limit) = (limit * 2).min(REQUEST_LIMIT);
         }
+        outcome
+    }
+
+    fn first_limit(&self) -> Duration {
+        *locked(&self.0.first_limit)
     }
 
     async fn once(&self, request: &Request, limit: Duration) -> Result<Value, ApiError> {
@@ -248,7 +304,8 @@ impl Client {
         let started = Instant::now();
         let answer = timeout(limit, async {
             let (head, body) = connection.send(built.map(Into::into)).await?.into_parts();
-            Ok((head, Vec::from(body.collect().await?.to_bytes())))
+            let body = Limited::new(body, LARGEST_ANSWER).collect().await.map_err(kube::Error::Service)?;
+            Ok((head, Vec::from(body.to_bytes())))
         });
         let (head, body) = answer
             .await

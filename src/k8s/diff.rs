@@ -1,12 +1,14 @@
 //! What a write would change, as a unified diff with no Secret's value in it.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{Cause, Client, FINGERPRINT};
 use crate::{
-    manifest::{Object, ObjectId},
+    manifest::{Object, ObjectId, references},
     secrets, yaml,
 };
 
@@ -26,8 +28,11 @@ impl Difference {
             (None, Some(after)) => (after.id(), "create"),
             (None, None) => return Ok(None),
         };
-        let old = before.map(|before| shown(before, None)).transpose()?.unwrap_or_default();
-        let new = after.map(|after| shown(after, before)).transpose()?.unwrap_or_default();
+        let (mut old, mut new) = (before.map(|before| shown(before, None)), after.map(|after| shown(after, before)));
+        mask(old.as_mut(), new.as_mut());
+        let text =
+            |value: Option<Value>| value.as_ref().map(yaml::to_string).transpose().map(Option::unwrap_or_default);
+        let (old, new) = (text(old)?, text(new)?);
         if old == new {
             return Ok(None);
         }
@@ -37,7 +42,7 @@ impl Difference {
     }
 }
 
-fn shown(object: &Object, before: Option<&Object>) -> Result<String> {
+fn shown(object: &Object, before: Option<&Object>) -> Value {
     object.mark_secret_values();
     let mut object = object.without_server_fields();
     object.remove("/metadata/annotations", FINGERPRINT);
@@ -54,7 +59,45 @@ fn shown(object: &Object, before: Option<&Object>) -> Result<String> {
     if object["metadata"]["annotations"].as_object().is_some_and(serde_json::Map::is_empty) {
         object.remove("/metadata", "annotations");
     }
-    yaml::to_string(&object)
+    object.value_mut().take()
+}
+
+/// Before YAML can fold or indent a secret. What a secret replaces was most likely one too.
+fn mask(old: Option<&mut Value>, new: Option<&mut Value>) {
+    match (old, new) {
+        (Some(Value::Object(old)), Some(Value::Object(new))) => {
+            let keys = BTreeSet::from_iter(old.keys().chain(new.keys()).cloned());
+            keys.iter().for_each(|key| mask(old.get_mut(key), new.get_mut(key)));
+        }
+        (Some(Value::Array(old)), Some(Value::Array(new))) => {
+            // Items may have moved, so any text that is gone from a list with a secret in it may be the earlier one.
+            let mut texts = BTreeSet::new();
+            new.iter_mut().for_each(|item| edit_texts(item, |text| _ = texts.insert(text.clone())));
+            let has_secret = texts.iter().any(|text| secrets::redact(text) != *text);
+            for item in old.iter_mut().filter(|_| has_secret) {
+                edit_texts(item, |text| {
+                    if !texts.contains(text) {
+                        *text = secrets::MASK.into()
+                    }
+                });
+            }
+            (0..old.len().max(new.len())).for_each(|index| mask(old.get_mut(index), new.get_mut(index)));
+        }
+        (Some(Value::String(old)), Some(Value::String(new))) if old != new && secrets::redact(new) != *new => {
+            (*old, *new) = (secrets::MASK.into(), format!("{} (changed)", secrets::redact(new)));
+        }
+        (old, new) => {
+            old.into_iter().chain(new).for_each(|value| edit_texts(value, |text| *text = secrets::redact(text)))
+        }
+    }
+}
+
+fn edit_texts(value: &mut Value, mut edit: impl FnMut(&mut String)) {
+    references::visit(value, &mut |value| {
+        if let Value::String(text) = value {
+            edit(text);
+        }
+    });
 }
 
 impl Client {
@@ -71,5 +114,22 @@ impl Client {
     pub async fn differences<'a>(&self, objects: impl IntoIterator<Item = &'a Object>) -> Result<Vec<Difference>> {
         let all = futures::future::try_join_all(objects.into_iter().map(|object| self.difference(object))).await?;
         Ok(all.into_iter().flatten().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_secret_hides_the_one_that_it_replaces_wherever_that_stood() {
+        secrets::mark("new\npassword");
+        let object = |first, list| Object::from(json!({"kind": "A", "spec": {"first": first, "list": list}}));
+        let old = object("old-password", json!(["kept", "old-password"]));
+        let new = object("new\npassword", json!(["kept", "inserted", "new\npassword"]));
+        let diff = Difference::between(Some(&old), Some(&new)).unwrap().unwrap().diff;
+        assert!(!diff.contains("password") && diff.contains("inserted") && diff.contains("(changed)"), "{diff}");
     }
 }

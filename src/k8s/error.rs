@@ -2,6 +2,8 @@
 
 use std::{error::Error, fmt, time::Duration};
 
+use kube::client::UpgradeConnectionError;
+
 use crate::exit::Exit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +19,8 @@ pub enum Cause {
     /// The server has no such kind of object.
     NotServed,
     Conflict,
+    /// A list or a watch must start over.
+    Expired,
     /// Another run holds the lock.
     Locked,
     /// The object does not pass the server's validation.
@@ -54,7 +58,8 @@ impl ApiError {
             409 => Cause::Conflict,
             // Server-side apply reports a field that the schema lacks as an internal error.
             500 if says("failed to create typed patch object") => Cause::Invalid,
-            408 | 410 | 429 | 500 | 502..=504 => Cause::Busy,
+            410 => Cause::Expired,
+            408 | 429 | 500 | 502..=504 => Cause::Busy,
             _ => Cause::Other,
         };
         Self::new(cause, action, if message.is_empty() { format!("HTTP status {code}") } else { message.into() })
@@ -68,7 +73,13 @@ impl ApiError {
         let message = root.to_string();
         match error {
             kube::Error::Api(status) => Self::from_status(action, status.code, &status.message),
+            kube::Error::UpgradeConnection(UpgradeConnectionError::ProtocolSwitch(code)) => {
+                Self::from_status(action, code.as_u16(), "")
+            }
             kube::Error::Auth(error) => Self::new(Cause::Access, action, credentials_problem(error)),
+            _ if root.is::<http_body_util::LengthLimitError>() => {
+                Self::new(Cause::Other, action, "the answer is too large")
+            }
             _ => match root.downcast_ref().or_else(|| error.source()?.downcast_ref()) {
                 Some(error) => Self::new(Cause::Access, action, credentials_problem(error)),
                 None if message.to_lowercase().contains("certificate") || message.contains("UnknownCA") => {
@@ -82,6 +93,10 @@ impl ApiError {
     /// Whether an admission webhook or policy refused the object.
     pub fn is_denial(&self) -> bool {
         is_denial(&self.message)
+    }
+
+    pub fn is_passing_conflict(&self) -> bool {
+        self.cause == Cause::Conflict && !self.message.contains("already exists")
     }
 
     pub fn can_heal(&self) -> bool {

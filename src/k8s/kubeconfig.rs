@@ -7,7 +7,7 @@ use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 
 use crate::{
     exit::{Exit, OrExit},
-    net, report,
+    files, net, report, yaml,
 };
 
 /// What the user said about which cluster to use.
@@ -97,9 +97,35 @@ impl Access {
     }
 }
 
+/// Through our own readers, so that it has the encodings, limits and messages of any other file.
 fn read(file: &Path) -> Result<Kubeconfig> {
-    Kubeconfig::read_from(file)
-        .map_err(|error| describe(&error).context(format!("cannot read kubeconfig {}", file.display())))
+    let read = || {
+        let text = files::read_text_from(std::fs::File::open(file)?)?;
+        let documents = yaml::parse_with(&text, yaml::Node::into_value)?;
+        // kube reads the text itself where it can, since it keeps a name such as `no` or `1` as text.
+        let mut kubeconfig = Kubeconfig::from_yaml(&text)
+            .or_else(|error| {
+                documents.first().and_then(|top| Kubeconfig::from_yaml(&top.to_string()).ok()).ok_or(error)
+            })
+            .map_err(|error| describe(&error))?;
+        anchor(&mut kubeconfig, files::folder_of(file));
+        anyhow::Ok(kubeconfig)
+    };
+    read().with_context(|| format!("cannot read kubeconfig {}", file.display()))
+}
+
+/// A path in a kubeconfig starts from its folder.
+fn anchor(kubeconfig: &mut Kubeconfig, folder: &Path) {
+    let clusters = kubeconfig.clusters.iter_mut().filter_map(|named| named.cluster.as_mut());
+    let mut paths = Vec::from_iter(clusters.map(|cluster| &mut cluster.certificate_authority));
+    for user in kubeconfig.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
+        paths.extend([&mut user.client_certificate, &mut user.client_key, &mut user.token_file]);
+        let plugin = user.exec.as_mut().map(|plugin| &mut plugin.command);
+        paths.extend(plugin.filter(|command| command.as_ref().is_some_and(|command| command.contains('/'))));
+    }
+    for path in paths.into_iter().flatten().filter(|path| !path.is_empty()) {
+        *path = folder.join(&*path).to_string_lossy().into();
+    }
 }
 
 async fn select(kubeconfig: Kubeconfig, context: Option<String>) -> Result<Access> {
@@ -110,10 +136,10 @@ async fn select(kubeconfig: Kubeconfig, context: Option<String>) -> Result<Acces
     let context = context.with_context(|| format!("no context is current; pass --kubeconfig-context ({choices})"))?;
     anyhow::ensure!(names.contains(&context), "there is no context `{context}`; {choices}");
     let options = KubeConfigOptions { context: Some(context.clone()), ..Default::default() };
-    let names_a_proxy = kubeconfig
-        .clusters
-        .iter()
-        .any(|named| named.cluster.as_ref().is_some_and(|cluster| cluster.proxy_url.is_some()));
+    let chosen =
+        kubeconfig.contexts.iter().find(|named| named.name == context).and_then(|named| named.context.as_ref());
+    let cluster = kubeconfig.clusters.iter().find(|named| chosen.is_some_and(|chosen| chosen.cluster == named.name));
+    let own_proxy = cluster.and_then(|named| named.cluster.as_ref()?.proxy_url.clone()).filter(|url| !url.is_empty());
     let mut config =
         kube::Config::from_custom_kubeconfig(kubeconfig, &options).await.map_err(|error| describe(&error))?;
     // kubectl trims a token file, and kube does not. One with a final newline is written by hand, so never rotated.
@@ -121,8 +147,10 @@ async fn select(kubeconfig: Kubeconfig, context: Option<String>) -> Result<Acces
     if let Some(token) = padded.filter(|token| token.trim() != token) {
         (config.auth_info.token, config.auth_info.token_file) = (Some(token.trim().into()), None);
     }
-    // kubectl never takes a proxy from the environment for loopback, whatever NO_PROXY says.
-    if !names_a_proxy && config.cluster_url.host().is_some_and(net::is_loopback) {
+    // kubectl exempts nothing from a cluster's own proxy, and takes none from the environment for loopback.
+    if let Some(url) = own_proxy {
+        config.proxy_url = Some(url.parse().context("proxy-url is not a URL")?);
+    } else if config.cluster_url.host().is_some_and(net::is_loopback) {
         config.proxy_url = None;
     }
     Ok(Access { config, kubeconfig: None, context: Some(context), lacks_plugin: false })
@@ -135,7 +163,6 @@ fn describe(error: &KubeconfigError) -> anyhow::Error {
             Some(location) => anyhow!("line {} is not valid in a kubeconfig", location.line()),
             None => anyhow!("it is not a valid kubeconfig"),
         },
-        KubeconfigError::ReadConfig(error, _) => anyhow!("{error}"),
         other => anyhow!("{other}"),
     }
 }

@@ -2,19 +2,16 @@
 
 use std::{sync::Arc, time::Duration};
 
-use http::Method;
+use futures::future::BoxFuture;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 use tokio::{
     sync::Mutex,
     task::JoinSet,
-    time::{Instant, sleep, timeout},
+    time::{Instant, sleep},
 };
 
-use super::{
-    ApiError, Cause, Client,
-    client::{JSON, Request, Tries},
-};
+use super::{ApiError, Cause, Client};
 use crate::{
     manifest::{Object, ObjectId},
     process::identity,
@@ -29,7 +26,8 @@ const PROCESS: &str = "ctl.cluster.x-k8s.io/process";
 const DURATION: SignedDuration = SignedDuration::from_secs(12);
 const RENEW_EVERY: Duration = Duration::from_secs(4);
 const LOOK_EVERY: Duration = Duration::from_secs(1);
-const RELEASE_LIMIT: Duration = Duration::from_secs(1);
+const RELEASE_LIMIT: Duration = Duration::from_secs(8);
+const RELEASE_LIMIT_WHEN_HURRIED: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub struct LockOptions {
@@ -39,6 +37,8 @@ pub struct LockOptions {
     pub purpose: String,
     /// Called when another run has taken the lock from us.
     pub on_loss: Arc<dyn Fn(String) + Send + Sync>,
+    /// Resolves once the run must end soon, as after a signal.
+    pub until_hurried: Arc<dyn Fn() -> BoxFuture<'static, ()> + Send + Sync>,
 }
 
 pub struct Lock {
@@ -75,7 +75,7 @@ fn rival(lease: &Object) -> Option<String> {
 impl Lock {
     pub fn new(client: &Client, namespace: &str, name: &str, options: &LockOptions) -> Self {
         let id = ObjectId::new(GROUP, "Lease", namespace, name);
-        Self { client: client.twin(), id, options: options.clone(), namespace: None, state: State::Free.into() }
+        Self { client: client.hasty(), id, options: options.clone(), namespace: None, state: State::Free.into() }
     }
 
     pub fn creating(self, namespace: Object) -> Self {
@@ -163,17 +163,14 @@ impl Lock {
         renewal.shutdown().await;
         let delete = async {
             let Some(lease) = self.client.get_like(&self.blank()).await?.filter(is_ours) else { return Ok(()) };
-            let path = self.client.resource(API_VERSION, "Lease").await?.path(&self.id.namespace, &self.id.name);
-            let options = json!({"preconditions": {"resourceVersion": lease.text("/metadata/resourceVersion")}});
-            self.client
-                .send_with(
-                    &Request::write(format!("release {}", self.id), Method::DELETE, path, JSON, &options),
-                    Tries::Once,
-                )
-                .await
-                .map(drop)
+            self.client.delete_unchanged(&lease).await
         };
-        if let Ok(Err::<(), ApiError>(error)) = timeout(RELEASE_LIMIT, delete).await {
+        let outcome: Result<(), ApiError> = tokio::select! {
+            outcome = delete => outcome,
+            () = sleep(RELEASE_LIMIT) => Ok(()),
+            () = async { (self.options.until_hurried)().await; sleep(RELEASE_LIMIT_WHEN_HURRIED).await } => Ok(()),
+        };
+        if let Err(error) = outcome {
             report::debug(error.to_string());
         }
     }

@@ -6,6 +6,7 @@ mod crd;
 mod diff;
 mod discovery;
 mod error;
+mod feeds;
 mod kubeconfig;
 mod lease;
 mod objects;

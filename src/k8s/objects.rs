@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     ApiError, Cause, Client,
-    client::{JSON, Request, Tries},
+    client::{CONFLICT_RETRIES, JSON, Request},
     discovery::{Resource, escape},
 };
 use crate::manifest::{Object, ObjectId};
@@ -15,6 +15,13 @@ const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=met
 pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 pub(super) const MERGE_PATCH: &str = "application/merge-patch+json";
 pub(super) const MANAGER: &str = "fieldManager=ctl";
+
+/// `Once` is for a caller that has a loop of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tries {
+    Once,
+    UntilItHeals,
+}
 
 /// A set of objects of one kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,6 +73,20 @@ impl Query {
 
     pub fn metadata_only(self) -> Self {
         Self { metadata_only: true, ..self }
+    }
+
+    pub(super) fn namespace(&self) -> &str {
+        &self.namespace
+    }
+
+    /// For an object of the query's kind.
+    pub(super) fn matches(&self, object: &Object) -> bool {
+        let has_label = match self.labels.split_once('=') {
+            Some((key, value)) => object.label(key) == Some(value),
+            None => self.labels.is_empty() || object.label(&self.labels).is_some(),
+        };
+        let is_within = self.namespace.is_empty() || ["", &self.namespace].contains(&object.namespace());
+        has_label && is_within && (self.name.is_empty() || self.name == object.name())
     }
 
     pub(super) fn request(&self, verb: &str, resource: &Resource, parameters: &str) -> Request {
@@ -143,11 +164,14 @@ impl Client {
     pub async fn has_any(&self, query: &Query) -> Result<bool, ApiError> {
         let Some(resource) = present(self.resource_for(query).await)? else { return Ok(false) };
         let request = query.clone().metadata_only().request("list", &resource, "limit=1");
-        match self.send_with(&request, Tries::Once).await {
+        match self.send_once(&request).await {
             Err(error) if error.message.contains("conversion webhook") => Ok(true),
             first => {
-                let page =
-                    if first.as_ref().is_err_and(ApiError::can_heal) { self.send(&request).await } else { first };
+                let page = if first.as_ref().is_err_and(|error| error.can_heal() || error.is_passing_conflict()) {
+                    self.send(&request).await
+                } else {
+                    first
+                };
                 Ok(!Object::from(page?).items("/items").is_empty())
             }
         }
@@ -163,7 +187,16 @@ impl Client {
         let mut objects = Vec::new();
         let mut parameters = format!("limit={PAGE}");
         loop {
-            let mut page = self.send_with(&query.request("list", resource, &parameters), tries).await?;
+            let request = query.request("list", resource, &parameters);
+            let page = if tries == Tries::Once { self.send_once(&request).await } else { self.send(&request).await };
+            let mut page = match page {
+                // The token has expired.
+                Err(error) if error.cause == Cause::Expired && !objects.is_empty() => {
+                    (objects, parameters) = (Vec::new(), format!("limit={PAGE}"));
+                    continue;
+                }
+                page => page?,
+            };
             if let Some(Value::Array(items)) = page.get_mut("items").map(Value::take) {
                 objects.extend(items.into_iter().map(|item| resource.typed(item)));
             }
@@ -189,16 +222,22 @@ impl Client {
         let path = self.resource(object.api_version(), object.kind()).await?.path(object.namespace(), object.name());
         let mut object = object.clone();
         object.set(&["metadata", "resourceVersion"], live.text("/metadata/resourceVersion"));
-        Ok(self
-            .send(&Request::write(
-                format!("update {}", object.id()),
-                Method::PUT,
-                format!("{path}?{MANAGER}"),
-                JSON,
-                &object,
-            ))
-            .await?
-            .into())
+        let request =
+            Request::write(format!("update {}", object.id()), Method::PUT, format!("{path}?{MANAGER}"), JSON, &object);
+        let mut retries = 0..CONFLICT_RETRIES;
+        loop {
+            let conflict = match self.send(&request).await {
+                Err(error) if error.cause == Cause::Conflict => error,
+                outcome => return Ok(outcome?.into()),
+            };
+            let version = |object: &Object| object.text("/metadata/resourceVersion").to_owned();
+            match self.get_like(&object).await? {
+                Some(now) if version(&now) == version(live) && retries.next().is_some() => {}
+                // The change may be our own, whose answer was lost.
+                Some(now) if version(&now) != version(live) && Self::is_satisfied(&object, &now) => return Ok(now),
+                _ => return Err(conflict),
+            }
+        }
     }
 
     /// Sends a JSON merge patch. An object that is gone is no error.
@@ -214,7 +253,15 @@ impl Client {
         let path = format!("{}/eviction", self.preferred_resource("", "Pod").await?.path(&pod.namespace, &pod.name));
         let eviction = Object::new("policy/v1", "Eviction", &pod.namespace, &pod.name);
         let request = Request::write(format!("evict {pod}"), Method::POST, path, JSON, &eviction);
-        present(self.send_with(&request, Tries::Once).await).map(drop)
+        present(self.send_once(&request).await).map(drop)
+    }
+
+    /// Unless it has changed since it was read.
+    pub async fn delete_unchanged(&self, live: &Object) -> Result<(), ApiError> {
+        let path = self.resource(live.api_version(), live.kind()).await?.path(live.namespace(), live.name());
+        let options = json!({"preconditions": {"resourceVersion": live.text("/metadata/resourceVersion")}});
+        present(self.send(&Request::write(format!("delete {}", live.id()), Method::DELETE, path, JSON, &options)).await)
+            .map(drop)
     }
 
     /// Asks for an object's deletion, and says whether it was there.

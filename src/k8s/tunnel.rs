@@ -1,19 +1,26 @@
 //! Reaches a pod's port through the API server, from wherever `ctl` runs.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::Pod;
 use tokio::{
     net::{TcpListener, TcpStream},
     task::JoinSet,
+    time::{sleep, timeout},
 };
 
-use super::{ApiError, Client, Query};
+use super::{ApiError, Cause, Client, Query, client::retry_pauses};
 use crate::{
     manifest::{Object, status},
     report,
 };
+
+const HANDSHAKE_LIMIT: Duration = Duration::from_secs(8);
+const MOST_TRIES: u32 = 6;
 
 /// A port on loopback that leads to a ready pod. It closes when dropped.
 pub struct Tunnel {
@@ -44,11 +51,25 @@ impl Client {
     }
 
     async fn forward(&self, pods: &Query, port: u16) -> Result<kube::api::Portforwarder> {
-        let is_ready = |pod: &Object| !pod.is_deleting() && status::is_ready(pod);
-        let pod = self.list(pods).await?.into_iter().find(is_ready).context("no pod is ready")?;
-        let api = kube::Api::<Pod>::namespaced(self.connection()?, pod.namespace());
-        let forwarded = api.portforward(pod.name(), &[port]).await;
-        Ok(forwarded.map_err(|error| ApiError::from_transport(&format!("forward a port of {}", pod.id()), &error))?)
+        let (mut pause, mut tries) = (retry_pauses(), 1);
+        loop {
+            let is_ready = |pod: &Object| !pod.is_deleting() && status::is_ready(pod);
+            let pod = self.list(pods).await?.into_iter().find(is_ready).context("no pod is ready")?;
+            let (api, action) = (
+                kube::Api::<Pod>::namespaced(self.connection()?, pod.namespace()),
+                format!("forward a port of {}", pod.id()),
+            );
+            let error = match timeout(HANDSHAKE_LIMIT, api.portforward(pod.name(), &[port])).await {
+                Ok(Ok(forwarder)) => return Ok(forwarder),
+                Ok(Err(error)) => ApiError::from_transport(&action, &error),
+                Err(_) => ApiError::new(Cause::Network, &action, format!("no answer in {HANDSHAKE_LIMIT:?}")),
+            };
+            if tries == MOST_TRIES || !(error.can_heal() || error.is_passing_conflict()) {
+                return Err(error.into());
+            }
+            tries += 1;
+            sleep(pause()).await;
+        }
     }
 
     async fn relay(&self, mut connection: TcpStream, pods: &Query, port: u16) -> Result<()> {

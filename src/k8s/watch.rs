@@ -13,8 +13,9 @@ use tokio::{
 
 use super::{
     ApiError, Cause, Client, Query,
-    client::{Tries, backoff, retry_pauses},
+    client::{Request, backoff, retry_pauses},
     discovery::{Resource, escape},
+    objects::Tries,
 };
 use crate::{
     manifest::{Object, ObjectId, status::Readiness},
@@ -28,7 +29,7 @@ const STALL_MARGIN: Duration = Duration::from_secs(5);
 /// A watch that lasted this long was healthy, so the next failure starts the backoff anew.
 const HEALTHY: Duration = Duration::from_secs(5);
 
-enum Update {
+pub(super) enum Update {
     Listed(Vec<Object>),
     Changed(Object),
     Deleted(Object),
@@ -87,8 +88,13 @@ impl Client {
         let mut relist_after = backoff(FIRST_RELIST, LONGEST_RELIST);
         loop {
             let started = Instant::now();
-            match self.list_then_watch(query, relist_after(), send).await {
+            let outcome = match self.feeds() {
+                Some(feeds) => feeds.list_then_follow(self, query, send).await,
+                None => self.list_then_watch(query, relist_after(), send).await,
+            };
+            match outcome {
                 Ok(()) => {}
+                Err(error) if matches!(error.cause, Cause::Expired | Cause::Conflict) => {}
                 // A kind that is not served has no objects, until somebody installs it.
                 Err(error) if matches!(error.cause, Cause::NotServed | Cause::NotFound) => {
                     send(Update::Listed(Vec::new()))
@@ -108,19 +114,29 @@ impl Client {
         let resource = self.resource_for(query).await?;
         let (objects, version) = self.list_pages(query, &resource, Tries::Once).await?;
         send(Update::Listed(objects));
-        let parameters =
-            format!("watch=true&resourceVersion={}&timeoutSeconds={}", escape(&version), lifetime.as_secs());
-        timeout(lifetime + STALL_MARGIN, self.watch(query, &resource, &parameters, send)).await.unwrap_or(Ok(()))
+        self.watch(query, &resource, &version, lifetime, send).await
     }
 
-    async fn watch(
+    pub(super) async fn watch(
         &self,
         query: &Query,
         resource: &Resource,
-        parameters: &str,
+        version: &str,
+        lifetime: Duration,
         send: &impl Fn(Update),
     ) -> Result<(), ApiError> {
-        let request = query.request("watch", resource, parameters);
+        let parameters =
+            format!("watch=true&resourceVersion={}&timeoutSeconds={}", escape(version), lifetime.as_secs());
+        let request = query.request("watch", resource, &parameters);
+        timeout(lifetime + STALL_MARGIN, self.read_events(&request, resource, send)).await.unwrap_or(Ok(()))
+    }
+
+    async fn read_events(
+        &self,
+        request: &Request,
+        resource: &Resource,
+        send: &impl Fn(Update),
+    ) -> Result<(), ApiError> {
         report::debug(format!("GET {}", request.path));
         let failed = |error| ApiError::from_transport(&request.action, &error);
         let connection = self.connection()?;

@@ -60,3 +60,9 @@ impl Layout {
         })
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Layout>("local-layout.json", FORMAT_VERSION);
+}

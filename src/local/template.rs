@@ -44,7 +44,7 @@ pub fn render(config: &InstallConfig) -> Result<Vec<Object>> {
             "SERVICE_CIDR" => Some(json!(services).to_string()),
             "SERVICE_NETWORK" => Some(services.join(",")),
             _ => None,
-        }))
+        })?)
     };
     let machines = members.iter().map(|machine| render(MACHINE, machine));
     let mut objects = std::iter::once(render(CLUSTER, "")).chain(machines).collect::<Result<Vec<_>>>()?.concat();
@@ -84,7 +84,7 @@ pub fn workers(config: &InstallConfig) -> Result<Vec<Object>> {
                 "IMAGES" => serde_json::to_string(&config.image_archives).ok(),
                 "REVISION" => Some(revision.clone()),
                 _ => None,
-            }))?);
+            })?)?);
         }
     }
     objects.iter_mut().for_each(|object| object.set(&["metadata", "namespace"], config.namespace.as_str()));

@@ -106,6 +106,10 @@ impl Endpoint {
     }
 }
 
+pub fn kubeconfig_secret(cluster: &ObjectId) -> ObjectId {
+    ObjectId::secret(&cluster.namespace, &format!("{}-kubeconfig", cluster.name))
+}
+
 pub fn cluster_id(namespace: &str, name: &str) -> ObjectId {
     ObjectId::new(GROUP, "Cluster", namespace, name)
 }

@@ -7,9 +7,8 @@ use std::{
 use anyhow::Result;
 use futures::{StreamExt, stream::FuturesUnordered};
 use tokio::{
-    signal::unix::{SignalKind, signal},
     sync::watch,
-    time::{Instant, sleep_until, timeout},
+    time::{Instant, sleep, sleep_until},
 };
 
 use super::{Limit, Plan, Step, StepId};
@@ -19,10 +18,10 @@ use crate::{
     report::{self, Activity, Event},
 };
 
-const GO_ON: &str = "Nothing was undone; run the same command again to go on.";
+pub(super) const GO_ON: &str = "Nothing was undone; run the same command again to go on.";
 const ANNOUNCE_EVERY: Duration = Duration::from_millis(500);
-const CLEAN_UP_LIMIT: Duration = Duration::from_secs(10);
-const CLEAN_UP_LIMIT_WHEN_ABORTED: Duration = Duration::from_secs(1);
+const CLEAN_UP_LIMIT: Duration = Duration::from_secs(60);
+const CLEAN_UP_LIMIT_WHEN_ABORTED: Duration = Duration::from_millis(700);
 
 pub struct Engine {
     /// `--timeout`, and the moment that it runs out.
@@ -60,6 +59,12 @@ impl Aborter {
 
     fn reason(&self) -> Option<Failure> {
         self.fleet.borrow().clone().or_else(|| self.own.borrow().clone())
+    }
+
+    /// Resolves a little while after the run is aborted.
+    pub async fn after_grace(&self, grace: Duration) {
+        self.aborted().await;
+        sleep(grace).await;
     }
 
     pub async fn aborted(&self) -> anyhow::Error {
@@ -106,23 +111,6 @@ impl Engine {
             }
             _ => Ok(()),
         }
-    }
-
-    /// From now on a signal ends the run in good order rather than at once.
-    pub fn catch_signals(&self) -> Result<()> {
-        for (kind, name) in [
-            (SignalKind::interrupt(), "SIGINT"),
-            (SignalKind::terminate(), "SIGTERM"),
-            (SignalKind::hangup(), "SIGHUP"),
-        ] {
-            let (mut signals, aborter) = (signal(kind)?, self.aborter());
-            let exit = Exit::Signal(u8::try_from(kind.as_raw_value())?);
-            tokio::spawn(async move {
-                signals.recv().await;
-                aborter.abort(exit.failure(format!("stopped by {name}. {GO_ON}")));
-            });
-        }
-        Ok(())
     }
 
     pub fn aborter(&self) -> Aborter {
@@ -173,8 +161,10 @@ impl Engine {
     }
 
     /// Performs one step by itself, for a result that a plan is then built from.
-    pub async fn perform<T>(&self, step: Step, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.track(&step, self.guard(&step, work)).await
+    pub fn perform<T>(&self, step: Step, work: impl Future<Output = Result<T>>) -> impl Future<Output = Result<T>> {
+        // Each wrapper would hold another copy of the work, which soon outgrows the stack.
+        let work = Box::pin(work);
+        async move { self.track(&step, self.guard(&step, work)).await }
     }
 
     /// Holds work to a step's deadline and to signals, without showing it.
@@ -203,9 +193,13 @@ impl Engine {
 
     /// Performs a step after the plan, however that ended. It gets a short time of its own.
     pub async fn clean_up<T>(&self, step: Step, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let limit = if self.aborter.reason().is_some() { CLEAN_UP_LIMIT_WHEN_ABORTED } else { CLEAN_UP_LIMIT };
         self.track(&step, async {
-            timeout(limit, work).await.unwrap_or_else(|_| Err(self.timed_out(limit, "a fixed limit")))
+            let limit = tokio::select! {
+                outcome = work => return outcome,
+                () = sleep(CLEAN_UP_LIMIT) => CLEAN_UP_LIMIT,
+                () = self.aborter.after_grace(CLEAN_UP_LIMIT_WHEN_ABORTED) => CLEAN_UP_LIMIT_WHEN_ABORTED,
+            };
+            Err(self.timed_out(limit, "a fixed limit"))
         })
         .await
     }
@@ -239,7 +233,7 @@ impl Engine {
 async fn announce(activity: &Arc<Activity>) -> std::convert::Infallible {
     let mut announced = String::new();
     loop {
-        tokio::time::sleep(ANNOUNCE_EVERY).await;
+        sleep(ANNOUNCE_EVERY).await;
         let pending = activity.pending();
         if pending != announced {
             announced = pending;
@@ -280,7 +274,7 @@ impl Drop for Tracked<'_> {
 
 #[cfg(test)]
 mod tests {
-    use tokio::time::sleep;
+    use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 
     use super::*;
 
@@ -307,6 +301,32 @@ mod tests {
         plan.then(Step::new("s", "last"), work("last", 1));
         Engine::new(None).run(plan).await.unwrap();
         assert_eq!(*log.borrow(), [("quick", 0), ("slow", 0), ("next", 1), ("last", 10)]);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        /// Each step is its length, and a bit for each earlier step that it follows.
+        #[test]
+        fn in_any_plan_a_step_starts_when_its_last_predecessor_ends(steps in proptest::collection::vec((0..5_u64, 0..1024_usize), 1..10)) {
+            let (starts, mut expected, mut ends) = (RefCell::new(vec![None; steps.len()]), Vec::new(), Vec::new());
+            tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap().block_on(async {
+                let (zero, mut plan, starts) = (Instant::now(), Plan::default(), &starts);
+                for (index, (seconds, bits)) in steps.iter().enumerate() {
+                    let earlier = (0..index).filter(|other| bits >> other & 1 == 1);
+                    let start = earlier.clone().map(|other| ends[other]).max().unwrap_or(0);
+                    expected.push(Some(start));
+                    ends.push(start + seconds);
+                    plan.add(Step::new("s", "n").after(earlier.map(|other| StepId(other + 1))), async move {
+                        starts.borrow_mut()[index] = Some(zero.elapsed().as_secs());
+                        sleep(Duration::from_secs(*seconds)).await;
+                        Ok(())
+                    });
+                }
+                Engine::new(None).run(plan).await.unwrap();
+            });
+            proptest::prop_assert_eq!(starts.take(), expected);
+        }
     }
 
     #[tokio::test(start_paused = true)]

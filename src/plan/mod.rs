@@ -1,6 +1,7 @@
 //! A plan is a graph of named steps. The [`Engine`] runs it, and is the one place for progress, deadlines and signals.
 
 mod engine;
+pub mod signals;
 
 use std::time::Duration;
 

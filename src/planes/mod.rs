@@ -1,5 +1,6 @@
 //! Management planes: the kubeconfig's cluster, an isolated one on it, or the embedded one.
 
+mod approach;
 mod embedded;
 pub mod isolated;
 pub mod keeper;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use self::isolated::{Entrance, Isolated};
 pub use self::{
+    approach::Approach,
     embedded::Embedded,
     providers::{Demand, Roster},
 };

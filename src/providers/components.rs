@@ -53,6 +53,8 @@ pub struct Components {
     pub objects: Vec<Object>,
     /// Those that had a value, saved ones included.
     pub variables: BTreeMap<String, String>,
+    /// Of the components file, if that is known.
+    pub digest: Option<String>,
     /// The certificates to issue, if we stand in for cert-manager.
     pub certificates: Option<Vec<certificates::Request>>,
 }
@@ -124,6 +126,7 @@ impl Components {
         Ok(Self {
             entry: Entry::new(&id, &target, release.version.to_string()),
             contract: release.contract,
+            digest: Some(crate::files::sha256(&document.text)),
             objects,
             variables,
             certificates,
@@ -135,7 +138,7 @@ impl Components {
     }
 
     pub(super) fn settings(&self) -> Settings {
-        Settings { version: self.entry.version.clone(), variables: self.variables.clone() }
+        Settings { version: self.entry.version.clone(), variables: self.variables.clone(), digest: self.digest.clone() }
     }
 
     /// Core finds a provider's CRD by a name that it derives from the kind.

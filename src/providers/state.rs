@@ -23,6 +23,9 @@ const KEY: &str = "data.json.gz";
 pub struct Settings {
     pub version: String,
     pub variables: BTreeMap<String, String>,
+    /// The SHA-256 of the components file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -119,4 +122,11 @@ impl State {
     pub fn saved_variables(&self) -> BTreeMap<String, String> {
         self.pending.as_ref().or(self.current.as_ref()).map(|settings| settings.variables.clone()).unwrap_or_default()
     }
+}
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<State>("provider-state.json", FORMAT_VERSION);
+    files::assert_opens_whole::<Previous>("provider-previous.json", FORMAT_VERSION);
 }

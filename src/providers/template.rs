@@ -29,7 +29,7 @@ pub fn substitute(document: &Document, lookup: Lookup<'_>, config: &ClusterctlCo
         missing.join(", "),
         config.describe()
     );
-    Ok(template.render(lookup))
+    template.render(lookup).with_context(|| document.source.clone())
 }
 
 pub fn parse(document: &Document) -> Result<Template<'_>> {

@@ -228,3 +228,9 @@ fn resolve(path: &Path) -> PathBuf {
         None => path.into(),
     })
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Metadata>("metadata.json", FORMAT_VERSION);
+}

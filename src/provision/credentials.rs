@@ -24,10 +24,6 @@ pub fn secret_id(cluster: &ObjectId, purpose: &str) -> ObjectId {
     ObjectId::secret(&cluster.namespace, &format!("{}-{purpose}", cluster.name))
 }
 
-pub fn kubeconfig_secret(cluster: &ObjectId) -> ObjectId {
-    secret_id(cluster, "kubeconfig")
-}
-
 /// Labelled because core caches no other Secrets, and owned so that it goes with the Cluster whoever deletes that.
 fn cluster_secret(cluster: &Object, id: &ObjectId, values: &[(&str, &[u8])]) -> Object {
     let mut secret = Object::new("v1", "Secret", &id.namespace, &id.name);
@@ -55,7 +51,7 @@ pub async fn issue(
     new_authority: impl Future<Output = Result<Identity>>,
 ) -> Result<Change> {
     let client = site.client()?;
-    let (authority_id, kubeconfig_id) = (secret_id(&site.cluster, "ca"), kubeconfig_secret(&site.cluster));
+    let (authority_id, kubeconfig_id) = (secret_id(&site.cluster, "ca"), capi::kubeconfig_secret(&site.cluster));
     let (authority, present) = tokio::try_join!(client.get(&authority_id), client.get(&kubeconfig_id))?;
     let server = capi::Endpoint::of(cluster).context("the Cluster has no endpoint")?.url();
     let is_current = |secret: &Object| {

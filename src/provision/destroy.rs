@@ -1,6 +1,6 @@
 //! The plan of `destroy`: the Cluster first, and what its teardown may need only once it is gone.
 
-use std::collections::BTreeSet;
+use std::{cell::RefCell, collections::BTreeSet};
 
 use anyhow::Result;
 
@@ -11,7 +11,6 @@ use super::{
     hooks::{self, limited},
     record::{CREATED, Ledger},
     site::{self, Site},
-    workload,
 };
 use crate::{
     addons::{self, Sides, inventory::Inventory},
@@ -24,7 +23,7 @@ use crate::{
     plan::{Engine, Plan, Step, Target},
     planes::PlaneKind,
     process::Detached,
-    report,
+    report, workload,
 };
 
 const TEARDOWN: &str = "Teardown";
@@ -55,7 +54,7 @@ struct Survey<'a> {
     cluster: Option<Object>,
     hosted: Option<ControlPlane>,
     /// What we created and no other cluster uses, beside the Cluster.
-    rest: BTreeSet<ObjectId>,
+    rest: RefCell<BTreeSet<ObjectId>>,
 }
 
 impl<'a> Destroy<'a> {
@@ -121,10 +120,7 @@ impl<'a> Destroy<'a> {
         let rest = if scope == Scope::Bootstrap {
             bootstrap::objects(site, &ledger).await?
         } else {
-            let others = if record.created.is_empty() { Vec::new() } else { ledger.others().await? };
-            let unshared =
-                record.created.iter().filter(|id| **id != site.cluster && !others.iter().any(|other| other.uses(id)));
-            unshared.cloned().chain(Self::owned_secrets(site).await?).collect()
+            Self::unshared(site, &ledger).await?.into_iter().chain(Self::owned_secrets(site).await?).collect()
         };
         let mut doomed = removal::existing(client, &rest).await?;
         if scope == Scope::Cluster {
@@ -149,7 +145,7 @@ impl<'a> Destroy<'a> {
             Vec::new()
         };
         let addon_names = Vec::from_iter(addons.iter().map(|addon| format!("add-on {}", addon.name)));
-        let survey = Survey { facts, cluster, hosted, ledger, rest, hibernation, addons };
+        let survey = Survey { facts, cluster, hosted, ledger, rest: rest.into(), hibernation, addons };
         let in_order = crate::manifest::waves(doomed, ObjectId::clone).into_iter().rev().flatten();
         let (cluster, others): (Vec<_>, Vec<_>) = in_order.partition(|id| *id == site.cluster);
         Ok((
@@ -169,6 +165,14 @@ impl<'a> Destroy<'a> {
                 .chain(addon_names)
                 .collect(),
         ))
+    }
+
+    /// What we created and no other cluster needs, beside the Cluster.
+    async fn unshared(site: &Site<'_>, ledger: &Ledger) -> Result<BTreeSet<ObjectId>> {
+        let mut created = ledger.record().created;
+        let others = if created.is_empty() { Vec::new() } else { ledger.others().await? };
+        created.retain(|id| *id != site.cluster && !others.iter().any(|other| other.uses(id) && !other.has_let_go));
+        Ok(created)
     }
 
     /// The cluster's namespace, if we made it.
@@ -325,23 +329,43 @@ impl<'a> Destroy<'a> {
     }
 
     async fn delete_rest(&self) -> Result<Change> {
-        let rest = self.surveyed()?.rest.iter().filter(|id| !removal::is_container(id)).cloned();
-        removal::remove(self.site.client()?, rest.chain(Self::owned_secrets(self.site).await?).collect::<BTreeSet<_>>())
-            .await
+        let (client, Survey { ledger, rest, .. }) = (self.site.client()?, self.surveyed()?);
+        let contents = || Vec::from_iter(rest.borrow().iter().filter(|id| !removal::is_container(id)).cloned());
+        let change =
+            removal::remove(client, contents().into_iter().chain(Self::owned_secrets(self.site).await?)).await?;
+        if ledger.record().created.iter().all(|id| *id == self.site.cluster || rest.borrow().contains(id)) {
+            return Ok(change);
+        }
+        // Clusters that go at the same time would each leave what they share to the other.
+        ledger.update(|record| record.has_let_go = true).await?;
+        let freed = Self::unshared(self.site, ledger).await?;
+        rest.borrow_mut().extend(freed);
+        removal::remove(client, contents()).await.map(|_| Change::Made)
     }
 
     async fn delete_record(&self) -> Result<Change> {
         let (client, Survey { ledger, rest, .. }) = (self.site.client()?, self.surveyed()?);
-        // The embedded plane is about to be deleted whole.
-        let containers =
-            rest.iter().filter(|id| removal::is_container(id)).cloned().chain(Self::own_namespace(self.site).await?);
         let mut deleted = Vec::new();
-        for id in containers.filter(|_| self.site.kind == PlaneKind::Cluster) {
-            if removal::remove_if_empty(client, &id, &ledger.id()).await? {
-                deleted.push(id);
+        let mut remove = async |containers: Vec<ObjectId>| {
+            // The embedded plane is about to be deleted whole.
+            for id in containers.into_iter().filter(|_| self.site.kind == PlaneKind::Cluster) {
+                if removal::remove_if_empty(client, &id, &ledger.id()).await? {
+                    deleted.push(id);
+                }
             }
+            anyhow::Ok(())
+        };
+        let containers = Vec::from_iter(rest.borrow().iter().filter(|id| removal::is_container(id)).cloned());
+        remove(containers).await?;
+        let mut namespace = Self::own_namespace(self.site).await?;
+        if namespace.is_some() && !ledger.has_neighbours().await? {
+            remove(Vec::from_iter(namespace.take())).await?;
         }
         let had_record = ledger.exists() && client.delete(&ledger.id()).await?;
+        // Of clusters that go at the same time, only the last to delete its record sees none.
+        if namespace.is_some() && !ledger.has_neighbours().await? {
+            remove(Vec::from_iter(namespace)).await?;
+        }
         client.release_guard().await;
         for id in &deleted {
             removal::await_container(client, id).await?;

@@ -367,3 +367,9 @@ pub enum Waking {
     ForItsAddons,
     ForItsApi,
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Note>("hibernation.json", FORMAT_VERSION);
+}

@@ -22,19 +22,17 @@ mod rollout;
 mod rotation;
 mod site;
 mod snapshot;
-mod workload;
 
 pub use self::{
     blueprint::Blueprint,
     create::{Goal, Provision},
-    credentials::kubeconfig_secret,
     destroy::{Destroy, Scope},
     embedding::{Providers, Tenure},
     facts::{Facts, members},
     hibernation::{Hibernation, Waking},
+    record::Record,
     render::{Inputs, Missing, Rendering, TEMPLATE_VERSION, provider_variables, render},
     site::{Placement, Site},
-    workload::Workload,
 };
 use crate::{
     k8s::{Client, Lock, LockOptions},

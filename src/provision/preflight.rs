@@ -255,7 +255,7 @@ async fn check_authority(site: &Site<'_>, blueprint: &Blueprint) -> Result<()> {
         None => anyhow::Ok(site.client()?.get(&id).await?),
     };
     if !blueprint.has_control_plane_provider()
-        && find(credentials::kubeconfig_secret(&site.cluster)).await?.is_none()
+        && find(capi::kubeconfig_secret(&site.cluster)).await?.is_none()
         && let Some(authority) = find(credentials::secret_id(&site.cluster, "ca")).await?
     {
         credentials::admin_kubeconfig(&authority, &site.cluster.name, "").or_exit(Exit::Invalid)?;
@@ -293,6 +293,7 @@ async fn note_ownership(site: &Site<'_>, ledger: &Ledger, objects: &[&Object], l
     // An object that ctl made for another cluster goes with the last cluster that uses it.
     let others = if new.iter().any(|(_, exists)| *exists) { ledger.others().await? } else { Vec::new() };
     ledger.edit(|record| {
+        record.has_let_go = false;
         for (id, exists) in new {
             let is_ours = !exists || others.iter().any(|other| other.created.contains(&id));
             (if is_ours { &mut record.created } else { &mut record.borrowed }).insert(id);

@@ -44,6 +44,9 @@ pub struct Record {
     /// Whether it has ever had one, which spares all other clusters the search for inventories.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_addons: bool,
+    /// Set once a teardown needs nothing any more that other clusters share.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_let_go: bool,
     /// The cluster as it stood when its teardown began, for the hooks.
     pub teardown: Option<Facts>,
 }
@@ -60,6 +63,7 @@ impl Default for Record {
             hooks: BTreeMap::new(),
             has_destroy_hooks: false,
             has_addons: false,
+            has_let_go: false,
             teardown: None,
         }
     }
@@ -72,6 +76,14 @@ impl Record {
             .context("ctl did not write it; rename it, or the cluster")
             .and_then(|text| files::parse_stored(text, FORMAT_VERSION));
         record.with_context(|| format!("cannot use {}", config_map.id())).or_exit(Exit::Management)
+    }
+
+    /// Those of a whole plane, each with its Cluster.
+    pub async fn all(client: &Client) -> Result<Vec<(ObjectId, Self)>> {
+        let found = client.list(&Query::all("", "ConfigMap").with_label(RECORD_OF)).await?;
+        let cluster =
+            |stored: &Object| capi::cluster_id(stored.namespace(), stored.label(RECORD_OF).unwrap_or_default());
+        found.iter().map(|stored| Ok((cluster(stored), Self::parse(stored)?))).collect()
     }
 
     pub fn uses(&self, id: &ObjectId) -> bool {
@@ -169,6 +181,11 @@ impl Ledger {
         Ok(())
     }
 
+    pub async fn has_neighbours(&self) -> Result<bool> {
+        let records = Query::all("", "ConfigMap").with_label(RECORD_OF).within(&self.cluster.namespace).metadata_only();
+        Ok(self.client.list(&records).await?.iter().any(|record| record.id() != self.id()))
+    }
+
     /// The records of the other clusters, which may share objects with this one.
     pub async fn others(&self) -> Result<Vec<Record>> {
         let everywhere = Query::all("", "ConfigMap").with_label(RECORD_OF);
@@ -190,4 +207,10 @@ pub fn new_namespace(name: &str) -> Object {
 
 fn id_for(cluster: &ObjectId) -> ObjectId {
     ObjectId::new("", "ConfigMap", &cluster.namespace, &format!("{}-ctl", cluster.name))
+}
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Record>("record.json", FORMAT_VERSION);
 }

@@ -12,11 +12,11 @@ use super::{
 use crate::{
     config::install::{InstallConfig, LOCAL},
     exit::Exit,
-    k8s::{Client, KubeconfigChoice, LockOptions},
+    k8s::{Client, LockOptions},
     local::Intent,
     manifest::ObjectId,
     plan::{Aborter, Engine, Plan, Step, Target},
-    planes::{Embedded, Plane, PlaneKind},
+    planes::{Approach, Embedded, Plane, PlaneKind},
     report,
     repository::programs::Programs,
 };
@@ -25,7 +25,7 @@ pub const STAGE: &str = "Management plane";
 
 /// What the command line says about the plane.
 pub struct Placement {
-    pub kubeconfig: KubeconfigChoice,
+    pub approach: Approach,
     pub management: Option<PlaneKind>,
     pub aborter: Aborter,
     /// `None` for a run that will write nothing.
@@ -38,11 +38,12 @@ impl Placement {
     pub fn choose(&self, platform: &str, assets: &Assets) -> Result<PlaneKind> {
         Ok(match (self.management, assets.living()) {
             (chosen, _)
-                if self.kubeconfig.plane.is_some() && (platform == LOCAL || chosen == Some(PlaneKind::Embedded)) =>
+                if self.approach.choice.plane.is_some()
+                    && (platform == LOCAL || chosen == Some(PlaneKind::Embedded)) =>
             {
                 return Err(Exit::Invalid.error("this cluster is for the embedded plane; leave out --plane"));
             }
-            _ if self.kubeconfig.plane.is_some() => PlaneKind::Cluster,
+            _ if self.approach.choice.plane.is_some() => PlaneKind::Cluster,
             (Some(PlaneKind::Cluster), None) if platform == LOCAL => {
                 return Err(
                     Exit::Invalid.error("platform local runs only on the embedded plane; leave out --management")
@@ -51,7 +52,7 @@ impl Placement {
             (Some(kind), _) => kind,
             _ if platform == LOCAL => PlaneKind::Embedded,
             (_, Some(metadata)) => metadata.management.kind,
-            _ if self.kubeconfig.exists() => PlaneKind::Cluster,
+            _ if self.approach.choice.exists() => PlaneKind::Cluster,
             _ => PlaneKind::Embedded,
         })
     }
@@ -193,7 +194,7 @@ impl<'a> Site<'a> {
     }
 
     async fn reach(&self, intent: Intent) -> Result<()> {
-        let plane = Plane::reach(&self.placement.kubeconfig).await?;
+        let plane = self.placement.approach.reach().await?;
         let found = Management::of(&plane).await?;
         if let Some(Metadata { management: recorded, .. }) = self.assets.living() {
             let is_same =

@@ -14,7 +14,7 @@ use crate::{
 };
 
 pub async fn save_kubeconfig(site: &Site<'_>) -> Result<()> {
-    let secret = site.client()?.get(&credentials::kubeconfig_secret(&site.cluster)).await?;
+    let secret = site.client()?.get(&capi::kubeconfig_secret(&site.cluster)).await?;
     secret.map(|secret| credentials::save_kubeconfig(site, &secret)).transpose().map(drop)
 }
 

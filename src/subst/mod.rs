@@ -1,9 +1,9 @@
-//! `${VAR}` substitution with clusterctl's results, which are not the shell's. `docs/init.md` lists the forms.
+//! `${VAR}` substitution with clusterctl's results, which are not the shell's. `docs/providers.md` lists the forms.
 
 mod parse;
 mod pattern;
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
 use self::parse::{Expression, Operator, Piece, Place, Side};
 
@@ -13,6 +13,14 @@ pub struct SyntaxError {
     line: usize,
     message: &'static str,
 }
+
+const LARGEST_RESULT: usize = 64 << 20;
+/// The bytes that one rendering may read and write in all.
+const MOST_WORK: usize = 4 * LARGEST_RESULT;
+
+#[derive(Debug, thiserror::Error)]
+#[error("its variables expand to more than the limit of {} MiB", LARGEST_RESULT >> 20)]
+pub struct TooLarge;
 
 #[derive(Debug)]
 pub struct Template<'a> {
@@ -62,20 +70,36 @@ impl<'a> Template<'a> {
     }
 
     /// Inserts each value once, literally. A variable without a value is empty.
-    pub fn render(&self, lookup: Lookup<'_>) -> String {
-        self.pieces.iter().map(|piece| evaluate(piece, lookup)).collect()
+    pub fn render(&self, lookup: Lookup<'_>) -> Result<String, TooLarge> {
+        let (mut text, mut work) = (String::new(), 0);
+        for piece in &self.pieces {
+            text += &evaluate(piece, lookup, &mut work)?;
+            if text.len() > LARGEST_RESULT {
+                return Err(TooLarge);
+            }
+        }
+        Ok(text)
     }
 }
 
-fn evaluate<'a>(piece: &'a Piece<'_>, lookup: Lookup<'_>) -> std::borrow::Cow<'a, str> {
-    match piece {
-        Piece::Text(text) => text.as_ref().into(),
-        Piece::Expression(Expression { name, operator, arguments }) => {
-            let arguments: Vec<_> = arguments.iter().map(|argument| evaluate(argument, lookup)).collect();
-            let arguments: Vec<&str> = arguments.iter().map(AsRef::as_ref).collect();
-            operate(*operator, lookup(name).unwrap_or_default(), &arguments).into()
-        }
-    }
+fn evaluate<'a>(piece: &'a Piece<'_>, lookup: Lookup<'_>, work: &mut usize) -> Result<Cow<'a, str>, TooLarge> {
+    let Expression { name, operator, arguments } = match piece {
+        Piece::Text(text) => return Ok(text.as_ref().into()),
+        Piece::Expression(expression) => expression,
+    };
+    let arguments: Vec<_> =
+        arguments.iter().map(|argument| evaluate(argument, lookup, work)).collect::<Result<_, _>>()?;
+    let arguments: Vec<&str> = arguments.iter().map(AsRef::as_ref).collect();
+    let value = lookup(name).unwrap_or_default();
+    let repeats = match (operator, arguments.first()) {
+        (Operator::Replace(Place::All), Some(from)) => value.matches(from).count(),
+        (Operator::Trim { .. }, _) => value.len(),
+        _ => 1,
+    };
+    *work = work
+        .saturating_add(repeats.saturating_mul(arguments.iter().map(|text| text.len()).sum()))
+        .saturating_add(value.len());
+    if *work > MOST_WORK { Err(TooLarge) } else { Ok(operate(*operator, value, &arguments).into()) }
 }
 
 fn operate(operator: Operator, value: String, arguments: &[&str]) -> String {
@@ -141,7 +165,7 @@ mod tests {
             ("${D}", "x$$y${A}"),
         ];
         for (text, expected) in cases {
-            assert_eq!(Template::parse(text).unwrap().render(&lookup), expected, "{text}");
+            assert_eq!(Template::parse(text).unwrap().render(&lookup).unwrap(), expected, "{text}");
         }
     }
 
@@ -162,11 +186,18 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         #[test]
+        fn a_value_goes_in_literally_and_a_default_only_for_an_empty_one(value in r"[${}:=A\\ \né]{0,12}", around in "[^$]{0,8}") {
+            let text = format!("{around}${{A}}{around}${{A:=default}}");
+            let rendered = Template::parse(&text).unwrap().render(&|_| Some(value.clone())).unwrap();
+            prop_assert_eq!(rendered, format!("{around}{value}{around}{}", if value.is_empty() { "default" } else { &value }));
+        }
+
+        #[test]
         fn escaping_every_dollar_keeps_any_text(text in r"(\$\{W[:#%/^][-0-9*?\[\]/\\:é]{0,5}\}|[${}W]){0,4}") {
             if let Ok(template) = Template::parse(&text) {
-                template.render(&lookup);
+                template.render(&lookup).unwrap();
             }
-            prop_assert_eq!(Template::parse(&text.replace('$', "$$")).unwrap().render(&lookup), text);
+            prop_assert_eq!(Template::parse(&text.replace('$', "$$")).unwrap().render(&lookup).unwrap(), text);
         }
     }
 }

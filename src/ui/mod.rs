@@ -21,8 +21,11 @@ use std::{
 
 use anyhow::Result;
 
-pub use self::reply::{Format, Reply, print_data};
 use self::{lines::Line, tree::Tree};
+pub use self::{
+    lines::sanitized,
+    reply::{Format, Reply, print_data},
+};
 use crate::{
     exit::Exit,
     report::{self, Event, Level, locked},
@@ -93,6 +96,10 @@ impl Ui {
             (true, _) => {
                 report::info(format!("{heading}{list}"));
                 Ok(())
+            }
+            // A question would hold up the other clusters, and let their locks expire.
+            (false, _) if report::member().is_some() => {
+                Err(Exit::Usage.error(format!("{heading}{list}\nIn a fleet, pass --yes to go ahead.")))
             }
             (false, false) => {
                 Err(Exit::Usage

@@ -95,14 +95,26 @@ impl Reply {
         }
     }
 
+    pub fn is_set(&self, key: &str) -> bool {
+        self.fields.get(key) == Some(&Value::Bool(true))
+    }
+
+    pub fn take_data(&mut self) -> String {
+        std::mem::take(&mut self.data)
+    }
+
+    pub fn into_json(mut self, error: Option<&anyhow::Error>) -> Value {
+        self.field("ok", error.is_none());
+        self.field("exitCode", error.map_or(0, |error| Exit::of(error).code()));
+        self.field("error", error.map(|error| sanitized(&format!("{error:#}"))));
+        Value::Object(self.fields)
+    }
+
     pub fn print(mut self, command: &str, format: Format, quiet: bool, error: Option<&anyhow::Error>) -> Result<()> {
         let text = match (format, error) {
             (Format::Json, _) => {
                 self.field("command", command);
-                self.field("ok", error.is_none());
-                self.field("exitCode", error.map_or(0, |error| Exit::of(error).code()));
-                self.field("error", error.map(|error| sanitized(&format!("{error:#}"))));
-                format!("{:#}\n", Value::Object(self.fields))
+                format!("{:#}\n", self.into_json(error))
             }
             (Format::Text, Some(_)) => self.data,
             (Format::Text, None) if quiet => self.data,

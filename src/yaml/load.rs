@@ -7,6 +7,7 @@ use serde_saphyr::granit_parser::{Event, Options, Parser, ScalarStyle, StrInput}
 use super::{Content, Entry, Error, Node};
 
 const DEEPEST: usize = 128;
+const MOST_VALUES: usize = 3_000_000;
 const MOST_ALIASED_BYTES: usize = 64 << 20;
 
 /// The documents of a stream, less the empty ones.
@@ -30,7 +31,7 @@ fn documents<T>(text: &str, convert: impl Fn(Node) -> Result<T, Error>) -> Resul
     let mut options = Options::default();
     options.set_emit_comments(false);
     let parser = Parser::new_from_str_with_options(&text, options);
-    let mut loader = Loader { parser, anchors: HashMap::new(), aliased_bytes: 0 };
+    let mut loader = Loader { parser, anchors: HashMap::new(), aliased_bytes: 0, values: 0 };
     let mut documents = Vec::new();
     loop {
         match loader.next()? {
@@ -49,6 +50,7 @@ struct Loader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Node>,
     aliased_bytes: usize,
+    values: usize,
 }
 
 fn error(line: usize, message: &str) -> Error {
@@ -71,6 +73,10 @@ impl<'a> Loader<'a> {
     fn node(&mut self, event: Event<'a>, line: usize, depth: usize) -> Result<Node, Error> {
         if depth > DEEPEST {
             return Err(too_deep(line));
+        }
+        self.values += 1;
+        if self.values > MOST_VALUES {
+            return Err(error(line, &format!("it holds more than the limit of {MOST_VALUES} keys and values")));
         }
         let anchor = event.anchor_id();
         let content = match event {

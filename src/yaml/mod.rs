@@ -73,7 +73,8 @@ impl Node {
 }
 
 pub fn to_string(value: &impl serde::Serialize) -> anyhow::Result<String> {
-    Ok(serde_saphyr::to_string(value)?)
+    // A long line stays one line, for grep and for diffs.
+    Ok(serde_saphyr::to_string_with_options(value, serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX })?)
 }
 
 /// Documents with `---` between them.
@@ -125,8 +126,30 @@ mod tests {
         assert!(parse(&"[".repeat(200)).is_err());
     }
 
+    fn documents() -> impl Strategy<Value = Value> {
+        let text = || "[-a-c0-9:# \n\r\t'\"\u{85}\u{2028}\u{feff}é]{0,12}|(word ){30}";
+        let scalar = prop_oneof![
+            Just(Value::Null),
+            any::<bool>().prop_map(Value::from),
+            any::<i64>().prop_map(Value::from),
+            text().prop_map(Value::from)
+        ];
+        scalar.prop_recursive(4, 40, 4, move |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+                prop::collection::btree_map(text(), inner, 0..4).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_document_reads_back_the_same(written in documents()) {
+            let written = json!({"top": written});
+            prop_assert_eq!(value(&to_string(&written).unwrap()), written);
+        }
 
         #[test]
         fn written_text_reads_back_the_same(text in "[-+0-9a-fnoxyNY_.:#<~ \n\t'\"]{0,8}|\\PC{0,100}") {

@@ -92,6 +92,12 @@ async fn a_cluster_gets_the_bytes_of_its_bundle_and_drift_is_reported() {
     workspace.ok(&format!("upgrade apply --bundle new.yaml {QUICKLY}")).await;
     workspace.ok(&format!("init --bundle new.yaml {QUICKLY}")).await;
     workspace.ok("bundle verify new.yaml --cluster").await;
+    workspace.run("upgrade apply --bundle old.yaml").await.expect(2, "would go back from v2.0.0 to v1.0.0");
+
+    workspace.write("new.yaml", workspace.read("new.yaml") + "imageRegistry: site.test");
+    assert_eq!(drift("new.yaml").await.as_array().unwrap().len(), 3);
+    workspace.ok(&format!("upgrade apply --bundle new.yaml {QUICKLY}")).await;
+    workspace.ok("bundle verify new.yaml --cluster").await;
 }
 
 #[tokio::test]
@@ -231,4 +237,14 @@ async fn images_travel_in_the_archive_to_the_embedded_plane_and_to_a_registry() 
     ctl::files::remove(&workspace.path(".cache")).unwrap();
     workspace.ok("plane up -f install-config.yaml --bundle site.tar").await;
     workspace.ok("plane down --dir clusters/demo").await;
+}
+
+#[tokio::test]
+async fn a_released_archive_opens_whole() {
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compat/bundle.tar.gz");
+    let workspace = Workspace::new();
+    assert!(workspace.ok(&format!("bundle verify {sample} --offline")).await.stdout.contains("2 files"));
+    let printed =
+        workspace.ok(&format!("generate provider --core cluster-api --bundle {sample} --offline")).await.stdout;
+    assert!(printed.contains("name: capi-system"));
 }

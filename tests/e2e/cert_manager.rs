@@ -79,16 +79,25 @@ async fn ours_is_installed_through_a_kill_then_upgraded_and_never_downgraded() {
 #[tokio::test]
 async fn somebody_elses_is_awaited_and_never_touched() {
     let management = needing_certificates("cert-manager-foreign").await;
+    let deployments = ctl::k8s::Query::all("apps", "Deployment").labelled("app.kubernetes.io/name", "cert-manager");
     let (crds, rest): (Vec<&str>, Vec<&str>) =
         RELEASE.split("---").partition(|document| document.contains("CustomResourceDefinition"));
-    apply(&management.client, &rest.join("---")).await;
-    let before = running(&management).await;
+    apply(
+        &management.client,
+        &rest
+            .join("---")
+            .replace("{name: cert-manager}\n", "{name: other}\n")
+            .replace("namespace: cert-manager", "namespace: other"),
+    )
+    .await;
+    let theirs = || management.client.list(&deployments);
+    let before = theirs().await.unwrap();
     let mut run = management.workspace.spawn(INIT);
     run.until_it_says("cert-manager's CRDs are not installed yet").await;
     apply(&management.client, &crds.join("---")).await;
     run.finish().await.expect(0, "");
     management.workspace.ok(UPGRADE).await;
-    assert_eq!(running(&management).await, before);
+    assert_eq!((theirs().await.unwrap(), before[0].namespace()), (before.clone(), "other"));
 }
 
 #[tokio::test]

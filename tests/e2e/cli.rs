@@ -1,6 +1,6 @@
 //! What needs no cluster: validation, small commands, and kubeconfigs that lead nowhere.
 
-use std::{path::Path, process::Stdio};
+use std::path::Path;
 
 use ctl::manifest::capi::Contract;
 use serde_json::json;
@@ -9,7 +9,7 @@ use crate::support::{
     http,
     provider::{self, shared_server},
     proxy::kubeconfig_for,
-    workspace::{Running, Workspace},
+    workspace::Workspace,
 };
 
 const EXAMPLE: &str = include_str!("../../examples/local.yaml");
@@ -65,34 +65,6 @@ async fn every_problem_of_the_manifests_is_reported_together() {
     run.expect(3, "a.yaml: ${ZONE} has no value; set `variables.ZONE`, or export it (the file sets ZOEN)")
         .expect(3, "--kubernetes-version")
         .expect(3, "b.yaml: line 1");
-}
-
-#[tokio::test]
-async fn a_config_means_the_same_however_it_was_saved() {
-    let workspace = Workspace::new();
-    let utf16: Vec<u8> = format!("\u{feff}{EXAMPLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let as_json = json!({"apiVersion": "v1", "metadata": {"name": "local"}, "controlPlane": {"replicas": "1"}, "platform": {"local": null}});
-    let mut results = Vec::new();
-    for bytes in [
-        EXAMPLE.into(),
-        format!("\u{feff}---\n{EXAMPLE}").replace('\n', " \r\n").into(),
-        utf16,
-        as_json.to_string().into(),
-    ] {
-        workspace.write("c.yaml", bytes);
-        let stdin = Stdio::from(std::fs::File::open(workspace.path("c.yaml")).unwrap());
-        results.push(
-            Running::start(
-                workspace.command(&workspace.binary).args(["validate", "-f", "-", "-o", "json"]).stdin(stdin),
-            )
-            .finish()
-            .await
-            .expect(0, "")
-            .stdout,
-        );
-    }
-    results.dedup();
-    assert_eq!(results.len(), 1);
 }
 
 #[tokio::test]

@@ -26,7 +26,7 @@ async fn scene(namespace: &str) -> Scene {
     scene
 }
 
-fn edit(scene: &Scene, version: &str, compute: &str, more: &str) {
+pub fn edit(scene: &Scene, version: &str, compute: &str, more: &str) {
     let head = format!(
         "apiVersion: v1\nmetadata: {{name: demo, namespace: {}}}\ncontrolPlane: {{replicas: 1}}",
         scene.namespace

@@ -33,16 +33,19 @@ async fn the_workers_go_and_come_back_in_their_sizes_wherever_a_run_is_killed() 
     let before = machines().await;
     assert_eq!(before.len(), 6);
 
-    for writes in 1..5 {
-        kill_after_write(workspace, &scene.proxy, "hibernate demo", writes).await;
+    for writes in 0.. {
+        let slept = kill_after_write(workspace, &scene.proxy, "hibernate demo", writes).await;
         let running = workspace.ok("hibernate demo -o json").await.json()["stillRunning"][0].clone();
         assert_eq!(
             (running, machines().await, is_autoscaled().await),
             (json!("the control plane, on 1 machine"), vec!["demo-cp-0".into()], false)
         );
-        kill_after_write(workspace, &scene.proxy, "wake demo", writes).await;
+        let woke = kill_after_write(workspace, &scene.proxy, "wake demo", writes).await;
         workspace.ok("wake demo").await;
         assert_eq!((&machines().await, is_autoscaled().await), (&before, true), "after {writes} writes");
+        if slept.and(woke).is_some() {
+            break;
+        }
     }
     assert_eq!(workspace.ok("wake demo -o json").await.json()["changed"], false);
     assert_eq!(workspace.ok(&format!("{PROVISION} -o json")).await.json()["changed"], false);

@@ -160,7 +160,7 @@ async fn tenants_stay_apart_take_nodes_and_keep_their_objects() {
     a_renewal_rolls_the_pods_and_every_chain_verifies(&host).await;
     objects_outlive_every_pod(&host, &version).await;
 
-    host.workspace().ok("destroy cluster b --yes").await;
+    host.workspace().ok_through_kills("destroy cluster b --yes").await;
     assert_eq!(host.etcdctl("root", "get --prefix / --keys-only").await.expect(0, "").stdout, "");
     for kind in ["Secret", "Pod"] {
         assert_eq!(names(&host.client, Query::all("", kind).within("default")).await, [""; 0]);
@@ -174,6 +174,7 @@ async fn the_first_tenant_brings_the_datastore(host: &Host) {
     let mut first = workspace.spawn(&provision);
     first.until_it_says("ctl-etcd").await;
     first.signal(Signal::KILL).await;
+    workspace.ok_through_kills(&provision).await;
     assert_eq!(workspace.ok(&provision).await.json()["endpoint"]["host"], host.address);
     assert_eq!(workspace.ok(&provision).await.json()["changed"], false);
     workspace.ok(&format!("{provision} --diff --exit-code")).await;
@@ -234,8 +235,9 @@ async fn three_tenants_cannot_touch_each_other(host: &Host, version: &str) {
         1,
         &format!("datastore: {external}, service: {{ingress: {{hostname: api.a-b.test}}}}"),
     );
+    let rough = host.cluster.through_faults().await;
     assert_eq!(
-        workspace.ok(&format!("{provision} --wait machines")).await.json()["endpoint"],
+        workspace.ok(&format!("{provision} --wait machines {rough}")).await.json()["endpoint"],
         json!({"host": "api.a-b.test", "port": 443})
     );
     assert_eq!(names(client, Query::all("networking.k8s.io", "Ingress")).await, ["a-b"]);
@@ -278,7 +280,7 @@ async fn three_tenants_cannot_touch_each_other(host: &Host, version: &str) {
     }
     assert!(host.has_kept("b").await);
     assert_eq!(workspace.ok(&format!("{provision} --wait machines")).await.json()["changed"], false);
-    workspace.ok("destroy cluster a-b --yes").await;
+    workspace.ok(&format!("destroy cluster a-b --yes {rough}")).await;
     for name in ["a-ca", "external"] {
         assert!(client.delete(&ObjectId::secret("default", name)).await.unwrap(), "{name} is the user's, and stays");
     }
@@ -286,7 +288,8 @@ async fn three_tenants_cannot_touch_each_other(host: &Host, version: &str) {
 
 async fn an_upgrade_drops_no_request(host: &Host, version: &str) {
     let workspace = host.workspace();
-    workspace.run(&host.describe_b("v1.35.0")).await.expect(3, "cannot skip a minor version");
+    workspace.run(&host.describe_b("v1.35.0")).await.expect(3, "cannot skip a minor version").expect(3, "v1.34");
+    assert!(host.pods_of_b().await.iter().all(|pod| pod.to_string().contains(OLDER)));
     let answers = Cell::new(0);
     let ask = async {
         loop {

@@ -3,13 +3,14 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ctl::{
     k8s::Query,
-    manifest::{self, Object, ObjectId},
+    manifest::{self, CRD, CRD_GROUP, Object, ObjectId},
     pki::{Authority, KeyType, Subject},
 };
 use serde_json::{Value, json};
 
 use crate::support::{
-    apply, exists, http,
+    apply, eventually, exists, http, is_exhaustive,
+    management::assert_same,
     management::{Management, PROVIDERS, deployment, install_cert_manager_crds, write_config},
     names, optional_folder, set_status,
 };
@@ -114,14 +115,25 @@ async fn a_v1beta1_cluster_gets_only_what_its_core_can_drive() {
 }
 
 #[tokio::test]
-async fn a_killed_init_still_gets_its_default_providers() {
+async fn a_kill_after_any_write_is_mended_and_the_default_providers_still_come() {
     let management = Management::with_small_providers("init-killed").await;
-    for answered in [0, 3, 8, 12, 14, 16] {
-        management.kill_after_write(INIT, answered).await;
-    }
     management.workspace.ok(INIT).await;
-    assert_eq!(management.inventory().await.len(), 4);
-    assert_eq!(names(&management.client, Query::all("apps", "Deployment")).await.len(), 4);
+    let clean = management.installed().await;
+    let mut random = fastrand::Rng::with_seed(1);
+    for answered in (0..).filter(|_| is_exhaustive() || random.u8(..4) == 0) {
+        // The namespaces stay, as each would take seconds to go.
+        management.workspace.ok("delete --all --include-crd").await;
+        eventually("the CRDs are gone", async || {
+            names(&management.client, Query::all(CRD_GROUP, CRD)).await.len() == 1
+        })
+        .await;
+        let finished = management.kill_after_write(INIT, answered).await;
+        management.workspace.ok(INIT).await;
+        assert_same(&management.installed().await, &clean);
+        if finished.is_some() {
+            return assert!(answered > 15, "{answered}");
+        }
+    }
 }
 
 #[tokio::test]

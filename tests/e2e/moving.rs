@@ -14,11 +14,15 @@ use crate::support::{
 const INIT: &str = "init -b - -c - -i fake --wait-providers=false";
 const THINGS: &str = "infrastructure.cluster.x-k8s.io";
 
+pub fn provisioned() -> serde_json::Value {
+    json!({"initialization": {"infrastructureProvisioned": true}, "conditions": [{"type": "ControlPlaneInitialized", "status": "True"}]})
+}
+
 /// A Cluster that owns a Thing that owns a Secret, a Secret that belongs by name, and one that does not.
-async fn create_cluster(client: &Client, namespace: &str) {
+pub async fn create_cluster(client: &Client, namespace: &str) {
     apply(client, &format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: {namespace}}}}}")).await;
     let mut cluster = Object::new("cluster.x-k8s.io/v1beta2", "Cluster", namespace, "demo");
-    cluster.set(&["status"], json!({"initialization": {"infrastructureProvisioned": true}, "conditions": [{"type": "ControlPlaneInitialized", "status": "True"}]}));
+    cluster.set(&["status"], provisioned());
     let mut owner = None::<Object>;
     for mut object in [
         cluster,
@@ -35,7 +39,7 @@ async fn create_cluster(client: &Client, namespace: &str) {
 }
 
 /// Each object, with whether it is paused and the name of the live object that owns it.
-async fn contents(client: &Client, namespace: &str) -> Vec<String> {
+pub async fn contents(client: &Client, namespace: &str) -> Vec<String> {
     let queries = [(capi::GROUP, "Cluster"), (THINGS, "Thing"), ("", "Secret"), ("", "ConfigMap")]
         .map(|(group, kind)| Query::all(group, kind).within(namespace));
     let seen = client.snapshot(&queries).await.unwrap();
@@ -50,7 +54,7 @@ async fn contents(client: &Client, namespace: &str) -> Vec<String> {
     seen.all().map(describe).collect()
 }
 
-const MOVED: [&str; 4] = ["Cluster/demo", "Thing/demo of Cluster", "Secret/demo-ca", "Secret/owned of Thing"];
+pub const MOVED: [&str; 4] = ["Cluster/demo", "Thing/demo of Cluster", "Secret/demo-ca", "Secret/owned of Thing"];
 
 async fn two_clusters(name: &str) -> (Management, Management, String) {
     let (source, target) = tokio::join!(Management::with_small_providers(name), async {

@@ -20,6 +20,7 @@ use crate::support::{
     metrics, names,
     nodes::{DIRECTORY, RealCluster, until_ready},
     optional_folder,
+    promise::keep_shape,
     server::{access_for, client_for, programs},
     workspace::Workspace,
 };
@@ -108,8 +109,13 @@ async fn two_planes_hold_two_versions_of_core_and_open_only_to_their_own() {
         "{apiVersion: v1, kind: Namespace, metadata: {name: prepared, labels: {ctl.cluster.x-k8s.io/plane: new}}}",
     )
     .await;
+    let rough = cluster.through_faults().await;
     let make = async |(name, _, port)| {
-        workspace.ok_through_kills(&format!("{} --wait-providers=false", create(name))).await;
+        let first = format!("{} --wait-providers=false", create(name));
+        match name {
+            "old" => workspace.ok_through_kills(&first).await,
+            _ => keep_shape("plane create", &workspace.ok(&format!("{first} {rough}")).await.json()),
+        }
         let plane = enter(workspace, name).await;
         let asked = serve_webhooks(&plane, port).await;
         assert_eq!(
@@ -130,6 +136,7 @@ async fn two_planes_hold_two_versions_of_core_and_open_only_to_their_own() {
         workspace.ok(&format!("bundle verify {name}.yaml --cluster --plane {name}")).await;
     }
     let listed = workspace.ok("plane list -o json").await.json();
+    keep_shape("plane list", &listed);
     let row = |at: usize| ["name", "namespace", "state"].map(|key| listed["planes"][at][key].as_str().unwrap());
     assert_eq!([row(0), row(1)], [["old", "plane-old", "Ready"], ["new", "prepared", "Ready"]]);
     let outside = everything(&client).await;
@@ -150,7 +157,7 @@ async fn two_planes_hold_two_versions_of_core_and_open_only_to_their_own() {
     apply(&new, &format!("{held}\n---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: stuck, namespace: default, finalizers: [test.example/never]}}}}")).await;
     workspace.run("plane delete new").await.expect(2, "Cluster default/c, with its machines");
     let delete_new = async {
-        let mut run = workspace.spawn("plane delete new --yes");
+        let mut run = workspace.spawn(&format!("plane delete new --yes {rough}"));
         run.until_it_says("held by finalizer test.example/cloud").await;
         until_ready(&client, Query::all("", "Pod").within("prepared"), 2).await;
         new.patch(&capi::cluster_id("default", "c"), &json!({"metadata": {"finalizers": null}})).await.unwrap();
@@ -192,7 +199,10 @@ async fn credentials_open_one_plane(cluster: &RealCluster, host: &Client) {
 }
 
 async fn a_plane_is_no_cluster_and_has_one_namespace(workspace: &Workspace, host: &Client) {
-    assert_eq!(workspace.ok("get clusters -A -o json").await.json()["clusters"], json!([]));
+    assert_eq!(
+        workspace.ok(&format!("get clusters -A -o json --kubeconfig {DIRECTORY}/auth/kubeconfig")).await.json()["clusters"],
+        json!([])
+    );
     workspace.run("destroy cluster plane -n plane-old --yes").await.expect(3, "is an isolated plane");
     workspace.run("get providers --plane absent").await.expect(8, "has no plane absent");
     let label = async |value: Value| {

@@ -18,6 +18,9 @@ use tokio_rustls::{
 
 pub type Body = UnsyncBoxBody<Bytes, std::io::Error>;
 
+/// In place of a status: close the connection with no answer.
+pub const HANG_UP: u16 = 599;
+
 pub fn respond(status: u16, body: impl Into<Bytes>) -> Response<Body> {
     let body = Full::new(body.into()).map_err(|never| match never {}).boxed_unsync();
     Response::builder().status(status).header("content-type", "application/json").body(body).unwrap()
@@ -54,7 +57,9 @@ pub fn serve<F>(
         let handle = handle.clone();
         async move {
             let (head, body) = request.into_parts();
-            Ok::<_, hyper::Error>(handle(Request::from_parts(head, body.collect().await?.to_bytes())).await)
+            let response = handle(Request::from_parts(head, body.collect().await?.to_bytes())).await;
+            anyhow::ensure!(response.status() != HANG_UP, "hanging up");
+            Ok(response)
         }
     });
     tokio::spawn(async move {
@@ -67,7 +72,7 @@ pub fn serve<F>(
                     Some(tls) => {
                         server.serve_connection(TokioIo::new(tls.accept(stream).await.ok()?), service).await.ok()
                     }
-                    None => server.serve_connection(TokioIo::new(stream), service).await.ok(),
+                    None => server.serve_connection(TokioIo::new(stream), service).with_upgrades().await.ok(),
                 }
             });
         }

@@ -178,6 +178,7 @@ pub async fn kill_after_write(
     };
     if finished.is_none() {
         run.signal(Signal::KILL).await;
+        super::count_kill(command);
     }
     proxy.restore();
     finished

@@ -3,6 +3,7 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod chaos;
 pub mod helm;
 pub mod http;
 pub mod in_memory;
@@ -10,6 +11,7 @@ pub mod kubeadm;
 pub mod management;
 pub mod metrics;
 pub mod nodes;
+pub mod promise;
 pub mod provider;
 pub mod proxy;
 pub mod registry;
@@ -57,6 +59,13 @@ pub fn is_exhaustive() -> bool {
 /// A count for `docs/reliability.md`, which `scripts/faults` collects.
 pub fn figure(text: &str) {
     println!("FIGURE {text}");
+}
+
+pub fn count_kill(command: &str) {
+    figure(&format!(
+        "kill point in {}",
+        Vec::from_iter(command.split(' ').take(2).filter(|word| !word.starts_with('-'))).join(" ")
+    ));
 }
 
 pub async fn apply(client: &Client, yaml: &str) {

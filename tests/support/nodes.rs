@@ -12,6 +12,7 @@ use ctl::{
 use super::{
     eventually,
     in_memory::leave_the_network,
+    proxy::Proxy,
     server::{client_for, programs, runtime},
     workspace::{Finished, Running, Workspace},
 };
@@ -103,6 +104,14 @@ impl RealCluster {
         self.configure(nodes);
         self.workspace.ok(PROVISION).await;
         client_for(&self.workspace.path(DIRECTORY).join("auth/kubeconfig")).await
+    }
+
+    /// The flag that leads `ctl` here through a proxy which fails a tenth of requests.
+    pub async fn through_faults(&self) -> &'static str {
+        let proxy = Proxy::start(&self.workspace.path(DIRECTORY).join("auth/kubeconfig")).await;
+        proxy.disturb(1);
+        self.workspace.write("rough", proxy.kubeconfig());
+        "--kubeconfig rough"
     }
 
     pub async fn node_address(client: &Client) -> String {

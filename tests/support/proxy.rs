@@ -12,10 +12,14 @@ use hyper::{
     Request, Response,
     body::{Bytes, Frame},
 };
+use hyper_util::rt::TokioIo;
 use serde_json::json;
 use tokio::sync::watch;
 
-use super::http::{self, Body};
+use super::{
+    chaos::{Chaos, Fault},
+    http::{self, Body},
+};
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -65,7 +69,11 @@ impl WatchFault {
 }
 
 struct Shared {
-    upstream: kube::Client,
+    upstream: Mutex<kube::Client>,
+    chaos: Mutex<Option<Chaos>>,
+    /// Each open watch holds a clone.
+    watches: Arc<()>,
+    most_watches: Mutex<usize>,
     calls: Mutex<Vec<Call>>,
     watch_faults: watch::Sender<WatchFault>,
     /// While set, every request is answered with 503.
@@ -81,12 +89,19 @@ pub struct Proxy {
     port: u16,
 }
 
+async fn connect(kubeconfig: &Path) -> kube::Client {
+    let mut config = super::server::access_for(kubeconfig).await.config;
+    (config.default_retry, config.disable_compression) = (false, true);
+    config.try_into().unwrap()
+}
+
 impl Proxy {
     pub async fn start(kubeconfig: &Path) -> Self {
-        let mut config = super::server::access_for(kubeconfig).await.config;
-        (config.default_retry, config.disable_compression) = (false, true);
         let shared = Arc::new(Shared {
-            upstream: config.try_into().unwrap(),
+            upstream: connect(kubeconfig).await.into(),
+            chaos: None.into(),
+            watches: Arc::default(),
+            most_watches: 0.into(),
             calls: Mutex::default(),
             watch_faults: watch::Sender::new(WatchFault::Dropped),
             is_out: false.into(),
@@ -97,6 +112,20 @@ impl Proxy {
         let state = shared.clone();
         http::serve(listener, None, move |request| state.clone().forward(request));
         Self { shared, port }
+    }
+
+    pub async fn lead_to(&self, kubeconfig: &Path) {
+        *self.shared.upstream.lock().unwrap() = connect(kubeconfig).await;
+    }
+
+    /// From now on, a tenth of requests fail.
+    pub fn disturb(&self, seed: u64) {
+        *self.shared.chaos.lock().unwrap() = Some(Chaos::new(seed));
+    }
+
+    /// How many watches were open at once, since the last call of this.
+    pub fn take_most_watches(&self) -> usize {
+        std::mem::take(&mut self.shared.most_watches.lock().unwrap())
     }
 
     pub fn kubeconfig(&self) -> String {
@@ -153,6 +182,10 @@ impl Shared {
                 json!({"kind": "Status", "code": 503, "message": "injected outage"}).to_string(),
             );
         }
+        let fault = self.chaos.lock().unwrap().as_mut().and_then(|chaos| chaos.choose(&call));
+        if let Some(fault) = fault.filter(|fault| *fault != Fault::LostReply) {
+            return fault.answer().await;
+        }
         let swallows = call.is_write()
             && self
                 .answers_left
@@ -162,7 +195,17 @@ impl Shared {
                 .is_some_and(|left| std::mem::replace(left, left.saturating_sub(1)) == 0);
         let mut request = request.map(kube::client::Body::from);
         request.headers_mut().remove("host");
-        let Ok(response) = self.upstream.send(request).await else { return http::respond(502, "") };
+        let (upstream, near) = (self.upstream.lock().unwrap().clone(), hyper::upgrade::on(&mut request));
+        let (Ok(mut response), None) = (upstream.send(request).await, fault) else {
+            return Fault::Dropped.answer().await;
+        };
+        if response.status() == 101 {
+            let far = hyper::upgrade::on(&mut response);
+            tokio::spawn(async move {
+                let (near, far) = tokio::try_join!(near, far).ok()?;
+                tokio::io::copy_bidirectional(&mut TokioIo::new(near), &mut TokioIo::new(far)).await.ok()
+            });
+        }
         if swallows {
             self.has_swallowed.send_replace(true);
             return std::future::pending().await;
@@ -179,7 +222,9 @@ impl Shared {
                     _ = faults.changed() => Some((faults.borrow().last_frame(), None)),
                 }
             });
-            StreamBody::new(watched).boxed_unsync()
+            let (open, mut most) = (self.watches.clone(), self.most_watches.lock().unwrap());
+            *most = (*most).max(Arc::strong_count(&open) - 1);
+            StreamBody::new(watched.inspect(move |_| _ = &open)).boxed_unsync()
         })
     }
 }

@@ -27,7 +27,8 @@ pub fn programs() -> &'static Programs {
 /// It stops when dropped, and with the test process.
 pub struct Server {
     pub kubeconfig: PathBuf,
-    _stop: oneshot::Sender<()>,
+    /// What is sent here is answered once the server has stopped, and its data then stays.
+    stop: Option<oneshot::Sender<oneshot::Sender<()>>>,
 }
 
 impl Server {
@@ -35,8 +36,12 @@ impl Server {
     pub fn start(name: &str) -> Self {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("server-{name}"));
         ctl::files::remove(&folder).unwrap();
+        Self::start_in(folder)
+    }
+
+    fn start_in(folder: PathBuf) -> Self {
         let kubeconfig = folder.join("kubeconfig");
-        let (stop, stopped) = oneshot::channel();
+        let (stop, stopped) = oneshot::channel::<oneshot::Sender<()>>();
         let (started, has_started) = std::sync::mpsc::channel();
         // The servers are tied to the thread that starts them, so they get one that outlives any one test.
         std::thread::spawn(move || {
@@ -47,13 +52,28 @@ impl Server {
                     outcome = plane.start(programs()) => started.send(outcome.map(drop)).unwrap(),
                     error = aborter.aborted() => started.send(Err(error)).unwrap(),
                 }
-                let _ = stopped.await;
+                let asker = stopped.await;
                 plane.stop().await;
-                ctl::files::remove(&folder.join("etcd")).unwrap();
+                match asker {
+                    Ok(asker) => asker.send(()).unwrap(),
+                    Err(_) => ctl::files::remove(&folder.join("etcd")).unwrap(),
+                }
             });
         });
         has_started.recv().unwrap().unwrap();
-        Self { kubeconfig, _stop: stop }
+        Self { kubeconfig, stop: Some(stop) }
+    }
+
+    pub async fn stop(&mut self) {
+        let (asker, has_stopped) = oneshot::channel();
+        self.stop.take().unwrap().send(asker).unwrap();
+        has_stopped.await.unwrap();
+    }
+
+    /// With the same data, at another port.
+    pub async fn start_again(&mut self) {
+        let folder = self.kubeconfig.parent().unwrap().to_owned();
+        *self = tokio::task::spawn_blocking(|| Self::start_in(folder)).await.unwrap();
     }
 
     pub async fn client(&self) -> Client {

@@ -175,6 +175,7 @@ impl Workspace {
                 if ["POST", "PUT", "PATCH", "DELETE"].contains(&method) && call.is_write() && made.insert(key) {
                     if spared == 0 {
                         child.start_kill().unwrap();
+                        super::count_kill(arguments);
                         break;
                     }
                     spared -= 1;
@@ -182,10 +183,7 @@ impl Workspace {
             }
             if let Some(code) = child.wait().await.unwrap().code() {
                 assert_eq!(code, 0, "after {kills} kills:\n{log}");
-                return super::figure(&format!(
-                    "kill points: {kills} in `{}`",
-                    Vec::from_iter(arguments.split(' ').take(3)).join(" ")
-                ));
+                return;
             }
         }
     }

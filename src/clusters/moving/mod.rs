@@ -250,3 +250,9 @@ impl Backup {
         plan
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Journal>("move-journal.json", FORMAT_VERSION);
+}

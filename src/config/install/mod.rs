@@ -1,6 +1,7 @@
 //! `install-config.yaml`, as checked and resolved. `docs/install-config.md` is the reference.
 
 pub mod addons;
+pub mod fleet;
 pub mod hosted;
 pub mod json_schema;
 mod networks;

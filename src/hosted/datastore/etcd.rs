@@ -140,6 +140,10 @@ impl Etcd {
             match field("grpc-status") {
                 "0" => Ok(answer.get(5..).unwrap_or_default().to_vec()),
                 UNAVAILABLE => Err(anyhow::anyhow!("{}", field("grpc-message"))),
+                // Another tenant's user came or went meanwhile.
+                _ if field("grpc-message").contains("revision of auth store is old") => {
+                    Err(anyhow::anyhow!("its users changed"))
+                }
                 "" => Err(Refusal("it does not speak etcd's protocol".into()).into()),
                 _ => Err(Refusal(field("grpc-message").into()).into()),
             }

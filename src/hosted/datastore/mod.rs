@@ -102,10 +102,7 @@ impl Datastore {
 }
 
 fn is_final(error: &anyhow::Error) -> bool {
-    error.is::<Refusal>()
-        || error
-            .downcast_ref()
-            .is_some_and(|error: &ApiError| error.cause == k8s::Cause::Access || error.message.contains("403"))
+    error.is::<Refusal>() || error.downcast_ref().is_some_and(|error: &ApiError| error.cause == k8s::Cause::Access)
 }
 
 impl ControlPlane {

@@ -6,7 +6,9 @@ pub mod images;
 pub mod node;
 
 use std::{
+    collections::BTreeSet,
     path::{Path, PathBuf},
+    sync::Mutex,
     time::Duration,
 };
 
@@ -27,7 +29,7 @@ use crate::{
     },
     pki::{Authority, Subject},
     process::Detached,
-    report,
+    report::{self, locked},
 };
 
 const TOKEN_LIFETIME: Duration = Duration::from_mins(15);
@@ -76,8 +78,11 @@ impl Controllers {
     fn place<'a>(&self, object: &'a Object, cluster: &Object, seen: &Seen) -> Result<Node<'a>> {
         let mut layout = Layout::read(&self.folder)?.context("the cluster has no layout")?;
         let ranges = |key| first_v4(cluster.items(&format!("/spec/clusterNetwork/{key}/cidrBlocks")));
-        let (pod_network, routed) =
+        let (pod_network, mut routed) =
             (ranges("pods").context("nodes need an IPv4 pod network")?, host::routed_networks());
+        // The other clusters of a fleet may have chosen networks that they do not route yet.
+        static CLAIMED: Mutex<BTreeSet<Ipv4Net>> = Mutex::new(BTreeSet::new());
+        routed.extend(locked(&CLAIMED).iter());
         let wanted = infrastructure_of(cluster, seen).and_then(|local| local.text("/spec/machineNetwork").parse().ok());
         let mut network = match layout.network.take() {
             Some(network) => network,
@@ -92,6 +97,7 @@ impl Controllers {
             network.subnet
         );
         let slot = network.slot(object.name(), pod_network, &routed)?;
+        locked(&CLAIMED).extend([network.subnet, slot.pods]);
         layout.network = Some(network.clone());
         layout.store(&self.folder)?;
         let (folder, bridge) = (self.machine_folder(object), host::link_name(&self.folder));

@@ -23,6 +23,7 @@ use crate::{
 const PROVIDER: &str = "ctl.cluster.x-k8s.io/plane-provider";
 const CONTROLLER: &str = "ctl.cluster.x-k8s.io/plane-controller";
 const INPUTS: &str = "ctl.cluster.x-k8s.io/inputs";
+const MOST_REPLICAS: u64 = 3;
 const KINDS: [(&str, &str); 4] = [("apps", "Deployment"), ("", "Service"), ("", "Secret"), ("", "ConfigMap")];
 
 impl Isolated {
@@ -119,7 +120,7 @@ impl Isolated {
         let selector = json!({CONTROLLER: copy.name(), PROVIDER: provider});
         let template =
             json!({"metadata": {"labels": selector, "annotations": {INPUTS: files::sha256(settings)}}, "spec": pod});
-        let replicas = deployment.number("/spec/replicas").unwrap_or(1);
+        let replicas = deployment.number("/spec/replicas").unwrap_or(1).min(MOST_REPLICAS);
         copy.set(&["spec"], json!({"replicas": replicas, "revisionHistoryLimit": 2, "selector": {"matchLabels": selector}, "template": template}));
         copies.push(copy);
 

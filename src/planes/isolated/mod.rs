@@ -22,6 +22,8 @@ use crate::{
 
 /// With the plane's name: on its namespace on the host, and inside it on `kube-system`.
 pub const LABEL: &str = "ctl.cluster.x-k8s.io/plane";
+/// On its `CtlControlPlane`, once no cluster inside needs it any more.
+const EMPTIED: &str = "ctl.cluster.x-k8s.io/emptied";
 /// The name of its `CtlControlPlane`.
 const SERVER: &str = "plane";
 
@@ -84,12 +86,21 @@ impl Isolated {
     }
 
     pub fn is_deleting(&self) -> bool {
-        self.namespace.is_deleting() || self.server.as_ref().is_some_and(|server| server.object.is_deleting())
+        let is_going =
+            |server: &ControlPlane| server.object.is_deleting() || server.object.annotation(EMPTIED).is_some();
+        self.namespace.is_deleting() || self.server.as_ref().is_some_and(is_going)
     }
 
-    /// Whether it has ever answered, and so may hold something.
     pub fn has_run(&self) -> bool {
         self.server.as_ref().is_some_and(ControlPlane::is_initialized)
+    }
+
+    /// It may, though somebody has deleted its namespace, or has restored it without its status.
+    pub fn may_hold_clusters(&self) -> bool {
+        let may = |server: &ControlPlane| {
+            (self.has_run() || server.is_restored()) && server.object.annotation(EMPTIED).is_none()
+        };
+        self.server.as_ref().is_some_and(may)
     }
 
     pub fn endpoint(&self) -> Option<String> {
@@ -97,10 +108,12 @@ impl Isolated {
     }
 
     pub fn running_server(&self) -> Result<&ControlPlane> {
+        self.server.as_ref().filter(|_| self.may_hold_clusters()).ok_or_else(|| self.refusal())
+    }
+
+    fn refusal(&self) -> anyhow::Error {
         let (state, verb) = if self.is_deleting() { ("being deleted", "delete") } else { ("unfinished", "create") };
-        self.server.as_ref().filter(|_| self.has_run() && !self.is_deleting()).ok_or_else(|| {
-            Exit::Management.error(format!("plane {} is {state}; run `ctl plane {verb}` again", self.name))
-        })
+        Exit::Management.error(format!("plane {} is {state}; run `ctl plane {verb}` again", self.name))
     }
 
     /// Connects through the host's API server, which works wherever the host's kubeconfig does.

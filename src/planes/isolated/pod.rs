@@ -144,7 +144,7 @@ mod tests {
               initContainers: [{name: i, envFrom: [{secretRef: {name: plane-sa}}], securityContext: {privileged: true}}],
               containers: [{name: m, ports: [{containerPort: 1, hostPort: 1}], lifecycle: {postStart: {httpGet: {host: node}}},
                             livenessProbe: {httpGet: {host: node, port: 1}}, securityContext: {capabilities: {add: [SYS_ADMIN]}},
-                            env: [{name: N, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}]}]}}}}",
+                            env: [{name: HOME, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}]}]}}}}",
         );
         let (pod, inputs) = for_host(&deployment.unwrap()[0], &Endpoint { host: "10.0.0.1".into(), port: 6443 });
         let text = pod.to_string();
@@ -154,7 +154,7 @@ mod tests {
         {
             assert!(!text.contains(word), "{word} in {text}");
         }
-        assert_eq!(pod["containers"][0]["env"][0], json!({"name": "N", "value": "plane"}));
+        assert_eq!(pod["containers"][0]["env"][0], json!({"name": "HOME", "value": "plane"}));
         assert!(inputs.contains(&ObjectId::secret("plane", "admin-ctl-token")));
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Isolated, LABEL, SERVER};
+use super::{EMPTIED, Isolated, LABEL, SERVER};
 use crate::{
     config::{
         clusterctl::ClusterctlConfig,
@@ -100,7 +100,7 @@ impl<'a> Construction<'a> {
             Isolated { name: name.into(), host: host.clone(), namespace, server: None }
         });
         if plane.is_deleting() {
-            plane.running_server()?;
+            return Err(plane.refusal());
         }
         let id = plane.server_id();
         let cluster = Object::new(&format!("{}/v1beta2", capi::GROUP), "Cluster", &id.namespace, SERVER);
@@ -155,6 +155,7 @@ impl Isolated {
         let (mut plan, host) = (Plan::default(), &self.host);
         plan.then(Step::new("Teardown", "Remove the API server, its data and the controllers"), async {
             if let Some(server) = &self.server {
+                host.patch(&server.object.id(), &json!({"metadata": {"annotations": {EMPTIED: "true"}}})).await?;
                 host.delete(&server.object.id()).await?;
             }
             hosted::release(host, &self.server_id()).await

@@ -305,3 +305,9 @@ impl Roster {
         files::write_private(&folder.join(FILE), serde_json::to_string_pretty(&stored)? + "\n")
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Stored>("embedded-providers.json", FORMAT_VERSION);
+}

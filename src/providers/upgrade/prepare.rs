@@ -17,7 +17,7 @@ use crate::{
     providers::{
         cert_manager::{self, Found},
         components::{Components, Recipe},
-        contract,
+        contract, images,
         installed::{Installed, drop_present},
         inventory::{Entry, Inventory},
         select::{check_kinds_are_served, states},
@@ -103,8 +103,16 @@ pub async fn prepare(client: &Client, wishes: &Wishes, sources: &Sources) -> Res
     let recipes = recipes.await.into_iter().flatten().collect();
     let is_settled = |components: &Components| {
         let state = cluster.state(&components.entry);
+        let has_its_images = |object: &Object| {
+            cluster.installed.get(&object.id()).is_none_or(|live| images::of(live) == images::of(object))
+        };
+        // Only a bundle says more about a release than its version.
+        let is_current = |current: Settings| match sources.bundle() {
+            Some(_) => current == components.settings() && components.objects.iter().all(has_its_images),
+            None => Settings { digest: components.digest.clone(), ..current } == components.settings(),
+        };
         state.pending.is_none()
-            && state.current == Some(components.settings())
+            && state.current.is_some_and(is_current)
             && cluster.inventory.entries.contains(&components.entry)
     };
     let (mut settled, moving): (Vec<_>, Vec<_>) =
@@ -158,6 +166,7 @@ pub async fn prepare_rollback(client: &Client, providers: &[ProviderRequest], so
             contract: stored.unwrap_or(Contract::V1beta1),
             objects,
             variables: settings.variables,
+            digest: settings.digest,
             certificates: cluster.state(entry).builtin_certificates.then(Vec::new),
         });
     }
@@ -216,7 +225,7 @@ async fn outdated_cert_manager(installed: &Installed, sources: &Sources) -> Resu
     let objects = cert_manager::release(sources).await?;
     let is_current = |object: &Object| {
         let live = installed.get(&object.id()).filter(|live| cert_manager::version_of(live).as_ref() == wanted);
-        live.is_some_and(|live| crate::providers::images::of(live) == crate::providers::images::of(object))
+        live.is_some_and(|live| images::of(live) == images::of(object))
     };
     let has_leftovers = parts.iter().any(|part| cert_manager::version_of(part).as_ref() != wanted);
     Ok((has_leftovers || !objects.iter().all(is_current)).then_some(objects))
@@ -265,10 +274,11 @@ async fn assemble(
     let mut transitions = Vec::new();
     for (to, (update, _)) in moving.into_iter().zip(checked) {
         let (from, state) = (cluster.entry(&to.entry.id())?.clone(), cluster.state(&to.entry));
-        let settings = state
-            .current
-            .clone()
-            .unwrap_or_else(|| Settings { version: from.version.clone(), variables: to.variables.clone() });
+        let settings = state.current.clone().unwrap_or_else(|| Settings {
+            version: from.version.clone(),
+            variables: to.variables.clone(),
+            digest: None,
+        });
         let previous = (!is_rollback && state.pending.is_none())
             .then(|| Previous { settings, objects: installed.release_of(&from).map(restorable).collect() });
         let mut previous = previous.map(|previous| previous.to_secret(&from)).transpose()?;

@@ -32,6 +32,13 @@ pub struct Target {
     pub next_version: Option<Version>,
 }
 
+impl Target {
+    pub fn downgrade(&self) -> Option<String> {
+        let (current, next) = (self.entry.version.parse::<Version>().ok()?, self.next_version.as_ref()?);
+        (*next < current).then(|| format!("{} would go back from {current} to {next}", self.entry.name))
+    }
+}
+
 #[derive(Serialize)]
 pub struct Path {
     pub contract: Contract,

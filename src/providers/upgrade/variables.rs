@@ -16,8 +16,8 @@ use crate::{
 
 pub fn announce_changes(entry: &Entry, saved: &BTreeMap<String, String>, given: &BTreeMap<String, String>) {
     for (name, value) in given.iter().filter(|(name, value)| saved.get(*name) != Some(value)) {
-        let show =
-            |value: &String| if secrets::is_sensitive_name(name) { secrets::MASK.into() } else { format!("{value:?}") };
+        let is_secret = secrets::is_sensitive_name(name) || secrets::redact(value) != *value;
+        let show = |value: &String| if is_secret { secrets::MASK.into() } else { format!("{value:?}") };
         report::warn(format!(
             "{}: variable {name} changes from {} to {}",
             entry.name,

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::variables::{OMITTED, Scope, Variables};
+use super::variables::{OMITTED, Scope, Variables, has_placeholder};
 use crate::{
     config::{
         install::{InstallConfig, LOCAL},
@@ -17,6 +17,7 @@ use crate::{
     repository::{Document, Repository, Sources},
     subst::Template,
     version::Version,
+    yaml,
 };
 
 /// Says which release a cluster was made from, or which is installed for it, if either is known.
@@ -120,11 +121,18 @@ impl<'a> Source<'a> {
     pub fn render(&self, variables: &Variables<'_>, scope: &Scope<'_>) -> Result<Vec<Object>> {
         let (mut objects, mut faults, mut is_whole) = (Vec::new(), Vec::new(), true);
         for Document { source, text } in &self.documents {
-            let filled = Template::parse(text).map(|template| variables.fill(&template, source, scope));
-            match filled.map_err(anyhow::Error::from).and_then(|text| manifest::parse(&text)) {
+            let fill = || anyhow::Ok(variables.fill(&Template::parse(text)?, source, scope)?);
+            let Ok(filled) = fill().map_err(|error| faults.push(format!("{source}: {error:#}"))) else { continue };
+            let may_be_a_placeholder = |error: &anyhow::Error| {
+                let nearby = |error: &yaml::Error| {
+                    filled.lines().skip(error.line.saturating_sub(3)).take(4).any(has_placeholder)
+                };
+                error.downcast_ref().is_none_or(nearby)
+            };
+            match manifest::parse(&filled) {
                 Ok(parsed) => objects.extend(parsed),
                 // A file with placeholders in it need not parse.
-                Err(_) if variables.insist_on(source) => is_whole = false,
+                Err(error) if may_be_a_placeholder(&error) && variables.insist_on(source) => is_whole = false,
                 Err(error) => faults.push(format!("{source}: {error:#}")),
             }
         }

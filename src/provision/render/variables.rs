@@ -13,7 +13,7 @@ use crate::{
         suggestion,
     },
     manifest::Object,
-    subst::Template,
+    subst::{Template, TooLarge},
 };
 
 /// The value of a platform's `optional` variables. A field that holds just this is taken out.
@@ -63,6 +63,10 @@ pub struct Variables<'a> {
     placeholders: RefCell<Vec<Placeholder>>,
 }
 
+pub fn has_placeholder(text: &str) -> bool {
+    text.contains(placeholder(0).split('0').next().unwrap_or_default())
+}
+
 fn placeholder(index: usize) -> String {
     format!("ctlunset{index}x")
 }
@@ -105,7 +109,9 @@ impl<'a> Variables<'a> {
             return Some(OMITTED.into());
         }
         let from_platform = mapping.defaults.get(name).and_then(|text| Template::parse(text).ok());
-        from_platform.map(|template| template.render(&|name| self.get(name, scope))).or_else(|| default_count(name))
+        from_platform
+            .and_then(|template| template.render(&|name| self.get(name, scope)).ok())
+            .or_else(|| default_count(name))
     }
 
     /// The fields that give one variable different values.
@@ -132,7 +138,7 @@ impl<'a> Variables<'a> {
         self.used.borrow().contains(name)
     }
 
-    pub fn fill(&self, template: &Template<'_>, source: &str, scope: &Scope<'_>) -> String {
+    pub fn fill(&self, template: &Template<'_>, source: &str, scope: &Scope<'_>) -> Result<String, TooLarge> {
         let lookup = |name: &str| self.get(name, scope);
         let first = self.placeholders.borrow().len();
         let names = template.missing(&lookup);
@@ -142,7 +148,7 @@ impl<'a> Variables<'a> {
         let is_needed =
             |name: &str, value: &String| value != OMITTED || defaults.get(name).is_some_and(Option::is_none);
         let text =
-            template.render(&|name| lookup(name).filter(|value| is_needed(name, value)).or_else(|| stand_in(name)));
+            template.render(&|name| lookup(name).filter(|value| is_needed(name, value)).or_else(|| stand_in(name)))?;
         let lower_case = if names.is_empty() { String::new() } else { text.to_lowercase() };
         for (index, name) in (first..).zip(&names) {
             let missing = Missing {
@@ -154,7 +160,7 @@ impl<'a> Variables<'a> {
             let is_certain = !self.is_for_template || !lower_case.contains(&placeholder(index));
             self.placeholders.borrow_mut().push(Placeholder { missing, is_certain });
         }
-        text
+        Ok(text)
     }
 
     /// Counts every variable that a file lacks as missing, and says whether there is any.

@@ -202,3 +202,9 @@ pub fn host_architecture() -> &'static str {
         other => other,
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Unpacked>("image.json", FORMAT_VERSION);
+}

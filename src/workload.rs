@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
 
-use super::credentials;
 use crate::{
     hosted::{ControlPlane, Tenant},
     k8s::{self, Access, Cause, Change, Client, Query, Seen, removal},
@@ -35,7 +34,7 @@ impl Workload {
         let workload = match ControlPlane::behind(management, cluster, management.get(cluster).await?.as_ref()).await? {
             Some(hosted) => Self::through(&hosted).await?,
             None => {
-                let id = credentials::kubeconfig_secret(cluster);
+                let id = capi::kubeconfig_secret(cluster);
                 let secret = management.get(&id).await?.inspect(Object::mark_secret_values);
                 Self::connect(
                     &secret
@@ -78,7 +77,7 @@ async fn load_balancers(
     cluster: &ObjectId,
     hosted: Option<&ControlPlane>,
 ) -> Result<Option<(Workload, Vec<ObjectId>)>> {
-    let id = credentials::kubeconfig_secret(cluster);
+    let id = capi::kubeconfig_secret(cluster);
     let secret = management.get(&id).await?.inspect(Object::mark_secret_values);
     let Some(kubeconfig) = secret.and_then(|secret| secret.secret_text("value")) else { return Ok(None) };
     let workload = match hosted {

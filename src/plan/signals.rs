@@ -1,0 +1,60 @@
+//! Turns a signal into an orderly end of the run, or into a prompt one if the run cannot take notice.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use anyhow::Result;
+use futures::{StreamExt, stream};
+use rustix::termios::{self, OptionalActions};
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::{Aborter, engine::GO_ON};
+use crate::{
+    exit::Exit,
+    report::{self, Event, Level},
+};
+
+const SIGNALS: [(SignalKind, &str); 3] =
+    [(SignalKind::interrupt(), "SIGINT"), (SignalKind::terminate(), "SIGTERM"), (SignalKind::hangup(), "SIGHUP")];
+const NOTICE_LIMIT: Duration = Duration::from_secs(1);
+const LAST_WORDS_LIMIT: Duration = Duration::from_millis(200);
+
+/// Listens on a thread of its own, as the run's may be stuck in a read of standard input or in a long copy.
+pub fn catch(aborter: Aborter) -> Result<()> {
+    let (run, own) =
+        (tokio::runtime::Handle::current(), tokio::runtime::Builder::new_current_thread().enable_io().build()?);
+    let mut arrivals = Vec::new();
+    for (kind, name) in SIGNALS {
+        let _within = own.enter();
+        let (mut signals, exit) = (signal(kind)?, Exit::Signal(u8::try_from(kind.as_raw_value())?));
+        let failure = exit.failure(format!("stopped by {name}. {GO_ON}"));
+        arrivals.push(stream::poll_fn(move |task| signals.poll_recv(task)).map(move |()| failure.clone()));
+    }
+    let (mut arrivals, terminal) = (stream::select_all(arrivals), termios::tcgetattr(std::io::stdin()).ok());
+    std::thread::Builder::new().spawn(move || {
+        while let Some(failure) = own.block_on(arrivals.next()) {
+            aborter.abort(failure.clone());
+            let is_noticed = Arc::new(AtomicBool::new(false));
+            let notice = is_noticed.clone();
+            run.spawn(async move { notice.store(true, Ordering::Relaxed) });
+            std::thread::sleep(NOTICE_LIMIT);
+            if is_noticed.load(Ordering::Relaxed) {
+                continue;
+            }
+            let code = failure.exit.code();
+            // Apart, as the terminal or standard error may be what is stuck. A prompt leaves the terminal raw.
+            let _ = std::thread::Builder::new().spawn(move || {
+                let _ = terminal.map(|modes| termios::tcsetattr(std::io::stdin(), OptionalActions::Now, &modes));
+                report::emit(Event::Message(Level::Error, &failure.message));
+            });
+            std::thread::sleep(LAST_WORDS_LIMIT);
+            std::process::exit(code.into());
+        }
+    })?;
+    Ok(())
+}

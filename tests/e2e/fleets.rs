@@ -1,0 +1,136 @@
+//! Several clusters in one command.
+
+use std::collections::BTreeSet;
+
+use ctl::manifest::{ObjectId, capi::Contract};
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use crate::support::{
+    apply, exists, metrics,
+    provider::{Cloud, Provider, Scene, shared_server},
+    workspace::Running,
+};
+
+const PROVISION: &str = "provision -f fleet --wait machines -o json";
+
+/// Every member has the same Secret `credentials` among its manifests.
+pub fn enlist(scene: &Scene, name: &str, more: &str) {
+    let config = scene.workspace.read("install-config.yaml").replace("demo", name).replace("[capi]", "[../capi]");
+    scene.workspace.write(&format!("fleet/{name}.yaml"), config + more);
+}
+
+fn outcomes(result: &Value) -> Vec<String> {
+    result["clusters"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|one| format!("{} {}", one["name"].as_str().unwrap_or("?"), one["exitCode"]))
+        .collect()
+}
+
+#[tokio::test]
+async fn failures_stop_no_other_cluster_and_the_last_to_go_takes_what_they_share() {
+    let scene = Scene::new(Contract::V1beta2, "fleet").await;
+    let workspace = &scene.workspace;
+    for (name, more) in
+        [("a", "hooks: {infraReady: ['false']}"), ("b", "replicas: 3"), ("c", ""), ("d", ""), ("e", ""), ("f", "")]
+    {
+        enlist(&scene, name, more);
+    }
+    workspace.write("fleet/twin.yaml", workspace.read("fleet/f.yaml"));
+    workspace.write("fleet/torn.yaml", "apiVersion: [");
+    workspace.write("fleet/values.yaml", "replicas: 2");
+    let run = workspace
+        .run(&format!("{PROVISION} --parallel 3 --dir kept --metrics-file m"))
+        .await
+        .expect(6, "5 of 8 clusters did not succeed");
+    assert_eq!(outcomes(&run.json()), ["a 6", "b 3", "c 0", "d 0", "e 0", "f 3", "? 3", "f 3"]);
+    assert!(run.stderr.contains("Passing over fleet/values.yaml"));
+    let log = workspace.read("kept/c/ctl.log");
+    assert!(log.contains("c: Wait for the machines: done") && !log.contains("] d: "), "{log}");
+    assert_eq!(metrics::read(&workspace.path("m"))["ctl_stage_ready_seconds_count provision Machines"], 3.0);
+
+    ["twin", "torn"]
+        .iter()
+        .for_each(|name| std::fs::remove_file(workspace.path(&format!("fleet/{name}.yaml"))).unwrap());
+    ["a", "b"].iter().for_each(|name| enlist(&scene, name, ""));
+    scene.proxy.take_writes();
+    let table = workspace.ok("provision -f fleet -f fleet/a.yaml --wait machines --dir kept").await.stdout;
+    assert_eq!((table.matches(" changed").count(), table.matches("unchanged").count()), (3, 3), "{table}");
+    let watches = Vec::from_iter(scene.proxy.calls().into_iter().filter(|call| call.is_watch()).map(|call| call.path));
+    let kinds = BTreeSet::from_iter(watches.iter().map(|path| path.split('?').next()));
+    assert!(kinds.len() == watches.len() && !watches.concat().contains("namespaces"), "{watches:?}");
+
+    workspace.run("destroy -f fleet --dir kept").await.expect(2, "c (fleet/c.yaml)");
+    workspace.ok("destroy -f fleet/a.yaml -f fleet/b.yaml --dir kept --yes").await;
+    assert!(scene.get("Secret", "credentials").await.is_some());
+    workspace.ok("destroy -f fleet --dir kept --yes").await;
+    assert_eq!(scene.objects().await, [""; 0]);
+    assert!(!exists(&scene.client, &ObjectId::namespace("fleet")).await);
+}
+
+#[tokio::test]
+async fn a_user_of_one_namespace_runs_a_fleet_there_and_a_signal_stops_all_of_it() {
+    let scene = Scene::new(Contract::V1beta2, "fleet-confined").await;
+    let rights = "{apiVersion: v1, kind: Namespace, metadata: {name: fleet-confined}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: team, namespace: fleet-confined},
+ roleRef: {kind: ClusterRole, name: cluster-admin}, subjects: [{kind: User, name: team}]}";
+    apply(&scene.client, rights).await;
+    let admin = std::fs::read_to_string(&shared_server(scene.contract).kubeconfig).unwrap();
+    let mut config = ctl::yaml::parse(&admin).unwrap().remove(0).into_value().unwrap();
+    config["users"][0]["user"]["as"] = "team".into();
+    scene.workspace.write(".kube/config", config.to_string());
+    ["a", "b", "c"].iter().for_each(|name| enlist(&scene, name, ""));
+
+    scene.provider.direct(|script| script.infrastructure = Cloud::Stalls);
+    let mut run = scene.workspace.spawn(&format!("{PROVISION} --parallel 2"));
+    for name in ["a", "b"] {
+        run.until_it_says(&format!("{name}: waiting: Cluster")).await;
+    }
+    assert_eq!(
+        outcomes(&run.signal(Signal::TERM).await.expect(143, "run the same command again").json()),
+        ["a 143", "b 143", "c 143"]
+    );
+    assert_eq!(
+        crate::support::names(
+            &scene.client,
+            ctl::k8s::Query::all("coordination.k8s.io", "Lease").within("fleet-confined")
+        )
+        .await,
+        [""; 0]
+    );
+    assert!(scene.get("Cluster", "c").await.is_none());
+    scene.provider.direct(|script| script.infrastructure = Cloud::Works);
+    scene.workspace.ok(PROVISION).await;
+}
+
+#[tokio::test]
+async fn the_script_for_ci_goes_on_after_a_timeout_and_passes_a_failure_on() {
+    let mut scene = Scene::new(Contract::V1beta2, "ci-script").await;
+    let _second = Provider::start(&scene.client, scene.contract, "ci-script-b");
+    scene.workspace.link(&scene.workspace.binary);
+    scene.workspace.set("PATH", format!("{}:/usr/bin:/bin", scene.workspace.path("bin").display()));
+    enlist(&scene, "a", "timeouts: {machines: 3s}");
+    scene.workspace.write(
+        "fleet/b.yaml",
+        scene.workspace.read("fleet/a.yaml").replace("a, namespace: ci-script", "b, namespace: ci-script-b"),
+    );
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/ci/provision.sh");
+    let start =
+        |config: &str| Running::start(scene.workspace.command(script.as_ref()).args([config, "--wait", "machines"]));
+
+    scene.provider.direct(|script| script.machines = Cloud::Stalls);
+    let mut run = start("fleet");
+    run.until_it_says("Not finished after try 1 of 3").await;
+    scene.provider.direct(|script| script.machines = Cloud::Works);
+    let paths = ["a", "b"]
+        .map(|name| format!("{}\n", scene.workspace.path(&format!("clusters/{name}/auth/kubeconfig")).display()));
+    assert_eq!(run.finish().await.expect(0, "").stdout, paths.concat());
+
+    scene.provider.direct(|script| script.infrastructure = Cloud::Fails);
+    start("install-config.yaml").finish().await.expect(4, "clusters/demo/gather.tar.gz.");
+    assert_eq!(scene.workspace.json("result.json")["exitCode"], json!(4));
+    start("absent.yaml").finish().await.expect(3, "Fix the input");
+}
