@@ -14,7 +14,7 @@ for ((try = 1; ; try++)); do
   code=0
   ctl provision -f "$config" -o json --lock-timeout 5m --metrics-file metrics.prom "$@" >result.json || code=$?
   # A timeout (7) or a held lock (9) undoes nothing, and the same command goes on from there.
-  [[ $code == [79] ]] && ((try < tries)) || break
+  [[ $code == [79] && $try -lt $tries ]] || break
   echo "Not finished after try $try of $tries; going on." >&2
 done
 
