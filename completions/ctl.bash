@@ -1908,7 +1908,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__describe__subcmd__cluster)
-            opts="-n -c -w -o -v -q -h --namespace --show-conditions --show-machinesets --show-resourcesets --show-templates --echo --grouping --color --v1beta2 --watch --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -c -w -o -v -q -h --namespace --dir --show-conditions --show-machinesets --show-resourcesets --show-templates --echo --grouping --color --v1beta2 --watch --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1919,6 +1919,10 @@ _ctl() {
                     return 0
                     ;;
                 -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dir)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

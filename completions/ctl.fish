@@ -287,7 +287,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand wake" -l dry-run -d 'Print the p
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c ctl -n "__fish_ctl_using_subcommand validate" -s f -l file -d 'The install-config, or - for standard input' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand validate" -s f -l file -d 'The install-config, or - for standard input. Several, or a folder of them, make a fleet' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s n -l namespace -d 'The cluster\'s namespace, in place of metadata.namespace' -r
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -l kubernetes-version -d 'The cluster\'s Kubernetes version, in place of kubernetesVersion' -r
 complete -c ctl -n "__fish_ctl_using_subcommand validate" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
@@ -739,6 +739,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_su
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -f -a "cluster" -d 'Show a cluster\'s objects as a tree, with their conditions'
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -s n -l namespace -d 'The namespace [default: that of the kubeconfig\'s context]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l dir -d 'Read from the plane of this asset directory [default: without a kubeconfig, clusters/NAME]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l show-conditions -d 'List every condition of: all, a Kind, or a Kind/name. A + after one lists only those that block' -r
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l grouping -d 'Fold Machines in the same state into one row' -r -f -a "true\t''
 false\t''"

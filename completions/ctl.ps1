@@ -368,8 +368,8 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             break
         }
         'ctl;validate' {
-            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The install-config, or - for standard input')
-            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'The install-config, or - for standard input')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The install-config, or - for standard input. Several, or a folder of them, make a fleet')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'The install-config, or - for standard input. Several, or a folder of them, make a fleet')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The cluster''s namespace, in place of metadata.namespace')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The cluster''s namespace, in place of metadata.namespace')
             [CompletionResult]::new('--kubernetes-version', '--kubernetes-version', [CompletionResultType]::ParameterName, 'The cluster''s Kubernetes version, in place of kubernetesVersion')
@@ -1034,6 +1034,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
         'ctl;describe;cluster' {
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace [default: that of the kubeconfig''s context]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace [default: that of the kubeconfig''s context]')
+            [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'Read from the plane of this asset directory [default: without a kubeconfig, clusters/NAME]')
             [CompletionResult]::new('--show-conditions', '--show-conditions', [CompletionResultType]::ParameterName, 'List every condition of: all, a Kind, or a Kind/name. A + after one lists only those that block')
             [CompletionResult]::new('--grouping', '--grouping', [CompletionResultType]::ParameterName, 'Fold Machines in the same state into one row')
             [CompletionResult]::new('-c', '-c', [CompletionResultType]::ParameterName, 'Use colour [default: on a terminal]')

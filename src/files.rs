@@ -83,14 +83,18 @@ pub fn write_shared(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 }
 
 pub fn write_shared_with(path: &Path, write: impl FnOnce(&mut File) -> std::io::Result<()>) -> Result<()> {
-    // /dev/stdout may lead to a log, which must be added to and not replaced. A link keeps pointing where it does.
-    let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|place| path.starts_with(place));
+    // A link keeps pointing where it does.
     let written = match path.canonicalize() {
-        Ok(real) if real.is_file() && !is_stream => replace(&real, 0o666, write),
+        Ok(real) if real.is_file() && !is_stream(path) => replace(&real, 0o666, write),
         _ if path.exists() => File::options().append(true).open(path).and_then(|mut file| write(&mut file)),
         _ => std::fs::create_dir_all(folder_of(path)).and_then(|()| replace(path, 0o666, write)),
     };
     written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// These may lead to a log, which must be added to and not replaced.
+fn is_stream(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|place| path.starts_with(place))
 }
 
 fn replace(path: &Path, mode: u32, write: impl FnOnce(&mut File) -> std::io::Result<()>) -> std::io::Result<()> {
@@ -99,6 +103,18 @@ fn replace(path: &Path, mode: u32, write: impl FnOnce(&mut File) -> std::io::Res
     file.as_file().sync_data()?;
     file.persist(path)?;
     Ok(())
+}
+
+/// Refuses an `--output` that exists and whose first bytes show it to be something other than `kind`.
+pub fn ensure_is_replaceable(output: &Path, kind: &str, is_of_kind: impl Fn(&[u8]) -> bool) -> Result<()> {
+    let mut head = Vec::new();
+    if output.is_file() && !is_stream(output) {
+        fs_err::File::open(output)?.take(1 << 20).read_to_end(&mut head)?;
+    }
+    if head.is_empty() || is_of_kind(&head) {
+        return Ok(());
+    }
+    Err(Exit::Usage.error(format!("--output: {} is not {kind}; choose another name, or delete it", output.display())))
 }
 
 /// Refuses an output, named by `flag`, that is the command's own input.

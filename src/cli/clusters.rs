@@ -1,6 +1,6 @@
 //! The flags of the commands on clusters.
 
-use std::path::PathBuf;
+use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::{ArgAction, Args, Subcommand};
 
@@ -19,8 +19,12 @@ pub struct ConfigFile {
 #[derive(Args, Clone, Copy)]
 pub struct Parallel {
     /// With several install-configs, how many clusters to work on at once
-    #[arg(id = "parallel", long, global = true, value_name = "N", default_value = "10")]
-    pub count: std::num::NonZeroUsize,
+    #[arg(id = "parallel", long, global = true, value_name = "N", default_value = "10", value_parser = parse_count)]
+    pub count: NonZeroUsize,
+}
+
+fn parse_count(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "give a whole number, 1 or more")
 }
 
 #[derive(Args)]
@@ -33,7 +37,7 @@ pub struct Overrides {
     pub kubernetes_version: Option<Version>,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct Location {
     /// The cluster's asset directory, or for a fleet the folder of them [default: clusters/NAME]
     #[arg(long, global = true, value_name = "DIR")]
@@ -71,8 +75,11 @@ pub struct Provision {
 
 #[derive(Args)]
 pub struct Validate {
+    /// The install-config, or - for standard input. Several, or a folder of them, make a fleet
+    #[arg(short, long, value_name = "FILE", required = true)]
+    pub file: Vec<PathBuf>,
     #[command(flatten)]
-    pub input: ConfigFile,
+    pub overrides: Overrides,
     #[command(flatten)]
     pub output: Output,
 }
@@ -109,12 +116,14 @@ pub enum Part {
     /// Remove the whole cluster. This is the default
     #[command(after_help = "Example:\n  ctl destroy cluster demo -n team-a --yes")]
     Cluster {
+        /// The cluster's name. It may be left out with -f or --dir
         #[arg(value_parser = parse_cluster_name)]
         name: Option<String>,
     },
     /// Remove only the Machine NAME-bootstrap and its Secret
     #[command(after_help = "Example:\n  ctl destroy bootstrap --dir clusters/demo")]
     Bootstrap {
+        /// The cluster's name. It may be left out with -f or --dir
         #[arg(value_parser = parse_cluster_name)]
         name: Option<String>,
     },
@@ -247,10 +256,14 @@ pub enum Describe {
 
 #[derive(Args)]
 pub struct DescribeCluster {
+    /// The cluster's name
     #[arg(value_parser = parse_cluster_name)]
     pub name: String,
     #[command(flatten)]
     pub namespace: Namespace,
+    /// Read from the plane of this asset directory [default: without a kubeconfig, clusters/NAME]
+    #[arg(long, value_name = "DIR")]
+    pub dir: Option<PathBuf>,
     /// List every condition of: all, a Kind, or a Kind/name. A + after one lists only those that block
     #[arg(long, value_name = "OBJECTS", value_delimiter = ',')]
     pub show_conditions: Vec<String>,
@@ -319,6 +332,7 @@ pub enum Alpha {
     /// Restart, pause or resume the rollout of MachineDeployments and KubeadmControlPlanes
     #[command(after_help = "Example:\n  ctl alpha rollout restart machinedeployment/demo-worker")]
     Rollout {
+        /// What to do
         action: Action,
         /// Each as KIND/NAME
         #[arg(required = true)]

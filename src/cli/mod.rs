@@ -92,7 +92,10 @@ pub enum Verb {
     Alpha(Alpha),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(ctl completion bash)")]
-    Completion { shell: clap_complete::Shell },
+    Completion {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Print the version of ctl
     #[command(after_help = "Example:\n  ctl version -o short")]
     Version {

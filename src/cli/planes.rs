@@ -78,6 +78,7 @@ pub struct PlaneKubeconfig {
 
 #[derive(Args)]
 pub struct PlaneCreate {
+    /// The plane's name
     #[arg(value_parser = parse_plane_name)]
     pub name: String,
     /// The version of the plane's API server [default: v1.34.3]
@@ -108,6 +109,7 @@ pub struct PlaneCreate {
 
 #[derive(Args)]
 pub struct PlaneDelete {
+    /// The plane's name
     #[arg(value_parser = parse_plane_name)]
     pub name: String,
     /// Do not ask. Needed where there is no terminal

@@ -185,7 +185,10 @@ pub enum Generate {
     Schema,
     /// Write a man page for each command to a folder
     #[command(after_help = "Example:\n  ctl generate man ~/.local/share/man/man1")]
-    Man { folder: std::path::PathBuf },
+    Man {
+        /// Created if it is missing
+        folder: std::path::PathBuf,
+    },
     /// Print a workload cluster's objects, from a template
     #[command(after_help = "Example:\n  ctl generate cluster demo -i aws --kubernetes-version v1.34.3")]
     Cluster(GenerateCluster),
@@ -216,6 +219,7 @@ pub struct Rendering {
 
 #[derive(Args)]
 pub struct GenerateCluster {
+    /// The cluster's name
     #[arg(value_parser = parse_cluster_name)]
     pub name: String,
     #[command(flatten)]

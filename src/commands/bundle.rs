@@ -18,6 +18,8 @@ use crate::{
 };
 
 pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let is_bundle = |head: &[u8]| files::decode(head.to_vec()).is_ok_and(|text| text.contains("formatVersion"));
+    arguments.output.as_ref().map(|path| files::ensure_is_replaceable(path, "a bundle", is_bundle)).transpose()?;
     let mut sources = context.sources().await?;
     let wishes = if arguments.from_cluster {
         let client = context.reach().await?.client;
@@ -50,8 +52,24 @@ pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut
         [label, pin.version.to_string(), pin.files.len().to_string(), pin.images.len().to_string()]
     });
     reply.summary(table::render(["NAME", "VERSION", "FILES", "IMAGES"], rows));
-    reply.summary(format!("Wrote {} to {1}. To install it:\n  ctl init --bundle {1}", bundle.title(), path.display()));
+    reply.summary(format!(
+        "Wrote {} to {}. To install it:\n  {}",
+        bundle.title(),
+        path.display(),
+        init_line(&bundle, path, "")
+    ));
     Ok(())
+}
+
+fn init_line(bundle: &Bundle, path: &Path, flags: &str) -> String {
+    let certificates = if bundle.cert_manager.is_some() { "" } else { " --cert-manager builtin   # or external" };
+    format!("ctl init --bundle {}{flags}{certificates}", path.display())
+}
+
+fn check_archive_output(input: &Path, output: &Path) -> Result<()> {
+    files::ensure_is_another(input, output, "--output")?;
+    let is_archive = |head: &[u8]| head.starts_with(b"\x1f\x8b") || head.get(257..262) == Some(b"ustar");
+    files::ensure_is_replaceable(output, "an archive", is_archive)
 }
 
 async fn open(file: &Path, context: &Context<'_>) -> Result<(Sources, Bundle)> {
@@ -87,27 +105,27 @@ pub async fn verify(arguments: &BundleVerify, context: &Context<'_>, reply: &mut
     )))
 }
 
-fn how_to_install(archive: &Path, reply: &mut Reply) -> Result<String> {
+fn how_to_install(bundle: &Bundle, archive: &Path, reply: &mut Reply) -> Result<String> {
     reply.field("archive", std::path::absolute(archive)?);
-    Ok(format!("Wrote {0}. To install from it:\n  ctl init --bundle {0} --offline", archive.display()))
+    Ok(format!("Wrote {}. To install from it:\n  {}", archive.display(), init_line(bundle, archive, " --offline")))
 }
 
 pub async fn export(arguments: &BundleExport, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    files::ensure_is_another(&arguments.file, &arguments.output, "--output")?;
+    check_archive_output(&arguments.file, &arguments.output)?;
     let (sources, bundle) = open(&arguments.file, context).await?;
     let architecture = arguments.images.then(|| arguments.architecture.as_deref().unwrap_or(host_architecture()));
     let mut plan = Plan::default();
     export::plan_archive(&mut plan, &bundle, &sources, architecture, &arguments.output);
-    context.carry_out(plan, false, &how_to_install(&arguments.output, reply)?, reply).await
+    context.carry_out(plan, false, &how_to_install(&bundle, &arguments.output, reply)?, reply).await
 }
 
 pub async fn push(arguments: &BundlePush, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    files::ensure_is_another(&arguments.archive, &arguments.output, "--output")?;
+    check_archive_output(&arguments.archive, &arguments.output)?;
     let (sources, bundle) = open(&arguments.archive, context).await?;
     let bundle = Bundle { image_registry: Some(arguments.registry.clone()), ..bundle };
     let (relocations, mut plan) = (bundle.relocations(), Plan::default());
     reply.field("images", Vec::from_iter(relocations.values()));
     export::plan_push(&mut plan, &relocations, &sources)?;
     export::plan_archive(&mut plan, &bundle, &sources, None, &arguments.output);
-    context.carry_out(plan, arguments.dry_run, &how_to_install(&arguments.output, reply)?, reply).await
+    context.carry_out(plan, arguments.dry_run, &how_to_install(&bundle, &arguments.output, reply)?, reply).await
 }

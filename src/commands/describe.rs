@@ -1,11 +1,16 @@
 use anyhow::{Context as _, Result};
 
-use super::Context;
+use super::{
+    Context,
+    locate::{Clues, Located},
+};
 use crate::{
-    cli::DescribeCluster,
+    cli::{DescribeCluster, Location},
     clusters::describe::{self, Options},
-    k8s::Seen,
-    manifest::capi,
+    k8s::{Client, Seen},
+    local::Intent,
+    manifest::{ObjectId, capi},
+    provision::assets::Assets,
     ui::{self, Format, Reply},
 };
 
@@ -13,6 +18,34 @@ pub async fn run(arguments: &DescribeCluster, context: &Context<'_>, reply: &mut
     if let Some(color) = arguments.color.filter(|_| std::env::var_os("NO_COLOR").is_none()) {
         console::set_colors_enabled(color);
     }
+    let is_saved = || anyhow::Ok(Assets::inspect(&Assets::default_path(&arguments.name))?.living().is_some());
+    let namespace = arguments.namespace.name.as_deref();
+    if arguments.dir.is_none() && (context.global.kubeconfig().exists() || !is_saved()?) {
+        let client = context.reach().await?.client;
+        let id = capi::cluster_id(namespace.unwrap_or(client.default_namespace()), &arguments.name);
+        return show(&client, &id, arguments, context, reply).await;
+    }
+    let location = Location { dir: arguments.dir.clone(), ..Location::default() };
+    let located =
+        Located::find(Clues { name: Some(&arguments.name), file: None, namespace, location: &location }, context)
+            .await?;
+    let site = located.site(context, true)?;
+    let outcome = async {
+        site.open_existing(&context.engine, Intent::Remove).await?;
+        show(site.client()?, &site.cluster, arguments, context, reply).await
+    };
+    let outcome = outcome.await;
+    site.close().await;
+    outcome
+}
+
+async fn show(
+    client: &Client,
+    id: &ObjectId,
+    arguments: &DescribeCluster,
+    context: &Context<'_>,
+    reply: &mut Reply,
+) -> Result<()> {
     let options = Options {
         show_conditions: arguments.show_conditions.clone(),
         show_machine_sets: arguments.show_machinesets,
@@ -21,16 +54,13 @@ pub async fn run(arguments: &DescribeCluster, context: &Context<'_>, reply: &mut
         echo: arguments.echo,
         grouping: arguments.grouping,
     };
-    let client = context.reach().await?.client;
-    let id =
-        capi::cluster_id(arguments.namespace.name.as_deref().unwrap_or(client.default_namespace()), &arguments.name);
-    let missing = || format!("{id} does not exist; check the name and -n");
-    let mut queries = describe::queries(&id, &Seen::default(), &options);
+    let missing = || format!("{id} does not exist; check the name and -n, or pass --dir for an embedded plane");
+    let mut queries = describe::queries(id, &Seen::default(), &options);
     if !arguments.watch {
         let read =
-            async { Ok(client.snapshot(&describe::queries(&id, &client.snapshot(&queries).await?, &options)).await?) };
+            async { Ok(client.snapshot(&describe::queries(id, &client.snapshot(&queries).await?, &options)).await?) };
         let seen = context.check("Read the cluster's objects", read).await?;
-        let tree = describe::tree(seen.get(&id).with_context(missing)?, &seen, &options);
+        let tree = describe::tree(seen.get(id).with_context(missing)?, &seen, &options);
         reply.data(ui::description::render(&tree));
         reply.field("tree", tree);
         return Ok(());
@@ -40,12 +70,12 @@ pub async fn run(arguments: &DescribeCluster, context: &Context<'_>, reply: &mut
         let (mut view, mut shown) = (client.view(queries.clone()), String::new());
         loop {
             let seen = view.current().await?;
-            let needed = describe::queries(&id, seen, &options);
+            let needed = describe::queries(id, seen, &options);
             if needed != queries {
                 (view, queries) = (client.view(needed.clone()), needed);
                 continue;
             }
-            let tree = describe::tree(seen.get(&id).with_context(missing)?, seen, &options);
+            let tree = describe::tree(seen.get(id).with_context(missing)?, seen, &options);
             let state = serde_json::json!({"tree": tree}).to_string();
             let text =
                 if arguments.output.format == Format::Json { state.clone() } else { ui::description::render(&tree) };

@@ -4,14 +4,17 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{
-    Context, fleet,
+    Context,
+    fleet::{self, Words},
     locate::{Clues, Located, NamespaceSource},
 };
 use crate::{
     cli::{self, Location, Part},
     config::install::fleet::{Member, is_fleet, members},
     exit::Exit,
+    planes::PlaneKind,
     provision::{Destroy, Scope, Site},
+    report,
     ui::Reply,
 };
 
@@ -40,8 +43,10 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
     }
     let members = members(&arguments.file)?;
     if !dry_run {
-        let describe =
-            |member: &Member| format!("{} ({})", member.name.as_deref().unwrap_or("?"), member.file.display());
+        let describe = |Member { name, file, .. }: &Member| match name {
+            Some(name) => format!("{name} ({})", file.display()),
+            None => format!("whichever {} describes", file.display()),
+        };
         let heading = if scope == Scope::Cluster {
             "This destroys the clusters:"
         } else {
@@ -53,7 +58,8 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
         one(Clues { name, file: Some(file), namespace, location }, Options { yes: true, ..options }, context, reply)
             .await
     };
-    fleet::run_files(&members, arguments.parallel, &arguments.location, context, reply, work).await
+    let words = Words { changed: "destroyed", unchanged: "not there" };
+    fleet::run_files(&members, arguments.parallel, &arguments.location, words, context, reply, work).await
 }
 
 pub async fn one(clues: Clues<'_>, options: Options, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -86,7 +92,7 @@ async fn carry_out(
         if namespace_source == NamespaceSource::Default {
             return Err(Exit::Invalid.error(format!("{doubt}; say which you mean with -n")));
         }
-        crate::report::warn(doubt);
+        report::warn(doubt);
     }
     reply.field("removes", &destroy.doomed);
     let subject = if scope == Scope::Cluster {
@@ -103,6 +109,12 @@ async fn carry_out(
     }
     if !destroy.doomed.is_empty() {
         context.ui.confirm(&heading, &destroy.doomed, options.yes)?;
+    }
+    if destroy.doomed.is_empty() && site.kind == PlaneKind::Embedded && site.assets.metadata().is_none() {
+        let dir = site.assets.root.display();
+        report::warn(format!(
+            "{dir} has no record of it; if it was made in another folder, run this there or pass --dir"
+        ));
     }
     engine.run(destroy.plan(options.keep_load_balancers)).await?;
     reply.timings(engine);

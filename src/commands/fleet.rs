@@ -19,6 +19,16 @@ use crate::{
     ui::{Reply, sanitized, seconds, table},
 };
 
+/// The whole error has been printed by the time of the table.
+const WIDEST_RESULT: usize = 48;
+
+/// What the table says of a member that succeeded.
+#[derive(Clone, Copy)]
+pub struct Words {
+    pub changed: &'static str,
+    pub unchanged: &'static str,
+}
+
 pub struct Outcome {
     pub label: String,
     pub result: Result<()>,
@@ -81,6 +91,7 @@ pub async fn run_files(
     members: &[Member],
     parallel: Parallel,
     location: &Location,
+    words: Words,
     context: &Context<'_>,
     reply: &mut Reply,
     work: impl AsyncFn(&Path, &Location, &Context<'_>, &mut Reply) -> Result<()>,
@@ -89,8 +100,9 @@ pub async fn run_files(
     let run_one = async |Member { file, name, namesake }: &Member, context: &Context<'_>, reply: &mut Reply| {
         if let Some(other) = namesake {
             let (file, other) = (file.display(), other.display());
-            return Err(Exit::Invalid
-                .error(format!("{file}: metadata.name: {other} has the same; rename one, or run them apart")));
+            return Err(Exit::Invalid.error(format!(
+                "{file}: metadata.name: {other} names its cluster the same; rename one, or run them apart"
+            )));
         }
         let dir = match (&location.dir, name) {
             (Some(parent), Some(name)) => Some(parent.join(name)),
@@ -110,10 +122,11 @@ pub async fn run_files(
         let error = result.as_ref().err();
         let state = match error {
             Some(error) => {
-                sanitized(&format!("{error:#}")).lines().take(2).map(str::trim).collect::<Vec<_>>().join(" ")
+                let text = sanitized(&format!("{error:#}")).lines().map(str::trim).collect::<Vec<_>>().join(" ");
+                console::truncate_str(&text, WIDEST_RESULT, "…").into_owned()
             }
             None if own.is_set("dryRun") => "checked".into(),
-            None => if own.is_set("changed") { "changed" } else { "unchanged" }.into(),
+            None => if own.is_set("changed") { words.changed } else { words.unchanged }.into(),
         };
         rows.push([
             label.clone(),

@@ -80,11 +80,15 @@ pub async fn create(arguments: &PlaneCreate, context: &Context<'_>, reply: &mut 
 
     let outcome = async {
         context.engine.run(construction.plan()).await?;
-        let isolated = context.check("Find the plane", Isolated::require(&host.client, name)).await?;
-        let plane = context.check("Reach the plane", isolated.open()).await?;
-        context.guard(&plane.client, providers::lock(&plane.client, &context.lock_options)).await?;
-        let selection =
-            context.check("Read the plane's providers", select::select(&plane.client, &wishes, &sources)).await?;
+        let enter = async {
+            let isolated = Isolated::require(&host.client, name).await?;
+            let plane = isolated.open().await?;
+            plane.client.guard_with(providers::lock(&plane.client, &context.lock_options)).await?;
+            Ok((select::select(&plane.client, &wishes, &sources).await?, isolated, plane))
+        };
+        let step = Step::new("Install", "Reach the plane and read its providers");
+        let (selection, isolated, plane) =
+            context.engine.perform(step.extended_by(context.lock_options.patience), enter).await?;
         let entries = init::list(selection.entries(), reply);
         let outcome = context.engine.run(providers_plan(&isolated, &plane, &selection, &entries, &options)).await;
         plane.client.release_guard().await;
@@ -196,7 +200,8 @@ pub async fn delete(arguments: &PlaneDelete, context: &Context<'_>, reply: &mut 
             let turn = clusters.iter().filter(|(_, record)| record.is_some() == has_record).map(|(id, _)| id.clone());
             destroy_all(&turn.collect::<Vec<_>>(), name, identity.as_ref(), context).await?;
         }
-        if let Some(late) = context.check("Look for clusters again", clusters_in(plane)).await?.keys().next() {
+        let again = context.engine.perform(Step::new("Teardown", "Look for clusters again"), clusters_in(plane));
+        if let Some(late) = again.await?.keys().next() {
             return Err(Exit::Other.error(format!("somebody has made {late} meanwhile; run this again")));
         }
     }

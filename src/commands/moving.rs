@@ -50,8 +50,7 @@ pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply
     let Some(dir) = arguments.dir.clone().or_else(|| directory_of(context.global.kubeconfig.as_deref()?)) else {
         return transfer(&context.management().await?, None, target.as_ref(), arguments, context, reply).await;
     };
-    let located =
-        Located::embedded(&cli::Location { dir: Some(dir), management: None, controller_dir: None }, context).await?;
+    let located = Located::embedded(&cli::Location { dir: Some(dir), ..Default::default() }, context).await?;
     let mut site = located.site(context, false)?;
     if site.is_local() {
         return Err(

@@ -25,7 +25,7 @@ pub fn run(parsed: &[OsString]) -> anyhow::Error {
     let command = Cli::command();
     let hint = match suggestion(&name, command.get_subcommands().map(clap::Command::get_name)) {
         Some(close) => format!("did you mean `{close}`?"),
-        None if words.is_empty() => "a plugin's name must come before any flag".into(),
+        None if words.is_empty() => "see `ctl --help`. A plugin's name must come before any flag".into(),
         None => "see `ctl --help`".into(),
     };
     Exit::Usage.error(format!("there is no command `{name}`; {hint}"))

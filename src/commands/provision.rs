@@ -2,7 +2,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Context, fleet, input::Input};
+use super::{
+    Context,
+    fleet::{self, Words},
+    input::Input,
+};
 use crate::{
     cli::{self, Location},
     config::install::fleet::{is_fleet, members},
@@ -10,6 +14,7 @@ use crate::{
     plan::{Engine, Step, StepId},
     provision::{
         Facts, Goal, Provision, Site,
+        assets::Assets,
         gather::{self, Evidence},
     },
     report,
@@ -23,7 +28,13 @@ pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut 
     match &arguments.file[..] {
         [file] if !is_fleet(&arguments.file) => work(file, &arguments.location, context, reply).await,
         paths => {
-            fleet::run_files(&members(paths)?, arguments.parallel, &arguments.location, context, reply, work).await
+            let (location, words) = (&arguments.location, Words { changed: "changed", unchanged: "unchanged" });
+            fleet::run_files(&members(paths)?, arguments.parallel, location, words, context, reply, work).await?;
+            if arguments.wait >= Goal::Api && !arguments.preview.is_wanted() {
+                let dir = location.dir.as_ref().map_or_else(|| Assets::default_path("NAME"), |dir| dir.join("NAME"));
+                reply.summary(format!("Each cluster's kubeconfig is {}/auth/kubeconfig.", dir.display()));
+            }
+            Ok(())
         }
     }
 }

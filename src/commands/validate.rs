@@ -1,11 +1,37 @@
+use std::{num::NonZeroUsize, path::Path};
+
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Context, input::Input};
-use crate::{cli::Validate, manifest::Object, report::count, ui::Reply};
+use super::{
+    Context,
+    fleet::{self, Words},
+    input::Input,
+};
+use crate::{
+    cli::{Location, Overrides, Parallel, Validate},
+    config::install::fleet::{is_fleet, members},
+    manifest::Object,
+    report::count,
+    ui::Reply,
+};
 
 pub async fn run(arguments: &Validate, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let input = Input::load(&arguments.input.file, &arguments.input.overrides, None, context, reply).await?;
+    let work = async |file: &Path, _: &Location, context: &Context<'_>, reply: &mut Reply| {
+        one(file, &arguments.overrides, context, reply).await
+    };
+    match &arguments.file[..] {
+        [file] if !is_fleet(&arguments.file) => one(file, &arguments.overrides, context, reply).await,
+        paths => {
+            let (in_turn, words) =
+                (Parallel { count: NonZeroUsize::MIN }, Words { changed: "valid", unchanged: "valid" });
+            fleet::run_files(&members(paths)?, in_turn, &Location::default(), words, context, reply, work).await
+        }
+    }
+}
+
+async fn one(file: &Path, overrides: &Overrides, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let input = Input::load(file, overrides, None, context, reply).await?;
     input.addons(context).await?;
     let Input { config, blueprint, .. } = input;
     let ids = |objects: &[Object]| objects.iter().map(Object::id).collect::<Vec<_>>();

@@ -11,6 +11,7 @@ use super::{
 use crate::manifest::{Object, ObjectId};
 
 const PAGE: usize = 500;
+const GLIMPSE: usize = 16;
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 pub(super) const MERGE_PATCH: &str = "application/merge-patch+json";
@@ -158,6 +159,18 @@ impl Client {
         Ok(present(self.list_pages(query, &resource, Tries::UntilItHeals).await)?
             .map(|(objects, _)| objects)
             .unwrap_or_default())
+    }
+
+    /// For a question that the first few objects usually settle: only those if `is_enough`, and otherwise all.
+    pub async fn list_enough(
+        &self,
+        query: &Query,
+        is_enough: impl Fn(&[Object]) -> bool,
+    ) -> Result<Vec<Object>, ApiError> {
+        let resource = self.resource_for(query).await?;
+        let page = Object::from(self.send(&query.request("list", &resource, &format!("limit={GLIMPSE}"))).await?);
+        let first = Vec::from_iter(page.items("/items").iter().map(|item| resource.typed(item.clone())));
+        if page.text("/metadata/continue").is_empty() || is_enough(&first) { Ok(first) } else { self.list(query).await }
     }
 
     /// Errs towards yes: a server that cannot convert what it has stored does have something stored.

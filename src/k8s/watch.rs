@@ -29,6 +29,11 @@ const STALL_MARGIN: Duration = Duration::from_secs(5);
 /// A watch that lasted this long was healthy, so the next failure starts the backoff anew.
 const HEALTHY: Duration = Duration::from_secs(5);
 
+/// A check of every object after every event would be quadratic, so a costly one is followed by a rest, in which events gather.
+const COSTLY_CHECK: Duration = Duration::from_micros(500);
+const REST_PER_CHECK: u32 = 40;
+const LONGEST_REST: Duration = Duration::from_millis(200);
+
 pub(super) enum Update {
     Listed(Vec<Object>),
     Changed(Object),
@@ -178,10 +183,14 @@ impl View {
     ) -> anyhow::Result<T> {
         self.current().await?;
         loop {
+            let started = Instant::now();
             match check(&self.seen)? {
                 Readiness::Ready(value) => return Ok(value),
                 Readiness::Pending(reason) if reason.is_empty() => {}
                 Readiness::Pending(reason) => report::pending(reason),
+            }
+            if started.elapsed() > COSTLY_CHECK {
+                sleep((started.elapsed() * REST_PER_CHECK).min(LONGEST_REST)).await;
             }
             self.changed().await?;
         }

@@ -61,6 +61,12 @@ pub fn version_of(object: &Object) -> Option<Version> {
 
 /// The configured release's objects. They take no variables, and keep their namespaces.
 pub async fn release(sources: &Sources) -> Result<Vec<Object>> {
+    if let Some(bundle) = sources.bundle().filter(|bundle| bundle.cert_manager.is_none()) {
+        return Err(Exit::Invalid.error(format!(
+            "{} has no cert-manager; pass --cert-manager builtin, or external if something else installs it",
+            bundle.title()
+        )));
+    }
     let settings = &sources.config.cert_manager;
     let read = async {
         let repository = sources.cert_manager_repository()?;

@@ -120,7 +120,11 @@ impl<'a> Destroy<'a> {
         let rest = if scope == Scope::Bootstrap {
             bootstrap::objects(site, &ledger).await?
         } else {
-            Self::unshared(site, &ledger).await?.into_iter().chain(Self::owned_secrets(site).await?).collect()
+            Self::unshared(site, &ledger, &BTreeSet::new())
+                .await?
+                .into_iter()
+                .chain(Self::owned_secrets(site).await?)
+                .collect()
         };
         let mut doomed = removal::existing(client, &rest).await?;
         if scope == Scope::Cluster {
@@ -167,12 +171,11 @@ impl<'a> Destroy<'a> {
         ))
     }
 
-    /// What we created and no other cluster needs, beside the Cluster.
-    async fn unshared(site: &Site<'_>, ledger: &Ledger) -> Result<BTreeSet<ObjectId>> {
-        let mut created = ledger.record().created;
-        let others = if created.is_empty() { Vec::new() } else { ledger.others().await? };
-        created.retain(|id| *id != site.cluster && !others.iter().any(|other| other.uses(id) && !other.has_let_go));
-        Ok(created)
+    /// What we created and no other cluster needs, beside the Cluster and what is `known` to be so.
+    async fn unshared(site: &Site<'_>, ledger: &Ledger, known: &BTreeSet<ObjectId>) -> Result<BTreeSet<ObjectId>> {
+        let mut open = &ledger.record().created - known;
+        open.remove(&site.cluster);
+        Ok(&open - &ledger.claimed_by_others(&open, |other, id| other.uses(id) && !other.has_let_go).await?)
     }
 
     /// The cluster's namespace, if we made it.
@@ -338,7 +341,8 @@ impl<'a> Destroy<'a> {
         }
         // Clusters that go at the same time would each leave what they share to the other.
         ledger.update(|record| record.has_let_go = true).await?;
-        let freed = Self::unshared(self.site, ledger).await?;
+        let known = rest.borrow().clone();
+        let freed = Self::unshared(self.site, ledger, &known).await?;
         rest.borrow_mut().extend(freed);
         removal::remove(client, contents()).await.map(|_| Change::Made)
     }

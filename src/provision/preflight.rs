@@ -291,11 +291,12 @@ async fn note_ownership(site: &Site<'_>, ledger: &Ledger, objects: &[&Object], l
     let ids = objects.iter().map(|object| object.id()).zip(live.iter().map(Option::is_some));
     let new: Vec<(ObjectId, bool)> = ids.filter(|(id, _)| !record.uses(id) && *id != own_namespace).collect();
     // An object that ctl made for another cluster goes with the last cluster that uses it.
-    let others = if new.iter().any(|(_, exists)| *exists) { ledger.others().await? } else { Vec::new() };
+    let existing = new.iter().filter(|(_, exists)| *exists).map(|(id, _)| id.clone()).collect();
+    let shared = ledger.claimed_by_others(&existing, |other, id| other.created.contains(id)).await?;
     ledger.edit(|record| {
         record.has_let_go = false;
         for (id, exists) in new {
-            let is_ours = !exists || others.iter().any(|other| other.created.contains(&id));
+            let is_ours = !exists || shared.contains(&id);
             (if is_ours { &mut record.created } else { &mut record.borrowed }).insert(id);
         }
     });

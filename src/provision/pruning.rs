@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{
     blueprint::Blueprint,
     facts::members,
-    record::Ledger,
+    record::{Ledger, Record},
     render::class,
     rollout::{self, Leaving},
 };
@@ -112,8 +112,9 @@ impl Obsolete {
         if self.objects.is_empty() && self.pools.is_empty() {
             return Ok(change);
         }
-        let (record, others) = (ledger.record(), ledger.others().await?);
-        let is_ours = |id: &&ObjectId| record.created.contains(id) && !others.iter().any(|other| other.uses(id));
+        let created = ledger.record().created;
+        let shared = ledger.claimed_by_others(&created, Record::uses).await?;
+        let is_ours = |id: &&ObjectId| created.contains(id) && !shared.contains(id);
         change = change.max(removal::remove(client, self.leaving.pools.iter().filter(is_ours).cloned()).await?);
 
         let kinds = ["MachineDeployment", "MachinePool", "MachineSet", "Machine"];

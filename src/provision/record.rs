@@ -183,19 +183,35 @@ impl Ledger {
 
     pub async fn has_neighbours(&self) -> Result<bool> {
         let records = Query::all("", "ConfigMap").with_label(RECORD_OF).within(&self.cluster.namespace).metadata_only();
-        Ok(self.client.list(&records).await?.iter().any(|record| record.id() != self.id()))
+        let has_another = |records: &[Object]| records.iter().any(|record| record.id() != self.id());
+        Ok(has_another(&self.client.list_enough(&records, has_another).await?))
     }
 
-    /// The records of the other clusters, which may share objects with this one.
-    pub async fn others(&self) -> Result<Vec<Record>> {
+    /// Those of `ids` that another cluster's record `claims`.
+    pub async fn claimed_by_others(
+        &self,
+        ids: &BTreeSet<ObjectId>,
+        claims: impl Fn(&Record, &ObjectId) -> bool,
+    ) -> Result<BTreeSet<ObjectId>> {
+        if ids.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let claimed = |found: &[Object]| -> Result<BTreeSet<ObjectId>> {
+            let others = found
+                .iter()
+                .filter(|stored| stored.id() != self.id())
+                .map(Record::parse)
+                .collect::<Result<Vec<_>>>()?;
+            Ok(ids.iter().filter(|id| others.iter().any(|other| claims(other, id))).cloned().collect())
+        };
+        let is_enough = |found: &[Object]| claimed(found).is_ok_and(|claimed| claimed == *ids);
         let everywhere = Query::all("", "ConfigMap").with_label(RECORD_OF);
-        let found = match self.client.list(&everywhere).await {
+        claimed(&match self.client.list_enough(&everywhere, is_enough).await {
             Err(error) if error.cause == Cause::Access => {
-                self.client.list(&everywhere.within(&self.cluster.namespace)).await?
+                self.client.list_enough(&everywhere.within(&self.cluster.namespace), is_enough).await?
             }
             found => found?,
-        };
-        found.iter().filter(|config_map| config_map.id() != self.id()).map(Record::parse).collect()
+        })
     }
 }
 

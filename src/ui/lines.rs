@@ -39,7 +39,9 @@ impl<'a> Line<'a> {
             Event::Transfer { .. } | Event::TransferEnded | Event::LogTo(_) | Event::CloseLog => return None,
         };
         let member = report::member();
-        let text = sanitized(&member.as_ref().map_or_else(|| text.clone(), |member| format!("{member}: {text}")));
+        // A member with no name goes by its file, which its errors start with.
+        let label = member.as_ref().filter(|member| !text.starts_with(&format!("{member}:")));
+        let text = sanitized(&label.map_or_else(|| text.clone(), |label| format!("{label}: {text}")));
         Some(Self { level, event, activity, member, text })
     }
 

@@ -3,6 +3,7 @@
 pub mod description;
 mod lines;
 pub mod metrics;
+mod parking;
 pub mod prompt;
 mod reply;
 pub mod table;

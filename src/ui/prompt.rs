@@ -21,5 +21,6 @@ pub fn text(question: &str, default: Option<&str>) -> Result<String> {
 
 pub(super) fn cancelled() -> anyhow::Error {
     let _ = console::Term::stderr().show_cursor();
+    super::print_error_stream("\n");
     Exit::Signal(2).error("cancelled; nothing was changed")
 }

@@ -7,13 +7,14 @@ use std::{
 };
 
 use console::{Term, style, truncate_str};
-use indicatif::{MultiProgress, ProgressBar, ProgressState, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
-use super::{lines::sanitized, print_error_stream, seconds};
+use super::{lines::sanitized, parking::Parking, print_error_stream, seconds};
 use crate::report::{Activity, Event, locked};
 
 const TICK: Duration = Duration::from_millis(100);
 const SPINNER: [char; 8] = ['⠋', '⠙', '⠸', '⠴', '⠦', '⠧', '⠇', '⠏'];
+const FRAMES_PER_SECOND: u8 = 20;
 const MOST_PENDING_LINES: usize = 6;
 
 struct Row {
@@ -38,7 +39,14 @@ pub struct Tree {
 
 impl Tree {
     pub fn new() -> Self {
-        Self { rows: Arc::default(), bars: MultiProgress::new(), body: Mutex::default(), transfer: Mutex::default() }
+        let screen =
+            ProgressDrawTarget::term_like_with_hz(Box::new(Parking(Term::buffered_stderr())), FRAMES_PER_SECOND);
+        Self {
+            rows: Arc::default(),
+            bars: MultiProgress::with_draw_target(screen),
+            body: Mutex::default(),
+            transfer: Mutex::default(),
+        }
     }
 
     pub fn update(&self, event: Event<'_>) {

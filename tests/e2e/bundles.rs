@@ -166,6 +166,12 @@ async fn exports_are_identical_and_a_tampered_or_escaping_archive_is_refused() {
         );
     }
     workspace.run("bundle export b.yaml --output b.yaml").await.expect(2, "would replace b.yaml");
+    workspace.write("notes", "mine");
+    workspace.run("bundle export b.yaml --output notes").await.expect(2, "notes is not an archive");
+    workspace.run("bundle create -i fake --output notes").await.expect(2, "notes is not a bundle");
+    assert_eq!(workspace.read("notes"), "mine");
+    workspace.ok("bundle export b.yaml --output second.tar").await;
+    workspace.ok("bundle create -i fake --output b.yaml").await;
 
     let (sound, file) = (workspace.path("first.tar"), tar::EntryType::Regular);
     for (archive, complaint) in [
@@ -200,7 +206,8 @@ async fn images_travel_in_the_archive_to_the_embedded_plane_and_to_a_registry() 
     origin.push("fake/controller:v2.0.0", &[("s390x", b"another"), (host_architecture(), program)]).await;
     origin.push("proxy:1", &[(host_architecture(), b"a proxy")]).await;
     origin.log_in(&workspace);
-    workspace.ok("bundle create -b - -c - -i fake --cert-manager builtin --output b.yaml").await;
+    let made = workspace.ok("bundle create -b - -c - -i fake --cert-manager builtin --output b.yaml").await;
+    assert!(made.stdout.contains("ctl init --bundle b.yaml --cert-manager builtin"));
     for name in ["first", "second"] {
         workspace.ok(&format!("bundle export b.yaml --images --output {name}.tar")).await;
     }

@@ -41,6 +41,8 @@ async fn failures_stop_no_other_cluster_and_the_last_to_go_takes_what_they_share
     workspace.write("fleet/twin.yaml", workspace.read("fleet/f.yaml"));
     workspace.write("fleet/torn.yaml", "apiVersion: [");
     workspace.write("fleet/values.yaml", "replicas: 2");
+    let checked = workspace.run("validate -f fleet -o json").await.expect(3, "error: fleet/torn.yaml:1");
+    assert_eq!(outcomes(&checked.json()), ["a 0", "b 3", "c 0", "d 0", "e 0", "f 3", "? 3", "f 3"]);
     let run = workspace
         .run(&format!("{PROVISION} --parallel 3 --dir kept --metrics-file m"))
         .await

@@ -15,7 +15,8 @@ const INIT: &str = "init -b - -c - -i fake --wait-providers=false";
 const THINGS: &str = "infrastructure.cluster.x-k8s.io";
 
 pub fn provisioned() -> serde_json::Value {
-    json!({"initialization": {"infrastructureProvisioned": true}, "conditions": [{"type": "ControlPlaneInitialized", "status": "True"}]})
+    let condition = json!({"type": "ControlPlaneInitialized", "status": "True", "reason": "Initialized", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"});
+    json!({"initialization": {"infrastructureProvisioned": true}, "conditions": [condition]})
 }
 
 /// A Cluster that owns a Thing that owns a Secret, a Secret that belongs by name, and one that does not.

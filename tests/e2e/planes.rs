@@ -22,6 +22,7 @@ use crate::support::{
     optional_folder,
     promise::keep_shape,
     server::{access_for, client_for, programs},
+    set_status,
     workspace::Workspace,
 };
 
@@ -154,7 +155,11 @@ async fn two_planes_hold_two_versions_of_core_and_open_only_to_their_own() {
     assert_eq!(workspace.ok("plane list -o json").await.json()["planes"][0]["images"], json!([IMAGES[0].1]));
 
     let held = "{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: c, namespace: default, finalizers: [test.example/cloud]}, spec: {paused: false}}";
-    apply(&new, &format!("{held}\n---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: stuck, namespace: default, finalizers: [test.example/never]}}}}")).await;
+    apply(&old, held).await;
+    set_status(&old, &manifest::parse(held).unwrap()[0], crate::moving::provisioned()).await.unwrap();
+    workspace.ok("move --plane old --to-plane new").await;
+    assert!(!exists(&old, &capi::cluster_id("default", "c")).await);
+    apply(&new, "{apiVersion: v1, kind: ConfigMap, metadata: {name: stuck, namespace: default, finalizers: [test.example/never]}}").await;
     workspace.run("plane delete new").await.expect(2, "Cluster default/c, with its machines");
     let delete_new = async {
         let mut run = workspace.spawn(&format!("plane delete new --yes {rough}"));
@@ -257,6 +262,12 @@ async fn upstream_provisions_through_a_plane_whose_deletion_takes_the_cluster_fi
     assert!(
         manifest::parse(&workspace.read("backup/Cluster_default_in-memory.yaml")).unwrap()[0].has("/spec/topology")
     );
+    workspace.ok("plane create spare --bundle b.yaml").await;
+    workspace.ok("move --from-directory backup --to-plane spare").await;
+    assert_eq!(workspace.ok("get clusters --plane spare -o json").await.json()["clusters"][0]["name"], "in-memory");
+    workspace.run("plane delete spare --abandon-clusters").await.expect(2, "whose infrastructure stays");
+    let abandoned = workspace.ok("plane delete spare --abandon-clusters --yes").await;
+    assert!(!abandoned.stderr.contains("Delete the Cluster") && !workspace.path("destroyed").exists());
     workspace.ok("certs renew --plane team").await;
     assert_eq!(names(&client, Query::all(manifest::CRD_GROUP, manifest::CRD)).await, [ctl::hosted::CRD]);
 

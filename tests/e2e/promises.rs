@@ -61,6 +61,9 @@ async fn every_command_has_a_man_page_and_examples_that_parse() {
         let examples = Vec::from_iter(
             help.lines().filter_map(|line| line.find("ctl ").filter(|_| line.starts_with("  ")).map(|at| &line[at..])),
         );
+        for flag in command.get_arguments() {
+            assert!(flag.get_help().is_some() || flag.is_hide_set(), "{path}: {} has no help", flag.get_id());
+        }
         assert!(examples.iter().any(|example| example.starts_with(&path)), "{path} has no example");
         for example in examples {
             let words = example.split([')', '>', '|']).next().unwrap().split_whitespace();
