@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use k8s_openapi::api::core::v1::Pod;
 use tokio::{
     net::{TcpListener, TcpStream},
@@ -13,13 +13,18 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::{ApiError, Cause, Client, Query, client::retry_pauses};
+use super::{ApiError, Cause, Client, Query, Seen, client::retry_pauses};
 use crate::{
-    manifest::{Object, status},
+    manifest::{
+        Object,
+        status::{self, Readiness},
+    },
     report,
 };
 
 const HANDSHAKE_LIMIT: Duration = Duration::from_secs(8);
+/// A running pod is unready for a moment when a probe is slow or a container restarts.
+const RECOVERY_LIMIT: Duration = Duration::from_secs(30);
 const MOST_TRIES: u32 = 6;
 
 /// A port on loopback that leads to a ready pod. It closes when dropped.
@@ -50,11 +55,23 @@ impl Client {
         Ok(Tunnel { address, _listener: task })
     }
 
+    async fn ready_pod(&self, pods: &Query) -> Result<Object> {
+        let living = |pod: &&Object| !pod.is_deleting() && pod.text("/status/phase") == "Running";
+        let choose = |seen: &Seen| match seen.all().filter(living).max_by_key(|pod| status::is_ready(pod)) {
+            Some(pod) if status::is_ready(pod) => Ok(Readiness::Ready(pod.clone())),
+            Some(pod) => Ok(Readiness::Pending(format!("{}: not ready", pod.id()))),
+            None => bail!("no pod is ready"),
+        };
+        if let Readiness::Ready(pod) = choose(&self.snapshot(std::slice::from_ref(pods)).await?)? {
+            return Ok(pod);
+        }
+        timeout(RECOVERY_LIMIT, self.view([pods.clone()]).until(choose)).await.ok().context("no pod is ready")?
+    }
+
     async fn forward(&self, pods: &Query, port: u16) -> Result<kube::api::Portforwarder> {
         let (mut pause, mut tries) = (retry_pauses(), 1);
         loop {
-            let is_ready = |pod: &Object| !pod.is_deleting() && status::is_ready(pod);
-            let pod = self.list(pods).await?.into_iter().find(is_ready).context("no pod is ready")?;
+            let pod = self.ready_pod(pods).await?;
             let (api, action) = (
                 kube::Api::<Pod>::namespaced(self.connection()?, pod.namespace()),
                 format!("forward a port of {}", pod.id()),

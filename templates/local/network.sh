@@ -32,9 +32,10 @@ case $verb in
     ;;
   attach)
     ip link delete "$3" 2>/dev/null || true
-    ip link add "$3" master "$bridge" up type veth peer name eth0 netns "$4"
     ip neighbour flush dev "$bridge" to "$5"
     ip route replace "$6" via "$5" dev "$bridge"
+    # Last, as a later run takes the link to mean that all is done.
+    ip link add "$3" master "$bridge" up type veth peer name eth0 netns "$4"
     ;;
   detach)
     ip link delete "$3" 2>/dev/null || true

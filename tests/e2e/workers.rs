@@ -54,15 +54,23 @@ async fn two_nodes_carry_a_service_survive_a_reboot_drain_and_leave_nothing() {
     apply(&client, &pod("client", 0, "exec busybox sleep 1000")).await;
     let fetch =
         format!("exec client -- busybox timeout 3 busybox wget -q -O - http://{}/", service.text("/spec/clusterIP"));
-    let reaches = async || {
-        eventually("one node's pod reaches the other's", async || cluster.kubectl(&fetch).await.stdout == "server\n")
-            .await
+    let reaches = async |when: &str| {
+        let mut last = String::new();
+        let answers = async || {
+            let answer = cluster.kubectl(&fetch).await;
+            if answer.stderr != last {
+                last = answer.stderr;
+                println!("{when}: {last}{}", cluster.kubectl("get pods,endpointslices -o wide").await.stdout);
+            }
+            answer.stdout == "server\n"
+        };
+        eventually(&format!("one node's pod reaches the other's {when}"), answers).await
     };
-    reaches().await;
+    reaches("at first").await;
 
     workspace.kill_processes("").await;
     workspace.ok(PROVISION).await;
-    reaches().await;
+    reaches("after a reboot").await;
 
     assert_eq!(
         workspace.ok("hibernate local-workers -f local-workers.yaml -o json").await.json()["stillRunning"],
@@ -71,7 +79,7 @@ async fn two_nodes_carry_a_service_survive_a_reboot_drain_and_leave_nothing() {
     workspace.run(PROVISION).await.expect(3, "is hibernated");
     assert_eq!((workspace.processes(), &host_network().await), (vec![], &before));
     workspace.ok("wake -f local-workers.yaml").await;
-    reaches().await;
+    reaches("after waking").await;
 
     let budget = ObjectId::new("policy", "PodDisruptionBudget", "default", "server");
     apply(&client, "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: server, namespace: default}, spec: {minAvailable: 1, selector: {matchLabels: {app: server}}}}").await;

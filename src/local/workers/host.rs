@@ -106,3 +106,11 @@ pub fn remove_control_groups(node: &Path) {
         containers.iter().for_each(|container| drop(std::fs::remove_dir(parent.join(container.file_name()))));
     }
 }
+
+#[cfg(test)]
+#[tokio::test]
+async fn a_node_gets_its_link_only_once_its_pods_have_a_route() {
+    let script = format!("ip() {{ echo \"$1 $2\"; }}\n{NETWORK_SCRIPT}");
+    let calls = run("sh", &["-c", &script, "-", "attach", "bridge", "link", "1", "address", "pods"]).await.unwrap();
+    assert!(calls.ends_with("route replace\nlink add\n"), "{calls}");
+}
