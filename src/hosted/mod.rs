@@ -15,7 +15,11 @@ mod tenant;
 use anyhow::{Context, Result};
 
 use self::spec::Spec;
-pub use self::{reconcile::Reconciler, teardown::release, tenant::Tenant};
+pub use self::{
+    reconcile::Reconciler,
+    teardown::{release, until_pods_end},
+    tenant::Tenant,
+};
 use crate::{
     exit::Exit,
     k8s::{Cause, Client, Query},

@@ -59,3 +59,10 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
     client.view(parts).until(|seen| Ok(Readiness::unless(&left(seen)))).await?;
     Ok(Change::Made)
 }
+
+/// For a run that finds the control plane gone, as an earlier one may have been killed while its pods were still ending.
+pub async fn until_pods_end(client: &Client, cluster: &ObjectId) -> Result<()> {
+    let pods = Query::all("", "Pod").within(&cluster.namespace).labelled(super::LABEL, &cluster.name).metadata_only();
+    let left = |seen: &Seen| Vec::from_iter(seen.all().map(|pod| format!("{} is being deleted", pod.id())));
+    client.view([pods]).until(|seen| Ok(Readiness::unless(&left(seen)))).await
+}

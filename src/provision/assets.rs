@@ -164,7 +164,6 @@ impl Assets {
         if read_metadata(&self.root)? != self.metadata() {
             return Err(busy());
         }
-        self.lock.get_or_init(|| lock);
         let ignore = self.root.join(".gitignore");
         if !ignore.exists() {
             files::write_private(&ignore, if is_ours { "*\n" } else { "/auth/\n/plane/\n/local/\n/ctl.log\n" })?;
@@ -176,6 +175,8 @@ impl Assets {
                 self.shown.display()
             ));
         }
+        // Only now, so that a run that could not write that file saves no key beside it.
+        self.lock.get_or_init(|| lock);
         report::emit(Event::LogTo(&self.root.join("ctl.log")));
         Ok(())
     }

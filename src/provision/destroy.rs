@@ -332,10 +332,13 @@ impl<'a> Destroy<'a> {
     }
 
     async fn delete_rest(&self) -> Result<Change> {
-        let (client, Survey { ledger, rest, .. }) = (self.site.client()?, self.surveyed()?);
+        let (client, Survey { ledger, rest, hosted, .. }) = (self.site.client()?, self.surveyed()?);
         let contents = || Vec::from_iter(rest.borrow().iter().filter(|id| !removal::is_container(id)).cloned());
         let change =
             removal::remove(client, contents().into_iter().chain(Self::owned_secrets(self.site).await?)).await?;
+        if hosted.is_none() && ledger.record().created.contains(&hosted::id_for(&self.site.cluster)) {
+            hosted::until_pods_end(client, &self.site.cluster).await?;
+        }
         if ledger.record().created.iter().all(|id| *id == self.site.cluster || rest.borrow().contains(id)) {
             return Ok(change);
         }

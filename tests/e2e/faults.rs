@@ -39,17 +39,16 @@ async fn assert_unlocked(client: &Client, namespace: &str) {
 
 #[tokio::test]
 async fn providers_and_moves_end_as_in_a_clean_run_though_a_tenth_of_requests_fail() {
-    let (clean, rough) = tokio::join!(
-        Management::with_small_providers("faults-clean"),
-        Management::with_small_providers("faults-rough")
-    );
-    let both = async |command: &str| {
-        tokio::join!(clean.workspace.ok(command), rough.workspace.ok(command));
-        assert_same(&rough.installed().await, &clean.installed().await);
-        assert_unlocked(&rough.client, "kube-system").await;
-        figure("command under faults");
-    };
     for seed in seeds() {
+        let names = ["clean", "rough"].map(|name| format!("faults-{name}-{seed}"));
+        let (clean, rough) =
+            tokio::join!(Management::with_small_providers(&names[0]), Management::with_small_providers(&names[1]));
+        let both = async |command: &str| {
+            tokio::join!(clean.workspace.ok(command), rough.workspace.ok(command));
+            assert_same(&rough.installed().await, &clean.installed().await);
+            assert_unlocked(&rough.client, "kube-system").await;
+            figure("command under faults");
+        };
         rough.proxy.disturb(seed);
         both("init --core cluster-api:v1.0.0 -i fake --wait-providers=false").await;
         for change in ["apply --contract v1beta2", "rollback", "apply --contract v1beta2"] {

@@ -154,7 +154,7 @@ async fn two_planes_hold_two_versions_of_core_and_open_only_to_their_own() {
     workspace.ok("upgrade apply --bundle new.yaml --plane old --wait-providers=false").await;
     assert_eq!(workspace.ok("plane list -o json").await.json()["planes"][0]["images"], json!([IMAGES[0].1]));
 
-    let held = "{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: c, namespace: default, finalizers: [test.example/cloud]}, spec: {paused: false}}";
+    let held = "{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: c, namespace: default, finalizers: [test.example/cloud]}, spec: {clusterNetwork: {serviceDomain: test}}}";
     apply(&old, held).await;
     set_status(&old, &manifest::parse(held).unwrap()[0], crate::moving::provisioned()).await.unwrap();
     workspace.ok("move --plane old --to-plane new").await;
