@@ -134,7 +134,10 @@ async fn a_kill_in_any_wait_or_hook_is_mended_by_the_same_command(contract: Cont
 async fn kill_after_each_new_write(scene: &Scene, command: &str) -> usize {
     let namespace = ObjectId::namespace(&scene.namespace);
     let state = async || {
-        (scene.objects().await, scene.get("ConfigMap", "demo-ctl").await, scene.client.get(&namespace).await.unwrap())
+        let is_deleting = scene.get("Cluster", "demo").await.map(|cluster| cluster.is_deleting());
+        let (record, namespace) =
+            (scene.get("ConfigMap", "demo-ctl").await, scene.client.get(&namespace).await.unwrap());
+        (is_deleting, scene.objects().await, record, namespace)
     };
     for kills in 0.. {
         // A rerun may repeat a harmless write, such as a delete, so it is let a little further each time it must be.
