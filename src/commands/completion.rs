@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
@@ -22,5 +22,20 @@ pub fn run(shell: Shell, reply: &mut Reply) -> Result<()> {
 
 pub fn man_pages(folder: &Path) -> Result<()> {
     fs_err::create_dir_all(folder)?;
-    clap_mangen::generate_to(Cli::command(), folder).with_context(|| format!("cannot write in {}", folder.display()))
+    let mut root = Cli::command().disable_help_subcommand(true);
+    root.build();
+    write_man_pages(&root, folder)
+}
+
+fn write_man_pages(command: &clap::Command, folder: &Path) -> Result<()> {
+    let (page, mut roff) = (clap_mangen::Man::new(command.clone()), Vec::new());
+    page.render(&mut roff)?;
+    // The generator puts all that follows the flags under EXTRA, and the examples are its last part.
+    let roff = String::from_utf8(roff)?
+        .replace("\nExample:\n", "\n.SH EXAMPLES\n")
+        .replace("\nExamples:\n", "\n.SH EXAMPLES\n")
+        .replace(".SH EXTRA\n.SH ", ".SH ")
+        .replace(".SH EXTRA\n", ".SH NOTES\n");
+    fs_err::write(folder.join(page.get_filename()), roff)?;
+    command.get_subcommands().filter(|inner| !inner.is_hide_set()).try_for_each(|inner| write_man_pages(inner, folder))
 }

@@ -69,7 +69,8 @@ async fn every_command_has_a_man_page_and_examples_that_parse() {
             let words = example.split([')', '>', '|']).next().unwrap().split_whitespace();
             Cli::command().try_get_matches_from(words).unwrap_or_else(|error| panic!("{example}: {error}"));
         }
-        assert!(workspace.read(&format!("pages/{}.1", path.replace(' ', "-"))).contains("Example"), "{path}");
+        let page = workspace.read(&format!("pages/{}.1", path.replace(' ', "-")));
+        assert!(page.contains("\n.SH EXAMPLES\n  ") && !page.contains("EXTRA"), "{page}");
     }
 }
 
