@@ -8,7 +8,10 @@ mod providers;
 
 use std::{ffi::OsString, path::PathBuf, time::Duration};
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{
+    Args, Parser, Subcommand, ValueEnum,
+    error::{ContextKind, ContextValue},
+};
 
 pub use self::{bundles::*, clusters::*, install_config::*, planes::*, providers::*};
 use crate::{
@@ -212,8 +215,22 @@ impl Global {
 impl Cli {
     /// Parses the process's arguments, or exits with help or a usage error.
     pub fn from_environment() -> Self {
-        Self::parse_from(with_verbosity_levels(without_switch_values(std::env::args_os())))
+        let arguments = with_verbosity_levels(without_switch_values(std::env::args_os()));
+        Self::try_parse_from(&arguments).unwrap_or_else(|error| with_cluster_tip(error, &arguments).exit())
     }
+}
+
+/// `ctl hibernate demo` takes a bare name, so people also try `ctl destroy demo`.
+fn with_cluster_tip(mut error: clap::Error, arguments: &[OsString]) -> clap::Error {
+    let Some(ContextValue::String(name)) = error.get(ContextKind::InvalidSubcommand) else { return error };
+    let is_typo = error.get(ContextKind::SuggestedSubcommand).is_some();
+    let parses_with_cluster_at =
+        |at: usize| Cli::try_parse_from([&arguments[..at], &["cluster".into()], &arguments[at..]].concat()).is_ok();
+    if !is_typo && (0..arguments.len()).any(|at| arguments[at] == **name && parses_with_cluster_at(at)) {
+        let tip = format!("for the cluster of that name, write 'cluster {name}'");
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }
 
 /// clusterctl's switches also take `=true` and `=false`, which scripts use to pass a variable.

@@ -128,7 +128,13 @@ fn render(rows: &[Row]) -> String {
         }
     }
     let mut lines = Vec::new();
+    let first_failure = rows.iter().filter_map(|row| row.ended.filter(|(_, succeeded)| !succeeded)).min();
     for steps in &stages {
+        // What runs after a failure only tidies up, and a tick beside its stage would read as success.
+        if steps[0].activity.member.is_none() && first_failure.is_some_and(|(at, _)| at <= steps[0].started) {
+            lines.extend(steps.iter().map(|step| headline(&step.activity.name, &[step])));
+            continue;
+        }
         lines.push(headline(steps[0].title(), steps));
         if steps.iter().all(|step| matches!(step.ended, Some((_, true)))) {
             continue;

@@ -7,8 +7,8 @@ use tokio::io::AsyncWriteExt;
 
 use crate::support::{
     apply, exists,
-    provider::{ALL_HOOKS, DESTROY, FAKE, FINALIZER, PROVISION, Scene, write_machine},
-    workspace::Running,
+    provider::{ALL_HOOKS, Cloud, DESTROY, FAKE, FINALIZER, PROVISION, Scene, write_machine},
+    workspace::{Running, Workspace},
 };
 
 under_both_contracts!(the_cluster_goes_first_and_its_blocker_is_named);
@@ -164,4 +164,29 @@ async fn on_a_terminal_it_draws_a_tree_and_asks_first() {
         assert!(screen.contains("✓ Management plane") && screen.contains("Machine terminal/demo-master-0"), "{screen}");
     }
     assert_eq!(scene.objects().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn on_a_terminal_an_interrupted_run_does_not_look_finished() {
+    let mut scene = Scene::new(Contract::V1beta2, "interrupted").await;
+    scene.workspace.set("TERM", "xterm");
+    scene.provider.direct(|script| script.infrastructure = Cloud::Stalls);
+    let line = format!("stty cols 120 rows 40; exec {} {PROVISION}", scene.workspace.binary.display());
+    let mut run = Running::start(
+        scene.workspace.command(Path::new("script")).args(["-qefc", &line, "/dev/null"]).stdin(Stdio::piped()),
+    );
+    run.until_it_says("Wait for the infrastructure").await;
+    run.stdin().write_all(b"\x03").await.unwrap();
+    let screen = console::strip_ansi_codes(&run.finish().await.expect(130, "").stdout).into_owned();
+    assert!(screen.contains("✗ Infrastructure") && screen.contains("✓ Save the objects"), "{screen}");
+    assert!(!screen.contains("✓ Finish"), "{screen}");
+}
+
+#[tokio::test]
+async fn a_bare_name_gets_a_tip_unless_it_looks_like_a_typo() {
+    let workspace = Workspace::new();
+    for verb in ["destroy", "describe"] {
+        workspace.run(&format!("{verb} demo -n team-a")).await.expect(2, "write 'cluster demo'");
+    }
+    assert!(!workspace.run("destroy clustr").await.expect(2, "'cluster'").stderr.contains("of that name"));
 }
