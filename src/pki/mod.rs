@@ -73,7 +73,7 @@ pub struct Authority {
 impl Authority {
     pub fn generate(name: &str, key_type: KeyType) -> Result<Self> {
         let key = match key_type {
-            KeyType::Ecdsa => KeyPair::generate()?,
+            KeyType::Ecdsa => ecdsa_key()?,
             KeyType::Rsa => KeyPair::generate_rsa_for(&rcgen::PKCS_RSA_SHA256, rcgen::RsaKeySize::_2048)?,
         };
         Self::self_signed(name, key)
@@ -106,7 +106,7 @@ impl Authority {
     }
 
     pub fn issue(&self, subject: Subject<'_>) -> Result<Identity> {
-        let key = KeyPair::generate()?;
+        let key = ecdsa_key()?;
         let mut parameters = subject.parameters(LEAF_DAYS)?;
         parameters.use_authority_key_identifier_extension = true;
         parameters.extended_key_usages = vec![ExtendedKeyUsagePurpose::ClientAuth];
@@ -122,9 +122,14 @@ impl Authority {
     }
 }
 
+/// P-256, not rcgen's default of P-384, which costs etcd seconds for the handshakes of an API server's start.
+fn ecdsa_key() -> Result<KeyPair> {
+    Ok(KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?)
+}
+
 /// A key that signs service account tokens.
 pub fn signing_key() -> Result<String> {
-    Ok(KeyPair::generate()?.serialize_pem())
+    Ok(ecdsa_key()?.serialize_pem())
 }
 
 pub fn public_key(private_key: &str) -> Result<String> {
@@ -180,6 +185,20 @@ mod tests {
             let names = inspect(&leaf.certificate, |leaf| (leaf.subject().to_string(), leaf.issuer().to_string()));
             assert_eq!(names.unwrap(), ("O=system:masters, CN=kubernetes-admin".into(), "CN=ca".into()));
             assert!(!needs_renewal(&leaf.certificate));
+        }
+    }
+
+    #[test]
+    fn new_keys_are_p256_even_under_a_stored_authority_on_another_curve() {
+        let stored = KeyPair::generate_for(&rcgen::PKCS_ECDSA_P384_SHA384).unwrap().serialize_pem();
+        let stored = Authority::load(Authority::renew("ca", &stored).unwrap().identity).unwrap();
+        let keys = [
+            stored.issue(Subject::ADMIN).unwrap().key,
+            Authority::generate("ca", KeyType::Ecdsa).unwrap().identity.key,
+            signing_key().unwrap(),
+        ];
+        for key in keys {
+            assert_eq!(KeyPair::from_pem(&key).unwrap().algorithm(), &rcgen::PKCS_ECDSA_P256_SHA256);
         }
     }
 
