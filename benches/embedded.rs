@@ -7,8 +7,9 @@ mod support;
 use std::time::{Duration, Instant};
 
 use ctl::{
+    capi,
     k8s::Query,
-    manifest::{self, capi, status::Readiness},
+    manifest::{self, status::Readiness},
 };
 use futures::future::try_join_all;
 use support::{in_memory, median, server::client_for, workspace::Workspace};

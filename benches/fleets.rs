@@ -6,7 +6,7 @@ mod support;
 
 use std::time::{Duration, Instant};
 
-use ctl::manifest::capi::Contract;
+use ctl::capi::Contract;
 use rustix::process::Signal;
 use support::{
     median,

@@ -5,7 +5,7 @@ mod support;
 
 use std::time::{Duration, Instant};
 
-use ctl::manifest::capi::Contract;
+use ctl::capi::Contract;
 use futures::future::join_all;
 use support::{
     provider::{Cloud, PROVISION, Scene},

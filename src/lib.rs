@@ -2,9 +2,10 @@
 //! surface is the command line, its JSON and the stored formats. `docs/architecture.md` describes the layers.
 
 pub mod addons;
-pub mod bundles;
+pub mod capi;
+pub mod certificates;
 pub mod cli;
-pub mod clusters;
+pub mod cluster;
 pub mod commands;
 pub mod config;
 pub mod controlplane;
@@ -12,20 +13,21 @@ pub mod exit;
 pub mod files;
 pub mod hosted;
 pub mod k8s;
-pub mod local;
+pub mod management;
 pub mod manifest;
 pub mod net;
 pub mod pki;
 pub mod plan;
-pub mod planes;
+pub mod platforms;
 pub mod process;
 pub mod providers;
-pub mod provision;
+pub mod render;
 pub mod report;
 pub mod repository;
 pub mod secrets;
 pub mod subst;
 pub mod ui;
 pub mod version;
+pub mod workflows;
 pub mod workload;
 pub mod yaml;

@@ -6,9 +6,10 @@ use anyhow::{Context, Result};
 use futures::future::try_join_all;
 
 use crate::{
+    capi,
     hosted::{ControlPlane, Tenant},
     k8s::{self, Access, Cause, Change, Client, Query, Seen, removal},
-    manifest::{Object, ObjectId, capi, status::Readiness},
+    manifest::{Object, ObjectId, status::Readiness},
     report,
 };
 

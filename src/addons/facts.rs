@@ -7,10 +7,7 @@ use anyhow::{Context, Result};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::{
-    manifest::{Object, capi::Endpoint},
-    version::Version,
-};
+use crate::{capi::Endpoint, manifest::Object, version::Version};
 
 static MENTION: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\$\{((?:cluster|images)\.[\w.-]+)\}").ok());
 

@@ -4,19 +4,20 @@ use anyhow::{Context, Result};
 use futures::future::try_join_all;
 
 use super::{
-    Sides, checksums,
+    AddonClients, checksums,
     inventory::{Inventory, OWNER},
 };
 use crate::{
-    config::install::addons::{Generated, SecretType, Side},
+    capi::Endpoint,
+    certificates::{Renew, Status},
+    config::install::addons::{AddonTarget, Generated, SecretType},
     hosted::{
         ControlPlane,
         certificates::{Leaf, authority_in, load_authority, set_pair, status_of},
     },
     k8s::{Change, Client},
-    manifest::{Object, ObjectId, capi::Endpoint, references},
+    manifest::{Object, ObjectId, references},
     pki::{Authority, KeyType, Subject},
-    providers::certificates::{Renew, Status},
 };
 
 impl Inventory {
@@ -27,8 +28,8 @@ impl Inventory {
     }
 
     /// Issues what is missing or due. With a `renewal`, a CA near its end is signed anew too.
-    pub(super) async fn issue(&self, sides: &Sides, renewal: Option<Renew>) -> Result<Change> {
-        let client = sides.client(self.target).await?;
+    pub(super) async fn issue(&self, clients: &AddonClients, renewal: Option<Renew>) -> Result<Change> {
+        let client = clients.client(self.target).await?;
         let mut authorities: Vec<(&String, Authority)> = Vec::new();
         let mut change = Change::None;
         for secret in &self.secrets {
@@ -72,7 +73,7 @@ impl Inventory {
                 }
                 SecretType::Kubeconfig => {
                     let (authority, server) = self
-                        .way_in(&sides.management)
+                        .way_in(&clients.management)
                         .await
                         .with_context(|| format!("cannot make the kubeconfig {}", secret.name))?;
                     ensure(&authority, Some((self.cluster.name.as_str(), server.url()))).await?
@@ -93,15 +94,16 @@ impl Inventory {
         )?;
         let cluster = management.get(&self.cluster).await?;
         let endpoint = match ControlPlane::behind(management, &self.cluster, cluster.as_ref()).await? {
-            Some(hosted) if self.target == Side::Management => hosted.inner_endpoint().await?,
+            Some(hosted) if self.target == AddonTarget::Management => hosted.inner_endpoint().await?,
             Some(hosted) => Endpoint::of(&hosted.object),
             None => cluster.as_ref().and_then(Endpoint::of),
         };
         Ok((authority, endpoint.context("the cluster has no endpoint")?))
     }
 
-    pub async fn certificates(&self, sides: &Sides) -> Result<Vec<Status>> {
-        let (client, holder) = (sides.client(self.target).await?, format!("addon/{}/{}", self.cluster.name, self.name));
+    pub async fn certificates(&self, clients: &AddonClients) -> Result<Vec<Status>> {
+        let (client, holder) =
+            (clients.client(self.target).await?, format!("addon/{}/{}", self.cluster.name, self.name));
         let read = async |secret| {
             let blank = self.blank(secret);
             anyhow::Ok(status_of(
@@ -112,13 +114,13 @@ impl Inventory {
         try_join_all(self.secrets.iter().map(read)).await
     }
 
-    pub async fn renew(&self, sides: &Sides, renewal: Renew) -> Result<Change> {
-        Ok(self.issue(sides, Some(renewal)).await?.max(self.restamp(sides).await?))
+    pub async fn renew(&self, clients: &AddonClients, renewal: Renew) -> Result<Change> {
+        Ok(self.issue(clients, Some(renewal)).await?.max(self.restamp(clients).await?))
     }
 
     /// Rolls those of its workloads whose checksums no longer fit, without the install-config.
-    async fn restamp(&self, sides: &Sides) -> Result<Change> {
-        let client = sides.client(self.target).await?;
+    async fn restamp(&self, clients: &AddonClients) -> Result<Change> {
+        let client = clients.client(self.target).await?;
         let mut change = Change::None;
         for id in self.ids().filter(|id| ["apps", "batch"].contains(&id.group.as_str())) {
             let Some(live) = client.get(id).await?.filter(|live| self.owns(live)) else { continue };
@@ -132,7 +134,7 @@ impl Inventory {
             }
         }
         if change == Change::Made {
-            self.clone().settle(sides).await?;
+            self.clone().settle(clients).await?;
         }
         Ok(change)
     }

@@ -4,13 +4,14 @@ use anyhow::{Context, Result};
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
-use super::{Sides, health};
+use super::{AddonClients, health};
 use crate::{
-    config::install::addons::{Generated, Side},
+    capi,
+    config::install::addons::{AddonTarget, Generated},
     exit::{Exit, OrExit},
     files,
     k8s::{Change, Client, Query},
-    manifest::{Object, ObjectId, capi},
+    manifest::{Object, ObjectId},
 };
 
 const FORMAT_VERSION: u64 = 1;
@@ -25,7 +26,7 @@ pub struct Inventory {
     format_version: u64,
     pub cluster: ObjectId,
     pub name: String,
-    pub target: Side,
+    pub target: AddonTarget,
     pub namespace: String,
     pub depends_on: Vec<String>,
     pub secrets: Vec<Generated>,
@@ -46,7 +47,7 @@ pub struct Entry {
 #[derive(Serialize)]
 pub struct Status {
     pub name: String,
-    pub target: Side,
+    pub target: AddonTarget,
     pub state: &'static str,
     pub objects: usize,
     pub problems: Vec<String>,
@@ -61,7 +62,7 @@ fn our_fields(live: &Object) -> Option<String> {
 }
 
 impl Inventory {
-    pub fn new(cluster: &ObjectId, name: &str, target: Side) -> Self {
+    pub fn new(cluster: &ObjectId, name: &str, target: AddonTarget) -> Self {
         Self {
             format_version: FORMAT_VERSION,
             cluster: cluster.clone(),
@@ -139,23 +140,23 @@ impl Inventory {
     }
 
     /// Takes the objects as they now are to be as they should be.
-    pub async fn settle(&mut self, sides: &Sides) -> Result<Change> {
-        let client = sides.client(self.target).await?;
+    pub async fn settle(&mut self, clients: &AddonClients) -> Result<Change> {
+        let client = clients.client(self.target).await?;
         let live = try_join_all(self.ids().map(|id| client.get_metadata(id))).await?;
         self.objects.iter_mut().zip(live).for_each(|(entry, live)| entry.fields = live.as_ref().and_then(our_fields));
-        self.save(&sides.management).await
+        self.save(&clients.management).await
     }
 
-    pub async fn status(&self, sides: &Sides, is_asleep: bool) -> Status {
+    pub async fn status(&self, clients: &AddonClients, is_asleep: bool) -> Status {
         let (state, problems) = match is_asleep {
             true => ("Hibernated", Vec::new()),
-            false => self.inspect(sides).await.unwrap_or_else(|error| ("Unknown", vec![format!("{error:#}")])),
+            false => self.inspect(clients).await.unwrap_or_else(|error| ("Unknown", vec![format!("{error:#}")])),
         };
         Status { name: self.name.clone(), target: self.target, state, objects: self.objects.len(), problems }
     }
 
-    async fn inspect(&self, sides: &Sides) -> Result<(&'static str, Vec<String>)> {
-        let client = sides.client(self.target).await?;
+    async fn inspect(&self, clients: &AddonClients) -> Result<(&'static str, Vec<String>)> {
+        let client = clients.client(self.target).await?;
         let (mut drift, mut illness) = (Vec::new(), Vec::new());
         for (Entry { id, fields }, live) in
             self.objects.iter().zip(try_join_all(self.ids().map(|id| client.get(id))).await?)

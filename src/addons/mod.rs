@@ -1,11 +1,11 @@
 //! Add-ons: manifests and Helm charts that `provision` keeps in line with the install-config.
 
 mod checksums;
-mod delivery;
 mod facts;
 pub mod generated;
 mod health;
 mod images;
+mod install;
 pub mod inventory;
 pub mod removal;
 mod render;
@@ -13,28 +13,28 @@ mod render;
 use anyhow::Result;
 use tokio::sync::OnceCell;
 
-pub use self::{delivery::Delivery, render::Catalogue};
-use crate::{config::install::addons::Side, k8s::Client, manifest::ObjectId, workload::Workload};
+pub use self::{install::AddonInstaller, render::RenderedAddons};
+use crate::{config::install::addons::AddonTarget, k8s::Client, manifest::ObjectId, workload::Workload};
 
 pub const STAGE: &str = "Add-ons";
 
 /// The two clusters that a cluster's add-ons live in.
-pub struct Sides {
+pub struct AddonClients {
     pub management: Client,
     pub cluster: ObjectId,
     workload: OnceCell<Workload>,
 }
 
-impl Sides {
+impl AddonClients {
     pub fn new(management: &Client, cluster: &ObjectId) -> Self {
         Self { management: management.clone(), cluster: cluster.clone(), workload: OnceCell::new() }
     }
 
     /// Fails at once if the cluster's own API does not answer.
-    pub async fn client(&self, side: Side) -> Result<&Client> {
+    pub async fn client(&self, side: AddonTarget) -> Result<&Client> {
         match side {
-            Side::Management => Ok(&self.management),
-            Side::Cluster => {
+            AddonTarget::Management => Ok(&self.management),
+            AddonTarget::Cluster => {
                 Ok(&self.workload.get_or_try_init(|| Workload::reach(&self.management, &self.cluster)).await?.client)
             }
         }

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use futures::future::try_join_all;
 
-use super::{Sides, inventory::Inventory};
+use super::{AddonClients, inventory::Inventory};
 use crate::{
-    config::install::addons::Side,
+    config::install::addons::AddonTarget,
     k8s::{Change, Client, removal},
     manifest::{Object, ObjectId},
     report,
@@ -46,25 +46,29 @@ pub(super) async fn prune(client: &Client, inventory: &Inventory, ids: &[ObjectI
 }
 
 /// Removes an add-on, but for the objects that `stays` picks, and last its inventory.
-pub async fn remove(sides: &Sides, inventory: &Inventory, stays: impl Fn(&ObjectId) -> bool) -> Result<Change> {
-    sides.management.hold_guard().await?;
+pub async fn remove(
+    clients: &AddonClients,
+    inventory: &Inventory,
+    stays: impl Fn(&ObjectId) -> bool,
+) -> Result<Change> {
+    clients.management.hold_guard().await?;
     let ids = Vec::from_iter(inventory.ids().filter(|id| !stays(id)).cloned());
-    prune(sides.client(inventory.target).await?, inventory, &ids).await?;
-    Ok(sides.management.delete(&inventory.id()).await?.into())
+    prune(clients.client(inventory.target).await?, inventory, &ids).await?;
+    Ok(clients.management.delete(&inventory.id()).await?.into())
 }
 
 /// For a cluster that is about to go. One that does not answer must still be removable.
-pub async fn remove_side(sides: &Sides, side: Side, is_running: bool) -> Result<Change> {
-    let mut inventories = Inventory::of(&sides.management, &sides.cluster).await?;
+pub async fn remove_side(clients: &AddonClients, side: AddonTarget, is_running: bool) -> Result<Change> {
+    let mut inventories = Inventory::of(&clients.management, &clients.cluster).await?;
     inventories.retain(|inventory| inventory.target == side);
     let lost = |error| report::warn(format!("whatever the cluster's add-ons own outside it will stay: {error:#}"));
     let answers = !inventories.is_empty()
-        && (side == Side::Management || is_running && sides.client(side).await.map_err(lost).is_ok());
+        && (side == AddonTarget::Management || is_running && clients.client(side).await.map_err(lost).is_ok());
     for inventory in &inventories {
         if answers {
-            remove(sides, inventory, |_| false).await?;
+            remove(clients, inventory, |_| false).await?;
         } else {
-            sides.management.delete(&inventory.id()).await?;
+            clients.management.delete(&inventory.id()).await?;
         }
     }
     Ok((!inventories.is_empty()).into())

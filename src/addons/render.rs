@@ -14,7 +14,7 @@ use super::{
 use crate::{
     config::install::{
         InstallConfig,
-        addons::{Addon, Chart, FROM_SECRET, Generated, Manifest, Side},
+        addons::{Addon, AddonTarget, Chart, FROM_SECRET, Generated, Manifest},
     },
     exit::Exit,
     files, hosted,
@@ -37,7 +37,7 @@ pub struct Rendered {
 }
 
 /// An install-config's add-ons, each known to render.
-pub struct Catalogue<'a> {
+pub struct RenderedAddons<'a> {
     pub(super) config: &'a InstallConfig,
     pub(super) cluster: &'a Object,
     /// All that `provision` applies for the cluster.
@@ -48,7 +48,7 @@ pub struct Catalogue<'a> {
     drafts: Vec<Rendered>,
 }
 
-impl<'a> Catalogue<'a> {
+impl<'a> RenderedAddons<'a> {
     /// Renders them all, and needs no cluster.
     pub async fn check(
         config: &'a InstallConfig,
@@ -58,23 +58,22 @@ impl<'a> Catalogue<'a> {
     ) -> Result<Self> {
         let hosted = objects.iter().copied().find(|object| object.id() == hosted::id_for(&cluster.id()));
         let facts = Facts::before_it_exists(cluster, hosted, config.kubernetes_version.clone());
-        let mut catalogue = Self { config, cluster, objects, sources, facts, drafts: Vec::new() };
+        let mut rendered = Self { config, cluster, objects, sources, facts, drafts: Vec::new() };
         let consequence = format!("{} cannot be used", config.file.display());
         let mut problems = Vec::new();
-        for outcome in join_all(config.addons.iter().map(|addon| catalogue.render(addon, &catalogue.facts, None))).await
-        {
-            catalogue.drafts.extend(outcome.map_err(|error| problems.push(format!("{error:#}"))).ok());
+        for outcome in join_all(config.addons.iter().map(|addon| rendered.render(addon, &rendered.facts, None))).await {
+            rendered.drafts.extend(outcome.map_err(|error| problems.push(format!("{error:#}"))).ok());
         }
         Exit::Invalid.unless_none(&consequence, &problems)?;
-        Exit::Invalid.unless_none(&consequence, &catalogue.conflicts())?;
-        for (addon, draft) in catalogue.drafted().filter(|(_, draft)| !draft.hooks.is_empty()) {
+        Exit::Invalid.unless_none(&consequence, &rendered.conflicts())?;
+        for (addon, draft) in rendered.drafted().filter(|(_, draft)| !draft.hooks.is_empty()) {
             report::warn(format!(
                 "add-on {}: ctl runs no Helm hooks, so it leaves out {}",
                 addon.name,
                 report::some_of(&draft.hooks, ", ")
             ));
         }
-        Ok(catalogue)
+        Ok(rendered)
     }
 
     pub(super) fn supplied(&self, id: &ObjectId) -> Option<&'a Object> {
@@ -86,7 +85,7 @@ impl<'a> Catalogue<'a> {
     }
 
     /// The add-ons that have this object. An empty namespace is that of a kind which turned out to have none.
-    pub(super) fn holders(&self, side: Side, id: &ObjectId) -> Vec<&'a Addon> {
+    pub(super) fn holders(&self, side: AddonTarget, id: &ObjectId) -> Vec<&'a Addon> {
         let is_it = |other: ObjectId| {
             other.is(&id.group, &id.kind)
                 && other.name == id.name
@@ -134,7 +133,7 @@ impl<'a> Catalogue<'a> {
                 let twice = other
                     .map(|other| format!("add-on {}", other.name))
                     .or(ids[..at].contains(id).then(|| "this add-on".into()));
-                let twice = twice.or((addon.target == Side::Management && self.supplied(id).is_some())
+                let twice = twice.or((addon.target == AddonTarget::Management && self.supplied(id).is_some())
                     .then(|| "the cluster's own objects".into()));
                 conflicts
                     .extend(twice.map(|other| format!("{}: {id} is in {other} already; remove one", addon.origin)));
@@ -168,7 +167,7 @@ impl<'a> Catalogue<'a> {
     }
 
     async fn render_parts(&self, addon: &Addon, facts: &Facts, management: Option<&Client>) -> Result<Rendered> {
-        let runtime = if addon.target == Side::Management { &facts.management_version } else { &facts.version };
+        let runtime = if addon.target == AddonTarget::Management { &facts.management_version } else { &facts.version };
         let architecture =
             addon.architecture.as_deref().unwrap_or(if self.config.is_local() { host_architecture() } else { "amd64" });
         let read =

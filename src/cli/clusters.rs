@@ -5,7 +5,11 @@ use std::{num::NonZeroUsize, path::PathBuf};
 use clap::{ArgAction, Args, Subcommand};
 
 use super::{Output, Preview, parse_cluster_name, parse_namespace};
-use crate::{clusters::rollout::Action, planes::PlaneKind, provision::Goal, version::Version};
+use crate::{
+    management::PlaneKind,
+    version::Version,
+    workflows::{provision::Goal, rollout::Action},
+};
 
 #[derive(Args)]
 pub struct ConfigFile {

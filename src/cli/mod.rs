@@ -17,9 +17,9 @@ pub use self::{bundles::*, clusters::*, install_config::*, planes::*, providers:
 use crate::{
     config::parse_duration,
     k8s::KubeconfigChoice,
-    local::balancer,
+    management::background,
     manifest,
-    planes::keeper,
+    platforms::local::balancer,
     ui::{Format, LogFormat},
 };
 
@@ -113,7 +113,7 @@ pub enum Verb {
         port: u16,
         backends: Vec<u16>,
     },
-    #[command(name = keeper::COMMAND, hide = true)]
+    #[command(name = background::COMMAND, hide = true)]
     KeepPlane { folder: PathBuf, programs: String },
     #[command(external_subcommand)]
     Plugin(Vec<OsString>),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::{ArgAction, Args, Subcommand, ValueEnum};
 
 use super::{Output, Preview, parse_cluster_name, parse_namespace};
-use crate::{config::parse_duration, manifest::capi::Contract, providers::cert_manager::Mode, version::Version};
+use crate::{capi::Contract, config::parse_duration, providers::cert_manager::Mode, version::Version};
 
 #[derive(Args)]
 #[command(next_help_heading = "Providers, each as NAME or NAME:VERSION")]

@@ -4,7 +4,6 @@ use anyhow::{Context as _, Result};
 
 use super::{Context, context::requests};
 use crate::{
-    bundles::{create, export, verify},
     cli::{BundleCreate, BundleExport, BundlePush, BundleVerify},
     config::bundle::{Bundle, FORMAT_VERSION},
     exit::Exit,
@@ -14,6 +13,7 @@ use crate::{
     report::count,
     repository::{Sources, image::host_architecture},
     ui::{Reply, table},
+    workflows::bundles::{create, export, verify},
     yaml,
 };
 

@@ -5,19 +5,17 @@ use futures::future::try_join_all;
 
 use super::Context;
 use crate::{
-    addons::{Sides, inventory::Inventory as AddonInventory},
+    addons::{AddonClients, inventory::Inventory as AddonInventory},
+    capi,
+    certificates::{Renew, Status},
     config::install::Wait,
     exit::Exit,
     hosted::{self, ControlPlane, Reconciler},
     k8s::Client,
-    manifest::{ObjectId, capi},
+    manifest::ObjectId,
     plan::{Plan, Step},
-    providers::{
-        self,
-        certificates::{self, Renew, Status},
-        inventory::Inventory,
-    },
-    provision, report,
+    providers::{self, certificates, inventory::Inventory},
+    report,
     ui::{Reply, table},
 };
 
@@ -43,7 +41,7 @@ async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Holders, Ve
         let addons =
             AddonInventory::all(client).await.map_err(|error| report::warn(format!("leaving out add-ons: {error:#}")));
         for addon in addons.unwrap_or_default().iter().filter(|addon| !addon.secrets.is_empty()) {
-            match addon.certificates(&Sides::new(client, &addon.cluster)).await {
+            match addon.certificates(&AddonClients::new(client, &addon.cluster)).await {
                 Ok(statuses) => of_clusters.entry(addon.cluster.clone()).or_default().extend(statuses),
                 Err(error) => report::warn(format!("leaving out add-on {}: {error:#}", addon.owner())),
             }
@@ -131,10 +129,10 @@ pub async fn renew(if_due: bool, context: &Context<'_>, reply: &mut Reply) -> Re
 async fn renew_cluster(cluster: &ObjectId, when: Renew, context: &Context<'_>) -> Result<()> {
     // A connection holds one lock, and each cluster has its own.
     let client = context.reach().await?.client;
-    context.guard(&client, provision::lock(&client, cluster, &context.lock_options)).await?;
+    context.guard(&client, crate::cluster::lock(&client, cluster, &context.lock_options)).await?;
     let (reconciler, stage) =
         (Reconciler::new(|| Ok(&client), cluster, Some(when)), format!("{}/{}", cluster.namespace, cluster.name));
-    let sides = Sides::new(&client, cluster);
+    let clients = AddonClients::new(&client, cluster);
     let read =
         async { tokio::try_join!(ControlPlane::if_readable(&client, cluster), AddonInventory::of(&client, cluster)) };
     let (hosted, addons) = context.check("Read the cluster", read).await?;
@@ -150,7 +148,7 @@ async fn renew_cluster(cluster: &ObjectId, when: Renew, context: &Context<'_>) -
     for addon in addons.iter().rev().filter(|_| addons.iter().any(|addon| !addon.secrets.is_empty())) {
         plan.then(
             Step::new(&stage, format!("Renew the Secrets of add-on {}", addon.name)).fails_as(Exit::Hook),
-            addon.renew(&sides, when),
+            addon.renew(&clients, when),
         );
     }
     let outcome = context.engine.run(plan).await;

@@ -10,9 +10,8 @@ use crate::{
     config::provider::{ProviderRequest, ProviderType},
     exit::{Exit, OrExit},
     k8s::{Client, Lock, LockOptions},
+    management::{Connector, Plane, PlaneKind, site::Placement},
     plan::{Engine, Plan, Step},
-    planes::{Approach, Plane, PlaneKind},
-    provision::Placement,
     report,
     repository::Sources,
     ui::{Reply, Ui},
@@ -27,7 +26,7 @@ pub struct Context<'a> {
     pub engine: Engine,
     pub ui: Ui,
     pub lock_options: LockOptions,
-    pub approach: Approach,
+    pub connector: Connector,
     locks: RefCell<Vec<Rc<Lock>>>,
     guarded: RefCell<Vec<Client>>,
 }
@@ -37,24 +36,24 @@ impl<'a> Context<'a> {
         Self::with(
             global,
             Engine::new(global.timeout),
-            Approach::new(global.kubeconfig()),
+            Connector::new(global.kubeconfig()),
             ui,
             format!("ctl {command}"),
         )
     }
 
     /// For one cluster of a fleet. It has its own steps and locks.
-    pub fn for_member(&self, approach: &Approach) -> Self {
+    pub fn for_member(&self, connector: &Connector) -> Self {
         Self::with(
             self.global,
             self.engine.for_member(),
-            approach.clone(),
+            connector.clone(),
             self.ui.clone(),
             self.lock_options.purpose.clone(),
         )
     }
 
-    fn with(global: &'a Global, engine: Engine, approach: Approach, ui: Ui, purpose: String) -> Self {
+    fn with(global: &'a Global, engine: Engine, connector: Connector, ui: Ui, purpose: String) -> Self {
         let (aborter, hurry) = (engine.aborter(), engine.aborter());
         let lock_options = LockOptions {
             patience: global.lock_timeout.unwrap_or_default(),
@@ -65,7 +64,7 @@ impl<'a> Context<'a> {
             }),
             on_loss: Arc::new(move |message| aborter.abort(Exit::Locked.failure(message))),
         };
-        Self { global, engine, ui, lock_options, approach, locks: RefCell::default(), guarded: RefCell::default() }
+        Self { global, engine, ui, lock_options, connector, locks: RefCell::default(), guarded: RefCell::default() }
     }
 
     pub async fn sources(&self) -> Result<Sources> {
@@ -89,7 +88,7 @@ impl<'a> Context<'a> {
     pub fn placement(&self, management: Option<PlaneKind>, is_preview: bool) -> Placement {
         let lock = (!is_preview).then(|| self.lock_options.clone());
         Placement {
-            approach: self.approach.clone(),
+            connector: self.connector.clone(),
             management,
             aborter: self.engine.aborter(),
             lock,
@@ -113,7 +112,7 @@ impl<'a> Context<'a> {
     }
 
     pub async fn reach(&self) -> Result<Plane> {
-        self.check("Reach the management cluster", self.approach.reach()).await
+        self.check("Reach the management cluster", self.connector.reach()).await
     }
 
     /// Reaches the cluster and says which it is, for a command that is about to change it.

@@ -5,13 +5,14 @@ use super::{
     locate::{Clues, Located},
 };
 use crate::{
+    capi,
     cli::{DescribeCluster, Location},
-    clusters::describe::{self, Options},
     k8s::{Client, Seen},
-    local::Intent,
-    manifest::{ObjectId, capi},
-    provision::assets::Assets,
+    management::assets::Assets,
+    manifest::ObjectId,
+    platforms::local::Intent,
     ui::{self, Format, Reply},
+    workflows::describe::{self, Options},
 };
 
 pub async fn run(arguments: &DescribeCluster, context: &Context<'_>, reply: &mut Reply) -> Result<()> {

@@ -12,10 +12,10 @@ use crate::{
     cli::{self, Location, Part},
     config::install::fleet::{Member, is_fleet, members},
     exit::Exit,
-    planes::PlaneKind,
-    provision::{Destroy, Scope, Site},
+    management::{PlaneKind, site::Site},
     report,
     ui::Reply,
+    workflows::destroy::{Destroy, Scope},
 };
 
 #[derive(Clone, Copy)]

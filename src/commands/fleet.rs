@@ -14,7 +14,7 @@ use crate::{
     config::install::fleet::Member,
     exit::Exit,
     k8s::KubeconfigChoice,
-    planes::Approach,
+    management::Connector,
     report::{self, Event, Level},
     ui::{Reply, sanitized, seconds, table},
 };
@@ -45,10 +45,10 @@ pub async fn run<T>(
     plane: KubeconfigChoice,
     work: impl AsyncFn(&T, &Context<'_>, &mut Reply) -> Result<()>,
 ) -> Vec<Outcome> {
-    let approach = Approach::for_fleet(plane);
+    let connector = Connector::for_fleet(plane);
     let run_one = async |(position, member): (usize, &T)| {
         let (label, own, mut reply, started) =
-            (label(member), context.for_member(&approach), Reply::default(), Instant::now());
+            (label(member), context.for_member(&connector), Reply::default(), Instant::now());
         let result = report::about(&label, async {
             let result = match own.engine.ensure_it_may_go_on() {
                 Ok(()) => Box::pin(work(member, &own, &mut reply)).await,

@@ -4,12 +4,12 @@ use super::{Context, locate::Located};
 use crate::{
     cli::Gather,
     exit::Exit,
-    local::Intent,
+    management::PlaneKind,
     plan::{Plan, Step},
-    planes::PlaneKind,
-    provision::gather::{self, Evidence},
+    platforms::local::Intent,
     report::{self, count},
     ui::Reply,
+    workflows::gather::{self, Diagnostics},
 };
 
 pub async fn run(arguments: &Gather, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -33,15 +33,15 @@ pub async fn run(arguments: &Gather, context: &Context<'_>, reply: &mut Reply) -
         }
         opened => opened?,
     }
-    let evidence = context
+    let diagnostics = context
         .engine
         .clean_up(Step::new("Gather", "Read the objects, events and logs"), async {
-            Ok(Evidence::collect(&site, earlier_logs).await)
+            Ok(Diagnostics::collect(&site, earlier_logs).await)
         })
         .await;
     site.close().await;
-    let evidence = evidence?;
-    if !has_directory && !evidence.has_objects() {
+    let diagnostics = diagnostics?;
+    if !has_directory && !diagnostics.has_objects() {
         return Err(unknown());
     }
     let default = if has_directory {
@@ -50,8 +50,8 @@ pub async fn run(arguments: &Gather, context: &Context<'_>, reply: &mut Reply) -
         format!("{}-{}", site.cluster.name, gather::FILE).into()
     };
     let path = arguments.write_to.clone().unwrap_or(default);
-    let files = evidence.write(&path)?;
-    evidence.gaps().iter().for_each(report::warn);
+    let files = diagnostics.write(&path)?;
+    diagnostics.gaps().iter().for_each(report::warn);
     reply.field("archive", std::path::absolute(&path)?);
     reply.summary(format!(
         "Wrote {} to {}, with secrets removed. Look through it before you pass it on.",

@@ -5,6 +5,7 @@ use tokio::sync::OnceCell;
 
 use super::{Context, context::requests, input::Input};
 use crate::{
+    capi::Contract,
     cli::{GenerateCluster, GenerateManifests, GenerateProvider, Rendering},
     config::{
         install::json_schema,
@@ -12,10 +13,10 @@ use crate::{
     },
     exit::Exit,
     files,
-    manifest::{self, Object, ObjectId, capi::Contract},
-    planes::Plane,
+    management::Plane,
+    manifest::{self, Object, ObjectId},
     providers::{
-        components::{Components, Recipe},
+        components::{Components, ComponentsInput},
         inventory::Inventory,
         template::{self, ClusterTemplate},
     },
@@ -72,10 +73,10 @@ pub async fn provider(arguments: &GenerateProvider, context: &Context<'_>, reply
         } else {
             String::new()
         };
-        let recipe = Recipe {
+        let recipe = ComponentsInput {
             namespace: arguments.rendering.target_namespace.clone(),
             is_raw: arguments.raw || arguments.describe,
-            ..Recipe::new(id, release)
+            ..ComponentsInput::new(id, release)
         };
         let mut components = Components::render(recipe, &sources.config)?;
         if !arguments.describe {
@@ -98,9 +99,9 @@ pub async fn provider(arguments: &GenerateProvider, context: &Context<'_>, reply
 }
 
 pub async fn manifests(arguments: &GenerateManifests, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let Input { blueprint, .. } =
+    let Input { manifests, .. } =
         Input::load(&arguments.input.file, &arguments.input.overrides, None, context, reply).await?;
-    for (stage, objects) in [("infrastructure", blueprint.infrastructure), ("machines", blueprint.machines)] {
+    for (stage, objects) in [("infrastructure", manifests.infrastructure), ("machines", manifests.machines)] {
         let objects = manifest::waves(objects, Object::id).concat();
         if !objects.is_empty() && arguments.stage.as_ref().is_none_or(|wanted| wanted == stage) {
             reply.data(format!("---\n# Stage: {stage}\n{}", yaml::to_stream(&objects)?));
@@ -134,7 +135,7 @@ struct Generator<'a> {
 
 impl Generator<'_> {
     async fn plane(&self) -> Result<&Plane> {
-        self.plane.get_or_try_init(async || self.context.approach.reach().await).await
+        self.plane.get_or_try_init(async || self.context.connector.reach().await).await
     }
 
     async fn render(&self) -> Result<String> {

@@ -2,19 +2,19 @@ use anyhow::{Context as _, Result};
 
 use super::{Context, locate::Located};
 use crate::{
-    addons::{Sides, inventory::Inventory as AddonInventory},
+    addons::{AddonClients, inventory::Inventory as AddonInventory},
+    capi,
     cli::{Addons, Clusters, JoinCommand, Kubeconfig},
-    clusters::list::{self, Summary},
+    cluster::Hibernation,
     exit::Exit,
     files,
     hosted::ControlPlane,
-    local::Intent,
-    manifest::capi,
-    planes::{Plane, PlaneKind},
+    management::{Plane, PlaneKind, assets::Assets},
+    platforms::local::Intent,
     providers::inventory::{Entry, Inventory},
-    provision::{Hibernation, assets::Assets},
     report,
     ui::{Reply, age, table},
+    workflows::list::{self, Summary},
 };
 
 pub fn provider_table(entries: &[Entry]) -> String {
@@ -98,7 +98,7 @@ pub async fn kubeconfig(arguments: &Kubeconfig, context: &Context<'_>, reply: &m
             .with_context(|| format!("cluster {name} has no kubeconfig yet; run `ctl provision`"))?
     } else {
         let read = async {
-            let Plane { client, .. } = &context.approach.reach().await?;
+            let Plane { client, .. } = &context.connector.reach().await?;
             let namespace =
                 arguments.namespace.as_deref().or(recorded.as_ref().map(|metadata| metadata.namespace.as_str()));
             let id = capi::kubeconfig_secret(&capi::cluster_id(namespace.unwrap_or(client.default_namespace()), &name));
@@ -137,10 +137,10 @@ pub async fn addons(arguments: &Addons, context: &Context<'_>, reply: &mut Reply
     let located = Located::find((&arguments.cluster).into(), context).await?;
     let site = located.site(context, true)?;
     let inspect = async {
-        let (sides, is_asleep) =
-            (Sides::new(site.client()?, &site.cluster), Hibernation::survey(&site).await?.is_asleep());
-        let inventories = AddonInventory::of(&sides.management, &sides.cluster).await?;
-        Ok(futures::future::join_all(inventories.iter().map(|inventory| inventory.status(&sides, is_asleep))).await)
+        let (clients, is_asleep) =
+            (AddonClients::new(site.client()?, &site.cluster), Hibernation::survey(&site).await?.is_asleep());
+        let inventories = AddonInventory::of(&clients.management, &clients.cluster).await?;
+        Ok(futures::future::join_all(inventories.iter().map(|inventory| inventory.status(&clients, is_asleep))).await)
     };
     let outcome = async {
         site.open_existing(&context.engine, Intent::Remove).await?;

@@ -6,9 +6,10 @@ use serde_json::json;
 use super::{Context, locate::Located};
 use crate::{
     cli,
-    local::Intent,
+    cluster::{Hibernation, Waking},
+    management::site::Site,
     plan::Plan,
-    provision::{Hibernation, Site, Waking},
+    platforms::local::Intent,
     ui::Reply,
 };
 

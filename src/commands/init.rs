@@ -4,8 +4,8 @@ use super::{Context, context::requests, get::provider_table};
 use crate::{
     cli::{Init, Waiting},
     exit::Exit,
+    management::Plane,
     plan::Plan,
-    planes::Plane,
     providers::{
         self,
         cert_manager::Mode,

@@ -8,19 +8,21 @@ use serde_json::json;
 
 use super::Context;
 use crate::{
-    addons::Catalogue,
+    addons::RenderedAddons,
+    capi,
     cli::{Location, Overrides},
     config::{
         self,
-        install::{InstallConfig, Purpose, addons::Side},
+        install::{InstallConfig, Purpose, addons::AddonTarget},
         provider::{ProviderId, ProviderRequest, ProviderType},
     },
     exit::{Exit, Failure},
     k8s::{ApiError, Cause},
-    manifest::capi,
-    planes::{Demand, Plane, PlaneKind, Roster},
+    management::{
+        EmbeddedProviders, Plane, PlaneKind, RequiredProviders, assets::Assets, embedding::Providers, site::Site,
+    },
     providers::inventory::Inventory,
-    provision::{self, Blueprint, Inputs, Providers, Site, TEMPLATE_VERSION, assets::Assets},
+    render::{Inputs, TEMPLATE_VERSION, manifests::ClusterManifests},
     report,
     repository::Sources,
     ui::Reply,
@@ -29,7 +31,7 @@ use crate::{
 
 pub struct Input {
     pub config: InstallConfig,
-    pub blueprint: Blueprint,
+    pub manifests: ClusterManifests,
     sources: Sources,
 }
 
@@ -73,7 +75,7 @@ impl Input {
         let inputs =
             Inputs { config: &config, sources: &sources, known_version: &known_version, uses_environment: true };
         let render = async {
-            let rendering = provision::render(&inputs).await;
+            let rendering = crate::render::render(&inputs).await;
             if !problems.is_empty() {
                 match &rendering {
                     Ok(rendering) => problems.extend(rendering.explain_missing()),
@@ -92,73 +94,73 @@ impl Input {
                 true => error,
                 false => Exit::Invalid.error(format!("{} cannot be used:\n  {error:#}", config.file.display())),
             });
-            Blueprint::new(&config, rendering?)
+            ClusterManifests::new(&config, rendering?)
         };
-        let blueprint = context.unannounced(render).await?;
-        Ok(Self { config, blueprint, sources })
+        let manifests = context.unannounced(render).await?;
+        Ok(Self { config, manifests, sources })
     }
 
-    pub async fn addons(&self, context: &Context<'_>) -> Result<Catalogue<'_>> {
+    pub async fn addons(&self, context: &Context<'_>) -> Result<RenderedAddons<'_>> {
         context
-            .unannounced(Catalogue::check(
+            .unannounced(RenderedAddons::check(
                 &self.config,
-                &self.blueprint.cluster,
-                self.blueprint.objects().collect(),
+                &self.manifests.cluster,
+                self.manifests.objects().collect(),
                 &self.sources,
             ))
             .await
     }
 
     pub fn site(&self, location: &Location, context: &Context<'_>, is_preview: bool) -> Result<Site<'_>> {
-        let Self { config, blueprint, sources } = self;
+        let Self { config, manifests, sources } = self;
         if config.hosted.is_some() && context.global.plane.is_some() {
             return Err(Exit::Invalid.error("controlPlane.hosted: an isolated plane runs no pods; leave out --plane"));
         }
-        if context.global.plane.is_some() && config.addons.iter().any(|addon| addon.target == Side::Management) {
+        if context.global.plane.is_some() && config.addons.iter().any(|addon| addon.target == AddonTarget::Management) {
             report::warn(
                 "an isolated plane runs no pods, so no workload of an add-on with `target: management` starts",
             );
         }
         let placement = context.placement(management(config, location)?, is_preview);
-        let mut site = Site::new(blueprint.cluster.id(), Some(config), assets(config, Some(location))?, placement)?;
+        let mut site = Site::new(manifests.cluster.id(), Some(config), assets(config, Some(location))?, placement)?;
         if site.kind == PlaneKind::Cluster && location.controller_dir.is_some() {
             return Err(Exit::Usage
                 .error("--controller-dir is for the embedded plane; add --management embedded, or leave it out"));
         }
         // Manifests that bring core's CRDs bring their own controllers too.
-        if site.kind == PlaneKind::Embedded && !site.is_local() && !blueprint.defines(&blueprint.cluster) {
+        if site.kind == PlaneKind::Embedded && !site.is_local() && !manifests.defines(&manifests.cluster) {
             // A preview may start the plane, and must not upgrade it.
-            let keeps_providers = is_preview && Roster::exists(&site.assets.plane());
+            let keeps_providers = is_preview && EmbeddedProviders::exists(&site.assets.plane());
             site.providers = Some(Providers::new(
                 sources,
-                if keeps_providers { Demand::default() } else { self.demand(location, &site)? },
+                if keeps_providers { RequiredProviders::default() } else { self.required(location, &site)? },
             ));
         }
         Ok(site)
     }
 
-    fn demand(&self, location: &Location, site: &Site<'_>) -> Result<Demand> {
-        let Self { config, blueprint, sources } = self;
-        let mut demand = Demand {
-            variables: provision::provider_variables(config),
+    fn required(&self, location: &Location, site: &Site<'_>) -> Result<RequiredProviders> {
+        let Self { config, manifests, sources } = self;
+        let mut required = RequiredProviders {
+            variables: crate::render::provider_variables(config),
             controller_dir: location.controller_dir.clone(),
-            ..Demand::default()
+            ..RequiredProviders::default()
         };
-        demand.add_for(blueprint.objects(), sources)?;
-        config.providers.iter().for_each(|request| demand.add(request));
+        required.add_for(manifests.objects(), sources)?;
+        config.providers.iter().for_each(|request| required.add(request));
         let id = ProviderId::new(ProviderType::Infrastructure, &config.platform);
         if sources.bundle().is_some()
             || sources.config.repositories()?.contains_key(&id)
-            || Roster::version_of(&site.assets.plane(), &id)?.is_some()
+            || EmbeddedProviders::version_of(&site.assets.plane(), &id)?.is_some()
         {
-            demand.first_versions.extend(
-                blueprint
+            required.first_versions.extend(
+                manifests
                     .template_version
                     .clone()
                     .or(config.template.version.clone())
                     .map(|version| (id.clone(), version)),
             );
-            demand.add(&ProviderRequest { id, version: None });
+            required.add(&ProviderRequest { id, version: None });
         } else if config.mapping.unavailable.is_none() {
             let platform = &config.platform;
             return Err(Exit::Management.error(format!(
@@ -166,7 +168,7 @@ impl Input {
                 sources.config.describe()
             )));
         }
-        Ok(demand)
+        Ok(required)
     }
 }
 
@@ -181,9 +183,9 @@ async fn known_version(
     let saved = assets.living().and_then(|metadata| metadata.template_version);
     let plane = location.map(|location| context.placement(location.management, true).choose(&config.platform, &assets));
     if plane.transpose()? != Some(PlaneKind::Cluster) {
-        return Ok(saved.or(Roster::version_of(&assets.plane(), &id)?));
+        return Ok(saved.or(EmbeddedProviders::version_of(&assets.plane(), &id)?));
     }
-    let Plane { client, .. } = &context.approach.reach().await?;
+    let Plane { client, .. } = &context.connector.reach().await?;
     let cluster = client.get_metadata(&capi::cluster_id(&config.namespace, &config.name)).await?;
     if let Some(version) = cluster.and_then(|cluster| cluster.annotation(TEMPLATE_VERSION)?.parse().ok()) {
         return Ok(Some(version));

@@ -7,15 +7,18 @@ use serde::Serialize;
 
 use super::{Context, context::requests, destroy, fleet, get::provider_table, init, locate::Clues};
 use crate::{
+    capi,
     cli::{Location, PlaneCreate, PlaneDelete},
+    cluster::Record,
     exit::Exit,
     k8s::{KubeconfigChoice, Query, Seen},
-    manifest::{ObjectId, capi, status},
-    plan::{Plan, Step},
-    planes::{
+    management::{
         Plane, PlaneKind,
-        isolated::{self, Construction, Isolated, Settings},
+        assets::Assets,
+        isolated::{self, Isolated, PlaneCreation, Settings},
     },
+    manifest::{ObjectId, status},
+    plan::{Plan, Step},
     providers::{
         self,
         cert_manager::Mode,
@@ -23,9 +26,9 @@ use crate::{
         inventory::Entry,
         select::{self, Selection, Wishes},
     },
-    provision::{Record, Scope, assets::Assets},
     report::{self, count},
     ui::{Reply, age, table},
+    workflows::destroy::Scope,
 };
 
 const DESTROYED_AT_ONCE: usize = 10;
@@ -56,30 +59,30 @@ pub async fn create(arguments: &PlaneCreate, context: &Context<'_>, reply: &mut 
         storage_class: arguments.storage_class.clone(),
         host_path: arguments.host_path.clone(),
     };
-    let construction =
-        context.check("Check the host", Construction::check(&host.client, name, &settings, &sources.config)).await?;
+    let creation =
+        context.check("Check the host", PlaneCreation::check(&host.client, name, &settings, &sources.config)).await?;
     let options = init::options(&arguments.waiting, &sources);
 
     // Before any write. A plane that does not answer is about to be mended, and is checked after that.
     let check = async {
-        match construction.plane.open().await {
+        match creation.plane.open().await {
             Ok(plane) => select::select(&plane.client, &wishes, &sources).await.map(Some),
-            Err(_) if construction.plane.has_run() => select::releases(&wishes, &sources).await.map(|_| None),
+            Err(_) if creation.plane.has_run() => select::releases(&wishes, &sources).await.map(|_| None),
             Err(_) => select::for_new_plane(&wishes, &sources).await.map(Some),
         }
     };
     let selection = context.check_input("Read and check the providers", check).await?;
     if arguments.dry_run {
         let entries = init::list(selection.iter().flat_map(Selection::entries), reply);
-        let mut plan = construction.plan();
+        let mut plan = creation.plan();
         if let Some(selection) = &selection {
-            plan.append(providers_plan(&construction.plane, &host, selection, &entries, &options));
+            plan.append(providers_plan(&creation.plane, &host, selection, &entries, &options));
         }
         return context.carry_out(plan, true, "", reply).await;
     }
 
     let outcome = async {
-        context.engine.run(construction.plan()).await?;
+        context.engine.run(creation.plan()).await?;
         let enter = async {
             let isolated = Isolated::require(&host.client, name).await?;
             let plane = isolated.open().await?;

@@ -6,12 +6,12 @@ use anyhow::Result;
 
 use super::Context;
 use crate::{
+    capi,
     cli::{Existing, Location},
     config::install::{InstallConfig, Purpose},
     exit::Exit,
-    manifest::{ObjectId, capi},
-    planes::{Demand, PlaneKind, Roster},
-    provision::{self, Providers, Site, assets::Assets},
+    management::{EmbeddedProviders, PlaneKind, RequiredProviders, assets::Assets, embedding::Providers, site::Site},
+    manifest::ObjectId,
     repository::Sources,
 };
 
@@ -77,8 +77,8 @@ impl Located {
         let management = match (location.management, &recorded) {
             (Some(kind), _) => Some(kind),
             (None, _)
-                if context.approach.choice.plane.is_some()
-                    || by_name_alone && context.approach.choice.is_explicit() =>
+                if context.connector.choice.plane.is_some()
+                    || by_name_alone && context.connector.choice.is_explicit() =>
             {
                 Some(PlaneKind::Cluster)
             }
@@ -103,9 +103,9 @@ impl Located {
             .or_else(|| Some(config.as_ref()?.namespace.clone()));
         let namespace = match known {
             Some(namespace) => namespace,
-            None => context.approach.choice.default_namespace().await?,
+            None => context.connector.choice.default_namespace().await?,
         };
-        let runs_providers = management == Some(PlaneKind::Embedded) && Roster::exists(&assets.plane());
+        let runs_providers = management == Some(PlaneKind::Embedded) && EmbeddedProviders::exists(&assets.plane());
         let mut sources = if runs_providers { Some(context.sources().await?) } else { None };
         // Only for its images: the plane has its releases, and a lost bundle must not stand in a teardown's way.
         if let Some(sources) = sources.as_mut().filter(|sources| sources.bundle().is_none())
@@ -144,12 +144,12 @@ impl Located {
             assets,
             context.placement(self.management, is_preview),
         )?;
-        let demand = Demand {
-            variables: self.config.as_ref().map(provision::provider_variables).unwrap_or_default(),
+        let required = RequiredProviders {
+            variables: self.config.as_ref().map(crate::render::provider_variables).unwrap_or_default(),
             controller_dir: self.location.controller_dir.clone(),
-            ..Demand::default()
+            ..RequiredProviders::default()
         };
-        site.providers = self.sources.as_ref().map(|sources| Providers::new(sources, demand));
+        site.providers = self.sources.as_ref().map(|sources| Providers::new(sources, required));
         Ok(site)
     }
 }

@@ -39,8 +39,8 @@ use crate::{
     },
     exit::Exit,
     files,
-    local::balancer,
     plan::signals,
+    platforms::local::balancer,
     report::{self, Event, Level},
     ui::{Format, Reply, Settings, Ui, metrics::Run},
 };

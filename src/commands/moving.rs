@@ -5,16 +5,15 @@ use anyhow::Result;
 use super::{Context, locate::Located};
 use crate::{
     cli,
-    clusters::moving::{Backup, Move},
     exit::{Exit, OrExit},
     k8s::{self, KubeconfigChoice, Lock},
-    local::Intent,
+    management::{Plane, PlaneKind, assets::Assets, embedding::Tenure, site::Site},
     plan::Plan,
-    planes::{Plane, PlaneKind},
+    platforms::local::Intent,
     providers::contract,
-    provision::{self, Site, Tenure, assets::Assets},
     report::{self, count},
     ui::Reply,
+    workflows::moving::{Backup, Move},
 };
 
 pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -106,7 +105,7 @@ async fn transfer(
         .check("Find and check the objects", Move::prepare(source, target, namespace, arguments.dry_run))
         .await?;
     for cluster in moving.clusters().iter().filter(|_| !arguments.dry_run) {
-        context.hold(provision::lock(&source.client, cluster, &context.lock_options)).await?;
+        context.hold(crate::cluster::lock(&source.client, cluster, &context.lock_options)).await?;
     }
     let objects = count(moving.objects().len(), "object");
     reply.field("objects", moving.objects());

@@ -7,10 +7,9 @@ use crate::{
     cli::{Location, Overrides, PlaneUp},
     exit::Exit,
     files,
-    local::Intent,
+    management::{PlaneKind, assets::Assets, background::BackgroundPlane, embedding::Tenure, site::Site},
     plan::{Plan, Step, Target},
-    planes::{PlaneKind, keeper::Keeper},
-    provision::{Site, Tenure, assets::Assets},
+    platforms::local::Intent,
     repository::programs::Programs,
     ui::Reply,
 };
@@ -48,12 +47,12 @@ async fn keep(mut site: Site<'_>, dry_run: bool, context: &Context<'_>, reply: &
     context.carry_out(plan, dry_run, &verdict, reply).await
 }
 
-fn keeper(dir: &Path) -> Result<(Assets, Keeper)> {
+fn keeper(dir: &Path) -> Result<(Assets, BackgroundPlane)> {
     let assets = Assets::inspect(dir)?;
     if assets.metadata().is_none() {
         return Err(Exit::Invalid.error(format!("{} holds no cluster; check --dir", dir.display())));
     }
-    let keeper = Keeper::of(&assets.plane());
+    let keeper = BackgroundPlane::of(&assets.plane());
     Ok((assets, keeper))
 }
 
@@ -79,5 +78,5 @@ pub fn kubeconfig(dir: &Path, reply: &mut Reply) -> Result<()> {
 }
 
 pub async fn serve(folder: &Path, programs: &str, context: &Context<'_>) -> Result<()> {
-    Keeper::of(folder).serve(&serde_json::from_str::<Programs>(programs)?, context.engine.aborter()).await
+    BackgroundPlane::of(folder).serve(&serde_json::from_str::<Programs>(programs)?, context.engine.aborter()).await
 }

@@ -9,16 +9,17 @@ use super::{
 };
 use crate::{
     cli::{self, Location},
+    cluster::Facts,
     config::install::fleet::{is_fleet, members},
     exit::Exit,
+    management::{assets::Assets, site::Site},
     plan::{Engine, Step, StepId},
-    provision::{
-        Facts, Goal, Provision, Site,
-        assets::Assets,
-        gather::{self, Evidence},
-    },
     report,
     ui::{Reply, table},
+    workflows::{
+        gather::{self, Diagnostics},
+        provision::{Goal, Provision},
+    },
 };
 
 pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -57,7 +58,7 @@ async fn one(
             arguments.yes || is_preview,
         )
     };
-    let provision = Provision::new(&site, &input.blueprint, &addons, arguments.wait, &confirm)?;
+    let provision = Provision::new(&site, &input.manifests, &addons, arguments.wait, &confirm)?;
     let engine = &context.engine;
     if arguments.preview.diff {
         let differences = provision.differences(engine).await;
@@ -105,9 +106,9 @@ async fn with_evidence(error: anyhow::Error, site: &Site<'_>, engine: &Engine, r
         return error;
     }
     let gather = async {
-        let evidence = Evidence::collect(site, gather::logs_of_directory(&site.assets)).await;
-        evidence.write(&site.assets.root.join(gather::FILE))?;
-        Ok(evidence.last_errors(&message))
+        let diagnostics = Diagnostics::collect(site, gather::logs_of_directory(&site.assets)).await;
+        diagnostics.write(&site.assets.root.join(gather::FILE))?;
+        Ok(diagnostics.last_errors(&message))
     };
     match engine.clean_up(Step::new("Finish", "Gather the objects, events and logs"), gather).await {
         Ok(quotes) => {

@@ -4,10 +4,10 @@ use futures::future::try_join_all;
 use super::Context;
 use crate::{
     cli::Namespace,
-    clusters::rollout::{self, Action},
     exit::{Exit, OrExit},
     plan::Step,
     ui::Reply,
+    workflows::rollout::{self, Action},
 };
 
 pub async fn run(

@@ -6,7 +6,7 @@ use crate::{
     cli::{Rollback, UpgradeApply},
     config::provider::ProviderRequest,
     exit::Exit,
-    planes::Plane,
+    management::Plane,
     providers::{
         self,
         cert_manager::{self, Found},

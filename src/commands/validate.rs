@@ -33,11 +33,11 @@ pub async fn run(arguments: &Validate, context: &Context<'_>, reply: &mut Reply)
 async fn one(file: &Path, overrides: &Overrides, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let input = Input::load(file, overrides, None, context, reply).await?;
     input.addons(context).await?;
-    let Input { config, blueprint, .. } = input;
+    let Input { config, manifests, .. } = input;
     let ids = |objects: &[Object]| objects.iter().map(Object::id).collect::<Vec<_>>();
     reply.field(
         "objects",
-        json!({"infrastructure": ids(&blueprint.infrastructure), "machines": ids(&blueprint.machines)}),
+        json!({"infrastructure": ids(&manifests.infrastructure), "machines": ids(&manifests.machines)}),
     );
     reply.summary(format!(
         "{} is valid: cluster {}/{} on platform {}, with {} and {}.",
@@ -45,8 +45,8 @@ async fn one(file: &Path, overrides: &Overrides, context: &Context<'_>, reply: &
         config.namespace,
         config.name,
         config.platform,
-        count(blueprint.infrastructure.len(), "infrastructure object"),
-        count(blueprint.machines.len(), "machine object"),
+        count(manifests.infrastructure.len(), "infrastructure object"),
+        count(manifests.machines.len(), "machine object"),
     ));
     Ok(())
 }

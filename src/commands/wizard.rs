@@ -13,7 +13,7 @@ use crate::{
     exit::{Exit, OrExit},
     files,
     manifest::references,
-    provision::{self, Inputs, Missing, Rendering},
+    render::{Inputs, Missing, Rendering},
     report,
     repository::Sources,
     secrets,
@@ -284,7 +284,7 @@ impl Wizard {
             let unknown = |_| async { Ok(None) }.boxed_local();
             let inputs =
                 Inputs { config: &config, sources: &self.sources, known_version: &unknown, uses_environment: false };
-            let mut rendering = provision::render(&inputs).await?;
+            let mut rendering = crate::render::render(&inputs).await?;
             if rendering.problems.is_empty() {
                 return Ok(rendering);
             }

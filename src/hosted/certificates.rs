@@ -5,13 +5,13 @@ use futures::future::try_join_all;
 
 use super::{API_PORT, ControlPlane, LABEL, datastore::Datastore, exposure::Addresses};
 use crate::{
+    certificates::{Renew, Status},
     controlplane::{FRONT_PROXY_CLIENT, LOOPBACK},
     exit::{Exit, OrExit},
     files,
     k8s::{Change, Client},
     manifest::{Object, joining::KUBELET_CLIENT, kubeconfig},
     pki::{self, Authority, Identity, KeyType, Subject},
-    providers::certificates::{Renew, Status},
 };
 
 pub(super) const CLUSTER_CA: &str = "ca";

@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 
 use super::{API_PORT, ControlPlane, LABEL};
 use crate::{
+    capi::Endpoint,
     config::install::hosted::ServiceType,
     k8s::{Change, Query},
-    manifest::{Object, capi::Endpoint, status::Readiness},
+    manifest::{Object, status::Readiness},
 };
 
 const INGRESS_PORT: u16 = 443;

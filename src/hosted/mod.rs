@@ -21,9 +21,10 @@ pub use self::{
     tenant::Tenant,
 };
 use crate::{
+    capi,
     exit::Exit,
     k8s::{Cause, Client, Query},
-    manifest::{self, Object, ObjectId, capi},
+    manifest::{self, Object, ObjectId},
     subst::Template,
 };
 

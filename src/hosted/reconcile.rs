@@ -11,11 +11,12 @@ use super::{
     exposure::Addresses,
 };
 use crate::{
+    capi::Endpoint,
+    certificates::Renew,
     exit::Exit,
     k8s::{Change, Client},
-    manifest::{Object, ObjectId, capi::Endpoint},
+    manifest::{Object, ObjectId},
     plan::{Plan, Step, Target},
-    providers::certificates::Renew,
 };
 
 pub struct Reconciler<'a> {

@@ -9,14 +9,11 @@ use serde_json::{Value, json};
 
 use super::{FINALIZER, KIND};
 use crate::{
+    capi::{self, Endpoint},
     config::{clusterctl::ClusterctlConfig, install::hosted::Hosted},
     exit::{Exit, OrExit},
     files,
-    manifest::{
-        self, Object,
-        capi::{self, Endpoint},
-        references,
-    },
+    manifest::{self, Object, references},
     version::Version,
 };
 

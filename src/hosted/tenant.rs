@@ -33,7 +33,7 @@ pub struct Tenant {
     _tunnel: Tunnel,
 }
 
-pub struct Invitation {
+pub struct JoinToken {
     pub command: String,
     pub expires: jiff::Timestamp,
 }
@@ -124,7 +124,7 @@ impl ControlPlane {
     }
 
     /// Makes a token, and returns once `kubeadm join` can use it.
-    pub async fn invite(&self, lifetime: Duration) -> Result<Invitation> {
+    pub async fn invite(&self, lifetime: Duration) -> Result<JoinToken> {
         let (tenant, token) = (self.connect().await?, Token::generate(lifetime)?);
         tenant.client.create(&token.to_secret()).await?;
         let info = ObjectId::new("", "ConfigMap", "kube-public", "cluster-info");
@@ -144,7 +144,7 @@ impl ControlPlane {
             server.trim_start_matches("https://"),
             token.text()
         );
-        Ok(Invitation { command, expires: token.expires })
+        Ok(JoinToken { command, expires: token.expires })
     }
 }
 

@@ -10,8 +10,9 @@ use super::{
     objects::MANAGER,
 };
 use crate::{
+    capi,
     files::sha256,
-    manifest::{self, Object, capi},
+    manifest::{self, Object},
 };
 
 /// Holds a hash of what was last applied. The live object alone cannot show that a field was dropped from the file.

@@ -7,7 +7,8 @@ use futures::future::try_join_all;
 
 use super::{ApiError, Change, Client, Lock, Query, Seen};
 use crate::{
-    manifest::{self, Object, ObjectId, capi, status::Readiness},
+    capi,
+    manifest::{self, Object, ObjectId, status::Readiness},
     report,
 };
 

@@ -1,6 +1,5 @@
 //! Kubernetes objects as data: parsing, identity, and what their status means. No I/O.
 
-pub mod capi;
 pub mod joining;
 pub mod kubeconfig;
 pub mod namespace;
@@ -12,7 +11,7 @@ use anyhow::{Result, bail};
 use serde_json::Value;
 
 pub use self::object::{Object, ObjectId};
-use crate::yaml;
+use crate::{capi, yaml};
 
 pub const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
 pub const WEBHOOK_KINDS: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];

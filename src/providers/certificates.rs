@@ -3,11 +3,11 @@
 use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::future::try_join_all;
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{PROVIDER_LABEL, ROLE_LABEL, cert_manager, inventory::Entry, state};
 use crate::{
+    certificates::{Renew, Status},
     k8s::{Change, Client, Query},
     manifest::{ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS, namespace::INJECT_CA_FROM},
     pki::{self, Authority, Identity, KeyType, Subject},
@@ -25,22 +25,6 @@ const INJECT: &str = "ctl.cluster.x-k8s.io/inject-ca";
 pub struct Request {
     pub secret: String,
     hosts: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Renew {
-    WhenDue,
-    Now,
-}
-
-#[derive(Serialize)]
-pub struct Status {
-    pub provider: String,
-    pub namespace: String,
-    pub secret: String,
-    pub expires: Option<jiff::Timestamp>,
-    /// Expired, unreadable, or within 30 days of its end.
-    pub due: bool,
 }
 
 /// Takes cert-manager out of a release's objects, and returns what it would have been asked for.

@@ -8,16 +8,17 @@ use super::{
     MANAGED_LABEL, PROVIDER_LABEL, cert_manager, certificates, images, inventory::Entry, state::Settings, template,
 };
 use crate::{
+    capi::Contract,
     config::{clusterctl::ClusterctlConfig, provider::ProviderId},
     exit::{Exit, Failure},
-    manifest::{self, Object, capi::Contract, namespace},
+    manifest::{self, Object, namespace},
     repository::Release,
 };
 
 const SKIP_NAME_CHECK: &str = "clusterctl.cluster.x-k8s.io/skip-crd-name-preflight-check";
 
 /// A release, and how to render it.
-pub struct Recipe {
+pub struct ComponentsInput {
     pub id: ProviderId,
     pub release: Release,
     pub namespace: Option<String>,
@@ -32,7 +33,7 @@ pub struct Recipe {
     pub builtin_certificates: bool,
 }
 
-impl Recipe {
+impl ComponentsInput {
     pub fn new(id: &ProviderId, release: Release) -> Self {
         Self {
             id: id.clone(),
@@ -62,12 +63,12 @@ pub struct Components {
 impl Components {
     /// Renders releases side by side, and reports the problems of all of them together.
     pub fn render_all(
-        recipes: Vec<(&ProviderId, Result<Recipe>)>,
+        recipes: Vec<(&ProviderId, Result<ComponentsInput>)>,
         config: &ClusterctlConfig,
         consequence: &str,
     ) -> Result<Vec<Self>> {
         let outcomes: Vec<Result<Self>> = std::thread::scope(|scope| {
-            let render = |(id, recipe): (&ProviderId, Result<Recipe>)| {
+            let render = |(id, recipe): (&ProviderId, Result<ComponentsInput>)| {
                 recipe.and_then(|recipe| Self::render(recipe, config)).with_context(|| id.to_string())
             };
             let threads: Vec<_> = recipes.into_iter().map(|job| scope.spawn(move || render(job))).collect();
@@ -84,8 +85,8 @@ impl Components {
         outcomes.into_iter().collect()
     }
 
-    pub fn render(recipe: Recipe, config: &ClusterctlConfig) -> Result<Self> {
-        let Recipe { id, release, namespace: target_namespace, saved: mut variables, .. } = recipe;
+    pub fn render(recipe: ComponentsInput, config: &ClusterctlConfig) -> Result<Self> {
+        let ComponentsInput { id, release, namespace: target_namespace, saved: mut variables, .. } = recipe;
         let (document, source) = (&release.components, &release.components.source);
         let mut objects = if recipe.is_raw {
             manifest::parse(&document.text).context(source.clone())?
@@ -223,9 +224,9 @@ webhooks: [{clientConfig: {service: {namespace: old}}}]
             contract: Contract::V1beta2,
             components,
         };
-        let recipe = Recipe {
+        let recipe = ComponentsInput {
             namespace: namespace.map(str::to_owned),
-            ..Recipe::new(&ProviderId::new(ProviderType::Addon, "x"), release)
+            ..ComponentsInput::new(&ProviderId::new(ProviderType::Addon, "x"), release)
         };
         Components::render(recipe, &ClusterctlConfig::default())
     }

@@ -3,12 +3,10 @@
 use anyhow::Result;
 
 use crate::{
+    capi::{self, Contract},
     exit::Exit,
     k8s::{Cause, Client},
-    manifest::{
-        ObjectId,
-        capi::{self, Contract},
-    },
+    manifest::ObjectId,
 };
 
 pub async fn required(client: &Client) -> Result<Contract> {

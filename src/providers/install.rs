@@ -5,8 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    cert_manager,
-    certificates::{self, Renew},
+    cert_manager, certificates,
     components::Components,
     inventory::{Entry, Inventory},
     readiness,
@@ -14,6 +13,7 @@ use super::{
     state::{State, Stored},
 };
 use crate::{
+    certificates::Renew,
     config::provider::ProviderType,
     k8s::{Change, Client, Difference, crds_in_use},
     manifest::Object,

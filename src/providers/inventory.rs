@@ -5,10 +5,11 @@ use serde::Serialize;
 
 use super::{CORE_LABEL, MANAGED_LABEL, PROVIDER_LABEL};
 use crate::{
+    capi::Contract,
     config::provider::{ProviderId, ProviderType},
     exit::Exit,
     k8s::{Change, Client, Query},
-    manifest::{self, Object, ObjectId, capi::Contract},
+    manifest::{self, Object, ObjectId},
     report,
 };
 

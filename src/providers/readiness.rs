@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 
 use super::{PROVIDER_LABEL, inventory::Entry};
 use crate::{
+    capi,
     k8s::{Cause, Client, Query, Seen},
     manifest::{
-        ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS, capi,
+        ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS,
         namespace::INJECT_CA_FROM,
         status::{self, Readiness},
     },

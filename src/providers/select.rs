@@ -7,19 +7,20 @@ use futures::future::{join_all, try_join_all};
 
 use super::{
     cert_manager::{self, Found, Mode},
-    components::{Components, Recipe},
+    components::{Components, ComponentsInput},
     contract,
     inventory::{Entry, Inventory},
     state::{State, Stored},
 };
 use crate::{
+    capi::Contract,
     config::{
         bundle::Bundle,
         provider::{CORE_NAME, ProviderId, ProviderRequest, ProviderType},
     },
     exit::Exit,
     k8s::{Cause, Client},
-    manifest::{Object, capi::Contract},
+    manifest::Object,
     report,
     repository::{Release, Sources},
     version::Version,
@@ -150,12 +151,12 @@ pub async fn select(client: &Client, wishes: &Wishes, sources: &Sources) -> Resu
             }
             let state = state_of(id);
             ensure!(state.is_none_or(|state| state.pending.is_none()), "its upgrade was interrupted; run `upgrade apply` again, or `upgrade rollback`");
-            Ok(Recipe {
+            Ok(ComponentsInput {
                 namespace: asked.or(installed).map(str::to_owned),
                 saved: state.map(State::saved_variables).unwrap_or_default(),
                 prefers_saved: true,
                 builtin_certificates: state.map_or(mode == Mode::Builtin, |state| state.builtin_certificates),
-                ..Recipe::new(id, release?)
+                ..ComponentsInput::new(id, release?)
             })
         };
         (id, recipe())
@@ -230,7 +231,8 @@ pub async fn releases(wishes: &Wishes, sources: &Sources) -> Result<Vec<(Provide
 /// What [`select`] would give on a cluster that does not exist yet, with builtin certificates.
 pub async fn for_new_plane(wishes: &Wishes, sources: &Sources) -> Result<Selection> {
     let (ids, releases): (Vec<_>, Vec<_>) = releases(wishes, sources).await?.into_iter().unzip();
-    let recipe = |(id, release)| (id, Ok(Recipe { builtin_certificates: true, ..Recipe::new(id, release) }));
+    let recipe =
+        |(id, release)| (id, Ok(ComponentsInput { builtin_certificates: true, ..ComponentsInput::new(id, release) }));
     let rendered =
         Components::render_all(ids.iter().zip(releases).map(recipe).collect(), &sources.config, CONSEQUENCE)?;
     Exit::Invalid.unless_none(CONSEQUENCE, &Vec::from_iter(rendered.iter().flat_map(Components::misnamed_crds)))?;
@@ -253,7 +255,11 @@ pub async fn images(cluster: Option<&Client>, wishes: &Wishes, sources: &Sources
     };
     let requests = wishes.requests(&inventory)?;
     let (releases, _) = fetch_all(&requests, &Inventory::default(), contract, sources).await;
-    let recipe = |id, release| Recipe { is_raw: true, namespace: Some("any".into()), ..Recipe::new(id, release) };
+    let recipe = |id, release| ComponentsInput {
+        is_raw: true,
+        namespace: Some("any".into()),
+        ..ComponentsInput::new(id, release)
+    };
     let recipes = requests
         .iter()
         .zip(releases)

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, ensure};
 
 use crate::{
+    capi,
     config::clusterctl::ClusterctlConfig,
     k8s::Client,
-    manifest::{self, Object, ObjectId, capi, namespace},
+    manifest::{self, Object, ObjectId, namespace},
     repository::{Document, Repository},
     subst::{Lookup, Template},
     version::Version,

@@ -6,14 +6,13 @@ use anyhow::{Context, Result, bail};
 
 use super::{Metadata, Sources, backend::Backend, bundle::Pinned, cache, download::shown};
 use crate::{
+    capi::Contract,
     config::{
         bundle::{Bundle, CERT_MANAGER},
         provider::ProviderId,
         suggestion,
     },
-    files,
-    manifest::capi::Contract,
-    report,
+    files, report,
     version::Version,
 };
 

@@ -5,7 +5,7 @@ mod pattern;
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use self::parse::{Expression, Operator, Piece, Place, Side};
+use self::parse::{AddonTarget, Expression, Operator, Piece, Place};
 
 #[derive(Debug, thiserror::Error)]
 #[error("line {line}: {message}; write `$${{` for a literal `${{`")]
@@ -118,10 +118,10 @@ fn operate(operator: Operator, value: String, arguments: &[&str]) -> String {
         (Operator::Trim { side, longest }, [glob]) => pattern::trim(&value, glob, side, longest),
         (Operator::Replace(Place::First), [from, to @ ..]) => value.replacen(from, &to.concat(), 1),
         (Operator::Replace(Place::All), [from, to @ ..]) => value.replace(from, &to.concat()),
-        (Operator::Replace(Place::At(Side::Start)), [from, to]) => {
+        (Operator::Replace(Place::At(AddonTarget::Start)), [from, to]) => {
             value.strip_prefix(from).map(|rest| format!("{to}{rest}")).unwrap_or(value)
         }
-        (Operator::Replace(Place::At(Side::End)), [from, to]) => {
+        (Operator::Replace(Place::At(AddonTarget::End)), [from, to]) => {
             value.strip_suffix(from).map(|rest| format!("{rest}{to}")).unwrap_or(value)
         }
         _ => value,

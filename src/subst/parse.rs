@@ -27,12 +27,12 @@ pub enum Operator {
     Upper { all: bool },
     Lower { all: bool },
     Substring,
-    Trim { side: Side, longest: bool },
+    Trim { side: AddonTarget, longest: bool },
     Replace(Place),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub enum AddonTarget {
     Start,
     End,
 }
@@ -41,7 +41,7 @@ pub enum Side {
 pub enum Place {
     First,
     All,
-    At(Side),
+    At(AddonTarget),
 }
 
 /// Longer spellings come before their prefixes.
@@ -56,13 +56,13 @@ const OPERATORS: [(&str, Operator); 18] = [
     ("^", Operator::Upper { all: false }),
     (",,", Operator::Lower { all: true }),
     (",", Operator::Lower { all: false }),
-    ("##", Operator::Trim { side: Side::Start, longest: true }),
-    ("#", Operator::Trim { side: Side::Start, longest: false }),
-    ("%%", Operator::Trim { side: Side::End, longest: true }),
-    ("%", Operator::Trim { side: Side::End, longest: false }),
+    ("##", Operator::Trim { side: AddonTarget::Start, longest: true }),
+    ("#", Operator::Trim { side: AddonTarget::Start, longest: false }),
+    ("%%", Operator::Trim { side: AddonTarget::End, longest: true }),
+    ("%", Operator::Trim { side: AddonTarget::End, longest: false }),
     ("//", Operator::Replace(Place::All)),
-    ("/#", Operator::Replace(Place::At(Side::Start))),
-    ("/%", Operator::Replace(Place::At(Side::End))),
+    ("/#", Operator::Replace(Place::At(AddonTarget::Start))),
+    ("/%", Operator::Replace(Place::At(AddonTarget::End))),
     ("/", Operator::Replace(Place::First)),
 ];
 

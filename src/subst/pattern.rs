@@ -1,6 +1,6 @@
 //! Trimming by glob, for `${VAR#glob}` and `${VAR%glob}`.
 
-use super::parse::Side;
+use super::parse::AddonTarget;
 
 enum Token {
     AnyRun,
@@ -8,10 +8,10 @@ enum Token {
 }
 
 /// Removes the shortest or longest non-empty match at one end. A malformed glob matches nothing.
-pub fn trim(value: &str, glob: &str, side: Side, longest: bool) -> String {
+pub fn trim(value: &str, glob: &str, side: AddonTarget, longest: bool) -> String {
     // clusterctl trims a suffix by reversing both strings, brackets included.
     let facing = |text: &str| -> Vec<char> {
-        if side == Side::End { text.chars().rev().collect() } else { text.chars().collect() }
+        if side == AddonTarget::End { text.chars().rev().collect() } else { text.chars().collect() }
     };
     let letters = facing(value);
     let Some(tokens) = tokens(&facing(glob)) else { return value.into() };

@@ -3,11 +3,7 @@
 use console::style;
 
 use super::{lines::sanitized, table};
-use crate::{
-    clusters::describe::Node,
-    manifest::{capi, status::Condition},
-    report,
-};
+use crate::{capi, manifest::status::Condition, report, workflows::describe::Node};
 
 pub fn render(root: &Node<'_>) -> String {
     let mut rows = Vec::new();

@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, path::Path, time::Duration};
 
 use ctl::{
+    capi::Contract,
     k8s::{Client, Query},
-    manifest::{Object, ObjectId, capi::Contract},
+    manifest::{Object, ObjectId},
 };
 use serde_json::{Value, json};
 
@@ -142,7 +143,7 @@ async fn four_charts_follow_the_file_on_a_hosted_cluster_which_sleeps_wakes_and_
     assert_eq!(writes(&workspace.ok(provision).await), [""; 0]);
 
     // The generated kubeconfig has the rights that the workload chart gives it, and no more.
-    ctl::local::workers::host::run("ip", &["route", "add", "172.30.0.0/16", "via", &address]).await.unwrap();
+    ctl::platforms::local::workers::host::run("ip", &["route", "add", "172.30.0.0/16", "via", &address]).await.unwrap();
     workspace.write("agent", cluster.kubectl("exec deployment/agent -- busybox cat /input/value").await.stdout);
     cluster.kubectl("--kubeconfig agent get configmaps -A").await.expect(0, "");
     cluster.kubectl("--kubeconfig agent get secrets -A").await.expect(1, "forbidden");

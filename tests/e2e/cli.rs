@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ctl::manifest::capi::Contract;
+use ctl::capi::Contract;
 use serde_json::json;
 
 use crate::support::{

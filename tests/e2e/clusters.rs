@@ -1,7 +1,8 @@
 //! `describe cluster` and `alpha rollout`, and the kubeconfigs that every command must take.
 
 use ctl::{
-    manifest::{Object, capi::Contract},
+    capi::Contract,
+    manifest::Object,
     pki::{Authority, KeyType, Subject},
 };
 use rustix::process::Signal;

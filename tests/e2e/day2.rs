@@ -2,9 +2,9 @@
 
 use std::{collections::BTreeMap, io::Read, path::Path};
 
-use ctl::manifest::{
-    ObjectId,
+use ctl::{
     capi::{self, Contract},
+    manifest::ObjectId,
 };
 use serde_json::json;
 

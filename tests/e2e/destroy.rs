@@ -2,7 +2,7 @@
 
 use std::{path::Path, process::Stdio};
 
-use ctl::manifest::{ObjectId, capi::Contract};
+use ctl::{capi::Contract, manifest::ObjectId};
 use tokio::io::AsyncWriteExt;
 
 use crate::support::{

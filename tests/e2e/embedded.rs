@@ -3,8 +3,8 @@
 use std::os::unix::fs::PermissionsExt;
 
 use ctl::{
+    capi::Contract,
     k8s::{Access, Client},
-    manifest::capi::Contract,
 };
 use rustix::process::Signal;
 

@@ -1,12 +1,10 @@
 //! A network that fails, a server that restarts, a full disk, and streams that close or hang.
 
 use ctl::{
+    capi::{self, Contract},
     k8s::{Client, Query},
-    local::workers::host,
-    manifest::{
-        ObjectId,
-        capi::{self, Contract},
-    },
+    manifest::ObjectId,
+    platforms::local::workers::host,
 };
 use rustix::{
     process::Signal,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ctl::manifest::{ObjectId, capi::Contract};
+use ctl::{capi::Contract, manifest::ObjectId};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 

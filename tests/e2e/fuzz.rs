@@ -13,7 +13,7 @@ use ctl::{
         install::{InstallConfig, Purpose},
     },
     files, manifest,
-    provision::{self, Blueprint, Inputs},
+    render::{Inputs, manifests::ClusterManifests},
     repository::{
         Metadata, Sources,
         bundle::archive::{self, Archive, Content},
@@ -167,7 +167,7 @@ fn rendering() {
                 Inputs { config: &config, sources: &sources, known_version: &known_version, uses_environment: false };
             runtime
                 .block_on(provision::render(&inputs))
-                .is_ok_and(|rendering| Blueprint::new(&config, rendering).is_ok())
+                .is_ok_and(|rendering| ClusterManifests::new(&config, rendering).is_ok())
         });
     }
 }

@@ -1,8 +1,8 @@
 //! `hibernate` and `wake` on a cluster whose control plane runs on machines. `addons.rs` has a hosted one.
 
 use ctl::{
+    capi::{self, Contract},
     k8s::Query,
-    manifest::capi::{self, Contract},
 };
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! What hooks get, when they run again, and how they fail.
 
-use ctl::manifest::capi::Contract;
+use ctl::capi::Contract;
 use serde_json::json;
 
 use crate::support::{

@@ -4,9 +4,9 @@ use std::{cell::Cell, path::Path, time::Duration};
 
 use ctl::{
     k8s::{Client, Query},
-    local::workers::host,
     manifest::{Object, ObjectId, kubeconfig},
     pki::{Authority, KeyType, Subject},
+    platforms::local::workers::host,
 };
 use rustix::process::Signal;
 use serde_json::json;
@@ -77,7 +77,7 @@ impl Host {
     }
 
     async fn prefix_of(&self, name: &str) -> String {
-        let id = ctl::hosted::id_for(&ctl::manifest::capi::cluster_id("default", name));
+        let id = ctl::hosted::id_for(&ctl::capi::cluster_id("default", name));
         self.client.get(&id).await.unwrap().unwrap().annotation("ctl.cluster.x-k8s.io/tenant").unwrap().into()
     }
 
@@ -263,7 +263,7 @@ async fn three_tenants_cannot_touch_each_other(host: &Host, version: &str) {
 
     // A copy of the object, as a restore would make, must not take the original's data along.
     let mut copy = client
-        .get(&ctl::hosted::id_for(&ctl::manifest::capi::cluster_id("default", "b")))
+        .get(&ctl::hosted::id_for(&ctl::capi::cluster_id("default", "b")))
         .await
         .unwrap()
         .unwrap()

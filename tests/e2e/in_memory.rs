@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use ctl::{
+    capi,
     k8s::Query,
-    manifest::{self, ObjectId, capi},
+    manifest::{self, ObjectId},
 };
 use rustix::process::Signal;
 use serde_json::Value;

@@ -175,7 +175,7 @@ async fn it_waits_for_pods_then_the_ca_then_an_answer_from_the_webhook() {
         },
     );
     run.finish().await.expect(0, "");
-    assert!(!exists(client, &manifest::capi::cluster_id("cluster-api-system", "ctl-webhook-probe")).await);
+    assert!(!exists(client, &ctl::capi::cluster_id("cluster-api-system", "ctl-webhook-probe")).await);
 }
 
 async fn installs_real_releases(version: &str, more: &str) {

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use ctl::manifest::capi::Contract;
+use ctl::capi::Contract;
 use serde_json::Value;
 
 use crate::support::{

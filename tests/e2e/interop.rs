@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use ctl::{
+    capi,
     k8s::Query,
-    manifest::{ADMISSION_GROUP, Object, ObjectId, WEBHOOK_KINDS, capi},
+    manifest::{ADMISSION_GROUP, Object, ObjectId, WEBHOOK_KINDS},
 };
 use serde_json::json;
 

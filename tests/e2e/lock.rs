@@ -1,6 +1,9 @@
 //! The Lease that keeps two runs apart.
 
-use ctl::manifest::{Object, ObjectId, capi::Contract};
+use ctl::{
+    capi::Contract,
+    manifest::{Object, ObjectId},
+};
 use rustix::process::Signal;
 use serde_json::json;
 

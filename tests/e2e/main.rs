@@ -6,12 +6,12 @@ macro_rules! under_both_contracts {
         mod $test {
             #[tokio::test]
             async fn v1beta1() {
-                super::$test(ctl::manifest::capi::Contract::V1beta1).await;
+                super::$test(ctl::capi::Contract::V1beta1).await;
             }
 
             #[tokio::test]
             async fn v1beta2() {
-                super::$test(ctl::manifest::capi::Contract::V1beta2).await;
+                super::$test(ctl::capi::Contract::V1beta2).await;
             }
         }
     )*};

@@ -1,8 +1,9 @@
 //! `move`, between two real API servers.
 
 use ctl::{
+    capi,
     k8s::{Client, Query},
-    manifest::{Object, ObjectId, capi},
+    manifest::{Object, ObjectId},
 };
 use serde_json::json;
 

@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ctl::{
-    manifest::{Object, ObjectId, capi::Contract},
+    capi::Contract,
+    manifest::{Object, ObjectId},
     pki::{Authority, KeyType, Subject},
 };
 use serde_json::{Value, json};

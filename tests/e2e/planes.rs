@@ -7,9 +7,10 @@ use std::{
 };
 
 use ctl::{
+    capi,
     k8s::{Cause, Client, Query},
-    local::workers::host,
-    manifest::{self, Object, ObjectId, capi},
+    manifest::{self, Object, ObjectId},
+    platforms::local::workers::host,
 };
 use serde_json::{Value, json};
 

@@ -1,9 +1,6 @@
 //! Providers as processes on the embedded plane, from a folder and from images.
 
-use ctl::{
-    k8s::Query,
-    manifest::{Object, capi::Contract},
-};
+use ctl::{capi::Contract, k8s::Query, manifest::Object};
 use serde_json::{Value, json};
 
 use crate::{

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, path::Path};
 
 use clap::{Command, CommandFactory};
-use ctl::{cli::Cli, manifest::capi::Contract};
+use ctl::{capi::Contract, cli::Cli};
 use serde_json::Value;
 
 use crate::support::{

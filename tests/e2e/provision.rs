@@ -2,10 +2,8 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ctl::{
-    manifest::{
-        ObjectId,
-        capi::{self, Contract},
-    },
+    capi::{self, Contract},
+    manifest::ObjectId,
     pki::{Authority, KeyType},
 };
 use serde_json::json;

@@ -1,6 +1,6 @@
 //! Timeouts, broken watches, signals and kills: the same command always finishes the job.
 
-use ctl::manifest::{ObjectId, capi::Contract};
+use ctl::{capi::Contract, manifest::ObjectId};
 use rustix::process::Signal;
 
 use crate::support::{

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, collections::BTreeSet};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use ctl::manifest::capi::Contract;
+use ctl::capi::Contract;
 
 use crate::{
     day2::unpack,

@@ -5,7 +5,10 @@ use std::{
     process::Stdio,
 };
 
-use ctl::manifest::{self, Object, capi};
+use ctl::{
+    capi,
+    manifest::{self, Object},
+};
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 

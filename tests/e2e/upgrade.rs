@@ -1,9 +1,6 @@
 //! `upgrade` and `delete`.
 
-use ctl::{
-    k8s::Query,
-    manifest::{ObjectId, capi},
-};
+use ctl::{capi, k8s::Query, manifest::ObjectId};
 use serde_json::{Value, json};
 
 use crate::support::{

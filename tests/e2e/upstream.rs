@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ctl::{
+    capi,
     k8s::{Client, Query},
-    manifest::{Object, ObjectId, capi, namespace::INJECT_CA_FROM},
+    manifest::{Object, ObjectId, namespace::INJECT_CA_FROM},
     pki::{Authority, KeyType, Subject},
 };
 use rustix::process::Signal;

@@ -1,6 +1,6 @@
 //! The workers of platform `local`: real nodes.
 
-use ctl::{k8s::Query, local::workers::host, manifest::ObjectId};
+use ctl::{k8s::Query, manifest::ObjectId, platforms::local::workers::host};
 use rustix::process::Signal;
 
 use crate::support::{

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use ctl::{
-    local::workers::{host, node},
+    platforms::local::workers::{host, node},
     process::{Detached, Server},
 };
 

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use ctl::{
     k8s::{Client, Query},
-    local::workers::{host, images},
     manifest::{Object, status},
+    platforms::local::workers::{host, images},
     repository::programs::Programs,
 };
 
@@ -131,7 +131,7 @@ impl Drop for RealCluster {
     /// A kill alone would leave the containers' control groups.
     fn drop(&mut self) {
         let folder = self.workspace.path(DIRECTORY).join("local");
-        std::thread::spawn(move || runtime().block_on(ctl::local::remove(&folder))).join().unwrap().unwrap();
+        std::thread::spawn(move || runtime().block_on(ctl::platforms::local::remove(&folder))).join().unwrap().unwrap();
     }
 }
 

@@ -6,11 +6,9 @@ use std::{
 };
 
 use ctl::{
+    capi::{self, Contract},
     k8s::{ApiError, Client, Query, Seen},
-    manifest::{
-        Object, ObjectId,
-        capi::{self, Contract},
-    },
+    manifest::{Object, ObjectId},
 };
 use serde_json::{Value, json};
 use tokio::sync::watch;

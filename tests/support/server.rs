@@ -7,8 +7,8 @@ use std::{
 
 use ctl::{
     k8s::{Access, Client, KubeconfigChoice},
+    management::Embedded,
     plan::Aborter,
-    planes::Embedded,
     repository::programs::Programs,
 };
 use tokio::sync::oneshot;

@@ -19,7 +19,7 @@ pub const FROM_SECRET: &str = "fromSecret";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Side {
+pub enum AddonTarget {
     #[default]
     Cluster,
     Management,
@@ -28,7 +28,7 @@ pub enum Side {
 pub struct Addon {
     pub name: String,
     pub origin: String,
-    pub target: Side,
+    pub target: AddonTarget,
     pub namespace: String,
     pub manifests: Vec<Manifest>,
     pub chart: Option<Chart>,
@@ -75,7 +75,7 @@ pub enum SecretType {
     Kubeconfig,
 }
 
-impl std::fmt::Display for Side {
+impl std::fmt::Display for AddonTarget {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.serialize(formatter)
     }
@@ -133,7 +133,7 @@ fn addon(field: &Field<'_>, folder: &Path, cluster_namespace: &str) -> Option<Ad
     let record = field.record();
     let name = record.require("name", "cni").and_then(|field| label(field, LONGEST_NAME));
     let target = record.get("target").and_then(|field| choice(field, "cluster or management")).unwrap_or_default();
-    let default_namespace = if target == Side::Management { cluster_namespace } else { "kube-system" };
+    let default_namespace = if target == AddonTarget::Management { cluster_namespace } else { "kube-system" };
     if ["manifests", "chart", "secrets"].iter().all(|key| record.get(key).is_none()) {
         field.problem("it has no content; give it `manifests` or a `chart`");
     }

@@ -5,6 +5,8 @@ use serde_json::json;
 
 use super::Datastore;
 use crate::{
+    capi::Endpoint,
+    certificates::{Renew, Status},
     config::install::hosted,
     controlplane::LOOPBACK,
     hosted::{
@@ -14,13 +16,10 @@ use crate::{
     },
     k8s::{Cause, Change, Client, Query, Seen},
     manifest::{
-        Object, ObjectId,
-        capi::Endpoint,
-        references,
+        Object, ObjectId, references,
         status::{self, Readiness},
     },
     pki::{Authority, KeyType, Subject},
-    providers::certificates::{Renew, Status},
 };
 
 pub const PORT: u16 = 2379;

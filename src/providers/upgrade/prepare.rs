@@ -7,16 +7,14 @@ use futures::future::{join_all, try_join_all};
 
 use super::{Transition, Update, Upgrade, check, targets, variables};
 use crate::{
+    capi::{self, Contract},
     config::provider::{ProviderId, ProviderRequest, ProviderType},
     exit::Exit,
     k8s::Client,
-    manifest::{
-        Object,
-        capi::{self, Contract},
-    },
+    manifest::Object,
     providers::{
         cert_manager::{self, Found},
-        components::{Components, Recipe},
+        components::{Components, ComponentsInput},
         contract, images,
         installed::{Installed, drop_present},
         inventory::{Entry, Inventory},
@@ -74,13 +72,13 @@ impl Cluster {
         saved.is_some_and(|saved| saved != entry.version) && self.states.values().any(|state| state.pending.is_some())
     }
 
-    pub fn recipe(&self, entry: &Entry, release: Release) -> Recipe {
+    pub fn recipe(&self, entry: &Entry, release: Release) -> ComponentsInput {
         let state = self.state(entry);
-        Recipe {
+        ComponentsInput {
             namespace: Some(entry.namespace.clone()),
             saved: state.saved_variables(),
             builtin_certificates: state.builtin_certificates,
-            ..Recipe::new(&entry.id(), release)
+            ..ComponentsInput::new(&entry.id(), release)
         }
     }
 }

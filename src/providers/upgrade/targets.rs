@@ -5,11 +5,11 @@ use futures::future::try_join_all;
 use serde::Serialize;
 
 use crate::{
+    capi::Contract,
     config::{
         bundle::{Bundle, Provider},
         provider::ProviderType,
     },
-    manifest::capi::Contract,
     providers::{
         inventory::{Entry, Inventory},
         select::KUBEADM,

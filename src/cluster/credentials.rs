@@ -1,0 +1,141 @@
+//! The Secrets that no provider makes for plain Machines: the cluster's CA, its kubeconfig, and bootstrap data.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use futures::future::try_join_all;
+use serde_json::{Value, json};
+
+use super::{
+    facts::Facts,
+    hooks::Call,
+    record::{CREATED, Ledger},
+};
+use crate::{
+    capi,
+    config::install::Hook,
+    files,
+    k8s::Change,
+    management::site::Site,
+    manifest::{Object, ObjectId, kubeconfig},
+    pki::{self, Authority, Identity, Subject},
+};
+
+pub fn secret_id(cluster: &ObjectId, purpose: &str) -> ObjectId {
+    ObjectId::secret(&cluster.namespace, &format!("{}-{purpose}", cluster.name))
+}
+
+/// Labelled because core caches no other Secrets, and owned so that it goes with the Cluster whoever deletes that.
+fn cluster_secret(cluster: &Object, id: &ObjectId, values: &[(&str, &[u8])]) -> Object {
+    let mut secret = Object::new("v1", "Secret", &id.namespace, &id.name);
+    secret.set(&["type"], "cluster.x-k8s.io/secret");
+    secret.set(&["metadata", "ownerReferences"], json!([cluster.as_owner()]));
+    secret.set_label(capi::CLUSTER_NAME, cluster.name());
+    secret.set_annotation(CREATED, "true");
+    values.iter().for_each(|(key, value)| secret.set_secret_value(key, value));
+    secret.mark_secret_values();
+    secret
+}
+
+/// Writes the kubeconfig of a Secret to the asset directory, and returns it.
+pub fn save_kubeconfig(site: &Site<'_>, secret: &Object) -> Result<Option<String>> {
+    secret.mark_secret_values();
+    let Some(text) = secret.secret_text("value") else { return Ok(None) };
+    files::write_private(&site.assets.kubeconfig(), &text)?;
+    Ok(Some(text))
+}
+
+/// Issues what is missing of the CA and the kubeconfig. A user's own is never replaced.
+pub async fn issue(
+    site: &Site<'_>,
+    cluster: &Object,
+    new_authority: impl Future<Output = Result<Identity>>,
+) -> Result<Change> {
+    let client = site.client()?;
+    let (authority_id, kubeconfig_id) = (secret_id(&site.cluster, "ca"), capi::kubeconfig_secret(&site.cluster));
+    let (authority, present) = tokio::try_join!(client.get(&authority_id), client.get(&kubeconfig_id))?;
+    let server = capi::Endpoint::of(cluster).context("the Cluster has no endpoint")?.url();
+    let is_current = |secret: &Object| {
+        let issued = secret.secret_text("value").as_deref().and_then(kubeconfig::server_and_certificate);
+        authority.is_some()
+            && issued.is_some_and(|(issued_for, certificate)| issued_for == server && !pki::needs_renewal(&certificate))
+    };
+    if let Some(secret) = present.filter(|secret| secret.annotation(CREATED).is_none() || is_current(secret)) {
+        return save_kubeconfig(site, &secret).map(|_| Change::None);
+    }
+    let authority = match authority {
+        Some(secret) => secret,
+        None => {
+            let Identity { certificate, key } = new_authority.await?;
+            client
+                .create(&cluster_secret(
+                    cluster,
+                    &authority_id,
+                    &[("tls.crt", certificate.as_bytes()), ("tls.key", key.as_bytes())],
+                ))
+                .await?
+        }
+    };
+    let text = admin_kubeconfig(&authority, cluster.name(), &server)?;
+    let secret = cluster_secret(cluster, &kubeconfig_id, &[("value", text.as_bytes())]);
+    client.apply(&secret).await?;
+    save_kubeconfig(site, &secret).map(|_| Change::Made)
+}
+
+pub fn admin_kubeconfig(authority: &Object, cluster: &str, server: &str) -> Result<String> {
+    authority.mark_secret_values();
+    let issue = || {
+        let authority = Authority::load(authority.key_pair().context("it needs the keys tls.crt and tls.key")?)?;
+        kubeconfig::render(cluster, server, &authority.identity.certificate, &authority.issue(Subject::ADMIN)?)
+    };
+    issue().with_context(|| format!("cannot use {} as the cluster's CA", authority.id()))
+}
+
+pub async fn check_names_are_free(site: &Site<'_>, roles: impl Iterator<Item = &String>) -> Result<()> {
+    for role in roles {
+        let id = secret_id(&site.cluster, role);
+        let is_free = site.client()?.get(&id).await?.is_none_or(|secret| secret.annotation(CREATED).is_some());
+        anyhow::ensure!(
+            is_free,
+            "bootstrapData.{role} would overwrite {id}, which ctl did not make; delete it, or drop the role"
+        );
+    }
+    Ok(())
+}
+
+/// Stores each role's data, as the hook leaves it, in the Secret `<cluster>-<role>`.
+pub async fn store_bootstrap_data(
+    site: &Site<'_>,
+    ledger: &Ledger,
+    cluster: &Object,
+    facts: &Facts,
+    given: &BTreeMap<String, Vec<u8>>,
+) -> Result<Change> {
+    let (client, record) = (site.client()?, ledger.record());
+    let mut data = given.clone();
+    let call = Call::new(site, Hook::BootstrapData, facts, Some(given))?;
+    if let Some(call) = &call {
+        // The Secrets are the only copy of the hook's answer.
+        let stored =
+            try_join_all(record.bootstrap_secrets.difference(&record.retired).map(|id| client.get(id))).await?;
+        if call.has_finished(ledger) && stored.iter().all(Option::is_some) {
+            stored.iter().flatten().for_each(Object::mark_secret_values);
+            return Ok(Change::None);
+        }
+        data.extend(call.rewrite().await?);
+    }
+    let secret = |(role, value): (&String, &Vec<u8>)| {
+        let is_ignition = serde_json::from_slice::<Value>(value).is_ok_and(|json| json.get("ignition").is_some());
+        let format = if is_ignition { "ignition" } else { "cloud-config" };
+        cluster_secret(cluster, &secret_id(&site.cluster, role), &[("value", value), ("format", format.as_bytes())])
+    };
+    let secrets: Vec<Object> =
+        data.iter().map(secret).filter(|secret| !record.retired.contains(&secret.id())).collect();
+    check_names_are_free(site, data.keys()).await?;
+    let change = client.converge_all(&secrets).await?;
+    ledger.edit(|record| record.bootstrap_secrets = data.keys().map(|role| secret_id(&site.cluster, role)).collect());
+    Ok(change.max(match call {
+        Some(call) => call.finish(ledger).await?,
+        None => ledger.update(|record| drop(record.hooks.remove(&Hook::BootstrapData))).await?,
+    }))
+}

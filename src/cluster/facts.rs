@@ -1,0 +1,80 @@
+//! What is known about a live cluster, as hooks and the final result show it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    capi::{self, Endpoint},
+    k8s::{Query, Seen},
+    manifest::{Object, ObjectId},
+};
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Facts {
+    pub endpoint: Option<Endpoint>,
+    pub machines: Vec<Machine>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Machine {
+    pub name: String,
+    pub role: Role,
+    pub phase: String,
+    pub addresses: Vec<Address>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Bootstrap,
+    ControlPlane,
+    Worker,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Address {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub address: String,
+}
+
+impl std::fmt::Display for Role {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// A cluster's objects of one of core's kinds.
+pub fn members(cluster: &ObjectId, kind: &str) -> Query {
+    Query::all(capi::GROUP, kind).within(&cluster.namespace).labelled(capi::CLUSTER_NAME, &cluster.name)
+}
+
+pub fn bootstrap_machine(cluster: &ObjectId) -> ObjectId {
+    ObjectId::new(capi::GROUP, "Machine", &cluster.namespace, &format!("{}-bootstrap", cluster.name))
+}
+
+impl Facts {
+    pub fn queries(cluster: &ObjectId) -> [Query; 2] {
+        [Query::one(cluster), members(cluster, "Machine")]
+    }
+
+    pub fn read(cluster: &ObjectId, seen: &Seen) -> Self {
+        let describe = |machine: &Object| Machine {
+            name: machine.name().into(),
+            role: match machine.label(capi::CONTROL_PLANE) {
+                _ if machine.id() == bootstrap_machine(cluster) => Role::Bootstrap,
+                Some(_) => Role::ControlPlane,
+                None => Role::Worker,
+            },
+            phase: capi::phase(machine).into(),
+            addresses: machine
+                .items("/status/addresses")
+                .iter()
+                .filter_map(|address| Address::deserialize(address).ok())
+                .collect(),
+        };
+        Self {
+            endpoint: seen.get(cluster).or_else(|| seen.get(&crate::hosted::id_for(cluster))).and_then(Endpoint::of),
+            machines: seen.of_kind("Machine").map(describe).collect(),
+        }
+    }
+}

@@ -1,0 +1,375 @@
+//! Putting a cluster to sleep, and waking it. What to restore is noted on the cluster before anything is scaled.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{facts::members, hooks::limited, readiness};
+use crate::{
+    addons::{AddonClients, inventory::Inventory},
+    capi::{self, HIBERNATED},
+    config::install::{Wait, addons::AddonTarget},
+    exit::{Exit, OrExit},
+    files,
+    hosted::{ControlPlane, Reconciler},
+    k8s::{Change, Client, Query, Seen, removal},
+    management::site::Site,
+    manifest::{Object, ObjectId, status::Readiness},
+    plan::{Plan, Step, Target},
+    platforms::local,
+    report,
+};
+
+const FORMAT_VERSION: u64 = 1;
+const HIBERNATE: &str = "Hibernate";
+const WAKE: &str = "Wake";
+/// How long `destroy` gives a control plane to start. One that cannot must still be removable.
+const PATIENCE: Duration = Duration::from_mins(3);
+
+/// In the order in which they go to sleep.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Tier {
+    Workers,
+    ControlPlane,
+    Addons,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Scaled {
+    tier: Tier,
+    object: ObjectId,
+    /// Merge patches.
+    asleep: Value,
+    awake: Value,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Note {
+    format_version: u64,
+    sleepers: Vec<Scaled>,
+}
+
+pub struct Hibernation<'a> {
+    site: &'a Site<'a>,
+    /// What bears the note: the hosted control plane if there is one, or else the Cluster.
+    holder: Object,
+    hosted: Option<ControlPlane>,
+    /// As noted, or else as the cluster now is.
+    sleepers: Vec<Scaled>,
+}
+
+/// An autoscaler would bring the machines back, so its bounds go too.
+fn without_machines(pool: &Value) -> Value {
+    let is_bound = |key: &&str| pool["metadata"]["annotations"].get(key).is_some();
+    let bounds = Value::from_iter(
+        [capi::AUTOSCALER_MIN, capi::AUTOSCALER_MAX].into_iter().filter(is_bound).map(|key| (key, Value::Null)),
+    );
+    if bounds == json!({}) { json!({}) } else { json!({"metadata": {"annotations": bounds}}) }
+}
+
+fn scaled(tier: Tier, object: &Object) -> Scaled {
+    let mut asleep = without_machines(object);
+    let mut awake = asleep.clone();
+    for (key, value) in awake.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut).into_iter().flatten()
+    {
+        *value = object.annotation(key).into();
+    }
+    (asleep["spec"], awake["spec"]) = (json!({"replicas": 0}), json!({"replicas": object["spec"]["replicas"]}));
+    Scaled { tier, object: object.id(), asleep, awake }
+}
+
+/// Core would undo a change to a topology's pools themselves.
+fn of_topology(cluster: &Object) -> Option<Scaled> {
+    let workers = cluster.pointer("/spec/topology/workers")?;
+    let mut emptied = workers.clone();
+    for entry in emptied.as_object_mut()?.values_mut().filter_map(Value::as_array_mut).flatten() {
+        json_patch::merge(entry, &without_machines(entry));
+        json_patch::merge(entry, &json!({"replicas": 0}));
+    }
+    let [asleep, awake] = [&emptied, workers].map(|workers| json!({"spec": {"topology": {"workers": workers}}}));
+    Some(Scaled { tier: Tier::Workers, object: cluster.id(), asleep, awake })
+}
+
+fn is_pooled(machine: &Object) -> bool {
+    [super::rollout::DEPLOYMENT_NAME, super::rollout::POOL_NAME].iter().any(|label| machine.label(label).is_some())
+}
+
+impl<'a> Hibernation<'a> {
+    /// Writes nothing.
+    pub async fn survey(site: &'a Site<'a>) -> Result<Self> {
+        let (client, id) = (site.client()?, &site.cluster);
+        let cluster = client.get(id).await?;
+        let hosted = ControlPlane::behind(client, id, cluster.as_ref()).await?;
+        let holder = hosted.as_ref().map(|hosted| &hosted.object).or(cluster.as_ref()).cloned();
+        let holder =
+            holder.with_context(|| format!("there is no {id}; check the name, -n and --dir")).or_exit(Exit::Invalid)?;
+        let mut sleepers = Vec::new();
+        if let Some(text) = holder.annotation(HIBERNATED) {
+            let note = files::parse_stored::<Note>(text, FORMAT_VERSION)
+                .with_context(|| format!("cannot use the annotation {HIBERNATED} of {}", holder.id()));
+            sleepers = note.or_exit(Exit::Management)?.sleepers;
+        } else if !site.is_local() {
+            let pools = client.snapshot(&capi::POOL_KINDS.map(|(kind, ..)| members(id, kind))).await?;
+            let own = pools.all().filter(|pool| pool.label(capi::TOPOLOGY_OWNED).is_none());
+            sleepers.extend(own.map(|pool| scaled(Tier::Workers, pool)).chain(cluster.as_ref().and_then(of_topology)));
+            // A topology does not say how large these are, so they would wake at their lower bound.
+            let autoscaled =
+                pools.all().filter(|pool| pool.label(capi::TOPOLOGY_OWNED).is_some() && capi::is_autoscaled(pool));
+            sleepers.extend(autoscaled.map(|pool| Scaled {
+                tier: Tier::Workers,
+                object: pool.id(),
+                asleep: json!({}),
+                awake: json!({"spec": {"replicas": pool["spec"]["replicas"]}}),
+            }));
+            if hosted.is_some() {
+                let deployment = ObjectId::new("apps", "Deployment", &id.namespace, &id.name);
+                sleepers
+                    .extend(client.get(&deployment).await?.map(|deployment| scaled(Tier::ControlPlane, &deployment)));
+                for inventory in Inventory::of(client, id)
+                    .await?
+                    .iter()
+                    .filter(|inventory| inventory.target == AddonTarget::Management)
+                {
+                    for id in inventory.ids().filter(|id| id.is("apps", "Deployment") || id.is("apps", "StatefulSet")) {
+                        sleepers.extend(
+                            client
+                                .get(id)
+                                .await?
+                                .filter(|live| inventory.owns(live))
+                                .map(|live| scaled(Tier::Addons, &live)),
+                        );
+                    }
+                }
+            }
+        }
+        Ok(Self { site, holder, hosted, sleepers })
+    }
+
+    pub fn is_asleep(&self) -> bool {
+        self.holder.annotation(HIBERNATED).is_some()
+    }
+
+    fn client(&self) -> Result<&Client> {
+        self.site.client()
+    }
+
+    fn tier(&self, tier: Tier) -> impl Iterator<Item = &Scaled> {
+        self.sleepers.iter().filter(move |sleeper| sleeper.tier == tier)
+    }
+
+    fn step(&self, stage: &str, name: &str, tier: Tier) -> Option<Step> {
+        let step =
+            Step::new(stage, name).details(self.tier(tier).map(|sleeper| &sleeper.object)).fails_as(Exit::Machine);
+        self.tier(tier).next().map(|_| limited(step, self.site.config, Wait::Machines))
+    }
+
+    pub fn plan_sleep(&self) -> Result<Plan<'_>> {
+        if self.holder.is_deleting() || capi::is_paused(&self.holder) {
+            return Err(Exit::Invalid.error(format!(
+                "{} is paused or being deleted, so nothing would act on it; resume it first",
+                self.holder.id()
+            )));
+        }
+        let mut plan = Plan::default();
+        plan.then(Step::new(HIBERNATE, "Note the sizes"), async {
+            let note =
+                serde_json::to_string(&Note { format_version: FORMAT_VERSION, sleepers: self.sleepers.clone() })?;
+            self.mark(Some(note)).await
+        });
+        if self.site.is_local() {
+            plan.then(Step::new(HIBERNATE, "Stop the cluster's processes").on(Target::Host), async {
+                Ok(Change::from(local::stop(&self.site.assets.local()).await?))
+            });
+        }
+        for (tier, name) in [
+            (Tier::Workers, "Scale the workers to zero"),
+            (Tier::ControlPlane, "Stop the control plane"),
+            (Tier::Addons, "Stop the add-ons beside it"),
+        ] {
+            if let Some(step) = self.step(HIBERNATE, name, tier) {
+                plan.then(step, async move {
+                    let change = self.scale(tier, |sleeper| &sleeper.asleep).await?;
+                    self.until_down(tier).await.map(|()| change)
+                });
+            }
+        }
+        Ok(plan)
+    }
+
+    pub fn plan_waking<'p>(&'p self, plan: &mut Plan<'p>, purpose: Waking) {
+        if self.is_asleep() {
+            self.plan_restoring(plan, purpose);
+        }
+        if purpose != Waking::ForUse {
+            return;
+        }
+        // Before the wait, so that `provision` can mend a pool whose machines no longer come up.
+        plan.then(Step::new(WAKE, "Mark the cluster as awake"), self.mark(None));
+        let wait =
+            limited(Step::new(WAKE, "Wait for the machines").fails_as(Exit::Machine), self.site.config, Wait::Machines);
+        plan.then(wait, async {
+            match self.site.is_local() {
+                // The built-in controllers start the processes once the note is gone.
+                true => local::until_running(self.client()?).await,
+                false => readiness::until_provisioned(self.client()?, &self.site.cluster).await,
+            }
+        });
+    }
+
+    fn plan_restoring<'p>(&'p self, plan: &mut Plan<'p>, purpose: Waking) {
+        // The add-ons cannot be healthy before the API answers, so nothing waits for them.
+        if let Some(step) = self.step(WAKE, "Start the add-ons beside the control plane", Tier::Addons) {
+            plan.then(step, async {
+                let change = self.scale(Tier::Addons, |sleeper| &sleeper.awake).await?;
+                let clients = AddonClients::new(self.client()?, &self.site.cluster);
+                for mut inventory in Inventory::of(&clients.management, &clients.cluster)
+                    .await?
+                    .into_iter()
+                    .filter(|inventory| inventory.target == AddonTarget::Management)
+                {
+                    inventory.settle(&clients).await?;
+                }
+                Ok(change)
+            });
+        }
+        if let Some((step, hosted)) =
+            self.step(WAKE, "Start the control plane", Tier::ControlPlane).zip(self.hosted.as_ref())
+        {
+            plan.then(step, async move {
+                let change = self.scale(Tier::ControlPlane, |sleeper| &sleeper.awake).await?;
+                if purpose == Waking::ForUse {
+                    self.until_serving(hosted).await?;
+                } else if !matches!(tokio::time::timeout(PATIENCE, self.until_serving(hosted)).await, Ok(Ok(()))) {
+                    report::warn("the control plane does not start, so nothing inside the cluster can clean up");
+                }
+                Ok(change)
+            });
+        }
+        if let Some(step) =
+            self.step(WAKE, "Restore the workers", Tier::Workers).filter(|_| purpose != Waking::ForItsApi)
+        {
+            plan.then(step, self.scale(Tier::Workers, |sleeper| &sleeper.awake));
+        }
+    }
+
+    /// Its certificates may have run out while it slept.
+    async fn until_serving(&self, hosted: &ControlPlane) -> Result<()> {
+        if hosted.certificates().await?.iter().any(|status| status.due) {
+            Reconciler::new(|| self.client(), &self.site.cluster, None).start().await?;
+        }
+        hosted.until_rolled_out().await
+    }
+
+    async fn mark(&self, note: Option<String>) -> Result<Change> {
+        if note.is_some() == self.is_asleep() {
+            return Ok(Change::None);
+        }
+        let patch = json!({"metadata": {"annotations": {HIBERNATED: note}}});
+        self.client()?.patch(&self.holder.id(), &patch).await?;
+        // `get clusters` reads an embedded plane's cluster from there.
+        let saved = self.site.assets.manifest(&self.site.cluster);
+        if let Some(cluster) = self.client()?.get(&self.site.cluster).await?.filter(|_| saved.exists()) {
+            files::write_private(&saved, crate::yaml::to_string(&super::snapshot::masked(&cluster))?)?;
+        }
+        Ok(Change::Made)
+    }
+
+    async fn scale(&self, tier: Tier, patch_of: impl Fn(&Scaled) -> &Value) -> Result<Change> {
+        let (client, mut change) = (self.client()?, Change::None);
+        for sleeper in self.tier(tier) {
+            if sleeper.asleep == json!({}) && *patch_of(sleeper) == sleeper.awake {
+                let is_held = |seen: &Seen| seen.get(&sleeper.object).is_some_and(|pool| !capi::is_autoscaled(pool));
+                let reason = format!("core has yet to give {} back to the autoscaler", sleeper.object);
+                client
+                    .view([Query::one(&sleeper.object)])
+                    .until(|seen| Ok(Readiness::unless(is_held(seen).then(|| reason.clone()).as_slice())))
+                    .await?;
+            }
+            let Some(live) = client.get(&sleeper.object).await? else { continue };
+            let mut patched = live.clone();
+            json_patch::merge(patched.value_mut(), patch_of(sleeper));
+            if patched != live {
+                client.patch(&sleeper.object, patch_of(sleeper)).await?;
+                change = Change::Made;
+            }
+        }
+        Ok(change)
+    }
+
+    /// Until the machines or pods themselves are gone, whatever their owner reports.
+    async fn until_down(&self, tier: Tier) -> Result<()> {
+        let (client, cluster) = (self.client()?, &self.site.cluster);
+        if tier == Tier::Workers {
+            let is_left = |object: &&Object| {
+                if object.kind() == "Machine" { is_pooled(object) } else { object.number("/status/replicas") > Some(0) }
+            };
+            let mut view = client.view(["Machine", "MachinePool"].map(|kind| members(cluster, kind)));
+            return view
+                .until(|seen| Ok(Readiness::unless(&Vec::from_iter(seen.all().filter(is_left).map(removal::blocker)))))
+                .await;
+        }
+        for sleeper in self.tier(tier) {
+            let Some(owner) = client.get(&sleeper.object).await? else { continue };
+            let labels = owner["spec"]["selector"]["matchLabels"].as_object().cloned().unwrap_or_default();
+            let is_its = |pod: &&Object| {
+                pod.name().starts_with(&format!("{}-", owner.name()))
+                    && labels.iter().all(|(key, value)| pod.label(key) == value.as_str())
+            };
+            let left =
+                |seen: &Seen| Vec::from_iter(seen.all().filter(is_its).map(|pod| format!("{} is stopping", pod.id())));
+            client
+                .view([Query::all("", "Pod").within(owner.namespace()).metadata_only()])
+                .until(|seen| Ok(Readiness::unless(&left(seen))))
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// What hibernation cannot stop.
+    pub async fn still_running(&self) -> Result<Vec<String>> {
+        if self.site.is_local() {
+            return Ok(Vec::new());
+        }
+        let (client, cluster) = (self.client()?, &self.site.cluster);
+        let machines = client.list(&members(cluster, "Machine")).await?;
+        let of_control_plane = machines.iter().filter(|machine| machine.label(capi::CONTROL_PLANE).is_some()).count();
+        let mut running = vec![match (&self.hosted, of_control_plane) {
+            (Some(_), _) => "the datastore".into(),
+            (None, 0) => "the control plane".into(),
+            (None, machines) => format!("the control plane, on {}", report::count(machines, "machine")),
+        }];
+        let single =
+            machines.iter().filter(|machine| !is_pooled(machine) && machine.label(capi::CONTROL_PLANE).is_none());
+        running.extend(single.map(|machine| format!("{}, which is in no pool", machine.id())));
+        let addons = Inventory::of(client, cluster)
+            .await?
+            .into_iter()
+            .filter(|inventory| inventory.target == AddonTarget::Management && self.hosted.is_none());
+        running.extend(addons.map(|inventory| format!("add-on {}", inventory.name)));
+        running.push(if self.holder.kind() == "Cluster" || client.get_metadata(cluster).await?.is_some() {
+            "the infrastructure, such as networks and load balancers".into()
+        } else {
+            "any node that joined by hand".into()
+        });
+        Ok(running)
+    }
+}
+
+/// How much of a cluster has to wake.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Waking {
+    ForUse,
+    /// So that its add-ons' controllers can clean up. The workers are not waited for.
+    ForItsAddons,
+    ForItsApi,
+}
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Note>("hibernation.json", FORMAT_VERSION);
+}

@@ -1,0 +1,225 @@
+//! How far a cluster has come, judged from its objects. Pure functions: failure is always tested before progress.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::{
+    facts::{Facts, members},
+    rollout::{self, DEPLOYMENT_NAME, Leaving, POOL_NAME},
+};
+use crate::{
+    capi::{self, Endpoint},
+    exit::Exit,
+    k8s::{Client, Query, Seen},
+    manifest::{
+        Object, ObjectId,
+        status::{self, Readiness},
+    },
+    platforms::local,
+    render::manifests::makes_machines,
+};
+
+const MAKERS: [&str; 3] = ["MachineDeployment", "MachineSet", "MachinePool"];
+/// Each kind that makes Machines, with the label that names it on them.
+const GROUPS: [(&str, &str); 2] = [("MachineDeployment", DEPLOYMENT_NAME), ("MachineSet", "cluster.x-k8s.io/set-name")];
+
+fn fail_if_failed(object: &Object, exit: Exit) -> Result<()> {
+    capi::failure(object).map_or(Ok(()), |message| Err(exit.error(format!("{} failed: {message}", object.id()))))
+}
+
+fn living_cluster<'a>(id: &ObjectId, seen: &'a Seen) -> Result<&'a Object> {
+    let cluster = seen.get(id).filter(|cluster| !cluster.is_deleting());
+    let cluster = cluster
+        .ok_or_else(|| Exit::Infrastructure.error(format!("somebody deleted {id} while it was being provisioned")))?;
+    // The provider's own object has the message without core's wrapping.
+    for (pointer, exit) in [("/spec/infrastructureRef", Exit::Infrastructure), ("/spec/controlPlaneRef", Exit::Machine)]
+    {
+        referent(cluster, pointer, seen).map_or(Ok(()), |object| fail_if_failed(object, exit))?;
+    }
+    fail_if_failed(cluster, Exit::Infrastructure)?;
+    Ok(cluster)
+}
+
+fn referent<'a>(object: &Object, pointer: &str, seen: &'a Seen) -> Option<&'a Object> {
+    seen.get(&capi::referent(object, pointer)?)
+}
+
+fn describe(object: &Object, state: &str) -> String {
+    format!("{}: {}", object.id(), capi::explain(state, object))
+}
+
+/// Ready with the live Cluster.
+pub fn infrastructure(id: &ObjectId, seen: &Seen) -> Result<Readiness<Object>> {
+    let cluster = living_cluster(id, seen)?;
+    let state = match (capi::infrastructure_ready(cluster), Endpoint::of(cluster)) {
+        (true, Some(_)) => return Ok(Readiness::Ready(cluster.clone())),
+        _ if capi::is_paused(cluster) => "it is paused",
+        _ if !cluster.has("/status") => "no controller has seen it yet",
+        (true, None) => "it has no control plane endpoint yet",
+        (false, _) => "its infrastructure is not ready",
+    };
+    let provider = referent(cluster, "/spec/infrastructureRef", seen)
+        .filter(|object| status::condition(object, "Ready").is_some_and(|ready| !ready.is_true()));
+    let lines = std::iter::once(describe(cluster, state)).chain(provider.map(|object| describe(object, "not ready")));
+    Ok(Readiness::Pending(lines.collect::<Vec<_>>().join("\n")))
+}
+
+/// The machines that a cluster should have.
+pub struct Expected {
+    pub cluster: ObjectId,
+    /// The Machines, sets, deployments and pools that we applied, which must all exist.
+    pub applied: BTreeSet<ObjectId>,
+    pub retired: BTreeSet<ObjectId>,
+    pub leaving: Leaving,
+    pub class_revision: Option<String>,
+}
+
+impl Expected {
+    /// What to watch for this live Cluster. The number of queries does not depend on the number of machines.
+    pub fn queries(&self, cluster: &Object) -> Vec<Query> {
+        let is_applied = |kind: &str| self.applied.iter().any(|id| id.kind == kind);
+        let is_in_use = |kind: &&str| {
+            cluster.has("/spec/topology")
+                || is_applied(kind)
+                || *kind == "MachineSet" && is_applied("MachineDeployment")
+        };
+        let makers = MAKERS.into_iter().filter(is_in_use).map(|kind| members(&self.cluster, kind));
+        let control_plane = capi::referent(cluster, "/spec/controlPlaneRef").map(|id| Query::one(&id));
+        Facts::queries(&self.cluster).into_iter().chain(makers).chain(control_plane).collect()
+    }
+
+    fn machines<'a>(&'a self, seen: &'a Seen) -> impl Iterator<Item = &'a Object> {
+        self.staying("Machine", seen).filter(|machine| !self.retired.contains(&machine.id()))
+    }
+
+    fn staying<'a>(&'a self, kind: &'a str, seen: &'a Seen) -> impl Iterator<Item = &'a Object> {
+        seen.of_kind(kind).filter(|object| !object.is_deleting() && !self.leaving.includes(object))
+    }
+
+    pub fn check_for_failure<'a>(&self, seen: &'a Seen) -> Result<&'a Object> {
+        let cluster = living_cluster(&self.cluster, seen)?;
+        let makers = MAKERS.into_iter().flat_map(|kind| self.staying(kind, seen));
+        // The edit that replaces a machine may be the very remedy for its failure.
+        let is_current =
+            |machine: &&Object| !rollout::may_be_replaced(machine, cluster, self.class_revision.as_deref(), seen);
+        self.machines(seen)
+            .filter(is_current)
+            .chain(makers)
+            .try_for_each(|object| fail_if_failed(object, Exit::Machine))?;
+        Ok(cluster)
+    }
+
+    pub fn provisioned(&self, seen: &Seen) -> Result<Readiness> {
+        let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
+        let unready =
+            self.machines(seen).filter(|machine| !capi::is_provisioned(machine) || local::is_outdated(machine));
+        let pools = self
+            .staying("MachinePool", seen)
+            .filter(|pool| !capi::is_provisioned(pool) && pool.number("/spec/replicas") != Some(0));
+        obstacles.extend(unready.chain(pools).map(|object| describe(object, capi::phase(object))));
+        Ok(Readiness::unless(&obstacles))
+    }
+
+    /// Whether each Machine that a controller made has a node, Ready or not.
+    pub fn joined(&self, seen: &Seen) -> Result<Readiness> {
+        let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
+        let outside = self
+            .machines(seen)
+            .filter(|machine| !self.applied.contains(&machine.id()) && capi::phase(machine) != "Running");
+        obstacles.extend(outside.map(|machine| describe(machine, "it has no node yet")));
+        Ok(Readiness::unless(&obstacles))
+    }
+
+    pub fn control_plane_settled(&self, seen: &Seen) -> Result<Readiness> {
+        let control_plane = referent(self.check_for_failure(seen)?, "/spec/controlPlaneRef", seen);
+        Ok(Readiness::unless(control_plane.and_then(|object| rollout::obstacle(object, None, seen)).as_slice()))
+    }
+
+    /// What is still changing. A paused cluster would never finish, so nothing is.
+    fn rollouts(&self, cluster: &Object, seen: &Seen) -> Vec<String> {
+        if capi::is_paused(cluster) {
+            return Vec::new();
+        }
+        let pools = capi::POOL_KINDS.iter().flat_map(|(kind, ..)| self.staying(kind, seen));
+        let is_ours = |pool: &&Object| self.applied.contains(&pool.id()) || pool.label(capi::TOPOLOGY_OWNED).is_some();
+        let makers = referent(cluster, "/spec/controlPlaneRef", seen).into_iter().chain(pools.filter(is_ours));
+        let revision = |maker: &Object| self.class_revision.as_deref().filter(|_| !self.applied.contains(&maker.id()));
+        rollout::topology_obstacle(cluster)
+            .into_iter()
+            .chain(makers.filter_map(|maker| rollout::obstacle(maker, revision(maker), seen)))
+            .collect()
+    }
+
+    pub fn nodes_ready(&self, seen: &Seen) -> Result<Readiness> {
+        let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
+        let is_short = |pool: &&Object| pool.number("/status/readyReplicas").unwrap_or(0) < replicas(pool);
+        let unready =
+            self.machines(seen).filter(|machine| !capi::has_ready_node(machine) && !local::never_has_node(machine));
+        obstacles.extend(
+            unready
+                .chain(self.staying("MachinePool", seen).filter(is_short))
+                .map(|object| describe(object, "no Ready node")),
+        );
+        Ok(Readiness::unless(&obstacles))
+    }
+
+    /// What should exist and does not yet, or else what has not finished changing.
+    fn shortfalls(&self, cluster: &Object, seen: &Seen) -> Vec<String> {
+        let control_plane_id = capi::referent(cluster, "/spec/controlPlaneRef");
+        let absent = self.applied.iter().chain(&control_plane_id).filter(|id| seen.get(id).is_none());
+        let mut shortfalls: Vec<String> = absent.map(|id| format!("{id} does not exist")).collect();
+        for (kind, key, _) in capi::POOL_KINDS {
+            let wanted = cluster.items(&format!("/spec/topology/workers/{key}")).len();
+            if seen.of_kind(kind).count() < wanted {
+                shortfalls.push(format!("the topology has made {} of {wanted} {kind}s", seen.of_kind(kind).count()));
+            }
+        }
+
+        let mut made: Vec<&Object> = self
+            .machines(seen)
+            .filter(|machine| !self.applied.contains(&machine.id()) && machine.label(POOL_NAME).is_none())
+            .collect();
+        let mut claim = |maker, is_its: &dyn Fn(&Object) -> bool| {
+            (maker, made.extract_if(.., |machine| is_its(machine)).count() as u64)
+        };
+        let control_plane = control_plane_id.and_then(|id| seen.get(&id)).filter(|object| makes_machines(object));
+        let mut counts = Vec::from_iter(
+            control_plane.map(|maker| claim(maker, &|machine| machine.label(capi::CONTROL_PLANE).is_some())),
+        );
+        for (kind, label) in GROUPS {
+            let makers =
+                self.staying(kind, seen).filter(|maker| kind != "MachineSet" || self.applied.contains(&maker.id()));
+            counts.extend(makers.map(|maker| claim(maker, &|machine| machine.label(label) == Some(maker.name()))));
+        }
+        // Core hashes a name that is too long for a label, so a Machine that no maker claims may be any maker's.
+        let mut unclaimed = made.len() as u64;
+        for (maker, own) in counts {
+            let lent = unclaimed.min(replicas(maker).saturating_sub(own));
+            unclaimed -= lent;
+            if own + lent < replicas(maker) {
+                shortfalls.push(describe(maker, &format!("{} of {} Machines exist", own + lent, replicas(maker))));
+            }
+        }
+        if shortfalls.is_empty() { self.rollouts(cluster, seen) } else { shortfalls }
+    }
+}
+
+fn replicas(maker: &Object) -> u64 {
+    maker.number("/spec/replicas").unwrap_or(1)
+}
+
+/// Waits until each of a live cluster's pools has its machines. Platform `none` has no Cluster, and no pools.
+pub async fn until_provisioned(client: &Client, id: &ObjectId) -> Result<()> {
+    let Some(cluster) = client.get(id).await? else { return Ok(()) };
+    let pools = client.snapshot(&capi::POOL_KINDS.map(|(kind, ..)| members(id, kind))).await?;
+    let applied = pools.all().map(Object::id).collect();
+    let expected = Expected {
+        cluster: id.clone(),
+        applied,
+        retired: BTreeSet::new(),
+        leaving: Leaving::default(),
+        class_revision: None,
+    };
+    client.view(expected.queries(&cluster)).until(|seen| expected.provisioned(seen)).await
+}

@@ -1,0 +1,238 @@
+//! The asset directory (`--dir`). It may also hold the user's own files, which are never touched.
+
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::BTreeSet,
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    exit::{Exit, OrExit},
+    files,
+    management::{EmbeddedProviders, Plane, PlaneKind, background::BackgroundPlane},
+    manifest::ObjectId,
+    report::{self, Event},
+    repository::programs::Programs,
+    version::Version,
+};
+
+const FORMAT_VERSION: u64 = 1;
+const METADATA: &str = "metadata.json";
+const KUBECONFIG: &str = "auth/kubeconfig";
+const PLANE: &str = "plane";
+const LOCAL: &str = "local";
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Metadata {
+    format_version: u64,
+    pub name: String,
+    pub namespace: String,
+    pub platform: String,
+    pub management: Management,
+    /// Where `destroy --dir` finds its hooks.
+    pub install_config: Option<PathBuf>,
+    /// What the embedded plane and a local cluster run.
+    pub programs: Option<Programs>,
+    /// The release whose template the objects came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub template_version: Option<Version>,
+    /// The objects that have a file in `manifests/`.
+    pub saved: BTreeSet<ObjectId>,
+    /// Lets a second `destroy` succeed without looking for the name on some other plane.
+    pub destroyed: bool,
+    /// Whether the cluster's files are gone too. Whatever the directory holds from then on is not ours.
+    cleared: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Management {
+    pub kind: PlaneKind,
+    pub server: Option<String>,
+    pub uid: Option<String>,
+    /// The name of an isolated plane.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plane: Option<String>,
+}
+
+impl Management {
+    pub async fn of(cluster: &Plane) -> Result<Self> {
+        Ok(Self {
+            kind: PlaneKind::Cluster,
+            server: Some(cluster.server()),
+            plane: cluster.isolated().map(|plane| plane.name.clone()),
+            uid: cluster.identity().await?,
+        })
+    }
+}
+
+impl Metadata {
+    pub fn new(cluster: &ObjectId, platform: &str, management: Management) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            name: cluster.name.clone(),
+            namespace: cluster.namespace.clone(),
+            platform: platform.into(),
+            management,
+            install_config: None,
+            programs: None,
+            template_version: None,
+            saved: BTreeSet::new(),
+            destroyed: false,
+            cleared: false,
+        }
+    }
+}
+
+pub struct Assets {
+    /// As the user wrote it, for messages.
+    pub shown: PathBuf,
+    pub root: PathBuf,
+    metadata: RefCell<Option<Metadata>>,
+    lock: OnceCell<File>,
+}
+
+impl Assets {
+    pub fn default_path(cluster: &str) -> PathBuf {
+        Path::new("clusters").join(cluster)
+    }
+
+    /// Reads the directory, which need not exist, and writes nothing.
+    pub fn inspect(path: &Path) -> Result<Self> {
+        let root = resolve(&std::path::absolute(path)?);
+        let metadata = read_metadata(&root).or_exit(Exit::Invalid)?;
+        Ok(Self { shown: path.into(), root, metadata: metadata.into(), lock: OnceCell::new() })
+    }
+
+    pub fn metadata(&self) -> Option<Metadata> {
+        self.metadata.borrow().clone()
+    }
+
+    /// The metadata of a cluster that has not been destroyed.
+    pub fn living(&self) -> Option<Metadata> {
+        self.metadata().filter(|metadata| !metadata.destroyed)
+    }
+
+    pub fn is_locked(&self) -> bool {
+        self.lock.get().is_some()
+    }
+
+    pub fn kubeconfig(&self) -> PathBuf {
+        self.root.join(KUBECONFIG)
+    }
+
+    pub fn shown_kubeconfig(&self) -> PathBuf {
+        self.shown.join(KUBECONFIG)
+    }
+
+    pub fn plane(&self) -> PathBuf {
+        self.root.join(PLANE)
+    }
+
+    pub fn local(&self) -> PathBuf {
+        self.root.join(LOCAL)
+    }
+
+    pub fn manifest(&self, id: &ObjectId) -> PathBuf {
+        self.root.join("manifests").join(format!("{}-{}-{}.yaml", id.kind, id.namespace, id.name).replace('/', "_"))
+    }
+
+    /// Refuses a directory in which we would overwrite or delete something that is not ours.
+    pub fn check_is_usable(&self) -> Result<()> {
+        let foreign = [KUBECONFIG, PLANE, LOCAL].into_iter().find(|name| self.root.join(name).exists());
+        let problem = match foreign.filter(|_| self.metadata().is_none_or(|metadata| metadata.cleared)) {
+            _ if self.root.is_file() => "is a file".into(),
+            Some(name) => format!("holds {name}, which ctl did not make"),
+            None => return Ok(()),
+        };
+        Err(Exit::Invalid.error(format!("{} {problem}; choose another --dir", self.shown.display())))
+    }
+
+    /// Takes the directory for this run, creating it if need be, and starts the log in it.
+    pub fn lock(&self) -> Result<()> {
+        let is_ours = fs_err::read_dir(&self.root).map_or(true, |mut entries| entries.next().is_none());
+        if is_ours {
+            fs_err::create_dir_all(&self.root)?;
+            files::create_private_dir(&self.root)?;
+        }
+        let busy = || Exit::Locked.error(format!("another ctl is using {}; wait for it to end", self.shown.display()));
+        let lock = files::try_lock(&self.root)?.ok_or_else(busy)?;
+        if read_metadata(&self.root)? != self.metadata() {
+            return Err(busy());
+        }
+        let ignore = self.root.join(".gitignore");
+        if !ignore.exists() {
+            files::write_private(&ignore, if is_ours { "*\n" } else { "/auth/\n/plane/\n/local/\n/ctl.log\n" })?;
+        } else if self.metadata().is_none()
+            && !files::read_text(&ignore)?.lines().any(|line| ["*", "/auth/"].contains(&line))
+        {
+            report::warn(format!(
+                "{} will hold keys in auth/, plane/ and local/; keep those out of git",
+                self.shown.display()
+            ));
+        }
+        // Only now, so that a run that could not write that file saves no key beside it.
+        self.lock.get_or_init(|| lock);
+        report::emit(Event::LogTo(&self.root.join("ctl.log")));
+        Ok(())
+    }
+
+    pub fn store(&self, metadata: Metadata) -> Result<()> {
+        files::write_private(&self.root.join(METADATA), serde_json::to_string_pretty(&metadata)? + "\n")?;
+        self.metadata.replace(Some(metadata));
+        Ok(())
+    }
+
+    /// Removes the embedded plane that a cluster has been moved off.
+    pub async fn remove_abandoned_plane(&self) -> Result<()> {
+        let has_moved = self.metadata().is_some_and(|metadata| metadata.management.kind == PlaneKind::Cluster);
+        if has_moved && EmbeddedProviders::exists(&self.plane()) {
+            BackgroundPlane::of(&self.plane()).stop().await?;
+            // The data first, so that what a kill leaves is still known to be a plane.
+            files::remove(&self.plane().join("etcd"))?;
+            files::remove(&self.plane())?;
+        }
+        Ok(())
+    }
+
+    /// Removes all that belonged to the cluster, its processes included. The log and a mark in the metadata stay.
+    pub async fn clear(&self) -> Result<bool> {
+        let Some(metadata) = self.metadata().filter(|metadata| !metadata.cleared) else {
+            return crate::process::Detached::stop_under(&self.local()).await;
+        };
+        // Marked first: whichever run comes next finishes the clearing.
+        self.store(Metadata { destroyed: true, ..metadata.clone() })?;
+        let stopped = metadata.platform == crate::config::install::LOCAL
+            && crate::platforms::local::remove(&self.local()).await?;
+        BackgroundPlane::of(&self.plane()).stop().await?;
+        let plane = (metadata.management.kind == PlaneKind::Embedded).then(|| self.plane());
+        let saved = metadata.saved.iter().map(|id| self.manifest(id));
+        saved.chain(plane).chain([self.kubeconfig()]).try_for_each(|path| files::remove(&path))?;
+        // These fail, as they should, where the user keeps files of their own.
+        let _ = ["auth", "manifests"].map(|name| std::fs::remove_dir(self.root.join(name)));
+        self.store(Metadata { destroyed: true, cleared: true, saved: BTreeSet::new(), programs: None, ..metadata })?;
+        Ok(stopped)
+    }
+}
+
+fn read_metadata(root: &Path) -> Result<Option<Metadata>> {
+    files::read_stored(&root.join(METADATA), FORMAT_VERSION)
+}
+
+/// Follows links as far as the path exists, so that one directory has one name.
+fn resolve(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| match path.parent().zip(path.file_name()) {
+        Some((parent, name)) => resolve(parent).join(name),
+        None => path.into(),
+    })
+}
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Metadata>("metadata.json", FORMAT_VERSION);
+}

@@ -1,0 +1,178 @@
+//! Runs a plane's providers on its host, and leads the plane's Services to them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result};
+use futures::future::try_join_all;
+use serde_json::{Value, json};
+
+use super::{
+    Isolated,
+    pod::{self, host_name},
+};
+use crate::{
+    capi::Endpoint,
+    files,
+    k8s::{Change, Client, Query, Seen},
+    management::wiring,
+    manifest::{Object, ObjectId, status::Readiness},
+    plan::{Plan, Step},
+    providers::{MANAGED_LABEL, PROVIDER_LABEL, install::Options, inventory::Entry, readiness},
+};
+
+/// On each copy, with its provider's label. Cluster API's own label would make it the host's provider's.
+const PROVIDER: &str = "ctl.cluster.x-k8s.io/plane-provider";
+const CONTROLLER: &str = "ctl.cluster.x-k8s.io/plane-controller";
+const INPUTS: &str = "ctl.cluster.x-k8s.io/inputs";
+const MOST_REPLICAS: u64 = 3;
+const KINDS: [(&str, &str); 4] = [("apps", "Deployment"), ("", "Service"), ("", "Secret"), ("", "ConfigMap")];
+
+impl Isolated {
+    /// Adds steps after all those so far. They wait for `entries` if `options` say so.
+    pub fn plan_controllers<'a>(
+        &'a self,
+        plan: &mut Plan<'a>,
+        inside: &'a Client,
+        entries: &'a [Entry],
+        options: Option<&Options>,
+    ) {
+        let run = plan.then(Step::new("Controllers", "Run the providers' controllers on the host"), self.run(inside));
+        let Some(options) = options.filter(|options| options.wait) else { return };
+        for entry in entries {
+            plan.add(options.wait_for(entry).after([run]), async move {
+                let queries = [("apps", "Deployment"), ("", "Pod")].map(|(group, kind)| self.copies(group, kind));
+                let mut view = self.host.view(queries.map(|query| query.labelled(PROVIDER, &entry.name)));
+                view.until(|seen| Ok(Readiness::unless(&readiness::rollout_obstacles(seen)))).await?;
+                readiness::until_ready_elsewhere(inside, entry).await
+            });
+        }
+    }
+
+    /// The providers' objects of one kind on the host.
+    pub fn copies(&self, group: &str, kind: &str) -> Query {
+        Query::all(group, kind).within(self.namespace.name()).with_label(PROVIDER)
+    }
+
+    async fn run(&self, inside: &Client) -> Result<Change> {
+        let server = self.running_server()?.inner_endpoint().await?.context("the API server has no Service")?;
+        let installed = [("apps", "Deployment"), ("", "Service")]
+            .map(|(group, kind)| Query::all(group, kind).with_label(MANAGED_LABEL));
+        let release = Vec::from_iter(inside.snapshot(&installed).await?.all().cloned());
+        let deployments =
+            release.iter().filter(|object| object.kind() == "Deployment" && object.label(PROVIDER_LABEL).is_some());
+        let copies =
+            try_join_all(deployments.map(|deployment| self.copies_of(deployment, &release, &server, inside))).await?;
+        let wanted: BTreeMap<ObjectId, Object> = copies.into_iter().flatten().map(|copy| (copy.id(), copy)).collect();
+        let mut change = self.host.converge_all(wanted.values()).await?;
+
+        let live = self.host.snapshot(&KINDS.map(|(group, kind)| self.copies(group, kind))).await?;
+        let copy_of = |service: &Object| {
+            live.get(&ObjectId::new("", "Service", self.namespace.name(), &host_name(&service.id())))
+        };
+        let services = release.iter().filter(|object| object.kind() == "Service");
+        let routes = Vec::from_iter(services.filter_map(|service| Some(route(service, copy_of(service)?))));
+        change = change.max(inside.converge_all(&routes).await?);
+        for stale in live.all().filter(|object| !wanted.contains_key(&object.id())) {
+            change = change.max(self.host.delete(&stale.id()).await?.into());
+        }
+        Ok(change)
+    }
+
+    /// All that the host needs to run one Deployment.
+    async fn copies_of(
+        &self,
+        deployment: &Object,
+        release: &[Object],
+        server: &Endpoint,
+        inside: &Client,
+    ) -> Result<Vec<Object>> {
+        let (owner, provider) =
+            (self.running_server()?.object.as_owner(), deployment.label(PROVIDER_LABEL).unwrap_or_default());
+        let blank = |original: &Object| {
+            let mut copy =
+                Object::new(original.api_version(), original.kind(), self.namespace.name(), &host_name(&original.id()));
+            copy.set_label(PROVIDER, provider);
+            copy.set(&["metadata", "ownerReferences"], vec![owner.clone()]);
+            copy
+        };
+        issue_token(deployment, inside).await?;
+        let (pod, inputs) = pod::for_host(deployment, server);
+        let (mut copies, mut settings) = (Vec::new(), String::new());
+        // One that is missing may be optional. If it is not, the kubelet says so.
+        for input in
+            try_join_all(BTreeSet::from_iter(&inputs).into_iter().map(|id| inside.get(id))).await?.iter().flatten()
+        {
+            input.mark_secret_values();
+            let mut copy = blank(input);
+            for key in ["data", "binaryData"].into_iter().filter(|key| input[key].is_object()) {
+                copy.set(&[key], input[key].clone());
+            }
+            if input.text("/type").starts_with("kubernetes.io/docker") {
+                copy.set(&["type"], input.text("/type"));
+            }
+            // A controller loads a renewed certificate without a restart.
+            if input.text("/type") != "kubernetes.io/tls" {
+                settings += &copy.to_string();
+            }
+            copies.push(copy);
+        }
+
+        let mut copy = blank(deployment);
+        let selector = json!({CONTROLLER: copy.name(), PROVIDER: provider});
+        let template =
+            json!({"metadata": {"labels": selector, "annotations": {INPUTS: files::sha256(settings)}}, "spec": pod});
+        let replicas = deployment.number("/spec/replicas").unwrap_or(1).min(MOST_REPLICAS);
+        copy.set(&["spec"], json!({"replicas": replicas, "revisionHistoryLimit": 2, "selector": {"matchLabels": selector}, "template": template}));
+        copies.push(copy);
+
+        for service in wiring::services_of(deployment, release).filter(|service| service.has("/spec/ports")) {
+            let mut copy = blank(service);
+            copy.set(
+                &["spec"],
+                json!({"selector": selector, "ports": ports(service, &["name", "protocol", "port", "targetPort"])}),
+            );
+            copies.push(copy);
+        }
+        Ok(copies)
+    }
+}
+
+/// The controller then has in the plane just the rights that its release grants it, with a token that never expires.
+async fn issue_token(deployment: &Object, inside: &Client) -> Result<()> {
+    let (id, account) = (pod::token_of(deployment), pod::service_account(deployment));
+    if inside.get(&id).await?.is_some_and(|secret| secret.has("/data/token")) {
+        return Ok(());
+    }
+    let account_id = ObjectId::new("", "ServiceAccount", &id.namespace, account);
+    let until = async |id: &ObjectId, pointer: &str, state: &str| {
+        let lacks =
+            |seen: &Seen| seen.get(id).is_none_or(|object| !object.has(pointer)).then(|| format!("{id} {state}"));
+        inside.view([Query::one(id)]).until(|seen| Ok(Readiness::unless(lacks(seen).as_slice()))).await
+    };
+    // A token's Secret is deleted if it comes before its account.
+    until(&account_id, "/metadata", "does not exist").await?;
+    let mut secret = Object::new("v1", "Secret", &id.namespace, &id.name);
+    secret.set(&["type"], "kubernetes.io/service-account-token");
+    secret.set_annotation("kubernetes.io/service-account.name", account);
+    inside.create(&secret).await?;
+    until(&id, "/data/token", "has no token from the plane's controller manager yet").await
+}
+
+fn ports(service: &Object, keys: &[&str]) -> Vec<Value> {
+    let kept = |port: &Value| Value::from_iter(keys.iter().filter_map(|key| Some((*key, port.get(key)?.clone()))));
+    service.items("/spec/ports").iter().map(kept).collect()
+}
+
+/// The API server calls a webhook at its Service's endpoints, so the release's names and certificates hold as they are.
+fn route(service: &Object, copy: &Object) -> Object {
+    let (mut slice, address) = (
+        Object::new("discovery.k8s.io/v1", "EndpointSlice", service.namespace(), service.name()),
+        copy.text("/spec/clusterIP"),
+    );
+    slice.set_label("kubernetes.io/service-name", service.name());
+    slice.set(&["metadata", "ownerReferences"], vec![service.as_owner()]);
+    slice.set(&["addressType"], if address.contains(':') { "IPv6" } else { "IPv4" });
+    slice.set(&["endpoints"], json!([{"addresses": [address], "conditions": {"ready": true}}]));
+    slice.set(&["ports"], ports(copy, &["name", "protocol", "port"]));
+    slice
+}

@@ -1,0 +1,170 @@
+//! The plans that make and remove a plane's namespace and API server.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{EMPTIED, Isolated, LABEL, SERVER};
+use crate::{
+    capi,
+    config::{
+        clusterctl::ClusterctlConfig,
+        install::hosted::{Hosted, ServiceType},
+    },
+    exit::Exit,
+    hosted::{self, Reconciler, spec::Spec},
+    k8s::{Change, Client, removal},
+    manifest::{Object, ObjectId},
+    plan::{Plan, Step},
+    repository::programs::DEFAULT_VERSION,
+    version::Version,
+};
+
+const STAGE: &str = "API server";
+/// From here on, an API server finds a webhook's address in EndpointSlices.
+const OLDEST: Version = Version::new(1, 34, 0);
+/// None that makes pods or endpoints.
+const CONTROLLERS: &str = "clusterrole-aggregation,garbagecollector,namespace,resourcequota,root-ca-cert-publisher,serviceaccount,serviceaccount-token";
+
+/// What the flags say. What they leave out stays as it is.
+#[derive(Default)]
+pub struct Settings {
+    pub version: Option<Version>,
+    pub service_type: Option<ServiceType>,
+    pub address: Option<String>,
+    pub storage_class: Option<String>,
+    pub host_path: Option<String>,
+}
+
+pub struct PlaneCreation<'a> {
+    host: &'a Client,
+    pub plane: Isolated,
+    is_new: bool,
+    objects: Vec<Object>,
+    reconciler: Reconciler<'a>,
+}
+
+impl Settings {
+    fn spec(&self, live: Option<&Spec>, cluster: &Object, config: &ClusterctlConfig) -> Result<Spec> {
+        let mut hosted = live.map(|live| live.settings.clone()).unwrap_or_else(|| {
+            let mut hosted = Hosted::default();
+            hosted.service.kind = ServiceType::ClusterIP;
+            hosted
+        });
+        let (service, datastore) = (&mut hosted.service, &mut hosted.datastore);
+        service.kind = self.service_type.unwrap_or(service.kind);
+        service.address = self.address.clone().or(service.address.take());
+        if self.storage_class.is_some() || self.host_path.is_some() {
+            (datastore.storage_class, datastore.host_path) = (self.storage_class.clone(), self.host_path.clone());
+        }
+        if service.kind == ServiceType::NodePort && service.address.is_none() {
+            return Err(Exit::Usage.error("--service-type NodePort needs --address, with the address of a node"));
+        }
+        let flags = [("controllers", CONTROLLERS), ("leader-elect", "false")];
+        hosted.controller_manager.extra_args = flags.map(|(flag, value)| (flag.into(), value.into())).into();
+
+        let running = live.map(|live| &live.version);
+        let version = &self.version.as_ref().or(running).cloned().unwrap_or(DEFAULT_VERSION);
+        let is_next = |running: &Version| version >= running && version.series().1 <= running.series().1 + 1;
+        if *version < OLDEST || !running.is_none_or(is_next) {
+            return Err(Exit::Invalid.error(format!(
+                "--kubernetes-version: choose {} or later, and raise a plane by one minor version at a time",
+                running.unwrap_or(&OLDEST)
+            )));
+        }
+        Ok(Spec::new(hosted, version.clone(), 1, cluster, config).of_plane())
+    }
+}
+
+/// The checks are those of a hosted cluster, and name the keys of its file.
+fn in_terms_of_flags(problem: &str) -> String {
+    let terms = [
+        ("controlPlane.hosted.datastore.storageClass", "--storage-class"),
+        ("controlPlane.hosted.datastore.hostPath", "--host-path"),
+        ("controlPlane.hosted.datastore", "the datastore"),
+        ("controlPlane.hosted.service", "--service-type and --address"),
+        ("`storageClass`", "--storage-class"),
+        ("`hostPath`", "--host-path"),
+        ("remove the key", "leave out the flag"),
+    ];
+    terms.iter().fold(problem.into(), |problem, (key, flag)| problem.replace(key, flag))
+}
+
+impl<'a> PlaneCreation<'a> {
+    /// Writes nothing.
+    pub async fn check(host: &'a Client, name: &str, settings: &Settings, config: &ClusterctlConfig) -> Result<Self> {
+        let found = Isolated::find(host, name).await?;
+        let is_new = found.is_none();
+        let plane = found.unwrap_or_else(|| {
+            let mut namespace = Object::new("v1", "Namespace", "", &format!("plane-{name}"));
+            namespace.set_label(LABEL, name);
+            namespace.set_label("pod-security.kubernetes.io/enforce", "baseline");
+            Isolated { name: name.into(), host: host.clone(), namespace, server: None }
+        });
+        if plane.is_deleting() {
+            return Err(plane.refusal());
+        }
+        let id = plane.server_id();
+        let cluster = Object::new(&format!("{}/v1beta2", capi::GROUP), "Cluster", &id.namespace, SERVER);
+        let objects =
+            settings.spec(plane.server.as_ref().map(|live| &live.spec), &cluster, config)?.objects(&cluster)?;
+        let mut problems = Vec::new();
+        if is_new && host.get(&plane.namespace.id()).await?.is_some() {
+            let namespace = plane.namespace.id();
+            problems.push(format!(
+                "{namespace} exists; choose another name, or hand it over with the label {LABEL}={name}"
+            ));
+        }
+        for wanted in objects.iter().filter(|object| !object.is_crd()) {
+            problems.extend(
+                hosted::preflight::problems(host, wanted, |_| None)
+                    .await?
+                    .iter()
+                    .map(|problem| in_terms_of_flags(problem)),
+            );
+        }
+        Exit::Invalid.unless_none(&format!("plane {name} cannot be made"), &problems)?;
+        Ok(Self { host, plane, is_new, objects, reconciler: Reconciler::new(move || Ok(host), &id, None) })
+    }
+
+    pub fn plan(&self) -> Plan<'_> {
+        let (mut plan, namespace) = (Plan::default(), &self.plane.namespace);
+        if self.is_new {
+            plan.then(Step::new(STAGE, format!("Create {}", namespace.id())), async {
+                Ok(self.host.create(namespace).await.map(|_| Change::Made)?)
+            });
+        }
+        let describe = Step::new(STAGE, "Describe the API server").details(self.objects.iter().map(Object::id));
+        plan.then(describe, self.host.converge_all(&self.objects));
+        self.reconciler.plan(&mut plan, STAGE, |step| step);
+        plan
+    }
+}
+
+impl Isolated {
+    /// Lets a `ctl` that was given the plane's own kubeconfig see where it is.
+    pub async fn sign(&self, inside: &Client) -> Result<Change> {
+        let id = ObjectId::namespace("kube-system");
+        if inside.get(&id).await?.is_some_and(|namespace| namespace.label(LABEL).is_some()) {
+            return Ok(Change::None);
+        }
+        inside.patch(&id, &json!({"metadata": {"labels": {LABEL: self.name}}})).await?;
+        Ok(Change::Made)
+    }
+
+    /// What is inside goes with the datastore's keys, so no finalizer in there is waited for.
+    pub fn plan_removal(&self) -> Plan<'_> {
+        let (mut plan, host) = (Plan::default(), &self.host);
+        plan.then(Step::new("Teardown", "Remove the API server, its data and the controllers"), async {
+            if let Some(server) = &self.server {
+                host.patch(&server.object.id(), &json!({"metadata": {"annotations": {EMPTIED: "true"}}})).await?;
+                host.delete(&server.object.id()).await?;
+            }
+            hosted::release(host, &self.server_id()).await
+        });
+        plan.then(Step::new("Teardown", format!("Delete {}", self.namespace.id())), async {
+            removal::remove_if_empty(host, &ObjectId::crd(hosted::CRD), &hosted::id_for(&self.server_id())).await?;
+            removal::remove(host, [self.namespace.id()]).await
+        });
+        plan
+    }
+}

@@ -1,0 +1,112 @@
+//! Upstream's providers as processes beside the embedded plane.
+
+mod controller;
+mod flags;
+mod pod;
+mod required;
+mod stored;
+
+use std::{path::Path, time::Duration};
+
+use anyhow::{Context, Result};
+use futures::future::try_join_all;
+
+use self::controller::Controller;
+pub use self::{required::RequiredProviders, stored::EmbeddedProviders};
+use super::wiring::{self, Address};
+use crate::{
+    config::platform::Platform,
+    controlplane::LOOPBACK,
+    k8s::{self, Access, Client, Query},
+    manifest::{ADMISSION_GROUP, Object, WEBHOOK_KINDS, status::Readiness},
+    pki::{Authority, KeyType, Subject},
+    process::{Supervisor, ensure_free},
+    providers::{PROVIDER_LABEL, inventory::Inventory},
+};
+
+const HEALTH_PAUSE: Duration = Duration::from_millis(100);
+
+/// Installs the providers, starts their controllers, and returns once their webhooks answer.
+///
+/// Ports and certificates are new each time, so everything that points at a controller is written again.
+/// With `shares_host`, a provider that cannot run twice on one host stays off, and its admission webhooks with it.
+pub async fn start(
+    releases: &EmbeddedProviders,
+    client: &Client,
+    folder: &Path,
+    supervisor: &mut Supervisor,
+    shares_host: bool,
+) -> Result<()> {
+    let authority = Authority::generate("webhook-ca", KeyType::Ecdsa)?;
+    let identity = authority.issue(Subject::server("webhook", &[LOOPBACK.into(), "localhost".into()]))?;
+    let (mut objects, mut controllers) = (Vec::new(), Vec::new());
+    for provider in releases.providers() {
+        let (entry, release) = (&provider.components.entry, &provider.components.objects);
+        let fixed_ports = Platform::load(&entry.provider_name)?.fixed_ports;
+        let is_off = shares_host && !fixed_ports.is_empty();
+        for port in fixed_ports.iter().filter(|_| !is_off) {
+            ensure_free(*port).with_context(|| {
+                format!("{} always listens on port {port}, so a host can run it only once", entry.name)
+            })?;
+        }
+        let prepared = provider
+            .deployments()
+            .map(|deployment| Controller::prepare(provider, deployment, folder, &identity, &authority));
+        let own = try_join_all(prepared).await.with_context(|| entry.name.clone())?;
+        let address = |deployment: &Object| {
+            let controller = own.iter().find(|controller| controller.deployment == deployment.name())?;
+            Some(Address {
+                url: format!("https://{LOOPBACK}:{}", controller.webhook_port),
+                authority: &authority.identity.certificate,
+            })
+        };
+        let wired = wiring::for_api_server(release, address).with_context(|| entry.name.clone())?;
+        objects.extend(wired.into_iter().filter(|object| !(is_off && WEBHOOK_KINDS.contains(&object.kind()))));
+        controllers.extend(own.into_iter().filter(|_| !is_off));
+    }
+
+    remove_stale_webhooks(client, &objects).await?;
+    tokio::try_join!(
+        Inventory::create_crd(client),
+        client.apply_all(objects.iter().filter(|object| !wiring::needs_webhooks(object)))
+    )?;
+    // A controller exits if a kind that it watches does not exist.
+    client.until_established(objects.iter().filter(|object| object.is_crd())).await?;
+    let health: Vec<_> =
+        controllers.iter().map(|controller| (controller.server.name.clone(), controller.health.clone())).collect();
+    for controller in controllers {
+        supervisor.start_restarting(controller.server)?;
+    }
+    let entries: Vec<Object> = releases.providers().map(|provider| provider.components.entry.to_object()).collect();
+    tokio::try_join!(
+        client.converge_all(&entries),
+        try_join_all(health.iter().map(|(name, url)| until_healthy(name, url.as_deref())))
+    )?;
+    client.apply_all(objects.iter().filter(|object| wiring::needs_webhooks(object))).await.map(drop)
+}
+
+/// One that no controller serves would refuse every object.
+async fn remove_stale_webhooks(client: &Client, wanted: &[Object]) -> Result<()> {
+    let queries =
+        WEBHOOK_KINDS.map(|kind| Query::all(ADMISSION_GROUP, kind).with_label(PROVIDER_LABEL).metadata_only());
+    for stale in
+        client.snapshot(&queries).await?.all().filter(|live| !wanted.iter().any(|object| object.id() == live.id()))
+    {
+        client.delete(&stale.id()).await?;
+    }
+    Ok(())
+}
+
+async fn until_healthy(name: &str, url: Option<&str>) -> Result<()> {
+    let Some(url) = url else { return Ok(()) };
+    let url: http::Uri = url.parse()?;
+    let client =
+        Client::new(&Access::anonymous(format!("http://{}", url.authority().context("no address")?).parse()?))?;
+    k8s::poll(HEALTH_PAUSE, || async {
+        Ok(match client.probe(url.path()).await {
+            Ok(()) => Readiness::Ready(()),
+            Err(_) => Readiness::Pending(format!("{name} is starting")),
+        })
+    })
+    .await
+}

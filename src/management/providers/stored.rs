@@ -1,0 +1,314 @@
+//! The providers that an embedded plane runs. They are kept in its folder, so that it starts again with no repository,
+//! no variable and no flag.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use futures::future::join_all;
+use serde::{Deserialize, Serialize};
+
+use super::{RequiredProviders, pod};
+use crate::{
+    capi::Contract,
+    config::{
+        clusterctl::ClusterctlConfig,
+        provider::{ProviderId, ProviderType},
+    },
+    exit::{Exit, OrExit},
+    files,
+    manifest::Object,
+    providers::components::{Components, ComponentsInput},
+    report,
+    repository::{Document, Release, Sources, image::Startup},
+    secrets,
+    version::Version,
+};
+
+const FORMAT_VERSION: u64 = 1;
+const FILE: &str = "providers.json";
+/// The last roster that did start, for as long as a newer one has not.
+const PROVEN: &str = "providers.proven.json";
+const CONSEQUENCE: &str = "the embedded plane cannot run its providers";
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Stored {
+    format_version: u64,
+    controller_dir: Option<PathBuf>,
+    providers: Vec<Record>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Record {
+    label: String,
+    version: Version,
+    contract: String,
+    variables: BTreeMap<String, String>,
+    /// By the name of the Deployment.
+    programs: BTreeMap<String, Program>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Program {
+    pub path: PathBuf,
+    /// The image's name and digest, if it came from one.
+    image: Option<(String, String)>,
+    pub startup: Startup,
+}
+
+pub struct Provider {
+    pub components: Components,
+    record: Record,
+    text: String,
+}
+
+pub struct EmbeddedProviders {
+    controller_dir: Option<PathBuf>,
+    providers: Vec<Provider>,
+}
+
+impl Provider {
+    pub fn deployments(&self) -> impl Iterator<Item = &Object> {
+        self.components.objects.iter().filter(|object| object.is("apps", "Deployment"))
+    }
+
+    /// The provider's label for its main controller. A further one also has its Deployment's name.
+    pub fn name_of(&self, deployment: &Object) -> String {
+        let is_helper = |deployment: &&Object| {
+            pod::container(deployment)["name"] != "manager" || deployment.name().contains("operator")
+        };
+        match self.deployments().min_by_key(is_helper) {
+            Some(main) if main.name() != deployment.name() => format!("{}-{}", self.record.label, deployment.name()),
+            _ => self.record.label.clone(),
+        }
+    }
+
+    pub fn program(&self, deployment: &Object) -> Result<&Program> {
+        self.record.programs.get(deployment.name()).with_context(|| format!("{} has no program", deployment.id()))
+    }
+}
+
+impl Record {
+    fn file(&self, folder: &Path) -> PathBuf {
+        folder.join("releases").join(format!("{}-{}.yaml", self.label, self.version))
+    }
+
+    fn release(&self, folder: &Path) -> Result<Release> {
+        let file = self.file(folder);
+        let components = Document { text: files::read_text(&file)?, source: file.display().to_string() };
+        Ok(Release {
+            version: self.version.clone(),
+            contract: self.contract.parse()?,
+            components,
+            relocations: BTreeMap::new(),
+        })
+    }
+}
+
+fn read_proven(folder: &Path) -> Result<Stored> {
+    read(&folder.join(if folder.join(PROVEN).exists() { PROVEN } else { FILE }))
+}
+
+fn read(file: &Path) -> Result<Stored> {
+    let stored: Stored = files::read_stored(file, FORMAT_VERSION).or_exit(Exit::Invalid)?.unwrap_or_default();
+    let variables = stored.providers.iter().flat_map(|record| &record.variables);
+    variables.filter(|(name, _)| secrets::is_sensitive_name(name)).for_each(|(_, value)| secrets::mark(value));
+    Ok(stored)
+}
+
+impl EmbeddedProviders {
+    pub fn exists(folder: &Path) -> bool {
+        folder.join(FILE).exists()
+    }
+
+    /// Differs whenever the controllers would have to start anew. Empty without providers.
+    pub fn fingerprint(folder: &Path) -> String {
+        std::fs::read(folder.join(FILE)).map(files::sha256).unwrap_or_default()
+    }
+
+    pub fn version_of(folder: &Path, id: &ProviderId) -> Result<Option<Version>> {
+        Ok(read_proven(folder)?
+            .providers
+            .into_iter()
+            .find(|record| record.label == id.to_string())
+            .map(|record| record.version))
+    }
+
+    pub fn providers(&self) -> impl Iterator<Item = &Provider> {
+        self.providers.iter()
+    }
+
+    /// Exactly what was last stored.
+    pub fn load(folder: &Path) -> Result<Self> {
+        let stored = read(&folder.join(FILE))?;
+        let releases = stored
+            .providers
+            .iter()
+            .map(|record| Ok((record.label.parse().map_err(anyhow::Error::msg)?, record.release(folder))));
+        let releases = releases.collect::<Result<_>>()?;
+        Self::render(stored, releases, &BTreeMap::new(), &ClusterctlConfig::default())
+    }
+
+    /// What was stored, and what is asked for now. It writes nothing.
+    pub async fn resolve(folder: &Path, required: &RequiredProviders, sources: &Sources) -> Result<Self> {
+        let mut stored = read_proven(folder)?;
+        let given = required.controller_dir.as_deref().map(std::path::absolute).transpose()?;
+        stored.controller_dir = given.or(stored.controller_dir.filter(|folder| folder.is_dir()));
+        let mut wanted = required.providers.clone();
+        for record in &stored.providers {
+            wanted.entry(record.label.parse().map_err(anyhow::Error::msg)?).or_default();
+        }
+        let fetch = async |id: &ProviderId, core: Contract| {
+            let bundle = sources.bundle().filter(|_| required.providers.contains_key(id));
+            let pinned = || Some(&bundle?.pin(&id.to_string())?.version);
+            let asked = wanted.get(id).and_then(Option::as_ref).or_else(pinned);
+            if let Some(record) = stored.providers.iter().find(|record| record.label == id.to_string()) {
+                let running = &record.version;
+                if let Some(asked) = asked.filter(|asked| *asked < running) {
+                    bail!(
+                        "the plane has run {running}, and cannot go back to {asked}; change `providers` or the bundle"
+                    );
+                }
+                if bundle.is_none() && asked.is_none_or(|asked| asked == running) {
+                    return record.release(folder);
+                }
+            }
+            let repository = sources.repository(id)?;
+            match asked.or(required.first_versions.get(id)).or(repository.pinned.as_ref()) {
+                Some(version) => repository.release(version).await,
+                None => repository.latest(core).await,
+            }
+        };
+        // Core comes first, and its contract decides which release of the others is the latest.
+        let (mut releases, mut contract) = (Vec::new(), Contract::V1beta2);
+        for ids in [true, false]
+            .map(|is_core| Vec::from_iter(wanted.keys().filter(|id| (id.kind == ProviderType::Core) == is_core)))
+        {
+            let fetched = join_all(ids.iter().map(|id| fetch(id, contract))).await;
+            releases.extend(ids.into_iter().cloned().zip(fetched));
+            contract = releases
+                .first()
+                .and_then(|(_, core)| core.as_ref().ok())
+                .map_or(contract, |core: &Release| core.contract);
+        }
+        let saved = stored
+            .providers
+            .iter()
+            .flat_map(|record| &record.variables)
+            .filter(|(name, _)| !required.variables.contains_key(*name));
+        let differing =
+            saved.filter(|(name, value)| sources.config.variable(name).is_some_and(|ambient| ambient != **value));
+        for name in differing.map(|(name, _)| name).collect::<BTreeSet<_>>() {
+            report::warn(format!(
+                "the providers keep the {name} that they have run with; to change it, set it under `variables`"
+            ));
+        }
+        let releases = Self::render(stored, releases, &required.variables, &sources.config)?;
+        let misfits = releases
+            .providers()
+            .filter_map(|provider| provider.components.entry.misfit(provider.components.contract, contract));
+        Exit::Invalid.unless_none(CONSEQUENCE, &misfits.chain(releases.absent_programs()).collect::<Vec<_>>())?;
+        Ok(releases)
+    }
+
+    /// The earlier start wins over the environment, which may by now hold the credentials of another account.
+    fn render(
+        stored: Stored,
+        releases: Vec<(ProviderId, Result<Release>)>,
+        given: &BTreeMap<String, String>,
+        config: &ClusterctlConfig,
+    ) -> Result<Self> {
+        let earlier = |id: &ProviderId| stored.providers.iter().find(|record| record.label == id.to_string());
+        let (ids, releases): (Vec<_>, Vec<_>) = releases.into_iter().unzip();
+        let texts: Vec<String> = releases.iter().flatten().map(|release| release.components.text.clone()).collect();
+        let recipes = ids.iter().zip(releases).map(|(id, release)| {
+            let recipe = release.map(|release| ComponentsInput {
+                saved: earlier(id).map(|record| record.variables.clone()).unwrap_or_default(),
+                prefers_saved: true,
+                given: given.clone(),
+                builtin_certificates: true,
+                // A program is known by the release's name for its image, wherever that was pulled from.
+                ..ComponentsInput::new(id, Release { relocations: BTreeMap::new(), ..release })
+            });
+            (id, recipe)
+        });
+        let rendered = Components::render_all(recipes.collect(), config, CONSEQUENCE)?;
+        let mut providers = Vec::new();
+        for ((id, text), components) in ids.iter().zip(texts).zip(rendered) {
+            let record = Record {
+                label: id.to_string(),
+                version: components.entry.version.parse()?,
+                contract: components.contract.to_string(),
+                variables: components.variables.clone(),
+                programs: earlier(id).map(|record| record.programs.clone()).unwrap_or_default(),
+            };
+            providers.push(Provider { components, record, text });
+        }
+        Ok(Self { controller_dir: stored.controller_dir, providers })
+    }
+
+    fn absent_programs(&self) -> Vec<String> {
+        let Some(folder) = &self.controller_dir else { return Vec::new() };
+        let names =
+            self.providers().flat_map(|provider| provider.deployments().map(|deployment| provider.name_of(deployment)));
+        let absent = names.filter(|name| which::which(folder.join(name)).is_err());
+        absent
+            .map(|name| format!("--controller-dir: {} has no executable file {name}; add it", folder.display()))
+            .collect()
+    }
+
+    /// Pulls what is not at hand.
+    pub async fn obtain_programs(&mut self, sources: &Sources) -> Result<()> {
+        for provider in &mut self.providers {
+            let mut programs = BTreeMap::new();
+            for deployment in provider.deployments() {
+                let container = pod::container(deployment);
+                let program = if let Some(folder) = &self.controller_dir {
+                    Program {
+                        path: folder.join(provider.name_of(deployment)),
+                        image: None,
+                        startup: Startup::default(),
+                    }
+                } else {
+                    let image = container["image"].as_str().unwrap_or_default();
+                    let earlier = provider.program(deployment).ok().and_then(|program| program.image.as_ref());
+                    let digest = earlier.filter(|(name, _)| name == image).map(|(_, digest)| digest.as_str());
+                    let pulled = sources.program_of(image, digest, container["command"][0].as_str()).await;
+                    let pulled = pulled.with_context(|| provider.record.label.clone())?;
+                    Program {
+                        path: pulled.program,
+                        image: Some((image.into(), pulled.digest)),
+                        startup: pulled.startup,
+                    }
+                };
+                programs.insert(deployment.name().to_owned(), program);
+            }
+            provider.record.programs = programs;
+        }
+        Ok(())
+    }
+
+    /// Once the stored providers have started, there is no going back to the earlier ones.
+    pub fn confirm(folder: &Path) -> Result<()> {
+        files::remove(&folder.join(PROVEN))
+    }
+
+    pub fn store(&self, folder: &Path) -> Result<()> {
+        let proven = Stored { format_version: FORMAT_VERSION, ..read_proven(folder)? };
+        files::write_private(&folder.join(PROVEN), serde_json::to_string(&proven)?)?;
+        self.providers()
+            .try_for_each(|provider| files::write_private(&provider.record.file(folder), &provider.text))?;
+        let providers = self.providers().map(|provider| provider.record.clone()).collect();
+        let stored = Stored { format_version: FORMAT_VERSION, controller_dir: self.controller_dir.clone(), providers };
+        files::write_private(&folder.join(FILE), serde_json::to_string_pretty(&stored)? + "\n")
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Stored>("embedded-providers.json", FORMAT_VERSION);
+}

@@ -1,0 +1,102 @@
+//! Runs the built-in controllers: every object is reconciled after each change, and never twice at once.
+
+use std::{collections::HashSet, sync::Arc, time::Duration};
+
+use anyhow::Result;
+use futures::{StreamExt, future::join_all, stream::FuturesUnordered};
+
+use super::{Controllers, INFRASTRUCTURE_GROUP, LOCAL_CLUSTER, LOCAL_MACHINE};
+use crate::{
+    capi,
+    k8s::{Client, Query, Seen},
+    manifest::{
+        Object,
+        status::{self, Readiness},
+    },
+    report,
+};
+
+/// Finds a process that has died, and tries a failed write again. It costs no request when all is well.
+const RESYNC: Duration = Duration::from_secs(2);
+
+/// Providers before core, so that one pass carries a provider's state up to the Machine and the Cluster.
+const KINDS: [(&str, &str); 4] = [
+    (INFRASTRUCTURE_GROUP, LOCAL_CLUSTER),
+    (INFRASTRUCTURE_GROUP, LOCAL_MACHINE),
+    (capi::GROUP, "Machine"),
+    (capi::GROUP, "Cluster"),
+];
+
+fn queries() -> Vec<Query> {
+    KINDS.into_iter().chain([("", "Secret")]).map(|(group, kind)| Query::all(group, kind)).collect()
+}
+
+/// Installs the CRDs and makes one full pass, so that no status is left over from before a reboot.
+///
+/// The future that it returns keeps the controllers running, and ends only in an error.
+pub async fn start(controllers: Controllers) -> Result<impl Future<Output = anyhow::Error> + Send> {
+    controllers.client.converge_all(&super::crds()?).await?;
+    for (_, kind) in KINDS {
+        let seen = controllers.client.snapshot(&queries()).await?;
+        join_all(seen.of_kind(kind).map(|object| controllers.reconcile(object, &seen))).await;
+    }
+    Ok(async move {
+        let Err(error) = controllers.run().await;
+        error
+    })
+}
+
+/// Waits until the controllers have started every process.
+pub async fn until_running(client: &Client) -> Result<()> {
+    let mut view = client.view([LOCAL_CLUSTER, LOCAL_MACHINE].map(|kind| Query::all(INFRASTRUCTURE_GROUP, kind)));
+    view.until(|seen| {
+        if let Some((object, failure)) = seen.all().find_map(|object| Some((object, capi::failure(object)?))) {
+            anyhow::bail!("{} failed: {failure}", object.id());
+        }
+        let waiting = seen.all().filter(|object| !status::is_ready(object));
+        Ok(Readiness::unless(&Vec::from_iter(waiting.map(|object| capi::explain(&object.id().to_string(), object)))))
+    })
+    .await
+}
+
+impl Controllers {
+    async fn run(&self) -> Result<std::convert::Infallible> {
+        let mut view = self.client.view(queries());
+        let mut running = FuturesUnordered::new();
+        let mut busy = HashSet::new();
+        // The objects that have been reconciled against what is now in view.
+        let mut current = HashSet::new();
+        loop {
+            let seen = Arc::new(view.current().await?.clone());
+            for object in KINDS.iter().flat_map(|(_, kind)| seen.of_kind(kind)) {
+                if !busy.contains(&object.id()) && current.insert(object.id()) {
+                    busy.insert(object.id());
+                    let (object, seen) = (object.clone(), seen.clone());
+                    running.push(async move {
+                        self.reconcile(&object, &seen).await;
+                        object.id()
+                    });
+                }
+            }
+            tokio::select! {
+                changed = view.changed() => {
+                    changed?;
+                    current.clear();
+                }
+                Some(id) = running.next() => drop(busy.remove(&id)),
+                () = tokio::time::sleep(RESYNC) => current.clear(),
+            }
+        }
+    }
+
+    async fn reconcile(&self, object: &Object, seen: &Seen) {
+        let outcome = match object.kind() {
+            "Cluster" => self.reconcile_cluster(object, seen).await,
+            "Machine" => self.reconcile_machine(object, seen).await,
+            _ => self.reconcile_infrastructure(object, seen).await,
+        };
+        if let Err(error) = outcome {
+            report::debug(format!("will reconcile {} again: {error:#}", object.id()));
+        }
+    }
+}

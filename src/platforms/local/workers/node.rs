@@ -1,0 +1,188 @@
+//! One node: the files that it starts from, and its first process.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use ipnet::Ipv4Net;
+use serde_json::json;
+
+use super::{
+    addresses::{Network, Slot},
+    host, images,
+};
+use crate::{
+    files, k8s,
+    manifest::{kubeconfig, status::Readiness},
+    pki::{Authority, Subject},
+    process::{Detached, Server, network_settings, obituary},
+    repository::programs::NodePrograms,
+};
+
+const SCRIPT: &str = include_str!("../../../../templates/local/node.sh");
+/// Made from the host's `sleep`, so that a node needs no registry to start a pod.
+pub const PAUSE_IMAGE: &str = "ctl.invalid/pause:1";
+/// A name that every API server's certificate has. A node's own hosts file gives it the gateway's address.
+const API_HOST: &str = "kubernetes";
+
+pub struct Node<'a> {
+    pub name: &'a str,
+    pub folder: PathBuf,
+    pub bridge: String,
+    pub network: Network,
+    pub slot: Slot,
+    pub pod_network: Ipv4Net,
+    pub api_port: u16,
+}
+
+impl Node<'_> {
+    fn log(&self) -> PathBuf {
+        self.folder.join("node.log")
+    }
+
+    /// Any process that is inside its namespaces.
+    pub fn process(&self) -> Option<Detached> {
+        let own = std::fs::read_link("/proc/thread-self/ns/net").ok();
+        let is_inside =
+            |process: &Detached| std::fs::read_link(process.path("ns/net")).is_ok_and(|theirs| Some(theirs) != own);
+        Detached::under(&self.log()).into_iter().filter(is_inside).min_by_key(Detached::pid)
+    }
+
+    pub fn ensure_running(&self) -> Result<()> {
+        ensure!(!Detached::under(&self.log()).is_empty(), obituary("the node stopped", &self.log()));
+        Ok(())
+    }
+
+    /// Whether it runs, and has its link. A kill of `ctl` may come between the two.
+    pub fn is_up(&self) -> bool {
+        host::has_link(&host::link_name(&self.folder)) && self.process().is_some()
+    }
+
+    pub async fn start(&self, programs: &NodePrograms, authority: &Authority, token: &str) -> Result<()> {
+        stop(&self.folder).await?;
+        self.write_files(authority, token).await?;
+        let (address, gateway) =
+            (format!("{}/{}", self.slot.address, self.network.subnet.prefix_len()), self.network.gateway().to_string());
+        let namespaces =
+            ["--net", "--mount", "--uts", "--ipc", "--pid", "--fork", "--kill-child", "--mount-proc", "sh"]
+                .map(Into::into);
+        let paths = [self.folder.join("node.sh").into(), self.folder.clone().into()];
+        let facts = [self.name.to_owned(), address, gateway, self.slot.pods.to_string(), self.pod_network.to_string()]
+            .map(Into::into);
+        let mut environment: BTreeMap<String, String> =
+            network_settings().chain([("PATH".into(), host::search_path())]).collect();
+        let exempt = environment.get("NO_PROXY").or(environment.get("no_proxy")).cloned().unwrap_or_default();
+        environment
+            .insert("NO_PROXY".into(), format!("{API_HOST},{},{},{exempt}", self.network.subnet, self.pod_network));
+        Detached::start(&Server {
+            name: self.name.into(),
+            program: host::find("unshare")?,
+            arguments: [
+                &namespaces[..],
+                &paths,
+                &facts,
+                &[programs.kubelet.clone().into(), programs.kube_proxy.clone().into()],
+            ]
+            .concat(),
+            environment,
+            log: self.log(),
+        })?;
+        let process = k8s::poll(Duration::from_millis(50), || async {
+            self.ensure_running()?;
+            Ok(self.process().map_or_else(|| Readiness::Pending("the node is starting".into()), Readiness::Ready))
+        })
+        .await?;
+        let (link, pid) = (host::link_name(&self.folder), process.pid().to_string());
+        host::network(&[
+            "attach",
+            &self.bridge,
+            &link,
+            &pid,
+            &self.slot.address.to_string(),
+            &self.slot.pods.to_string(),
+        ])
+        .await
+    }
+
+    async fn write_files(&self, authority: &Authority, token: &str) -> Result<()> {
+        let (server, certificate) = (format!("https://{API_HOST}:{}", self.api_port), &authority.identity.certificate);
+        let bootstrap = json!({
+            "apiVersion": "v1", "kind": "Config", "current-context": "default",
+            "clusters": [{"name": "default", "cluster": {"server": server, "certificate-authority-data": BASE64_STANDARD.encode(certificate)}}],
+            "users": [{"name": "default", "user": {"token": token}}],
+            "contexts": [{"name": "default", "context": {"cluster": "default", "user": "default"}}],
+        });
+        let kubelet = json!({
+            "apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
+            "providerID": format!("local://{}", self.name),
+            "containerRuntimeEndpoint": "unix:///run/containerd/containerd.sock",
+            "authentication": {"x509": {"clientCAFile": "/run/node/ca.crt"}},
+            "rotateCertificates": true,
+            "volumePluginDir": "/var/lib/kubelet/volume-plugins",
+            // The nodes share this host's control groups, memory and disk, so none of them may manage those.
+            "cgroupDriver": "cgroupfs", "cgroupsPerQOS": false, "enforceNodeAllocatable": [], "failSwapOn": false,
+            "imageGCHighThresholdPercent": 100, "evictionHard": {"nodefs.available": "0%", "imagefs.available": "0%"},
+        });
+        let pods = json!({"cniVersion": "0.4.0", "name": "pods", "plugins": [
+            {"type": "ptp", "ipam": {"type": "host-local", "dataDir": "/run/ipam", "subnet": self.slot.pods, "routes": [{"dst": "0.0.0.0/0"}]}},
+            {"type": "portmap", "capabilities": {"portMappings": true}},
+        ]});
+        let containerd = format!(
+            "version = 2\ndisabled_plugins = [\"io.containerd.internal.v1.opt\"]\n\
+             [plugins.\"io.containerd.grpc.v1.cri\"]\nsandbox_image = \"{PAUSE_IMAGE}\"\nrestrict_oom_score_adj = true\n\
+             [plugins.\"io.containerd.grpc.v1.cri\".cni]\nbin_dir = \"{}\"\nconf_dir = \"/run/node/cni\"\n",
+            host::plugin_folder().context("the CNI plugins are gone")?
+        );
+        // systemd's stub resolver is on the host's loopback, which a node cannot reach.
+        let resolvers = ["/run/systemd/resolve/resolv.conf", "/etc/resolv.conf"]
+            .iter()
+            .find_map(|path| std::fs::read_to_string(path).ok());
+        for (name, content) in [
+            ("node.sh", SCRIPT.into()),
+            (
+                "hosts",
+                format!(
+                    "127.0.0.1 localhost\n{} {}\n{} {API_HOST}\n",
+                    self.slot.address,
+                    self.name,
+                    self.network.gateway()
+                ),
+            ),
+            ("resolv.conf", resolvers.unwrap_or_default()),
+            ("ca.crt", certificate.clone()),
+            ("bootstrap.kubeconfig", bootstrap.to_string()),
+            (
+                "kube-proxy.kubeconfig",
+                kubeconfig::render(
+                    "local",
+                    &server,
+                    certificate,
+                    &authority.issue(Subject::client("system:kube-proxy"))?,
+                )?,
+            ),
+            ("kubelet.yaml", kubelet.to_string()),
+            ("cni/10-pods.conflist", pods.to_string()),
+            ("containerd.toml", containerd),
+        ] {
+            files::write_private(&self.folder.join(name), content)?;
+        }
+        images::assemble(
+            PAUSE_IMAGE,
+            &[(&host::find("sleep")?, "/bin/sleep")],
+            &["/bin/sleep", "2147483647"],
+            &self.folder.join("pause.tar"),
+        )
+        .await
+    }
+}
+
+/// Ends a node's processes, and so its pods, mounts and namespaces.
+pub async fn stop(folder: &Path) -> Result<()> {
+    Detached::stop_under(folder).await?;
+    host::remove_control_groups(folder);
+    Ok(())
+}

@@ -1,0 +1,3 @@
+//! The infrastructure providers that are built into `ctl`.
+
+pub mod local;

@@ -1,0 +1,90 @@
+//! Puts a hosted control plane in the place of the one that a template has.
+
+use anyhow::Result;
+
+use super::{Renderer, Rendering, is_cluster, set_networks};
+use crate::{
+    capi,
+    config::{
+        clusterctl::ClusterctlConfig,
+        install::{DEFAULT_REPLICAS, hosted::Hosted},
+    },
+    hosted::spec::{self, Spec},
+    manifest::{
+        Object,
+        references::{self, Reference},
+    },
+};
+
+impl Renderer<'_> {
+    /// Takes out the control plane on machines, with all that only it needs. Returns the problems.
+    pub(super) fn make_room_for_hosted(&self, objects: &mut Vec<Object>) -> Vec<String> {
+        if objects.iter().any(|object| object.has("/spec/topology")) {
+            return vec![
+                "controlPlane.hosted: cannot be applied to a ClusterClass; choose a template without one".into(),
+            ];
+        }
+        let Some(cluster) = objects.iter_mut().find(|object| is_cluster(object)) else { return Vec::new() };
+        let [replaced, infrastructure] =
+            ["/spec/controlPlaneRef", "/spec/infrastructureRef"].map(|pointer| capi::referent(cluster, pointer));
+        spec::refer(cluster);
+        let is_replaced = |object: &Object| {
+            let checks_it = object.is(capi::GROUP, "MachineHealthCheck")
+                && object["spec"]["selector"]["matchLabels"].get(capi::CONTROL_PLANE).is_some();
+            checks_it || Some(object.id()) == replaced
+        };
+        let referents = |wanted: bool| -> Vec<Reference> {
+            objects
+                .iter()
+                .filter(|object| is_replaced(object) == wanted)
+                .flat_map(|object| references::within(&object["spec"]))
+                .collect()
+        };
+        let (its, needed) = (referents(true), referents(false));
+        objects.retain(|object| {
+            !is_replaced(object) && (!its.contains(&Reference::to(object)) || needed.contains(&Reference::to(object)))
+        });
+
+        // The provider is told the endpoint, and must make none of its own.
+        for object in objects.iter_mut().filter(|object| Some(object.id()) == infrastructure) {
+            object.remove("/spec", "controlPlaneEndpoint");
+            for (pointer, value) in self.config.mapping.hosted.get(object.kind()).into_iter().flatten() {
+                *references::place(object.value_mut(), pointer) = value.clone();
+            }
+        }
+        Vec::new()
+    }
+
+    /// Whether the field behind a variable takes effect through the hosted control plane.
+    pub(super) fn is_for_hosted(&self, variable: &str, rendering: &Rendering) -> bool {
+        match variable {
+            "KUBERNETES_VERSION" | "CONTROL_PLANE_MACHINE_COUNT" => self.config.hosted.is_some(),
+            "POD_CIDR" | "SERVICE_CIDR" => rendering.is_standalone,
+            _ => false,
+        }
+    }
+
+    /// The CRD and the control plane. They come last, as they copy the Cluster's networks.
+    pub(super) fn hosted_objects(
+        &self,
+        settings: &Hosted,
+        objects: &[Object],
+        overrides: &ClusterctlConfig,
+    ) -> Result<Vec<Object>> {
+        let config = self.config;
+        let version = config
+            .kubernetes_version
+            .clone()
+            .ok_or_else(|| anyhow::anyhow!("kubernetesVersion: missing; a hosted control plane needs it"))?;
+        let mut stand_in = Object::new("", "Cluster", &config.namespace, &config.name);
+        set_networks(&mut stand_in, config);
+        let cluster = objects.iter().find(|object| is_cluster(object)).unwrap_or(&stand_in);
+        let mut settings = settings.clone();
+        settings
+            .service
+            .more_names
+            .extend(config.base_domain.iter().map(|domain| format!("api.{}.{domain}", config.name)));
+        Spec::new(settings, version, config.control_plane.replicas.unwrap_or(DEFAULT_REPLICAS), cluster, overrides)
+            .objects(cluster)
+    }
+}

@@ -1,0 +1,401 @@
+//! From an install-config to the cluster's objects: the template or the manifests, the fields, and last the patches.
+
+pub mod class;
+mod fields;
+mod hosted;
+pub mod manifests;
+mod nodes;
+mod pools;
+mod source;
+mod topology;
+mod variables;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
+use serde_json::json;
+
+use self::{
+    fields::{Findings, Writer},
+    source::{Source, Unparsed},
+    variables::{Scope, Variables},
+};
+pub use self::{source::KnownVersion, variables::Missing};
+use crate::{
+    capi,
+    config::{
+        install::{self, InstallConfig, Pool, Setting, TemplateChoice},
+        platform::Role,
+        suggestion,
+    },
+    manifest::{
+        self, Object, ObjectId,
+        references::{self, Reference},
+    },
+    platforms::local,
+    repository::Sources,
+    version::Version,
+};
+
+/// On the Cluster. Later runs keep to this release's template, so that a provider's upgrade rolls no machine.
+pub const TEMPLATE_VERSION: &str = "ctl.cluster.x-k8s.io/template-version";
+
+#[derive(Default)]
+pub struct Rendering {
+    pub objects: Vec<Object>,
+    /// Those that `ctl` made rather than read from `manifests`, and removes when the file no longer asks for them.
+    pub generated: BTreeSet<ObjectId>,
+    pub is_from_template: bool,
+    /// Whether they are those of platform `local`.
+    pub is_built_in: bool,
+    /// Whether they are a hosted control plane with no Cluster.
+    pub is_standalone: bool,
+    pub template_version: Option<Version>,
+    pub missing: Vec<Missing>,
+    /// What else is wrong.
+    pub problems: Vec<String>,
+    pub warnings: Vec<String>,
+    /// The keys that only OpenShift uses.
+    pub ignored: Vec<String>,
+}
+
+impl Rendering {
+    pub fn explain_missing(&self) -> impl Iterator<Item = String> {
+        self.missing.iter().map(|missing| missing.explanation.clone())
+    }
+}
+
+pub struct Inputs<'a> {
+    pub config: &'a InstallConfig,
+    pub sources: &'a Sources,
+    pub known_version: KnownVersion<'a>,
+    /// Whether the environment and `clusterctl.yaml` supply variables.
+    pub uses_environment: bool,
+}
+
+struct Renderer<'a> {
+    config: &'a InstallConfig,
+    source: Source<'a>,
+    variables: Variables<'a>,
+    writer: Writer<'a>,
+}
+
+pub fn is_cluster(object: &Object) -> bool {
+    object.is(capi::GROUP, "Cluster")
+}
+
+/// The variables that the file gives the providers on the embedded plane.
+pub fn provider_variables(config: &InstallConfig) -> BTreeMap<String, String> {
+    let variables = Variables::new(config, None);
+    let mapped = config.settings.iter().flat_map(|setting| &setting.rule.variables);
+    let mapped = mapped.filter_map(|name| Some((name.clone(), variables.mapped(name)?)));
+    let written = config.variables.iter().filter(|(_, variable)| variable.source == install::Source::Variables);
+    mapped.chain(written.map(|(name, variable)| (name.clone(), variable.value.clone()))).collect()
+}
+
+/// Fails only if a file cannot be had. What is wrong with the content is in the result.
+pub async fn render(inputs: &Inputs<'_>) -> Result<Rendering> {
+    let Inputs { config, sources, .. } = *inputs;
+    let mut renderer = Renderer {
+        config,
+        source: Source::manifests(config)?,
+        variables: Variables::new(config, inputs.uses_environment.then_some(&sources.config)),
+        writer: Writer { config, class: None },
+    };
+    let (mut rendering, mut findings) = (Rendering::default(), Findings::default());
+    let outcome = renderer.fill(inputs, &mut rendering, &mut findings).await;
+    rendering.missing = renderer.variables.missing(&rendering.objects);
+    if let Err(error) = outcome {
+        findings.problems.extend(error.downcast::<Unparsed>()?.0);
+    }
+    // A default for machines is met once for each pool.
+    let mut said = BTreeSet::new();
+    rendering.problems.extend(findings.problems.into_iter().filter(|problem| said.insert(problem.clone())));
+    rendering.ignored =
+        config.ignored.iter().cloned().chain(findings.ignored).filter(|key| said.insert(key.clone())).collect();
+    Ok(rendering)
+}
+
+impl<'a> Renderer<'a> {
+    async fn fill(&mut self, inputs: &Inputs<'a>, rendering: &mut Rendering, findings: &mut Findings) -> Result<()> {
+        let config = self.config;
+        let own = self.source.render(
+            &self.variables,
+            &self.scope_with(config.compute.first().into_iter().chain([&config.control_plane])),
+        )?;
+        let has_cluster = own.iter().any(is_cluster);
+        if config.is_local() {
+            rendering.is_built_in = !has_cluster;
+            rendering.objects = own;
+            if !has_cluster {
+                let workers = local::template::workers(config)?;
+                rendering.generated = workers.iter().map(Object::id).collect();
+                rendering.objects.extend(local::template::render(config)?.into_iter().chain(workers));
+            } else if config.has_local_workers()
+                || !config.image_archives.is_empty()
+                || config.machine_network.is_some()
+            {
+                bail!(
+                    "manifests: they hold the Cluster, so compute, images and machineNetwork cannot be applied; remove those, or that Cluster"
+                );
+            }
+        } else if !has_cluster
+            && config.hosted.is_some()
+            && config.platform == install::NONE
+            && config.template.from.is_none()
+        {
+            (rendering.is_standalone, rendering.objects) = (true, own);
+        } else if has_cluster {
+            if config.template != TemplateChoice::default() {
+                bail!("template: the manifests hold a Cluster already; remove `template`, or that Cluster");
+            }
+            rendering.objects = own;
+            self.customise(rendering, findings)?;
+        } else {
+            self.take_template(inputs, &own, rendering).await?;
+            findings.problems.extend(self.variables.conflicts());
+            self.customise(rendering, findings)?;
+            self.finish_template(rendering, findings);
+            rendering.generated = rendering.objects.iter().map(Object::id).collect();
+            rendering.objects.extend(own);
+        }
+        findings.problems.extend(nodes::apply(config, &mut rendering.objects));
+        findings.problems.extend(apply_patches(config, &mut rendering.objects));
+        if rendering.is_from_template {
+            rendering.objects.iter_mut().for_each(topology::release_autoscaled);
+            class::stamp(&mut rendering.objects);
+        }
+        if let Some(settings) = &config.hosted {
+            match self.hosted_objects(settings, &rendering.objects, &inputs.sources.config) {
+                Ok(objects) => rendering.objects.extend(objects),
+                Err(error) => findings.problems.push(format!("{error:#}")),
+            }
+        }
+        self.account_for_variables(rendering, findings).await
+    }
+
+    async fn take_template(&mut self, inputs: &Inputs<'a>, own: &[Object], rendering: &mut Rendering) -> Result<()> {
+        let config = self.config;
+        self.source = Source::template(config, inputs.sources, inputs.known_version).await?;
+        self.variables.is_for_template = true;
+        rendering.is_from_template = true;
+        rendering.template_version = self.source.release.as_ref().map(|(_, version)| version.clone());
+
+        let glance =
+            self.variables.aside(|| self.source.render(&self.variables, &Scope::default())).unwrap_or_default();
+        let class = glance.iter().find_map(capi::class_of);
+        if let Some(class) = &class
+            && !glance.iter().chain(own).any(|object| object.kind() == class.kind && object.name() == class.name)
+        {
+            self.source.add_class(&class.name, config, inputs.sources).await?;
+        }
+        // A topology's own variables stand for the workers too, and the first pool gives those.
+        let pools = config.compute.first().filter(|_| class.is_some()).into_iter().chain([&config.control_plane]);
+        rendering.objects = self.source.render(&self.variables, &self.scope_with(pools))?;
+        Ok(())
+    }
+
+    /// With manifests of one's own, the platform's fields are only variables.
+    fn cluster_settings(&self) -> impl Iterator<Item = &'a Setting> + use<'a> {
+        let settings = if self.variables.is_for_template { &self.config.settings[..] } else { &[] };
+        self.config.machine_network.iter().chain(settings)
+    }
+
+    fn settings_of<'p>(&self, pool: &'p Pool) -> impl Iterator<Item = &'p Setting> + use<'p> {
+        let inherits = self.variables.is_for_template;
+        pool.settings.iter().filter(move |setting| inherits || !setting.is_inherited)
+    }
+
+    fn scope_with<'p>(&self, pools: impl IntoIterator<Item = &'p Pool>) -> Scope<'p> {
+        Scope::of(pools.into_iter().flat_map(|pool| self.settings_of(pool)))
+    }
+
+    fn took_effect(&self, setting: &Setting) -> bool {
+        setting.rule.yields || setting.rule.variables.iter().any(|name| self.variables.is_used(name))
+    }
+
+    /// Whether another value for a variable would change the part of the objects that `view` picks.
+    fn is_felt<T: PartialEq>(&self, name: &str, scope: &Scope<'_>, view: impl Fn(&[Object]) -> T) -> bool {
+        let with = |scope| {
+            self.variables.aside(|| self.source.render(&self.variables, scope).ok().map(|objects| view(&objects)))
+        };
+        let mut other = scope.clone();
+        other.values.insert(name.into(), "ctl-probe".into());
+        with(scope) != with(&other)
+    }
+
+    fn customise(&mut self, rendering: &mut Rendering, findings: &mut Findings) -> Result<()> {
+        let (config, objects) = (self.config, &mut rendering.objects);
+        if config.hosted.is_some() {
+            findings.problems.extend(self.make_room_for_hosted(objects));
+        }
+        self.writer.class = class::position(objects).map(|index| objects[index].clone());
+        let of_control_plane = control_plane_parts(objects);
+        let is_in = |role: Option<Role>, object: &Object| {
+            role.is_none_or(|role| (role == Role::ControlPlane) == of_control_plane.contains(&Reference::to(object)))
+        };
+        // One that only sets a variable may yet be for the provider itself.
+        for setting in self.cluster_settings().filter(|setting| !is_plain_variable(setting)) {
+            let mut targets: Vec<&mut Object> =
+                objects.iter_mut().filter(|object| is_in(setting.rule.scope, object)).collect();
+            self.writer.apply(setting, self.took_effect(setting), &mut targets, findings);
+        }
+        let has_machines = of_control_plane.iter().any(|part| part.kind.contains("Machine"));
+        for setting in self.settings_of(&config.control_plane).filter(|setting| has_machines || !setting.is_inherited) {
+            let mut targets: Vec<&mut Object> =
+                objects.iter_mut().filter(|object| is_in(Some(Role::ControlPlane), object)).collect();
+            let is_felt =
+                |name: &String| self.is_felt(name, &self.scope_with([&config.control_plane]), control_plane_view);
+            self.writer.apply(setting, setting.rule.variables.iter().any(is_felt), &mut targets, findings);
+        }
+        if self.variables.is_for_template || config.compute.len() > 1 || config.compute.iter().any(Pool::is_customised)
+        {
+            rendering.generated = self.add_pools(objects, findings)?;
+            objects.iter_mut().for_each(topology::release_autoscaled);
+        }
+        Ok(())
+    }
+
+    /// The generic fields, for a template that has no variable for them.
+    fn finish_template(&self, rendering: &mut Rendering, findings: &mut Findings) {
+        let (config, objects) = (self.config, &mut rendering.objects);
+        for cluster in objects.iter_mut().filter(|object| is_cluster(object)) {
+            set_networks(cluster, config);
+            rendering
+                .template_version
+                .iter()
+                .for_each(|version| cluster.set_annotation(TEMPLATE_VERSION, &version.to_string()));
+        }
+        if config.hosted.is_some() {
+            return;
+        }
+        if let Some(domain) = &config.base_domain {
+            let is_control_plane = |kind: &str| kind.starts_with("KubeadmControlPlane");
+            let name = json!(format!("api.{}.{domain}", config.name));
+            let is_applied = objects.iter().any(|object| is_control_plane(object.kind()))
+                && nodes::prepend(objects, "clusterConfiguration/apiServer/certSANs", &[name], is_control_plane);
+            if !is_applied && config.hooks.is_empty() && !self.variables.is_used("BASE_DOMAIN") {
+                findings.ignored.push("baseDomain".into());
+            }
+        }
+        let size = objects.iter().find_map(|object| match object.group() {
+            capi::CONTROL_PLANE_GROUP => object.number("/spec/replicas"),
+            _ => object.number("/spec/topology/controlPlane/replicas"),
+        });
+        if config.control_plane.replicas.is_some_and(|replicas| size != Some(replicas.into())) {
+            let reason = size.map_or_else(
+                || "the template's control plane has no size".into(),
+                |size| format!("the template fixes it at {size}"),
+            );
+            findings
+                .problems
+                .push(format!("{}.replicas: cannot be applied: {reason}; remove it", config.control_plane.origin));
+        }
+        if config.kubernetes_version.is_some() && !self.variables.is_used("KUBERNETES_VERSION") {
+            findings.problems.push(
+                "kubernetesVersion: cannot be applied: the template does not use ${KUBERNETES_VERSION}; remove it"
+                    .into(),
+            );
+        }
+        class::make_private(objects, &config.name);
+    }
+
+    async fn account_for_variables(&self, rendering: &mut Rendering, findings: &mut Findings) -> Result<()> {
+        let is_for_provider =
+            async |name: &str| anyhow::Ok(name.starts_with("EXP_") || self.source.provider_uses(name).await?);
+        for setting in self.cluster_settings().filter(|setting| is_plain_variable(setting)) {
+            let took_effect = self.took_effect(setting) || is_for_provider(&setting.rule.variables[0]).await?;
+            self.writer.apply(setting, took_effect, &mut [], findings);
+        }
+        let is_checked =
+            |source| !self.config.is_local() && (source == install::Source::Variables || !rendering.is_from_template);
+        for (name, variable) in self.config.variables.iter().filter(|(_, variable)| is_checked(variable.source)) {
+            let is_mapped =
+                |setting: &Setting| Some(&setting.origin) == variable.origin.as_ref() && self.took_effect(setting);
+            if let Some(origin) = &variable.origin
+                && !self.variables.is_used(name)
+                && !self.is_for_hosted(name, rendering)
+                && !self.config.settings.iter().any(is_mapped)
+                && !is_for_provider(name).await?
+            {
+                rendering.warnings.push(format!("{origin}: has no effect, since no manifest uses ${{{name}}}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn set_networks(cluster: &mut Object, config: &InstallConfig) {
+    for (key, ranges) in [("pods", &config.networks.pods), ("services", &config.networks.services)] {
+        if !ranges.is_empty() {
+            cluster.set(
+                &["spec", "clusterNetwork", key, "cidrBlocks"],
+                Vec::from_iter(ranges.iter().map(ToString::to_string)),
+            );
+        }
+    }
+}
+
+fn is_plain_variable(setting: &Setting) -> bool {
+    setting.rule.set.is_empty() && !setting.rule.variables.is_empty()
+}
+
+/// The control plane, its machines' template and the cluster's infrastructure, or the class's templates of these.
+fn control_plane_parts(objects: &[Object]) -> Vec<Reference> {
+    let mut parts: Vec<Reference> = match class::position(objects) {
+        Some(index) => ["controlPlane", "infrastructure"]
+            .iter()
+            .flat_map(|key| references::within(&objects[index]["spec"][key]))
+            .collect(),
+        None => objects
+            .iter()
+            .filter(|object| is_cluster(object))
+            .flat_map(|cluster| references::within(&cluster["spec"]))
+            .collect(),
+    };
+    let control_planes = objects.iter().filter(|object| object.group() == capi::CONTROL_PLANE_GROUP);
+    parts.extend(control_planes.flat_map(|object| references::within(&object["spec"])));
+    parts
+}
+
+/// What describes the control plane's machines, as against the workers or the cluster as a whole.
+fn control_plane_view(objects: &[Object]) -> Vec<Object> {
+    let parts = control_plane_parts(objects);
+    let is_of_machines = |object: &Object| !object.kind().trim_end_matches("Template").ends_with("Cluster");
+    let is_plain = |object: &Object| object.label(capi::CONTROL_PLANE).is_some() || object.has("/spec/topology");
+    let of_plain: Vec<Reference> = objects
+        .iter()
+        .filter(|object| is_plain(object))
+        .flat_map(|object| references::within(&object["spec"]))
+        .collect();
+    let is_part =
+        |object: &Object| parts.iter().chain(&of_plain).any(|part| part.names(object)) && is_of_machines(object);
+    objects.iter().filter(|object| is_part(object) || is_plain(object)).cloned().collect()
+}
+
+fn apply_patches(config: &InstallConfig, objects: &mut [Object]) -> Vec<String> {
+    let mut problems = Vec::new();
+    for patch in &config.patches {
+        // The objects of a class can be named as the provider's file names them.
+        let is_named = |object: &Object, name: &String| object.name() == name;
+        let has_exact =
+            |name: &String| objects.iter().any(|object| object.kind() == patch.kind && is_named(object, name));
+        let name = patch
+            .name
+            .as_ref()
+            .map(|name| if has_exact(name) { name.clone() } else { format!("{}-{name}", config.name) });
+        let is_target =
+            |object: &Object| object.kind() == patch.kind && name.as_ref().is_none_or(|name| is_named(object, name));
+        if !objects.iter().any(is_target) {
+            let close = suggestion(&patch.kind, objects.iter().map(Object::kind)).filter(|close| *close != patch.kind);
+            let hint =
+                close.map_or_else(|| "check its kind and name".into(), |close| format!("did you mean `{close}`?"));
+            problems.push(format!("{}: its target matches no object; {hint}", patch.origin));
+        }
+        for object in objects.iter_mut().filter(|object| is_target(object)) {
+            json_patch::merge(object.value_mut(), &patch.patch);
+            problems.extend(manifest::flaw(object).map(|flaw| format!("{}: after this patch, {flaw}", patch.origin)));
+        }
+    }
+    problems
+}

@@ -1,0 +1,234 @@
+//! Gives each compute pool objects of its own, modelled on the template's workers.
+//!
+//! The template is rendered once more for each pool, with that pool's variables, and the workers are taken from there.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{
+    Renderer,
+    fields::{self, Findings},
+    topology,
+    variables::Scope,
+};
+use crate::{
+    capi,
+    config::{
+        install::{Bounds, DEFAULT_REPLICAS, Pool, Setting},
+        platform::Role,
+    },
+    manifest::{
+        Object, ObjectId, is_dns_label,
+        references::{self, Reference},
+    },
+    report,
+};
+
+const ZONES: &str = "zones";
+const WORKERS: &str = "WORKER_MACHINE_COUNT";
+
+/// The workers of one rendering.
+#[derive(Clone, PartialEq)]
+pub struct Model {
+    /// A MachineDeployment or MachinePool, or a topology's entry for one.
+    pub head: Object,
+    pub kind: &'static str,
+    /// Its templates and health checks.
+    pub parts: Vec<Object>,
+    /// The variables of the topology.
+    pub variables: Vec<Value>,
+}
+
+/// One MachineDeployment or MachinePool to make. A MachineDeployment lies in one zone, so a pool may need several.
+pub struct Share {
+    pub name: String,
+    replicas: u32,
+    bounds: Option<Bounds>,
+    zones: Vec<String>,
+}
+
+impl Share {
+    /// `size` and `machine` are the pointers to the mappings that hold the replicas and the failure domain.
+    pub fn write(&self, head: &mut Object, kind: &str, size: &str, machine: &str) {
+        let mut set = |pointer: String, value: Value| *references::place(head.value_mut(), &pointer) = value;
+        set(format!("{size}/replicas"), self.replicas.into());
+        match &self.zones[..] {
+            [] => {}
+            zones if kind == "MachinePool" => set(format!("{size}/failureDomains"), json!(zones)),
+            [zone, ..] => set(format!("{machine}/failureDomain"), json!(zone)),
+        }
+        if let Some(Bounds { min, max }) = self.bounds {
+            head.set_annotation(capi::AUTOSCALER_MIN, &min.to_string());
+            head.set_annotation(capi::AUTOSCALER_MAX, &max.to_string());
+        }
+    }
+}
+
+impl Renderer<'_> {
+    /// Replaces the template's workers in `objects` with the pools, and returns the objects that are new.
+    pub(super) fn add_pools(&self, objects: &mut Vec<Object>, findings: &mut Findings) -> Result<BTreeSet<ObjectId>> {
+        let is_topology = objects.iter().any(|object| capi::class_of(object).is_some());
+        let extract = if is_topology { topology::model } else { model };
+        let original = objects.clone();
+        let (mut made, mut names) = (Vec::new(), BTreeSet::new());
+        for (index, pool) in self.config.compute.iter().enumerate() {
+            let scope = self.scope_of(pool, is_topology);
+            let Some(mut model) = extract(&self.source.render(&self.variables, &scope)?, &pool.name) else {
+                if pool.replicas.is_some_and(|replicas| replicas > 0) || pool.is_customised() {
+                    findings.problems.push(format!(
+                        "{}: cannot be applied: the template has no workers; set `compute: []`",
+                        pool.origin
+                    ));
+                }
+                continue;
+            };
+            let is_felt = |name: &String| self.is_felt(name, &scope, |objects| extract(objects, &pool.name));
+            let of_cluster = self.cluster_settings().filter(|setting| setting.rule.scope != Some(Role::ControlPlane));
+            let mut targets: Vec<&mut Object> = model.parts.iter_mut().collect();
+            // The cluster's fields were accounted for on the first rendering.
+            of_cluster.for_each(|setting| {
+                self.writer.apply(setting, self.took_effect(setting), &mut targets, &mut Findings::default())
+            });
+            for setting in self.settings_of(pool).filter(|setting| setting.path != ZONES) {
+                self.writer.apply(setting, setting.rule.variables.iter().any(is_felt), &mut targets, findings);
+            }
+            if is_topology && pool.autoscaling.is_some() && pool.replicas.is_some() {
+                findings.problems.push(format!(
+                    "{}: a topology's autoscaled pool starts at its `min`; remove `replicas`",
+                    pool.origin
+                ));
+            }
+            for share in self.shares(pool, model.kind) {
+                if !is_dns_label(&share.name) || !names.insert(share.name.clone()) {
+                    findings.problems.push(format!(
+                        "{}: give each pool a `name` of its own, of lower-case letters, digits and `-`",
+                        pool.origin
+                    ));
+                }
+                // The first pool of one's own manifests is the one that they describe, under their names.
+                let keeps_names = !self.variables.is_for_template && index == 0;
+                if keeps_names && share.name != pool.name {
+                    findings.problems.push(format!(
+                        "{}: with `manifests`, the first pool takes one zone; add a pool for the others",
+                        pool.origin
+                    ));
+                }
+                made.push((model.clone(), share, keeps_names));
+            }
+        }
+        if is_topology {
+            topology::add_pools(objects, made, self.variables.is_for_template);
+        } else {
+            self.replace_models(objects, made);
+        }
+        Ok(objects.iter().map(Object::id).filter(|id| !original.iter().any(|object| object.id() == *id)).collect())
+    }
+
+    fn scope_of<'p>(&'p self, pool: &'p Pool, is_topology: bool) -> Scope<'p> {
+        // A topology's variables are compared with the first rendering's, and manifests may lack no variable at all.
+        let mut scope = self.scope_with(
+            (is_topology || !self.variables.is_for_template)
+                .then_some(&self.config.control_plane)
+                .into_iter()
+                .chain([pool]),
+        );
+        scope.values.extend(pool.replicas.map(|replicas| (WORKERS.into(), replicas.to_string())));
+        Scope { pool: Some(pool), ..scope }
+    }
+
+    fn shares(&self, pool: &Pool, kind: &str) -> Vec<Share> {
+        let text = |zone: &Value| zone.as_str().map_or_else(|| zone.to_string(), str::to_owned);
+        let zones = self.settings_of(pool).find(|setting: &&Setting| setting.path == ZONES);
+        let zones: Vec<String> =
+            zones.map(|setting| fields::as_list(&setting.value).iter().map(text).collect()).unwrap_or_default();
+        let is_written = self.config.variables.contains_key(WORKERS) && pool.origin != pool.key;
+        let usual =
+            self.variables.get(WORKERS, &Scope::default()).filter(|_| !is_written).and_then(|count| count.parse().ok());
+        let replicas =
+            pool.replicas.or(pool.autoscaling.map(|bounds| bounds.min)).or(usual).unwrap_or(DEFAULT_REPLICAS);
+        if zones.len() <= 1 || kind == "MachinePool" {
+            return vec![Share { name: pool.name.clone(), replicas, bounds: pool.autoscaling, zones }];
+        }
+        let count = u32::try_from(zones.len()).unwrap_or(u32::MAX);
+        let share = |(index, zone): (u32, &String)| {
+            let part = |total: u32| total / count + u32::from(index < total % count);
+            let suffix = zone.to_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+            let bounds = pool.autoscaling.map(|Bounds { min, max }| Bounds { min: part(min), max: part(max) });
+            Share {
+                name: format!("{}-{suffix}", pool.name),
+                replicas: part(replicas),
+                bounds,
+                zones: vec![zone.clone()],
+            }
+        };
+        (0..).zip(&zones).map(share).collect()
+    }
+
+    fn replace_models(&self, objects: &mut Vec<Object>, made: Vec<(Model, Share, bool)>) {
+        let is_replaced = |object: &Object| {
+            let is_first_model = made.first().is_some_and(|(model, ..)| model.head.id() == object.id());
+            capi::is_pool(&object.id()) && (self.variables.is_for_template || is_first_model)
+        };
+        let heads: Vec<Object> = objects.iter().filter(|object| is_replaced(object)).cloned().collect();
+        for unused in
+            heads.iter().filter(|head| !made.is_empty() && !made.iter().any(|(model, ..)| model.head.id() == head.id()))
+        {
+            let name = unused.name().strip_prefix(&format!("{}-", self.config.name)).unwrap_or(unused.name());
+            report::info(format!(
+                "leaving out the template's {}; a pool named {name} would be modelled on it",
+                unused.id()
+            ));
+        }
+        let parts: Vec<Reference> =
+            heads.iter().flat_map(|head| parts_of(head, objects)).map(|part| Reference::to(&part)).collect();
+        objects.retain(|object| !heads.contains(object));
+        // A template that the control plane uses too stays.
+        let staying = objects.iter().filter(|object| !parts.contains(&Reference::to(object)));
+        let needed: Vec<Reference> = staying.flat_map(|object| references::within(object)).collect();
+        objects.retain(|object| !parts.contains(&Reference::to(object)) || needed.contains(&Reference::to(object)));
+
+        let others: BTreeSet<String> = objects.iter().map(|object| object.name().into()).collect();
+        for (model, share, keeps_names) in made {
+            let old = model.head.name().to_owned();
+            let new = if keeps_names { old.clone() } else { format!("{}-{}", self.config.name, share.name) };
+            let mut group = [vec![model.head], model.parts].concat();
+            // Labels, selectors and the names of Secrets that a provider derives all follow the pool's name.
+            let mut follow = |value: &mut Value| {
+                let rest =
+                    value.as_str().filter(|text| !others.contains(*text)).and_then(|text| text.strip_prefix(&old));
+                if let Some(rest) = rest.filter(|rest| rest.is_empty() || rest.starts_with('-')) {
+                    *value = format!("{new}{rest}").into();
+                }
+            };
+            group.iter_mut().for_each(|object| references::visit(object.value_mut(), &mut follow));
+            group[0].rename(&new);
+            for part in references::within(&group[0]["spec"]) {
+                if group.iter().any(|object| part.names(object)) && (!keeps_names || needed.contains(&part)) {
+                    references::rename(&mut group, &part, &new);
+                }
+            }
+            share.write(&mut group[0], model.kind, "/spec", "/spec/template/spec");
+            objects.extend(group);
+        }
+    }
+}
+
+/// The pool of the template whose name ends in `name`, or else its first.
+fn model(objects: &[Object], name: &str) -> Option<Model> {
+    let mut heads = objects.iter().filter(|object| capi::is_pool(&object.id()));
+    let head = heads.clone().find(|head| head.name().ends_with(&format!("-{name}"))).or_else(|| heads.next())?;
+    let (kind, ..) = capi::POOL_KINDS.into_iter().find(|(kind, ..)| *kind == head.kind())?;
+    Some(Model { head: head.clone(), kind, parts: parts_of(head, objects), variables: Vec::new() })
+}
+
+fn parts_of(head: &Object, objects: &[Object]) -> Vec<Object> {
+    let referents = references::within(&head["spec"]);
+    let selects_it = |check: &Object| {
+        let mut labels = check["spec"]["selector"]["matchLabels"].as_object().into_iter().flatten();
+        check.is(capi::GROUP, "MachineHealthCheck")
+            && labels.any(|(key, value)| key != capi::CLUSTER_NAME && value == head.name())
+    };
+    objects.iter().filter(|object| referents.contains(&Reference::to(object)) || selects_it(object)).cloned().collect()
+}

@@ -1,0 +1,166 @@
+//! The files that a cluster's objects are rendered from.
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+
+use super::variables::{OMITTED, Scope, Variables, has_placeholder};
+use crate::{
+    capi,
+    config::{
+        install::{InstallConfig, LOCAL},
+        provider::{ProviderId, ProviderType},
+        suggestion,
+    },
+    files,
+    manifest::{self, Object, namespace, references},
+    providers::template,
+    report,
+    repository::{Document, Repository, Sources},
+    subst::Template,
+    version::Version,
+    yaml,
+};
+
+/// Says which release a cluster was made from, or which is installed for it, if either is known.
+pub type KnownVersion<'a> = &'a dyn Fn(ProviderId) -> futures::future::LocalBoxFuture<'a, Result<Option<Version>>>;
+
+/// What is wrong in each file that has all its variables.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.join("; "))]
+pub struct Unparsed(pub Vec<String>);
+
+#[derive(Default)]
+pub struct Source<'a> {
+    documents: Vec<Document>,
+    namespace: &'a str,
+    /// A template's objects all go to the cluster's namespace, as with clusterctl.
+    is_template: bool,
+    pub release: Option<(Repository<'a>, Version)>,
+}
+
+impl<'a> Source<'a> {
+    pub fn manifests(config: &'a InstallConfig) -> Result<Self> {
+        let read = |file: &std::path::PathBuf| {
+            Ok(Document { source: file.display().to_string(), text: files::read_text(file)? })
+        };
+        Ok(Self {
+            documents: config.manifests.iter().map(read).collect::<Result<_>>()?,
+            namespace: &config.namespace,
+            ..Self::default()
+        })
+    }
+
+    pub async fn template(config: &'a InstallConfig, sources: &'a Sources, known: KnownVersion<'_>) -> Result<Self> {
+        let mut source = Self { namespace: &config.namespace, is_template: true, ..Self::default() };
+        if let Some(from) = &config.template.from {
+            source.documents.push(sources.document(&located(config, from)).await.context("template.from")?);
+            return Ok(source);
+        }
+        let (id, key) =
+            (ProviderId::new(ProviderType::Infrastructure, &config.platform), format!("platform.{}", config.platform));
+        let repository = match (sources.repository(&id), &config.mapping.unavailable) {
+            (Err(_), Some(remedy)) => bail!("{key}: {remedy}"),
+            (Err(_), _) if suggestion(&config.platform, [LOCAL]).is_some() => {
+                bail!("{key}: no provider has this name; did you mean `local`?")
+            }
+            (repository, _) => repository.context(key)?,
+        };
+        let listed =
+            config.providers.iter().find(|request| request.id == id).and_then(|request| request.version.clone());
+        let version = match config.template.version.clone() {
+            Some(version) => version,
+            None if let Some(pinned) = repository.pinned.clone().filter(|_| sources.bundle().is_some()) => {
+                if let Some(other) = known(id.clone()).await?.filter(|known| *known != pinned) {
+                    report::warn(format!(
+                        "the bundle has the templates of {id} {pinned}, and the cluster or its plane {other}"
+                    ));
+                }
+                pinned
+            }
+            None => match known(id).await?.or(listed).or(repository.pinned.clone()) {
+                Some(version) => version,
+                None => repository.latest(capi::Contract::V1beta2).await?.version,
+            },
+        };
+        let flavor = config.template.flavor.as_ref().or(config.mapping.default_flavor.as_ref());
+        let name = format!("cluster-template{}.yaml", flavor.map(|flavor| format!("-{flavor}")).unwrap_or_default());
+        let missing = || {
+            format!(
+                "template: {} has no {version}/{name}; check `template.flavor` and `template.version`",
+                repository.location()
+            )
+        };
+        source.documents.push(repository.file(&version, &name).await?.with_context(missing)?);
+        source.release = Some((repository, version));
+        Ok(source)
+    }
+
+    /// Adds the file of a ClusterClass, from the release or from beside the template, if there is one.
+    pub async fn add_class(&mut self, name: &str, config: &InstallConfig, sources: &Sources) -> Result<()> {
+        let file = format!("clusterclass-{name}.yaml");
+        let document = match (&self.release, &config.template.from) {
+            (Some((repository, version)), _) => repository.file(version, &file).await?,
+            (None, Some(from)) => {
+                let beside = from.rsplit_once('/').map_or(file.clone(), |(folder, _)| format!("{folder}/{file}"));
+                let found = sources.document(&located(config, &beside)).await;
+                found.map_err(|error| report::debug(format!("no {file} beside the template: {error:#}"))).ok()
+            }
+            (None, None) => None,
+        };
+        self.documents.extend(document);
+        Ok(())
+    }
+
+    /// Whether the provider's own components take a variable, as they do credentials.
+    pub async fn provider_uses(&self, variable: &str) -> Result<bool> {
+        let Some((repository, version)) = &self.release else { return Ok(false) };
+        let Some(components) = repository.file(version, &repository.components_file).await? else { return Ok(false) };
+        Ok(template::parse(&components)?.mentions().contains(&variable))
+    }
+
+    /// A variable that has no value leaves a placeholder, which [`Variables::missing`] looks for in the end.
+    pub fn render(&self, variables: &Variables<'_>, scope: &Scope<'_>) -> Result<Vec<Object>> {
+        let (mut objects, mut faults, mut is_whole) = (Vec::new(), Vec::new(), true);
+        for Document { source, text } in &self.documents {
+            let fill = || anyhow::Ok(variables.fill(&Template::parse(text)?, source, scope)?);
+            let Ok(filled) = fill().map_err(|error| faults.push(format!("{source}: {error:#}"))) else { continue };
+            let may_be_a_placeholder = |error: &anyhow::Error| {
+                let nearby = |error: &yaml::Error| {
+                    filled.lines().skip(error.line.saturating_sub(3)).take(4).any(has_placeholder)
+                };
+                error.downcast_ref().is_none_or(nearby)
+            };
+            match manifest::parse(&filled) {
+                Ok(parsed) => objects.extend(parsed),
+                // A file with placeholders in it need not parse.
+                Err(error) if may_be_a_placeholder(&error) && variables.insist_on(source) => is_whole = false,
+                Err(error) => faults.push(format!("{source}: {error:#}")),
+            }
+        }
+        if !is_whole || !faults.is_empty() {
+            return Err(Unparsed(faults).into());
+        }
+        for object in &mut objects {
+            if self.is_template {
+                namespace::retarget(object, self.namespace)?;
+                drop_blanks(object);
+            } else if object.namespace().is_empty() && !namespace::is_cluster_scoped(object.kind()) {
+                object.set(&["metadata", "namespace"], self.namespace);
+            }
+        }
+        Ok(objects)
+    }
+}
+
+fn located(config: &InstallConfig, location: &str) -> String {
+    if location.contains("://") { location.into() } else { config.folder.join(location).display().to_string() }
+}
+
+/// Takes out what an empty or omitted variable leaves, which strict validation would refuse.
+fn drop_blanks(object: &mut Object) {
+    references::visit(object.value_mut(), &mut |value| match value {
+        Value::Object(fields) => fields.retain(|_, field| !field.is_null() && *field != OMITTED),
+        Value::Array(items) => items.retain(|item| !item.is_null() && *item != OMITTED),
+        _ => {}
+    });
+}

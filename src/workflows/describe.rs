@@ -1,0 +1,260 @@
+//! A cluster as a tree of its objects, each with the condition that says most about it.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use crate::{
+    capi,
+    cluster::members,
+    k8s::{Query, Seen},
+    manifest::{
+        Object, ObjectId,
+        status::{Condition, conditions_at},
+    },
+};
+
+const MAKERS: [&str; 3] = ["MachineDeployment", "MachineSet", "MachinePool"];
+const PARTS: [&str; 2] = ["/spec/infrastructureRef", "/spec/bootstrap/configRef"];
+const TEMPLATES: [&str; 4] = [
+    "/spec/template/spec/bootstrap/configRef",
+    "/spec/template/spec/infrastructureRef",
+    "/spec/machineTemplate/infrastructureRef",
+    "/spec/machineTemplate/spec/infrastructureRef",
+];
+
+#[derive(Default)]
+pub struct Options {
+    /// Each is `all`, `Kind` or `Kind/name`, perhaps with a `+` for only the conditions that have something to say.
+    pub show_conditions: Vec<String>,
+    pub show_machine_sets: bool,
+    pub show_resource_sets: bool,
+    pub show_templates: bool,
+    pub echo: bool,
+    pub grouping: bool,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Node<'a> {
+    pub title: String,
+    pub object: Option<ObjectId>,
+    /// For a folded row, the Machines in it.
+    pub members: Vec<&'a str>,
+    pub replicas: Option<Replicas>,
+    pub condition: Option<Condition<'a>>,
+    /// The others, where they were asked for.
+    pub conditions: Vec<Condition<'a>>,
+    pub children: Vec<Node<'a>>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Replicas {
+    pub current: u64,
+    pub desired: Option<u64>,
+    pub available: u64,
+    pub ready: u64,
+    pub up_to_date: u64,
+}
+
+/// What the tree needs, as far as `seen` reveals it: the providers' kinds are known only from references.
+pub fn queries(cluster: &ObjectId, seen: &Seen, options: &Options) -> Vec<Query> {
+    let pointers = PARTS.iter().chain(&["/spec/controlPlaneRef"]);
+    let referents =
+        seen.all().flat_map(|object| pointers.clone().filter_map(|pointer| capi::referent(object, pointer)));
+    let of_providers: BTreeSet<Query> =
+        referents.map(|id| Query::all(&id.group, &id.kind).within(&id.namespace)).collect();
+    let bindings = options
+        .show_resource_sets
+        .then(|| Query::all("addons.cluster.x-k8s.io", "ClusterResourceSetBinding").within(&cluster.namespace));
+    let of_core = MAKERS.iter().chain(&["Machine"]).map(|kind| members(cluster, kind));
+    [Query::one(cluster)].into_iter().chain(of_core).chain(bindings).chain(of_providers).collect()
+}
+
+/// The standard conditions, which v1beta1 keeps in a field of their own.
+fn conditions(object: &Object) -> impl Iterator<Item = Condition<'_>> {
+    conditions_at(
+        object,
+        if object.has("/status/v1beta2/conditions") { "/status/v1beta2/conditions" } else { "/status/conditions" },
+    )
+}
+
+fn find<'a>(object: &'a Object, kind: &str) -> Option<Condition<'a>> {
+    conditions(object).find(|condition| condition.kind == kind)
+}
+
+fn headline(object: &Object) -> Option<Condition<'_>> {
+    let usual = if object.kind() == "Machine" { ["Ready", "Available"] } else { ["Available", "Ready"] };
+    find(object, "Deleting").filter(Condition::is_true).or_else(|| usual.iter().find_map(|kind| find(object, kind)))
+}
+
+fn replicas(object: &Object) -> Option<Replicas> {
+    let holds = |kind| u64::from(find(object, kind).is_some_and(|condition| condition.is_true()));
+    if object.kind() == "Machine" {
+        return Some(Replicas {
+            current: 1,
+            desired: None,
+            available: holds("Available"),
+            ready: holds("Ready"),
+            up_to_date: holds("UpToDate"),
+        });
+    }
+    let status = if object.has("/status/v1beta2") { "/status/v1beta2" } else { "/status" };
+    let places: &[&str] = if object.kind() == "Cluster" { &["/controlPlane", "/workers"] } else { &[""] };
+    let sum = |key: &str| {
+        places.iter().filter_map(|place| object.number(&format!("{status}{place}/{key}"))).reduce(u64::saturating_add)
+    };
+    let desired = sum("desiredReplicas").or(object.number("/spec/replicas"))?;
+    Some(Replicas {
+        current: sum("replicas").or(object.number("/status/replicas")).unwrap_or(0),
+        desired: Some(desired),
+        available: sum("availableReplicas").unwrap_or(0),
+        ready: sum("readyReplicas").unwrap_or(0),
+        up_to_date: sum("upToDateReplicas").unwrap_or(0),
+    })
+}
+
+fn is_owned_by(object: &Object, owner: &Object) -> bool {
+    object
+        .items("/metadata/ownerReferences")
+        .iter()
+        .any(|reference| reference["kind"] == owner.kind() && reference["name"] == owner.name())
+}
+
+fn heading<'a>(title: impl ToString, children: Vec<Node<'a>>) -> Node<'a> {
+    Node { title: title.to_string(), children, ..Node::default() }
+}
+
+struct Builder<'a> {
+    seen: &'a Seen,
+    options: &'a Options,
+    unplaced: Vec<&'a Object>,
+}
+
+pub fn tree<'a>(cluster: &'a Object, seen: &'a Seen, options: &'a Options) -> Node<'a> {
+    let mut builder = Builder { seen, options, unplaced: seen.of_kind("Machine").collect() };
+    let referent = |pointer| seen.get(&capi::referent(cluster, pointer)?);
+    let mut children =
+        Vec::from_iter(referent("/spec/infrastructureRef").map(|object| builder.node(object, Vec::new())));
+
+    let machines = builder.take_machines(|machine| machine.label(capi::CONTROL_PLANE).is_some());
+    children.extend(match referent("/spec/controlPlaneRef") {
+        Some(control_plane) => Some(builder.node(control_plane, machines)),
+        None => (!machines.is_empty()).then(|| heading("ControlPlane", machines)),
+    });
+    let mut workers: Vec<Node<'a>> = seen
+        .of_kind("MachineDeployment")
+        .chain(seen.of_kind("MachinePool"))
+        .map(|maker| builder.workers(maker))
+        .collect();
+    let others = builder.take_machines(|_| true);
+    workers.extend((!others.is_empty()).then(|| heading("Other", others)));
+    children.extend((!workers.is_empty()).then(|| heading("Workers", workers)));
+
+    let bindings =
+        seen.of_kind("ClusterResourceSetBinding").filter(|binding| binding.text("/spec/clusterName") == cluster.name());
+    let names = bindings
+        .flat_map(|binding| binding.items("/spec/bindings"))
+        .filter_map(|binding| binding["clusterResourceSetName"].as_str());
+    let sets: Vec<Node<'a>> =
+        names.map(|name| heading(format!("ClusterResourceSet {}/{name}", cluster.namespace()), Vec::new())).collect();
+    children.extend((!sets.is_empty()).then(|| heading("ClusterResourceSets", sets)));
+    builder.node(cluster, children)
+}
+
+impl<'a> Builder<'a> {
+    fn node(&self, object: &'a Object, children: Vec<Node<'a>>) -> Node<'a> {
+        let versions = ["/spec/version", "/spec/topology/version", "/spec/template/spec/version"]
+            .map(|pointer| object.text(pointer));
+        let version = versions
+            .iter()
+            .find(|version| !version.is_empty())
+            .map(|version| format!(", {version}"))
+            .unwrap_or_default();
+        let templates = TEMPLATES
+            .iter()
+            .filter(|_| self.options.show_templates)
+            .filter_map(|pointer| capi::referent(object, pointer));
+        Node {
+            title: format!("{}{version}", object.id()),
+            object: Some(object.id()),
+            members: Vec::new(),
+            replicas: replicas(object),
+            condition: headline(object),
+            conditions: self.asked_conditions(object),
+            children: templates.map(|id| heading(id, Vec::new())).chain(children).collect(),
+        }
+    }
+
+    fn filter_for(&self, object: &Object) -> Option<&String> {
+        let names = ["all".to_owned(), object.kind().into(), format!("{}/{}", object.kind(), object.name())];
+        self.options
+            .show_conditions
+            .iter()
+            .find(|filter| names.iter().any(|name| name.eq_ignore_ascii_case(filter.trim_end_matches('+'))))
+    }
+
+    fn asked_conditions(&self, object: &'a Object) -> Vec<Condition<'a>> {
+        let Some(filter) = self.filter_for(object) else { return Vec::new() };
+        conditions(object).filter(|condition| !filter.ends_with('+') || capi::is_blocking(condition)).collect()
+    }
+
+    fn workers(&mut self, maker: &'a Object) -> Node<'a> {
+        let sets: Vec<&Object> = self.seen.of_kind("MachineSet").filter(|set| is_owned_by(set, maker)).collect();
+        let mut children = Vec::new();
+        for set in sets.iter().filter(|_| self.options.show_machine_sets) {
+            let machines = self.take_machines(|machine| is_owned_by(machine, set));
+            children.push(self.node(set, machines));
+        }
+        children
+            .extend(self.take_machines(|machine| sets.iter().chain([&maker]).any(|owner| is_owned_by(machine, owner))));
+        self.node(maker, children)
+    }
+
+    /// Rows for the Machines that belong here. Those in the same state share one.
+    fn take_machines(&mut self, belongs: impl Fn(&Object) -> bool) -> Vec<Node<'a>> {
+        let state = |machine: &'a Object| {
+            ["Available", "Ready", "UpToDate", "Deleting"]
+                .map(|kind| find(machine, kind).map(|found| (found.status, found.reason)))
+        };
+        let mut groups: Vec<Vec<&'a Object>> = Vec::new();
+        for machine in self.unplaced.extract_if(.., |machine| belongs(machine)).collect::<Vec<_>>() {
+            let may_fold = |machine| self.options.grouping && self.filter_for(machine).is_none();
+            match groups
+                .iter_mut()
+                .find(|group| may_fold(machine) && may_fold(group[0]) && state(group[0]) == state(machine))
+            {
+                Some(group) => group.push(machine),
+                None => groups.push(vec![machine]),
+            }
+        }
+        groups.iter().map(|group| self.machines(group)).collect()
+    }
+
+    fn machines(&self, group: &[&'a Object]) -> Node<'a> {
+        let (first, count) = (group[0], group.len() as u64);
+        let verdict = |object| headline(object).map(|condition| (condition.status, condition.reason));
+        let adds_something = |part: &&'a Object| {
+            self.options.echo || verdict(part).is_some_and(|own| own.0 != "True" && Some(own) != verdict(first))
+        };
+        let parts =
+            PARTS.iter().filter_map(|pointer| self.seen.get(&capi::referent(first, pointer)?)).filter(adds_something);
+        if count == 1 {
+            return self.node(first, parts.map(|part| self.node(part, Vec::new())).collect());
+        }
+        let times = |one: Replicas| Replicas {
+            current: count,
+            desired: None,
+            available: one.available * count,
+            ready: one.ready * count,
+            up_to_date: one.up_to_date * count,
+        };
+        Node {
+            members: group.iter().map(|machine| machine.name()).collect(),
+            replicas: replicas(first).map(times),
+            condition: headline(first),
+            ..heading(format!("{count} Machines..."), Vec::new())
+        }
+    }
+}

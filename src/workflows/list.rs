@@ -1,0 +1,114 @@
+//! One line about each cluster.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::{
+    capi, files,
+    hosted::{self, ControlPlane},
+    k8s::{Client, Query},
+    management::{PlaneKind, assets::Assets},
+    manifest::{self, Object, ObjectId},
+};
+
+const HIBERNATED: &str = "Hibernated";
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub namespace: String,
+    pub name: String,
+    pub phase: String,
+    /// That of the oldest control plane Machine, or else the topology's.
+    pub version: Option<String>,
+    pub control_plane: Count,
+    pub workers: Count,
+    pub management: PlaneKind,
+    pub created: Option<jiff::Timestamp>,
+}
+
+#[derive(Serialize)]
+pub struct Count {
+    pub running: usize,
+    pub total: usize,
+}
+
+fn summarise(cluster: &Object, machines: &[Object], management: PlaneKind) -> Summary {
+    let own = machines.iter().filter(|machine| {
+        machine.kind() == "Machine"
+            && machine.namespace() == cluster.namespace()
+            && machine.label(capi::CLUSTER_NAME) == Some(cluster.name())
+    });
+    let (control_plane, workers): (Vec<&Object>, Vec<&Object>) =
+        own.partition(|machine| machine.label(capi::CONTROL_PLANE).is_some());
+    let count = |machines: &[&Object]| Count {
+        running: machines.iter().filter(|machine| capi::is_provisioned(machine)).count(),
+        total: machines.len(),
+    };
+    let oldest = control_plane
+        .iter()
+        .filter_map(|machine| machine.text("/spec/version").parse::<crate::version::Version>().ok())
+        .min();
+    Summary {
+        namespace: cluster.namespace().into(),
+        name: cluster.name().into(),
+        phase: match (capi::is_hibernated(cluster), capi::is_paused(cluster)) {
+            (true, _) => HIBERNATED,
+            (_, true) => "Paused",
+            _ => capi::phase(cluster),
+        }
+        .into(),
+        version: oldest.or_else(|| cluster.text("/spec/topology/version").parse().ok()).map(String::from),
+        control_plane: count(&control_plane),
+        workers: count(&workers),
+        management,
+        created: cluster.text("/metadata/creationTimestamp").parse().ok(),
+    }
+}
+
+/// An empty `namespace` means all.
+pub async fn on_plane(client: &Client, namespace: &str, management: PlaneKind) -> Result<Vec<Summary>> {
+    let [clusters, machines] = ["Cluster", "Machine"].map(|kind| Query::all(capi::GROUP, kind).within(namespace));
+    let (clusters, machines) = tokio::try_join!(client.list(&clusters), client.list(&machines))?;
+    let mut summaries = Vec::from_iter(clusters.iter().map(|cluster| summarise(cluster, &machines, management)));
+    for ControlPlane { object, spec, .. } in
+        ControlPlane::list(client, namespace).await?.into_iter().filter(|hosted| !hosted.spec.is_plane)
+    {
+        let known = summaries.iter().position(|summary| {
+            (summary.namespace.as_str(), summary.name.as_str()) == (object.namespace(), object.name())
+        });
+        let summary = known
+            .map_or_else(|| summarise(&hosted::spec::stand_in(&object), &[], management), |at| summaries.remove(at));
+
+        let deployment = client.get(&ObjectId::new("apps", "Deployment", object.namespace(), object.name())).await?;
+        let running =
+            deployment.and_then(|deployment| deployment.number("/status/readyReplicas")).unwrap_or(0) as usize;
+        let version = object["status"]["version"].as_str().map(str::to_owned);
+        let phase = if capi::is_hibernated(&object) { HIBERNATED.into() } else { summary.phase.clone() };
+        summaries.push(Summary {
+            phase,
+            version,
+            control_plane: Count { running, total: spec.replicas as usize },
+            ..summary
+        });
+    }
+    Ok(summaries)
+}
+
+/// The cluster of an asset directory as it was last saved, which spares a start of its plane.
+pub fn as_saved(assets: &Assets) -> Result<Option<Summary>> {
+    let Some(metadata) = assets.living() else { return Ok(None) };
+    let files = metadata
+        .saved
+        .iter()
+        .filter(|id| id.group == capi::GROUP)
+        .map(|id| assets.manifest(id))
+        .filter(|file| file.exists());
+    let objects = files.map(|file| manifest::parse(&files::read_text(&file)?)).collect::<Result<Vec<_>>>()?.concat();
+    let unsaved = Object::new("", "Cluster", &metadata.namespace, &metadata.name);
+    let cluster = objects.iter().find(|object| object.kind() == "Cluster").unwrap_or(&unsaved);
+    let mut summary = summarise(cluster, &objects, metadata.management.kind);
+    let of_programs = metadata.programs.filter(|_| metadata.platform == crate::config::install::LOCAL);
+    summary.version = summary.version.or(of_programs.map(|programs| programs.version.into()));
+    Ok(Some(summary))
+}

@@ -1,0 +1,179 @@
+//! Which objects a move takes, in what order, and which of them also stay behind. Pure.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Result, ensure};
+
+use crate::{
+    capi,
+    manifest::{Object, ObjectId},
+};
+
+const MOVE_HIERARCHY: &str = "clusterctl.cluster.x-k8s.io/move-hierarchy";
+const CLUSTER_SECRETS: [&str; 6] = ["kubeconfig", "ca", "etcd", "sa", "proxy", "apiserver-etcd-client"];
+
+pub struct Item {
+    pub object: Object,
+    /// Copied but not deleted, since what stays may use it too.
+    pub is_shared: bool,
+}
+
+/// An object's owners are all in earlier waves.
+pub struct Graph {
+    pub waves: Vec<Vec<Item>>,
+}
+
+pub struct Scope<'a> {
+    pub namespace: &'a str,
+    pub crds: &'a [Object],
+    /// ClusterClasses of this namespace that Clusters elsewhere use.
+    pub lent_classes: HashSet<ObjectId>,
+}
+
+pub fn uid(object: &Object) -> &str {
+    object.text("/metadata/uid")
+}
+
+/// For each object, the positions of its owners: by reference, and those that its name or spec implies.
+fn owners(objects: &[Object]) -> Vec<Vec<usize>> {
+    let by_uid: HashMap<&str, usize> = objects.iter().map(uid).zip(0..).collect();
+    let by_id: HashMap<ObjectId, usize> = objects.iter().map(Object::id).zip(0..).collect();
+    let of = |object: &Object| {
+        let references = object.items("/metadata/ownerReferences");
+        let implied = match object.kind() {
+            "Secret" if references.is_empty() => CLUSTER_SECRETS
+                .iter()
+                .filter_map(|purpose| object.name().strip_suffix(purpose)?.strip_suffix('-'))
+                .collect(),
+            "ClusterResourceSetBinding" => vec![object.text("/spec/clusterName")],
+            _ => Vec::new(),
+        };
+        let implied = implied.into_iter().filter_map(|name| by_id.get(&capi::cluster_id(object.namespace(), name)));
+        references
+            .iter()
+            .filter_map(|reference| by_uid.get(reference["uid"].as_str()?))
+            .chain(implied)
+            .copied()
+            .collect()
+    };
+    objects.iter().map(of).collect()
+}
+
+/// Marks all that descends from what is marked.
+fn with_descendants(mut marked: Vec<bool>, owners: &[Vec<usize>]) -> Vec<bool> {
+    loop {
+        let found: Vec<usize> =
+            (0..marked.len()).filter(|at| !marked[*at] && owners[*at].iter().any(|owner| marked[*owner])).collect();
+        if found.is_empty() {
+            return marked;
+        }
+        found.into_iter().for_each(|at| marked[at] = true);
+    }
+}
+
+impl Graph {
+    pub fn select(objects: Vec<Object>, scope: &Scope<'_>) -> Result<Self> {
+        if let Some(cluster) =
+            objects.iter().find(|object| object.namespace() == scope.namespace && crate::hosted::is_hosted(object))
+        {
+            let problem =
+                format!("{} has a hosted control plane, whose pods and data cannot leave this cluster", cluster.id());
+            return Err(
+                crate::exit::Exit::Invalid.error(format!("{problem}; keep the clusters to move in another namespace"))
+            );
+        }
+        let owners = owners(&objects);
+        let is_here = |object: &Object| object.namespace() == scope.namespace;
+        let is_labelled = |object: &Object, label| {
+            let counts = is_here(object) || object.namespace().is_empty() || object.is("", "Secret");
+            counts
+                && (object.label(label).is_some()
+                    || scope.crds.iter().any(|crd| crd.label(label).is_some() && crd.defines(object)))
+        };
+        let used: HashSet<ObjectId> =
+            objects.iter().filter(|object| is_here(object)).filter_map(capi::class_of).collect();
+        let is_root = |object: &Object| {
+            let by_kind = is_here(object)
+                && matches!(object.kind(), "Cluster" | "ClusterClass" | "ClusterResourceSet")
+                && object.group().ends_with(capi::GROUP);
+            by_kind || used.contains(&object.id()) || is_labelled(object, MOVE_HIERARCHY)
+        };
+        let moves = with_descendants(objects.iter().map(is_root).collect(), &owners);
+        let is_shared_root =
+            |object: &Object| is_root(object) && (!is_here(object) || scope.lent_classes.contains(&object.id()));
+        let shared = with_descendants(objects.iter().map(is_shared_root).collect(), &owners);
+        let chosen =
+            objects.into_iter().enumerate().filter(|(at, object)| moves[*at] || is_labelled(object, capi::MOVE));
+        Self::order(chosen.map(|(at, object)| Item { is_shared: shared[at] || !is_here(&object), object }).collect())
+    }
+
+    pub fn order(items: Vec<Item>) -> Result<Self> {
+        let objects: Vec<Object> = items.iter().map(|item| item.object.clone()).collect();
+        let mut before = owners(&objects);
+        for (object, earlier) in objects.iter().zip(&mut before) {
+            earlier
+                .extend(capi::class_of(object).and_then(|class| objects.iter().position(|other| other.id() == class)));
+        }
+        let (mut waiting, mut placed, mut waves) =
+            (items.into_iter().enumerate().collect::<Vec<_>>(), HashSet::new(), Vec::new());
+        while let Some((_, stuck)) = waiting.first() {
+            let stuck = stuck.object.id();
+            let (positions, wave): (Vec<usize>, Vec<Item>) =
+                waiting.extract_if(.., |(at, _)| before[*at].iter().all(|owner| placed.contains(owner))).unzip();
+            ensure!(!wave.is_empty(), "the owners of {stuck} form a cycle; remove one of their references");
+            placed.extend(positions);
+            waves.push(wave);
+        }
+        Ok(Self { waves })
+    }
+
+    pub fn items(&self) -> impl DoubleEndedIterator<Item = &Item> {
+        self.waves.iter().flatten()
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.items().map(|item| &item.object)
+    }
+
+    /// The Clusters and ClusterClasses, whose controllers must rest while their objects are copied.
+    pub fn pausable(&self) -> impl Iterator<Item = &Object> {
+        self.objects().filter(|object| object.is(capi::GROUP, "Cluster") || object.is(capi::GROUP, "ClusterClass"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn object(kind: &str, namespace: &str, name: &str, owners: &[&str]) -> Object {
+        let mut object =
+            Object::new(if kind == "Secret" { "v1" } else { "cluster.x-k8s.io/v1beta2" }, kind, namespace, name);
+        object.set(&["metadata", "uid"], name);
+        object.set(&["metadata", "ownerReferences"], Vec::from_iter(owners.iter().map(|uid| json!({"uid": uid}))));
+        object
+    }
+
+    #[test]
+    fn owners_come_first_and_what_others_may_use_is_shared() {
+        let mut cluster = object("Cluster", "a", "demo", &[]);
+        cluster.set(&["spec", "topology", "classRef"], json!({"name": "class", "namespace": "b"}));
+        let mut identity = object("Identity", "", "identity", &[]);
+        identity.set_label(MOVE_HIERARCHY, "");
+        let objects = vec![
+            object("Machine", "a", "machine", &["demo", "unknown"]),
+            object("Secret", "a", "demo-apiserver-etcd-client", &[]),
+            object("Secret", "a", "unrelated", &[]),
+            object("Secret", "provider", "key", &["identity"]),
+            object("ClusterClass", "b", "class", &[]),
+            object("Cluster", "b", "neighbour", &[]),
+            cluster,
+            identity,
+        ];
+        let graph = Graph::select(objects, &Scope { namespace: "a", crds: &[], lent_classes: HashSet::new() }).unwrap();
+        let show = |item: &Item| format!("{}{}", item.object.name(), if item.is_shared { "*" } else { "" });
+        let waves: Vec<Vec<String>> = graph.waves.iter().map(|wave| wave.iter().map(show).collect()).collect();
+        assert_eq!(waves, [["class*", "identity*"], ["key*", "demo"], ["machine", "demo-apiserver-etcd-client"]]);
+    }
+}

@@ -1,0 +1,128 @@
+//! The cluster that objects leave: finding them, checking that they can go, pausing them, and deleting them.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use futures::future::try_join_all;
+use serde_json::json;
+
+use super::graph::{Graph, Scope, uid};
+use crate::{
+    capi,
+    config::provider::ProviderType,
+    k8s::{Client, Query, Seen},
+    manifest::{
+        CRD, CRD_GROUP, Object, ObjectId,
+        status::{self, Readiness},
+    },
+    providers::{MANAGED_LABEL, inventory::Inventory},
+};
+
+/// Says that a move paused this, so that the next run may go on where a pause of the user's would stop it.
+pub const PAUSED_BY_MOVE: &str = "ctl.cluster.x-k8s.io/paused-by-move";
+const BLOCK_MOVE: &str = "clusterctl.cluster.x-k8s.io/block-move";
+const DELETE_FOR_MOVE: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
+
+pub async fn discover(client: &Client, namespace: &str, inventory: &Inventory) -> Result<Graph> {
+    let (crds, clusters) = (Query::all(CRD_GROUP, CRD).with_label(MANAGED_LABEL), Query::all(capi::GROUP, "Cluster"));
+    let (crds, clusters) = tokio::try_join!(client.list(&crds), client.list(&clusters))?;
+    let (ours, others): (Vec<&Object>, Vec<&Object>) =
+        clusters.iter().partition(|cluster| cluster.namespace() == namespace);
+    let classes = |clusters: Vec<&Object>| clusters.into_iter().filter_map(capi::class_of).collect::<Vec<_>>();
+    let namespaces: BTreeSet<String> =
+        classes(ours).into_iter().map(|class| class.namespace).chain([namespace.into()]).collect();
+
+    let mut queries = BTreeSet::new();
+    for crd in &crds {
+        let scopes =
+            namespaces.iter().map(|namespace| if crd.text("/spec/scope") == "Namespaced" { namespace } else { "" });
+        queries.extend(scopes.map(|scope| Query::instances_of(crd).within(scope)));
+    }
+    let of_providers = inventory
+        .entries
+        .iter()
+        .filter(|entry| entry.kind == ProviderType::Infrastructure)
+        .map(|entry| entry.namespace.as_str());
+    queries.extend(
+        of_providers.chain([namespace]).map(|scope| Query::all("", "Secret").within(scope)).chain([Query::all(
+            "",
+            "ConfigMap",
+        )
+        .within(namespace)]),
+    );
+    let objects: Vec<Object> =
+        try_join_all(queries.iter().map(|query| client.list(query))).await?.into_iter().flatten().collect();
+    let graph =
+        Graph::select(objects, &Scope { namespace, crds: &crds, lent_classes: classes(others).into_iter().collect() })?;
+    graph.objects().for_each(Object::mark_secret_values);
+    Ok(graph)
+}
+
+pub fn paused_by_others(graph: &Graph) -> impl Iterator<Item = String> {
+    let theirs =
+        graph.pausable().filter(|object| capi::is_paused(object) && object.annotation(PAUSED_BY_MOVE).is_none());
+    theirs.map(|object| format!("{} is paused, and a move would resume it; resume it first", object.id()))
+}
+
+/// A status does not move, so the providers must be able to rebuild it from infrastructure that is finished.
+pub fn unfinished(graph: &Graph) -> impl Iterator<Item = String> {
+    graph.objects().filter_map(|object| {
+        let lack = match object.kind() {
+            _ if object.group() != capi::GROUP => return None,
+            _ if object.is_deleting() => "is being deleted",
+            "Cluster" if !capi::infrastructure_ready(object) => "is still provisioning its infrastructure",
+            "Cluster" if !status::condition(object, "ControlPlaneInitialized").is_some_and(|found| found.is_true()) => {
+                "has no initialized control plane"
+            }
+            "Machine" if !object.has("/status/nodeRef") => "has no node",
+            _ => return None,
+        };
+        Some(format!("{} {lack}; wait for that", object.id()))
+    })
+}
+
+pub async fn set_paused(client: &Client, ids: &[ObjectId], paused: bool) -> Result<()> {
+    let patch = |id: &ObjectId| {
+        let mut patch = json!({"metadata": {"annotations": {PAUSED_BY_MOVE: paused.then_some("true")}}});
+        if id.kind == "Cluster" {
+            patch["spec"] = json!({"paused": paused.then_some(true)});
+        } else {
+            patch["metadata"]["annotations"][capi::PAUSED] = json!(paused.then_some(""));
+        }
+        patch
+    };
+    // A Cluster that resumed before its class would find that paused.
+    for kind in if paused { ["Cluster", "ClusterClass"] } else { ["ClusterClass", "Cluster"] } {
+        try_join_all(ids.iter().filter(|id| id.kind == kind).map(async |id| client.patch(id, &patch(id)).await))
+            .await?;
+    }
+    Ok(())
+}
+
+/// Waits for providers that have asked for time, and says whether any had.
+pub async fn until_unblocked(client: &Client, graph: &Graph) -> Result<bool> {
+    let is_blocked = |object: &&Object| object.annotation(BLOCK_MOVE).is_some();
+    let blocked: Vec<ObjectId> = graph.objects().filter(is_blocked).map(Object::id).collect();
+    let obstacles = |seen: &Seen| {
+        Vec::from_iter(
+            blocked
+                .iter()
+                .filter_map(|id| seen.get(id))
+                .filter(is_blocked)
+                .map(|object| format!("{} has the annotation {BLOCK_MOVE}", object.id())),
+        )
+    };
+    client.view(Query::covering(&blocked)).until(|seen| Ok(Readiness::unless(&obstacles(seen)))).await?;
+    Ok(!blocked.is_empty())
+}
+
+/// Removes an object without its controller removing what it stands for. A newer one of the same name is spared.
+pub async fn forget(client: &Client, id: &ObjectId, copied_uid: &str) -> Result<()> {
+    let Some(object) = client.get(id).await?.filter(|object| uid(object) == copied_uid) else { return Ok(()) };
+    client.patch(id, &json!({"metadata": {"annotations": {DELETE_FOR_MOVE: ""}}})).await?;
+    client.delete(id).await?;
+    if !object.finalizers().is_empty() {
+        client.patch(id, &json!({"metadata": {"finalizers": null}})).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,48 @@
+//! How a hosted control plane fits among a cluster's other objects. It comes first, as they need its endpoint.
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::{
+    capi::{self, Endpoint},
+    hosted,
+    k8s::Client,
+    manifest::Object,
+    render::manifests::ClusterManifests,
+};
+
+/// Whether the control plane may need this object before it can start.
+pub fn comes_first(object: &Object) -> bool {
+    object.is_crd() || object.is("", "Secret") || object.is("", "Namespace") || object.kind() == hosted::KIND
+}
+
+/// Returns the problems. If the endpoint is known already, it goes into the blueprint.
+pub async fn check(client: &Client, manifests: &mut ClusterManifests) -> Result<Vec<String>> {
+    let Some(wanted) = manifests.hosted() else { return Ok(Vec::new()) };
+    let problems = hosted::preflight::problems(client, wanted, |id| manifests.get(id).cloned()).await?;
+    if let Some(endpoint) = client.get_like(wanted).await?.as_ref().and_then(Endpoint::of) {
+        point_at(client, &manifests.cluster, &mut manifests.infrastructure, &endpoint).await?;
+    }
+    Ok(problems)
+}
+
+/// Tells the Cluster the endpoint, and its infrastructure too unless that kind has no such field.
+pub async fn point_at(client: &Client, cluster: &Object, objects: &mut [Object], endpoint: &Endpoint) -> Result<()> {
+    let infrastructure = capi::referent(cluster, "/spec/infrastructureRef");
+    for object in objects.iter_mut().filter(|object| object.id() == cluster.id() || Some(object.id()) == infrastructure)
+    {
+        let mut told = object.clone();
+        told.set(&["spec", "controlPlaneEndpoint"], json!(endpoint));
+        let is_known =
+            object.id() == cluster.id() || client.get_like(object).await?.as_ref().and_then(Endpoint::of).is_some();
+        if is_known
+            || !client
+                .dry_run(&told)
+                .await
+                .is_err_and(|error| error.message.contains(".spec.controlPlaneEndpoint: field not declared"))
+        {
+            *object = told;
+        }
+    }
+    Ok(())
+}

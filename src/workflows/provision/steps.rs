@@ -1,0 +1,275 @@
+//! The work of each step of `provision`.
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use tokio::task::JoinHandle;
+
+use super::{Goal, Provision};
+use crate::{
+    capi,
+    cluster::{
+        bootstrap, credentials,
+        facts::{self, Facts},
+        readiness::{self, Expected},
+        record::Ledger,
+        rollout, snapshot,
+    },
+    config::install::Hook,
+    exit::{Exit, OrExit},
+    hosted,
+    k8s::{self, Change, Query},
+    manifest::{Object, status::Readiness},
+    pki::{Authority, Identity, KeyType},
+    render::{
+        class,
+        manifests::{self, ClusterManifests},
+    },
+    report,
+    workflows::provision::{
+        hosting,
+        preflight::{self, Checked},
+    },
+    workload::Workload,
+};
+
+const CONTROL_PLANE_APPLIED: &str = "ctl.cluster.x-k8s.io/control-plane-applied";
+
+impl Provision<'_> {
+    pub(super) fn manifests(&self) -> Result<&ClusterManifests> {
+        Ok(&self.checked()?.manifests)
+    }
+
+    pub(super) fn ledger(&self) -> Result<&Ledger> {
+        Ok(&self.checked()?.ledger)
+    }
+
+    fn live_cluster(&self) -> Result<&Object> {
+        self.cluster.get().context("the infrastructure is not ready")
+    }
+
+    /// Each hook gets only what its own stage has settled, so that its input is the same on a rerun.
+    pub(super) async fn facts_for(&self, hook: Hook) -> Result<Facts> {
+        Ok(match hook {
+            Hook::PreProvision => Facts::default(),
+            Hook::InfraReady | Hook::BootstrapData => {
+                Facts { endpoint: capi::Endpoint::of(self.live_cluster()?), machines: Vec::new() }
+            }
+            _ => {
+                snapshot::save_kubeconfig(self.site).await?;
+                let hosted = self.rendered.hosted().map(|object| Query::one(&object.id()));
+                let queries = Vec::from_iter(Facts::queries(&self.site.cluster).into_iter().chain(hosted));
+                Facts::read(&self.site.cluster, &self.site.client()?.snapshot(&queries).await?)
+            }
+        })
+    }
+
+    pub(super) async fn check(&self) -> Result<()> {
+        let mut checked = preflight::check(self.site, self.rendered).await?;
+        self.addons.open(self.site.client()?).await?;
+        let agreed = checked.obsolete.pools.clone();
+        let confirm = |pools: &[String]| {
+            if pools.is_empty() || self.goal == Goal::Infrastructure { Ok(()) } else { (self.confirm)(pools) }
+        };
+        confirm(&agreed)?;
+        if checked.ledger.is_overtaken().await? {
+            checked = preflight::check(self.site, self.rendered).await?;
+            confirm(if checked.obsolete.pools == agreed { &[] } else { &checked.obsolete.pools })?;
+        }
+        self.checked.get_or_init(|| checked);
+        Ok(())
+    }
+
+    async fn converge(&self, objects: &[Object]) -> Result<Change> {
+        let retired = self.ledger()?.record().retired;
+        self.site.client()?.converge_all(objects.iter().filter(|object| !retired.contains(&object.id()))).await
+    }
+
+    pub(super) async fn apply_infrastructure(&self) -> Result<Change> {
+        let (manifests, saved) = (self.manifests()?, self.ledger()?.save().await?);
+        let mut objects = manifests.infrastructure.clone();
+        if let Some(endpoint) = self.hosted.endpoint() {
+            objects.retain(|object| !hosting::comes_first(object));
+            hosting::point_at(self.site.client()?, &manifests.cluster, &mut objects, endpoint).await?;
+        }
+        Ok(saved.max(self.converge(&objects).await?))
+    }
+
+    pub(super) async fn describe_hosted(&self) -> Result<Change> {
+        let first = self.manifests()?.infrastructure.iter().filter(|object| hosting::comes_first(object));
+        Ok(self.ledger()?.save().await?.max(self.converge(&Vec::from_iter(first.cloned())).await?))
+    }
+
+    pub(super) async fn await_infrastructure(&self) -> Result<()> {
+        let (id, manifests) = (&self.site.cluster, self.manifests()?);
+        if manifests.is_standalone {
+            let live =
+                self.site.client()?.get(&hosted::id_for(id)).await?.context("somebody deleted the control plane")?;
+            self.cluster.get_or_init(|| hosted::spec::stand_in(&live));
+            return Ok(());
+        }
+        let referents = ["/spec/infrastructureRef", "/spec/controlPlaneRef"]
+            .map(|pointer| capi::referent(&manifests.cluster, pointer));
+        let mut view = self.site.client()?.view(Query::covering(referents.iter().flatten().chain([id])));
+        let cluster = view
+            .until(|seen| {
+                let readiness = readiness::infrastructure(id, seen)?;
+                // An RSA key takes long enough to be felt, so it is made while there is nothing else to do.
+                if matches!(readiness, Readiness::Pending(_)) && !manifests.has_control_plane_provider() {
+                    self.new_authority.borrow_mut().get_or_insert_with(generate_authority);
+                }
+                Ok(readiness)
+            })
+            .await?;
+        self.cluster.get_or_init(|| cluster);
+        Ok(())
+    }
+
+    pub(super) async fn issue_credentials(&self) -> Result<Change> {
+        let authority = async { self.new_authority.take().unwrap_or_else(generate_authority).await? };
+        credentials::issue(self.site, self.live_cluster()?, authority).await
+    }
+
+    pub(super) async fn store_bootstrap_data(&self) -> Result<Change> {
+        let facts = self.facts_for(Hook::BootstrapData).await?;
+        credentials::store_bootstrap_data(
+            self.site,
+            self.ledger()?,
+            self.live_cluster()?,
+            &facts,
+            &self.manifests()?.bootstrap_data,
+        )
+        .await
+    }
+
+    /// A worker may not be newer than its control plane. In a topology, core keeps that order itself.
+    pub(super) async fn upgrade_control_plane(&self) -> Result<Change> {
+        let (client, wanted) =
+            (self.site.client()?, self.manifests()?.control_plane().context("there is no control plane")?);
+        if !client
+            .get_like(wanted)
+            .await?
+            .is_some_and(|live| rollout::is_upgrading(&live, wanted.text("/spec/version")))
+        {
+            return Ok(Change::None);
+        }
+        let (change, expected) = (client.converge(wanted).await?, self.expected()?);
+        client.view(expected.queries(self.live_cluster()?)).until(|seen| expected.control_plane_settled(seen)).await?;
+        Ok(change)
+    }
+
+    pub(super) async fn await_machines(&self) -> Result<()> {
+        let (client, expected, cluster) = (self.site.client()?, self.expected()?, self.live_cluster()?);
+        // Core writes a topology's pools before it reports on the Cluster, but their watches may deliver them later.
+        loop {
+            self.watch_machines(Expected::provisioned).await?;
+            if !cluster.has("/spec/topology")
+                || expected.provisioned(&client.snapshot(&expected.queries(cluster)).await?)? == Readiness::Ready(())
+            {
+                return Ok(());
+            }
+            if let Some(view) = self.machines.lock().await.as_mut() {
+                view.changed().await?;
+            }
+        }
+    }
+
+    pub(super) async fn prune(&self) -> Result<Change> {
+        let Checked { ledger, obsolete, .. } = self.checked()?;
+        // What runs on a pool that goes needs somewhere to move to.
+        if !obsolete.pools.is_empty() && self.goal >= Goal::Api {
+            self.watch_machines(Expected::joined).await?;
+        }
+        let change = obsolete.remove(self.site.client()?, &self.site.cluster, ledger).await?;
+        if !ledger.record().has_addons {
+            return Ok(change);
+        }
+        Ok(change.max(self.addons.remove_abandoned().await.or_exit(Exit::Hook)?))
+    }
+
+    pub(super) async fn apply_machines(&self) -> Result<Change> {
+        let (machines, cluster) = (&self.manifests()?.machines, self.live_cluster()?);
+        let change = self.converge(machines).await?;
+        // Core looks again for a control plane that it once missed only after 30 s, or when the Cluster changes.
+        let control_plane = capi::referent(cluster, "/spec/controlPlaneRef");
+        let came_late = machines.iter().any(|object| Some(object.id()) == control_plane);
+        if !came_late || cluster.annotation(CONTROL_PLANE_APPLIED).is_some() {
+            return Ok(change);
+        }
+        self.site
+            .client()?
+            .patch(&cluster.id(), &json!({"metadata": {"annotations": {CONTROL_PLANE_APPLIED: "true"}}}))
+            .await?;
+        Ok(Change::Made)
+    }
+
+    fn expected(&self) -> Result<Expected> {
+        let retired = self.ledger()?.record().retired;
+        let ids = self.manifests()?.objects().filter(|object| manifests::is_machine_kind(object)).map(Object::id);
+        Ok(Expected {
+            cluster: self.site.cluster.clone(),
+            applied: ids.filter(|id| !retired.contains(id)).collect(),
+            retired,
+            leaving: self.checked()?.obsolete.leaving.clone(),
+            class_revision: self.manifests()?.class().and_then(class::revision).map(str::to_owned),
+        })
+    }
+
+    pub(super) async fn watch_machines<T>(
+        &self,
+        check: impl Fn(&Expected, &k8s::Seen) -> Result<Readiness<T>>,
+    ) -> Result<T> {
+        let (client, expected) = (self.site.client()?, self.expected()?);
+        let queries = expected.queries(self.live_cluster()?);
+        let mut view = self.machines.lock().await;
+        view.get_or_insert_with(|| client.view(queries)).until(|seen| check(&expected, seen)).await
+    }
+
+    pub(super) async fn unless_a_machine_fails<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        if self.rendered.is_standalone {
+            return work.await;
+        }
+        let failure = self.watch_machines(|expected, seen| {
+            expected.check_for_failure(seen).map(|_| Readiness::Pending(String::new()))
+        });
+        tokio::select! {
+            outcome = work => outcome,
+            outcome = failure => outcome,
+        }
+    }
+
+    pub(super) async fn await_api(&self) -> Result<()> {
+        let id = capi::kubeconfig_secret(&self.site.cluster);
+        let mut view = self.site.client()?.view([Query::one(&id)]);
+        let kubeconfig = view
+            .until(|seen| {
+                let saved =
+                    seen.get(&id).map(|secret| credentials::save_kubeconfig(self.site, secret)).transpose()?.flatten();
+                Ok(saved.map_or_else(|| Readiness::Pending(format!("{id} does not exist yet")), Readiness::Ready))
+            })
+            .await?;
+        drop(view);
+        // It has answered through the management cluster, and may have no other way in from here.
+        if self.site.config.and_then(|config| config.hosted.as_ref()).is_some_and(|hosted| hosted.service.is_internal())
+        {
+            report::info("The Service is a ClusterIP, so the kubeconfig works only where that address can be reached.");
+            return Ok(());
+        }
+        let workload = Workload::connect(&kubeconfig, &id).await?;
+        self.workload.get_or_init(|| workload).until_answering().await
+    }
+
+    pub(super) async fn retire_bootstrap(&self) -> Result<Change> {
+        let (ledger, workload) = (self.ledger()?, self.workload.get().context("the cluster's API has not answered")?);
+        if !ledger.record().retired.contains(&facts::bootstrap_machine(&self.site.cluster)) {
+            let machines = self.facts_for(Hook::PostProvision).await?.machines;
+            self.unless_a_machine_fails(bootstrap::until_dispensable(&workload.client, &machines)).await?;
+        }
+        let change = bootstrap::retire(self.site, ledger).await?;
+        workload.until_answering().await?;
+        Ok(change)
+    }
+}
+
+fn generate_authority() -> JoinHandle<Result<Identity>> {
+    tokio::task::spawn_blocking(|| Ok(Authority::generate("kubernetes", KeyType::Rsa)?.identity))
+}
