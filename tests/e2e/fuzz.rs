@@ -166,7 +166,7 @@ fn rendering() {
             let inputs =
                 Inputs { config: &config, sources: &sources, known_version: &known_version, uses_environment: false };
             runtime
-                .block_on(provision::render(&inputs))
+                .block_on(ctl::render::render(&inputs))
                 .is_ok_and(|rendering| ClusterManifests::new(&config, rendering).is_ok())
         });
     }
