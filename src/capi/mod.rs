@@ -1,16 +1,16 @@
-//! Reading Cluster API objects. Every function takes the v1beta1 and the v1beta2 shape alike.
+//! Reading Cluster API objects. Every view and function takes the v1beta1 and the v1beta2 shape alike.
+
+mod conditions;
+mod views;
 
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::manifest::{
-    Object, ObjectId,
-    status::{Condition, conditions_at},
-};
+pub use self::{conditions::*, views::*};
+pub use crate::manifest::{CLUSTER_API_GROUP as GROUP, CONTROL_PLANE_GROUP};
+use crate::manifest::{Object, ObjectId};
 
-pub const GROUP: &str = "cluster.x-k8s.io";
-pub const CONTROL_PLANE_GROUP: &str = "controlplane.cluster.x-k8s.io";
 pub const CLUSTER_CRD: &str = "clusters.cluster.x-k8s.io";
 pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 pub const CONTROL_PLANE: &str = "cluster.x-k8s.io/control-plane";
@@ -28,25 +28,6 @@ pub const HIBERNATED: &str = "ctl.cluster.x-k8s.io/hibernated";
 pub const MOVE: &str = "clusterctl.cluster.x-k8s.io/move";
 pub const TOPOLOGY_OWNED: &str = "topology.cluster.x-k8s.io/owned";
 pub const PAUSED: &str = "cluster.x-k8s.io/paused";
-
-/// Cluster API's own names for failures that no retry mends.
-const TERMINAL_REASONS: [&str; 5] =
-    ["InvalidConfiguration", "UnsupportedChange", "InsufficientResources", "CreateError", "JoinClusterTimeoutError"];
-const TERMINAL_WORDS: [&str; 3] = ["Terminal", "Unrecoverable", "Irrecoverable"];
-
-/// Conditions for which `False` is the quiet state.
-const ACTIVITIES: [&str; 10] = [
-    "Paused",
-    "Deleting",
-    "Updating",
-    "RollingOut",
-    "ScalingUp",
-    "ScalingDown",
-    "Remediating",
-    "Failed",
-    "Failure",
-    "TerminalFailure",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -114,28 +95,6 @@ pub fn cluster_id(namespace: &str, name: &str) -> ObjectId {
     ObjectId::new(GROUP, "Cluster", namespace, name)
 }
 
-/// The object that the reference at `pointer` names.
-pub fn referent(object: &Object, pointer: &str) -> Option<ObjectId> {
-    let reference = object.pointer(pointer)?;
-    let group =
-        reference["apiGroup"].as_str().or_else(|| Some(reference["apiVersion"].as_str()?.split_once('/')?.0))?;
-    let namespace = reference["namespace"].as_str().filter(|name| !name.is_empty()).unwrap_or(object.namespace());
-    Some(ObjectId::new(group, reference["kind"].as_str()?, namespace, reference["name"].as_str()?))
-}
-
-/// The ClusterClass of a Cluster with a topology.
-pub fn class_of(cluster: &Object) -> Option<ObjectId> {
-    let first = |pointers: [&str; 2]| {
-        pointers
-            .map(|pointer| cluster.text(&format!("/spec/topology/{pointer}")))
-            .into_iter()
-            .find(|text| !text.is_empty())
-    };
-    let namespace = first(["classRef/namespace", "classNamespace"]).unwrap_or(cluster.namespace());
-    Some(ObjectId::new(GROUP, "ClusterClass", namespace, first(["classRef/name", "class"])?))
-        .filter(|_| cluster.is(GROUP, "Cluster"))
-}
-
 pub fn is_pool(id: &ObjectId) -> bool {
     POOL_KINDS.iter().any(|(kind, ..)| id.is(GROUP, kind))
 }
@@ -147,16 +106,6 @@ pub fn is_autoscaled(pool: &serde_json::Value) -> bool {
         || annotation(REPLICAS_MANAGED_BY).is_some_and(|manager| manager != "false")
 }
 
-/// A condition of the standard kind, which says what generation it describes.
-pub fn standard_condition<'a>(object: &'a Object, kind: &str) -> Option<&'a serde_json::Value> {
-    let all = object.items("/status/v1beta2/conditions").iter().chain(object.items("/status/conditions"));
-    all.into_iter().find(|condition| condition["type"] == kind)
-}
-
-pub fn infrastructure_ready(object: &Object) -> bool {
-    object.flag("/status/initialization/infrastructureProvisioned") || object.flag("/status/infrastructureReady")
-}
-
 pub fn is_paused(object: &Object) -> bool {
     object.flag("/spec/paused") || object.annotation(PAUSED).is_some()
 }
@@ -165,114 +114,9 @@ pub fn is_hibernated(object: &Object) -> bool {
     object.annotation(HIBERNATED).is_some()
 }
 
-pub fn phase(object: &Object) -> &str {
-    Some(object.text("/status/phase")).filter(|phase| !phase.is_empty()).unwrap_or("Pending")
-}
-
-pub fn is_provisioned(machine: &Object) -> bool {
-    matches!(phase(machine), "Provisioned" | "Running")
-}
-
-pub fn has_ready_node(machine: &Object) -> bool {
-    let health =
-        ["NodeReady", "NodeHealthy"].iter().find_map(|kind| conditions(machine).find(|found| found.kind == *kind));
-    machine.has("/status/nodeRef") && health.is_some_and(|health| health.is_true())
-}
-
-fn conditions(object: &Object) -> impl Iterator<Item = Condition<'_>> {
-    let places = ["/status/conditions", "/status/v1beta2/conditions", "/status/deprecated/v1beta1/conditions"];
-    places.into_iter().flat_map(|pointer| conditions_at(object, pointer))
-}
-
-/// The provider's message, if the object has failed for good.
-pub fn failure(object: &Object) -> Option<String> {
-    let from_fields = ["/status", "/status/deprecated/v1beta1"].into_iter().find_map(|status| {
-        match (object.text(&format!("{status}/failureReason")), object.text(&format!("{status}/failureMessage"))) {
-            ("", "") => None,
-            (only, "") | ("", only) => Some(only.to_owned()),
-            (reason, message) => Some(format!("{reason}: {message}")),
-        }
-    });
-    from_fields
-        .or_else(|| conditions(object).find(is_terminal).map(|condition| condition.to_string()))
-        .or_else(|| (phase(object) == "Failed").then(|| explain("its phase is Failed", object)))
-}
-
-/// Severity `Error` is not enough: providers also use it for calls that they will try again.
-fn is_terminal(condition: &Condition<'_>) -> bool {
-    if matches!(condition.kind, "Failed" | "Failure" | "TerminalFailure") {
-        return condition.is_true();
-    }
-    let reason = condition.reason;
-    let says_so = TERMINAL_WORDS.iter().any(|word| reason.contains(word)) && !reason.contains("NonTerminal");
-    condition.status == "False" && (says_so || TERMINAL_REASONS.contains(&reason))
-}
-
-/// Whether a condition is out of its quiet state.
-pub fn is_blocking(condition: &Condition<'_>) -> bool {
-    condition.is_true() == ACTIVITIES.contains(&condition.kind)
-}
-
-/// `state`, followed by the conditions that hold the object back.
-pub fn explain(state: &str, object: &Object) -> String {
-    const MOST: usize = 3;
-    // Causes come before their effects, and summaries, which repeat the others, last.
-    let rank = |condition: &Condition<'_>| match condition.kind {
-        "Paused" | "Deleting" => 0,
-        kind if kind.starts_with("Bootstrap") || kind.starts_with("Infrastructure") => 1,
-        "Ready" | "Available" => 4,
-        _ if condition.status == "Unknown" => 3,
-        _ => 2,
-    };
-    let mut blocking: Vec<Condition<'_>> = Vec::new();
-    for condition in conditions_at(object, "/status/conditions") {
-        let repeats = !condition.message.is_empty() && blocking.iter().any(|known| known.message == condition.message);
-        if is_blocking(&condition) && !repeats {
-            blocking.push(condition);
-        }
-    }
-    blocking.sort_by_key(rank);
-    let best = blocking.first().map_or(0, rank).max(2);
-    let shown = blocking.iter().filter(|condition| rank(condition) <= best).take(MOST).map(ToString::to_string);
-    std::iter::once(state.to_owned()).chain(shown).collect::<Vec<_>>().join("; ")
-}
-
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
-
     use super::*;
-
-    fn with_status(status: Value) -> Object {
-        json!({ "status": status }).into()
-    }
-
-    fn false_because(reason: &str) -> Value {
-        json!({"type": "InfrastructureReady", "status": "False", "severity": "Error", "reason": reason, "message": "m"})
-    }
-
-    #[test]
-    fn a_failure_is_found_in_either_shape() {
-        let cases = [
-            (json!({"failureReason": "CreateError", "failureMessage": "m"}), "CreateError: m"),
-            (json!({"deprecated": {"v1beta1": {"failureMessage": "m"}}}), "m"),
-            (json!({"phase": "Failed"}), "its phase is Failed"),
-            (json!({"conditions": [false_because("TerminalError")]}), "InfrastructureReady=False (TerminalError: m)"),
-            (json!({"conditions": [{"type": "Failed", "status": "True"}]}), "Failed=True"),
-        ];
-        for (status, message) in cases {
-            assert_eq!(failure(&with_status(status)).as_deref(), Some(message));
-        }
-    }
-
-    #[test]
-    fn an_error_that_the_provider_retries_only_blocks() {
-        let quiet = json!({"type": "Paused", "status": "False"});
-        let summary = json!({"type": "Ready", "status": "False", "reason": "NotReady"});
-        let machine = with_status(json!({"conditions": [summary, quiet, false_because("InstanceProvisionFailed")]}));
-        assert_eq!(failure(&machine), None);
-        assert_eq!(explain("Pending", &machine), "Pending; InfrastructureReady=False (InstanceProvisionFailed: m)");
-    }
 
     #[test]
     fn only_a_v1beta2_core_accepts_the_other_contract() {

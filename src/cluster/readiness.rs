@@ -154,8 +154,9 @@ impl Expected {
     pub fn nodes_ready(&self, seen: &Seen) -> Result<Readiness> {
         let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
         let is_short = |pool: &&Object| pool.number("/status/readyReplicas").unwrap_or(0) < replicas(pool);
-        let unready =
-            self.machines(seen).filter(|machine| !capi::has_ready_node(machine) && !local::never_has_node(machine));
+        let unready = self.machines(seen).filter(|machine| {
+            !capi::Machine::of(machine).is_ok_and(|machine| machine.has_ready_node()) && !local::never_has_node(machine)
+        });
         obstacles.extend(
             unready
                 .chain(self.staying("MachinePool", seen).filter(is_short))

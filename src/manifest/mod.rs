@@ -10,13 +10,13 @@ pub mod status;
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-pub use self::object::{Object, ObjectId};
-use crate::{capi, yaml};
+pub use self::object::{CRD, CRD_GROUP, Object, ObjectId};
+use crate::yaml;
 
 pub const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
 pub const WEBHOOK_KINDS: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
-pub const CRD_GROUP: &str = "apiextensions.k8s.io";
-pub const CRD: &str = "CustomResourceDefinition";
+pub const CLUSTER_API_GROUP: &str = "cluster.x-k8s.io";
+pub const CONTROL_PLANE_GROUP: &str = "controlplane.cluster.x-k8s.io";
 
 /// The objects of a YAML stream, with any `List` flattened.
 pub fn parse(text: &str) -> Result<Vec<Object>> {
@@ -74,10 +74,10 @@ fn wave(id: &ObjectId) -> u8 {
         ("", "Namespace") | (CRD_GROUP, CRD) => 0,
         ("" | "rbac.authorization.k8s.io" | "cert-manager.io", _) => 1,
         // Core looks for a missing referent only every 30 s, so what it refers to goes first.
-        (capi::CONTROL_PLANE_GROUP, kind) if !kind.ends_with("Template") => 3,
-        (capi::GROUP, "ClusterClass") => 4,
-        (capi::GROUP, "Cluster") => 5,
-        (capi::GROUP, _) => 6,
+        (CONTROL_PLANE_GROUP, kind) if !kind.ends_with("Template") => 3,
+        (CLUSTER_API_GROUP, "ClusterClass") => 4,
+        (CLUSTER_API_GROUP, "Cluster") => 5,
+        (CLUSTER_API_GROUP, _) => 6,
         // A webhook with no server behind it would refuse the objects before it.
         (ADMISSION_GROUP, _) => 7,
         _ => 2,

@@ -1,11 +1,15 @@
 use std::{fmt, ops::Deref};
 
+use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde::{Deserialize, Serialize};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
 
-use super::{CRD, CRD_GROUP};
 use crate::{pki::Identity, secrets};
+
+pub const CRD_GROUP: &str = "apiextensions.k8s.io";
+pub const CRD: &str = "CustomResourceDefinition";
 
 /// What identifies an object under any API version. The namespace is empty for a cluster-scoped one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -85,6 +89,20 @@ impl Object {
         &mut self.0
     }
 
+    /// A typed view, such as one of k8s-openapi's types. Cluster API's kinds have theirs in `capi`.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        self.parse_at("")
+    }
+
+    /// A typed view of one part. A part that is absent reads as an empty mapping.
+    pub fn parse_at<T: DeserializeOwned>(&self, pointer: &str) -> Result<T> {
+        let empty = json!({});
+        let part = self.pointer(pointer).filter(|part| !part.is_null()).unwrap_or(&empty);
+        // Kubernetes takes a null for an absent field, and serde does not. Few objects have one, so few are copied.
+        let parsed = T::deserialize(part).or_else(|_| T::deserialize(without_nulls(part)));
+        parsed.with_context(|| format!("cannot read {}", self.id()))
+    }
+
     /// The text at a JSON pointer.
     pub fn text(&self, pointer: &str) -> &str {
         self.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
@@ -128,6 +146,23 @@ impl Object {
 
     pub fn namespace(&self) -> &str {
         self["metadata"]["namespace"].as_str().unwrap_or_default()
+    }
+
+    /// Empty for an object that no server has stored.
+    pub fn uid(&self) -> &str {
+        self["metadata"]["uid"].as_str().unwrap_or_default()
+    }
+
+    pub fn generation(&self) -> u64 {
+        self["metadata"]["generation"].as_u64().unwrap_or_default()
+    }
+
+    pub fn created(&self) -> Option<jiff::Timestamp> {
+        self["metadata"]["creationTimestamp"].as_str()?.parse().ok()
+    }
+
+    pub fn owners(&self) -> impl Iterator<Item = OwnerReference> {
+        self.items("/metadata/ownerReferences").iter().filter_map(|owner| OwnerReference::deserialize(owner).ok())
     }
 
     pub fn id(&self) -> ObjectId {
@@ -211,7 +246,7 @@ impl Object {
 
     /// The entry in `ownerReferences` that makes this object the owner of another.
     pub fn as_owner(&self) -> Value {
-        json!({"apiVersion": self.api_version(), "kind": self.kind(), "name": self.name(), "uid": self.text("/metadata/uid")})
+        json!({"apiVersion": self.api_version(), "kind": self.kind(), "name": self.name(), "uid": self.uid()})
     }
 
     /// One value of a Secret, decoded.
@@ -237,5 +272,16 @@ impl Object {
             let values = ["data", "stringData"].into_iter().filter_map(|field| self[field].as_object()).flatten();
             values.filter(|(key, _)| *key != "format").filter_map(|(_, value)| value.as_str()).for_each(secrets::mark);
         }
+    }
+}
+
+fn without_nulls(value: &Value) -> Value {
+    match value {
+        Value::Object(fields) => {
+            let present = fields.iter().filter(|(_, field)| !field.is_null());
+            present.map(|(key, field)| (key.clone(), without_nulls(field))).collect()
+        }
+        Value::Array(items) => items.iter().map(without_nulls).collect(),
+        other => other.clone(),
     }
 }
