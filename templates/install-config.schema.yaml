@@ -104,6 +104,9 @@ properties:
     type: object
     minProperties: 1
     maxProperties: 1
+  management:
+    description: The management plane that this cluster must be on
+    enum: [cluster, embedded, null]
   template:
     description: Which of the provider's templates gives the objects
     type: [object, "null"]

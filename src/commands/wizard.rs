@@ -7,19 +7,14 @@ use futures::FutureExt;
 use serde_json::{Value, json};
 
 use super::Context;
-use crate::{
-    cli::GenerateInstallConfig,
-    config::install::{DEFAULT_POOL, InstallConfig, LOCAL, Purpose},
-    exit::{Exit, OrExit},
-    files,
-    manifest::references,
-    render::{Inputs, Missing, Rendering},
-    report,
-    repository::Sources,
-    secrets,
-    ui::{self, Reply},
-    yaml,
-};
+use crate::cli::GenerateInstallConfig;
+use crate::config::install::{DEFAULT_POOL, InstallConfig, LOCAL, Management, Purpose};
+use crate::exit::{Exit, OrExit};
+use crate::manifest::references;
+use crate::render::{Inputs, Missing, Rendering};
+use crate::repository::Sources;
+use crate::ui::{self, Reply};
+use crate::{files, report, secrets, yaml};
 
 const ORDER: [&str; 9] = [
     "apiVersion",
@@ -77,7 +72,14 @@ pub async fn run(arguments: &GenerateInstallConfig, context: &Context<'_>, reply
     }
     let sections =
         ORDER.iter().filter(|key| !file[key].is_null()).map(|key| yaml::to_string(&json!({*key: file[key]})));
-    let text = sections.collect::<Result<String>>()?;
+    let mut text = sections.collect::<Result<String>>()?;
+    let kubeconfig = context.global.kubeconfig();
+    let has_cluster = kubeconfig.plane.is_some() || kubeconfig.exists();
+    let is_local = file["platform"].get(LOCAL).is_some();
+    let management = if has_cluster && !is_local { Management::Cluster } else { Management::Embedded };
+    text +=
+        "# Where Cluster API runs: `cluster` (the kubeconfig's) or `embedded`. A run never falls back to the other.\n";
+    text += &yaml::to_string(&json!({"management": management}))?;
     match destination {
         Some(path) => {
             files::write_private(path, text)?;

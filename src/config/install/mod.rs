@@ -56,6 +56,8 @@ pub struct InstallConfig {
     pub namespace: String,
     pub base_domain: Option<String>,
     pub platform: String,
+    /// The management plane that the file pins its cluster to.
+    pub management: Option<Management>,
     pub kubernetes_version: Option<Version>,
     /// The platform's data file.
     pub mapping: Platform,
@@ -87,6 +89,14 @@ pub struct InstallConfig {
     pub bootstrap_data: BTreeMap<String, Vec<u8>>,
     pub hooks: BTreeMap<Hook, Vec<String>>,
     pub timeouts: BTreeMap<Wait, Duration>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Management {
+    /// The kubeconfig's cluster, or an isolated plane on it.
+    Cluster,
+    Embedded,
 }
 
 #[derive(Default, PartialEq)]

@@ -2,20 +2,17 @@
 
 use serde::de::DeserializeOwned;
 
+use super::hosted::Hosted;
 use super::{
-    DEFAULT_REPLICAS, Hook, InstallConfig, LOCAL, NONE, Nodes, Patch, Purpose, Source, TemplateChoice, Variable,
-    hosted::Hosted, networks, pools, schema, settings, values,
+    DEFAULT_REPLICAS, Hook, InstallConfig, LOCAL, Management, NONE, Nodes, Patch, Purpose, Source, TemplateChoice,
+    Variable, networks, pools, schema, settings, values,
 };
-use crate::{
-    config::{
-        parse_duration,
-        platform::{Platform, Role, variable_name},
-        reader::{Field, Record},
-    },
-    manifest::{is_dns_label, is_dns_name},
-    secrets,
-    version::Version,
-};
+use crate::config::parse_duration;
+use crate::config::platform::{Platform, Role, variable_name};
+use crate::config::reader::{Field, Record};
+use crate::manifest::{is_dns_label, is_dns_name};
+use crate::secrets;
+use crate::version::Version;
 
 const NOT_FOR_LOCAL: &str = "platform local cannot apply it; remove it";
 const LONGEST_NAME: usize = 54;
@@ -31,6 +28,8 @@ pub fn config(root: &Field<'_>, blank: InstallConfig, purpose: Purpose<'_>) -> I
         // A teardown needs none of the rest but the platform's name, and to know the secrets so as to mask them.
         Purpose::Destroy => root.leniently(|| reader.cluster(root, None)),
     }
+    // A teardown must not take a misspelt plane for none, and look in the wrong one.
+    reader.config.management = top.get("management").and_then(|field| reader.management(field));
     reader.config
 }
 
@@ -223,6 +222,18 @@ impl Reader<'_> {
             machines.problem("a hosted control plane has no machines; remove it");
         }
         Some(Hosted::read(field))
+    }
+
+    fn management(&self, field: &Field<'_>) -> Option<Management> {
+        field.check(match serde_json::from_value(field.text()?.into()) {
+            Ok(Management::Cluster) if self.config.is_local() => {
+                Err("platform local runs only on the embedded plane; write `embedded`, or remove it")
+            }
+            Ok(Management::Embedded) if self.config.hosted.is_some() => {
+                Err("the embedded plane runs no pods, which controlPlane.hosted needs; write `cluster`, or remove it")
+            }
+            parsed => parsed.map_err(|_| "expected cluster or embedded"),
+        })
     }
 
     fn networking(&mut self, top: &Record<'_>) {

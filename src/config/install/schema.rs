@@ -8,7 +8,7 @@ const COMPONENT: &[&str] = &["extraArgs", "resources"];
 pub const KEYS: Schema = &[
     ("", &[
         "apiVersion", "kind", "metadata", "baseDomain", "kubernetesVersion", "controlPlane", "compute", "networking",
-        "platform", "manifests", "variables", "patches", "bootstrapData", "hooks", "timeouts",
+        "platform", "management", "manifests", "variables", "patches", "bootstrapData", "hooks", "timeouts",
         "template", "bundle", "providers", "addons", "sshKey", "proxy", "additionalTrustBundle", "additionalTrustBundlePolicy",
         "pullSecret", "capabilities", "featureSet", "featureGates", "cpuPartitioningMode", "bootstrapInPlace",
         "osImageStream", "publish", "credentialsMode", "fips", "imageDigestSources", "imageContentSources",

@@ -120,3 +120,22 @@ providers: [kubeadm]
                     additionalTrustBundle template.flavor template.version providers[0]";
     assert_eq!(keys.join(" "), expected);
 }
+
+#[test]
+fn the_management_plane_is_one_that_the_cluster_can_run_on() {
+    let file = |rest: &str| format!("apiVersion: v1\nmetadata: {{name: a}}\n{rest}\n");
+    for purpose in [PROVISION, Purpose::Destroy] {
+        let management = |rest| valid(&file(rest), purpose).management;
+        assert_eq!(management("platform: {aws: {}}"), None);
+        assert_eq!(management("management: cluster\nplatform: {aws: {}}"), Some(Management::Cluster));
+        assert_eq!(management("management: embedded\nplatform: {local: {}}"), Some(Management::Embedded));
+    }
+    for (rest, problem) in [
+        ("management: self\nplatform: {aws: {}}", "expected cluster or embedded"),
+        ("management: cluster\nplatform: {local: {}}", "platform local runs only on the embedded plane"),
+        ("management: embedded\nplatform: {none: {}}\ncontrolPlane: {hosted: {}}", "the embedded plane runs no pods"),
+    ] {
+        let found = problems(&file(rest)).join("\n");
+        assert!(found.starts_with(&format!("c.yaml:3: management: {problem}")), "{found}");
+    }
+}
