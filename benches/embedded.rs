@@ -6,13 +6,13 @@ mod support;
 
 use std::time::{Duration, Instant};
 
-use ctl::{
-    capi,
-    k8s::Query,
-    manifest::{self, status::Readiness},
-};
+use ctl::k8s::Query;
+use ctl::manifest::status::Readiness;
+use ctl::{capi, manifest};
 use futures::future::try_join_all;
-use support::{in_memory, median, server::client_for, workspace::Workspace};
+use support::server::client_for;
+use support::workspace::Workspace;
+use support::{in_memory, median, needs};
 
 const SAMPLES: usize = 3;
 const PLANE_TARGET: Duration = Duration::from_secs(15);
@@ -42,6 +42,9 @@ async fn timed(work: impl Future) -> Duration {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
+    if needs::for_benchmark("CTL_UPSTREAM_BIN").zip(needs::for_benchmark("CTL_TEST_DATA")).is_none() {
+        return;
+    }
     let without_class = in_memory::EXAMPLE.replace("flavor: in-memory", "from: template.yaml");
     let mut planes = Vec::new();
     for (title, config) in [("a ClusterClass", in_memory::EXAMPLE), ("two stages", &without_class)] {
@@ -50,7 +53,7 @@ async fn main() {
         }
         let (mut ours, mut limit) = (Vec::new(), Vec::new());
         for is_ours in [true, false].repeat(SAMPLES) {
-            let Some((workspace, controllers)) = in_memory::workspace() else { return };
+            let (workspace, controllers) = in_memory::workspace();
             workspace.write("c.yaml", config);
             workspace.write("template.yaml", include_str!("../examples/kubeadm/cluster.yaml"));
             let options = format!("-f c.yaml --controller-dir {}", controllers.display());

@@ -60,7 +60,7 @@ async fn growth() {
 }
 
 async fn large_files() {
-    let Some(data) = support::optional_folder("CTL_TEST_DATA") else { return };
+    let Some(data) = support::needs::for_benchmark("CTL_TEST_DATA") else { return };
     let largest = std::fs::read_to_string(data.join("corpus/providers/cluster-api/v1.12.11/core-components.yaml"));
     let (workspace, largest) = (Workspace::new(), largest.unwrap() + "\n---\n");
     for times in [1, 10] {

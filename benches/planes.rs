@@ -8,9 +8,8 @@ use std::time::{Duration, Instant};
 use support::{
     in_memory::IMAGES,
     management::{real_providers, write_config},
-    median,
+    median, needs,
     nodes::RealCluster,
-    optional_folder,
     server::programs,
 };
 
@@ -19,7 +18,8 @@ const TARGET: Duration = Duration::from_secs(30);
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let Some((controllers, data)) = optional_folder("CTL_UPSTREAM_BIN").zip(optional_folder("CTL_TEST_DATA")) else {
+    let Some((controllers, data)) = needs::for_benchmark("CTL_UPSTREAM_BIN").zip(needs::for_benchmark("CTL_TEST_DATA"))
+    else {
         return;
     };
     let mut cluster = RealCluster::prepare();

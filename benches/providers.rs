@@ -9,7 +9,7 @@ use ctl::manifest::{self, ObjectId};
 use support::{
     eventually, exists,
     management::{Management, real_providers},
-    optional_folder,
+    needs,
     workspace::Running,
 };
 
@@ -91,8 +91,8 @@ async fn limit(management: &Management) -> Sample {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let Some(data) = optional_folder("CTL_TEST_DATA") else { return };
-    let clusterctl = optional_folder("CTL_UPSTREAM_BIN").map(|folder| ("clusterctl", folder.join("clusterctl")));
+    let Some(data) = needs::for_benchmark("CTL_TEST_DATA") else { return };
+    let clusterctl = needs::for_benchmark("CTL_UPSTREAM_BIN").map(|folder| ("clusterctl", folder.join("clusterctl")));
     let tools: Vec<_> = [("ctl", env!("CARGO_BIN_EXE_ctl").into())].into_iter().chain(clusterctl).collect();
     let on = |verb: &str, version: &str| format!("{verb} {} --wait-providers=false", real_providers(version));
     let mut samples = Samples::default();

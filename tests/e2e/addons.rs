@@ -1,24 +1,20 @@
 //! Add-ons: on a hosted cluster with real pods, and on a plain API server that stands for the new cluster.
 
-use std::{collections::BTreeMap, path::Path, time::Duration};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
 
-use ctl::{
-    capi::Contract,
-    k8s::{Client, Query},
-    manifest::{Object, ObjectId},
-};
+use ctl::capi::Contract;
+use ctl::k8s::{Client, Query};
+use ctl::manifest::{Object, ObjectId};
 use serde_json::{Value, json};
 
-use crate::support::{
-    apply, eventually, exists, http,
-    management::kill_after_write,
-    names,
-    nodes::{BUSYBOX, RealCluster},
-    optional_folder,
-    provider::{Cloud, DESTROY, PROVISION, Scene},
-    server::{Server, client_for, programs},
-    workspace::{Finished, Workspace},
-};
+use crate::support::management::kill_after_write;
+use crate::support::nodes::{BUSYBOX, RealCluster};
+use crate::support::provider::{Cloud, DESTROY, PROVISION, Scene};
+use crate::support::server::{Server, client_for, programs};
+use crate::support::workspace::{Finished, Workspace};
+use crate::support::{apply, eventually, exists, http, names, needs};
 
 const CHARTS: &str = "
 addons:
@@ -99,6 +95,7 @@ async fn checking(work: impl Future, check: impl AsyncFn()) {
 }
 
 #[tokio::test]
+#[ignore = "needs root"]
 async fn four_charts_follow_the_file_on_a_hosted_cluster_which_sleeps_wakes_and_goes() {
     let mut cluster = RealCluster::prepare();
     cluster.workspace.add_helm();
@@ -278,8 +275,9 @@ async fn they_start_before_the_machines_take_nothing_foreign_and_survive_a_kill(
 }
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA"]
 async fn cert_manager_applies_upgrades_and_is_removed() {
-    let Some(data) = optional_folder("CTL_TEST_DATA") else { return };
+    let data = needs::test_data();
     let (scene, _server, workload) = scene("addon-cert-manager").await;
     let deployment = ObjectId::new("apps", "Deployment", "cert-manager", "cert-manager");
     for version in ["v1.19.1", "v1.21.1"] {

@@ -5,14 +5,12 @@ use std::path::Path;
 use ctl::manifest::ObjectId;
 use serde_json::json;
 
-use crate::support::{
-    in_memory::leave_the_network,
-    management::{Management, deployment, real_providers, write_config, write_small_providers},
-    metrics, optional_folder,
-    registry::{Registry, host_architecture},
-    server::programs,
-    workspace::{Running, Workspace},
-};
+use crate::support::in_memory::leave_the_network;
+use crate::support::management::{Management, deployment, real_providers, write_config, write_small_providers};
+use crate::support::registry::{Registry, host_architecture};
+use crate::support::server::programs;
+use crate::support::workspace::{Running, Workspace};
+use crate::support::{metrics, needs};
 
 const QUICKLY: &str = "--wait-providers=false";
 const CONFIG: &str = ".config/cluster-api/clusterctl.yaml";
@@ -101,8 +99,9 @@ async fn a_cluster_gets_the_bytes_of_its_bundle_and_drift_is_reported() {
 }
 
 #[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA"]
 async fn an_archive_installs_the_real_releases_with_no_network_no_cache_and_no_settings() {
-    let Some(data) = optional_folder("CTL_TEST_DATA") else { return };
+    let data = needs::test_data();
     let (maker, releases) = (Workspace::new(), data.join("corpus/providers"));
     programs();
     leave_the_network();

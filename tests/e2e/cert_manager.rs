@@ -1,14 +1,12 @@
 //! Who issues the webhook certificates: our cert-manager, somebody else's, or `ctl` itself.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use ctl::manifest::{ADMISSION_GROUP, Object, ObjectId};
 use serde_json::json;
 
-use crate::support::{
-    apply, exists,
-    management::{Management, write_config},
-    optional_folder,
-};
+use crate::support::management::{Management, write_config};
+use crate::support::{apply, exists, needs};
 
 const INIT: &str = "init -b - -c - --wait-providers=false";
 const UPGRADE: &str = "upgrade apply --contract v1beta2 --wait-providers=false";
@@ -139,8 +137,9 @@ async fn builtin_certificates_are_issued_injected_checked_and_renewed() {
 }
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA"]
 async fn the_real_cert_manager_installs_and_upgrades() {
-    let Some(data) = optional_folder("CTL_TEST_DATA") else { return };
+    let data = needs::test_data();
     let management = needing_certificates("cert-manager-real").await;
     for version in ["v1.19.1", "v1.21.1"] {
         let release =

@@ -1,30 +1,21 @@
 //! A network that fails, a server that restarts, a full disk, and streams that close or hang.
 
-use ctl::{
-    capi::{self, Contract},
-    k8s::{Client, Query},
-    manifest::ObjectId,
-    platforms::local::workers::host,
-};
-use rustix::{
-    process::Signal,
-    thread::{UnshareFlags, unshare_unsafe},
-};
+use ctl::capi::{self, Contract};
+use ctl::k8s::{Client, Query};
+use ctl::manifest::ObjectId;
+use ctl::platforms::local::workers::host;
+use rustix::process::Signal;
+use rustix::thread::{UnshareFlags, unshare_unsafe};
 use serde_json::{Value, json};
 
-use crate::{
-    fleets::enlist,
-    moving,
-    support::{
-        eventually, figure, http, is_exhaustive,
-        management::{Management, assert_same},
-        names,
-        provider::{self, ALL_HOOKS, Cloud, DESTROY, PROVISION, Provider, Scene},
-        proxy::Proxy,
-        server::{Server, client_for},
-        workspace::{Running, Workspace},
-    },
-};
+use crate::fleets::enlist;
+use crate::moving;
+use crate::support::management::{Management, assert_same};
+use crate::support::provider::{self, ALL_HOOKS, Cloud, DESTROY, PROVISION, Provider, Scene};
+use crate::support::proxy::Proxy;
+use crate::support::server::{Server, client_for};
+use crate::support::workspace::{Running, Workspace};
+use crate::support::{eventually, figure, http, is_exhaustive, names, needs};
 
 fn seeds() -> std::ops::Range<u64> {
     if is_exhaustive() { 0..3 } else { 0..1 }
@@ -157,7 +148,9 @@ async fn a_run_outlasts_a_restart_of_the_api_server() {
 }
 
 #[tokio::test]
+#[ignore = "needs root"]
 async fn a_full_disk_damages_neither_the_directory_nor_the_cache() {
+    needs::root();
     let mut scene = Scene::new(Contract::V1beta2, "full-disk").await;
     let (listener, port) = http::listen().await;
     let template = scene.workspace.read("capi/cluster.yaml") + &"# filling\n".repeat(1000);

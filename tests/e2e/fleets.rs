@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use ctl::{capi::Contract, manifest::ObjectId};
+use ctl::capi::Contract;
+use ctl::manifest::ObjectId;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{
-    apply, exists, metrics,
-    provider::{Cloud, Provider, Scene, shared_server},
-    workspace::Running,
-};
+use crate::support::provider::{Cloud, Provider, Scene, shared_server};
+use crate::support::workspace::Running;
+use crate::support::{apply, exists, metrics, tools};
 
 const PROVISION: &str = "provision -f fleet --wait machines -o json";
 
@@ -113,7 +112,7 @@ async fn the_script_for_ci_goes_on_after_a_timeout_and_passes_a_failure_on() {
     let mut scene = Scene::new(Contract::V1beta2, "ci-script").await;
     let _second = Provider::start(&scene.client, scene.contract, "ci-script-b");
     scene.workspace.link(&scene.workspace.binary);
-    scene.workspace.set("PATH", format!("{}:/usr/bin:/bin", scene.workspace.path("bin").display()));
+    scene.workspace.set("PATH", format!("{}:{}", scene.workspace.path("bin").display(), tools::search_path()));
     enlist(&scene, "a", "timeouts: {machines: 3s}");
     scene.workspace.write(
         "fleet/b.yaml",

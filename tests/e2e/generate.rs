@@ -2,12 +2,9 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::{
-    apply,
-    management::Management,
-    optional_folder,
-    workspace::{Running, Workspace},
-};
+use crate::support::management::Management;
+use crate::support::workspace::{Running, Workspace};
+use crate::support::{apply, needs, tools};
 
 const TEMPLATE: &str = "
 apiVersion: cluster.x-k8s.io/v1beta2
@@ -18,18 +15,20 @@ spec:
 ";
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA"]
 async fn it_gives_the_answers_recorded_from_clusterctl() {
-    let Some(data) = optional_folder("CTL_TEST_DATA") else { return };
+    let data = needs::test_data();
     let workspace = Workspace::new();
-    let mut check = workspace.command("/usr/bin/python3".as_ref());
+    let mut check = workspace.command(&tools::find("python3"));
     let output = check.arg(data.join("golden/check")).arg(&workspace.binary).output().await.unwrap();
     let said = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && said.contains("138 passed, 0 failed"), "{said}");
 }
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA"]
 async fn real_config_files_load() {
-    let Some(data) = optional_folder("CTL_TEST_DATA") else { return };
+    let data = needs::test_data();
     let mut workspace = Workspace::new();
     workspace.set("CAPA_VERSION", "v2.9.0");
     for (file, row) in [

@@ -1,25 +1,21 @@
 //! Hosted control planes, as real pods. The stories share one management cluster, as two cores carry no more.
 
-use std::{cell::Cell, path::Path, time::Duration};
+use std::cell::Cell;
+use std::path::Path;
+use std::time::Duration;
 
-use ctl::{
-    k8s::{Client, Query},
-    manifest::{Object, ObjectId, kubeconfig},
-    pki::{Authority, KeyType, Subject},
-    platforms::local::workers::host,
-};
+use ctl::k8s::{Client, Query};
+use ctl::manifest::{Object, ObjectId, kubeconfig};
+use ctl::pki::{Authority, KeyType, Subject};
+use ctl::platforms::local::workers::host;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::{
-    apply, eventually, exists,
-    kubeadm::{Machine, kube_proxy_image},
-    names,
-    nodes::{BUSYBOX, RealCluster, is_ready, release, until_ready},
-    server::{client_for, programs},
-    set_status,
-    workspace::{Finished, Workspace},
-};
+use crate::support::kubeadm::{Machine, kube_proxy_image};
+use crate::support::nodes::{BUSYBOX, RealCluster, is_ready, release, until_ready};
+use crate::support::server::{client_for, programs};
+use crate::support::workspace::{Finished, Workspace};
+use crate::support::{apply, eventually, exists, names, set_status, tools};
 
 const EXAMPLE: &str = include_str!("../../examples/hosted.yaml");
 const OLDER: &str = "v1.33.4";
@@ -96,7 +92,7 @@ impl Host {
         let endpoint = self.service_address("ctl-system", "ctl-etcd").await;
         let options =
             format!("--endpoints https://{endpoint}:2379 --cacert etcd-ca.crt --cert {user}.pem --key {user}.pem");
-        self.cluster.run(&programs().etcd.with_file_name("etcdctl"), &format!("{options} {arguments}")).await
+        self.cluster.run(&tools::beside(&programs().etcd, "etcdctl"), &format!("{options} {arguments}")).await
     }
 
     async fn pods_of_b(&self) -> Vec<Object> {
@@ -142,6 +138,7 @@ async fn a_wrong_file_is_refused_with_the_key_to_change() {
 }
 
 #[tokio::test]
+#[ignore = "needs root"]
 async fn tenants_stay_apart_take_nodes_and_keep_their_objects() {
     let version = programs().version.to_string();
     let ((older, _), (_, kubelet)) = (release(OLDER), release(&version));

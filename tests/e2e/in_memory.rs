@@ -2,22 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use ctl::{
-    capi,
-    k8s::Query,
-    manifest::{self, ObjectId},
-};
+use ctl::capi;
+use ctl::k8s::Query;
+use ctl::manifest::{self, ObjectId};
 use rustix::process::Signal;
 use serde_json::Value;
 
-use crate::support::{
-    eventually, exists,
-    in_memory::{self, EXAMPLE, IMAGES},
-    names,
-    registry::{Registry, host_architecture},
-    server::client_for,
-    workspace::Workspace,
-};
+use crate::support::in_memory::{self, EXAMPLE, IMAGES};
+use crate::support::registry::{Registry, host_architecture};
+use crate::support::server::client_for;
+use crate::support::workspace::Workspace;
+use crate::support::{eventually, exists, names};
 
 const PROVISION: &str = "provision -f c.yaml -o json";
 
@@ -39,8 +34,9 @@ fn machines(workspace: &Workspace, result: &Value) -> Vec<String> {
 }
 
 #[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
 async fn the_example_is_provisioned_through_a_kill_scaled_upgraded_moved_and_destroyed() {
-    let Some((workspace, controllers)) = in_memory::workspace() else { return };
+    let (workspace, controllers) = in_memory::workspace();
     let from_folder = format!("--controller-dir {}", controllers.display());
     let mut killed = workspace.spawn(&format!("{PROVISION} {from_folder}"));
     killed.until_it_says("1 of 3 Machines exist").await;
@@ -100,8 +96,9 @@ async fn the_example_is_provisioned_through_a_kill_scaled_upgraded_moved_and_des
 }
 
 #[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
 async fn the_example_runs_from_images_in_a_registry() {
-    let Some((mut workspace, controllers)) = in_memory::workspace() else { return };
+    let (mut workspace, controllers) = in_memory::workspace();
     let registry = Registry::start().await;
     registry.log_in(&workspace);
     for (label, image) in IMAGES {
@@ -117,8 +114,9 @@ async fn the_example_runs_from_images_in_a_registry() {
 }
 
 #[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
 async fn without_a_class_the_control_plane_is_upgraded_first_and_a_template_is_rotated() {
-    let Some((workspace, controllers)) = in_memory::workspace() else { return };
+    let (workspace, controllers) = in_memory::workspace();
     workspace.write("template.yaml", include_str!("../../examples/kubeadm/cluster.yaml"));
     let head = "apiVersion: v1\nmetadata: {name: demo}\nplatform: {docker: {}}\ntemplate: {from: template.yaml, version: v1.13.5}\ncontrolPlane: {replicas: 1}";
     let providers = EXAMPLE.lines().find(|line| line.starts_with("providers")).unwrap();
@@ -143,8 +141,9 @@ async fn without_a_class_the_control_plane_is_upgraded_first_and_a_template_is_r
 }
 
 #[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
 async fn an_autoscaled_pool_of_a_topology_wakes_at_its_earlier_size() {
-    let Some((workspace, controllers)) = in_memory::workspace() else { return };
+    let (workspace, controllers) = in_memory::workspace();
     let pool = "{name: worker, autoscaling: {min: 1, max: 5}}";
     workspace.write(
         "c.yaml",

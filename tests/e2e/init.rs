@@ -1,19 +1,16 @@
 //! `init` on real API servers, with small providers made here and with real releases.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use ctl::{
-    k8s::Query,
-    manifest::{self, CRD, CRD_GROUP, Object, ObjectId},
-    pki::{Authority, KeyType, Subject},
-};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use ctl::k8s::Query;
+use ctl::manifest::{self, CRD, CRD_GROUP, Object, ObjectId};
+use ctl::pki::{Authority, KeyType, Subject};
 use serde_json::{Value, json};
 
-use crate::support::{
-    apply, eventually, exists, http, is_exhaustive,
-    management::assert_same,
-    management::{Management, PROVIDERS, deployment, install_cert_manager_crds, write_config},
-    names, optional_folder, set_status,
+use crate::support::management::{
+    Management, PROVIDERS, assert_same, deployment, install_cert_manager_crds, write_config,
 };
+use crate::support::{apply, eventually, exists, http, is_exhaustive, names, needs, set_status};
 
 const INIT: &str = "init -i fake --wait-providers=false";
 
@@ -179,7 +176,7 @@ async fn it_waits_for_pods_then_the_ca_then_an_answer_from_the_webhook() {
 }
 
 async fn installs_real_releases(version: &str, more: &str) {
-    let Some(data) = optional_folder("CTL_TEST_DATA") else { return };
+    let data = needs::test_data();
     let management = Management::start(&format!("init-{version}")).await;
     let Management { workspace, client, proxy, .. } = &management;
     install_cert_manager_crds(client, &data).await;
@@ -215,11 +212,13 @@ async fn installs_real_releases(version: &str, more: &str) {
 }
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA"]
 async fn real_v1beta2_releases_install_and_a_second_init_writes_nothing() {
     installs_real_releases("v1.13.5", "--core cluster-api -b kubeadm -c kubeadm").await;
 }
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA"]
 async fn real_v1beta1_releases_install_and_a_second_init_writes_nothing() {
     installs_real_releases("v1.10.10", "").await;
 }

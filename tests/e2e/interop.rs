@@ -1,24 +1,13 @@
 //! Taking turns with upstream's clusterctl, on real releases. It needs `CTL_UPSTREAM_BIN` and `CTL_TEST_DATA`.
 
-use std::path::PathBuf;
-
-use ctl::{
-    capi,
-    k8s::Query,
-    manifest::{ADMISSION_GROUP, Object, ObjectId, WEBHOOK_KINDS},
-};
+use ctl::capi;
+use ctl::k8s::Query;
+use ctl::manifest::{ADMISSION_GROUP, Object, ObjectId, WEBHOOK_KINDS};
 use serde_json::json;
 
-use crate::support::{
-    apply, exists,
-    management::{Management, assert_same, clusterctl, real_providers},
-    names, optional_folder, set_status,
-    workspace::Workspace,
-};
-
-fn folders() -> Option<(PathBuf, PathBuf)> {
-    optional_folder("CTL_UPSTREAM_BIN").zip(optional_folder("CTL_TEST_DATA"))
-}
+use crate::support::management::{Management, assert_same, clusterctl, real_providers};
+use crate::support::workspace::Workspace;
+use crate::support::{apply, exists, names, needs, set_status};
 
 /// No controller runs here, so nothing would answer the webhooks.
 async fn remove_webhooks(management: &Management) {
@@ -77,8 +66,9 @@ async fn remove_cluster(management: &Management) {
 }
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
 async fn each_tool_plans_upgrades_moves_and_deletes_what_the_other_installed() {
-    let Some((programs, data)) = folders() else { return };
+    let (programs, data) = (needs::upstream_bin(), needs::test_data());
     let (mut ours, mut theirs) = (
         Management::with_real_providers("interop-ours", &data).await,
         Management::with_real_providers("interop-theirs", &data).await,
@@ -137,8 +127,9 @@ async fn each_tool_plans_upgrades_moves_and_deletes_what_the_other_installed() {
 }
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
 async fn listings_and_real_config_files_read_as_in_clusterctl() {
-    let Some((programs, data)) = folders() else { return };
+    let (programs, data) = (needs::upstream_bin(), needs::test_data());
     let workspace = Workspace::new();
     crate::support::management::write_config(&workspace, &data.join("corpus/providers"), "openstack", "latest", "");
     let both = async |arguments: &str| {

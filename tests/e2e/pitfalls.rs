@@ -2,22 +2,19 @@
 
 use std::sync::{Arc, Mutex};
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use ctl::{
-    capi::Contract,
-    manifest::{Object, ObjectId},
-    pki::{Authority, KeyType, Subject},
-};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use ctl::capi::Contract;
+use ctl::manifest::{Object, ObjectId};
+use ctl::pki::{Authority, KeyType, Subject};
 use serde_json::{Value, json};
 use tokio::io::AsyncBufReadExt;
 
-use crate::support::{
-    apply, exists, http,
-    management::Management,
-    provider::{Cloud, DESTROY, PROVISION, Scene},
-    proxy::{Call, WatchFault, kubeconfig_for},
-    workspace::{Running, Workspace},
-};
+use crate::support::management::Management;
+use crate::support::provider::{Cloud, DESTROY, PROVISION, Scene};
+use crate::support::proxy::{Call, WatchFault, kubeconfig_for};
+use crate::support::workspace::{Running, Workspace};
+use crate::support::{apply, exists, http, needs};
 
 /// An old version ends the run at once, and shows that the server was reached.
 const REACHED: &str = "runs Kubernetes v1.2.3";
@@ -125,6 +122,7 @@ async fn a_server_that_stays_busy_is_shown_and_ends_in_a_timeout() {
 }
 
 #[tokio::test]
+#[ignore = "needs root"]
 async fn proxies_are_chosen_as_kubectl_chooses_them() {
     crate::support::in_memory::leave_the_network();
     let (listener, port) = http::listen().await;
@@ -159,7 +157,9 @@ async fn proxies_are_chosen_as_kubectl_chooses_them() {
 }
 
 #[tokio::test]
+#[ignore = "needs root"]
 async fn the_first_definition_wins_and_a_broken_kubeconfig_never_means_the_pods_own_cluster() {
+    needs::root();
     let (mut workspace, (listener, port)) = (Workspace::new(), http::listen().await);
     let authority = Authority::generate("ca", KeyType::Ecdsa).unwrap();
     http::serve(listener, Some(&authority.issue(Subject::server("api", &["127.0.0.1".into()])).unwrap()), async |_| {

@@ -1,31 +1,22 @@
 //! Isolated planes, as real pods.
 
-use std::{
-    collections::BTreeSet,
-    path::Path,
-    sync::{Arc, Mutex},
-};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
 
-use ctl::{
-    capi,
-    k8s::{Cause, Client, Query},
-    manifest::{self, Object, ObjectId},
-    platforms::local::workers::host,
-};
+use ctl::capi;
+use ctl::k8s::{Cause, Client, Query};
+use ctl::manifest::{self, Object, ObjectId};
+use ctl::platforms::local::workers::host;
 use serde_json::{Value, json};
 
-use crate::support::{
-    apply, eventually, exists, http,
-    in_memory::{EXAMPLE, IMAGES},
-    management::{real_providers, write_config},
-    metrics, names,
-    nodes::{DIRECTORY, RealCluster, until_ready},
-    optional_folder,
-    promise::keep_shape,
-    server::{access_for, client_for, programs},
-    set_status,
-    workspace::Workspace,
-};
+use crate::support::in_memory::{EXAMPLE, IMAGES};
+use crate::support::management::{real_providers, write_config};
+use crate::support::nodes::{DIRECTORY, RealCluster, until_ready};
+use crate::support::promise::keep_shape;
+use crate::support::server::{access_for, client_for, programs};
+use crate::support::workspace::Workspace;
+use crate::support::{apply, eventually, exists, http, metrics, names, needs, set_status};
 
 /// Each plane, its core, and the port at which the test answers for that core's webhooks.
 const TEAMS: [(&str, &str, u16); 2] = [("old", "v1.10.10", 9001), ("new", "v1.13.5", 9002)];
@@ -70,8 +61,9 @@ async fn serve_webhooks(plane: &Client, port: u16) -> Arc<Mutex<Vec<String>>> {
 }
 
 #[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA"]
 async fn two_planes_hold_two_versions_of_core_and_open_only_to_their_own() {
-    let Some(data) = optional_folder("CTL_TEST_DATA") else { return };
+    let data = needs::test_data();
     let mut cluster = host_cluster(&data).await;
     host::run("ip", &["address", "add", "192.0.2.1/32", "dev", "lo"]).await.unwrap();
     for (name, version, port) in TEAMS {
@@ -223,10 +215,9 @@ async fn a_plane_is_no_cluster_and_has_one_namespace(workspace: &Workspace, host
 }
 
 #[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
 async fn upstream_provisions_through_a_plane_whose_deletion_takes_the_cluster_first() {
-    let Some((controllers, data)) = optional_folder("CTL_UPSTREAM_BIN").zip(optional_folder("CTL_TEST_DATA")) else {
-        return;
-    };
+    let (controllers, data) = (needs::upstream_bin(), needs::test_data());
     let mut cluster = host_cluster(&data).await;
     for (label, image) in IMAGES {
         cluster.add_image(image, &controllers.join(label), "/manager").await;

@@ -1,19 +1,17 @@
 //! Providers as processes on the embedded plane, from a folder and from images.
 
-use ctl::{capi::Contract, k8s::Query, manifest::Object};
+use ctl::capi::Contract;
+use ctl::k8s::Query;
+use ctl::manifest::Object;
 use serde_json::{Value, json};
 
-use crate::{
-    day2::unpack,
-    support::{
-        eventually,
-        management::write_config,
-        provider::{self, FAKE, PROVISION, Provider},
-        registry::{Registry, host_architecture},
-        server::client_for,
-        workspace::Workspace,
-    },
-};
+use crate::day2::unpack;
+use crate::support::management::write_config;
+use crate::support::provider::{self, FAKE, PROVISION, Provider};
+use crate::support::registry::{Registry, host_architecture};
+use crate::support::server::client_for;
+use crate::support::workspace::Workspace;
+use crate::support::{eventually, tools};
 
 const CONTROLLER: &str = include_str!("../fixtures/controller.py");
 const TOKEN: &str = "cloud-token-4711";
@@ -49,7 +47,8 @@ pub fn workspace() -> Workspace {
     );
     write_config(&workspace, &workspace.path("releases"), "fake", "latest", "FAKE_PASSWORD: unimportant");
     configure(&workspace, "north");
-    workspace.script("controllers/infrastructure-fake", r#"exec /usr/bin/python3 "$0.py" "$@""#);
+    let python = tools::find("python3");
+    workspace.script("controllers/infrastructure-fake", &format!(r#"exec '{}' "$0.py" "$@""#, python.display()));
     workspace.write("controllers/infrastructure-fake.py", CONTROLLER);
     workspace.set("SECRET_OF_THE_USER", "not for controllers");
     workspace

@@ -1,22 +1,16 @@
 //! From an install-config and a provider's own template to objects.
 
-use std::{
-    path::{Path, PathBuf},
-    process::Stdio,
-};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
-use ctl::{
-    capi,
-    manifest::{self, Object},
-};
+use ctl::capi;
+use ctl::manifest::{self, Object};
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 
-use crate::support::{
-    optional_folder,
-    server::Server,
-    workspace::{Running, Workspace},
-};
+use crate::support::server::Server;
+use crate::support::workspace::{Running, Workspace};
+use crate::support::{needs, tools};
 
 const EXAMPLES: [(&str, &str); 4] = [
     ("aws", "aws.yaml"),
@@ -43,9 +37,9 @@ fn with_releases(releases: &Path, names: &[&str]) -> Workspace {
 }
 
 /// With the real releases, and where they are.
-fn real() -> Option<(Workspace, PathBuf)> {
-    let corpus = optional_folder("CTL_TEST_DATA")?.join("corpus");
-    Some((with_releases(&corpus.join("providers"), &["aws", "openstack", "vsphere", "hetzner", "docker"]), corpus))
+fn real() -> (Workspace, PathBuf) {
+    let corpus = needs::test_data().join("corpus");
+    (with_releases(&corpus.join("providers"), &["aws", "openstack", "vsphere", "hetzner", "docker"]), corpus)
 }
 
 /// With the provider `fake`.
@@ -148,8 +142,9 @@ async fn every_missing_variable_and_every_field_without_effect_is_in_one_message
 }
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA"]
 async fn a_real_api_server_accepts_each_example_against_the_real_crds() {
-    let Some((workspace, corpus)) = real() else { return };
+    let (workspace, corpus) = real();
     let server = Server::start("examples");
     let client = server.client().await;
     let mut objects = Vec::new();
@@ -208,8 +203,9 @@ async fn a_real_api_server_accepts_each_example_against_the_real_crds() {
 }
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA"]
 async fn every_real_template_splits_into_machines_and_what_they_need() {
-    let Some((workspace, corpus)) = real() else { return };
+    let (workspace, corpus) = real();
     let entries = |folder: PathBuf| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let files = entries(corpus.join("providers")).flat_map(entries).flat_map(entries);
     let templates: Vec<PathBuf> =
@@ -243,8 +239,9 @@ async fn every_real_template_splits_into_machines_and_what_they_need() {
 }
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA"]
 async fn each_real_install_config_renders_once_it_has_what_one_message_asks_for() {
-    let Some((workspace, corpus)) = real() else { return };
+    let (workspace, corpus) = real();
     let file = |name: &str| corpus.join(format!("install-configs/{name}.yaml"));
     let cases = [
         (
@@ -339,8 +336,9 @@ async fn each_real_install_config_renders_once_it_has_what_one_message_asks_for(
 }
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA"]
 async fn in_a_topology_a_pool_gets_overrides_or_a_worker_class_and_no_class_patch_undoes_a_field() {
-    let Some((workspace, _)) = real() else { return };
+    let (workspace, _) = real();
     let objects = render(
         &workspace,
         "platform: {aws: {region: r, sshKeyName: k, defaultMachinePlatform: {type: t3.large}}}\ntemplate: {flavor: simple-clusterclass}\n\
@@ -439,7 +437,7 @@ async fn the_published_schema_is_current_and_tells_good_files_from_bad() {
     let check = "import sys, json, yaml, jsonschema; jsonschema.validate(yaml.safe_load(open(sys.argv[2])), json.load(open(sys.argv[1])))";
     let accepts = async |file: PathBuf| {
         workspace
-            .command(Path::new("/usr/bin/python3"))
+            .command(&tools::find("python3"))
             .args(["-c", check])
             .args([&schema, &file])
             .output()

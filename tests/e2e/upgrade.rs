@@ -1,13 +1,12 @@
 //! `upgrade` and `delete`.
 
-use ctl::{capi, k8s::Query, manifest::ObjectId};
+use ctl::capi;
+use ctl::k8s::Query;
+use ctl::manifest::ObjectId;
 use serde_json::{Value, json};
 
-use crate::support::{
-    apply, exists,
-    management::{Management, assert_same, deployment, real_providers},
-    names, optional_folder,
-};
+use crate::support::management::{Management, assert_same, deployment, real_providers};
+use crate::support::{apply, exists, names, needs};
 
 const NO_WAIT: &str = "--wait-providers=false";
 const INIT: &str = "init --core cluster-api:v1.0.0 -b - -c - -i fake --wait-providers=false";
@@ -214,8 +213,9 @@ async fn delete_leaves_no_rbac_and_refuses_crds_that_hold_objects() {
 }
 
 #[tokio::test]
+#[ignore = "needs CTL_TEST_DATA"]
 async fn real_releases_go_from_v1beta1_to_the_newest_through_kills() {
-    let Some(data) = optional_folder("CTL_TEST_DATA") else { return };
+    let data = needs::test_data();
     let (management, fresh) = (
         Management::with_real_providers("upgrade-real", &data).await,
         Management::with_real_providers("upgrade-fresh", &data).await,

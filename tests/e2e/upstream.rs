@@ -4,35 +4,31 @@
 
 use std::path::{Path, PathBuf};
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use ctl::{
-    capi,
-    k8s::{Client, Query},
-    manifest::{Object, ObjectId, namespace::INJECT_CA_FROM},
-    pki::{Authority, KeyType, Subject},
-};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use ctl::capi;
+use ctl::k8s::{Client, Query};
+use ctl::manifest::namespace::INJECT_CA_FROM;
+use ctl::manifest::{Object, ObjectId};
+use ctl::pki::{Authority, KeyType, Subject};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{
-    eventually, exists,
-    in_memory::IMAGES,
-    management::{install_cert_manager_crds, write_config},
-    names,
-    nodes::{DIRECTORY, RealCluster},
-    optional_folder,
-    server::programs,
-};
+use crate::support::in_memory::IMAGES;
+use crate::support::management::{install_cert_manager_crds, write_config};
+use crate::support::nodes::{DIRECTORY, RealCluster};
+use crate::support::server::programs;
+use crate::support::{eventually, exists, names, needs};
 
 /// One node that has the controllers' images, and the kubeconfig of a `ctl` that knows their releases.
-async fn prepare() -> Option<(RealCluster, PathBuf)> {
-    let (controllers, data) = optional_folder("CTL_UPSTREAM_BIN").zip(optional_folder("CTL_TEST_DATA"))?;
+async fn prepare() -> (RealCluster, PathBuf) {
+    let (controllers, data) = (needs::upstream_bin(), needs::test_data());
     let mut cluster = RealCluster::prepare();
     for (label, image) in IMAGES {
         cluster.add_image(image, &controllers.join(label), "/manager").await;
     }
     write_config(&cluster.workspace, &data.join("corpus/providers"), "docker", "v1.13.5", "");
-    Some((cluster, data))
+    (cluster, data)
 }
 
 /// Does cert-manager's job once: issues each Certificate, and injects the CA wherever it is asked for.
@@ -73,8 +69,9 @@ async fn issue_webhook_certificates(client: &Client) {
 }
 
 #[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
 async fn plain_machines_and_a_kubeadm_cluster_come_up_and_leave_nothing() {
-    let Some((cluster, data)) = prepare().await else { return };
+    let (cluster, data) = prepare().await;
     let (client, workspace) = (cluster.start(1).await, &cluster.workspace);
     install_cert_manager_crds(&client, &data).await;
 
@@ -122,8 +119,9 @@ async fn plain_machines_and_a_kubeadm_cluster_come_up_and_leave_nothing() {
 }
 
 #[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
 async fn with_builtin_certificates_a_cluster_can_be_created_the_moment_init_returns() {
-    let Some((cluster, _)) = prepare().await else { return };
+    let (cluster, _) = prepare().await;
     cluster.start(1).await;
     let workspace = &cluster.workspace;
     // kube's bare client, which unlike ours does not try again. v1beta1 also calls the conversion webhook.
@@ -180,8 +178,9 @@ async fn with_builtin_certificates_a_cluster_can_be_created_the_moment_init_retu
 }
 
 #[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
 async fn core_takes_a_hosted_control_plane_and_a_worker_gets_its_join_data() {
-    let Some((mut cluster, _)) = prepare().await else { return };
+    let (mut cluster, _) = prepare().await;
     cluster.add_etcd().await;
     cluster.add_control_plane(programs()).await;
     let (client, workspace) = (cluster.start(1).await, &cluster.workspace);

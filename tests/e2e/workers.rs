@@ -1,13 +1,13 @@
 //! The workers of platform `local`: real nodes.
 
-use ctl::{k8s::Query, manifest::ObjectId, platforms::local::workers::host};
+use ctl::k8s::Query;
+use ctl::manifest::ObjectId;
+use ctl::platforms::local::workers::host;
 use rustix::process::Signal;
 
-use crate::support::{
-    apply, eventually, names,
-    nodes::{BUSYBOX, EXAMPLE, PROVISION, RealCluster, until_ready},
-    workspace::Workspace,
-};
+use crate::support::nodes::{BUSYBOX, EXAMPLE, PROVISION, RealCluster, until_ready};
+use crate::support::workspace::Workspace;
+use crate::support::{apply, eventually, names};
 
 #[tokio::test]
 async fn without_root_it_says_so_before_anything_starts() {
@@ -25,6 +25,7 @@ async fn host_network() -> [String; 3] {
 }
 
 #[tokio::test]
+#[ignore = "needs root"]
 async fn two_nodes_carry_a_service_survive_a_reboot_drain_and_leave_nothing() {
     let mut cluster = RealCluster::prepare();
     let before = host_network().await;

@@ -1,11 +1,13 @@
 //! The real helm, and charts for it.
 
+use super::tools;
 use super::workspace::Workspace;
 
 impl Workspace {
     pub fn add_helm(&mut self) {
-        self.link(&which::which("helm").expect("helm is not on PATH; scripts/test installs it"));
-        self.set("PATH", format!("{}:/usr/bin:/bin", self.path("bin").display()));
+        let cached = || which::which(tools::cache().join("helm/bin/helm"));
+        self.link(&which::which("helm").or_else(|_| cached()).expect("helm is missing; scripts/test installs it"));
+        self.set("PATH", format!("{}:{}", self.path("bin").display(), tools::search_path()));
     }
 
     /// A chart in the folder `name`, with one template.

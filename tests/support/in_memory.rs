@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
-use super::{management::write_config, optional_folder, workspace::Workspace};
+use super::management::write_config;
+use super::needs;
+use super::workspace::Workspace;
 
 pub const EXAMPLE: &str = include_str!("../../examples/in-memory.yaml");
 pub const IMAGES: [(&str, &str); 4] = [
@@ -16,6 +18,7 @@ pub const IMAGES: [(&str, &str); 4] = [
 
 /// Moves this thread and its children to a network with nothing but loopback. It needs root.
 pub fn leave_the_network() {
+    needs::root();
     // SAFETY: only unsharing the file table can confuse other threads.
     unsafe { unshare_unsafe(UnshareFlags::NEWNET) }.unwrap();
     assert!(std::process::Command::new("ip").args(["link", "set", "lo", "up"]).status().unwrap().success());
@@ -24,12 +27,12 @@ pub fn leave_the_network() {
 /// A workspace with the example as `c.yaml`, and the folder of the controllers.
 ///
 /// The provider listens on fixed ports, so each caller gets a network of its own.
-pub fn workspace() -> Option<(Workspace, PathBuf)> {
-    let (controllers, data) = optional_folder("CTL_UPSTREAM_BIN").zip(optional_folder("CTL_TEST_DATA"))?;
+pub fn workspace() -> (Workspace, PathBuf) {
+    let (controllers, data) = (needs::upstream_bin(), needs::test_data());
     let mut workspace = Workspace::new().with_programs();
     leave_the_network();
     write_config(&workspace, &data.join("corpus/providers"), "docker", "latest", "");
     workspace.write("c.yaml", EXAMPLE);
     workspace.patience *= 4;
-    Some((workspace, controllers))
+    (workspace, controllers)
 }

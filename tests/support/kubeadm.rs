@@ -2,16 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use ctl::{
-    platforms::local::workers::{host, node},
-    process::{Detached, Server},
-};
+use ctl::platforms::local::workers::{host, node};
+use ctl::process::{Detached, Server};
 
-use super::{
-    eventually,
-    nodes::{DIRECTORY, RealCluster},
-    server::runtime,
-};
+use super::nodes::{DIRECTORY, RealCluster};
+use super::server::runtime;
+use super::{eventually, tools};
 
 const PODS: &str = "10.244.0.0/24";
 
@@ -53,7 +49,7 @@ impl Machine {
         for name in ["containerd.toml", "pause.tar"] {
             std::fs::copy(local.join("machines/local-workers-worker-0").join(name), folder.join(name)).unwrap();
         }
-        std::fs::copy(kubelet.with_file_name("kubeadm"), folder.join("kubeadm")).unwrap();
+        std::fs::copy(tools::beside(kubelet, "kubeadm"), folder.join("kubeadm")).unwrap();
         std::fs::create_dir(folder.join("images")).unwrap();
         for archive in archives {
             std::fs::hard_link(archive, folder.join("images").join(archive.file_name().unwrap())).unwrap();

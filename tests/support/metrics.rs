@@ -1,6 +1,9 @@
 //! Reads a metrics file with the parser of Prometheus' Python client.
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::tools;
 
 const PARSE: &str = "
 import json, sys
@@ -11,7 +14,7 @@ print(json.dumps({' '.join([sample.name, *sample.labels.values()]): sample.value
 
 /// Each sample, by its name and the values of its labels.
 pub fn read(file: &Path) -> BTreeMap<String, f64> {
-    let output = std::process::Command::new("/usr/bin/python3").args(["-c", PARSE]).arg(file).output().unwrap();
+    let output = std::process::Command::new(tools::find("python3")).args(["-c", PARSE]).arg(file).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()
 }

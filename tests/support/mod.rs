@@ -10,15 +10,17 @@ pub mod in_memory;
 pub mod kubeadm;
 pub mod management;
 pub mod metrics;
+pub mod needs;
 pub mod nodes;
 pub mod promise;
 pub mod provider;
 pub mod proxy;
 pub mod registry;
 pub mod server;
+pub mod tools;
 pub mod workspace;
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use ctl::{
     k8s::{Client, Query},
@@ -35,20 +37,6 @@ pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
         }
     };
     tokio::time::timeout(PATIENCE, wait).await.unwrap_or_else(|_| panic!("gave up waiting until {what}"));
-}
-
-/// The folder named by an environment variable, for material that the project may not hold. Says so when it is unset.
-pub fn optional_folder(variable: &str) -> Option<PathBuf> {
-    let folder = std::env::var_os(variable)
-        .filter(|folder| !folder.is_empty())
-        .map(|folder| PathBuf::from(folder).canonicalize().unwrap());
-    if folder.is_none() {
-        use std::io::Write;
-        // Past the harness, which would hide the output of a test that passes.
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        std::io::stderr().write_all(format!("SKIPPED {test}: {variable} is not set\n").as_bytes()).unwrap();
-    }
-    folder
 }
 
 /// Whether to try every point of failure, and not a seeded sample.

@@ -1,19 +1,21 @@
 //! Debian's docker-registry on loopback, behind a password.
 
-use std::{io::Write, process::Stdio};
+use std::io::Write;
+use std::process::Stdio;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use flate2::{Compression, write::GzEncoder};
-use oci_client::{
-    Client, Reference,
-    client::{ClientConfig, ClientProtocol, Config, ImageLayer},
-    manifest::{OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE, OciImageManifest},
-    secrets::RegistryAuth,
-};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use oci_client::client::{ClientConfig, ClientProtocol, Config, ImageLayer};
+use oci_client::manifest::{OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE, OciImageManifest};
+use oci_client::secrets::RegistryAuth;
+use oci_client::{Client, Reference};
 use serde_json::{Value, json};
 use tokio::process::{Child, Command};
 
-use super::{eventually, workspace::Workspace};
+use super::workspace::Workspace;
+use super::{eventually, tools};
 
 const USER: &str = "robot";
 const PASSWORD: &str = "registry-password";
@@ -34,7 +36,7 @@ impl Registry {
             (tempfile::tempdir().unwrap(), format!("127.0.0.1:{}", ctl::process::free_port().unwrap()));
         let path = |name| folder.path().join(name);
         assert!(
-            Command::new("htpasswd")
+            Command::new(tools::find("htpasswd"))
                 .arg("-Bbc")
                 .arg(path("users"))
                 .args([USER, PASSWORD])
@@ -49,7 +51,7 @@ impl Registry {
             "auth": {"htpasswd": {"realm": "test", "path": path("users")}},
         });
         std::fs::write(path("config.yml"), config.to_string()).unwrap();
-        let mut command = Command::new("docker-registry");
+        let mut command = Command::new(tools::find("docker-registry"));
         command.arg("serve").arg(path("config.yml")).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
         let server = command.spawn().unwrap();
         eventually("the registry listens", async || std::net::TcpStream::connect(&address).is_ok()).await;

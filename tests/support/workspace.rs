@@ -51,7 +51,7 @@ impl Workspace {
             patience: PATIENCE,
         };
         workspace.set("HOME", workspace.path("").display());
-        workspace.set("PATH", "/usr/bin:/bin");
+        workspace.set("PATH", super::tools::search_path());
         workspace.set("CTL_KUBERNETES_MIRROR", NO_MIRROR);
         for variable in ["CTL_ETCD_MIRROR", "CTL_GITHUB_MIRROR", "CTL_GITHUB_API"] {
             workspace.set(variable, NO_MIRROR);
