@@ -1,4 +1,4 @@
-# The shared datastore. Its volume is added by the code.
+# The shared datastore. Its flags and its volume come from the code.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata: {name: ctl-etcd, namespace: ctl-system}
@@ -18,26 +18,7 @@ spec:
       containers:
         - name: etcd
           image: "${IMAGE}"
-          command:
-            - etcd
-            - --name=ctl-etcd
-            - --data-dir=/data/etcd
-            - --listen-client-urls=https://0.0.0.0:2379
-            - --advertise-client-urls=https://127.0.0.1:2379
-            - --listen-peer-urls=http://127.0.0.1:2380
-            - --initial-advertise-peer-urls=http://127.0.0.1:2380
-            - --initial-cluster=ctl-etcd=http://127.0.0.1:2380
-            - --listen-metrics-urls=http://0.0.0.0:2381
-            - --cert-file=/pki/tls.crt
-            - --key-file=/pki/tls.key
-            - --trusted-ca-file=/pki/ca.crt
-            - --client-cert-auth=true
-            # The gateway would speak to etcd with the server's own certificate.
-            - --enable-grpc-gateway=false
-            # A compaction concerns every tenant, so no API server makes one.
-            - --auto-compaction-mode=periodic
-            - --auto-compaction-retention=5m
-            - --quota-backend-bytes=4294967296
+          command: ${COMMAND}
           ports: [{name: client, containerPort: 2379}, {name: metrics, containerPort: 2381}]
           # A full etcd must stay reachable, so that a tenant can be removed.
           readinessProbe: {httpGet: {path: "/health?exclude=NOSPACE", port: metrics}, periodSeconds: 1, timeoutSeconds: 10, failureThreshold: 10}

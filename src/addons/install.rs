@@ -6,26 +6,19 @@ use anyhow::{Context, Result, ensure};
 use futures::future::try_join_all;
 use tokio::sync::OnceCell;
 
-use super::{
-    AddonClients, RenderedAddons, STAGE, checksums,
-    facts::Facts,
-    health,
-    inventory::{Entry, Inventory, OWNER},
-    removal,
-};
-use crate::{
-    capi::Endpoint,
-    config::install::addons::{Addon, AddonTarget},
-    exit::Exit,
-    k8s::{Cause, Change, Client, Difference, Query, Seen},
-    manifest::{
-        Object, ObjectId,
-        status::{self, Readiness},
-    },
-    plan::{Plan, Step, StepId, Target},
-    report,
-    version::Version,
-};
+use super::facts::Facts;
+use super::inventory::{Entry, Inventory, OWNER};
+use super::{AddonClients, RenderedAddons, STAGE, checksums, health, removal};
+use crate::capi::Endpoint;
+use crate::certificates::Renew;
+use crate::config::install::addons::{Addon, AddonTarget};
+use crate::exit::Exit;
+use crate::k8s::{Cause, Change, Client, Difference, Query, Seen};
+use crate::manifest::status::{self, Readiness};
+use crate::manifest::{Object, ObjectId};
+use crate::plan::{Plan, Step, StepId, Target};
+use crate::report;
+use crate::version::Version;
 
 pub struct AddonInstaller<'a> {
     rendered: &'a RenderedAddons<'a>,
@@ -240,7 +233,7 @@ impl<'a> AddonInstaller<'a> {
 
         let mut change = if added.is_empty() { Change::None } else { interim.save(&clients.management).await? };
         change = change.max(client.converge_all(objects.iter().filter(|object| object.is("", "Namespace"))).await?);
-        change = change.max(inventory.issue(clients, None).await?);
+        change = change.max(inventory.issue(clients, Renew::LeavesWhenDue).await?);
         let objects = Self::stamped(client, &objects).await?;
         let updates = Self::updates(client, &objects).await?;
         if !updates.is_empty() {

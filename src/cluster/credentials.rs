@@ -6,20 +6,16 @@ use anyhow::{Context, Result};
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::{
-    facts::Facts,
-    hooks::Call,
-    record::{CREATED, Ledger},
-};
-use crate::{
-    capi,
-    config::install::Hook,
-    files,
-    k8s::Change,
-    management::site::Site,
-    manifest::{Object, ObjectId, kubeconfig},
-    pki::{self, Authority, Identity, Subject},
-};
+use super::facts::Facts;
+use super::hooks::Call;
+use super::record::{CREATED, Ledger};
+use crate::certificates::{Certificate, Renew, authority_in};
+use crate::config::install::Hook;
+use crate::k8s::Change;
+use crate::management::site::Site;
+use crate::manifest::{Object, ObjectId};
+use crate::pki::{Identity, Subject};
+use crate::{capi, files};
 
 pub fn secret_id(cluster: &ObjectId, purpose: &str) -> ObjectId {
     ObjectId::secret(&cluster.namespace, &format!("{}-{purpose}", cluster.name))
@@ -55,12 +51,7 @@ pub async fn issue(
     let (authority_id, kubeconfig_id) = (secret_id(&site.cluster, "ca"), capi::kubeconfig_secret(&site.cluster));
     let (authority, present) = tokio::try_join!(client.get(&authority_id), client.get(&kubeconfig_id))?;
     let server = capi::Endpoint::of(cluster).context("the Cluster has no endpoint")?.url();
-    let is_current = |secret: &Object| {
-        let issued = secret.secret_text("value").as_deref().and_then(kubeconfig::server_and_certificate);
-        authority.is_some()
-            && issued.is_some_and(|(issued_for, certificate)| issued_for == server && !pki::needs_renewal(&certificate))
-    };
-    if let Some(secret) = present.filter(|secret| secret.annotation(CREATED).is_none() || is_current(secret)) {
+    if let Some(secret) = present.filter(|secret| secret.annotation(CREATED).is_none()) {
         return save_kubeconfig(site, &secret).map(|_| Change::None);
     }
     let authority = match authority {
@@ -76,19 +67,11 @@ pub async fn issue(
                 .await?
         }
     };
-    let text = admin_kubeconfig(&authority, cluster.name(), &server)?;
-    let secret = cluster_secret(cluster, &kubeconfig_id, &[("value", text.as_bytes())]);
-    client.apply(&secret).await?;
-    save_kubeconfig(site, &secret).map(|_| Change::Made)
-}
-
-pub fn admin_kubeconfig(authority: &Object, cluster: &str, server: &str) -> Result<String> {
-    authority.mark_secret_values();
-    let issue = || {
-        let authority = Authority::load(authority.key_pair().context("it needs the keys tls.crt and tls.key")?)?;
-        kubeconfig::render(cluster, server, &authority.identity.certificate, &authority.issue(Subject::ADMIN)?)
-    };
-    issue().with_context(|| format!("cannot use {} as the cluster's CA", authority.id()))
+    let (change, secret) = Certificate::new(Subject::ADMIN, &authority_in(&authority)?)
+        .in_kubeconfig(cluster.name(), &server)
+        .reconcile(client, cluster_secret(cluster, &kubeconfig_id, &[]), Renew::LeavesWhenDue)
+        .await?;
+    save_kubeconfig(site, &secret).map(|_| change)
 }
 
 pub async fn check_names_are_free(site: &Site<'_>, roles: impl Iterator<Item = &String>) -> Result<()> {

@@ -6,21 +6,24 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{facts::members, hooks::limited, readiness};
-use crate::{
-    addons::{AddonClients, inventory::Inventory},
-    capi::{self, HIBERNATED},
-    config::install::{Wait, addons::AddonTarget},
-    exit::{Exit, OrExit},
-    files,
-    hosted::{ControlPlane, Reconciler},
-    k8s::{Change, Client, Query, Seen, removal},
-    management::site::Site,
-    manifest::{Object, ObjectId, status::Readiness},
-    plan::{Plan, Step, Target},
-    platforms::local,
-    report,
-};
+use super::facts::members;
+use super::hooks::limited;
+use super::readiness;
+use crate::addons::AddonClients;
+use crate::addons::inventory::Inventory;
+use crate::capi::{self, HIBERNATED};
+use crate::certificates::Renew;
+use crate::config::install::Wait;
+use crate::config::install::addons::AddonTarget;
+use crate::exit::{Exit, OrExit};
+use crate::hosted::{ControlPlane, Reconciler};
+use crate::k8s::{Change, Client, Query, Seen, removal};
+use crate::management::site::Site;
+use crate::manifest::status::Readiness;
+use crate::manifest::{Object, ObjectId};
+use crate::plan::{Plan, Step, Target};
+use crate::platforms::local;
+use crate::{files, report};
 
 const FORMAT_VERSION: u64 = 1;
 const HIBERNATE: &str = "Hibernate";
@@ -259,7 +262,7 @@ impl<'a> Hibernation<'a> {
     /// Its certificates may have run out while it slept.
     async fn until_serving(&self, hosted: &ControlPlane) -> Result<()> {
         if hosted.certificates().await?.iter().any(|status| status.due) {
-            Reconciler::new(|| self.client(), &self.site.cluster, None).start().await?;
+            Reconciler::new(|| self.client(), &self.site.cluster, Renew::LeavesWhenDue).start().await?;
         }
         hosted.until_rolled_out().await
     }

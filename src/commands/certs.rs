@@ -20,14 +20,14 @@ use crate::{
 };
 
 /// All that `ctl` has issued certificates for on a management cluster.
-struct Holders {
+struct Owners {
     inventory: Inventory,
     /// Those with a hosted control plane or generated Secrets, each with whether a certificate is due.
     clusters: BTreeMap<ObjectId, bool>,
     has_datastore: bool,
 }
 
-async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Holders, Vec<Status>)> {
+async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Owners, Vec<Status>)> {
     let read = async {
         let (inventory, hosted) = tokio::try_join!(Inventory::read(client), ControlPlane::list(client, ""))?;
         let (of_providers, of_datastore) = tokio::try_join!(
@@ -48,7 +48,7 @@ async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Holders, Ve
         }
         let clusters =
             of_clusters.iter().map(|(id, statuses)| (id.clone(), statuses.iter().any(|status| status.due))).collect();
-        let holders = Holders { inventory, clusters, has_datastore: !of_datastore.is_empty() };
+        let owners = Owners { inventory, clusters, has_datastore: !of_datastore.is_empty() };
         let all =
             Vec::from_iter(of_providers.into_iter().chain(of_clusters.into_values()).flatten().chain(of_datastore));
         if all.is_empty() {
@@ -56,7 +56,7 @@ async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Holders, Ve
                 "ctl has issued no certificates here; it does so for hosted control planes and add-ons, and with `init --cert-manager=builtin`.",
             );
         }
-        Ok((holders, all))
+        Ok((owners, all))
     };
     context.check("Read the certificates", read).await
 }
@@ -82,21 +82,20 @@ pub async fn check(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     Ok(())
 }
 
-pub async fn renew(if_due: bool, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+pub async fn renew(when: Renew, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let plane = context.home_of_providers().await?;
     let client = plane.client.clone();
     context.guard(&client, providers::lock(&client, &context.lock_options)).await?;
-    let (holders, all) = statuses(&client, context).await?;
-    let when = if if_due { Renew::WhenDue } else { Renew::Now };
+    let (owners, all) = statuses(&client, context).await?;
     let mut plan = Plan::default();
-    for entry in holders.inventory.entries.iter().filter(|entry| all.iter().any(|status| status.provider == entry.name))
+    for entry in owners.inventory.entries.iter().filter(|entry| all.iter().any(|status| status.provider == entry.name))
     {
         plan.add(
             Step::new("Renew", format!("Renew the certificates of {}", entry.name)),
             certificates::renew(&client, entry, when),
         );
     }
-    if holders.has_datastore {
+    if owners.has_datastore {
         plan.add(
             Step::new("Renew", "Renew the certificates of the datastore"),
             hosted::certificates::renew_shared_datastore(&client, when),
@@ -105,11 +104,9 @@ pub async fn renew(if_due: bool, context: &Context<'_>, reply: &mut Reply) -> Re
     plane.isolated().inspect(|isolated| isolated.plan_controllers(&mut plan, &client, &[], None));
     let mut outcomes = vec![context.engine.run(plan).await];
     // One cluster's failure must not let the certificates of the others run out.
-    for (cluster, _) in holders.clusters.iter().filter(|(_, is_due)| **is_due || !if_due) {
-        if outcomes
-            .iter()
-            .any(|outcome| outcome.as_ref().is_err_and(|error| matches!(Exit::of(error), Exit::Signal(_))))
-        {
+    for (cluster, _) in owners.clusters.iter().filter(|(_, is_due)| **is_due || when == Renew::Now) {
+        let is_signal = |error: &anyhow::Error| matches!(Exit::of(error), Exit::Signal(_));
+        if outcomes.iter().any(|outcome| outcome.as_ref().is_err_and(is_signal)) {
             break;
         }
         outcomes.push(renew_cluster(cluster, when, context).await);
@@ -131,7 +128,7 @@ async fn renew_cluster(cluster: &ObjectId, when: Renew, context: &Context<'_>) -
     let client = context.reach().await?.client;
     context.guard(&client, crate::cluster::lock(&client, cluster, &context.lock_options)).await?;
     let (reconciler, stage) =
-        (Reconciler::new(|| Ok(&client), cluster, Some(when)), format!("{}/{}", cluster.namespace, cluster.name));
+        (Reconciler::new(|| Ok(&client), cluster, when), format!("{}/{}", cluster.namespace, cluster.name));
     let clients = AddonClients::new(&client, cluster);
     let read =
         async { tokio::try_join!(ControlPlane::if_readable(&client, cluster), AddonInventory::of(&client, cluster)) };

@@ -27,23 +27,23 @@ mod validate;
 mod version;
 mod wizard;
 
-use std::{process::ExitCode, time::Instant};
+use std::process::ExitCode;
+use std::time::Instant;
 
 use anyhow::Result;
 
 use self::context::Context;
-use crate::{
-    cli::{
-        Alpha, Bundle, Certs, Cli, Config, Describe, Generate, Get, ListFormat, Part, Plane, Upgrade, Verb,
-        VersionFormat,
-    },
-    exit::Exit,
-    files,
-    plan::signals,
-    platforms::local::balancer,
-    report::{self, Event, Level},
-    ui::{Format, Reply, Settings, Ui, metrics::Run},
+use crate::certificates::Renew;
+use crate::cli::{
+    Alpha, Bundle, Certs, Cli, Config, Describe, Generate, Get, ListFormat, Part, Plane, Upgrade, Verb, VersionFormat,
 };
+use crate::exit::Exit;
+use crate::files;
+use crate::plan::signals;
+use crate::platforms::local::balancer;
+use crate::report::{self, Event, Level};
+use crate::ui::metrics::Run;
+use crate::ui::{Format, Reply, Settings, Ui};
 
 pub fn run(cli: &Cli) -> ExitCode {
     let Cli { verb, global } = cli;
@@ -129,7 +129,8 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Describe(Describe::Cluster(arguments)) => describe::run(arguments, context, reply).await,
         Verb::Move(arguments) => moving::run(arguments, context, reply).await,
         Verb::Certs(Certs::Check(_)) => certs::check(context, reply).await,
-        Verb::Certs(Certs::Renew { if_due, .. }) => certs::renew(*if_due, context, reply).await,
+        Verb::Certs(Certs::Renew { if_due: true, .. }) => certs::renew(Renew::WhenDue, context, reply).await,
+        Verb::Certs(Certs::Renew { .. }) => certs::renew(Renew::Now, context, reply).await,
         Verb::Config(Config::Repositories { output }) => config::repositories(*output, context, reply).await,
         Verb::Alpha(Alpha::Rollout { action, objects, namespace }) => {
             rollout::run(*action, objects, namespace, context, reply).await

@@ -1,74 +1,48 @@
 //! The pods: an API server, a controller manager and a scheduler in each.
 
-use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{
-    API_PORT, ControlPlane, LABEL,
-    certificates::{
-        CLUSTER_CA, CONTROLLER_MANAGER, DATASTORE, FRONT_PROXY, KUBELET, SCHEDULER, SERVICE_ACCOUNTS, SERVING,
-    },
+use super::{API_PORT, ControlPlane, LABEL};
+use crate::config::install::hosted;
+use crate::controlplane::certificates::{
+    CLUSTER_CA, CONTROLLER_MANAGER, ETCD_CLIENT, FRONT_PROXY, KUBELET, SCHEDULER, SERVICE_ACCOUNTS, SERVING,
 };
-use crate::{
-    config::install::hosted::Component,
-    controlplane::FRONT_PROXY_CLIENT,
-    k8s::{Query, Seen},
-    manifest::{
-        Object,
-        status::{self, Readiness},
-    },
-};
+use crate::controlplane::flags::{self, Component, Flags, Purpose};
+use crate::k8s::{Query, Seen};
+use crate::manifest::Object;
+use crate::manifest::status::{self, Readiness};
 
 const CHECKSUM: &str = "ctl.cluster.x-k8s.io/certificates";
 const PKI: &str = "/etc/kubernetes/pki";
 /// Each Secret is a folder below [`PKI`], and a container has only those that its flags name.
 const MOUNTED: [&str; 8] =
-    [CLUSTER_CA, SERVICE_ACCOUNTS, SERVING, KUBELET, FRONT_PROXY, DATASTORE, CONTROLLER_MANAGER, SCHEDULER];
-
-type Flags = Vec<(&'static str, String)>;
-
-fn flags<const N: usize>(pairs: [(&'static str, &str); N]) -> Flags {
-    pairs.map(|(flag, value)| (flag, value.to_owned())).into()
-}
-
-fn file(purpose: &str, key: &str) -> String {
-    format!("{PKI}/{purpose}/{key}")
-}
+    [CLUSTER_CA, SERVICE_ACCOUNTS, SERVING, KUBELET, FRONT_PROXY, ETCD_CLIENT, CONTROLLER_MANAGER, SCHEDULER];
 
 struct Container<'a> {
-    name: &'a str,
+    component: Component,
     image: &'a str,
     flags: Flags,
-    settings: &'a Component,
+    settings: &'a hosted::Component,
     /// The default for its requests of CPU and memory.
     requests: [&'a str; 2],
     health: (u16, &'a str),
 }
 
 impl Container<'_> {
-    fn to_value(&self) -> Value {
-        let mut flags: BTreeMap<&str, String> = self.flags.iter().cloned().collect();
-        for (flag, value) in &self.settings.extra_args {
-            // NodeRestriction must survive a list of further plugins.
-            let kept = flags.get(flag.as_str()).filter(|_| flag == "enable-admission-plugins");
-            flags.insert(flag, kept.map_or_else(|| value.clone(), |kept| format!("{kept},{value}")));
-        }
-        if flags.contains_key("authorization-config") {
-            flags.remove("authorization-mode");
-        }
-        let is_named = |purpose: &&&str| flags.values().any(|value| value.starts_with(&file(purpose, "")));
+    fn into_value(self) -> Value {
+        let flags = self.flags.with_extra(&self.settings.extra_args);
         let mounts = MOUNTED
             .iter()
-            .filter(is_named)
+            .filter(|purpose| flags.name_a_file_in(&Path::new(PKI).join(purpose)))
             .map(|purpose| json!({"name": purpose, "mountPath": format!("{PKI}/{purpose}"), "readOnly": true}));
-        let arguments = flags.iter().map(|(flag, value)| format!("--{flag}={value}"));
         let ([cpu, memory], (port, path)) = (self.requests, self.health);
         json!({
-            "name": self.name,
+            "name": self.component.name(),
             "image": self.image,
-            "command": Vec::from_iter(std::iter::once(self.name.to_owned()).chain(arguments)),
+            "command": flags.command(self.component),
             "volumeMounts": Vec::from_iter(mounts),
             "resources": self.settings.resources.clone().unwrap_or_else(|| json!({"requests": {"cpu": cpu, "memory": memory}})),
             "livenessProbe": {"httpGet": {"scheme": "HTTPS", "port": port, "path": path}, "initialDelaySeconds": 60, "timeoutSeconds": 15, "failureThreshold": 8},
@@ -78,67 +52,32 @@ impl Container<'_> {
 }
 
 impl ControlPlane {
+    fn purpose(&self) -> Purpose {
+        Purpose::Workload { service_network: self.spec.service_network.join(",") }
+    }
+
     fn api_server_flags(&self, datastore: &[String]) -> Result<Flags> {
-        Ok(flags([
-            ("secure-port", &API_PORT.to_string()),
-            ("advertise-address", "$(POD_IP)"),
-            ("external-hostname", &self.endpoint()?.host),
-            // A pod's address means nothing inside the cluster, so ctl says where the Service `kubernetes` leads.
-            ("endpoint-reconciler-type", "none"),
-            ("service-cluster-ip-range", &self.spec.service_network.join(",")),
-            ("allow-privileged", "true"),
-            ("profiling", "false"),
-            ("authorization-mode", "Node,RBAC"),
-            ("enable-admission-plugins", "NodeRestriction"),
-            ("enable-bootstrap-token-auth", "true"),
-            // The management cluster would take a Service's address for one of its own.
-            ("enable-aggregator-routing", "true"),
-            ("tls-cert-file", &file(SERVING, "tls.crt")),
-            ("tls-private-key-file", &file(SERVING, "tls.key")),
-            ("client-ca-file", &file(SERVING, "ca.crt")),
-            ("kubelet-client-certificate", &file(KUBELET, "tls.crt")),
-            ("kubelet-client-key", &file(KUBELET, "tls.key")),
-            ("kubelet-preferred-address-types", "InternalIP,ExternalIP,Hostname"),
-            ("proxy-client-cert-file", &file(FRONT_PROXY, "tls.crt")),
-            ("proxy-client-key-file", &file(FRONT_PROXY, "tls.key")),
-            ("requestheader-client-ca-file", &file(FRONT_PROXY, "ca.crt")),
-            ("requestheader-allowed-names", FRONT_PROXY_CLIENT),
-            ("requestheader-username-headers", "X-Remote-User"),
-            ("requestheader-group-headers", "X-Remote-Group"),
-            ("requestheader-extra-headers-prefix", "X-Remote-Extra-"),
-            ("service-account-issuer", &format!("https://kubernetes.default.svc.{}", self.spec.domain)),
-            ("service-account-key-file", &file(SERVICE_ACCOUNTS, "tls.crt")),
-            ("service-account-signing-key-file", &file(SERVICE_ACCOUNTS, "tls.key")),
-            ("etcd-servers", &datastore.join(",")),
-            ("etcd-prefix", &format!("/{}", self.tenant_name()?)),
-            ("etcd-cafile", &file(DATASTORE, "ca.crt")),
-            ("etcd-certfile", &file(DATASTORE, "tls.crt")),
-            ("etcd-keyfile", &file(DATASTORE, "tls.key")),
-            ("etcd-compaction-interval", "0"),
-            ("etcd-db-metric-poll-interval", "0"),
+        Ok(flags::api_server(PKI.as_ref(), &self.purpose(), &self.spec.domain, &datastore.join(","))
+            .with("secure-port", API_PORT.to_string())
+            .with("advertise-address", "$(POD_IP)")
+            .with("external-hostname", self.endpoint()?.host)
+            .with("etcd-prefix", format!("/{}", self.tenant_name()?))
+            .with("etcd-compaction-interval", "0")
+            .with("etcd-db-metric-poll-interval", "0")
             // It goes on serving until every node has stopped sending it connections.
-            ("shutdown-delay-duration", "5s"),
-            ("shutdown-send-retry-after", "true"),
-        ]))
+            .with("shutdown-delay-duration", "5s")
+            .with("shutdown-send-retry-after", "true"))
     }
 
     fn controller_manager_flags(&self) -> Flags {
-        flags([
-            ("kubeconfig", &file(CONTROLLER_MANAGER, "value")),
-            ("profiling", "false"),
-            ("controllers", "*,bootstrapsigner,tokencleaner"),
-            ("use-service-account-credentials", "true"),
-            ("cluster-name", self.object.name()),
-            ("allocate-node-cidrs", "true"),
-            ("cluster-cidr", &self.spec.pod_network.join(",")),
-            ("service-cluster-ip-range", &self.spec.service_network.join(",")),
-            ("root-ca-file", &file(CLUSTER_CA, "tls.crt")),
-            ("cluster-signing-cert-file", &file(CLUSTER_CA, "tls.crt")),
-            ("cluster-signing-key-file", &file(CLUSTER_CA, "tls.key")),
-            ("service-account-private-key-file", &file(SERVICE_ACCOUNTS, "tls.key")),
+        flags::controller_manager(PKI.as_ref(), &self.purpose())
+            .with("controllers", "*,bootstrapsigner,tokencleaner")
+            .with("cluster-name", self.object.name())
+            .with("allocate-node-cidrs", "true")
+            .with("cluster-cidr", self.spec.pod_network.join(","))
+            .with("service-cluster-ip-range", self.purpose().service_network())
             // Any folder that exists, as it would try to create its own.
-            ("flex-volume-plugin-dir", PKI),
-        ])
+            .with("flex-volume-plugin-dir", PKI)
     }
 
     /// The Deployment and its disruption budget. `checksum` changes with any certificate, which rolls the pods.
@@ -146,7 +85,7 @@ impl ControlPlane {
         let (name, images, settings) = (self.object.name(), &self.spec.images, &self.spec.settings);
         let mut containers = [
             Container {
-                name: "kube-apiserver",
+                component: Component::ApiServer,
                 image: &images.api_server,
                 flags: self.api_server_flags(datastore)?,
                 settings: &settings.api_server,
@@ -155,7 +94,7 @@ impl ControlPlane {
                 health: (API_PORT, "/livez?exclude=etcd"),
             },
             Container {
-                name: "kube-controller-manager",
+                component: Component::ControllerManager,
                 image: &images.controller_manager,
                 flags: self.controller_manager_flags(),
                 settings: &settings.controller_manager,
@@ -163,15 +102,15 @@ impl ControlPlane {
                 health: (10257, "/healthz"),
             },
             Container {
-                name: "kube-scheduler",
+                component: Component::Scheduler,
                 image: &images.scheduler,
-                flags: flags([("kubeconfig", &file(SCHEDULER, "value")), ("profiling", "false")]),
+                flags: flags::scheduler(PKI.as_ref()),
                 settings: &settings.scheduler,
                 requests: ["25m", "32Mi"],
                 health: (10259, "/healthz"),
             },
         ]
-        .map(|container| container.to_value());
+        .map(Container::into_value);
         containers[0]["env"] = json!([{"name": "POD_IP", "valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}}]);
         containers[0]["ports"] = json!([{"name": "https", "containerPort": API_PORT}]);
         containers[0]["readinessProbe"] = json!({"httpGet": {"scheme": "HTTPS", "port": API_PORT, "path": "/readyz"}, "periodSeconds": 1, "timeoutSeconds": 15, "failureThreshold": 3});

@@ -4,12 +4,12 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{API_PORT, ControlPlane, LABEL};
-use crate::{
-    capi::Endpoint,
-    config::install::hosted::ServiceType,
-    k8s::{Change, Query},
-    manifest::{Object, status::Readiness},
-};
+use crate::capi::Endpoint;
+use crate::config::install::hosted::ServiceType;
+use crate::controlplane::certificates::api_server_names;
+use crate::k8s::{Change, Query};
+use crate::manifest::Object;
+use crate::manifest::status::Readiness;
 
 const INGRESS_PORT: u16 = 443;
 
@@ -111,10 +111,8 @@ impl ControlPlane {
     /// Every name that the API server is reached by.
     pub(super) fn server_names(&self, addresses: &Addresses) -> Result<Vec<String>> {
         let (name, namespace) = (self.object.name(), self.object.namespace());
-        let fixed = ["127.0.0.1", "localhost", "kubernetes", "kubernetes.default", "kubernetes.default.svc", name]
-            .map(str::to_owned);
-        let derived = [
-            format!("kubernetes.default.svc.{}", self.spec.domain),
+        let own = vec![
+            name.to_owned(),
             self.spec.service_address(1)?.to_string(),
             format!("{name}.{namespace}.svc"),
             format!("{name}.{namespace}.svc.cluster.local"),
@@ -122,7 +120,8 @@ impl ControlPlane {
             addresses.direct.host.clone(),
             addresses.cluster_address.clone(),
         ];
-        let mut names = [&fixed[..], &derived, &self.spec.settings.service.more_names].concat();
+        let mut names =
+            [api_server_names(&self.spec.domain), own, self.spec.settings.service.more_names.clone()].concat();
         names.sort();
         names.dedup();
         Ok(names)

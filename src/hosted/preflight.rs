@@ -3,18 +3,16 @@
 use anyhow::Result;
 use futures::future::try_join_all;
 
-use super::{
-    API_PORT, ControlPlane, LABEL,
-    certificates::{AUTHORITIES, LEAVES, SERVICE_ACCOUNTS, authority_in},
-    datastore::{Datastore, shared},
-};
-use crate::{
-    config::install::hosted::ServiceType,
-    k8s::{Cause, Client, Query},
-    manifest::{Object, ObjectId},
-    report,
-    version::Version,
-};
+use super::certificates::{AUTHORITIES, LEAVES};
+use super::datastore::{Datastore, shared};
+use super::{API_PORT, ControlPlane, LABEL};
+use crate::certificates::authority_in;
+use crate::config::install::hosted::ServiceType;
+use crate::controlplane::certificates::SERVICE_ACCOUNTS;
+use crate::k8s::{Cause, Client, Query};
+use crate::manifest::{Object, ObjectId};
+use crate::report;
+use crate::version::Version;
 
 /// How many minor versions a kubelet may be behind its API server.
 const KUBELET_SKEW: u64 = 3;
@@ -35,28 +33,21 @@ pub async fn problems(
         }
     };
     let mut problems = Vec::new();
-    for (purpose, _) in AUTHORITIES {
-        problems.extend(
-            secret(&wanted.secret_name(purpose))
-                .await?
-                .and_then(|secret| authority_in(&secret).err())
-                .map(|error| format!("{error:#}")),
-        );
+    for purpose in AUTHORITIES {
+        if let Some(Err(error)) = secret(&wanted.secret_name(purpose)).await?.as_ref().map(authority_in) {
+            problems.push(format!("{error:#}"));
+        }
     }
     match &settings.secret {
-        None => problems.extend(shared::problems(client, settings).await?),
+        None => problems.extend(shared::problems(client, &wanted.spec).await?),
         Some(name) => problems.extend(match secret(name).await? {
             Some(secret) => Datastore::external(&settings.endpoints, &secret).err().map(|error| format!("{error:#}")),
             None => Some(format!("controlPlane.hosted.datastore.secret: Secret {namespace}/{name} does not exist; create it, or add it to `manifests`")),
         }),
     }
-    problems.extend(
-        wanted
-            .spec
-            .service_address(10)
-            .err()
-            .map(|error| format!("networking.serviceNetwork: {error}; choose a larger one")),
-    );
+    if let Err(error) = wanted.spec.service_address(10) {
+        problems.push(format!("networking.serviceNetwork: {error}; choose a larger one"));
+    }
     problems.extend(wanted.clashes().await?);
     let live = ControlPlane::find(client, &wanted.cluster()).await?;
     if let Some(plane) = live.as_ref().filter(|live| live.spec.is_plane && !wanted.spec.is_plane) {
@@ -64,7 +55,7 @@ pub async fn problems(
     }
     if let Some(live) = live.filter(ControlPlane::is_initialized) {
         problems.extend(wanted.changes_from(&live).await?);
-        for purpose in AUTHORITIES.map(|(purpose, _)| purpose).into_iter().chain([SERVICE_ACCOUNTS]) {
+        for purpose in AUTHORITIES.into_iter().chain([SERVICE_ACCOUNTS]) {
             let (new, old) = (secret(&wanted.secret_name(purpose)).await?, live.secret(purpose).await?);
             let replaced = new.zip(old).filter(|(new, old)| new.secret_value("tls.key") != old.secret_value("tls.key"));
             problems.extend(replaced.map(|(new, _)| {
@@ -72,12 +63,11 @@ pub async fn problems(
             }));
         }
         let old = &live.spec.settings.datastore;
-        if let Some(name) = settings
-            .secret
-            .as_ref()
-            .filter(|_| problems.is_empty() && (&settings.endpoints, &settings.secret) != (&old.endpoints, &old.secret))
+        if let Some(name) = &settings.secret
+            && problems.is_empty()
+            && (&settings.endpoints, &settings.secret) != (&old.endpoints, &old.secret)
             && let Some(secret) = secret(name).await?
-            && !Datastore::external(&settings.endpoints, &secret)?.knows(live.tenant_name()?).await?
+            && !Datastore::external(&settings.endpoints, &secret)?.has_tenant(live.tenant_name()?).await?
         {
             problems.push("controlPlane.hosted.datastore: that etcd does not hold this cluster; change it back, or restore a snapshot there first".into());
         }
@@ -88,7 +78,7 @@ pub async fn problems(
 impl ControlPlane {
     /// Objects of others that have the names of ours, and settings that the API server refuses.
     async fn clashes(&self) -> Result<Vec<String>> {
-        let secrets = LEAVES.map(|purpose| self.part("v1", "Secret", &self.secret_name(purpose)));
+        let secrets = LEAVES.map(|purpose| self.empty_secret(purpose));
         let parts =
             [self.exposure(), secrets.into(), vec![self.part("apps/v1", "Deployment", self.object.name())]].concat();
         let live = try_join_all(parts.iter().map(|part| self.client.get_like(part))).await?;
@@ -101,7 +91,7 @@ impl ControlPlane {
         for mut object in self.exposure() {
             object.remove("/metadata", "ownerReferences");
             let refusal = self.client.dry_run(&object).await.err().filter(|error| error.cause == Cause::Invalid);
-            problems.extend(refusal.map(|error| format!("controlPlane.hosted.service: {error}")));
+            problems.extend(refusal.map(|error| format!("{}: {error}", self.spec.name_of("service"))));
         }
         Ok(problems)
     }
@@ -121,40 +111,39 @@ impl ControlPlane {
             .as_ref()
             .map_or(old.settings.service.address.is_some(), |address| *address != endpoint.host);
         let moves = service.ingress.is_none() && (address_moves || port.is_some_and(|port| port != endpoint.port));
-        let fixed = [
-            (
-                "networking",
-                (&new.pod_network, &new.service_network, &new.domain)
-                    != (&old.pod_network, &old.service_network, &old.domain),
-            ),
-            (
-                "controlPlane.hosted.datastore",
-                new.settings.datastore.secret.is_some() != old.settings.datastore.secret.is_some(),
-            ),
-            ("controlPlane.hosted.service", moves || exposure(new) != exposure(old)),
+        let [networks, old_networks] = [new, old].map(|spec| (&spec.pod_network, &spec.service_network, &spec.domain));
+        let [is_external, was_external] = [new, old].map(|spec| spec.settings.datastore.secret.is_some());
+        let immutable = [
+            ("networking".into(), networks != old_networks),
+            (new.name_of("datastore"), is_external != was_external),
+            (new.name_of("service"), moves || exposure(new) != exposure(old)),
         ];
-        let changed = fixed.into_iter().filter(|(_, has_changed)| *has_changed);
-        let mut problems: Vec<String> = changed
-            .map(|(key, _)| {
-                format!("{key}: this cannot change once the cluster runs, at {}; change it back", endpoint.url())
-            })
-            .collect();
+        let mut problems = Vec::new();
+        for (key, _) in immutable.iter().filter(|(_, has_changed)| *has_changed) {
+            problems.push(format!(
+                "{key}: this cannot change once the cluster runs, at {}; change it back",
+                endpoint.url()
+            ));
+        }
         if new.version.series() > old.version.series() {
-            let nodes = async { anyhow::Ok(live.connect().await?.client.list(&Query::all("", "Node")).await?) };
-            let nodes = nodes
-                .await
-                .map_err(|error| report::warn(format!("not checking the nodes' versions: {error:#}")))
-                .unwrap_or_default();
-            for node in &nodes {
-                let kubelet = node.text("/status/nodeInfo/kubeletVersion").parse::<Version>().ok();
-                let too_old = kubelet.filter(|kubelet| kubelet.series().1 + KUBELET_SKEW < new.version.series().1);
-                problems.extend(too_old.map(|kubelet| {
-                    format!(
-                        "kubernetesVersion: {} runs {kubelet}, too old for {}; upgrade it first",
-                        node.id(),
-                        new.version
-                    )
-                }));
+            match live.nodes_too_old_for(&new.version).await {
+                Ok(too_old) => problems.extend(too_old),
+                // An upgrade may be what mends a control plane that does not answer.
+                Err(error) => report::warn(format!("not checking the nodes' versions: {error:#}")),
+            }
+        }
+        Ok(problems)
+    }
+
+    async fn nodes_too_old_for(&self, version: &Version) -> Result<Vec<String>> {
+        let mut problems = Vec::new();
+        for node in self.connect().await?.client.list(&Query::all("", "Node")).await? {
+            if let Ok(kubelet) = node.text("/status/nodeInfo/kubeletVersion").parse::<Version>()
+                && kubelet.series().1 + KUBELET_SKEW < version.series().1
+            {
+                let id = node.id();
+                problems
+                    .push(format!("kubernetesVersion: {id} runs {kubelet}, too old for {version}; upgrade it first"));
             }
         }
         Ok(problems)

@@ -5,39 +5,29 @@ use std::cell::OnceCell;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::{
-    ControlPlane, LABEL, TENANT,
-    datastore::{Datastore, shared},
-    exposure::Addresses,
-};
-use crate::{
-    capi::Endpoint,
-    certificates::Renew,
-    exit::Exit,
-    k8s::{Change, Client},
-    manifest::{Object, ObjectId},
-    plan::{Plan, Step, Target},
-};
+use super::datastore::{Datastore, shared};
+use super::exposure::Addresses;
+use super::{ControlPlane, LABEL, TENANT};
+use crate::capi::Endpoint;
+use crate::certificates::Renew;
+use crate::exit::Exit;
+use crate::k8s::{Change, Client};
+use crate::manifest::{Object, ObjectId};
+use crate::plan::{Plan, Step, Target};
 
 pub struct Reconciler<'a> {
     client: Box<dyn Fn() -> Result<&'a Client> + 'a>,
     cluster: ObjectId,
-    /// Set by `certs renew`, which may also sign a CA of ours anew.
-    renewal: Option<Renew>,
+    renew: Renew,
     exposed: OnceCell<Addresses>,
     datastore: OnceCell<Datastore>,
 }
 
 impl<'a> Reconciler<'a> {
     /// `client` is asked only once the steps run.
-    pub fn new(client: impl Fn() -> Result<&'a Client> + 'a, cluster: &ObjectId, renewal: Option<Renew>) -> Self {
-        Self {
-            client: Box::new(client),
-            cluster: cluster.clone(),
-            renewal,
-            exposed: OnceCell::new(),
-            datastore: OnceCell::new(),
-        }
+    pub fn new(client: impl Fn() -> Result<&'a Client> + 'a, cluster: &ObjectId, renew: Renew) -> Self {
+        let (client, cluster) = (Box::new(client), cluster.clone());
+        Self { client, cluster, renew, exposed: OnceCell::new(), datastore: OnceCell::new() }
     }
 
     pub fn endpoint(&self) -> Option<&Endpoint> {
@@ -50,14 +40,17 @@ impl<'a> Reconciler<'a> {
         let earlier = plan.ends();
         // No certificate can be issued before the address is known.
         plan.add(step("Expose the API server").fails_as(Exit::Infrastructure).after(earlier.clone()), self.expose());
-        plan.add(step("Give it a place in the datastore").fails_as(Exit::Infrastructure).after(earlier), self.admit());
+        plan.add(
+            step("Give it a place in the datastore").fails_as(Exit::Infrastructure).after(earlier),
+            self.join_datastore(),
+        );
         plan.then(step("Issue the certificates and roll out the pods"), self.roll_out());
         plan.then(step("Finish its configuration").on(Target::Workload), self.configure());
     }
 
     /// The steps up to running pods, one after the other.
     pub async fn start(&self) -> Result<Change> {
-        Ok(self.expose().await?.max(self.admit().await?).max(self.roll_out().await?))
+        Ok(self.expose().await?.max(self.join_datastore().await?).max(self.roll_out().await?))
     }
 
     async fn live(&self) -> Result<ControlPlane> {
@@ -86,16 +79,16 @@ impl<'a> Reconciler<'a> {
         Ok(change)
     }
 
-    async fn admit(&self) -> Result<Change> {
+    async fn join_datastore(&self) -> Result<Change> {
         let mut live = self.live().await?;
         let mut datastore = live.datastore().await?;
         let mut change = Change::None;
         if live.spec.settings.datastore.secret.is_none() {
             if datastore.is_none() {
                 let all = ControlPlane::list(&live.client, "").await?;
-                let bereft =
-                    all.iter().find(|other| other.is_initialized() && other.spec.settings.datastore.secret.is_none());
-                if let Some(other) = bereft {
+                let has_data_there =
+                    |other: &&ControlPlane| other.is_initialized() && other.spec.settings.datastore.secret.is_none();
+                if let Some(other) = all.iter().find(has_data_there) {
                     anyhow::bail!(
                         "the shared etcd's StatefulSet is gone, and a new one may lack the data of {}; restore it",
                         other.object.id()
@@ -103,14 +96,12 @@ impl<'a> Reconciler<'a> {
                 }
                 shared::deploy(&live.client, &live.spec).await?;
                 // Another first tenant may have been quicker, with other settings.
-                let problems = shared::problems(&live.client, &live.spec.settings.datastore).await?;
+                let problems = shared::problems(&live.client, &live.spec).await?;
                 Exit::Infrastructure.unless_none("the datastore is not as asked for", &problems)?;
                 datastore = live.datastore().await?;
             }
-            (change, ()) = tokio::try_join!(
-                shared::issue(&live.client, Renew::WhenDue, false),
-                shared::until_ready(&live.client)
-            )?;
+            (change, ()) =
+                tokio::try_join!(shared::issue(&live.client, Renew::LeavesWhenDue), shared::until_ready(&live.client))?;
         }
         let datastore = datastore.context("the datastore was deleted meanwhile")?;
         // Before the user exists, so that `destroy` knows of it whenever we are killed. Only once etcd has answered,
@@ -122,7 +113,7 @@ impl<'a> Reconciler<'a> {
                 live.object.id()
             );
             let name = live.object.text("/metadata/uid");
-            datastore.knows(name).await?;
+            datastore.has_tenant(name).await?;
             live.client.patch(&live.object.id(), &json!({"metadata": {"annotations": {TENANT: name}}})).await?;
             live = self.live().await?;
         } else if live.tenant_name()? != live.object.text("/metadata/uid")
@@ -133,7 +124,15 @@ impl<'a> Reconciler<'a> {
                 live.object.id()
             );
         }
-        change = change.max(datastore.admit(live.tenant_name()?, live.is_initialized()).await?);
+        let tenant = live.tenant_name()?;
+        if !datastore.has_tenant(tenant).await? {
+            ensure!(
+                !live.is_initialized(),
+                "the datastore has lost this cluster's user {tenant}, and so most likely its data; restore the datastore, or destroy the cluster"
+            );
+            datastore.add_tenant(tenant).await?;
+            change = Change::Made;
+        }
         self.datastore.get_or_init(|| datastore);
         Ok(change)
     }
@@ -144,9 +143,7 @@ impl<'a> Reconciler<'a> {
 
     async fn roll_out(&self) -> Result<Change> {
         let (live, datastore) = (self.live().await?, self.datastore.get().context("there is no datastore")?);
-        let (issued, checksum) = live
-            .issue(self.addresses()?, datastore, self.renewal.unwrap_or(Renew::WhenDue), self.renewal.is_some())
-            .await?;
+        let (issued, checksum) = live.issue(self.addresses()?, datastore, self.renew).await?;
         let applied = live.client.converge_all(&live.workload(&datastore.endpoints, &checksum)?).await?;
         live.until_rolled_out().await?;
         Ok(issued.max(applied))

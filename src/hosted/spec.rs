@@ -87,6 +87,17 @@ impl Spec {
         Self { is_plane: true, ..self }
     }
 
+    /// What the user calls a setting: a key of the install-config, or a flag of `ctl plane create`.
+    pub fn name_of(&self, key: &str) -> String {
+        match key {
+            "datastore" if self.is_plane => "the datastore".into(),
+            "datastore.storageClass" if self.is_plane => "--storage-class".into(),
+            "datastore.hostPath" if self.is_plane => "--host-path".into(),
+            "service" if self.is_plane => "--service-type and --address".into(),
+            _ => format!("controlPlane.hosted.{key}"),
+        }
+    }
+
     pub fn of(object: &Object) -> Result<Self> {
         let spec = files::parse_stored(&object["spec"].to_string(), FORMAT_VERSION);
         spec.with_context(|| format!("cannot use {}", object.id())).or_exit(Exit::Management)

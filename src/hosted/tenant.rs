@@ -1,26 +1,21 @@
 //! Inside the hosted cluster: what `kubeadm join` reads, CoreDNS and kube-proxy, and tokens.
 
-use std::{net::IpAddr, time::Duration};
+use std::net::IpAddr;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use base64::{Engine, prelude::BASE64_STANDARD};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use super::{
-    API_PORT, ControlPlane,
-    certificates::{ADMIN, CLUSTER_CA},
-    exposure::Addresses,
-    fill,
-};
-use crate::{
-    k8s::{Access, Change, Client, FINGERPRINT, Query, Tunnel},
-    manifest::{
-        self, Object, ObjectId,
-        joining::{self, Token},
-        status::Readiness,
-    },
-    pki, report, yaml,
-};
+use super::exposure::Addresses;
+use super::{API_PORT, ControlPlane, fill};
+use crate::controlplane::certificates::{ADMIN, CLUSTER_CA};
+use crate::k8s::{Access, Change, Client, FINGERPRINT, Query, Tunnel};
+use crate::manifest::joining::{self, Token};
+use crate::manifest::status::Readiness;
+use crate::manifest::{self, Object, ObjectId};
+use crate::{pki, report, yaml};
 
 /// kubeadm reads its configuration as v1beta4 from this minor version on.
 const FIRST_WITH_V1BETA4: u64 = 31;

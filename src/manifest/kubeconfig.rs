@@ -31,9 +31,9 @@ pub fn with_server(text: &str, server: &str) -> anyhow::Result<String> {
     yaml::to_string(&config)
 }
 
-/// The server and client certificate of a kubeconfig that [`render`] wrote.
-pub fn server_and_certificate(text: &str) -> Option<(String, String)> {
+/// The client's certificate and key in a kubeconfig that [`render`] wrote.
+pub fn client_identity(text: &str) -> Option<Identity> {
     let config = yaml::parse(text).ok()?.pop()?.into_value().ok()?;
-    let certificate = BASE64_STANDARD.decode(config["users"][0]["user"]["client-certificate-data"].as_str()?).ok()?;
-    Some((config["clusters"][0]["cluster"]["server"].as_str()?.into(), String::from_utf8(certificate).ok()?))
+    let decoded = |key| String::from_utf8(BASE64_STANDARD.decode(config["users"][0]["user"][key].as_str()?).ok()?).ok();
+    Some(Identity { certificate: decoded("client-certificate-data")?, key: decoded("client-key-data")? })
 }

@@ -1,5 +1,7 @@
 //! Certificate authorities and what they issue.
 
+use std::collections::BTreeSet;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -8,12 +10,14 @@ use rcgen::{
     KeyUsagePurpose,
 };
 use time::OffsetDateTime;
-use x509_parser::{certificate::X509Certificate, pem::parse_x509_pem};
+use tokio_rustls::rustls::crypto::aws_lc_rs;
+use x509_parser::certificate::X509Certificate;
+use x509_parser::extensions::GeneralName;
+use x509_parser::pem::parse_x509_pem;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const AUTHORITY_DAYS: u32 = 3650;
 const LEAF_DAYS: u32 = 365;
-const RENEW_WITHIN_DAYS: u32 = 30;
 const CLOCK_SKEW: Duration = Duration::from_secs(5 * 60);
 
 /// A certificate and its private key, both in PEM.
@@ -21,6 +25,16 @@ const CLOCK_SKEW: Duration = Duration::from_secs(5 * 60);
 pub struct Identity {
     pub certificate: String,
     pub key: String,
+}
+
+impl Identity {
+    /// Whether the key is the certificate's.
+    pub fn is_pair(&self) -> bool {
+        let Ok(key) = KeyPair::from_pem(&self.key) else { return false };
+        check(&self.certificate, |certificate| {
+            *certificate.public_key().subject_public_key.data == *key.public_key_raw()
+        })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +62,17 @@ impl<'a> Subject<'a> {
 
     pub fn server(name: &'a str, hosts: &'a [String]) -> Self {
         Self { name, group: None, hosts }
+    }
+
+    /// Whether a certificate has exactly this name, group and set of hosts.
+    pub fn is_named_by(self, certificate: &str) -> bool {
+        let group = self.group.map(|group| format!("O={group}, ")).unwrap_or_default();
+        // An IPv6 address has many spellings.
+        let canonical = |host: &String| host.parse().map_or(host.clone(), |address: IpAddr| address.to_string());
+        check(certificate, |certificate| {
+            certificate.subject().to_string() == format!("{group}CN={}", self.name)
+                && hosts_of(certificate) == Some(self.hosts.iter().map(canonical).collect())
+        })
     }
 
     fn parameters(self, days: u32) -> Result<CertificateParams> {
@@ -98,11 +123,23 @@ impl Authority {
         inspect(&identity.certificate, |certificate| {
             ensure!(certificate.is_ca(), "the certificate is not a CA");
             ensure!(certificate.validity().is_valid(), "the certificate has expired or is not valid yet");
-            let public_key: &[u8] = &certificate.public_key().subject_public_key.data;
-            ensure!(public_key == key.public_key_raw(), "the key does not belong to the certificate");
+            ensure!(identity.is_pair(), "the key does not belong to the certificate");
             Ok(())
         })??;
         Ok(Self { issuer: Issuer::from_ca_cert_pem(&identity.certificate, key)?, identity })
+    }
+
+    pub fn has_signed(&self, certificate: &str) -> bool {
+        // rustls knows every kind of key that rcgen signs with, and x509-parser does not.
+        let algorithms = aws_lc_rs::default_provider().signature_verification_algorithms.all;
+        check(&self.identity.certificate, |authority| {
+            let key = &authority.public_key().subject_public_key.data;
+            check(certificate, |leaf| {
+                let (signed, signature) = (leaf.tbs_certificate.as_ref(), &leaf.signature_value.data);
+                leaf.issuer().as_raw() == authority.subject().as_raw()
+                    && algorithms.iter().any(|algorithm| algorithm.verify_signature(key, signed, signature).is_ok())
+            })
+        })
     }
 
     pub fn issue(&self, subject: Subject<'_>) -> Result<Identity> {
@@ -149,13 +186,11 @@ pub fn public_key_hash(certificate: &str) -> Result<String> {
 
 /// Whether [`Authority::renew`] would give the same CA again, but for its dates.
 pub fn is_self_signed(identity: &Identity, name: &str) -> bool {
-    let Ok(key) = KeyPair::from_pem(&identity.key) else { return false };
     let fits = |certificate: &X509Certificate<'_>| {
-        let is_named =
-            [certificate.subject(), certificate.issuer()].iter().all(|party| party.to_string() == format!("CN={name}"));
-        is_named && certificate.is_ca() && *certificate.public_key().subject_public_key.data == *key.public_key_raw()
+        let parties = [certificate.subject(), certificate.issuer()];
+        certificate.is_ca() && parties.iter().all(|party| party.to_string() == format!("CN={name}"))
     };
-    inspect(&identity.certificate, fits).unwrap_or(false)
+    identity.is_pair() && check(&identity.certificate, fits)
 }
 
 pub fn expiry(certificate: &str) -> Option<jiff::Timestamp> {
@@ -163,9 +198,21 @@ pub fn expiry(certificate: &str) -> Option<jiff::Timestamp> {
         .ok()
 }
 
-pub fn needs_renewal(certificate: &str) -> bool {
-    let soon = (OffsetDateTime::now_utc() + DAY * RENEW_WITHIN_DAYS).unix_timestamp();
-    expiry(certificate).is_none_or(|expiry| expiry.as_second() < soon)
+/// `None` if one of its names is neither a host name nor an address.
+fn hosts_of(certificate: &X509Certificate<'_>) -> Option<BTreeSet<String>> {
+    let host = |name: &GeneralName<'_>| match *name {
+        GeneralName::DNSName(name) => Some(name.to_owned()),
+        GeneralName::IPAddress(&[a, b, c, d]) => Some(IpAddr::from([a, b, c, d]).to_string()),
+        GeneralName::IPAddress(bytes) => Some(IpAddr::from(<[u8; 16]>::try_from(bytes).ok()?).to_string()),
+        _ => None,
+    };
+    let extension = certificate.subject_alternative_name().ok()?;
+    extension.iter().flat_map(|names| &names.value.general_names).map(host).collect()
+}
+
+/// False for what is no certificate.
+fn check(certificate: &str, holds: impl FnOnce(&X509Certificate<'_>) -> bool) -> bool {
+    inspect(certificate, holds).unwrap_or(false)
 }
 
 fn inspect<T>(certificate: &str, read: impl FnOnce(&X509Certificate<'_>) -> T) -> Result<T> {
@@ -184,7 +231,7 @@ mod tests {
             let leaf = loaded.issue(Subject::ADMIN).unwrap();
             let names = inspect(&leaf.certificate, |leaf| (leaf.subject().to_string(), leaf.issuer().to_string()));
             assert_eq!(names.unwrap(), ("O=system:masters, CN=kubernetes-admin".into(), "CN=ca".into()));
-            assert!(!needs_renewal(&leaf.certificate));
+            assert!(loaded.has_signed(&leaf.certificate) && Subject::ADMIN.is_named_by(&leaf.certificate));
         }
     }
 

@@ -1,17 +1,20 @@
 //! `--cert-manager=builtin`: webhook certificates that `ctl` issues itself, from one CA for each provider.
 
-use anyhow::{Context, Result};
-use base64::{Engine, prelude::BASE64_STANDARD};
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::{PROVIDER_LABEL, ROLE_LABEL, cert_manager, inventory::Entry, state};
-use crate::{
-    certificates::{Renew, Status},
-    k8s::{Change, Client, Query},
-    manifest::{ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS, namespace::INJECT_CA_FROM},
-    pki::{self, Authority, Identity, KeyType, Subject},
-};
+use super::inventory::Entry;
+use super::{PROVIDER_LABEL, ROLE_LABEL, cert_manager, state};
+use crate::certificates::{Ca, CaRenewal, Certificate, Renew, Status, TLS_CRT};
+use crate::k8s::{Change, Client, Query};
+use crate::manifest::namespace::INJECT_CA_FROM;
+use crate::manifest::{ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS};
+use crate::pki::{Authority, KeyType, Subject};
 
 const AUTHORITY: &str = "ca";
 const SERVING: &str = "certificate";
@@ -55,75 +58,51 @@ async fn secrets(client: &Client, entry: &Entry) -> Result<Vec<Object>> {
     Ok(secrets)
 }
 
-fn certificate(secret: &Object) -> String {
-    secret.secret_text("tls.crt").unwrap_or_default()
-}
-
 pub async fn check(client: &Client, entry: &Entry) -> Result<Vec<Status>> {
-    let status = |secret: &Object| Status {
-        provider: entry.name.clone(),
-        namespace: entry.namespace.clone(),
-        secret: secret.name().into(),
-        expires: pki::expiry(&certificate(secret)),
-        due: pki::needs_renewal(&certificate(secret)),
-    };
-    Ok(secrets(client, entry).await?.iter().map(status).collect())
+    Ok(secrets(client, entry).await?.iter().map(|secret| Status::of(secret, &entry.name)).collect())
 }
 
-fn tls_secret(entry: &Entry, name: &str, role: &str, identity: &Identity) -> Object {
+fn empty_secret(entry: &Entry, name: &str, role: &str) -> Object {
     let mut secret = state::secret(entry, name, role);
     secret.set(&["type"], "kubernetes.io/tls");
-    secret.set_secret_value("tls.crt", &identity.certificate);
-    secret.set_secret_value("tls.key", &identity.key);
     secret
 }
 
 /// Issues the certificates that are asked for, missing or due. Controllers load a renewed one without a restart.
 pub async fn issue(client: &Client, entry: &Entry, requests: &[Request], renew: Renew) -> Result<Change> {
     let present = secrets(client, entry).await?;
+    // The hosts that each Secret is for. A release's word wins over what was stored.
     let serving = present.iter().filter(|secret| secret.label(ROLE_LABEL) == Some(SERVING));
-    let earlier = serving.filter(|secret| !requests.iter().any(|request| request.secret == secret.name()));
-    let earlier = earlier.map(|secret| Request {
-        secret: secret.name().into(),
-        hosts: secret.annotation(HOSTS).unwrap_or_default().into(),
-    });
-    let requests: Vec<Request> = earlier.chain(requests.iter().cloned()).collect();
-    if requests.is_empty() {
+    let stored: BTreeMap<&str, &str> =
+        serving.map(|secret| (secret.name(), secret.annotation(HOSTS).unwrap_or_default())).collect();
+    let mut wanted = stored.clone();
+    wanted.extend(requests.iter().map(|request| (request.secret.as_str(), request.hosts.as_str())));
+    if wanted.is_empty() {
         return Ok(Change::None);
     }
 
+    let (mut change, authority) = authority(client, entry, &present).await?;
+    for (name, hosts) in wanted {
+        let mut secret = empty_secret(entry, name, SERVING);
+        secret.set_annotation(HOSTS, hosts);
+        let renew = if stored.get(name) == Some(&hosts) { renew } else { Renew::Now };
+        let hosts: Vec<String> = hosts.split_terminator(',').map(str::to_owned).collect();
+        let certificate = Certificate::new(Subject::server("webhook", &hosts), &authority);
+        change = change.max(certificate.reconcile(client, secret, renew).await?.0);
+    }
+    Ok(change)
+}
+
+async fn authority(client: &Client, entry: &Entry, present: &[Object]) -> Result<(Change, Authority)> {
     let name = format!("{}-ctl-{AUTHORITY}", entry.name);
-    let stored = present.iter().find(|secret| secret.name() == name).and_then(Object::key_pair);
-    let is_sound = stored.as_ref().is_some_and(|identity| !pki::needs_renewal(&identity.certificate));
-    let authority = match stored {
-        Some(identity) if is_sound => Authority::load(identity),
-        Some(identity) => Authority::renew(&name, &identity.key),
-        None => Authority::generate(&name, KeyType::Ecdsa),
+    let stored = present.iter().find(|secret| secret.name() == name).cloned();
+    let ca = Ca { name: &name, key_type: KeyType::Ecdsa, renewal: CaRenewal::Always };
+    let (change, secret) = ca.reconcile(client, empty_secret(entry, &name, AUTHORITY), stored).await?;
+    let load = || {
+        ensure!(secret.label(PROVIDER_LABEL) == Some(&entry.name), "ctl did not make it");
+        Authority::load(secret.key_pair().context("it needs the keys tls.crt and tls.key")?)
     };
-    let authority = authority
-        .with_context(|| format!("cannot use Secret {}/{name}; delete it to get a new CA", entry.namespace))?;
-    let mut updates = Vec::from_iter((!is_sound).then(|| tls_secret(entry, &name, AUTHORITY, &authority.identity)));
-    for Request { secret: name, hosts } in &requests {
-        let is_current = |secret: &Object| {
-            let has_this_ca = secret.secret_text("ca.crt").as_ref() == Some(&authority.identity.certificate);
-            secret.name() == name
-                && secret.annotation(HOSTS) == Some(hosts)
-                && has_this_ca
-                && !pki::needs_renewal(&certificate(secret))
-        };
-        if renew == Renew::Now || !present.iter().any(is_current) {
-            let names: Vec<String> = hosts.split_terminator(',').map(str::to_owned).collect();
-            let mut secret = tls_secret(entry, name, SERVING, &authority.issue(Subject::server("webhook", &names))?);
-            secret.set_secret_value("ca.crt", &authority.identity.certificate);
-            secret.set_annotation(HOSTS, hosts);
-            updates.push(secret);
-        }
-    }
-    // In order, so that no certificate is ever stored whose CA is not.
-    for secret in &updates {
-        client.apply(secret).await?;
-    }
-    Ok((!updates.is_empty()).into())
+    Ok((change, load().with_context(|| format!("cannot use {}; delete it to get a new CA", secret.id()))?))
 }
 
 /// Gives the provider's webhooks and CRDs its CA, wherever they do not have it.
@@ -132,7 +111,7 @@ pub async fn inject(client: &Client, entry: &Entry) -> Result<Change> {
     let Some(authority) = secrets.iter().find(|secret| secret.label(ROLE_LABEL) == Some(AUTHORITY)) else {
         return Ok(Change::None);
     };
-    let bundle = Value::from(BASE64_STANDARD.encode(certificate(authority)));
+    let bundle = Value::from(BASE64_STANDARD.encode(authority.secret_value(TLS_CRT).unwrap_or_default()));
     let kinds = WEBHOOK_KINDS
         .map(|kind| (ADMISSION_GROUP, kind))
         .into_iter()

@@ -344,7 +344,7 @@ async fn a_renewal_rolls_the_pods_and_every_chain_verifies(host: &Host) {
         let secret = host.secret(namespace, name).await;
         secret
             .secret_text("tls.crt")
-            .or_else(|| Some(kubeconfig::server_and_certificate(&secret.secret_text("value")?)?.1))
+            .or_else(|| Some(kubeconfig::client_identity(&secret.secret_text("value")?)?.certificate))
             .unwrap()
     };
     let places = Vec::from_iter(

@@ -16,14 +16,37 @@ use tokio_rustls::{
 
 use crate::pki::Identity;
 
+pub const ROOT: &str = "root";
 const CALL_LIMIT: Duration = Duration::from_secs(15);
 const READ_WRITE: i32 = 2;
 const UNAVAILABLE: &str = "14";
 
 /// An answer that asking again will not change.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Refusal(pub String);
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Refusal {
+    #[error("the user or role exists already")]
+    AlreadyExists,
+    #[error("there is no such user or role")]
+    NotFound,
+    #[error("etcdserver: permission denied")]
+    PermissionDenied,
+    #[error("{0}")]
+    Other(String),
+}
+
+/// etcd's status codes are too coarse, so its protocol names each error by a fixed text (Go's `rpctypes`).
+fn failure(status: &str, name: &str) -> anyhow::Error {
+    match (status, name.trim_start_matches("etcdserver: ")) {
+        (UNAVAILABLE, _) => anyhow::anyhow!("{name}"),
+        // Another tenant's user came or went meanwhile.
+        (_, "revision of auth store is old") => anyhow::anyhow!("its users changed"),
+        (_, "user name already exists" | "role name already exists") => Refusal::AlreadyExists.into(),
+        (_, "user name not found" | "role name not found") => Refusal::NotFound.into(),
+        (_, "permission denied") => Refusal::PermissionDenied.into(),
+        ("", _) => Refusal::Other("it does not speak etcd's protocol".into()).into(),
+        _ => Refusal::Other(name.into()).into(),
+    }
+}
 
 /// The request of most calls: a user's or role's name, and for a grant the role's.
 #[derive(Message)]
@@ -86,10 +109,10 @@ fn range_of(tenant: &str) -> Names {
     names(&format!("/{tenant}/"), &format!("/{tenant}0"))
 }
 
-/// Takes a refusal with these words for success, which makes a call repeatable.
-fn unless(words: &str, outcome: Result<Vec<u8>>) -> Result<Option<Vec<u8>>> {
+/// Takes one refusal for success, which makes a call repeatable.
+fn unless(expected: Refusal, outcome: Result<Vec<u8>>) -> Result<Option<Vec<u8>>> {
     match outcome {
-        Err(error) if error.downcast_ref().is_some_and(|Refusal(message)| message.contains(words)) => Ok(None),
+        Err(error) if error.downcast_ref() == Some(&expected) => Ok(None),
         outcome => outcome.map(Some),
     }
 }
@@ -110,7 +133,7 @@ impl Etcd {
             let secured =
                 TlsConnector::from(Arc::new(config)).connect(ServerName::try_from(host.to_owned())?, socket).await;
             let stream = secured.map_err(|error| match error.kind() {
-                std::io::ErrorKind::InvalidData => Refusal(format!("TLS failed: {error}")).into(),
+                std::io::ErrorKind::InvalidData => Refusal::Other(format!("TLS failed: {error}")).into(),
                 _ => anyhow::Error::from(error),
             })?;
             anyhow::Ok(h2::client::handshake(stream).await?)
@@ -139,13 +162,7 @@ impl Etcd {
             let field = |name| fields.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
             match field("grpc-status") {
                 "0" => Ok(answer.get(5..).unwrap_or_default().to_vec()),
-                UNAVAILABLE => Err(anyhow::anyhow!("{}", field("grpc-message"))),
-                // Another tenant's user came or went meanwhile.
-                _ if field("grpc-message").contains("revision of auth store is old") => {
-                    Err(anyhow::anyhow!("its users changed"))
-                }
-                "" => Err(Refusal("it does not speak etcd's protocol".into()).into()),
-                _ => Err(Refusal(field("grpc-message").into()).into()),
+                status => Err(failure(status, field("grpc-message"))),
             }
         };
         tokio::time::timeout(CALL_LIMIT, exchange).await.context("no answer")?
@@ -153,16 +170,16 @@ impl Etcd {
 
     /// Whether [`Self::add_user`] has run to its end.
     pub async fn has_user(&self, name: &str) -> Result<bool> {
-        let answer = unless("not found", self.call("Auth/UserGet", names(name, "")).await)?;
+        let answer = unless(Refusal::NotFound, self.call("Auth/UserGet", names(name, "")).await)?;
         Ok(User::decode(answer.unwrap_or_default().as_slice())?.roles.iter().any(|role| role == name))
     }
 
     /// A user who is known by certificate, with a role of the same name. Any but `root` gets its own keys.
     pub async fn add_user(&self, name: &str) -> Result<()> {
         let user = NewUser { name: name.into(), options: Some(UserOptions { no_password: true }) };
-        unless("already exists", self.call("Auth/UserAdd", user).await)?;
-        unless("already exists", self.call("Auth/RoleAdd", names(name, "")).await)?;
-        if name != super::ROOT {
+        unless(Refusal::AlreadyExists, self.call("Auth/UserAdd", user).await)?;
+        unless(Refusal::AlreadyExists, self.call("Auth/RoleAdd", names(name, "")).await)?;
+        if name != ROOT {
             let Names { first: key, second: range_end } = range_of(name);
             let permission = Some(Permission { kind: READ_WRITE, key, range_end });
             self.call("Auth/RoleGrantPermission", Grant { role: name.into(), permission }).await?;
@@ -171,18 +188,20 @@ impl Etcd {
     }
 
     pub async fn enable_authentication(&self) -> Result<()> {
+        self.add_user(ROOT).await?;
         self.call("Auth/AuthEnable", ()).await.map(drop)
     }
 
     /// Whether this connection's user is kept from a tenant's keys.
     pub async fn is_kept_from(&self, tenant: &str) -> Result<bool> {
-        Ok(unless("permission denied", self.call("KV/Range", names(&range_of(tenant).first, "")).await)?.is_none())
+        let read = self.call("KV/Range", names(&range_of(tenant).first, "")).await;
+        Ok(unless(Refusal::PermissionDenied, read)?.is_none())
     }
 
     /// The rights go before the keys, so that a pod that still runs can write no more.
     pub async fn remove_user(&self, name: &str) -> Result<()> {
-        unless("not found", self.call("Auth/RoleDelete", names(name, "")).await)?;
-        unless("not found", self.call("Auth/UserDelete", names(name, "")).await)?;
+        unless(Refusal::NotFound, self.call("Auth/RoleDelete", names(name, "")).await)?;
+        unless(Refusal::NotFound, self.call("Auth/UserDelete", names(name, "")).await)?;
         self.call("KV/DeleteRange", range_of(name)).await.map(drop)
     }
 }

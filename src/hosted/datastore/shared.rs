@@ -3,26 +3,18 @@
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::Datastore;
-use crate::{
-    capi::Endpoint,
-    certificates::{Renew, Status},
-    config::install::hosted,
-    controlplane::LOOPBACK,
-    hosted::{
-        certificates::{Leaf, authority_in, load_authority, set_pair, status_of},
-        fill,
-        spec::Spec,
-    },
-    k8s::{Cause, Change, Client, Query, Seen},
-    manifest::{
-        Object, ObjectId, references,
-        status::{self, Readiness},
-    },
-    pki::{Authority, KeyType, Subject},
-};
+use super::tenants::{Datastore, Location};
+use crate::capi::Endpoint;
+use crate::certificates::{Ca, CaRenewal, Certificate, Renew, Status, authority_in};
+use crate::controlplane::{Component, LOOPBACK, flags};
+use crate::hosted::fill;
+use crate::hosted::spec::Spec;
+use crate::k8s::{Cause, Change, Client, Query, Seen};
+use crate::manifest::status::{self, Readiness};
+use crate::manifest::{Object, ObjectId, references};
+use crate::pki::{KeyType, Subject};
 
-pub const PORT: u16 = 2379;
+const PORT: u16 = 2379;
 const NAMESPACE: &str = "ctl-system";
 const NAME: &str = "ctl-etcd";
 const AUTHORITY: &str = "ctl-etcd-ca";
@@ -31,7 +23,7 @@ const APP: &str = "app.kubernetes.io/name";
 const HOST_NAME: &str = "kubernetes.io/hostname";
 const DEFAULT_SIZE: &str = "8Gi";
 
-pub fn pods() -> Query {
+fn pods() -> Query {
     Query::all("", "Pod").within(NAMESPACE).labelled(APP, NAME)
 }
 
@@ -61,54 +53,71 @@ pub async fn find(client: &Client) -> Result<Option<Datastore>> {
         endpoints: vec![endpoint],
         trusted: authority.identity.certificate.clone(),
         authority,
-        through: Some(client.clone()),
+        location: Location::Shared(client.clone(), pods(), PORT),
     }))
 }
 
-/// Why the file's settings cannot be met, if they cannot.
-pub async fn problems(client: &Client, settings: &hosted::Datastore) -> Result<Vec<String>> {
+/// Why the settings cannot be met, if they cannot.
+pub async fn problems(client: &Client, spec: &Spec) -> Result<Vec<String>> {
+    let settings = &spec.settings.datastore;
     let Some(set) = client.get(&set_id()).await? else {
-        if settings.host_path.is_some() {
-            return Ok(Vec::new());
+        return Ok(Vec::from_iter(storage_problem(client, spec).await?));
+    };
+    let mut problems = Vec::new();
+    for (key, wanted, actual) in [
+        ("datastore.image", &settings.image, set.text("/spec/template/spec/containers/0/image")),
+        ("datastore.hostPath", &settings.host_path, set.text("/spec/template/spec/volumes/1/hostPath/path")),
+        (
+            "datastore.storageClass",
+            &settings.storage_class,
+            set.text("/spec/volumeClaimTemplates/0/spec/storageClassName"),
+        ),
+        ("datastore.size", &settings.size, set.text("/spec/volumeClaimTemplates/0/spec/resources/requests/storage")),
+    ] {
+        if wanted.as_ref().is_some_and(|wanted| wanted != actual) {
+            let remedy = "write that, or leave it out, or delete it and its claim if it has never run";
+            let (key, id) = (spec.name_of(key), set_id());
+            problems.push(format!("{key}: {id}, which other clusters may share, has {actual:?}; {remedy}"));
         }
-        let fits = |class: &Object| match &settings.storage_class {
-            Some(name) => class.name() == name,
-            None => class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true"),
-        };
-        let classes = client.list(&Query::all("storage.k8s.io", "StorageClass")).await?;
-        let lack = settings
-            .storage_class
-            .as_ref()
-            .map_or_else(|| "default StorageClass".into(), |name| format!("StorageClass {name}"));
-        let problem = format!(
-            "controlPlane.hosted.datastore: the management cluster has no {lack}; set `storageClass` to one that it has, or `hostPath`"
-        );
-        return Ok(Vec::from_iter((!classes.iter().any(fits)).then_some(problem)));
+    }
+    Ok(problems)
+}
+
+async fn storage_problem(client: &Client, spec: &Spec) -> Result<Option<String>> {
+    if spec.settings.datastore.host_path.is_some() {
+        return Ok(None);
+    }
+    let classes = client.list(&Query::all("storage.k8s.io", "StorageClass")).await?;
+    let is_default = |class: &Object| class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true");
+    let lack = match &spec.settings.datastore.storage_class {
+        Some(name) if !classes.iter().any(|class| class.name() == name) => format!("StorageClass {name}"),
+        None if !classes.iter().any(is_default) => "default StorageClass".into(),
+        _ => return Ok(None),
     };
-    let facts = [
-        ("image", &settings.image, "/spec/template/spec/containers/0/image"),
-        ("hostPath", &settings.host_path, "/spec/template/spec/volumes/1/hostPath/path"),
-        ("storageClass", &settings.storage_class, "/spec/volumeClaimTemplates/0/spec/storageClassName"),
-        ("size", &settings.size, "/spec/volumeClaimTemplates/0/spec/resources/requests/storage"),
-    ];
-    let differing = facts
-        .into_iter()
-        .filter(|(_, wanted, pointer)| wanted.as_ref().is_some_and(|wanted| wanted != set.text(pointer)));
-    let explain = |(key, _, pointer): (&str, _, &str)| {
-        format!(
-            "controlPlane.hosted.datastore.{key}: {}, which other clusters may share, has {:?}; write that, or remove the key, or delete it and its claim if it has never run",
-            set.id(),
-            set.text(pointer)
-        )
-    };
-    Ok(differing.map(explain).collect())
+    let [key, class, path] = ["datastore", "datastore.storageClass", "datastore.hostPath"].map(|key| spec.name_of(key));
+    Ok(Some(format!("{key}: the management cluster has no {lack}; set {class} to one that it has, or {path}")))
+}
+
+fn command() -> Vec<String> {
+    let (client_url, peer_url) = (format!("https://{LOOPBACK}:{PORT}"), format!("http://{LOOPBACK}:2380"));
+    flags::etcd(NAME, "/data/etcd".as_ref(), "/pki".as_ref(), &client_url, &peer_url)
+        .with("listen-client-urls", format!("https://0.0.0.0:{PORT}"))
+        .with("listen-metrics-urls", "http://0.0.0.0:2381")
+        // The gateway would speak to etcd with the server's own certificate.
+        .with("enable-grpc-gateway", "false")
+        // A compaction concerns every tenant, so no API server makes one.
+        .with("auto-compaction-mode", "periodic")
+        .with("auto-compaction-retention", "5m")
+        .with("quota-backend-bytes", "4294967296")
+        .command(Component::Etcd)
 }
 
 /// Every write creates and none overwrites, so two first tenants end with the same datastore.
 pub async fn deploy(client: &Client, spec: &Spec) -> Result<()> {
     let settings = &spec.settings.datastore;
     let mut namespace = Object::new("v1", "Namespace", "", NAMESPACE);
-    let mut set = fill(include_str!("../../../manifests/hosted/etcd.yaml"), &[("IMAGE", &spec.images.etcd)])?.remove(0);
+    let variables = [("IMAGE", spec.images.etcd.as_str()), ("COMMAND", &json!(command()).to_string())];
+    let mut set = fill(include_str!("../../../manifests/hosted/etcd.yaml"), &variables)?.remove(0);
     if let Some(path) = &settings.host_path {
         namespace.set_label("pod-security.kubernetes.io/enforce", "privileged");
         let volume = json!({"name": "data", "hostPath": {"path": path, "type": "DirectoryOrCreate"}});
@@ -125,12 +134,11 @@ pub async fn deploy(client: &Client, spec: &Spec) -> Result<()> {
         set.set(&["spec", "volumeClaimTemplates"], json!([{"metadata": {"name": "data"}, "spec": claim}]));
     }
     client.create(&namespace).await?;
-    let mut authority = Object::new("v1", "Secret", NAMESPACE, AUTHORITY);
-    set_pair(&mut authority, &Authority::generate(AUTHORITY, KeyType::Ecdsa)?.identity);
     let mut service = Object::new("v1", "Service", NAMESPACE, NAME);
     service.set(&["spec"], json!({"selector": {APP: NAME}, "ports": [{"name": "client", "port": PORT}]}));
-    tokio::try_join!(client.create(&authority), client.create(&service))?;
-    issue(client, Renew::WhenDue, false).await?;
+    client.create(&service).await?;
+    ca(CaRenewal::Never).reconcile(client, empty_secret(AUTHORITY), None).await?;
+    issue(client, Renew::LeavesWhenDue).await?;
     Ok(client.create(&set).await.map(drop)?)
 }
 
@@ -148,22 +156,22 @@ async fn choose_node(client: &Client) -> Result<String> {
         .into())
 }
 
-/// etcd reads its certificate anew for each connection, so a renewal needs no restart.
-pub async fn issue(client: &Client, renew: Renew, renews_authority: bool) -> Result<Change> {
-    let Some((authority, service)) = parts(client).await? else { return Ok(Change::None) };
-    let authority = load_authority(client, &authority, AUTHORITY, renews_authority).await?;
-    let hosts = [LOOPBACK.into(), service.text("/spec/clusterIP").into(), format!("{NAME}.{NAMESPACE}.svc")];
-    let leaf = Leaf {
-        subject: Subject::server(NAME, &hosts),
-        authority: &authority,
-        trusted: &authority.identity.certificate,
-        server: None,
-    };
-    Ok(leaf.ensure(client, Object::new("v1", "Secret", NAMESPACE, SERVER), renew).await?.0)
+fn ca(renewal: CaRenewal) -> Ca<'static> {
+    Ca { name: AUTHORITY, key_type: KeyType::Ecdsa, renewal }
 }
 
-pub async fn renew(client: &Client, renew: Renew) -> Result<Change> {
-    issue(client, renew, true).await
+fn empty_secret(name: &str) -> Object {
+    Object::new("v1", "Secret", NAMESPACE, name)
+}
+
+/// etcd reads its certificate anew for each connection, so a renewal needs no restart.
+pub async fn issue(client: &Client, renew: Renew) -> Result<Change> {
+    let Some((stored, service)) = parts(client).await? else { return Ok(Change::None) };
+    let (renewed, stored) = ca(renew.into()).reconcile(client, empty_secret(AUTHORITY), Some(stored)).await?;
+    let authority = authority_in(&stored)?;
+    let hosts = [LOOPBACK.into(), service.text("/spec/clusterIP").into(), format!("{NAME}.{NAMESPACE}.svc")];
+    let server = Certificate::new(Subject::server(NAME, &hosts), &authority);
+    Ok(server.reconcile(client, empty_secret(SERVER), renew).await?.0.max(renewed))
 }
 
 /// None for a user who may not read them.
@@ -172,7 +180,7 @@ pub async fn certificates(client: &Client) -> Result<Vec<Status>> {
     for name in [AUTHORITY, SERVER] {
         match client.get(&ObjectId::secret(NAMESPACE, name)).await {
             Err(error) if error.cause == Cause::Access => {}
-            found => statuses.extend(found?.map(|secret| status_of(&secret, "hosted-datastore"))),
+            found => statuses.extend(found?.map(|secret| Status::of(&secret, "hosted-datastore"))),
         }
     }
     Ok(statuses)

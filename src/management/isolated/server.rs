@@ -4,20 +4,18 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{EMPTIED, Isolated, LABEL, SERVER};
-use crate::{
-    capi,
-    config::{
-        clusterctl::ClusterctlConfig,
-        install::hosted::{Hosted, ServiceType},
-    },
-    exit::Exit,
-    hosted::{self, Reconciler, spec::Spec},
-    k8s::{Change, Client, removal},
-    manifest::{Object, ObjectId},
-    plan::{Plan, Step},
-    repository::programs::DEFAULT_VERSION,
-    version::Version,
-};
+use crate::capi;
+use crate::certificates::Renew;
+use crate::config::clusterctl::ClusterctlConfig;
+use crate::config::install::hosted::{Hosted, ServiceType};
+use crate::exit::Exit;
+use crate::hosted::spec::Spec;
+use crate::hosted::{self, Reconciler};
+use crate::k8s::{Change, Client, removal};
+use crate::manifest::{Object, ObjectId};
+use crate::plan::{Plan, Step};
+use crate::repository::programs::DEFAULT_VERSION;
+use crate::version::Version;
 
 const STAGE: &str = "API server";
 /// From here on, an API server finds a webhook's address in EndpointSlices.
@@ -75,20 +73,6 @@ impl Settings {
     }
 }
 
-/// The checks are those of a hosted cluster, and name the keys of its file.
-fn in_terms_of_flags(problem: &str) -> String {
-    let terms = [
-        ("controlPlane.hosted.datastore.storageClass", "--storage-class"),
-        ("controlPlane.hosted.datastore.hostPath", "--host-path"),
-        ("controlPlane.hosted.datastore", "the datastore"),
-        ("controlPlane.hosted.service", "--service-type and --address"),
-        ("`storageClass`", "--storage-class"),
-        ("`hostPath`", "--host-path"),
-        ("remove the key", "leave out the flag"),
-    ];
-    terms.iter().fold(problem.into(), |problem, (key, flag)| problem.replace(key, flag))
-}
-
 impl<'a> PlaneCreation<'a> {
     /// Writes nothing.
     pub async fn check(host: &'a Client, name: &str, settings: &Settings, config: &ClusterctlConfig) -> Result<Self> {
@@ -115,15 +99,16 @@ impl<'a> PlaneCreation<'a> {
             ));
         }
         for wanted in objects.iter().filter(|object| !object.is_crd()) {
-            problems.extend(
-                hosted::preflight::problems(host, wanted, |_| None)
-                    .await?
-                    .iter()
-                    .map(|problem| in_terms_of_flags(problem)),
-            );
+            problems.extend(hosted::preflight::problems(host, wanted, |_| None).await?);
         }
         Exit::Invalid.unless_none(&format!("plane {name} cannot be made"), &problems)?;
-        Ok(Self { host, plane, is_new, objects, reconciler: Reconciler::new(move || Ok(host), &id, None) })
+        Ok(Self {
+            host,
+            plane,
+            is_new,
+            objects,
+            reconciler: Reconciler::new(move || Ok(host), &id, Renew::LeavesWhenDue),
+        })
     }
 
     pub fn plan(&self) -> Plan<'_> {

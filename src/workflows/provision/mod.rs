@@ -14,31 +14,25 @@ use futures::future::try_join_all;
 use tokio::task::JoinHandle;
 
 use self::preflight::Checked;
-use crate::{
-    addons::{AddonInstaller, RenderedAddons},
-    cluster::{
-        credentials,
-        facts::{self, Facts},
-        hooks::{self, limited},
-        readiness::Expected,
-        snapshot,
-    },
-    config::install::{Hook, Wait},
-    exit::Exit,
-    hosted::Reconciler,
-    k8s::{Client, Difference, View},
-    management::{
-        PlaneKind,
-        site::{self, Site},
-    },
-    manifest::Object,
-    pki::Identity,
-    plan::{Engine, Plan, Step, Target},
-    platforms::local::{self, Intent},
-    render::manifests::ClusterManifests,
-    report,
-    workload::Workload,
-};
+use crate::addons::{AddonInstaller, RenderedAddons};
+use crate::certificates::Renew;
+use crate::cluster::facts::{self, Facts};
+use crate::cluster::hooks::{self, limited};
+use crate::cluster::readiness::Expected;
+use crate::cluster::{credentials, snapshot};
+use crate::config::install::{Hook, Wait};
+use crate::exit::Exit;
+use crate::hosted::Reconciler;
+use crate::k8s::{Client, Difference, View};
+use crate::management::PlaneKind;
+use crate::management::site::{self, Site};
+use crate::manifest::Object;
+use crate::pki::Identity;
+use crate::plan::{Engine, Plan, Step, Target};
+use crate::platforms::local::{self, Intent};
+use crate::render::manifests::ClusterManifests;
+use crate::report;
+use crate::workload::Workload;
 
 const INFRASTRUCTURE: &str = "Infrastructure";
 const CONTROL_PLANE: &str = "Control plane";
@@ -120,7 +114,7 @@ impl<'a> Provision<'a> {
             machines: Default::default(),
             workload: OnceCell::new(),
             addons: AddonInstaller::new(addons),
-            hosted: Reconciler::new(|| site.client(), &site.cluster, None),
+            hosted: Reconciler::new(|| site.client(), &site.cluster, Renew::LeavesWhenDue),
         })
     }
 

@@ -264,7 +264,7 @@ async fn check_authority(site: &Site<'_>, manifests: &ClusterManifests) -> Resul
         && find(capi::kubeconfig_secret(&site.cluster)).await?.is_none()
         && let Some(authority) = find(credentials::secret_id(&site.cluster, "ca")).await?
     {
-        credentials::admin_kubeconfig(&authority, &site.cluster.name, "").or_exit(Exit::Invalid)?;
+        crate::certificates::authority_in(&authority)?;
     }
     Ok(())
 }
