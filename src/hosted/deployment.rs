@@ -3,17 +3,24 @@
 use std::path::Path;
 
 use anyhow::Result;
+use k8s_openapi::api::apps::v1::DeploymentStatus;
 use serde_json::{Value, json};
 
 use super::{API_PORT, ControlPlane, LABEL};
-use crate::config::install::hosted;
-use crate::controlplane::certificates::{
-    CLUSTER_CA, CONTROLLER_MANAGER, ETCD_CLIENT, FRONT_PROXY, KUBELET, SCHEDULER, SERVICE_ACCOUNTS, SERVING,
+use crate::{
+    config::install::hosted,
+    controlplane::{
+        certificates::{
+            CLUSTER_CA, CONTROLLER_MANAGER, ETCD_CLIENT, FRONT_PROXY, KUBELET, SCHEDULER, SERVICE_ACCOUNTS, SERVING,
+        },
+        flags::{self, Component, Flags, Purpose},
+    },
+    k8s::{Query, Seen},
+    manifest::{
+        Object,
+        status::{self, Readiness},
+    },
 };
-use crate::controlplane::flags::{self, Component, Flags, Purpose};
-use crate::k8s::{Query, Seen};
-use crate::manifest::Object;
-use crate::manifest::status::{self, Readiness};
 
 const CHECKSUM: &str = "ctl.cluster.x-k8s.io/certificates";
 const PKI: &str = "/etc/kubernetes/pki";
@@ -141,16 +148,15 @@ impl ControlPlane {
     /// Returns once only pods of the present spec serve.
     pub async fn until_rolled_out(&self) -> Result<()> {
         let id = self.part("apps/v1", "Deployment", self.object.name()).id();
-        let obstacle = |seen: &Seen| {
-            let Some(deployment) = seen.get(&id) else { return Some(format!("{id} does not exist")) };
-            let old = deployment.number("/status/replicas") > deployment.number("/status/updatedReplicas");
-            let obstacle = status::rollout_obstacle(deployment).or(old.then(|| "old pods still serve".into()))?;
+        let once_rolled_out = |seen: &Seen| {
+            let Some(deployment) = seen.get(&id) else { return Ok(Readiness::Pending(format!("{id} does not exist"))) };
+            let counts: DeploymentStatus = deployment.parse_at("/status")?;
+            let old = (counts.replicas > counts.updated_replicas).then(|| "old pods still serve".into());
+            let Some(obstacle) = status::rollout_obstacle(deployment).or(old) else { return Ok(Readiness::Ready(())) };
             let cause = seen.of_kind("Pod").filter(|pod| !pod.is_deleting()).find_map(status::pod_obstacle);
-            Some(format!("{id}: {obstacle}{}", cause.map(|cause| format!(" ({cause})")).unwrap_or_default()))
+            let cause = cause.map(|cause| format!(" ({cause})")).unwrap_or_default();
+            Ok(Readiness::Pending(format!("{id}: {obstacle}{cause}")))
         };
-        self.client
-            .view([Query::one(&id), self.members("", "Pod")])
-            .until(|seen| Ok(Readiness::unless(obstacle(seen).as_slice())))
-            .await
+        self.client.view([Query::one(&id), self.members("", "Pod")]).until(once_rolled_out).await
     }
 }

@@ -1,15 +1,17 @@
 //! The Service and the Ingress, and the addresses that follow from them.
 
-use anyhow::Result;
-use serde_json::{Value, json};
+use anyhow::{Context, Result};
+use k8s_openapi::api::core::v1::Service;
+use serde_json::json;
 
 use super::{API_PORT, ControlPlane, LABEL};
-use crate::capi::Endpoint;
-use crate::config::install::hosted::ServiceType;
-use crate::controlplane::certificates::api_server_names;
-use crate::k8s::{Change, Query};
-use crate::manifest::Object;
-use crate::manifest::status::Readiness;
+use crate::{
+    capi::Endpoint,
+    config::install::hosted::ServiceType,
+    controlplane::certificates::api_server_names,
+    k8s::{Change, Query, Seen},
+    manifest::{Object, status::Readiness},
+};
 
 const INGRESS_PORT: u16 = 443;
 
@@ -20,6 +22,14 @@ pub struct Addresses {
     /// The Service's own. Pods use it: they ask for an IP address, so an Ingress would see no name to route by.
     pub direct: Endpoint,
     cluster_address: String,
+}
+
+/// A Service's address inside its cluster, with its first port.
+pub(super) fn cluster_endpoint(service: &Object) -> Result<Endpoint> {
+    let spec = service.parse::<Service>()?.spec.unwrap_or_default();
+    let port = spec.ports.iter().flatten().next().and_then(|first| first.port.try_into().ok());
+    let (host, port) = spec.cluster_ip.zip(port).with_context(|| format!("{} has no address", service.id()))?;
+    Ok(Endpoint { host, port })
 }
 
 impl ControlPlane {
@@ -59,53 +69,35 @@ impl ControlPlane {
     pub(super) async fn expose(&self) -> Result<(Change, Addresses)> {
         let change = self.client.converge_all(&self.exposure()).await?;
         let id = self.service().id();
-        let addresses = self
-            .client
-            .view([Query::one(&id)])
-            .until(|seen| {
-                let pending = || {
-                    Readiness::Pending(format!(
-                        "{id} has no load balancer yet; without one, choose `service.type: NodePort`"
-                    ))
-                };
-                Ok(seen.get(&id).and_then(|service| self.addresses(service)).map_or_else(pending, Readiness::Ready))
-            })
-            .await?;
-        Ok((change, addresses))
+        let pending = format!("{id} has no load balancer yet; without one, choose `service.type: NodePort`");
+        let once_assigned = |seen: &Seen| {
+            let service = seen.get(&id).map(Object::parse).transpose()?;
+            let addresses = service.and_then(|service| self.addresses(service));
+            Ok(addresses.map_or_else(|| Readiness::Pending(pending.clone()), Readiness::Ready))
+        };
+        Ok((change, self.client.view([Query::one(&id)]).until(once_assigned).await?))
     }
 
-    pub(super) fn addresses(&self, service: &Object) -> Option<Addresses> {
-        let settings = &self.spec.settings.service;
-        let cluster_address = service["spec"]["clusterIP"].as_str()?;
-        let balancer = &service["status"]["loadBalancer"]["ingress"][0];
+    fn addresses(&self, service: Service) -> Option<Addresses> {
+        let (settings, spec) = (&self.spec.settings.service, service.spec?);
+        let (cluster_address, port) = (spec.cluster_ip?, spec.ports?.into_iter().next()?);
+        let balancer = service.status.and_then(|status| status.load_balancer?.ingress?.into_iter().next());
         let (host, port) = match settings.kind {
-            ServiceType::ClusterIP => (Some(cluster_address), "port"),
-            ServiceType::NodePort => (None, "nodePort"),
-            ServiceType::LoadBalancer => {
-                ([&balancer["ip"], &balancer["hostname"]].into_iter().find_map(Value::as_str), "port")
-            }
+            ServiceType::ClusterIP => (Some(cluster_address.clone()), port.port),
+            ServiceType::NodePort => (None, port.node_port?),
+            ServiceType::LoadBalancer => (balancer.and_then(|balancer| balancer.ip.or(balancer.hostname)), port.port),
         };
-        let direct = Endpoint {
-            host: settings.address.as_deref().or(host)?.into(),
-            port: service["spec"]["ports"][0][port].as_u64()?.try_into().ok()?,
-        };
+        let direct = Endpoint { host: settings.address.clone().or(host)?, port: port.try_into().ok()? };
         let by_name = settings
             .ingress
             .as_ref()
             .map(|ingress| Endpoint { host: ingress.hostname.clone(), port: ingress.port.unwrap_or(INGRESS_PORT) });
-        Some(Addresses {
-            public: by_name.unwrap_or_else(|| direct.clone()),
-            direct,
-            cluster_address: cluster_address.into(),
-        })
+        Some(Addresses { public: by_name.unwrap_or_else(|| direct.clone()), direct, cluster_address })
     }
 
     /// Where pods of the management cluster reach the API server.
     pub async fn inner_endpoint(&self) -> Result<Option<Endpoint>> {
-        let service = self.client.get_like(&self.service()).await?;
-        let port = |service: &Object| service.number("/spec/ports/0/port")?.try_into().ok();
-        Ok(service
-            .and_then(|service| Some(Endpoint { host: service.text("/spec/clusterIP").into(), port: port(&service)? })))
+        self.client.get_like(&self.service()).await?.as_ref().map(cluster_endpoint).transpose()
     }
 
     /// Every name that the API server is reached by.

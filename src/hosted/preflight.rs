@@ -2,17 +2,22 @@
 
 use anyhow::Result;
 use futures::future::try_join_all;
+use k8s_openapi::api::core::v1::NodeSystemInfo;
 
-use super::certificates::{AUTHORITIES, LEAVES};
-use super::datastore::{Datastore, shared};
-use super::{API_PORT, ControlPlane, LABEL};
-use crate::certificates::authority_in;
-use crate::config::install::hosted::ServiceType;
-use crate::controlplane::certificates::SERVICE_ACCOUNTS;
-use crate::k8s::{Cause, Client, Query};
-use crate::manifest::{Object, ObjectId};
-use crate::report;
-use crate::version::Version;
+use super::{
+    API_PORT, ControlPlane, LABEL,
+    certificates::{AUTHORITIES, LEAVES},
+    datastore::{Datastore, shared},
+};
+use crate::{
+    certificates::authority_in,
+    config::install::hosted::ServiceType,
+    controlplane::certificates::SERVICE_ACCOUNTS,
+    k8s::{Cause, Client, Query},
+    manifest::{Object, ObjectId},
+    report,
+    version::Version,
+};
 
 /// How many minor versions a kubelet may be behind its API server.
 const KUBELET_SKEW: u64 = 3;
@@ -138,7 +143,8 @@ impl ControlPlane {
     async fn nodes_too_old_for(&self, version: &Version) -> Result<Vec<String>> {
         let mut problems = Vec::new();
         for node in self.connect().await?.client.list(&Query::all("", "Node")).await? {
-            if let Ok(kubelet) = node.text("/status/nodeInfo/kubeletVersion").parse::<Version>()
+            let system: NodeSystemInfo = node.parse_at("/status/nodeInfo")?;
+            if let Ok(kubelet) = system.kubelet_version.parse::<Version>()
                 && kubelet.series().1 + KUBELET_SKEW < version.series().1
             {
                 let id = node.id();

@@ -5,15 +5,19 @@ use std::cell::OnceCell;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::datastore::{Datastore, shared};
-use super::exposure::Addresses;
-use super::{ControlPlane, LABEL, TENANT};
-use crate::capi::Endpoint;
-use crate::certificates::Renew;
-use crate::exit::Exit;
-use crate::k8s::{Change, Client};
-use crate::manifest::{Object, ObjectId};
-use crate::plan::{Plan, Step, Target};
+use super::{
+    ControlPlane, LABEL, TENANT,
+    datastore::{Datastore, shared},
+    exposure::Addresses,
+};
+use crate::{
+    capi::Endpoint,
+    certificates::Renew,
+    exit::Exit,
+    k8s::{Change, Client},
+    manifest::{Object, ObjectId, status},
+    plan::{Plan, Step, Target},
+};
 
 pub struct Reconciler<'a> {
     client: Box<dyn Fn() -> Result<&'a Client> + 'a>,
@@ -112,11 +116,11 @@ impl<'a> Reconciler<'a> {
                 "{} has lost its annotation {TENANT}; restore it from the flag --etcd-prefix of its pods",
                 live.object.id()
             );
-            let name = live.object.text("/metadata/uid");
+            let name = live.object.uid();
             datastore.has_tenant(name).await?;
             live.client.patch(&live.object.id(), &json!({"metadata": {"annotations": {TENANT: name}}})).await?;
             live = self.live().await?;
-        } else if live.tenant_name()? != live.object.text("/metadata/uid")
+        } else if live.tenant_name()? != live.object.uid()
             && let Some(twin) = live.twin().await?
         {
             anyhow::bail!(
@@ -154,10 +158,8 @@ impl<'a> Reconciler<'a> {
         let live = self.live().await?;
         let change = if live.spec.is_plane { Change::None } else { live.configure(self.addresses()?).await? };
         let (object, replicas) = (&live.object, live.spec.replicas);
-        let since = object
-            .pointer("/status/conditions/0/lastTransitionTime")
-            .cloned()
-            .unwrap_or_else(|| format!("{:.0}", jiff::Timestamp::now()).into());
+        let since = status::condition(object, "Available").map(|available| available.since.to_owned());
+        let since = since.unwrap_or_else(|| format!("{:.0}", jiff::Timestamp::now()));
         // The fields of both contracts.
         let mut status = json!({
             "initialized": true,
@@ -166,7 +168,7 @@ impl<'a> Reconciler<'a> {
             "externalManagedControlPlane": true,
             "version": live.spec.version,
             "selector": format!("{LABEL}={}", object.name()),
-            "observedGeneration": object["metadata"]["generation"],
+            "observedGeneration": object.generation(),
             "conditions": [{"type": "Available", "status": "True", "reason": "Available", "message": "", "lastTransitionTime": since}],
         });
         for key in ["replicas", "readyReplicas", "updatedReplicas", "availableReplicas", "upToDateReplicas"] {

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use anyhow::{Context, Result};
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{FINALIZER, KIND};
 use crate::{
@@ -56,20 +56,25 @@ pub struct Images {
 
 impl Spec {
     /// The networks are the Cluster's.
-    pub fn new(settings: Hosted, version: Version, replicas: u32, cluster: &Object, config: &ClusterctlConfig) -> Self {
+    pub fn new(
+        settings: Hosted,
+        version: Version,
+        replicas: u32,
+        cluster: &Object,
+        config: &ClusterctlConfig,
+    ) -> Result<Self> {
         let image = |name: &str| config.overridden(name, IMAGE_SCOPE);
         let of_release = |name| image(&format!("registry.k8s.io/{name}:{}", version.to_string().replace('+', "_")));
-        let ranges = |key, default: &str| match cluster.items(&format!("/spec/clusterNetwork/{key}/cidrBlocks")) {
-            [] => vec![default.to_owned()],
-            ranges => ranges.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
-        };
-        Self {
+        let network: capi::ClusterNetwork = cluster.parse_at("/spec/clusterNetwork")?;
+        let or_default =
+            |ranges: Vec<String>, default: &str| if ranges.is_empty() { vec![default.into()] } else { ranges };
+        Ok(Self {
             format_version: FORMAT_VERSION,
             is_plane: false,
             replicas,
-            pod_network: ranges("pods", DEFAULT_PODS),
-            service_network: ranges("services", DEFAULT_SERVICES),
-            domain: cluster["spec"]["clusterNetwork"]["serviceDomain"].as_str().unwrap_or("cluster.local").into(),
+            pod_network: or_default(network.pods.cidr_blocks, DEFAULT_PODS),
+            service_network: or_default(network.services.cidr_blocks, DEFAULT_SERVICES),
+            domain: network.service_domain.unwrap_or_else(|| "cluster.local".into()),
             images: Images {
                 api_server: of_release("kube-apiserver"),
                 controller_manager: of_release("kube-controller-manager"),
@@ -80,7 +85,7 @@ impl Spec {
             },
             version,
             settings,
-        }
+        })
     }
 
     pub fn of_plane(self) -> Self {

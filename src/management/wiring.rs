@@ -1,7 +1,14 @@
 //! Fits a provider's release to an API server that runs none of its pods.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
+use k8s_openapi::api::{
+    admissionregistration::v1::ServiceReference,
+    core::v1::{ServicePort, ServiceSpec},
+};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::manifest::Object;
@@ -26,15 +33,21 @@ pub struct Address<'a> {
 
 /// The objects to apply, with every admission and conversion webhook pointed at its Deployment's `address`.
 pub fn for_api_server<'a>(release: &[Object], address: impl Fn(&Object) -> Option<Address<'a>>) -> Result<Vec<Object>> {
+    let mut addresses = BTreeMap::new();
+    for deployment in release.iter().filter(|object| object.is("apps", "Deployment")) {
+        for (service, _) in services_of(deployment, release)? {
+            if let Some(address) = address(deployment) {
+                addresses.entry(service.name()).or_insert(address);
+            }
+        }
+    }
     let rewire = |config: &mut Value| {
-        let Some(name) = config["service"]["name"].as_str() else { return Ok(()) };
-        let found = release
-            .iter()
-            .filter(|object| services_of(object, release).any(|service| service.name() == name))
-            .find_map(&address);
-        let Address { url, authority } =
-            found.with_context(|| format!("no Deployment of the release is behind its Service {name}"))?;
-        let path = config["service"]["path"].as_str().unwrap_or_default();
+        let Some(service) = config.get("service").filter(|service| !service.is_null()) else { return Ok(()) };
+        let ServiceReference { name, path, .. } = ServiceReference::deserialize(service)?;
+        let Address { url, authority } = addresses
+            .get(name.as_str())
+            .with_context(|| format!("no Deployment of the release is behind its Service {name}"))?;
+        let path = path.unwrap_or_default();
         *config = json!({"url": format!("{url}{path}"), "caBundle": BASE64_STANDARD.encode(authority)});
         anyhow::Ok(())
     };
@@ -58,14 +71,17 @@ pub fn needs_webhooks(object: &Object) -> bool {
     object.group().contains('.') && !object.group().ends_with(".k8s.io")
 }
 
-/// The Services that select a Deployment's pods.
-pub fn services_of<'a>(deployment: &'a Object, release: &'a [Object]) -> impl Iterator<Item = &'a Object> {
-    let labels = &deployment["spec"]["template"]["metadata"]["labels"];
-    release.iter().filter(move |service| {
-        let selector = service["spec"]["selector"]
-            .as_object()
-            .filter(|_| service.is("", "Service") && deployment.is("apps", "Deployment"));
-        service.namespace() == deployment.namespace()
-            && selector.is_some_and(|selector| selector.iter().all(|(key, value)| labels[key] == *value))
-    })
+/// The Services that select a Deployment's pods, each with its ports.
+pub fn services_of<'a>(deployment: &Object, release: &'a [Object]) -> Result<Vec<(&'a Object, Vec<ServicePort>)>> {
+    let labels: BTreeMap<String, String> = deployment.parse_at("/spec/template/metadata/labels")?;
+    let mut services = Vec::new();
+    for service in
+        release.iter().filter(|object| object.is("", "Service") && object.namespace() == deployment.namespace())
+    {
+        let ServiceSpec { selector, ports, .. } = service.parse_at("/spec")?;
+        if selector.is_some_and(|selector| selector.iter().all(|(key, value)| labels.get(key) == Some(value))) {
+            services.push((service, ports.unwrap_or_default()));
+        }
+    }
+    Ok(services)
 }

@@ -30,24 +30,28 @@ pub struct Request {
     hosts: String,
 }
 
+#[derive(Default, serde::Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct CertificateSpec {
+    secret_name: String,
+    dns_names: Vec<String>,
+    ip_addresses: Vec<String>,
+}
+
 /// Takes cert-manager out of a release's objects, and returns what it would have been asked for.
-pub fn take_requests(objects: &mut Vec<Object>) -> Vec<Request> {
-    let request = |certificate: &Object| {
-        let hosts = certificate
-            .items("/spec/dnsNames")
-            .iter()
-            .chain(certificate.items("/spec/ipAddresses"))
-            .filter_map(Value::as_str);
-        Request { secret: certificate.text("/spec/secretName").into(), hosts: hosts.collect::<Vec<_>>().join(",") }
-    };
-    let requests = objects.iter().filter(|object| object.is(cert_manager::GROUP, "Certificate")).map(request).collect();
+pub fn take_requests(objects: &mut Vec<Object>) -> Result<Vec<Request>> {
+    let mut requests = Vec::new();
+    for certificate in objects.iter().filter(|object| object.is(cert_manager::GROUP, "Certificate")) {
+        let CertificateSpec { secret_name, dns_names, ip_addresses } = certificate.parse_at("/spec")?;
+        requests.push(Request { secret: secret_name, hosts: [dns_names, ip_addresses].concat().join(",") });
+    }
     objects.retain(|object| object.group() != cert_manager::GROUP);
     for object in objects {
         if object.remove("/metadata/annotations", INJECT_CA_FROM).is_some() {
             object.set_annotation(INJECT, "true");
         }
     }
-    requests
+    Ok(requests)
 }
 
 async fn secrets(client: &Client, entry: &Entry) -> Result<Vec<Object>> {
@@ -112,15 +116,10 @@ pub async fn inject(client: &Client, entry: &Entry) -> Result<Change> {
         return Ok(Change::None);
     };
     let bundle = Value::from(BASE64_STANDARD.encode(authority.secret_value(TLS_CRT).unwrap_or_default()));
-    let kinds = WEBHOOK_KINDS
-        .map(|kind| (ADMISSION_GROUP, kind))
-        .into_iter()
-        .chain([(CRD_GROUP, CRD), ("apiregistration.k8s.io", "APIService")]);
-    let seen = client
-        .snapshot(&Vec::from_iter(
-            kinds.map(|(group, kind)| Query::all(group, kind).labelled(PROVIDER_LABEL, &entry.name)),
-        ))
-        .await?;
+    let mut kinds = vec![(CRD_GROUP, CRD), ("apiregistration.k8s.io", "APIService")];
+    kinds.extend(WEBHOOK_KINDS.map(|kind| (ADMISSION_GROUP, kind)));
+    let query = |&(group, kind)| Query::all(group, kind).labelled(PROVIDER_LABEL, &entry.name);
+    let seen = client.snapshot(&Vec::from_iter(kinds.iter().map(query))).await?;
     let patches: Vec<_> = seen
         .all()
         .filter(|object| object.annotation(INJECT).is_some())
@@ -130,6 +129,7 @@ pub async fn inject(client: &Client, entry: &Entry) -> Result<Change> {
     Ok((!patches.is_empty()).into())
 }
 
+/// The patch that an object needs, if any. It edits the JSON, as a typed copy would drop fields that we do not know.
 fn injection(object: &Object, bundle: &Value) -> Option<Value> {
     let lacks_it = |config: &Value| config.is_object() && config["caBundle"] != *bundle;
     if object.is_crd() {
@@ -140,14 +140,10 @@ fn injection(object: &Object, bundle: &Value) -> Option<Value> {
         return lacks_it(&object["spec"]).then(|| json!({"spec": {"caBundle": bundle}}));
     }
     let mut webhooks = object.items("/webhooks").to_vec();
-    let mut lacking = webhooks
-        .iter_mut()
-        .filter_map(|webhook| webhook.get_mut("clientConfig"))
-        .filter(|config| lacks_it(config))
-        .peekable();
-    lacking.peek()?;
-    lacking.for_each(|config| config["caBundle"] = bundle.clone());
-    Some(json!({"webhooks": webhooks}))
+    for config in webhooks.iter_mut().filter_map(|webhook| webhook.get_mut("clientConfig")?.as_object_mut()) {
+        config.insert("caBundle".into(), bundle.clone());
+    }
+    (webhooks != object.items("/webhooks")).then(|| json!({"webhooks": webhooks}))
 }
 
 pub async fn renew(client: &Client, entry: &Entry, renew: Renew) -> Result<Change> {

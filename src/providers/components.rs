@@ -123,7 +123,8 @@ impl Components {
             object.mark_secret_values();
         }
         objects.sort_by_key(|object| (!object.is("", "Namespace"), object.group() != cert_manager::GROUP));
-        let certificates = recipe.builtin_certificates.then(|| certificates::take_requests(&mut objects));
+        let certificates =
+            recipe.builtin_certificates.then(|| certificates::take_requests(&mut objects)).transpose()?;
         Ok(Self {
             entry: Entry::new(&id, &target, release.version.to_string()),
             contract: release.contract,

@@ -84,7 +84,7 @@ impl Renderer<'_> {
             .service
             .more_names
             .extend(config.base_domain.iter().map(|domain| format!("api.{}.{domain}", config.name)));
-        Spec::new(settings, version, config.control_plane.replicas.unwrap_or(DEFAULT_REPLICAS), cluster, overrides)
+        Spec::new(settings, version, config.control_plane.replicas.unwrap_or(DEFAULT_REPLICAS), cluster, overrides)?
             .objects(cluster)
     }
 }

@@ -1,18 +1,21 @@
 //! The etcd that `ctl` deploys on first use. It is made once, and from then on only its certificate is renewed.
 
 use anyhow::{Context, Result};
+use k8s_openapi::api::{apps::v1::StatefulSetSpec, core::v1::NodeSpec};
 use serde_json::json;
 
 use super::tenants::{Datastore, Location};
-use crate::capi::Endpoint;
-use crate::certificates::{Ca, CaRenewal, Certificate, Renew, Status, authority_in};
-use crate::controlplane::{Component, LOOPBACK, flags};
-use crate::hosted::fill;
-use crate::hosted::spec::Spec;
-use crate::k8s::{Cause, Change, Client, Query, Seen};
-use crate::manifest::status::{self, Readiness};
-use crate::manifest::{Object, ObjectId, references};
-use crate::pki::{KeyType, Subject};
+use crate::{
+    certificates::{Ca, CaRenewal, Certificate, Renew, Status, authority_in},
+    controlplane::{Component, LOOPBACK, flags},
+    hosted::{exposure::cluster_endpoint, fill, spec::Spec},
+    k8s::{Cause, Change, Client, Query, Seen},
+    manifest::{
+        Object, ObjectId, references,
+        status::{self, Readiness},
+    },
+    pki::{KeyType, Subject},
+};
 
 const PORT: u16 = 2379;
 const NAMESPACE: &str = "ctl-system";
@@ -48,9 +51,8 @@ pub async fn find(client: &Client) -> Result<Option<Datastore>> {
     })?;
     let authority = authority_in(&authority)?;
     // By address, so that a management cluster needs no DNS.
-    let endpoint = Endpoint { host: service.text("/spec/clusterIP").into(), port: PORT }.url();
     Ok(Some(Datastore {
-        endpoints: vec![endpoint],
+        endpoints: vec![cluster_endpoint(&service)?.url()],
         trusted: authority.identity.certificate.clone(),
         authority,
         location: Location::Shared(client.clone(), pods(), PORT),
@@ -63,18 +65,20 @@ pub async fn problems(client: &Client, spec: &Spec) -> Result<Vec<String>> {
     let Some(set) = client.get(&set_id()).await? else {
         return Ok(Vec::from_iter(storage_problem(client, spec).await?));
     };
+    let set: StatefulSetSpec = set.parse_at("/spec")?;
+    let pod = set.template.spec.unwrap_or_default();
+    let claim = set.volume_claim_templates.into_iter().flatten().find_map(|claim| claim.spec).unwrap_or_default();
+    let host_path = pod.volumes.into_iter().flatten().find_map(|volume| Some(volume.host_path?.path));
+    let size = claim.resources.and_then(|resources| Some(resources.requests?.remove("storage")?.0));
     let mut problems = Vec::new();
     for (key, wanted, actual) in [
-        ("datastore.image", &settings.image, set.text("/spec/template/spec/containers/0/image")),
-        ("datastore.hostPath", &settings.host_path, set.text("/spec/template/spec/volumes/1/hostPath/path")),
-        (
-            "datastore.storageClass",
-            &settings.storage_class,
-            set.text("/spec/volumeClaimTemplates/0/spec/storageClassName"),
-        ),
-        ("datastore.size", &settings.size, set.text("/spec/volumeClaimTemplates/0/spec/resources/requests/storage")),
+        ("datastore.image", &settings.image, pod.containers.into_iter().find_map(|etcd| etcd.image)),
+        ("datastore.hostPath", &settings.host_path, host_path),
+        ("datastore.storageClass", &settings.storage_class, claim.storage_class_name),
+        ("datastore.size", &settings.size, size),
     ] {
-        if wanted.as_ref().is_some_and(|wanted| wanted != actual) {
+        let actual = actual.unwrap_or_default();
+        if wanted.as_ref().is_some_and(|wanted| *wanted != actual) {
             let remedy = "write that, or leave it out, or delete it and its claim if it has never run";
             let (key, id) = (spec.name_of(key), set_id());
             problems.push(format!("{key}: {id}, which other clusters may share, has {actual:?}; {remedy}"));
@@ -143,17 +147,14 @@ pub async fn deploy(client: &Client, spec: &Spec) -> Result<()> {
 }
 
 async fn choose_node(client: &Client) -> Result<String> {
-    let takes_pods = |node: &&Object| {
-        let repels = node.items("/spec/taints").iter().any(|taint| taint["effect"] != "PreferNoSchedule");
-        !repels && !node.flag("/spec/unschedulable") && status::is_ready(node)
-    };
-    let nodes = client.list(&Query::all("", "Node")).await?;
-    Ok(nodes
-        .iter()
-        .filter(takes_pods)
-        .find_map(|node| node.label(HOST_NAME))
-        .context("no node of the management cluster is Ready for the datastore")?
-        .into())
+    for node in client.list(&Query::all("", "Node")).await?.iter().filter(|node| status::is_ready(node)) {
+        let spec: NodeSpec = node.parse_at("/spec")?;
+        let is_tainted = spec.taints.iter().flatten().any(|taint| taint.effect != "PreferNoSchedule");
+        if let Some(name) = node.label(HOST_NAME).filter(|_| !is_tainted && spec.unschedulable != Some(true)) {
+            return Ok(name.into());
+        }
+    }
+    anyhow::bail!("no node of the management cluster is Ready for the datastore")
 }
 
 fn ca(renewal: CaRenewal) -> Ca<'static> {
@@ -169,7 +170,7 @@ pub async fn issue(client: &Client, renew: Renew) -> Result<Change> {
     let Some((stored, service)) = parts(client).await? else { return Ok(Change::None) };
     let (renewed, stored) = ca(renew.into()).reconcile(client, empty_secret(AUTHORITY), Some(stored)).await?;
     let authority = authority_in(&stored)?;
-    let hosts = [LOOPBACK.into(), service.text("/spec/clusterIP").into(), format!("{NAME}.{NAMESPACE}.svc")];
+    let hosts = [LOOPBACK.into(), cluster_endpoint(&service)?.host, format!("{NAME}.{NAMESPACE}.svc")];
     let server = Certificate::new(Subject::server(NAME, &hosts), &authority);
     Ok(server.reconcile(client, empty_secret(SERVER), renew).await?.0.max(renewed))
 }

@@ -4,7 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
-use serde_json::{Value, json};
+use k8s_openapi::api::{
+    apps::v1::DeploymentSpec,
+    core::v1::{PodSpec, ServicePort, ServiceSpec},
+    discovery::v1::EndpointPort,
+};
+use serde_json::json;
 
 use super::{
     Isolated,
@@ -24,7 +29,7 @@ use crate::{
 const PROVIDER: &str = "ctl.cluster.x-k8s.io/plane-provider";
 const CONTROLLER: &str = "ctl.cluster.x-k8s.io/plane-controller";
 const INPUTS: &str = "ctl.cluster.x-k8s.io/inputs";
-const MOST_REPLICAS: u64 = 3;
+const MOST_REPLICAS: i32 = 3;
 const KINDS: [(&str, &str); 4] = [("apps", "Deployment"), ("", "Service"), ("", "Secret"), ("", "ConfigMap")];
 
 impl Isolated {
@@ -70,8 +75,8 @@ impl Isolated {
             live.get(&ObjectId::new("", "Service", self.namespace.name(), &host_name(&service.id())))
         };
         let services = release.iter().filter(|object| object.kind() == "Service");
-        let routes = Vec::from_iter(services.filter_map(|service| Some(route(service, copy_of(service)?))));
-        change = change.max(inside.converge_all(&routes).await?);
+        let slices = services.filter_map(|service| Some(endpoint_slice(service, copy_of(service)?)));
+        change = change.max(inside.converge_all(&slices.collect::<Result<Vec<_>>>()?).await?);
         for stale in live.all().filter(|object| !wanted.contains_key(&object.id())) {
             change = change.max(self.host.delete(&stale.id()).await?.into());
         }
@@ -95,8 +100,9 @@ impl Isolated {
             copy.set(&["metadata", "ownerReferences"], vec![owner.clone()]);
             copy
         };
-        issue_token(deployment, inside).await?;
-        let (pod, inputs) = pod::for_host(deployment, server);
+        let spec: DeploymentSpec = deployment.parse_at("/spec")?;
+        issue_token(deployment.namespace(), &spec.template.spec.unwrap_or_default(), inside).await?;
+        let (pod, inputs) = pod::for_host(deployment, server)?;
         let (mut copies, mut settings) = (Vec::new(), String::new());
         // One that is missing may be optional. If it is not, the kubelet says so.
         for input in
@@ -107,11 +113,12 @@ impl Isolated {
             for key in ["data", "binaryData"].into_iter().filter(|key| input[key].is_object()) {
                 copy.set(&[key], input[key].clone());
             }
-            if input.text("/type").starts_with("kubernetes.io/docker") {
-                copy.set(&["type"], input.text("/type"));
+            let secret_type = input["type"].as_str().unwrap_or_default();
+            if secret_type.starts_with("kubernetes.io/docker") {
+                copy.set(&["type"], secret_type);
             }
             // A controller loads a renewed certificate without a restart.
-            if input.text("/type") != "kubernetes.io/tls" {
+            if secret_type != "kubernetes.io/tls" {
                 settings += &copy.to_string();
             }
             copies.push(copy);
@@ -121,16 +128,16 @@ impl Isolated {
         let selector = json!({CONTROLLER: copy.name(), PROVIDER: provider});
         let template =
             json!({"metadata": {"labels": selector, "annotations": {INPUTS: files::sha256(settings)}}, "spec": pod});
-        let replicas = deployment.number("/spec/replicas").unwrap_or(1).min(MOST_REPLICAS);
+        let replicas = spec.replicas.unwrap_or(1).min(MOST_REPLICAS);
         copy.set(&["spec"], json!({"replicas": replicas, "revisionHistoryLimit": 2, "selector": {"matchLabels": selector}, "template": template}));
         copies.push(copy);
 
-        for service in wiring::services_of(deployment, release).filter(|service| service.has("/spec/ports")) {
-            let mut copy = blank(service);
-            copy.set(
-                &["spec"],
-                json!({"selector": selector, "ports": ports(service, &["name", "protocol", "port", "targetPort"])}),
-            );
+        let inner_port = |port| ServicePort { node_port: None, app_protocol: None, ..port };
+        for (service, ports) in
+            wiring::services_of(deployment, release)?.into_iter().filter(|(_, ports)| !ports.is_empty())
+        {
+            let (mut copy, ports) = (blank(service), Vec::from_iter(ports.into_iter().map(inner_port)));
+            copy.set(&["spec"], json!({"selector": selector, "ports": ports}));
             copies.push(copy);
         }
         Ok(copies)
@@ -138,41 +145,41 @@ impl Isolated {
 }
 
 /// The controller then has in the plane just the rights that its release grants it, with a token that never expires.
-async fn issue_token(deployment: &Object, inside: &Client) -> Result<()> {
-    let (id, account) = (pod::token_of(deployment), pod::service_account(deployment));
-    if inside.get(&id).await?.is_some_and(|secret| secret.has("/data/token")) {
+async fn issue_token(namespace: &str, pod: &PodSpec, inside: &Client) -> Result<()> {
+    let (id, account) = (pod::token_of(namespace, pod), pod::service_account(pod));
+    let has_token = |secret: &Object| secret.secret_value("token").is_some();
+    if inside.get(&id).await?.as_ref().is_some_and(has_token) {
         return Ok(());
     }
     let account_id = ObjectId::new("", "ServiceAccount", &id.namespace, account);
-    let until = async |id: &ObjectId, pointer: &str, state: &str| {
-        let lacks =
-            |seen: &Seen| seen.get(id).is_none_or(|object| !object.has(pointer)).then(|| format!("{id} {state}"));
+    let until = async |id: &ObjectId, is_ready: fn(&Object) -> bool, state: &str| {
+        let lacks = |seen: &Seen| (!seen.get(id).is_some_and(is_ready)).then(|| format!("{id} {state}"));
         inside.view([Query::one(id)]).until(|seen| Ok(Readiness::unless(lacks(seen).as_slice()))).await
     };
     // A token's Secret is deleted if it comes before its account.
-    until(&account_id, "/metadata", "does not exist").await?;
+    until(&account_id, |_| true, "does not exist").await?;
     let mut secret = Object::new("v1", "Secret", &id.namespace, &id.name);
     secret.set(&["type"], "kubernetes.io/service-account-token");
     secret.set_annotation("kubernetes.io/service-account.name", account);
     inside.create(&secret).await?;
-    until(&id, "/data/token", "has no token from the plane's controller manager yet").await
-}
-
-fn ports(service: &Object, keys: &[&str]) -> Vec<Value> {
-    let kept = |port: &Value| Value::from_iter(keys.iter().filter_map(|key| Some((*key, port.get(key)?.clone()))));
-    service.items("/spec/ports").iter().map(kept).collect()
+    until(&id, has_token, "has no token from the plane's controller manager yet").await
 }
 
 /// The API server calls a webhook at its Service's endpoints, so the release's names and certificates hold as they are.
-fn route(service: &Object, copy: &Object) -> Object {
-    let (mut slice, address) = (
-        Object::new("discovery.k8s.io/v1", "EndpointSlice", service.namespace(), service.name()),
-        copy.text("/spec/clusterIP"),
-    );
+fn endpoint_slice(service: &Object, copy: &Object) -> Result<Object> {
+    let ServiceSpec { cluster_ip, ports, .. } = copy.parse_at("/spec")?;
+    let address = cluster_ip.unwrap_or_default();
+    let port = |ServicePort { name, protocol, port, .. }| EndpointPort {
+        name,
+        protocol,
+        port: Some(port),
+        app_protocol: None,
+    };
+    let mut slice = Object::new("discovery.k8s.io/v1", "EndpointSlice", service.namespace(), service.name());
     slice.set_label("kubernetes.io/service-name", service.name());
     slice.set(&["metadata", "ownerReferences"], vec![service.as_owner()]);
     slice.set(&["addressType"], if address.contains(':') { "IPv6" } else { "IPv4" });
     slice.set(&["endpoints"], json!([{"addresses": [address], "conditions": {"ready": true}}]));
-    slice.set(&["ports"], ports(copy, &["name", "protocol", "port"]));
-    slice
+    slice.set(&["ports"], json!(Vec::from_iter(ports.into_iter().flatten().map(port))));
+    Ok(slice)
 }

@@ -2,7 +2,12 @@
 //!
 //! Whoever uses the plane can write that Deployment, so only what is listed here is carried over.
 
-use serde_json::{Map, Value, json};
+use anyhow::Result;
+use k8s_openapi::api::core::v1::{
+    Capabilities, Container, ContainerPort, EnvVar, PodSecurityContext, PodSpec, Probe, SeccompProfile,
+    SecurityContext, Volume, VolumeMount, VolumeProjection,
+};
+use serde_json::{Value, json};
 
 use crate::{
     capi::Endpoint,
@@ -11,9 +16,6 @@ use crate::{
     report,
 };
 
-const CONTAINER: &str =
-    "name image imagePullPolicy command args workingDir env envFrom resources volumeMounts terminationMessagePolicy";
-const IDENTITY: &str = "runAsUser runAsGroup runAsNonRoot";
 const CREDENTIALS: &str = "ctl-plane-credentials";
 /// Where every Kubernetes client looks for those of its own cluster.
 const CREDENTIALS_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
@@ -25,108 +27,129 @@ pub fn host_name(id: &ObjectId) -> String {
     format!("{prefix}{start}-{}", &files::sha256(id.to_string())[..12])
 }
 
-fn only(value: &Value, keys: &str) -> Value {
-    let kept = keys.split(' ').filter_map(|key| Some((key.to_owned(), value.get(key)?.clone())));
-    Value::Object(kept.collect::<Map<_, _>>())
+pub fn service_account(pod: &PodSpec) -> &str {
+    pod.service_account_name.as_deref().unwrap_or("default")
 }
 
-fn each(list: &Value, change: impl FnMut(&Value) -> Value) -> Vec<Value> {
-    list.as_array().into_iter().flatten().map(change).collect()
-}
-
-pub fn service_account(deployment: &Object) -> &str {
-    deployment["spec"]["template"]["spec"]["serviceAccountName"].as_str().unwrap_or("default")
-}
-
-/// The Secret inside the plane that holds the token of a Deployment's service account.
-pub fn token_of(deployment: &Object) -> ObjectId {
-    ObjectId::secret(deployment.namespace(), &format!("{}-ctl-token", service_account(deployment)))
+/// The Secret inside the plane that holds the token of a pod's service account.
+pub fn token_of(namespace: &str, pod: &PodSpec) -> ObjectId {
+    ObjectId::secret(namespace, &format!("{}-ctl-token", service_account(pod)))
 }
 
 /// The pod's spec, and the plane's Secrets and ConfigMaps that it reads copies of.
-pub fn for_host(deployment: &Object, server: &Endpoint) -> (Value, Vec<ObjectId>) {
-    let given = &deployment["spec"]["template"]["spec"];
-    let container = |container: &Value| confined(container, deployment, server);
-    let mut volumes = each(&given["volumes"], |volume| harmless(volume, deployment));
-    volumes.push(json!({"name": CREDENTIALS, "secret": {"secretName": token_of(deployment).name}}));
+pub fn for_host(deployment: &Object, server: &Endpoint) -> Result<(Value, Vec<ObjectId>)> {
+    let (given, namespace): (PodSpec, _) = (deployment.parse_at("/spec/template/spec")?, deployment.namespace());
+    let container = |container: &Container| confined(container.clone(), &given, namespace, server);
+    let mut volumes = Vec::from_iter(given.volumes.iter().flatten().map(|volume| harmless(volume.clone(), deployment)));
+    volumes.push(json!({"name": CREDENTIALS, "secret": {"secretName": token_of(namespace, &given).name}}));
+    let security = given.security_context.clone().unwrap_or_default();
     let mut pod = json!({
         "automountServiceAccountToken": false,
         "enableServiceLinks": false,
-        "containers": each(&given["containers"], container),
-        "initContainers": each(&given["initContainers"], container),
+        "containers": Vec::from_iter(given.containers.iter().map(container)),
+        "initContainers": Vec::from_iter(given.init_containers.iter().flatten().map(container)),
         "volumes": volumes,
-        "securityContext": only(&given["securityContext"], &format!("{IDENTITY} fsGroup")),
-        "terminationGracePeriodSeconds": given["terminationGracePeriodSeconds"].as_u64().unwrap_or(30).min(30),
+        "securityContext": PodSecurityContext {
+            run_as_user: security.run_as_user,
+            run_as_group: security.run_as_group,
+            run_as_non_root: security.run_as_non_root,
+            fs_group: security.fs_group,
+            seccomp_profile: Some(SeccompProfile { type_: "RuntimeDefault".into(), localhost_profile: None }),
+            ..Default::default()
+        },
+        "terminationGracePeriodSeconds": given.termination_grace_period_seconds.unwrap_or(30).min(30),
     });
-    pod["securityContext"]["seccompProfile"] = json!({"type": "RuntimeDefault"});
 
     let mut inputs = Vec::new();
     let mut copy = |kind: &str, name: &str| {
-        let id = ObjectId::new("", kind, deployment.namespace(), name);
+        let id = ObjectId::new("", kind, namespace, name);
         inputs.push(id.clone());
         host_name(&id)
     };
     references::visit_inputs(&mut pod, &mut |kind, name| *name = copy(kind, name));
-    let login = |secret: &Value| json!({"name": copy("Secret", secret["name"].as_str().unwrap_or_default())});
-    pod["imagePullSecrets"] = each(&given["imagePullSecrets"], login).into();
-    (pod, inputs)
+    let logins = given.image_pull_secrets.iter().flatten();
+    pod["imagePullSecrets"] = logins.map(|secret| json!({"name": copy("Secret", &secret.name)})).collect();
+    Ok((pod, inputs))
 }
 
-fn confined(given: &Value, deployment: &Object, server: &Endpoint) -> Value {
-    let mut container = only(given, CONTAINER);
-    container["ports"] = each(&given["ports"], |port| only(port, "name containerPort protocol")).into();
-    let mut security = only(&given["securityContext"], &format!("{IDENTITY} readOnlyRootFilesystem"));
-    (security["allowPrivilegeEscalation"], security["capabilities"]) = (false.into(), json!({"drop": ["ALL"]}));
-    container["securityContext"] = security;
+fn confined(given: Container, pod: &PodSpec, namespace: &str, server: &Endpoint) -> Container {
+    let mut mounts = given.volume_mounts.unwrap_or_default();
+    mounts.retain(|mount| mount.mount_path != CREDENTIALS_PATH);
+    let (name, mount_path) = (CREDENTIALS.into(), CREDENTIALS_PATH.into());
+    mounts.push(VolumeMount { name, mount_path, read_only: Some(true), ..Default::default() });
+    let inner_port = |port| ContainerPort { host_ip: None, host_port: None, ..port };
+    // The usual 10 s between probes would be a third of a plane's start.
+    let frequent = |probe| Probe { period_seconds: Some(1), failure_threshold: Some(30), ..probe };
+    let security = given.security_context.unwrap_or_default();
+    Container {
+        name: given.name,
+        image: given.image,
+        image_pull_policy: given.image_pull_policy,
+        command: given.command,
+        args: given.args,
+        working_dir: given.working_dir,
+        env: Some(environment(given.env.unwrap_or_default(), pod, namespace, server)),
+        env_from: given.env_from,
+        resources: given.resources,
+        volume_mounts: Some(mounts),
+        termination_message_policy: given.termination_message_policy,
+        ports: Some(given.ports.into_iter().flatten().map(inner_port).collect()),
+        liveness_probe: given.liveness_probe.map(without_host),
+        readiness_probe: given.readiness_probe.map(without_host).map(frequent),
+        startup_probe: given.startup_probe.map(without_host),
+        security_context: Some(SecurityContext {
+            run_as_user: security.run_as_user,
+            run_as_group: security.run_as_group,
+            run_as_non_root: security.run_as_non_root,
+            read_only_root_filesystem: security.read_only_root_filesystem,
+            allow_privilege_escalation: Some(false),
+            capabilities: Some(Capabilities { add: None, drop: Some(vec!["ALL".into()]) }),
+            ..Default::default()
+        }),
+        ..Default::default()
+    }
+}
 
-    for key in ["livenessProbe", "readinessProbe", "startupProbe"] {
-        let Some(mut probe) = given.get(key).filter(|probe| probe.is_object()).cloned() else { continue };
-        // The kubelet would call any host that a probe names.
-        references::visit(&mut probe, &mut |value| drop(value.as_object_mut().map(|fields| fields.remove("host"))));
-        if key == "readinessProbe" {
-            // The usual 10 s between probes would be a third of a plane's start.
-            json_patch::merge(&mut probe, &json!({"periodSeconds": 1, "failureThreshold": 30}));
+/// The kubelet would call any host that a probe names.
+fn without_host(mut probe: Probe) -> Probe {
+    probe.http_get.iter_mut().for_each(|action| action.host = None);
+    probe.tcp_socket.iter_mut().for_each(|action| action.host = None);
+    probe
+}
+
+/// The controller is to see the plane as its cluster, and itself as running there.
+fn environment(mut variables: Vec<EnvVar>, pod: &PodSpec, namespace: &str, server: &Endpoint) -> Vec<EnvVar> {
+    let fixed = |name: &str, value: &str| EnvVar { name: name.into(), value: Some(value.into()), value_from: None };
+    let port = server.port.to_string();
+    let address = [fixed("KUBERNETES_SERVICE_HOST", &server.host), fixed("KUBERNETES_SERVICE_PORT", &port)];
+    variables.retain(|variable| address.iter().all(|ours| ours.name != variable.name));
+    for variable in &mut variables {
+        match variable.value_from.as_ref().and_then(|source| Some(source.field_ref.as_ref()?.field_path.as_str())) {
+            Some("metadata.namespace") => *variable = fixed(&variable.name, namespace),
+            Some("spec.serviceAccountName") => *variable = fixed(&variable.name, service_account(pod)),
+            _ => {}
         }
-        container[key] = probe;
     }
-
-    let address =
-        [("KUBERNETES_SERVICE_HOST", server.host.clone()), ("KUBERNETES_SERVICE_PORT", server.port.to_string())];
-    let environment = references::list(&mut container["env"]);
-    environment.retain(|setting| !address.iter().any(|(name, _)| setting["name"] == *name));
-    for setting in environment.iter_mut() {
-        let value = match setting["valueFrom"]["fieldRef"]["fieldPath"].as_str() {
-            Some("metadata.namespace") => deployment.namespace(),
-            Some("spec.serviceAccountName") => service_account(deployment),
-            _ => continue,
-        };
-        *setting = json!({"name": setting["name"], "value": value});
-    }
-    environment.extend(address.map(|(name, value)| json!({"name": name, "value": value})));
-    let mounts = references::list(&mut container["volumeMounts"]);
-    mounts.retain(|mount| mount["mountPath"] != CREDENTIALS_PATH);
-    mounts.push(json!({"name": CREDENTIALS, "mountPath": CREDENTIALS_PATH, "readOnly": true}));
-    container
+    [variables, address.into()].concat()
 }
 
 /// Anything that could reach the host, such as its disks or a token that it signs, becomes an empty folder.
-fn harmless(given: &Value, deployment: &Object) -> Value {
-    let mut volume = only(given, "name secret configMap emptyDir downwardAPI");
-    let mut sources = each(&given["projected"]["sources"], |source| only(source, "secret configMap downwardAPI"));
-    sources.retain(|source| *source != json!({}));
-    if !sources.is_empty() {
-        volume["projected"] = only(&given["projected"], "defaultMode");
-        volume["projected"]["sources"] = sources.into();
+fn harmless(given: Volume, deployment: &Object) -> Value {
+    let Volume { name, secret, config_map, empty_dir, downward_api, mut projected, .. } = given;
+    for sources in projected.iter_mut().flat_map(|projected| &mut projected.sources) {
+        for source in sources.iter_mut() {
+            let VolumeProjection { secret, config_map, downward_api, .. } = source.clone();
+            *source = VolumeProjection { secret, config_map, downward_api, ..Default::default() };
+        }
+        sources.retain(|source| *source != VolumeProjection::default());
     }
-    if volume == only(given, "name") {
-        report::warn(format!(
-            "{} gets an empty folder for volume {}, which needs the host",
-            deployment.id(),
-            given["name"]
-        ));
-        volume["emptyDir"] = json!({});
+    let projected = projected.filter(|projected| projected.sources.iter().flatten().next().is_some());
+    let volume = Volume { secret, config_map, empty_dir, downward_api, projected, ..Default::default() };
+    if volume == Volume::default() {
+        report::warn(format!("{} gets an empty folder for volume {name:?}, which needs the host", deployment.id()));
+        return json!({"name": name, "emptyDir": {}});
     }
-    volume
+    json!(Volume { name, ..volume })
 }
 
 #[cfg(test)]
@@ -147,7 +170,8 @@ mod tests {
                             livenessProbe: {httpGet: {host: node, port: 1}}, securityContext: {capabilities: {add: [SYS_ADMIN]}},
                             env: [{name: HOME, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}]}]}}}}",
         );
-        let (pod, inputs) = for_host(&deployment.unwrap()[0], &Endpoint { host: "10.0.0.1".into(), port: 6443 });
+        let (pod, inputs) =
+            for_host(&deployment.unwrap()[0], &Endpoint { host: "10.0.0.1".into(), port: 6443 }).unwrap();
         let text = pod.to_string();
         for word in
             "host node privileged SYS_ADMIN Exists Claim serviceAccountName \"serviceAccountToken plane-ca\" plane-sa\""

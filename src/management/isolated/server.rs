@@ -69,7 +69,7 @@ impl Settings {
                 running.unwrap_or(&OLDEST)
             )));
         }
-        Ok(Spec::new(hosted, version.clone(), 1, cluster, config).of_plane())
+        Ok(Spec::new(hosted, version.clone(), 1, cluster, config)?.of_plane())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+use k8s_openapi::{api::core::v1::Container, apimachinery::pkg::util::intstr::IntOrString};
 
 use super::{
     flags::Flags,
@@ -11,11 +11,13 @@ use super::{
     stored::Provider,
 };
 use crate::{
+    certificates::{CA_CRT, with_key_pair},
     controlplane::LOOPBACK,
     management::wiring,
     manifest::Object,
     pki::{Authority, Identity},
     process::{Server, ensure_free, free_port, network_settings},
+    repository::image::Startup,
 };
 
 const USUAL_WEBHOOK_PORT: u16 = 9443;
@@ -40,27 +42,17 @@ impl Controller {
         identity: &Identity,
         authority: &Authority,
     ) -> Result<Self> {
-        let (name, program, container) =
-            (provider.name_of(deployment), provider.program(deployment)?, pod::container(deployment));
+        let (name, program) = (provider.name_of(deployment), provider.program(deployment)?);
         let release = &provider.components.objects;
-        let certificates = provider.components.certificates.iter().flatten().map(|request| {
+        let mut certificates = Vec::new();
+        for request in provider.components.certificates.iter().flatten() {
             let mut secret = Object::new("v1", "Secret", deployment.namespace(), &request.secret);
-            for (key, value) in [
-                ("tls.crt", &identity.certificate),
-                ("tls.key", &identity.key),
-                ("ca.crt", &authority.identity.certificate),
-            ] {
-                secret.set_secret_value(key, value);
-            }
-            secret
-        });
-        let certificates: Vec<Object> = certificates.collect();
-        let pod = Pod {
-            deployment,
-            objects: certificates.iter().chain(release).collect(),
-            root: folder.join("controllers").join(&name),
-        };
-        let (mounts, root) = (pod.mount()?, pod.root.to_str().context("the directory's path is not UTF-8")?);
+            secret.set_secret_value(CA_CRT, &authority.identity.certificate);
+            certificates.push(with_key_pair(secret, identity));
+        }
+        let pod = Pod::new(deployment, certificates.iter().chain(release).collect())?;
+        let root = folder.join("controllers").join(&name);
+        let (mounts, root) = (pod.mount(&root)?, root.to_str().context("the directory's path is not UTF-8")?);
         let on_host = |path: &str| {
             let is_mounted = mounts.iter().any(|mount| Path::new(path).starts_with(mount));
             is_mounted.then(|| format!("{root}{path}"))
@@ -82,19 +74,11 @@ impl Controller {
             ("HOME".into(), format!("{root}/tmp")),
         ]);
 
-        let words = |list: &Value| {
-            Some(list.as_array()?.iter().filter_map(Value::as_str).map(str::to_owned).collect::<Vec<_>>())
-        };
-        let (command, given) = (words(&container["command"]), words(&container["args"]));
-        let given = given.or_else(|| program.startup.cmd.clone().filter(|_| command.is_none())).unwrap_or_default();
-        let command = command
-            .or(program.startup.entrypoint.clone())
-            .unwrap_or_else(|| program.startup.cmd.is_none().then(String::new).into_iter().collect());
-        let written = command.iter().chain(&given).skip(1).map(|word| pod::expand(word, &environment)).map(|word| {
+        let mut written = Vec::new();
+        for word in arguments_of(&pod.container, &program.startup).iter().map(|word| pod::expand(word, &environment)) {
             let rewritten = word.split_once('=').and_then(|(flag, path)| Some(format!("{flag}={}", on_host(path)?)));
-            rewritten.or_else(|| on_host(&word)).unwrap_or(word)
-        });
-        let written: Vec<String> = written.collect();
+            written.push(rewritten.or_else(|| on_host(&word)).unwrap_or(word));
+        }
         let (subcommand, written) = written.split_at(written.iter().take_while(|word| !word.starts_with('-')).count());
 
         let flags = Flags::ask(&program.path, subcommand).await?;
@@ -106,12 +90,12 @@ impl Controller {
             flags.set(&["webhook-port"], &webhook_port.to_string()),
         );
         if webhook.is_none()
-            && let Some(fixed) = served_port(deployment, release)
+            && let Some(fixed) = served_port(deployment, &pod.container, release)?
         {
             ensure_free(fixed).with_context(|| format!("{name} has no flag to move its webhooks from port {fixed}"))?;
             webhook_port = fixed;
         }
-        let path = container["readinessProbe"]["httpGet"]["path"].as_str().unwrap_or("/readyz");
+        let path = pod.container.readiness_probe.and_then(|probe| probe.http_get?.path).unwrap_or("/readyz".into());
         let probe = health.as_ref().map(|_| format!("http://{LOOPBACK}:{health_port}{path}"));
         // The directory's lock keeps a second copy away, and a Lease left by a killed one would hold this one up.
         let ours = [
@@ -122,28 +106,38 @@ impl Controller {
             flags.set(&["kubeconfig"], &kubeconfig),
         ];
         // Where a flag is given twice, the later one counts.
-        let arguments = subcommand
-            .iter()
-            .cloned()
-            .chain(mounted_defaults)
-            .chain(written.iter().cloned())
-            .chain(ours.into_iter().flatten());
+        let arguments = [subcommand, &Vec::from_iter(mounted_defaults), written].concat();
         let server = Server {
             log: folder.join(format!("{name}.log")),
             name,
             program: program.path.clone(),
-            arguments: arguments.map(Into::into).collect(),
+            arguments: arguments.into_iter().chain(ours.into_iter().flatten()).map(Into::into).collect(),
             environment,
         };
         Ok(Self { deployment: deployment.name().into(), server, webhook_port, health: probe })
     }
 }
 
+/// What follows the program's name, by Kubernetes' rules for a container's and its image's command.
+fn arguments_of(container: &Container, image: &Startup) -> Vec<String> {
+    let default = image.cmd.as_ref().filter(|_| container.command.is_none());
+    let arguments = container.args.as_ref().or(default).into_iter().flatten();
+    match container.command.as_ref().or(image.entrypoint.as_ref()) {
+        // A program that came from a folder has no image to name it.
+        None if image.cmd.is_none() => arguments.cloned().collect(),
+        command => command.into_iter().flatten().chain(arguments).skip(1).cloned().collect(),
+    }
+}
+
 /// The container's port behind its webhook Service.
-fn served_port(deployment: &Object, release: &[Object]) -> Option<u16> {
-    let service = wiring::services_of(deployment, release).find(|service| !service.name().contains("metrics"))?;
-    let target = &service["spec"]["ports"][0]["targetPort"];
-    let named = pod::items(&pod::container(deployment)["ports"]).iter().find(|port| port["name"] == *target);
-    let number = named.map_or(target, |port| &port["containerPort"]).as_u64();
-    Some(number.and_then(|number| number.try_into().ok()).unwrap_or(USUAL_WEBHOOK_PORT))
+fn served_port(deployment: &Object, container: &Container, release: &[Object]) -> Result<Option<u16>> {
+    let mut services = wiring::services_of(deployment, release)?.into_iter();
+    let Some((_, ports)) = services.find(|(service, _)| !service.name().contains("metrics")) else { return Ok(None) };
+    let number = ports.into_iter().next().and_then(|port| match port.target_port? {
+        IntOrString::Int(number) => Some(number),
+        IntOrString::String(name) => {
+            Some(container.ports.iter().flatten().find(|port| port.name.as_ref() == Some(&name))?.container_port)
+        }
+    });
+    Ok(Some(number.and_then(|number| number.try_into().ok()).unwrap_or(USUAL_WEBHOOK_PORT)))
 }

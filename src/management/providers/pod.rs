@@ -7,119 +7,113 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::Value;
+use k8s_openapi::api::core::v1::{Container, EnvVarSource, KeyToPath, PodSpec, Volume};
 
 use crate::{controlplane::LOOPBACK, files, manifest::Object, report};
 
 type Content = BTreeMap<String, Vec<u8>>;
 
+/// The kind and name of a Secret or ConfigMap, and whether it is optional.
+type Reference<'a> = (&'static str, &'a str, Option<bool>);
+
 /// The controller itself, as against a metrics proxy beside it.
-pub fn container(deployment: &Object) -> &Value {
-    let containers = deployment.items("/spec/template/spec/containers");
-    let by_rank = |container: &&Value| (container["name"] != "manager", container["name"] == "kube-rbac-proxy");
-    containers.iter().min_by_key(by_rank).unwrap_or(&Value::Null)
-}
-
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+pub fn container(deployment: &Object) -> Result<Container> {
+    let containers = deployment.parse_at::<PodSpec>("/spec/template/spec")?.containers.into_iter();
+    let main = containers.min_by_key(|container| (container.name != "manager", container.name == "kube-rbac-proxy"));
+    main.with_context(|| format!("{} has no container", deployment.id()))
 }
 
 pub struct Pod<'a> {
-    pub deployment: &'a Object,
+    deployment: &'a Object,
+    spec: PodSpec,
+    pub container: Container,
     /// Where its Secrets and ConfigMaps are.
-    pub objects: Vec<&'a Object>,
-    /// Stands in for the container's `/`.
-    pub root: PathBuf,
+    objects: Vec<&'a Object>,
 }
 
-impl Pod<'_> {
-    /// `source` is a reference, which may be optional.
-    fn content(&self, kind: &str, source: &Value) -> Result<Content> {
-        let name = source["secretName"].as_str().unwrap_or(text(&source["name"]));
+impl<'a> Pod<'a> {
+    pub fn new(deployment: &'a Object, objects: Vec<&'a Object>) -> Result<Self> {
+        Ok(Self {
+            deployment,
+            spec: deployment.parse_at("/spec/template/spec")?,
+            container: container(deployment)?,
+            objects,
+        })
+    }
+
+    fn content(&self, (kind, name, optional): Reference<'_>) -> Result<Content> {
         let Some(object) = self.objects.iter().find(|object| object.is("", kind) && object.name() == name) else {
-            ensure!(source["optional"] == true, "it needs {kind} {name}, which its release does not hold");
+            ensure!(optional == Some(true), "it needs {kind} {name}, which its release does not hold");
             return Ok(Content::new());
         };
+        // Not serde's errors, which would quote a secret value.
+        let entries = |field: &str| object[field].as_object().into_iter().flatten();
         let (encoded, plain) = if kind == "Secret" { ("data", "stringData") } else { ("binaryData", "data") };
         let mut content = Content::new();
-        for (key, value) in object[encoded].as_object().into_iter().flatten() {
-            let decoded = BASE64_STANDARD.decode(text(value).split_whitespace().collect::<String>()).ok();
-            content.insert(
-                key.clone(),
-                decoded.with_context(|| {
-                    format!("{key} of {kind} {name} is not base64; check the variable that gives it")
-                })?,
-            );
+        for (key, value) in entries(encoded) {
+            let text: String = value.as_str().unwrap_or_default().split_whitespace().collect();
+            let flaw = || format!("{key} of {kind} {name} is not base64; check the variable that gives it");
+            content.insert(key.clone(), BASE64_STANDARD.decode(text).ok().with_context(flaw)?);
         }
-        content.extend(
-            object[plain].as_object().into_iter().flatten().map(|(key, value)| (key.clone(), text(value).into())),
-        );
+        content.extend(entries(plain).map(|(key, value)| (key.clone(), value.as_str().unwrap_or_default().into())));
         Ok(content)
     }
 
-    fn field(&self, path: &str) -> String {
+    fn value_from(&self, source: &EnvVarSource) -> Result<Option<String>> {
+        let (reference, key) = match (&source.secret_key_ref, &source.config_map_key_ref) {
+            (Some(from), _) => (("Secret", from.name.as_str(), from.optional), &from.key),
+            (_, Some(from)) => (("ConfigMap", from.name.as_str(), from.optional), &from.key),
+            _ => return Ok(source.field_ref.as_ref().map(|field| self.field(&field.field_path).into())),
+        };
+        Ok(self.content(reference)?.get(key).map(|value| String::from_utf8_lossy(value).into()))
+    }
+
+    fn field(&self, path: &str) -> &str {
         match path {
             "metadata.namespace" => self.deployment.namespace(),
             "metadata.name" => self.deployment.name(),
-            "spec.serviceAccountName" => self.deployment.text("/spec/template/spec/serviceAccountName"),
+            "spec.serviceAccountName" => self.spec.service_account_name.as_deref().unwrap_or_default(),
             "spec.nodeName" => "localhost",
             "status.podIP" | "status.podIPs" | "status.hostIP" => LOOPBACK,
             _ => "",
         }
-        .into()
     }
 
     pub fn environment(&self) -> Result<BTreeMap<String, String>> {
-        let (container, mut environment) = (container(self.deployment), BTreeMap::new());
-        let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        for source in items(&container["envFrom"]) {
-            for (kind, key) in [("Secret", "secretRef"), ("ConfigMap", "configMapRef")]
-                .into_iter()
-                .filter(|(_, key)| source[key].is_object())
-            {
-                let content = self.content(kind, &source[key])?;
-                environment.extend(
-                    content.iter().map(|(name, value)| (format!("{}{name}", text(&source["prefix"])), lossy(value))),
-                );
+        let mut environment = BTreeMap::new();
+        for source in self.container.env_from.iter().flatten() {
+            let reference = match (&source.secret_ref, &source.config_map_ref) {
+                (Some(from), _) => ("Secret", from.name.as_str(), from.optional),
+                (_, Some(from)) => ("ConfigMap", from.name.as_str(), from.optional),
+                _ => continue,
+            };
+            let prefix = source.prefix.as_deref().unwrap_or_default();
+            for (name, value) in self.content(reference)? {
+                environment.insert(format!("{prefix}{name}"), String::from_utf8_lossy(&value).into());
             }
         }
-        for setting in items(&container["env"]) {
-            let from = &setting["valueFrom"];
-            let value = match [("Secret", "secretKeyRef"), ("ConfigMap", "configMapKeyRef")]
-                .into_iter()
-                .find(|(_, key)| from[key].is_object())
-            {
-                Some((kind, key)) => {
-                    self.content(kind, &from[key])?.get(text(&from[key]["key"])).map(|value| lossy(value))
-                }
-                None if from.is_object() => from["fieldRef"]["fieldPath"].as_str().map(|path| self.field(path)),
-                None => Some(expand(text(&setting["value"]), &environment)),
+        for variable in self.container.env.iter().flatten() {
+            let value = match &variable.value_from {
+                Some(source) => self.value_from(source)?,
+                None => Some(expand(variable.value.as_deref().unwrap_or_default(), &environment)),
             };
-            environment.extend(value.map(|value| (text(&setting["name"]).to_owned(), value)));
+            environment.extend(value.map(|value| (variable.name.clone(), value)));
         }
         Ok(environment)
     }
 
-    /// Writes the volumes below `root`, and returns the paths that they have in the container.
-    pub fn mount(&self) -> Result<Vec<String>> {
-        files::remove(&self.root)?;
-        files::create_private_dir(&self.root.join("tmp"))?;
+    /// Writes the volumes below `root`, which stands in for `/`. Returns the paths that they have in the container.
+    pub fn mount(&self, root: &Path) -> Result<Vec<String>> {
+        files::remove(root)?;
+        files::create_private_dir(&root.join("tmp"))?;
         let mut mounted = Vec::new();
-        for mount in items(&container(self.deployment)["volumeMounts"]) {
-            let volume = self
-                .deployment
-                .items("/spec/template/spec/volumes")
-                .iter()
-                .find(|volume| volume["name"] == mount["name"]);
+        for mount in self.container.volume_mounts.iter().flatten() {
+            let volume = self.spec.volumes.iter().flatten().find(|volume| volume.name == mount.name);
             // A host path is where it was.
-            let Some(volume) = volume.filter(|volume| volume["hostPath"].is_null()) else { continue };
-            let (path, mut content) = (text(&mount["mountPath"]).trim_end_matches('/'), self.volume(volume)?);
-            let place = below(&self.root, path)?;
-            match mount["subPath"].as_str().and_then(|key| content.remove(key)) {
+            let Some(volume) = volume.filter(|volume| volume.host_path.is_none()) else { continue };
+            let (path, mut content) = (mount.mount_path.trim_end_matches('/'), self.volume(volume)?);
+            let place = below(root, path)?;
+            match mount.sub_path.as_ref().and_then(|key| content.remove(key)) {
                 Some(file) => files::write_private(&place, file)?,
                 None => {
                     files::create_private_dir(&place)?;
@@ -131,26 +125,31 @@ impl Pod<'_> {
         Ok(mounted)
     }
 
-    fn volume(&self, volume: &Value) -> Result<Content> {
+    fn volume(&self, volume: &Volume) -> Result<Content> {
         let mut all = Content::new();
-        for source in items(&volume["projected"]["sources"]).iter().chain([volume]) {
-            if source["serviceAccountToken"].is_object() {
-                report::debug(format!(
-                    "{} gets no service account token: no cloud trusts the embedded plane",
-                    self.deployment.id()
-                ));
+        let mut add = |reference, items: &Option<Vec<KeyToPath>>| {
+            let content = self.content(reference)?;
+            match items.as_deref().unwrap_or_default() {
+                [] => all.extend(content),
+                items => all
+                    .extend(items.iter().filter_map(|item| Some((item.path.clone(), content.get(&item.key)?.clone())))),
             }
-            for (kind, key) in [("Secret", "secret"), ("ConfigMap", "configMap")]
-                .into_iter()
-                .filter(|(_, key)| source[key].is_object())
-            {
-                let content = self.content(kind, &source[key])?;
-                match items(&source[key]["items"]) {
-                    [] => all.extend(content),
-                    chosen => all.extend(chosen.iter().filter_map(|item| {
-                        Some((text(&item["path"]).into(), content.get(text(&item["key"]))?.clone()))
-                    })),
-                }
+            anyhow::Ok(())
+        };
+        if let Some(from) = &volume.secret {
+            add(("Secret", from.secret_name.as_deref().unwrap_or_default(), from.optional), &from.items)?;
+        }
+        if let Some(from) = &volume.config_map {
+            add(("ConfigMap", &from.name, from.optional), &from.items)?;
+        }
+        for source in volume.projected.iter().flat_map(|projected| projected.sources.iter().flatten()) {
+            if let Some(from) = &source.secret {
+                add(("Secret", &from.name, from.optional), &from.items)?;
+            } else if let Some(from) = &source.config_map {
+                add(("ConfigMap", &from.name, from.optional), &from.items)?;
+            } else if source.service_account_token.is_some() {
+                let id = self.deployment.id();
+                report::debug(format!("{id} gets no service account token: no cloud trusts the embedded plane"));
             }
         }
         Ok(all)

@@ -78,7 +78,8 @@ impl Provider {
     /// The provider's label for its main controller. A further one also has its Deployment's name.
     pub fn name_of(&self, deployment: &Object) -> String {
         let is_helper = |deployment: &&Object| {
-            pod::container(deployment)["name"] != "manager" || deployment.name().contains("operator")
+            !pod::container(deployment).is_ok_and(|main| main.name == "manager")
+                || deployment.name().contains("operator")
         };
         match self.deployments().min_by_key(is_helper) {
             Some(main) if main.name() != deployment.name() => format!("{}-{}", self.record.label, deployment.name()),
@@ -265,7 +266,7 @@ impl EmbeddedProviders {
         for provider in &mut self.providers {
             let mut programs = BTreeMap::new();
             for deployment in provider.deployments() {
-                let container = pod::container(deployment);
+                let container = pod::container(deployment)?;
                 let program = if let Some(folder) = &self.controller_dir {
                     Program {
                         path: folder.join(provider.name_of(deployment)),
@@ -273,10 +274,11 @@ impl EmbeddedProviders {
                         startup: Startup::default(),
                     }
                 } else {
-                    let image = container["image"].as_str().unwrap_or_default();
+                    let image = container.image.as_deref().unwrap_or_default();
+                    let command = container.command.iter().flatten().next().map(String::as_str);
                     let earlier = provider.program(deployment).ok().and_then(|program| program.image.as_ref());
                     let digest = earlier.filter(|(name, _)| name == image).map(|(_, digest)| digest.as_str());
-                    let pulled = sources.program_of(image, digest, container["command"][0].as_str()).await;
+                    let pulled = sources.program_of(image, digest, command).await;
                     let pulled = pulled.with_context(|| provider.record.label.clone())?;
                     Program {
                         path: pulled.program,

@@ -23,7 +23,7 @@ pub struct Layout {
     pub members: BTreeMap<String, Ports>,
     /// Chosen with the first worker.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub network: Option<super::workers::addresses::Network>,
+    pub network: Option<super::addresses::Network>,
     etcd_authority: Identity,
     front_proxy_authority: Identity,
     service_account_key: String,
@@ -34,11 +34,15 @@ impl Layout {
         files::read_stored(&folder.join(FILE), FORMAT_VERSION)
     }
 
-    pub fn create<'a>(folder: &Path, members: impl Iterator<Item = &'a str>) -> Result<Self> {
+    pub fn require(folder: &Path) -> Result<Self> {
+        Self::read(folder)?.context("the cluster has no layout")
+    }
+
+    pub fn create(folder: &Path, members: &[String]) -> Result<Self> {
         let layout = Self {
             format_version: FORMAT_VERSION,
             endpoint_port: free_port()?,
-            members: members.map(|name| Ok((name.to_owned(), Ports::allocate()?))).collect::<Result<_>>()?,
+            members: members.iter().map(|name| Ok((name.to_owned(), Ports::allocate()?))).collect::<Result<_>>()?,
             network: None,
             etcd_authority: Authority::generate("etcd-ca", KeyType::Ecdsa)?.identity,
             front_proxy_authority: Authority::generate("front-proxy-ca", KeyType::Ecdsa)?.identity,

@@ -5,12 +5,15 @@ use std::{collections::HashSet, sync::Arc, time::Duration};
 use anyhow::Result;
 use futures::{StreamExt, future::join_all, stream::FuturesUnordered};
 
-use super::{Controllers, INFRASTRUCTURE_GROUP, LOCAL_CLUSTER, LOCAL_MACHINE};
+use super::{
+    api::{INFRASTRUCTURE_GROUP, LOCAL_CLUSTER, LOCAL_MACHINE},
+    controllers::Controllers,
+};
 use crate::{
     capi,
     k8s::{Client, Query, Seen},
     manifest::{
-        Object,
+        self, Object,
         status::{self, Readiness},
     },
     report,
@@ -35,7 +38,9 @@ fn queries() -> Vec<Query> {
 ///
 /// The future that it returns keeps the controllers running, and ends only in an error.
 pub async fn start(controllers: Controllers) -> Result<impl Future<Output = anyhow::Error> + Send> {
-    controllers.client.converge_all(&super::crds()?).await?;
+    let mut crds = manifest::parse(include_str!("../../../manifests/local/core.yaml"))?;
+    crds.extend(manifest::parse(include_str!("../../../manifests/local/infrastructure.yaml"))?);
+    controllers.client.converge_all(&crds).await?;
     for (_, kind) in KINDS {
         let seen = controllers.client.snapshot(&queries()).await?;
         join_all(seen.of_kind(kind).map(|object| controllers.reconcile(object, &seen))).await;

@@ -20,8 +20,6 @@ const MOST_NODES: u32 = 250;
 
 /// A label on a worker Machine, with its pool's name.
 pub const POOL: &str = "ctl.cluster.x-k8s.io/pool";
-/// An annotation on a worker Machine that changes with its image archives.
-pub const REVISION: &str = "ctl.cluster.x-k8s.io/revision";
 
 /// The role of the machines' bootstrap data, and the data itself where the install-config gives none.
 pub const DEFAULT_BOOTSTRAP_DATA: (&str, &[u8]) = ("master", b"#cloud-config\n");
@@ -58,7 +56,9 @@ pub fn workers(config: &InstallConfig) -> Result<Vec<Object>> {
     let (template, revision) = (Template::parse(WORKER)?, images::revision(&config.image_archives)?);
     let mut objects = Vec::new();
     for (at, pool) in config.compute.iter().enumerate().filter(|(_, pool)| pool.replicas != Some(0)) {
-        let is_taken = pool.name == "master" || config.compute[..at].iter().any(|other| other.name == pool.name);
+        let (origin, name) = (&pool.origin, &pool.name);
+        let is_taken = name == "master" || config.compute[..at].iter().any(|other| other.name == *name);
+        ensure!(!is_taken, "{origin}: other machines are named after {name} already; give the pool another name");
         ensure!(
             !is_taken,
             "{}: other machines are named after {} already; give the pool another name",
@@ -67,15 +67,10 @@ pub fn workers(config: &InstallConfig) -> Result<Vec<Object>> {
         );
         for index in 0..pool.replicas.unwrap_or(DEFAULT_REPLICAS) {
             let machine = format!("{}-{}-{index}", config.name, pool.name);
-            ensure!(
-                index < MOST_NODES,
-                "{}: a local cluster has room for {MOST_NODES} nodes; ask for fewer",
-                pool.origin
-            );
+            ensure!(index < MOST_NODES, "{origin}: a local cluster has room for {MOST_NODES} nodes; ask for fewer");
             ensure!(
                 is_dns_name(&machine) && machine.len() <= LONGEST_HOST_NAME,
-                "{}: {machine} cannot be a node's name; use at most {LONGEST_HOST_NAME} lower-case letters, digits and `-`",
-                pool.origin
+                "{origin}: {machine} cannot be a node's name; use at most {LONGEST_HOST_NAME} lower-case letters, digits and `-`"
             );
             objects.extend(manifest::parse(&template.render(&|name| match name {
                 "CLUSTER_NAME" => Some(config.name.clone()),

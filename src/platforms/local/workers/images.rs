@@ -19,12 +19,8 @@ pub async fn assemble(name: &str, contents: &[(&Path, &str)], entry_point: &[&st
     // The shell's too: some programs need the loader although `ldd` calls them static.
     for program in contents.iter().map(|(source, _)| *source).chain([Path::new("/bin/sh")]) {
         let listed = host::run("ldd", &[&program.to_string_lossy()]).await.unwrap_or_default();
-        files.extend(
-            listed
-                .split_whitespace()
-                .filter(|word| word.starts_with('/'))
-                .map(|library| (library.to_owned(), library.into())),
-        );
+        let libraries = listed.split_whitespace().filter(|word| word.starts_with('/'));
+        files.extend(libraries.map(|library| (library.to_owned(), library.into())));
     }
     let mut layer = tar::Builder::new(Vec::new());
     for (path, source) in &files {
@@ -38,11 +34,8 @@ pub async fn assemble(name: &str, contents: &[(&Path, &str)], entry_point: &[&st
         "rootfs": {"type": "layers", "diff_ids": [format!("sha256:{}", files::sha256(&layer))]},
     });
     let mut image = tar::Builder::new(Vec::new());
-    add(
-        &mut image,
-        "manifest.json",
-        json!([{"Config": "config.json", "RepoTags": [name], "Layers": ["layer.tar"]}]).to_string().as_bytes(),
-    )?;
+    let manifest = json!([{"Config": "config.json", "RepoTags": [name], "Layers": ["layer.tar"]}]);
+    add(&mut image, "manifest.json", manifest.to_string().as_bytes())?;
     add(&mut image, "config.json", settings.to_string().as_bytes())?;
     add(&mut image, "layer.tar", &layer)?;
     files::write_private(archive, image.into_inner()?)
@@ -73,16 +66,9 @@ pub async fn load(archives: &[PathBuf], root: &Path, folder: &Path) -> Result<()
     }
     files::remove(&receipt)?;
     for archive in archives {
-        let arguments = [
-            "--address",
-            &socket.to_string_lossy(),
-            "--namespace",
-            "k8s.io",
-            "images",
-            "import",
-            &archive.to_string_lossy(),
-        ];
-        host::run("ctr", &arguments).await.with_context(|| format!("cannot load {}", archive.display()))?;
+        let (socket, archive) = (socket.to_string_lossy(), archive.to_string_lossy());
+        let arguments = ["--address", &socket, "--namespace", "k8s.io", "images", "import", &archive];
+        host::run("ctr", &arguments).await.with_context(|| format!("cannot load {archive}"))?;
     }
     files::write_private(&receipt, revision)
 }

@@ -1,24 +1,27 @@
 //! Worker machines of a local cluster: real nodes, each in namespaces of its own, on a bridge that the host is part of.
 
-pub mod addresses;
 pub mod host;
 pub mod images;
 pub mod node;
 
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-    sync::Mutex,
-    time::Duration,
-};
+use std::{collections::BTreeSet, path::Path, sync::Mutex, time::Duration};
 
 use anyhow::{Context, Result};
 use ipnet::Ipv4Net;
+use k8s_openapi::api::core::v1::{NodeStatus, PodSpec};
 use serde_json::{Value, json};
 
-use self::{addresses::Network, node::Node};
-use super::{Controllers, core::infrastructure_of, layout::Layout};
+use self::node::Node;
+pub use super::api::is_worker;
+use super::{
+    addresses::Network,
+    api::{LocalClusterSpec, LocalStatus, WorkerSpec, active_cluster_of, ca_secret, infrastructure_of, owner},
+    balancer,
+    controllers::Controllers,
+    layout::Layout,
+};
 use crate::{
+    capi,
     controlplane::{Component, LOOPBACK},
     k8s::{self, Access, Client, Query, Seen},
     manifest::{
@@ -35,16 +38,18 @@ use crate::{
 const TOKEN_LIFETIME: Duration = Duration::from_mins(15);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
-pub fn is_worker(local_machine: &Object) -> bool {
-    local_machine.has("/spec/node")
-}
-
 fn node_id(name: &str) -> ObjectId {
     ObjectId::new("", "Node", "", name)
 }
 
-fn first_v4(ranges: &[Value]) -> Option<Ipv4Net> {
-    ranges.iter().find_map(|range| range.as_str()?.parse().ok())
+fn first_v4(ranges: &capi::NetworkRanges) -> Option<Ipv4Net> {
+    ranges.cidr_blocks.iter().find_map(|range| range.parse().ok())
+}
+
+/// When a Node's kubelet last reported, in seconds.
+fn last_heartbeat(node: &Object) -> Result<Option<i64>> {
+    let conditions = node.parse_at::<NodeStatus>("/status")?.conditions.into_iter().flatten();
+    Ok(conditions.filter_map(|condition| condition.last_heartbeat_time).map(|time| time.0.as_second()).max())
 }
 
 /// Removes the host's side of a cluster's network, once its processes are gone.
@@ -58,38 +63,31 @@ pub async fn remove_network(folder: &Path) -> Result<()> {
 impl Controllers {
     /// The cluster's CA and API, if it answers.
     async fn workload(&self, cluster: &Object, seen: &Seen) -> Result<Option<(Authority, Client)>> {
-        let identity = seen
-            .get(&ObjectId::secret(cluster.namespace(), &format!("{}-ca", cluster.name())))
-            .and_then(Object::key_pair);
+        let identity = seen.get(&ca_secret(cluster)).and_then(Object::key_pair);
         let Some((identity, layout)) = identity.zip(Layout::read(&self.folder)?) else { return Ok(None) };
         let authority = Authority::load(identity)?;
         let server = format!("https://{LOOPBACK}:{}", layout.endpoint_port);
-        let text = kubeconfig::render(
-            cluster.name(),
-            &server,
-            &authority.identity.certificate,
-            &authority.issue(Subject::ADMIN)?,
-        )?;
+        let admin = authority.issue(Subject::ADMIN)?;
+        let text = kubeconfig::render(cluster.name(), &server, &authority.identity.certificate, &admin)?;
         let client = Client::new(&Access::from_secret(&text).await?)?;
         Ok(client.probe("/readyz").await.is_ok().then_some((authority, client)))
     }
 
     /// Nothing is awaited between reading the layout and storing it, so two nodes never get the same slot.
-    fn place<'a>(&self, object: &'a Object, cluster: &Object, seen: &Seen) -> Result<Node<'a>> {
-        let mut layout = Layout::read(&self.folder)?.context("the cluster has no layout")?;
-        let ranges = |key| first_v4(cluster.items(&format!("/spec/clusterNetwork/{key}/cidrBlocks")));
-        let (pod_network, mut routed) =
-            (ranges("pods").context("nodes need an IPv4 pod network")?, host::routed_networks());
+    fn allocate_node<'a>(&self, object: &'a Object, cluster: &Object, seen: &Seen) -> Result<Node<'a>> {
+        let mut layout = Layout::require(&self.folder)?;
+        let ranges = capi::Cluster::of(cluster)?.spec.cluster_network;
+        let pod_network = first_v4(&ranges.pods).context("nodes need an IPv4 pod network")?;
+        let mut routed = host::routed_networks();
         // The other clusters of a fleet may have chosen networks that they do not route yet.
         static CLAIMED: Mutex<BTreeSet<Ipv4Net>> = Mutex::new(BTreeSet::new());
         routed.extend(locked(&CLAIMED).iter());
-        let wanted = infrastructure_of(cluster, seen).and_then(|local| local.text("/spec/machineNetwork").parse().ok());
+        let local_cluster = infrastructure_of(cluster, seen).map(LocalClusterSpec::of).transpose()?;
+        let wanted = local_cluster.and_then(|spec| spec.machine_network.parse().ok());
+        let taken = Vec::from_iter(routed.iter().copied().chain([pod_network]).chain(first_v4(&ranges.services)));
         let mut network = match layout.network.take() {
             Some(network) => network,
-            None => Network::choose(
-                wanted,
-                &routed.iter().copied().chain([pod_network]).chain(ranges("services")).collect::<Vec<_>>(),
-            )?,
+            None => Network::choose(wanted, &taken)?,
         };
         anyhow::ensure!(
             wanted.is_none_or(|wanted| wanted == network.subnet),
@@ -105,12 +103,16 @@ impl Controllers {
     }
 
     /// Ready with the fields that its status has beyond those of any machine.
-    pub(super) async fn run_worker(&self, object: &Object, cluster: &Object, seen: &Seen) -> Result<Readiness<Value>> {
+    pub(super) async fn run_worker(&self, object: &Object, seen: &Seen) -> Result<Readiness<Value>> {
+        let cluster = owner(object, "Machine", seen).map(|machine| active_cluster_of(machine, seen));
+        let Some(cluster) = cluster.transpose()?.flatten() else {
+            return Ok(Readiness::Pending("it belongs to no active Cluster".into()));
+        };
         self.restart_outdated_api_servers().await?;
         let Some((authority, workload)) = self.workload(cluster, seen).await? else {
             return Ok(Readiness::Pending("the control plane does not answer yet".into()));
         };
-        let node = self.place(object, cluster, seen)?;
+        let node = self.allocate_node(object, cluster, seen)?;
         self.connect_host(&node, &workload).await?;
         let started = (!node.is_up()).then(|| jiff::Timestamp::now().as_second());
         if started.is_some() {
@@ -119,27 +121,17 @@ impl Controllers {
             workload.create(&token.to_secret()).await?;
             node.start(&self.programs.for_nodes(false).await?, &authority, &token.text()).await?;
         }
-        // After a restart the Node still says what it said before.
-        let is_fresh = |live: &Object| {
-            let beats = live
-                .items("/status/conditions")
-                .iter()
-                .filter_map(|condition| condition["lastHeartbeatTime"].as_str()?.parse().ok());
-            beats.map(jiff::Timestamp::as_second).max() >= started.or(Some(0))
-        };
         let live = k8s::poll(LONGEST_PAUSE, || async {
             node.ensure_running()?;
-            Ok(workload
-                .get(&node_id(node.name))
-                .await?
-                .filter(is_fresh)
-                .map_or_else(|| Readiness::Pending(String::new()), Readiness::Ready))
+            Ok(match workload.get(&node_id(node.name)).await? {
+                // After a restart the Node still says what it said before.
+                Some(live) if last_heartbeat(&live)? >= started.or(Some(0)) => Readiness::Ready(live),
+                _ => Readiness::Pending(String::new()),
+            })
         })
         .await?;
-        let revision = &object["spec"]["node"]["revision"];
-        if object["status"]["revision"] != *revision || started.is_some() {
-            let archives: Vec<PathBuf> =
-                object.items("/spec/node/images").iter().filter_map(Value::as_str).map(Into::into).collect();
+        let WorkerSpec { images: archives, revision } = object.parse_at("/spec/node")?;
+        if LocalStatus::of(object).revision != revision || started.is_some() {
             images::load(&archives, &node.process().context("the node stopped")?.path("root"), &node.folder).await?;
         }
         self.set_spec(object, "providerID", &format!("local://{}", node.name).into()).await?;
@@ -153,13 +145,10 @@ impl Controllers {
 
     /// One that a `ctl` without workers started lacks the flags for nodes. Its own machine starts it again.
     async fn restart_outdated_api_servers(&self) -> Result<()> {
-        for process in Detached::under(&self.folder)
-            .iter()
-            .filter(|process| process.log.file_stem() == Some(Component::ApiServer.name().as_ref()))
-        {
-            if std::fs::read_to_string(process.path("cmdline"))
-                .is_ok_and(|line| !line.is_empty() && !line.contains("--enable-bootstrap-token-auth"))
-            {
+        for process in Detached::under(&self.folder) {
+            let is_api_server = process.log.file_stem() == Some(Component::ApiServer.name().as_ref());
+            let command = std::fs::read_to_string(process.path("cmdline")).unwrap_or_default();
+            if is_api_server && !command.is_empty() && !command.contains("--enable-bootstrap-token-auth") {
                 Detached::stop_under(&process.log).await?;
             }
         }
@@ -172,12 +161,7 @@ impl Controllers {
         let connect = async || {
             host::network(&["up", &node.bridge, &format!("{gateway}/{}", subnet.prefix_len()), &subnet.to_string()])
                 .await?;
-            self.ensure_balancer(
-                &Layout::read(&self.folder)?.context("the cluster has no layout")?,
-                gateway,
-                "node-balancer.log",
-            )
-            .await?;
+            balancer::start(&Layout::require(&self.folder)?, gateway, self.folder.join("node-balancer.log")).await?;
             let objects =
                 [joining::permissions()?, vec![joining::api_endpoints(&[gateway.into()], node.api_port)]].concat();
             workload.converge_all(&objects).await.map(drop)
@@ -209,13 +193,8 @@ impl Controllers {
         node::stop(&folder).await?;
         let slot = |layout: Layout| layout.network?.nodes.get(object.name()).copied();
         if let Some(slot) = Layout::read(&self.folder)?.and_then(slot) {
-            host::network(&[
-                "detach",
-                &host::link_name(&self.folder),
-                &host::link_name(&folder),
-                &slot.pods.to_string(),
-            ])
-            .await?;
+            let (bridge, link) = (host::link_name(&self.folder), host::link_name(&folder));
+            host::network(&["detach", &bridge, &link, &slot.pods.to_string()]).await?;
         }
         if let Some(workload) = workload {
             workload.delete(&id).await?;
@@ -230,18 +209,12 @@ impl Controllers {
 
 async fn drain(workload: &Client, node: &ObjectId) -> Result<Readiness> {
     workload.patch(node, &json!({"spec": {"unschedulable": true}})).await?;
-    let stays = |pod: &Object| {
-        pod.items("/metadata/ownerReferences")
-            .iter()
-            .any(|owner| owner["kind"] == "DaemonSet" || owner["kind"] == "Node")
-    };
     let mut left = Vec::new();
-    for pod in workload
-        .list(&Query::all("", "Pod"))
-        .await?
-        .iter()
-        .filter(|pod| pod.text("/spec/nodeName") == node.name && !stays(pod))
-    {
+    for pod in workload.list(&Query::all("", "Pod")).await? {
+        let stays = pod.owners().any(|owner| owner.kind == "DaemonSet" || owner.kind == "Node");
+        if stays || pod.parse_at::<PodSpec>("/spec")?.node_name.as_ref() != Some(&node.name) {
+            continue;
+        }
         let refusal = if pod.is_deleting() { None } else { workload.evict(&pod.id()).await.err() };
         left.push(
             refusal.map_or_else(|| pod.id().to_string(), |refusal| format!("{} ({})", pod.id(), refusal.message)),

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    ffi::OsString,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -11,14 +12,12 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use ipnet::Ipv4Net;
 use serde_json::json;
 
-use super::{
-    addresses::{Network, Slot},
-    host, images,
-};
+use super::{host, images};
 use crate::{
     files, k8s,
     manifest::{kubeconfig, status::Readiness},
     pki::{Authority, Subject},
+    platforms::local::addresses::{Network, Slot},
     process::{Detached, Server, network_settings, obituary},
     repository::programs::NodePrograms,
 };
@@ -67,12 +66,12 @@ impl Node<'_> {
         self.write_files(authority, token).await?;
         let (address, gateway) =
             (format!("{}/{}", self.slot.address, self.network.subnet.prefix_len()), self.network.gateway().to_string());
-        let namespaces =
-            ["--net", "--mount", "--uts", "--ipc", "--pid", "--fork", "--kill-child", "--mount-proc", "sh"]
-                .map(Into::into);
-        let paths = [self.folder.join("node.sh").into(), self.folder.clone().into()];
-        let facts = [self.name.to_owned(), address, gateway, self.slot.pods.to_string(), self.pod_network.to_string()]
-            .map(Into::into);
+        let pods = self.slot.pods.to_string();
+        let namespaces = ["--net", "--mount", "--uts", "--ipc", "--pid", "--fork", "--kill-child", "--mount-proc"];
+        let mut arguments: Vec<OsString> = namespaces.map(Into::into).into();
+        arguments.extend(["sh".into(), self.folder.join("node.sh").into(), self.folder.clone().into()]);
+        arguments.extend([self.name, &address, &gateway, &pods, &self.pod_network.to_string()].map(Into::into));
+        arguments.extend([&programs.kubelet, &programs.kube_proxy].map(Into::into));
         let mut environment: BTreeMap<String, String> =
             network_settings().chain([("PATH".into(), host::search_path())]).collect();
         let exempt = environment.get("NO_PROXY").or(environment.get("no_proxy")).cloned().unwrap_or_default();
@@ -81,13 +80,7 @@ impl Node<'_> {
         Detached::start(&Server {
             name: self.name.into(),
             program: host::find("unshare")?,
-            arguments: [
-                &namespaces[..],
-                &paths,
-                &facts,
-                &[programs.kubelet.clone().into(), programs.kube_proxy.clone().into()],
-            ]
-            .concat(),
+            arguments,
             environment,
             log: self.log(),
         })?;
@@ -97,15 +90,7 @@ impl Node<'_> {
         })
         .await?;
         let (link, pid) = (host::link_name(&self.folder), process.pid().to_string());
-        host::network(&[
-            "attach",
-            &self.bridge,
-            &link,
-            &pid,
-            &self.slot.address.to_string(),
-            &self.slot.pods.to_string(),
-        ])
-        .await
+        host::network(&["attach", &self.bridge, &link, &pid, &self.slot.address.to_string(), &pods]).await
     }
 
     async fn write_files(&self, authority: &Authority, token: &str) -> Result<()> {
@@ -141,42 +126,23 @@ impl Node<'_> {
         let resolvers = ["/run/systemd/resolve/resolv.conf", "/etc/resolv.conf"]
             .iter()
             .find_map(|path| std::fs::read_to_string(path).ok());
+        let (address, gateway) = (self.slot.address, self.network.gateway());
+        let kube_proxy = authority.issue(Subject::client("system:kube-proxy"))?;
         for (name, content) in [
             ("node.sh", SCRIPT.into()),
-            (
-                "hosts",
-                format!(
-                    "127.0.0.1 localhost\n{} {}\n{} {API_HOST}\n",
-                    self.slot.address,
-                    self.name,
-                    self.network.gateway()
-                ),
-            ),
+            ("hosts", format!("127.0.0.1 localhost\n{address} {}\n{gateway} {API_HOST}\n", self.name)),
             ("resolv.conf", resolvers.unwrap_or_default()),
             ("ca.crt", certificate.clone()),
             ("bootstrap.kubeconfig", bootstrap.to_string()),
-            (
-                "kube-proxy.kubeconfig",
-                kubeconfig::render(
-                    "local",
-                    &server,
-                    certificate,
-                    &authority.issue(Subject::client("system:kube-proxy"))?,
-                )?,
-            ),
+            ("kube-proxy.kubeconfig", kubeconfig::render("local", &server, certificate, &kube_proxy)?),
             ("kubelet.yaml", kubelet.to_string()),
             ("cni/10-pods.conflist", pods.to_string()),
             ("containerd.toml", containerd),
         ] {
             files::write_private(&self.folder.join(name), content)?;
         }
-        images::assemble(
-            PAUSE_IMAGE,
-            &[(&host::find("sleep")?, "/bin/sleep")],
-            &["/bin/sleep", "2147483647"],
-            &self.folder.join("pause.tar"),
-        )
-        .await
+        let (sleep, archive) = (host::find("sleep")?, self.folder.join("pause.tar"));
+        images::assemble(PAUSE_IMAGE, &[(&sleep, "/bin/sleep")], &["/bin/sleep", "2147483647"], &archive).await
     }
 }
 

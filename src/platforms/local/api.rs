@@ -1,0 +1,108 @@
+//! `LocalCluster` and `LocalMachine`, and how they relate to Cluster API's objects. No I/O.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use crate::{
+    capi::{self, Address},
+    k8s::Seen,
+    manifest::{Object, ObjectId},
+};
+
+pub const INFRASTRUCTURE_GROUP: &str = "infrastructure.cluster.x-k8s.io";
+pub const LOCAL_CLUSTER: &str = "LocalCluster";
+pub const LOCAL_MACHINE: &str = "LocalMachine";
+/// An annotation on a worker Machine that changes with its image archives.
+const REVISION: &str = "ctl.cluster.x-k8s.io/revision";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LocalClusterSpec {
+    pub members: Vec<String>,
+    pub service_network: String,
+    pub machine_network: String,
+}
+
+impl LocalClusterSpec {
+    pub fn of(local_cluster: &Object) -> Result<Self> {
+        local_cluster.parse_at("/spec")
+    }
+}
+
+/// `spec.node` of a `LocalMachine`, which makes it a worker.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct WorkerSpec {
+    pub images: Vec<PathBuf>,
+    pub revision: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LocalStatus {
+    pub initialization: Initialization,
+    pub addresses: Option<Vec<Address>>,
+    pub node: Option<NodeStatus>,
+    /// That of the image archives that a worker has loaded. Its Machine's status has a copy.
+    pub revision: Option<String>,
+    pub failure_message: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Initialization {
+    pub provisioned: bool,
+}
+
+#[derive(Deserialize)]
+pub struct NodeStatus {
+    pub name: String,
+    pub ready: bool,
+    pub message: String,
+}
+
+impl LocalStatus {
+    /// Only we write it, so one that cannot be read counts as none and is written again.
+    pub fn of(object: &Object) -> Self {
+        object.parse_at("/status").unwrap_or_default()
+    }
+}
+
+pub fn is_worker(local_machine: &Object) -> bool {
+    local_machine.has("/spec/node")
+}
+
+/// Whether a worker Machine has yet to take up its latest image archives.
+pub fn is_outdated(machine: &Object) -> bool {
+    machine.annotation(REVISION).is_some_and(|wanted| wanted != LocalStatus::of(machine).revision.unwrap_or_default())
+}
+
+/// A local control plane is only processes.
+pub fn never_has_node(machine: &Object) -> bool {
+    let is_local =
+        capi::Machine::of(machine).is_ok_and(|machine| machine.spec.infrastructure_ref.kind == LOCAL_MACHINE);
+    is_local && machine.label(capi::CONTROL_PLANE).is_some()
+}
+
+pub fn ca_secret(cluster: &Object) -> ObjectId {
+    ObjectId::secret(cluster.namespace(), &format!("{}-ca", cluster.name()))
+}
+
+pub fn infrastructure_of<'a>(cluster_or_machine: &Object, seen: &'a Seen) -> Option<&'a Object> {
+    seen.get(&capi::referent(cluster_or_machine, "/spec/infrastructureRef")?)
+}
+
+pub fn cluster_of<'a>(machine: &Object, seen: &'a Seen) -> Result<Option<&'a Object>> {
+    Ok(seen.get(&capi::cluster_id(machine.namespace(), &capi::Machine::of(machine)?.spec.cluster_name)))
+}
+
+pub fn active_cluster_of<'a>(machine: &Object, seen: &'a Seen) -> Result<Option<&'a Object>> {
+    Ok(cluster_of(machine, seen)?.filter(|cluster| !capi::is_paused(cluster) && !cluster.is_deleting()))
+}
+
+pub fn owner<'a>(object: &Object, kind: &str, seen: &'a Seen) -> Option<&'a Object> {
+    let reference = object.owners().find(|reference| reference.kind == kind)?;
+    seen.get(&ObjectId::new(capi::GROUP, kind, object.namespace(), &reference.name))
+}
