@@ -13,6 +13,8 @@ pub enum Exit {
     Hook,
     Timeout,
     Management,
+    /// The management plane refused the user. Its number is that of `Management`.
+    Forbidden,
     Locked,
     Changes,
     Signal(u8),
@@ -35,7 +37,7 @@ impl Exit {
             Self::Machine => 5,
             Self::Hook => 6,
             Self::Timeout => 7,
-            Self::Management => 8,
+            Self::Management | Self::Forbidden => 8,
             Self::Locked => 9,
             Self::Changes => 10,
             Self::Signal(number) => 128 + number,
@@ -54,7 +56,7 @@ impl Exit {
             Self::Hook => 6,
             Self::Machine => 7,
             Self::Infrastructure => 8,
-            Self::Management => 9,
+            Self::Management | Self::Forbidden => 9,
             Self::Signal(_) => 10,
         }
     }

@@ -12,6 +12,7 @@ pub mod controlplane;
 pub mod exit;
 pub mod files;
 pub mod hosted;
+pub mod inventory;
 pub mod k8s;
 pub mod management;
 pub mod manifest;

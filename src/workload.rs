@@ -3,13 +3,15 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use futures::future::try_join_all;
+use k8s_openapi::api::core::v1::Service;
 
 use crate::{
     capi,
     hosted::{ControlPlane, Tenant},
-    k8s::{self, Access, Cause, Change, Client, Query, Seen, removal},
+    inventory::{self, Until},
+    k8s::{self, Access, Cause, Change, Client, Query, Seen},
     manifest::{Object, ObjectId, status::Readiness},
+    plan::{Deletion, Target},
     report,
 };
 
@@ -68,8 +70,11 @@ impl Workload {
     }
 }
 
+const LOAD_BALANCER_REASON: &str = "its load balancer would stay in the cloud";
+
 fn is_load_balancer(service: &Object) -> bool {
-    service.text("/spec/type") == "LoadBalancer"
+    let kind = service.parse::<Service>().ok().and_then(|service| service.spec?.type_);
+    kind.is_some_and(|kind| kind == "LoadBalancer")
 }
 
 /// The cluster's API, and its Services of that type. `None` if there is none.
@@ -77,7 +82,7 @@ async fn load_balancers(
     management: &Client,
     cluster: &ObjectId,
     hosted: Option<&ControlPlane>,
-) -> Result<Option<(Workload, Vec<ObjectId>)>> {
+) -> Result<Option<(Workload, Vec<Deletion>)>> {
     let id = capi::kubeconfig_secret(cluster);
     let secret = management.get(&id).await?.inspect(Object::mark_secret_values);
     let Some(kubeconfig) = secret.and_then(|secret| secret.secret_text("value")) else { return Ok(None) };
@@ -92,9 +97,29 @@ async fn load_balancers(
         Err(error) if error.cause == Cause::NotFound => return Ok(None),
         text => serde_json::from_str(&text?).context("its list of Services is not JSON")?,
     };
-    let balanced = services.items("/items").iter().map(|item| Object::from(item.clone())).filter(is_load_balancer);
-    let ids = Vec::from_iter(balanced.map(|service| ObjectId::new("", "Service", service.namespace(), service.name())));
-    Ok((!ids.is_empty()).then_some((workload, ids)))
+    let services = services.items("/items").iter().map(|item| {
+        let mut service = Object::from(item.clone());
+        service.set(&["kind"], "Service");
+        service
+    });
+    let deletion = |service: Object| Deletion::of(&service, LOAD_BALANCER_REASON).on(Target::Workload);
+    let deletions = Vec::from_iter(services.filter(is_load_balancer).map(deletion));
+    Ok((!deletions.is_empty()).then_some((workload, deletions)))
+}
+
+/// The cluster's Services of type LoadBalancer, or one deletion for them all if it does not answer now.
+pub async fn plan_load_balancers(
+    management: &Client,
+    cluster: &ObjectId,
+    hosted: Option<&ControlPlane>,
+) -> Vec<Deletion> {
+    match load_balancers(management, cluster, hosted).await {
+        Ok(found) => found.map(|(_, deletions)| deletions).unwrap_or_default(),
+        Err(_) => {
+            let all = format!("any LoadBalancer Service in cluster {}/{}", cluster.namespace, cluster.name);
+            vec![Deletion::described(all, LOAD_BALANCER_REASON).on(Target::Workload)]
+        }
+    }
 }
 
 /// Has the cluster's own cloud controller give back its load balancers, which Cluster API knows nothing of.
@@ -104,6 +129,7 @@ pub async fn remove_load_balancers(
     management: &Client,
     cluster: &ObjectId,
     hosted: Option<&ControlPlane>,
+    planned: &[Deletion],
 ) -> Result<Change> {
     let has_run = management.get(cluster).await?.is_some_and(|cluster| {
         capi::standard_condition(&cluster, "ControlPlaneInitialized")
@@ -120,22 +146,23 @@ pub async fn remove_load_balancers(
     let unknown = |error| {
         report::warn(format!("any load balancer that the cluster's Services own will stay in the cloud: {error:#}"))
     };
-    let Some((workload, services)) = found.await?.map_err(unknown).ok().flatten() else { return Ok(Change::None) };
+    let Some((workload, mut services)) = found.await?.map_err(unknown).ok().flatten() else { return Ok(Change::None) };
     let client = &workload.client;
-    try_join_all(services.iter().map(|id| client.delete(id))).await?;
+    services.retain(|service| planned.iter().any(|planned| planned.object.is_none() || planned.covers(service)));
+    inventory::prune(client, &services, Until::Requested).await?;
     let left = |seen: &Seen| {
         let (going, back): (Vec<&Object>, Vec<&Object>) =
             seen.all().filter(|service| is_load_balancer(service)).partition(|service| service.is_deleting());
         if going.is_empty() {
             return Ok(Readiness::Ready(Vec::from_iter(back.iter().map(|service| service.id().to_string()))));
         }
-        let blockers = report::some_of(&Vec::from_iter(going.into_iter().map(removal::blocker)), "\n");
+        let blockers = report::some_of(&Vec::from_iter(going.into_iter().map(inventory::blocker)), "\n");
         Ok(Readiness::Pending(format!("{blockers}\n(--keep-load-balancers skips this)")))
     };
     let back = client.view([Query::all("", "Service")]).until(left).await?;
     if !back.is_empty() {
         report::warn(format!(
-            "something in the cluster has made {} again; its load balancer may stay in the cloud",
+            "something in the cluster has made {} meanwhile; its load balancer may stay in the cloud",
             report::some_of(&back, ", ")
         ));
     }

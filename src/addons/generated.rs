@@ -5,20 +5,21 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
 
-use super::inventory::{Inventory, OWNER};
-use super::{AddonClients, checksums};
-use crate::capi::Endpoint;
-use crate::certificates::{Ca, Certificate, Renew, Status, authority_in};
-use crate::config::install::addons::{AddonTarget, Generated, SecretType};
-use crate::hosted::ControlPlane;
-use crate::k8s::{Change, Client};
-use crate::manifest::{Object, ObjectId, references};
-use crate::pki::{Authority, KeyType, Subject};
+use super::{AddonClients, AddonRecord, checksums};
+use crate::{
+    capi::Endpoint,
+    certificates::{Ca, Certificate, Renew, Status, authority_in},
+    config::install::addons::{AddonTarget, Generated, SecretType},
+    hosted::ControlPlane,
+    k8s::{Change, Client},
+    manifest::{Object, ObjectId, references},
+    pki::{Authority, KeyType, Subject},
+};
 
-impl Inventory {
+impl AddonRecord {
     pub(super) fn blank(&self, secret: &Generated) -> Object {
         let mut blank = Object::new("v1", "Secret", &self.namespace, &secret.name);
-        blank.set_annotation(OWNER, &self.owner());
+        self.inventory().owner.mark(&mut blank);
         blank
     }
 
@@ -29,11 +30,18 @@ impl Inventory {
         let mut change = Change::None;
         for secret in &self.secrets {
             let blank = self.blank(secret);
-            // It may have been another add-on's.
-            if client.get_metadata(&blank.id()).await?.is_some_and(|live| !self.owns(&live)) {
-                client
-                    .patch(&blank.id(), &serde_json::json!({"metadata": {"annotations": {OWNER: self.owner()}}}))
-                    .await?;
+            let id = blank.id();
+            match client.get_metadata(&id).await? {
+                Some(live) if !self.owns(&live) => anyhow::bail!(self.inventory().conflict(&live)),
+                // It was another add-on's.
+                Some(live) if !self.inventory().owner.has_marked(&live) => {
+                    client.patch(&id, &serde_json::json!({"metadata": blank["metadata"]})).await?;
+                }
+                Some(_) => {}
+                None => {
+                    self.edit_inventory(|inventory| inventory.list(&id, None));
+                    self.save().await?;
+                }
             }
             let name = secret.user.as_deref().unwrap_or(&default_user);
             let subject = Subject { name, group: secret.group.as_deref(), hosts: &secret.hosts };
@@ -58,6 +66,7 @@ impl Inventory {
                     kubeconfig.reconcile(client, blank, renew).await?.0
                 }
             });
+            self.owned(client, [&id]).await?;
         }
         Ok(change)
     }
@@ -87,14 +96,18 @@ impl Inventory {
     }
 
     pub async fn renew(&self, clients: &AddonClients, renew: Renew) -> Result<Change> {
-        Ok(self.issue(clients, renew).await?.max(self.roll_workloads(clients).await?))
+        let change = self.issue(clients, renew).await?.max(self.roll_workloads(clients).await?);
+        if change == Change::Made {
+            self.save().await?;
+        }
+        Ok(change)
     }
 
     /// Rolls those of its workloads whose checksums no longer fit, without the install-config.
     async fn roll_workloads(&self, clients: &AddonClients) -> Result<Change> {
         let client = clients.client(self.target).await?;
         let mut change = Change::None;
-        for id in self.ids().filter(|id| ["apps", "batch"].contains(&id.group.as_str())) {
+        for id in self.ids().iter().filter(|id| ["apps", "batch"].contains(&id.group.as_str())) {
             let Some(live) = client.get(id).await?.filter(|live| self.owns(live)) else { continue };
             let mut stamped = live.clone();
             checksums::stamp(client, &mut stamped, &[]).await?;
@@ -106,7 +119,7 @@ impl Inventory {
             }
         }
         if change == Change::Made {
-            self.clone().settle(clients).await?;
+            self.settle(clients).await?;
         }
         Ok(change)
     }

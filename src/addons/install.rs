@@ -1,36 +1,49 @@
 //! The steps that bring each add-on in line with the file: record, apply, wait, prune.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use futures::future::try_join_all;
 use tokio::sync::OnceCell;
 
-use super::facts::Facts;
-use super::inventory::{Entry, Inventory, OWNER};
-use super::{AddonClients, RenderedAddons, STAGE, checksums, health, removal};
-use crate::capi::Endpoint;
-use crate::certificates::Renew;
-use crate::config::install::addons::{Addon, AddonTarget};
-use crate::exit::Exit;
-use crate::k8s::{Cause, Change, Client, Difference, Query, Seen};
-use crate::manifest::status::{self, Readiness};
-use crate::manifest::{Object, ObjectId};
-use crate::plan::{Plan, Step, StepId, Target};
-use crate::report;
-use crate::version::Version;
+use super::{
+    AddonClients, AddonRecord, RenderedAddons, STAGE, checksums,
+    facts::Facts,
+    health,
+    record::Settings,
+    removal::{self, Removal},
+};
+use crate::{
+    capi::Endpoint,
+    certificates::Renew,
+    config::install::addons::{Addon, AddonTarget},
+    exit::Exit,
+    inventory::ADDON_MARK,
+    k8s::{Cause, Change, Client, Difference, Query, Seen},
+    manifest::{
+        Object, ObjectId,
+        status::{self, Readiness},
+    },
+    plan::{Deletion, Plan, Step, StepId, Target},
+    report,
+    version::Version,
+};
+
+const DROPPED: &str = "the file no longer has it";
 
 pub struct AddonInstaller<'a> {
     rendered: &'a RenderedAddons<'a>,
-    clients: OnceCell<AddonClients>,
+    clients: AddonClients,
     facts: OnceCell<Facts>,
+    removals: Vec<Removal>,
 }
 
 /// An add-on as it should be.
 struct Wanted {
     objects: Vec<Object>,
-    /// Lists them and its generated Secrets.
-    inventory: Inventory,
+    /// Those of the objects and of its generated Secrets.
+    ids: BTreeSet<ObjectId>,
+    record: AddonRecord,
 }
 
 async fn version_of(client: &Client) -> Result<Option<Version>> {
@@ -38,21 +51,18 @@ async fn version_of(client: &Client) -> Result<Option<Version>> {
 }
 
 impl<'a> AddonInstaller<'a> {
-    pub fn new(rendered: &'a RenderedAddons<'a>) -> Self {
-        Self { rendered, clients: OnceCell::new(), facts: OnceCell::new() }
+    pub fn new(rendered: &'a RenderedAddons<'a>, management: &Client) -> Self {
+        let clients = AddonClients::new(management, &rendered.cluster.id());
+        Self { rendered, clients, facts: OnceCell::new(), removals: Vec::new() }
     }
 
     fn addons(&self) -> &'a [Addon] {
         &self.rendered.config.addons
     }
 
-    fn clients(&self) -> Result<&AddonClients> {
-        self.clients.get().context("the management plane is not open")
-    }
-
     /// Checks what needs the management plane, and writes nothing.
-    pub async fn open(&self, management: &Client) -> Result<()> {
-        let (rendered, cluster) = (self.rendered, self.rendered.cluster.id());
+    pub async fn check(&self) -> Result<()> {
+        let (rendered, AddonClients { management, cluster, .. }) = (self.rendered, &self.clients);
         let mut problems = Vec::new();
         for (addon, chart) in self.addons().iter().filter_map(|addon| Some((addon, addon.chart.as_ref()?))) {
             for (id, key) in rendered.references(chart, &rendered.facts.with(&BTreeMap::new()))? {
@@ -68,26 +78,68 @@ impl<'a> AddonInstaller<'a> {
                 }
             }
         }
-        self.clients.get_or_init(async || AddonClients::new(management, &cluster)).await;
         Exit::Invalid.unless_none("nothing was provisioned", &problems)
+    }
+
+    /// Finds what the file no longer asks for. It writes nothing.
+    pub async fn plan_removals(&mut self) -> Result<()> {
+        // Apart, so that the run does not keep what this finds of the cluster before its changes.
+        let before = Self::new(self.rendered, &self.clients.management);
+        let records = before.stored().await?;
+        let is_up = !records.is_empty() && before.facts().await.is_ok();
+        for record in records {
+            let addon = self.addons().iter().find(|addon| (&addon.name, addon.target) == (&record.name, record.target));
+            let dropped = match addon {
+                Some(addon) => before.dropped(&record, &before.foreseen(addon, &record).await),
+                None => before.dropped(&record, &BTreeSet::new()),
+            };
+            let is_readable = is_up || record.target == AddonTarget::Management;
+            let client = if is_readable { Some(before.clients.client(record.target).await?) } else { None };
+            let removal = Removal::of(record, client, &dropped, DROPPED).await?;
+            self.removals.push(if addon.is_some() { removal } else { removal.with_record(DROPPED) });
+        }
+        Ok(())
+    }
+
+    /// Those of the recorded objects that an add-on is going to want. While the cluster is down, its draft tells.
+    async fn foreseen(&self, addon: &Addon, record: &AddonRecord) -> BTreeSet<ObjectId> {
+        if self.facts.initialized()
+            && let Ok(wanted) = self.wanted(addon).await
+        {
+            return wanted.ids;
+        }
+        let is_held = |id: &ObjectId| self.rendered.holders(addon.target, id).iter().any(|it| it.name == addon.name);
+        record.ids().into_iter().filter(|id| is_held(id) || *id == ObjectId::namespace(&addon.namespace)).collect()
+    }
+
+    fn removal_of(&self, addon: &Addon) -> Option<&Removal> {
+        self.removals
+            .iter()
+            .find(|removal| (&removal.record.name, removal.record.target) == (&addon.name, addon.target))
+    }
+
+    /// The deletions of [`Self::remove_abandoned`].
+    pub fn abandoned(&self) -> impl Iterator<Item = &Deletion> {
+        self.removals.iter().filter(|removal| removal.is_whole()).flat_map(Removal::deletions)
     }
 
     /// Adds a step for each add-on, after `start` and those that it depends on.
     pub fn plan<'p>(&'p self, plan: &mut Plan<'p>, start: StepId, limited: impl Fn(Step) -> Step) {
         let mut steps = BTreeMap::new();
         for addon in self.addons() {
-            let target = if addon.target == AddonTarget::Cluster { Target::Workload } else { Target::Management };
+            let target = removal::target_of(addon.target);
             let earlier =
                 Vec::from_iter(addon.depends_on.iter().filter_map(|name| steps.get(name).copied()).chain([start]));
             let step =
                 Step::new(STAGE, format!("Deliver {}", addon.name)).on(target).fails_as(Exit::Hook).after(earlier);
-            steps.insert(&addon.name, plan.add(limited(step), self.deliver(addon)));
+            let step = step.deleting(self.removal_of(addon).into_iter().flat_map(Removal::deletions));
+            steps.insert(&addon.name, plan.add(limited(step), self.install(addon)));
         }
     }
 
     async fn facts(&self) -> Result<&Facts> {
         let read = async || {
-            let clients = self.clients()?;
+            let clients = &self.clients;
             let holder = self
                 .rendered
                 .supplied(&crate::hosted::id_for(&clients.cluster))
@@ -113,14 +165,25 @@ impl<'a> AddonInstaller<'a> {
     }
 
     async fn wanted(&self, addon: &Addon) -> Result<Wanted> {
-        let clients = self.clients()?;
+        let clients = &self.clients;
         let (client, rendered) = (
             clients.client(addon.target).await?,
             self.rendered.render(addon, self.facts().await?, Some(&clients.management)).await?,
         );
-        let mut inventory = Inventory::new(&clients.cluster, &addon.name, addon.target);
-        (inventory.namespace, inventory.depends_on, inventory.secrets) =
-            (addon.namespace.clone(), addon.depends_on.clone(), rendered.secrets);
+        let mut settings = Settings {
+            name: addon.name.clone(),
+            target: addon.target,
+            namespace: addon.namespace.clone(),
+            depends_on: addon.depends_on.clone(),
+            secrets: rendered.secrets,
+            is_complete: false,
+        };
+        let mut record = AddonRecord::new(&clients.management, &clients.cluster, settings.clone());
+        if let Some(stored) = clients.management.get(&record.id()).await? {
+            record = AddonRecord::parse(&clients.management, &stored)?;
+            settings.is_complete = record.is_complete;
+            record.details = settings;
+        }
         let mut objects = rendered.objects;
         let crds =
             Vec::from_iter(objects.iter().chain(self.rendered.before(addon)).filter(|object| object.is_crd()).cloned());
@@ -141,53 +204,37 @@ impl<'a> AddonInstaller<'a> {
             }
         }
         let home = Object::new("v1", "Namespace", "", &addon.namespace);
-        let is_used =
-            !inventory.secrets.is_empty() || objects.iter().any(|object| object.namespace() == addon.namespace);
+        let is_used = !record.secrets.is_empty() || objects.iter().any(|object| object.namespace() == addon.namespace);
         // A user who is confined to the cluster's namespace may not read it.
         let exists = addon.target == AddonTarget::Management && addon.namespace == clients.cluster.namespace;
         if is_used && !exists && objects.iter().all(|object| object.id() != home.id()) {
             objects.push(home);
         }
-        objects.iter_mut().for_each(|object| object.set_annotation(OWNER, &inventory.owner()));
+        objects.iter_mut().for_each(|object| record.inventory().owner.mark(object));
+        let secrets = record.secrets.iter().map(|secret| record.blank(secret).id());
+        let ids = objects.iter().map(Object::id).chain(secrets).collect();
+        Ok(Wanted { objects, ids, record })
+    }
 
-        let secrets = inventory.secrets.iter().map(|secret| inventory.blank(secret).id());
-        let mut ids = Vec::from_iter(objects.iter().map(Object::id).chain(secrets));
-        let mut refusals = Vec::new();
-        for live in try_join_all(ids.iter().map(|id| client.get_metadata(id)))
-            .await?
-            .iter()
-            .flatten()
-            .filter(|live| !self.may_take(&inventory, live))
-        {
-            if live.is("", "Namespace") {
-                ids.retain(|id| *id != live.id());
-                objects.retain(|object| object.id() != live.id());
-            } else {
-                let owner = live
-                    .annotation(OWNER)
-                    .map_or_else(|| "somebody else's".into(), |owner| format!("of add-on {owner}"));
-                refusals.push(format!(
-                    "{} is {owner}; delete it, or hand it over with the annotation {OWNER}={}",
-                    live.id(),
-                    inventory.owner()
-                ));
-            }
-        }
-        Exit::Hook.unless_none(&format!("add-on {} was not applied", addon.name), &refusals)?;
-        ids.sort();
-        ids.dedup();
-        inventory.objects = ids.into_iter().map(|id| Entry { id, fields: None }).collect();
-        Ok(Wanted { objects, inventory })
+    /// Lists the add-on's objects in its record, and fails if one is somebody else's. It writes nothing.
+    async fn adopt(&self, client: &Client, Wanted { objects, record, .. }: &Wanted) -> Result<()> {
+        let secrets = Vec::from_iter(record.secrets.iter().map(|secret| record.blank(secret)));
+        let live = try_join_all(objects.iter().chain(&secrets).map(|object| client.get_like(object))).await?;
+        let pairs = Vec::from_iter(objects.iter().chain(&secrets).zip(live.iter().map(Option::as_ref)));
+        let mut conflicts = record.adopt(&pairs, |live| self.has_left_a_sibling(record, live)).await?;
+        // A generated Secret has no content yet that another could equal.
+        let is_borrowed = |live: &&Object| record.inventory().borrowed.contains(&live.id());
+        let taken = live[objects.len()..].iter().flatten().filter(is_borrowed);
+        conflicts.extend(taken.map(|live| record.inventory().conflict(live)));
+        Exit::Hook.unless_none(&format!("add-on {} was not applied", record.name), &conflicts)
     }
 
     /// An object that has moved from one of the cluster's add-ons to another changes hands.
-    fn may_take(&self, inventory: &Inventory, live: &Object) -> bool {
-        let of_cluster = format!("{}/{}/", inventory.cluster.namespace, inventory.cluster.name);
-        let sibling = live.annotation(OWNER).and_then(|owner| owner.strip_prefix(&of_cluster));
-        sibling.is_some_and(|name| {
-            name == inventory.name
-                || self.rendered.holders(inventory.target, &live.id()).iter().all(|holder| holder.name != name)
-        })
+    fn has_left_a_sibling(&self, record: &AddonRecord, live: &Object) -> bool {
+        let of_cluster = format!("{}/{}/", record.cluster.namespace, record.cluster.name);
+        let sibling = live.annotation(ADDON_MARK).and_then(|owner| owner.strip_prefix(&of_cluster));
+        let holders = self.rendered.holders(record.target, &live.id());
+        sibling.is_some_and(|name| name != record.name && holders.iter().all(|holder| holder.name != name))
     }
 
     async fn stamped(client: &Client, objects: &[Object]) -> Result<Vec<Object>> {
@@ -196,126 +243,102 @@ impl<'a> AddonInstaller<'a> {
         Ok(stamped)
     }
 
-    async fn updates(client: &Client, objects: &[Object]) -> Result<Vec<Object>> {
-        let update = async |object: &Object| {
-            let live = client.get_like(object).await?;
-            let Some(update) = Client::update_for(object, live.as_ref()) else { return anyhow::Ok(None) };
+    /// Those of the objects that applying would change, each with how.
+    async fn changes(client: &Client, wanted: &Wanted) -> Result<Vec<(Object, Difference)>> {
+        let change = async |object: Object| {
+            let live = client.get_like(&object).await?;
+            let Some(update) = Client::update_for(&object, live.as_ref()) else { return anyhow::Ok(None) };
             // The server spells some values its own way, as 0.5 CPU is 500m, and only it can say that they are the same.
-            Ok((live.is_none() || client.difference(&update).await?.is_some()).then_some(update))
+            Ok(client.difference(&update).await?.map(|difference| (object, difference)))
         };
-        Ok(try_join_all(objects.iter().map(update)).await?.into_iter().flatten().collect())
+        let mut objects = Self::stamped(client, &wanted.objects).await?;
+        objects.retain(|object| !wanted.record.inventory().borrowed.contains(&object.id()));
+        Ok(try_join_all(objects.into_iter().map(change)).await?.into_iter().flatten().collect())
     }
 
-    async fn stored(&self) -> Result<Vec<Inventory>> {
-        Inventory::of(&self.clients()?.management, &self.clients()?.cluster).await
+    async fn stored(&self) -> Result<Vec<AddonRecord>> {
+        AddonRecord::of(&self.clients.management, &self.clients.cluster).await
     }
 
-    /// What `stored` lists that is no longer wanted, by it or by another add-on.
-    fn dropped(&self, stored: &Inventory, wanted: Option<&Inventory>) -> Vec<ObjectId> {
-        let has_moved = |id| self.rendered.holders(stored.target, id).iter().any(|holder| holder.name != stored.name);
-        stored
-            .ids()
-            .filter(|id| wanted.is_none_or(|wanted| wanted.ids().all(|other| other != *id)) && !has_moved(id))
-            .cloned()
-            .collect()
+    /// What a record lists that is no longer wanted, by its add-on or by another.
+    fn dropped(&self, record: &AddonRecord, wanted: &BTreeSet<ObjectId>) -> BTreeSet<ObjectId> {
+        let has_moved =
+            |id: &ObjectId| self.rendered.holders(record.target, id).iter().any(|it| it.name != record.name);
+        record.ids().into_iter().filter(|id| !wanted.contains(id) && !has_moved(id)).collect()
     }
 
-    async fn deliver(&self, addon: &Addon) -> Result<Change> {
-        let (clients, Wanted { objects, mut inventory }) = (self.clients()?, self.wanted(addon).await?);
+    async fn install(&self, addon: &Addon) -> Result<Change> {
+        let (clients, mut wanted) = (&self.clients, self.wanted(addon).await?);
         let client = clients.client(addon.target).await?;
-        let stored = self.stored().await?.into_iter().find(|stored| stored.id() == inventory.id());
-        let known = stored.as_ref().map_or(&[][..], |stored| &stored.objects);
-        let added = Vec::from_iter(
-            inventory.objects.iter().filter(|entry| known.iter().all(|old| old.id != entry.id)).cloned(),
-        );
-        let mut interim = inventory.clone();
-        interim.objects = [known, &added].concat();
-
-        let mut change = if added.is_empty() { Change::None } else { interim.save(&clients.management).await? };
-        change = change.max(client.converge_all(objects.iter().filter(|object| object.is("", "Namespace"))).await?);
-        change = change.max(inventory.issue(clients, Renew::LeavesWhenDue).await?);
-        let objects = Self::stamped(client, &objects).await?;
-        let updates = Self::updates(client, &objects).await?;
-        if !updates.is_empty() {
+        let listed = wanted.record.ids();
+        self.adopt(client, &wanted).await?;
+        wanted.record.details.is_complete &= wanted.record.ids() == listed;
+        let mut change =
+            wanted.record.apply(client, wanted.objects.iter().filter(|object| object.is("", "Namespace"))).await?;
+        change = change.max(wanted.record.issue(clients, Renew::LeavesWhenDue).await?);
+        let changes = Self::changes(client, &wanted).await?;
+        let Wanted { objects, ids, mut record } = wanted;
+        if !changes.is_empty() {
             clients.management.hold_guard().await?;
-            change = change.max(interim.save(&clients.management).await?);
-            change = change.max(client.apply_all(&updates).await?);
+            record.details.is_complete = false;
+            change = change.max(record.apply(client, changes.iter().map(|(object, _)| object)).await?);
         }
         client.until_established(objects.iter().filter(|object| object.is_crd())).await?;
         if addon.waits {
             until_healthy(client, &objects).await?;
         }
-        if let Some(dropped) =
-            stored.map(|stored| self.dropped(&stored, Some(&inventory))).filter(|dropped| !dropped.is_empty())
-        {
-            clients.management.hold_guard().await?;
-            change = change.max(removal::prune(client, &inventory, &dropped).await?);
+        let dropped = self.dropped(&record, &ids);
+        let removal = self.removal_of(addon).filter(|_| !dropped.is_empty());
+        if let Some(removal) = removal {
+            change = change.max(removal.prune(client, &record, &dropped).await?);
         }
-        // Of two add-ons that made a namespace at the same time, one has kept it.
-        for id in Vec::from_iter(inventory.ids().filter(|id| id.is("", "Namespace")).cloned()) {
-            if client.get_metadata(&id).await?.is_some_and(|live| !inventory.owns(&live)) {
-                inventory.objects.retain(|entry| entry.id != id);
-            }
+        // What the plan did not foresee stays listed, for the next run's plan.
+        let mut unplanned = record.owned(client, &dropped).await?;
+        unplanned
+            .retain(|live| removal::may_go(live) && !removal.is_some_and(|it| it.deletions().any(|d| d.is_of(live))));
+        for live in &unplanned {
+            report::warn(format!("add-on {} no longer has {}; the next run removes it", addon.name, live.id()));
         }
-        inventory.is_complete = true;
-        Ok(change.max(inventory.settle(clients).await?))
-    }
-
-    async fn abandoned(&self) -> Result<Vec<Inventory>> {
-        let mut stored = self.stored().await?;
-        stored.retain(|stored| {
-            self.addons().iter().all(|addon| (&addon.name, addon.target) != (&stored.name, stored.target))
-        });
-        Ok(stored)
+        let stays = |id: &ObjectId| ids.contains(id) || unplanned.iter().any(|live| live.id() == *id);
+        record.edit_inventory(|inventory| inventory.retain(stays));
+        record.details.is_complete = true;
+        record.settle(clients).await.map(|()| change)
     }
 
     /// Removes the add-ons that the file no longer has.
     pub async fn remove_abandoned(&self) -> Result<Change> {
-        let abandoned = self.abandoned().await?;
-        for inventory in &abandoned {
-            report::info(format!("Removing add-on {}, which the file no longer has.", inventory.name));
-            let dropped = self.dropped(inventory, None);
-            removal::remove(self.clients()?, inventory, |id| !dropped.contains(id))
-                .await
-                .with_context(|| format!("add-on {}", inventory.name))?;
+        let mut change = Change::None;
+        for removal in self.removals.iter().filter(|removal| removal.is_whole()) {
+            let name = &removal.record.name;
+            report::info(format!("Removing add-on {name}, which the file no longer has."));
+            change = change.max(removal.run(&self.clients).await.with_context(|| format!("add-on {name}"))?);
         }
-        Ok((!abandoned.is_empty()).into())
+        Ok(change)
     }
 
     /// For a cluster that does not exist yet, with a stand-in for its endpoint.
     pub async fn creations(&self) -> Result<Vec<Difference>> {
-        let rendered =
-            try_join_all(self.addons().iter().map(|addon| self.rendered.render(addon, &self.rendered.facts, None)))
-                .await?;
-        rendered
-            .iter()
-            .flat_map(|rendered| &rendered.objects)
-            .filter_map(|object| Difference::between(None, Some(object)).transpose())
-            .collect()
+        let drafts = self.addons().iter().map(|addon| self.rendered.render(addon, &self.rendered.facts, None));
+        let drafts = try_join_all(drafts).await?;
+        let objects = drafts.iter().flat_map(|rendered| &rendered.objects);
+        objects.filter_map(|object| Difference::between(None, Some(object)).transpose()).collect()
     }
 
     pub async fn differences(&self) -> Result<Vec<Difference>> {
-        let (clients, stored) = (self.clients()?, self.stored().await?);
-        if stored.is_empty() && (self.addons().is_empty() || clients.client(AddonTarget::Cluster).await.is_err()) {
+        let clients = &self.clients;
+        if self.removals.is_empty() && (self.addons().is_empty() || clients.client(AddonTarget::Cluster).await.is_err())
+        {
             return self.creations().await;
         }
-        let wanted = try_join_all(self.addons().iter().map(|addon| self.wanted(addon))).await?;
         let mut differences = Vec::new();
-        for Wanted { objects, inventory } in &wanted {
-            let client = clients.client(inventory.target).await?;
-            differences.extend(
-                client.differences(&Self::updates(client, &Self::stamped(client, objects).await?).await?).await?,
-            );
+        for wanted in try_join_all(self.addons().iter().map(|addon| self.wanted(addon))).await? {
+            let client = clients.client(wanted.record.target).await?;
+            self.adopt(client, &wanted).await?;
+            differences.extend(Self::changes(client, &wanted).await?.into_iter().map(|(_, difference)| difference));
         }
-        for stored in &stored {
-            let successor =
-                wanted.iter().map(|wanted| &wanted.inventory).find(|inventory| inventory.id() == stored.id());
-            for live in
-                removal::removable(clients.client(stored.target).await?, stored, &self.dropped(stored, successor))
-                    .await?
-            {
-                differences.extend(Difference::between(Some(&live), None)?);
-            }
+        let inside = self.removals.iter().flat_map(Removal::deletions).filter(|it| it.target == Target::Workload);
+        for deletion in inside {
+            differences.extend(deletion.difference(clients.client(AddonTarget::Cluster).await?).await?);
         }
         Ok(differences)
     }

@@ -6,14 +6,14 @@ pub mod generated;
 mod health;
 mod images;
 mod install;
-pub mod inventory;
+mod record;
 pub mod removal;
 mod render;
 
 use anyhow::Result;
 use tokio::sync::OnceCell;
 
-pub use self::{install::AddonInstaller, render::RenderedAddons};
+pub use self::{install::AddonInstaller, record::AddonRecord, render::RenderedAddons};
 use crate::{config::install::addons::AddonTarget, k8s::Client, manifest::ObjectId, workload::Workload};
 
 pub const STAGE: &str = "Add-ons";
@@ -31,8 +31,8 @@ impl AddonClients {
     }
 
     /// Fails at once if the cluster's own API does not answer.
-    pub async fn client(&self, side: AddonTarget) -> Result<&Client> {
-        match side {
+    pub async fn client(&self, target: AddonTarget) -> Result<&Client> {
+        match target {
             AddonTarget::Management => Ok(&self.management),
             AddonTarget::Cluster => {
                 Ok(&self.workload.get_or_try_init(|| Workload::reach(&self.management, &self.cluster)).await?.client)

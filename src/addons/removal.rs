@@ -1,75 +1,91 @@
 //! Removing an add-on's objects, and only those.
 
-use anyhow::Result;
-use futures::future::try_join_all;
+use std::collections::BTreeSet;
 
-use super::{AddonClients, inventory::Inventory};
+use anyhow::Result;
+
+use super::{AddonClients, AddonRecord};
 use crate::{
     config::install::addons::AddonTarget,
-    k8s::{Change, Client, removal},
+    inventory::{self, Until},
+    k8s::{Change, Client},
     manifest::{Object, ObjectId},
-    report,
+    plan::{Deletion, Target},
 };
 
 pub(super) const KEEP: &str = "ctl.cluster.x-k8s.io/keep";
 
-/// Those of `ids` that exist, are the add-on's, and are not marked to stay.
-pub(super) async fn removable(client: &Client, inventory: &Inventory, ids: &[ObjectId]) -> Result<Vec<Object>> {
-    let live = try_join_all(ids.iter().map(|id| client.get(id))).await?;
-    let is_kept = |object: &Object| object.annotation(KEEP) == Some("true");
-    Ok(live.into_iter().flatten().filter(|object| inventory.owns(object) && !is_kept(object)).collect())
+pub fn target_of(target: AddonTarget) -> Target {
+    if target == AddonTarget::Cluster { Target::Workload } else { Target::Management }
 }
 
-/// Each group is gone before the next goes, so that a controller outlives its custom resources, and a pod its Secrets.
-pub(super) async fn prune(client: &Client, inventory: &Inventory, ids: &[ObjectId]) -> Result<Change> {
-    let doomed = Vec::from_iter(removable(client, inventory, ids).await?.iter().map(Object::id));
-    let rank = |id: &ObjectId| match (id.group.as_str(), id.kind.as_str()) {
-        _ if removal::is_container(id) => 4,
-        ("", "Secret") => 3,
-        ("", "Pod") | ("apps" | "batch", _) => 2,
-        ("", "ConfigMap" | "ServiceAccount" | "PersistentVolumeClaim") | ("rbac.authorization.k8s.io", _) => 2,
-        (group, _) if group.contains('.') && (!group.ends_with(".k8s.io") || group.ends_with("x-k8s.io")) => 0,
-        _ => 1,
-    };
-    let mut change = Change::None;
-    for turn in 0..4 {
-        change = change
-            .max(removal::remove_with_dependants(client, doomed.iter().filter(|id| rank(id) == turn).cloned()).await?);
-    }
-    for id in doomed.iter().filter(|id| removal::is_container(id)) {
-        if removal::remove_if_empty(client, id, id).await? {
-            removal::await_container(client, id).await?;
-            change = Change::Made;
-        }
-    }
-    Ok(change)
+pub(super) fn may_go(live: &Object) -> bool {
+    live.annotation(KEEP) != Some("true")
 }
 
-/// Removes an add-on, but for the objects that `stays` picks, and last its inventory.
-pub async fn remove(
-    clients: &AddonClients,
-    inventory: &Inventory,
-    stays: impl Fn(&ObjectId) -> bool,
-) -> Result<Change> {
-    clients.management.hold_guard().await?;
-    let ids = Vec::from_iter(inventory.ids().filter(|id| !stays(id)).cloned());
-    prune(clients.client(inventory.target).await?, inventory, &ids).await?;
-    Ok(clients.management.delete(&inventory.id()).await?.into())
+/// What a plan deletes of one add-on.
+pub struct Removal {
+    pub record: AddonRecord,
+    objects: Vec<Deletion>,
+    /// The deletion of the record, if the whole add-on goes.
+    whole: Option<Deletion>,
 }
 
-/// For a cluster that is about to go. One that does not answer must still be removable.
-pub async fn remove_side(clients: &AddonClients, side: AddonTarget, is_running: bool) -> Result<Change> {
-    let mut inventories = Inventory::of(&clients.management, &clients.cluster).await?;
-    inventories.retain(|inventory| inventory.target == side);
-    let lost = |error| report::warn(format!("whatever the cluster's add-ons own outside it will stay: {error:#}"));
-    let answers = !inventories.is_empty()
-        && (side == AddonTarget::Management || is_running && clients.client(side).await.map_err(lost).is_ok());
-    for inventory in &inventories {
-        if answers {
-            remove(clients, inventory, |_| false).await?;
-        } else {
-            clients.management.delete(&inventory.id()).await?;
-        }
+impl Removal {
+    /// Without a `client`, as while the cluster is down, the record alone says what there is.
+    pub async fn of(
+        record: AddonRecord,
+        client: Option<&Client>,
+        ids: &BTreeSet<ObjectId>,
+        reason: &str,
+    ) -> Result<Self> {
+        let reason = format!("add-on {}: {reason}", record.name);
+        let objects = match client {
+            Some(client) => {
+                let owned = record.owned(client, ids).await?;
+                Vec::from_iter(owned.iter().filter(|live| may_go(live)).map(|live| Deletion::of(live, &reason)))
+            }
+            None => {
+                let listed = record.inventory().entries.clone().into_values().filter(|entry| ids.contains(&entry.id));
+                Vec::from_iter(listed.map(|entry| Deletion { uid: entry.uid, ..Deletion::named(&entry.id, &reason) }))
+            }
+        };
+        let objects = objects.into_iter().map(|deletion| deletion.on(target_of(record.target))).collect();
+        Ok(Self { record, objects, whole: None })
     }
-    Ok((!inventories.is_empty()).into())
+
+    pub fn with_record(self, reason: &str) -> Self {
+        let description = format!("add-on {}", self.record.name);
+        Self { whole: self.record.deletion(reason).map(|deletion| Deletion { description, ..deletion }), ..self }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.whole.is_some()
+    }
+
+    pub fn deletions(&self) -> impl Iterator<Item = &Deletion> {
+        self.whole.iter().chain(&self.objects)
+    }
+
+    /// `record` is the add-on's as it now is. `dropped` is what it no longer wants.
+    pub(super) async fn prune(
+        &self,
+        client: &Client,
+        record: &AddonRecord,
+        dropped: &BTreeSet<ObjectId>,
+    ) -> Result<Change> {
+        record.client().hold_guard().await?;
+        record.prune(client, &self.objects, |live| may_go(live) && dropped.contains(&live.id()), Until::PodsGone).await
+    }
+
+    /// Removes the objects, and last the record.
+    pub async fn run(&self, clients: &AddonClients) -> Result<Change> {
+        self.prune(clients.client(self.record.target).await?, &self.record, &self.record.ids()).await?;
+        self.forget().await
+    }
+
+    /// Removes only the record, for a cluster that does not answer and is about to go.
+    pub async fn forget(&self) -> Result<Change> {
+        inventory::prune(self.record.client(), self.whole.as_slice(), Until::Requested).await
+    }
 }

@@ -28,6 +28,8 @@ pub const HIBERNATED: &str = "ctl.cluster.x-k8s.io/hibernated";
 pub const MOVE: &str = "clusterctl.cluster.x-k8s.io/move";
 pub const TOPOLOGY_OWNED: &str = "topology.cluster.x-k8s.io/owned";
 pub const PAUSED: &str = "cluster.x-k8s.io/paused";
+/// Ours: says that a move paused this, so that the next run may go on where a pause of the user's would stop it.
+pub const PAUSED_BY_MOVE: &str = "ctl.cluster.x-k8s.io/paused-by-move";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -108,6 +110,13 @@ pub fn is_autoscaled(pool: &serde_json::Value) -> bool {
 
 pub fn is_paused(object: &Object) -> bool {
     object.flag("/spec/paused") || object.annotation(PAUSED).is_some()
+}
+
+pub fn how_to_resume(cluster: &Object) -> &'static str {
+    match cluster.annotation(PAUSED_BY_MOVE) {
+        Some(_) => "finish the `ctl move` that paused it, or undo that with `ctl move --abort`",
+        None => "to resume it, remove its `spec.paused`",
+    }
 }
 
 pub fn is_hibernated(object: &Object) -> bool {

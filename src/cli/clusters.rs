@@ -4,7 +4,7 @@ use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::{ArgAction, Args, Subcommand};
 
-use super::{Output, Preview, parse_cluster_name, parse_namespace};
+use super::{Approval, Output, Preview, parse_cluster_name, parse_namespace};
 use crate::{
     management::PlaneKind,
     version::Version,
@@ -68,9 +68,8 @@ pub struct Provision {
     /// How far to go
     #[arg(long, value_name = "GOAL", default_value = "api")]
     pub wait: Goal,
-    /// Do not ask before removing a pool. Needed for that where there is no terminal
-    #[arg(short, long)]
-    pub yes: bool,
+    #[command(flatten)]
+    pub approval: Approval,
     #[command(flatten)]
     pub preview: Preview,
     #[command(flatten)]
@@ -102,9 +101,8 @@ pub struct Destroy {
     pub namespace: Option<String>,
     #[command(flatten)]
     pub location: Location,
-    /// Do not ask. Needed where there is no terminal
-    #[arg(short, long, global = true)]
-    pub yes: bool,
+    #[command(flatten)]
+    pub approval: Approval,
     /// Leave the cluster's LoadBalancer Services alone, and so perhaps their load balancers in the cloud
     #[arg(long, global = true)]
     pub keep_load_balancers: bool,
@@ -305,7 +303,7 @@ pub struct Move {
     #[arg(long, value_name = "DIR", conflicts_with_all = ["kubeconfig", "from_directory"])]
     pub dir: Option<PathBuf>,
     /// The target's kubeconfig
-    #[arg(long, value_name = "FILE", required_unless_present_any = ["to_plane", "to_directory", "from_directory", "dry_run"])]
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["to_plane", "to_directory", "from_directory", "dry_run", "abort"])]
     pub to_kubeconfig: Option<PathBuf>,
     /// The context to use in it
     #[arg(long, value_name = "NAME")]
@@ -321,6 +319,9 @@ pub struct Move {
     /// Create the objects of this directory in the target
     #[arg(long, value_name = "DIR", conflicts_with = "kubeconfig")]
     pub from_directory: Option<PathBuf>,
+    /// Undo an unfinished move: resume the source, and delete the copies from the target if one is given
+    #[arg(long, conflicts_with_all = ["to_directory", "from_directory"])]
+    pub abort: bool,
     /// Which of the API server's warnings to hide: those about finalizers, all or none
     #[arg(long, value_name = "WHICH", value_parser = ["default", "all", "none"], default_value = "default")]
     pub hide_api_warnings: String,

@@ -13,15 +13,17 @@ use clap::{
     error::{ContextKind, ContextValue},
 };
 
-pub use self::{bundles::*, clusters::*, install_config::*, planes::*, providers::*};
 use crate::{
     config::parse_duration,
     k8s::KubeconfigChoice,
     management::background,
     manifest,
+    plan::Mode,
     platforms::local::balancer,
     ui::{Format, LogFormat},
 };
+
+pub use self::{bundles::*, clusters::*, install_config::*, planes::*, providers::*};
 
 /// A fast, resumable installer for Cluster API
 #[derive(Parser)]
@@ -147,9 +149,49 @@ pub struct Preview {
     pub exit_code: bool,
 }
 
-impl Preview {
-    pub fn is_wanted(&self) -> bool {
-        self.dry_run || self.diff
+#[derive(Args, Clone, Default)]
+pub struct Approval {
+    /// Do not ask before deleting. Needed for that where there is no terminal
+    #[arg(short, long, global = true)]
+    pub yes: bool,
+    /// Do not ask, and delete nothing but what this saved plan lists
+    #[arg(long, global = true, value_name = "FILE")]
+    pub plan: Option<PathBuf>,
+    /// With --dry-run or --diff, save what would be deleted, for --plan
+    #[arg(long, global = true, value_name = "FILE", conflicts_with = "plan")]
+    pub save_plan: Option<PathBuf>,
+}
+
+impl Verb {
+    pub fn mode(&self) -> Mode {
+        let is_preview = match self {
+            Self::Init(Init { preview, .. })
+            | Self::Provision(Provision { preview, .. })
+            | Self::Upgrade(Upgrade::Apply(UpgradeApply { common: Rollback { preview, .. }, .. }))
+            | Self::Upgrade(Upgrade::Rollback(Rollback { preview, .. })) => preview.dry_run || preview.diff,
+            Self::Destroy(Destroy { dry_run, .. })
+            | Self::Delete(Delete { dry_run, .. })
+            | Self::Hibernate(Hibernation { dry_run, .. })
+            | Self::Wake(Hibernation { dry_run, .. })
+            | Self::Move(Move { dry_run, .. })
+            | Self::Bundle(Bundle::Push(BundlePush { dry_run, .. }))
+            | Self::Plane(Plane::Up(PlaneUp { dry_run, .. }) | Plane::Delete(PlaneDelete { dry_run, .. })) => *dry_run,
+            Self::Plane(Plane::Create(arguments)) => arguments.dry_run,
+            _ => false,
+        };
+        if is_preview { Mode::Preview } else { Mode::Run }
+    }
+
+    pub fn approval(&self) -> Option<&Approval> {
+        match self {
+            Self::Provision(Provision { approval, .. })
+            | Self::Destroy(Destroy { approval, .. })
+            | Self::Delete(Delete { approval, .. })
+            | Self::Upgrade(Upgrade::Apply(UpgradeApply { common: Rollback { approval, .. }, .. }))
+            | Self::Upgrade(Upgrade::Rollback(Rollback { approval, .. }))
+            | Self::Plane(Plane::Delete(PlaneDelete { approval, .. })) => Some(approval),
+            _ => None,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::{Output, Providers, Waiting, parse_namespace, parse_plane_name};
+use super::{Approval, Output, Providers, Waiting, parse_namespace, parse_plane_name};
 use crate::{
     config::install::hosted::{self, ServiceType},
     version::Version,
@@ -112,9 +112,8 @@ pub struct PlaneDelete {
     /// The plane's name
     #[arg(value_parser = parse_plane_name)]
     pub name: String,
-    /// Do not ask. Needed where there is no terminal
-    #[arg(short, long)]
-    pub yes: bool,
+    #[command(flatten)]
+    pub approval: Approval,
     /// Destroy no cluster, as when the plane cannot start. Their infrastructure stays, with no record of it
     #[arg(long)]
     pub abandon_clusters: bool,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::{ArgAction, Args, Subcommand, ValueEnum};
 
-use super::{Output, Preview, parse_cluster_name, parse_namespace};
+use super::{Approval, Output, Preview, parse_cluster_name, parse_namespace};
 use crate::{capi::Contract, config::parse_duration, providers::cert_manager::Mode, version::Version};
 
 #[derive(Args)]
@@ -97,15 +97,15 @@ pub struct UpgradeApply {
     /// Take each provider to its newest release for this contract, in place of naming them
     #[arg(long, value_name = "CONTRACT")]
     pub contract: Option<Contract>,
-    /// Go ahead although settings that clusterctl installed with would be lost, or a bundle is older than what runs
-    #[arg(short, long)]
-    pub yes: bool,
+
     #[command(flatten)]
     pub common: Rollback,
 }
 
 #[derive(Args)]
 pub struct Rollback {
+    #[command(flatten)]
+    pub approval: Approval,
     #[command(flatten)]
     pub waiting: Waiting,
     #[command(flatten)]
@@ -121,12 +121,14 @@ pub struct Delete {
     /// Delete every provider
     #[arg(long)]
     pub all: bool,
-    /// Also delete the providers' namespaces, with all that is in them
+    /// Also delete the providers' namespaces, unless they hold something of others
     #[arg(long)]
     pub include_namespace: bool,
     /// Also delete the providers' CRDs, which must hold no objects
     #[arg(long)]
     pub include_crd: bool,
+    #[command(flatten)]
+    pub approval: Approval,
     /// Print the plan and change nothing
     #[arg(long)]
     pub dry_run: bool,

@@ -6,15 +6,19 @@ use anyhow::Result;
 
 use super::{
     facts::{self, Machine, Role},
-    record::Ledger,
+    record::ClusterRecord,
 };
 use crate::{
-    k8s::{self, Cause, Change, Client, removal},
-    management::site::Site,
+    capi,
+    inventory::{self, CREATED, Until},
+    k8s::{self, Cause, Change, Client},
+    management::Management,
     manifest::{Object, ObjectId, status::Readiness},
+    plan::Deletion,
     render::manifests::parts_of,
 };
 
+pub const REASON: &str = "the cluster no longer needs its bootstrap machine";
 const SERVERS: &str = "/apis/discovery.k8s.io/v1/namespaces/default/endpointslices/kubernetes";
 /// Where an OpenShift-style bootstrap machine says how far it has come.
 const PROGRESS: &str = "/api/v1/namespaces/kube-system/configmaps/bootstrap";
@@ -54,31 +58,41 @@ fn dependence(servers: Option<&Object>, progress: Option<&Object>, machines: &[M
     matches!(serving[..], [only] if !is_another(only)).then_some("only the bootstrap machine serves the API so far")
 }
 
-/// The bootstrap Machine and what belongs to it alone, whether its removal is yet to start or was interrupted.
-pub async fn objects(site: &Site<'_>, ledger: &Ledger) -> Result<BTreeSet<ObjectId>> {
-    let id = facts::bootstrap_machine(&site.cluster);
-    let machines = site.client()?.list(&facts::members(&site.cluster, "Machine")).await?;
-    let record = ledger.record();
-    let mut ids = record.retired.clone();
-    if let Some(machine) = machines.iter().find(|machine| machine.id() == id) {
-        let data = |machine: &Object| machine.text("/spec/bootstrap/dataSecretName").to_owned();
-        let is_shared = machines.iter().any(|other| other.id() != id && data(other) == data(machine));
-        let is_ours = |secret: &ObjectId| record.bootstrap_secrets.contains(secret) || record.created.contains(secret);
-        let secret =
-            Some(ObjectId::secret(&id.namespace, &data(machine))).filter(|secret| !is_shared && is_ours(secret));
-        ids.extend(parts_of(machine).chain(secret).chain([id.clone()]));
-    }
-    Ok(ids)
+/// The bootstrap Machine and what belongs to it alone, among these Machines. None of them need exist yet.
+pub fn ids<'a>(cluster: &ObjectId, machines: impl IntoIterator<Item = &'a Object>) -> Result<BTreeSet<ObjectId>> {
+    let machines = machines.into_iter().map(capi::Machine::of).collect::<Result<Vec<_>>>()?;
+    let id = facts::bootstrap_machine(cluster);
+    let Some(machine) = machines.iter().find(|machine| machine.id() == id) else { return Ok(BTreeSet::new()) };
+    let data = &machine.spec.bootstrap.data_secret_name;
+    let is_shared = machines.iter().any(|other| other.id() != id && other.spec.bootstrap.data_secret_name == *data);
+    let secret = (!is_shared && !data.is_empty()).then(|| ObjectId::secret(&id.namespace, data));
+    Ok(parts_of(machine).chain(secret).chain([id]).collect())
 }
 
-pub async fn retire(site: &Site<'_>, ledger: &Ledger) -> Result<Change> {
-    let ids = objects(site, ledger).await?;
-    if ids.is_empty() {
+/// What is left of it, whether its removal is yet to start or was interrupted.
+pub async fn deletions(management: &Management, record: &ClusterRecord) -> Result<Vec<Deletion>> {
+    let (client, cluster, state) = (management.client(), &management.cluster, record.state());
+    let machines = client.list(&facts::members(cluster, "Machine")).await?;
+    let is_ours = |live: &&Object| {
+        let is_its_data = state.bootstrap_secrets.contains(&live.id()) && live.annotation(CREATED).is_some();
+        // A Machine that the user names is the cluster's, whoever made it.
+        record.owns(live) || is_its_data || machines.iter().any(|machine| machine.uid() == live.uid())
+    };
+    let live = client.existing(&(&ids(cluster, &machines)? | &state.retired)).await?;
+    Ok(live.iter().filter(is_ours).map(|live| Deletion::of(live, REASON)).collect())
+}
+
+pub async fn retire(management: &Management, record: &ClusterRecord, planned: &[Deletion]) -> Result<Change> {
+    let mut deletions = deletions(management, record).await?;
+    deletions.retain(|deletion| planned.iter().any(|planned| planned.covers(deletion)));
+    if deletions.is_empty() {
         return Ok(Change::None);
     }
     // Recorded first, or a run that followed a kill would create the machine again.
-    let recorded = ledger.update(|record| record.retired.clone_from(&ids)).await?;
-    Ok(recorded.max(removal::remove(site.client()?, ids).await?))
+    record
+        .update(|state| state.retired.extend(deletions.iter().filter_map(|deletion| deletion.object.clone())))
+        .await?;
+    inventory::prune(management.client(), &deletions, Until::Gone).await
 }
 
 #[cfg(test)]

@@ -6,16 +6,18 @@ use anyhow::{Context, Result};
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::facts::Facts;
-use super::hooks::Call;
-use super::record::{CREATED, Ledger};
-use crate::certificates::{Certificate, Renew, authority_in};
-use crate::config::install::Hook;
-use crate::k8s::Change;
-use crate::management::site::Site;
-use crate::manifest::{Object, ObjectId};
-use crate::pki::{Identity, Subject};
-use crate::{capi, files};
+use super::{facts::Facts, hooks::Call, record::ClusterRecord};
+use crate::{
+    capi,
+    certificates::{Certificate, Renew, authority_in},
+    config::install::Hook,
+    files,
+    inventory::CREATED,
+    k8s::Change,
+    management::Management,
+    manifest::{Object, ObjectId},
+    pki::{Identity, Subject},
+};
 
 pub fn secret_id(cluster: &ObjectId, purpose: &str) -> ObjectId {
     ObjectId::secret(&cluster.namespace, &format!("{}-{purpose}", cluster.name))
@@ -34,25 +36,26 @@ fn cluster_secret(cluster: &Object, id: &ObjectId, values: &[(&str, &[u8])]) -> 
 }
 
 /// Writes the kubeconfig of a Secret to the asset directory, and returns it.
-pub fn save_kubeconfig(site: &Site<'_>, secret: &Object) -> Result<Option<String>> {
+pub fn save_kubeconfig(management: &Management, secret: &Object) -> Result<Option<String>> {
     secret.mark_secret_values();
     let Some(text) = secret.secret_text("value") else { return Ok(None) };
-    files::write_private(&site.assets.kubeconfig(), &text)?;
+    files::write_private(&management.assets.kubeconfig(), &text)?;
     Ok(Some(text))
 }
 
 /// Issues what is missing of the CA and the kubeconfig. A user's own is never replaced.
 pub async fn issue(
-    site: &Site<'_>,
+    management: &Management,
     cluster: &Object,
     new_authority: impl Future<Output = Result<Identity>>,
 ) -> Result<Change> {
-    let client = site.client()?;
-    let (authority_id, kubeconfig_id) = (secret_id(&site.cluster, "ca"), capi::kubeconfig_secret(&site.cluster));
+    let client = management.client();
+    let (authority_id, kubeconfig_id) =
+        (secret_id(&management.cluster, "ca"), capi::kubeconfig_secret(&management.cluster));
     let (authority, present) = tokio::try_join!(client.get(&authority_id), client.get(&kubeconfig_id))?;
     let server = capi::Endpoint::of(cluster).context("the Cluster has no endpoint")?.url();
     if let Some(secret) = present.filter(|secret| secret.annotation(CREATED).is_none()) {
-        return save_kubeconfig(site, &secret).map(|_| Change::None);
+        return save_kubeconfig(management, &secret).map(|_| Change::None);
     }
     let authority = match authority {
         Some(secret) => secret,
@@ -71,13 +74,13 @@ pub async fn issue(
         .in_kubeconfig(cluster.name(), &server)
         .reconcile(client, cluster_secret(cluster, &kubeconfig_id, &[]), Renew::LeavesWhenDue)
         .await?;
-    save_kubeconfig(site, &secret).map(|_| change)
+    save_kubeconfig(management, &secret).map(|_| change)
 }
 
-pub async fn check_names_are_free(site: &Site<'_>, roles: impl Iterator<Item = &String>) -> Result<()> {
+pub async fn check_names_are_free(management: &Management, roles: impl Iterator<Item = &String>) -> Result<()> {
     for role in roles {
-        let id = secret_id(&site.cluster, role);
-        let is_free = site.client()?.get(&id).await?.is_none_or(|secret| secret.annotation(CREATED).is_some());
+        let id = secret_id(&management.cluster, role);
+        let is_free = management.client().get(&id).await?.is_none_or(|secret| secret.annotation(CREATED).is_some());
         anyhow::ensure!(
             is_free,
             "bootstrapData.{role} would overwrite {id}, which ctl did not make; delete it, or drop the role"
@@ -88,20 +91,19 @@ pub async fn check_names_are_free(site: &Site<'_>, roles: impl Iterator<Item = &
 
 /// Stores each role's data, as the hook leaves it, in the Secret `<cluster>-<role>`.
 pub async fn store_bootstrap_data(
-    site: &Site<'_>,
-    ledger: &Ledger,
+    management: &Management,
+    record: &ClusterRecord,
     cluster: &Object,
     facts: &Facts,
     given: &BTreeMap<String, Vec<u8>>,
 ) -> Result<Change> {
-    let (client, record) = (site.client()?, ledger.record());
+    let (client, state) = (management.client(), record.state());
     let mut data = given.clone();
-    let call = Call::new(site, Hook::BootstrapData, facts, Some(given))?;
+    let call = Call::new(management, Hook::BootstrapData, facts, Some(given))?;
     if let Some(call) = &call {
         // The Secrets are the only copy of the hook's answer.
-        let stored =
-            try_join_all(record.bootstrap_secrets.difference(&record.retired).map(|id| client.get(id))).await?;
-        if call.has_finished(ledger) && stored.iter().all(Option::is_some) {
+        let stored = try_join_all(state.bootstrap_secrets.difference(&state.retired).map(|id| client.get(id))).await?;
+        if call.has_finished(record) && stored.iter().all(Option::is_some) {
             stored.iter().flatten().for_each(Object::mark_secret_values);
             return Ok(Change::None);
         }
@@ -110,15 +112,19 @@ pub async fn store_bootstrap_data(
     let secret = |(role, value): (&String, &Vec<u8>)| {
         let is_ignition = serde_json::from_slice::<Value>(value).is_ok_and(|json| json.get("ignition").is_some());
         let format = if is_ignition { "ignition" } else { "cloud-config" };
-        cluster_secret(cluster, &secret_id(&site.cluster, role), &[("value", value), ("format", format.as_bytes())])
+        cluster_secret(
+            cluster,
+            &secret_id(&management.cluster, role),
+            &[("value", value), ("format", format.as_bytes())],
+        )
     };
-    let secrets: Vec<Object> =
-        data.iter().map(secret).filter(|secret| !record.retired.contains(&secret.id())).collect();
-    check_names_are_free(site, data.keys()).await?;
+    let secrets: Vec<Object> = data.iter().map(secret).filter(|secret| !state.retired.contains(&secret.id())).collect();
+    check_names_are_free(management, data.keys()).await?;
     let change = client.converge_all(&secrets).await?;
-    ledger.edit(|record| record.bootstrap_secrets = data.keys().map(|role| secret_id(&site.cluster, role)).collect());
-    Ok(change.max(match call {
-        Some(call) => call.finish(ledger).await?,
-        None => ledger.update(|record| drop(record.hooks.remove(&Hook::BootstrapData))).await?,
-    }))
+    record
+        .edit(|state| state.bootstrap_secrets = data.keys().map(|role| secret_id(&management.cluster, role)).collect());
+    match call {
+        Some(call) => call.finish(record).await,
+        None => record.update(|state| drop(state.hooks.remove(&Hook::BootstrapData))).await.map(|()| change),
+    }
 }

@@ -6,24 +6,23 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::facts::members;
-use super::hooks::limited;
-use super::readiness;
-use crate::addons::AddonClients;
-use crate::addons::inventory::Inventory;
-use crate::capi::{self, HIBERNATED};
-use crate::certificates::Renew;
-use crate::config::install::Wait;
-use crate::config::install::addons::AddonTarget;
-use crate::exit::{Exit, OrExit};
-use crate::hosted::{ControlPlane, Reconciler};
-use crate::k8s::{Change, Client, Query, Seen, removal};
-use crate::management::site::Site;
-use crate::manifest::status::Readiness;
-use crate::manifest::{Object, ObjectId};
-use crate::plan::{Plan, Step, Target};
-use crate::platforms::local;
-use crate::{files, report};
+use super::{facts::members, hooks::limited, readiness};
+use crate::{
+    addons::{AddonClients, AddonRecord},
+    capi::{self, HIBERNATED},
+    certificates::Renew,
+    config::install::{Wait, addons::AddonTarget},
+    exit::{Exit, OrExit},
+    files,
+    hosted::{ControlPlane, Reconciler},
+    inventory,
+    k8s::{Change, Client, Query, Seen},
+    management::Management,
+    manifest::{Object, ObjectId, status::Readiness},
+    plan::{Plan, Step, Target},
+    platforms::local,
+    report,
+};
 
 const FORMAT_VERSION: u64 = 1;
 const HIBERNATE: &str = "Hibernate";
@@ -53,16 +52,17 @@ struct Scaled {
 #[serde(rename_all = "camelCase")]
 struct Note {
     format_version: u64,
-    sleepers: Vec<Scaled>,
+    #[serde(rename = "sleepers")]
+    scaled: Vec<Scaled>,
 }
 
 pub struct Hibernation<'a> {
-    site: &'a Site<'a>,
+    management: &'a Management,
     /// What bears the note: the hosted control plane if there is one, or else the Cluster.
     holder: Object,
     hosted: Option<ControlPlane>,
     /// As noted, or else as the cluster now is.
-    sleepers: Vec<Scaled>,
+    scaled: Vec<Scaled>,
 }
 
 /// An autoscaler would bring the machines back, so its bounds go too.
@@ -74,7 +74,7 @@ fn without_machines(pool: &Value) -> Value {
     if bounds == json!({}) { json!({}) } else { json!({"metadata": {"annotations": bounds}}) }
 }
 
-fn scaled(tier: Tier, object: &Object) -> Scaled {
+fn scaled_to_zero(tier: Tier, object: &Object) -> Scaled {
     let mut asleep = without_machines(object);
     let mut awake = asleep.clone();
     for (key, value) in awake.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut).into_iter().flatten()
@@ -103,26 +103,28 @@ fn is_pooled(machine: &Object) -> bool {
 
 impl<'a> Hibernation<'a> {
     /// Writes nothing.
-    pub async fn survey(site: &'a Site<'a>) -> Result<Self> {
-        let (client, id) = (site.client()?, &site.cluster);
+    pub async fn read(management: &'a Management) -> Result<Self> {
+        let (client, id) = (management.client(), &management.cluster);
         let cluster = client.get(id).await?;
         let hosted = ControlPlane::behind(client, id, cluster.as_ref()).await?;
         let holder = hosted.as_ref().map(|hosted| &hosted.object).or(cluster.as_ref()).cloned();
         let holder =
             holder.with_context(|| format!("there is no {id}; check the name, -n and --dir")).or_exit(Exit::Invalid)?;
-        let mut sleepers = Vec::new();
+        let mut scaled = Vec::new();
         if let Some(text) = holder.annotation(HIBERNATED) {
             let note = files::parse_stored::<Note>(text, FORMAT_VERSION)
                 .with_context(|| format!("cannot use the annotation {HIBERNATED} of {}", holder.id()));
-            sleepers = note.or_exit(Exit::Management)?.sleepers;
-        } else if !site.is_local() {
+            scaled = note.or_exit(Exit::Management)?.scaled;
+        } else if !management.is_local() {
             let pools = client.snapshot(&capi::POOL_KINDS.map(|(kind, ..)| members(id, kind))).await?;
             let own = pools.all().filter(|pool| pool.label(capi::TOPOLOGY_OWNED).is_none());
-            sleepers.extend(own.map(|pool| scaled(Tier::Workers, pool)).chain(cluster.as_ref().and_then(of_topology)));
+            scaled.extend(
+                own.map(|pool| scaled_to_zero(Tier::Workers, pool)).chain(cluster.as_ref().and_then(of_topology)),
+            );
             // A topology does not say how large these are, so they would wake at their lower bound.
             let autoscaled =
                 pools.all().filter(|pool| pool.label(capi::TOPOLOGY_OWNED).is_some() && capi::is_autoscaled(pool));
-            sleepers.extend(autoscaled.map(|pool| Scaled {
+            scaled.extend(autoscaled.map(|pool| Scaled {
                 tier: Tier::Workers,
                 object: pool.id(),
                 asleep: json!({}),
@@ -130,44 +132,44 @@ impl<'a> Hibernation<'a> {
             }));
             if hosted.is_some() {
                 let deployment = ObjectId::new("apps", "Deployment", &id.namespace, &id.name);
-                sleepers
-                    .extend(client.get(&deployment).await?.map(|deployment| scaled(Tier::ControlPlane, &deployment)));
-                for inventory in Inventory::of(client, id)
-                    .await?
-                    .iter()
-                    .filter(|inventory| inventory.target == AddonTarget::Management)
+                scaled.extend(
+                    client.get(&deployment).await?.map(|deployment| scaled_to_zero(Tier::ControlPlane, &deployment)),
+                );
+                for addon in
+                    AddonRecord::of(client, id).await?.iter().filter(|addon| addon.target == AddonTarget::Management)
                 {
-                    for id in inventory.ids().filter(|id| id.is("apps", "Deployment") || id.is("apps", "StatefulSet")) {
-                        sleepers.extend(
+                    for id in
+                        addon.ids().iter().filter(|id| id.is("apps", "Deployment") || id.is("apps", "StatefulSet"))
+                    {
+                        scaled.extend(
                             client
                                 .get(id)
                                 .await?
-                                .filter(|live| inventory.owns(live))
-                                .map(|live| scaled(Tier::Addons, &live)),
+                                .filter(|live| addon.owns(live))
+                                .map(|live| scaled_to_zero(Tier::Addons, &live)),
                         );
                     }
                 }
             }
         }
-        Ok(Self { site, holder, hosted, sleepers })
+        Ok(Self { management, holder, hosted, scaled })
     }
 
     pub fn is_asleep(&self) -> bool {
         self.holder.annotation(HIBERNATED).is_some()
     }
 
-    fn client(&self) -> Result<&Client> {
-        self.site.client()
+    fn client(&self) -> &Client {
+        self.management.client()
     }
 
     fn tier(&self, tier: Tier) -> impl Iterator<Item = &Scaled> {
-        self.sleepers.iter().filter(move |sleeper| sleeper.tier == tier)
+        self.scaled.iter().filter(move |item| item.tier == tier)
     }
 
     fn step(&self, stage: &str, name: &str, tier: Tier) -> Option<Step> {
-        let step =
-            Step::new(stage, name).details(self.tier(tier).map(|sleeper| &sleeper.object)).fails_as(Exit::Machine);
-        self.tier(tier).next().map(|_| limited(step, self.site.config, Wait::Machines))
+        let step = Step::new(stage, name).details(self.tier(tier).map(|item| &item.object)).fails_as(Exit::Machine);
+        self.tier(tier).next().map(|_| limited(step, self.management.config(), Wait::Machines))
     }
 
     pub fn plan_sleep(&self) -> Result<Plan<'_>> {
@@ -179,13 +181,12 @@ impl<'a> Hibernation<'a> {
         }
         let mut plan = Plan::default();
         plan.then(Step::new(HIBERNATE, "Note the sizes"), async {
-            let note =
-                serde_json::to_string(&Note { format_version: FORMAT_VERSION, sleepers: self.sleepers.clone() })?;
+            let note = serde_json::to_string(&Note { format_version: FORMAT_VERSION, scaled: self.scaled.clone() })?;
             self.mark(Some(note)).await
         });
-        if self.site.is_local() {
+        if self.management.is_local() {
             plan.then(Step::new(HIBERNATE, "Stop the cluster's processes").on(Target::Host), async {
-                Ok(Change::from(local::stop(&self.site.assets.local()).await?))
+                Ok(Change::from(local::stop(&self.management.assets.local()).await?))
             });
         }
         for (tier, name) in [
@@ -195,7 +196,7 @@ impl<'a> Hibernation<'a> {
         ] {
             if let Some(step) = self.step(HIBERNATE, name, tier) {
                 plan.then(step, async move {
-                    let change = self.scale(tier, |sleeper| &sleeper.asleep).await?;
+                    let change = self.scale(tier, |item| &item.asleep).await?;
                     self.until_down(tier).await.map(|()| change)
                 });
             }
@@ -212,13 +213,16 @@ impl<'a> Hibernation<'a> {
         }
         // Before the wait, so that `provision` can mend a pool whose machines no longer come up.
         plan.then(Step::new(WAKE, "Mark the cluster as awake"), self.mark(None));
-        let wait =
-            limited(Step::new(WAKE, "Wait for the machines").fails_as(Exit::Machine), self.site.config, Wait::Machines);
+        let wait = limited(
+            Step::new(WAKE, "Wait for the machines").fails_as(Exit::Machine),
+            self.management.config(),
+            Wait::Machines,
+        );
         plan.then(wait, async {
-            match self.site.is_local() {
+            match self.management.is_local() {
                 // The built-in controllers start the processes once the note is gone.
-                true => local::until_running(self.client()?).await,
-                false => readiness::until_provisioned(self.client()?, &self.site.cluster).await,
+                true => local::until_running(self.client()).await,
+                false => readiness::until_provisioned(self.client(), &self.management.cluster).await,
             }
         });
     }
@@ -227,14 +231,14 @@ impl<'a> Hibernation<'a> {
         // The add-ons cannot be healthy before the API answers, so nothing waits for them.
         if let Some(step) = self.step(WAKE, "Start the add-ons beside the control plane", Tier::Addons) {
             plan.then(step, async {
-                let change = self.scale(Tier::Addons, |sleeper| &sleeper.awake).await?;
-                let clients = AddonClients::new(self.client()?, &self.site.cluster);
-                for mut inventory in Inventory::of(&clients.management, &clients.cluster)
+                let change = self.scale(Tier::Addons, |item| &item.awake).await?;
+                let clients = AddonClients::new(self.client(), &self.management.cluster);
+                for addon in AddonRecord::of(&clients.management, &clients.cluster)
                     .await?
                     .into_iter()
-                    .filter(|inventory| inventory.target == AddonTarget::Management)
+                    .filter(|addon| addon.target == AddonTarget::Management)
                 {
-                    inventory.settle(&clients).await?;
+                    addon.settle(&clients).await?;
                 }
                 Ok(change)
             });
@@ -243,7 +247,7 @@ impl<'a> Hibernation<'a> {
             self.step(WAKE, "Start the control plane", Tier::ControlPlane).zip(self.hosted.as_ref())
         {
             plan.then(step, async move {
-                let change = self.scale(Tier::ControlPlane, |sleeper| &sleeper.awake).await?;
+                let change = self.scale(Tier::ControlPlane, |item| &item.awake).await?;
                 if purpose == Waking::ForUse {
                     self.until_serving(hosted).await?;
                 } else if !matches!(tokio::time::timeout(PATIENCE, self.until_serving(hosted)).await, Ok(Ok(()))) {
@@ -255,14 +259,14 @@ impl<'a> Hibernation<'a> {
         if let Some(step) =
             self.step(WAKE, "Restore the workers", Tier::Workers).filter(|_| purpose != Waking::ForItsApi)
         {
-            plan.then(step, self.scale(Tier::Workers, |sleeper| &sleeper.awake));
+            plan.then(step, self.scale(Tier::Workers, |item| &item.awake));
         }
     }
 
     /// Its certificates may have run out while it slept.
     async fn until_serving(&self, hosted: &ControlPlane) -> Result<()> {
         if hosted.certificates().await?.iter().any(|status| status.due) {
-            Reconciler::new(|| self.client(), &self.site.cluster, Renew::LeavesWhenDue).start().await?;
+            Reconciler::new(self.client(), &self.management.cluster, Renew::LeavesWhenDue).start().await?;
         }
         hosted.until_rolled_out().await
     }
@@ -272,31 +276,31 @@ impl<'a> Hibernation<'a> {
             return Ok(Change::None);
         }
         let patch = json!({"metadata": {"annotations": {HIBERNATED: note}}});
-        self.client()?.patch(&self.holder.id(), &patch).await?;
+        self.client().patch(&self.holder.id(), &patch).await?;
         // `get clusters` reads an embedded plane's cluster from there.
-        let saved = self.site.assets.manifest(&self.site.cluster);
-        if let Some(cluster) = self.client()?.get(&self.site.cluster).await?.filter(|_| saved.exists()) {
+        let saved = self.management.assets.manifest(&self.management.cluster);
+        if let Some(cluster) = self.client().get(&self.management.cluster).await?.filter(|_| saved.exists()) {
             files::write_private(&saved, crate::yaml::to_string(&super::snapshot::masked(&cluster))?)?;
         }
         Ok(Change::Made)
     }
 
     async fn scale(&self, tier: Tier, patch_of: impl Fn(&Scaled) -> &Value) -> Result<Change> {
-        let (client, mut change) = (self.client()?, Change::None);
-        for sleeper in self.tier(tier) {
-            if sleeper.asleep == json!({}) && *patch_of(sleeper) == sleeper.awake {
-                let is_held = |seen: &Seen| seen.get(&sleeper.object).is_some_and(|pool| !capi::is_autoscaled(pool));
-                let reason = format!("core has yet to give {} back to the autoscaler", sleeper.object);
+        let (client, mut change) = (self.client(), Change::None);
+        for item in self.tier(tier) {
+            if item.asleep == json!({}) && *patch_of(item) == item.awake {
+                let is_held = |seen: &Seen| seen.get(&item.object).is_some_and(|pool| !capi::is_autoscaled(pool));
+                let reason = format!("core has yet to give {} back to the autoscaler", item.object);
                 client
-                    .view([Query::one(&sleeper.object)])
+                    .view([Query::one(&item.object)])
                     .until(|seen| Ok(Readiness::unless(is_held(seen).then(|| reason.clone()).as_slice())))
                     .await?;
             }
-            let Some(live) = client.get(&sleeper.object).await? else { continue };
+            let Some(live) = client.get(&item.object).await? else { continue };
             let mut patched = live.clone();
-            json_patch::merge(patched.value_mut(), patch_of(sleeper));
+            json_patch::merge(patched.value_mut(), patch_of(item));
             if patched != live {
-                client.patch(&sleeper.object, patch_of(sleeper)).await?;
+                client.patch(&item.object, patch_of(item)).await?;
                 change = Change::Made;
             }
         }
@@ -305,18 +309,20 @@ impl<'a> Hibernation<'a> {
 
     /// Until the machines or pods themselves are gone, whatever their owner reports.
     async fn until_down(&self, tier: Tier) -> Result<()> {
-        let (client, cluster) = (self.client()?, &self.site.cluster);
+        let (client, cluster) = (self.client(), &self.management.cluster);
         if tier == Tier::Workers {
             let is_left = |object: &&Object| {
                 if object.kind() == "Machine" { is_pooled(object) } else { object.number("/status/replicas") > Some(0) }
             };
             let mut view = client.view(["Machine", "MachinePool"].map(|kind| members(cluster, kind)));
             return view
-                .until(|seen| Ok(Readiness::unless(&Vec::from_iter(seen.all().filter(is_left).map(removal::blocker)))))
+                .until(|seen| {
+                    Ok(Readiness::unless(&Vec::from_iter(seen.all().filter(is_left).map(inventory::blocker))))
+                })
                 .await;
         }
-        for sleeper in self.tier(tier) {
-            let Some(owner) = client.get(&sleeper.object).await? else { continue };
+        for item in self.tier(tier) {
+            let Some(owner) = client.get(&item.object).await? else { continue };
             let labels = owner["spec"]["selector"]["matchLabels"].as_object().cloned().unwrap_or_default();
             let is_its = |pod: &&Object| {
                 pod.name().starts_with(&format!("{}-", owner.name()))
@@ -334,10 +340,10 @@ impl<'a> Hibernation<'a> {
 
     /// What hibernation cannot stop.
     pub async fn still_running(&self) -> Result<Vec<String>> {
-        if self.site.is_local() {
+        if self.management.is_local() {
             return Ok(Vec::new());
         }
-        let (client, cluster) = (self.client()?, &self.site.cluster);
+        let (client, cluster) = (self.client(), &self.management.cluster);
         let machines = client.list(&members(cluster, "Machine")).await?;
         let of_control_plane = machines.iter().filter(|machine| machine.label(capi::CONTROL_PLANE).is_some()).count();
         let mut running = vec![match (&self.hosted, of_control_plane) {
@@ -348,11 +354,11 @@ impl<'a> Hibernation<'a> {
         let single =
             machines.iter().filter(|machine| !is_pooled(machine) && machine.label(capi::CONTROL_PLANE).is_none());
         running.extend(single.map(|machine| format!("{}, which is in no pool", machine.id())));
-        let addons = Inventory::of(client, cluster)
+        let addons = AddonRecord::of(client, cluster)
             .await?
             .into_iter()
-            .filter(|inventory| inventory.target == AddonTarget::Management && self.hosted.is_none());
-        running.extend(addons.map(|inventory| format!("add-on {}", inventory.name)));
+            .filter(|addon| addon.target == AddonTarget::Management && self.hosted.is_none());
+        running.extend(addons.map(|addon| format!("add-on {}", addon.name)));
         running.push(if self.holder.kind() == "Cluster" || client.get_metadata(cluster).await?.is_some() {
             "the infrastructure, such as networks and load balancers".into()
         } else {

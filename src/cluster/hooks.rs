@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 
 use super::{
     facts::{Facts, Role},
-    record::Ledger,
+    record::ClusterRecord,
 };
 use crate::{
     config::install::{Hook, InstallConfig, Wait},
     exit::{Exit, OrExit},
     files,
     k8s::{Change, Client},
-    management::site::Site,
+    management::Management,
     plan::{Step, Target},
     process::{Invocation, Stdout},
     report, secrets,
@@ -29,21 +29,21 @@ pub fn limited(step: Step, config: Option<&InstallConfig>, wait: Wait) -> Step {
 }
 
 /// The step for a hook, if the install-config has that hook.
-pub fn step(site: &Site<'_>, stage: &str, hook: Hook) -> Option<Step> {
-    let program = site.config?.hooks.get(&hook)?.first()?;
+pub fn step(management: &Management, stage: &str, hook: Hook) -> Option<Step> {
+    let program = management.config()?.hooks.get(&hook)?.first()?;
     Some(limited(
         Step::new(stage, format!("Run hook {hook}")).on(Target::Host).details([program]),
-        site.config,
+        management.config(),
         Wait::Hooks,
     ))
 }
 
 /// Runs a hook, unless it has finished before with the same input.
-pub async fn run_once(site: &Site<'_>, ledger: &Ledger, hook: Hook, facts: &Facts) -> Result<Change> {
-    match Call::new(site, hook, facts, None)? {
-        Some(call) if !call.has_finished(ledger) => {
+pub async fn run_once(management: &Management, record: &ClusterRecord, hook: Hook, facts: &Facts) -> Result<Change> {
+    match Call::new(management, hook, facts, None)? {
+        Some(call) if !call.has_finished(record) => {
             call.run(Stdout::Show).await?;
-            call.finish(ledger).await
+            call.finish(record).await
         }
         _ => Ok(Change::None),
     }
@@ -60,18 +60,19 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub fn new(
-        site: &Site<'a>,
+        management: &'a Management,
         hook: Hook,
         facts: &Facts,
         data: Option<&BTreeMap<String, Vec<u8>>>,
     ) -> Result<Option<Self>> {
-        let Some((config, command)) = site.config.and_then(|config| Some((config, config.hooks.get(&hook)?))) else {
+        let Some((config, command)) = management.config().and_then(|config| Some((config, config.hooks.get(&hook)?)))
+        else {
             return Ok(None);
         };
         let mut input = json!({
             "formatVersion": FORMAT_VERSION,
             "hook": hook,
-            "cluster": {"name": site.cluster.name, "namespace": site.cluster.namespace, "platform": site.platform, "baseDomain": config.base_domain},
+            "cluster": {"name": management.cluster.name, "namespace": management.cluster.namespace, "platform": management.metadata.platform, "baseDomain": config.base_domain},
             "endpoint": facts.endpoint,
         });
         if let Some(data) = data {
@@ -88,22 +89,23 @@ impl<'a> Call<'a> {
         let lasting: Vec<_> = lasting.map(|machine| (&machine.name, &machine.addresses)).collect();
         let fingerprint = files::sha256(json!([command, input, lasting]).to_string());
 
-        let plane = site.plane()?;
+        let plane = &management.plane;
         input["machines"] = json!(facts.machines);
-        input["kubeconfig"] =
-            json!(Some(site.assets.kubeconfig()).filter(|path| path.exists()).map(|path| path.display().to_string()));
+        input["kubeconfig"] = json!(
+            Some(management.assets.kubeconfig()).filter(|path| path.exists()).map(|path| path.display().to_string())
+        );
         input["managementKubeconfig"] = json!(plane.kubeconfig);
         input["managementContext"] = json!(plane.context);
-        input["dir"] = json!(site.assets.is_locked().then(|| site.assets.root.display().to_string()));
+        input["dir"] = json!(management.assets.is_locked().then(|| management.assets.root.display().to_string()));
         Ok(Some(Self { client: plane.client.clone(), hook, command, folder: &config.folder, input, fingerprint }))
     }
 
-    pub fn has_finished(&self, ledger: &Ledger) -> bool {
-        ledger.record().hooks.get(&self.hook) == Some(&self.fingerprint)
+    pub fn has_finished(&self, record: &ClusterRecord) -> bool {
+        record.state().hooks.get(&self.hook) == Some(&self.fingerprint)
     }
 
-    pub async fn finish(&self, ledger: &Ledger) -> Result<Change> {
-        ledger.update(|record| drop(record.hooks.insert(self.hook, self.fingerprint.clone()))).await?;
+    pub async fn finish(&self, record: &ClusterRecord) -> Result<Change> {
+        record.update(|state| drop(state.hooks.insert(self.hook, self.fingerprint.clone()))).await?;
         Ok(Change::Made)
     }
 

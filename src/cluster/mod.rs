@@ -8,19 +8,11 @@ pub mod hooks;
 pub mod readiness;
 pub mod record;
 pub mod rollout;
+pub mod self_managed;
 pub mod snapshot;
 
 pub use self::{
     facts::{Facts, members},
     hibernation::{Hibernation, Waking},
-    record::Record,
+    record::ClusterRecord,
 };
-use crate::{
-    k8s::{Client, Lock, LockOptions},
-    manifest::ObjectId,
-};
-
-/// Held by whatever changes a cluster's objects.
-pub fn lock(client: &Client, cluster: &ObjectId, options: &LockOptions) -> Lock {
-    Lock::new(client, &cluster.namespace, &format!("{}-ctl", cluster.name), options)
-}

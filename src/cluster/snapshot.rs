@@ -9,23 +9,24 @@ use super::{credentials, facts::Facts};
 use crate::{
     capi, files,
     k8s::Query,
-    management::site::Site,
-    manifest::{Object, ObjectId},
+    management::Management,
+    manifest::{Object, ObjectId, references},
     render::manifests::ClusterManifests,
     secrets, yaml,
 };
 
-pub async fn save_kubeconfig(site: &Site<'_>) -> Result<()> {
-    let secret = site.client()?.get(&capi::kubeconfig_secret(&site.cluster)).await?;
-    secret.map(|secret| credentials::save_kubeconfig(site, &secret)).transpose().map(drop)
+pub async fn save_kubeconfig(management: &Management) -> Result<()> {
+    let secret = management.client().get(&capi::kubeconfig_secret(&management.cluster)).await?;
+    secret.map(|secret| credentials::save_kubeconfig(management, &secret)).transpose().map(drop)
 }
 
-pub async fn save(site: &Site<'_>, manifests: &ClusterManifests) -> Result<Facts> {
-    let (client, assets) = (site.client()?, &site.assets);
-    let is_read_apart = |id: &ObjectId| id.is("", "Secret") || id.is(capi::GROUP, "Machine") || *id == site.cluster;
+pub async fn save(management: &Management, manifests: &ClusterManifests) -> Result<Facts> {
+    let (client, assets) = (management.client(), &management.assets);
+    let is_read_apart =
+        |id: &ObjectId| id.is("", "Secret") || id.is(capi::GROUP, "Machine") || *id == management.cluster;
     let applied: BTreeSet<ObjectId> = manifests.objects().map(Object::id).filter(|id| !is_read_apart(id)).collect();
-    let queries = [Query::covering(&applied), Facts::queries(&site.cluster).into()].concat();
-    let (seen, ()) = tokio::try_join!(async { Ok(client.snapshot(&queries).await?) }, save_kubeconfig(site))?;
+    let queries = [Query::covering(&applied), Facts::queries(&management.cluster).into()].concat();
+    let (seen, ()) = tokio::try_join!(async { Ok(client.snapshot(&queries).await?) }, save_kubeconfig(management))?;
     let objects: Vec<&Object> =
         seen.all().filter(|object| is_read_apart(&object.id()) || applied.contains(&object.id())).collect();
 
@@ -41,25 +42,37 @@ pub async fn save(site: &Site<'_>, manifests: &ClusterManifests) -> Result<Facts
     for object in objects.into_iter().filter(|object| ours.contains(&object.id())) {
         files::write_private(&assets.manifest(&object.id()), yaml::to_string(&masked(object))?)?;
     }
-    Ok(Facts::read(&site.cluster, &seen))
+    Ok(Facts::read(&management.cluster, &seen))
 }
 
+/// Of a Secret only the names of its keys stay, and nothing of the files and commands that machines get.
 pub fn masked(object: &Object) -> Object {
-    let mut object = object.clone();
+    const SCRIPTS: [&str; 6] =
+        ["content", "additionalConfig", "bootCommands", "preKubeadmCommands", "postKubeadmCommands", "jsonPatches"];
+    let (mut object, is_secret) = (object.clone(), object.is("", "Secret"));
     object.remove("/metadata", "managedFields");
-    mask(object.value_mut(), false);
+    object.remove("/metadata/annotations", "kubectl.kubernetes.io/last-applied-configuration");
+    references::visit(object.value_mut(), &mut |value| match value {
+        Value::String(text) => *text = secrets::scrub(text),
+        Value::Object(fields) => {
+            let is_named_secret = fields.get("name").and_then(Value::as_str).is_some_and(secrets::is_sensitive_name);
+            for (key, field) in fields {
+                if SCRIPTS.contains(&key.as_str()) || key == "value" && is_named_secret || key == "data" && is_secret {
+                    references::visit(field, &mut blank);
+                } else if secrets::is_sensitive_name(key) {
+                    // Controllers write credentials too, such as a join token.
+                    field.as_array_mut().into_iter().flatten().for_each(blank);
+                    blank(field);
+                }
+            }
+        }
+        _ => {}
+    });
     object
 }
 
-/// Controllers write credentials too, such as a join token, so a field is also masked for its name.
-fn mask(value: &mut Value, is_sensitive: bool) {
-    match value {
-        Value::String(text) if is_sensitive && !text.is_empty() => *text = secrets::MASK.into(),
-        Value::String(text) => *text = secrets::redact(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| mask(item, is_sensitive)),
-        Value::Object(fields) => {
-            fields.iter_mut().for_each(|(key, value)| mask(value, secrets::is_sensitive_name(key)))
-        }
-        _ => {}
+fn blank(value: &mut Value) {
+    if value.as_str().is_some_and(|text| !text.is_empty()) {
+        *value = secrets::MASK.into();
     }
 }

@@ -116,7 +116,7 @@ pub async fn export(arguments: &BundleExport, context: &Context<'_>, reply: &mut
     let architecture = arguments.images.then(|| arguments.architecture.as_deref().unwrap_or(host_architecture()));
     let mut plan = Plan::default();
     export::plan_archive(&mut plan, &bundle, &sources, architecture, &arguments.output);
-    context.carry_out(plan, false, &how_to_install(&bundle, &arguments.output, reply)?, reply).await
+    context.carry_out(plan, &how_to_install(&bundle, &arguments.output, reply)?, reply).await
 }
 
 pub async fn push(arguments: &BundlePush, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -127,5 +127,5 @@ pub async fn push(arguments: &BundlePush, context: &Context<'_>, reply: &mut Rep
     reply.field("images", Vec::from_iter(relocations.values()));
     export::plan_push(&mut plan, &relocations, &sources)?;
     export::plan_archive(&mut plan, &bundle, &sources, None, &arguments.output);
-    context.carry_out(plan, arguments.dry_run, &how_to_install(&bundle, &arguments.output, reply)?, reply).await
+    context.carry_out(plan, &how_to_install(&bundle, &arguments.output, reply)?, reply).await
 }

@@ -5,13 +5,13 @@ use futures::future::try_join_all;
 
 use super::Context;
 use crate::{
-    addons::{AddonClients, inventory::Inventory as AddonInventory},
+    addons::{AddonClients, AddonRecord},
     capi,
     certificates::{Renew, Status},
     config::install::Wait,
     exit::Exit,
     hosted::{self, ControlPlane, Reconciler},
-    k8s::Client,
+    k8s::{Client, Lock},
     manifest::ObjectId,
     plan::{Plan, Step},
     providers::{self, certificates, inventory::Inventory},
@@ -38,12 +38,13 @@ async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Owners, Vec
         for plane in hosted.iter().filter(|plane| plane.is_initialized() && !plane.object.is_deleting()) {
             of_clusters.insert(plane.cluster(), plane.certificates().await?);
         }
-        let addons =
-            AddonInventory::all(client).await.map_err(|error| report::warn(format!("leaving out add-ons: {error:#}")));
+        let addons = AddonRecord::list(client, &AddonRecord::query())
+            .await
+            .map_err(|error| report::warn(format!("leaving out add-ons: {error:#}")));
         for addon in addons.unwrap_or_default().iter().filter(|addon| !addon.secrets.is_empty()) {
             match addon.certificates(&AddonClients::new(client, &addon.cluster)).await {
                 Ok(statuses) => of_clusters.entry(addon.cluster.clone()).or_default().extend(statuses),
-                Err(error) => report::warn(format!("leaving out add-on {}: {error:#}", addon.owner())),
+                Err(error) => report::warn(format!("leaving out {}: {error:#}", addon.inventory().owner)),
             }
         }
         let clusters =
@@ -126,12 +127,12 @@ pub async fn renew(when: Renew, context: &Context<'_>, reply: &mut Reply) -> Res
 async fn renew_cluster(cluster: &ObjectId, when: Renew, context: &Context<'_>) -> Result<()> {
     // A connection holds one lock, and each cluster has its own.
     let client = context.reach().await?.client;
-    context.guard(&client, crate::cluster::lock(&client, cluster, &context.lock_options)).await?;
+    context.guard(&client, Lock::for_cluster(&client, cluster, &context.lock_options)).await?;
     let (reconciler, stage) =
-        (Reconciler::new(|| Ok(&client), cluster, when), format!("{}/{}", cluster.namespace, cluster.name));
+        (Reconciler::new(&client, cluster, when), format!("{}/{}", cluster.namespace, cluster.name));
     let clients = AddonClients::new(&client, cluster);
     let read =
-        async { tokio::try_join!(ControlPlane::if_readable(&client, cluster), AddonInventory::of(&client, cluster)) };
+        async { tokio::try_join!(ControlPlane::if_readable(&client, cluster), AddonRecord::of(&client, cluster)) };
     let (hosted, addons) = context.check("Read the cluster", read).await?;
     if hosted.as_ref().is_some_and(|hosted| capi::is_hibernated(&hosted.object)) {
         report::warn(format!("passing over {stage}, which is hibernated; wake it, and run this again"));

@@ -5,14 +5,17 @@ use std::{cell::RefCell, path::Path, rc::Rc, sync::Arc};
 use anyhow::Result;
 use futures::future::join_all;
 
+use super::approval::Consent;
 use crate::{
-    cli::{Global, Providers},
+    cli::{Cli, Existing, Global, Location, Providers},
     config::provider::{ProviderRequest, ProviderType},
     exit::{Exit, OrExit},
-    k8s::{Client, Lock, LockOptions},
-    management::{Connector, Plane, PlaneKind, site::Placement},
-    plan::{Engine, Plan, Step},
-    report,
+    k8s::{ApiError, Client, Lock, LockOptions},
+    management::{
+        Choice, Connector, EmbeddedProviders, Flags, Management, OpenFor, Opener, Plane, PlaneKind, RequiredProviders,
+    },
+    plan::{Engine, Mode, Plan, Step},
+    render, report,
     repository::Sources,
     ui::{Reply, Ui},
 };
@@ -27,44 +30,45 @@ pub struct Context<'a> {
     pub ui: Ui,
     pub lock_options: LockOptions,
     pub connector: Connector,
+    pub mode: Mode,
+    pub consent: Rc<Consent>,
+    opened: RefCell<Vec<Rc<Management>>>,
     locks: RefCell<Vec<Rc<Lock>>>,
     guarded: RefCell<Vec<Client>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(global: &'a Global, ui: Ui, command: &str) -> Self {
-        Self::with(
+    pub fn new(Cli { verb, global }: &'a Cli, ui: Ui, command: &str) -> Self {
+        let engine = Engine::new(global.timeout);
+        Self {
             global,
-            Engine::new(global.timeout),
-            Connector::new(global.kubeconfig()),
             ui,
-            format!("ctl {command}"),
-        )
+            lock_options: lock_options(global, &engine, format!("ctl {command}")),
+            engine,
+            connector: Connector::new(global.kubeconfig()),
+            mode: verb.mode(),
+            consent: Consent::new(verb.approval().cloned().unwrap_or_default()).into(),
+            opened: RefCell::default(),
+            locks: RefCell::default(),
+            guarded: RefCell::default(),
+        }
     }
 
     /// For one cluster of a fleet. It has its own steps and locks.
-    pub fn for_member(&self, connector: &Connector) -> Self {
-        Self::with(
-            self.global,
-            self.engine.for_member(),
-            connector.clone(),
-            self.ui.clone(),
-            self.lock_options.purpose.clone(),
-        )
-    }
-
-    fn with(global: &'a Global, engine: Engine, connector: Connector, ui: Ui, purpose: String) -> Self {
-        let (aborter, hurry) = (engine.aborter(), engine.aborter());
-        let lock_options = LockOptions {
-            patience: global.lock_timeout.unwrap_or_default(),
-            purpose,
-            until_hurried: Arc::new(move || {
-                let hurry = hurry.clone();
-                Box::pin(async move { drop(hurry.aborted().await) })
-            }),
-            on_loss: Arc::new(move |message| aborter.abort(Exit::Locked.failure(message))),
-        };
-        Self { global, engine, ui, lock_options, connector, locks: RefCell::default(), guarded: RefCell::default() }
+    pub fn for_member(&self, connector: &Connector, mode: Mode) -> Self {
+        let engine = self.engine.for_member();
+        Self {
+            global: self.global,
+            ui: self.ui.clone(),
+            lock_options: lock_options(self.global, &engine, self.lock_options.purpose.clone()),
+            engine,
+            connector: connector.clone(),
+            mode,
+            consent: self.consent.clone(),
+            opened: RefCell::default(),
+            locks: RefCell::default(),
+            guarded: RefCell::default(),
+        }
     }
 
     pub async fn sources(&self) -> Result<Sources> {
@@ -85,15 +89,58 @@ impl<'a> Context<'a> {
         Ok(sources)
     }
 
-    pub fn placement(&self, management: Option<PlaneKind>, is_preview: bool) -> Placement {
-        let lock = (!is_preview).then(|| self.lock_options.clone());
-        Placement {
-            connector: self.connector.clone(),
-            management,
-            aborter: self.engine.aborter(),
-            lock,
-            offline: self.global.offline,
+    pub fn flags(&self, location: &Location) -> Flags {
+        let Location { dir, management, controller_dir } = location.clone();
+        Flags { kubeconfig: self.connector.choice.clone(), management, dir, controller_dir }
+    }
+
+    pub async fn find(&self, cluster: &Existing) -> Result<Choice> {
+        let Existing { name, file, namespace, location } = cluster;
+        Choice::find(&self.flags(location), name.as_deref(), file.as_deref(), namespace.as_deref()).await
+    }
+
+    /// Opens the plane of an existing cluster until the command ends.
+    pub async fn open(&self, choice: &Choice, purpose: OpenFor) -> Result<Rc<Management>> {
+        if !choice.has_plane() {
+            return Err(choice.unknown());
         }
+        if choice.kind == PlaneKind::Cluster || !EmbeddedProviders::exists(&choice.assets.plane()) {
+            return self.open_with(choice, purpose, None).await;
+        }
+        let (mut sources, config) = (self.sources().await?, choice.config.as_deref());
+        // Only for its images: the plane has its releases, and a lost bundle must not stand in a teardown's way.
+        if let Some(bundle) = config.and_then(|config| config.bundle.as_ref()).filter(|_| sources.bundle().is_none())
+            && let Err(error) = sources.pin_to(bundle)
+        {
+            report::warn(format!("going on without the bundle: {error:#}"));
+        }
+        let required = RequiredProviders {
+            variables: config.map(render::provider_variables).unwrap_or_default(),
+            controller_dir: choice.controller_dir.clone(),
+            ..RequiredProviders::default()
+        };
+        self.open_with(choice, purpose, Some((&sources, required))).await
+    }
+
+    /// `providers` are those that an embedded plane is to run.
+    pub async fn open_with(
+        &self,
+        choice: &Choice,
+        purpose: OpenFor,
+        providers: Option<(&Sources, RequiredProviders)>,
+    ) -> Result<Rc<Management>> {
+        let opener = Opener {
+            choice,
+            purpose: if self.mode == Mode::Preview { OpenFor::DryRun } else { purpose },
+            providers,
+            engine: &self.engine,
+            connector: &self.connector,
+            lock: &self.lock_options,
+            offline: self.global.offline,
+        };
+        let management = Rc::new(Box::pin(opener.open()).await?);
+        self.opened.borrow_mut().push(management.clone());
+        Ok(management)
     }
 
     /// Performs a step that only reads.
@@ -127,8 +174,8 @@ impl<'a> Context<'a> {
     }
 
     /// Runs a plan, or prints it.
-    pub async fn carry_out(&self, plan: Plan<'_>, dry_run: bool, verdict: &str, reply: &mut Reply) -> Result<()> {
-        if dry_run {
+    pub async fn carry_out(&self, plan: Plan<'_>, verdict: &str, reply: &mut Reply) -> Result<()> {
+        if self.mode == Mode::Preview {
             reply.plan(&self.engine.dry_run(plan).await?);
             return Ok(());
         }
@@ -138,25 +185,40 @@ impl<'a> Context<'a> {
         outcome
     }
 
-    /// Takes a lock until the command ends.
+    /// Takes a lock until the command ends. Like the two below, it does nothing in a preview.
     pub async fn hold(&self, lock: Lock) -> Result<()> {
         let lock = Rc::new(lock);
         self.locks.borrow_mut().push(lock.clone());
-        self.engine.perform(self.lock_step("Take the lock"), async { Ok(lock.hold().await?) }).await
+        self.locking("Take the lock", lock.hold()).await
     }
 
     /// Has a client take a lock before its first write, if it makes one.
     pub async fn guard(&self, client: &Client, lock: Lock) -> Result<()> {
         self.guarded.borrow_mut().push(client.clone());
-        self.engine.perform(self.lock_step("Check the lock"), async { Ok(client.guard_with(lock).await?) }).await
+        self.locking("Check the lock", client.guard_with(lock)).await
     }
 
     pub async fn hold_guard(&self, client: &Client) -> Result<()> {
-        self.engine.perform(self.lock_step("Take the lock"), async { Ok(client.hold_guard().await?) }).await
+        self.locking("Take the lock", client.hold_guard()).await
     }
 
-    fn lock_step(&self, name: &str) -> Step {
-        Step::new(CHECK, name).extended_by(self.lock_options.patience)
+    /// For work that takes the lock, and says whether another run has changed what a plan rests on.
+    pub async fn is_overtaken(&self, work: impl Future<Output = Result<bool>>) -> Result<bool> {
+        self.engine.guard(&Step::new(CHECK, "Take the lock").extended_by(self.lock_options.patience), work).await
+    }
+
+    async fn locking(&self, name: &str, work: impl Future<Output = Result<(), ApiError>>) -> Result<()> {
+        if self.mode == Mode::Preview {
+            return Ok(());
+        }
+        let step = Step::new(CHECK, name).extended_by(self.lock_options.patience);
+        self.engine.perform(step, async { Ok(work.await?) }).await
+    }
+
+    /// Releases the locks, and then closes the planes that they may be in.
+    pub async fn close(&self) {
+        self.release_locks().await;
+        join_all(self.opened.take().iter().map(|management| management.close())).await;
     }
 
     pub async fn release_locks(&self) {
@@ -166,6 +228,19 @@ impl<'a> Context<'a> {
             join_all(locks.iter().map(|lock| lock.release())),
             join_all(guarded.iter().map(Client::release_guard))
         );
+    }
+}
+
+fn lock_options(global: &Global, engine: &Engine, purpose: String) -> LockOptions {
+    let (aborter, hurry) = (engine.aborter(), engine.aborter());
+    LockOptions {
+        patience: global.lock_timeout.unwrap_or_default(),
+        purpose,
+        until_hurried: Arc::new(move || {
+            let hurry = hurry.clone();
+            Box::pin(async move { drop(hurry.aborted().await) })
+        }),
+        on_loss: Arc::new(move |message| aborter.abort(Exit::Locked.failure(message))),
     }
 }
 

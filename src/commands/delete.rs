@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::{Context, context::requests, init};
+use super::{Context, approval::Ask, context::requests, init};
 use crate::{
     cli::Delete,
     exit::Exit,
@@ -14,19 +14,19 @@ pub async fn run(arguments: &Delete, context: &Context<'_>, reply: &mut Reply) -
     if arguments.all != named.is_empty() {
         return Err(Exit::Usage.error("give either --all, or the providers to delete"));
     }
-    let wishes = delete::Wishes {
+    let wishes = delete::DeleteOptions {
         providers: (!arguments.all).then_some(named),
         include_namespace: arguments.include_namespace,
         include_crd: arguments.include_crd,
     };
     let plane = context.home_of_providers().await?;
     let client = &plane.client;
-    if !arguments.dry_run {
-        context.hold(providers::lock(client, &context.lock_options)).await?;
-    }
+    context.guard(client, providers::lock(client, &context.lock_options)).await?;
+    context.hold_guard(client).await?;
     let removals = context.check("Find the providers' objects", delete::select(client, &wishes)).await?;
     init::list(removals.iter().map(|removal| &removal.entry), reply);
     let mut plan = delete::plan(client, &removals);
     plane.isolated().inspect(|isolated| isolated.plan_controllers(&mut plan, client, &[], None));
-    context.carry_out(plan, arguments.dry_run, &format!("Deleted {}.", count(removals.len(), "provider")), reply).await
+    context.approve("the providers", &plan.deletions(), Ask::OnATerminal, reply).await?;
+    context.carry_out(plan, &format!("Deleted {}.", count(removals.len(), "provider")), reply).await
 }

@@ -1,16 +1,12 @@
 use anyhow::{Context as _, Result};
 
-use super::{
-    Context,
-    locate::{Clues, Located},
-};
+use super::Context;
 use crate::{
     capi,
     cli::{DescribeCluster, Location},
     k8s::{Client, Seen},
-    management::assets::Assets,
+    management::{Choice, OpenFor, assets::Assets},
     manifest::ObjectId,
-    platforms::local::Intent,
     ui::{self, Format, Reply},
     workflows::describe::{self, Options},
 };
@@ -27,17 +23,9 @@ pub async fn run(arguments: &DescribeCluster, context: &Context<'_>, reply: &mut
         return show(&client, &id, arguments, context, reply).await;
     }
     let location = Location { dir: arguments.dir.clone(), ..Location::default() };
-    let located =
-        Located::find(Clues { name: Some(&arguments.name), file: None, namespace, location: &location }, context)
-            .await?;
-    let site = located.site(context, true)?;
-    let outcome = async {
-        site.open_existing(&context.engine, Intent::Remove).await?;
-        show(site.client()?, &site.cluster, arguments, context, reply).await
-    };
-    let outcome = outcome.await;
-    site.close().await;
-    outcome
+    let choice = Choice::find(&context.flags(&location), Some(&arguments.name), None, namespace).await?;
+    let management = context.open(&choice, OpenFor::Reading).await?;
+    show(management.client(), &management.cluster, arguments, context, reply).await
 }
 
 async fn show(

@@ -5,123 +5,163 @@ use serde_json::json;
 
 use super::{
     Context,
+    approval::Ask,
     fleet::{self, Words},
-    locate::{Clues, Located, NamespaceSource},
 };
 use crate::{
     cli::{self, Location, Part},
-    config::install::fleet::{Member, is_fleet, members},
+    config::install::fleet::{is_fleet, members},
     exit::Exit,
-    management::{PlaneKind, site::Site},
+    management::{self, Choice, Management, NamespaceSource, OpenFor, PlaneKind, assets::Assets},
+    manifest::ObjectId,
+    plan::{Mode, Plan, Step},
     report,
     ui::Reply,
-    workflows::destroy::{Destroy, Scope},
+    workflows::destroy::{self, Destroy, DestroyBootstrap, Fleet, LoadBalancers},
 };
 
 #[derive(Clone, Copy)]
-pub struct Options {
-    pub scope: Scope,
-    pub yes: bool,
-    pub keep_load_balancers: bool,
-    pub dry_run: bool,
+pub enum Extent {
+    Cluster(LoadBalancers),
+    Bootstrap,
 }
 
 pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (scope, name) = match &arguments.part {
-        Some(Part::Bootstrap { name }) => (Scope::Bootstrap, name.as_deref()),
-        Some(Part::Cluster { name }) => (Scope::Cluster, name.as_deref()),
-        None => (Scope::Cluster, None),
+    let whole =
+        Extent::Cluster(if arguments.keep_load_balancers { LoadBalancers::Keep } else { LoadBalancers::Delete });
+    let (extent, name) = match &arguments.part {
+        Some(Part::Bootstrap { name }) => (Extent::Bootstrap, name.as_deref()),
+        Some(Part::Cluster { name }) => (whole, name.as_deref()),
+        None => (whole, None),
     };
-    let cli::Destroy { yes, keep_load_balancers, dry_run, .. } = *arguments;
-    let (options, namespace) = (Options { scope, yes, keep_load_balancers, dry_run }, arguments.namespace.as_deref());
+    let (location, namespace) = (&arguments.location, arguments.namespace.as_deref());
     if !is_fleet(&arguments.file) {
         let file = arguments.file.first().map(AsRef::as_ref);
-        return one(Clues { name, file, namespace, location: &arguments.location }, options, context, reply).await;
+        return one(&Choice::find(&context.flags(location), name, file, namespace).await?, extent, context, reply)
+            .await;
     }
     if name.is_some() {
         return Err(Exit::Usage.error("give either a cluster's name, or several install-configs"));
     }
     let members = members(&arguments.file)?;
-    if !dry_run {
-        let describe = |Member { name, file, .. }: &Member| match name {
-            Some(name) => format!("{name} ({})", file.display()),
-            None => format!("whichever {} describes", file.display()),
-        };
-        let heading = if scope == Scope::Cluster {
-            "This destroys the clusters:"
-        } else {
-            "This removes the bootstrap machines of:"
-        };
-        context.ui.confirm(heading, &Vec::from_iter(members.iter().map(describe)), yes)?;
-    }
     let work = async |file: &Path, location: &Location, context: &Context<'_>, reply: &mut Reply| {
-        one(Clues { name, file: Some(file), namespace, location }, Options { yes: true, ..options }, context, reply)
-            .await
+        one(&Choice::find(&context.flags(location), None, Some(file), namespace).await?, extent, context, reply).await
     };
     let words = Words { changed: "destroyed", unchanged: "not there" };
-    fleet::run_files(&members, arguments.parallel, &arguments.location, words, context, reply, work).await
-}
-
-pub async fn one(clues: Clues<'_>, options: Options, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let located = Located::find(clues, context).await?;
-    let site = located.site(context, options.dry_run)?;
-    reply.field("cluster", json!({"name": site.cluster.name, "namespace": site.cluster.namespace}));
-    let outcome = carry_out(&site, located.namespace_source, options, context, reply).await;
-    site.close().await;
-    reply.field("management", site.management());
-    if outcome.is_err() {
-        reply.timings(&context.engine);
+    if context.mode == Mode::Run && !context.consent.is_given() {
+        // A cluster that fails here has nothing approved, and fails again below.
+        let (preview, unused) = (context.for_member(&context.connector, Mode::Preview), &mut Reply::default());
+        let _ = fleet::run_files(&members, arguments.parallel, location, words, &preview, unused, work).await;
+        context.approve_listed("Destroying the fleet deletes:").await?;
     }
-    outcome
+    fleet::run_files(&members, arguments.parallel, location, words, context, reply, work).await
 }
 
-async fn carry_out(
-    site: &Site<'_>,
-    namespace_source: NamespaceSource,
-    options: Options,
+pub async fn one(choice: &Choice, extent: Extent, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let absent = Management::absent(choice)?;
+    reply.field("cluster", json!({"name": choice.cluster.name, "namespace": choice.cluster.namespace}));
+    reply.field("management", &absent.metadata.management);
+    let outcome = async {
+        let management =
+            if choice.has_plane() { context.open(choice, OpenFor::Changing).await? } else { absent.into() };
+        reply.field("management", &management.metadata.management);
+        Box::pin(prepare_and_run(choice, &management, extent, context, reply)).await
+    };
+    outcome.await.inspect_err(|_| reply.timings(&context.engine))
+}
+
+async fn prepare_and_run(
+    choice: &Choice,
+    management: &Management,
+    extent: Extent,
     context: &Context<'_>,
     reply: &mut Reply,
 ) -> Result<()> {
-    let (engine, name, scope) = (&context.engine, &site.cluster.name, options.scope);
-    let destroy = Destroy::survey(site, scope, engine, options.dry_run).await?;
-    if namespace_source != NamespaceSource::Flag
-        && let [other, ..] = &destroy.namesakes().await?[..]
-    {
-        let here = &site.cluster.namespace;
-        let doubt = format!("namespace {here} has no cluster {name}, but {other} has");
-        if namespace_source == NamespaceSource::Default {
-            return Err(Exit::Invalid.error(format!("{doubt}; say which you mean with -n")));
-        }
-        report::warn(doubt);
-    }
-    reply.field("removes", &destroy.doomed);
-    let subject = if scope == Scope::Cluster {
-        format!("cluster {name}")
-    } else {
-        format!("the bootstrap machine of cluster {name}")
+    let (engine, ObjectId { namespace, name, .. }) = (&context.engine, &management.cluster);
+    let reading = || Step::new(management::STAGE, "Find what there is to remove").read_only();
+    let Extent::Cluster(load_balancers) = extent else {
+        let destroy = engine.perform(reading(), DestroyBootstrap::prepare(management)).await?;
+        let subject = format!("the bootstrap machine of cluster {namespace}/{name}");
+        let found = approve(choice, management, &subject, &destroy.plan(), context, reply).await?;
+        let verdict = found.verdict(&format!("the bootstrap machine of cluster {name}"));
+        return context.carry_out(destroy.plan(), &verdict, reply).await;
     };
-    let heading = format!("Destroying {subject} (management plane: {}) removes:", site.describe_plane());
-    if options.dry_run {
-        let list: String = destroy.doomed.iter().map(|item| format!("  {item}\n")).collect();
-        reply.data(format!("{heading}\n{}\n", if list.is_empty() { "  nothing\n" } else { &list }));
-        reply.plan(&engine.dry_run(destroy.plan(options.keep_load_balancers)).await?);
+    let fleet = if report::member().is_some() { Fleet::Yes } else { Fleet::No };
+    loop {
+        let destroy = engine.perform(reading(), Destroy::prepare(management, load_balancers, fleet)).await?;
+        let subject = format!("cluster {namespace}/{name}");
+        let found = approve(choice, management, &subject, &destroy.plan(), context, reply).await?;
+        if context.mode == Mode::Run && context.is_overtaken(destroy.is_overtaken()).await? {
+            continue;
+        }
+        return context.carry_out(destroy.plan(), &found.verdict(&format!("cluster {name}")), reply).await;
+    }
+}
+
+enum Found {
+    Something,
+    Nothing,
+}
+
+impl Found {
+    fn verdict(&self, subject: &str) -> String {
+        match self {
+            Self::Something => format!("Destroyed {subject}."),
+            Self::Nothing => format!("Nothing is left of {subject}."),
+        }
+    }
+}
+
+async fn approve(
+    choice: &Choice,
+    management: &Management,
+    subject: &str,
+    plan: &Plan<'_>,
+    context: &Context<'_>,
+    reply: &mut Reply,
+) -> Result<Found> {
+    let deletions = plan.deletions();
+    reply.field("removes", Vec::from_iter(deletions.iter().map(|deletion| &deletion.description)));
+    reply.field("found", true);
+    if deletions.is_empty() {
+        context.unannounced(explain_absence(choice, management, reply)).await?;
+    }
+    context.approve(subject, &deletions, Ask::Always, reply).await?;
+    Ok(if deletions.is_empty() { Found::Nothing } else { Found::Something })
+}
+
+/// With nothing to delete, the name or the namespace may be mistyped.
+async fn explain_absence(choice: &Choice, management: &Management, reply: &mut Reply) -> Result<()> {
+    let (id, mut existing) = (&choice.cluster, destroy::visible_clusters(management).await?);
+    if existing.contains(id) {
         return Ok(());
     }
-    if !destroy.doomed.is_empty() {
-        context.ui.confirm(&heading, &destroy.doomed, options.yes)?;
+    reply.field("found", false);
+    let ObjectId { namespace, name, .. } = id;
+    if let Some(other) = existing.iter().find(|other| other.name == *name) {
+        let doubt = format!("namespace {namespace} has no cluster {name}, but {} has", other.namespace);
+        match choice.namespace_source {
+            NamespaceSource::Default => return Err(Exit::Invalid.error(format!("{doubt}; say which you mean with -n"))),
+            NamespaceSource::Record => report::warn(doubt),
+            NamespaceSource::Flag => {}
+        }
     }
-    if destroy.doomed.is_empty() && site.kind == PlaneKind::Embedded && site.assets.metadata().is_none() {
-        let dir = site.assets.root.display();
+    if choice.assets.metadata().is_some_and(|metadata| metadata.name == *name) {
+        return Ok(());
+    }
+    if choice.kind == PlaneKind::Embedded {
+        let dir = choice.assets.root.display();
         report::warn(format!(
             "{dir} has no record of it; if it was made in another folder, run this there or pass --dir"
         ));
     }
-    engine.run(destroy.plan(options.keep_load_balancers)).await?;
-    reply.timings(engine);
-    reply.summary(if destroy.doomed.is_empty() {
-        format!("Nothing is left of {subject}.")
-    } else {
-        format!("Destroyed {subject}.")
-    });
+    let embedded = Assets::living_in(&Assets::default_path("")).into_iter().map(|(_, metadata)| metadata);
+    let embedded = embedded.filter(|metadata| metadata.management.kind == PlaneKind::Embedded);
+    existing.extend(embedded.map(|metadata| crate::capi::cluster_id(&metadata.namespace, &metadata.name)));
+    let names = Vec::from_iter(existing.iter().map(|other| format!("{}/{}", other.namespace, other.name)));
+    let others =
+        if names.is_empty() { "there is none here".into() } else { format!("these exist: {}", names.join(", ")) };
+    report::warn(format!("no cluster {name} was found in namespace {namespace}; {others}"));
+    reply.field("existingClusters", names);
     Ok(())
 }

@@ -48,13 +48,13 @@ pub async fn run<T>(
     let connector = Connector::for_fleet(plane);
     let run_one = async |(position, member): (usize, &T)| {
         let (label, own, mut reply, started) =
-            (label(member), context.for_member(&connector), Reply::default(), Instant::now());
+            (label(member), context.for_member(&connector, context.mode), Reply::default(), Instant::now());
         let result = report::about(&label, async {
             let result = match own.engine.ensure_it_may_go_on() {
                 Ok(()) => Box::pin(work(member, &own, &mut reply)).await,
                 stopped => stopped,
             };
-            own.release_locks().await;
+            own.close().await;
             if let Some(error) = result.as_ref().err().filter(|error| !matches!(Exit::of(error), Exit::Signal(_))) {
                 report::emit(Event::Message(Level::Error, &format!("{error:#}")));
             }

@@ -1,12 +1,11 @@
 use anyhow::Result;
 
-use super::{Context, locate::Located};
+use super::Context;
 use crate::{
     cli::Gather,
     exit::Exit,
-    management::PlaneKind,
-    plan::{Plan, Step},
-    platforms::local::Intent,
+    management::{Management, OpenFor},
+    plan::Step,
     report::{self, count},
     ui::Reply,
     workflows::gather::{self, Diagnostics},
@@ -16,45 +15,36 @@ pub async fn run(arguments: &Gather, context: &Context<'_>, reply: &mut Reply) -
     if let Some((input, output)) = arguments.cluster.file.as_ref().zip(arguments.write_to.as_ref()) {
         crate::files::ensure_is_another(input, output, "--write-to")?;
     }
-    let located = Located::find((&arguments.cluster).into(), context).await?;
-    let site = located.site(context, true)?;
-    let has_directory = site.assets.living().is_some();
-    let unknown = || Exit::Invalid.error(format!("there is no {}; check the name, -n and --dir", site.cluster));
-    if site.kind == PlaneKind::Embedded && !has_directory {
-        return Err(unknown());
-    }
+    let choice = context.find(&arguments.cluster).await?;
+    let has_directory = choice.assets.living().is_some();
     // Before the plane starts, as that would set the logs of its last run aside.
-    let earlier_logs = gather::logs_of_directory(&site.assets);
-    let mut opening = Plan::default();
-    site.plan_opening(&mut opening, Intent::Remove);
-    match context.engine.run(opening).await {
+    let earlier_logs = gather::logs_of_directory(&choice.assets);
+    let management = match context.open(&choice, OpenFor::Reading).await {
         Err(error) if has_directory && !matches!(Exit::of(&error), Exit::Signal(_)) => {
             report::warn(format!("gathering only what the directory holds: {error:#}"));
+            Management::absent(&choice)?.into()
         }
         opened => opened?,
-    }
-    let diagnostics = context
-        .engine
-        .clean_up(Step::new("Gather", "Read the objects, events and logs"), async {
-            Ok(Diagnostics::collect(&site, earlier_logs).await)
-        })
-        .await;
-    site.close().await;
-    let diagnostics = diagnostics?;
+    };
+    let collect = async { Ok(Diagnostics::collect(&management, earlier_logs).await) };
+    let diagnostics =
+        context.engine.clean_up(Step::new("Gather", "Read the objects, events and logs"), collect).await?;
     if !has_directory && !diagnostics.has_objects() {
-        return Err(unknown());
+        return Err(choice.unknown());
     }
     let default = if has_directory {
-        site.assets.shown.join(gather::FILE)
+        choice.assets.shown.join(gather::FILE)
     } else {
-        format!("{}-{}", site.cluster.name, gather::FILE).into()
+        format!("{}-{}", choice.cluster.name, gather::FILE).into()
     };
     let path = arguments.write_to.clone().unwrap_or(default);
     let files = diagnostics.write(&path)?;
     diagnostics.gaps().iter().for_each(report::warn);
     reply.field("archive", std::path::absolute(&path)?);
+    reply.field("secretsRemoved", diagnostics.is_masked());
+    let state = if diagnostics.is_masked() { "with secrets removed" } else { "which may hold secret values" };
     reply.summary(format!(
-        "Wrote {} to {}, with secrets removed. Look through it before you pass it on.",
+        "Wrote {} to {}, {state}. Look through it before you pass it on.",
         count(files.len(), "file"),
         path.display()
     ));

@@ -1,16 +1,15 @@
 use anyhow::{Context as _, Result};
 
-use super::{Context, locate::Located};
+use super::Context;
 use crate::{
-    addons::{AddonClients, inventory::Inventory as AddonInventory},
+    addons::{AddonClients, AddonRecord},
     capi,
     cli::{Addons, Clusters, JoinCommand, Kubeconfig},
     cluster::Hibernation,
     exit::Exit,
     files,
     hosted::ControlPlane,
-    management::{Plane, PlaneKind, assets::Assets},
-    platforms::local::Intent,
+    management::{OpenFor, Plane, PlaneKind, assets::Assets},
     providers::inventory::{Entry, Inventory},
     report,
     ui::{Reply, age, table},
@@ -54,8 +53,8 @@ pub async fn clusters(arguments: &Clusters, context: &Context<'_>, reply: &mut R
             summary.management == PlaneKind::Embedded
                 && arguments.namespace.name.as_ref().is_none_or(|name| *name == summary.namespace)
         };
-        for entry in std::fs::read_dir(Assets::default_path("")).into_iter().flatten().flatten() {
-            let saved = Assets::inspect(&entry.path()).and_then(|assets| list::as_saved(&assets));
+        for (assets, _) in Assets::living_in(&Assets::default_path("")) {
+            let saved = list::as_saved(&assets);
             clusters.extend(saved.map_err(|error| report::warn(format!("{error:#}"))).ok().flatten().filter(is_wanted));
         }
     }
@@ -134,21 +133,20 @@ pub async fn join_command(arguments: &JoinCommand, context: &Context<'_>, reply:
 }
 
 pub async fn addons(arguments: &Addons, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let located = Located::find((&arguments.cluster).into(), context).await?;
-    let site = located.site(context, true)?;
+    let management = context.open(&context.find(&arguments.cluster).await?, OpenFor::Reading).await?;
     let inspect = async {
-        let (clients, is_asleep) =
-            (AddonClients::new(site.client()?, &site.cluster), Hibernation::survey(&site).await?.is_asleep());
-        let inventories = AddonInventory::of(&clients.management, &clients.cluster).await?;
-        Ok(futures::future::join_all(inventories.iter().map(|inventory| inventory.status(&clients, is_asleep))).await)
+        let clients = AddonClients::new(management.client(), &management.cluster);
+        let is_asleep = Hibernation::read(&management).await?.is_asleep();
+        let status = async |record: &AddonRecord| {
+            if is_asleep {
+                return record.status("Hibernated", Vec::new());
+            }
+            record.inspect(&clients).await.unwrap_or_else(|error| record.status("Unknown", vec![format!("{error:#}")]))
+        };
+        let records = AddonRecord::of(&clients.management, &clients.cluster).await?;
+        Ok(futures::future::join_all(records.iter().map(status)).await)
     };
-    let outcome = async {
-        site.open_existing(&context.engine, Intent::Remove).await?;
-        context.check("Inspect the add-ons", inspect).await
-    };
-    let outcome = outcome.await;
-    site.close().await;
-    let mut addons = outcome?;
+    let mut addons = context.check("Inspect the add-ons", inspect).await?;
     addons.sort_by(|a, b| a.name.cmp(&b.name));
     if addons.is_empty() {
         report::info("The cluster has no add-ons; list them under `addons` in its install-config.");

@@ -3,13 +3,13 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Context, locate::Located};
+use super::Context;
 use crate::{
     cli,
-    cluster::{Hibernation, Waking},
-    management::site::Site,
+    cluster::{Hibernation, Waking, self_managed},
+    config::install::LOCAL,
+    management::OpenFor,
     plan::Plan,
-    platforms::local::Intent,
     ui::Reply,
 };
 
@@ -25,29 +25,19 @@ pub async fn run(
     context: &Context<'_>,
     reply: &mut Reply,
 ) -> Result<()> {
-    let located = Located::find((&arguments.cluster).into(), context).await?;
-    let site = located.site(context, arguments.dry_run)?;
-    reply.field("cluster", json!({"name": site.cluster.name, "namespace": site.cluster.namespace}));
-    let outcome = carry_out(direction, &site, arguments.dry_run, context, reply).await;
-    site.close().await;
-    outcome
-}
-
-async fn carry_out(
-    direction: Direction,
-    site: &Site<'_>,
-    dry_run: bool,
-    context: &Context<'_>,
-    reply: &mut Reply,
-) -> Result<()> {
-    let starts_processes = direction == Direction::Wake && site.is_local() && !dry_run;
-    site.open_existing(&context.engine, if starts_processes { Intent::Run } else { Intent::Remove }).await?;
-    let (hibernation, name) = (context.check("Read the cluster", Hibernation::survey(site)).await?, &site.cluster.name);
+    let choice = context.find(&arguments.cluster).await?;
+    let name = &choice.cluster.name;
+    reply.field("cluster", json!({"name": name, "namespace": choice.cluster.namespace}));
+    let starts_processes = direction == Direction::Wake && choice.platform == LOCAL;
+    let management =
+        context.open(&choice, if starts_processes { OpenFor::Starting } else { OpenFor::Changing }).await?;
+    let hibernation = context.check("Read the cluster", Hibernation::read(&management)).await?;
     if direction == Direction::Wake {
         let mut plan = Plan::default();
         hibernation.plan_waking(&mut plan, Waking::ForUse);
-        return context.carry_out(plan, dry_run, &format!("Cluster {name} is awake."), reply).await;
+        return context.carry_out(plan, &format!("Cluster {name} is awake."), reply).await;
     }
+    context.unannounced(self_managed::refuse(&management, "hibernate")).await?;
     let running = context.check("Find what cannot sleep", hibernation.still_running()).await?;
     let rest: String = running.iter().map(|item| format!("\n  {item}")).collect();
     let verdict = format!(
@@ -55,5 +45,5 @@ async fn carry_out(
         if rest.is_empty() { "" } else { " These still run:" }
     );
     reply.field("stillRunning", running);
-    context.carry_out(hibernation.plan_sleep()?, dry_run, &verdict, reply).await
+    context.carry_out(hibernation.plan_sleep()?, &verdict, reply).await
 }

@@ -5,7 +5,7 @@ use crate::{
     cli::{Init, Waiting},
     exit::Exit,
     management::Plane,
-    plan::Plan,
+    plan::{self, Plan},
     providers::{
         self,
         cert_manager::Mode,
@@ -26,13 +26,11 @@ pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> 
         return Err(Exit::Usage.error("an isolated plane runs no cert-manager; leave out --cert-manager"));
     }
     let wishes = Wishes { cert_manager: plane.isolated().map(|_| Mode::Builtin).or(wishes.cert_manager), ..wishes };
-    if !arguments.preview.is_wanted() {
-        context.guard(client, providers::lock(client, &context.lock_options)).await?;
-    }
+    context.guard(client, providers::lock(client, &context.lock_options)).await?;
     let select =
         async || context.check("Read and check the providers", select::select(client, &wishes, &sources)).await;
     let mut selection = select().await?;
-    if !arguments.preview.is_wanted() && selection.providers.iter().any(|provider| !provider.is_installed) {
+    if context.mode == plan::Mode::Run && selection.providers.iter().any(|provider| !provider.is_installed) {
         // Another run may have installed something between our look and our turn.
         context.hold_guard(client).await?;
         if context.check("Read the inventory again", Inventory::read(client)).await?.entries
@@ -48,7 +46,7 @@ pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> 
     }
     let options = options(&arguments.waiting, &sources);
     let plan = install::plan(client, &selection, &options);
-    run_plan(plan, &plane, &entries, &options, arguments.preview.dry_run, context, reply).await
+    run_plan(plan, &plane, &entries, &options, context, reply).await
 }
 
 pub async fn list_images(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -95,7 +93,7 @@ pub async fn run_plan<'a>(
     plane: &'a Plane,
     entries: &'a [Entry],
     options: &Options,
-    dry_run: bool,
+
     context: &Context<'_>,
     reply: &mut Reply,
 ) -> Result<()> {
@@ -103,7 +101,7 @@ pub async fn run_plan<'a>(
         Some(isolated) => isolated.plan_controllers(&mut plan, &plane.client, entries, Some(options)),
         None => options.plan_waits(&mut plan, &plane.client, entries),
     }
-    if dry_run {
+    if context.mode == plan::Mode::Preview {
         reply.plan(&context.engine.dry_run(plan).await?);
         return Ok(());
     }

@@ -1,6 +1,6 @@
 //! Loads an install-config and renders its objects, for the commands that take `-f`.
 
-use std::path::Path;
+use std::{path::Path, rc::Rc};
 
 use anyhow::Result;
 use futures::FutureExt;
@@ -17,10 +17,7 @@ use crate::{
         provider::{ProviderId, ProviderRequest, ProviderType},
     },
     exit::{Exit, Failure},
-    k8s::{ApiError, Cause},
-    management::{
-        EmbeddedProviders, Plane, PlaneKind, RequiredProviders, assets::Assets, embedding::Providers, site::Site,
-    },
+    management::{Choice, EmbeddedProviders, Management, OpenFor, Plane, PlaneKind, RequiredProviders},
     providers::inventory::Inventory,
     render::{Inputs, TEMPLATE_VERSION, manifests::ClusterManifests},
     report,
@@ -30,26 +27,9 @@ use crate::{
 };
 
 pub struct Input {
-    pub config: InstallConfig,
+    pub config: Rc<InstallConfig>,
     pub manifests: ClusterManifests,
     sources: Sources,
-}
-
-fn assets(config: &InstallConfig, location: Option<&Location>) -> Result<Assets> {
-    Assets::inspect(
-        &location.and_then(|location| location.dir.clone()).unwrap_or_else(|| Assets::default_path(&config.name)),
-    )
-}
-
-/// The plane that the flag or the file insists on.
-fn management(config: &InstallConfig, location: &Location) -> Result<Option<PlaneKind>> {
-    match (location.management, &config.hosted) {
-        (Some(PlaneKind::Embedded), Some(_)) => Err(Exit::Invalid.error(
-            "controlPlane.hosted: the embedded plane runs no pods; pass the --kubeconfig of a cluster that does",
-        )),
-        (_, Some(_)) => Ok(Some(PlaneKind::Cluster)),
-        (chosen, None) => Ok(chosen),
-    }
 }
 
 impl Input {
@@ -97,7 +77,7 @@ impl Input {
             ClusterManifests::new(&config, rendering?)
         };
         let manifests = context.unannounced(render).await?;
-        Ok(Self { config, manifests, sources })
+        Ok(Self { config: config.into(), manifests, sources })
     }
 
     pub async fn addons(&self, context: &Context<'_>) -> Result<RenderedAddons<'_>> {
@@ -111,39 +91,29 @@ impl Input {
             .await
     }
 
-    pub fn site(&self, location: &Location, context: &Context<'_>, is_preview: bool) -> Result<Site<'_>> {
-        let Self { config, manifests, sources } = self;
-        if config.hosted.is_some() && context.global.plane.is_some() {
-            return Err(Exit::Invalid.error("controlPlane.hosted: an isolated plane runs no pods; leave out --plane"));
-        }
-        if context.global.plane.is_some() && config.addons.iter().any(|addon| addon.target == AddonTarget::Management) {
+    pub fn choose(&self, location: &Location, context: &Context<'_>) -> Result<Choice> {
+        let has_addons_beside = self.config.addons.iter().any(|addon| addon.target == AddonTarget::Management);
+        if context.global.plane.is_some() && has_addons_beside {
             report::warn(
                 "an isolated plane runs no pods, so no workload of an add-on with `target: management` starts",
             );
         }
-        let placement = context.placement(management(config, location)?, is_preview);
-        let mut site = Site::new(manifests.cluster.id(), Some(config), assets(config, Some(location))?, placement)?;
-        if site.kind == PlaneKind::Cluster && location.controller_dir.is_some() {
-            return Err(Exit::Usage
-                .error("--controller-dir is for the embedded plane; add --management embedded, or leave it out"));
-        }
-        // Manifests that bring core's CRDs bring their own controllers too.
-        if site.kind == PlaneKind::Embedded && !site.is_local() && !manifests.defines(&manifests.cluster) {
-            // A preview may start the plane, and must not upgrade it.
-            let keeps_providers = is_preview && EmbeddedProviders::exists(&site.assets.plane());
-            site.providers = Some(Providers::new(
-                sources,
-                if keeps_providers { RequiredProviders::default() } else { self.required(location, &site)? },
-            ));
-        }
-        Ok(site)
+        Choice::for_config(&context.flags(location), self.config.clone())
     }
 
-    fn required(&self, location: &Location, site: &Site<'_>) -> Result<RequiredProviders> {
+    /// Opens the plane. An embedded one is made if need be, with the providers that the objects need.
+    pub async fn open(&self, choice: &Choice, purpose: OpenFor, context: &Context<'_>) -> Result<Rc<Management>> {
+        // Manifests that bring core's CRDs bring their own controllers too.
+        let has_own_controllers = self.config.is_local() || self.manifests.defines(&self.manifests.cluster);
+        let required = (choice.kind == PlaneKind::Embedded && !has_own_controllers).then(|| self.required(choice));
+        context.open_with(choice, purpose, required.transpose()?.map(|required| (&self.sources, required))).await
+    }
+
+    fn required(&self, choice: &Choice) -> Result<RequiredProviders> {
         let Self { config, manifests, sources } = self;
         let mut required = RequiredProviders {
             variables: crate::render::provider_variables(config),
-            controller_dir: location.controller_dir.clone(),
+            controller_dir: choice.controller_dir.clone(),
             ..RequiredProviders::default()
         };
         required.add_for(manifests.objects(), sources)?;
@@ -151,7 +121,7 @@ impl Input {
         let id = ProviderId::new(ProviderType::Infrastructure, &config.platform);
         if sources.bundle().is_some()
             || sources.config.repositories()?.contains_key(&id)
-            || EmbeddedProviders::version_of(&site.assets.plane(), &id)?.is_some()
+            || EmbeddedProviders::version_of(&choice.assets.plane(), &id)?.is_some()
         {
             required.first_versions.extend(
                 manifests
@@ -179,10 +149,10 @@ async fn known_version(
     location: Option<&Location>,
     context: &Context<'_>,
 ) -> Result<Option<Version>> {
-    let assets = assets(config, location)?;
+    let flags = context.flags(location.unwrap_or(&Location::default()));
+    let assets = flags.assets(&config.name)?;
     let saved = assets.living().and_then(|metadata| metadata.template_version);
-    let plane = location.map(|location| context.placement(location.management, true).choose(&config.platform, &assets));
-    if plane.transpose()? != Some(PlaneKind::Cluster) {
+    if location.is_none() || flags.plane_for(config, &assets)? == PlaneKind::Embedded {
         return Ok(saved.or(EmbeddedProviders::version_of(&assets.plane(), &id)?));
     }
     let Plane { client, .. } = &context.connector.reach().await?;
@@ -192,7 +162,7 @@ async fn known_version(
     }
     match Inventory::read(client).await {
         // A user who is confined to a namespace may not read it.
-        Err(error) if error.downcast_ref().is_some_and(|error: &ApiError| error.cause == Cause::Access) => Ok(saved),
+        Err(error) if Exit::of(&error) == Exit::Forbidden => Ok(saved),
         inventory => Ok(inventory?.default_version(&id).and_then(|version| version.parse().ok())),
     }
 }

@@ -1,5 +1,6 @@
 //! One file for each verb. A command loads its input, has a workflow build a plan, and fills in the reply.
 
+mod approval;
 mod bundle;
 mod certs;
 mod completion;
@@ -16,9 +17,11 @@ mod hibernation;
 mod init;
 mod input;
 mod isolated;
-mod locate;
+
+mod left_behind;
 mod moving;
 mod plane;
+mod plane_delete;
 mod plugin;
 mod provision;
 mod rollout;
@@ -59,15 +62,20 @@ pub fn run(cli: &Cli) -> ExitCode {
     let outcome =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(|runtime| {
             let outcome = runtime.block_on(async {
-                let context = Context::new(global, ui.clone(), command);
+                let context = Context::new(cli, ui.clone(), command);
                 let outcome = async {
                     if shows_progress {
                         signals::catch(context.engine.aborter())?;
                     }
-                    dispatch(verb, &context, &mut reply).await
+                    context.consent.load(context.mode)?;
+                    let outcome = dispatch(verb, &context, &mut reply).await;
+                    if outcome.as_ref().err().is_none_or(|error| Exit::of(error) == Exit::Changes) {
+                        context.consent.save()?;
+                    }
+                    outcome
                 }
                 .await;
-                context.release_locks().await;
+                context.close().await;
                 stages = context.engine.timings_with_members();
                 outcome
             });
@@ -123,7 +131,7 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
             None => isolated::kubeconfig(arguments.name.as_deref().unwrap_or_default(), context, reply).await,
         },
         Verb::Plane(Plane::Create(arguments)) => isolated::create(arguments, context, reply).await,
-        Verb::Plane(Plane::Delete(arguments)) => isolated::delete(arguments, context, reply).await,
+        Verb::Plane(Plane::Delete(arguments)) => plane_delete::run(arguments, context, reply).await,
         Verb::Plane(Plane::List(_)) => isolated::list(context, reply).await,
         Verb::KeepPlane { folder, programs } => plane::serve(folder, programs, context).await,
         Verb::Describe(Describe::Cluster(arguments)) => describe::run(arguments, context, reply).await,

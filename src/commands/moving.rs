@@ -2,18 +2,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Context, locate::Located};
+use super::{Context, approval::Ask};
 use crate::{
-    cli,
+    capi, cli,
+    config::install::LOCAL,
     exit::{Exit, OrExit},
-    k8s::{self, KubeconfigChoice, Lock},
-    management::{Plane, PlaneKind, assets::Assets, embedding::Tenure, site::Site},
-    plan::Plan,
-    platforms::local::Intent,
-    providers::contract,
+    k8s::{self, Change, KubeconfigChoice, Lock, Query},
+    management::{Choice, Management, OpenFor, Plane, PlaneKind, assets::Assets},
+    plan::{Deletion, Step, Target},
     report::{self, count},
     ui::Reply,
-    workflows::moving::{Backup, Move},
+    workflows::moving::{Abort, Backup, Move},
 };
 
 pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -30,10 +29,10 @@ pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply
     if let Some(directory) = &arguments.from_directory {
         let (backup, target) =
             (Backup::read(directory).or_exit(Exit::Invalid)?, reach_target(arguments, context).await?);
-        context.check("Check the target", contract::required(&target.client)).await?;
+        context.check("Check the target", backup.check(&target.client)).await?;
         reply.field("objects", backup.objects());
         let verdict = format!("Restored {}.", count(backup.objects().len(), "object"));
-        return context.carry_out(backup.plan(&target.client), arguments.dry_run, &verdict, reply).await;
+        return context.carry_out(backup.plan(&target.client), &verdict, reply).await;
     }
     if let Some(directory) = arguments.to_directory.as_ref().filter(|directory| !directory.is_dir()) {
         return Err(
@@ -49,24 +48,14 @@ pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply
     let Some(dir) = arguments.dir.clone().or_else(|| directory_of(context.global.kubeconfig.as_deref()?)) else {
         return transfer(&context.management().await?, None, target.as_ref(), arguments, context, reply).await;
     };
-    let located = Located::embedded(&cli::Location { dir: Some(dir), ..Default::default() }, context).await?;
-    let mut site = located.site(context, false)?;
-    if site.is_local() {
+    let choice = Choice::embedded(&context.flags(&cli::Location { dir: Some(dir), ..Default::default() })).await?;
+    if choice.platform == LOCAL {
         return Err(
             Exit::Invalid.error("a local cluster cannot move, as its controllers run only on the embedded plane")
         );
     }
-    site.tenure = Tenure::Move;
-    let outcome = async {
-        let mut opening = Plan::default();
-        site.plan_opening(&mut opening, Intent::Remove);
-        context.engine.run(opening).await?;
-        transfer(site.plane()?, Some(&site), target.as_ref(), arguments, context, reply).await
-    }
-    .await;
-    context.release_locks().await;
-    site.close().await;
-    outcome
+    let embedded = context.open(&choice, OpenFor::Moving).await?;
+    transfer(&embedded.plane, Some(&embedded), target.as_ref(), arguments, context, reply).await
 }
 
 /// The asset directory whose embedded plane a kubeconfig belongs to.
@@ -87,47 +76,77 @@ async fn reach_target(arguments: &cli::Move, context: &Context<'_>) -> Result<Pl
     Ok(target)
 }
 
-/// `site` is set where the source is its embedded plane.
+/// `embedded` is set where the source is an embedded plane.
 async fn transfer(
     source: &Plane,
-    site: Option<&Site<'_>>,
+    embedded: Option<&Management>,
     target: Option<&Plane>,
     arguments: &cli::Move,
     context: &Context<'_>,
     reply: &mut Reply,
 ) -> Result<()> {
-    let usual = site.map_or(source.client.default_namespace(), |site| &site.cluster.namespace);
+    let usual = embedded.map_or(source.client.default_namespace(), |embedded| &embedded.cluster.namespace);
     let namespace = arguments.namespace.name.as_deref().unwrap_or(usual);
-    if !arguments.dry_run {
-        context.hold(Lock::new(&source.client, namespace, "ctl-move", &context.lock_options)).await?;
+    let kind = embedded.map_or(PlaneKind::Cluster, |embedded| embedded.kind);
+    context.hold(Lock::new(&source.client, namespace, "ctl-move", &context.lock_options)).await?;
+    let moving = context.check("Find the objects", Move::discover(source, kind, namespace)).await?;
+    for cluster in moving.clusters() {
+        context.hold(Lock::for_cluster(&source.client, &cluster, &context.lock_options)).await?;
     }
-    let moving = context
-        .check("Find and check the objects", Move::prepare(source, target, namespace, arguments.dry_run))
-        .await?;
-    for cluster in moving.clusters().iter().filter(|_| !arguments.dry_run) {
-        context.hold(crate::cluster::lock(&source.client, cluster, &context.lock_options)).await?;
+    let subject = format!("namespace {namespace}");
+    if arguments.abort {
+        return abort(&moving, target, &subject, context, reply).await;
     }
+    context.check("Check the source and the target", moving.check(target, context.mode)).await?;
     let objects = count(moving.objects().len(), "object");
     reply.field("objects", moving.objects());
-    let (plan, verdict) = match &arguments.to_directory {
-        Some(directory) => (
-            moving.to_directory(directory),
-            format!("Saved {objects}, Secrets among them, to {}.", directory.display()),
-        ),
-        None => (
-            moving.to_cluster(target.map(|target| &target.client)),
-            format!("Moved {objects} of namespace {namespace}."),
-        ),
-    };
-    context.carry_out(plan, arguments.dry_run, &verdict, reply).await?;
-    if let Some((site, target)) = site.zip(target).filter(|_| !arguments.dry_run) {
-        context.release_locks().await;
-        if context.check("Give up the embedded plane", site.follow(target)).await? {
-            reply.summary(format!(
-                "{} now belongs to the target; use its kubeconfig from here on.",
-                site.assets.shown.display()
-            ));
-        }
+    if let Some(directory) = &arguments.to_directory {
+        let verdict = format!("Saved {objects}, Secrets among them, to {}.", directory.display());
+        return context.carry_out(moving.to_directory(directory), &verdict, reply).await;
+    }
+    let mut plan = moving.to_cluster(target.map(|target| &target.client));
+    let given_up = embedded.zip(target).filter(|(embedded, _)| embedded.cluster.namespace == namespace);
+    if let Some((embedded, target)) = given_up {
+        let data = format!("the embedded plane's data in {}", embedded.assets.shown.display());
+        let deletion = Deletion::described(data, "the target manages the cluster from then on").on(Target::Host);
+        plan.then(Step::new("Move", "Give up the embedded plane").on(Target::Host).deleting([&deletion]), async {
+            context.release_locks().await;
+            hand_over(embedded, target).await
+        });
+    }
+    context.approve(&subject, &plan.deletions(), Ask::Never, reply).await?;
+    context.carry_out(plan, &format!("Moved {objects} of {subject}."), reply).await.inspect_err(|_| {
+        report::warn("the source may be paused; run the same command again, or undo it by adding --abort");
+    })?;
+    let has_followed = |embedded: &&Management| embedded.assets.living().is_some_and(|it| it.management.kind != kind);
+    if let Some(embedded) = embedded.filter(has_followed) {
+        let dir = embedded.assets.shown.display();
+        reply.summary(format!("{dir} now belongs to the target; use its kubeconfig from here on."));
     }
     Ok(())
+}
+
+/// The plane stays for as long as it is the record of any cluster.
+async fn hand_over(embedded: &Management, target: &Plane) -> Result<Change> {
+    let has_clusters = embedded.client().has_any(&Query::all(capi::GROUP, "Cluster")).await?;
+    if has_clusters || target.client.get_metadata(&embedded.cluster).await?.is_none() {
+        return Ok(Change::None);
+    }
+    embedded.hand_over_to(target).await.map(|()| Change::Made)
+}
+
+async fn abort<'a>(
+    moving: &Move<'a>,
+    target: Option<&'a Plane>,
+    subject: &str,
+    context: &Context<'_>,
+    reply: &mut Reply,
+) -> Result<()> {
+    let abort = context.check("Find what the move has done", Abort::prepare(moving, target)).await?;
+    reply.field("objects", &abort.paused);
+    if target.is_none() && !abort.paused.is_empty() {
+        report::warn("the target may hold paused copies; to delete those, run this with --to-kubeconfig");
+    }
+    context.approve(subject, &abort.plan().deletions(), Ask::Never, reply).await?;
+    context.carry_out(abort.plan(), &format!("No move holds up {subject} any more."), reply).await
 }

@@ -1,137 +1,204 @@
-use std::path::Path;
+use std::{
+    cell::RefCell,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
 use anyhow::Result;
 
 use super::{
     Context,
+    approval::Ask,
     fleet::{self, Words},
     input::Input,
+    left_behind::{self, fleet_name},
 };
 use crate::{
+    addons::RenderedAddons,
     cli::{self, Location},
     cluster::Facts,
     config::install::fleet::{is_fleet, members},
     exit::Exit,
-    management::{assets::Assets, site::Site},
-    plan::{Engine, Step, StepId},
+    management::{Choice, Management, OpenFor, PlaneKind, assets::Assets},
+    plan::{Engine, Mode, Plan, Step},
     report,
-    ui::{Reply, table},
+    ui::{Reply, indented, table},
     workflows::{
         gather::{self, Diagnostics},
-        provision::{Goal, Provision},
+        provision::{self, Goal, Provision},
     },
 };
 
 pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let reached = RefCell::new(None);
+    let folders = Vec::from_iter(arguments.file.iter().map(PathBuf::as_path).filter(|path| path.is_dir()));
     let work = async |file: &Path, location: &Location, context: &Context<'_>, reply: &mut Reply| {
-        Box::pin(one(file, location, arguments, context, reply)).await
-    };
-    match &arguments.file[..] {
-        [file] if !is_fleet(&arguments.file) => work(file, &arguments.location, context, reply).await,
-        paths => {
-            let (location, words) = (&arguments.location, Words { changed: "changed", unchanged: "unchanged" });
-            fleet::run_files(&members(paths)?, arguments.parallel, location, words, context, reply, work).await?;
-            if arguments.wait >= Goal::Api && !arguments.preview.is_wanted() {
-                let dir = location.dir.as_ref().map_or_else(|| Assets::default_path("NAME"), |dir| dir.join("NAME"));
-                reply.summary(format!("Each cluster's kubeconfig is {}/auth/kubeconfig.", dir.display()));
-            }
-            Ok(())
+        let input = Input::load(file, &arguments.overrides, Some(location), context, reply).await?;
+        let addons = input.addons(context).await?;
+        let choice = input.choose(location, context)?;
+        provision::check_request(&input.config, &input.manifests, arguments.wait)?;
+        let fleet = folders.iter().find(|folder| file.starts_with(folder)).and_then(|folder| fleet_name(folder));
+        let request = Request { arguments, input: &input, addons: &addons, choice: &choice, fleet };
+        let opened = input.open(&choice, OpenFor::Starting, context).await;
+        if let Some(management) = opened.as_ref().ok().filter(|management| management.kind == PlaneKind::Cluster) {
+            reached.replace(Some((management.client().clone(), management.cluster.clone())));
         }
+        match context.mode {
+            Mode::Preview => Box::pin(request.preview(&*opened?, context, reply)).await,
+            Mode::Run => Box::pin(request.run(opened, context, reply)).await,
+        }
+    };
+    let location = &arguments.location;
+    if let [file] = &arguments.file[..]
+        && !is_fleet(&arguments.file)
+    {
+        return Box::pin(work(file, location, context, reply)).await;
+    }
+    let (members, words) = (members(&arguments.file)?, Words { changed: "changed", unchanged: "unchanged" });
+    let outcome = fleet::run_files(&members, arguments.parallel, location, words, context, reply, work).await;
+    if !folders.is_empty() && context.engine.ensure_it_may_go_on().is_ok() {
+        left_behind::report(&folders, &members, location, reached.take(), context, reply).await;
+    }
+    if arguments.wait >= Goal::Api && context.mode == Mode::Run {
+        let dir = location.dir.as_ref().map_or_else(|| Assets::default_path("NAME"), |dir| dir.join("NAME"));
+        reply.summary(format!("Each cluster's kubeconfig is {}/auth/kubeconfig.", dir.display()));
+    }
+    outcome
+}
+
+/// One cluster's part of the command.
+struct Request<'a> {
+    arguments: &'a cli::Provision,
+    input: &'a Input,
+    addons: &'a RenderedAddons<'a>,
+    choice: &'a Choice,
+    fleet: Option<String>,
+}
+
+impl<'a> Request<'a> {
+    /// Makes the plan, and has its deletions approved.
+    async fn prepare(
+        &self,
+        management: &'a Management,
+        context: &Context<'_>,
+        reply: &mut Reply,
+    ) -> Result<Provision<'a>> {
+        let subject = format!("cluster {}/{}", management.cluster.namespace, management.cluster.name);
+        loop {
+            let prepare = Provision::prepare(management, &self.input.manifests, self.addons, self.arguments.wait);
+            let provision = context.engine.perform(Provision::checking_step(), prepare).await?;
+            self.fleet.iter().for_each(|fleet| provision.join_fleet(fleet));
+            let deletions = provision.plan().deletions();
+            context.approve(&subject, &deletions, Ask::ForData, reply).await?;
+            if context.mode == Mode::Preview || !context.is_overtaken(provision.is_overtaken()).await? {
+                return Ok(provision);
+            }
+        }
+    }
+
+    async fn preview(&self, management: &'a Management, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+        let (provision, preview) = (self.prepare(management, context, reply).await?, &self.arguments.preview);
+        if preview.diff {
+            let differences = context.check("Compare the objects", provision.differences()).await?;
+            return reply.differences(&differences, preview.exit_code);
+        }
+        let opening = management.opening_steps(self.choice);
+        let mut plan = Plan::listing(opening.into_iter().chain([Provision::checking_step()]));
+        plan.append(provision.plan());
+        plan.append(Plan::listing([Provision::saving_step()]));
+        reply.field("management", &management.metadata.management);
+        reply.plan(&Vec::from_iter(plan.steps().cloned()));
+        Ok(())
+    }
+
+    /// The result says how far it came, even if the plane did not open.
+    async fn run(&self, opened: Result<Rc<Management>>, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+        let (engine, mut facts) = (&context.engine, Facts::default());
+        let (management, outcome) = match opened {
+            Ok(management) => (management.clone(), self.carry_out(&management, &mut facts, context, reply).await),
+            Err(error) => (Management::absent(self.choice)?.into(), Err(error)),
+        };
+        let outcome = match outcome {
+            Err(error) => Err(with_evidence(error, &management, engine, reply).await),
+            done => done,
+        };
+        if management.runs_providers && management.assets.is_locked() {
+            let dir = management.assets.shown.display();
+            report::warn(format!(
+                "{dir} is the only record of this cluster: keep it, or nothing can change or destroy the cluster. \
+                 `ctl move --dir {dir} --to-kubeconfig FILE` hands it to a permanent management cluster."
+            ));
+        }
+        reply.timings(engine);
+        describe(&management, &facts, reply);
+        reply.summary(verdict(&management, self.arguments.wait, engine));
+        outcome
+    }
+
+    async fn carry_out(
+        &self,
+        management: &Management,
+        facts: &mut Facts,
+        context: &Context<'_>,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        let provision = self.prepare(management, context, reply).await?;
+        let outcome = context.engine.run(provision.plan()).await;
+        match provision.save(&context.engine).await {
+            Ok(saved) => *facts = saved,
+            Err(error) if outcome.is_ok() => return Err(error),
+            Err(error) => report::warn(format!("the objects were not saved: {}", first_line(&error))),
+        }
+        outcome?;
+        let remains = context.unannounced(provision.remains()).await?;
+        if !remains.is_empty() {
+            let items = Vec::from_iter(remains.iter().map(|deletion| deletion.description.clone()));
+            report::warn(format!("the file no longer asks for these, and they remain:{}", indented(&items)));
+        }
+        reply.field("remains", remains);
+        Ok(())
     }
 }
 
-async fn one(
-    file: &Path,
-    location: &Location,
-    arguments: &cli::Provision,
-    context: &Context<'_>,
-    reply: &mut Reply,
-) -> Result<()> {
-    let input = Input::load(file, &arguments.overrides, Some(location), context, reply).await?;
-    let addons = input.addons(context).await?;
-    let is_preview = arguments.preview.is_wanted();
-    let site = input.site(location, context, is_preview)?;
-    let confirm = |pools: &[String]| {
-        context.ui.confirm(
-            "The file no longer has these pools, so they go, with their machines:",
-            pools,
-            arguments.yes || is_preview,
-        )
-    };
-    let provision = Provision::new(&site, &input.manifests, &addons, arguments.wait, &confirm)?;
-    let engine = &context.engine;
-    if arguments.preview.diff {
-        let differences = provision.differences(engine).await;
-        site.close().await;
-        return reply.differences(&differences?, arguments.preview.exit_code);
-    }
-    if arguments.preview.dry_run {
-        let mut steps = engine.dry_run(provision.plan()).await?;
-        steps.push(Provision::saving_step().after([StepId(steps.len())]));
-        reply.field("management", site.management());
-        reply.plan(&steps);
-        return Ok(());
-    }
-
-    let outcome = engine.run(provision.plan()).await;
-    let saved = provision.save(engine).await;
-    let outcome = match outcome {
-        Err(error) => Err(with_evidence(error, &site, engine, reply).await),
-        done => done,
-    };
-    site.close().await;
-    if site.providers.is_some() && site.assets.is_locked() {
-        let dir = site.assets.shown.display();
-        report::warn(format!(
-            "{dir} is the only record of this cluster: keep it, or nothing can change or destroy the cluster. \
-             `ctl move --dir {dir} --to-kubeconfig FILE` hands it to a permanent management cluster."
-        ));
-    }
-    if let (Err(_), Err(error)) = (&outcome, &saved) {
-        report::warn(format!(
-            "the objects were not saved: {}",
-            format!("{error:#}").lines().next().unwrap_or_default()
-        ));
-    }
-    reply.timings(engine);
-    describe(&site, saved.as_ref().unwrap_or(&Facts::default()), reply);
-    reply.summary(verdict(&site, arguments.wait, engine.changed_anything()));
-    outcome.and(saved.map(drop))
+fn first_line(error: &anyhow::Error) -> String {
+    format!("{error:#}").lines().next().unwrap_or_default().into()
 }
 
 /// For a cluster that failed or got stuck, writes the archive and adds what the controllers last said to the error.
-async fn with_evidence(error: anyhow::Error, site: &Site<'_>, engine: &Engine, reply: &mut Reply) -> anyhow::Error {
+async fn with_evidence(
+    error: anyhow::Error,
+    management: &Management,
+    engine: &Engine,
+    reply: &mut Reply,
+) -> anyhow::Error {
     let (exit, message) = (Exit::of(&error), format!("{error:#}"));
-    if !matches!(exit, Exit::Infrastructure | Exit::Machine | Exit::Timeout) || !site.assets.is_locked() {
+    if !matches!(exit, Exit::Infrastructure | Exit::Machine | Exit::Timeout) || !management.assets.is_locked() {
         return error;
     }
     let gather = async {
-        let diagnostics = Diagnostics::collect(site, gather::logs_of_directory(&site.assets)).await;
-        diagnostics.write(&site.assets.root.join(gather::FILE))?;
-        Ok(diagnostics.last_errors(&message))
+        let diagnostics = Diagnostics::collect(management, gather::logs_of_directory(&management.assets)).await;
+        diagnostics.write(&management.assets.root.join(gather::FILE))?;
+        Ok(diagnostics.last_errors())
     };
     match engine.clean_up(Step::new("Finish", "Gather the objects, events and logs"), gather).await {
         Ok(quotes) => {
-            reply.field("archive", site.assets.root.join(gather::FILE));
+            reply.field("archive", management.assets.root.join(gather::FILE));
             report::info(format!(
                 "The objects, events and logs are in {}.",
-                site.assets.shown.join(gather::FILE).display()
+                management.assets.shown.join(gather::FILE).display()
             ));
             exit.error([vec![message], quotes].concat().join("\n"))
         }
         Err(failure) => {
-            report::warn(format!(
-                "nothing was gathered: {}",
-                format!("{failure:#}").lines().next().unwrap_or_default()
-            ));
+            report::warn(format!("nothing was gathered: {}", first_line(&failure)));
             error
         }
     }
 }
 
-fn describe(site: &Site<'_>, facts: &Facts, reply: &mut Reply) {
-    let assets = &site.assets;
-    reply.field("management", site.management());
+fn describe(management: &Management, facts: &Facts, reply: &mut Reply) {
+    let assets = &management.assets;
+    reply.field("management", &management.metadata.management);
     reply.field("dir", assets.is_locked().then_some(&assets.root));
     reply.field("kubeconfig", Some(assets.kubeconfig()).filter(|path| path.exists()));
     reply.field("endpoint", &facts.endpoint);
@@ -145,22 +212,26 @@ fn describe(site: &Site<'_>, facts: &Facts, reply: &mut Reply) {
     }
 }
 
-fn verdict(site: &Site<'_>, goal: Goal, changed: bool) -> String {
-    let name = &site.cluster.name;
+fn verdict(management: &Management, goal: Goal, engine: &Engine) -> String {
+    let name = &management.cluster.name;
     let reached = match goal {
         Goal::Infrastructure => format!("The infrastructure of cluster {name} is ready"),
         Goal::Machines => format!("The machines of cluster {name} are provisioned"),
         Goal::Api | Goal::Nodes => format!("Cluster {name} is ready"),
     };
-    let mut verdict = format!("{reached}{}.", if changed { "" } else { "; nothing had to change" });
+    let mut verdict = format!("{reached}{}.", if engine.changed_anything() { "" } else { "; nothing had to change" });
     if goal >= Goal::Api {
-        let fetched =
-            site.programs().and_then(|programs| programs.kubectl()).filter(|_| which::which("kubectl").is_err());
+        let fetched = management
+            .metadata
+            .programs
+            .as_ref()
+            .and_then(|programs| programs.kubectl())
+            .filter(|_| which::which("kubectl").is_err());
         let kubectl = fetched.unwrap_or_else(|| "kubectl".into());
         verdict += &format!(
             " To use it:\n  {} --kubeconfig {} get namespaces",
             kubectl.display(),
-            site.assets.shown_kubeconfig().display()
+            management.assets.shown_kubeconfig().display()
         );
     }
     verdict

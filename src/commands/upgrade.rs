@@ -1,12 +1,13 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Context, context::requests, init};
+use super::{Context, approval::Ask, context::requests, init};
 use crate::{
     cli::{Rollback, UpgradeApply},
     config::provider::ProviderRequest,
     exit::Exit,
     management::Plane,
+    plan::Mode,
     providers::{
         self,
         cert_manager::{self, Found},
@@ -16,7 +17,7 @@ use crate::{
     },
     report,
     repository::Sources,
-    ui::{Reply, table},
+    ui::{Reply, prompt, table},
 };
 
 pub async fn plan(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -71,7 +72,7 @@ pub async fn apply(arguments: &UpgradeApply, context: &Context<'_>, reply: &mut 
     if arguments.contract.is_some() == (!named.is_empty() || context.global.bundle.is_some()) {
         return Err(Exit::Usage.error("give either --contract, or providers with their versions, or --bundle"));
     }
-    let (sources, plane) = open(&arguments.common, context).await?;
+    let (sources, plane) = open(context).await?;
     let wishes = match (arguments.contract, sources.bundle()) {
         (Some(contract), _) => Wishes::Contract(contract),
         (None, Some(bundle)) if named.is_empty() => {
@@ -79,11 +80,7 @@ pub async fn apply(arguments: &UpgradeApply, context: &Context<'_>, reply: &mut 
             let held = targets::in_bundle(&inventory, bundle);
             let older = Vec::from_iter(held.iter().filter_map(targets::Target::downgrade));
             if !older.is_empty() {
-                context.ui.confirm(
-                    "The bundle is older than what runs:",
-                    &older,
-                    arguments.yes || arguments.common.preview.is_wanted(),
-                )?;
+                context.confirm("The bundle is older than what runs:", &older).await?;
             }
             Wishes::Providers(
                 held.iter().map(|target| ProviderRequest { id: target.entry.id(), version: None }).collect(),
@@ -95,9 +92,9 @@ pub async fn apply(arguments: &UpgradeApply, context: &Context<'_>, reply: &mut 
         context.check("Fetch and check the releases", upgrade::prepare(&plane.client, &wishes, &sources)).await?;
     if !upgrade.surprises.is_empty() {
         let heading = "The variables of the first install were not saved, and those at hand differ. Set them as they were, or lose these settings:";
-        context.ui.confirm(heading, &upgrade.surprises, arguments.yes || arguments.common.preview.is_wanted())?;
+        context.confirm(heading, &upgrade.surprises).await?;
     }
-    carry_out(&upgrade, &arguments.common, &sources, &plane, context, reply).await.inspect_err(|error| {
+    carry_out(upgrade, &arguments.common, &sources, &plane, context, reply).await.inspect_err(|error| {
         if context.engine.changed_anything() && !matches!(Exit::of(error), Exit::Signal(_)) {
             report::warn(
                 "the upgrade is not finished; run the same command again, or go back with `ctl upgrade rollback`",
@@ -108,27 +105,26 @@ pub async fn apply(arguments: &UpgradeApply, context: &Context<'_>, reply: &mut 
 
 pub async fn rollback(arguments: &Rollback, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let (named, _) = requests(&arguments.providers)?;
-    let (sources, plane) = open(arguments, context).await?;
+    let (sources, plane) = open(context).await?;
     let upgrade = context
         .check("Read and check the saved releases", upgrade::prepare_rollback(&plane.client, &named, &sources))
         .await?;
     if upgrade.transitions.is_empty() {
         report::warn("no earlier release is saved: there has been no upgrade by ctl, or it was rolled back already");
     }
-    carry_out(&upgrade, arguments, &sources, &plane, context, reply).await
+    carry_out(upgrade, arguments, &sources, &plane, context, reply).await
 }
 
 /// The lock comes before the checks, since what they find must still hold when the first write is made.
-async fn open(arguments: &Rollback, context: &Context<'_>) -> Result<(Sources, Plane)> {
+async fn open(context: &Context<'_>) -> Result<(Sources, Plane)> {
     let (sources, plane) = (context.sources().await?, context.home_of_providers().await?);
-    if !arguments.preview.is_wanted() {
-        context.hold(providers::lock(&plane.client, &context.lock_options)).await?;
-    }
+    context.guard(&plane.client, providers::lock(&plane.client, &context.lock_options)).await?;
+    context.hold_guard(&plane.client).await?;
     Ok((sources, plane))
 }
 
 async fn carry_out(
-    upgrade: &Upgrade,
+    mut upgrade: Upgrade,
     arguments: &Rollback,
     sources: &Sources,
     plane: &Plane,
@@ -136,10 +132,19 @@ async fn carry_out(
     reply: &mut Reply,
 ) -> Result<()> {
     let (entries, options) = (init::list(upgrade.entries(), reply), init::options(&arguments.waiting, sources));
+    // A pipeline's upgrade does not stop for what can as well stay.
+    if context.mode == Mode::Run && !context.consent.is_given() && !prompt::is_possible() {
+        let kept = upgrade.keep_crds();
+        for id in kept.iter().filter_map(|deletion| deletion.object.as_ref()) {
+            report::warn(format!("keeping {id}, which that release does not have; --yes would have deleted it"));
+        }
+        reply.field("remains", kept);
+    }
+    let plan = upgrade.plan(&plane.client, &options);
+    context.approve("the providers", &plan.deletions(), Ask::ForData, reply).await?;
     if arguments.preview.diff {
         let differences = context.check("Compare the objects", upgrade.differences(&plane.client)).await?;
         return reply.differences(&differences, arguments.preview.exit_code);
     }
-    let plan = upgrade.plan(&plane.client, &options);
-    init::run_plan(plan, plane, &entries, &options, arguments.preview.dry_run, context, reply).await
+    init::run_plan(plan, plane, &entries, &options, context, reply).await
 }

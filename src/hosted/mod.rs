@@ -15,23 +15,24 @@ mod tenant;
 use anyhow::{Context, Result};
 
 use self::spec::Spec;
-pub use self::{
-    reconcile::Reconciler,
-    teardown::{release, until_pods_end},
-    tenant::Tenant,
-};
 use crate::{
     capi,
     exit::Exit,
+    inventory::{CONTROL_PLANE_LABEL as LABEL, Owner},
     k8s::{Cause, Client, Query},
     manifest::{self, Object, ObjectId},
     subst::Template,
 };
 
+pub use self::{
+    reconcile::Reconciler,
+    teardown::{check_removal, release, until_pods_end},
+    tenant::{Tenant, dropped_addons},
+};
+
 pub const KIND: &str = "CtlControlPlane";
 pub const CRD: &str = "ctlcontrolplanes.controlplane.cluster.x-k8s.io";
-/// On all that belongs to a control plane, with its name.
-const LABEL: &str = "ctl.cluster.x-k8s.io/control-plane";
+
 const FINALIZER: &str = "ctl.cluster.x-k8s.io/datastore";
 /// The name of its user, role and key prefix in the datastore. An annotation, unlike the UID, survives a restore.
 const TENANT: &str = "ctl.cluster.x-k8s.io/tenant";
@@ -121,10 +122,14 @@ impl ControlPlane {
         Query::all(group, kind).within(self.object.namespace()).labelled(LABEL, self.object.name())
     }
 
+    fn owner(&self) -> Owner {
+        Owner::ControlPlane(self.object.name().into())
+    }
+
     /// An object that goes when the control plane does.
     fn part(&self, api_version: &str, kind: &str, name: &str) -> Object {
         let mut part = Object::new(api_version, kind, self.object.namespace(), name);
-        part.set_label(LABEL, self.object.name());
+        self.owner().mark(&mut part);
         part.set_label(capi::CLUSTER_NAME, self.object.name());
         part.set(&["metadata", "ownerReferences"], vec![self.object.as_owner()]);
         part

@@ -1,11 +1,10 @@
 //! What can be known to be wrong with a hosted control plane before the first write.
 
 use anyhow::Result;
-use futures::future::try_join_all;
 use k8s_openapi::api::core::v1::NodeSystemInfo;
 
 use super::{
-    API_PORT, ControlPlane, LABEL,
+    API_PORT, ControlPlane,
     certificates::{AUTHORITIES, LEAVES},
     datastore::{Datastore, shared},
 };
@@ -13,6 +12,7 @@ use crate::{
     certificates::authority_in,
     config::install::hosted::ServiceType,
     controlplane::certificates::SERVICE_ACCOUNTS,
+    inventory,
     k8s::{Cause, Client, Query},
     manifest::{Object, ObjectId},
     report,
@@ -86,13 +86,7 @@ impl ControlPlane {
         let secrets = LEAVES.map(|purpose| self.empty_secret(purpose));
         let parts =
             [self.exposure(), secrets.into(), vec![self.part("apps/v1", "Deployment", self.object.name())]].concat();
-        let live = try_join_all(parts.iter().map(|part| self.client.get_like(part))).await?;
-        let foreign = live.iter().flatten().filter(|object| object.label(LABEL) != Some(self.object.name()));
-        let mut problems: Vec<String> = foreign
-            .map(|object| {
-                format!("{} exists, and is not of this control plane; remove it, or rename the cluster", object.id())
-            })
-            .collect();
+        let mut problems = inventory::conflicts(&self.client, &parts, |live| self.owner().has_marked(live)).await?;
         for mut object in self.exposure() {
             object.remove("/metadata", "ownerReferences");
             let refusal = self.client.dry_run(&object).await.err().filter(|error| error.cause == Cause::Invalid);

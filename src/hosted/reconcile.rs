@@ -20,7 +20,7 @@ use crate::{
 };
 
 pub struct Reconciler<'a> {
-    client: Box<dyn Fn() -> Result<&'a Client> + 'a>,
+    client: &'a Client,
     cluster: ObjectId,
     renew: Renew,
     exposed: OnceCell<Addresses>,
@@ -28,10 +28,8 @@ pub struct Reconciler<'a> {
 }
 
 impl<'a> Reconciler<'a> {
-    /// `client` is asked only once the steps run.
-    pub fn new(client: impl Fn() -> Result<&'a Client> + 'a, cluster: &ObjectId, renew: Renew) -> Self {
-        let (client, cluster) = (Box::new(client), cluster.clone());
-        Self { client, cluster, renew, exposed: OnceCell::new(), datastore: OnceCell::new() }
+    pub fn new(client: &'a Client, cluster: &ObjectId, renew: Renew) -> Self {
+        Self { client, cluster: cluster.clone(), renew, exposed: OnceCell::new(), datastore: OnceCell::new() }
     }
 
     pub fn endpoint(&self) -> Option<&Endpoint> {
@@ -58,8 +56,7 @@ impl<'a> Reconciler<'a> {
     }
 
     async fn live(&self) -> Result<ControlPlane> {
-        let found =
-            ControlPlane::find((self.client)()?, &self.cluster).await?.filter(|found| !found.object.is_deleting());
+        let found = ControlPlane::find(self.client, &self.cluster).await?.filter(|found| !found.object.is_deleting());
         found.with_context(|| {
             format!("somebody deleted {}; let `ctl destroy` finish that", super::id_for(&self.cluster))
         })

@@ -10,6 +10,14 @@ use crate::{
     report,
 };
 
+/// Fails, before anything is deleted, if [`release`] could not tell whether another control plane uses the data.
+pub async fn check_removal(hosted: &ControlPlane) -> Result<()> {
+    if hosted.is_restored() {
+        hosted.twin().await?;
+    }
+    Ok(())
+}
+
 /// Waits until somebody has asked for its deletion, as core does once the workers are gone, and returns when it is gone.
 pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
     let id = super::id_for(cluster);

@@ -1,21 +1,24 @@
 //! Inside the hosted cluster: what `kubeadm join` reads, CoreDNS and kube-proxy, and tokens.
 
-use std::net::IpAddr;
-use std::time::Duration;
+use std::{net::IpAddr, time::Duration};
 
 use anyhow::{Context, Result};
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
-use super::exposure::Addresses;
-use super::{API_PORT, ControlPlane, fill};
-use crate::controlplane::certificates::{ADMIN, CLUSTER_CA};
-use crate::k8s::{Access, Change, Client, FINGERPRINT, Query, Tunnel};
-use crate::manifest::joining::{self, Token};
-use crate::manifest::status::Readiness;
-use crate::manifest::{self, Object, ObjectId};
-use crate::{pki, report, yaml};
+use super::{API_PORT, ControlPlane, exposure::Addresses, fill, spec::Spec};
+use crate::{
+    controlplane::certificates::{ADMIN, CLUSTER_CA},
+    k8s::{Access, Change, Client, FINGERPRINT, Query, Tunnel},
+    manifest::{
+        self, Object, ObjectId,
+        joining::{self, Token},
+        status::Readiness,
+    },
+    pki,
+    plan::{Deletion, Target},
+    report, yaml,
+};
 
 /// kubeadm reads its configuration as v1beta4 from this minor version on.
 const FIRST_WITH_V1BETA4: u64 = 31;
@@ -82,7 +85,7 @@ impl ControlPlane {
         let live = futures::future::try_join_all(unwanted.iter().map(|object| tenant.client.get_like(object))).await?;
         // One of the same name that we did not apply is the user's replacement for it.
         for object in live.iter().flatten().filter(|object| object.annotation(FINGERPRINT).is_some()) {
-            change = change.max(tenant.client.delete(&object.id()).await?.into());
+            change = change.max(tenant.client.delete_live(object).await?.into());
         }
         Ok(change)
     }
@@ -141,6 +144,18 @@ impl ControlPlane {
         );
         Ok(JoinToken { command, expires: token.expires })
     }
+}
+
+/// The built-in add-ons that a running control plane has, and `wanted` turns off.
+pub async fn dropped_addons(client: &Client, wanted: &Object) -> Result<Vec<Deletion>> {
+    let Some(live) = client.get_like(wanted).await? else { return Ok(Vec::new()) };
+    let (old, new) = (Spec::of(&live)?.settings.addons, Spec::of(wanted)?.settings.addons);
+    let addons = [("kube-proxy", old.kube_proxy && !new.kube_proxy), ("CoreDNS", old.core_dns && !new.core_dns)];
+    let deletion = |name| {
+        let description = format!("the built-in {name} of {}", live.id());
+        Deletion::described(description, "the file turns it off").on(Target::Workload)
+    };
+    Ok(addons.into_iter().filter(|(_, is_dropped)| *is_dropped).map(|(name, _)| deletion(name)).collect())
 }
 
 /// `None` if a host name does not resolve here, in which case any earlier addresses stand.

@@ -25,6 +25,12 @@ pub enum Change {
     Made,
 }
 
+impl Change {
+    pub fn between(before: Option<&Object>, after: &Object) -> Self {
+        (before.map(Object::resource_version) != Some(after.resource_version())).into()
+    }
+}
+
 impl From<bool> for Change {
     fn from(changed: bool) -> Self {
         if changed { Self::Made } else { Self::None }
@@ -40,7 +46,7 @@ impl FromIterator<Change> for Change {
 impl Client {
     /// Applies an object, taking over any field that it sets. Only the resulting metadata comes back.
     pub async fn apply(&self, object: &Object) -> Result<Object, ApiError> {
-        Ok(self.send(&self.apply_request(object, "", "").await?).await?.into())
+        Ok(self.send(&self.apply_request(&for_apply(object), "", "").await?).await?.into())
     }
 
     pub async fn apply_status(&self, object: &Object) -> Result<(), ApiError> {
@@ -49,12 +55,17 @@ impl Client {
 
     /// Has the server validate an object, webhooks included, and store nothing.
     pub async fn dry_run(&self, object: &Object) -> Result<(), ApiError> {
-        self.send(&self.apply_request(object, "", "&dryRun=All").await?).await.map(drop)
+        self.send(&self.dry_run_request(object).await?).await.map(drop)
+    }
+
+    /// Does not wait for a webhook that is down.
+    pub async fn dry_run_once(&self, object: &Object) -> Result<(), ApiError> {
+        self.send_once(&self.dry_run_request(object).await?).await.map(drop)
     }
 
     /// The object as applying it would leave it.
     pub async fn preview(&self, object: &Object) -> Result<Object, ApiError> {
-        Ok(self.send(&Request { accept: JSON, ..self.apply_request(object, "", "&dryRun=All").await? }).await?.into())
+        Ok(self.send(&Request { accept: JSON, ..self.dry_run_request(object).await? }).await?.into())
     }
 
     /// Applies objects whatever is there, in dependency order.
@@ -66,14 +77,24 @@ impl Client {
     pub async fn converge(&self, object: &Object) -> Result<Change, ApiError> {
         let live = self.get_like(object).await?;
         let Some(update) = Self::update_for(object, live.as_ref()) else { return Ok(Change::None) };
-        let applied = self.apply(&update).await?;
-        // `wake` puts the bounds back by a patch, and an apply removes only what an apply has set.
-        if live.as_ref().is_some_and(has_our_bounds) && !capi::is_autoscaled(object) && capi::is_autoscaled(&applied) {
-            let bounds = serde_json::json!({capi::AUTOSCALER_MIN: null, capi::AUTOSCALER_MAX: null});
-            self.patch(&object.id(), &serde_json::json!({"metadata": {"annotations": bounds}})).await?;
+        Ok(Change::between(live.as_ref(), &self.apply(&update).await?))
+    }
+
+    /// Applies only over what was read: that very object, or none. Anything else is a conflict.
+    pub async fn apply_over(&self, update: &Object, live: Option<&Object>) -> Result<Object, ApiError> {
+        let mut body = for_apply(update);
+        match live {
+            Some(live) => body.set(&["metadata", "uid"], live.uid()),
+            // A create ignores the version, and no stored object has this one.
+            None => body.set(&["metadata", "resourceVersion"], "1"),
         }
-        let version = |object: &Object| object.text("/metadata/resourceVersion").to_owned();
-        Ok((live.as_ref().map(version) != Some(version(&applied))).into())
+        let applied = Object::from(self.send(&self.apply_request(&body, "", "").await?).await?);
+        // `wake` puts the bounds back by a patch, and an apply removes only what an apply has set.
+        if live.is_some_and(has_our_bounds) && !capi::is_autoscaled(update) && capi::is_autoscaled(&applied) {
+            let bounds = serde_json::json!({capi::AUTOSCALER_MIN: null, capi::AUTOSCALER_MAX: null});
+            self.patch(&update.id(), &serde_json::json!({"metadata": {"annotations": bounds}})).await?;
+        }
+        Ok(applied)
     }
 
     /// Whether the live object has every value that this one sets.
@@ -108,13 +129,14 @@ impl Client {
     /// Writes objects with `write`, concurrently where their order allows.
     ///
     /// A CRD is awaited only if one of the objects is of its kind: the server establishes them one by one, and slowly.
-    pub async fn in_order<'a, F>(
+    pub async fn in_order<'a, F, E>(
         &self,
         objects: impl IntoIterator<Item = &'a Object>,
         write: impl Fn(&'a Object) -> F,
     ) -> anyhow::Result<Change>
     where
-        F: Future<Output = Result<Change, ApiError>>,
+        F: Future<Output = Result<Change, E>>,
+        anyhow::Error: From<E>,
     {
         let objects: Vec<&Object> = objects.into_iter().collect();
         let mut change = Change::None;
@@ -133,12 +155,20 @@ impl Client {
         Ok(change)
     }
 
+    async fn dry_run_request(&self, object: &Object) -> Result<Request, ApiError> {
+        self.apply_request(&for_apply(object), "", "&dryRun=All").await
+    }
+
     async fn apply_request(&self, object: &Object, subresource: &str, options: &str) -> Result<Request, ApiError> {
         let path = self.resource(object.api_version(), object.kind()).await?.path(object.namespace(), object.name());
         let path = format!("{path}{subresource}?{MANAGER}&force=true&fieldValidation=Strict{options}");
-        let body = if subresource.is_empty() { &for_apply(object) } else { object };
-        let request =
-            Request::write(format!("apply {}", object.id()), Method::PATCH, path, "application/apply-patch+yaml", body);
+        let request = Request::write(
+            format!("apply {}", object.id()),
+            Method::PATCH,
+            path,
+            "application/apply-patch+yaml",
+            object,
+        );
         Ok(request.for_metadata())
     }
 }

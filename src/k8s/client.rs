@@ -1,27 +1,24 @@
 //! Sending requests: time limits, the one retry policy, and renewal of credentials.
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, LazyLock, Mutex, OnceLock},
-    time::Duration,
-};
+use std::collections::HashSet;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use http::{HeaderValue, Method, header};
 use http_body_util::{BodyExt, Limited};
 use serde_json::Value;
-use tokio::{
-    sync::Semaphore,
-    time::{Instant, sleep, timeout},
-};
+use tokio::sync::Semaphore;
+use tokio::time::{Instant, sleep, timeout};
 
-use super::{Access, ApiError, Cause, Lock, discovery::Catalog, feeds::Feeds, objects::METADATA};
-use crate::{
-    exit::{Exit, OrExit},
-    net,
-    report::{self, locked},
-    version::Version,
-};
+use super::discovery::Catalog;
+use super::feeds::Feeds;
+use super::objects::METADATA;
+use super::{Access, ApiError, Cause, Lock, Reason};
+use crate::exit::{Exit, OrExit};
+use crate::net;
+use crate::report::{self, locked};
+use crate::version::Version;
 
 const AT_ONCE: usize = 8;
 const AT_ONCE_IN_A_FLEET: usize = 32;
@@ -288,7 +285,7 @@ impl Client {
     async fn once(&self, request: &Request, limit: Duration) -> Result<Value, ApiError> {
         let body = match self.exchange(request, limit).await {
             // A plugin's token can be revoked before its stated expiry; a new connection asks for another.
-            Err(error) if error.message == "Unauthorized" && self.0.config.auth_info.exec.is_some() => {
+            Err(error) if error.reason == Reason::Unauthorized && self.0.config.auth_info.exec.is_some() => {
                 *locked(&self.0.connection) = connect(&self.0.config)?;
                 self.exchange(request, limit).await?
             }

@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use k8s_openapi::kube_aggregator::pkg::apis::apiregistration::v1::APIService;
 use serde_json::Value;
 
 use super::{ApiError, Cause, Client, client::Request};
@@ -16,7 +17,8 @@ pub struct Resource {
     pub kind: String,
     pub plural: String,
     pub namespaced: bool,
-    pub listable: bool,
+    /// It can be listed and deleted, unlike a review or a metric.
+    pub is_stored: bool,
 }
 
 type Slot = tokio::sync::Mutex<Option<Arc<Value>>>;
@@ -106,7 +108,7 @@ impl Client {
                 kind: entry["kind"].as_str()?.into(),
                 plural: entry["name"].as_str().filter(|name| !name.contains('/'))?.into(),
                 namespaced: entry["namespaced"].as_bool()?,
-                listable: list(entry, "verbs").any(|verb| verb == "list"),
+                is_stored: ["list", "delete"].iter().all(|wanted| list(entry, "verbs").any(|verb| verb == wanted)),
             })
         });
         Ok(resources.collect())
@@ -129,30 +131,54 @@ impl Client {
         }
     }
 
-    /// Every kind that can be listed, in each group that `wanted` takes. Events and Endpoints only follow other objects.
+    /// Every kind of this server's own, in each group that `wanted` takes. Endpoints only follow Services.
     pub async fn listable(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Resource>, ApiError> {
-        let versions = self.stored_api_versions().await?;
-        let chosen = versions.iter().filter(|version| wanted(version.split_once('/').map_or("", |(group, _)| group)));
-        let mut resources =
-            futures::future::try_join_all(chosen.map(|version| self.resources(version))).await?.concat();
-        resources.retain(|resource| {
-            resource.listable && !["Event", "Endpoints", "ComponentStatus"].contains(&resource.kind.as_str())
-        });
-        Ok(resources)
+        let aggregated = self.aggregated_apis().await?;
+        let is_own = |group: &str| aggregated.iter().all(|(aggregated, _)| aggregated != group);
+        let mut kinds = self.stored_kinds(|group| wanted(group) && is_own(group)).await?;
+        kinds.retain(|resource| resource.kind != "Endpoints");
+        Ok(kinds)
     }
 
-    /// The preferred version of each group that keeps its objects in this server, so not of the aggregated ones.
-    async fn stored_api_versions(&self) -> Result<Vec<String>, ApiError> {
-        let groups = self.discover("/apis".into()).await?;
+    /// Every kind that deleting a namespace would take along.
+    pub async fn namespace_contents(&self) -> Result<Vec<Resource>, ApiError> {
+        if let Some((group, _)) = self.aggregated_apis().await?.iter().find(|(_, is_available)| !is_available) {
+            return Err(ApiError::new(Cause::Other, &format!("discover {group}"), "its APIService is not available"));
+        }
+        // A kind may have been installed since this run last asked.
+        locked(&self.catalog().documents).clear();
+        Ok(self.stored_kinds(|_| true).await?.into_iter().filter(|resource| resource.namespaced).collect())
+    }
+
+    /// Whether this was the kind of a CRD that no longer exists.
+    pub async fn has_lost(&self, kind: &Resource) -> Result<bool, ApiError> {
+        let is_aggregated = self.aggregated_apis().await?.iter().any(|(group, _)| group == kind.group());
+        let crd = crate::manifest::ObjectId::crd(&format!("{}.{}", kind.plural, kind.group()));
+        Ok(!is_aggregated && self.get_metadata(&crd).await?.is_none())
+    }
+
+    /// The groups that another server answers for, each with whether it does.
+    async fn aggregated_apis(&self) -> Result<Vec<(String, bool)>, ApiError> {
         let services = self.list(&super::Query::all("apiregistration.k8s.io", "APIService")).await?;
-        let aggregated: Vec<&str> = services
-            .iter()
-            .filter(|service| service.has("/spec/service"))
-            .map(|service| service.text("/spec/group"))
-            .collect();
-        let stored = list(&groups, "groups").filter(|group| !aggregated.iter().any(|name| group["name"] == *name));
-        let versions = stored.filter_map(|group| group["preferredVersion"]["groupVersion"].as_str());
-        Ok(std::iter::once("v1").chain(versions).map(str::to_owned).collect())
+        let state = |service: &Object| {
+            let spec = service.parse::<APIService>().ok()?.spec.filter(|spec| spec.service.is_some())?;
+            let available = crate::manifest::status::condition(service, "Available");
+            Some((spec.group?, available.is_some_and(|condition| condition.is_true())))
+        };
+        Ok(services.iter().filter_map(state).collect())
+    }
+
+    /// Each kind once, in the most preferred version that has it. A group's versions need not have the same kinds.
+    async fn stored_kinds(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Resource>, ApiError> {
+        let groups = self.discover("/apis".into()).await?;
+        let versions = list(&groups, "groups").flat_map(|group| list(group, "versions"));
+        let versions = std::iter::once("v1").chain(versions.filter_map(|version| version["groupVersion"].as_str()));
+        let chosen = versions.filter(|version| wanted(version.split_once('/').map_or("", |(group, _)| group)));
+        let mut kinds = futures::future::try_join_all(chosen.map(|version| self.resources(version))).await?.concat();
+        let mut known = std::collections::HashSet::new();
+        kinds.retain(|resource| resource.is_stored && resource.kind != "Event");
+        kinds.retain(|resource| known.insert((resource.group().to_owned(), resource.kind.clone())));
+        Ok(kinds)
     }
 
     /// Takes a new CRD's word for its kind, since discovery lags behind it.
@@ -165,7 +191,7 @@ impl Client {
                 kind: kind.into(),
                 plural: crd.text("/spec/names/plural").into(),
                 namespaced: crd.text("/spec/scope") == "Namespaced",
-                listable: true,
+                is_stored: true,
             };
             if version["storage"] == true {
                 resources.insert((group.into(), kind.into()), resource.clone());

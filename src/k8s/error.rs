@@ -28,41 +28,72 @@ pub enum Cause {
     Other,
 }
 
+/// What the API server says only in words. [`Reason::of`] is the one place that reads them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    Unspecified,
+    Unauthorized,
+    AlreadyExists,
+    /// The server or the namespace cannot take the request just now.
+    NotYet,
+    UnknownField,
+    /// An admission or conversion webhook did not answer.
+    WebhookDown,
+    /// An admission webhook or policy refused the object.
+    Denied,
+    /// A webhook refused the object because a provider's feature is off.
+    FeatureOff,
+}
+
+impl Reason {
+    fn of(code: u16, message: &str) -> Self {
+        let says = |words: &str| message.contains(words);
+        let is_denial = says("denied the request") || says("denied request");
+        match code {
+            _ if is_denial && says("feature flag") => Self::FeatureOff,
+            _ if is_denial => Self::Denied,
+            _ if says("failed calling webhook") || says("conversion webhook") => Self::WebhookDown,
+            401 => Self::Unauthorized,
+            403 if says("because it is being terminated") || says("not yet ready to handle request") => Self::NotYet,
+            409 if says("already exists") => Self::AlreadyExists,
+            // Server-side apply reports a field that the schema lacks as an internal error.
+            500 if says("failed to create typed patch object") => Self::UnknownField,
+            _ => Self::Unspecified,
+        }
+    }
+}
+
 /// Deliberately not a `std::error::Error`: the conversion to `anyhow` below attaches the exit code.
 #[derive(Clone, Debug)]
 pub struct ApiError {
     pub cause: Cause,
+    pub reason: Reason,
     /// What was attempted, as in `apply Secret default/a`.
     pub action: String,
     pub message: String,
     pub retry_after: Option<Duration>,
 }
 
-fn is_denial(message: &str) -> bool {
-    message.contains("denied the request") || message.contains("denied request")
-}
-
 impl ApiError {
     pub fn new(cause: Cause, action: &str, message: impl Into<String>) -> Self {
-        Self { cause, action: action.into(), message: message.into(), retry_after: None }
+        Self { cause, reason: Reason::Unspecified, action: action.into(), message: message.into(), retry_after: None }
     }
 
     pub fn from_status(action: &str, code: u16, message: &str) -> Self {
-        let says = |words: &str| message.contains(words);
-        let cause = match code {
-            403 if says("because it is being terminated") || says("not yet ready to handle request") => Cause::Busy,
-            400 | 422 => Cause::Invalid,
-            _ if is_denial(message) => Cause::Other,
-            401 | 403 => Cause::Access,
-            404 => Cause::NotFound,
-            409 => Cause::Conflict,
-            // Server-side apply reports a field that the schema lacks as an internal error.
-            500 if says("failed to create typed patch object") => Cause::Invalid,
-            410 => Cause::Expired,
-            408 | 429 | 500 | 502..=504 => Cause::Busy,
+        let reason = Reason::of(code, message);
+        let cause = match (code, reason) {
+            (_, Reason::NotYet) => Cause::Busy,
+            (400 | 422, _) | (_, Reason::UnknownField) => Cause::Invalid,
+            (_, Reason::Denied | Reason::FeatureOff) => Cause::Other,
+            (401 | 403, _) => Cause::Access,
+            (404, _) => Cause::NotFound,
+            (409, _) => Cause::Conflict,
+            (410, _) => Cause::Expired,
+            (408 | 429 | 500 | 502..=504, _) => Cause::Busy,
             _ => Cause::Other,
         };
-        Self::new(cause, action, if message.is_empty() { format!("HTTP status {code}") } else { message.into() })
+        let message = if message.is_empty() { format!("HTTP status {code}") } else { message.into() };
+        Self { reason, ..Self::new(cause, action, message) }
     }
 
     pub fn from_transport(action: &str, error: &kube::Error) -> Self {
@@ -92,11 +123,11 @@ impl ApiError {
 
     /// Whether an admission webhook or policy refused the object.
     pub fn is_denial(&self) -> bool {
-        is_denial(&self.message)
+        matches!(self.reason, Reason::Denied | Reason::FeatureOff)
     }
 
     pub fn is_passing_conflict(&self) -> bool {
-        self.cause == Cause::Conflict && !self.message.contains("already exists")
+        self.cause == Cause::Conflict && self.reason != Reason::AlreadyExists
     }
 
     pub fn can_heal(&self) -> bool {
@@ -129,7 +160,8 @@ impl fmt::Display for ApiError {
 impl From<ApiError> for anyhow::Error {
     fn from(error: ApiError) -> Self {
         match error.cause {
-            Cause::Network | Cause::Tls | Cause::Access | Cause::NotServed => Exit::Management.error(error),
+            Cause::Access => Exit::Forbidden.error(error),
+            Cause::Network | Cause::Tls | Cause::NotServed => Exit::Management.error(error),
             Cause::Locked => Exit::Locked.error(error),
             _ => anyhow::anyhow!("{error}"),
         }

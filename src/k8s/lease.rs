@@ -1,22 +1,20 @@
 //! A lock in the cluster, so that two runs do not change the same thing at once.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
+use std::time::Duration;
 
 use futures::future::BoxFuture;
 use jiff::{SignedDuration, Timestamp};
+use k8s_openapi::api::coordination::v1::Lease;
 use serde_json::json;
-use tokio::{
-    sync::Mutex,
-    task::JoinSet,
-    time::{Instant, sleep},
-};
+use tokio::sync::{Mutex, watch};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep};
 
 use super::{ApiError, Cause, Client};
-use crate::{
-    manifest::{Object, ObjectId},
-    process::identity,
-    report,
-};
+use crate::manifest::{Object, ObjectId};
+use crate::process::identity;
+use crate::report;
 
 const GROUP: &str = "coordination.k8s.io";
 const API_VERSION: &str = "coordination.k8s.io/v1";
@@ -53,7 +51,8 @@ pub struct Lock {
 
 enum State {
     Free,
-    Held(JoinSet<()>),
+    /// With the time of the last renewal.
+    Held(JoinSet<()>, watch::Receiver<Timestamp>),
     /// Released, or not to be had.
     Closed,
 }
@@ -64,18 +63,25 @@ fn now() -> String {
 
 /// Who else holds a Lease, if anybody alive does.
 fn rival(lease: &Object) -> Option<String> {
-    let renewed: Timestamp = lease.text("/spec/renewTime").parse().ok()?;
+    let spec = lease.parse::<Lease>().ok()?.spec?;
+    let renewed = spec.renew_time?.0;
     let process = lease.annotation(PROCESS).unwrap_or_default();
     let is_current = Timestamp::now().duration_since(renewed) < DURATION
         && process != identity::own()
         && !identity::has_ended(process);
-    is_current.then(|| format!("{}, since {}", lease.text("/spec/holderIdentity"), lease.text("/spec/acquireTime")))
+    let since = spec.acquire_time.map_or(renewed, |time| time.0);
+    is_current.then(|| format!("{}, since {since}", spec.holder_identity.unwrap_or_default()))
 }
 
 impl Lock {
     pub fn new(client: &Client, namespace: &str, name: &str, options: &LockOptions) -> Self {
         let id = ObjectId::new(GROUP, "Lease", namespace, name);
         Self { client: client.hasty(), id, options: options.clone(), namespace: None, state: State::Free.into() }
+    }
+
+    /// Held by whatever changes a cluster's objects.
+    pub fn for_cluster(client: &Client, cluster: &ObjectId, options: &LockOptions) -> Self {
+        Self::new(client, &cluster.namespace, &format!("{}-ctl", cluster.name), options)
     }
 
     pub fn creating(self, namespace: Object) -> Self {
@@ -107,15 +113,16 @@ impl Lock {
         }
     }
 
-    /// Takes the lock, unless we have it already.
+    /// Takes the lock, unless we have it already. After a pause in which it may have expired, it waits for a renewal.
     pub async fn hold(&self) -> Result<(), ApiError> {
         let mut state = self.state.lock().await;
         if let State::Free = *state {
             *state = match self.take().await {
                 Ok(lease) => {
-                    let mut renewal = JoinSet::new();
-                    renewal.spawn(renew(self.client.clone(), lease, self.options.on_loss.clone()));
-                    State::Held(renewal)
+                    let (mut renewal, (renewed, last_renewed)) = (JoinSet::new(), watch::channel(Timestamp::now()));
+                    let (client, on_loss) = (self.client.clone(), self.options.on_loss.clone());
+                    renewal.spawn(async move { on_loss(renew_until_lost(&client, lease, &renewed).await) });
+                    State::Held(renewal, last_renewed)
                 }
                 Err(error) if error.cause == Cause::NotFound => State::Closed,
                 Err(error) if error.cause == Cause::Access => {
@@ -124,6 +131,11 @@ impl Lock {
                 }
                 Err(error) => return Err(error),
             };
+        }
+        if let State::Held(_, last_renewed) = &mut *state {
+            let is_current = |renewed: &Timestamp| Timestamp::now().duration_since(*renewed) < DURATION;
+            let lost = |_| ApiError::new(Cause::Locked, &format!("keep {}", self.id), "it expired");
+            last_renewed.wait_for(is_current).await.map_err(lost)?;
         }
         Ok(())
     }
@@ -159,7 +171,9 @@ impl Lock {
 
     /// If this fails, the Lease expires by itself.
     pub async fn release(&self) {
-        let State::Held(mut renewal) = std::mem::replace(&mut *self.state.lock().await, State::Closed) else { return };
+        let State::Held(mut renewal, _) = std::mem::replace(&mut *self.state.lock().await, State::Closed) else {
+            return;
+        };
         renewal.shutdown().await;
         let delete = async {
             let Some(lease) = self.client.get_like(&self.blank()).await?.filter(is_ours) else { return Ok(()) };
@@ -181,16 +195,30 @@ fn is_ours(lease: &Object) -> bool {
 }
 
 /// One request each time: the write carries the version that we last wrote, so it fails if anybody else has written.
-async fn renew(client: Client, mut lease: Object, on_loss: Arc<dyn Fn(String) + Send + Sync>) {
+async fn renew_until_lost(client: &Client, mut lease: Object, renewed: &watch::Sender<Timestamp>) -> String {
+    let id = lease.id();
     while is_ours(&lease) {
         sleep(RENEW_EVERY).await;
-        let mut renewed = lease.clone();
-        renewed.set(&["spec", "renewTime"], now());
-        lease = match client.replace(&renewed, &lease).await {
-            Ok(renewed) => renewed,
-            Err(_) => client.get_like(&lease).await.ok().flatten().unwrap_or(lease),
-        };
+        let (mut next, started) = (lease.clone(), Timestamp::now());
+        next.set(&["spec", "renewTime"], now());
+        if let Ok(written) = client.replace(&next, &lease).await {
+            lease = written;
+            renewed.send_replace(started);
+            continue;
+        }
+        match client.get_like(&lease).await {
+            Ok(Some(live)) => lease = live,
+            // `destroy` deletes the namespace that its own Lease is in.
+            Ok(None) if is_ending(client, &id.namespace).await => drop(renewed.send_replace(started)),
+            Ok(None) => return format!("{id} was deleted, so another run may be at work; run the command again"),
+            Err(error) => report::debug(error.to_string()),
+        }
     }
-    let holder = lease.text("/spec/holderIdentity");
-    on_loss(format!("{} expired, and {holder} took it; run the command again when that has ended", lease.id()));
+    let holder = lease.parse::<Lease>().ok().and_then(|lease| lease.spec?.holder_identity).unwrap_or_default();
+    format!("{id} expired, and {holder} took it; run the command again when that has ended")
+}
+
+async fn is_ending(client: &Client, namespace: &str) -> bool {
+    let found = client.get_metadata(&ObjectId::namespace(namespace)).await;
+    found.is_ok_and(|namespace| namespace.is_none_or(|namespace| namespace.is_deleting()))
 }

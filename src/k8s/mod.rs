@@ -9,9 +9,8 @@ mod error;
 mod feeds;
 mod kubeconfig;
 mod lease;
+mod managed_fields;
 mod objects;
-mod ownership;
-pub mod removal;
 mod tunnel;
 mod watch;
 
@@ -19,10 +18,11 @@ pub use self::{
     apply::{Change, FINGERPRINT, crds_in_use},
     client::{Client, hide_warnings},
     diff::Difference,
-    error::{ApiError, Cause},
+    discovery::Resource,
+    error::{ApiError, Cause, Reason},
     kubeconfig::{Access, KubeconfigChoice},
     lease::{Lock, LockOptions},
-    objects::Query,
+    objects::{Propagation, Query},
     tunnel::Tunnel,
     watch::{Seen, View, poll},
 };

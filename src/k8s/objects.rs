@@ -3,11 +3,9 @@
 use http::Method;
 use serde_json::{Value, json};
 
-use super::{
-    ApiError, Cause, Client,
-    client::{CONFLICT_RETRIES, JSON, Request},
-    discovery::{Resource, escape},
-};
+use super::client::{CONFLICT_RETRIES, JSON, Request};
+use super::discovery::{Resource, escape};
+use super::{ApiError, Cause, Client, Reason};
 use crate::manifest::{Object, ObjectId};
 
 const PAGE: usize = 500;
@@ -22,6 +20,13 @@ pub(super) const MANAGER: &str = "fieldManager=ctl";
 pub(super) enum Tries {
     Once,
     UntilItHeals,
+}
+
+/// Whether a deleted object stays until what it owns is gone.
+#[derive(Clone, Copy, serde::Serialize)]
+pub enum Propagation {
+    Background,
+    Foreground,
 }
 
 /// A set of objects of one kind.
@@ -173,21 +178,32 @@ impl Client {
         if page.text("/metadata/continue").is_empty() || is_enough(&first) { Ok(first) } else { self.list(query).await }
     }
 
-    /// Errs towards yes: a server that cannot convert what it has stored does have something stored.
-    pub async fn has_any(&self, query: &Query) -> Result<bool, ApiError> {
-        let Some(resource) = present(self.resource_for(query).await)? else { return Ok(false) };
-        let request = query.clone().metadata_only().request("list", &resource, "limit=1");
-        match self.send_once(&request).await {
-            Err(error) if error.message.contains("conversion webhook") => Ok(true),
-            first => {
-                let page = if first.as_ref().is_err_and(|error| error.can_heal() || error.is_passing_conflict()) {
-                    self.send(&request).await
-                } else {
-                    first
-                };
-                Ok(!Object::from(page?).items("/items").is_empty())
+    /// Fails where [`Self::list`] would find no such kind or wait for a webhook, so no objects means that there are none.
+    pub async fn list_strictly(&self, query: &Query) -> Result<Vec<Object>, ApiError> {
+        let resource = self.resource_for(query).await?;
+        let listed = match self.list_pages(query, &resource, Tries::Once).await {
+            Err(error) if error.reason != Reason::WebhookDown && (error.can_heal() || error.is_passing_conflict()) => {
+                self.list_pages(query, &resource, Tries::UntilItHeals).await
             }
+            listed => listed,
+        };
+        Ok(listed?.0)
+    }
+
+    /// Errs towards yes: a server that cannot convert or serve what it has stored may have something stored.
+    pub async fn has_any(&self, query: &Query) -> Result<bool, ApiError> {
+        match self.list_strictly(&query.clone().metadata_only()).await {
+            Err(error) if error.reason == Reason::WebhookDown || error.cause == Cause::NotServed => Ok(true),
+            listed => Ok(!listed?.is_empty()),
         }
+    }
+
+    /// The metadata of those of the objects that exist.
+    pub async fn existing(&self, ids: impl IntoIterator<Item = &ObjectId>) -> Result<Vec<Object>, ApiError> {
+        let ids = std::collections::BTreeSet::from_iter(ids);
+        let queries = Vec::from_iter(Query::covering(ids.iter().copied()).into_iter().map(Query::metadata_only));
+        let seen = self.snapshot(&queries).await?;
+        Ok(ids.into_iter().filter_map(|id| seen.get(id)).cloned().collect())
     }
 
     /// The objects, and the resource version to watch from.
@@ -277,22 +293,24 @@ impl Client {
             .map(drop)
     }
 
-    /// Asks for an object's deletion, and says whether it was there.
-    pub async fn delete(&self, id: &ObjectId) -> Result<bool, ApiError> {
-        self.delete_by("Background", id).await
-    }
-
-    /// The object then stays until what it owns is gone.
-    pub async fn delete_after_dependants(&self, id: &ObjectId) -> Result<bool, ApiError> {
-        self.delete_by("Foreground", id).await
-    }
-
-    async fn delete_by(&self, policy: &str, id: &ObjectId) -> Result<bool, ApiError> {
+    /// Asks for the deletion of this very object, and says whether it was there. Another of its name is spared.
+    pub async fn delete_exactly(&self, id: &ObjectId, uid: &str, propagation: Propagation) -> Result<bool, ApiError> {
         let deletion = async {
             let path = self.preferred_resource(&id.group, &id.kind).await?.path(&id.namespace, &id.name);
-            let options = json!({"propagationPolicy": policy});
+            let options = json!({"propagationPolicy": propagation, "preconditions": {"uid": uid}});
             self.send(&Request::write(format!("delete {id}"), Method::DELETE, path, JSON, &options)).await
         };
-        Ok(present(deletion.await)?.is_some())
+        match present(deletion.await) {
+            Err(error) if error.cause == Cause::Conflict => match self.get_metadata(id).await? {
+                Some(live) if live.uid() == uid => Err(error),
+                _ => Ok(false),
+            },
+            outcome => Ok(outcome?.is_some()),
+        }
+    }
+
+    /// Like [`Self::delete_exactly`], for an object that was read.
+    pub async fn delete_live(&self, live: &Object) -> Result<bool, ApiError> {
+        self.delete_exactly(&live.id(), live.uid(), Propagation::Background).await
     }
 }

@@ -25,6 +25,11 @@ const METADATA: &str = "metadata.json";
 const KUBECONFIG: &str = "auth/kubeconfig";
 const PLANE: &str = "plane";
 const LOCAL: &str = "local";
+/// All that `ctl` writes. The user's own files may lie in `manifests/` too, and ours start with their kind.
+const IGNORED: &str =
+    "/auth/\n/plane/\n/local/\n/ctl.log\n/metadata.json\n/gather.tar.gz\n/manifests/[A-Z]*-*-*.yaml\n";
+/// What the first release wrote in its place.
+const IGNORED_ONCE: &str = "/auth/\n/plane/\n/local/\n/ctl.log\n";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -33,7 +38,7 @@ pub struct Metadata {
     pub name: String,
     pub namespace: String,
     pub platform: String,
-    pub management: Management,
+    pub management: PlaneIdentity,
     /// Where `destroy --dir` finds its hooks.
     pub install_config: Option<PathBuf>,
     /// What the embedded plane and a local cluster run.
@@ -50,7 +55,7 @@ pub struct Metadata {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Management {
+pub struct PlaneIdentity {
     pub kind: PlaneKind,
     pub server: Option<String>,
     pub uid: Option<String>,
@@ -59,7 +64,10 @@ pub struct Management {
     pub plane: Option<String>,
 }
 
-impl Management {
+impl PlaneIdentity {
+    pub fn is(&self, other: &Self) -> bool {
+        self.uid.as_ref().zip(other.uid.as_ref()).map_or(self.server == other.server, |(own, its)| own == its)
+    }
     pub async fn of(cluster: &Plane) -> Result<Self> {
         Ok(Self {
             kind: PlaneKind::Cluster,
@@ -71,7 +79,7 @@ impl Management {
 }
 
 impl Metadata {
-    pub fn new(cluster: &ObjectId, platform: &str, management: Management) -> Self {
+    pub fn new(cluster: &ObjectId, platform: &str, management: PlaneIdentity) -> Self {
         Self {
             format_version: FORMAT_VERSION,
             name: cluster.name.clone(),
@@ -99,6 +107,14 @@ pub struct Assets {
 impl Assets {
     pub fn default_path(cluster: &str) -> PathBuf {
         Path::new("clusters").join(cluster)
+    }
+
+    /// The directories in a folder whose clusters have not been destroyed.
+    pub fn living_in(folder: &Path) -> Vec<(Self, Metadata)> {
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let inspect = |path: PathBuf| Self::inspect(&path).map_err(|error| report::warn(format!("{error:#}"))).ok();
+        let all = entries.filter_map(|entry| inspect(entry.path()));
+        all.filter_map(|assets| assets.living().map(|metadata| (assets, metadata))).collect()
     }
 
     /// Reads the directory, which need not exist, and writes nothing.
@@ -152,6 +168,15 @@ impl Assets {
         Err(Exit::Invalid.error(format!("{} {problem}; choose another --dir", self.shown.display())))
     }
 
+    fn busy(&self) -> anyhow::Error {
+        Exit::Locked.error(format!("another ctl is using {}; wait for it to end", self.shown.display()))
+    }
+
+    /// Keeps other runs out until the result is dropped, and writes nothing.
+    pub fn try_lock(&self) -> Result<File> {
+        files::try_lock(&self.root)?.ok_or_else(|| self.busy())
+    }
+
     /// Takes the directory for this run, creating it if need be, and starts the log in it.
     pub fn lock(&self) -> Result<()> {
         let is_ours = fs_err::read_dir(&self.root).map_or(true, |mut entries| entries.next().is_none());
@@ -159,26 +184,45 @@ impl Assets {
             fs_err::create_dir_all(&self.root)?;
             files::create_private_dir(&self.root)?;
         }
-        let busy = || Exit::Locked.error(format!("another ctl is using {}; wait for it to end", self.shown.display()));
-        let lock = files::try_lock(&self.root)?.ok_or_else(busy)?;
+        let lock = self.try_lock()?;
         if read_metadata(&self.root)? != self.metadata() {
-            return Err(busy());
+            return Err(self.busy());
         }
         let ignore = self.root.join(".gitignore");
-        if !ignore.exists() {
-            files::write_private(&ignore, if is_ours { "*\n" } else { "/auth/\n/plane/\n/local/\n/ctl.log\n" })?;
-        } else if self.metadata().is_none()
-            && !files::read_text(&ignore)?.lines().any(|line| ["*", "/auth/"].contains(&line))
+        let present = ignore.exists().then(|| files::read_text(&ignore)).transpose()?;
+        if present.as_ref().is_none_or(|text| text == IGNORED_ONCE) {
+            files::write_private(&ignore, if is_ours { "*\n".into() } else { format!("/.gitignore\n{IGNORED}") })?;
+        } else if let Some(text) =
+            present.filter(|text| self.metadata().is_none() && !text.lines().any(|line| line == "*"))
         {
-            report::warn(format!(
-                "{} will hold keys in auth/, plane/ and local/; keep those out of git",
-                self.shown.display()
-            ));
+            let missing = Vec::from_iter(IGNORED.lines().filter(|ours| text.lines().all(|line| line != *ours)));
+            if !missing.is_empty() {
+                let (dir, lines) = (self.shown.display(), missing.join(" "));
+                report::warn(format!("{dir} will hold keys; to keep those out of git, add to its .gitignore: {lines}"));
+            }
         }
         // Only now, so that a run that could not write that file saves no key beside it.
         self.lock.get_or_init(|| lock);
         report::emit(Event::LogTo(&self.root.join("ctl.log")));
         Ok(())
+    }
+
+    /// Locks the directory for a cluster, and notes which one and where its plane is.
+    pub async fn claim(&self, wanted: &Metadata) -> Result<()> {
+        self.check_is_usable()?;
+        self.lock()?;
+        self.remove_abandoned_plane().await?;
+        let Some(earlier) = self.living() else {
+            self.clear().await?;
+            return self.store(wanted.clone());
+        };
+        let install_config = wanted.install_config.clone().or(earlier.install_config.clone());
+        self.store(Metadata {
+            management: wanted.management.clone(),
+            programs: wanted.programs.clone(),
+            install_config,
+            ..earlier
+        })
     }
 
     pub fn store(&self, metadata: Metadata) -> Result<()> {

@@ -51,8 +51,8 @@ impl BackgroundPlane {
         self.is_running() && self.sign().exists()
     }
 
-    /// Starts the plane unless it runs with the stored providers already, and connects to it. Says whether it started.
-    pub async fn ensure(&self, programs: &Programs) -> Result<(Plane, bool)> {
+    /// Starts the plane unless it runs with the stored providers already. Says whether it started.
+    pub async fn ensure(&self, programs: &Programs) -> Result<bool> {
         let is_current = self.is_running() && self.until_ready().await? == EmbeddedProviders::fingerprint(&self.folder);
         if !is_current {
             self.stop().await?;
@@ -65,10 +65,11 @@ impl BackgroundPlane {
             })?;
             self.until_ready().await?;
         }
-        Ok((
-            Plane::reach(&KubeconfigChoice { file: Some(self.kubeconfig()), ..KubeconfigChoice::default() }).await?,
-            !is_current,
-        ))
+        Ok(!is_current)
+    }
+
+    pub async fn connect(&self) -> Result<Plane> {
+        Plane::reach(&KubeconfigChoice { file: Some(self.kubeconfig()), ..KubeconfigChoice::default() }).await
     }
 
     async fn until_ready(&self) -> Result<String> {
@@ -84,7 +85,7 @@ impl BackgroundPlane {
 
     /// Returns once every process of the plane is gone, and says whether there were any.
     pub async fn stop(&self) -> Result<bool> {
-        // The keeper first, or it would start a controller again.
+        // Our own process first, or it would start a controller again.
         let stopped = Detached::stop_under(&self.log()).await? | Detached::stop_under(&self.folder).await?;
         files::remove(&self.sign()).map(|()| stopped)
     }
@@ -97,7 +98,7 @@ impl BackgroundPlane {
                 (EmbeddedProviders::fingerprint(&self.folder), EmbeddedProviders::load(&self.folder)?);
             let plane = embedded.start(programs).await?;
             if !fingerprint.is_empty() {
-                embedded.start_providers(&releases, &plane.client, false).await?;
+                embedded.start_providers(&releases, &plane.client, super::OpenFor::Background).await?;
             }
             drop(releases);
             files::write_private(&self.sign(), fingerprint)?;

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use tokio::task::JoinSet;
 
-use super::{EmbeddedProviders, Plane, providers};
+use super::{EmbeddedProviders, OpenFor, Plane, providers};
 use crate::{
     controlplane::{Component, Member, Ports, Purpose, Trust},
     exit::Exit,
     files,
-    k8s::{Access, Client},
+    inventory::PROVIDER_LABEL,
+    k8s::{Access, Client, Query},
+    manifest::{CRD, CRD_GROUP},
     pki::{self, Authority, KeyType, Subject},
     plan::Aborter,
     process::Supervisor,
@@ -24,6 +26,8 @@ pub struct Embedded {
     aborter: Aborter,
     supervisor: Supervisor,
     controllers: JoinSet<()>,
+    /// Set where this runs on a copy of the data.
+    scratch: Option<tempfile::TempDir>,
 }
 
 impl Embedded {
@@ -33,7 +37,26 @@ impl Embedded {
         let supervisor = Supervisor::new(move |obituary| {
             on_death.abort(Exit::Management.failure(format!("the embedded plane's {obituary}")))
         });
-        Self { folder: folder.into(), aborter, supervisor, controllers: JoinSet::new() }
+        Self { folder: folder.into(), aborter, supervisor, controllers: JoinSet::new(), scratch: None }
+    }
+
+    pub fn has_data(&self) -> bool {
+        self.folder.join("etcd").is_dir()
+    }
+
+    /// Starts on a copy of the data, and leaves the folder as it is. No controller runs, so the webhooks go.
+    pub async fn start_copy(&mut self, programs: &Programs) -> Result<Plane> {
+        let scratch = self.scratch.insert(tempfile::tempdir()?).path().join("plane");
+        files::create_private_dir(&scratch)?;
+        copy_tree(&self.folder.join("etcd"), &scratch.join("etcd"))?;
+        self.folder = scratch;
+        let plane = self.start(programs).await?;
+        providers::remove_stale_webhooks(&plane.client, &[]).await?;
+        let no_conversion = serde_json::json!({"spec": {"conversion": {"strategy": "None", "webhook": null}}});
+        for crd in plane.client.list(&Query::all(CRD_GROUP, CRD).with_label(PROVIDER_LABEL).metadata_only()).await? {
+            plane.client.patch(&crd.id(), &no_conversion).await?;
+        }
+        Ok(plane)
     }
 
     /// Only etcd's data carries over from an earlier start. Ports and keys are new, so old credentials open nothing.
@@ -73,14 +96,13 @@ impl Embedded {
         })
     }
 
-    /// `shares_host` says that another plane may run the same providers on this host meanwhile.
     pub async fn start_providers(
         &mut self,
         releases: &EmbeddedProviders,
         client: &Client,
-        shares_host: bool,
+        purpose: OpenFor,
     ) -> Result<()> {
-        providers::start(releases, client, &self.folder, &mut self.supervisor, shares_host).await
+        providers::start(releases, client, &self.folder, &mut self.supervisor, purpose).await
     }
 
     /// Keeps in-process controllers running until the plane stops.
@@ -95,4 +117,16 @@ impl Embedded {
         self.controllers.shutdown().await;
         self.supervisor.stop().await;
     }
+}
+
+fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+    if !from.is_dir() {
+        return Ok(fs_err::copy(from, to).map(drop)?);
+    }
+    files::create_private_dir(to)?;
+    for entry in fs_err::read_dir(from)? {
+        let entry = entry?;
+        copy_tree(&entry.path(), &to.join(entry.file_name()))?;
+    }
+    Ok(())
 }

@@ -1,109 +1,111 @@
 //! Management planes: the kubeconfig's cluster, an isolated one on it, or the embedded one.
+//!
+//! A command makes a [`Choice`] of plane, and opens it. Workflows get the open [`Management`], whatever its kind.
 
 pub mod assets;
 pub mod background;
+mod choose;
 mod connector;
 mod embedded;
-pub mod embedding;
 pub mod isolated;
+mod open;
+mod plane;
 mod providers;
-pub mod site;
 mod wiring;
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use tokio::sync::Mutex;
 
-use self::isolated::{Connection, Isolated};
+use self::assets::{Assets, Metadata};
 pub use self::{
+    choose::{Choice, Flags, NamespaceSource},
     connector::Connector,
     embedded::Embedded,
+    open::{OpenFor, Opener},
+    plane::{Plane, PlaneKind},
     providers::{EmbeddedProviders, RequiredProviders},
 };
 use crate::{
-    exit::Exit,
-    k8s::{Cause, Client, KubeconfigChoice},
-    manifest::{Object, ObjectId},
-    report,
-    version::Version,
+    config::install::{InstallConfig, LOCAL},
+    k8s::Client,
+    manifest::ObjectId,
+    plan::{Plan, Step, Target},
 };
 
-/// The first release in which server-side apply is generally available.
-const OLDEST_KUBERNETES: Version = Version::new(1, 22, 0);
+pub const STAGE: &str = "Management plane";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum PlaneKind {
-    /// The kubeconfig's cluster
-    Cluster,
-    /// etcd and an API server that ctl runs for the length of the command, with their state in --dir
-    Embedded,
+/// A dry run may not start the embedded plane itself, as that writes to its directory and lets its controllers act.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    Live,
+    /// A copy of its data, with no controllers and no webhooks.
+    Copy,
+    /// It does not exist yet, or did not open. Nothing can be read from it.
+    Absent,
 }
 
-/// An open management plane.
-#[derive(Clone)]
-pub struct Plane {
-    pub client: Client,
-    /// How another program, such as a hook, reaches it.
-    pub kubeconfig: Option<String>,
-    pub context: Option<String>,
-    connection: Option<Arc<Connection>>,
+/// One cluster's open management plane, with its asset directory.
+pub struct Management {
+    pub cluster: ObjectId,
+    pub kind: PlaneKind,
+    pub plane: Plane,
+    pub presence: Presence,
+    pub assets: Rc<Assets>,
+    /// What the directory is to say about the cluster.
+    pub metadata: Metadata,
+    /// Whether upstream's controllers run as children of this command.
+    pub runs_providers: bool,
+    config: Option<Rc<InstallConfig>>,
+    embedded: Mutex<Option<Embedded>>,
 }
 
-impl Plane {
-    pub async fn reach(choice: &KubeconfigChoice) -> Result<Self> {
-        let access = choice.load().await?;
-        let (client, version) = Client::reach(&access).await?;
-        if version < OLDEST_KUBERNETES {
-            let message =
-                format!("the management cluster runs Kubernetes {version}; upgrade it to {OLDEST_KUBERNETES} or later");
-            return Err(Exit::Management.error(message));
-        }
-        report::debug(format!("{} runs Kubernetes {version}", client.server()));
-        match &choice.plane {
-            Some(name) => Isolated::require(&client, name).await?.open().await,
-            None => Ok(Self { client, kubeconfig: access.kubeconfig, context: access.context, connection: None }),
-        }
+impl Management {
+    pub fn client(&self) -> &Client {
+        &self.plane.client
     }
 
-    /// Its lasting address, which a tunnel's is not.
-    pub fn server(&self) -> String {
-        self.isolated().and_then(Isolated::endpoint).unwrap_or_else(|| self.client.server())
+    pub fn config(&self) -> Option<&InstallConfig> {
+        self.config.as_deref()
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.metadata.platform == LOCAL
     }
 
     pub fn describe(&self) -> String {
-        if let Some(plane) = self.isolated() {
-            return format!("plane {} on the cluster at {}", plane.name, plane.host.server());
-        }
-        let context = self.context.as_ref().map(|context| format!(" (context {context})")).unwrap_or_default();
-        format!("the cluster at {}{context}", self.client.server())
-    }
-
-    /// What tells this cluster from any other, at whatever address. `None` if we may not read it.
-    pub async fn identity(&self) -> Result<Option<String>> {
-        Ok(self.kube_system().await?.map(|namespace| namespace.text("/metadata/uid").to_owned()))
-    }
-
-    pub fn isolated(&self) -> Option<&Isolated> {
-        self.connection.as_ref().map(|connection| &connection.plane)
-    }
-
-    /// Refuses an isolated plane that was not reached through its host, where its controllers run.
-    pub async fn ensure_it_runs_providers(&self) -> Result<()> {
-        let name = self.kube_system().await?.and_then(|namespace| namespace.label(isolated::LABEL).map(str::to_owned));
-        match name.filter(|_| self.connection.is_none()) {
-            Some(name) => Err(Exit::Management.error(format!(
-                "this is the isolated plane {name}; to change its providers, use its host's kubeconfig and --plane {name}"
-            ))),
-            None => Ok(()),
+        match self.kind {
+            PlaneKind::Embedded => format!("embedded, in {}", self.assets.shown.display()),
+            PlaneKind::Cluster => self.plane.describe(),
         }
     }
 
-    async fn kube_system(&self) -> Result<Option<Object>> {
-        match self.client.get(&ObjectId::namespace("kube-system")).await {
-            Err(error) if error.cause == Cause::Access => Ok(None),
-            found => Ok(found?),
+    /// Adds the step that takes the directory. The embedded plane lives there, so opening that has taken it already.
+    pub fn plan_claim<'p>(&'p self, plan: &mut Plan<'p>) {
+        if self.kind == PlaneKind::Cluster {
+            plan.then(claim_step(&self.assets), self.assets.claim(&self.metadata));
         }
     }
+
+    /// Makes the directory follow its cluster to another plane, and gives up the embedded one.
+    pub async fn hand_over_to(&self, target: &Plane) -> Result<()> {
+        let mut metadata = self.assets.living().unwrap_or_else(|| self.metadata.clone());
+        (metadata.management, metadata.programs) = (assets::PlaneIdentity::of(target).await?, None);
+        self.assets.store(metadata)?;
+        self.close().await;
+        self.assets.remove_abandoned_plane().await
+    }
+
+    /// Releases the lock, and stops the embedded plane if it runs.
+    pub async fn close(&self) {
+        self.client().release_guard().await;
+        if let Some(mut embedded) = self.embedded.lock().await.take() {
+            embedded.stop().await;
+        }
+    }
+}
+
+fn claim_step(assets: &Assets) -> Step {
+    Step::new(STAGE, format!("Open {}", assets.shown.display())).on(Target::Host)
 }

@@ -69,7 +69,7 @@ pub fn waves<T>(items: impl IntoIterator<Item = T>, id: impl Fn(&T) -> ObjectId)
     waves.into_values().collect()
 }
 
-fn wave(id: &ObjectId) -> u8 {
+pub fn wave(id: &ObjectId) -> u8 {
     match (id.group.as_str(), id.kind.as_str()) {
         ("", "Namespace") | (CRD_GROUP, CRD) => 0,
         ("" | "rbac.authorization.k8s.io" | "cert-manager.io", _) => 1,

@@ -40,6 +40,11 @@ impl ObjectId {
     pub fn is(&self, group: &str, kind: &str) -> bool {
         self.group == group && self.kind == kind
     }
+
+    /// Whether deleting it deletes other objects, whoever made those.
+    pub fn is_container(&self) -> bool {
+        self.is("", "Namespace") || self.is(CRD_GROUP, CRD)
+    }
 }
 
 impl fmt::Display for ObjectId {
@@ -151,6 +156,14 @@ impl Object {
     /// Empty for an object that no server has stored.
     pub fn uid(&self) -> &str {
         self["metadata"]["uid"].as_str().unwrap_or_default()
+    }
+
+    pub fn resource_version(&self) -> &str {
+        self["metadata"]["resourceVersion"].as_str().unwrap_or_default()
+    }
+
+    pub fn managed_fields(&self) -> &[Value] {
+        self.items("/metadata/managedFields")
     }
 
     pub fn generation(&self) -> u64 {

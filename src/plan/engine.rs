@@ -39,7 +39,7 @@ pub struct Engine {
 pub struct Aborter {
     own: watch::Sender<Option<Failure>>,
     /// A fleet's end is that of its members, and not the other way round.
-    fleet: watch::Sender<Option<Failure>>,
+    fleet: Option<watch::Sender<Option<Failure>>>,
 }
 
 /// From the start of a stage's first step to the end of its last.
@@ -58,7 +58,7 @@ impl Aborter {
     }
 
     fn reason(&self) -> Option<Failure> {
-        self.fleet.borrow().clone().or_else(|| self.own.borrow().clone())
+        self.fleet.as_ref().and_then(|fleet| fleet.borrow().clone()).or_else(|| self.own.borrow().clone())
     }
 
     /// Resolves a little while after the run is aborted.
@@ -68,7 +68,7 @@ impl Aborter {
     }
 
     pub async fn aborted(&self) -> anyhow::Error {
-        let (mut own, mut fleet) = (self.own.subscribe(), self.fleet.subscribe());
+        let (mut own, mut fleet) = (self.own.subscribe(), self.fleet.as_ref().unwrap_or(&self.own).subscribe());
         loop {
             if let Some(reason) = self.reason() {
                 return reason.into();
@@ -92,14 +92,19 @@ impl Engine {
 
     /// For one cluster of a fleet. It shares the deadline and the signals.
     pub fn for_member(&self) -> Self {
-        let aborter = Aborter { fleet: self.aborter.own.clone(), ..Aborter::default() };
+        let Aborter { own, fleet } = &self.aborter;
+        let aborter = Aborter { fleet: Some(fleet.as_ref().unwrap_or(own).clone()), ..Aborter::default() };
         Self { overall: self.overall, aborter, ..Self::new(None) }
     }
 
     /// Takes in what a member has done.
     pub fn absorb(&self, member: &Self) {
         self.member_timings.borrow_mut().extend(member.timings());
-        self.change.set(self.change.get().max(member.change.get()));
+        self.note(member.change.get());
+    }
+
+    pub fn note(&self, change: Change) {
+        self.change.set(self.change.get().max(change));
     }
 
     /// Fails after a signal, or once `--timeout` has run out.
@@ -155,7 +160,7 @@ impl Engine {
                     timing.is_finished &= !waiting.iter().any(|(_, (step, _))| step.stage == timing.stage);
                 }
             }
-            self.change.set(self.change.get().max(outcome?));
+            self.note(outcome?);
             done.push(id);
         }
     }

@@ -1,21 +1,35 @@
 //! A plan is a graph of named steps. The [`Engine`] runs it, and is the one place for progress, deadlines and signals.
 
+mod deletion;
 mod engine;
 pub mod signals;
 
 use std::time::Duration;
 
 use anyhow::Result;
-use futures::{FutureExt, future::LocalBoxFuture};
-use serde::Serialize;
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use serde::{Deserialize, Serialize};
 
-pub use self::engine::{Aborter, Engine, Timing};
-use crate::{exit::Exit, k8s::Change};
+use crate::exit::Exit;
+use crate::k8s::Change;
+
+pub use self::{
+    deletion::Deletion,
+    engine::{Aborter, Engine, Timing},
+};
 
 const DEFAULT_LIMIT: Duration = Duration::from_mins(5);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Run,
+    /// `--dry-run` or `--diff`: nothing is changed, and no lock is taken.
+    Preview,
+}
+
 /// What a step acts on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Target {
     Host,
@@ -41,6 +55,9 @@ pub struct Step {
     pub after: Vec<StepId>,
     pub details: Vec<String>,
     pub read_only: bool,
+    /// The result lists those of the whole plan together.
+    #[serde(skip)]
+    deletions: Vec<Deletion>,
     #[serde(skip)]
     limit: Limit,
     #[serde(skip)]
@@ -61,6 +78,7 @@ impl Step {
             after: Vec::new(),
             details: Vec::new(),
             read_only: false,
+            deletions: Vec::new(),
             limit: Limit::Default(DEFAULT_LIMIT),
             limit_setting: None,
             fails_as: Exit::Other,
@@ -78,6 +96,11 @@ impl Step {
 
     pub fn details(self, details: impl IntoIterator<Item: ToString>) -> Self {
         Self { details: details.into_iter().map(|detail| detail.to_string()).collect(), ..self }
+    }
+
+    pub fn deleting<'a>(mut self, deletions: impl IntoIterator<Item = &'a Deletion>) -> Self {
+        self.deletions.extend(deletions.into_iter().cloned());
+        self
     }
 
     /// Marks a check that stores nothing, which a dry run may therefore perform.
@@ -118,6 +141,14 @@ impl From<()> for Change {
 }
 
 impl<'a> Plan<'a> {
+    /// For a dry run to print what is done outside the plan.
+    pub fn listing(steps: impl IntoIterator<Item = Step>) -> Self {
+        let mut plan = Self::default();
+        for step in steps {
+            plan.then(step, async { Ok(()) });
+        }
+        plan
+    }
     pub fn add(&mut self, step: Step, work: impl Future<Output = Result<impl Into<Change>>> + 'a) -> StepId {
         self.steps.push((step, work.map(|outcome| outcome.map(Into::into)).boxed_local()));
         StepId(self.steps.len())
@@ -145,6 +176,10 @@ impl<'a> Plan<'a> {
     pub fn ends(&self) -> Vec<StepId> {
         let is_awaited = |id: &StepId| self.steps().any(|step| step.after.contains(id));
         (1..=self.steps.len()).map(StepId).filter(|id| !is_awaited(id)).collect()
+    }
+
+    pub fn deletions(&self) -> Vec<Deletion> {
+        self.steps().flat_map(|step| step.deletions.clone()).collect()
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &Step> {

@@ -10,13 +10,16 @@ use super::{
 use crate::{
     config::provider::{ProviderRequest, ProviderType},
     exit::Exit,
-    k8s::{Change, Client, Query},
-    manifest::{self, Object, ObjectId},
-    plan::{Plan, Step},
+    inventory::{self, Until},
+    k8s::{Change, Client, Propagation, Query},
+    manifest::{Object, ObjectId},
+    plan::{Deletion, Plan, Step},
     report,
 };
 
-pub struct Wishes {
+const REASON: &str = "it goes with the provider";
+
+pub struct DeleteOptions {
     /// `None` means all of them.
     pub providers: Option<Vec<ProviderRequest>>,
     pub include_namespace: bool,
@@ -25,11 +28,14 @@ pub struct Wishes {
 
 pub struct Removal {
     pub entry: Entry,
-    objects: Vec<ObjectId>,
+    objects: Vec<Deletion>,
+    /// Its `Provider` object.
+    record: Option<Deletion>,
+    namespace: Option<Deletion>,
 }
 
 /// In the reverse of install order, so core last.
-pub async fn select(client: &Client, wishes: &Wishes) -> Result<Vec<Removal>> {
+pub async fn select(client: &Client, wishes: &DeleteOptions) -> Result<Vec<Removal>> {
     let (inventory, installed) = tokio::try_join!(Inventory::read(client), Installed::read(client))?;
     let mut problems = Vec::new();
     for ProviderRequest { id, version } in wishes.providers.iter().flatten() {
@@ -62,7 +68,8 @@ pub async fn select(client: &Client, wishes: &Wishes) -> Result<Vec<Removal>> {
             .filter(|object| object.is_crd())
             .map(|crd| Query::instances_of(crd).metadata_only())
             .collect();
-        let held: Vec<String> = client.snapshot(&queries).await?.all().map(|object| object.id().to_string()).collect();
+        let held = try_join_all(queries.iter().map(|query| client.list_strictly(query))).await?.concat();
+        let held = Vec::from_iter(held.iter().map(|object| object.id().to_string()));
         if !held.is_empty() {
             problems.push(format!(
                 "the CRDs of {} still hold {}; delete those first, or leave out --include-crd",
@@ -71,11 +78,18 @@ pub async fn select(client: &Client, wishes: &Wishes) -> Result<Vec<Removal>> {
             ));
         }
         let is_shared = staying.iter().chain(&going[position + 1..]).any(|other| other.namespace == entry.namespace);
-        let namespace = (wishes.include_namespace && !is_shared).then(|| ObjectId::namespace(&entry.namespace));
-        removals.push(Removal {
+        let deletion_of =
+            async |id| anyhow::Ok(client.get_metadata(&id).await?.map(|live| Deletion::of(&live, REASON)));
+        let mut removal = Removal {
             entry: (*entry).clone(),
-            objects: objects.iter().map(|object| object.id()).chain(namespace).collect(),
-        });
+            objects: objects.iter().map(|object| Deletion::of(object, REASON)).collect(),
+            record: deletion_of(entry.to_object().id()).await?,
+            namespace: None,
+        };
+        if wishes.include_namespace && !is_shared {
+            removal.namespace = deletion_of(ObjectId::namespace(&entry.namespace)).await?;
+        }
+        removals.push(removal);
     }
     Exit::Invalid.unless_none("nothing was deleted", &problems)?;
     Ok(removals)
@@ -83,24 +97,33 @@ pub async fn select(client: &Client, wishes: &Wishes) -> Result<Vec<Removal>> {
 
 pub fn plan<'a>(client: &'a Client, removals: &'a [Removal]) -> Plan<'a> {
     let mut plan = Plan::default();
-    for Removal { entry, objects } in removals {
-        plan.then(
-            Step::new("Delete", format!("Delete {} {}", entry.name, entry.version)).details(objects),
-            async move {
-                delete_all(client, objects).await?;
-                // Last, so that a run that follows a kill still finds the provider.
-                client.delete(&entry.to_object().id()).await?;
-                Ok(Change::Made)
-            },
-        );
+    for removal @ Removal { entry, objects, record, namespace } in removals {
+        let ids = objects.iter().chain(namespace).filter_map(|deletion| deletion.object.as_ref());
+        let step = Step::new("Delete", format!("Delete {} {}", entry.name, entry.version)).details(ids);
+        plan.then(step.deleting(objects.iter().chain(record).chain(namespace)), removal.run(client));
     }
     plan
 }
 
-/// Webhooks first and namespaces last. It does not wait for finalizers.
-pub(super) async fn delete_all(client: &Client, objects: &[ObjectId]) -> Result<()> {
-    for wave in manifest::waves(objects, |id| (*id).clone()).into_iter().rev() {
-        try_join_all(wave.into_iter().map(|id| client.delete(id))).await?;
+impl Removal {
+    /// It does not wait for finalizers.
+    async fn run(&self, client: &Client) -> Result<Change> {
+        inventory::prune(client, &self.objects, Until::Requested).await?;
+        let goes_anyway = |live: &Object| {
+            self.objects.iter().chain(&self.record).any(|deletion| deletion.is_of(live)) || is_made_by_its_parts(live)
+        };
+        if let Some(Deletion { object: Some(id), uid: Some(uid), .. }) = &self.namespace
+            && inventory::is_empty(client, id, goes_anyway).await
+        {
+            client.delete_exactly(id, uid, Propagation::Background).await?;
+        }
+        // Last, so that a run that follows a kill still finds the provider.
+        inventory::prune(client, self.record.as_slice(), Until::Requested).await?;
+        Ok(Change::Made)
     }
-    Ok(())
+}
+
+/// Neither a controller's Lease nor the Secret of a webhook's Certificate has an owner.
+fn is_made_by_its_parts(live: &Object) -> bool {
+    live.is("coordination.k8s.io", "Lease") || live.annotation("cert-manager.io/certificate-name").is_some()
 }

@@ -7,6 +7,7 @@ use futures::future::try_join_all;
 
 use super::{CORE_LABEL, MANAGED_LABEL, PROVIDER_LABEL, ROLE_LABEL, inventory::Entry};
 use crate::{
+    inventory::Owner,
     k8s::{Client, Query},
     manifest::{CRD, CRD_GROUP, Object, ObjectId},
 };
@@ -24,16 +25,15 @@ impl Installed {
         let queries: Vec<Query> = resources.iter().map(|resource| resource.query().with_label(MANAGED_LABEL)).collect();
         objects.extend(try_join_all(queries.iter().map(|query| client.list(query))).await?.into_iter().flatten());
         // Controllers copy labels to what they make, such as EndpointSlices, which go with their owners.
-        objects.retain(|object| {
-            object.items("/metadata/ownerReferences").is_empty() && object.label(CORE_LABEL) != Some("inventory")
-        });
+        objects.retain(|object| object.owners().next().is_none() && object.label(CORE_LABEL) != Some("inventory"));
         Ok(Self(objects))
     }
 
     /// The provider's objects, with the Secrets that we keep for it.
     pub fn all_of<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = &'a Object> {
         let is_in_place = |object: &Object| object.namespace().is_empty() || object.namespace() == entry.namespace;
-        self.0.iter().filter(move |object| object.label(PROVIDER_LABEL) == Some(&entry.name) && is_in_place(object))
+        let owner = Owner::Provider(entry.name.clone());
+        self.0.iter().filter(move |object| owner.has_marked(object) && is_in_place(object))
     }
 
     /// The objects that came from the provider's release.

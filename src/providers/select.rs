@@ -197,6 +197,10 @@ pub async fn select(client: &Client, wishes: &Wishes, sources: &Sources) -> Resu
     let of_cert_manager = if let CertManagerWork::Install(objects) = &mut cert_manager { Some(objects) } else { None };
     super::installed::drop_present(client, installed.chain(of_cert_manager).collect()).await?;
 
+    let of_cert_manager = if let CertManagerWork::Install(objects) = &cert_manager { &objects[..] } else { &[] };
+    let written = providers.iter().flat_map(|provider| &provider.components.objects).chain(of_cert_manager);
+    Exit::Invalid.unless_none(CONSEQUENCE, &super::conflicts(client, written).await?)?;
+
     let is_selected = |entry: &Entry| requests.iter().any(|request| request.id == entry.id());
     let defaults: Vec<ProviderId> = wishes.defaults().collect();
     let implied = inventory

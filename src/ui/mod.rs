@@ -88,36 +88,21 @@ impl Ui {
         Self(screen)
     }
 
-    /// Shows what is about to be lost, and goes on only with the user's consent.
-    pub fn confirm(&self, heading: &str, items: &[String], yes: bool) -> Result<()> {
-        const MOST_SHOWN: usize = 40;
-        let more = items.len().checked_sub(MOST_SHOWN + 1).map(|more| format!("and {} more", more + 1));
-        let list: String = items.iter().take(MOST_SHOWN).chain(&more).map(|item| format!("\n  {item}")).collect();
-        match (yes, prompt::is_possible()) {
-            (true, _) => {
-                report::info(format!("{heading}{list}"));
-                Ok(())
-            }
-            // A question would hold up the other clusters, and let their locks expire.
-            (false, _) if report::member().is_some() => {
-                Err(Exit::Usage.error(format!("{heading}{list}\nIn a fleet, pass --yes to go ahead.")))
-            }
-            (false, false) => {
-                Err(Exit::Usage
-                    .error(format!("{heading}{list}\nThere is no terminal to ask on; pass --yes to go ahead.")))
-            }
-            (false, true) => {
-                self.settle();
-                print_error_stream(&format!("{heading}{list}\n"));
-                let answer = dialoguer::Confirm::new().with_prompt("Go ahead?").default(false).interact();
-                let _ = console::Term::stderr().show_cursor();
-                match answer {
-                    Ok(true) => Ok(()),
-                    Ok(false) => Err(Exit::Other.error("cancelled; nothing was changed")),
-                    Err(_) => Err(prompt::cancelled()),
-                }
-            }
+    /// Shows what is about to be lost, and goes on only with the user's yes.
+    pub async fn confirm(&self, heading: &str, items: &[String]) -> Result<()> {
+        let question = format!("{heading}{}", indented(items));
+        // A question would hold up the other clusters.
+        if report::member().is_some() {
+            return Err(Exit::Usage.error(format!("{question}\nIn a fleet, pass --yes to go ahead.")));
         }
+        if !prompt::is_possible() {
+            return Err(
+                Exit::Usage.error(format!("{question}\nThere is no terminal to ask on; pass --yes to go ahead."))
+            );
+        }
+        self.settle();
+        print_error_stream(&format!("{}\n", sanitized(&question)));
+        prompt::go_ahead().await
     }
 
     pub fn be_verbose(&self) {
@@ -170,6 +155,11 @@ impl Screen {
 /// Unlike `eprint!`, this does not panic when nobody is listening.
 fn print_error_stream(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// Each item on a line of its own, to follow a heading.
+pub fn indented(items: &[String]) -> String {
+    items.iter().map(|item| format!("\n  {item}")).collect()
 }
 
 pub fn seconds(elapsed: std::time::Duration) -> String {

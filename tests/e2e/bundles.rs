@@ -5,12 +5,15 @@ use std::path::Path;
 use ctl::manifest::ObjectId;
 use serde_json::json;
 
-use crate::support::in_memory::leave_the_network;
-use crate::support::management::{Management, deployment, real_providers, write_config, write_small_providers};
-use crate::support::registry::{Registry, host_architecture};
-use crate::support::server::programs;
-use crate::support::workspace::{Running, Workspace};
-use crate::support::{metrics, needs};
+use crate::support::{
+    DeleteByName,
+    in_memory::leave_the_network,
+    management::{Management, deployment, real_providers, write_config, write_small_providers},
+    metrics, needs,
+    registry::{Registry, host_architecture},
+    server::programs,
+    workspace::{Running, Workspace},
+};
 
 const QUICKLY: &str = "--wait-providers=false";
 const CONFIG: &str = ".config/cluster-api/clusterctl.yaml";

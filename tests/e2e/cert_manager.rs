@@ -1,12 +1,14 @@
 //! Who issues the webhook certificates: our cert-manager, somebody else's, or `ctl` itself.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use base64::{Engine, prelude::BASE64_STANDARD};
 use ctl::manifest::{ADMISSION_GROUP, Object, ObjectId};
 use serde_json::json;
 
-use crate::support::management::{Management, write_config};
-use crate::support::{apply, exists, needs};
+use crate::support::{
+    DeleteByName, apply, exists,
+    management::{Management, write_config},
+    needs,
+};
 
 const INIT: &str = "init -b - -c - --wait-providers=false";
 const UPGRADE: &str = "upgrade apply --contract v1beta2 --wait-providers=false";

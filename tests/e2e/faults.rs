@@ -1,21 +1,30 @@
 //! A network that fails, a server that restarts, a full disk, and streams that close or hang.
 
-use ctl::capi::{self, Contract};
-use ctl::k8s::{Client, Query};
-use ctl::manifest::ObjectId;
-use ctl::platforms::local::workers::host;
-use rustix::process::Signal;
-use rustix::thread::{UnshareFlags, unshare_unsafe};
+use ctl::{
+    capi::{self, Contract},
+    k8s::{Client, Query},
+    manifest::ObjectId,
+    platforms::local::workers::host,
+};
+use rustix::{
+    process::Signal,
+    thread::{UnshareFlags, unshare_unsafe},
+};
 use serde_json::{Value, json};
 
-use crate::fleets::enlist;
-use crate::moving;
-use crate::support::management::{Management, assert_same};
-use crate::support::provider::{self, ALL_HOOKS, Cloud, DESTROY, PROVISION, Provider, Scene};
-use crate::support::proxy::Proxy;
-use crate::support::server::{Server, client_for};
-use crate::support::workspace::{Running, Workspace};
-use crate::support::{eventually, figure, http, is_exhaustive, names, needs};
+use crate::{
+    fleets::enlist,
+    moving,
+    support::{
+        DeleteByName, eventually, figure, http, is_exhaustive,
+        management::{Management, assert_same},
+        names, needs,
+        provider::{self, ALL_HOOKS, Cloud, DESTROY, PROVISION, Provider, Scene},
+        proxy::Proxy,
+        server::{Server, client_for},
+        workspace::{Running, Workspace},
+    },
+};
 
 fn seeds() -> std::ops::Range<u64> {
     if is_exhaustive() { 0..3 } else { 0..1 }

@@ -4,7 +4,7 @@ use ctl::capi::Contract;
 use serde_json::json;
 
 use crate::support::{
-    eventually,
+    DeleteByName, eventually,
     provider::{ALL_HOOKS, PROVISION, Scene},
 };
 

@@ -1,21 +1,25 @@
 //! Hosted control planes, as real pods. The stories share one management cluster, as two cores carry no more.
 
-use std::cell::Cell;
-use std::path::Path;
-use std::time::Duration;
+use std::{cell::Cell, path::Path, time::Duration};
 
-use ctl::k8s::{Client, Query};
-use ctl::manifest::{Object, ObjectId, kubeconfig};
-use ctl::pki::{Authority, KeyType, Subject};
-use ctl::platforms::local::workers::host;
+use ctl::{
+    k8s::{Client, Query},
+    manifest::{Object, ObjectId, kubeconfig},
+    pki::{Authority, KeyType, Subject},
+    platforms::local::workers::host,
+};
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::kubeadm::{Machine, kube_proxy_image};
-use crate::support::nodes::{BUSYBOX, RealCluster, is_ready, release, until_ready};
-use crate::support::server::{client_for, programs};
-use crate::support::workspace::{Finished, Workspace};
-use crate::support::{apply, eventually, exists, names, set_status, tools};
+use crate::support::{
+    DeleteByName, apply, eventually, exists,
+    kubeadm::{Machine, kube_proxy_image},
+    names,
+    nodes::{BUSYBOX, RealCluster, is_ready, release, until_ready},
+    server::{client_for, programs},
+    set_status, tools,
+    workspace::{Finished, Workspace},
+};
 
 const EXAMPLE: &str = include_str!("../../examples/hosted.yaml");
 const OLDER: &str = "v1.33.4";

@@ -1,16 +1,18 @@
 //! `init` on real API servers, with small providers made here and with real releases.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use ctl::k8s::Query;
-use ctl::manifest::{self, CRD, CRD_GROUP, Object, ObjectId};
-use ctl::pki::{Authority, KeyType, Subject};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use ctl::{
+    k8s::Query,
+    manifest::{self, CRD, CRD_GROUP, Object, ObjectId},
+    pki::{Authority, KeyType, Subject},
+};
 use serde_json::{Value, json};
 
-use crate::support::management::{
-    Management, PROVIDERS, assert_same, deployment, install_cert_manager_crds, write_config,
+use crate::support::{
+    DeleteByName, apply, eventually, exists, http, is_exhaustive,
+    management::{Management, PROVIDERS, assert_same, deployment, install_cert_manager_crds, write_config},
+    names, needs, set_status,
 };
-use crate::support::{apply, eventually, exists, http, is_exhaustive, names, needs, set_status};
 
 const INIT: &str = "init -i fake --wait-providers=false";
 

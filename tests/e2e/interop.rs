@@ -1,13 +1,18 @@
 //! Taking turns with upstream's clusterctl, on real releases. It needs `CTL_UPSTREAM_BIN` and `CTL_TEST_DATA`.
 
-use ctl::capi;
-use ctl::k8s::Query;
-use ctl::manifest::{ADMISSION_GROUP, Object, ObjectId, WEBHOOK_KINDS};
+use ctl::{
+    capi,
+    k8s::Query,
+    manifest::{ADMISSION_GROUP, Object, ObjectId, WEBHOOK_KINDS},
+};
 use serde_json::json;
 
-use crate::support::management::{Management, assert_same, clusterctl, real_providers};
-use crate::support::workspace::Workspace;
-use crate::support::{apply, exists, names, needs, set_status};
+use crate::support::{
+    DeleteByName, apply, exists,
+    management::{Management, assert_same, clusterctl, real_providers},
+    names, needs, set_status,
+    workspace::Workspace,
+};
 
 /// No controller runs here, so nothing would answer the webhooks.
 async fn remove_webhooks(management: &Management) {

@@ -2,19 +2,23 @@
 
 use std::sync::{Arc, Mutex};
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use ctl::capi::Contract;
-use ctl::manifest::{Object, ObjectId};
-use ctl::pki::{Authority, KeyType, Subject};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use ctl::{
+    capi::Contract,
+    manifest::{Object, ObjectId},
+    pki::{Authority, KeyType, Subject},
+};
 use serde_json::{Value, json};
 use tokio::io::AsyncBufReadExt;
 
-use crate::support::management::Management;
-use crate::support::provider::{Cloud, DESTROY, PROVISION, Scene};
-use crate::support::proxy::{Call, WatchFault, kubeconfig_for};
-use crate::support::workspace::{Running, Workspace};
-use crate::support::{apply, exists, http, needs};
+use crate::support::{
+    DeleteByName, apply, exists, http,
+    management::Management,
+    needs,
+    provider::{Cloud, DESTROY, PROVISION, Scene},
+    proxy::{Call, WatchFault, kubeconfig_for},
+    workspace::{Running, Workspace},
+};
 
 /// An old version ends the run at once, and shows that the server was reached.
 const REACHED: &str = "runs Kubernetes v1.2.3";

@@ -1,12 +1,13 @@
 //! `upgrade` and `delete`.
 
-use ctl::capi;
-use ctl::k8s::Query;
-use ctl::manifest::ObjectId;
+use ctl::{capi, k8s::Query, manifest::ObjectId};
 use serde_json::{Value, json};
 
-use crate::support::management::{Management, assert_same, deployment, real_providers};
-use crate::support::{apply, exists, names, needs};
+use crate::support::{
+    DeleteByName, apply, exists,
+    management::{Management, assert_same, deployment, real_providers},
+    names, needs,
+};
 
 const NO_WAIT: &str = "--wait-providers=false";
 const INIT: &str = "init --core cluster-api:v1.0.0 -b - -c - -i fake --wait-providers=false";

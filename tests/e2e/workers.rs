@@ -1,13 +1,13 @@
 //! The workers of platform `local`: real nodes.
 
-use ctl::k8s::Query;
-use ctl::manifest::ObjectId;
-use ctl::platforms::local::workers::host;
+use ctl::{k8s::Query, manifest::ObjectId, platforms::local::workers::host};
 use rustix::process::Signal;
 
-use crate::support::nodes::{BUSYBOX, EXAMPLE, PROVISION, RealCluster, until_ready};
-use crate::support::workspace::Workspace;
-use crate::support::{apply, eventually, names};
+use crate::support::{
+    DeleteByName, apply, eventually, names,
+    nodes::{BUSYBOX, EXAMPLE, PROVISION, RealCluster, until_ready},
+    workspace::Workspace,
+};
 
 #[tokio::test]
 async fn without_root_it_says_so_before_anything_starts() {

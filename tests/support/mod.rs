@@ -66,6 +66,19 @@ pub async fn set_status(client: &Client, object: &Object, status: serde_json::Va
     client.apply_status(&update).await
 }
 
+/// `ctl` itself deletes only by UID.
+pub trait DeleteByName {
+    /// Says whether the object was there.
+    fn delete(&self, id: &ObjectId) -> impl Future<Output = Result<bool, ctl::k8s::ApiError>> + Send;
+}
+
+impl DeleteByName for Client {
+    async fn delete(&self, id: &ObjectId) -> Result<bool, ctl::k8s::ApiError> {
+        let Some(live) = self.get_metadata(id).await? else { return Ok(false) };
+        self.delete_live(&live).await
+    }
+}
+
 pub async fn exists(client: &Client, id: &ObjectId) -> bool {
     client.get(id).await.unwrap().is_some()
 }

@@ -19,6 +19,7 @@ use super::{
     set_status,
     workspace::Workspace,
 };
+use crate::support::DeleteByName;
 
 pub const FAKE: &str = "infrastructure.cluster.x-k8s.io";
 pub const FINALIZER: &str = "test.example/cloud";

@@ -6,9 +6,15 @@ mod tenants;
 
 use anyhow::{Context, Result};
 
+use super::{ControlPlane, KIND, TENANT};
+use crate::{
+    capi,
+    exit::Exit,
+    k8s::{Cause, Query},
+    manifest::{Object, ObjectId},
+};
+
 pub use self::tenants::Datastore;
-use super::{ControlPlane, TENANT};
-use crate::{exit::Exit, manifest::ObjectId};
 
 impl ControlPlane {
     pub(super) fn tenant_name(&self) -> Result<&str> {
@@ -23,10 +29,20 @@ impl ControlPlane {
 
     /// Another control plane with the same place in the datastore, as a copy of the object would have.
     pub(super) async fn twin(&self) -> Result<Option<ObjectId>> {
-        let is_twin = |other: &&Self| {
-            other.object.id() != self.object.id() && other.object.annotation(TENANT) == self.object.annotation(TENANT)
+        let all = match self.client.list(&Query::all(capi::CONTROL_PLANE_GROUP, KIND).metadata_only()).await {
+            // The original's data is its own, and `provision` never starts a copy beside it.
+            Err(error) if error.cause == Cause::Access && !self.is_restored() => return Ok(None),
+            all => all.map_err(anyhow::Error::from).with_context(|| {
+                format!(
+                    "{} is a copy, and it takes a look at all namespaces to know whose data it has",
+                    self.object.id()
+                )
+            })?,
         };
-        Ok(Self::list(&self.client, "").await?.iter().find(is_twin).map(|other| other.object.id()))
+        let is_twin = |other: &&Object| {
+            other.id() != self.object.id() && other.annotation(TENANT) == self.object.annotation(TENANT)
+        };
+        Ok(all.iter().find(is_twin).map(Object::id))
     }
 
     /// `None` if it is the shared one, and that does not exist.

@@ -8,7 +8,7 @@ use super::etcd::{Etcd, ROOT, Refusal};
 use crate::{
     certificates::authority_in,
     exit::Exit,
-    k8s::{self, ApiError, Client, Query},
+    k8s::{self, Client, Query},
     manifest::{Object, status::Readiness},
     pki::{Authority, Subject},
 };
@@ -88,5 +88,5 @@ impl Datastore {
 }
 
 fn is_final(error: &anyhow::Error) -> bool {
-    error.is::<Refusal>() || error.downcast_ref().is_some_and(|error: &ApiError| error.cause == k8s::Cause::Access)
+    error.is::<Refusal>() || Exit::of(error) == Exit::Forbidden
 }

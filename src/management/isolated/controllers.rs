@@ -78,7 +78,7 @@ impl Isolated {
         let slices = services.filter_map(|service| Some(endpoint_slice(service, copy_of(service)?)));
         change = change.max(inside.converge_all(&slices.collect::<Result<Vec<_>>>()?).await?);
         for stale in live.all().filter(|object| !wanted.contains_key(&object.id())) {
-            change = change.max(self.host.delete(&stale.id()).await?.into());
+            change = change.max(self.host.delete_live(stale).await?.into());
         }
         Ok(change)
     }

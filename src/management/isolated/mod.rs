@@ -5,24 +5,28 @@
 
 mod controllers;
 mod pod;
+mod removal;
 mod server;
 
 use std::{io::Write, os::fd::AsRawFd, sync::Arc};
 
 use anyhow::{Context, Result};
 
-pub use self::server::{PlaneCreation, Settings};
 use super::Plane;
 use crate::{
     capi,
     exit::{Exit, OrExit},
     hosted::{ControlPlane, Tenant},
+    inventory::PLANE_LABEL as LABEL,
     k8s::{Client, Lock, LockOptions, Query},
     manifest::{Object, ObjectId},
 };
 
-/// With the plane's name: on its namespace on the host, and inside it on `kube-system`.
-pub const LABEL: &str = "ctl.cluster.x-k8s.io/plane";
+pub use self::{
+    removal::PlaneRemoval,
+    server::{PlaneCreation, Settings},
+};
+
 /// On its `CtlControlPlane`, once no cluster inside needs it any more.
 const EMPTIED: &str = "ctl.cluster.x-k8s.io/emptied";
 /// The name of its `CtlControlPlane`.

@@ -1,21 +1,25 @@
-//! The plans that make and remove a plane's namespace and API server.
+//! The plan that makes a plane's namespace and API server.
 
 use anyhow::Result;
 use serde_json::json;
 
-use super::{EMPTIED, Isolated, LABEL, SERVER};
-use crate::capi;
-use crate::certificates::Renew;
-use crate::config::clusterctl::ClusterctlConfig;
-use crate::config::install::hosted::{Hosted, ServiceType};
-use crate::exit::Exit;
-use crate::hosted::spec::Spec;
-use crate::hosted::{self, Reconciler};
-use crate::k8s::{Change, Client, removal};
-use crate::manifest::{Object, ObjectId};
-use crate::plan::{Plan, Step};
-use crate::repository::programs::DEFAULT_VERSION;
-use crate::version::Version;
+use super::{Isolated, LABEL, SERVER};
+use crate::{
+    capi,
+    certificates::Renew,
+    config::{
+        clusterctl::ClusterctlConfig,
+        install::hosted::{Hosted, ServiceType},
+    },
+    exit::Exit,
+    hosted::{self, Reconciler, spec::Spec},
+    inventory::Owner,
+    k8s::{Change, Client},
+    manifest::{Object, ObjectId},
+    plan::{Plan, Step},
+    repository::programs::DEFAULT_VERSION,
+    version::Version,
+};
 
 const STAGE: &str = "API server";
 /// From here on, an API server finds a webhook's address in EndpointSlices.
@@ -80,7 +84,7 @@ impl<'a> PlaneCreation<'a> {
         let is_new = found.is_none();
         let plane = found.unwrap_or_else(|| {
             let mut namespace = Object::new("v1", "Namespace", "", &format!("plane-{name}"));
-            namespace.set_label(LABEL, name);
+            Owner::Plane(name.into()).mark(&mut namespace);
             namespace.set_label("pod-security.kubernetes.io/enforce", "baseline");
             Isolated { name: name.into(), host: host.clone(), namespace, server: None }
         });
@@ -102,13 +106,7 @@ impl<'a> PlaneCreation<'a> {
             problems.extend(hosted::preflight::problems(host, wanted, |_| None).await?);
         }
         Exit::Invalid.unless_none(&format!("plane {name} cannot be made"), &problems)?;
-        Ok(Self {
-            host,
-            plane,
-            is_new,
-            objects,
-            reconciler: Reconciler::new(move || Ok(host), &id, Renew::LeavesWhenDue),
-        })
+        Ok(Self { host, plane, is_new, objects, reconciler: Reconciler::new(host, &id, Renew::LeavesWhenDue) })
     }
 
     pub fn plan(&self) -> Plan<'_> {
@@ -134,22 +132,5 @@ impl Isolated {
         }
         inside.patch(&id, &json!({"metadata": {"labels": {LABEL: self.name}}})).await?;
         Ok(Change::Made)
-    }
-
-    /// What is inside goes with the datastore's keys, so no finalizer in there is waited for.
-    pub fn plan_removal(&self) -> Plan<'_> {
-        let (mut plan, host) = (Plan::default(), &self.host);
-        plan.then(Step::new("Teardown", "Remove the API server, its data and the controllers"), async {
-            if let Some(server) = &self.server {
-                host.patch(&server.object.id(), &json!({"metadata": {"annotations": {EMPTIED: "true"}}})).await?;
-                host.delete(&server.object.id()).await?;
-            }
-            hosted::release(host, &self.server_id()).await
-        });
-        plan.then(Step::new("Teardown", format!("Delete {}", self.namespace.id())), async {
-            removal::remove_if_empty(host, &ObjectId::crd(hosted::CRD), &hosted::id_for(&self.server_id())).await?;
-            removal::remove(host, [self.namespace.id()]).await
-        });
-        plan
     }
 }

@@ -13,7 +13,10 @@ use futures::future::try_join_all;
 
 use self::controller::Controller;
 pub use self::{required::RequiredProviders, stored::EmbeddedProviders};
-use super::wiring::{self, Address};
+use super::{
+    OpenFor,
+    wiring::{self, Address},
+};
 use crate::{
     config::platform::Platform,
     controlplane::LOOPBACK,
@@ -29,13 +32,13 @@ const HEALTH_PAUSE: Duration = Duration::from_millis(100);
 /// Installs the providers, starts their controllers, and returns once their webhooks answer.
 ///
 /// Ports and certificates are new each time, so everything that points at a controller is written again.
-/// With `shares_host`, a provider that cannot run twice on one host stays off, and its admission webhooks with it.
+/// In a move, the target may be on this host too. A provider that cannot run twice then stays off, with its webhooks.
 pub async fn start(
     releases: &EmbeddedProviders,
     client: &Client,
     folder: &Path,
     supervisor: &mut Supervisor,
-    shares_host: bool,
+    purpose: OpenFor,
 ) -> Result<()> {
     let authority = Authority::generate("webhook-ca", KeyType::Ecdsa)?;
     let identity = authority.issue(Subject::server("webhook", &[LOOPBACK.into(), "localhost".into()]))?;
@@ -43,7 +46,7 @@ pub async fn start(
     for provider in releases.providers() {
         let (entry, release) = (&provider.components.entry, &provider.components.objects);
         let fixed_ports = Platform::load(&entry.provider_name)?.fixed_ports;
-        let is_off = shares_host && !fixed_ports.is_empty();
+        let is_off = purpose == OpenFor::Moving && !fixed_ports.is_empty();
         for port in fixed_ports.iter().filter(|_| !is_off) {
             ensure_free(*port).with_context(|| {
                 format!("{} always listens on port {port}, so a host can run it only once", entry.name)
@@ -86,13 +89,13 @@ pub async fn start(
 }
 
 /// One that no controller serves would refuse every object.
-async fn remove_stale_webhooks(client: &Client, wanted: &[Object]) -> Result<()> {
+pub async fn remove_stale_webhooks(client: &Client, wanted: &[Object]) -> Result<()> {
     let queries =
         WEBHOOK_KINDS.map(|kind| Query::all(ADMISSION_GROUP, kind).with_label(PROVIDER_LABEL).metadata_only());
     for stale in
         client.snapshot(&queries).await?.all().filter(|live| !wanted.iter().any(|object| object.id() == live.id()))
     {
-        client.delete(&stale.id()).await?;
+        client.delete_live(stale).await?;
     }
     Ok(())
 }

@@ -44,7 +44,7 @@ impl Controllers {
                 return self.remove_finalizer(object).await;
             }
             for doomed in next.iter().filter(|doomed| !doomed.is_deleting()) {
-                self.client.delete(&doomed.id()).await?;
+                self.client.delete_live(doomed).await?;
             }
         } else if let Some(infrastructure) = infrastructure {
             self.set_owner(infrastructure, object).await?;

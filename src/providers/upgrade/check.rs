@@ -10,7 +10,7 @@ use super::{Migration, Update};
 use crate::{
     k8s::{Cause, Client, Query},
     manifest::{Object, ObjectId},
-    providers::installed::Installed,
+    providers::{installed::Installed, upgrade::Deletion},
     report,
 };
 
@@ -79,9 +79,12 @@ pub async fn update<'a>(
                 object.id()
             ));
         } else {
-            update.dropped.push(object.id());
+            update.dropped.push(Deletion::of(object, "the release no longer has it"));
         }
     }
+
+    let new = objects.iter().filter(|object| installed.get(&object.id()).is_none());
+    problems.extend(crate::providers::conflicts(client, new).await?);
 
     let trials =
         objects.iter().map(|object| bridges.iter().find(|bridge| bridge.id() == object.id()).unwrap_or(object));

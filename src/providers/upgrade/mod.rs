@@ -8,22 +8,23 @@ mod variables;
 use anyhow::Result;
 use futures::future::try_join_all;
 
-pub use self::prepare::{Wishes, prepare, prepare_rollback};
 use super::{
     cert_manager,
     components::Components,
-    delete::delete_all,
     install::{self, Options, is_definition},
     installed::Installed,
     inventory::Entry,
-    state::{Previous, State, Stored},
+    state::{State, Stored},
 };
 use crate::{
     config::provider::ProviderType,
+    inventory::{self, Until},
     k8s::{Change, Client, Difference, crds_in_use},
-    manifest::{Object, ObjectId},
-    plan::{Plan, Step},
+    manifest::Object,
+    plan::{Deletion, Plan, Step},
 };
+
+pub use self::prepare::{Wishes, prepare, prepare_rollback};
 
 const SAVE: &str = "Save";
 const UPDATE: &str = "Update";
@@ -35,6 +36,8 @@ pub struct Transition {
     state: State,
     /// What to restore in a rollback, packed. `None` when an interrupted run saved it, or this is the rollback.
     previous: Option<Object>,
+    /// In a rollback, the deletion of the saved release.
+    restored: Option<Deletion>,
     update: Update,
 }
 
@@ -43,7 +46,7 @@ pub struct Transition {
 struct Update {
     /// Live CRDs that have stored a version which the new ones lack.
     migrations: Vec<Migration>,
-    dropped: Vec<ObjectId>,
+    dropped: Vec<Deletion>,
 }
 
 struct Migration {
@@ -61,27 +64,30 @@ pub struct Upgrade {
     cert_manager: Option<(Vec<Object>, Update)>,
     installed: Installed,
     /// What an earlier upgrade saved, which a rollback of this one must not restore.
-    outdated: Vec<ObjectId>,
+    outdated: Vec<Deletion>,
     renewable: Vec<Entry>,
     /// The providers that the last upgrade moved, which a run with nothing left to change still waits for.
     awaited: Vec<Entry>,
-    is_rollback: bool,
 }
 
 impl Upgrade {
     pub fn plan<'a>(&'a self, client: &'a Client, options: &Options) -> Plan<'a> {
         let mut plan = Plan::default();
         if !self.transitions.is_empty() {
-            plan.add(Step::new(SAVE, "Save the running releases and the intent"), self.save(client));
+            plan.add(
+                Step::new(SAVE, "Save the running releases and the intent").deleting(&self.outdated),
+                self.save(client),
+            );
         }
         let saved = plan.ends();
         let cert_manager = self.cert_manager.as_ref().map(|(objects, update)| {
             let step = Step::new(UPDATE, format!("Update {}", cert_manager::NAME))
                 .after(saved.clone())
-                .details(objects.iter().map(Object::id));
+                .details(objects.iter().map(Object::id))
+                .deleting(&update.dropped);
             plan.add(step, async move {
                 self.apply(client, objects.iter().collect(), update).await?;
-                delete_all(client, &update.dropped).await.map(|()| Change::Made)
+                inventory::prune(client, &update.dropped, Until::Requested).await.map(|_| Change::Made)
             })
         });
         let mut core_definitions = None;
@@ -106,10 +112,10 @@ impl Upgrade {
             }
             let finish =
                 Step::new(UPDATE, format!("Prune and record {} {}", to.entry.name, to.entry.version)).after([applied]);
-            plan.add(
-                finish.details(update.dropped.iter().map(|id| format!("delete {id}"))),
-                transition.finish(client, self.is_rollback),
-            );
+            let details =
+                update.dropped.iter().filter_map(|deletion| Some(format!("delete {}", deletion.object.as_ref()?)));
+            let finish = finish.details(details).deleting(update.dropped.iter().chain(&transition.restored));
+            plan.add(finish, transition.finish(client));
         }
         for components in &self.settled {
             let step = Step::new(UPDATE, format!("Check {} {}", components.entry.name, components.entry.version));
@@ -119,6 +125,13 @@ impl Upgrade {
         plan
     }
 
+    /// Takes the CRDs that the releases have dropped out of the plan, and returns them.
+    pub fn keep_crds(&mut self) -> Vec<Deletion> {
+        let of_providers = self.transitions.iter_mut().map(|transition| &mut transition.update);
+        let updates = of_providers.chain(self.cert_manager.iter_mut().map(|(_, update)| update));
+        updates.flat_map(|update| update.dropped.extract_if(.., |deletion| deletion.holds_data)).collect()
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         let moved = self.transitions.iter().map(|transition| &transition.to);
         moved.chain(&self.settled).map(|components| &components.entry).chain(&self.awaited)
@@ -126,7 +139,7 @@ impl Upgrade {
 
     /// Every provider is marked before any is touched, so that a rerun or a rollback finds them all.
     async fn save(&self, client: &Client) -> Result<Change> {
-        delete_all(client, &self.outdated).await?;
+        inventory::prune(client, &self.outdated, Until::Requested).await?;
         try_join_all(self.transitions.iter().map(|transition| async move {
             if let Some(previous) = &transition.previous {
                 client.apply(previous).await?;
@@ -168,7 +181,7 @@ impl Upgrade {
         let missing = self.settled.iter().flat_map(|components| &components.objects);
         let mut differences =
             client.differences(updates.iter().flat_map(|(objects, _)| *objects).chain(missing).chain(&records)).await?;
-        for id in updates.iter().flat_map(|(_, update)| &update.dropped) {
+        for id in updates.iter().flat_map(|(_, update)| &update.dropped).flat_map(|deletion| &deletion.object) {
             differences.extend(Difference::between(self.installed.get(id), None)?);
         }
         Ok(differences)
@@ -176,15 +189,13 @@ impl Upgrade {
 }
 
 impl Transition {
-    async fn finish(&self, client: &Client, is_rollback: bool) -> Result<Change> {
-        delete_all(client, &self.update.dropped).await?;
+    async fn finish(&self, client: &Client) -> Result<Change> {
+        inventory::prune(client, &self.update.dropped, Until::Requested).await?;
         self.to.entry.record(client).await?;
         State { current: Some(self.to.settings()), pending: None, ..self.state.clone() }
             .write(client, &self.from)
             .await?;
-        if is_rollback {
-            client.delete(&Previous::id(&self.from)).await?;
-        }
+        inventory::prune(client, self.restored.as_slice(), Until::Requested).await?;
         Ok(Change::Made)
     }
 }

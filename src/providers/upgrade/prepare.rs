@@ -20,12 +20,21 @@ use crate::{
         inventory::{Entry, Inventory},
         select::{check_kinds_are_served, states},
         state::{Previous, Settings, State, Stored},
+        upgrade::Deletion,
     },
     repository::{Release, Sources},
 };
 
 const SAVED_VERSION: &str = "ctl.cluster.x-k8s.io/version";
 const CONSEQUENCE: &str = "nothing was changed";
+
+const OUTDATED: &str = "it is the release that an earlier upgrade saved";
+
+#[derive(PartialEq, Eq)]
+enum Direction {
+    Upgrade,
+    Rollback,
+}
 
 pub enum Wishes {
     /// Each provider's newest release for this contract.
@@ -142,7 +151,7 @@ pub async fn prepare(client: &Client, wishes: &Wishes, sources: &Sources) -> Res
         }
         _ => None,
     };
-    let upgrade = assemble(client, cluster, moving, settled, cert_manager, false).await?;
+    let upgrade = assemble(client, cluster, moving, settled, cert_manager, Direction::Upgrade).await?;
     Ok(Upgrade { surprises, ..upgrade })
 }
 
@@ -169,7 +178,7 @@ pub async fn prepare_rollback(client: &Client, providers: &[ProviderRequest], so
         });
     }
     Exit::Invalid.unless_none(CONSEQUENCE, &contract_problems(&cluster, &moving, sources).await?)?;
-    assemble(client, cluster, moving, Vec::new(), None, true).await
+    assemble(client, cluster, moving, Vec::new(), None, Direction::Rollback).await
 }
 
 /// An interrupted upgrade keeps its target, even if the inventory says that it has arrived.
@@ -252,8 +261,9 @@ async fn assemble(
     moving: Vec<Components>,
     settled: Vec<Components>,
     cert_manager: Option<Vec<Object>>,
-    is_rollback: bool,
+    direction: Direction,
 ) -> Result<Upgrade> {
+    let is_rollback = direction == Direction::Rollback;
     let installed = &cluster.installed;
     let objects: Vec<&Object> =
         moving.iter().flat_map(|components| &components.objects).chain(cert_manager.iter().flatten()).collect();
@@ -269,6 +279,8 @@ async fn assemble(
         checked.iter().chain(&of_cert_manager).flat_map(|(_, problems)| problems.clone()).collect();
     Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;
 
+    let saved_release =
+        |entry: &Entry, reason| installed.get(&Previous::id(entry)).map(|live| Deletion::of(live, reason));
     let mut transitions = Vec::new();
     for (to, (update, _)) in moving.into_iter().zip(checked) {
         let (from, state) = (cluster.entry(&to.entry.id())?.clone(), cluster.state(&to.entry));
@@ -281,7 +293,8 @@ async fn assemble(
             .then(|| Previous { settings, objects: installed.release_of(&from).map(restorable).collect() });
         let mut previous = previous.map(|previous| previous.to_secret(&from)).transpose()?;
         previous.iter_mut().for_each(|secret| secret.set_annotation(SAVED_VERSION, &from.version));
-        transitions.push(Transition { previous, from, to, state, update });
+        let restored = saved_release(&from, "the rollback uses up the saved release").filter(|_| is_rollback);
+        transitions.push(Transition { previous, restored, from, to, state, update });
     }
     let is_moving = |entry: &Entry| transitions.iter().any(|transition| transition.from == *entry);
     let resting = || cluster.inventory.entries.iter().filter(|entry| !is_moving(entry));
@@ -290,7 +303,7 @@ async fn assemble(
     let moved_last = || resting().filter(|entry| cluster.has_previous(entry));
     let is_settled = |entry: &Entry| settled.iter().any(|components| components.entry == *entry);
     Ok(Upgrade {
-        outdated: moved_last().filter(|_| is_new_upgrade).map(Previous::id).collect(),
+        outdated: moved_last().filter(|_| is_new_upgrade).filter_map(|entry| saved_release(entry, OUTDATED)).collect(),
         awaited: moved_last().filter(|entry| !is_new_upgrade && !is_rollback && !is_settled(entry)).cloned().collect(),
         renewable: resting().filter(|entry| cluster.state(entry).builtin_certificates).cloned().collect(),
         cert_manager: cert_manager.zip(of_cert_manager.pop().map(|(update, _): (Update, _)| update)),
@@ -298,6 +311,5 @@ async fn assemble(
         installed: cluster.installed,
         transitions,
         settled,
-        is_rollback,
     })
 }

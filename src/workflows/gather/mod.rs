@@ -5,7 +5,7 @@
 mod logs;
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     collections::{BTreeMap, BTreeSet},
     path::Path,
     time::Duration,
@@ -15,16 +15,17 @@ use anyhow::Result;
 use flate2::{Compression, write::GzEncoder};
 use futures::future::join_all;
 
-pub use self::logs::{Log, of_directory as logs_of_directory};
 use crate::{
     capi,
-    cluster::{record::Ledger, snapshot},
+    cluster::{record::ClusterRecord, snapshot},
     files,
     k8s::{Client, Query},
-    management::{Plane, site::Site},
+    management::{Management, Presence},
     manifest::{Object, references, status},
     secrets, yaml,
 };
+
+pub use self::logs::{Log, of_directory as logs_of_directory};
 
 pub const FILE: &str = "gather.tar.gz";
 /// For each read. A conversion webhook that is down would otherwise be waited for.
@@ -36,16 +37,19 @@ pub struct Diagnostics {
     events: Vec<Object>,
     logs: Vec<Log>,
     gaps: RefCell<Vec<String>>,
+    /// Without the Secrets' values, those cannot be found in what else is read.
+    has_read_secrets: Cell<bool>,
 }
 
 impl Diagnostics {
     /// If the plane is not open, only what the asset directory holds.
-    pub async fn collect(site: &Site<'_>, mut logs: Vec<Log>) -> Self {
+    pub async fn collect(management: &Management, mut logs: Vec<Log>) -> Self {
         let mut diagnostics = Self::default();
-        if let Ok(plane @ Plane { client, .. }) = site.plane() {
-            let events = Query::all("", "Event").within(&site.cluster.namespace);
+        let (plane, client) = (&management.plane, management.client());
+        if management.presence != Presence::Absent {
+            let events = Query::all("", "Event").within(&management.cluster.namespace);
             let (objects, events, of_pods) = tokio::join!(
-                diagnostics.objects_of(site, client),
+                diagnostics.objects_of(management, client),
                 diagnostics.attempt("the events", client.list(&events)),
                 logs::of_pods(plane, &diagnostics)
             );
@@ -59,8 +63,8 @@ impl Diagnostics {
                 .gaps
                 .get_mut()
                 .push("the management plane is not open, so the objects are those last saved".into());
-            let saved = site.assets.metadata().into_iter().flat_map(|metadata| metadata.saved);
-            let texts = saved.filter_map(|id| files::read_text(&site.assets.manifest(&id)).ok());
+            let saved = management.assets.metadata().into_iter().flat_map(|metadata| metadata.saved);
+            let texts = saved.filter_map(|id| files::read_text(&management.assets.manifest(&id)).ok());
             diagnostics.objects = texts.filter_map(|text| crate::manifest::parse(&text).ok()).flatten().collect();
         }
         Self { logs, ..diagnostics }
@@ -80,9 +84,9 @@ impl Diagnostics {
         T::default()
     }
 
-    async fn objects_of(&self, site: &Site<'_>, client: &Client) -> Vec<Object> {
-        let cluster = &site.cluster;
-        let record = async { Ledger::open(client, cluster).await.map(|ledger| ledger.record()) };
+    async fn objects_of(&self, management: &Management, client: &Client) -> Vec<Object> {
+        let cluster = &management.cluster;
+        let record = async { ClusterRecord::open(client, cluster).await.map(Some) };
         let (record, kinds) = tokio::join!(
             self.attempt("the record", record),
             self.attempt("the kinds", client.listable(|group| group.ends_with(capi::GROUP)))
@@ -91,16 +95,18 @@ impl Diagnostics {
             .iter()
             .filter(|resource| resource.namespaced)
             .map(|resource| (resource.kind.as_str(), resource.query()));
-        let lists = kinds
-            .chain([("Secret", Query::all("", "Secret"))])
-            .map(async |(kind, query)| self.attempt(kind, client.list(&query.within(&cluster.namespace))).await);
-        let all = join_all(lists).await.concat();
+        let lists =
+            kinds.map(async |(kind, query)| self.attempt(kind, client.list(&query.within(&cluster.namespace))).await);
+        let secrets = async { client.list(&Query::all("", "Secret").within(&cluster.namespace)).await.map(Some) };
+        let (lists, secrets) = tokio::join!(join_all(lists), self.attempt("Secret", secrets));
+        self.has_read_secrets.set(secrets.is_some());
+        let all = [lists.concat(), secrets.unwrap_or_default()].concat();
         // Another cluster's Secrets too, as the controllers' logs are shared.
         all.iter().for_each(Object::mark_secret_values);
         let is_ours = |object: &Object| {
             object.label(capi::CLUSTER_NAME) == Some(&cluster.name)
                 || object.id() == *cluster
-                || record.uses(&object.id())
+                || record.as_ref().is_some_and(|record| record.inventory().uses(&object.id()))
         };
         let referents: BTreeSet<_> = all
             .iter()
@@ -116,15 +122,24 @@ impl Diagnostics {
         !self.objects.is_empty()
     }
 
-    pub fn gaps(&self) -> Vec<String> {
-        self.gaps.borrow().clone()
+    pub fn is_masked(&self) -> bool {
+        self.has_read_secrets.get()
     }
 
-    /// Each controller's last error about the objects that `complaint` names, or about their parts.
-    pub fn last_errors(&self, complaint: &str) -> Vec<String> {
-        let is_named =
-            |object: &&Object| [":", " "].iter().any(|end| complaint.contains(&format!("{}{end}", object.id())));
-        let named = self.objects.iter().filter(is_named);
+    pub fn gaps(&self) -> Vec<String> {
+        let unmasked = "the Secrets were not read, so their values may stand in the objects, events and logs";
+        self.gaps.borrow().iter().cloned().chain((!self.is_masked()).then(|| unmasked.into())).collect()
+    }
+
+    /// Each controller's last error about the objects that are not ready, or about their parts.
+    pub fn last_errors(&self) -> Vec<String> {
+        let is_unready = |object: &&Object| match object.kind() {
+            _ if capi::failure(object).is_some() => true,
+            "Cluster" => !capi::infrastructure_ready(object),
+            "Machine" if !capi::is_provisioned(object) => true,
+            _ => capi::conditions(object).any(|condition| capi::is_blocking(&condition)),
+        };
+        let named = self.objects.iter().filter(is_unready);
         let names = named.flat_map(|object| {
             references::within(&object["spec"]).into_iter().map(|part| part.name).chain([object.name().into()])
         });
@@ -142,7 +157,7 @@ impl Diagnostics {
         for object in &self.objects {
             content.insert(
                 format!("objects/{}-{}.yaml", object.kind(), object.name().replace('/', "_")),
-                yaml::to_string(&harmless(object))?,
+                yaml::to_string(&snapshot::masked(object))?,
             );
         }
         content
@@ -181,22 +196,4 @@ impl Diagnostics {
         };
         self.events.iter().map(line).collect::<BTreeSet<String>>().into_iter().collect()
     }
-}
-
-/// Of a Secret only the names of its keys stay, and nothing of the files and commands that machines get.
-fn harmless(object: &Object) -> Object {
-    let mut object = snapshot::masked(object);
-    object.remove("/metadata/annotations", "kubectl.kubernetes.io/last-applied-configuration");
-    let is_secret = object.is("", "Secret");
-    references::visit(object.value_mut(), &mut |value| {
-        let is_named_secret = value["name"].as_str().is_some_and(secrets::is_sensitive_name);
-        let scripts =
-            ["content", "additionalConfig", "bootCommands", "preKubeadmCommands", "postKubeadmCommands", "jsonPatches"];
-        for key in scripts.into_iter().chain(is_named_secret.then_some("value")) {
-            value.get_mut(key).into_iter().for_each(|content| *content = secrets::MASK.into());
-        }
-        let data = value.get_mut("data").filter(|_| is_secret).and_then(serde_json::Value::as_object_mut);
-        data.into_iter().flatten().for_each(|(_, item)| *item = secrets::MASK.into());
-    });
-    object
 }

@@ -1,12 +1,12 @@
 //! Which objects a move takes, in what order, and which of them also stay behind. Pure.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 
 use crate::{
     capi,
-    manifest::{Object, ObjectId},
+    manifest::{Object, ObjectId, references},
 };
 
 const MOVE_HIERARCHY: &str = "clusterctl.cluster.x-k8s.io/move-hierarchy";
@@ -23,20 +23,49 @@ pub struct Graph {
     pub waves: Vec<Vec<Item>>,
 }
 
+#[derive(Default)]
 pub struct Scope<'a> {
     pub namespace: &'a str,
     pub crds: &'a [Object],
-    /// ClusterClasses of this namespace that Clusters elsewhere use.
-    pub lent_classes: HashSet<ObjectId>,
+    /// What the records of its clusters own.
+    pub owned: HashSet<ObjectId>,
+    /// What its clusters need and do not own.
+    pub borrowed: HashSet<ObjectId>,
+    /// What the clusters of other namespaces use.
+    pub lent: HashSet<ObjectId>,
 }
 
-pub fn uid(object: &Object) -> &str {
-    object.text("/metadata/uid")
+/// Providers name their Secrets in fields of every shape, so any text in a spec counts as a name.
+fn names_in(object: &Object) -> HashSet<String> {
+    let mut names = HashSet::new();
+    references::visit(&mut object["spec"].clone(), &mut |value| names.extend(value.as_str().map(str::to_owned)));
+    names
+}
+
+/// Marks all that a marked object names, and so on from there.
+fn with_named(mut marked: Vec<bool>, objects: &[Object]) -> Vec<bool> {
+    let mut unread = Vec::from_iter((0..objects.len()).filter(|at| marked[*at]));
+    while let Some(user) = unread.pop().map(|at| &objects[at]) {
+        let (names, references) = (names_in(user), references::within(&user["spec"]));
+        for (at, other) in objects.iter().enumerate() {
+            let is_near = user.namespace().is_empty() || ["", user.namespace()].contains(&other.namespace());
+            let is_named = if other.group().is_empty() {
+                names.contains(other.name()) && (is_near || names.contains(other.namespace()))
+            } else {
+                is_near && references.iter().any(|reference| reference.names(other))
+            };
+            if is_named && !marked[at] && !other.is_deleting() {
+                marked[at] = true;
+                unread.push(at);
+            }
+        }
+    }
+    marked
 }
 
 /// For each object, the positions of its owners: by reference, and those that its name or spec implies.
 fn owners(objects: &[Object]) -> Vec<Vec<usize>> {
-    let by_uid: HashMap<&str, usize> = objects.iter().map(uid).zip(0..).collect();
+    let by_uid: HashMap<&str, usize> = objects.iter().map(Object::uid).zip(0..).collect();
     let by_id: HashMap<ObjectId, usize> = objects.iter().map(Object::id).zip(0..).collect();
     let of = |object: &Object| {
         let references = object.items("/metadata/ownerReferences");
@@ -96,21 +125,30 @@ impl Graph {
             let by_kind = is_here(object)
                 && matches!(object.kind(), "Cluster" | "ClusterClass" | "ClusterResourceSet")
                 && object.group().ends_with(capi::GROUP);
-            by_kind || used.contains(&object.id()) || is_labelled(object, MOVE_HIERARCHY)
+            by_kind
+                || used.contains(&object.id())
+                || scope.owned.contains(&object.id())
+                || is_labelled(object, MOVE_HIERARCHY)
         };
         let moves = with_descendants(objects.iter().map(is_root).collect(), &owners);
         let is_shared_root =
-            |object: &Object| is_root(object) && (!is_here(object) || scope.lent_classes.contains(&object.id()));
+            |object: &Object| is_root(object) && (!is_here(object) || scope.lent.contains(&object.id()));
         let shared = with_descendants(objects.iter().map(is_shared_root).collect(), &owners);
-        let chosen =
-            objects.into_iter().enumerate().filter(|(at, object)| moves[*at] || is_labelled(object, capi::MOVE));
-        Self::order(chosen.map(|(at, object)| Item { is_shared: shared[at] || !is_here(&object), object }).collect())
+        let is_taken = |at: usize| moves[at] || is_labelled(&objects[at], capi::MOVE);
+        let is_needed = |at: usize| is_taken(at) || scope.borrowed.contains(&objects[at].id());
+        let needed = with_named((0..objects.len()).map(is_needed).collect(), &objects);
+        let item = |at: usize| {
+            let is_shared = shared[at] || !is_here(&objects[at]) || !is_taken(at);
+            Item { object: objects[at].clone(), is_shared }
+        };
+        Self::order((0..objects.len()).filter(|at| needed[*at]).map(item).collect())
     }
 
     pub fn order(items: Vec<Item>) -> Result<Self> {
         let objects: Vec<Object> = items.iter().map(|item| item.object.clone()).collect();
         let mut before = owners(&objects);
         for (object, earlier) in objects.iter().zip(&mut before) {
+            earlier.extend(objects.iter().position(|crd| crd.is_crd() && crd.defines(object)));
             earlier
                 .extend(capi::class_of(object).and_then(|class| objects.iter().position(|other| other.id() == class)));
         }
@@ -133,6 +171,28 @@ impl Graph {
 
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
         self.items().map(|item| &item.object)
+    }
+
+    /// What the source loses.
+    pub fn leaving(&self) -> impl Iterator<Item = &Object> {
+        self.items().filter(|item| !item.is_shared).map(|item| &item.object)
+    }
+
+    /// Says what these objects name in another namespace that a move does not look into.
+    pub fn distant_references(&self) -> BTreeSet<String> {
+        let mut found = BTreeSet::new();
+        for user in self.objects().filter(|object| object.group().ends_with(capi::GROUP)) {
+            references::visit(&mut user["spec"].clone(), &mut |value| {
+                if let Some((namespace, name)) = value["namespace"].as_str().zip(value["name"].as_str())
+                    && !namespace.is_empty()
+                    && namespace != user.namespace()
+                    && !self.objects().any(|other| (other.namespace(), other.name()) == (namespace, name))
+                {
+                    found.insert(format!("{} names {namespace}/{name}, which does not move", user.id()));
+                }
+            });
+        }
+        found
     }
 
     /// The Clusters and ClusterClasses, whose controllers must rest while their objects are copied.
@@ -161,8 +221,12 @@ mod tests {
         cluster.set(&["spec", "topology", "classRef"], json!({"name": "class", "namespace": "b"}));
         let mut identity = object("Identity", "", "identity", &[]);
         identity.set_label(MOVE_HIERARCHY, "");
+        let mut machine = object("Machine", "a", "machine", &["demo", "unknown"]);
+        machine.set(&["spec", "credentials"], "named");
         let objects = vec![
-            object("Machine", "a", "machine", &["demo", "unknown"]),
+            machine,
+            object("Secret", "a", "named", &[]),
+            object("Secret", "a", "recorded", &[]),
             object("Secret", "a", "demo-apiserver-etcd-client", &[]),
             object("Secret", "a", "unrelated", &[]),
             object("Secret", "provider", "key", &["identity"]),
@@ -171,9 +235,11 @@ mod tests {
             cluster,
             identity,
         ];
-        let graph = Graph::select(objects, &Scope { namespace: "a", crds: &[], lent_classes: HashSet::new() }).unwrap();
+        let scope = Scope { namespace: "a", owned: [ObjectId::secret("a", "recorded")].into(), ..Scope::default() };
+        let graph = Graph::select(objects, &scope).unwrap();
         let show = |item: &Item| format!("{}{}", item.object.name(), if item.is_shared { "*" } else { "" });
         let waves: Vec<Vec<String>> = graph.waves.iter().map(|wave| wave.iter().map(show).collect()).collect();
-        assert_eq!(waves, [["class*", "identity*"], ["key*", "demo"], ["machine", "demo-apiserver-etcd-client"]]);
+        assert_eq!(waves[0], ["named*", "recorded", "class*", "identity*"]);
+        assert_eq!(waves[1..], [["key*", "demo"], ["machine", "demo-apiserver-etcd-client"]]);
     }
 }

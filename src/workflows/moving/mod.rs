@@ -3,18 +3,21 @@
 //! Nothing is deleted until the target has it all, and a journal there says so. A rerun that finds no journal copies
 //! again from the paused source; one that finds it goes on deleting.
 
+mod abort;
+mod backup;
 mod graph;
 mod source;
 mod target;
 
 use std::{cell::OnceCell, path::Path};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
 use self::{
-    graph::{Graph, Item, uid},
+    graph::{Graph, Item},
+    source::Pause,
     target::Existing,
 };
 use crate::{
@@ -22,14 +25,18 @@ use crate::{
     exit::{Exit, OrExit},
     files,
     k8s::{Change, Client},
-    management::Plane,
-    manifest::{self, Object, ObjectId},
-    plan::{Plan, Step},
+    management::{Plane, PlaneKind},
+    manifest::{Object, ObjectId},
+    plan::{Deletion, Mode, Plan, Step},
     providers::{contract, inventory::Inventory},
+    report,
 };
+
+pub use self::{abort::Abort, backup::Backup};
 
 const STAGE: &str = "Move";
 const CONSEQUENCE: &str = "nothing was moved";
+const REASON: &str = "the target has it from then on";
 const JOURNAL: &str = "ctl-move";
 const JOURNAL_KEY: &str = "journal.json";
 const FORMAT_VERSION: u64 = 1;
@@ -46,6 +53,7 @@ struct Journal {
 
 pub struct Move<'a> {
     source: &'a Plane,
+    kind: PlaneKind,
     namespace: &'a str,
     inventory: Inventory,
     /// As found before the pause.
@@ -58,43 +66,68 @@ fn ids<'a>(objects: impl Iterator<Item = &'a Object>) -> Vec<ObjectId> {
 }
 
 impl<'a> Move<'a> {
-    /// Finds the objects and checks both sides. A dry run need not have a target, nor clusters that are finished.
-    pub async fn prepare(source: &'a Plane, target: Option<&Plane>, namespace: &'a str, dry_run: bool) -> Result<Self> {
+    /// Finds the objects, and changes nothing.
+    pub async fn discover(source: &'a Plane, kind: PlaneKind, namespace: &'a str) -> Result<Self> {
         contract::required(&source.client).await?;
         let inventory = Inventory::read(&source.client).await?;
-        let graph = source::discover(&source.client, namespace, &inventory).await?;
-        let this = Self { source, namespace, inventory, graph, journal: OnceCell::new() };
+        let graph = source::discover(&source.client, kind, namespace, &inventory).await?;
+        Ok(Self { source, kind, namespace, inventory, graph, journal: OnceCell::new() })
+    }
+
+    /// Checks both sides before the source is paused. A dry run need not have a target, nor clusters that are finished.
+    pub async fn check(&self, target: Option<&Plane>, mode: Mode) -> Result<()> {
         let mut problems = Vec::new();
         if let Some(target) = target {
-            contract::required(&target.client).await?;
-            let (from, to) = tokio::try_join!(source.identity(), target.identity())?;
-            let is_same = from.as_ref().map_or(source.client.server() == target.client.server(), |_| from == to);
-            Exit::Invalid.unless_none(
-                CONSEQUENCE,
-                is_same.then(|| "the source and the target are the same cluster".into()).as_slice(),
-            )?;
-            if let Some(stored) = target.client.get(&this.journal_id()).await? {
-                let journal: Journal =
-                    files::parse_stored(stored["data"][JOURNAL_KEY].as_str().unwrap_or_default(), FORMAT_VERSION)
-                        .with_context(|| format!("cannot use {}", stored.id()))
-                        .or_exit(Exit::Management)?;
-                let is_foreign = (journal.source != from).then(|| {
-                    format!("a move from another cluster into namespace {namespace} is unfinished; run that one again")
-                });
-                Exit::Invalid.unless_none(CONSEQUENCE, is_foreign.as_slice())?;
-                this.journal.get_or_init(|| journal);
-                return Ok(this);
+            let client = &target.client;
+            contract::required(client).await?;
+            let (from, to) = tokio::try_join!(self.source.identity(), target.identity())?;
+            if from.as_ref().map_or(self.source.client.server() == client.server(), |_| from == to) {
+                return Exit::Invalid
+                    .unless_none(CONSEQUENCE, &["the source and the target are the same cluster".into()]);
             }
-            Exit::Management.unless_none(
-                CONSEQUENCE,
-                &target::missing_providers(&this.inventory, &Inventory::read(&target.client).await?),
-            )?;
-            problems.extend(target::clashes(&target.client, &this.graph).await?);
+            if let Some(journal) = self.read_journal(client).await? {
+                self.journal.get_or_init(|| journal);
+                return Ok(());
+            }
+            let missing = target::missing_providers(&self.inventory, &Inventory::read(client).await?);
+            Exit::Management.unless_none(CONSEQUENCE, &missing)?;
+            Exit::Management.unless_none(CONSEQUENCE, &target::unready(client, &self.graph).await?)?;
+            problems.extend(target::conflicts(client, self.graph.items()).await?);
         }
-        problems
-            .extend(source::paused_by_others(&this.graph).chain(source::unfinished(&this.graph).filter(|_| !dry_run)));
+        if source::is_being_deleted(&self.graph) {
+            problems.push("a move to another target has begun to delete these objects; run that one again".into());
+        }
+        problems.extend(source::paused_by_others(&self.graph));
+        problems.extend(source::unfinished(&self.graph).filter(|_| mode == Mode::Run));
         Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;
-        Ok(this)
+        self.graph.distant_references().iter().for_each(report::warn);
+        source::addons_that_stay(&self.source.client, self.namespace).await?.iter().for_each(report::warn);
+        Ok(())
+    }
+
+    /// The journal of an unfinished move. Its copies are out of date if the source has been resumed since.
+    async fn read_journal(&self, target: &Client) -> Result<Option<Journal>> {
+        let Some(stored) = target.get(&self.journal_id()).await? else { return Ok(None) };
+        let text = stored["data"][JOURNAL_KEY].as_str().unwrap_or_default();
+        let journal: Journal = files::parse_stored(text, FORMAT_VERSION)
+            .with_context(|| format!("cannot use {}", stored.id()))
+            .or_exit(Exit::Management)?;
+        if journal.source != self.source.identity().await? {
+            let problem = format!("a move from another cluster into namespace {} is unfinished", self.namespace);
+            Exit::Invalid.unless_none(CONSEQUENCE, &[format!("{problem}; run that one again")])?;
+        }
+        let is_copied = |object: &Object| journal.copied.iter().flatten().any(|(_, uid)| uid == object.uid());
+        let is_resumed = self.graph.pausable().any(|object| is_copied(object) && !capi::is_paused(object));
+        Ok((!is_resumed).then_some(journal))
+    }
+
+    fn deletions(&self) -> Vec<Deletion> {
+        let deletion =
+            |(id, uid): &(ObjectId, String)| Deletion { uid: Some(uid.clone()), ..Deletion::named(id, REASON) };
+        match self.journal.get() {
+            Some(journal) => journal.copied.iter().flatten().map(deletion).collect(),
+            None => self.graph.leaving().map(|object| Deletion::of(object, REASON)).collect(),
+        }
     }
 
     pub fn objects(&self) -> Vec<ObjectId> {
@@ -115,13 +148,13 @@ impl<'a> Move<'a> {
     fn plan_pause<'p>(&'p self, plan: &mut Plan<'p>) {
         let paused = ids(self.graph.pausable());
         plan.then(Step::new(STAGE, "Pause the source").details(&paused), async move {
-            source::set_paused(&self.source.client, &paused, true).await
+            source::set_paused(&self.source.client, &paused, Pause::ForCopying).await
         });
     }
 
     /// The objects as they are now that their controllers rest.
     async fn at_rest(&self) -> Result<Graph> {
-        let graph = source::discover(&self.source.client, self.namespace, &self.inventory).await?;
+        let graph = source::discover(&self.source.client, self.kind, self.namespace, &self.inventory).await?;
         let newcomer = graph.pausable().find(|object| !capi::is_paused(object)).map(Object::id);
         newcomer.map_or(Ok(graph), |id| {
             Err(anyhow::anyhow!("{id} appeared or was resumed meanwhile; run the command again"))
@@ -142,23 +175,23 @@ impl<'a> Move<'a> {
                 self.copy(target()?).await
             });
         }
-        plan.then(Step::new(STAGE, "Delete the objects from the source"), async move {
-            for wave in journal()?.copied.iter().rev() {
+        plan.then(Step::new(STAGE, "Delete the objects from the source").deleting(&self.deletions()), async move {
+            let Journal { copied, paused, .. } = journal()?;
+            let is_copied = |id: &ObjectId| copied.iter().flatten().any(|(other, _)| other == id);
+            let is_original = |live: &&Object| copied.iter().flatten().any(|(_, uid)| uid == live.uid());
+            let going = ids(source.existing(paused).await?.iter().filter(is_original));
+            source::set_paused(source, &going, Pause::ForDeleting).await?;
+            for wave in copied.iter().rev() {
                 try_join_all(wave.iter().map(|(id, uid)| source::forget(source, id, uid))).await?;
             }
-            let is_deleted = |id: &ObjectId| {
-                journal().is_ok_and(|journal| journal.copied.iter().flatten().any(|(deleted, _)| deleted == id))
-            };
-            source::set_paused(
-                source,
-                &Vec::from_iter(journal()?.paused.iter().filter(|id| !is_deleted(id)).cloned()),
-                false,
-            )
-            .await
+            let staying = Vec::from_iter(paused.iter().filter(|id| !is_copied(id)).cloned());
+            source::set_paused(source, &staying, Pause::Off).await
         });
         plan.then(Step::new(STAGE, "Resume the target"), async move {
-            source::set_paused(target()?, &journal()?.paused, false).await?;
-            target()?.delete(&self.journal_id()).await?;
+            source::set_paused(target()?, &journal()?.paused, Pause::Off).await?;
+            if let Some(stored) = target()?.get_metadata(&self.journal_id()).await? {
+                target()?.delete_live(&stored).await?;
+            }
             Ok(Change::Made)
         });
         plan
@@ -169,11 +202,14 @@ impl<'a> Move<'a> {
         while source::until_unblocked(&self.source.client, &graph).await? {
             graph = self.at_rest().await?;
         }
+        if let Some(newcomer) = graph.leaving().find(|new| self.graph.leaving().all(|old| old.uid() != new.uid())) {
+            anyhow::bail!("{} appeared after the plan was made; run the command again", newcomer.id());
+        }
         target::create(target, &graph, Existing::Overwrite).await?;
         let leaving = |wave: &Vec<Item>| {
             wave.iter()
                 .filter(|item| !item.is_shared)
-                .map(|item| (item.object.id(), uid(&item.object).into()))
+                .map(|item| (item.object.id(), item.object.uid().into()))
                 .collect()
         };
         let journal = Journal {
@@ -208,45 +244,7 @@ impl<'a> Move<'a> {
             },
         );
         plan.then(Step::new(STAGE, "Resume the source"), async {
-            source::set_paused(&self.source.client, &ids(self.graph.pausable()), false).await
-        });
-        plan
-    }
-}
-
-/// Objects that `move --to-directory` saved.
-pub struct Backup(Graph);
-
-impl Backup {
-    pub fn read(directory: &Path) -> Result<Self> {
-        let mut items = Vec::new();
-        for file in crate::config::install::manifest_files(directory)? {
-            for object in manifest::parse(&files::read_text(&file)?).with_context(|| file.display().to_string())? {
-                ensure!(
-                    !uid(&object).is_empty(),
-                    "{}: {} has no UID, so `move --to-directory` did not write it",
-                    file.display(),
-                    object.id()
-                );
-                object.mark_secret_values();
-                items.push(Item { object, is_shared: false });
-            }
-        }
-        Graph::order(items).map(Self)
-    }
-
-    pub fn objects(&self) -> Vec<ObjectId> {
-        ids(self.0.objects())
-    }
-
-    pub fn plan<'p>(&'p self, target: &'p Client) -> Plan<'p> {
-        let mut plan = Plan::default();
-        plan.then(
-            Step::new(STAGE, "Create the objects that are missing").details(self.objects()),
-            target::create(target, &self.0, Existing::Keep),
-        );
-        plan.then(Step::new(STAGE, "Resume the target"), async {
-            source::set_paused(target, &ids(self.0.pausable()), false).await.map(|()| Change::Made)
+            source::set_paused(&self.source.client, &ids(self.graph.pausable()), Pause::Off).await
         });
         plan
     }

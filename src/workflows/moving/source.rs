@@ -6,24 +6,36 @@ use anyhow::Result;
 use futures::future::try_join_all;
 use serde_json::json;
 
-use super::graph::{Graph, Scope, uid};
+use super::graph::{Graph, Scope};
 use crate::{
-    capi,
-    config::provider::ProviderType,
+    addons::AddonRecord,
+    capi::{self, PAUSED_BY_MOVE},
+    cluster::ClusterRecord,
+    config::{install::addons::AddonTarget, provider::ProviderType},
     k8s::{Client, Query, Seen},
     manifest::{
         CRD, CRD_GROUP, Object, ObjectId,
         status::{self, Readiness},
     },
     providers::{MANAGED_LABEL, inventory::Inventory},
+    workflows::moving::PlaneKind,
 };
 
-/// Says that a move paused this, so that the next run may go on where a pause of the user's would stop it.
-pub const PAUSED_BY_MOVE: &str = "ctl.cluster.x-k8s.io/paused-by-move";
 const BLOCK_MOVE: &str = "clusterctl.cluster.x-k8s.io/block-move";
 const DELETE_FOR_MOVE: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
 
-pub async fn discover(client: &Client, namespace: &str, inventory: &Inventory) -> Result<Graph> {
+/// The values of [`PAUSED_BY_MOVE`]. Once objects are being deleted, the source cannot be resumed.
+const COPYING: &str = "true";
+const DELETING: &str = "deleting";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pause {
+    ForCopying,
+    ForDeleting,
+    Off,
+}
+
+pub async fn discover(client: &Client, kind: PlaneKind, namespace: &str, inventory: &Inventory) -> Result<Graph> {
     let (crds, clusters) = (Query::all(CRD_GROUP, CRD).with_label(MANAGED_LABEL), Query::all(capi::GROUP, "Cluster"));
     let (crds, clusters) = tokio::try_join!(client.list(&crds), client.list(&clusters))?;
     let (ours, others): (Vec<&Object>, Vec<&Object>) =
@@ -50,12 +62,52 @@ pub async fn discover(client: &Client, namespace: &str, inventory: &Inventory) -
         )
         .within(namespace)]),
     );
-    let objects: Vec<Object> =
-        try_join_all(queries.iter().map(|query| client.list(query))).await?.into_iter().flatten().collect();
-    let graph =
-        Graph::select(objects, &Scope { namespace, crds: &crds, lent_classes: classes(others).into_iter().collect() })?;
+    let mut objects = try_join_all(queries.iter().map(|query| client.list(query))).await?.concat();
+    let mut scope = Scope { namespace, crds: &crds, lent: classes(others).into_iter().collect(), ..Scope::default() };
+    add_recorded(client, &mut scope, &mut objects).await?;
+    // The embedded plane is given up afterwards, so all that it holds is the cluster's.
+    let is_loose = |object: &&Object| {
+        let is_ours = kind == PlaneKind::Embedded && object.namespace() == namespace && object.group().is_empty();
+        is_ours && object.owners().next().is_none() && object.name() != "kube-root-ca.crt"
+    };
+    scope.borrowed.extend(objects.iter().filter(is_loose).map(Object::id));
+    let graph = Graph::select(objects, &scope)?;
     graph.objects().for_each(Object::mark_secret_values);
     Ok(graph)
+}
+
+/// Sorts what the clusters' records list into the scope, and reads what `objects` lacks of that.
+async fn add_recorded(client: &Client, scope: &mut Scope<'_>, objects: &mut Vec<Object>) -> Result<()> {
+    for record in ClusterRecord::list(client, &ClusterRecord::query()).await? {
+        let listed = &record.ids() | &record.inventory().borrowed;
+        if record.cluster.namespace != scope.namespace {
+            scope.lent.extend(listed);
+            continue;
+        }
+        for id in listed.into_iter().filter(|id| !id.is("", "Namespace")) {
+            if objects.iter().all(|object| object.id() != id) {
+                objects.extend(client.get(&id).await?);
+            }
+            let is_owned = objects.iter().any(|object| object.id() == id && record.owns(object));
+            if is_owned { &mut scope.owned } else { &mut scope.borrowed }.insert(id);
+        }
+    }
+    Ok(())
+}
+
+/// Says which add-ons run beside the clusters. Their objects may hold data, which a move cannot take.
+pub async fn addons_that_stay(client: &Client, namespace: &str) -> Result<Vec<String>> {
+    let records = AddonRecord::list(client, &AddonRecord::query().within(namespace)).await?;
+    let beside = records.iter().filter(|record| record.target == AddonTarget::Management);
+    let describe = |record: &AddonRecord| {
+        let addon = record.inventory().owner.to_string();
+        format!("the objects of {addon} stay on the source; `ctl provision` makes them anew on the target")
+    };
+    Ok(beside.map(describe).collect())
+}
+
+pub fn is_being_deleted(graph: &Graph) -> bool {
+    graph.pausable().any(|object| object.annotation(PAUSED_BY_MOVE) == Some(DELETING))
 }
 
 pub fn paused_by_others(graph: &Graph) -> impl Iterator<Item = String> {
@@ -81,9 +133,10 @@ pub fn unfinished(graph: &Graph) -> impl Iterator<Item = String> {
     })
 }
 
-pub async fn set_paused(client: &Client, ids: &[ObjectId], paused: bool) -> Result<()> {
+pub async fn set_paused(client: &Client, ids: &[ObjectId], pause: Pause) -> Result<()> {
+    let (paused, stage) = (pause != Pause::Off, if pause == Pause::ForDeleting { DELETING } else { COPYING });
     let patch = |id: &ObjectId| {
-        let mut patch = json!({"metadata": {"annotations": {PAUSED_BY_MOVE: paused.then_some("true")}}});
+        let mut patch = json!({"metadata": {"annotations": {PAUSED_BY_MOVE: paused.then_some(stage)}}});
         if id.kind == "Cluster" {
             patch["spec"] = json!({"paused": paused.then_some(true)});
         } else {
@@ -118,10 +171,9 @@ pub async fn until_unblocked(client: &Client, graph: &Graph) -> Result<bool> {
 
 /// Removes an object without its controller removing what it stands for. A newer one of the same name is spared.
 pub async fn forget(client: &Client, id: &ObjectId, copied_uid: &str) -> Result<()> {
-    let Some(object) = client.get(id).await?.filter(|object| uid(object) == copied_uid) else { return Ok(()) };
+    let Some(object) = client.get(id).await?.filter(|object| object.uid() == copied_uid) else { return Ok(()) };
     client.patch(id, &json!({"metadata": {"annotations": {DELETE_FOR_MOVE: ""}}})).await?;
-    client.delete(id).await?;
-    if !object.finalizers().is_empty() {
+    if client.delete_live(&object).await? && !object.finalizers().is_empty() {
         client.patch(id, &json!({"metadata": {"finalizers": null}})).await?;
     }
     Ok(())

@@ -4,24 +4,28 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use futures::future::try_join_all;
+use k8s_openapi::api::apps::v1::Deployment;
 use serde_json::{Value, json};
 
-use super::{
-    graph::{Graph, Item, uid},
-    source::PAUSED_BY_MOVE,
-};
+use super::graph::{Graph, Item};
 use crate::{
-    capi,
-    k8s::Client,
+    capi::{self, PAUSED_BY_MOVE},
+    exit::Exit,
+    inventory::PROVIDER_LABEL,
+    k8s::{Cause, Client, Query, Reason},
     manifest::{Object, ObjectId},
     providers::inventory::Inventory,
     report,
     version::Version,
 };
 
+/// On each copy, with the UID of its original.
+const MOVED_FROM: &str = "ctl.cluster.x-k8s.io/moved-from";
+
+/// What becomes of a copy that an earlier run made.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Existing {
-    /// It is the copy of an interrupted run, and may be out of date.
+    /// It may be out of date.
     Overwrite,
     Keep,
 }
@@ -37,16 +41,73 @@ pub fn missing_providers(source: &Inventory, target: &Inventory) -> Vec<String> 
     source.entries.iter().filter_map(lack).collect()
 }
 
-/// The target's own Clusters that have the name of one that moves.
-pub async fn clashes(client: &Client, graph: &Graph) -> Result<Vec<String>> {
-    let live = try_join_all(
-        graph.objects().filter(|object| object.is(capi::GROUP, "Cluster")).map(|cluster| client.get_like(cluster)),
-    )
-    .await?;
-    let foreign = live.iter().flatten().filter(|cluster| cluster.annotation(PAUSED_BY_MOVE).is_none());
-    Ok(foreign
-        .map(|cluster| format!("the target already has a {} of its own; move or delete that one", cluster.id()))
-        .collect())
+/// Says which of the target's providers would not take over. Only what is seen to be down counts.
+pub async fn unready(client: &Client, graph: &Graph) -> Result<Vec<String>> {
+    let mut problems = Vec::new();
+    for deployment in client.list(&Query::all("apps", "Deployment").with_label(PROVIDER_LABEL)).await? {
+        let status = deployment.parse::<Deployment>()?.status.unwrap_or_default();
+        if status.observed_generation.is_some() && status.available_replicas.unwrap_or(0) == 0 {
+            problems.push(format!("the target's {} has no available pod; mend that first", deployment.id()));
+        }
+    }
+    let is_new_kind = |object: &&Object| graph.objects().any(|crd| crd.is_crd() && crd.defines(object));
+    let custom = graph.objects().filter(|object| !object.group().is_empty() && !is_new_kind(object));
+    for (api_version, kind) in BTreeSet::from_iter(custom.map(|object| (object.api_version(), object.kind()))) {
+        let mut probe = Object::new(api_version, kind, "default", "ctl-probe");
+        match client.resource(api_version, kind).await {
+            Err(error) if error.cause == Cause::NotServed => {
+                problems.push(format!("the target does not serve {kind} of {api_version}; install its provider there"));
+                continue;
+            }
+            Ok(resource) if !resource.namespaced => drop(probe.remove("/metadata", "namespace")),
+            resource => drop(resource?),
+        }
+        let silence = client.dry_run_once(&probe).await.err().filter(|error| error.reason == Reason::WebhookDown);
+        problems.extend(silence.map(|error| format!("the target takes no {kind}: {}", error.message)));
+    }
+    Ok(problems)
+}
+
+fn is_copy(live: &Object, original: &Object) -> bool {
+    live.annotation(MOVED_FROM) == Some(original.uid())
+}
+
+fn says_the_same(live: &Object, original: &Object) -> bool {
+    let mut content = original.without_server_fields();
+    content.set(&["metadata"], json!({}));
+    Client::is_satisfied(&content, live)
+}
+
+fn conflict(item: &Item, live: &Object) -> Option<String> {
+    let (original, id) = (&item.object, live.id());
+    if live.is(capi::GROUP, "Cluster") {
+        let is_foreign =
+            live.annotation(PAUSED_BY_MOVE).is_none() || !is_copy(live, original) && !says_the_same(live, original);
+        return is_foreign.then(|| format!("the target already has a {id} of its own; move or delete that one"));
+    }
+    // Others may have come to use the copy of what is shared.
+    let fits = live.is_crd() || says_the_same(live, original) || is_copy(live, original) && !item.is_shared;
+    (!fits).then(|| format!("the target has another {id}, with other content; rename one, or make them the same"))
+}
+
+/// The target's own objects that have the name of one of these, and cannot stand in for it.
+pub async fn conflicts<'a>(client: &Client, items: impl Iterator<Item = &'a Item>) -> Result<Vec<String>> {
+    let check =
+        async |item: &Item| anyhow::Ok(client.get_like(&item.object).await?.and_then(|live| conflict(item, &live)));
+    Ok(try_join_all(items.map(check)).await?.into_iter().flatten().collect())
+}
+
+/// The copies that an unfinished move has made of what was to leave the source, owners last.
+pub async fn copies(client: &Client, graph: &Graph) -> Result<Vec<Object>> {
+    let copy_of = async |original| anyhow::Ok(client.get_like(original).await?.filter(|live| is_copy(live, original)));
+    let copies = Vec::from_iter(try_join_all(graph.leaving().map(copy_of)).await?.into_iter().flatten().rev());
+    let is_running = |copy: &&Object| copy.is(capi::GROUP, "Cluster") && !capi::is_paused(copy);
+    match copies.iter().find(is_running) {
+        Some(cluster) => {
+            Err(Exit::Invalid.error(format!("the target already runs {}; pause it there first", cluster.id())))
+        }
+        None => Ok(copies),
+    }
 }
 
 pub async fn create(client: &Client, graph: &Graph, existing: Existing) -> Result<()> {
@@ -59,7 +120,8 @@ pub async fn create(client: &Client, graph: &Graph, existing: Existing) -> Resul
     let mut new_uids = HashMap::new();
     for wave in &graph.waves {
         let created = try_join_all(wave.iter().map(|item| create_one(client, item, &new_uids, existing))).await?;
-        new_uids.extend(wave.iter().map(|item| uid(&item.object)).zip(created));
+        new_uids.extend(wave.iter().map(|item| item.object.uid()).zip(created));
+        client.until_established(wave.iter().map(|item| &item.object).filter(|object| object.is_crd())).await?;
     }
     Ok(())
 }
@@ -75,6 +137,7 @@ async fn create_one(
     let mut copy = original.without_server_fields();
     let _ =
         ["generateName", "deletionTimestamp", "deletionGracePeriodSeconds"].map(|key| copy.remove("/metadata", key));
+    copy.set_annotation(MOVED_FROM, original.uid());
     let renumbered = |reference: &Value| {
         // A reference to an owner that is not there would have the garbage collector delete the copy.
         let Some(new) = new_uids.get(reference["uid"].as_str()?) else {
@@ -96,7 +159,10 @@ async fn create_one(
     );
 
     let written = match client.get_like(&copy).await? {
-        Some(live) if existing == Existing::Keep || item.is_shared => return Ok(uid(&live).into()),
+        Some(live) if existing == Existing::Keep => return Ok(live.uid().into()),
+        Some(live) if item.is_shared || !is_copy(&live, original) => {
+            return conflict(item, &live).map_or(Ok(live.uid().into()), |conflict| Err(Exit::Invalid.error(conflict)));
+        }
         Some(live) => client.replace(&copy, &live).await?,
         None => client.create(&copy).await?,
     };
@@ -106,5 +172,5 @@ async fn create_one(
             .patch(&copy.id(), &json!({"metadata": {"managedFields": original["metadata"]["managedFields"]}}))
             .await?;
     }
-    Ok(uid(&written).into())
+    Ok(written.uid().into())
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::{
     capi::{self, Endpoint},
     hosted,
-    k8s::Client,
+    k8s::{Client, Reason},
     manifest::Object,
     render::manifests::ClusterManifests,
 };
@@ -16,7 +16,7 @@ pub fn comes_first(object: &Object) -> bool {
     object.is_crd() || object.is("", "Secret") || object.is("", "Namespace") || object.kind() == hosted::KIND
 }
 
-/// Returns the problems. If the endpoint is known already, it goes into the blueprint.
+/// Returns the problems. If the endpoint is known already, it goes into the manifests.
 pub async fn check(client: &Client, manifests: &mut ClusterManifests) -> Result<Vec<String>> {
     let Some(wanted) = manifests.hosted() else { return Ok(Vec::new()) };
     let problems = hosted::preflight::problems(client, wanted, |id| manifests.get(id).cloned()).await?;
@@ -35,12 +35,7 @@ pub async fn point_at(client: &Client, cluster: &Object, objects: &mut [Object],
         told.set(&["spec", "controlPlaneEndpoint"], json!(endpoint));
         let is_known =
             object.id() == cluster.id() || client.get_like(object).await?.as_ref().and_then(Endpoint::of).is_some();
-        if is_known
-            || !client
-                .dry_run(&told)
-                .await
-                .is_err_and(|error| error.message.contains(".spec.controlPlaneEndpoint: field not declared"))
-        {
+        if is_known || !client.dry_run(&told).await.is_err_and(|error| error.reason == Reason::UnknownField) {
             *object = told;
         }
     }

@@ -9,30 +9,34 @@ mod steps;
 
 use std::cell::{OnceCell, RefCell};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use futures::future::try_join_all;
 use tokio::task::JoinHandle;
 
-use self::preflight::Checked;
-use crate::addons::{AddonInstaller, RenderedAddons};
-use crate::certificates::Renew;
-use crate::cluster::facts::{self, Facts};
-use crate::cluster::hooks::{self, limited};
-use crate::cluster::readiness::Expected;
-use crate::cluster::{credentials, snapshot};
-use crate::config::install::{Hook, Wait};
-use crate::exit::Exit;
-use crate::hosted::Reconciler;
-use crate::k8s::{Client, Difference, View};
-use crate::management::PlaneKind;
-use crate::management::site::{self, Site};
-use crate::manifest::Object;
-use crate::pki::Identity;
-use crate::plan::{Engine, Plan, Step, Target};
-use crate::platforms::local::{self, Intent};
-use crate::render::manifests::ClusterManifests;
-use crate::report;
-use crate::workload::Workload;
+use self::{preflight::Checked, pruning::Obsolete};
+use crate::{
+    addons::{AddonInstaller, RenderedAddons},
+    certificates::Renew,
+    cluster::{
+        ClusterRecord, bootstrap, credentials,
+        facts::{self, Facts},
+        hooks::{self, limited},
+        readiness::Expected,
+        snapshot,
+    },
+    config::install::{Hook, InstallConfig, Wait},
+    exit::{Exit, OrExit},
+    hosted::{self, Reconciler},
+    k8s::{Client, Difference, View},
+    management::{self, Management, Presence},
+    manifest::{Object, ObjectId},
+    pki::Identity,
+    plan::{Deletion, Engine, Plan, Step, Target},
+    platforms::local,
+    render::manifests::ClusterManifests,
+    report,
+    workload::Workload,
+};
 
 const INFRASTRUCTURE: &str = "Infrastructure";
 const CONTROL_PLANE: &str = "Control plane";
@@ -56,12 +60,15 @@ pub enum Goal {
 }
 
 pub struct Provision<'a> {
-    site: &'a Site<'a>,
-    rendered: &'a ClusterManifests,
+    management: &'a Management,
     goal: Goal,
-    /// Asks whether these pools may be removed.
-    confirm: &'a dyn Fn(&[String]) -> Result<()>,
-    checked: OnceCell<Checked>,
+    manifests: ClusterManifests,
+    record: ClusterRecord,
+    obsolete: Obsolete,
+    /// The bootstrap machine's objects, if this run removes them.
+    bootstrap: Vec<Deletion>,
+    /// The built-in add-ons that a hosted control plane is to lose.
+    hosted_addons: Vec<Deletion>,
     /// The live Cluster, once its infrastructure is ready.
     cluster: OnceCell<Object>,
     new_authority: RefCell<Option<JoinHandle<Result<Identity>>>>,
@@ -72,70 +79,99 @@ pub struct Provision<'a> {
     addons: AddonInstaller<'a>,
 }
 
+/// Refuses what no plane could make true, before one is opened.
+pub fn check_request(config: &InstallConfig, rendered: &ClusterManifests, goal: Goal) -> Result<()> {
+    let has_local_workers = rendered.objects().any(local::workers::is_worker);
+    if config.is_local() && goal == Goal::Nodes && !has_local_workers {
+        return Err(Exit::Invalid
+            .error("--wait nodes: this local cluster has no nodes; add a `compute` pool, or use --wait api"));
+    }
+    if rendered.is_standalone && goal == Goal::Nodes {
+        return Err(Exit::Invalid.error("--wait nodes: with platform none, nodes join by hand; use --wait api"));
+    }
+    if has_local_workers {
+        Exit::Invalid.unless_none(
+            "the workers of platform local need more than this host has",
+            &local::workers::host::lacks(),
+        )?;
+    }
+    if rendered.cluster.has("/spec/topology") && config.hooks.contains_key(&Hook::InfraReady) {
+        report::warn("Cluster API itself creates the machines of a topology, so they do not wait for hook infraReady");
+    }
+    Ok(())
+}
+
 impl<'a> Provision<'a> {
-    pub fn new(
-        site: &'a Site<'a>,
-        rendered: &'a ClusterManifests,
+    pub fn checking_step() -> Step {
+        Step::new(management::STAGE, "Check the objects against the plane").read_only()
+    }
+
+    /// Finds out what the run has to do, and changes nothing.
+    pub async fn prepare(
+        management: &'a Management,
+        rendered: &ClusterManifests,
         addons: &'a RenderedAddons<'a>,
         goal: Goal,
-        confirm: &'a dyn Fn(&[String]) -> Result<()>,
     ) -> Result<Self> {
-        site.assets.check_is_usable()?;
-        site.check_config()?;
-        let has_local_workers = rendered.objects().any(local::workers::is_worker);
-        if site.is_local() && goal == Goal::Nodes && !has_local_workers {
-            return Err(Exit::Invalid
-                .error("--wait nodes: this local cluster has no nodes; add a `compute` pool, or use --wait api"));
+        let Checked { manifests, record, obsolete } = preflight::check(management, rendered).await?;
+        let (mut addons, mut hosted_addons) = (AddonInstaller::new(addons, management.client()), Vec::new());
+        if management.presence != Presence::Absent {
+            addons.check().await?;
         }
-        if rendered.is_standalone && goal == Goal::Nodes {
-            return Err(Exit::Invalid.error("--wait nodes: with platform none, nodes join by hand; use --wait api"));
+        if record.exists() && record.state().has_addons {
+            addons.plan_removals().await.or_exit(Exit::Hook)?;
         }
-        if has_local_workers {
-            Exit::Invalid.unless_none(
-                "the workers of platform local need more than this host has",
-                &local::workers::host::lacks(),
-            )?;
+        if let Some(wanted) = manifests.hosted().filter(|_| record.exists()) {
+            hosted_addons = hosted::dropped_addons(management.client(), wanted).await?;
         }
-        if rendered.cluster.has("/spec/topology")
-            && site.config.is_some_and(|config| config.hooks.contains_key(&Hook::InfraReady))
-        {
-            report::warn(
-                "Cluster API itself creates the machines of a topology, so they do not wait for hook infraReady",
-            );
-        }
+        let bootstrap = if record.state().retired.is_empty() {
+            let ids = bootstrap::ids(&management.cluster, manifests.plain_machines())?;
+            ids.iter().map(|id| Deletion::named(id, bootstrap::REASON)).collect()
+        } else {
+            bootstrap::deletions(management, &record).await?
+        };
         Ok(Self {
-            site,
-            rendered,
+            management,
             goal,
-            confirm,
-            checked: OnceCell::new(),
+            manifests,
+            record,
+            obsolete,
+            bootstrap,
+            hosted_addons,
             cluster: OnceCell::new(),
             new_authority: RefCell::default(),
             machines: Default::default(),
             workload: OnceCell::new(),
-            addons: AddonInstaller::new(addons),
-            hosted: Reconciler::new(|| site.client(), &site.cluster, Renew::LeavesWhenDue),
+            addons,
+            hosted: Reconciler::new(management.client(), &management.cluster, Renew::LeavesWhenDue),
         })
     }
 
-    pub fn plan(&self) -> Plan<'_> {
-        let (site, manifests) = (self.site, self.rendered);
-        let timed = |step, wait| limited(step, site.config, wait);
-        let mut plan = Plan::default();
-        site.plan_opening(&mut plan, Intent::Run);
-        plan.then(
-            Step::new(site::STAGE, "Check the objects against the plane").read_only().extended_by(site.lock_patience()),
-            self.check(),
-        );
-        if site.kind == PlaneKind::Cluster {
-            site.plan_claim(&mut plan);
+    /// Notes the folder whose fleet the cluster is part of, so that a later run can miss its file.
+    pub fn join_fleet(&self, folder: &str) {
+        self.record.edit(|state| state.fleet = Some(folder.into()));
+    }
+
+    /// Takes the lock if the run will write for certain, and says whether another run has come between.
+    pub async fn is_overtaken(&self) -> Result<bool> {
+        if self.record.is_saved()? && self.plan().deletions().is_empty() {
+            return Ok(false);
         }
+        self.management.client().hold_guard().await?;
+        self.record.is_outdated().await
+    }
+
+    pub fn plan(&self) -> Plan<'_> {
+        let (management, manifests) = (self.management, &self.manifests);
+        let timed = |step, wait| limited(step, management.config(), wait);
+        let mut plan = Plan::default();
+        management.plan_claim(&mut plan);
 
         self.plan_hook(&mut plan, INFRASTRUCTURE, Hook::PreProvision);
         if manifests.hosted().is_some() {
             let first = manifests.infrastructure.iter().filter(|object| hosting::comes_first(object));
             let apply = Step::new(CONTROL_PLANE, "Describe the hosted control plane").fails_as(Exit::Infrastructure);
-            plan.then(apply.details(first.map(Object::id)), self.describe_hosted());
+            plan.then(apply.details(first.map(Object::id)).deleting(&self.hosted_addons), self.describe_hosted());
             self.hosted.plan(&mut plan, CONTROL_PLANE, |step| timed(step, Wait::Api));
         }
         let apply = Step::new(INFRASTRUCTURE, "Apply the infrastructure objects").fails_as(Exit::Infrastructure);
@@ -153,8 +189,8 @@ impl<'a> Provision<'a> {
             plan.then(Step::new(CREDENTIALS, "Issue the CA and the kubeconfig"), self.issue_credentials());
         }
         let store = || Step::new(CREDENTIALS, "Store the bootstrap data");
-        let stored = manifests.bootstrap_data.keys().map(|role| credentials::secret_id(&site.cluster, role));
-        if let Some(step) = hooks::step(site, CREDENTIALS, Hook::BootstrapData)
+        let stored = manifests.bootstrap_data.keys().map(|role| credentials::secret_id(&management.cluster, role));
+        if let Some(step) = hooks::step(management, CREDENTIALS, Hook::BootstrapData)
             .or_else(|| (stored.len() > 0).then(|| store().details(stored)))
         {
             plan.then(step, self.store_bootstrap_data());
@@ -174,7 +210,7 @@ impl<'a> Provision<'a> {
             plan.then(timed(Step::new(MACHINES, "Wait for the machines"), Wait::Machines), self.await_machines());
         }
         // A node may need an add-on before the next machine is made, so those do not wait for the machines.
-        let has_addons = site.config.is_some_and(|config| !config.addons.is_empty());
+        let has_addons = management.config().is_some_and(|config| !config.addons.is_empty());
         if self.goal >= Goal::Api || has_addons {
             let wait = Step::new(API, "Wait for the cluster's API").on(Target::Workload).fails_as(Exit::Machine);
             let wait = wait.after(if has_addons { applied } else { plan.ends() });
@@ -184,15 +220,16 @@ impl<'a> Provision<'a> {
         // Before the nodes: they may need the network plugin that this hook installs.
         self.plan_hook(&mut plan, if self.goal >= Goal::Api { API } else { MACHINES }, Hook::PostProvision);
         if self.goal >= Goal::Api
-            && manifests.plain_machines().any(|machine| machine.id() == facts::bootstrap_machine(&site.cluster))
+            && manifests.plain_machines().any(|machine| machine.id() == facts::bootstrap_machine(&management.cluster))
         {
             plan.then(
-                timed(Step::new(API, "Remove the bootstrap machine").fails_as(Exit::Machine), Wait::Api),
+                timed(Step::new(API, "Remove the bootstrap machine").fails_as(Exit::Machine), Wait::Api)
+                    .deleting(&self.bootstrap),
                 self.retire_bootstrap(),
             );
         }
         // The controllers stop with this command, and a machine that is half-way would stay so.
-        if self.goal >= Goal::Api && site.providers.is_some() && manifests.has_control_plane_provider() {
+        if self.goal >= Goal::Api && management.runs_providers && manifests.has_control_plane_provider() {
             plan.then(
                 timed(Step::new(API, "Wait for the machines to join"), Wait::Nodes),
                 self.watch_machines(Expected::joined),
@@ -200,6 +237,7 @@ impl<'a> Provision<'a> {
         }
         let prune = Step::new(FINISH, "Remove the pools, templates and add-ons that are no longer wanted")
             .fails_as(Exit::Machine);
+        let prune = prune.deleting(self.obsolete.deletions.iter().chain(self.addons.abandoned()));
         plan.then(timed(prune, Wait::Machines), self.prune());
         if self.goal == Goal::Nodes {
             plan.then(
@@ -211,46 +249,45 @@ impl<'a> Provision<'a> {
     }
 
     fn plan_hook<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, hook: Hook) {
-        if let Some(step) = hooks::step(self.site, stage, hook) {
+        if let Some(step) = hooks::step(self.management, stage, hook) {
             plan.then(step, async move {
-                hooks::run_once(self.site, self.ledger()?, hook, &self.facts_for(hook).await?).await
+                hooks::run_once(self.management, &self.record, hook, &self.facts_for(hook).await?).await
             });
         }
     }
 
     /// What the plan would change in the cluster's objects. The Secrets that it issues are left out.
-    pub async fn differences(&self, engine: &Engine) -> Result<Vec<Difference>> {
-        let is_new_plane = self.site.kind == PlaneKind::Embedded && self.site.assets.living().is_none();
-        if is_new_plane {
+    pub async fn differences(&self) -> Result<Vec<Difference>> {
+        if self.management.presence == Presence::Absent {
             let objects =
-                self.rendered.objects().filter_map(|object| Difference::between(None, Some(object)).transpose());
+                self.manifests.objects().filter_map(|object| Difference::between(None, Some(object)).transpose());
             return objects.chain(self.addons.creations().await?.into_iter().map(Ok)).collect();
         }
-        let mut opening = Plan::default();
-        self.site.plan_opening(&mut opening, Intent::Remove);
-        opening.then(Step::new(site::STAGE, "Check the objects against the plane"), self.check());
-        engine.run(opening).await?;
-        let compare = async {
-            let (client, retired) = (self.site.client()?, self.ledger()?.record().retired);
-            let obsolete = &self.checked()?.obsolete;
-            let in_the_end =
-                |object| obsolete.settled.iter().find(|settled| settled.id() == Object::id(object)).unwrap_or(object);
-            let wanted = self.manifests()?.objects().filter(|object| !retired.contains(&object.id())).map(in_the_end);
-            let updates =
-                try_join_all(wanted.map(async |object| {
-                    anyhow::Ok(Client::update_for(object, client.get_like(object).await?.as_ref()))
-                }))
-                .await?;
-            let mut differences = client.differences(updates.iter().flatten()).await?;
-            for live in try_join_all(obsolete.objects.iter().map(|id| client.get(id))).await?.iter().flatten() {
-                differences.extend(Difference::between(Some(live), None)?);
-            }
-            if self.ledger()?.record().has_addons {
-                differences.extend(self.addons.differences().await?);
-            }
-            Ok(differences)
-        };
-        engine.perform(Step::new(site::STAGE, "Compare the objects"), compare).await
+        let (client, state) = (self.management.client(), self.record.state());
+        let is_written = |id: ObjectId| !state.retired.contains(&id) && !self.record.inventory().borrowed.contains(&id);
+        let in_the_end =
+            |object| self.obsolete.settled.iter().find(|settled| settled.id() == Object::id(object)).unwrap_or(object);
+        let wanted = self.manifests.objects().filter(|object| is_written(object.id())).map(in_the_end);
+        let update = async |object| anyhow::Ok(Client::update_for(object, client.get_like(object).await?.as_ref()));
+        let mut differences = client.differences(try_join_all(wanted.map(update)).await?.iter().flatten()).await?;
+        for deletion in self.plan().deletions().iter().filter(|deletion| deletion.target == Target::Management) {
+            differences.extend(deletion.difference(client).await?);
+        }
+        if state.has_addons {
+            differences.extend(self.addons.differences().await?);
+        }
+        Ok(differences)
+    }
+
+    /// What the file no longer asks for, and the run has left in place.
+    pub async fn remains(&self) -> Result<Vec<Deletion>> {
+        let mut remains = Vec::from_iter(self.obsolete.deletions.iter().chain(self.addons.abandoned()).cloned());
+        if self.goal > Goal::Infrastructure {
+            remains.retain(|deletion| deletion.target == Target::Management);
+            let live = self.management.client().existing(remains.iter().filter_map(|it| it.object.as_ref())).await?;
+            remains.retain(|deletion| live.iter().any(|live| deletion.is_of(live)));
+        }
+        Ok(remains)
     }
 
     pub fn saving_step() -> Step {
@@ -259,13 +296,9 @@ impl<'a> Provision<'a> {
 
     /// Saves the objects, however the plan ended, and returns what they say.
     pub async fn save(&self, engine: &Engine) -> Result<Facts> {
-        let Some(Checked { manifests, .. }) = self.checked.get().filter(|_| self.site.assets.is_locked()) else {
+        if !self.management.assets.is_locked() {
             return Ok(Facts::default());
-        };
-        engine.clean_up(Self::saving_step(), snapshot::save(self.site, manifests)).await
-    }
-
-    fn checked(&self) -> Result<&Checked> {
-        self.checked.get().context("the objects were not checked")
+        }
+        engine.clean_up(Self::saving_step(), snapshot::save(self.management, &self.manifests)).await
     }
 }

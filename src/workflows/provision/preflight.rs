@@ -1,4 +1,4 @@
-//! Checks a blueprint against the management plane before the first write.
+//! Checks a cluster's objects against the management plane before the first write.
 
 use std::collections::BTreeSet;
 
@@ -8,14 +8,16 @@ use futures::future::{join_all, try_join_all};
 use super::{changes, hosting, pruning::Obsolete, rotation};
 use crate::{
     capi,
-    cluster::{credentials, record::Ledger},
+    certificates::authority_in,
+    cluster::{credentials, record::ClusterRecord},
     config::{
         install::Hook,
         provider::{ProviderId, ProviderType},
     },
     exit::{Exit, OrExit},
-    k8s::{Cause, Client},
-    management::{PlaneKind, site::Site},
+    hosted,
+    k8s::{Cause, Client, FINGERPRINT, Reason},
+    management::{Management, PlaneKind, Presence},
     manifest::{Object, ObjectId},
     providers::{contract, inventory::Inventory},
     render::manifests::ClusterManifests,
@@ -29,14 +31,18 @@ pub struct Checked {
     /// With each object's true scope, and each template's present name.
     pub manifests: ClusterManifests,
     /// As this run will store it.
-    pub ledger: Ledger,
+    pub record: ClusterRecord,
     pub obsolete: Obsolete,
 }
 
-pub async fn check(site: &Site<'_>, manifests: &ClusterManifests) -> Result<Checked> {
-    let client = site.client()?;
+pub async fn check(management: &Management, manifests: &ClusterManifests) -> Result<Checked> {
+    let client = management.client();
     let mut manifests = manifests.clone();
-    check_kinds(site, &mut manifests).await?;
+    if management.presence == Presence::Absent {
+        let record = ClusterRecord::empty(client, &management.cluster);
+        return Ok(Checked { manifests, record, obsolete: Obsolete::default() });
+    }
+    check_kinds(management, &mut manifests).await?;
 
     let read_cluster = async {
         match manifests.hosted().filter(|_| manifests.is_standalone) {
@@ -46,12 +52,12 @@ pub async fn check(site: &Site<'_>, manifests: &ClusterManifests) -> Result<Chec
             None => Ok(client.get_like(&manifests.cluster).await?),
         }
     };
-    let (ledger, cluster) = tokio::try_join!(Ledger::open(client, &site.cluster), read_cluster)?;
+    let (record, cluster) = tokio::try_join!(ClusterRecord::open(client, &management.cluster), read_cluster)?;
     let cluster = cluster.as_ref();
     if let Some(cluster) = cluster {
         if cluster.is_deleting() {
             return Err(
-                Exit::Invalid.error(format!("{} is being deleted; let `ctl destroy` finish first", site.cluster))
+                Exit::Invalid.error(format!("{} is being deleted; let `ctl destroy` finish first", management.cluster))
             );
         }
         let hosted = match manifests.hosted() {
@@ -59,10 +65,17 @@ pub async fn check(site: &Site<'_>, manifests: &ClusterManifests) -> Result<Chec
             None => None,
         };
         if hosted.iter().chain([cluster]).any(capi::is_hibernated) {
-            let name = &site.cluster.name;
+            let name = &management.cluster.name;
             return Err(Exit::Invalid.error(format!(
                 "cluster {name} is hibernated, and stays so; run `ctl wake {name}` before you change it"
             )));
+        }
+        if capi::is_paused(cluster) {
+            report::warn(format!(
+                "{} is paused, so no controller will act on a change; {}",
+                cluster.id(),
+                capi::how_to_resume(cluster)
+            ));
         }
         Exit::Invalid.unless_none(CONSEQUENCE, &changes::refusals(client, &manifests, cluster).await?)?;
     }
@@ -71,60 +84,59 @@ pub async fn check(site: &Site<'_>, manifests: &ClusterManifests) -> Result<Chec
         manifests.defer_pools();
     }
     check_class_exists(client, &manifests).await?;
-    let superseded = rotation::rotate(client, &mut manifests).await?;
-    ledger.edit(|record| {
-        let superseded: Vec<ObjectId> = superseded.into_iter().filter(|id| record.uses(id)).collect();
-        record.generated.extend(
-            manifests.objects().map(Object::id).filter(|id| manifests.generated.contains(id)).chain(superseded),
-        );
-    });
-    let mut obsolete = Obsolete::find(client, &mut manifests, cluster, &ledger).await?;
-    if let Some(config) = site.config.filter(|_| site.is_local()) {
-        obsolete.note_local_workers(client, config).await?;
-    }
-    check_first_pool(site, &manifests, &obsolete)?;
+    let mut generated = rotation::rotate(client, &mut manifests).await?;
+    generated.retain(|superseded| record.inventory().uses(superseded));
+    generated.extend(manifests.objects().map(Object::id).filter(|id| manifests.generated.contains(id)));
+    record.edit(|state| state.generated.extend(generated));
+    let obsolete = Obsolete::find(management, &mut manifests, cluster, &record).await?;
+    check_first_pool(management, &manifests, &obsolete)?;
     let objects: Vec<&Object> = manifests.objects().collect();
     let live = try_join_all(objects.iter().map(|object| client.get_like(object))).await?;
-    ledger.edit(|record| {
+    record.edit(|state| {
         // What was done for an earlier cluster of this name must be done again for a new one.
-        let was_torn_down = record.teardown.take().is_some();
+        let was_torn_down = state.teardown.take().is_some();
         let keeps =
             |hook: Hook| !hook.is_for_destroy() && (cluster.is_some() || hook == Hook::PreProvision && !was_torn_down);
-        record.hooks.retain(|hook, _| keeps(*hook));
-        record.retired.retain(|_| cluster.is_some());
-        record.has_addons |= site.config.is_some_and(|config| !config.addons.is_empty());
-        record.has_destroy_hooks =
-            site.config.is_some_and(|config| config.hooks.keys().any(|hook| hook.is_for_destroy()));
+        state.hooks.retain(|hook, _| keeps(*hook));
+        state.retired.retain(|_| cluster.is_some());
+        state.has_let_go = false;
+        state.has_addons |= management.config().is_some_and(|config| !config.addons.is_empty());
+        state.has_destroy_hooks =
+            management.config().is_some_and(|config| config.hooks.keys().any(|hook| hook.is_for_destroy()));
     });
 
-    let retired = ledger.record().retired;
-    let pairs = objects.iter().zip(&live).filter(|(object, _)| !retired.contains(&object.id()));
-    let mut updates: Vec<Object> =
-        pairs.filter_map(|(object, live)| Client::update_for(object, live.as_ref())).collect();
+    let retired = record.state().retired;
+    let pairs = objects.iter().copied().zip(live.iter().map(Option::as_ref));
+    let pairs = Vec::from_iter(pairs.filter(|(object, _)| !retired.contains(&object.id())));
+    adopt(&record, &pairs).await?;
+    let written = pairs.iter().filter(|(object, _)| !record.inventory().borrowed.contains(&object.id()));
+    let mut updates = Vec::from_iter(written.filter_map(|(object, live)| Client::update_for(object, *live)));
     if manifests.hosted().is_some() && !manifests.is_standalone && cluster.is_none() {
         // A provider may refuse to have neither an endpoint nor a load balancer.
         hosting::point_at(client, &manifests.cluster, &mut updates, &capi::Endpoint::stand_in()).await?;
     }
-    let is_testable = is_cluster_testable(site, &manifests, &updates, &live);
-    let testable = updates.iter().filter(|update| is_testable || update.id() != site.cluster);
-    validate(client, testable.collect(), &live.iter().flatten().map(Object::id).collect()).await?;
-    check_authority(site, &manifests).await?;
-    credentials::check_names_are_free(site, manifests.bootstrap_data.keys()).await.or_exit(Exit::Invalid)?;
-    warn_of_missing_data(site, &manifests, &retired).await?;
-    note_ownership(site, &ledger, &objects, &live).await?;
-    Ok(Checked { manifests, ledger, obsolete })
+    let is_testable = is_cluster_testable(management, &manifests, &updates, &live);
+    let testable = updates.iter().filter(|update| is_testable || update.id() != management.cluster);
+    if management.presence == Presence::Live {
+        validate(client, testable.collect(), &live.iter().flatten().map(Object::id).collect()).await?;
+    }
+    check_authority(management, &manifests).await?;
+    credentials::check_names_are_free(management, manifests.bootstrap_data.keys()).await.or_exit(Exit::Invalid)?;
+    warn_of_missing_data(management, &manifests, &retired).await?;
+    Ok(Checked { manifests, record, obsolete })
 }
 
 /// With manifests of one's own, the first pool is the one that they describe. Another cannot take its place.
-fn check_first_pool(site: &Site<'_>, manifests: &ClusterManifests, obsolete: &Obsolete) -> Result<()> {
-    let Some(first) = site
-        .config
+fn check_first_pool(management: &Management, manifests: &ClusterManifests, obsolete: &Obsolete) -> Result<()> {
+    let Some(first) = management
+        .config()
         .and_then(|config| config.compute.first())
-        .filter(|_| !manifests.is_from_template && !site.is_local())
+        .filter(|_| !manifests.is_from_template && !management.is_local())
     else {
         return Ok(());
     };
-    let was_copy = obsolete.leaving.pools.iter().any(|id| id.name == format!("{}-{}", site.cluster.name, first.name));
+    let was_copy =
+        obsolete.leaving.pools.iter().any(|id| id.name == format!("{}-{}", management.cluster.name, first.name));
     let problem = format!(
         "{}: pool {} would replace the pool that `manifests` describe; put that one first again, if need be with no replicas",
         first.origin, first.name
@@ -134,7 +146,7 @@ fn check_first_pool(site: &Site<'_>, manifests: &ClusterManifests, obsolete: &Ob
 
 /// Core judges a Cluster by its class as that is now, and spends seconds looking for one that does not exist yet.
 fn is_cluster_testable(
-    site: &Site<'_>,
+    management: &Management,
     manifests: &ClusterManifests,
     updates: &[Object],
     live: &[Option<Object>],
@@ -148,7 +160,8 @@ fn is_cluster_testable(
             Vec::from_iter(class.items(&format!("/spec/{list}")).iter().map(|item| item[key].clone()))
         })
     };
-    let is_patched = site.config.is_some_and(|config| config.patches.iter().any(|patch| patch.kind == "Cluster"));
+    let is_patched =
+        management.config().is_some_and(|config| config.patches.iter().any(|patch| patch.kind == "Cluster"));
     match live.iter().flatten().find(|object| object.id() == class.id()) {
         Some(stored) => terms(stored) == terms(class),
         None => is_patched || !manifests.is_from_template,
@@ -166,13 +179,15 @@ async fn check_class_exists(client: &Client, manifests: &ClusterManifests) -> Re
     }
 }
 
-async fn check_kinds(site: &Site<'_>, manifests: &mut ClusterManifests) -> Result<()> {
-    let client = site.client()?;
-    let contract = contract::installed(&site.plane()?.client).await?;
-    if contract.is_none() && !manifests.is_standalone && !manifests.defines(&manifests.cluster) {
-        let remedy = format!("run `ctl init --infrastructure {}` on it first", site.platform);
+async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) -> Result<()> {
+    let client = management.client();
+    let contract = contract::installed(client).await?;
+    // A real run would first give the embedded plane the providers that its copy lacks.
+    let is_final = management.presence == Presence::Live;
+    if is_final && contract.is_none() && !manifests.is_standalone && !manifests.defines(&manifests.cluster) {
+        let remedy = format!("run `ctl init --infrastructure {}` on it first", management.metadata.platform);
         return Err(
-            Exit::Management.error(format!("Cluster API is not installed on {}; {remedy}", site.describe_plane()))
+            Exit::Management.error(format!("Cluster API is not installed on {}; {remedy}", management.describe()))
         );
     }
     let crds: Vec<Object> = manifests.objects().filter(|object| object.is_crd()).cloned().collect();
@@ -182,7 +197,7 @@ async fn check_kinds(site: &Site<'_>, manifests: &mut ClusterManifests) -> Resul
             Some(crd) => crd.text("/spec/scope") == "Namespaced",
             None => match client.resource(object.api_version(), object.kind()).await {
                 Err(error) if error.cause == Cause::NotServed => {
-                    unserved.insert(explain_unserved(client, object).await);
+                    unserved.extend(is_final.then_some(explain_unserved(client, object).await));
                     continue;
                 }
                 resource => resource?.namespaced,
@@ -192,25 +207,25 @@ async fn check_kinds(site: &Site<'_>, manifests: &mut ClusterManifests) -> Resul
             object.remove("/metadata", "namespace");
         }
     }
-    if site.kind == PlaneKind::Cluster && !manifests.is_standalone {
+    if management.kind == PlaneKind::Cluster && !manifests.is_standalone {
         // Providers may have been installed by other means, and a tenant may not be allowed to read the inventory.
-        let provider = ProviderId::new(ProviderType::Infrastructure, &site.platform);
+        let provider = ProviderId::new(ProviderType::Infrastructure, &management.metadata.platform);
         match Inventory::read(client).await {
             Ok(inventory) if inventory.instances(&provider).next().is_some() => {}
             Ok(_) if !unserved.is_empty() => {
                 unserved.insert(format!(
                     "the inventory has no {provider}; run `ctl init --infrastructure {}`",
-                    site.platform
+                    management.metadata.platform
                 ));
             }
-            Ok(inventory) if !inventory.entries.is_empty() && site.platform != "none" => {
+            Ok(inventory) if !inventory.entries.is_empty() && management.metadata.platform != "none" => {
                 report::warn(format!("the inventory has no {provider}; make sure that its controller runs"))
             }
             Ok(_) => {}
             Err(error) => report::debug(format!("not checking the inventory: {error:#}")),
         }
     }
-    if site.providers.is_some() && !unserved.is_empty() {
+    if management.runs_providers && !unserved.is_empty() {
         unserved.insert(
             "to have the embedded plane run a further provider, list its label under `providers` in the install-config"
                 .into(),
@@ -238,7 +253,7 @@ async fn validate(client: &Client, updates: Vec<&Object>, existing: &BTreeSet<Ob
     for (update, outcome) in updates.iter().zip(join_all(updates.iter().map(|object| client.dry_run(object))).await) {
         let Err(error) = outcome else { continue };
         match error.cause {
-            _ if error.is_denial() && error.message.contains("feature flag") => {
+            _ if error.reason == Reason::FeatureOff => {
                 problems.push(format!(
                     "{error}; set the feature's variable, such as CLUSTER_TOPOLOGY=true, and run `ctl upgrade apply`"
                 ));
@@ -255,68 +270,57 @@ async fn validate(client: &Client, updates: Vec<&Object>, existing: &BTreeSet<Ob
 }
 
 /// Tries out the user's CA, if we are going to issue the kubeconfig from it.
-async fn check_authority(site: &Site<'_>, manifests: &ClusterManifests) -> Result<()> {
+async fn check_authority(management: &Management, manifests: &ClusterManifests) -> Result<()> {
     let find = async |id: ObjectId| match manifests.objects().find(|object| object.id() == id) {
         Some(secret) => Ok(Client::update_for(secret, None)),
-        None => anyhow::Ok(site.client()?.get(&id).await?),
+        None => anyhow::Ok(management.client().get(&id).await?),
     };
     if !manifests.has_control_plane_provider()
-        && find(capi::kubeconfig_secret(&site.cluster)).await?.is_none()
-        && let Some(authority) = find(credentials::secret_id(&site.cluster, "ca")).await?
+        && find(capi::kubeconfig_secret(&management.cluster)).await?.is_none()
+        && let Some(authority) = find(credentials::secret_id(&management.cluster, "ca")).await?
     {
-        crate::certificates::authority_in(&authority)?;
+        authority_in(&authority)?;
     }
     Ok(())
 }
 
 async fn warn_of_missing_data(
-    site: &Site<'_>,
+    management: &Management,
     manifests: &ClusterManifests,
     retired: &BTreeSet<ObjectId>,
 ) -> Result<()> {
-    if site.config.is_some_and(|config| config.hooks.contains_key(&Hook::BootstrapData)) {
+    if management.config().is_some_and(|config| config.hooks.contains_key(&Hook::BootstrapData)) {
         return Ok(());
     }
     let names = manifests
         .plain_machines()
-        .map(|machine| machine.text("/spec/bootstrap/dataSecretName"))
+        .filter_map(|machine| Some(capi::Machine::of(machine).ok()?.spec.bootstrap.data_secret_name))
         .filter(|name| !name.is_empty());
-    let mut needed: BTreeSet<ObjectId> = names.map(|name| ObjectId::secret(&site.cluster.namespace, name)).collect();
-    let from_roles = manifests.bootstrap_data.keys().map(|role| credentials::secret_id(&site.cluster, role));
+    let mut needed: BTreeSet<ObjectId> =
+        names.map(|name| ObjectId::secret(&management.cluster.namespace, &name)).collect();
+    let from_roles = manifests.bootstrap_data.keys().map(|role| credentials::secret_id(&management.cluster, role));
     for supplied in manifests.objects().map(Object::id).chain(from_roles).chain(retired.iter().cloned()) {
         needed.remove(&supplied);
     }
     for id in needed {
-        if site.client()?.get(&id).await?.is_none() {
+        if management.client().get(&id).await?.is_none() {
             report::warn(format!("a Machine boots from {id}, which does not exist; give its data in `bootstrapData`"));
         }
     }
     Ok(())
 }
 
-/// Decides, for each object that is new to the record, whether `destroy` will remove it.
-async fn note_ownership(site: &Site<'_>, ledger: &Ledger, objects: &[&Object], live: &[Option<Object>]) -> Result<()> {
-    let record = ledger.record();
-    let own_namespace = ObjectId::namespace(&site.cluster.namespace);
-    let ids = objects.iter().map(|object| object.id()).zip(live.iter().map(Option::is_some));
-    let new: Vec<(ObjectId, bool)> = ids.filter(|(id, _)| !record.uses(id) && *id != own_namespace).collect();
-    // An object that ctl made for another cluster goes with the last cluster that uses it.
-    let existing = new.iter().filter(|(_, exists)| *exists).map(|(id, _)| id.clone()).collect();
-    let shared = ledger.claimed_by_others(&existing, |other, id| other.created.contains(id)).await?;
-    ledger.edit(|record| {
-        record.has_let_go = false;
-        for (id, exists) in new {
-            let is_ours = !exists || shared.contains(&id);
-            (if is_ours { &mut record.created } else { &mut record.borrowed }).insert(id);
-        }
-    });
-    let wanted: BTreeSet<ObjectId> = objects.iter().map(|object| object.id()).collect();
-    let dropped: Vec<String> = record
-        .created
-        .iter()
-        .filter(|id| !wanted.contains(id) && !record.retired.contains(id) && !record.generated.contains(id))
-        .map(ToString::to_string)
-        .collect();
+/// Lists the objects in the record, and fails if one of them is somebody else's.
+async fn adopt(record: &ClusterRecord, wanted: &[(&Object, Option<&Object>)]) -> Result<()> {
+    // Every hosted cluster has the same CRD, in the version of the last `ctl` that ran.
+    let is_our_crd = |live: &Object| live.id() == ObjectId::crd(hosted::CRD) && live.annotation(FINGERPRINT).is_some();
+    Exit::Invalid.unless_none(CONSEQUENCE, &record.adopt(wanted, is_our_crd).await?)?;
+
+    let (state, mut unwanted) = (record.state(), record.ids());
+    unwanted.retain(|id| wanted.iter().all(|(object, _)| object.id() != *id));
+    unwanted.retain(|id| !state.retired.contains(id) && !state.generated.contains(id));
+    let dropped =
+        Vec::from_iter(record.owned(record.client(), &unwanted).await?.iter().map(|live| live.id().to_string()));
     if !dropped.is_empty() {
         report::warn(format!(
             "no longer in the manifests, and kept until `destroy`: {}",

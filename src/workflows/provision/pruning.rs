@@ -3,48 +3,61 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use futures::future::try_join_all;
 use serde_json::Value;
 
 use crate::{
     capi,
     cluster::{
-        facts::members,
-        record::{Ledger, Record},
+        ClusterRecord, members,
         rollout::{self, Leaving},
     },
-    config::install::InstallConfig,
-    k8s::{Change, Client, Seen, removal},
+    inventory::{self, Until},
+    k8s::{Change, Client, Seen},
+    management::Management,
     manifest::{Object, ObjectId, references, status::Readiness},
+    plan::Deletion,
     platforms::local,
     render::{class, manifests::ClusterManifests},
 };
 
+const POOL_DROPPED: &str = "the file no longer has its pool";
+
 #[derive(Default)]
 pub struct Obsolete {
-    pub objects: BTreeSet<ObjectId>,
-    /// The pools among them, and those of a topology, for the user to confirm.
-    pub pools: Vec<String>,
+    /// Those of pools hold data.
+    pub deletions: Vec<Deletion>,
     pub leaving: Leaving,
     /// The Cluster and its class as they will be once a topology's pools have gone, in the order to apply them.
     pub settled: Vec<Object>,
+    /// What leaves the record, whether or not it is ours to delete.
+    ids: BTreeSet<ObjectId>,
 }
 
 impl Obsolete {
-    /// Also puts the pools that are leaving a topology back into `blueprint`, for the time being.
+    /// Also puts the pools that are leaving a topology back into `manifests`, for the time being.
     pub async fn find(
-        client: &Client,
+        management: &Management,
         manifests: &mut ClusterManifests,
         live: Option<&Object>,
-        ledger: &Ledger,
+        record: &ClusterRecord,
     ) -> Result<Self> {
-        let record = ledger.record();
-        let dropped = record.generated.iter().filter(|id| manifests.get(id).is_none());
-        let mut obsolete = Self { objects: dropped.cloned().collect(), ..Self::default() };
-        let pools = obsolete.objects.iter().filter(|id| capi::is_pool(id) && record.created.contains(id));
-        for id in removal::existing(client, &pools.cloned().collect()).await? {
-            obsolete.pools.push(id.to_string());
-            obsolete.leaving.pools.insert(id);
+        let client = management.client();
+        let ids = record.state().generated.into_iter().filter(|id| manifests.get(id).is_none() && !id.is_container());
+        let mut obsolete = Self { ids: ids.collect(), ..Self::default() };
+        let pools = management.config().map_or(&[][..], |config| &config.compute);
+        for object in record.unshared(record.owned(client, &obsolete.ids).await?, |_| true).await? {
+            // A local pool is no object, only Machines that have its name as a label.
+            let local_pool = object.label(local::template::POOL).filter(|_| object.is(capi::GROUP, "Machine"));
+            obsolete.deletions.push(match local_pool.filter(|name| pools.iter().all(|pool| pool.name != *name)) {
+                Some(name) => Deletion::of(&object, POOL_DROPPED).noting(&format!("of pool {name}")).with_data(),
+                None if capi::is_pool(&object.id()) => {
+                    Deletion::of(&object, POOL_DROPPED).noting("with its machines").with_data()
+                }
+                None => Deletion::of(&object, "the file no longer gives it"),
+            });
+            if capi::is_pool(&object.id()) || management.is_local() && object.is(capi::GROUP, "Machine") {
+                obsolete.leaving.pools.insert(object.id());
+            }
         }
         if let Some(live) = live.filter(|_| manifests.is_from_template) {
             obsolete.carry_over(client, manifests, live).await?;
@@ -52,47 +65,39 @@ impl Obsolete {
         Ok(obsolete)
     }
 
-    /// A local pool is no object, only Machines that have its name as a label.
-    pub async fn note_local_workers(&mut self, client: &Client, config: &InstallConfig) -> Result<()> {
-        let ids = self.objects.iter().filter(|id| id.is(capi::GROUP, "Machine"));
-        let mut dropped = BTreeSet::new();
-        for machine in try_join_all(ids.map(|id| client.get(id))).await?.iter().flatten() {
-            self.leaving.pools.insert(machine.id());
-            let pool = machine
-                .label(local::template::POOL)
-                .filter(|name| config.compute.iter().all(|pool| pool.name != *name));
-            dropped.extend(pool.map(|name| format!("pool {name}")));
-        }
-        self.pools.extend(dropped);
-        Ok(())
+    pub fn has_pools(&self) -> bool {
+        self.deletions.iter().any(|deletion| deletion.holds_data)
     }
 
     async fn carry_over(&mut self, client: &Client, manifests: &mut ClusterManifests, live: &Object) -> Result<()> {
+        let workers_of = |cluster| anyhow::Ok(capi::Cluster::of(cluster)?.spec.topology.unwrap_or_default().workers);
+        let (running, wanted) = (workers_of(live)?, workers_of(&manifests.cluster)?);
         let (mut cluster, mut class) = (manifests.cluster.clone(), manifests.class().cloned());
         for (kind, list, label) in capi::POOL_KINDS {
-            let pointer = format!("/spec/topology/workers/{list}");
-            let is_dropped = |entry: &&Value| {
-                !manifests.cluster.items(&pointer).iter().any(|wanted| wanted["name"] == entry["name"])
-            };
-            for entry in live.items(&pointer).iter().filter(is_dropped) {
+            let is_dropped = |entry: &&Value| wanted.of_kind(kind).iter().all(|wanted| wanted["name"] != entry["name"]);
+            for entry in running.of_kind(kind).iter().filter(is_dropped) {
                 let name = entry["name"].as_str().unwrap_or_default();
-                self.pools.push(format!("{kind} {name} of the topology"));
+                let description = format!("{kind} {name} of the topology of {}, with its machines", live.id());
+                self.deletions.push(Deletion::described(description, POOL_DROPPED).with_data());
                 self.leaving.entries.push((label, name.into()));
-                references::list(references::place(cluster.value_mut(), &pointer)).push(entry.clone());
+                let place = references::place(cluster.value_mut(), &format!("/spec/topology/workers/{list}"));
+                references::list(place).push(entry.clone());
             }
             // Core refuses a class that lacks a worker class which the live Cluster still uses.
             let Some(class) = &mut class else { continue };
-            let (workers, has) =
-                (format!("/spec/workers/{list}"), |worker: &Value, entry: &Value| worker["class"] == entry["class"]);
-            for entry in live.items(&pointer) {
-                if !class.items(&workers).iter().any(|worker| has(worker, entry))
+            let worker_for = |class: &Object, entry: &Value| {
+                let workers = class.parse_at::<capi::Workers>("/spec/workers")?;
+                anyhow::Ok(workers.of_kind(kind).iter().find(|worker| worker["class"] == entry["class"]).cloned())
+            };
+            for entry in running.of_kind(kind) {
+                if worker_for(class, entry)?.is_none()
                     && let Some(stored) = client.get_like(class).await?
-                    && let Some(worker) = stored.items(&workers).iter().find(|worker| has(worker, entry))
+                    && let Some(worker) = worker_for(&stored, entry)?
                 {
                     let name = entry["class"].as_str().unwrap_or_default();
                     let model =
                         name.strip_suffix(&format!("-{}", entry["name"].as_str().unwrap_or_default())).unwrap_or(name);
-                    class::add_worker(class, list, worker.clone(), &model.into());
+                    class::add_worker(class, list, worker, &model.into());
                 }
             }
         }
@@ -104,24 +109,22 @@ impl Obsolete {
         Ok(())
     }
 
-    pub async fn remove(&self, client: &Client, cluster: &ObjectId, ledger: &Ledger) -> Result<Change> {
+    pub async fn remove(&self, client: &Client, record: &ClusterRecord) -> Result<Change> {
         let mut change = Change::None;
         for object in &self.settled {
-            change = change.max(client.converge(object).await?);
+            change = change.max(record.apply(client, [object]).await?);
         }
-        if self.objects.is_empty() && self.pools.is_empty() {
+        if self.ids.is_empty() && self.deletions.is_empty() {
             return Ok(change);
         }
-        let created = ledger.record().created;
-        let shared = ledger.claimed_by_others(&created, Record::uses).await?;
-        let is_ours = |id: &&ObjectId| created.contains(id) && !shared.contains(id);
-        change = change.max(removal::remove(client, self.leaving.pools.iter().filter(is_ours).cloned()).await?);
+        let is_pool = |live: &Object| self.leaving.pools.contains(&live.id());
+        change = change.max(record.prune(client, &self.deletions, is_pool, Until::Gone).await?);
 
         let kinds = ["MachineDeployment", "MachinePool", "MachineSet", "Machine"];
-        let mut view = client.view(kinds.map(|kind| members(cluster, kind)));
-        let in_use = |seen: &Seen| {
-            let left: Vec<String> =
-                seen.all().filter(|object| self.leaving.includes(object)).map(removal::blocker).collect();
+        let mut view = client.view(kinds.map(|kind| members(&record.cluster, kind)));
+        let once_gone = |seen: &Seen| {
+            let left =
+                Vec::from_iter(seen.all().filter(|object| self.leaving.includes(object)).map(inventory::blocker));
             Ok(if left.is_empty() {
                 Readiness::Ready(rollout::templates_in_use(seen))
             } else {
@@ -129,20 +132,15 @@ impl Obsolete {
             })
         };
         // A pool that is paused, or replaces machines only by hand, may still make one from an old template.
-        let in_use = view.until(in_use).await?;
-        let unused: BTreeSet<&ObjectId> = self
-            .objects
-            .iter()
-            .filter(|id| !in_use.iter().any(|part| (&part.kind, &part.name) == (&id.kind, &id.name)))
-            .collect();
-        let removable = unused.iter().copied().filter(|id| is_ours(id) && !removal::is_container(id));
-        change = change.max(removal::remove(client, removable.cloned()).await?);
-        let forgotten = ledger.update(|record| {
-            record.generated.retain(|id| !unused.contains(id));
-            for ids in [&mut record.created, &mut record.borrowed] {
-                ids.retain(|id| !unused.contains(id) || removal::is_container(id));
-            }
-        });
-        Ok(change.max(forgotten.await?))
+        let in_use = view.until(once_gone).await?;
+        let is_in_use = |id: &ObjectId| in_use.iter().any(|part| (&part.kind, &part.name) == (&id.kind, &id.name));
+        // Another cluster may have taken one up while the machines were replaced.
+        let unshared = record.unshared(record.owned(client, &self.ids).await?, |_| true).await?;
+        let may_go = |live: &Object| !is_in_use(&live.id()) && unshared.iter().any(|it| it.uid() == live.uid());
+        change = change.max(record.prune(client, &self.deletions, may_go, Until::Gone).await?);
+
+        let stays = |id: &ObjectId| !self.ids.contains(id) || is_in_use(id);
+        record.edit_inventory(|inventory| inventory.retain(stays));
+        record.update(|state| state.generated.retain(stays)).await.map(|()| change)
     }
 }

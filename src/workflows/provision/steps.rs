@@ -11,7 +11,6 @@ use crate::{
         bootstrap, credentials,
         facts::{self, Facts},
         readiness::{self, Expected},
-        record::Ledger,
         rollout, snapshot,
     },
     config::install::Hook,
@@ -20,29 +19,15 @@ use crate::{
     k8s::{self, Change, Query},
     manifest::{Object, status::Readiness},
     pki::{Authority, Identity, KeyType},
-    render::{
-        class,
-        manifests::{self, ClusterManifests},
-    },
+    render::{class, manifests},
     report,
-    workflows::provision::{
-        hosting,
-        preflight::{self, Checked},
-    },
+    workflows::provision::hosting,
     workload::Workload,
 };
 
 const CONTROL_PLANE_APPLIED: &str = "ctl.cluster.x-k8s.io/control-plane-applied";
 
 impl Provision<'_> {
-    pub(super) fn manifests(&self) -> Result<&ClusterManifests> {
-        Ok(&self.checked()?.manifests)
-    }
-
-    pub(super) fn ledger(&self) -> Result<&Ledger> {
-        Ok(&self.checked()?.ledger)
-    }
-
     fn live_cluster(&self) -> Result<&Object> {
         self.cluster.get().context("the infrastructure is not ready")
     }
@@ -55,61 +40,52 @@ impl Provision<'_> {
                 Facts { endpoint: capi::Endpoint::of(self.live_cluster()?), machines: Vec::new() }
             }
             _ => {
-                snapshot::save_kubeconfig(self.site).await?;
-                let hosted = self.rendered.hosted().map(|object| Query::one(&object.id()));
-                let queries = Vec::from_iter(Facts::queries(&self.site.cluster).into_iter().chain(hosted));
-                Facts::read(&self.site.cluster, &self.site.client()?.snapshot(&queries).await?)
+                snapshot::save_kubeconfig(self.management).await?;
+                let hosted = self.manifests.hosted().map(|object| Query::one(&object.id()));
+                let queries = Vec::from_iter(Facts::queries(&self.management.cluster).into_iter().chain(hosted));
+                Facts::read(&self.management.cluster, &self.management.client().snapshot(&queries).await?)
             }
         })
     }
 
-    pub(super) async fn check(&self) -> Result<()> {
-        let mut checked = preflight::check(self.site, self.rendered).await?;
-        self.addons.open(self.site.client()?).await?;
-        let agreed = checked.obsolete.pools.clone();
-        let confirm = |pools: &[String]| {
-            if pools.is_empty() || self.goal == Goal::Infrastructure { Ok(()) } else { (self.confirm)(pools) }
-        };
-        confirm(&agreed)?;
-        if checked.ledger.is_overtaken().await? {
-            checked = preflight::check(self.site, self.rendered).await?;
-            confirm(if checked.obsolete.pools == agreed { &[] } else { &checked.obsolete.pools })?;
-        }
-        self.checked.get_or_init(|| checked);
-        Ok(())
-    }
-
     async fn converge(&self, objects: &[Object]) -> Result<Change> {
-        let retired = self.ledger()?.record().retired;
-        self.site.client()?.converge_all(objects.iter().filter(|object| !retired.contains(&object.id()))).await
+        let retired = self.record.state().retired;
+        self.record.store().await?;
+        self.record
+            .apply(self.management.client(), objects.iter().filter(|object| !retired.contains(&object.id())))
+            .await
     }
 
     pub(super) async fn apply_infrastructure(&self) -> Result<Change> {
-        let (manifests, saved) = (self.manifests()?, self.ledger()?.save().await?);
+        let manifests = &self.manifests;
         let mut objects = manifests.infrastructure.clone();
         if let Some(endpoint) = self.hosted.endpoint() {
             objects.retain(|object| !hosting::comes_first(object));
-            hosting::point_at(self.site.client()?, &manifests.cluster, &mut objects, endpoint).await?;
+            hosting::point_at(self.management.client(), &manifests.cluster, &mut objects, endpoint).await?;
         }
-        Ok(saved.max(self.converge(&objects).await?))
+        self.converge(&objects).await
     }
 
     pub(super) async fn describe_hosted(&self) -> Result<Change> {
-        let first = self.manifests()?.infrastructure.iter().filter(|object| hosting::comes_first(object));
-        Ok(self.ledger()?.save().await?.max(self.converge(&Vec::from_iter(first.cloned())).await?))
+        let first = self.manifests.infrastructure.iter().filter(|object| hosting::comes_first(object));
+        self.converge(&Vec::from_iter(first.cloned())).await
     }
 
     pub(super) async fn await_infrastructure(&self) -> Result<()> {
-        let (id, manifests) = (&self.site.cluster, self.manifests()?);
+        let (id, manifests) = (&self.management.cluster, &self.manifests);
         if manifests.is_standalone {
-            let live =
-                self.site.client()?.get(&hosted::id_for(id)).await?.context("somebody deleted the control plane")?;
+            let live = self
+                .management
+                .client()
+                .get(&hosted::id_for(id))
+                .await?
+                .context("somebody deleted the control plane")?;
             self.cluster.get_or_init(|| hosted::spec::stand_in(&live));
             return Ok(());
         }
-        let referents = ["/spec/infrastructureRef", "/spec/controlPlaneRef"]
-            .map(|pointer| capi::referent(&manifests.cluster, pointer));
-        let mut view = self.site.client()?.view(Query::covering(referents.iter().flatten().chain([id])));
+        let wanted = capi::Cluster::of(&manifests.cluster)?;
+        let referents = [wanted.infrastructure(), wanted.control_plane()];
+        let mut view = self.management.client().view(Query::covering(referents.iter().flatten().chain([id])));
         let cluster = view
             .until(|seen| {
                 let readiness = readiness::infrastructure(id, seen)?;
@@ -126,17 +102,17 @@ impl Provision<'_> {
 
     pub(super) async fn issue_credentials(&self) -> Result<Change> {
         let authority = async { self.new_authority.take().unwrap_or_else(generate_authority).await? };
-        credentials::issue(self.site, self.live_cluster()?, authority).await
+        credentials::issue(self.management, self.live_cluster()?, authority).await
     }
 
     pub(super) async fn store_bootstrap_data(&self) -> Result<Change> {
         let facts = self.facts_for(Hook::BootstrapData).await?;
         credentials::store_bootstrap_data(
-            self.site,
-            self.ledger()?,
+            self.management,
+            &self.record,
             self.live_cluster()?,
             &facts,
-            &self.manifests()?.bootstrap_data,
+            &self.manifests.bootstrap_data,
         )
         .await
     }
@@ -144,21 +120,18 @@ impl Provision<'_> {
     /// A worker may not be newer than its control plane. In a topology, core keeps that order itself.
     pub(super) async fn upgrade_control_plane(&self) -> Result<Change> {
         let (client, wanted) =
-            (self.site.client()?, self.manifests()?.control_plane().context("there is no control plane")?);
-        if !client
-            .get_like(wanted)
-            .await?
-            .is_some_and(|live| rollout::is_upgrading(&live, wanted.text("/spec/version")))
-        {
+            (self.management.client(), self.manifests.control_plane().context("there is no control plane")?);
+        let version = capi::MachineGroup::of(wanted)?.spec.version;
+        if !client.get_like(wanted).await?.is_some_and(|live| rollout::is_upgrading(&live, &version)) {
             return Ok(Change::None);
         }
-        let (change, expected) = (client.converge(wanted).await?, self.expected()?);
+        let (change, expected) = (self.record.apply(client, [wanted]).await?, self.expected()?);
         client.view(expected.queries(self.live_cluster()?)).until(|seen| expected.control_plane_settled(seen)).await?;
         Ok(change)
     }
 
     pub(super) async fn await_machines(&self) -> Result<()> {
-        let (client, expected, cluster) = (self.site.client()?, self.expected()?, self.live_cluster()?);
+        let (client, expected, cluster) = (self.management.client(), self.expected()?, self.live_cluster()?);
         // Core writes a topology's pools before it reports on the Cluster, but their watches may deliver them later.
         loop {
             self.watch_machines(Expected::provisioned).await?;
@@ -174,43 +147,39 @@ impl Provision<'_> {
     }
 
     pub(super) async fn prune(&self) -> Result<Change> {
-        let Checked { ledger, obsolete, .. } = self.checked()?;
         // What runs on a pool that goes needs somewhere to move to.
-        if !obsolete.pools.is_empty() && self.goal >= Goal::Api {
+        if self.obsolete.has_pools() && self.goal >= Goal::Api {
             self.watch_machines(Expected::joined).await?;
         }
-        let change = obsolete.remove(self.site.client()?, &self.site.cluster, ledger).await?;
-        if !ledger.record().has_addons {
-            return Ok(change);
-        }
+        let change = self.obsolete.remove(self.management.client(), &self.record).await?;
         Ok(change.max(self.addons.remove_abandoned().await.or_exit(Exit::Hook)?))
     }
 
     pub(super) async fn apply_machines(&self) -> Result<Change> {
-        let (machines, cluster) = (&self.manifests()?.machines, self.live_cluster()?);
+        let (machines, cluster) = (&self.manifests.machines, self.live_cluster()?);
         let change = self.converge(machines).await?;
         // Core looks again for a control plane that it once missed only after 30 s, or when the Cluster changes.
-        let control_plane = capi::referent(cluster, "/spec/controlPlaneRef");
+        let control_plane = capi::Cluster::of(cluster)?.control_plane();
         let came_late = machines.iter().any(|object| Some(object.id()) == control_plane);
         if !came_late || cluster.annotation(CONTROL_PLANE_APPLIED).is_some() {
             return Ok(change);
         }
-        self.site
-            .client()?
+        self.management
+            .client()
             .patch(&cluster.id(), &json!({"metadata": {"annotations": {CONTROL_PLANE_APPLIED: "true"}}}))
             .await?;
         Ok(Change::Made)
     }
 
     fn expected(&self) -> Result<Expected> {
-        let retired = self.ledger()?.record().retired;
-        let ids = self.manifests()?.objects().filter(|object| manifests::is_machine_kind(object)).map(Object::id);
+        let retired = self.record.state().retired;
+        let ids = self.manifests.objects().filter(|object| manifests::is_machine_kind(object)).map(Object::id);
         Ok(Expected {
-            cluster: self.site.cluster.clone(),
+            cluster: self.management.cluster.clone(),
             applied: ids.filter(|id| !retired.contains(id)).collect(),
             retired,
-            leaving: self.checked()?.obsolete.leaving.clone(),
-            class_revision: self.manifests()?.class().and_then(class::revision).map(str::to_owned),
+            leaving: self.obsolete.leaving.clone(),
+            class_revision: self.manifests.class().and_then(class::revision).map(str::to_owned),
         })
     }
 
@@ -218,14 +187,14 @@ impl Provision<'_> {
         &self,
         check: impl Fn(&Expected, &k8s::Seen) -> Result<Readiness<T>>,
     ) -> Result<T> {
-        let (client, expected) = (self.site.client()?, self.expected()?);
+        let (client, expected) = (self.management.client(), self.expected()?);
         let queries = expected.queries(self.live_cluster()?);
         let mut view = self.machines.lock().await;
         view.get_or_insert_with(|| client.view(queries)).until(|seen| check(&expected, seen)).await
     }
 
     pub(super) async fn unless_a_machine_fails<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        if self.rendered.is_standalone {
+        if self.manifests.is_standalone {
             return work.await;
         }
         let failure = self.watch_machines(|expected, seen| {
@@ -238,18 +207,25 @@ impl Provision<'_> {
     }
 
     pub(super) async fn await_api(&self) -> Result<()> {
-        let id = capi::kubeconfig_secret(&self.site.cluster);
-        let mut view = self.site.client()?.view([Query::one(&id)]);
+        let id = capi::kubeconfig_secret(&self.management.cluster);
+        let mut view = self.management.client().view([Query::one(&id)]);
         let kubeconfig = view
             .until(|seen| {
-                let saved =
-                    seen.get(&id).map(|secret| credentials::save_kubeconfig(self.site, secret)).transpose()?.flatten();
+                let saved = seen
+                    .get(&id)
+                    .map(|secret| credentials::save_kubeconfig(self.management, secret))
+                    .transpose()?
+                    .flatten();
                 Ok(saved.map_or_else(|| Readiness::Pending(format!("{id} does not exist yet")), Readiness::Ready))
             })
             .await?;
         drop(view);
         // It has answered through the management cluster, and may have no other way in from here.
-        if self.site.config.and_then(|config| config.hosted.as_ref()).is_some_and(|hosted| hosted.service.is_internal())
+        if self
+            .management
+            .config()
+            .and_then(|config| config.hosted.as_ref())
+            .is_some_and(|hosted| hosted.service.is_internal())
         {
             report::info("The Service is a ClusterIP, so the kubeconfig works only where that address can be reached.");
             return Ok(());
@@ -259,12 +235,12 @@ impl Provision<'_> {
     }
 
     pub(super) async fn retire_bootstrap(&self) -> Result<Change> {
-        let (ledger, workload) = (self.ledger()?, self.workload.get().context("the cluster's API has not answered")?);
-        if !ledger.record().retired.contains(&facts::bootstrap_machine(&self.site.cluster)) {
+        let (record, workload) = (&self.record, self.workload.get().context("the cluster's API has not answered")?);
+        if !record.state().retired.contains(&facts::bootstrap_machine(&self.management.cluster)) {
             let machines = self.facts_for(Hook::PostProvision).await?.machines;
             self.unless_a_machine_fails(bootstrap::until_dispensable(&workload.client, &machines)).await?;
         }
-        let change = bootstrap::retire(self.site, ledger).await?;
+        let change = bootstrap::retire(self.management, record, &self.bootstrap).await?;
         workload.until_answering().await?;
         Ok(change)
     }

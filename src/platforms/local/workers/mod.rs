@@ -196,8 +196,10 @@ impl Controllers {
             let (bridge, link) = (host::link_name(&self.folder), host::link_name(&folder));
             host::network(&["detach", &bridge, &link, &slot.pods.to_string()]).await?;
         }
-        if let Some(workload) = workload {
-            workload.delete(&id).await?;
+        if let Some(workload) = workload
+            && let Some(node) = workload.get_metadata(&id).await?
+        {
+            workload.delete_live(&node).await?;
         }
         if let Some(mut layout) = Layout::read(&self.folder)? {
             layout.network.iter_mut().for_each(|network| _ = network.nodes.remove(object.name()));

@@ -1,0 +1,102 @@
+//! What an add-on has applied. It is kept beside the Cluster, where it can be read while the cluster is down.
+
+use anyhow::Result;
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+
+use super::{AddonClients, health};
+use crate::{
+    config::install::addons::{AddonTarget, Generated},
+    files,
+    inventory::{Details, Owner, Record},
+    k8s::Client,
+    manifest::{Object, ObjectId},
+};
+
+pub type AddonRecord = Record<Settings>;
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Settings {
+    pub name: String,
+    pub target: AddonTarget,
+    pub namespace: String,
+    pub depends_on: Vec<String>,
+    pub secrets: Vec<Generated>,
+    /// Whether the last run that changed it got to its end.
+    pub is_complete: bool,
+}
+
+#[derive(Serialize)]
+pub struct Status {
+    pub name: String,
+    pub target: AddonTarget,
+    pub state: &'static str,
+    pub objects: usize,
+    pub problems: Vec<String>,
+}
+
+impl Details for Settings {
+    const KEY: &str = "inventory.json";
+    const LABEL: &str = "ctl.cluster.x-k8s.io/inventory-of";
+
+    /// The target is part of it, so an add-on with another target is a new one. A dot cannot be in an add-on's name.
+    fn config_map_name(&self, cluster: &str) -> String {
+        format!("{cluster}-ctl.{}.{}", self.target, self.name)
+    }
+
+    fn owner(&self, cluster: &ObjectId) -> Owner {
+        Owner::Addon { cluster: cluster.clone(), name: self.name.clone() }
+    }
+}
+
+fn our_fields(live: &Object) -> Option<String> {
+    let ours = live.managed_fields().iter().find(|entry| entry["manager"] == "ctl" && entry["operation"] == "Apply");
+    ours.map(|entry| files::sha256(entry["fieldsV1"].to_string())[..16].into())
+}
+
+impl AddonRecord {
+    /// Each comes before those that it depends on.
+    pub async fn of(client: &Client, cluster: &ObjectId) -> Result<Vec<Self>> {
+        let query = Self::query().within(&cluster.namespace).labelled(Settings::LABEL, &cluster.name);
+        let (mut left, mut ordered) = (Self::list(client, &query).await?, Vec::new());
+        while !left.is_empty() {
+            // A run that was killed half-way through a reordering may have left a circle.
+            let free = left.iter().position(|addon| left.iter().all(|other| !other.depends_on.contains(&addon.name)));
+            ordered.push(left.remove(free.unwrap_or(0)));
+        }
+        Ok(ordered)
+    }
+
+    /// Takes the objects as they now are to be as they should be.
+    pub async fn settle(&self, clients: &AddonClients) -> Result<()> {
+        for live in self.owned(clients.client(self.target).await?, &self.ids()).await? {
+            self.edit_inventory(|inventory| {
+                inventory.entries.entry(live.id()).and_modify(|entry| entry.fields = our_fields(&live));
+            });
+        }
+        self.save().await
+    }
+
+    pub fn status(&self, state: &'static str, problems: Vec<String>) -> Status {
+        Status { name: self.name.clone(), target: self.target, state, objects: self.ids().len(), problems }
+    }
+
+    pub async fn inspect(&self, clients: &AddonClients) -> Result<Status> {
+        let (client, entries) = (clients.client(self.target).await?, self.inventory().entries.clone());
+        let (mut drift, mut illness) = (Vec::new(), Vec::new());
+        for ((id, entry), live) in entries.iter().zip(try_join_all(entries.keys().map(|id| client.get(id))).await?) {
+            match live {
+                None => drift.push(format!("{id} does not exist")),
+                Some(live) if entry.fields.is_some() && entry.fields != our_fields(&live) => {
+                    drift.push(format!("{id} was changed by somebody else"))
+                }
+                Some(live) => illness.extend(health::obstacle(&live).map(|obstacle| format!("{id}: {obstacle}"))),
+            }
+        }
+        let states =
+            [(!self.is_complete, "Incomplete"), (!drift.is_empty(), "Drifted"), (!illness.is_empty(), "Unhealthy")];
+        let state = states.iter().find(|(holds, _)| *holds).map_or("Healthy", |(_, state)| state);
+        Ok(self.status(state, [drift, illness].concat()))
+    }
+}

@@ -1,0 +1,166 @@
+//! What is ours. An object is ours if a record lists it with its UID; a name proves nothing.
+//!
+//! An object is listed before it is created and gets its UID after, and its owner's mark covers the time between.
+
+mod emptiness;
+mod owner;
+mod prune;
+mod record;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    emptiness::is_empty,
+    owner::{ADDON_MARK, CLUSTER_MARK, CONTROL_PLANE_LABEL, CREATED, Owner, PLANE_LABEL, PROVIDER_LABEL},
+    prune::{Until, await_container, blocker, prune, remove_empty},
+    record::{Details, Record},
+};
+use crate::{
+    k8s::{Client, FINGERPRINT},
+    manifest::{Object, ObjectId},
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    #[serde(flatten)]
+    pub id: ObjectId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uid: Option<String>,
+    /// From format 1, or from a record that was moved or restored. Its object may have no mark of this owner's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    inherited: bool,
+    /// For an add-on, a hash of which fields are ours. Whoever changes one takes it from us, so this shows drift.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fields: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Inventory {
+    pub owner: Owner,
+    pub entries: BTreeMap<ObjectId, Entry>,
+    /// Somebody else's, which already said what we want. They are used, and never written or deleted.
+    pub borrowed: BTreeSet<ObjectId>,
+}
+
+/// What an owner may do with an existing object that it wants.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Claim {
+    Ours,
+    /// Another cluster has it with the same content. It goes with the last of them.
+    Shared,
+    Borrowed,
+    Conflict(String),
+}
+
+impl Inventory {
+    pub fn new(owner: Owner) -> Self {
+        Self { owner, entries: BTreeMap::new(), borrowed: BTreeSet::new() }
+    }
+
+    pub fn uses(&self, id: &ObjectId) -> bool {
+        self.entries.contains_key(id) || self.borrowed.contains(id)
+    }
+
+    pub fn owns(&self, live: &Object) -> bool {
+        let Some(entry) = self.entries.get(&live.id()) else { return false };
+        let (is_marked, is_cluster) = (self.owner.has_marked(live), matches!(self.owner, Owner::Cluster(_)));
+        let is_proven = match &entry.uid {
+            // What clusters share has the mark of only one of them.
+            Some(uid) => uid == live.uid() && (is_marked || is_cluster),
+            None => is_marked || entry.inherited && is_cluster && was_applied_for_a_cluster(live),
+        };
+        is_proven || is_handed_over(live)
+    }
+
+    /// `others` are the inventories that may share the object.
+    pub fn claim(&self, wanted: &Object, live: &Object, others: &[Self]) -> Claim {
+        let is_equal = || is_equal(wanted, live);
+        let has_another_uid = self.entries.get(&live.id()).is_some_and(|entry| entry.uid.is_some());
+        let is_marked = self.owner.has_marked(live);
+        match others.iter().find(|other| other.owns(live)) {
+            Some(_) if is_equal() => Claim::Shared,
+            Some(other) => Claim::Conflict(format!(
+                "{} is used by {}, with other content; give yours another name, or edit it by hand to suit both",
+                live.id(),
+                other.owner
+            )),
+            None if self.owns(live) || is_handed_over(live) || is_marked && !has_another_uid => Claim::Ours,
+            None if matches!(&self.owner, Owner::Cluster(cluster) if is_namespace_of(cluster, live)) => Claim::Ours,
+            // Many owners put objects into one namespace.
+            None if live.is("", "Namespace") => Claim::Borrowed,
+            // Another add-on would delete it without a look at who else needs it.
+            None if is_equal() && (is_marked || live.annotation(ADDON_MARK).is_none()) => Claim::Borrowed,
+            None => Claim::Conflict(self.conflict(live)),
+        }
+    }
+
+    /// Says why an object may not be overwritten, and what to do about it.
+    pub fn conflict(&self, live: &Object) -> String {
+        let whose = match live.annotation(ADDON_MARK) {
+            _ if self.owner.has_marked(live) => "not the one that ctl made".into(),
+            Some(addon) => format!("of add-on {addon}"),
+            None => "somebody else's".into(),
+        };
+        conflict(live, &whose)
+    }
+
+    /// Without a live object, it is one that is about to be created.
+    pub fn list(&mut self, id: &ObjectId, live: Option<&Object>) {
+        let fields = self.entries.get(id).and_then(|entry| entry.fields.clone());
+        let uid = live.map(|live| live.uid().to_owned());
+        self.entries.insert(id.clone(), Entry { id: id.clone(), uid, inherited: false, fields });
+        self.borrowed.remove(id);
+    }
+
+    pub fn retain(&mut self, stays: impl Fn(&ObjectId) -> bool) {
+        self.entries.retain(|id, _| stays(id));
+        self.borrowed.retain(stays);
+    }
+}
+
+fn conflict(live: &Object, whose: &str) -> String {
+    format!("{} is {whose}; delete it, or hand it over with the annotation {}={}", live.id(), owner::ADOPT, live.uid())
+}
+
+/// For owners whose label is their record: what applying `wanted` would overwrite that `is_marked` does not pick.
+pub async fn conflicts<'a>(
+    client: &Client,
+    wanted: impl IntoIterator<Item = &'a Object>,
+    is_marked: impl Fn(&Object) -> bool,
+) -> anyhow::Result<Vec<String>> {
+    // Many owners put objects into one namespace.
+    let ids = Vec::from_iter(wanted.into_iter().map(Object::id).filter(|id| !id.is("", "Namespace")));
+    let live = futures::future::try_join_all(ids.iter().map(|id| client.get_metadata(id))).await?;
+    let foreign = live.iter().flatten().filter(|live| !is_marked(live) && !is_handed_over(live));
+    Ok(foreign.map(|live| conflict(live, "somebody else's")).collect())
+}
+
+/// A cluster's namespace. It is marked in the same write, as the record cannot exist before it.
+pub fn new_namespace(name: &str) -> Object {
+    let mut namespace = Object::new("v1", "Namespace", "", name);
+    namespace.set_annotation(CREATED, "true");
+    namespace
+}
+
+/// Whether this is the cluster's namespace, and `ctl` made it.
+pub fn is_namespace_of(cluster: &ObjectId, live: &Object) -> bool {
+    live.id() == ObjectId::namespace(&cluster.namespace) && live.annotation(CREATED).is_some()
+}
+
+/// Whether the live object says all that the wanted one does, whoever made it.
+fn is_equal(wanted: &Object, live: &Object) -> bool {
+    let mut content = wanted.clone();
+    content.remove("/metadata/annotations", ADDON_MARK);
+    Client::is_satisfied(&content, live)
+}
+
+fn is_handed_over(live: &Object) -> bool {
+    live.annotation(owner::ADOPT) == Some(live.uid())
+}
+
+fn was_applied_for_a_cluster(live: &Object) -> bool {
+    live.annotation(FINGERPRINT).is_some() && live.annotation(ADDON_MARK).is_none()
+}

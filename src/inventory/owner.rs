@@ -1,0 +1,73 @@
+//! The mark that says whom `ctl` made an object for.
+
+use crate::manifest::{Object, ObjectId};
+
+/// `NAMESPACE/CLUSTER`.
+pub const CLUSTER_MARK: &str = "ctl.cluster.x-k8s.io/owner";
+/// `NAMESPACE/CLUSTER/ADD-ON`.
+pub const ADDON_MARK: &str = "ctl.cluster.x-k8s.io/addon";
+/// Cluster API's own, which clusterctl sets too.
+pub const PROVIDER_LABEL: &str = "cluster.x-k8s.io/provider";
+pub const CONTROL_PLANE_LABEL: &str = "ctl.cluster.x-k8s.io/control-plane";
+pub const PLANE_LABEL: &str = "ctl.cluster.x-k8s.io/plane";
+/// On the namespaces and credentials that `ctl` makes for a cluster outside its record.
+pub const CREATED: &str = "ctl.cluster.x-k8s.io/created";
+/// Set by a user, to the object's own UID, so that no copy of the object is handed over too.
+pub(super) const ADOPT: &str = "ctl.cluster.x-k8s.io/adopt";
+
+#[derive(Clone, PartialEq)]
+pub enum Owner {
+    Cluster(ObjectId),
+    Addon { cluster: ObjectId, name: String },
+    Provider(String),
+    ControlPlane(String),
+    Plane(String),
+}
+
+enum Mark {
+    Annotation(&'static str, String),
+    /// For owners that have no stored record: a list by this label is their record.
+    Label(&'static str, String),
+}
+
+impl Owner {
+    fn its_mark(&self) -> Mark {
+        match self {
+            Self::Cluster(id) => Mark::Annotation(CLUSTER_MARK, format!("{}/{}", id.namespace, id.name)),
+            Self::Addon { cluster, name } => {
+                Mark::Annotation(ADDON_MARK, format!("{}/{}/{name}", cluster.namespace, cluster.name))
+            }
+            Self::Provider(name) => Mark::Label(PROVIDER_LABEL, name.clone()),
+            Self::ControlPlane(name) => Mark::Label(CONTROL_PLANE_LABEL, name.clone()),
+            Self::Plane(name) => Mark::Label(PLANE_LABEL, name.clone()),
+        }
+    }
+
+    pub fn mark(&self, object: &mut Object) {
+        match self.its_mark() {
+            Mark::Annotation(key, value) => object.set_annotation(key, &value),
+            Mark::Label(key, value) => object.set_label(key, &value),
+        }
+    }
+
+    pub fn has_marked(&self, live: &Object) -> bool {
+        match self.its_mark() {
+            Mark::Annotation(key, value) => live.annotation(key) == Some(&value),
+            Mark::Label(key, value) => live.label(key) == Some(&value),
+        }
+    }
+}
+
+impl std::fmt::Display for Owner {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let kind = match self {
+            Self::Cluster(_) => "cluster",
+            Self::Addon { .. } => "add-on",
+            Self::Provider(_) => "provider",
+            Self::ControlPlane(_) => "control plane",
+            Self::Plane(_) => "plane",
+        };
+        let (Mark::Annotation(_, name) | Mark::Label(_, name)) = self.its_mark();
+        write!(formatter, "{kind} {name}")
+    }
+}

@@ -1,0 +1,228 @@
+//! Which cluster a command means, and which management plane it is on. Nothing here connects or writes.
+
+use std::{
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use anyhow::Result;
+
+use super::{
+    PlaneKind,
+    assets::{Assets, Metadata},
+};
+use crate::{
+    capi,
+    config::install::{self, InstallConfig, LOCAL, Purpose},
+    exit::Exit,
+    k8s::KubeconfigChoice,
+    manifest::ObjectId,
+    report,
+};
+
+/// What the command line says about the plane.
+#[derive(Clone, Default)]
+pub struct Flags {
+    pub kubeconfig: KubeconfigChoice,
+    pub management: Option<PlaneKind>,
+    pub dir: Option<PathBuf>,
+    pub controller_dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NamespaceSource {
+    Flag,
+    /// The install-config or the asset directory.
+    Record,
+    Default,
+}
+
+pub struct Choice {
+    pub cluster: ObjectId,
+    pub namespace_source: NamespaceSource,
+    /// Empty when only the cluster's name is known.
+    pub platform: String,
+    pub kind: PlaneKind,
+    pub assets: Rc<Assets>,
+    pub config: Option<Rc<InstallConfig>>,
+    pub controller_dir: Option<PathBuf>,
+}
+
+impl Flags {
+    pub fn assets(&self, cluster: &str) -> Result<Assets> {
+        Assets::inspect(&self.dir.clone().unwrap_or_else(|| Assets::default_path(cluster)))
+    }
+
+    /// The flags decide, then what the cluster cannot do without, then the directory, and then the file.
+    fn plane_kind(&self, config: Option<&InstallConfig>, recorded: Option<&Metadata>) -> Result<Option<PlaneKind>> {
+        let platform = recorded.map(|metadata| &metadata.platform).or(config.map(|config| &config.platform));
+        let is_local = platform.is_some_and(|platform| platform == LOCAL);
+        let is_isolated = self.kubeconfig.plane.is_some();
+        if is_isolated && (is_local || self.management == Some(PlaneKind::Embedded)) {
+            return Err(Exit::Invalid.error("this cluster is for the embedded plane; leave out --plane"));
+        }
+        if is_local && self.management == Some(PlaneKind::Cluster) && recorded.is_none() {
+            return Err(Exit::Invalid.error("platform local runs only on the embedded plane; leave out --management"));
+        }
+        let needs_cluster = is_isolated || config.is_some_and(|config| config.hosted.is_some());
+        let needed = needs_cluster.then_some(PlaneKind::Cluster).or(is_local.then_some(PlaneKind::Embedded));
+        let pinned = config.and_then(|config| config.management).map(|pinned| match pinned {
+            install::Management::Cluster => PlaneKind::Cluster,
+            install::Management::Embedded => PlaneKind::Embedded,
+        });
+        Ok(self.management.or(needed).or(recorded.map(|metadata| metadata.management.kind)).or(pinned))
+    }
+
+    /// For a cluster that may be new. If nothing says where it belongs, it takes the kubeconfig's cluster if there is one.
+    pub fn plane_for(&self, config: &InstallConfig, assets: &Assets) -> Result<PlaneKind> {
+        let usual = if self.kubeconfig.exists() { PlaneKind::Cluster } else { PlaneKind::Embedded };
+        Ok(self.plane_kind(Some(config), assets.living().as_ref())?.unwrap_or(usual))
+    }
+}
+
+impl Choice {
+    /// The cluster that an install-config describes, whether or not it exists.
+    pub fn for_config(flags: &Flags, config: Rc<InstallConfig>) -> Result<Self> {
+        let assets = flags.assets(&config.name)?;
+        let choice = Self {
+            cluster: capi::cluster_id(&config.namespace, &config.name),
+            namespace_source: NamespaceSource::Record,
+            platform: config.platform.clone(),
+            kind: flags.plane_for(&config, &assets)?,
+            assets: assets.into(),
+            config: Some(config.clone()),
+            controller_dir: flags.controller_dir.clone(),
+        };
+        let refusal = match choice.kind {
+            PlaneKind::Embedded if config.hosted.is_some() => Some(Exit::Invalid.error(
+                "controlPlane.hosted: the embedded plane runs no pods; pass the --kubeconfig of a cluster that does",
+            )),
+            _ if config.hosted.is_some() && flags.kubeconfig.plane.is_some() => {
+                Some(Exit::Invalid.error("controlPlane.hosted: an isolated plane runs no pods; leave out --plane"))
+            }
+            PlaneKind::Cluster if flags.controller_dir.is_some() => Some(
+                Exit::Usage
+                    .error("--controller-dir is for the embedded plane; add --management embedded, or leave it out"),
+            ),
+            _ => None,
+        };
+        refusal.map_or(Ok(()), Err)?;
+        choice.check_directory()?;
+        choice.assets.check_is_usable()?;
+        choice.check_config(&config).map(|()| choice)
+    }
+
+    /// An existing cluster, by its name, its install-config or its asset directory.
+    pub async fn find(flags: &Flags, name: Option<&str>, file: Option<&Path>, namespace: Option<&str>) -> Result<Self> {
+        let given_config = file.map(|file| InstallConfig::load(file, Purpose::Destroy)).transpose()?;
+        if let Some((config, name)) = given_config.as_ref().zip(name).filter(|(config, name)| config.name != *name) {
+            let file = config.file.display();
+            return Err(Exit::Usage.error(format!("{file} describes cluster {}, not {name}", config.name)));
+        }
+        let given_name = name.map(str::to_owned).or_else(|| Some(given_config.as_ref()?.name.clone()));
+        if given_name.is_none() && flags.dir.is_none() {
+            return Err(Exit::Usage.error("say which cluster: by its name, -f FILE or --dir DIR"));
+        }
+        let assets = flags.assets(given_name.as_deref().unwrap_or_default())?;
+        let Some(name) = given_name.or_else(|| Some(assets.metadata()?.name)) else {
+            let dir = assets.shown.display();
+            return Err(Exit::Invalid.error(format!("{dir} holds no cluster; check --dir, or give the cluster's name")));
+        };
+        let config = given_config.map_or_else(|| recorded_config(&assets, &name), |config| Ok(Some(config)))?;
+        let recorded = assets.metadata().filter(|metadata| metadata.name == name);
+        let is_same_platform =
+            |metadata: &&Metadata| config.as_ref().is_none_or(|config| config.platform == metadata.platform);
+        let relevant = recorded.as_ref().filter(|metadata| !metadata.destroyed || is_same_platform(metadata));
+        let is_by_name_in_a_cluster = file.is_none() && flags.dir.is_none() && flags.kubeconfig.is_explicit();
+        let management = flags.management.or(is_by_name_in_a_cluster.then_some(PlaneKind::Cluster));
+        let kind = Flags { management, ..flags.clone() }.plane_kind(config.as_ref(), relevant)?;
+
+        let is_recorded = recorded.is_some() || config.as_ref().is_some_and(|config| config.namespace != "default");
+        let namespace_source = match namespace {
+            Some(_) => NamespaceSource::Flag,
+            None if is_recorded => NamespaceSource::Record,
+            None => NamespaceSource::Default,
+        };
+        // The directory before the file: `provision -n` may have overridden the file's namespace.
+        let known = namespace.map(str::to_owned).or(recorded.map(|metadata| metadata.namespace));
+        let namespace = match known.or_else(|| Some(config.as_ref()?.namespace.clone())) {
+            Some(namespace) => namespace,
+            None => flags.kubeconfig.default_namespace().await?,
+        };
+        let platform = assets.living().map(|metadata| metadata.platform);
+        let choice = Self {
+            cluster: capi::cluster_id(&namespace, &name),
+            namespace_source,
+            platform: platform.or_else(|| Some(config.as_ref()?.platform.clone())).unwrap_or_default(),
+            // Without a kubeconfig this fails, rather than report that a cluster we never looked for is gone.
+            kind: kind.unwrap_or(PlaneKind::Cluster),
+            assets: assets.into(),
+            config: config.map(Rc::new),
+            controller_dir: flags.controller_dir.clone(),
+        };
+        choice.check_directory().map(|()| choice)
+    }
+
+    /// The cluster of a directory whose plane is the embedded one.
+    pub async fn embedded(flags: &Flags) -> Result<Self> {
+        let assets = flags.assets("")?;
+        if assets.living().is_none_or(|metadata| metadata.management.kind != PlaneKind::Embedded) {
+            let dir = assets.shown.display();
+            let remedy = "check --dir, or make one with `ctl plane up -f FILE`";
+            return Err(Exit::Invalid.error(format!("{dir} holds no embedded plane; {remedy}")));
+        }
+        Self::find(flags, None, None, None).await
+    }
+
+    /// Whether there is a plane to open. An embedded one exists only as long as its cluster.
+    pub fn has_plane(&self) -> bool {
+        self.kind == PlaneKind::Cluster || self.assets.living().is_some()
+    }
+
+    pub fn unknown(&self) -> anyhow::Error {
+        Exit::Invalid.error(format!("there is no {}; check the name, -n and --dir", self.cluster))
+    }
+
+    fn check_directory(&self) -> Result<()> {
+        let Some(recorded) = self.assets.living() else { return Ok(()) };
+        if (&recorded.name, &recorded.namespace) != (&self.cluster.name, &self.cluster.namespace) {
+            let owner = format!("cluster {}/{}", recorded.namespace, recorded.name);
+            return Err(self.refusal(&owner, "name that cluster and namespace"));
+        }
+        if recorded.management.kind != self.kind {
+            let kind = if self.kind == PlaneKind::Cluster { "embedded" } else { "cluster" };
+            let owner = format!("a cluster on another management plane ({kind})");
+            return Err(self.refusal(&owner, &format!("pass --management {kind}")));
+        }
+        Ok(())
+    }
+
+    /// Refuses an install-config that asks the directory's cluster for what it cannot become.
+    fn check_config(&self, config: &InstallConfig) -> Result<()> {
+        let Some(recorded) = self.assets.living() else { return Ok(()) };
+        if config.management == Some(install::Management::Embedded) && self.kind == PlaneKind::Cluster {
+            report::warn(format!("{}: the cluster has moved; set `management: cluster`", config.file.display()));
+        }
+        let wanted = config.kubernetes_version.as_ref().filter(|_| config.is_local());
+        let owner = match recorded.programs.map(|programs| programs.version) {
+            _ if recorded.platform != config.platform => format!("a cluster on platform {}", recorded.platform),
+            Some(running) if wanted.is_some_and(|wanted| *wanted != running) => {
+                format!("a local cluster of Kubernetes {running}, whose version cannot change")
+            }
+            _ => return Ok(()),
+        };
+        Err(self.refusal(&owner, "destroy that cluster first"))
+    }
+
+    pub(super) fn refusal(&self, owner: &str, remedy: &str) -> anyhow::Error {
+        let dir = self.assets.shown.display();
+        Exit::Invalid.error(format!("{dir} belongs to {owner}; {remedy}, or choose another --dir"))
+    }
+}
+
+/// The install-config that made the directory, if it is still there and still describes this cluster.
+fn recorded_config(assets: &Assets, name: &str) -> Result<Option<InstallConfig>> {
+    let file = assets.living().and_then(|metadata| metadata.install_config).filter(|file| file.is_file());
+    let config = file.map(|file| InstallConfig::load(&file, Purpose::Destroy)).transpose()?;
+    Ok(config.filter(|config| config.name == name))
+}

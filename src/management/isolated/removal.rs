@@ -1,0 +1,62 @@
+//! The plan that removes a plane's API server and namespace.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{EMPTIED, Isolated, LABEL};
+use crate::{
+    hosted::{self, ControlPlane},
+    inventory::{self, Until},
+    k8s::{Change, FINGERPRINT},
+    manifest::ObjectId,
+    plan::{Deletion, Plan, Step},
+};
+
+const STAGE: &str = "Teardown";
+const REASON: &str = "it goes with the plane";
+
+pub struct PlaneRemoval<'a> {
+    plane: &'a Isolated,
+    server: Option<Deletion>,
+    /// The CRD of hosted control planes if this is the last, and then the namespace, by which a rerun finds the plane.
+    containers: Vec<Deletion>,
+}
+
+impl<'a> PlaneRemoval<'a> {
+    /// Writes nothing.
+    pub async fn prepare(plane: &'a Isolated) -> Result<Self> {
+        let mut server = None;
+        if let Some(live) = &plane.server {
+            hosted::check_removal(live).await?;
+            let deletion = Deletion::of(&live.object, REASON).with_data();
+            server = Some(deletion.noting("with its pods, keys and all that the plane has stored"));
+        }
+        let all = ControlPlane::list(&plane.host, "").await?;
+        let is_last = all.iter().all(|other| other.cluster() == plane.server_id());
+        let crd = plane.host.get_metadata(&ObjectId::crd(hosted::CRD)).await?;
+        let crd = crd.filter(|crd| is_last && crd.annotation(FINGERPRINT).is_some());
+        let containers = crd.iter().chain([&plane.namespace]).map(|live| Deletion::of(live, REASON)).collect();
+        Ok(Self { plane, server, containers })
+    }
+
+    /// What is inside goes with the datastore's keys, so no finalizer in there is waited for.
+    pub fn plan(&self) -> Plan<'_> {
+        let (mut plan, plane, host) = (Plan::default(), self.plane, &self.plane.host);
+        let step = Step::new(STAGE, "Remove the API server, its data and the controllers");
+        plan.then(step.deleting(&self.server), async {
+            if let Some(server) = &plane.server {
+                host.patch(&server.object.id(), &json!({"metadata": {"annotations": {EMPTIED: "true"}}})).await?;
+                host.delete_live(&server.object).await?;
+            }
+            hosted::release(host, &plane.server_id()).await
+        });
+        let step = Step::new(STAGE, format!("Delete {}", plane.namespace.id()));
+        plan.then(step.deleting(&self.containers), async {
+            inventory::prune(host, &self.containers, Until::Gone).await?;
+            // A namespace that stays for what others keep in it is no longer a plane.
+            host.patch(&plane.namespace.id(), &json!({"metadata": {"labels": {LABEL: null}}})).await?;
+            Ok(Change::Made)
+        });
+        plan
+    }
+}

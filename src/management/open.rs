@@ -1,0 +1,239 @@
+//! Opening the plane that was chosen: reaching a cluster, or starting the embedded plane with its controllers.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{
+    Choice, Connector, Embedded, EmbeddedProviders, Management, Plane, PlaneKind, Presence, RequiredProviders, STAGE,
+    assets::{Metadata, PlaneIdentity},
+    background::BackgroundPlane,
+    claim_step,
+};
+use crate::{
+    config::install::InstallConfig,
+    exit::Exit,
+    files, inventory,
+    k8s::{Lock, LockOptions},
+    plan::{Engine, Step, Target},
+    platforms::local::{self, Controllers, Intent},
+    process::Detached,
+    report,
+    repository::{Sources, programs::Programs},
+};
+
+const DOWNLOAD_LIMIT: Duration = Duration::from_mins(30);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OpenFor {
+    /// Bringing the cluster up. A local cluster's processes are started.
+    Starting,
+    /// Any other change.
+    Changing,
+    /// It takes no lock.
+    Reading,
+    /// It takes no lock, and stores nothing.
+    DryRun,
+    /// Giving the cluster to another plane, which may run on this host too.
+    Moving,
+    /// `plane up`: it runs on until `plane down`.
+    Background,
+}
+
+pub struct Opener<'a> {
+    pub choice: &'a Choice,
+    pub purpose: OpenFor,
+    /// Set where the embedded plane runs upstream's providers.
+    pub providers: Option<(&'a Sources, RequiredProviders)>,
+    pub engine: &'a Engine,
+    pub connector: &'a Connector,
+    pub lock: &'a LockOptions,
+    pub offline: bool,
+}
+
+/// The steps that start the embedded plane, in order.
+fn embedded_steps(choice: &Choice) -> [Step; 7] {
+    let on_host = |name: &str| Step::new(STAGE, name).on(Target::Host);
+    let download = |name| on_host(name).limit(None, DOWNLOAD_LIMIT, "--timeout");
+    [
+        on_host("Read the providers' releases").read_only().fails_as(Exit::Invalid),
+        download("Find etcd and the Kubernetes programs"),
+        download("Get the providers' programs"),
+        claim_step(&choice.assets),
+        on_host("Start the embedded plane").fails_as(Exit::Management),
+        on_host("Start the providers").fails_as(Exit::Management),
+        Step::new(STAGE, "Start the built-in controllers").fails_as(Exit::Management),
+    ]
+}
+
+fn reach_step() -> Step {
+    Step::new(STAGE, "Reach the management cluster").read_only()
+}
+
+impl Management {
+    /// For what can be said and done with only the asset directory.
+    pub fn absent(choice: &Choice) -> Result<Self> {
+        let identity = PlaneIdentity { kind: choice.kind, server: None, uid: None, plane: None };
+        let mut metadata = Metadata::new(&choice.cluster, &choice.platform, identity);
+        let file = choice.config.as_ref().and_then(|config| config.file.canonicalize().ok());
+        metadata.install_config = file.filter(|file| file.is_file());
+        Ok(Self {
+            cluster: choice.cluster.clone(),
+            kind: choice.kind,
+            plane: Plane::absent()?,
+            presence: Presence::Absent,
+            assets: choice.assets.clone(),
+            metadata,
+            runs_providers: false,
+            config: choice.config.clone(),
+            embedded: None.into(),
+        })
+    }
+
+    /// What opening the plane takes in a real run, for a dry run to print.
+    pub fn opening_steps(&self, choice: &Choice) -> Vec<Step> {
+        if self.kind == PlaneKind::Cluster {
+            return vec![reach_step()];
+        }
+        let [read, find, get, claim, start, start_providers, start_built_in] = embedded_steps(choice);
+        match (self.runs_providers, self.is_local()) {
+            (true, _) => vec![read, find, get, claim, start, start_providers],
+            (false, true) => vec![find, claim, start, start_built_in],
+            (false, false) => vec![find, claim, start],
+        }
+    }
+}
+
+impl Opener<'_> {
+    pub async fn open(&self) -> Result<Management> {
+        let mut management = Management::absent(self.choice)?;
+        if management.kind == PlaneKind::Cluster {
+            self.engine.perform(reach_step().extended_by(self.lock.patience), self.reach(&mut management)).await?;
+            return Ok(management);
+        }
+        report::info(format!("Management plane: {}", management.describe()));
+        management.runs_providers = self.providers.is_some();
+        let mut embedded = Embedded::new(&management.assets.plane(), self.engine.aborter());
+        let outcome = self.start(&mut management, &mut embedded).await;
+        management.embedded = Some(embedded).into();
+        if outcome.is_err() {
+            management.close().await;
+        }
+        outcome.map(|()| management)
+    }
+
+    async fn reach(&self, management: &mut Management) -> Result<()> {
+        let (choice, plane) = (self.choice, self.connector.reach().await?);
+        let found = PlaneIdentity::of(&plane).await?;
+        if let Some(recorded) = choice.assets.living().map(|metadata| metadata.management).filter(|it| !it.is(&found)) {
+            if let Some(name) = recorded.plane.filter(|name| found.plane.as_ref() != Some(name)) {
+                return Err(choice.refusal(&format!("the isolated plane {name}"), &format!("pass --plane {name}")));
+            }
+            let owner = format!("another management cluster, last seen at {}", recorded.server.unwrap_or_default());
+            return Err(choice.refusal(&owner, "use that cluster's kubeconfig"));
+        }
+        report::info(format!("Management plane: {}", plane.describe()));
+        let lock = Lock::for_cluster(&plane.client, &choice.cluster, self.lock);
+        match self.purpose {
+            OpenFor::Reading | OpenFor::DryRun => {}
+            OpenFor::Starting => {
+                plane.client.guard_with(lock.creating(inventory::new_namespace(&choice.cluster.namespace))).await?
+            }
+            _ => plane.client.guard_with(lock).await?,
+        }
+        (management.plane, management.presence, management.metadata.management) = (plane, Presence::Live, found);
+        Ok(())
+    }
+
+    async fn start(&self, management: &mut Management, embedded: &mut Embedded) -> Result<()> {
+        let [read, find, get, claim, start, start_providers, start_built_in] = embedded_steps(self.choice);
+        let (engine, assets) = (self.engine, &self.choice.assets);
+        let (folder, background) = (assets.plane(), BackgroundPlane::of(&assets.plane()));
+        let mut releases = None;
+        if let Some((sources, required)) = &self.providers {
+            releases = Some(engine.perform(read, EmbeddedProviders::resolve(&folder, required, sources)).await?);
+        }
+        if self.purpose == OpenFor::DryRun {
+            let step = Step::new(STAGE, "Read the embedded plane's data").on(Target::Host).fails_as(Exit::Management);
+            return engine.perform(step, self.start_copy(management, embedded)).await;
+        }
+        let programs = engine.perform(find, self.find_programs(management)).await?;
+        if let Some((releases, (sources, _))) = releases.as_mut().zip(self.providers.as_ref()) {
+            engine.perform(get, releases.obtain_programs(sources)).await?;
+        }
+        management.metadata.programs = Some(programs.clone());
+        engine.perform(claim, assets.claim(&management.metadata)).await?;
+        management.plane = engine.perform(start, self.start_plane(embedded, &programs, releases.as_ref())).await?;
+        management.presence = Presence::Live;
+        if let Some(releases) = releases.filter(|_| self.purpose != OpenFor::Background) {
+            let work = async {
+                if !background.is_running() {
+                    embedded.start_providers(&releases, management.client(), self.purpose).await?;
+                }
+                EmbeddedProviders::confirm(&folder)
+            };
+            engine.perform(start_providers, work).await?;
+        }
+        if management.is_local() && !matches!(self.purpose, OpenFor::Moving | OpenFor::Background) {
+            let intent = if self.purpose == OpenFor::Starting { Intent::Run } else { Intent::Remove };
+            let controllers = Controllers::new(management.client().clone(), assets.local(), programs, intent);
+            let before = Detached::under(&assets.local()).len();
+            embedded.host(engine.perform(start_built_in, local::start(controllers)).await?);
+            engine.note((Detached::under(&assets.local()).len() != before).into());
+        }
+        Ok(())
+    }
+
+    async fn find_programs(&self, management: &Management) -> Result<Programs> {
+        let config = management.config().filter(|_| management.is_local());
+        let wanted = config.and_then(|config| config.kubernetes_version.as_ref());
+        let earlier = management.assets.living().and_then(|metadata| metadata.programs);
+        let programs = Programs::obtain(wanted, earlier.as_ref(), self.offline).await?;
+        report::debug(format!("using {} and {}", programs.api_server.display(), programs.etcd.display()));
+        if config.is_some_and(InstallConfig::has_local_workers) && self.purpose == OpenFor::Starting {
+            programs.for_nodes(self.offline).await?;
+        }
+        Ok(programs)
+    }
+
+    async fn start_plane(
+        &self,
+        embedded: &mut Embedded,
+        programs: &Programs,
+        releases: Option<&EmbeddedProviders>,
+    ) -> Result<Plane> {
+        let folder = self.choice.assets.plane();
+        files::create_private_dir(&folder)?;
+        releases.iter().try_for_each(|releases| releases.store(&folder))?;
+        let background = BackgroundPlane::of(&folder);
+        let was_up = background.is_running();
+        if !was_up && self.purpose != OpenFor::Background {
+            // After a kill, its processes may need a moment to let go of their ports and files.
+            background.stop().await?;
+            return embedded.start(programs).await;
+        }
+        let has_started = background.ensure(programs).await?;
+        EmbeddedProviders::confirm(&folder)?;
+        if was_up && has_started {
+            report::info("The plane was started anew, since its providers have changed. Its kubeconfig is new too.");
+        }
+        self.engine.note(has_started.into());
+        background.connect().await
+    }
+
+    async fn start_copy(&self, management: &mut Management, embedded: &mut Embedded) -> Result<()> {
+        let (assets, background) = (&self.choice.assets, BackgroundPlane::of(&self.choice.assets.plane()));
+        if assets.living().is_none() || !embedded.has_data() {
+            return Ok(());
+        }
+        management.plane = if background.is_ready() {
+            background.connect().await?
+        } else {
+            let programs = self.find_programs(management).await?;
+            let _unchanging = assets.try_lock()?;
+            embedded.start_copy(&programs).await?
+        };
+        management.presence = Presence::Copy;
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! A connection to a management plane's API server.
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::isolated::{Connection, Isolated};
+use crate::{
+    exit::Exit,
+    inventory::PLANE_LABEL,
+    k8s::{Access, Cause, Client, KubeconfigChoice},
+    manifest::{Object, ObjectId},
+    report,
+    version::Version,
+};
+
+/// The first release in which server-side apply is generally available.
+const OLDEST_KUBERNETES: Version = Version::new(1, 22, 0);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum PlaneKind {
+    /// The kubeconfig's cluster
+    Cluster,
+    /// etcd and an API server that ctl runs for the length of the command, with their state in --dir
+    Embedded,
+}
+
+#[derive(Clone)]
+pub struct Plane {
+    pub client: Client,
+    /// How another program, such as a hook, reaches it.
+    pub kubeconfig: Option<String>,
+    pub context: Option<String>,
+    pub(super) connection: Option<Arc<Connection>>,
+}
+
+impl Plane {
+    pub async fn reach(choice: &KubeconfigChoice) -> Result<Self> {
+        let access = choice.load().await?;
+        let (client, version) = Client::reach(&access).await?;
+        if version < OLDEST_KUBERNETES {
+            let message =
+                format!("the management cluster runs Kubernetes {version}; upgrade it to {OLDEST_KUBERNETES} or later");
+            return Err(Exit::Management.error(message));
+        }
+        report::debug(format!("{} runs Kubernetes {version}", client.server()));
+        match &choice.plane {
+            Some(name) => Isolated::require(&client, name).await?.open().await,
+            None => Ok(Self { client, kubeconfig: access.kubeconfig, context: access.context, connection: None }),
+        }
+    }
+
+    /// Leads nowhere: nothing can listen on port 0.
+    pub(super) fn absent() -> Result<Self> {
+        let client = Client::new(&Access::anonymous(http::Uri::from_static("http://127.0.0.1:0")))?;
+        Ok(Self { client, kubeconfig: None, context: None, connection: None })
+    }
+
+    /// Its lasting address, which a tunnel's is not.
+    pub fn server(&self) -> String {
+        self.isolated().and_then(Isolated::endpoint).unwrap_or_else(|| self.client.server())
+    }
+
+    pub fn describe(&self) -> String {
+        if let Some(plane) = self.isolated() {
+            return format!("plane {} on the cluster at {}", plane.name, plane.host.server());
+        }
+        let context = self.context.as_ref().map(|context| format!(" (context {context})")).unwrap_or_default();
+        format!("the cluster at {}{context}", self.client.server())
+    }
+
+    /// What tells this cluster from any other, at whatever address. `None` if we may not read it.
+    pub async fn identity(&self) -> Result<Option<String>> {
+        Ok(self.kube_system().await?.map(|namespace| namespace.uid().to_owned()))
+    }
+
+    pub fn isolated(&self) -> Option<&Isolated> {
+        self.connection.as_ref().map(|connection| &connection.plane)
+    }
+
+    /// Refuses an isolated plane that was not reached through its host, where its controllers run.
+    pub async fn ensure_it_runs_providers(&self) -> Result<()> {
+        let name = self.kube_system().await?.and_then(|namespace| namespace.label(PLANE_LABEL).map(str::to_owned));
+        match name.filter(|_| self.connection.is_none()) {
+            Some(name) => Err(Exit::Management.error(format!(
+                "this is the isolated plane {name}; to change its providers, use its host's kubeconfig and --plane {name}"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    async fn kube_system(&self) -> Result<Option<Object>> {
+        match self.client.get(&ObjectId::namespace("kube-system")).await {
+            Err(error) if error.cause == Cause::Access => Ok(None),
+            found => Ok(found?),
+        }
+    }
+}

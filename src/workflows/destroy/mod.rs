@@ -1,0 +1,239 @@
+//! The plan of `destroy`: the Cluster first, and what its teardown may need only once it is gone.
+
+mod scope;
+mod steps;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use self::scope::Scope;
+use crate::{
+    addons::removal::target_of,
+    capi,
+    cluster::{
+        ClusterRecord, Facts, Hibernation, Waking, bootstrap,
+        hooks::{self, limited},
+        self_managed,
+    },
+    config::install::{Hook, Wait, addons::AddonTarget},
+    exit::Exit,
+    hosted::{self, ControlPlane},
+    k8s::{Cause, Query},
+    management::{Management, PlaneKind, Presence},
+    manifest::{Object, ObjectId},
+    plan::{Deletion, Plan, Step, Target},
+    report, workload,
+};
+
+pub use self::scope::Fleet;
+
+const TEARDOWN: &str = "Teardown";
+const CLEAN_UP: &str = "Clean-up";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LoadBalancers {
+    Delete,
+    Keep,
+}
+
+pub struct Destroy<'a> {
+    management: &'a Management,
+    record: ClusterRecord,
+    facts: Facts,
+    cluster: Option<Object>,
+    hosted: Option<ControlPlane>,
+    /// Set if the cluster is hibernated.
+    hibernation: Option<Hibernation<'a>>,
+    scope: Scope,
+}
+
+fn slow(management: &Management, stage: &str, name: &str) -> Step {
+    limited(Step::new(stage, name), management.config(), Wait::Destroy)
+}
+
+impl<'a> Destroy<'a> {
+    /// Finds out what there is to remove, and changes nothing.
+    pub async fn prepare(management: &'a Management, load_balancers: LoadBalancers, fleet: Fleet) -> Result<Self> {
+        let (client, id) = (management.client(), &management.cluster);
+        let mut destroy = Self {
+            management,
+            record: ClusterRecord::empty(client, id),
+            facts: Facts::default(),
+            cluster: None,
+            hosted: None,
+            hibernation: None,
+            scope: Scope::on_host(management),
+        };
+        if management.presence == Presence::Absent {
+            return Ok(destroy);
+        }
+        destroy.record = ClusterRecord::open(client, id).await?;
+        let seen = client.snapshot(&Facts::queries(id)).await?;
+        destroy.cluster = seen.get(id).cloned();
+        destroy.hosted = ControlPlane::behind(client, id, seen.get(id)).await?;
+        destroy.facts = Facts { endpoint: destroy.root().and_then(capi::Endpoint::of), ..Facts::read(id, &seen) };
+        destroy.check().await?;
+        if destroy.hosted.iter().map(|hosted| &hosted.object).chain(&destroy.cluster).any(capi::is_hibernated) {
+            destroy.hibernation = Some(Hibernation::read(management).await?);
+        }
+        destroy.scope = Scope::find(&destroy, &seen, load_balancers, fleet).await?;
+        Ok(destroy)
+    }
+
+    /// The Cluster, or the hosted control plane of a cluster that has none.
+    fn root(&self) -> Option<&Object> {
+        self.cluster.as_ref().or(self.hosted.as_ref().map(|hosted| &hosted.object))
+    }
+
+    /// Once the Cluster is being deleted, the controllers inside it may be gone.
+    fn is_running(&self) -> bool {
+        self.root().is_some_and(|root| !root.is_deleting())
+    }
+
+    async fn check(&self) -> Result<()> {
+        let (management, mut problems) = (self.management, Vec::new());
+        if management.kind == PlaneKind::Embedded {
+            let clusters = management.client().list(&Query::all(capi::GROUP, "Cluster").metadata_only()).await?;
+            for other in clusters.iter().map(Object::id).filter(|other| *other != management.cluster) {
+                problems.push(format!(
+                    "the embedded plane goes too, and is the only record of {other}; delete or move that first"
+                ));
+            }
+        }
+        // A Cluster that no record lists is one that the user has named, as when clusterctl made it.
+        let is_replaced = |root: &&Object| self.record.ids().contains(&root.id()) && !self.record.owns(root);
+        problems.extend(self.root().filter(is_replaced).map(|root| self.record.inventory().conflict(root)));
+        Exit::Invalid.unless_none("nothing was destroyed", &problems)?;
+        if self.cluster.is_some() {
+            self_managed::refuse(management, "destroy").await?;
+        }
+        if let Some(hosted) = &self.hosted {
+            hosted::check_removal(hosted).await?;
+        }
+        if self.record.state().has_destroy_hooks && management.config().is_none() {
+            report::warn("the cluster's install-config has destroy hooks, which run only when it is given with -f");
+        }
+        Ok(())
+    }
+
+    /// Takes the lock, and says whether another run has come between.
+    pub async fn is_overtaken(&self) -> Result<bool> {
+        if !self.scope.has_objects() {
+            return Ok(false);
+        }
+        self.management.client().hold_guard().await?;
+        self.record.is_outdated().await
+    }
+
+    pub fn plan(&self) -> Plan<'_> {
+        let (management, mut plan) = (self.management, Plan::default());
+        if self.scope.has_objects() {
+            self.plan_teardown(&mut plan);
+        }
+        let assets = &management.assets;
+        if assets.metadata().is_some_and(|it| it.name == management.cluster.name)
+            || management.kind == PlaneKind::Embedded
+        {
+            let clear = Step::new(CLEAN_UP, format!("Clear {}", assets.shown.display())).on(Target::Host);
+            plan.then(clear.deleting(&self.scope.host), self.clear_directory());
+        }
+        plan
+    }
+
+    fn plan_teardown<'p>(&'p self, plan: &mut Plan<'p>) {
+        let (management, scope) = (self.management, &self.scope);
+        if management.assets.living().is_some() {
+            management.plan_claim(plan);
+        }
+        // A local cluster owns nothing outside its folder, so it need not wake to give that back.
+        if let Some(hibernation) = self.hibernation.as_ref().filter(|_| self.is_running() && !management.is_local()) {
+            let has_addons = scope.addons_in(AddonTarget::Cluster).next().is_some();
+            hibernation.plan_waking(plan, if has_addons { Waking::ForItsAddons } else { Waking::ForItsApi });
+        }
+        self.plan_hook(plan, TEARDOWN, Hook::PreDestroy);
+        if let Some(services) = &scope.load_balancers {
+            let step = slow(management, TEARDOWN, "Delete the cluster's LoadBalancer Services").on(Target::Workload);
+            let (client, hosted) = (management.client(), self.hosted.as_ref());
+            plan.then(
+                step.deleting(services),
+                workload::remove_load_balancers(client, &management.cluster, hosted, services),
+            );
+        }
+        for (target, name) in [
+            (AddonTarget::Cluster, "Remove the add-ons in the cluster"),
+            (AddonTarget::Management, "Remove the add-ons beside it"),
+        ] {
+            if scope.addons_in(target).next().is_some() {
+                let step = slow(management, TEARDOWN, name).on(target_of(target)).fails_as(Exit::Hook);
+                plan.then(
+                    step.deleting(scope.addons_in(target).flat_map(|addon| addon.deletions())),
+                    self.remove_addons(target),
+                );
+            }
+        }
+        let step = slow(management, TEARDOWN, "Delete the Cluster and wait until it is gone");
+        plan.then(step.details([&management.cluster]).deleting(&scope.cluster), self.delete_cluster());
+        let step = slow(management, CLEAN_UP, "Delete the Secrets and other objects");
+        plan.then(step.deleting(scope.objects.iter().chain(&scope.shared)), self.delete_rest());
+        self.plan_hook(plan, CLEAN_UP, Hook::PostDestroy);
+        let step = Step::new(CLEAN_UP, "Delete the record, and the namespace if ctl made it");
+        plan.then(
+            step.deleting(scope.record.iter().chain(&scope.containers).chain(&scope.namespace)),
+            self.delete_record(),
+        );
+    }
+
+    fn plan_hook<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, hook: Hook) {
+        if let Some(step) = hooks::step(self.management, stage, hook) {
+            plan.then(step, self.run_hook(hook));
+        }
+    }
+}
+
+/// The clusters that the user can see on this plane.
+pub async fn visible_clusters(management: &Management) -> Result<BTreeSet<ObjectId>> {
+    let (client, mut found) = (management.client(), BTreeSet::new());
+    if management.presence == Presence::Absent {
+        return Ok(found);
+    }
+    for (group, kind) in [(capi::GROUP, "Cluster"), (capi::CONTROL_PLANE_GROUP, hosted::KIND)] {
+        for namespace in ["", &management.cluster.namespace] {
+            match client.list(&Query::all(group, kind).within(namespace).metadata_only()).await {
+                Err(error) if error.cause == Cause::Access => continue,
+                listed => {
+                    found.extend(listed?.iter().map(|object| capi::cluster_id(object.namespace(), object.name())))
+                }
+            }
+            break;
+        }
+    }
+    Ok(found)
+}
+
+/// `destroy bootstrap`.
+pub struct DestroyBootstrap<'a> {
+    management: &'a Management,
+    record: ClusterRecord,
+    deletions: Vec<Deletion>,
+}
+
+impl<'a> DestroyBootstrap<'a> {
+    pub async fn prepare(management: &'a Management) -> Result<Self> {
+        let (client, id) = (management.client(), &management.cluster);
+        if management.presence == Presence::Absent {
+            return Ok(Self { management, record: ClusterRecord::empty(client, id), deletions: Vec::new() });
+        }
+        let record = ClusterRecord::open(client, id).await?;
+        Ok(Self { management, deletions: bootstrap::deletions(management, &record).await?, record })
+    }
+
+    pub fn plan(&self) -> Plan<'_> {
+        let mut plan = Plan::default();
+        if !self.deletions.is_empty() {
+            let step = slow(self.management, TEARDOWN, "Remove the bootstrap machine").deleting(&self.deletions);
+            plan.then(step, bootstrap::retire(self.management, &self.record, &self.deletions));
+        }
+        plan
+    }
+}

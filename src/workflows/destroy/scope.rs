@@ -1,0 +1,162 @@
+//! All that `destroy` may delete. It is found before the first write, and the steps delete nothing else.
+
+use anyhow::Result;
+
+use super::{Destroy, LoadBalancers};
+use crate::{
+    addons::{AddonClients, AddonRecord, removal::Removal},
+    capi,
+    cluster::{ClusterRecord, record::State},
+    config::install::addons::AddonTarget,
+    inventory,
+    k8s::{Cause, Query, Seen},
+    management::{Management, PlaneKind},
+    manifest::{Object, ObjectId},
+    plan::{Deletion, Target},
+    process::Detached,
+    workload,
+};
+
+const WITH_THE_CLUSTER: &str = "it goes with the cluster";
+const MADE_FOR_IT: &str = "ctl made it for the cluster";
+const UNLESS_SHARED: &str = "unless another cluster still uses it";
+
+/// Whether the same run destroys other clusters, which may be the ones that share something with this one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fleet {
+    Yes,
+    No,
+}
+
+#[derive(Default)]
+pub(super) struct Scope {
+    /// `None` if they are left alone.
+    pub load_balancers: Option<Vec<Deletion>>,
+    addons: Vec<Removal>,
+    /// The Cluster and its hosted control plane, and the Machines that Cluster API then deletes.
+    pub cluster: Vec<Deletion>,
+    /// What the record lists, and the Secrets that only the Cluster owns.
+    pub objects: Vec<Deletion>,
+    /// What is also used by clusters that may go at the same time.
+    pub shared: Vec<Deletion>,
+    pub containers: Vec<Deletion>,
+    pub namespace: Option<Deletion>,
+    pub record: Option<Deletion>,
+    pub host: Vec<Deletion>,
+}
+
+impl Scope {
+    pub fn on_host(management: &Management) -> Self {
+        let (assets, dir) = (&management.assets, management.assets.shown.display());
+        let has_processes = !Detached::under(&assets.local()).is_empty();
+        let processes = has_processes.then(|| format!("the cluster's processes on this host, which run from {dir}"));
+        let files = assets.living().map(|_| format!("its keys and data in {dir}"));
+        let deletion = |text| Deletion::described(text, WITH_THE_CLUSTER).on(Target::Host).with_data();
+        Self { host: processes.into_iter().chain(files).map(deletion).collect(), ..Self::default() }
+    }
+
+    pub fn has_objects(&self) -> bool {
+        self.record.is_some() || !self.cluster.is_empty() || !self.objects.is_empty()
+    }
+
+    pub fn addons_in(&self, target: AddonTarget) -> impl Iterator<Item = &Removal> {
+        self.addons.iter().filter(move |removal| removal.record.target == target)
+    }
+
+    pub async fn find(destroy: &Destroy<'_>, seen: &Seen, load_balancers: LoadBalancers, fleet: Fleet) -> Result<Self> {
+        let Destroy { management, record, hosted, .. } = destroy;
+        let (client, id) = (management.client(), &management.cluster);
+        let mut scope = Self { record: record.deletion("it is the cluster's record"), ..Self::on_host(management) };
+        scope.cluster.extend(
+            seen.get(id).map(|it| Deletion::of(it, "it is named, and takes along all that it owns").with_data()),
+        );
+        scope
+            .cluster
+            .extend(seen.of_kind("Machine").map(|machine| Deletion::of(machine, WITH_THE_CLUSTER).with_data()));
+        if let Some(hosted) = hosted {
+            let deletion = Deletion::of(&hosted.object, WITH_THE_CLUSTER).with_data();
+            scope.cluster.push(deletion.noting("with its pods, keys and all that the cluster has stored"));
+        }
+
+        let stays = |other: &State| fleet == Fleet::No && other.teardown.is_none() && !other.has_let_go;
+        let mut ours = client.existing(&record.ids()).await?;
+        ours.retain(|live| record.owns(live) && !scope.cluster.iter().any(|deletion| deletion.is_of(live)));
+        ours.retain(|live| live.id() != ObjectId::namespace(&id.namespace));
+        let sole = record.unshared(ours.clone(), |other| !other.has_let_go).await?;
+        ours.retain(|live| sole.iter().all(|it| it.uid() != live.uid()));
+        let shared = record.unshared(ours, stays).await?;
+        scope.objects.extend(sole.iter().map(|live| Deletion::of(live, MADE_FOR_IT)));
+        scope.shared.extend(shared.iter().map(|live| Deletion::of(live, MADE_FOR_IT).noting(UNLESS_SHARED)));
+        for secret in owned_secrets(destroy).await?.iter().filter(|it| !record.inventory().uses(&it.id())) {
+            scope.objects.push(Deletion::of(secret, WITH_THE_CLUSTER));
+        }
+        let is_container = |deletion: &mut Deletion| deletion.object.as_ref().is_some_and(ObjectId::is_container);
+        scope
+            .containers
+            .extend(scope.objects.extract_if(.., is_container).chain(scope.shared.extract_if(.., is_container)));
+
+        if load_balancers == LoadBalancers::Delete && destroy.is_running() && !management.is_local() {
+            scope.load_balancers = Some(workload::plan_load_balancers(client, id, hosted.as_ref()).await);
+        }
+        if record.state().has_addons {
+            scope.addons = addons(destroy).await?;
+        }
+        // The embedded plane is deleted whole.
+        if management.kind == PlaneKind::Embedded {
+            scope.containers.clear();
+        } else if scope.has_objects() {
+            scope.namespace = scope.own_namespace(record, stays).await?;
+        }
+        Ok(scope)
+    }
+
+    /// The cluster's namespace, if `ctl` made it and nothing in it is going to stay.
+    async fn own_namespace(&self, record: &ClusterRecord, stays: impl Fn(&State) -> bool) -> Result<Option<Deletion>> {
+        let (client, cluster) = (record.client(), &record.cluster);
+        let namespace = match client.get(&ObjectId::namespace(&cluster.namespace)).await {
+            Err(error) if error.cause == Cause::Access => None,
+            found => found?.filter(|namespace| inventory::is_namespace_of(cluster, namespace)),
+        };
+        let Some(namespace) = namespace else { return Ok(None) };
+        let neighbours = record.neighbours(&stays).await?;
+        let addons = self.addons.iter().flat_map(Removal::deletions);
+        let planned = Vec::from_iter(self.cluster.iter().chain(&self.objects).chain(&self.record).chain(addons));
+        // The last look is made after the teardown, when it shows what the providers have really removed.
+        let goes_anyway = |object: &Object| {
+            planned.iter().any(|deletion| deletion.is_of(object))
+                || object.label(capi::CLUSTER_NAME) == Some(&cluster.name)
+        };
+        let may_go = match neighbours.is_empty() {
+            true => inventory::is_empty(client, &namespace.id(), goes_anyway).await,
+            false => !neighbours.iter().any(|other| stays(&other.state())),
+        };
+        Ok(may_go.then(|| Deletion::of(&namespace, MADE_FOR_IT)))
+    }
+}
+
+/// Garbage collection would take these, but only some time after we have said that all is gone.
+async fn owned_secrets(destroy: &Destroy<'_>) -> Result<Vec<Object>> {
+    let ObjectId { namespace, name, .. } = &destroy.management.cluster;
+    let labelled = Query::all("", "Secret").within(namespace).labelled(capi::CLUSTER_NAME, name).metadata_only();
+    let is_owned = |secret: &Object| match &Vec::from_iter(secret.owners())[..] {
+        [owner] if owner.kind == "Cluster" && owner.name == *name => {
+            destroy.cluster.as_ref().is_none_or(|cluster| cluster.uid() == owner.uid)
+        }
+        _ => false,
+    };
+    Ok(destroy.management.client().list(&labelled).await?.into_iter().filter(is_owned).collect())
+}
+
+async fn addons(destroy: &Destroy<'_>) -> Result<Vec<Removal>> {
+    let clients = AddonClients::new(destroy.management.client(), &destroy.management.cluster);
+    let records = AddonRecord::of(&clients.management, &clients.cluster).await?;
+    let is_needed = destroy.is_running() && records.iter().any(|record| record.target == AddonTarget::Cluster);
+    let workload = if is_needed { clients.client(AddonTarget::Cluster).await.ok() } else { None };
+    let mut removals = Vec::new();
+    for record in records {
+        let client = if record.target == AddonTarget::Cluster { workload } else { Some(&clients.management) };
+        let ids = record.ids();
+        removals.push(Removal::of(record, client, &ids, WITH_THE_CLUSTER).await?.with_record(WITH_THE_CLUSTER));
+    }
+    Ok(removals)
+}

@@ -1,0 +1,135 @@
+//! The work of each step of `destroy`.
+
+use anyhow::Result;
+
+use super::Destroy;
+use crate::{
+    addons::AddonClients,
+    capi,
+    cluster::{Facts, hooks},
+    config::install::{Hook, addons::AddonTarget},
+    hosted,
+    inventory::{self, Until},
+    k8s::{Change, Query, Seen},
+    manifest::{Object, status::Readiness},
+    plan::Deletion,
+    report,
+};
+
+impl Destroy<'_> {
+    pub(super) async fn run_hook(&self, hook: Hook) -> Result<Change> {
+        let record = &self.record;
+        // With neither, an earlier run got to the end, hooks included.
+        if self.root().is_none() && !record.exists() {
+            return Ok(Change::None);
+        }
+        // Until the Cluster is deleted, it can still change, and the hooks should see it as it last was.
+        if record.state().teardown.is_none() || self.is_running() {
+            record.edit(|state| state.teardown = Some(self.facts.clone()));
+        }
+        hooks::run_once(self.management, record, hook, &record.state().teardown.unwrap_or_default()).await
+    }
+
+    /// A cluster that does not answer must still be removable.
+    pub(super) async fn remove_addons(&self, target: AddonTarget) -> Result<Change> {
+        let clients = AddonClients::new(self.management.client(), &self.management.cluster);
+        let should_answer = self.is_running() && (self.hibernation.is_none() || !self.management.is_local());
+        let lost = |error| report::warn(format!("whatever the cluster's add-ons own outside it will stay: {error:#}"));
+        let answers =
+            target == AddonTarget::Management || should_answer && clients.client(target).await.map_err(lost).is_ok();
+        for removal in self.scope.addons_in(target) {
+            if answers {
+                removal.run(&clients).await?
+            } else {
+                removal.forget().await?
+            };
+        }
+        Ok(Change::Made)
+    }
+
+    pub(super) async fn delete_cluster(&self) -> Result<Change> {
+        let (client, id) = (self.management.client(), &self.management.cluster);
+        let has_hooks = self.management.config().is_some_and(|config| !config.hooks.is_empty());
+        if self.is_running() && (self.record.exists() || has_hooks) {
+            self.record.update(|state| state.teardown = Some(self.facts.clone())).await?;
+        }
+        let Some(hosted) = &self.hosted else { return self.until_deleted().await };
+        // Core deletes the control plane after the workers, and waits for it. Without core, that falls to us.
+        let delete = async {
+            self.until_deleted().await?;
+            Ok(client.delete_live(&hosted.object).await?)
+        };
+        tokio::try_join!(hosted::release(client, id), delete).map(|_| Change::Made)
+    }
+
+    async fn until_deleted(&self) -> Result<Change> {
+        let (client, id) = (self.management.client(), &self.management.cluster);
+        let Some(cluster) = &self.cluster else { return Ok(Change::None) };
+        let referents = capi::Cluster::of(cluster).map(|it| [it.control_plane(), it.infrastructure()])?;
+        client.delete_live(cluster).await?;
+        let mut view = client.view(Facts::queries(id).into_iter().chain(Query::covering(referents.iter().flatten())));
+        let blockers = |seen: &Seen| match seen.get(id).filter(|live| live.uid() == cluster.uid()) {
+            Some(_) => seen.all().map(inventory::blocker).collect(),
+            None => Vec::new(),
+        };
+        view.until(|seen| Ok(Readiness::unless(&blockers(seen)))).await?;
+        Ok(Change::Made)
+    }
+
+    pub(super) async fn delete_rest(&self) -> Result<Change> {
+        let (client, id, scope) = (self.management.client(), &self.management.cluster, &self.scope);
+        // Clusters that go at the same time would each leave what they share to the other.
+        if !scope.shared.is_empty() || !scope.containers.is_empty() {
+            self.record.update(|state| state.has_let_go = true).await?;
+        }
+        // Machines too, as core leaves one that it never adopted.
+        let recorded =
+            scope.cluster.iter().filter(|it| it.object.as_ref().is_some_and(|id| self.record.ids().contains(id)));
+        let planned = Vec::from_iter(scope.objects.iter().chain(&scope.shared).chain(recorded).cloned());
+        let change = inventory::prune(client, &self.still_unshared(&planned).await?, Until::Gone).await?;
+        if self.hosted.is_none() && self.record.ids().contains(&hosted::id_for(id)) {
+            hosted::until_pods_end(client, id).await?;
+        }
+        Ok(change)
+    }
+
+    /// A teardown takes long enough for another cluster to have taken something up, or to have let go of it.
+    async fn still_unshared(&self, planned: &[Deletion]) -> Result<Vec<Deletion>> {
+        let live = self.management.client().existing(planned.iter().filter_map(|it| it.object.as_ref())).await?;
+        let unshared: Vec<Object> = self.record.unshared(live, |other| !other.has_let_go).await?;
+        Ok(planned.iter().filter(|deletion| unshared.iter().any(|live| deletion.is_of(live))).cloned().collect())
+    }
+
+    /// The record goes after its namespace, so that a run that follows a kill still finds that.
+    pub(super) async fn delete_record(&self) -> Result<Change> {
+        let (client, scope) = (self.management.client(), &self.scope);
+        let (mut containers, mut namespace) = (self.still_unshared(&scope.containers).await?, scope.namespace.clone());
+        let is_last = async || anyhow::Ok(self.record.neighbours(|_| true).await?.is_empty());
+        if namespace.is_some() && is_last().await? {
+            containers.extend(namespace.take());
+        }
+        let mut deleted = inventory::remove_empty(client, &containers, scope.record.as_slice()).await?;
+        // This run may have stored the first, for the hooks.
+        let record = self.record.deletion("it is the cluster's record");
+        let change = inventory::prune(client, record.as_slice(), Until::Requested).await?;
+        // Of clusters that go at the same time, only the last to delete its record sees no other.
+        if namespace.is_some() && is_last().await? {
+            deleted.extend(inventory::remove_empty(client, namespace.as_slice(), &[]).await?);
+        }
+        client.release_guard().await;
+        for container in &deleted {
+            inventory::await_container(client, container).await?;
+        }
+        Ok(change.max((!deleted.is_empty()).into()))
+    }
+
+    pub(super) async fn clear_directory(&self) -> Result<Change> {
+        let assets = &self.management.assets;
+        let was_living = assets.living().is_some();
+        self.management.close().await;
+        if assets.metadata().is_some() && !assets.is_locked() {
+            assets.lock()?;
+        }
+        Ok((assets.clear().await? || was_living).into())
+    }
+}
