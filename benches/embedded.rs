@@ -6,13 +6,9 @@ mod support;
 
 use std::time::{Duration, Instant};
 
-use ctl::k8s::Query;
-use ctl::manifest::status::Readiness;
-use ctl::{capi, manifest};
+use ctl::{capi, k8s::Query, manifest, manifest::status::Readiness};
 use futures::future::try_join_all;
-use support::server::client_for;
-use support::workspace::Workspace;
-use support::{in_memory, median, needs};
+use support::{in_memory, median, needs, server::client_for, workspace::Workspace};
 
 const SAMPLES: usize = 3;
 const PLANE_TARGET: Duration = Duration::from_secs(15);

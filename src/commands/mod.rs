@@ -30,23 +30,24 @@ mod validate;
 mod version;
 mod wizard;
 
-use std::process::ExitCode;
-use std::time::Instant;
+use std::{process::ExitCode, time::Instant};
 
 use anyhow::Result;
 
 use self::context::Context;
-use crate::certificates::Renew;
-use crate::cli::{
-    Alpha, Bundle, Certs, Cli, Config, Describe, Generate, Get, ListFormat, Part, Plane, Upgrade, Verb, VersionFormat,
+use crate::{
+    certificates::Renew,
+    cli::{
+        Alpha, Bundle, Certs, Cli, Config, Describe, Generate, Get, ListFormat, Part, Plane, Upgrade, Verb,
+        VersionFormat,
+    },
+    exit::Exit,
+    files,
+    plan::signals,
+    platforms::local::balancer,
+    report::{self, Event, Level},
+    ui::{Format, Reply, Settings, Ui, metrics::Run},
 };
-use crate::exit::Exit;
-use crate::files;
-use crate::plan::signals;
-use crate::platforms::local::balancer;
-use crate::report::{self, Event, Level};
-use crate::ui::metrics::Run;
-use crate::ui::{Format, Reply, Settings, Ui};
 
 pub fn run(cli: &Cli) -> ExitCode {
     let Cli { verb, global } = cli;

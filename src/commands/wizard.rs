@@ -7,14 +7,19 @@ use futures::FutureExt;
 use serde_json::{Value, json};
 
 use super::Context;
-use crate::cli::GenerateInstallConfig;
-use crate::config::install::{DEFAULT_POOL, InstallConfig, LOCAL, Management, Purpose};
-use crate::exit::{Exit, OrExit};
-use crate::manifest::references;
-use crate::render::{Inputs, Missing, Rendering};
-use crate::repository::Sources;
-use crate::ui::{self, Reply};
-use crate::{files, report, secrets, yaml};
+use crate::{
+    cli::GenerateInstallConfig,
+    config::install::{DEFAULT_POOL, InstallConfig, LOCAL, Management, Purpose},
+    exit::{Exit, OrExit},
+    files,
+    manifest::references,
+    render::{Inputs, Missing, Rendering},
+    report,
+    repository::Sources,
+    secrets,
+    ui::{self, Reply},
+    yaml,
+};
 
 const ORDER: [&str; 9] = [
     "apiVersion",

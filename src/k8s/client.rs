@@ -1,24 +1,27 @@
 //! Sending requests: time limits, the one retry policy, and renewal of credentials.
 
-use std::collections::HashSet;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
-use std::time::Duration;
+use std::{
+    collections::HashSet,
+    sync::{Arc, LazyLock, Mutex, OnceLock},
+    time::Duration,
+};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use http::{HeaderValue, Method, header};
 use http_body_util::{BodyExt, Limited};
 use serde_json::Value;
-use tokio::sync::Semaphore;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::{
+    sync::Semaphore,
+    time::{Instant, sleep, timeout},
+};
 
-use super::discovery::Catalog;
-use super::feeds::Feeds;
-use super::objects::METADATA;
-use super::{Access, ApiError, Cause, Lock, Reason};
-use crate::exit::{Exit, OrExit};
-use crate::net;
-use crate::report::{self, locked};
-use crate::version::Version;
+use super::{Access, ApiError, Cause, Lock, Reason, discovery::Catalog, feeds::Feeds, objects::METADATA};
+use crate::{
+    exit::{Exit, OrExit},
+    net,
+    report::{self, locked},
+    version::Version,
+};
 
 const AT_ONCE: usize = 8;
 const AT_ONCE_IN_A_FLEET: usize = 32;

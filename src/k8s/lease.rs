@@ -1,20 +1,23 @@
 //! A lock in the cluster, so that two runs do not change the same thing at once.
 
-use std::sync::Arc;
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use futures::future::BoxFuture;
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::coordination::v1::Lease;
 use serde_json::json;
-use tokio::sync::{Mutex, watch};
-use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep};
+use tokio::{
+    sync::{Mutex, watch},
+    task::JoinSet,
+    time::{Instant, sleep},
+};
 
 use super::{ApiError, Cause, Client};
-use crate::manifest::{Object, ObjectId};
-use crate::process::identity;
-use crate::report;
+use crate::{
+    manifest::{Object, ObjectId},
+    process::identity,
+    report,
+};
 
 const GROUP: &str = "coordination.k8s.io";
 const API_VERSION: &str = "coordination.k8s.io/v1";

@@ -3,9 +3,11 @@
 use http::Method;
 use serde_json::{Value, json};
 
-use super::client::{CONFLICT_RETRIES, JSON, Request};
-use super::discovery::{Resource, escape};
-use super::{ApiError, Cause, Client, Reason};
+use super::{
+    ApiError, Cause, Client, Reason,
+    client::{CONFLICT_RETRIES, JSON, Request},
+    discovery::{Resource, escape},
+};
 use crate::manifest::{Object, ObjectId};
 
 const PAGE: usize = 500;

@@ -1,8 +1,6 @@
 //! Certificate authorities and what they issue.
 
-use std::collections::BTreeSet;
-use std::net::IpAddr;
-use std::time::Duration;
+use std::{collections::BTreeSet, net::IpAddr, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use rcgen::{
@@ -11,9 +9,7 @@ use rcgen::{
 };
 use time::OffsetDateTime;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
-use x509_parser::certificate::X509Certificate;
-use x509_parser::extensions::GeneralName;
-use x509_parser::pem::parse_x509_pem;
+use x509_parser::{certificate::X509Certificate, extensions::GeneralName, pem::parse_x509_pem};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const AUTHORITY_DAYS: u32 = 3650;

@@ -7,12 +7,10 @@ pub mod signals;
 use std::time::Duration;
 
 use anyhow::Result;
-use futures::FutureExt;
-use futures::future::LocalBoxFuture;
+use futures::{FutureExt, future::LocalBoxFuture};
 use serde::{Deserialize, Serialize};
 
-use crate::exit::Exit;
-use crate::k8s::Change;
+use crate::{exit::Exit, k8s::Change};
 
 pub use self::{
     deletion::Deletion,

@@ -3,18 +3,17 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::inventory::Entry;
-use super::{PROVIDER_LABEL, ROLE_LABEL, cert_manager, state};
-use crate::certificates::{Ca, CaRenewal, Certificate, Renew, Status, TLS_CRT};
-use crate::k8s::{Change, Client, Query};
-use crate::manifest::namespace::INJECT_CA_FROM;
-use crate::manifest::{ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS};
-use crate::pki::{Authority, KeyType, Subject};
+use super::{PROVIDER_LABEL, ROLE_LABEL, cert_manager, inventory::Entry, state};
+use crate::{
+    certificates::{Ca, CaRenewal, Certificate, Renew, Status, TLS_CRT},
+    k8s::{Change, Client, Query},
+    manifest::{ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS, namespace::INJECT_CA_FROM},
+    pki::{Authority, KeyType, Subject},
+};
 
 const AUTHORITY: &str = "ca";
 const SERVING: &str = "certificate";

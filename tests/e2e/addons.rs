@@ -1,20 +1,23 @@
 //! Add-ons: on a hosted cluster with real pods, and on a plain API server that stands for the new cluster.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-use std::time::Duration;
+use std::{collections::BTreeMap, path::Path, time::Duration};
 
-use ctl::capi::Contract;
-use ctl::k8s::{Client, Query};
-use ctl::manifest::{Object, ObjectId};
+use ctl::{
+    capi::Contract,
+    k8s::{Client, Query},
+    manifest::{Object, ObjectId},
+};
 use serde_json::{Value, json};
 
-use crate::support::management::kill_after_write;
-use crate::support::nodes::{BUSYBOX, RealCluster};
-use crate::support::provider::{Cloud, DESTROY, PROVISION, Scene};
-use crate::support::server::{Server, client_for, programs};
-use crate::support::workspace::{Finished, Workspace};
-use crate::support::{apply, eventually, exists, http, names, needs};
+use crate::support::{
+    apply, eventually, exists, http,
+    management::kill_after_write,
+    names, needs,
+    nodes::{BUSYBOX, RealCluster},
+    provider::{Cloud, DESTROY, PROVISION, Scene},
+    server::{Server, client_for, programs},
+    workspace::{Finished, Workspace},
+};
 
 const CHARTS: &str = "
 addons:

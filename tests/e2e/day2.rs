@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, io::Read, path::Path};
 
 use ctl::{
     capi::{self, Contract},
-    manifest::ObjectId,
+    k8s::Query,
+    manifest::{Object, ObjectId},
 };
 use serde_json::json;
 
@@ -19,8 +20,17 @@ const PASSWORD: &str = "cloud-password-4711";
 const ONE_POOL: &str = "[{name: a, replicas: 2, platform: {fake: {type: small}}}]";
 
 async fn scene(namespace: &str) -> Scene {
-    let mut scene = Scene::new(Contract::V1beta2, namespace).await;
-    scene.workspace.write("template.yaml", include_str!("../fixtures/cluster-template.yaml"));
+    scene_under(Contract::V1beta2, namespace).await
+}
+
+async fn scene_under(contract: Contract, namespace: &str) -> Scene {
+    let mut scene = Scene::new(contract, namespace).await;
+    let mut template = include_str!("../fixtures/cluster-template.yaml").to_owned();
+    if contract == Contract::V1beta1 {
+        template = template.replace("v1beta2", "v1beta1").replace("apiGroup", "apiVersion");
+        template = template.replace(".x-k8s.io,", ".x-k8s.io/v1beta1,");
+    }
+    scene.workspace.write("template.yaml", template);
     scene.workspace.set("FAKE_PASSWORD", PASSWORD);
     edit(&scene, "v1.33.0", ONE_POOL, "");
     scene
@@ -52,6 +62,30 @@ async fn size_of(scene: &Scene, pool: &str) -> String {
     let template =
         scene.get("FakeMachineTemplate", pool.text("/spec/template/spec/infrastructureRef/name")).await.unwrap();
     format!("{} {}", pool["spec"]["replicas"], template.text("/spec/template/spec/size"))
+}
+
+/// The Machines of the control plane `demo-cp`, or of a pool.
+async fn machines_of(scene: &Scene, maker: &str) -> Vec<Object> {
+    let machines = scene.client.list(&Query::all(capi::GROUP, "Machine").within(&scene.namespace)).await.unwrap();
+    machines.into_iter().filter(|machine| machine.name().starts_with(maker)).collect()
+}
+
+async fn versions_of(scene: &Scene, maker: &str) -> Vec<String> {
+    let machines = machines_of(scene, maker).await;
+    let mut versions = Vec::from_iter(machines.iter().map(|machine| machine.text("/spec/version").to_owned()));
+    versions.sort();
+    versions
+}
+
+/// The kinds of an object's owner, of that one's owner, and so on.
+async fn owners_of(scene: &Scene, kind: &str, name: &str) -> Vec<String> {
+    let (mut object, mut kinds) = (scene.get(kind, name).await.unwrap(), Vec::new());
+    while let Some(owner) = object.items("/metadata/ownerReferences").first().cloned() {
+        object = scene.get(owner["kind"].as_str().unwrap(), owner["name"].as_str().unwrap()).await.unwrap();
+        assert_eq!(object["metadata"]["uid"], owner["uid"]);
+        kinds.push(object.kind().to_owned());
+    }
+    kinds
 }
 
 pub fn unpack(archive: &Path) -> BTreeMap<String, String> {
@@ -166,6 +200,90 @@ async fn the_workers_get_a_new_version_only_once_the_control_plane_runs_it() {
     scene.provider.direct(|script| script.machines = Cloud::Works);
     scene.workspace.ok(PROVISION).await;
     assert_eq!(worker_version().await, "v1.34.0");
+}
+
+under_both_contracts!(
+    an_upgrade_replaces_the_control_plane_and_then_the_workers,
+    an_old_template_is_pruned_only_once_its_machines_are_replaced,
+);
+
+async fn an_upgrade_replaces_the_control_plane_and_then_the_workers(contract: Contract) {
+    let (scene, old, new) = (scene_under(contract, "upgraded").await, "v1.33.0", "v1.34.0");
+    scene.workspace.ok(PROVISION).await;
+    scene.provider.direct(|script| script.holds = Some("demo-cp"));
+    edit(&scene, new, ONE_POOL, "");
+
+    let mut run = scene.workspace.spawn(PROVISION);
+    run.until_it_says("demo-cp: 1 of 2 Machines are yet to be replaced").await;
+    assert_eq!(versions_of(&scene, "demo-cp").await, [old, new]);
+    assert_eq!(scene.get("MachineDeployment", "demo-a").await.unwrap().text("/spec/template/spec/version"), old);
+
+    scene.provider.direct(|script| script.holds = Some("demo-a"));
+    run.until_it_says("demo-a: 2 of 3 Machines are yet to be replaced").await;
+    assert_eq!(versions_of(&scene, "demo-cp").await, [new]);
+    assert_eq!(versions_of(&scene, "demo-a").await, [old, old, new]);
+    assert_eq!(of_kind(&scene, "MachineSet").await.len(), 2);
+
+    scene.provider.direct(|script| script.holds = None);
+    run.finish().await.expect(0, "");
+    assert_eq!(versions_of(&scene, "demo").await, [new; 3]);
+    assert_eq!(of_kind(&scene, "FakeMachineTemplate").await, ["demo-a", "demo-cp"]);
+    assert_eq!(scene.workspace.ok(&format!("{PROVISION} -o json")).await.json()["changed"], false);
+}
+
+async fn an_old_template_is_pruned_only_once_its_machines_are_replaced(contract: Contract) {
+    let scene = scene_under(contract, "retyped").await;
+    scene.workspace.ok(PROVISION).await;
+    let large_pool = ONE_POOL.replace("small", "large");
+    for (maker, more, progress) in
+        [("demo-a", "", "2 of 3"), ("demo-cp", "variables: {FAKE_CONTROL_PLANE_MACHINE_TYPE: large}", "1 of 2")]
+    {
+        let before = machines_of(&scene, maker).await;
+        scene.provider.direct(|script| script.holds = Some(maker));
+        edit(&scene, "v1.33.0", &large_pool, more);
+
+        let mut run = scene.workspace.spawn(PROVISION);
+        run.until_it_says(&format!("{maker}: {progress} Machines are yet to be replaced")).await;
+        assert_eq!(of_kind(&scene, "FakeMachineTemplate").await.len(), 3);
+        assert_eq!(owners_of(&scene, "FakeMachineTemplate", maker).await, ["Cluster"]);
+
+        scene.provider.direct(|script| script.holds = None);
+        run.finish().await.expect(0, "");
+        let after = machines_of(&scene, maker).await;
+        assert_eq!(after.len(), before.len());
+        assert!(after.iter().all(|new| before.iter().all(|old| old["metadata"]["uid"] != new["metadata"]["uid"])));
+        assert_eq!(scene.get("FakeMachineTemplate", maker).await, None);
+    }
+    assert_eq!(size_of(&scene, "demo-a").await, "2 large");
+    scene.workspace.ok(DESTROY).await;
+    assert_eq!(scene.objects().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_pool_goes_after_its_successor_is_up_and_its_template_after_its_last_machine() {
+    let scene = scene("succeeded").await;
+    scene.workspace.ok(PROVISION).await;
+    assert_eq!(owners_of(&scene, "Machine", "demo-a-0").await, ["MachineSet", "MachineDeployment", "Cluster"]);
+    assert_eq!(owners_of(&scene, "Machine", "demo-cp-0").await, ["FakeControlPlane", "Cluster"]);
+    let draining = scene.id("Machine", "demo-a-0");
+    scene.client.patch(&draining, &json!({"metadata": {"finalizers": ["test.example/drain"]}})).await.unwrap();
+    scene.provider.direct(|script| script.holds = Some("demo-b"));
+    edit(&scene, "v1.33.0", "[{name: b, replicas: 1, platform: {fake: {type: gpu}}}]", "");
+
+    let mut run = scene.workspace.spawn(&format!("{PROVISION} --yes"));
+    run.until_it_says("demo-b-0: Provisioning").await;
+    assert_eq!(of_kind(&scene, "MachineDeployment").await, ["demo-a", "demo-b"]);
+    assert_eq!(machines_of(&scene, "demo-a").await.len(), 2);
+
+    scene.provider.direct(|script| script.holds = None);
+    run.until_it_says("demo-a-0: held by finalizer test.example/drain").await;
+    assert_eq!(of_kind(&scene, "FakeMachineTemplate").await, ["demo-a", "demo-b", "demo-cp"]);
+
+    scene.client.patch(&draining, &json!({"metadata": {"finalizers": null}})).await.unwrap();
+    run.finish().await.expect(0, "");
+    let objects = scene.objects().await;
+    assert!(objects.iter().all(|object| !object.contains("/demo-a")), "{objects:?}");
+    assert_eq!(of_kind(&scene, "Machine").await, ["demo-b-0", "demo-cp-0"]);
 }
 
 #[tokio::test]

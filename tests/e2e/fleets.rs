@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use ctl::capi::Contract;
-use ctl::manifest::ObjectId;
+use ctl::{capi::Contract, manifest::ObjectId};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::provider::{Cloud, Provider, Scene, shared_server};
-use crate::support::workspace::Running;
-use crate::support::{apply, exists, metrics, tools};
+use crate::support::{
+    apply, exists, metrics,
+    provider::{Cloud, Provider, Scene, shared_server},
+    tools,
+    workspace::Running,
+};
 
 const PROVISION: &str = "provision -f fleet --wait machines -o json";
 

@@ -2,9 +2,12 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::management::Management;
-use crate::support::workspace::{Running, Workspace};
-use crate::support::{apply, needs, tools};
+use crate::support::{
+    apply,
+    management::Management,
+    needs, tools,
+    workspace::{Running, Workspace},
+};
 
 const TEMPLATE: &str = "
 apiVersion: cluster.x-k8s.io/v1beta2

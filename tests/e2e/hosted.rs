@@ -1,6 +1,9 @@
-//! Hosted control planes, as real pods. The stories share one management cluster, as two cores carry no more.
+//! Hosted control planes, as real pods.
+//!
+//! The tests take turns on one management cluster with a tenant `b`, as two cores carry no more. They do not depend
+//! on each other, but in the order of their names, which is the harness's, the cluster is made only once.
 
-use std::{cell::Cell, path::Path, time::Duration};
+use std::{cell::Cell, path::Path, sync::Mutex, time::Duration};
 
 use ctl::{
     k8s::{Client, Query},
@@ -18,6 +21,7 @@ use crate::support::{
     nodes::{BUSYBOX, RealCluster, is_ready, release, until_ready},
     server::{client_for, programs},
     set_status, tools,
+    turns::{Turn, Turns},
     workspace::{Finished, Workspace},
 };
 
@@ -29,15 +33,77 @@ const KUBELET: &str =
     "{cgroupDriver: cgroupfs, cgroupsPerQOS: false, enforceNodeAllocatable: [none], failSwapOn: false,
     imageGCHighThresholdPercent: 100, evictionHard: {nodefs.available: 0%}, volumePluginDir: /var/lib/plugins}";
 
-struct Host {
+/// The management cluster.
+struct Shared {
     cluster: RealCluster,
-    client: Client,
     address: String,
+    version_of_b: Mutex<Option<String>>,
+}
+
+impl Shared {
+    async fn start() -> Self {
+        let (older, _) = release(OLDER);
+        let mut cluster = RealCluster::prepare();
+        cluster.add_etcd().await;
+        cluster.add_control_plane(&older).await;
+        cluster.add_control_plane(programs()).await;
+        let address = RealCluster::node_address(&cluster.start(1).await).await;
+        host::run("ip", &["route", "add", "172.30.0.0/16", "via", &address]).await.unwrap();
+        Self { cluster, address, version_of_b: Mutex::default() }
+    }
+
+    fn version_of_b(&self) -> Option<String> {
+        self.version_of_b.lock().unwrap().clone()
+    }
+}
+
+/// One test's turn on the management cluster.
+struct Host {
+    shared: Turn<Shared>,
+    client: Client,
+}
+
+fn newest() -> String {
+    programs().version.to_string()
 }
 
 impl Host {
+    /// `suits` is given the version of `b`, if that exists.
+    async fn take(suits: impl FnOnce(Option<&str>) -> bool) -> Self {
+        static TURNS: Turns<Shared> = Turns::new();
+        let shared = TURNS.take(|shared| suits(shared.version_of_b().as_deref()), Shared::start).await;
+        shared.cluster.enter();
+        Self { client: shared.cluster.client().await, shared }
+    }
+
+    async fn without_tenants() -> Self {
+        Self::take(|found| found.is_none()).await
+    }
+
+    /// An upgrade cannot be undone, so only an older `b` can be brought to the version.
+    async fn with_b(version: &str) -> Self {
+        let host = Self::take(|found| found.is_none_or(|found| [OLDER, version].contains(&found))).await;
+        let found = host.shared.version_of_b();
+        if found.as_deref() != Some(version) {
+            host.workspace().ok(&host.describe_b(version)).await;
+        }
+        if found.is_none() {
+            apply(&host.tenant("b").await, KEPT).await;
+        }
+        host
+    }
+
+    fn pass_on(self, version_of_b: &str) {
+        *self.shared.version_of_b.lock().unwrap() = Some(version_of_b.into());
+        self.shared.pass_on();
+    }
+
+    fn cluster(&self) -> &RealCluster {
+        &self.shared.cluster
+    }
+
     fn workspace(&self) -> &Workspace {
-        &self.cluster.workspace
+        &self.cluster().workspace
     }
 
     fn describe(&self, name: &str, version: &str, replicas: u8, hosted: &str) -> String {
@@ -50,7 +116,7 @@ impl Host {
     }
 
     fn describe_b(&self, version: &str) -> String {
-        let service = format!("{{type: NodePort, address: {}}}", self.address);
+        let service = format!("{{type: NodePort, address: {}}}", self.shared.address);
         let rest = format!(
             "datastore: {{hostPath: /var/lib/etcd}}, addons: {{coreDNS: {}}}, kubelet: {KUBELET}",
             version == OLDER
@@ -96,7 +162,7 @@ impl Host {
         let endpoint = self.service_address("ctl-system", "ctl-etcd").await;
         let options =
             format!("--endpoints https://{endpoint}:2379 --cacert etcd-ca.crt --cert {user}.pem --key {user}.pem");
-        self.cluster.run(&tools::beside(&programs().etcd, "etcdctl"), &format!("{options} {arguments}")).await
+        self.cluster().run(&tools::beside(&programs().etcd, "etcdctl"), &format!("{options} {arguments}")).await
     }
 
     async fn pods_of_b(&self) -> Vec<Object> {
@@ -143,32 +209,8 @@ async fn a_wrong_file_is_refused_with_the_key_to_change() {
 
 #[tokio::test]
 #[ignore = "needs root"]
-async fn tenants_stay_apart_take_nodes_and_keep_their_objects() {
-    let version = programs().version.to_string();
-    let ((older, _), (_, kubelet)) = (release(OLDER), release(&version));
-    let mut cluster = RealCluster::prepare();
-    cluster.add_etcd().await;
-    cluster.add_control_plane(&older).await;
-    cluster.add_control_plane(programs()).await;
-    let client = cluster.start(1).await;
-    let host = Host { address: RealCluster::node_address(&client).await, cluster, client };
-    host::run("ip", &["route", "add", "172.30.0.0/16", "via", &host.address]).await.unwrap();
-
-    the_first_tenant_brings_the_datastore(&host).await;
-    three_tenants_cannot_touch_each_other(&host, &version).await;
-    an_upgrade_drops_no_request(&host, &version).await;
-    a_node_joins_by_kubeadm(&host, &version, &kubelet).await;
-    a_renewal_rolls_the_pods_and_every_chain_verifies(&host).await;
-    objects_outlive_every_pod(&host, &version).await;
-
-    host.workspace().ok_through_kills("destroy cluster b --yes").await;
-    assert_eq!(host.etcdctl("root", "get --prefix / --keys-only").await.expect(0, "").stdout, "");
-    for kind in ["Secret", "Pod"] {
-        assert_eq!(names(&host.client, Query::all("", kind).within("default")).await, [""; 0]);
-    }
-}
-
-async fn the_first_tenant_brings_the_datastore(host: &Host) {
+async fn a_first_tenant_brings_the_datastore_through_kills() {
+    let host = Host::without_tenants().await;
     let workspace = host.workspace();
     workspace.run(&host.describe("b", OLDER, 1, "")).await.expect(3, "has no default StorageClass");
     let provision = host.describe_b(OLDER);
@@ -176,10 +218,10 @@ async fn the_first_tenant_brings_the_datastore(host: &Host) {
     first.until_it_says("ctl-etcd").await;
     first.signal(Signal::KILL).await;
     workspace.ok_through_kills(&provision).await;
-    assert_eq!(workspace.ok(&provision).await.json()["endpoint"]["host"], host.address);
+    assert_eq!(workspace.ok(&provision).await.json()["endpoint"]["host"], host.shared.address);
     assert_eq!(workspace.ok(&provision).await.json()["changed"], false);
     workspace.ok(&format!("{provision} --diff --exit-code")).await;
-    let namespaces = host.cluster.kubectl("--kubeconfig clusters/b/auth/kubeconfig get namespaces").await;
+    let namespaces = host.cluster().kubectl("--kubeconfig clusters/b/auth/kubeconfig get namespaces").await;
     assert!(namespaces.expect(0, "").stdout.contains("kube-public"));
     let tenant = host.tenant("b").await;
     apply(&tenant, KEPT).await;
@@ -200,9 +242,132 @@ async fn the_first_tenant_brings_the_datastore(host: &Host) {
         (&listed["clusters"][0]["version"], &listed["clusters"][0]["controlPlane"]),
         (&json!(OLDER), &json!({"running": 2, "total": 2}))
     );
+    host.pass_on(OLDER);
 }
 
-async fn three_tenants_cannot_touch_each_other(host: &Host, version: &str) {
+#[tokio::test]
+#[ignore = "needs root"]
+async fn an_upgrade_drops_no_request() {
+    let (host, version) = (Host::with_b(OLDER).await, &newest());
+    let workspace = host.workspace();
+    workspace.run(&host.describe_b("v1.35.0")).await.expect(3, "cannot skip a minor version").expect(3, "v1.34");
+    assert!(host.pods_of_b().await.iter().all(|pod| pod.to_string().contains(OLDER)));
+    let answers = Cell::new(0);
+    let ask = async {
+        loop {
+            // A new connection each time, and no second try.
+            host.tenant("b").await.probe("/api/v1/namespaces/kube-system/configmaps/kept").await.unwrap();
+            answers.set(answers.get() + 1);
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    };
+    let provision = host.describe_b(version);
+    tokio::select! {
+        _ = workspace.ok(&provision) => assert!(answers.get() > 10),
+        () = ask => {}
+    }
+    let tenant = host.tenant("b").await;
+    assert!(tenant.text("/version").await.unwrap().contains(version));
+    for (group, kind, name) in [("apps", "DaemonSet", "kube-proxy"), ("", "ConfigMap", "kubeadm-config")] {
+        assert!(
+            tenant
+                .get(&ObjectId::new(group, kind, "kube-system", name))
+                .await
+                .unwrap()
+                .unwrap()
+                .to_string()
+                .contains(version)
+        );
+    }
+    assert_eq!(names(&tenant, Query::all("apps", "Deployment")).await, [""; 0], "CoreDNS was switched off");
+    workspace.run(&host.describe_b(OLDER)).await.expect(3, "cannot go back");
+    host.pass_on(version);
+}
+
+#[tokio::test]
+#[ignore = "needs root"]
+async fn kubeadm_joins_a_node_whose_pod_reaches_the_api() {
+    let version = &newest();
+    let host = Host::with_b(version).await;
+    let (_, kubelet) = &release(version);
+    let (cluster, tenant) = (host.cluster(), host.tenant("b").await);
+    let command = host.workspace().ok("get join-command b --ttl 10m").await.stdout;
+    let busybox = cluster.image(BUSYBOX, &[(&host::find("busybox").unwrap(), "/bin/busybox")]).await;
+    let archives = [busybox, kube_proxy_image(cluster, version, kubelet).await];
+    let machine = Machine::join(cluster, &host.shared.address, kubelet, command.trim(), &archives).await;
+    until_ready(&tenant, Query::all("", "Node"), 1).await;
+    // The Service `kubernetes` answers only if kube-proxy and its endpoint are right.
+    let script = "until busybox nc -w 1 $KUBERNETES_SERVICE_HOST 443 </dev/null; do busybox sleep 1; done; echo reached; busybox sleep 1000";
+    apply(&tenant, &format!("{{apiVersion: v1, kind: Pod, metadata: {{name: p, namespace: default}}, spec: {{containers: [{{name: p, image: '{BUSYBOX}', args: [sh, -c, '{script}']}}]}}}}")).await;
+    until_ready(&tenant, Query::all("", "Pod"), 2).await;
+    eventually("kubectl shows its log", async || {
+        cluster.kubectl("--kubeconfig clusters/b/auth/kubeconfig logs p").await.stdout.contains("reached")
+    })
+    .await;
+    drop(machine);
+    host.pass_on(version);
+}
+
+#[tokio::test]
+#[ignore = "needs root"]
+async fn objects_outlive_every_pod() {
+    let version = &newest();
+    let host = Host::with_b(version).await;
+    host.cluster().kubectl("delete pods --all --all-namespaces --grace-period 1").await.expect(0, "");
+    until_ready(&host.client, Query::all("", "Pod"), 3).await;
+    eventually("it answers again", async || host.tenant("b").await.probe("/readyz").await.is_ok()).await;
+    assert!(host.has_kept("b").await);
+    assert_eq!(host.workspace().ok(&host.describe_b(version)).await.json()["endpoint"]["host"], host.shared.address);
+    host.pass_on(version);
+}
+
+#[tokio::test]
+#[ignore = "needs root"]
+async fn renewing_certificates_rolls_the_pods_and_every_chain_verifies() {
+    let host = Host::with_b(&newest()).await;
+    let workspace = host.workspace();
+    let listed = workspace.ok("certs check -o json").await.json()["certificates"].as_array().unwrap().clone();
+    assert_eq!(listed.len(), 11);
+    assert_eq!(workspace.ok("certs renew --if-due -o json").await.json()["changed"], false);
+    let certificate = async |namespace: &str, name: &str| {
+        let secret = host.secret(namespace, name).await;
+        secret
+            .secret_text("tls.crt")
+            .or_else(|| Some(kubeconfig::client_identity(&secret.secret_text("value")?)?.certificate))
+            .unwrap()
+    };
+    let places = Vec::from_iter(
+        listed.iter().map(|status| (status["namespace"].as_str().unwrap(), status["secret"].as_str().unwrap())),
+    );
+    let before = futures::future::join_all(places.iter().map(|(namespace, name)| certificate(namespace, name))).await;
+    let pods = host.pods_of_b().await;
+    workspace.ok("certs renew").await;
+    assert!(host.pods_of_b().await.iter().all(|pod| pods.iter().all(|old| old.name() != pod.name())));
+    assert!(host.has_kept("b").await);
+
+    for ((namespace, name), before) in places.into_iter().zip(before) {
+        let (authority, purpose) = match name {
+            "b-proxy" | "b-front-proxy-client" => (("default", "b-proxy"), "sslclient"),
+            "ctl-etcd-ca" | "b-apiserver-etcd-client" => (("ctl-system", "ctl-etcd-ca"), "sslclient"),
+            "ctl-etcd-server" => (("ctl-system", "ctl-etcd-ca"), "sslserver"),
+            "b-apiserver" => (("default", "b-ca"), "sslserver"),
+            _ => (("default", "b-ca"), "sslclient"),
+        };
+        let now = certificate(namespace, name).await;
+        assert_eq!(now == before, name == authority.1, "{name}: a CA stays, and all else is new");
+        workspace.write("leaf.crt", now);
+        workspace.write("ca.crt", certificate(authority.0, authority.1).await);
+        let verify = format!("verify -x509_strict -purpose {purpose} -CAfile ca.crt leaf.crt");
+        host.cluster().run(Path::new("openssl"), &verify).await.expect(0, "");
+    }
+    host.pass_on(&newest());
+}
+
+#[tokio::test]
+#[ignore = "needs root"]
+async fn tenants_stay_apart_in_a_shared_datastore() {
+    let version = &newest();
+    let host = Host::with_b(version).await;
     let (workspace, client) = (host.workspace(), &host.client);
     let store = async |name: &str, certificate: &str, key: &str| {
         let mut secret = Object::new("v1", "Secret", "default", name);
@@ -236,7 +401,7 @@ async fn three_tenants_cannot_touch_each_other(host: &Host, version: &str) {
         1,
         &format!("datastore: {external}, service: {{ingress: {{hostname: api.a-b.test}}}}"),
     );
-    let rough = host.cluster.through_faults().await;
+    let rough = host.cluster().through_faults().await;
     assert_eq!(
         workspace.ok(&format!("{provision} --wait machines {rough}")).await.json()["endpoint"],
         json!({"host": "api.a-b.test", "port": 443})
@@ -285,102 +450,17 @@ async fn three_tenants_cannot_touch_each_other(host: &Host, version: &str) {
     for name in ["a-ca", "external"] {
         assert!(client.delete(&ObjectId::secret("default", name)).await.unwrap(), "{name} is the user's, and stays");
     }
+    host.pass_on(version);
 }
 
-async fn an_upgrade_drops_no_request(host: &Host, version: &str) {
-    let workspace = host.workspace();
-    workspace.run(&host.describe_b("v1.35.0")).await.expect(3, "cannot skip a minor version").expect(3, "v1.34");
-    assert!(host.pods_of_b().await.iter().all(|pod| pod.to_string().contains(OLDER)));
-    let answers = Cell::new(0);
-    let ask = async {
-        loop {
-            // A new connection each time, and no second try.
-            host.tenant("b").await.probe("/api/v1/namespaces/kube-system/configmaps/kept").await.unwrap();
-            answers.set(answers.get() + 1);
-            tokio::time::sleep(Duration::from_millis(100)).await;
-        }
-    };
-    let provision = host.describe_b(version);
-    tokio::select! {
-        _ = workspace.ok(&provision) => assert!(answers.get() > 10),
-        () = ask => {}
+#[tokio::test]
+#[ignore = "needs root"]
+async fn the_last_tenant_is_destroyed_through_kills_and_leaves_nothing() {
+    let host = Host::with_b(&newest()).await;
+    host.workspace().ok_through_kills("destroy cluster b --yes").await;
+    host.take_identity("root").await;
+    assert_eq!(host.etcdctl("root", "get --prefix / --keys-only").await.expect(0, "").stdout, "");
+    for kind in ["Secret", "Pod"] {
+        assert_eq!(names(&host.client, Query::all("", kind).within("default")).await, [""; 0]);
     }
-    let tenant = host.tenant("b").await;
-    assert!(tenant.text("/version").await.unwrap().contains(version));
-    for (group, kind, name) in [("apps", "DaemonSet", "kube-proxy"), ("", "ConfigMap", "kubeadm-config")] {
-        assert!(
-            tenant
-                .get(&ObjectId::new(group, kind, "kube-system", name))
-                .await
-                .unwrap()
-                .unwrap()
-                .to_string()
-                .contains(version)
-        );
-    }
-    assert_eq!(names(&tenant, Query::all("apps", "Deployment")).await, [""; 0], "CoreDNS was switched off");
-    workspace.run(&host.describe_b(OLDER)).await.expect(3, "cannot go back");
-}
-
-async fn a_node_joins_by_kubeadm(host: &Host, version: &str, kubelet: &Path) {
-    let (cluster, tenant) = (&host.cluster, host.tenant("b").await);
-    let command = host.workspace().ok("get join-command b --ttl 10m").await.stdout;
-    let busybox = cluster.image(BUSYBOX, &[(&host::find("busybox").unwrap(), "/bin/busybox")]).await;
-    let archives = [busybox, kube_proxy_image(cluster, version, kubelet).await];
-    let _machine = Machine::join(cluster, &host.address, kubelet, command.trim(), &archives).await;
-    until_ready(&tenant, Query::all("", "Node"), 1).await;
-    // The Service `kubernetes` answers only if kube-proxy and its endpoint are right.
-    let script = "until busybox nc -w 1 $KUBERNETES_SERVICE_HOST 443 </dev/null; do busybox sleep 1; done; echo reached; busybox sleep 1000";
-    apply(&tenant, &format!("{{apiVersion: v1, kind: Pod, metadata: {{name: p, namespace: default}}, spec: {{containers: [{{name: p, image: '{BUSYBOX}', args: [sh, -c, '{script}']}}]}}}}")).await;
-    until_ready(&tenant, Query::all("", "Pod"), 2).await;
-    eventually("kubectl shows its log", async || {
-        cluster.kubectl("--kubeconfig clusters/b/auth/kubeconfig logs p").await.stdout.contains("reached")
-    })
-    .await;
-}
-
-async fn a_renewal_rolls_the_pods_and_every_chain_verifies(host: &Host) {
-    let workspace = host.workspace();
-    let listed = workspace.ok("certs check -o json").await.json()["certificates"].as_array().unwrap().clone();
-    assert_eq!(listed.len(), 11);
-    assert_eq!(workspace.ok("certs renew --if-due -o json").await.json()["changed"], false);
-    let certificate = async |namespace: &str, name: &str| {
-        let secret = host.secret(namespace, name).await;
-        secret
-            .secret_text("tls.crt")
-            .or_else(|| Some(kubeconfig::client_identity(&secret.secret_text("value")?)?.certificate))
-            .unwrap()
-    };
-    let places = Vec::from_iter(
-        listed.iter().map(|status| (status["namespace"].as_str().unwrap(), status["secret"].as_str().unwrap())),
-    );
-    let before = futures::future::join_all(places.iter().map(|(namespace, name)| certificate(namespace, name))).await;
-    let pods = host.pods_of_b().await;
-    workspace.ok("certs renew").await;
-    assert!(host.pods_of_b().await.iter().all(|pod| pods.iter().all(|old| old.name() != pod.name())));
-    assert!(host.has_kept("b").await);
-
-    for ((namespace, name), before) in places.into_iter().zip(before) {
-        let (authority, purpose) = match name {
-            "b-proxy" | "b-front-proxy-client" => (("default", "b-proxy"), "sslclient"),
-            "ctl-etcd-ca" | "b-apiserver-etcd-client" => (("ctl-system", "ctl-etcd-ca"), "sslclient"),
-            "ctl-etcd-server" => (("ctl-system", "ctl-etcd-ca"), "sslserver"),
-            "b-apiserver" => (("default", "b-ca"), "sslserver"),
-            _ => (("default", "b-ca"), "sslclient"),
-        };
-        let now = certificate(namespace, name).await;
-        assert_eq!(now == before, name == authority.1, "{name}: a CA stays, and all else is new");
-        workspace.write("leaf.crt", now);
-        workspace.write("ca.crt", certificate(authority.0, authority.1).await);
-        let verify = format!("verify -x509_strict -purpose {purpose} -CAfile ca.crt leaf.crt");
-        host.cluster.run(Path::new("openssl"), &verify).await.expect(0, "");
-    }
-}
-
-async fn objects_outlive_every_pod(host: &Host, version: &str) {
-    host.cluster.kubectl("delete pods --all --all-namespaces --grace-period 1").await.expect(0, "");
-    until_ready(&host.client, Query::all("", "Pod"), 3).await;
-    eventually("it answers again", async || host.tenant("b").await.probe("/readyz").await.is_ok()).await;
-    assert!(host.has_kept("b").await);
-    assert_eq!(host.workspace().ok(&host.describe_b(version)).await.json()["endpoint"]["host"], host.address);
 }

@@ -2,17 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use ctl::capi;
-use ctl::k8s::Query;
-use ctl::manifest::{self, ObjectId};
+use ctl::{
+    capi,
+    k8s::Query,
+    manifest::{self, ObjectId},
+};
 use rustix::process::Signal;
 use serde_json::Value;
 
-use crate::support::in_memory::{self, EXAMPLE, IMAGES};
-use crate::support::registry::{Registry, host_architecture};
-use crate::support::server::client_for;
-use crate::support::workspace::Workspace;
-use crate::support::{eventually, exists, names};
+use crate::support::{
+    eventually, exists,
+    in_memory::{self, EXAMPLE, IMAGES},
+    names,
+    registry::{Registry, host_architecture},
+    server::client_for,
+    workspace::Workspace,
+};
 
 const PROVISION: &str = "provision -f c.yaml -o json";
 

@@ -1,22 +1,30 @@
 //! Isolated planes, as real pods.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::{
+    collections::BTreeSet,
+    path::Path,
+    sync::{Arc, Mutex},
+};
 
-use ctl::capi;
-use ctl::k8s::{Cause, Client, Query};
-use ctl::manifest::{self, Object, ObjectId};
-use ctl::platforms::local::workers::host;
+use ctl::{
+    capi,
+    k8s::{Cause, Client, Query},
+    manifest::{self, Object, ObjectId},
+    platforms::local::workers::host,
+};
 use serde_json::{Value, json};
 
-use crate::support::in_memory::{EXAMPLE, IMAGES};
-use crate::support::management::{real_providers, write_config};
-use crate::support::nodes::{DIRECTORY, RealCluster, until_ready};
-use crate::support::promise::keep_shape;
-use crate::support::server::{access_for, client_for, programs};
-use crate::support::workspace::Workspace;
-use crate::support::{apply, eventually, exists, http, metrics, names, needs, set_status};
+use crate::support::{
+    apply, eventually, exists, http,
+    in_memory::{EXAMPLE, IMAGES},
+    management::{real_providers, write_config},
+    metrics, names, needs,
+    nodes::{DIRECTORY, RealCluster, until_ready},
+    promise::keep_shape,
+    server::{access_for, client_for, programs},
+    set_status,
+    workspace::Workspace,
+};
 
 /// Each plane, its core, and the port at which the test answers for that core's webhooks.
 const TEAMS: [(&str, &str, u16); 2] = [("old", "v1.10.10", 9001), ("new", "v1.13.5", 9002)];

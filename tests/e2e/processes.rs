@@ -1,17 +1,20 @@
 //! Providers as processes on the embedded plane, from a folder and from images.
 
-use ctl::capi::Contract;
-use ctl::k8s::Query;
-use ctl::manifest::Object;
+use ctl::{capi::Contract, k8s::Query, manifest::Object};
 use serde_json::{Value, json};
 
-use crate::day2::unpack;
-use crate::support::management::write_config;
-use crate::support::provider::{self, FAKE, PROVISION, Provider};
-use crate::support::registry::{Registry, host_architecture};
-use crate::support::server::client_for;
-use crate::support::workspace::Workspace;
-use crate::support::{eventually, tools};
+use crate::{
+    day2::unpack,
+    support::{
+        eventually,
+        management::write_config,
+        provider::{self, FAKE, PROVISION, Provider},
+        registry::{Registry, host_architecture},
+        server::client_for,
+        tools,
+        workspace::Workspace,
+    },
+};
 
 const CONTROLLER: &str = include_str!("../fixtures/controller.py");
 const TOKEN: &str = "cloud-token-4711";

@@ -1,16 +1,23 @@
 //! From an install-config and a provider's own template to objects.
 
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::{
+    path::{Path, PathBuf},
+    process::Stdio,
+};
 
-use ctl::capi;
-use ctl::manifest::{self, Object};
+use ctl::{
+    capi,
+    manifest::{self, Object},
+};
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 
-use crate::support::server::Server;
-use crate::support::workspace::{Running, Workspace};
-use crate::support::{needs, tools};
+use crate::support::{
+    needs,
+    server::Server,
+    tools,
+    workspace::{Running, Workspace},
+};
 
 const EXAMPLES: [(&str, &str); 4] = [
     ("aws", "aws.yaml"),

@@ -4,21 +4,24 @@
 
 use std::path::{Path, PathBuf};
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use ctl::capi;
-use ctl::k8s::{Client, Query};
-use ctl::manifest::namespace::INJECT_CA_FROM;
-use ctl::manifest::{Object, ObjectId};
-use ctl::pki::{Authority, KeyType, Subject};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use ctl::{
+    capi,
+    k8s::{Client, Query},
+    manifest::{Object, ObjectId, namespace::INJECT_CA_FROM},
+    pki::{Authority, KeyType, Subject},
+};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::in_memory::IMAGES;
-use crate::support::management::{install_cert_manager_crds, write_config};
-use crate::support::nodes::{DIRECTORY, RealCluster};
-use crate::support::server::programs;
-use crate::support::{eventually, exists, names, needs};
+use crate::support::{
+    eventually, exists,
+    in_memory::IMAGES,
+    management::{install_cert_manager_crds, write_config},
+    names, needs,
+    nodes::{DIRECTORY, RealCluster},
+    server::programs,
+};
 
 /// One node that has the controllers' images, and the kubeconfig of a `ctl` that knows their releases.
 async fn prepare() -> (RealCluster, PathBuf) {

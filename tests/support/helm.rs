@@ -1,7 +1,6 @@
 //! The real helm, and charts for it.
 
-use super::tools;
-use super::workspace::Workspace;
+use super::{tools, workspace::Workspace};
 
 impl Workspace {
     pub fn add_helm(&mut self) {

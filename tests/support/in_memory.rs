@@ -4,9 +4,7 @@ use std::path::PathBuf;
 
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
-use super::management::write_config;
-use super::needs;
-use super::workspace::Workspace;
+use super::{management::write_config, needs, workspace::Workspace};
 
 pub const EXAMPLE: &str = include_str!("../../examples/in-memory.yaml");
 pub const IMAGES: [(&str, &str); 4] = [

@@ -2,12 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use ctl::platforms::local::workers::{host, node};
-use ctl::process::{Detached, Server};
+use ctl::{
+    platforms::local::workers::{host, node},
+    process::{Detached, Server},
+};
 
-use super::nodes::{DIRECTORY, RealCluster};
-use super::server::runtime;
-use super::{eventually, tools};
+use super::{
+    eventually,
+    nodes::{DIRECTORY, RealCluster},
+    server::runtime,
+    tools,
+};
 
 const PODS: &str = "10.244.0.0/24";
 

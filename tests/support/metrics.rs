@@ -1,7 +1,6 @@
 //! Reads a metrics file with the parser of Prometheus' Python client.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use super::tools;
 

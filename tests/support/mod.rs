@@ -18,6 +18,7 @@ pub mod proxy;
 pub mod registry;
 pub mod server;
 pub mod tools;
+pub mod turns;
 pub mod workspace;
 
 use std::time::Duration;

@@ -1,6 +1,10 @@
 //! A cluster with real nodes and pods: platform `local` with workers, in a network that has no route out.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs::File,
+    os::fd::AsFd,
+    path::{Path, PathBuf},
+};
 
 use ctl::{
     k8s::{Client, Query},
@@ -8,6 +12,7 @@ use ctl::{
     platforms::local::workers::{host, images},
     repository::programs::Programs,
 };
+use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 
 use super::{
     eventually,
@@ -26,6 +31,7 @@ pub const BUSYBOX: &str = "ctl.invalid/busybox:1";
 pub struct RealCluster {
     pub workspace: Workspace,
     archives: Vec<PathBuf>,
+    network: File,
 }
 
 /// The programs of a release, with those of a node and kubeadm beside the kubelet.
@@ -51,7 +57,12 @@ impl RealCluster {
         workspace.set("KUBECONFIG", workspace.path(DIRECTORY).join("auth/kubeconfig").display());
         workspace.patience *= 2;
         leave_the_network();
-        Self { workspace, archives: Vec::new() }
+        Self { workspace, archives: Vec::new(), network: File::open("/proc/thread-self/ns/net").unwrap() }
+    }
+
+    /// Moves this thread to the cluster's network, for a cluster that another thread has prepared.
+    pub fn enter(&self) {
+        move_into_link_name_space(self.network.as_fd(), Some(LinkNameSpaceType::Network)).unwrap();
     }
 
     /// An image whose entry point is the first of its files.
@@ -103,6 +114,10 @@ impl RealCluster {
     pub async fn start(&self, nodes: u32) -> Client {
         self.configure(nodes);
         self.workspace.ok(PROVISION).await;
+        self.client().await
+    }
+
+    pub async fn client(&self) -> Client {
         client_for(&self.workspace.path(DIRECTORY).join("auth/kubeconfig")).await
     }
 
@@ -130,6 +145,7 @@ impl RealCluster {
 impl Drop for RealCluster {
     /// A kill alone would leave the containers' control groups.
     fn drop(&mut self) {
+        self.enter();
         let folder = self.workspace.path(DIRECTORY).join("local");
         std::thread::spawn(move || runtime().block_on(ctl::platforms::local::remove(&folder))).join().unwrap().unwrap();
     }

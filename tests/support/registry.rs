@@ -1,21 +1,19 @@
 //! Debian's docker-registry on loopback, behind a password.
 
-use std::io::Write;
-use std::process::Stdio;
+use std::{io::Write, process::Stdio};
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use flate2::Compression;
-use flate2::write::GzEncoder;
-use oci_client::client::{ClientConfig, ClientProtocol, Config, ImageLayer};
-use oci_client::manifest::{OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE, OciImageManifest};
-use oci_client::secrets::RegistryAuth;
-use oci_client::{Client, Reference};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use flate2::{Compression, write::GzEncoder};
+use oci_client::{
+    Client, Reference,
+    client::{ClientConfig, ClientProtocol, Config, ImageLayer},
+    manifest::{OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE, OciImageManifest},
+    secrets::RegistryAuth,
+};
 use serde_json::{Value, json};
 use tokio::process::{Child, Command};
 
-use super::workspace::Workspace;
-use super::{eventually, tools};
+use super::{eventually, tools, workspace::Workspace};
 
 const USER: &str = "robot";
 const PASSWORD: &str = "registry-password";

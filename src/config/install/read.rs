@@ -2,17 +2,20 @@
 
 use serde::de::DeserializeOwned;
 
-use super::hosted::Hosted;
 use super::{
     DEFAULT_REPLICAS, Hook, InstallConfig, LOCAL, Management, NONE, Nodes, Patch, Purpose, Source, TemplateChoice,
-    Variable, networks, pools, schema, settings, values,
+    Variable, hosted::Hosted, networks, pools, schema, settings, values,
 };
-use crate::config::parse_duration;
-use crate::config::platform::{Platform, Role, variable_name};
-use crate::config::reader::{Field, Record};
-use crate::manifest::{is_dns_label, is_dns_name};
-use crate::secrets;
-use crate::version::Version;
+use crate::{
+    config::{
+        parse_duration,
+        platform::{Platform, Role, variable_name},
+        reader::{Field, Record},
+    },
+    manifest::{is_dns_label, is_dns_name},
+    secrets,
+    version::Version,
+};
 
 const NOT_FOR_LOCAL: &str = "platform local cannot apply it; remove it";
 const LONGEST_NAME: usize = 54;

@@ -1,5 +1,8 @@
 //! A scripted stand-in for core and a cloud's provider, on a real API server, under either contract.
 
+mod controller;
+mod rollout;
+
 use std::{
     sync::{Arc, Mutex, OnceLock},
     time::Instant,
@@ -7,28 +10,27 @@ use std::{
 
 use ctl::{
     capi::{self, Contract},
-    k8s::{ApiError, Client, Query, Seen},
+    k8s::{Client, Query},
     manifest::{Object, ObjectId},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::sync::watch;
 
+use self::controller::Controller;
 use super::{
     proxy::Proxy,
     server::{Server, runtime},
-    set_status,
     workspace::Workspace,
 };
 use crate::support::DeleteByName;
 
 pub const FAKE: &str = "infrastructure.cluster.x-k8s.io";
 pub const FINALIZER: &str = "test.example/cloud";
-/// On a Machine: the name of what made it, and its number there.
-const MAKER: &str = "test.example/maker";
-const KINDS: [(&str, &str); 8] = [
+const KINDS: [(&str, &str); 9] = [
     (capi::GROUP, "Cluster"),
     (capi::GROUP, "Machine"),
     (capi::GROUP, "MachineDeployment"),
+    (capi::GROUP, "MachineSet"),
     (FAKE, "FakeCluster"),
     (FAKE, "FakeMachine"),
     (FAKE, "FakeMachineTemplate"),
@@ -80,6 +82,8 @@ pub struct Script {
     pub infrastructure: Cloud,
     pub machines: Cloud,
     pub deletes: bool,
+    /// A control plane or MachineDeployment whose new Machines do not come up, which stops its rollout midway.
+    pub holds: Option<&'static str>,
 }
 
 pub struct Provider {
@@ -90,8 +94,8 @@ pub struct Provider {
 
 impl Provider {
     pub fn start(client: &Client, contract: Contract, namespace: &str) -> Self {
-        let script = watch::Sender::new(Script { infrastructure: Cloud::Works, machines: Cloud::Works, deletes: true });
-        let provider = Self { script, readied: Arc::default() };
+        let script = Script { infrastructure: Cloud::Works, machines: Cloud::Works, deletes: true, holds: None };
+        let provider = Self { script: watch::Sender::new(script), readied: Arc::default() };
         let mut scripts = provider.script.subscribe();
         let mut view = client.view(
             KINDS
@@ -117,121 +121,6 @@ impl Provider {
     pub fn direct(&self, change: impl FnOnce(&mut Script)) {
         self.script.send_modify(change);
     }
-}
-
-struct Controller {
-    client: Client,
-    contract: Contract,
-    readied: Arc<Mutex<Vec<Instant>>>,
-}
-
-impl Controller {
-    async fn pass(&self, seen: &Seen, script: Script) -> Result<(), ApiError> {
-        for cluster in seen.of_kind("Cluster") {
-            let members =
-                || seen.all().filter(|object| object.kind() != "Cluster" && object.name().starts_with(cluster.name()));
-            if cluster.is_deleting() {
-                if script.deletes {
-                    for member in members() {
-                        self.client.delete(&member.id()).await?;
-                    }
-                    self.client.patch(&cluster.id(), &json!({"metadata": {"finalizers": null}})).await?;
-                }
-                continue;
-            }
-            if cluster.finalizers().is_empty() {
-                let endpoint = json!({"host": "127.0.0.1", "port": 9});
-                self.client
-                    .patch(
-                        &cluster.id(),
-                        &json!({"metadata": {"finalizers": [FINALIZER]}, "spec": {"controlPlaneEndpoint": endpoint}}),
-                    )
-                    .await?;
-            }
-            self.report(cluster, script.infrastructure).await?;
-            for member in members() {
-                match member.kind() {
-                    "Machine" if is_surplus(member, seen) => drop(self.client.delete(&member.id()).await?),
-                    "Machine" => self.report(member, script.machines).await?,
-                    "MachineDeployment" | "FakeControlPlane" if script.machines == Cloud::Works => {
-                        self.scale(cluster, member, seen).await?
-                    }
-                    _ => {}
-                }
-            }
-        }
-        Ok(())
-    }
-
-    async fn scale(&self, cluster: &Object, maker: &Object, seen: &Seen) -> Result<(), ApiError> {
-        for index in 0..maker.number("/spec/replicas").unwrap() {
-            let mut machine = Object::new(
-                cluster.api_version(),
-                "Machine",
-                cluster.namespace(),
-                &format!("{}-{index}", maker.name()),
-            );
-            machine.set_label(capi::CLUSTER_NAME, cluster.name());
-            machine.set_label(
-                if maker.kind() == "MachineDeployment" {
-                    "cluster.x-k8s.io/deployment-name"
-                } else {
-                    capi::CONTROL_PLANE
-                },
-                maker.name(),
-            );
-            machine.set_annotation(MAKER, &format!("{} {index}", maker.name()));
-            let version = maker.text("/spec/version");
-            if !version.is_empty() {
-                machine.set(&["spec", "version"], version);
-            }
-            if seen.get(&machine.id()).is_none_or(|live| live.text("/spec/version") != version) {
-                self.client.apply(&machine).await?;
-            }
-        }
-        let status =
-            json!({"observedGeneration": maker["metadata"]["generation"], "version": maker.text("/spec/version")});
-        if maker["status"] != status {
-            set_status(&self.client, maker, status).await?;
-        }
-        Ok(())
-    }
-
-    async fn report(&self, object: &Object, cloud: Cloud) -> Result<(), ApiError> {
-        let message = format!("the cloud refused {}", object.name());
-        let status: Value = match (cloud, self.contract) {
-            (Cloud::Works, contract) => {
-                let mut status =
-                    json!({"phase": "Provisioned", "addresses": [{"type": "InternalIP", "address": "192.0.2.7"}]});
-                match contract {
-                    Contract::V1beta1 => status["infrastructureReady"] = true.into(),
-                    Contract::V1beta2 => status["initialization"] = json!({"infrastructureProvisioned": true}),
-                }
-                status
-            }
-            (Cloud::Stalls, _) => {
-                let condition = json!({"type": "InfrastructureReady", "status": "False", "reason": "QuotaPending", "message": "no quota yet"});
-                json!({"phase": "Provisioning", "conditions": [condition]})
-            }
-            (Cloud::Fails, Contract::V1beta1) => {
-                json!({"phase": "Failed", "failureReason": "CreateError", "failureMessage": message})
-            }
-            (Cloud::Fails, Contract::V1beta2) => {
-                json!({"phase": "Provisioning", "deprecated": {"v1beta1": {"failureReason": "CreateError", "failureMessage": message}}})
-            }
-        };
-        if object["status"] != status {
-            self.readied.lock().unwrap().extend((cloud == Cloud::Works).then(Instant::now));
-            set_status(&self.client, object, status).await?;
-        }
-        Ok(())
-    }
-}
-
-fn is_surplus(machine: &Object, seen: &Seen) -> bool {
-    machine.annotation(MAKER).and_then(|made| made.split_once(' ')).is_some_and(|(name, index)| {
-        !seen.all().any(|maker| maker.name() == name && maker.number("/spec/replicas") > index.parse().ok())
-    })
 }
 
 /// A user's folder with an install-config for cluster `demo`, aimed through a proxy at a scripted provider.
