@@ -1,4 +1,7 @@
-# The part of the JSON Schema that every platform shares. `ctl generate schema` adds the fields of platforms/*.yaml.
+# Every key of an install-config, declared once. The reader takes its allowed keys and its hints from here, the wizard
+# the order of its sections, and `ctl generate schema` prints this with the fields of platforms/*.yaml added.
+#
+# To add a key: declare it here, read its value in src/config/install/, and run scripts/completions.
 $schema: http://json-schema.org/draft-07/schema#
 title: ctl install-config
 type: object
@@ -15,6 +18,8 @@ definitions:
   version: {type: [string, "null"], pattern: "^v?[0-9]+\\.[0-9]+\\.[0-9]+"}
   duration: {type: [string, "null"], description: "As in 90s, 15m or 1h30m"}
   command: {type: [array, "null"], minItems: 1, description: A program and its arguments. No shell runs it}
+  openShiftOnly: # The reader accepts a key that refers to this, and names it in a notice.
+    description: Only OpenShift uses this. It is ignored, with a notice
   range: {type: string, description: As in 10.128.0.0/14}
 properties:
   apiVersion: {const: v1}
@@ -45,7 +50,7 @@ properties:
             type: [object, "null"]
             additionalProperties: false
             properties:
-              type: {enum: [ClusterIP, NodePort, LoadBalancer, null], default: LoadBalancer}
+              type: {examples: [ClusterIP, NodePort, LoadBalancer], default: LoadBalancer}
               address: {type: [string, "null"], description: The IP address or host name that users and nodes are told}
               port: &port {type: [integer, string, "null"], minimum: 1, maximum: 65535}
               annotations: &pairs {type: [object, "null"], additionalProperties: {type: [string, number, boolean]}}
@@ -70,6 +75,8 @@ properties:
           controllerManager: *component
           scheduler: *component
           kubelet: {type: [object, "null"], description: A merge patch on the KubeletConfiguration of nodes that join}
+      hyperthreading: &openShiftOnly {$ref: "#/definitions/openShiftOnly"}
+      architecture: *openShiftOnly
   compute:
     description: The worker pools. By default one of three machines
     type: [array, "null"]
@@ -87,23 +94,51 @@ properties:
           required: [min, max]
           additionalProperties: false
           properties: {min: {$ref: "#/definitions/size"}, max: {$ref: "#/definitions/size"}}
+        hyperthreading: *openShiftOnly
+        architecture: *openShiftOnly
   networking:
     type: [object, "null"]
     additionalProperties: false
     properties:
-      clusterNetwork: &ranges
+      clusterNetwork:
         type: [array, "null"]
-        items: {type: object, required: [cidr], additionalProperties: false, properties: {cidr: {$ref: "#/definitions/range"}}}
-      clusterNetworks: *ranges
-      machineNetwork: *ranges
+        items:
+          type: object
+          required: [cidr]
+          additionalProperties: false
+          properties: {cidr: {$ref: "#/definitions/range"}, hostPrefix: *openShiftOnly}
+      clusterNetworks:
+        type: [array, "null"]
+        items:
+          type: object
+          required: [cidr]
+          additionalProperties: false
+          properties: {cidr: {$ref: "#/definitions/range"}, hostSubnetLength: *openShiftOnly}
+      machineNetwork:
+        type: [array, "null"]
+        items:
+          type: object
+          required: [cidr]
+          additionalProperties: false
+          properties: {cidr: {$ref: "#/definitions/range"}}
       serviceNetwork: {type: [array, "null"], items: {$ref: "#/definitions/range"}}
       serviceCIDR: {$ref: "#/definitions/range"}
       machineCIDR: {$ref: "#/definitions/range"}
+      networkType: *openShiftOnly
+      ovnKubernetesConfig: *openShiftOnly
+      clusterNetworkMTU: *openShiftOnly
+      type: *openShiftOnly
   platform:
     description: local, or the name of an infrastructure provider
     type: object
     minProperties: 1
     maxProperties: 1
+    properties:
+      local:
+        type: [object, "null"]
+        additionalProperties: false
+        properties:
+          images: {type: [array, "null"], items: {type: string}, description: Image archives to load into each node}
   management:
     description: The management plane that this cluster must be on
     enum: [cluster, embedded, null]
@@ -169,9 +204,9 @@ properties:
             type: object
             required: [name, type]
             additionalProperties: false
-            properties: {name: *text, type: {enum: [ca, certificate, kubeconfig]}, ca: *text, user: *text, group: *text, hosts: *texts}
+            properties: {name: *text, type: {examples: [ca, certificate, kubeconfig]}, ca: *text, user: *text, group: *text, hosts: *texts}
         images: {type: [string, "null"], description: The file of its image vector}
-        architecture: *text
+        architecture: {description: Which architecture's entries to take from the image vector}
         dependsOn: *texts
         wait: *switch
   hooks:
@@ -195,3 +230,16 @@ properties:
       nodes: *duration
       hooks: *duration
       destroy: *duration
+  pullSecret: *openShiftOnly
+  capabilities: *openShiftOnly
+  featureSet: *openShiftOnly
+  featureGates: *openShiftOnly
+  cpuPartitioningMode: *openShiftOnly
+  bootstrapInPlace: *openShiftOnly
+  osImageStream: *openShiftOnly
+  publish: *openShiftOnly
+  credentialsMode: *openShiftOnly
+  fips: *openShiftOnly
+  imageDigestSources: *openShiftOnly
+  imageContentSources: *openShiftOnly
+  additionalTrustBundlePolicy: *openShiftOnly

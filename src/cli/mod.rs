@@ -13,6 +13,8 @@ use clap::{
     error::{ContextKind, ContextValue},
 };
 
+use crate::repository::Connectivity;
+
 use crate::{
     config::parse_duration,
     k8s::KubeconfigChoice,
@@ -245,6 +247,9 @@ pub struct Global {
 }
 
 impl Global {
+    pub fn connectivity(&self) -> Connectivity {
+        if self.offline { Connectivity::Offline } else { Connectivity::Online }
+    }
     pub fn kubeconfig(&self) -> KubeconfigChoice {
         KubeconfigChoice {
             file: self.kubeconfig.clone(),

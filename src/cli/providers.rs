@@ -199,14 +199,17 @@ pub enum Generate {
     Provider(GenerateProvider),
     /// Fill in the variables of any YAML file
     #[command(after_help = "Example:\n  ctl generate yaml --from template.yaml")]
-    Yaml {
-        /// A file, an https URL, or - for standard input
-        #[arg(long, value_name = "SOURCE", default_value = "-")]
-        from: String,
-        /// List the variables instead
-        #[arg(long)]
-        list_variables: bool,
-    },
+    Yaml(GenerateYaml),
+}
+
+#[derive(Args)]
+pub struct GenerateYaml {
+    /// A file, an https URL, or - for standard input
+    #[arg(long, value_name = "SOURCE", default_value = "-")]
+    pub from: String,
+    /// List the variables instead
+    #[arg(long)]
+    pub list_variables: bool,
 }
 
 #[derive(Args)]

@@ -11,14 +11,14 @@ use crate::{
     plan::Plan,
     providers::select::Wishes,
     report::count,
-    repository::{Sources, image::host_architecture},
+    repository::{Sources, bundle::archive::is_archive, image::host_architecture},
     ui::{Reply, table},
     workflows::bundles::{create, export, verify},
     yaml,
 };
 
 pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let is_bundle = |head: &[u8]| files::decode(head.to_vec()).is_ok_and(|text| text.contains("formatVersion"));
+    let is_bundle = |head: &[u8]| files::decode(head).is_ok_and(|text| text.contains("formatVersion"));
     arguments.output.as_ref().map(|path| files::ensure_is_replaceable(path, "a bundle", is_bundle)).transpose()?;
     let mut sources = context.sources().await?;
     let wishes = if arguments.from_cluster {
@@ -52,12 +52,8 @@ pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut
         [label, pin.version.to_string(), pin.files.len().to_string(), pin.images.len().to_string()]
     });
     reply.summary(table::render(["NAME", "VERSION", "FILES", "IMAGES"], rows));
-    reply.summary(format!(
-        "Wrote {} to {}. To install it:\n  {}",
-        bundle.title(),
-        path.display(),
-        init_line(&bundle, path, "")
-    ));
+    let init = init_line(&bundle, path, "");
+    reply.summary(format!("Wrote {} to {}. To install it:\n  {init}", bundle.title(), path.display()));
     Ok(())
 }
 
@@ -68,7 +64,6 @@ fn init_line(bundle: &Bundle, path: &Path, flags: &str) -> String {
 
 fn check_archive_output(input: &Path, output: &Path) -> Result<()> {
     files::ensure_is_another(input, output, "--output")?;
-    let is_archive = |head: &[u8]| head.starts_with(b"\x1f\x8b") || head.get(257..262) == Some(b"ustar");
     files::ensure_is_replaceable(output, "an archive", is_archive)
 }
 

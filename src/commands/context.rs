@@ -77,7 +77,7 @@ impl<'a> Context<'a> {
 
     /// `--bundle` wins over `bundle`.
     pub async fn sources_with(&self, bundle: Option<&Path>) -> Result<Sources> {
-        let mut sources = Sources::load(self.global.config.as_deref(), self.global.offline).await?;
+        let mut sources = Sources::load(self.global.config.as_deref(), self.global.connectivity()).await?;
         if let Some(level) = sources.config.variable("CLUSTERCTL_LOG_LEVEL").filter(|level| !level.is_empty()) {
             let level: u32 =
                 level.parse().map_err(|_| Exit::Invalid.error("CLUSTERCTL_LOG_LEVEL must be a whole number"))?;
@@ -136,7 +136,7 @@ impl<'a> Context<'a> {
             engine: &self.engine,
             connector: &self.connector,
             lock: &self.lock_options,
-            offline: self.global.offline,
+            connectivity: self.global.connectivity(),
         };
         let management = Rc::new(Box::pin(opener.open()).await?);
         self.opened.borrow_mut().push(management.clone());

@@ -45,11 +45,13 @@ impl Input {
             kubernetes_version: overrides.kubernetes_version.as_ref(),
             namespace: overrides.namespace.as_deref(),
         };
-        let (config, mut problems) = InstallConfig::draft(file, &InstallConfig::read(file)?, purpose)?;
+        let (config, problems) = InstallConfig::draft(file, &InstallConfig::read(file)?, purpose)?;
         // A file with nothing but blanks in it is also told what its template needs, so that one edit is enough.
-        if config.platform.is_empty() || !problems.iter().all(|problem| config::is_omission(problem)) {
+        if config.platform.is_empty() || problems.iter().any(|problem| problem.kind != config::ProblemKind::MissingKey)
+        {
             config::refuse(file.display(), &problems)?;
         }
+        let mut problems = Vec::from_iter(problems.iter().map(ToString::to_string));
         let sources = context.sources_with(config.bundle.as_deref()).await?;
         let known_version = |id| known_version(id, &config, location, context).boxed_local();
         let inputs =

@@ -112,9 +112,7 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Delete(arguments) => delete::run(arguments, context, reply).await,
         Verb::Generate(Generate::Cluster(arguments)) => generate::cluster(arguments, context, reply).await,
         Verb::Generate(Generate::Provider(arguments)) => generate::provider(arguments, context, reply).await,
-        Verb::Generate(Generate::Yaml { from, list_variables }) => {
-            generate::yaml(from, *list_variables, context, reply).await
-        }
+        Verb::Generate(Generate::Yaml(arguments)) => generate::yaml(arguments, context, reply).await,
         Verb::Generate(Generate::InstallConfig(arguments)) => wizard::run(arguments, context, reply).await,
         Verb::Generate(Generate::Manifests(arguments)) => generate::manifests(arguments, context, reply).await,
         Verb::Generate(Generate::Man { folder }) => completion::man_pages(folder),

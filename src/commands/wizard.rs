@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use super::Context;
 use crate::{
     cli::GenerateInstallConfig,
-    config::install::{DEFAULT_POOL, InstallConfig, LOCAL, Management, Purpose},
+    config::install::{DEFAULT_POOL, InstallConfig, LOCAL, Management, Purpose, schema},
     exit::{Exit, OrExit},
     files,
     manifest::references,
-    render::{Inputs, Missing, Rendering},
+    render::{Inputs, Missing, NoSuchTemplate, Rendering},
     report,
     repository::Sources,
     secrets,
@@ -21,17 +21,8 @@ use crate::{
     yaml,
 };
 
-const ORDER: [&str; 9] = [
-    "apiVersion",
-    "metadata",
-    "kubernetesVersion",
-    "controlPlane",
-    "compute",
-    "platform",
-    "template",
-    "sshKey",
-    "variables",
-];
+const MANAGEMENT_COMMENT: &str =
+    "# Where Cluster API runs: `cluster` (the kubeconfig's) or `embedded`. A run never falls back to the other.\n";
 /// Stands in for a value that the file takes from the environment, which need not be set yet.
 const STAND_IN: &str = "ZnJvbS1lbnY=";
 const NO_FLAVOR: &str = "default";
@@ -40,7 +31,6 @@ struct Question<'a> {
     prompt: &'a str,
     flag: &'a str,
     key: &'a str,
-    given: Option<String>,
     default: Option<&'a str>,
 }
 
@@ -75,16 +65,19 @@ pub async fn run(arguments: &GenerateInstallConfig, context: &Context<'_>, reply
     if let Some(from) = arguments.from.as_ref().filter(|from| is_elsewhere && !from.contains("://")) {
         file["template"]["from"] = json!(std::path::absolute(from)?);
     }
-    let sections =
-        ORDER.iter().filter(|key| !file[key].is_null()).map(|key| yaml::to_string(&json!({*key: file[key]})));
-    let mut text = sections.collect::<Result<String>>()?;
+    // The plane that a run would choose now, so that a later one with no kubeconfig cannot choose another.
     let kubeconfig = context.global.kubeconfig();
     let has_cluster = kubeconfig.plane.is_some() || kubeconfig.exists();
     let is_local = file["platform"].get(LOCAL).is_some();
-    let management = if has_cluster && !is_local { Management::Cluster } else { Management::Embedded };
-    text +=
-        "# Where Cluster API runs: `cluster` (the kubeconfig's) or `embedded`. A run never falls back to the other.\n";
-    text += &yaml::to_string(&json!({"management": management}))?;
+    file["management"] = json!(if has_cluster && !is_local { Management::Cluster } else { Management::Embedded });
+
+    let mut text = String::new();
+    for key in schema::keys()?.iter().filter(|key| key.parent.is_empty() && !file[&key.name].is_null()) {
+        if key.name == "management" {
+            text += MANAGEMENT_COMMENT;
+        }
+        text += &yaml::to_string(&json!({&key.name: file[&key.name]}))?;
+    }
     match destination {
         Some(path) => {
             files::write_private(path, text)?;
@@ -105,56 +98,28 @@ fn pointer(key: &str) -> String {
 
 impl Wizard {
     async fn ask_all(&mut self, arguments: &GenerateInstallConfig) -> Result<()> {
-        let question = |prompt, flag, key, given: &Option<String>, default| Question {
-            prompt,
-            flag,
-            key,
-            given: given.clone(),
-            default,
-        };
-        self.ask(question("Cluster name", "--name", "metadata.name", &arguments.name, Some("demo")), text).await?;
-        self.ask(
-            question("Namespace", "--namespace", "metadata.namespace", &arguments.namespace, Some("default")),
-            text,
-        )
-        .await?;
-        let platform = self.choose_template(arguments).await?;
+        let question = |prompt, flag, key, default| Question { prompt, flag, key, default };
+        self.ask(question("Cluster name", "--name", "metadata.name", Some("demo")), &arguments.name, text).await?;
+        let namespace = question("Namespace", "--namespace", "metadata.namespace", Some("default"));
+        self.ask(namespace, &arguments.namespace, text).await?;
+        let is_local = self.choose_template(arguments).await? == LOCAL;
 
-        let number = |text: &str| text.parse::<u32>().map_or_else(|_| text.into(), Value::from);
-        let is_local = platform == LOCAL;
         if !is_local || arguments.kubernetes_version.is_some() {
-            let version = question(
-                "Kubernetes version",
-                "--kubernetes-version",
-                "kubernetesVersion",
-                &arguments.kubernetes_version,
-                None,
-            );
-            self.ask(version, text).await?;
+            let version = question("Kubernetes version", "--kubernetes-version", "kubernetesVersion", None);
+            self.ask(version, &arguments.kubernetes_version, text).await?;
         }
         // A managed control plane has no size, and a template may fix it or have no workers.
-        let size = if is_local { "1" } else { "3" };
-        if arguments.control_plane_replicas.is_some()
-            || self.check(&self.with("controlPlane.replicas", number(size))).await.is_ok()
-        {
-            let given = &arguments.control_plane_replicas;
-            self.ask(
-                question(
-                    "Control plane machines",
-                    "--control-plane-replicas",
-                    "controlPlane.replicas",
-                    given,
-                    Some(size),
-                ),
-                number,
-            )
-            .await?;
+        let number = |text: &str| text.parse::<u32>().map_or_else(|_| text.into(), Value::from);
+        let (key, size) = ("controlPlane.replicas", if is_local { "1" } else { "3" });
+        if arguments.control_plane_replicas.is_some() || self.check(&self.with(key, number(size))).await.is_ok() {
+            let replicas = question("Control plane machines", "--control-plane-replicas", key, Some(size));
+            self.ask(replicas, &arguments.control_plane_replicas, number).await?;
         }
         let pool = |count: &str| {
             if count == "0" { json!([]) } else { json!([{"name": DEFAULT_POOL, "replicas": number(count)}]) }
         };
         if arguments.workers.is_some() || !is_local && self.check(&self.with("compute", pool("3"))).await.is_ok() {
-            self.ask(question("Worker machines", "--workers", "compute", &arguments.workers, Some("3")), pool).await?;
+            self.ask(question("Worker machines", "--workers", "compute", Some("3")), &arguments.workers, pool).await?;
         }
         self.ask_for_variables(arguments).await
     }
@@ -192,11 +157,7 @@ impl Wizard {
                     self.draft = draft;
                     return Ok(platform);
                 }
-                Err(error)
-                    if can_ask
-                        && (arguments.platform.is_none()
-                            || asks_flavor && error.to_string().starts_with("template:")) =>
-                {
+                Err(error) if arguments.platform.is_none() || asks_flavor && error.is::<NoSuchTemplate>() => {
                     report::warn(format!("{error:#}"));
                 }
                 Err(error) => return Err(error).or_exit(Exit::Invalid),
@@ -229,11 +190,8 @@ impl Wizard {
             } else {
                 let (ambient, flag) = (self.sources.config.variable(name), format!("--var {name}=VALUE"));
                 let prompt = if key.starts_with("variables.") { name.to_owned() } else { format!("{name} ({key})") };
-                self.ask(
-                    Question { prompt: &prompt, flag: &flag, key, given: value, default: ambient.as_deref() },
-                    text,
-                )
-                .await?;
+                self.ask(Question { prompt: &prompt, flag: &flag, key, default: ambient.as_deref() }, &value, text)
+                    .await?;
             }
             asked.push(next);
         }
@@ -254,8 +212,13 @@ impl Wizard {
     }
 
     /// Without a terminal, the flag or else the default is the answer.
-    async fn ask(&mut self, question: Question<'_>, value: impl Fn(&str) -> Value) -> Result<()> {
-        let Question { prompt, flag, key, given, default } = question;
+    async fn ask(
+        &mut self,
+        question: Question<'_>,
+        given: &Option<String>,
+        value: impl Fn(&str) -> Value,
+    ) -> Result<()> {
+        let Question { prompt, flag, key, default } = question;
         let asks = given.is_none() && ui::prompt::is_possible();
         loop {
             let answer = if asks {
@@ -286,19 +249,19 @@ impl Wizard {
     async fn check(&self, draft: &Value) -> Result<Rendering> {
         const FILE: &str = "-";
         let purpose = Purpose::Provision { kubernetes_version: None, namespace: None };
-        let (config, mut problems) = InstallConfig::draft(FILE.as_ref(), &draft.to_string(), purpose)?;
-        if problems.is_empty() {
+        let (config, problems) = InstallConfig::draft(FILE.as_ref(), &draft.to_string(), purpose)?;
+        let mut messages = Vec::from_iter(problems.into_iter().map(|problem| problem.message));
+        if messages.is_empty() {
             let unknown = |_| async { Ok(None) }.boxed_local();
             let inputs =
                 Inputs { config: &config, sources: &self.sources, known_version: &unknown, uses_environment: false };
-            let mut rendering = crate::render::render(&inputs).await?;
+            let rendering = crate::render::render(&inputs).await?;
             if rendering.problems.is_empty() {
                 return Ok(rendering);
             }
-            problems.append(&mut rendering.problems);
+            // The draft is no file, so its name and line would tell the user nothing.
+            messages.extend(rendering.problems.iter().map(|problem| problem.replace(&format!("{FILE}:1: "), "")));
         }
-        let messages: Vec<&str> =
-            problems.iter().map(|problem| problem.trim_start_matches(&format!("{FILE}:1: "))).collect();
         Err(Exit::Invalid.error(messages.join("; ")))
     }
 }

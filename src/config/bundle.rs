@@ -11,18 +11,16 @@ use serde::Serialize;
 
 use super::{
     provider::{CORE_NAME, ProviderId, ProviderType},
-    reader::{Document, Field, Record, Schema},
+    reader::{Document, Field, Record},
 };
-use crate::{exit::Exit, manifest::is_dns_label, version::Version};
+use crate::{exit::Exit, files, manifest::is_dns_label, version::Version};
 
 pub const FORMAT_VERSION: u64 = 1;
 pub const CERT_MANAGER: &str = "cert-manager";
 
-const KEYS: Schema = &[
-    ("", &["formatVersion", "name", "version", "preview", "endOfLife", "imageRegistry", "providers", "certManager"]),
-    ("providers", &["name", "type", "version", "source", "files", "images"]),
-    ("certManager", &["version", "source", "files", "images"]),
-];
+const KEYS: &[&str] =
+    &["formatVersion", "name", "version", "preview", "endOfLife", "imageRegistry", "providers", "certManager"];
+const PIN_KEYS: &[&str] = &["version", "source", "files", "images"];
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -72,7 +70,7 @@ impl Provider {
 
 impl Bundle {
     pub fn parse(file: &Path, text: &str) -> Result<Self> {
-        let document = Document::parse(file, text, KEYS)?;
+        let document = Document::parse(file, text, Vec::new())?;
         let root = document.root();
         let format = root.leniently(|| root.open_record().get("formatVersion")?.parse::<u64>());
         if let Some(format) = format.filter(|format| *format > FORMAT_VERSION) {
@@ -81,7 +79,7 @@ impl Bundle {
                 file.display()
             )));
         }
-        let top = root.record();
+        let top = root.record_of(KEYS);
         let text = |key, example| top.require(key, example).and_then(Field::text).unwrap_or_default().to_owned();
         let bundle = Self {
             format_version: top.require("formatVersion", "1").and_then(Field::parse).unwrap_or_default(),
@@ -91,7 +89,7 @@ impl Bundle {
             end_of_life: top.get("endOfLife").and_then(|field| field.check(parse_date(field.text()?))),
             image_registry: top.get("imageRegistry").and_then(|field| field.check(parse_registry(field.text()?))),
             providers: top.require("providers", "[]").map(providers).unwrap_or_default(),
-            cert_manager: top.get("certManager").and_then(|field| pin(&field.record())),
+            cert_manager: top.get("certManager").and_then(|field| pin(&field.record_of(PIN_KEYS))),
         };
         document.finish().map(|()| bundle)
     }
@@ -160,7 +158,7 @@ pub fn is_file_name(name: &str) -> bool {
 fn providers(list: &Field<'_>) -> Vec<Provider> {
     let mut providers: Vec<Provider> = Vec::new();
     for field in list.items() {
-        let entry = field.record();
+        let entry = field.record_of(&[&["name", "type"], PIN_KEYS].concat());
         let name = entry.require("name", "docker").and_then(Field::text);
         let kind = entry.require("type", "InfrastructureProvider").and_then(Field::parse);
         let Some(((name, kind), pin)) = name.zip(kind).zip(pin(&entry)) else { continue };
@@ -182,7 +180,7 @@ fn providers(list: &Field<'_>) -> Vec<Provider> {
 fn pin(entry: &Record<'_>) -> Option<Pin> {
     let file = |(name, field): &(&str, Field<'_>)| {
         let sum = field.text()?.trim().to_ascii_lowercase();
-        field.check(match sum.len() == 64 && sum.chars().all(|digit| digit.is_ascii_hexdigit()) {
+        field.check(match files::is_sha256(&sum) {
             _ if !is_file_name(name) => Err("not a file's name; remove it"),
             true => Ok(((*name).to_owned(), sum)),
             false => Err("expected a SHA-256, as 64 hexadecimal digits"),
@@ -192,7 +190,7 @@ fn pin(entry: &Record<'_>) -> Option<Pin> {
     let source = entry.require("source", "URL").and_then(Field::text);
     let files =
         entry.require("files", "{NAME: SHA-256}").map(|files| files.entries().iter().filter_map(file).collect());
-    let images = entry.items("images").iter().filter_map(Field::text).map(str::to_owned).collect();
+    let images = entry.texts("images").into_iter().collect();
     Some(Pin { version: version?, source: source?.trim().into(), files: files?, images })
 }
 
@@ -203,7 +201,7 @@ mod tests {
     #[test]
     fn the_released_format_opens_whole() {
         let text = include_str!("../../tests/compat/bundle.yaml");
-        let sample = crate::yaml::parse(text).unwrap().remove(0).into_value().unwrap();
+        let sample: serde_json::Value = crate::yaml::from_str(text).unwrap();
         assert_eq!(serde_json::to_value(Bundle::parse("b".as_ref(), text).unwrap()).unwrap(), sample);
     }
 

@@ -20,7 +20,7 @@ use crate::{
     report, secrets,
     subst::Template,
     version::Version,
-    yaml::{self, Content},
+    yaml,
 };
 
 const BUILT_IN_PROVIDERS: &str = include_str!("../../templates/providers.yaml");
@@ -91,9 +91,9 @@ impl ClusterctlConfig {
 
     /// Each provider's URL: the built-in ones, and over them the file's.
     pub fn repositories(&self) -> Result<BTreeMap<ProviderId, String>> {
-        let list = yaml::parse(BUILT_IN_PROVIDERS)?.remove(0).into_value()?;
         let mut all = BTreeMap::new();
-        for (kind, providers) in serde_json::from_value::<BTreeMap<ProviderType, BTreeMap<String, String>>>(list)? {
+        for (kind, providers) in yaml::from_str::<BTreeMap<ProviderType, BTreeMap<String, String>>>(BUILT_IN_PROVIDERS)?
+        {
             let usual_file = format!("{}-components.yaml", kind.flag());
             all.extend(providers.iter().map(|(name, place)| {
                 let (project, file) = place.split_once(' ').unwrap_or((place, &usual_file));
@@ -105,7 +105,7 @@ impl ClusterctlConfig {
     }
 
     pub fn parse(file: &Path, text: &str) -> Result<Self> {
-        let document = Document::parse(file, text, &[])?;
+        let document = Document::parse(file, text, Vec::new())?;
         let mut config = Self { file: Some(file.into()), ..Self::default() };
         for (key, field) in document.root().entries().into_iter().filter(|(_, field)| !field.node.is_null()) {
             match key.to_lowercase().as_str() {
@@ -114,8 +114,7 @@ impl ClusterctlConfig {
                 "images" => config.images = field.entries().iter().map(image_override).collect(),
                 "cert-manager" => config.cert_manager = cert_manager(&field),
                 name => {
-                    let value = if let Content::Scalar { text, .. } = &field.node.content { text } else { "" };
-                    config.variables.insert(name.into(), value.into());
+                    config.variables.insert(name.into(), field.node.as_text().unwrap_or_default().into());
                 }
             }
         }
@@ -183,7 +182,7 @@ fn expanded(field: &Field<'_>) -> Option<String> {
 
 fn image_override((scope, field): &(&str, Field<'_>)) -> (String, ImageOverride) {
     let entry = field.tolerant_record(&["repository", "name", "tag"]);
-    let text = |key| entry.text(key).filter(|text| !text.is_empty()).map(str::to_owned);
+    let text = |key| entry.filled(key);
     (scope.to_lowercase(), ImageOverride { repository: text("repository"), name: text("name"), tag: text("tag") })
 }
 
@@ -192,9 +191,9 @@ fn default_overrides() -> Option<PathBuf> {
 }
 
 fn cert_manager(field: &Field<'_>) -> CertManager {
-    let (settings, default) =
-        (field.tolerant_record(&["url", "version", "timeout", "externallyProvisioned"]), CertManager::default());
-    let set = |key| settings.get(key).filter(|field| !field.is_empty());
+    let settings = field.tolerant_record(&["url", "version", "timeout", "externallyProvisioned"]);
+    let default = CertManager::default();
+    let set = |key| settings.non_empty(key);
     // clusterctl goes on with its default, so a file that works there must work here.
     let timeout = |field: &Field<'_>| {
         parse_duration(field.text()?).map_err(|error| report::warn(format!("{}: {error}", field.origin()))).ok()

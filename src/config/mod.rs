@@ -9,7 +9,7 @@ mod reader;
 
 use std::time::Duration;
 
-pub use self::reader::{is_omission, refuse, suggestion};
+pub use self::reader::{Problem, ProblemKind, refuse, suggestion};
 
 /// Parses `90s`, `15m` or `1h30m`.
 pub fn parse_duration(text: &str) -> Result<Duration, String> {

@@ -80,8 +80,7 @@ impl Platform {
     /// A platform without a file gets the variable names that most providers use for machine types.
     pub fn load(name: &str) -> Result<Self> {
         if let Some((_, text)) = FILES.iter().find(|(known, _)| *known == name) {
-            let parse = || anyhow::Ok(serde_json::from_value(yaml::parse(text)?.remove(0).into_value()?)?);
-            return parse().with_context(|| format!("templates/platforms/{name}.yaml"));
+            return yaml::from_str(text).with_context(|| format!("templates/platforms/{name}.yaml"));
         }
         let machine_type = |roles: &[&str]| {
             let names = roles.iter().map(|role| variable_name(name, &format!("{role}.machineType")));

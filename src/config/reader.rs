@@ -3,6 +3,7 @@
 use std::{cell::RefCell, fmt::Display, path::Path, str::FromStr};
 
 use anyhow::Result;
+use serde::de::DeserializeOwned;
 
 use crate::{
     exit::Exit,
@@ -10,20 +11,41 @@ use crate::{
     yaml::{self, Content, Node},
 };
 
-/// The keys allowed in each mapping, by its path with list indexes left out.
-pub type Schema = &'static [(&'static str, &'static [&'static str])];
+/// A key that a file may have.
+pub struct Key {
+    /// The path of its mapping, with list indexes left out. Empty at the top level.
+    pub parent: String,
+    pub name: String,
+    /// Whether it is accepted and has no effect.
+    pub is_ignored: bool,
+}
 
-const OMITTED: &str = "missing; add";
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[error("{file}:{line}: {message}")]
+pub struct Problem {
+    file: String,
+    line: usize,
+    pub message: String,
+    pub kind: ProblemKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ProblemKind {
+    MissingKey,
+    Invalid,
+}
 
 pub struct Document {
     file: String,
     root: Node,
-    schema: Schema,
-    problems: RefCell<Vec<(usize, String)>>,
+    keys: Vec<Key>,
+    problems: RefCell<Vec<Problem>>,
+    /// The paths of the ignored keys that have a value.
+    pub ignored: RefCell<Vec<String>>,
 }
 
 impl Document {
-    pub fn parse(file: &Path, text: &str, schema: Schema) -> Result<Self> {
+    pub fn parse(file: &Path, text: &str, keys: Vec<Key>) -> Result<Self> {
         let file = file.display().to_string();
         let invalid = |line: usize, message: &str| Exit::Invalid.error(format!("{file}:{line}: {message}"));
         let mut documents = yaml::parse(text).map_err(|error| invalid(error.line, &error.message))?.into_iter();
@@ -31,7 +53,7 @@ impl Document {
         if let Some(second) = documents.next() {
             return Err(invalid(second.line, "a second YAML document starts here; the file must hold one"));
         }
-        Ok(Self { file, root, schema, problems: RefCell::default() })
+        Ok(Self { file, root, keys, problems: RefCell::default(), ignored: RefCell::default() })
     }
 
     pub fn root(&self) -> Field<'_> {
@@ -39,11 +61,11 @@ impl Document {
     }
 
     /// The problems found, in file order.
-    pub fn problems(&self) -> Vec<String> {
+    pub fn problems(&self) -> Vec<Problem> {
         let mut problems = self.problems.take();
         problems.sort();
         problems.dedup();
-        problems.iter().map(|(line, text)| format!("{}:{line}: {text}", self.file)).collect()
+        problems
     }
 
     pub fn finish(&self) -> Result<()> {
@@ -52,13 +74,9 @@ impl Document {
 }
 
 /// Fails with all of a file's problems, if it has any.
-pub fn refuse(file: impl Display, problems: &[String]) -> Result<()> {
-    Exit::Invalid.unless_none(&format!("{file} has {}", count(problems.len(), "problem")), problems)
-}
-
-/// Whether a problem is only that a required key is absent.
-pub fn is_omission(problem: &str) -> bool {
-    problem.contains(OMITTED)
+pub fn refuse(file: impl Display, problems: &[impl Display]) -> Result<()> {
+    let problems = Vec::from_iter(problems.iter().map(ToString::to_string));
+    Exit::Invalid.unless_none(&format!("{file} has {}", count(problems.len(), "problem")), &problems)
 }
 
 /// A value and where it stands. Each reading method records a problem when it returns nothing.
@@ -78,8 +96,13 @@ pub struct Record<'a> {
 
 impl<'a> Field<'a> {
     pub fn problem(&self, message: impl Display) {
-        let text = if self.path.is_empty() { format!("{message:#}") } else { format!("{}: {message:#}", self.path) };
-        self.document.problems.borrow_mut().push((self.line, text));
+        self.report(ProblemKind::Invalid, format!("{message:#}"));
+    }
+
+    fn report(&self, kind: ProblemKind, message: String) {
+        let message = if self.path.is_empty() { message } else { format!("{}: {message}", self.path) };
+        let file = self.document.file.clone();
+        self.document.problems.borrow_mut().push(Problem { file, line: self.line, message, kind });
     }
 
     /// Reads what it can of the file, and forgets the problems that it meets meanwhile.
@@ -113,10 +136,21 @@ impl<'a> Field<'a> {
 
     /// A scalar exactly as written, so that `1.30` stays `1.30`.
     pub fn text(&self) -> Option<&'a str> {
-        match &self.node.content {
-            Content::Scalar { text, .. } => Some(text),
-            _ => self.check(Err("expected a single value, not a list or mapping")),
-        }
+        self.check(self.node.as_text().ok_or("expected a single value, not a list or mapping"))
+    }
+
+    pub fn value(&self) -> Option<serde_json::Value> {
+        self.check(self.node.clone().into_value())
+    }
+
+    /// This field, if it is a mapping.
+    pub fn mapping(&self) -> Option<&Self> {
+        self.check(self.is_mapping().then_some(self).ok_or("expected a mapping, as in {key: value}"))
+    }
+
+    /// A variant of an enum, by its name.
+    pub fn choice<T: DeserializeOwned>(&self, expected: &str) -> Option<T> {
+        self.check(serde_json::from_value(self.text()?.into()).map_err(|_| format!("expected {expected}")))
     }
 
     pub fn parse<T: FromStr<Err: Display>>(&self) -> Option<T> {
@@ -156,16 +190,22 @@ impl<'a> Field<'a> {
         entries.into_iter().map(|(key, (field, _))| (key, field)).collect()
     }
 
+    /// Reads a mapping whose keys the document declares.
     pub fn record(&self) -> Record<'a> {
-        let shape: String = self.path.chars().filter(|letter| !matches!(letter, '[' | ']' | '0'..='9')).collect();
-        let known = self.document.schema.iter().find(|(path, _)| *path == shape);
-        self.record_of(known.map_or(&[], |(_, keys)| keys))
+        let parent: String = self.path.split(['[', ']']).step_by(2).collect();
+        let keys = self.document.keys.iter().filter(|key| key.parent == parent);
+        let record = self.record_of(&Vec::from_iter(keys.clone().map(|key| key.name.as_str())));
+        let ignored = keys.filter(|key| key.is_ignored).filter_map(|key| record.non_empty(&key.name));
+        self.document.ignored.borrow_mut().extend(ignored.map(|field| field.path.clone()));
+        record
     }
 
     pub fn record_of(&self, known: &[&str]) -> Record<'a> {
         let entries = self.entries();
         for (key, field) in entries.iter().filter(|(key, _)| !known.contains(key)) {
-            let home = self.document.schema.iter().find(|(_, keys)| keys.contains(key)).map(|(path, _)| *path);
+            let elsewhere = self.document.keys.iter().filter(|other| other.name == *key);
+            let home =
+                elsewhere.map(|other| other.parent.as_str()).min_by_key(|path| path.split_terminator('.').count());
             field.problem(match (home, suggestion(key, known.iter().copied())) {
                 (Some(""), _) => format!("unknown key here; did you mean `{key}` at the top level?"),
                 (_, Some(close)) => format!("unknown key; did you mean `{close}`?"),
@@ -208,11 +248,21 @@ impl<'a> Record<'a> {
         self.entries.iter().find(|(known, field)| *known == key && !field.node.is_null()).map(|(_, field)| field)
     }
 
+    /// Like [`Self::get`], but an empty text, list or mapping counts as absent too.
+    pub fn non_empty(&self, key: &str) -> Option<&Field<'a>> {
+        self.get(key).filter(|field| !field.is_empty())
+    }
+
+    /// Reports each of these keys that is not empty.
+    pub fn forbid(&self, keys: &[&str], reason: &str) {
+        keys.iter().filter_map(|key| self.non_empty(key)).for_each(|field| field.problem(reason));
+    }
+
     pub fn require(&self, key: &str, example: &str) -> Option<&Field<'a>> {
         let found = self.get(key);
         if found.is_none() && (self.field.is_mapping() || self.field.node.is_null()) {
             let missing = self.field.child(self.field.node, self.field.line, self.field.path_to(key));
-            missing.problem(format!("{OMITTED} `{key}: {example}`"));
+            missing.report(ProblemKind::MissingKey, format!("missing; add `{key}: {example}`"));
         }
         found
     }
@@ -228,6 +278,10 @@ impl<'a> Record<'a> {
 
     pub fn items(&self, key: &str) -> Vec<Field<'a>> {
         self.get(key).map(Field::items).unwrap_or_default()
+    }
+
+    pub fn texts(&self, key: &str) -> Vec<String> {
+        self.items(key).iter().filter_map(Field::text).map(str::to_owned).collect()
     }
 
     pub fn entries(&self, key: &str) -> Vec<(&'a str, Field<'a>)> {

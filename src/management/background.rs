@@ -13,7 +13,7 @@ use crate::{
     k8s::{self, KubeconfigChoice},
     manifest::status::Readiness,
     plan::Aborter,
-    process::{Detached, Server, network_settings, obituary},
+    process::{Detached, Server, network_settings, with_log_tail},
     repository::programs::Programs,
 };
 
@@ -75,7 +75,7 @@ impl BackgroundPlane {
     async fn until_ready(&self) -> Result<String> {
         k8s::poll(PAUSE, || async {
             match std::fs::read_to_string(self.sign()) {
-                _ if !self.is_running() => bail!(obituary("the embedded plane stopped", &self.log())),
+                _ if !self.is_running() => bail!(with_log_tail("the embedded plane stopped", &self.log())),
                 Ok(fingerprint) => Ok(Readiness::Ready(fingerprint)),
                 Err(_) => Ok(Readiness::Pending("the plane and its providers are starting".into())),
             }

@@ -34,8 +34,8 @@ impl Embedded {
     /// A child that dies ends the run through `aborter`.
     pub fn new(folder: &Path, aborter: Aborter) -> Self {
         let on_death = aborter.clone();
-        let supervisor = Supervisor::new(move |obituary| {
-            on_death.abort(Exit::Management.failure(format!("the embedded plane's {obituary}")))
+        let supervisor = Supervisor::new(move |message| {
+            on_death.abort(Exit::Management.failure(format!("the embedded plane's {message}")))
         });
         Self { folder: folder.into(), aborter, supervisor, controllers: JoinSet::new(), scratch: None }
     }

@@ -1,5 +1,6 @@
 //! Opening the plane that was chosen: reaching a cluster, or starting the embedded plane with its controllers.
 
+use crate::repository::Connectivity;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -48,7 +49,7 @@ pub struct Opener<'a> {
     pub engine: &'a Engine,
     pub connector: &'a Connector,
     pub lock: &'a LockOptions,
-    pub offline: bool,
+    pub connectivity: Connectivity,
 }
 
 /// The steps that start the embedded plane, in order.
@@ -188,10 +189,10 @@ impl Opener<'_> {
         let config = management.config().filter(|_| management.is_local());
         let wanted = config.and_then(|config| config.kubernetes_version.as_ref());
         let earlier = management.assets.living().and_then(|metadata| metadata.programs);
-        let programs = Programs::obtain(wanted, earlier.as_ref(), self.offline).await?;
+        let programs = Programs::obtain(wanted, earlier.as_ref(), self.connectivity).await?;
         report::debug(format!("using {} and {}", programs.api_server.display(), programs.etcd.display()));
         if config.is_some_and(InstallConfig::has_local_workers) && self.purpose == OpenFor::Starting {
-            programs.for_nodes(self.offline).await?;
+            programs.for_nodes(self.connectivity).await?;
         }
         Ok(programs)
     }

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 use tokio::{process::Child, sync::watch, task::JoinSet};
 
-use super::{Server, obituary, tie_to_us};
+use super::{Server, tie_to_us, with_log_tail};
 use crate::report;
 
 /// A server that ends sooner than this after its start would only do so again.
@@ -18,6 +18,12 @@ fn spawn(server: &Server) -> Result<Child> {
     let mut command = server.command()?;
     tie_to_us(&mut command);
     command.spawn().with_context(|| server.cannot_start())
+}
+
+#[derive(PartialEq, Eq)]
+enum Restart {
+    Never,
+    OnceSettled,
 }
 
 pub struct Supervisor {
@@ -34,15 +40,15 @@ impl Supervisor {
 
     /// Call this from a thread that lasts as long as the server should: the child is tied to it.
     pub fn start(&mut self, server: Server) -> Result<()> {
-        self.supervise(server, false)
+        self.supervise(server, Restart::Never)
     }
 
     /// Like [`Self::start`], for a controller. Those count on being started again, as when they lose their API server.
     pub fn start_restarting(&mut self, server: Server) -> Result<()> {
-        self.supervise(server, true)
+        self.supervise(server, Restart::OnceSettled)
     }
 
-    fn supervise(&mut self, server: Server, restarts: bool) -> Result<()> {
+    fn supervise(&mut self, server: Server, restart: Restart) -> Result<()> {
         let mut child = spawn(&server)?;
         let (on_death, mut stopping) = (self.on_death.clone(), self.stopping.subscribe());
         self.children.spawn(async move {
@@ -56,9 +62,9 @@ impl Supervisor {
                 };
                 let how = ended.map_or_else(|error| error.to_string(), |status| status.to_string());
                 let what_happened = format!("{} stopped ({how})", server.name);
-                match (restarts && started.elapsed() >= SETTLED).then(|| spawn(&server)) {
+                match (restart == Restart::OnceSettled && started.elapsed() >= SETTLED).then(|| spawn(&server)) {
                     Some(Ok(again)) => child = again,
-                    _ => return on_death(obituary(&what_happened, &server.log)),
+                    _ => return on_death(with_log_tail(&what_happened, &server.log)),
                 }
                 report::warn(format!("{what_happened} and was started again; see {}.1", server.log.display()));
             }

@@ -91,7 +91,7 @@ pub fn tail(log: &Path, most_bytes: u64) -> std::io::Result<String> {
 }
 
 /// Says what happened to a server, with the end of its log.
-pub fn obituary(what_happened: &str, log: &Path) -> String {
+pub fn with_log_tail(what_happened: &str, log: &Path) -> String {
     let tail = tail(log, TAIL_BYTES).unwrap_or_default();
     format!("{what_happened}. The end of {}:{}", log.display(), quote_last_lines(&tail.lines().collect::<Vec<_>>()))
 }

@@ -20,7 +20,10 @@ use self::{
     source::{Source, Unparsed},
     variables::{Scope, Variables},
 };
-pub use self::{source::KnownVersion, variables::Missing};
+pub use self::{
+    source::{KnownVersion, NoSuchTemplate},
+    variables::Missing,
+};
 use crate::{
     capi,
     config::{

@@ -29,6 +29,11 @@ pub type KnownVersion<'a> = &'a dyn Fn(ProviderId) -> futures::future::LocalBoxF
 #[error("{}", .0.join("; "))]
 pub struct Unparsed(pub Vec<String>);
 
+/// The release has no template of that flavor.
+#[derive(Debug, thiserror::Error)]
+#[error("template: {0}; check `template.flavor` and `template.version`")]
+pub struct NoSuchTemplate(String);
+
 #[derive(Default)]
 pub struct Source<'a> {
     documents: Vec<Document>,
@@ -84,12 +89,7 @@ impl<'a> Source<'a> {
         };
         let flavor = config.template.flavor.as_ref().or(config.mapping.default_flavor.as_ref());
         let name = format!("cluster-template{}.yaml", flavor.map(|flavor| format!("-{flavor}")).unwrap_or_default());
-        let missing = || {
-            format!(
-                "template: {} has no {version}/{name}; check `template.flavor` and `template.version`",
-                repository.location()
-            )
-        };
+        let missing = || NoSuchTemplate(format!("{} has no {version}/{name}", repository.location()));
         source.documents.push(repository.file(&version, &name).await?.with_context(missing)?);
         source.release = Some((repository, version));
         Ok(source)

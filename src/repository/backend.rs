@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
-use super::{Sources, download::Get, ensure_is_private, github, oci};
-use crate::exit::{Exit, OrExit};
+use super::{Sources, download::Get, github, oci};
+use crate::{
+    exit::{Exit, OrExit},
+    net::ensure_is_secure,
+};
 
 pub enum Backend {
     /// A folder that holds a folder for each version.
@@ -20,6 +23,12 @@ pub enum Backend {
     /// Any web server. It cannot list versions.
     Https(String),
     Oci(oci::Artifact),
+}
+
+#[derive(serde::Deserialize)]
+struct GitLabPackage {
+    name: String,
+    version: Option<String>,
 }
 
 fn gitlab<'a>(url: &'a str, token: Option<&'a str>) -> Get<'a> {
@@ -53,9 +62,9 @@ impl Backend {
             }
             (_, [.., "api", "v4", "projects", _, "packages", "generic", package]) => {
                 let project = base.trim_end_matches(&format!("/packages/generic/{package}")).into();
-                ensure_is_private(&url).map(|()| Self::GitLab { project, package: (*package).into() })
+                ensure_is_secure(&url).map(|()| Self::GitLab { project, package: (*package).into() })
             }
-            _ => ensure_is_private(&url).map(|()| Self::Https(base.into())),
+            _ => ensure_is_secure(&url).map(|()| Self::Https(base.into())),
         }
     }
 
@@ -68,13 +77,14 @@ impl Backend {
             Self::GitHub(project) => project.tags(sources).await,
             Self::GitLab { project, package } => {
                 let url = format!("{project}/packages?package_type=generic&package_name={package}&per_page=100");
-                let packages = sources
-                    .downloader(&url)?
-                    .list(gitlab(&url, sources.token("gitlab-access-token").as_deref()))
-                    .await?;
+                let token = sources.token("gitlab-access-token");
+                let packages: Vec<GitLabPackage> = sources.downloader.list(gitlab(&url, token.as_deref())).await?;
                 // GitLab matches the name loosely.
-                let ours = packages.iter().filter(|found| found["name"] == **package);
-                Ok(ours.filter_map(|found| found["version"].as_str()).map(str::to_owned).collect())
+                Ok(packages
+                    .into_iter()
+                    .filter(|found| found.name == *package)
+                    .filter_map(|found| found.version)
+                    .collect())
             }
             Self::Https(_) => Ok(Vec::new()),
             Self::Oci(artifact) => artifact.tags().await.or_exit(Exit::Other),
@@ -89,8 +99,7 @@ impl Backend {
                 Ok(entries.filter_map(|entry| entry.file_name().into_string().ok()).collect())
             }
             Self::GitHub(project) => {
-                let assets = project.assets(sources, tag).await?;
-                Ok(assets.iter().filter_map(|asset| asset["name"].as_str()).map(str::to_owned).collect())
+                Ok(project.assets(sources, tag).await?.into_iter().map(|asset| asset.name).collect())
             }
             Self::Oci(artifact) => {
                 sources.ensure_online("its list of files")?;
@@ -104,21 +113,15 @@ impl Backend {
     pub async fn file(&self, sources: &Sources, tag: &str, name: &str) -> Result<Option<Vec<u8>>> {
         match self {
             Self::Local(folder) => {
-                let path = [tag, tag.trim_start_matches('v')]
-                    .map(|tag| folder.join(tag).join(name))
-                    .into_iter()
-                    .find(|path| path.is_file());
-                path.as_deref().map(crate::files::read_bytes).transpose()
+                let paths = [tag, tag.trim_start_matches('v')].map(|tag| folder.join(tag).join(name));
+                paths.iter().find(|path| path.is_file()).map(|path| crate::files::read_bytes(path)).transpose()
             }
             Self::GitHub(project) => project.asset(sources, tag, name).await,
             Self::GitLab { project, package } => {
                 let url = format!("{project}/packages/generic/{package}/{tag}/{name}");
-                sources.downloader(&url)?.bytes(gitlab(&url, sources.token("gitlab-access-token").as_deref())).await
+                sources.downloader.bytes(gitlab(&url, sources.token("gitlab-access-token").as_deref())).await
             }
-            Self::Https(base) => {
-                let url = format!("{base}/{tag}/{name}");
-                sources.downloader(&url)?.bytes(Get::plain(&url)).await
-            }
+            Self::Https(base) => sources.downloader.bytes(Get::plain(&format!("{base}/{tag}/{name}"))).await,
             Self::Oci(artifact) => artifact.file(tag, name).await.or_exit(Exit::Other),
         }
     }

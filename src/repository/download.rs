@@ -1,17 +1,19 @@
 //! HTTP downloads, bounded in time and size, and tried again where that can help.
 
-use std::{io::Write, path::Path, time::Duration};
+use std::{io::Write, path::Path, sync::OnceLock, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use aws_lc_rs::digest;
 use backon::{ExponentialBuilder, Retryable};
 use http::{HeaderMap, StatusCode, header};
-use serde_json::Value;
+use reqwest::redirect;
+use serde::de::DeserializeOwned;
+use url::Url;
 
 use crate::{
     exit::{Exit, OrExit},
     files,
-    net::USER_AGENT,
+    net::{USER_AGENT, ensure_is_secure, shown},
     report::{self, Event},
 };
 
@@ -22,7 +24,18 @@ const LARGEST_FILE: u64 = 1 << 30;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
 const MOST_PAGES: usize = 100;
 
-pub struct Downloader(reqwest::Client);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Connectivity {
+    Online,
+    /// `--offline`: only what is on this host.
+    Offline,
+}
+
+pub struct Downloader {
+    pub connectivity: Connectivity,
+    /// Made on first use: loading the system's certificates would slow a run that needs none.
+    client: OnceLock<reqwest::Client>,
+}
 
 #[derive(Clone, Copy)]
 pub struct Get<'a> {
@@ -42,14 +55,14 @@ impl<'a> Get<'a> {
 /// An answer other than success.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
-struct Refusal {
+struct HttpError {
     status: StatusCode,
     message: String,
     /// How long to wait at least, if trying again may help.
     retry_after: Option<Duration>,
 }
 
-impl Refusal {
+impl HttpError {
     fn new(get: Get<'_>, status: StatusCode, headers: &HeaderMap) -> Self {
         let number = |name| headers.get(name).and_then(|value| value.to_str().ok()?.parse::<u32>().ok());
         let asked_pause = number("retry-after").map(|seconds| Duration::from_secs(seconds.into()));
@@ -91,20 +104,19 @@ struct Fetched<W> {
     next_page: Option<String>,
 }
 
-/// A URL as it may be shown: it may hold a password, or a signature in its query.
-pub fn shown(written: &str) -> String {
-    let Ok(mut url) = url::Url::parse(written) else { return written.into() };
-    if url.username().is_empty() && url.password().is_none() && url.query().is_none() {
-        return written.into();
+/// Holds each redirect to the rule for downloads before it is followed, and never leaves https.
+fn follow(attempt: redirect::Attempt<'_>) -> redirect::Action {
+    let leaves_https =
+        attempt.url().scheme() != "https" && attempt.previous().iter().any(|url| url.scheme() == "https");
+    if leaves_https || ensure_is_secure(attempt.url()).is_err() {
+        return attempt.error("it redirects to plain http");
     }
-    let _ = (url.set_username(""), url.set_password(None));
-    url.set_query(None);
-    url.into()
+    redirect::Policy::default().redirect(attempt)
 }
 
 fn pause_before_retry(error: &anyhow::Error) -> Option<Duration> {
-    match error.downcast_ref::<Refusal>() {
-        Some(refusal) => refusal.retry_after,
+    match error.downcast_ref::<HttpError>() {
+        Some(failure) => failure.retry_after,
         None => error
             .downcast_ref::<reqwest::Error>()
             .filter(|error| !error.is_builder() && !error.is_redirect())
@@ -113,16 +125,36 @@ fn pause_before_retry(error: &anyhow::Error) -> Option<Duration> {
 }
 
 /// The `rel="next"` link, if it stays on the same server: the token goes with it.
-fn next_page(current: &reqwest::Url, headers: &HeaderMap) -> Option<String> {
+fn next_page(current: &Url, headers: &HeaderMap) -> Option<String> {
     let links = headers.get(header::LINK)?.to_str().ok()?;
     let target = links.split(',').find(|link| link.contains("rel=\"next\""))?.split(['<', '>']).nth(1)?;
     current.join(target).ok().filter(|next| next.origin() == current.origin()).map(Into::into)
 }
 
 impl Downloader {
-    pub fn new() -> Result<Self> {
-        let builder = reqwest::Client::builder().user_agent(USER_AGENT);
-        Ok(Self(builder.connect_timeout(CONNECT_LIMIT).read_timeout(SILENCE_LIMIT).build()?))
+    pub fn new(connectivity: Connectivity) -> Self {
+        Self { connectivity, client: OnceLock::new() }
+    }
+
+    pub fn ensure_online(&self, wanted: &str) -> Result<()> {
+        let wanted = shown(wanted);
+        ensure!(
+            self.connectivity == Connectivity::Online,
+            "{wanted} is not in the cache, and --offline forbids asking for it"
+        );
+        Ok(())
+    }
+
+    /// Every request gets its client here, so none escapes these checks.
+    fn client_for(&self, url: &str) -> Result<&reqwest::Client> {
+        ensure_is_secure(&Url::parse(url).with_context(|| format!("{url} is not a URL"))?)?;
+        self.ensure_online(url)?;
+        if let Some(client) = self.client.get() {
+            return Ok(client);
+        }
+        let builder = reqwest::Client::builder().user_agent(USER_AGENT).redirect(redirect::Policy::custom(follow));
+        let client = builder.connect_timeout(CONNECT_LIMIT).read_timeout(SILENCE_LIMIT).build()?;
+        Ok(self.client.get_or_init(|| client))
     }
 
     /// `None` when the server has no such file.
@@ -131,22 +163,18 @@ impl Downloader {
     }
 
     pub async fn text(&self, get: Get<'_>) -> Result<String> {
-        files::decode(self.bytes(get).await?.ok_or_else(|| not_found(get.url))?)
+        files::decode(self.bytes(get).await?.ok_or_else(|| not_found(get.url))?).context(shown(get.url))
     }
 
     /// The items of a JSON list, from all its pages.
-    pub async fn list(&self, first: Get<'_>) -> Result<Vec<Value>> {
+    pub async fn list<T: DeserializeOwned>(&self, first: Get<'_>) -> Result<Vec<T>> {
         let (mut items, mut next) = (Vec::new(), Some(first.url.to_owned()));
         for _ in 0..MOST_PAGES {
             let Some(url) = next else { break };
-            let page = self
-                .fetch(Get { url: &url, ..first }, LARGEST_TEXT, || Ok(Vec::new()))
-                .await?
-                .ok_or_else(|| not_found(&url))?;
-            items.extend(
-                serde_json::from_slice::<Vec<Value>>(&page.sink)
-                    .with_context(|| format!("{} is not a JSON list", shown(&url)))?,
-            );
+            let page = self.fetch(Get { url: &url, ..first }, LARGEST_TEXT, || Ok(Vec::new())).await?;
+            let page = page.ok_or_else(|| not_found(&url))?;
+            let listed = serde_json::from_slice::<Vec<T>>(&page.sink);
+            items.extend(listed.with_context(|| format!("{} is not a JSON list", shown(&url)))?);
             next = page.next_page;
         }
         Ok(items)
@@ -170,16 +198,15 @@ impl Downloader {
         largest: u64,
         sink: impl Fn() -> Result<W>,
     ) -> Result<Option<Fetched<W>>> {
-        let url = shown(get.url);
+        let (client, url) = (self.client_for(get.url)?, shown(get.url));
         let name = url.rsplit('/').next().unwrap_or_default();
         let attempt = || async {
             report::debug(format!("downloading {url}"));
-            let request = self.0.get(get.url).header(header::ACCEPT, get.accept);
+            let request = client.get(get.url).header(header::ACCEPT, get.accept);
             // reqwest drops the token when a redirect leaves the host.
             let request = if let Some(token) = get.token { request.bearer_auth(token) } else { request };
             let mut response = request.send().await.map_err(reqwest::Error::without_url)?;
-            ensure!(response.status().is_success(), Refusal::new(get, response.status(), response.headers()));
-            ensure!(response.url().scheme() == "https" || !url.starts_with("https"), "it redirects to plain http");
+            ensure!(response.status().is_success(), HttpError::new(get, response.status(), response.headers()));
             let (mut sink, mut hash, mut bytes) = (sink()?, digest::Context::new(&digest::SHA256), 0);
             let total = response.content_length();
             while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
@@ -191,24 +218,16 @@ impl Downloader {
                     report::emit(Event::Transfer { name, bytes, total });
                 }
             }
-            Ok(Fetched {
-                sink,
-                sha256: files::hex(hash.finish()),
-                next_page: next_page(response.url(), response.headers()),
-            })
+            let next_page = next_page(response.url(), response.headers());
+            Ok(Fetched { sink, sha256: files::hex(hash.finish()), next_page })
         };
         let policy = ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_jitter();
         let outcome =
             attempt.retry(policy).adjust(|error, planned| Some(planned?.max(pause_before_retry(error)?))).await;
         report::emit(Event::TransferEnded);
+        let is_absent = |failure: &HttpError| matches!(failure.status, StatusCode::NOT_FOUND | StatusCode::GONE);
         match outcome {
-            Err(error)
-                if error.downcast_ref().is_some_and(|refusal: &Refusal| {
-                    matches!(refusal.status, StatusCode::NOT_FOUND | StatusCode::GONE)
-                }) =>
-            {
-                Ok(None)
-            }
+            Err(error) if error.downcast_ref().is_some_and(is_absent) => Ok(None),
             outcome => outcome.map(Some).with_context(|| format!("cannot download {url}")).or_exit(Exit::Other),
         }
     }

@@ -1,11 +1,11 @@
 //! GitHub releases. The API has a small quota, so it is asked only for what cannot be had otherwise.
 
 use anyhow::{Context, Result, bail};
-use serde_json::Value;
+use serde::Deserialize;
 use url::Url;
 
 use super::{Sources, download::Get};
-use crate::{files, report};
+use crate::{exit::Exit, files, report};
 
 pub const HOST: &str = "github.com";
 const GO_PROXY: &str = "https://proxy.golang.org";
@@ -14,14 +14,23 @@ const JSON: &str = "application/vnd.github+json";
 /// As `OWNER/NAME`.
 pub struct Project(pub String);
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Release {
+    tag_name: String,
+    draft: bool,
+    assets: Vec<Asset>,
+}
+
+#[derive(Deserialize)]
+pub struct Asset {
+    id: u64,
+    pub name: String,
+}
+
 fn base(variable: &str, default: &str) -> String {
-    std::env::var(variable)
-        .ok()
-        .filter(|url| !url.is_empty())
-        .as_deref()
-        .unwrap_or(default)
-        .trim_end_matches('/')
-        .into()
+    let chosen = std::env::var(variable).ok().filter(|url| !url.is_empty());
+    chosen.as_deref().unwrap_or(default).trim_end_matches('/').into()
 }
 
 fn authorized<'a>(url: &'a str, accept: &'static str, token: Option<&'a str>) -> Get<'a> {
@@ -40,9 +49,8 @@ impl Project {
             Err(error) => report::debug(format!("asking GitHub instead: {error:#}")),
         }
         let (url, token) = (self.api("releases?per_page=100"), sources.token("github-token"));
-        let releases = sources.downloader(&url)?.list(authorized(&url, JSON, token.as_deref())).await?;
-        let published = releases.iter().filter(|release| release["draft"] != true);
-        Ok(published.filter_map(|release| release["tag_name"].as_str()).map(str::to_owned).collect())
+        let releases: Vec<Release> = sources.downloader.list(authorized(&url, JSON, token.as_deref())).await?;
+        Ok(releases.into_iter().filter(|release| !release.draft).map(|release| release.tag_name).collect())
     }
 
     /// Go's module proxy lists a repository's tags, and has no quota.
@@ -61,42 +69,40 @@ impl Project {
         let mut tags = Vec::new();
         for major in 1..=MOST_MAJOR_VERSIONS {
             let url = if major == 1 { format!("{module}/@v/list") } else { format!("{module}/v{major}/@v/list") };
-            let Some(list) =
-                sources.downloader(&url)?.bytes(Get::plain(&url)).await?.filter(|list| major == 1 || !list.is_empty())
-            else {
-                break;
-            };
-            tags.extend(
-                files::decode(list)?.split_whitespace().map(|tag| tag.trim_end_matches("+incompatible").to_owned()),
-            );
+            let list = sources.downloader.bytes(Get::plain(&url)).await?;
+            let Some(list) = list.filter(|list| major == 1 || !list.is_empty()) else { break };
+            let list = files::decode(list)?;
+            tags.extend(list.split_whitespace().map(|tag| tag.trim_end_matches("+incompatible").to_owned()));
         }
         Ok(tags)
     }
 
     /// None if there is no such release.
-    pub async fn assets(&self, sources: &Sources, tag: &str) -> Result<Vec<Value>> {
+    pub async fn assets(&self, sources: &Sources, tag: &str) -> Result<Vec<Asset>> {
         let (url, token) = (self.api(&format!("releases/tags/{tag}")), sources.token("github-token"));
-        let Some(release) = sources.downloader(&url)?.bytes(authorized(&url, JSON, token.as_deref())).await? else {
+        let Some(release) = sources.downloader.bytes(authorized(&url, JSON, token.as_deref())).await? else {
             return Ok(Vec::new());
         };
-        let release: Value = serde_json::from_slice(&release).context("GitHub's answer is not JSON")?;
-        Ok(release["assets"].as_array().cloned().unwrap_or_default())
+        Ok(serde_json::from_slice::<Release>(&release).context("GitHub's answer is not a release")?.assets)
     }
 
     pub async fn asset(&self, sources: &Sources, tag: &str, name: &str) -> Result<Option<Vec<u8>>> {
         let url =
             format!("{}/{}/releases/download/{tag}/{name}", base("CTL_GITHUB_MIRROR", "https://github.com"), self.0);
-        let (downloader, token) = (sources.downloader(&url)?, sources.token("github-token"));
+        let (downloader, token) = (&sources.downloader, sources.token("github-token"));
         // A private repository answers 404 to this, and only a token can tell that from a missing file.
         match downloader.bytes(Get::plain(&url)).await {
             Ok(None) if token.is_some() => {}
-            Err(error) => report::debug(format!("asking GitHub's API instead: {error:#}")),
+            // A mirror that breaks the rule for downloads is the user's to mend.
+            Err(error) if Exit::of(&error) != Exit::Invalid => {
+                report::debug(format!("asking GitHub's API instead: {error:#}"))
+            }
             found => return found,
         }
-        let Some(asset) = self.assets(sources, tag).await?.into_iter().find(|asset| asset["name"] == name) else {
+        let Some(asset) = self.assets(sources, tag).await?.into_iter().find(|asset| asset.name == name) else {
             return Ok(None);
         };
-        let url = self.api(&format!("releases/assets/{}", asset["id"]));
+        let url = self.api(&format!("releases/assets/{}", asset.id));
         downloader.bytes(authorized(&url, "application/octet-stream", token.as_deref())).await
     }
 }
@@ -106,17 +112,13 @@ pub async fn document(sources: &Sources, url: &Url) -> Result<String> {
     match url.path_segments().into_iter().flatten().collect::<Vec<_>>()[..] {
         [owner, name, "blob", reference, ref path @ ..] if !path.is_empty() => {
             let url = Project(format!("{owner}/{name}")).api(&format!("contents/{}?ref={reference}", path.join("/")));
-            sources
-                .downloader(&url)?
-                .text(authorized(&url, "application/vnd.github.raw+json", sources.token("github-token").as_deref()))
-                .await
+            let token = sources.token("github-token");
+            sources.downloader.text(authorized(&url, "application/vnd.github.raw+json", token.as_deref())).await
         }
-        [owner, name, "releases", "download", tag, asset] => files::decode(
-            Project(format!("{owner}/{name}"))
-                .asset(sources, tag, asset)
-                .await?
-                .with_context(|| format!("{url} does not exist"))?,
-        ),
+        [owner, name, "releases", "download", tag, asset] => {
+            let content = Project(format!("{owner}/{name}")).asset(sources, tag, asset).await?;
+            files::decode(content.with_context(|| format!("{url} does not exist"))?).context(url.clone())
+        }
         _ => bail!("{url} must have the form OWNER/REPO/blob/REF/PATH or OWNER/REPO/releases/download/TAG/FILE"),
     }
 }

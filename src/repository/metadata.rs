@@ -27,8 +27,7 @@ struct Series {
 
 impl Metadata {
     pub fn parse(text: &str) -> Result<Self> {
-        let document = yaml::parse(text)?.into_iter().next().context("it is empty")?;
-        let metadata: Self = serde_json::from_value(document.into_value()?)?;
+        let metadata: Self = yaml::from_str(text)?;
         ensure!(metadata.api_version == API_VERSION, "apiVersion must be {API_VERSION}");
         ensure!(matches!(metadata.kind.as_str(), "" | "Metadata"), "kind must be Metadata");
         Ok(metadata)

@@ -11,41 +11,37 @@ mod oci;
 pub mod programs;
 mod release;
 
-use std::{cell::OnceCell, path::Path};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use url::Url;
 
 use self::download::{Downloader, Get};
 pub use self::{
-    download::shown,
+    download::Connectivity,
     metadata::Metadata,
     release::{Document, METADATA, Release, Repository},
 };
-use crate::{config::clusterctl::ClusterctlConfig, files, net};
+pub use crate::net::shown;
+use crate::{config::clusterctl::ClusterctlConfig, files};
 
 /// The settings that every repository of one run shares.
 pub struct Sources {
     pub config: ClusterctlConfig,
-    bundle: Option<bundle::Opened>,
-    offline: bool,
-    /// Made on first use: loading the system's certificates would slow a run that needs none.
-    downloader: OnceCell<Downloader>,
+    bundle: Option<bundle::OpenBundle>,
+    downloader: Downloader,
 }
 
 impl Sources {
     /// Reads `clusterctl.yaml` from its usual place, a path or a URL.
-    pub async fn load(location: Option<&Path>, offline: bool) -> Result<Self> {
-        let mut sources =
-            Self { config: ClusterctlConfig::default(), bundle: None, offline, downloader: OnceCell::new() };
-        sources.config = match location
-            .and_then(Path::to_str)
-            .filter(|text| text.starts_with("https://") || text.starts_with("http://"))
-        {
-            Some(url) => ClusterctlConfig::from_text(download::shown(url).as_ref(), &sources.download(url).await?)?,
+    pub async fn load(location: Option<&Path>, connectivity: Connectivity) -> Result<Self> {
+        let downloader = Downloader::new(connectivity);
+        let is_url = |text: &&str| text.starts_with("https://") || text.starts_with("http://");
+        let config = match location.and_then(Path::to_str).filter(is_url) {
+            Some(url) => ClusterctlConfig::from_text(shown(url).as_ref(), &downloader.text(Get::plain(url)).await?)?,
             None => ClusterctlConfig::load(location)?,
         };
-        Ok(sources)
+        Ok(Self { config, bundle: None, downloader })
     }
 
     /// Reads what `--from` names: `-`, a path, or a URL.
@@ -57,26 +53,19 @@ impl Sources {
                 files::read_text(&url.to_file_path().ok().context("not an absolute path")?)?
             }
             Ok(url) if url.host_str() == Some(github::HOST) => github::document(self, &url).await?,
-            Ok(url) => {
-                ensure_is_private(&url)?;
-                self.download(location).await?
-            }
+            Ok(_) => self.downloader.text(Get::plain(location)).await?,
         };
-        Ok(Document { source: download::shown(location), text })
+        Ok(Document { source: shown(location), text })
     }
 
     /// A file that must have this SHA-256, and so may come from the cache.
     pub async fn pinned(&self, url: &str, sha256: &str) -> Result<Document> {
-        let (source, key) = (download::shown(url), format!("sha256:{sha256}"));
+        let (source, key) = (shown(url), format!("sha256:{sha256}"));
         let bytes = match cache::get(&key).filter(|bytes| files::sha256(bytes) == sha256) {
             Some(bytes) => bytes,
             None => {
-                ensure_is_private(&Url::parse(url).with_context(|| format!("{source} is not a URL"))?)?;
-                let bytes = self
-                    .downloader(url)?
-                    .bytes(Get::plain(url))
-                    .await?
-                    .with_context(|| format!("{source} does not exist"))?;
+                let bytes = self.downloader.bytes(Get::plain(url)).await?;
+                let bytes = bytes.with_context(|| format!("{source} does not exist"))?;
                 let found = files::sha256(&bytes);
                 ensure!(
                     found == sha256,
@@ -86,39 +75,18 @@ impl Sources {
                 bytes
             }
         };
-        Ok(Document { source, text: files::decode(bytes)? })
-    }
-
-    async fn download(&self, url: &str) -> Result<String> {
-        self.downloader(url)?.text(Get::plain(url)).await
+        Ok(Document { text: files::decode(bytes).context(source.clone())?, source })
     }
 
     pub fn ensure_online(&self, wanted: &str) -> Result<()> {
-        ensure!(!self.offline, "{} is not in the cache, and --offline forbids asking for it", download::shown(wanted));
-        Ok(())
+        self.downloader.ensure_online(wanted)
     }
 
-    fn downloader(&self, wanted: &str) -> Result<&Downloader> {
-        self.ensure_online(wanted)?;
-        match self.downloader.get() {
-            Some(downloader) => Ok(downloader),
-            None => Downloader::new().map(|new| self.downloader.get_or_init(|| new)),
-        }
+    fn is_offline(&self) -> bool {
+        self.downloader.connectivity == Connectivity::Offline
     }
 
     fn token(&self, name: &str) -> Option<String> {
         self.config.variable(name).filter(|token| !token.is_empty())
     }
-}
-
-/// What we fetch is applied with an administrator's rights, so nobody on the way may be able to change it.
-fn ensure_is_private(url: &Url) -> Result<()> {
-    let is_private =
-        url.scheme() == "https" || (url.scheme() == "http" && url.host_str().is_some_and(net::is_loopback));
-    ensure!(
-        is_private,
-        "{} is not an https URL; plain http is allowed only on loopback",
-        download::shown(url.as_str())
-    );
-    Ok(())
 }

@@ -6,6 +6,7 @@ use oci_client::{
     Client, Reference,
     client::{ClientConfig, ClientProtocol},
     errors::{OciDistributionError, OciErrorCode},
+    manifest::OciDescriptor,
     secrets::RegistryAuth,
 };
 
@@ -37,6 +38,10 @@ pub fn connect(registry: &str) -> Result<(Client, RegistryAuth)> {
     Ok((config.try_into()?, login))
 }
 
+fn title(layer: &OciDescriptor) -> Option<&str> {
+    Some(layer.annotations.as_ref()?.get(TITLE)?)
+}
+
 pub struct Artifact {
     pub registry: String,
     pub repository: String,
@@ -56,11 +61,8 @@ impl Artifact {
         let (client, reference, login) = self.connect("latest")?;
         let mut tags: Vec<String> = Vec::new();
         for _ in 0..MOST_PAGES {
-            let page = client
-                .list_tags(&reference, &login, Some(PAGE), tags.last().map(String::as_str))
-                .await
-                .with_context(|| self.failed())?
-                .tags;
+            let page = client.list_tags(&reference, &login, Some(PAGE), tags.last().map(String::as_str)).await;
+            let page = page.with_context(|| self.failed())?.tags;
             // A registry that does not page gives everything at once, whatever it is asked.
             let is_last = page.len() != PAGE || page.last() == tags.last();
             tags.extend(page);
@@ -74,7 +76,7 @@ impl Artifact {
     pub async fn file_names(&self, tag: &str) -> Result<Vec<String>> {
         let (client, reference, login) = self.connect(tag)?;
         let (manifest, _) = client.pull_image_manifest(&reference, &login).await.with_context(|| self.failed())?;
-        Ok(manifest.layers.into_iter().filter_map(|layer| layer.annotations?.remove(TITLE)).collect())
+        Ok(manifest.layers.iter().filter_map(title).map(str::to_owned).collect())
     }
 
     /// The client checks the layer against its digest.
@@ -88,19 +90,13 @@ impl Artifact {
             }
             pulled => pulled.with_context(|| self.failed())?.0,
         };
-        let named = manifest
-            .layers
-            .iter()
-            .find(|layer| layer.annotations.as_ref().and_then(|all| all.get(TITLE)).is_some_and(|title| title == name));
-        let Some(layer) = named else { return Ok(None) };
+        let Some(layer) = manifest.layers.iter().find(|layer| title(layer) == Some(name)) else { return Ok(None) };
         let size = u64::try_from(layer.size).unwrap_or(u64::MAX);
         ensure!(size <= LARGEST_TEXT, "{name} is larger than the limit of {} MiB", LARGEST_TEXT >> 20);
         // A buffer of the declared size, so that a registry cannot send more.
         let mut content = vec![0; usize::try_from(size)?];
-        client
-            .pull_blob(&reference, layer, std::io::Cursor::new(content.as_mut_slice()))
-            .await
-            .with_context(|| self.failed())?;
+        let sink = std::io::Cursor::new(content.as_mut_slice());
+        client.pull_blob(&reference, layer, sink).await.with_context(|| self.failed())?;
         Ok(Some(content))
     }
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::{Metadata, Sources, backend::Backend, bundle::Pinned, cache, download::shown};
+use super::{Metadata, Sources, backend::Backend, bundle::PinnedRelease, cache, shown};
 use crate::{
     capi::Contract,
     config::{
@@ -50,7 +50,7 @@ pub struct Repository<'a> {
     pub components_file: String,
     /// The version in the URL, unless that is `latest`.
     pub pinned: Option<Version>,
-    pub(super) bundled: Option<Pinned<'a>>,
+    pub(super) bundled: Option<PinnedRelease<'a>>,
 }
 
 impl Sources {
@@ -96,6 +96,7 @@ impl Sources {
         let [components_file, tag, base] = url.rsplitn(3, '/').collect::<Vec<_>>()[..] else {
             bail!("it must end in /VERSION/FILE")
         };
+        let pinned = (tag != "latest").then(|| tag.parse()).transpose();
         Ok(Repository {
             bundled: None,
             sources: self,
@@ -104,10 +105,7 @@ impl Sources {
             overrides: self.config.overrides_folder.as_ref().map(|folder| folder.join(label)),
             tags_have_prefix: !tag.starts_with(|first: char| first.is_ascii_digit()) || base.starts_with('/'),
             components_file: components_file.into(),
-            pinned: (tag != "latest")
-                .then(|| tag.parse())
-                .transpose()
-                .context("it must end in /VERSION/FILE or /latest/FILE")?,
+            pinned: pinned.context("it must end in /VERSION/FILE or /latest/FILE")?,
         })
     }
 }
@@ -115,7 +113,7 @@ impl Sources {
 impl Repository<'_> {
     pub fn location(&self) -> String {
         match &self.bundled {
-            Some(Pinned { opened, label, .. }) => format!("{label} in bundle {}", opened.path.display()),
+            Some(PinnedRelease { opened, label, .. }) => format!("{label} in bundle {}", opened.path.display()),
             None => shown(&self.base),
         }
     }
@@ -143,14 +141,12 @@ impl Repository<'_> {
         let tags = match &self.backend {
             _ if self.bundled.is_some() => Vec::new(),
             Backend::Local(_) | Backend::Https(_) => self.backend.tags(self.sources).await?,
-            _ if self.sources.offline
+            _ if self.sources.is_offline()
                 && let Some(list) = cache::get(&key) =>
             {
-                files::decode(list)?
-                    .lines()
-                    .filter(|tag| cache::get(&format!("{}/{tag}/{}", self.base, self.components_file)).is_some())
-                    .map(str::to_owned)
-                    .collect()
+                let is_cached =
+                    |tag: &&str| cache::get(&format!("{}/{tag}/{}", self.base, self.components_file)).is_some();
+                files::decode(list)?.lines().filter(is_cached).map(str::to_owned).collect()
             }
             _ => {
                 self.sources.ensure_online(&format!("the list of {key}"))?;

@@ -5,7 +5,7 @@ mod pattern;
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use self::parse::{AddonTarget, Expression, Operator, Piece, Place};
+use self::parse::{Expression, Operator, Piece, Place, Side};
 
 #[derive(Debug, thiserror::Error)]
 #[error("line {line}: {message}; write `$${{` for a literal `${{`")]
@@ -93,7 +93,7 @@ fn evaluate<'a>(piece: &'a Piece<'_>, lookup: Lookup<'_>, work: &mut usize) -> R
     let value = lookup(name).unwrap_or_default();
     let repeats = match (operator, arguments.first()) {
         (Operator::Replace(Place::All), Some(from)) => value.matches(from).count(),
-        (Operator::Trim { .. }, _) => value.len(),
+        (Operator::Trim(..), _) => value.len(),
         _ => 1,
     };
     *work = work
@@ -110,18 +110,18 @@ fn operate(operator: Operator, value: String, arguments: &[&str]) -> String {
     match (operator, arguments) {
         (Operator::Default, _) if value.is_empty() => arguments.concat(),
         (Operator::Length, _) => value.len().to_string(),
-        (Operator::Upper { all: true }, _) => value.to_uppercase(),
-        (Operator::Lower { all: true }, _) => value.to_lowercase(),
-        (Operator::Upper { all: false }, _) => change_first(str::to_uppercase),
-        (Operator::Lower { all: false }, _) => change_first(str::to_lowercase),
+        (Operator::UpperAll, _) => value.to_uppercase(),
+        (Operator::LowerAll, _) => value.to_lowercase(),
+        (Operator::UpperFirst, _) => change_first(str::to_uppercase),
+        (Operator::LowerFirst, _) => change_first(str::to_lowercase),
         (Operator::Substring, [offset, length @ ..]) => substring(&value, offset, length.first()).unwrap_or(value),
-        (Operator::Trim { side, longest }, [glob]) => pattern::trim(&value, glob, side, longest),
+        (Operator::Trim(side, wanted), [glob]) => pattern::trim(&value, glob, side, wanted),
         (Operator::Replace(Place::First), [from, to @ ..]) => value.replacen(from, &to.concat(), 1),
         (Operator::Replace(Place::All), [from, to @ ..]) => value.replace(from, &to.concat()),
-        (Operator::Replace(Place::At(AddonTarget::Start)), [from, to]) => {
+        (Operator::Replace(Place::At(Side::Start)), [from, to]) => {
             value.strip_prefix(from).map(|rest| format!("{to}{rest}")).unwrap_or(value)
         }
-        (Operator::Replace(Place::At(AddonTarget::End)), [from, to]) => {
+        (Operator::Replace(Place::At(Side::End)), [from, to]) => {
             value.strip_suffix(from).map(|rest| format!("{rest}{to}")).unwrap_or(value)
         }
         _ => value,

@@ -24,15 +24,17 @@ pub enum Operator {
     Plain,
     Length,
     Default,
-    Upper { all: bool },
-    Lower { all: bool },
+    UpperFirst,
+    UpperAll,
+    LowerFirst,
+    LowerAll,
     Substring,
-    Trim { side: AddonTarget, longest: bool },
+    Trim(Side, Match),
     Replace(Place),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AddonTarget {
+pub enum Side {
     Start,
     End,
 }
@@ -41,7 +43,20 @@ pub enum AddonTarget {
 pub enum Place {
     First,
     All,
-    At(AddonTarget),
+    At(Side),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Match {
+    Shortest,
+    Longest,
+}
+
+/// What becomes of `\/`, `\\` and `$$` in an argument.
+#[derive(PartialEq, Eq)]
+enum Escapes {
+    Kept,
+    Resolved,
 }
 
 /// Longer spellings come before their prefixes.
@@ -52,17 +67,17 @@ const OPERATORS: [(&str, Operator); 18] = [
     (":+", Operator::Default),
     ("=", Operator::Default),
     (":", Operator::Substring),
-    ("^^", Operator::Upper { all: true }),
-    ("^", Operator::Upper { all: false }),
-    (",,", Operator::Lower { all: true }),
-    (",", Operator::Lower { all: false }),
-    ("##", Operator::Trim { side: AddonTarget::Start, longest: true }),
-    ("#", Operator::Trim { side: AddonTarget::Start, longest: false }),
-    ("%%", Operator::Trim { side: AddonTarget::End, longest: true }),
-    ("%", Operator::Trim { side: AddonTarget::End, longest: false }),
+    ("^^", Operator::UpperAll),
+    ("^", Operator::UpperFirst),
+    (",,", Operator::LowerAll),
+    (",", Operator::LowerFirst),
+    ("##", Operator::Trim(Side::Start, Match::Longest)),
+    ("#", Operator::Trim(Side::Start, Match::Shortest)),
+    ("%%", Operator::Trim(Side::End, Match::Longest)),
+    ("%", Operator::Trim(Side::End, Match::Shortest)),
     ("//", Operator::Replace(Place::All)),
-    ("/#", Operator::Replace(Place::At(AddonTarget::Start))),
-    ("/%", Operator::Replace(Place::At(AddonTarget::End))),
+    ("/#", Operator::Replace(Place::At(Side::Start))),
+    ("/%", Operator::Replace(Place::At(Side::End))),
     ("/", Operator::Replace(Place::First)),
 ];
 
@@ -150,40 +165,40 @@ impl<'a> Cursor<'a> {
     fn arguments(&mut self, operator: Operator, depth: usize) -> Parsed<Vec<Piece<'a>>> {
         let mut arguments = Vec::new();
         match operator {
-            Operator::Plain | Operator::Length | Operator::Upper { .. } | Operator::Lower { .. } => {}
             Operator::Default => {
                 while !self.rest.starts_with('}') {
-                    arguments.push(self.argument("}", false, depth)?);
+                    arguments.push(self.argument("}", Escapes::Kept, depth)?);
                 }
             }
             Operator::Substring => {
-                arguments.push(self.argument(":}", false, depth)?);
+                arguments.push(self.argument(":}", Escapes::Kept, depth)?);
                 if !self.take_while(|next| next == ':').is_empty() {
-                    arguments.push(self.argument("}", false, depth)?);
+                    arguments.push(self.argument("}", Escapes::Kept, depth)?);
                 }
             }
-            Operator::Trim { .. } => arguments.push(self.argument("}", false, depth)?),
+            Operator::Trim(..) => arguments.push(self.argument("}", Escapes::Kept, depth)?),
             Operator::Replace(_) => {
-                arguments.push(self.argument("/", true, depth)?);
+                arguments.push(self.argument("/", Escapes::Resolved, depth)?);
                 if self.take_while(|next| next == '/').is_empty() {
                     return Err("a replacement needs its second `/`");
                 }
                 if !self.rest.starts_with('}') {
-                    arguments.push(self.argument("}", true, depth)?);
+                    arguments.push(self.argument("}", Escapes::Resolved, depth)?);
                 }
             }
+            _ => {}
         }
         Ok(arguments)
     }
 
     /// One nested expression, or one run of text up to any of `stops`.
-    fn argument(&mut self, stops: &str, escapes: bool, depth: usize) -> Parsed<Piece<'a>> {
+    fn argument(&mut self, stops: &str, escapes: Escapes, depth: usize) -> Parsed<Piece<'a>> {
         if self.eat("${") {
             return self.expression(depth + 1);
         }
         let mut text = String::new();
         while let Some(next) = self.rest.chars().next().filter(|_| !self.rest.starts_with("${")) {
-            if escapes && [r"\/", r"\\", "$$"].iter().any(|escape| self.rest.starts_with(escape)) {
+            if escapes == Escapes::Resolved && [r"\/", r"\\", "$$"].iter().any(|escape| self.rest.starts_with(escape)) {
                 text.push_str(&self.take(2)[1..]);
             } else if stops.contains(next) {
                 break;

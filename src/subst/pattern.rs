@@ -1,6 +1,6 @@
 //! Trimming by glob, for `${VAR#glob}` and `${VAR%glob}`.
 
-use super::parse::AddonTarget;
+use super::parse::{Match, Side};
 
 enum Token {
     AnyRun,
@@ -8,10 +8,10 @@ enum Token {
 }
 
 /// Removes the shortest or longest non-empty match at one end. A malformed glob matches nothing.
-pub fn trim(value: &str, glob: &str, side: AddonTarget, longest: bool) -> String {
+pub fn trim(value: &str, glob: &str, side: Side, wanted: Match) -> String {
     // clusterctl trims a suffix by reversing both strings, brackets included.
     let facing = |text: &str| -> Vec<char> {
-        if side == AddonTarget::End { text.chars().rev().collect() } else { text.chars().collect() }
+        if side == Side::End { text.chars().rev().collect() } else { text.chars().collect() }
     };
     let letters = facing(value);
     let Some(tokens) = tokens(&facing(glob)) else { return value.into() };
@@ -32,8 +32,11 @@ pub fn trim(value: &str, glob: &str, side: AddonTarget, longest: bool) -> String
         };
     }
     let mut lengths = (1..=letters.len()).filter(|length| matched[*length]);
-    let cut = if longest { lengths.next_back() } else { lengths.next() }.unwrap_or(0);
-    facing(&letters[cut..].iter().collect::<String>()).into_iter().collect()
+    let cut = match wanted {
+        Match::Shortest => lengths.next(),
+        Match::Longest => lengths.next_back(),
+    };
+    facing(&letters[cut.unwrap_or(0)..].iter().collect::<String>()).into_iter().collect()
 }
 
 fn tokens(glob: &[char]) -> Option<Vec<Token>> {

@@ -3,6 +3,7 @@
 mod load;
 mod scalar;
 
+use anyhow::Context;
 use serde_json::{Map, Value};
 
 pub use self::{
@@ -52,6 +53,19 @@ impl Node {
         matches!(&self.content, Content::Scalar { text, typed: true } if scalar::is_null(text))
     }
 
+    /// A mapping's entries. Any other node has none.
+    pub fn entries(&self) -> &[Entry] {
+        if let Content::Mapping(entries) = &self.content { entries } else { &[] }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().iter().rfind(|entry| entry.key == key).map(|entry| &entry.value)
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Content::Scalar { text, .. } = &self.content { Some(text) } else { None }
+    }
+
     pub fn into_value(self) -> Result<Value, Error> {
         match self.content {
             Content::Scalar { text, typed: false } => Ok(Value::String(text)),
@@ -72,6 +86,12 @@ impl Node {
     }
 }
 
+/// Reads the first document.
+pub fn from_str<T: serde::de::DeserializeOwned>(text: &str) -> anyhow::Result<T> {
+    let document = parse(text)?.into_iter().next().context("it is empty")?;
+    Ok(serde_json::from_value(document.into_value()?)?)
+}
+
 pub fn to_string(value: &impl serde::Serialize) -> anyhow::Result<String> {
     // A long line stays one line, for grep and for diffs.
     Ok(serde_saphyr::to_string_with_options(value, serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX })?)
@@ -90,7 +110,7 @@ mod tests {
     use super::*;
 
     fn value(text: &str) -> Value {
-        parse(text).unwrap().remove(0).into_value().unwrap()
+        from_str(text).unwrap()
     }
 
     #[test]

@@ -15,7 +15,7 @@ use ctl::{
     files, manifest,
     render::{Inputs, manifests::ClusterManifests},
     repository::{
-        Metadata, Sources,
+        Connectivity, Metadata, Sources,
         bundle::archive::{self, Archive, Content},
     },
     subst::Template,
@@ -147,7 +147,8 @@ fn archives() {
 fn rendering() {
     let (workspace, runtime) = (Workspace::new(), runtime());
     workspace.write("settings.yaml", "");
-    let sources = runtime.block_on(Sources::load(Some(&workspace.path("settings.yaml")), true)).unwrap();
+    let sources =
+        runtime.block_on(Sources::load(Some(&workspace.path("settings.yaml")), Connectivity::Offline)).unwrap();
     let config = |platform| {
         format!(
             "{{apiVersion: v1, metadata: {{name: demo}}, kubernetesVersion: v1.34.0, template: {{from: t.yaml}}, platform: {platform},

@@ -45,7 +45,6 @@ fn spellings(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("CRLF", clean.replace('\n', "\r\n").into()),
         ("UTF-16LE", utf16(&format!("\u{feff}{}", clean.replace('\n', "\r\n")), u16::to_le_bytes)),
         ("UTF-16BE", utf16(&format!("\u{feff}{clean}"), u16::to_be_bytes)),
-        ("UTF-16 with no BOM", utf16(clean, u16::to_le_bytes)),
         ("trailing blanks", clean.replace('\n', " \t\n").into()),
         ("no last newline", clean.trim_end().into()),
         ("a leading ---", format!("---\n{clean}").into()),
@@ -114,7 +113,10 @@ async fn every_kind_of_file_means_the_same_however_it_was_saved_or_says_why_not(
             }
         }
         let latin = [b"# caf\xe9\n", clean.as_bytes()].concat();
-        for (bytes, cause) in [(clean.replace("\n  ", "\n\t").into(), "tab"), (latin, "UTF-8")] {
+        let unmarked_utf16 = clean.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let remedy = "save the file as UTF-8";
+        for (bytes, cause) in [(clean.replace("\n  ", "\n\t").into(), "tab"), (latin, remedy), (unmarked_utf16, remedy)]
+        {
             workspace.write(file, bytes);
             let run = workspace.run(command).await;
             assert!(
@@ -125,6 +127,18 @@ async fn every_kind_of_file_means_the_same_however_it_was_saved_or_says_why_not(
         }
         workspace.write(file, clean);
     }
+}
+
+#[tokio::test]
+async fn a_referenced_file_that_is_not_text_is_named() {
+    let workspace = Workspace::new();
+    workspace.write("password.txt", b"caf\xe9");
+    workspace.write("c.yaml", CONFIG.replace("пароль-密码", "{fromFile: password.txt}"));
+    let run = workspace.run("validate -f c.yaml").await;
+    run.expect(
+        3,
+        "variables.FAKE_PASSWORD: cannot read password.txt: line 1 is not UTF-8 text; save the file as UTF-8",
+    );
 }
 
 #[tokio::test]

@@ -230,6 +230,58 @@ async fn any_https_server_can_hold_releases_and_the_config_itself() {
     generates(&workspace, &format!(":v2.0.0{option}"), "v2.0.0").await;
 }
 
+/// Sends all that is not for loopback to a proxy on loopback, whose log then shows what would have left this host.
+async fn behind_a_proxy() -> (Workspace, Forge) {
+    let (mut workspace, proxy) = (workspace(GITHUB), Forge::start(None, |_, _, _| respond(200, "{}")).await);
+    workspace.set("HTTP_PROXY", proxy.url());
+    workspace.set("HTTPS_PROXY", proxy.url());
+    workspace.set("NO_PROXY", "127.0.0.0/8");
+    (workspace, proxy)
+}
+
+#[tokio::test]
+async fn plain_http_is_refused_for_every_download_the_config_included() {
+    let (mut workspace, proxy) = behind_a_proxy().await;
+    let local = include_str!("../../examples/local.yaml");
+    let manifest = format!("manifests: [{{url: 'http://files.invalid/a.yaml', sha256: {}}}]", sha256("{}"));
+    let chart = "chart: a, version: 1.0.0, repository: 'http://files.invalid'";
+    workspace.write("manifest.yaml", format!("{local}addons: [{{name: a, {manifest}}}]"));
+    workspace.write("chart.yaml", format!("{local}addons: [{{name: a, {chart}}}]"));
+    workspace.write("programs.yaml", format!("{local}kubernetesVersion: v1.33.99"));
+    workspace.set("CTL_GITHUB_MIRROR", "http://files.invalid");
+    workspace.set("CTL_KUBERNETES_MIRROR", "http://files.invalid");
+    for command in [
+        "config repositories --config http://user:hunter2@files.invalid/clusterctl.yaml",
+        "generate yaml --from http://files.invalid/a.yaml",
+        "generate provider -i fake:v1.0.0",
+        "validate -f manifest.yaml",
+        "validate -f chart.yaml",
+        "provision -f programs.yaml",
+    ] {
+        let run = workspace.run(command).await.expect(3, "plain http is allowed only on loopback");
+        assert!(!run.stderr.contains("hunter2"), "{run:?}");
+    }
+    assert_eq!(proxy.take_log(), [""; 0]);
+    workspace.ok(&format!("config repositories --config {}/clusterctl.yaml", proxy.url())).await;
+}
+
+#[tokio::test]
+async fn a_redirect_to_plain_http_is_not_followed() {
+    let (mut workspace, proxy) = behind_a_proxy().await;
+    let authority = Authority::generate("test", KeyType::Ecdsa).unwrap();
+    let identity = authority.issue(Subject::server("files", &["127.0.0.1".into()])).unwrap();
+    workspace.write("ca.crt", &authority.identity.certificate);
+    workspace.set("SSL_CERT_FILE", "ca.crt");
+    for (scheme, identity, target) in
+        [("http", None, "http://files.invalid".into()), ("https", Some(&identity), proxy.url())]
+    {
+        let forge = Forge::start(identity, move |_, _, _| with(respond(302, ""), "location", &target)).await;
+        let command = format!("config repositories --config {scheme}://127.0.0.1:{}/clusterctl.yaml", forge.port);
+        workspace.run(&command).await.expect(1, "it redirects to plain http");
+        assert_eq!((forge.take_log().len(), proxy.take_log().len()), (1, 0));
+    }
+}
+
 #[tokio::test]
 async fn an_oci_artifact_is_pulled_with_a_login_and_checked_against_its_digests() {
     let digest = |content: &str| format!("sha256:{}", sha256(content));

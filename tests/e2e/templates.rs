@@ -435,6 +435,20 @@ async fn the_wizard_asks_on_a_terminal_for_what_the_template_needs() {
 }
 
 #[tokio::test]
+async fn the_wizard_pins_the_plane_that_a_run_would_choose_now() {
+    let (mut workspace, _releases) = small();
+    let fake = "generate install-config --platform fake --kubernetes-version v1.34.3 --var FAKE_REGION=north \
+                --var FAKE_NODE_MACHINE_TYPE=large";
+    assert!(workspace.ok(fake).await.stdout.contains("\nmanagement: embedded\n"));
+
+    workspace.write("kubeconfig", "{apiVersion: v1, kind: Config}");
+    workspace.set("KUBECONFIG", "kubeconfig");
+    assert!(workspace.ok(fake).await.stdout.contains("\nmanagement: cluster\n"));
+    let local = workspace.ok("generate install-config --platform local").await;
+    assert!(local.stdout.contains("\nmanagement: embedded\n"));
+}
+
+#[tokio::test]
 async fn the_published_schema_is_current_and_tells_good_files_from_bad() {
     let (workspace, schema) = (Workspace::new(), project("schema/install-config.json"));
     assert!(
@@ -460,7 +474,7 @@ async fn the_published_schema_is_current_and_tells_good_files_from_bad() {
     ]) {
         assert!(accepts(project("examples").join(example)).await, "{example}");
     }
-    for bad in ["controlplane: {}", "compute: [{replicas: -1}]", "template: {flavour: x}"] {
+    for bad in ["controlplane: {}", "compute: [{replicas: -1}]", "template: {flavour: x}", "management: other"] {
         workspace.write("c.yaml", format!("apiVersion: v1\nmetadata: {{name: demo}}\nplatform: {{aws: {{}}}}\n{bad}"));
         assert!(!accepts(workspace.path("c.yaml")).await, "{bad}");
     }

@@ -10,9 +10,8 @@ use ctl::{
     k8s::{Client, Query},
     manifest::{Object, status},
     platforms::local::workers::{host, images},
-    repository::programs::Programs,
+    repository::{Connectivity, programs::Programs},
 };
-use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 
 use super::{
     eventually,
@@ -38,8 +37,8 @@ pub struct RealCluster {
 pub fn release(version: &str) -> (Programs, PathBuf) {
     let version = version.parse().unwrap();
     let obtain = async move {
-        let programs = Programs::obtain(Some(&version), None, false).await.unwrap();
-        let kubelet = programs.for_nodes(false).await.unwrap().kubelet;
+        let programs = Programs::obtain(Some(&version), None, Connectivity::Online).await.unwrap();
+        let kubelet = programs.for_nodes(Connectivity::Online).await.unwrap().kubelet;
         (programs, kubelet)
     };
     std::thread::scope(|scope| scope.spawn(|| runtime().block_on(obtain)).join().unwrap())

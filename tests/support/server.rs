@@ -9,7 +9,7 @@ use ctl::{
     k8s::{Access, Client, KubeconfigChoice},
     management::Embedded,
     plan::Aborter,
-    repository::programs::Programs,
+    repository::{Connectivity, programs::Programs},
 };
 use tokio::sync::oneshot;
 
@@ -20,7 +20,9 @@ pub fn runtime() -> tokio::runtime::Runtime {
 pub fn programs() -> &'static Programs {
     static PROGRAMS: OnceLock<Programs> = OnceLock::new();
     PROGRAMS.get_or_init(|| {
-        std::thread::spawn(|| runtime().block_on(Programs::obtain(None, None, false)).unwrap()).join().unwrap()
+        std::thread::spawn(|| runtime().block_on(Programs::obtain(None, None, Connectivity::Online)).unwrap())
+            .join()
+            .unwrap()
     })
 }
 

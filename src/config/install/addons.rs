@@ -8,7 +8,9 @@ use serde_json::Value;
 use super::values;
 use crate::{
     config::reader::{Field, Record},
+    files,
     manifest::{is_dns_label, is_dns_name},
+    net,
     yaml::Content,
 };
 
@@ -108,62 +110,40 @@ pub fn read(fields: &[Field<'_>], folder: &Path, cluster_namespace: &str) -> Vec
     ordered
 }
 
-fn texts(record: &Record<'_>, key: &str) -> Vec<String> {
-    record.items(key).iter().filter_map(Field::text).map(str::to_owned).collect()
-}
-
 fn label(field: &Field<'_>, longest: usize) -> Option<String> {
     let valid = Some(field.text()?).filter(|text| is_dns_label(text) && text.len() <= longest);
     field.check(valid.map(str::to_owned).ok_or(format!("use at most {longest} lower-case letters, digits and `-`")))
 }
 
-fn choice<T: serde::de::DeserializeOwned>(field: &Field<'_>, expected: &str) -> Option<T> {
-    field.check(
-        field
-            .node
-            .clone()
-            .into_value()
-            .ok()
-            .and_then(|value| serde_json::from_value(value).ok())
-            .ok_or(format!("expected {expected}")),
-    )
-}
-
 fn addon(field: &Field<'_>, folder: &Path, cluster_namespace: &str) -> Option<Addon> {
     let record = field.record();
     let name = record.require("name", "cni").and_then(|field| label(field, LONGEST_NAME));
-    let target = record.get("target").and_then(|field| choice(field, "cluster or management")).unwrap_or_default();
+    let target = record.get("target").and_then(|field| field.choice("cluster or management")).unwrap_or_default();
     let default_namespace = if target == AddonTarget::Management { cluster_namespace } else { "kube-system" };
     if ["manifests", "chart", "secrets"].iter().all(|key| record.get(key).is_none()) {
         field.problem("it has no content; give it `manifests` or a `chart`");
     }
-    for stray in ["values", "repository", "version"]
-        .iter()
-        .filter_map(|key| record.get(key))
-        .filter(|_| record.get("chart").is_none())
-    {
-        stray.problem("only a `chart` takes this; remove it");
+    if record.get("chart").is_none() {
+        let stray = ["values", "repository", "version"].iter().filter_map(|key| record.get(key));
+        stray.for_each(|field| field.problem("only a `chart` takes this; remove it"));
     }
     let existing = |field: &Field<'_>| {
         field.check(Some(folder.join(field.text()?)).filter(|path| path.is_file()).ok_or("there is no such file"))
     };
-    let addon = Addon {
+    let namespace = record.get("namespace").and_then(|field| label(field, 63));
+    Some(Addon {
         origin: field.origin(),
         target,
-        namespace: record
-            .get("namespace")
-            .and_then(|field| label(field, 63))
-            .unwrap_or_else(|| default_namespace.into()),
+        namespace: namespace.unwrap_or_else(|| default_namespace.into()),
         manifests: record.items("manifests").iter().filter_map(|field| manifests(field, folder)).flatten().collect(),
         chart: record.get("chart").and_then(|field| chart(field, &record, folder)),
         secrets: secrets(&record.items("secrets")),
         images: record.get("images").and_then(existing),
         architecture: record.filled("architecture"),
-        depends_on: texts(&record, "dependsOn"),
-        waits: record.get("wait").and_then(|field| choice(field, "true or false")).unwrap_or(true),
+        depends_on: record.texts("dependsOn"),
+        waits: record.get("wait").and_then(Field::switch).unwrap_or(true),
         name: name?,
-    };
-    Some(addon)
+    })
 }
 
 fn manifests(field: &Field<'_>, folder: &Path) -> Option<Vec<Manifest>> {
@@ -172,9 +152,8 @@ fn manifests(field: &Field<'_>, folder: &Path) -> Option<Vec<Manifest>> {
         let (url, sum) =
             (record.require("url", "https://example.test/cni.yaml"), record.require("sha256", "SUM-OF-THE-FILE"));
         let sha256 = sum?.text()?.trim_start_matches("sha256:").to_lowercase();
-        let is_sum = sha256.len() == 64 && sha256.chars().all(|digit| digit.is_ascii_hexdigit());
-        let sha256 =
-            sum?.check(is_sum.then_some(sha256).ok_or("expected 64 hexadecimal digits, as sha256sum prints"))?;
+        let sha256 = Some(sha256).filter(|sum| files::is_sha256(sum));
+        let sha256 = sum?.check(sha256.ok_or("expected 64 hexadecimal digits, as sha256sum prints"))?;
         return Some(vec![Manifest::Download { url: url?.text()?.into(), sha256 }]);
     }
     let path = field.text()?;
@@ -186,6 +165,12 @@ fn manifests(field: &Field<'_>, folder: &Path) -> Option<Vec<Manifest>> {
 
 fn chart(field: &Field<'_>, record: &Record<'_>, folder: &Path) -> Option<Chart> {
     let (written, repository) = (field.text()?, record.filled("repository"));
+    // Helm does this download, so the rule cannot wait for it. Helm's plugins add schemes, such as s3.
+    if let Some(url) =
+        repository.as_ref().and_then(|text| url::Url::parse(text).ok()).filter(|url| url.scheme() == "http")
+    {
+        record.get("repository")?.check(net::ensure_is_secure(&url));
+    }
     let location = if repository.is_some() || written.starts_with("oci://") {
         record.require("version", "1.2.3");
         written.to_owned()
@@ -197,11 +182,7 @@ fn chart(field: &Field<'_>, record: &Record<'_>, folder: &Path) -> Option<Chart>
             format!("{written} does not exist; name a folder, an archive, an oci:// reference, or add `repository`");
         field.check(Some(folder.join(written)).filter(|path| path.exists()).ok_or(absent))?.display().to_string()
     };
-    let values = match record.get("values") {
-        Some(field) if field.is_mapping() => value(field, folder)?,
-        Some(field) => field.check(Err("expected a mapping, as in {key: value}"))?,
-        None => serde_json::json!({}),
-    };
+    let values = record.get("values").map_or(Some(serde_json::json!({})), |field| value(field.mapping()?, folder))?;
     Some(Chart { location, repository, version: record.filled("version"), values })
 }
 
@@ -218,7 +199,7 @@ fn value(field: &Field<'_>, folder: &Path) -> Option<Value> {
             }
             Some(field.entries().iter().filter_map(|(key, field)| Some((*key, value(field, folder)?))).collect())
         }
-        Content::Scalar { .. } => field.check(field.node.clone().into_value()),
+        Content::Scalar { .. } => field.value(),
     }
 }
 
@@ -227,7 +208,7 @@ fn secrets(fields: &[Field<'_>]) -> Vec<Generated> {
     for field in fields {
         let record = field.record();
         let name = record.require("name", "webhook-ca").and_then(Field::text);
-        let kind = record.require("type", "ca").and_then(|field| choice(field, "ca, certificate or kubeconfig"));
+        let kind = record.require("type", "ca").and_then(|field| field.choice("ca, certificate or kubeconfig"));
         let Some((name, kind)) = name.zip(kind) else { continue };
         let secret = Generated {
             name: name.into(),
@@ -235,17 +216,15 @@ fn secrets(fields: &[Field<'_>]) -> Vec<Generated> {
             ca: record.filled("ca"),
             user: record.filled("user"),
             group: record.filled("group"),
-            hosts: texts(&record, "hosts"),
+            hosts: record.texts("hosts"),
         };
         let foreign: &[&str] = match kind {
             SecretType::Ca => &["ca", "user", "group", "hosts"],
             SecretType::Certificate => &[],
             SecretType::Kubeconfig => &["ca", "hosts"],
         };
-        foreign
-            .iter()
-            .filter_map(|key| record.get(key))
-            .for_each(|field| field.problem("this type of Secret does not take it; remove it"));
+        let stray = foreign.iter().filter_map(|key| record.get(key));
+        stray.for_each(|field| field.problem("this type of Secret does not take it; remove it"));
         if !is_dns_name(&name.replace("${cluster.name}", "x")) || secrets.iter().any(|other| other.name == name) {
             field.problem("give it a name of its own, in lower-case letters, digits and `-`");
         }

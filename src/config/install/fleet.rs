@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{InstallConfig, Purpose};
+use super::{InstallConfig, Purpose, values};
 use crate::{exit::Exit, files, report, yaml};
 
 const USUAL_NAME: &str = "install-config.yaml";
@@ -50,14 +50,9 @@ fn name_in(file: &Path) -> Option<String> {
 
 fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
-    for entry in fs_err::read_dir(folder)? {
-        let path = entry?.path();
-        let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let is_data = path
-            .extension()
-            .is_some_and(|suffix| ["yaml", "yml", "json"].iter().any(|known| suffix.eq_ignore_ascii_case(known)));
+    for path in values::visible_entries(folder)? {
+        let is_data = values::is_yaml_or_json(&path);
         match path {
-            _ if is_hidden => {}
             _ if path.is_dir() => found.extend(Some(path.join(USUAL_NAME)).filter(|file| file.exists())),
             _ if is_data && is_something_else(&path) => {
                 report::info(format!("Passing over {}, which is no install-config.", path.display()))
@@ -69,7 +64,6 @@ fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     if found.is_empty() {
         return Err(Exit::Invalid.error(format!("{} holds no install-config; check -f", folder.display())));
     }
-    found.sort();
     Ok(found)
 }
 

@@ -121,11 +121,8 @@ pub struct Component {
 }
 
 fn pairs(record: &Record<'_>, key: &str) -> Pairs {
-    record
-        .entries(key)
-        .iter()
-        .filter_map(|(name, field)| Some(((*name).to_owned(), field.text()?.to_owned())))
-        .collect()
+    let pair = |(name, field): (&str, Field<'_>)| Some((name.to_owned(), field.text()?.to_owned()));
+    record.entries(key).into_iter().filter_map(pair).collect()
 }
 
 fn port(record: &Record<'_>) -> Option<u16> {
@@ -145,8 +142,7 @@ pub fn parse_host(text: &str) -> Result<String, String> {
 }
 
 fn mapping(field: &Field<'_>) -> Option<Value> {
-    let value = field.check(field.node.clone().into_value())?;
-    field.check(Some(value).filter(Value::is_object).ok_or("expected a mapping, as in {key: value}"))
+    field.mapping()?.value()
 }
 
 impl Hosted {

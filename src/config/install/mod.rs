@@ -3,12 +3,11 @@
 pub mod addons;
 pub mod fleet;
 pub mod hosted;
-pub mod json_schema;
 mod networks;
 mod nodes;
 mod pools;
 mod read;
-mod schema;
+pub mod schema;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -24,18 +23,19 @@ use std::{
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::{Problem, platform::Platform, provider::ProviderRequest, reader::Document};
+use crate::{
+    exit::{Exit, OrExit},
+    files,
+    version::Version,
+};
+
 pub use self::{
     networks::Networks,
     nodes::{Nodes, Proxy},
     pools::{Bounds, DEFAULT_POOL, DEFAULT_REPLICAS, Pool},
     settings::Setting,
     values::manifest_files,
-};
-use super::{platform::Platform, provider::ProviderRequest, reader::Document};
-use crate::{
-    exit::{Exit, OrExit},
-    files,
-    version::Version,
 };
 
 pub const LOCAL: &str = "local";
@@ -204,11 +204,11 @@ impl InstallConfig {
     }
 
     /// As much as can be understood of a file, and its problems.
-    pub fn draft(file: &Path, text: &str, purpose: Purpose<'_>) -> Result<(Self, Vec<String>)> {
-        let document = Document::parse(file, text, schema::KEYS)?;
+    pub fn draft(file: &Path, text: &str, purpose: Purpose<'_>) -> Result<(Self, Vec<Problem>)> {
+        let document = Document::parse(file, text, schema::keys()?)?;
         let folder = std::path::absolute(file)?.parent().map(Path::to_owned).unwrap_or_default();
         let config = read::config(&document.root(), Self { file: file.into(), folder, ..Self::default() }, purpose);
-        Ok((config, document.problems()))
+        Ok((Self { ignored: document.ignored.take(), ..config }, document.problems()))
     }
 
     /// What any template of the platform would lack.

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::values;
 use crate::{
     config::reader::{Field, Record},
-    files, pki, secrets,
+    pki, secrets,
 };
 
 /// A value, and where the file gives it.
@@ -30,10 +30,10 @@ pub struct Proxy {
 impl Nodes {
     pub fn read(top: &Record<'_>, folder: &Path) -> Self {
         fn given<T>(top: &Record<'_>, key: &str, read: impl Fn(&Field<'_>) -> Option<T>) -> Option<Given<T>> {
-            let field = top.get(key).filter(|field| !field.is_empty())?;
+            let field = top.non_empty(key)?;
             Some(Given { value: read(field)?, origin: field.origin() })
         }
-        let public_text = |field: &Field<'_>| field.check(files::decode(values::public_bytes(field, folder)?));
+        let public_text = |field: &Field<'_>| values::public_text(field, folder);
         Self {
             ssh_keys: given(top, "sshKey", |field| field.check(ssh_keys(&public_text(field)?))),
             proxy: given(top, "proxy", |field| proxy(field, folder)),
@@ -77,7 +77,7 @@ fn proxy(field: &Field<'_>, folder: &Path) -> Option<Proxy> {
     // The values go into a file that both systemd and a shell read, between single quotes.
     let is_plain = |text: &str| !text.contains(|letter: char| letter.is_whitespace() || ['\'', '\\'].contains(&letter));
     let entry = field.record();
-    let set = |key| entry.get(key).filter(|field| !field.is_empty());
+    let set = |key| entry.non_empty(key);
     let address = |field: &Field<'_>| {
         let text = values::text(field, folder)?;
         let url =

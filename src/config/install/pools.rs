@@ -1,10 +1,13 @@
 //! `controlPlane` and the entries of `compute`.
 
-use std::path::Path;
-
-use super::settings::{self, Setting};
+use super::{
+    NONE,
+    hosted::Hosted,
+    read::{NOT_FOR_LOCAL, Reader},
+    settings::{self, Setting},
+};
 use crate::config::{
-    platform::{Platform, Role},
+    platform::Role,
     reader::{Field, Record},
 };
 
@@ -36,30 +39,65 @@ impl Pool {
     }
 }
 
-pub struct Reader<'a> {
-    pub name: &'a str,
-    pub platform: &'a Platform,
-    pub folder: &'a Path,
-    /// `platform.<name>.defaultMachinePlatform`.
-    pub defaults: Option<Field<'a>>,
-}
-
+/// In each method, `defaults` is `platform.<name>.defaultMachinePlatform`.
 impl Reader<'_> {
+    pub fn control_plane(&mut self, top: &Record<'_>, defaults: Option<&Field<'_>>) {
+        let Some(field) = top.get("controlPlane") else {
+            self.config.control_plane = self.default_pool(Role::ControlPlane, "controlPlane", defaults);
+            return;
+        };
+        let entry = field.open_record();
+        self.config.hosted = self.hosted(&entry);
+        self.config.control_plane = self.pool(Role::ControlPlane, field, defaults);
+        if let Some((field, replicas)) = entry.get("replicas").zip(self.config.control_plane.replicas) {
+            if self.config.is_local() && !matches!(replicas, 1 | 3) {
+                field.problem("platform local runs 1 or 3 control plane machines");
+            } else if replicas == 0 {
+                field.problem("a cluster needs at least 1");
+            }
+            self.provide("CONTROL_PLANE_MACHINE_COUNT", replicas.to_string(), Some(field));
+        }
+    }
+
+    pub fn compute(&mut self, top: &Record<'_>, defaults: Option<&Field<'_>>) {
+        let Some(field) = top.get("compute") else {
+            if !self.config.is_local() {
+                self.config.compute = vec![self.default_pool(Role::Compute, "compute[0]", defaults)];
+            }
+            return;
+        };
+        for entry in field.items() {
+            entry.open_record().forbid(&["hosted"], "only a control plane can be hosted; move it under controlPlane");
+            self.config.compute.push(self.pool(Role::Compute, &entry, defaults));
+        }
+        let size = |pool: &Pool| pool.replicas.unwrap_or(DEFAULT_REPLICAS);
+        let is_standalone = self.config.platform == NONE && self.config.hosted.is_some();
+        if is_standalone && !self.manifests_hold_cluster() && self.config.compute.iter().any(|pool| size(pool) > 0) {
+            field.problem("platform none makes no machines; remove the pools, and see `ctl get join-command`");
+        }
+        let first = self.config.compute.first().map_or(0, size);
+        self.provide("WORKER_MACHINE_COUNT", first.to_string(), Some(field).filter(|_| first > 0));
+    }
+
     /// The pool of a file that does not mention it.
-    pub fn unwritten(&self, role: Role, key: &str) -> Pool {
+    fn default_pool(&self, role: Role, key: &str, defaults: Option<&Field<'_>>) -> Pool {
         let inherit = |setting| Setting { is_inherited: true, ..setting };
-        let settings = self.defaults.iter().flat_map(|section| self.settings(role, section)).map(inherit).collect();
+        let settings = defaults.iter().flat_map(|section| self.settings(role, section)).map(inherit).collect();
         Pool { name: DEFAULT_POOL.into(), key: key.into(), origin: key.into(), settings, ..Pool::default() }
     }
 
-    pub fn read(&self, role: Role, field: &Field<'_>, entry: &Record<'_>) -> Pool {
-        let mut pool = Pool { origin: field.origin(), ..self.unwritten(role, &field.path) };
+    fn pool(&self, role: Role, field: &Field<'_>, defaults: Option<&Field<'_>>) -> Pool {
+        let entry = field.record();
+        if self.config.is_local() {
+            entry.forbid(&["platform", "autoscaling"], NOT_FOR_LOCAL);
+        }
+        let mut pool = Pool { origin: field.origin(), ..self.default_pool(role, &field.path, defaults) };
         pool.name = entry.text("name").map_or(pool.name, str::to_owned);
         pool.replicas = entry.get("replicas").map(size);
         pool.autoscaling = entry.get("autoscaling").and_then(|field| bounds(field, pool.replicas));
         for (name, section) in entry.entries("platform").iter().filter(|(_, section)| !section.is_empty()) {
-            if *name != self.name {
-                section.problem(format!("the cluster's platform is {}; use that name here", self.name));
+            if *name != self.config.platform {
+                section.problem(format!("the cluster's platform is {}; use that name here", self.config.platform));
             }
             let own = self.settings(role, section);
             pool.settings.retain(|inherited| !own.iter().any(|setting| setting.path == inherited.path));
@@ -69,8 +107,34 @@ impl Reader<'_> {
     }
 
     fn settings(&self, role: Role, section: &Field<'_>) -> Vec<Setting> {
-        settings::Reader { platform: self.name, rules: &self.platform.rules_for(role), folder: self.folder }
-            .read(section)
+        let rules = &self.config.mapping.rules_for(role);
+        settings::Reader { platform: &self.config.platform, rules, folder: &self.config.folder }.read(section)
+    }
+
+    /// By their text, as they cannot be parsed before their variables are filled in.
+    fn manifests_hold_cluster(&self) -> bool {
+        let Ok(kind) = regex::Regex::new(r#"(?m)kind["']?: *["']?Cluster["']? *([,}#\r]|$)"#) else { return false };
+        self.config.manifests.iter().any(|file| crate::files::read_text(file).is_ok_and(|text| kind.is_match(&text)))
+    }
+
+    fn hosted(&self, control_plane: &Record<'_>) -> Option<Hosted> {
+        // Files that bring their own control plane have always been free to leave the key empty.
+        let may_be_blank = || self.config.is_local() || self.manifests_hold_cluster();
+        let field =
+            control_plane.get("hosted").filter(|field| !field.is_empty() || field.is_mapping() && !may_be_blank())?;
+        if self.config.is_local() {
+            field.problem(
+                "platform local runs its own control plane; use platform none, with a local cluster's kubeconfig",
+            );
+            return None;
+        }
+        if self.config.name.contains('.') || self.config.name.starts_with(|first: char| first.is_ascii_digit()) {
+            field.problem(
+                "its Service takes the cluster's name; choose a metadata.name that starts with a letter and has no dot",
+            );
+        }
+        control_plane.forbid(&["platform"], "a hosted control plane has no machines; remove it");
+        Some(Hosted::read(field))
     }
 }
 

@@ -3,13 +3,12 @@
 use serde::de::DeserializeOwned;
 
 use super::{
-    DEFAULT_REPLICAS, Hook, InstallConfig, LOCAL, Management, NONE, Nodes, Patch, Purpose, Source, TemplateChoice,
-    Variable, hosted::Hosted, networks, pools, schema, settings, values,
+    Hook, InstallConfig, LOCAL, Management, Nodes, Patch, Purpose, Source, TemplateChoice, Variable, settings, values,
 };
 use crate::{
     config::{
         parse_duration,
-        platform::{Platform, Role, variable_name},
+        platform::{Platform, variable_name},
         reader::{Field, Record},
     },
     manifest::{is_dns_label, is_dns_name},
@@ -17,7 +16,7 @@ use crate::{
     version::Version,
 };
 
-const NOT_FOR_LOCAL: &str = "platform local cannot apply it; remove it";
+pub const NOT_FOR_LOCAL: &str = "platform local cannot apply it; remove it";
 const LONGEST_NAME: usize = 54;
 const LABEL_RULE: &str = "use lower-case letters, digits and `-`, starting and ending with a letter or digit";
 
@@ -36,24 +35,24 @@ pub fn config(root: &Field<'_>, blank: InstallConfig, purpose: Purpose<'_>) -> I
     reader.config
 }
 
-struct Reader<'a> {
-    config: InstallConfig,
+/// The longer sections add their methods in modules of their own.
+pub struct Reader<'a> {
+    pub config: InstallConfig,
     purpose: Purpose<'a>,
 }
 
 impl Reader<'_> {
     fn cluster(&mut self, root: &Field<'_>, kubernetes_version: Option<&Version>) {
-        let top = self.record(root);
+        let top = root.record();
         let machine_defaults = self.platform(&top);
         self.objects(&top);
-        self.pools(&top, machine_defaults);
+        self.control_plane(&top, machine_defaults.as_ref());
+        self.compute(&top, machine_defaults.as_ref());
         self.networking(&top);
         self.config.nodes = Nodes::read(&top, &self.config.folder);
         self.template(&top);
         if self.config.is_local() {
-            let set =
-                ["template", "bundle", "providers", "sshKey", "proxy", "additionalTrustBundle"].map(|key| top.get(key));
-            set.into_iter().flatten().filter(|field| !field.is_empty()).for_each(|field| field.problem(NOT_FOR_LOCAL));
+            top.forbid(&["template", "bundle", "providers", "sshKey", "proxy", "additionalTrustBundle"], NOT_FOR_LOCAL);
         }
         let from_file = top.get("kubernetesVersion").and_then(Field::parse);
         self.config.kubernetes_version = kubernetes_version.cloned().or(from_file);
@@ -61,20 +60,13 @@ impl Reader<'_> {
             self.provide("KUBERNETES_VERSION", version.to_string(), top.get("kubernetesVersion"));
         }
         self.variables(&top);
-        if let Some(field) = top.get("addons").filter(|field| !field.is_empty()) {
+        if let Some(field) = top.non_empty("addons") {
             self.config.addons = super::addons::read(&field.items(), &self.config.folder, &self.config.namespace);
         }
     }
 
-    /// Checks a mapping's keys, including those that are known but have no effect.
-    fn record<'a>(&mut self, field: &Field<'a>) -> Record<'a> {
-        let record = field.record();
-        let set = |key| record.get(key).filter(|field| !field.is_empty());
-        self.config.ignored.extend(schema::OPENSHIFT_ONLY.iter().filter_map(|key| Some(set(key)?.path.clone())));
-        record
-    }
-
-    fn provide(&mut self, name: &str, value: String, source: Option<&Field<'_>>) {
+    /// Sets a variable that a key stands for on every platform.
+    pub fn provide(&mut self, name: &str, value: String, source: Option<&Field<'_>>) {
         self.provide_as(Source::Generic, name, value, source);
     }
 
@@ -127,8 +119,7 @@ impl Reader<'_> {
                 let absent = format!("{} is no file; name an archive such as `docker save` writes", path.display());
                 field.check(Some(path).filter(|path| path.is_file()).ok_or(absent))
             };
-            self.config.image_archives =
-                section.record_of(&["images"]).items("images").iter().filter_map(archive).collect();
+            self.config.image_archives = section.record().items("images").iter().filter_map(archive).collect();
             return None;
         }
         self.platform_variables(name, section);
@@ -150,143 +141,24 @@ impl Reader<'_> {
         }
     }
 
-    fn pools(&mut self, top: &Record<'_>, defaults: Option<Field<'_>>) {
-        let is_local = self.config.is_local();
-        let with_record = |reader: &mut Self, field| (reader.record(&field), field);
-        let control_plane = top.get("controlPlane").map(|field| with_record(self, field.clone()));
-        let compute: Vec<_> = top.items("compute").into_iter().map(|field| with_record(self, field)).collect();
-        for (entry, _) in control_plane.iter().chain(&compute).filter(|_| is_local) {
-            let set = ["platform", "autoscaling"].map(|key| entry.get(key));
-            set.into_iter().flatten().filter(|field| !field.is_empty()).for_each(|field| field.problem(NOT_FOR_LOCAL));
-        }
-
-        for misplaced in compute.iter().filter_map(|(entry, _)| entry.get("hosted")).filter(|field| !field.is_empty()) {
-            misplaced.problem("only a control plane can be hosted; move it under controlPlane");
-        }
-        self.config.hosted = control_plane.as_ref().and_then(|(entry, _)| self.hosted(entry));
-
-        let config = &mut self.config;
-        let reader =
-            pools::Reader { name: &config.platform, platform: &config.mapping, folder: &config.folder, defaults };
-        config.control_plane = match &control_plane {
-            Some((entry, field)) => reader.read(Role::ControlPlane, field, entry),
-            None => reader.unwritten(Role::ControlPlane, "controlPlane"),
-        };
-        config.compute = match top.get("compute") {
-            Some(_) => compute.iter().map(|(entry, field)| reader.read(Role::Compute, field, entry)).collect(),
-            None => Vec::from_iter((!is_local).then(|| reader.unwritten(Role::Compute, "compute[0]"))),
-        };
-
-        let size_field = control_plane.as_ref().and_then(|(entry, _)| entry.get("replicas"));
-        if let Some((field, replicas)) = size_field.zip(self.config.control_plane.replicas) {
-            if is_local && !matches!(replicas, 1 | 3) {
-                field.problem("platform local runs 1 or 3 control plane machines");
-            } else if replicas == 0 {
-                field.problem("a cluster needs at least 1");
-            }
-            self.provide("CONTROL_PLANE_MACHINE_COUNT", replicas.to_string(), Some(field));
-        }
-        let Some(field) = top.get("compute") else { return };
-        let sizes: Vec<u32> =
-            self.config.compute.iter().map(|pool| pool.replicas.unwrap_or(DEFAULT_REPLICAS)).collect();
-        if self.config.platform == NONE
-            && self.config.hosted.is_some()
-            && !self.manifests_hold_cluster()
-            && sizes.iter().any(|size| *size > 0)
-        {
-            field.problem("platform none makes no machines; remove the pools, and see `ctl get join-command`");
-        }
-        let first = sizes.first().copied().unwrap_or(0);
-        self.provide("WORKER_MACHINE_COUNT", first.to_string(), Some(field).filter(|_| first > 0));
-    }
-
-    /// By their text, as they cannot be parsed before their variables are filled in.
-    fn manifests_hold_cluster(&self) -> bool {
-        let Ok(kind) = regex::Regex::new(r#"(?m)kind["']?: *["']?Cluster["']? *([,}#\r]|$)"#) else { return false };
-        self.config.manifests.iter().any(|file| crate::files::read_text(file).is_ok_and(|text| kind.is_match(&text)))
-    }
-
-    fn hosted(&self, control_plane: &Record<'_>) -> Option<Hosted> {
-        // Files that bring their own control plane have always been free to leave the key empty.
-        let may_be_blank = || self.config.is_local() || self.manifests_hold_cluster();
-        let field =
-            control_plane.get("hosted").filter(|field| !field.is_empty() || field.is_mapping() && !may_be_blank())?;
-        if self.config.is_local() {
-            return field.check(Err(
-                "platform local runs its own control plane; use platform none, with a local cluster's kubeconfig",
-            ));
-        }
-        if self.config.name.contains('.') || self.config.name.starts_with(|first: char| first.is_ascii_digit()) {
-            field.problem(
-                "its Service takes the cluster's name; choose a metadata.name that starts with a letter and has no dot",
-            );
-        }
-        if let Some(machines) = control_plane.get("platform").filter(|field| !field.is_empty()) {
-            machines.problem("a hosted control plane has no machines; remove it");
-        }
-        Some(Hosted::read(field))
-    }
-
     fn management(&self, field: &Field<'_>) -> Option<Management> {
-        field.check(match serde_json::from_value(field.text()?.into()) {
-            Ok(Management::Cluster) if self.config.is_local() => {
+        field.check(match field.choice("cluster or embedded")? {
+            Management::Cluster if self.config.is_local() => {
                 Err("platform local runs only on the embedded plane; write `embedded`, or remove it")
             }
-            Ok(Management::Embedded) if self.config.hosted.is_some() => {
+            Management::Embedded if self.config.hosted.is_some() => {
                 Err("the embedded plane runs no pods, which controlPlane.hosted needs; write `cluster`, or remove it")
             }
-            parsed => parsed.map_err(|_| "expected cluster or embedded"),
+            management => Ok(management),
         })
-    }
-
-    fn networking(&mut self, top: &Record<'_>) {
-        let Some(networking) = top.get("networking").map(|field| self.record(field)) else { return };
-        let mut ranges = |key, example| -> Vec<Field<'_>> {
-            networking
-                .items(key)
-                .iter()
-                .filter_map(|entry| self.record(entry).require("cidr", example).cloned())
-                .collect()
-        };
-        // The second of each pair is a spelling that OpenShift has deprecated and still reads.
-        let single = |key| Vec::from_iter(networking.get(key).cloned());
-        let pods = [ranges("clusterNetwork", "10.128.0.0/14"), ranges("clusterNetworks", "10.128.0.0/14")].concat();
-        let services = [networking.items("serviceNetwork"), single("serviceCIDR")].concat();
-        let machines = [ranges("machineNetwork", "10.0.0.0/16"), single("machineCIDR")].concat();
-        let networks = networks::read(&pods, &services, &machines);
-        for (name, keys, list) in [
-            ("POD_CIDR", ["clusterNetwork", "clusterNetworks"], &networks.pods),
-            ("SERVICE_CIDR", ["serviceNetwork", "serviceCIDR"], &networks.services),
-        ] {
-            if !list.is_empty() {
-                let list: serde_json::Value = list.iter().map(ToString::to_string).collect();
-                self.provide(name, list.to_string(), keys.iter().find_map(|key| networking.get(key)));
-            }
-        }
-        self.config.networks = networks;
-
-        let mut rule = self.config.mapping.machine_network.clone();
-        rule.variables.push("MACHINE_CIDR".into());
-        match &machines[..] {
-            [first, ..] if self.config.is_local() && first.text().is_some_and(|range| range.contains(':')) => {
-                first.problem("the nodes of platform local need an IPv4 network")
-            }
-            [_, second, ..] if !rule.ignored => {
-                second.problem("a provider takes one machine network; set further ones in `patches`")
-            }
-            [first, ..] => {
-                self.config.machine_network = settings::setting(String::new(), first, rule, &self.config.folder)
-            }
-            [] => {}
-        }
     }
 
     fn template(&mut self, top: &Record<'_>) {
         self.config.bundle = top.filled("bundle").map(|path| self.config.folder.join(path));
         self.config.providers = top.items("providers").iter().filter_map(Field::parse).collect();
-        let Some(field) = top.get("template").filter(|field| !field.is_empty()) else { return };
+        let Some(field) = top.non_empty("template") else { return };
         let entry = field.record();
-        let set = |key| entry.get(key).filter(|field| !field.is_empty());
+        let set = |key| entry.non_empty(key);
         let is_file_name = |text: &str| text.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
         self.config.template = TemplateChoice {
             flavor: set("flavor").and_then(|field| named(field, is_file_name)),
@@ -300,15 +172,15 @@ impl Reader<'_> {
 
     fn hooks_and_timeouts(&mut self, top: &Record<'_>) {
         for (hook, field) in keyed::<Hook>(top.get("hooks")) {
-            let will_run = matches!(self.purpose, Purpose::Provision { .. }) || hook.is_for_destroy();
-            self.config
-                .hooks
-                .extend(values::command(&field, &self.config.folder, will_run).map(|command| (hook, command)));
+            let Some(command) = values::command(&field) else { continue };
+            if matches!(self.purpose, Purpose::Provision { .. }) || hook.is_for_destroy() {
+                field.check(values::ensure_is_runnable(&command[0], &self.config.folder));
+            }
+            self.config.hooks.insert(hook, command);
         }
         for (wait, field) in keyed(top.get("timeouts")) {
-            self.config
-                .timeouts
-                .extend(field.text().and_then(|text| field.check(parse_duration(text))).map(|limit| (wait, limit)));
+            let limit = field.text().and_then(|text| field.check(parse_duration(text)));
+            self.config.timeouts.extend(limit.map(|limit| (wait, limit)));
         }
     }
 
@@ -371,6 +243,6 @@ fn patch(field: &Field<'_>) -> Option<Patch> {
     if !body.is_mapping() {
         return body.check(Err("expected a merge patch, which is a mapping"));
     }
-    let patch = body.check(body.node.clone().into_value())?;
+    let patch = body.value()?;
     Some(Patch { origin: field.origin(), kind: kind?.into(), name: target?.text("name").map(str::to_owned), patch })
 }

@@ -1,56 +1,71 @@
-//! Which keys an install-config may have.
+//! The keys of an install-config, for the reader and as a JSON Schema for editors. Both come from one declaration.
 
-use crate::config::reader::Schema;
+use anyhow::Result;
+use serde_json::{Value, json};
 
-const COMPONENT: &[&str] = &["extraArgs", "resources"];
+use super::settings::MACHINE_DEFAULTS;
+use crate::{
+    config::{
+        platform::{Platform, Role, Rules},
+        reader::Key,
+    },
+    manifest::references::place,
+    yaml::{self, Node},
+};
 
-#[rustfmt::skip]
-pub const KEYS: Schema = &[
-    ("", &[
-        "apiVersion", "kind", "metadata", "baseDomain", "kubernetesVersion", "controlPlane", "compute", "networking",
-        "platform", "management", "manifests", "variables", "patches", "bootstrapData", "hooks", "timeouts",
-        "template", "bundle", "providers", "addons", "sshKey", "proxy", "additionalTrustBundle", "additionalTrustBundlePolicy",
-        "pullSecret", "capabilities", "featureSet", "featureGates", "cpuPartitioningMode", "bootstrapInPlace",
-        "osImageStream", "publish", "credentialsMode", "fips", "imageDigestSources", "imageContentSources",
-    ]),
-    ("metadata", &["name", "namespace", "creationTimestamp"]),
-    ("controlPlane", &["name", "replicas", "platform", "hosted", "hyperthreading", "architecture"]),
-    ("controlPlane.hosted", &["service", "datastore", "addons", "apiServer", "controllerManager", "scheduler", "kubelet"]),
-    ("controlPlane.hosted.service", &["type", "address", "port", "annotations", "ingress", "certSANs"]),
-    ("controlPlane.hosted.service.ingress", &["hostname", "port", "className", "annotations"]),
-    ("controlPlane.hosted.datastore", &["image", "hostPath", "storageClass", "size", "endpoints", "secret"]),
-    ("controlPlane.hosted.addons", &["coreDNS", "kubeProxy"]),
-    ("controlPlane.hosted.apiServer", COMPONENT),
-    ("controlPlane.hosted.controllerManager", COMPONENT),
-    ("controlPlane.hosted.scheduler", COMPONENT),
-    ("compute", &["name", "replicas", "platform", "autoscaling", "hosted", "hyperthreading", "architecture"]),
-    ("compute.autoscaling", &["min", "max"]),
-    ("template", &["flavor", "version", "from"]),
-    ("proxy", &["httpProxy", "httpsProxy", "noProxy"]),
-    ("networking", &[
-        "clusterNetwork", "serviceNetwork", "machineNetwork", "networkType", "ovnKubernetesConfig", "clusterNetworkMTU",
-        "clusterNetworks", "serviceCIDR", "machineCIDR", "type",
-    ]),
-    ("networking.machineNetwork", &["cidr"]),
-    ("networking.clusterNetworks", &["cidr", "hostSubnetLength"]),
-    ("networking.clusterNetwork", &["cidr", "hostPrefix"]),
-    ("addons", &[
-        "name", "target", "namespace", "manifests", "chart", "repository", "version", "values", "secrets", "images",
-        "architecture", "dependsOn", "wait",
-    ]),
-    ("addons.manifests", &["url", "sha256"]),
-    ("addons.secrets", &["name", "type", "ca", "user", "group", "hosts"]),
-    ("patches", &["target", "patch"]),
-    ("patches.target", &["kind", "name"]),
-    ("hooks", &["preProvision", "infraReady", "bootstrapData", "postProvision", "preDestroy", "postDestroy"]),
-    ("timeouts", &["infrastructure", "machines", "api", "nodes", "addons", "hooks", "destroy"]),
-];
+const DECLARATION: &str = include_str!("../../../templates/install-config.schema.yaml");
+const OPENSHIFT_ONLY: &str = "#/definitions/openShiftOnly";
 
-/// Keys that configure OpenShift itself. They get one notice.
-#[rustfmt::skip]
-pub const OPENSHIFT_ONLY: &[&str] = &[
-    "pullSecret", "capabilities", "featureSet", "featureGates", "cpuPartitioningMode", "bootstrapInPlace",
-    "osImageStream", "publish", "credentialsMode", "fips", "imageDigestSources", "imageContentSources",
-    "additionalTrustBundlePolicy", "hyperthreading", "architecture", "networkType", "ovnKubernetesConfig",
-    "clusterNetworkMTU", "hostPrefix", "type", "hostSubnetLength",
-];
+/// In the order of their declaration.
+pub fn keys() -> Result<Vec<Key>> {
+    Ok(yaml::parse(DECLARATION)?.iter().flat_map(|root| keys_below("", root)).collect())
+}
+
+fn keys_below(parent: &str, schema: &Node) -> Vec<Key> {
+    let mapping = schema.get("items").unwrap_or(schema);
+    let mut keys = Vec::new();
+    for property in mapping.get("properties").into_iter().flat_map(Node::entries) {
+        let is_ignored = property.value.get("$ref").and_then(Node::as_text) == Some(OPENSHIFT_ONLY);
+        keys.push(Key { parent: parent.into(), name: property.key.clone(), is_ignored });
+        keys.extend(keys_below(format!("{parent}.{}", property.key).trim_start_matches('.'), &property.value));
+    }
+    keys
+}
+
+/// The declaration, with the fields of each platform.
+pub fn json_schema() -> Result<Value> {
+    let mut root: Value = yaml::from_str(DECLARATION)?;
+    for name in Platform::names() {
+        let platform = Platform::load(name)?;
+        let mut of_cluster = fields(&platform.cluster);
+        of_cluster["properties"][MACHINE_DEFAULTS] = fields(&platform.rules_for(Role::Compute));
+        let top = &mut root["properties"];
+        top["platform"]["properties"][name] = of_cluster;
+        top["controlPlane"]["properties"]["platform"]["properties"][name] =
+            fields(&platform.rules_for(Role::ControlPlane));
+        top["compute"]["items"]["properties"]["platform"]["properties"][name] =
+            fields(&platform.rules_for(Role::Compute));
+    }
+    Ok(root)
+}
+
+/// Any other field is allowed too, since it becomes a variable.
+fn fields(rules: &Rules) -> Value {
+    let mut schema = json!({"type": ["object", "null"]});
+    for (path, rule) in rules {
+        let steps =
+            path.split('.').map(|step| if step == "0" { "/items".into() } else { format!("/properties/{step}") });
+        let variables = rule.variables.iter().map(|name| format!("${{{name}}}"));
+        let places = rule
+            .set
+            .iter()
+            .flat_map(|(kind, pointers)| pointers.keys().map(move |pointer| format!("{kind} {pointer}")));
+        let (keyword, text) = match &rule.only {
+            Some(only) => ("description", format!("Must be {only}")),
+            None if rule.ignored => ("$ref", OPENSHIFT_ONLY.into()),
+            None => ("description", format!("Sets {}", variables.chain(places).collect::<Vec<_>>().join(", "))),
+        };
+        place(&mut schema, &steps.collect::<String>())[keyword] = text.into();
+    }
+    schema
+}

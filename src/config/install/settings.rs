@@ -45,7 +45,7 @@ impl Reader<'_> {
 
     fn walk(&self, path: String, field: &Field<'_>) -> Vec<Setting> {
         let rule = self.rules.get(&path);
-        let is_text = matches!(field.node.content, Content::Scalar { .. }) && !field.node.is_null();
+        let is_text = field.node.as_text().is_some() && !field.node.is_null();
         // An empty text is a value for a variable, and a blank left in an OpenShift file for a mapped field.
         if field.is_empty() && (rule.is_some() || !is_text) {
             return Vec::new();
@@ -69,7 +69,7 @@ impl Reader<'_> {
 
 pub fn setting(path: String, field: &Field<'_>, rule: Rule, folder: &Path) -> Option<Setting> {
     let is_reference = values::is_reference(field);
-    let written = field.check(field.node.clone().into_value())?;
+    let written = field.value()?;
     let text = if field.is_mapping() && !is_reference { written.to_string() } else { values::text(field, folder)? };
     if rule.variables.iter().any(|name| secrets::is_sensitive_name(name)) {
         secrets::mark(&text);

@@ -3,12 +3,12 @@ use super::*;
 const PROVISION: Purpose<'static> = Purpose::Provision { kubernetes_version: None, namespace: None };
 
 fn problems(text: &str) -> Vec<String> {
-    InstallConfig::draft(Path::new("c.yaml"), text, PROVISION).unwrap().1
+    InstallConfig::draft(Path::new("c.yaml"), text, PROVISION).unwrap().1.iter().map(ToString::to_string).collect()
 }
 
 fn valid(text: &str, purpose: Purpose<'_>) -> InstallConfig {
     let (config, problems) = InstallConfig::draft(Path::new("c.yaml"), text, purpose).unwrap();
-    assert_eq!(problems, [""; 0]);
+    assert_eq!(problems, []);
     config
 }
 
@@ -138,4 +138,19 @@ fn the_management_plane_is_one_that_the_cluster_can_run_on() {
         let found = problems(&file(rest)).join("\n");
         assert!(found.starts_with(&format!("c.yaml:3: management: {problem}")), "{found}");
     }
+}
+
+#[test]
+fn a_key_is_ignored_only_where_the_schema_says_that_it_is_openshifts() {
+    let text = "\
+apiVersion: v1
+metadata: {name: a}
+platform: {none: {}}
+fips: true
+publish: ''
+controlPlane: {architecture: arm64, hosted: {service: {type: ClusterIP}}}
+networking: {type: OVNKubernetes, clusterNetwork: [{cidr: 10.128.0.0/14, hostPrefix: 23}]}
+";
+    let ignored = ["fips", "controlPlane.architecture", "networking.type", "networking.clusterNetwork[0].hostPrefix"];
+    assert_eq!(valid(text, PROVISION).ignored, ignored);
 }

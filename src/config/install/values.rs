@@ -5,14 +5,18 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use crate::{config::reader::Field, secrets, yaml::Content};
+use crate::{
+    config::reader::Field,
+    secrets,
+    yaml::{Content, Node},
+};
 
 const SOURCES: [&str; 2] = ["fromEnv", "fromFile"];
 
 pub fn is_reference(field: &Field<'_>) -> bool {
-    matches!(&field.node.content, Content::Mapping(entries) if entries.iter().any(|entry| SOURCES.contains(&entry.key.as_str())))
+    SOURCES.iter().any(|key| field.node.get(key).is_some())
 }
 
 /// A literal, `{fromEnv: NAME}` or `{fromFile: PATH}`. What a reference gives is treated as a secret.
@@ -24,8 +28,16 @@ pub fn bytes(field: &Field<'_>, folder: &Path) -> Option<Vec<u8>> {
     Some(value)
 }
 
-/// Like [`bytes`], for what is no secret wherever it comes from.
-pub fn public_bytes(field: &Field<'_>, folder: &Path) -> Option<Vec<u8>> {
+/// Like [`text`], for what is no secret wherever it comes from.
+pub fn public_text(field: &Field<'_>, folder: &Path) -> Option<String> {
+    let text = crate::files::decode(public_bytes(field, folder)?);
+    field.check(match field.node.get("fromFile").and_then(Node::as_text) {
+        Some(path) => text.with_context(|| format!("cannot read {path}")),
+        None => text,
+    })
+}
+
+fn public_bytes(field: &Field<'_>, folder: &Path) -> Option<Vec<u8>> {
     if !field.is_mapping() {
         return Some(if field.node.is_null() { Vec::new() } else { field.text()?.into() });
     }
@@ -43,12 +55,12 @@ pub fn public_bytes(field: &Field<'_>, folder: &Path) -> Option<Vec<u8>> {
 /// Like [`bytes`], as text. A list becomes JSON, which a template can take as YAML.
 pub fn text(field: &Field<'_>, folder: &Path) -> Option<String> {
     if matches!(field.node.content, Content::Sequence(_)) {
-        return Some(field.check(field.node.clone().into_value())?.to_string());
+        return Some(field.value()?.to_string());
     }
-    let text = field.check(crate::files::decode(bytes(field, folder)?))?;
-    // An editor ends a file with a newline that is no part of the password in it.
-    let text = if field.is_mapping() { text.trim_end_matches(['\r', '\n']).to_owned() } else { text };
+    let mut text = public_text(field, folder)?;
     if field.is_mapping() {
+        // An editor ends a file with a newline that is no part of the password in it.
+        text.truncate(text.trim_end_matches(['\r', '\n']).len());
         secrets::mark(&text);
     }
     Some(text)
@@ -60,32 +72,40 @@ pub fn manifest_files(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let mut files = fs_err::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    files.retain(|file| {
-        let is_hidden = file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let extension = file.extension().unwrap_or_default();
-        !is_hidden && ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-    });
+    let mut files = visible_entries(path)?;
+    files.retain(|file| is_yaml_or_json(file));
     ensure!(!files.is_empty(), "{} holds no .yaml, .yml or .json file", path.display());
-    files.sort();
     Ok(files)
 }
 
-pub fn command(field: &Field<'_>, folder: &Path, must_exist: bool) -> Option<Vec<String>> {
+/// What a folder holds, in name order, less what is hidden.
+pub fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = fs_err::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
+    paths.sort();
+    Ok(paths)
+}
+
+pub fn is_yaml_or_json(file: &Path) -> bool {
+    ["yaml", "yml", "json"].iter().any(|known| file.extension().unwrap_or_default().eq_ignore_ascii_case(known))
+}
+
+/// A program and its arguments. Never empty.
+pub fn command(field: &Field<'_>) -> Option<Vec<String>> {
     if !matches!(field.node.content, Content::Sequence(_)) || field.is_empty() {
         return field
             .check(Err("expected a program and its arguments as a list, as in [./dns.sh, --zone, example.test]"));
     }
     let words: Vec<_> = field.items().iter().map(|word| word.text().map(str::to_owned)).collect();
-    let words = words.into_iter().collect::<Option<Vec<_>>>()?;
-    let program = words.first()?;
-    if must_exist && which::which_in(program, std::env::var_os("PATH"), folder).is_err() {
-        field.problem(match (folder.join(program).is_file(), program.contains('/')) {
-            (true, true) => format!("{program} is not executable; run chmod +x on it"),
-            (true, false) => format!("{program} is not on PATH; did you mean ./{program}?"),
-            (false, true) => format!("{program} does not exist; paths start from the install-config's folder"),
-            (false, false) => format!("{program} is not on PATH; no shell runs a hook, so list each argument apart"),
-        });
+    words.into_iter().collect()
+}
+
+pub fn ensure_is_runnable(program: &str, folder: &Path) -> Result<()> {
+    match (folder.join(program).is_file(), program.contains('/')) {
+        _ if which::which_in(program, std::env::var_os("PATH"), folder).is_ok() => Ok(()),
+        (true, true) => bail!("{program} is not executable; run chmod +x on it"),
+        (true, false) => bail!("{program} is not on PATH; did you mean ./{program}?"),
+        (false, true) => bail!("{program} does not exist; paths start from the install-config's folder"),
+        (false, false) => bail!("{program} is not on PATH; no shell runs a hook, so list each argument apart"),
     }
-    Some(words)
 }

@@ -9,7 +9,7 @@ use super::layout::Layout;
 use crate::{
     k8s,
     manifest::status::Readiness,
-    process::{Detached, Server, obituary},
+    process::{Detached, Server, with_log_tail},
 };
 
 /// The hidden subcommand that runs [`serve`].
@@ -18,7 +18,7 @@ pub const COMMAND: &str = "local-balancer";
 const READY: &str = "accepting connections";
 
 pub(super) fn ensure_running(process: &Detached, name: &str) -> Result<()> {
-    ensure!(process.is_running(), obituary(&format!("{name} stopped"), &process.log));
+    ensure!(process.is_running(), with_log_tail(&format!("{name} stopped"), &process.log));
     Ok(())
 }
 

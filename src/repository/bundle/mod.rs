@@ -21,7 +21,7 @@ use crate::{
 /// The bundle's own file in an archive.
 pub const FILE: &str = "bundle.yaml";
 
-pub struct Opened {
+pub struct OpenBundle {
     pub path: PathBuf,
     pub bundle: Bundle,
     pub archive: Option<Archive>,
@@ -29,8 +29,8 @@ pub struct Opened {
 
 /// A release that a repository is held to.
 #[derive(Clone)]
-pub(super) struct Pinned<'a> {
-    pub opened: &'a Opened,
+pub(super) struct PinnedRelease<'a> {
+    pub opened: &'a OpenBundle,
     pub label: String,
     pub pin: &'a Pin,
 }
@@ -40,7 +40,7 @@ pub fn place_of(label: &str, version: &Version, name: &str) -> String {
     format!("providers/{label}/{version}/{name}")
 }
 
-impl Opened {
+impl OpenBundle {
     /// Reads a bundle's file or archive, or standard input for `-`. An archive's manifests are all checked at once.
     fn read(path: &Path) -> Result<Self> {
         let read = || {
@@ -58,14 +58,14 @@ impl Opened {
         let (text, archive) = read().with_context(|| format!("cannot read bundle {}", path.display()))?;
         let opened = Self { bundle: Bundle::parse(path, &text)?, path: path.into(), archive };
         for (label, pin) in opened.bundle.pins() {
-            let pinned = Pinned { opened: &opened, label, pin };
+            let pinned = PinnedRelease { opened: &opened, label, pin };
             pin.files.keys().try_for_each(|name| pinned.archived(name).map(drop))?;
         }
         Ok(opened)
     }
 }
 
-impl Pinned<'_> {
+impl PinnedRelease<'_> {
     fn check(&self, name: &str, file: File) -> Result<File> {
         let (found, wanted) = (files::sha256(&file.content), self.pin.files.get(name).map_or("", String::as_str));
         if found == wanted {
@@ -91,7 +91,7 @@ impl Pinned<'_> {
 impl Sources {
     /// From now on every release comes from this bundle.
     pub fn pin_to(&mut self, path: &Path) -> Result<()> {
-        let opened = Opened::read(path).or_exit(Exit::Invalid)?;
+        let opened = OpenBundle::read(path).or_exit(Exit::Invalid)?;
         let today = jiff::Timestamp::now().to_zoned(jiff::tz::TimeZone::UTC).date();
         opened.bundle.warnings(today).iter().for_each(report::warn);
         if let Some(pin) = &opened.bundle.cert_manager {
@@ -125,14 +125,19 @@ impl Sources {
             .with_context(|| format!("{file}: the source of {label} is not usable"))
             .or_exit(Exit::Invalid)?;
         repository.pinned = Some(pin.version.clone());
-        repository.bundled = Some(Pinned { opened, label: label.into(), pin });
+        repository.bundled = Some(PinnedRelease { opened, label: label.into(), pin });
         Ok(Some(repository))
     }
 }
 
 impl Repository<'_> {
-    pub(super) async fn pinned_file(&self, pinned: &Pinned<'_>, version: &Version, name: &str) -> Result<Option<File>> {
-        let Pinned { opened, label, pin } = pinned;
+    pub(super) async fn pinned_file(
+        &self,
+        pinned: &PinnedRelease<'_>,
+        version: &Version,
+        name: &str,
+    ) -> Result<Option<File>> {
+        let PinnedRelease { opened, label, pin } = pinned;
         if *version != pin.version {
             return Err(Exit::Invalid.error(format!(
                 "bundle {} pins {label} to {}, not {version}; leave the version out",

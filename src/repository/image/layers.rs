@@ -70,11 +70,8 @@ fn merge(layers: &[PathBuf]) -> Result<BTreeMap<PathBuf, Node>> {
             let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
             if let Some(hidden) = name.strip_prefix(WHITEOUT) {
                 let hidden = path.with_file_name(if name == OPAQUE { "" } else { hidden });
-                let below: Vec<PathBuf> = tree
-                    .range(hidden.clone()..)
-                    .map(|(path, _)| PathBuf::clone(path))
-                    .take_while(|path| path.starts_with(&hidden))
-                    .collect();
+                let from_there = tree.range(hidden.clone()..).map(|(path, _)| PathBuf::clone(path));
+                let below: Vec<PathBuf> = from_there.take_while(|path| path.starts_with(&hidden)).collect();
                 below.iter().for_each(|path| drop(tree.remove(path)));
                 continue;
             }

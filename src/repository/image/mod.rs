@@ -56,7 +56,8 @@ impl Sources {
             return unpack(&store, command).await.context(known.clone());
         }
         let tag_key = format!("digest of {image}");
-        let last_seen = || files::decode(cache::get(&tag_key)?).ok().filter(|_| self.offline || image.contains('@'));
+        let last_seen =
+            || files::decode(cache::get(&tag_key)?).ok().filter(|_| self.is_offline() || image.contains('@'));
         let digest = digest.map(str::to_owned).or_else(last_seen);
         if let Some(unpacked) = digest.as_ref().and_then(|digest| cached(digest, command)) {
             return Ok(unpacked);
@@ -107,11 +108,8 @@ impl Sources {
             let (source, mirror) =
                 pair.split_once('=').with_context(|| format!("{MIRRORS}: write `{pair}` as REGISTRY=MIRROR"))?;
             if let Some(rest) = whole.strip_prefix(&format!("{source}/")) {
-                mirrors.push(
-                    format!("{}/{rest}", mirror.trim_end_matches('/'))
-                        .parse()
-                        .with_context(|| format!("{MIRRORS}: `{pair}`"))?,
-                );
+                let mirrored = format!("{}/{rest}", mirror.trim_end_matches('/'));
+                mirrors.push(mirrored.parse().with_context(|| format!("{MIRRORS}: `{pair}`"))?);
             }
         }
         Ok(mirrors)
@@ -161,11 +159,8 @@ async fn unpack(store: &Store<'_>, command: Option<&str>) -> Result<Unpacked> {
     let configuration = Configuration::read(&blob(&manifest.config, "config").await?, host_architecture())?;
     let startup = configuration.config.unwrap_or_default();
     let first = |words: &Option<Vec<String>>| words.as_ref()?.first().cloned();
-    let name = command
-        .map(str::to_owned)
-        .or(first(&startup.entrypoint))
-        .or(first(&startup.cmd))
-        .context("it names no program to run")?;
+    let name = command.map(str::to_owned).or(first(&startup.entrypoint)).or(first(&startup.cmd));
+    let name = name.context("it names no program to run")?;
     let mut archives = Vec::new();
     for (index, layer) in manifest.layers.iter().enumerate() {
         archives.push(blob(layer, &index.to_string()).await?);

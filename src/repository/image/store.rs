@@ -7,17 +7,15 @@ use futures::TryStreamExt;
 use oci_client::{
     Client, Reference,
     manifest::{
-        IMAGE_MANIFEST_LIST_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE,
-        OciDescriptor, OciImageManifest,
+        IMAGE_MANIFEST_LIST_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, ImageIndexEntry, OCI_IMAGE_INDEX_MEDIA_TYPE,
+        OCI_IMAGE_MEDIA_TYPE, OciDescriptor, OciImageIndex, OciImageManifest,
     },
     secrets::RegistryAuth,
 };
-use serde_json::Value;
 
 use crate::{
     exit::{Exit, OrExit},
     files,
-    manifest::Object,
     report::{self, Event},
     repository::{bundle::archive::Archive, oci},
 };
@@ -60,9 +58,8 @@ impl Manifest {
 
 /// Where a layout keeps a blob.
 pub fn place_of(digest: &str) -> Result<String> {
-    let is_sum = |sum: &&str| sum.len() == 64 && sum.chars().all(|digit| digit.is_ascii_hexdigit());
-    let sum = digest.strip_prefix("sha256:").filter(is_sum).with_context(|| format!("{digest:?} is not a SHA-256"))?;
-    Ok(format!("blobs/sha256/{sum}"))
+    let sum = digest.strip_prefix("sha256:").filter(|sum| files::is_sha256(sum));
+    Ok(format!("blobs/sha256/{}", sum.with_context(|| format!("{digest:?} is not a SHA-256"))?))
 }
 
 impl<'a> Store<'a> {
@@ -74,9 +71,11 @@ impl<'a> Store<'a> {
     /// `None` if the archive does not hold the image.
     pub fn layout(archive: &'a Archive, image: &str) -> Result<Option<Self>> {
         let Some(index) = archive.read(INDEX)? else { return Ok(None) };
-        let index: Object = serde_json::from_slice(&index).context(DAMAGED).or_exit(Exit::Invalid)?;
-        let entry = index.items("/manifests").iter().find(|entry| entry["annotations"][NAME] == image);
-        Ok(entry.map(|entry| Self::Layout(archive, entry["digest"].as_str().unwrap_or_default().into())))
+        let index: OciImageIndex = serde_json::from_slice(&index).context(DAMAGED).or_exit(Exit::Invalid)?;
+        let is_it = |entry: &ImageIndexEntry| {
+            entry.annotations.iter().any(|all| all.get(NAME).is_some_and(|name| name == image))
+        };
+        Ok(index.manifests.into_iter().find(is_it).map(|entry| Self::Layout(archive, entry.digest)))
     }
 
     /// A layout has one architecture, and gives that whichever is asked for.
@@ -95,15 +94,15 @@ impl<'a> Store<'a> {
         };
         // The client checks what it reads against the digest that it asked for.
         let (mut raw, _) = client.pull_manifest_raw(reference, login, &MEDIA_TYPES).await?;
-        let top: Value = serde_json::from_slice(&raw).context("its manifest is not JSON")?;
-        if let Some(entries) = top["manifests"].as_array() {
-            let fits = |entry: &&Value| {
-                entry["platform"]["os"] == "linux" && entry["platform"]["architecture"] == architecture
+        if let Ok(index) = serde_json::from_slice::<OciImageIndex>(&raw) {
+            let wanted = format!("linux/{architecture}");
+            let fits = |entry: &ImageIndexEntry| {
+                entry.platform.iter().any(|platform| format!("{}/{}", platform.os, platform.architecture) == wanted)
             };
-            let digest = entries.iter().find(fits).and_then(|entry| entry["digest"].as_str());
-            let digest = digest.with_context(|| format!("it has no image for linux/{architecture}"))?;
+            let entry =
+                index.manifests.into_iter().find(fits).with_context(|| format!("it has no image for {wanted}"))?;
             (raw, _) =
-                client.pull_manifest_raw(&reference.clone_with_digest(digest.into()), login, &MEDIA_TYPES).await?;
+                client.pull_manifest_raw(&reference.clone_with_digest(entry.digest), login, &MEDIA_TYPES).await?;
         }
         Manifest::parse(raw.into())
     }

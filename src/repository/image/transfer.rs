@@ -89,7 +89,7 @@ impl Sources {
         let store = self.archived_image(image)?.ok_or_else(|| {
             Exit::Invalid.error(format!("{image} is not in an archive; give one from `ctl bundle export --images`"))
         })?;
-        ensure!(!self.offline, "--offline forbids pushing to {target}");
+        ensure!(!self.is_offline(), "--offline forbids pushing to {target}");
         let (manifest, target) = (store.manifest("").await?, target.parse::<Reference>()?);
         let (client, login) = oci::connect(target.resolve_registry())?;
         if client.fetch_manifest_digest(&target, &login).await.is_ok_and(|digest| digest == manifest.digest) {

@@ -9,7 +9,7 @@ use crate::{
     files,
     process::{Invocation, Stdout},
     report::{self, Event},
-    repository::download::{Downloader, Get},
+    repository::download::{Connectivity, Downloader, Get},
     version::Version,
 };
 
@@ -77,9 +77,8 @@ impl Package<'_> {
             }
             Self::Etcd => download_etcd(base, &bin).await?,
         }
-        self.programs()
-            .iter()
-            .try_for_each(|name| Ok(fs_err::set_permissions(bin.join(name), Permissions::from_mode(0o755))?))
+        let make_executable = |name| Ok(fs_err::set_permissions(bin.join(name), Permissions::from_mode(0o755))?);
+        self.programs().iter().try_for_each(make_executable)
     }
 
     async fn install_with(self, conda: &Path, prefix: &Path) -> Result<()> {
@@ -90,17 +89,9 @@ impl Package<'_> {
             Self::Node(version) => vec![format!("kubernetes-node={}", version.without_prefix())],
             Self::Etcd => vec!["etcd>=3.4".to_owned()],
         };
-        let options = [
-            "create",
-            "--yes",
-            "--override-channels",
-            "--channel",
-            "conda-forge",
-            "--prefix",
-            &prefix.to_string_lossy(),
-        ]
-        .map(str::to_owned);
-        let arguments = [&options[..], &packages].concat();
+        let options =
+            ["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"].map(str::to_owned);
+        let arguments = [&options[..], &[prefix.display().to_string()], &packages].concat();
         report::pending(format!("getting {self} from conda-forge"));
         report::emit(Event::Transfer { name: &self.to_string(), bytes: 0, total: None });
         let invocation = Invocation {
@@ -131,7 +122,7 @@ fn architecture() -> Result<&'static str> {
 }
 
 async fn download_kubernetes(base: &str, version: &Version, programs: &[&str], bin: &Path) -> Result<()> {
-    let downloader = Downloader::new()?;
+    let downloader = Downloader::new(Connectivity::Online);
     for name in programs {
         report::pending(format!("downloading {name} {version}"));
         let url = format!("{base}/{version}/bin/linux/{}/{name}", architecture()?);
@@ -144,7 +135,7 @@ async fn download_kubernetes(base: &str, version: &Version, programs: &[&str], b
 
 async fn download_etcd(base: &str, bin: &Path) -> Result<()> {
     report::pending(format!("downloading etcd {ETCD_VERSION}"));
-    let downloader = Downloader::new()?;
+    let downloader = Downloader::new(Connectivity::Online);
     let folder = format!("etcd-{ETCD_VERSION}-linux-{}", architecture()?);
     let name = format!("{folder}.tar.gz");
     let sums = downloader.text(Get::plain(&format!("{base}/{ETCD_VERSION}/SHA256SUMS"))).await?;

@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use self::fetch::Package;
+use super::Connectivity;
 use crate::{
     files,
     process::{Invocation, Stdout},
@@ -41,7 +42,7 @@ pub struct NodePrograms {
 
 impl Programs {
     /// With no `wanted` version, whichever is at hand. `earlier` programs win while they exist: they wrote the data.
-    pub async fn obtain(wanted: Option<&Version>, earlier: Option<&Self>, offline: bool) -> Result<Self> {
+    pub async fn obtain(wanted: Option<&Version>, earlier: Option<&Self>, connectivity: Connectivity) -> Result<Self> {
         if let Some(earlier) = earlier
             && [&earlier.etcd, &earlier.controller_manager, &earlier.scheduler].iter().all(|path| path.is_file())
             && version_of(&earlier.api_server).await.as_ref() == Some(&earlier.version)
@@ -55,23 +56,23 @@ impl Programs {
         let [api_server, controller_manager, scheduler] = match whole_set(&folders, at_hand).await {
             Some(set) => set,
             None => {
-                let folder = cached(Package::Kubernetes(&version), offline).await?;
+                let folder = cached(Package::Kubernetes(&version), connectivity).await?;
                 [API_SERVER, CONTROLLER_MANAGER, SCHEDULER].map(|name| folder.join(name))
             }
         };
         let etcd = match find_all(&folders, "etcd").next() {
             Some(etcd) => etcd,
-            None => cached(Package::Etcd, offline).await?.join("etcd"),
+            None => cached(Package::Etcd, connectivity).await?.join("etcd"),
         };
         Ok(Self { version, etcd, api_server, controller_manager, scheduler })
     }
 
     /// Those of the same version that a node runs.
-    pub async fn for_nodes(&self, offline: bool) -> Result<NodePrograms> {
+    pub async fn for_nodes(&self, connectivity: Connectivity) -> Result<NodePrograms> {
         let folders = Vec::from_iter(self.api_server.parent().map(Path::to_owned).into_iter().chain(search_folders()));
         let find = async |name| match find_version(&folders, name, Some(&self.version)).await {
             Some((_, program)) => anyhow::Ok(program),
-            None => Ok(cached(Package::Node(&self.version), offline).await?.join(name)),
+            None => Ok(cached(Package::Node(&self.version), connectivity).await?.join(name)),
         };
         Ok(NodePrograms { kubelet: find(NODE_PROGRAMS[0]).await?, kube_proxy: find(NODE_PROGRAMS[1]).await? })
     }
@@ -122,12 +123,15 @@ async fn version_of(program: &Path) -> Option<Version> {
 }
 
 /// The cache folder that holds a package's programs. It appears whole or not at all.
-async fn cached(package: Package<'_>, offline: bool) -> Result<PathBuf> {
+async fn cached(package: Package<'_>, connectivity: Connectivity) -> Result<PathBuf> {
     let cache = super::cache::folder()?.join("programs");
     let home = cache.join(package.to_string());
     let is_whole = || package.programs().iter().all(|name| home.join("bin").join(name).is_file());
     if !is_whole() {
-        anyhow::ensure!(!offline, "{package} is neither on PATH nor in the cache, and --offline forbids getting it");
+        anyhow::ensure!(
+            connectivity == Connectivity::Online,
+            "{package} is neither on PATH nor in the cache, and --offline forbids getting it"
+        );
         fs_err::create_dir_all(&cache)?;
         let _lock = loop {
             match files::try_lock(&cache)? {
@@ -142,11 +146,9 @@ async fn cached(package: Package<'_>, offline: bool) -> Result<PathBuf> {
             let fetched =
                 fetched.and_then(|()| files::remove(&home)).and_then(|()| Ok(fs_err::rename(&staging, &home)?));
             files::remove(&staging)?;
+            let mirror = package.mirror_variable();
             fetched.with_context(|| {
-                format!(
-                    "cannot get {package}; put its programs on PATH or in KUBEBUILDER_ASSETS, or set {}",
-                    package.mirror_variable()
-                )
+                format!("cannot get {package}; put its programs on PATH or in KUBEBUILDER_ASSETS, or set {mirror}")
             })?;
         }
     }

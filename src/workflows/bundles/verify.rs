@@ -36,15 +36,11 @@ pub async fn sources(bundle: &Bundle, sources: &Sources) -> Result<(usize, usize
             images.push(sources.verify_image(image).await.context(image.clone()));
         }
     }
-    let errors = || {
-        outcomes
-            .iter()
-            .filter_map(|file| file.as_ref().err())
-            .chain(images.iter().filter_map(|image| image.as_ref().err()))
-    };
+    let of_files = outcomes.iter().filter_map(|file| file.as_ref().err());
+    let errors = of_files.chain(images.iter().filter_map(|image| image.as_ref().err()));
     // A source that does not answer has not been shown to differ.
-    let exit = if errors().any(|error| Exit::of(error) == Exit::Invalid) { Exit::Invalid } else { Exit::Other };
-    let problems = Vec::from_iter(errors().map(|error| format!("{error:#}")));
+    let exit = if errors.clone().any(|error| Exit::of(error) == Exit::Invalid) { Exit::Invalid } else { Exit::Other };
+    let problems = Vec::from_iter(errors.map(|error| format!("{error:#}")));
     exit.unless_none(&format!("{} does not verify", bundle.title()), &problems)?;
     Ok((outcomes.len(), images.iter().flatten().filter(|is_held| **is_held).count()))
 }

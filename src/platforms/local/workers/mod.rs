@@ -12,7 +12,6 @@ use k8s_openapi::api::core::v1::{NodeStatus, PodSpec};
 use serde_json::{Value, json};
 
 use self::node::Node;
-pub use super::api::is_worker;
 use super::{
     addresses::Network,
     api::{LocalClusterSpec, LocalStatus, WorkerSpec, active_cluster_of, ca_secret, infrastructure_of, owner},
@@ -33,7 +32,10 @@ use crate::{
     pki::{Authority, Subject},
     process::Detached,
     report::{self, locked},
+    repository::Connectivity,
 };
+
+pub use super::api::is_worker;
 
 const TOKEN_LIFETIME: Duration = Duration::from_mins(15);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
@@ -119,7 +121,7 @@ impl Controllers {
             self.report_pending(object, "its node is starting").await?;
             let token = Token::generate(TOKEN_LIFETIME)?;
             workload.create(&token.to_secret()).await?;
-            node.start(&self.programs.for_nodes(false).await?, &authority, &token.text()).await?;
+            node.start(&self.programs.for_nodes(Connectivity::Online).await?, &authority, &token.text()).await?;
         }
         let live = k8s::poll(LONGEST_PAUSE, || async {
             node.ensure_running()?;

@@ -18,7 +18,7 @@ use crate::{
     manifest::{kubeconfig, status::Readiness},
     pki::{Authority, Subject},
     platforms::local::addresses::{Network, Slot},
-    process::{Detached, Server, network_settings, obituary},
+    process::{Detached, Server, network_settings, with_log_tail},
     repository::programs::NodePrograms,
 };
 
@@ -52,7 +52,7 @@ impl Node<'_> {
     }
 
     pub fn ensure_running(&self) -> Result<()> {
-        ensure!(!Detached::under(&self.log()).is_empty(), obituary("the node stopped", &self.log()));
+        ensure!(!Detached::under(&self.log()).is_empty(), with_log_tail("the node stopped", &self.log()));
         Ok(())
     }
 
