@@ -132,8 +132,7 @@ pub async fn remove_load_balancers(
     planned: &[Deletion],
 ) -> Result<Change> {
     let has_run = management.get(cluster).await?.is_some_and(|cluster| {
-        capi::standard_condition(&cluster, "ControlPlaneInitialized")
-            .is_some_and(|condition| condition["status"] == "True")
+        capi::standard_condition(&cluster, "ControlPlaneInitialized").is_some_and(|condition| condition.is_true())
     });
     // A controller that has only just started may have yet to renew a managed cluster's token.
     let deadline = Instant::now() + if has_run { PATIENCE } else { Duration::ZERO };

@@ -1,6 +1,11 @@
 //! Whether an add-on's object does its job. No I/O.
 
 use crate::manifest::{Object, status};
+use k8s_openapi::api::{
+    apps::v1::{DaemonSetSpec, DaemonSetStatus, DeploymentStatus, StatefulSetSpec, StatefulSetStatus},
+    batch::v1::JobSpec,
+    core::v1::{ServiceSpec, ServiceStatus},
+};
 
 /// Whether its health is more than its existence. A custom resource is healthy unless its condition Ready says no.
 pub fn is_watched(object: &Object) -> bool {
@@ -17,38 +22,70 @@ pub fn failure(object: &Object) -> Option<String> {
 }
 
 pub fn obstacle(object: &Object) -> Option<String> {
-    let count = |name: &str| object.number(&format!("/status/{name}")).unwrap_or(0);
     let unless_true = |kind| match status::condition(object, kind) {
         Some(condition) => (!condition.is_true()).then(|| condition.to_string()),
         None => Some(format!("not {kind} yet")),
     };
-    let rolled_out = |wanted: u64, updated: u64, ready: u64| {
-        let is_seen = count("observedGeneration") >= object.number("/metadata/generation").unwrap_or(0);
-        // Such pods are replaced only when somebody says so.
-        let is_manual = object.text("/spec/updateStrategy/type") == "OnDelete"
-            || object.number("/spec/updateStrategy/rollingUpdate/partition") > Some(0);
-        (!is_seen || ready < wanted || updated < wanted && !is_manual)
-            .then(|| format!("{} of {wanted} pods are current and ready", ready.min(updated)))
-    };
     match (object.group(), object.kind()) {
-        ("apps", "Deployment") => status::rollout_obstacle(object)
-            .or((count("replicas") > count("updatedReplicas")).then(|| "old pods still run".into())),
-        ("apps", "StatefulSet") => {
-            rolled_out(object.number("/spec/replicas").unwrap_or(1), count("updatedReplicas"), count("readyReplicas"))
+        ("apps", "Deployment") => {
+            let counts: DeploymentStatus = object.status();
+            let old = (counts.replicas > counts.updated_replicas).then(|| "old pods still run".into());
+            status::rollout_obstacle(object).or(old)
         }
-        ("apps", "DaemonSet") => {
-            rolled_out(count("desiredNumberScheduled"), count("updatedNumberScheduled"), count("numberAvailable"))
-        }
-        ("batch", "Job") if !object.flag("/spec/suspend") => unless_true("Complete"),
+        ("apps", "StatefulSet") => stateful_set(object).obstacle(object),
+        ("apps", "DaemonSet") => daemon_set(object).obstacle(object),
+        ("batch", "Job") if object.spec::<JobSpec>().suspend != Some(true) => unless_true("Complete"),
         ("apiregistration.k8s.io", _) => unless_true("Available"),
-        ("", "Pod") if object.text("/status/phase") != "Succeeded" => {
+        ("", "Pod") if status::pod_phase(object) != "Succeeded" => {
             status::pod_obstacle(object).or_else(|| unless_true("Ready"))
         }
-        ("", "Service") => (object.text("/spec/type") == "LoadBalancer"
-            && object.items("/status/loadBalancer/ingress").is_empty())
-        .then(|| "it has no load balancer yet".into()),
+        ("", "Service") if object.spec::<ServiceSpec>().type_.as_deref() == Some("LoadBalancer") => {
+            let ingress = object.status::<ServiceStatus>().load_balancer.and_then(|balancer| balancer.ingress);
+            ingress.is_none_or(|ingress| ingress.is_empty()).then(|| "it has no load balancer yet".into())
+        }
         ("", _) => None,
         _ => status::condition(object, "Ready").filter(|ready| !ready.is_true()).map(|ready| ready.to_string()),
+    }
+}
+
+struct Pods {
+    observed_generation: Option<i64>,
+    wanted: i32,
+    updated: i32,
+    ready: i32,
+    /// Such pods are replaced only when somebody says so.
+    is_manual: bool,
+}
+
+impl Pods {
+    fn obstacle(&self, object: &Object) -> Option<String> {
+        let Self { observed_generation, wanted, updated, ready, is_manual } = *self;
+        (!status::is_observed(object, observed_generation) || ready < wanted || updated < wanted && !is_manual)
+            .then(|| format!("{} of {wanted} pods are current and ready", ready.min(updated)))
+    }
+}
+
+fn stateful_set(object: &Object) -> Pods {
+    let (spec, status): (StatefulSetSpec, StatefulSetStatus) = (object.spec(), object.status());
+    let strategy = spec.update_strategy.unwrap_or_default();
+    let partition = strategy.rolling_update.and_then(|rolling| rolling.partition);
+    Pods {
+        observed_generation: status.observed_generation,
+        wanted: spec.replicas.unwrap_or(1),
+        updated: status.updated_replicas.unwrap_or(0),
+        ready: status.ready_replicas.unwrap_or(0),
+        is_manual: strategy.type_.as_deref() == Some("OnDelete") || partition > Some(0),
+    }
+}
+
+fn daemon_set(object: &Object) -> Pods {
+    let (spec, status): (DaemonSetSpec, DaemonSetStatus) = (object.spec(), object.status());
+    Pods {
+        observed_generation: status.observed_generation,
+        wanted: status.desired_number_scheduled,
+        updated: status.updated_number_scheduled.unwrap_or(0),
+        ready: status.number_available.unwrap_or(0),
+        is_manual: spec.update_strategy.unwrap_or_default().type_.as_deref() == Some("OnDelete"),
     }
 }
 

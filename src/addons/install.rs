@@ -189,7 +189,7 @@ impl<'a> AddonInstaller<'a> {
             Vec::from_iter(objects.iter().chain(self.rendered.before(addon)).filter(|object| object.is_crd()).cloned());
         for object in &mut objects {
             let is_namespaced = match crds.iter().find(|crd| crd.defines(object)) {
-                Some(crd) => crd.text("/spec/scope") == "Namespaced",
+                Some(crd) => crd.crd().is_namespaced(),
                 None => match client.resource(object.api_version(), object.kind()).await {
                     Err(error) if error.cause == Cause::NotServed => {
                         return Err(

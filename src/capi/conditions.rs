@@ -39,9 +39,9 @@ pub fn standard_conditions(object: &Object) -> impl Iterator<Item = Condition<'_
 }
 
 /// A condition of the standard kind, which says what generation it describes.
-pub fn standard_condition<'a>(object: &'a Object, kind: &str) -> Option<&'a serde_json::Value> {
-    let all = object.items("/status/v1beta2/conditions").iter().chain(object.items("/status/conditions"));
-    all.into_iter().find(|condition| condition["type"] == kind)
+pub fn standard_condition<'a>(object: &'a Object, kind: &str) -> Option<Condition<'a>> {
+    let mut all = standard_conditions(object).chain(conditions_at(object, "/status/conditions"));
+    all.find(|condition| condition.kind == kind)
 }
 
 /// The conditions of both contracts, the object's own first.

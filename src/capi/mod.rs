@@ -17,6 +17,8 @@ pub const CONTROL_PLANE: &str = "cluster.x-k8s.io/control-plane";
 pub const AUTOSCALER_MIN: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
 pub const AUTOSCALER_MAX: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
 const REPLICAS_MANAGED_BY: &str = "cluster.x-k8s.io/replicas-managed-by";
+/// Core's kinds that make Machines.
+pub const GROUP_KINDS: [&str; 3] = ["MachineDeployment", "MachineSet", "MachinePool"];
 /// Each kind of pool, its list in a topology or a class, and the label that names its entry there.
 pub const POOL_KINDS: [(&str, &str, &str); 2] = [
     ("MachineDeployment", "machineDeployments", "topology.cluster.x-k8s.io/deployment-name"),

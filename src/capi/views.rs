@@ -2,14 +2,13 @@
 
 use std::ops::Deref;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::conditions::conditions;
 use crate::manifest::{CLUSTER_API_GROUP, Object, ObjectId};
 
-/// An object with its spec and status parsed, as in `Cluster::of(&object)?`. Metadata is read from the [`Object`].
+/// An object with its spec and status parsed, as in `Cluster::of(&object)`. Metadata is read from the [`Object`].
 pub struct Typed<'a, Spec> {
     pub object: &'a Object,
     pub spec: Spec,
@@ -21,17 +20,9 @@ pub type Machine<'a> = Typed<'a, MachineSpec>;
 /// Any provider's control plane, a MachineDeployment, a MachineSet or a MachinePool.
 pub type MachineGroup<'a> = Typed<'a, MachineGroupSpec>;
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Body<Spec> {
-    spec: Spec,
-    status: Status,
-}
-
 impl<'a, Spec: Default + DeserializeOwned> Typed<'a, Spec> {
-    pub fn of(object: &'a Object) -> Result<Self> {
-        let Body { spec, status } = object.parse()?;
-        Ok(Self { object, spec, status })
+    pub fn of(object: &'a Object) -> Self {
+        Self { object, spec: object.spec(), status: object.status() }
     }
 
     /// Whether the status describes an earlier spec.
@@ -71,6 +62,19 @@ impl ObjectReference {
 /// The object that the reference at `pointer` names. For a draft, whose other fields need not parse yet.
 pub fn referent(object: &Object, pointer: &str) -> Option<ObjectId> {
     object.parse_at::<ObjectReference>(pointer).ok()?.id(object)
+}
+
+pub fn control_plane_of(cluster: &Object) -> Option<ObjectId> {
+    referent(cluster, "/spec/controlPlaneRef")
+}
+
+/// For a Cluster or a Machine.
+pub fn infrastructure_of(object: &Object) -> Option<ObjectId> {
+    referent(object, "/spec/infrastructureRef")
+}
+
+pub fn has_topology(cluster: &Object) -> bool {
+    cluster.has("/spec/topology")
 }
 
 /// The ClusterClass of a Cluster with a topology, which may be a draft too.
@@ -123,16 +127,14 @@ pub struct Address {
 
 /// For a Cluster or a Machine.
 pub fn infrastructure_ready(object: &Object) -> bool {
-    let status = object.parse_at::<Status>("/status");
-    status.is_ok_and(|status| status.infrastructure_ready || status.initialization.infrastructure_provisioned)
+    let status: Status = object.status();
+    status.infrastructure_ready || status.initialization.infrastructure_provisioned
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ClusterSpec {
     pub cluster_network: ClusterNetwork,
-    pub infrastructure_ref: ObjectReference,
-    pub control_plane_ref: ObjectReference,
     pub topology: Option<Topology>,
 }
 
@@ -174,12 +176,14 @@ impl Workers {
 }
 
 impl Cluster<'_> {
-    pub fn infrastructure(&self) -> Option<ObjectId> {
-        self.spec.infrastructure_ref.id(self)
+    /// The entries of its topology for one kind of pool.
+    pub fn pools(&self, kind: &str) -> &[Value] {
+        self.spec.topology.as_ref().map_or(&[], |topology| topology.workers.of_kind(kind))
     }
 
-    pub fn control_plane(&self) -> Option<ObjectId> {
-        self.spec.control_plane_ref.id(self)
+    /// Empty without a topology.
+    pub fn version(&self) -> &str {
+        self.spec.topology.as_ref().map_or("", |topology| &topology.version)
     }
 }
 
@@ -262,13 +266,23 @@ impl MachineGroup<'_> {
         template.spec.referents(self).into_iter().rev().chain(template.infrastructure_ref.id(self)).collect()
     }
 
+    pub fn version(&self) -> &str {
+        if self.spec.version.is_empty() { &self.spec.template.spec.version } else { &self.spec.version }
+    }
+
+    /// What cannot change without its machines being replaced.
+    pub fn machine_inputs(&self) -> (Vec<ObjectId>, &str, &str) {
+        (self.templates(), self.version(), &self.spec.template.spec.failure_domain)
+    }
+
     /// Machines from before this time are to be replaced.
     pub fn rollout_after(&self) -> Option<jiff::Timestamp> {
         self.spec.rollout.after.or(self.spec.rollout_after)
     }
 
-    /// Whether an outdated machine stays until somebody deletes it.
-    pub fn replaces_on_delete(&self) -> bool {
-        self.spec.rollout.strategy.r#type == "OnDelete" || self.spec.strategy.r#type == "OnDelete"
+    /// If not, an outdated machine stays until somebody deletes it, or ends the pause.
+    pub fn replaces_machines(&self) -> bool {
+        let is_on_delete = [&self.spec.rollout.strategy, &self.spec.strategy].iter().any(|it| it.r#type == "OnDelete");
+        !is_on_delete && !super::is_paused(self)
     }
 }

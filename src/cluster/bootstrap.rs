@@ -59,14 +59,14 @@ fn dependence(servers: Option<&Object>, progress: Option<&Object>, machines: &[M
 }
 
 /// The bootstrap Machine and what belongs to it alone, among these Machines. None of them need exist yet.
-pub fn ids<'a>(cluster: &ObjectId, machines: impl IntoIterator<Item = &'a Object>) -> Result<BTreeSet<ObjectId>> {
-    let machines = machines.into_iter().map(capi::Machine::of).collect::<Result<Vec<_>>>()?;
+pub fn ids<'a>(cluster: &ObjectId, machines: impl IntoIterator<Item = &'a Object>) -> BTreeSet<ObjectId> {
+    let machines = Vec::from_iter(machines.into_iter().map(capi::Machine::of));
     let id = facts::bootstrap_machine(cluster);
-    let Some(machine) = machines.iter().find(|machine| machine.id() == id) else { return Ok(BTreeSet::new()) };
+    let Some(machine) = machines.iter().find(|machine| machine.id() == id) else { return BTreeSet::new() };
     let data = &machine.spec.bootstrap.data_secret_name;
     let is_shared = machines.iter().any(|other| other.id() != id && other.spec.bootstrap.data_secret_name == *data);
     let secret = (!is_shared && !data.is_empty()).then(|| ObjectId::secret(&id.namespace, data));
-    Ok(parts_of(machine).chain(secret).chain([id]).collect())
+    parts_of(machine).chain(secret).chain([id]).collect()
 }
 
 /// What is left of it, whether its removal is yet to start or was interrupted.
@@ -78,7 +78,7 @@ pub async fn deletions(management: &Management, record: &ClusterRecord) -> Resul
         // A Machine that the user names is the cluster's, whoever made it.
         record.owns(live) || is_its_data || machines.iter().any(|machine| machine.uid() == live.uid())
     };
-    let live = client.existing(&(&ids(cluster, &machines)? | &state.retired)).await?;
+    let live = client.existing(&(&ids(cluster, &machines) | &state.retired)).await?;
     Ok(live.iter().filter(is_ours).map(|live| Deletion::of(live, REASON)).collect())
 }
 

@@ -1,5 +1,6 @@
 //! What is known about a live cluster, as hooks and the final result show it.
 
+use crate::capi::Address;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -28,13 +29,6 @@ pub enum Role {
     Bootstrap,
     ControlPlane,
     Worker,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Address {
-    #[serde(rename = "type")]
-    pub kind: String,
-    pub address: String,
 }
 
 impl std::fmt::Display for Role {
@@ -66,11 +60,7 @@ impl Facts {
                 None => Role::Worker,
             },
             phase: capi::phase(machine).into(),
-            addresses: machine
-                .items("/status/addresses")
-                .iter()
-                .filter_map(|address| Address::deserialize(address).ok())
-                .collect(),
+            addresses: capi::Machine::of(machine).status.addresses,
         };
         Self {
             endpoint: seen.get(cluster).or_else(|| seen.get(&crate::hosted::id_for(cluster))).and_then(Endpoint::of),

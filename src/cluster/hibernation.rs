@@ -312,7 +312,11 @@ impl<'a> Hibernation<'a> {
         let (client, cluster) = (self.client(), &self.management.cluster);
         if tier == Tier::Workers {
             let is_left = |object: &&Object| {
-                if object.kind() == "Machine" { is_pooled(object) } else { object.number("/status/replicas") > Some(0) }
+                if object.kind() == "Machine" {
+                    is_pooled(object)
+                } else {
+                    capi::MachineGroup::of(object).status.replicas > Some(0)
+                }
             };
             let mut view = client.view(["Machine", "MachinePool"].map(|kind| members(cluster, kind)));
             return view

@@ -1,5 +1,6 @@
 //! How far a cluster has come, judged from its objects. Pure functions: failure is always tested before progress.
 
+use crate::capi::{Cluster, Machine, MachineGroup};
 use std::collections::BTreeSet;
 
 use anyhow::Result;
@@ -20,9 +21,9 @@ use crate::{
     render::manifests::makes_machines,
 };
 
-const MAKERS: [&str; 3] = ["MachineDeployment", "MachineSet", "MachinePool"];
 /// Each kind that makes Machines, with the label that names it on them.
-const GROUPS: [(&str, &str); 2] = [("MachineDeployment", DEPLOYMENT_NAME), ("MachineSet", "cluster.x-k8s.io/set-name")];
+const NAME_LABELS: [(&str, &str); 2] =
+    [("MachineDeployment", DEPLOYMENT_NAME), ("MachineSet", "cluster.x-k8s.io/set-name")];
 
 fn fail_if_failed(object: &Object, exit: Exit) -> Result<()> {
     capi::failure(object).map_or(Ok(()), |message| Err(exit.error(format!("{} failed: {message}", object.id()))))
@@ -33,16 +34,17 @@ fn living_cluster<'a>(id: &ObjectId, seen: &'a Seen) -> Result<&'a Object> {
     let cluster = cluster
         .ok_or_else(|| Exit::Infrastructure.error(format!("somebody deleted {id} while it was being provisioned")))?;
     // The provider's own object has the message without core's wrapping.
-    for (pointer, exit) in [("/spec/infrastructureRef", Exit::Infrastructure), ("/spec/controlPlaneRef", Exit::Machine)]
-    {
-        referent(cluster, pointer, seen).map_or(Ok(()), |object| fail_if_failed(object, exit))?;
+    let parts =
+        [(capi::infrastructure_of(cluster), Exit::Infrastructure), (capi::control_plane_of(cluster), Exit::Machine)];
+    for (id, exit) in parts {
+        id.and_then(|id| seen.get(&id)).map_or(Ok(()), |object| fail_if_failed(object, exit))?;
     }
     fail_if_failed(cluster, Exit::Infrastructure)?;
     Ok(cluster)
 }
 
-fn referent<'a>(object: &Object, pointer: &str, seen: &'a Seen) -> Option<&'a Object> {
-    seen.get(&capi::referent(object, pointer)?)
+fn control_plane<'a>(cluster: &Object, seen: &'a Seen) -> Option<&'a Object> {
+    seen.get(&capi::control_plane_of(cluster)?)
 }
 
 fn describe(object: &Object, state: &str) -> String {
@@ -59,7 +61,8 @@ pub fn infrastructure(id: &ObjectId, seen: &Seen) -> Result<Readiness<Object>> {
         (true, None) => "it has no control plane endpoint yet",
         (false, _) => "its infrastructure is not ready",
     };
-    let provider = referent(cluster, "/spec/infrastructureRef", seen)
+    let provider = capi::infrastructure_of(cluster)
+        .and_then(|id| seen.get(&id))
         .filter(|object| status::condition(object, "Ready").is_some_and(|ready| !ready.is_true()));
     let lines = std::iter::once(describe(cluster, state)).chain(provider.map(|object| describe(object, "not ready")));
     Ok(Readiness::Pending(lines.collect::<Vec<_>>().join("\n")))
@@ -80,13 +83,11 @@ impl Expected {
     pub fn queries(&self, cluster: &Object) -> Vec<Query> {
         let is_applied = |kind: &str| self.applied.iter().any(|id| id.kind == kind);
         let is_in_use = |kind: &&str| {
-            cluster.has("/spec/topology")
-                || is_applied(kind)
-                || *kind == "MachineSet" && is_applied("MachineDeployment")
+            capi::has_topology(cluster) || is_applied(kind) || *kind == "MachineSet" && is_applied("MachineDeployment")
         };
-        let makers = MAKERS.into_iter().filter(is_in_use).map(|kind| members(&self.cluster, kind));
-        let control_plane = capi::referent(cluster, "/spec/controlPlaneRef").map(|id| Query::one(&id));
-        Facts::queries(&self.cluster).into_iter().chain(makers).chain(control_plane).collect()
+        let groups = capi::GROUP_KINDS.into_iter().filter(is_in_use).map(|kind| members(&self.cluster, kind));
+        let control_plane = capi::control_plane_of(cluster).map(|id| Query::one(&id));
+        Facts::queries(&self.cluster).into_iter().chain(groups).chain(control_plane).collect()
     }
 
     fn machines<'a>(&'a self, seen: &'a Seen) -> impl Iterator<Item = &'a Object> {
@@ -99,13 +100,14 @@ impl Expected {
 
     pub fn check_for_failure<'a>(&self, seen: &'a Seen) -> Result<&'a Object> {
         let cluster = living_cluster(&self.cluster, seen)?;
-        let makers = MAKERS.into_iter().flat_map(|kind| self.staying(kind, seen));
+        let groups = capi::GROUP_KINDS.into_iter().flat_map(|kind| self.staying(kind, seen));
+        let typed = Cluster::of(cluster);
         // The edit that replaces a machine may be the very remedy for its failure.
         let is_current =
-            |machine: &&Object| !rollout::may_be_replaced(machine, cluster, self.class_revision.as_deref(), seen);
+            |machine: &&Object| !rollout::may_be_replaced(machine, &typed, self.class_revision.as_deref(), seen);
         self.machines(seen)
             .filter(is_current)
-            .chain(makers)
+            .chain(groups)
             .try_for_each(|object| fail_if_failed(object, Exit::Machine))?;
         Ok(cluster)
     }
@@ -114,9 +116,7 @@ impl Expected {
         let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
         let unready =
             self.machines(seen).filter(|machine| !capi::is_provisioned(machine) || local::is_outdated(machine));
-        let pools = self
-            .staying("MachinePool", seen)
-            .filter(|pool| !capi::is_provisioned(pool) && pool.number("/spec/replicas") != Some(0));
+        let pools = self.staying("MachinePool", seen).filter(|pool| !capi::is_provisioned(pool) && replicas(pool) > 0);
         obstacles.extend(unready.chain(pools).map(|object| describe(object, capi::phase(object))));
         Ok(Readiness::unless(&obstacles))
     }
@@ -132,7 +132,7 @@ impl Expected {
     }
 
     pub fn control_plane_settled(&self, seen: &Seen) -> Result<Readiness> {
-        let control_plane = referent(self.check_for_failure(seen)?, "/spec/controlPlaneRef", seen);
+        let control_plane = control_plane(self.check_for_failure(seen)?, seen);
         Ok(Readiness::unless(control_plane.and_then(|object| rollout::obstacle(object, None, seen)).as_slice()))
     }
 
@@ -143,20 +143,20 @@ impl Expected {
         }
         let pools = capi::POOL_KINDS.iter().flat_map(|(kind, ..)| self.staying(kind, seen));
         let is_ours = |pool: &&Object| self.applied.contains(&pool.id()) || pool.label(capi::TOPOLOGY_OWNED).is_some();
-        let makers = referent(cluster, "/spec/controlPlaneRef", seen).into_iter().chain(pools.filter(is_ours));
-        let revision = |maker: &Object| self.class_revision.as_deref().filter(|_| !self.applied.contains(&maker.id()));
-        rollout::topology_obstacle(cluster)
+        let groups = control_plane(cluster, seen).into_iter().chain(pools.filter(is_ours));
+        let revision = |group: &Object| self.class_revision.as_deref().filter(|_| !self.applied.contains(&group.id()));
+        rollout::topology_obstacle(&Cluster::of(cluster))
             .into_iter()
-            .chain(makers.filter_map(|maker| rollout::obstacle(maker, revision(maker), seen)))
+            .chain(groups.filter_map(|group| rollout::obstacle(group, revision(group), seen)))
             .collect()
     }
 
     pub fn nodes_ready(&self, seen: &Seen) -> Result<Readiness> {
         let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
-        let is_short = |pool: &&Object| pool.number("/status/readyReplicas").unwrap_or(0) < replicas(pool);
-        let unready = self.machines(seen).filter(|machine| {
-            !capi::Machine::of(machine).is_ok_and(|machine| machine.has_ready_node()) && !local::never_has_node(machine)
-        });
+        let is_short = |pool: &&Object| MachineGroup::of(pool).status.ready_replicas.unwrap_or(0) < replicas(pool);
+        let unready = self
+            .machines(seen)
+            .filter(|machine| !Machine::of(machine).has_ready_node() && !local::never_has_node(machine));
         obstacles.extend(
             unready
                 .chain(self.staying("MachinePool", seen).filter(is_short))
@@ -167,11 +167,11 @@ impl Expected {
 
     /// What should exist and does not yet, or else what has not finished changing.
     fn shortfalls(&self, cluster: &Object, seen: &Seen) -> Vec<String> {
-        let control_plane_id = capi::referent(cluster, "/spec/controlPlaneRef");
+        let control_plane_id = capi::control_plane_of(cluster);
         let absent = self.applied.iter().chain(&control_plane_id).filter(|id| seen.get(id).is_none());
         let mut shortfalls: Vec<String> = absent.map(|id| format!("{id} does not exist")).collect();
-        for (kind, key, _) in capi::POOL_KINDS {
-            let wanted = cluster.items(&format!("/spec/topology/workers/{key}")).len();
+        for (kind, ..) in capi::POOL_KINDS {
+            let wanted = Cluster::of(cluster).pools(kind).len();
             if seen.of_kind(kind).count() < wanted {
                 shortfalls.push(format!("the topology has made {} of {wanted} {kind}s", seen.of_kind(kind).count()));
             }
@@ -181,33 +181,33 @@ impl Expected {
             .machines(seen)
             .filter(|machine| !self.applied.contains(&machine.id()) && machine.label(POOL_NAME).is_none())
             .collect();
-        let mut claim = |maker, is_its: &dyn Fn(&Object) -> bool| {
-            (maker, made.extract_if(.., |machine| is_its(machine)).count() as u64)
+        let mut claim = |group, is_its: &dyn Fn(&Object) -> bool| {
+            (group, made.extract_if(.., |machine| is_its(machine)).count() as u64)
         };
         let control_plane = control_plane_id.and_then(|id| seen.get(&id)).filter(|object| makes_machines(object));
         let mut counts = Vec::from_iter(
-            control_plane.map(|maker| claim(maker, &|machine| machine.label(capi::CONTROL_PLANE).is_some())),
+            control_plane.map(|group| claim(group, &|machine| machine.label(capi::CONTROL_PLANE).is_some())),
         );
-        for (kind, label) in GROUPS {
-            let makers =
-                self.staying(kind, seen).filter(|maker| kind != "MachineSet" || self.applied.contains(&maker.id()));
-            counts.extend(makers.map(|maker| claim(maker, &|machine| machine.label(label) == Some(maker.name()))));
+        for (kind, label) in NAME_LABELS {
+            let groups =
+                self.staying(kind, seen).filter(|group| kind != "MachineSet" || self.applied.contains(&group.id()));
+            counts.extend(groups.map(|group| claim(group, &|machine| machine.label(label) == Some(group.name()))));
         }
-        // Core hashes a name that is too long for a label, so a Machine that no maker claims may be any maker's.
+        // Core hashes a name that is too long for a label, so a Machine that no group claims may be any group's.
         let mut unclaimed = made.len() as u64;
-        for (maker, own) in counts {
-            let lent = unclaimed.min(replicas(maker).saturating_sub(own));
+        for (group, own) in counts {
+            let lent = unclaimed.min(replicas(group).saturating_sub(own));
             unclaimed -= lent;
-            if own + lent < replicas(maker) {
-                shortfalls.push(describe(maker, &format!("{} of {} Machines exist", own + lent, replicas(maker))));
+            if own + lent < replicas(group) {
+                shortfalls.push(describe(group, &format!("{} of {} Machines exist", own + lent, replicas(group))));
             }
         }
         if shortfalls.is_empty() { self.rollouts(cluster, seen) } else { shortfalls }
     }
 }
 
-fn replicas(maker: &Object) -> u64 {
-    maker.number("/spec/replicas").unwrap_or(1)
+fn replicas(group: &Object) -> u64 {
+    MachineGroup::of(group).desired_replicas()
 }
 
 /// Waits until each of a live cluster's pools has its machines. Platform `none` has no Cluster, and no pools.

@@ -1,3 +1,4 @@
+use crate::{management::Presence, workflows::provision::replacement::replaced};
 use std::{
     cell::RefCell,
     path::{Path, PathBuf},
@@ -100,6 +101,14 @@ impl<'a> Request<'a> {
         let (provision, preview) = (self.prepare(management, context, reply).await?, &self.arguments.preview);
         if preview.diff {
             let differences = context.check("Compare the objects", provision.differences()).await?;
+            let replaced = match management.presence {
+                Presence::Absent => Vec::new(),
+                _ => context.unannounced(replaced(management.client(), &management.cluster, &differences)).await?,
+            };
+            reply.field("replacedMachines", replaced.iter().map(|(_, count)| count).sum::<u64>());
+            for (group, count) in replaced {
+                reply.data(format!("This replaces {} of {group}.\n\n", report::count(count as usize, "machine")));
+            }
             return reply.differences(&differences, preview.exit_code);
         }
         let opening = management.opening_steps(self.choice);

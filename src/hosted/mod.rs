@@ -44,7 +44,7 @@ pub fn id_for(cluster: &ObjectId) -> ObjectId {
 }
 
 pub fn is_hosted(cluster: &Object) -> bool {
-    capi::referent(cluster, "/spec/controlPlaneRef") == Some(id_for(&cluster.id()))
+    capi::control_plane_of(cluster) == Some(id_for(&cluster.id()))
 }
 
 /// A live `CtlControlPlane`.
@@ -110,7 +110,7 @@ impl ControlPlane {
 
     /// Whether it has taken over the data of an earlier object.
     pub fn is_restored(&self) -> bool {
-        self.object.annotation(TENANT).is_some_and(|tenant| tenant != self.object.text("/metadata/uid"))
+        self.object.annotation(TENANT).is_some_and(|tenant| tenant != self.object.uid())
     }
 
     fn endpoint(&self) -> Result<capi::Endpoint> {

@@ -43,10 +43,7 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
     while let Some(live) = client.get(&id).await?.filter(|live| live.finalizers().contains(&FINALIZER)) {
         let others: Vec<&str> = live.finalizers().into_iter().filter(|name| *name != FINALIZER).collect();
         match client
-            .patch(
-                &id,
-                &json!({"metadata": {"finalizers": others, "resourceVersion": live.text("/metadata/resourceVersion")}}),
-            )
+            .patch(&id, &json!({"metadata": {"finalizers": others, "resourceVersion": live.resource_version()}}))
             .await
         {
             Err(error) if error.cause == Cause::Conflict => {}
@@ -55,13 +52,7 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
     }
     let parts = [("", "Pod"), ("", "Service"), ("", "Secret"), ("apps", "Deployment")]
         .map(|(group, kind)| doomed.members(group, kind).metadata_only());
-    let is_owned = |part: &&Object| {
-        part.kind() == "Pod"
-            || part
-                .items("/metadata/ownerReferences")
-                .iter()
-                .any(|owner| owner["uid"] == doomed.object["metadata"]["uid"])
-    };
+    let is_owned = |part: &&Object| part.kind() == "Pod" || part.owners().any(|owner| owner.uid == doomed.object.uid());
     let left =
         |seen: &Seen| Vec::from_iter(seen.all().filter(is_owned).map(|part| format!("{} is being deleted", part.id())));
     client.view(parts).until(|seen| Ok(Readiness::unless(&left(seen)))).await?;

@@ -2,8 +2,7 @@
 
 use crate::manifest::{Object, ObjectId};
 
-/// `NAMESPACE/CLUSTER`.
-pub const CLUSTER_MARK: &str = "ctl.cluster.x-k8s.io/owner";
+pub const CLUSTER_MARK: &str = crate::k8s::OWNER;
 /// `NAMESPACE/CLUSTER/ADD-ON`.
 pub const ADDON_MARK: &str = "ctl.cluster.x-k8s.io/addon";
 /// Cluster API's own, which clusterctl sets too.

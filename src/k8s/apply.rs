@@ -1,5 +1,6 @@
 //! Server-side apply: of one object, of one only if it differs, and of many in dependency order.
 
+use super::managed_fields::our_fields;
 use futures::future::try_join_all;
 use http::Method;
 use serde_json::Value;
@@ -17,6 +18,8 @@ use crate::{
 
 /// Holds a hash of what was last applied. The live object alone cannot show that a field was dropped from the file.
 pub const FINGERPRINT: &str = "ctl.cluster.x-k8s.io/applied";
+/// The cluster that an object was made for, as `NAMESPACE/CLUSTER`.
+pub const OWNER: &str = "ctl.cluster.x-k8s.io/owner";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
@@ -197,9 +200,7 @@ fn for_apply(object: &Object) -> Object {
 
 /// Whether we set the autoscaler's annotations, in which case applying an object without them ends the autoscaling.
 fn has_our_bounds(live: &Object) -> bool {
-    let ours = live.items("/metadata/managedFields").iter().filter(|entry| entry["manager"] == "ctl");
-    ours.map(|entry| &entry["fieldsV1"]["f:metadata"]["f:annotations"])
-        .any(|fields| fields.get(format!("f:{}", capi::AUTOSCALER_MIN)).is_some())
+    our_fields(live)["f:metadata"]["f:annotations"].get(format!("f:{}", capi::AUTOSCALER_MIN)).is_some()
 }
 
 /// Drops the `controlPlaneEndpoint: {host: "", port: 0}` of a template once a controller has filled it in.

@@ -19,7 +19,7 @@ const QUICK_LOOKS: usize = 6;
 impl Query {
     /// The objects of a CRD, in the version that needs no conversion.
     pub fn instances_of(crd: &Object) -> Self {
-        Self::all(crd.text("/spec/group"), crd.text("/spec/names/kind")).at(&crd.storage_api_version())
+        Self::all(&crd.crd().group, &crd.crd().names.kind).at(&crd.storage_api_version())
     }
 }
 
@@ -33,9 +33,8 @@ impl Client {
             let versions: BTreeSet<String> = waiting.iter().map(|crd| crd.storage_api_version()).collect();
             let served = try_join_all(versions.iter().map(|version| self.rediscover(version))).await?.concat();
             waiting.retain(|crd| {
-                !served.iter().any(|found| {
-                    found.api_version == crd.storage_api_version() && found.plural == crd.text("/spec/names/plural")
-                })
+                let (api_version, plural) = (crd.storage_api_version(), crd.crd().names.plural);
+                !served.iter().any(|found| found.api_version == api_version && found.plural == plural)
             });
             if waiting.is_empty() {
                 return Ok(());

@@ -1,5 +1,6 @@
 //! What a write would change, as a unified diff with no Secret's value in it.
 
+use super::{OWNER, managed_fields::after_apply};
 use std::collections::BTreeSet;
 
 use anyhow::Result;
@@ -15,17 +16,33 @@ use crate::{
 #[derive(Serialize)]
 pub struct Difference {
     pub object: ObjectId,
-    pub action: &'static str,
+    pub action: Action,
     pub diff: String,
+    #[serde(skip)]
+    pub after: Option<Object>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Create,
+    Update,
+    Delete,
+}
+
+impl std::fmt::Display for Action {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
 }
 
 impl Difference {
     /// `None` if the two say the same.
     pub fn between(before: Option<&Object>, after: Option<&Object>) -> Result<Option<Self>> {
         let (object, action) = match (before, after) {
-            (Some(before), Some(_)) => (before.id(), "update"),
-            (Some(before), None) => (before.id(), "delete"),
-            (None, Some(after)) => (after.id(), "create"),
+            (Some(before), Some(_)) => (before.id(), Action::Update),
+            (Some(before), None) => (before.id(), Action::Delete),
+            (None, Some(after)) => (after.id(), Action::Create),
             (None, None) => return Ok(None),
         };
         let (mut old, mut new) = (before.map(|before| shown(before, None)), after.map(|after| shown(after, before)));
@@ -38,7 +55,7 @@ impl Difference {
         }
         let (from, to) = (format!("{object} (live)"), format!("{object} ({action})"));
         let diff = similar::TextDiff::from_lines(&old, &new).unified_diff().header(&from, &to).to_string();
-        Ok(Some(Self { object, action, diff: secrets::redact(&diff) }))
+        Ok(Some(Self { object, action, diff: secrets::redact(&diff), after: after.cloned() }))
     }
 }
 
@@ -46,6 +63,7 @@ fn shown(object: &Object, before: Option<&Object>) -> Value {
     object.mark_secret_values();
     let mut object = object.without_server_fields();
     object.remove("/metadata/annotations", FINGERPRINT);
+    object.remove("/metadata/annotations", OWNER);
     if object.is("", "Secret") {
         object.remove("/metadata/annotations", "kubectl.kubernetes.io/last-applied-configuration");
         for field in ["data", "stringData"] {
@@ -106,7 +124,9 @@ impl Client {
         let Some(live) = self.get_like(object).await? else { return Difference::between(None, Some(object)) };
         match self.preview(object).await {
             // It may be valid only after an earlier step of the plan.
-            Err(error) if error.cause == Cause::Invalid => Difference::between(Some(&live), Some(object)),
+            Err(error) if error.cause == Cause::Invalid || error.is_denial() => {
+                Difference::between(Some(&live), Some(&after_apply(&live, object)))
+            }
             result => Difference::between(Some(&live), Some(&result?)),
         }
     }

@@ -183,22 +183,22 @@ impl Client {
 
     /// Takes a new CRD's word for its kind, since discovery lags behind it.
     pub(super) fn learn(&self, crd: &Object) {
-        let (group, kind) = (crd.text("/spec/group"), crd.text("/spec/names/kind"));
+        let crd = crd.crd();
         let mut resources = locked(&self.catalog().resources);
-        for version in crd.items("/spec/versions").iter().filter(|version| version["served"] == true) {
+        for version in crd.versions.iter().filter(|version| version.served) {
             let resource = Resource {
-                api_version: format!("{group}/{}", version["name"].as_str().unwrap_or_default()),
-                kind: kind.into(),
-                plural: crd.text("/spec/names/plural").into(),
-                namespaced: crd.text("/spec/scope") == "Namespaced",
+                api_version: format!("{}/{}", crd.group, version.name),
+                kind: crd.names.kind.clone(),
+                plural: crd.names.plural.clone(),
+                namespaced: crd.is_namespaced(),
                 is_stored: true,
             };
-            if version["storage"] == true {
-                resources.insert((group.into(), kind.into()), resource.clone());
+            if version.storage {
+                resources.insert((crd.group.clone(), resource.kind.clone()), resource.clone());
             }
-            resources.insert((resource.api_version.clone(), kind.into()), resource);
+            resources.insert((resource.api_version.clone(), resource.kind.clone()), resource);
         }
-        self.forget(group);
+        self.forget(&crd.group);
     }
 
     /// A group or version that does not exist reads as an empty document.

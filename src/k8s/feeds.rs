@@ -32,7 +32,7 @@ fn is_bulky(resource: &Resource) -> bool {
 }
 
 fn is_newer(object: &Object, listed: &str) -> bool {
-    let versions = object.text("/metadata/resourceVersion").parse::<u64>().ok().zip(listed.parse::<u64>().ok());
+    let versions = object.resource_version().parse::<u64>().ok().zip(listed.parse::<u64>().ok());
     versions.is_none_or(|(own, listed)| own > listed)
 }
 

@@ -1,16 +1,15 @@
-//! Taking over the fields that clusterctl wrote.
-//!
-//! Server-side apply removes a dropped field only if we own it. Without this, a webhook that a new release no longer
-//! serves would stay in its configuration and refuse every object.
+//! Which fields of an object are ours. Server-side apply removes a dropped field only if it is.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{ApiError, Client};
 use crate::manifest::Object;
 
 impl Client {
+    /// Takes over the fields that clusterctl wrote. Otherwise a webhook that a new release no longer serves would stay
+    /// in its configuration and refuse every object.
     pub async fn take_over(&self, live: &Object) -> Result<(), ApiError> {
-        match taken_over(live.items("/metadata/managedFields")) {
+        match taken_over(live.managed_fields()) {
             Some(entries) => self.patch(&live.id(), &json!({"metadata": {"managedFields": entries}})).await,
             None => Ok(()),
         }
@@ -27,4 +26,76 @@ fn taken_over(entries: &[Value]) -> Option<Vec<Value>> {
     merged.iter().for_each(|entry| json_patch::merge(&mut united["fieldsV1"], &entry["fieldsV1"]));
     kept.push(united);
     Some(kept)
+}
+
+/// In the `fieldsV1` form: `f:KEY` for a field, and `k:{"name": …}` for the item of a list.
+pub(super) fn our_fields(live: &Object) -> Value {
+    let mut fields = json!({});
+    let ours = live.managed_fields().iter().filter(|entry| entry["manager"] == "ctl");
+    ours.for_each(|entry| json_patch::merge(&mut fields, &entry["fieldsV1"]));
+    fields
+}
+
+/// What applying `wanted` would leave, less new defaults. It is for when the server cannot say yet.
+pub(super) fn after_apply(live: &Object, wanted: &Object) -> Object {
+    merged(live, wanted, &our_fields(live)).into()
+}
+
+fn merged(live: &Value, wanted: &Value, ours: &Value) -> Value {
+    match (live, wanted) {
+        (Value::Object(live), Value::Object(wanted)) => {
+            let mut fields = wanted.clone();
+            for (key, field) in live {
+                let after = match (wanted.get(key), ours.get(format!("f:{key}"))) {
+                    (Some(wanted), ours) => Some(merged(field, wanted, ours.unwrap_or(&Value::Null))),
+                    (None, Some(ours)) => left_by_others(field, ours),
+                    (None, None) => Some(field.clone()),
+                };
+                fields.extend(after.map(|after| (key.clone(), after)));
+            }
+            fields.into()
+        }
+        (Value::Array(live), Value::Array(wanted)) => merged_list(live, wanted, ours).into(),
+        _ => wanted.clone(),
+    }
+}
+
+fn left_by_others(live: &Value, ours: &Value) -> Option<Value> {
+    let is_ours_whole = ours.as_object()?.keys().all(|key| key == ".");
+    let nothing = if live.is_array() { json!([]) } else { json!({}) };
+    Some(merged(live, &nothing, ours)).filter(|left| !is_ours_whole && *left != nothing)
+}
+
+fn merged_list(live: &[Value], wanted: &[Value], ours: &Value) -> Vec<Value> {
+    let key_of = |field: &String| serde_json::from_str::<Map<String, Value>>(field.strip_prefix("k:")?).ok();
+    let keyed = ours.as_object().into_iter().flatten().filter_map(|(field, ours)| Some((key_of(field)?, ours)));
+    let keyed = Vec::from_iter(keyed);
+    // A list whose items have no keys is replaced as a whole.
+    let Some((sample, _)) = keyed.first() else { return wanted.into() };
+    let (mut items, mut added) = (Vec::new(), wanted.to_vec());
+    for item in live {
+        let own = keyed.iter().find(|(key, _)| key.iter().all(|(name, value)| item[name] == *value));
+        match added.iter().position(|wanted| sample.keys().all(|name| wanted[name] == item[name])) {
+            Some(at) => items.push(merged(item, &added.remove(at), own.map_or(&Value::Null, |(_, ours)| ours))),
+            None if own.is_none() => items.push(item.clone()),
+            None => {}
+        }
+    }
+    [items, added].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_apply_removes_only_what_is_ours_and_no_longer_wanted() {
+        let item = json!({".": {}, "f:name": {}, "f:size": {}});
+        let ours = json!({"f:dropped": {}, "f:pools": {r#"k:{"name":"a"}"#: item, r#"k:{"name":"b"}"#: item}});
+        let pools = json!([{"name": "a", "size": 1, "default": 5}, {"name": "b", "size": 1}, {"name": "theirs"}]);
+        let live = json!({"dropped": {"x": 1}, "finalizers": ["core"], "pools": pools});
+        let wanted = json!({"pools": [{"name": "a", "size": 2}, {"name": "c"}]});
+        let pools = json!([{"name": "a", "size": 2, "default": 5}, {"name": "theirs"}, {"name": "c"}]);
+        assert_eq!(merged(&live, &wanted, &ours), json!({"finalizers": ["core"], "pools": pools}));
+    }
 }

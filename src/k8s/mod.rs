@@ -15,7 +15,7 @@ mod tunnel;
 mod watch;
 
 pub use self::{
-    apply::{Change, FINGERPRINT, crds_in_use},
+    apply::{Change, FINGERPRINT, OWNER, crds_in_use},
     client::{Client, hide_warnings},
     diff::Difference,
     discovery::Resource,

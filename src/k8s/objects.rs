@@ -252,7 +252,7 @@ impl Client {
     pub async fn replace(&self, object: &Object, live: &Object) -> Result<Object, ApiError> {
         let path = self.resource(object.api_version(), object.kind()).await?.path(object.namespace(), object.name());
         let mut object = object.clone();
-        object.set(&["metadata", "resourceVersion"], live.text("/metadata/resourceVersion"));
+        object.set(&["metadata", "resourceVersion"], live.resource_version());
         let request =
             Request::write(format!("update {}", object.id()), Method::PUT, format!("{path}?{MANAGER}"), JSON, &object);
         let mut retries = 0..CONFLICT_RETRIES;
@@ -261,7 +261,7 @@ impl Client {
                 Err(error) if error.cause == Cause::Conflict => error,
                 outcome => return Ok(outcome?.into()),
             };
-            let version = |object: &Object| object.text("/metadata/resourceVersion").to_owned();
+            let version = |object: &Object| object.resource_version().to_owned();
             match self.get_like(&object).await? {
                 Some(now) if version(&now) == version(live) && retries.next().is_some() => {}
                 // The change may be our own, whose answer was lost.
@@ -290,7 +290,7 @@ impl Client {
     /// Unless it has changed since it was read.
     pub async fn delete_unchanged(&self, live: &Object) -> Result<(), ApiError> {
         let path = self.resource(live.api_version(), live.kind()).await?.path(live.namespace(), live.name());
-        let options = json!({"preconditions": {"resourceVersion": live.text("/metadata/resourceVersion")}});
+        let options = json!({"preconditions": {"resourceVersion": live.resource_version()}});
         present(self.send(&Request::write(format!("delete {}", live.id()), Method::DELETE, path, JSON, &options)).await)
             .map(drop)
     }

@@ -56,7 +56,7 @@ impl Client {
     }
 
     async fn ready_pod(&self, pods: &Query) -> Result<Object> {
-        let living = |pod: &&Object| !pod.is_deleting() && pod.text("/status/phase") == "Running";
+        let living = |pod: &&Object| !pod.is_deleting() && status::pod_phase(pod) == "Running";
         let choose = |seen: &Seen| match seen.all().filter(living).max_by_key(|pod| status::is_ready(pod)) {
             Some(pod) if status::is_ready(pod) => Ok(Readiness::Ready(pod.clone())),
             Some(pod) => Ok(Readiness::Pending(format!("{}: not ready", pod.id()))),

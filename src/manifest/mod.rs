@@ -1,5 +1,6 @@
 //! Kubernetes objects as data: parsing, identity, and what their status means. No I/O.
 
+mod crd;
 pub mod joining;
 pub mod kubeconfig;
 pub mod namespace;

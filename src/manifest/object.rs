@@ -108,6 +108,14 @@ impl Object {
         parsed.with_context(|| format!("cannot read {}", self.id()))
     }
 
+    pub fn spec<T: Default + DeserializeOwned>(&self) -> T {
+        known_fields(&self["spec"])
+    }
+
+    pub fn status<T: Default + DeserializeOwned>(&self) -> T {
+        known_fields(&self["status"])
+    }
+
     /// The text at a JSON pointer.
     pub fn text(&self, pointer: &str) -> &str {
         self.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
@@ -188,20 +196,6 @@ impl Object {
 
     pub fn is_crd(&self) -> bool {
         self.is(CRD_GROUP, CRD)
-    }
-
-    /// Whether this is the CRD of the other object's kind.
-    pub fn defines(&self, other: &Self) -> bool {
-        self.is_crd() && other.is(self.text("/spec/group"), self.text("/spec/names/kind"))
-    }
-
-    pub fn storage_version(&self) -> &str {
-        let stored = self.items("/spec/versions").iter().find(|version| version["storage"] == true);
-        stored.and_then(|version| version["name"].as_str()).unwrap_or_default()
-    }
-
-    pub fn storage_api_version(&self) -> String {
-        format!("{}/{}", self.text("/spec/group"), self.storage_version())
     }
 
     /// What somebody asked for, less what the server adds and reports.
@@ -286,6 +280,15 @@ impl Object {
             values.filter(|(key, _)| *key != "format").filter_map(|(_, value)| value.as_str()).for_each(secrets::mark);
         }
     }
+}
+
+/// A provider may use a field's name for something else, and that must not hide the other fields.
+fn known_fields<T: Default + DeserializeOwned>(part: &Value) -> T {
+    T::deserialize(part).unwrap_or_else(|_| {
+        let Value::Object(mut fields) = without_nulls(part) else { return T::default() };
+        fields.retain(|key, field| T::deserialize(json!({ key: field })).is_ok());
+        T::deserialize(Value::Object(fields)).unwrap_or_default()
+    })
 }
 
 fn without_nulls(value: &Value) -> Value {

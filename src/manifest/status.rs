@@ -1,5 +1,9 @@
 //! Whether an ordinary Kubernetes object is ready, and why not.
 
+use k8s_openapi::api::{
+    apps::v1::{DeploymentSpec, DeploymentStatus},
+    core::v1::PodStatus,
+};
 use std::fmt;
 
 use serde_json::Value;
@@ -27,19 +31,25 @@ pub struct Condition<'a> {
     pub reason: &'a str,
     pub message: &'a str,
     pub since: &'a str,
+    #[serde(skip)]
+    pub observed_generation: Option<u64>,
 }
 
 impl Condition<'_> {
     pub fn is_true(&self) -> bool {
         self.status == "True"
     }
+
+    /// Cluster API writes messages as lists of several lines.
+    pub fn message_line(&self) -> String {
+        self.message.split_whitespace().filter(|word| *word != "*").collect::<Vec<_>>().join(" ")
+    }
 }
 
 impl fmt::Display for Condition<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}={}", self.kind, self.status)?;
-        let message = self.message.split_whitespace().filter(|word| *word != "*").collect::<Vec<_>>().join(" ");
-        match (self.reason, message.as_str()) {
+        match (self.reason, self.message_line().as_str()) {
             ("", "") => Ok(()),
             (only, "") | ("", only) => write!(formatter, " ({only})"),
             (reason, message) => write!(formatter, " ({reason}: {message})"),
@@ -56,6 +66,7 @@ pub fn conditions_at<'a>(object: &'a Object, pointer: &str) -> impl Iterator<Ite
             reason: text("reason"),
             message: text("message"),
             since: text("lastTransitionTime"),
+            observed_generation: condition["observedGeneration"].as_u64(),
         }
     })
 }
@@ -68,26 +79,36 @@ pub fn is_ready(object: &Object) -> bool {
     condition(object, "Ready").is_some_and(|ready| ready.is_true())
 }
 
+/// Until its controller sees the new spec, an object's status describes the old one.
+pub fn is_observed(object: &Object, observed_generation: Option<i64>) -> bool {
+    observed_generation.unwrap_or(0).unsigned_abs() >= object.generation()
+}
+
 /// Why a Deployment's current spec is not rolled out and available, if it is not.
 pub fn rollout_obstacle(deployment: &Object) -> Option<String> {
-    let number = |pointer| deployment.number(pointer).unwrap_or(0);
-    // Until the controller sees the new spec, the counts describe the old one.
-    if number("/status/observedGeneration") < number("/metadata/generation") {
+    let (spec, status): (DeploymentSpec, DeploymentStatus) = (deployment.spec(), deployment.status());
+    if !is_observed(deployment, status.observed_generation) {
         return Some("its controller has not seen it yet".into());
     }
-    let desired = deployment.number("/spec/replicas").unwrap_or(1);
-    let outdated = number("/status/replicas").saturating_sub(number("/status/updatedReplicas"));
-    let available = number("/status/availableReplicas").saturating_sub(outdated);
+    let desired = spec.replicas.unwrap_or(1);
+    let outdated = status.replicas.unwrap_or(0).saturating_sub(status.updated_replicas.unwrap_or(0)).max(0);
+    let available = status.available_replicas.unwrap_or(0).saturating_sub(outdated).max(0);
     let refusal = condition(deployment, "ReplicaFailure").map(|failure| format!(", {failure}")).unwrap_or_default();
     (available < desired).then(|| format!("{available} of {desired} replicas available{refusal}"))
 }
 
+pub fn pod_phase(pod: &Object) -> String {
+    pod.status::<PodStatus>().phase.unwrap_or_default()
+}
+
 /// What keeps a pod from running, such as a failed image pull.
 pub fn pod_obstacle(pod: &Object) -> Option<String> {
-    let containers = pod.items("/status/initContainerStatuses").iter().chain(pod.items("/status/containerStatuses"));
-    let waiting = containers.map(|container| &container["state"]["waiting"]).find_map(|waiting| {
-        let reason = waiting["reason"].as_str()?;
-        Some(waiting["message"].as_str().map_or_else(|| reason.to_owned(), |message| format!("{reason}: {message}")))
+    let status: PodStatus = pod.status();
+    let mut containers = [status.init_container_statuses, status.container_statuses].into_iter().flatten().flatten();
+    let waiting = containers.find_map(|container| {
+        let waiting = container.state?.waiting?;
+        let reason = waiting.reason?;
+        Some(waiting.message.map(|message| format!("{reason}: {message}")).unwrap_or(reason))
     });
     waiting
         .or_else(|| condition(pod, "PodScheduled").filter(|placed| !placed.is_true()).map(|placed| placed.to_string()))

@@ -148,7 +148,7 @@ impl Components {
         let checked =
             self.objects.iter().filter(|object| object.is_crd() && object.annotation(SKIP_NAME_CHECK).is_none());
         checked.filter_map(|crd| {
-            let (kind, group) = (crd.text("/spec/names/kind").to_lowercase(), crd.text("/spec/group"));
+            let (kind, group) = (crd.crd().names.kind.to_lowercase(), crd.crd().group);
             let plural = crd.name().strip_suffix(&format!(".{group}")).unwrap_or_default();
             (!is_plural_of(plural, &kind)).then(|| {
                 format!(

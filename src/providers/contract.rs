@@ -19,7 +19,7 @@ pub async fn required(client: &Client) -> Result<Contract> {
 pub async fn installed(client: &Client) -> Result<Option<Contract>> {
     let stored = match client.get(&ObjectId::crd(capi::CLUSTER_CRD)).await {
         Ok(None) => return Ok(None),
-        Ok(Some(crd)) => crd.storage_version().to_owned(),
+        Ok(Some(crd)) => crd.storage_version(),
         // A user who is confined to a namespace may not read CRDs, but may use discovery.
         Err(error) if error.cause == Cause::Access => {
             let preferred = client.preferred_resource(capi::GROUP, "Cluster").await?.api_version;

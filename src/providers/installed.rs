@@ -20,7 +20,7 @@ impl Installed {
         let mut objects = client.list(&Query::all(CRD_GROUP, CRD).with_label(MANAGED_LABEL)).await?;
         // Listing a provider's own kinds could call a conversion webhook that is down, and they hold users' objects.
         let of_providers = objects.iter().filter(|crd| crd.label(PROVIDER_LABEL).is_some());
-        let own_groups: BTreeSet<&str> = of_providers.map(|crd| crd.text("/spec/group")).collect();
+        let own_groups: BTreeSet<String> = of_providers.map(|crd| crd.crd().group).collect();
         let resources = client.listable(|group| group != CRD_GROUP && !own_groups.contains(group)).await?;
         let queries: Vec<Query> = resources.iter().map(|resource| resource.query().with_label(MANAGED_LABEL)).collect();
         objects.extend(try_join_all(queries.iter().map(|query| client.list(query))).await?.into_iter().flatten());
@@ -60,7 +60,7 @@ pub async fn drop_present(client: &Client, lists: Vec<&mut Vec<Object>>) -> Resu
     let queries = Vec::from_iter(others.into_iter().map(query).collect::<BTreeSet<Query>>());
     // Listing CRDs keeps the server busy for a long time even without their bodies, and discovery knows them too.
     let if_present = crds.into_iter().map(async |crd| {
-        let is_served = client.resource(&crd.storage_api_version(), crd.text("/spec/names/kind")).await.is_ok();
+        let is_served = client.resource(&crd.storage_api_version(), &crd.crd().names.kind).await.is_ok();
         Ok((is_served || client.get_metadata(&crd.id()).await?.is_some()).then(|| crd.id()))
     });
     let (seen, crds) = tokio::try_join!(client.snapshot(&queries), try_join_all(if_present))?;

@@ -95,7 +95,7 @@ impl Inventory {
     /// Writes nothing: a cluster without the CRD has an empty inventory.
     pub async fn read(client: &Client) -> Result<Self> {
         let Some(crd) = client.get(&ObjectId::crd(CRD_NAME)).await? else { return Ok(Self::default()) };
-        if !crd.items("/spec/versions").iter().any(|version| version["name"] == VERSION && version["served"] == true) {
+        if !crd.crd().versions.iter().any(|version| version.name == VERSION && version.served) {
             return Err(Exit::Management.error(format!(
                 "the CRD {CRD_NAME} does not serve {VERSION}, so an incompatible tool manages this cluster's providers; go on with that tool, or remove its inventory"
             )));

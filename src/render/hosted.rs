@@ -19,14 +19,13 @@ use crate::{
 impl Renderer<'_> {
     /// Takes out the control plane on machines, with all that only it needs. Returns the problems.
     pub(super) fn make_room_for_hosted(&self, objects: &mut Vec<Object>) -> Vec<String> {
-        if objects.iter().any(|object| object.has("/spec/topology")) {
+        if objects.iter().any(capi::has_topology) {
             return vec![
                 "controlPlane.hosted: cannot be applied to a ClusterClass; choose a template without one".into(),
             ];
         }
         let Some(cluster) = objects.iter_mut().find(|object| is_cluster(object)) else { return Vec::new() };
-        let [replaced, infrastructure] =
-            ["/spec/controlPlaneRef", "/spec/infrastructureRef"].map(|pointer| capi::referent(cluster, pointer));
+        let (replaced, infrastructure) = (capi::control_plane_of(cluster), capi::infrastructure_of(cluster));
         spec::refer(cluster);
         let is_replaced = |object: &Object| {
             let checks_it = object.is(capi::GROUP, "MachineHealthCheck")

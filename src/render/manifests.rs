@@ -90,7 +90,7 @@ impl ClusterManifests {
     }
 
     pub fn control_plane(&self) -> Option<&Object> {
-        self.get(&capi::referent(&self.cluster, "/spec/controlPlaneRef")?)
+        self.get(&capi::control_plane_of(&self.cluster)?)
     }
 
     pub fn hosted(&self) -> Option<&Object> {
@@ -111,7 +111,7 @@ impl ClusterManifests {
 
     /// Whether a control plane provider will issue the cluster's CA and kubeconfig.
     pub fn has_control_plane_provider(&self) -> bool {
-        self.cluster.has("/spec/controlPlaneRef") || self.cluster.has("/spec/topology")
+        self.cluster.has("/spec/controlPlaneRef") || capi::has_topology(&self.cluster)
     }
 
     /// Whether the objects include the CRD of this one's kind.
@@ -132,10 +132,8 @@ pub fn makes_machines(control_plane: &Object) -> bool {
 
 /// The objects that come and go with a Machine or a pool, beside itself.
 pub fn parts_of(machine: &Object) -> impl Iterator<Item = ObjectId> {
-    let specs = ["/spec", "/spec/template/spec"].into_iter();
-    let references =
-        specs.flat_map(|spec| [format!("{spec}/infrastructureRef"), format!("{spec}/bootstrap/configRef")]);
-    references.filter_map(|pointer| capi::referent(machine, &pointer)).filter(|id| !id.kind.ends_with("Template"))
+    let parts = [capi::Machine::of(machine).spec, capi::MachineGroup::of(machine).spec.template.spec];
+    parts.into_iter().flat_map(|spec| spec.referents(machine)).filter(|id| !id.kind.ends_with("Template"))
 }
 
 fn complete(object: &mut Object, config: &InstallConfig) {
@@ -165,7 +163,8 @@ fn flaws(config: &InstallConfig, objects: &[Object]) -> Vec<String> {
     for object in objects {
         let id = object.id();
         if is_machine_kind(object)
-            && (object.text("/spec/clusterName"), object.namespace()) != (&config.name, &config.namespace)
+            && (capi::Machine::of(object).spec.cluster_name.as_str(), object.namespace())
+                != (&config.name, &config.namespace)
         {
             flaws
                 .push(format!("manifests: {id} does not belong to {wanted}; check its namespace and spec.clusterName"));
@@ -182,7 +181,7 @@ fn flaws(config: &InstallConfig, objects: &[Object]) -> Vec<String> {
 
 /// The objects that make machines, and so must not exist before the infrastructure is ready.
 fn machine_stage(cluster: &Object, objects: &[Object], infrastructure_pools: &[String]) -> BTreeSet<ObjectId> {
-    let control_plane = capi::referent(cluster, "/spec/controlPlaneRef");
+    let control_plane = capi::control_plane_of(cluster);
     let mut later = BTreeSet::new();
     for object in objects {
         let is_awaited =

@@ -1,10 +1,12 @@
 //! From an install-config to the cluster's objects: the template or the manifests, the fields, and last the patches.
 
 pub mod class;
+mod control_plane;
 mod fields;
 mod hosted;
 pub mod manifests;
 mod nodes;
+mod patches;
 mod pools;
 mod source;
 mod topology;
@@ -29,12 +31,8 @@ use crate::{
     config::{
         install::{self, InstallConfig, Pool, Setting, TemplateChoice},
         platform::Role,
-        suggestion,
     },
-    manifest::{
-        self, Object, ObjectId,
-        references::{self, Reference},
-    },
+    manifest::{Object, ObjectId, references::Reference},
     platforms::local,
     repository::Sources,
     version::Version,
@@ -163,7 +161,7 @@ impl<'a> Renderer<'a> {
             rendering.objects.extend(own);
         }
         findings.problems.extend(nodes::apply(config, &mut rendering.objects));
-        findings.problems.extend(apply_patches(config, &mut rendering.objects));
+        findings.problems.extend(patches::apply(config, &mut rendering.objects));
         if rendering.is_from_template {
             rendering.objects.iter_mut().for_each(topology::release_autoscaled);
             class::stamp(&mut rendering.objects);
@@ -233,7 +231,7 @@ impl<'a> Renderer<'a> {
             findings.problems.extend(self.make_room_for_hosted(objects));
         }
         self.writer.class = class::position(objects).map(|index| objects[index].clone());
-        let of_control_plane = control_plane_parts(objects);
+        let of_control_plane = control_plane::parts(objects);
         let is_in = |role: Option<Role>, object: &Object| {
             role.is_none_or(|role| (role == Role::ControlPlane) == of_control_plane.contains(&Reference::to(object)))
         };
@@ -247,8 +245,9 @@ impl<'a> Renderer<'a> {
         for setting in self.settings_of(&config.control_plane).filter(|setting| has_machines || !setting.is_inherited) {
             let mut targets: Vec<&mut Object> =
                 objects.iter_mut().filter(|object| is_in(Some(Role::ControlPlane), object)).collect();
-            let is_felt =
-                |name: &String| self.is_felt(name, &self.scope_with([&config.control_plane]), control_plane_view);
+            let is_felt = |name: &String| {
+                self.is_felt(name, &self.scope_with([&config.control_plane]), control_plane::of_machines)
+            };
             self.writer.apply(setting, setting.rule.variables.iter().any(is_felt), &mut targets, findings);
         }
         if self.variables.is_for_template || config.compute.len() > 1 || config.compute.iter().any(Pool::is_customised)
@@ -282,8 +281,8 @@ impl<'a> Renderer<'a> {
             }
         }
         let size = objects.iter().find_map(|object| match object.group() {
-            capi::CONTROL_PLANE_GROUP => object.number("/spec/replicas"),
-            _ => object.number("/spec/topology/controlPlane/replicas"),
+            capi::CONTROL_PLANE_GROUP => capi::MachineGroup::of(object).spec.replicas,
+            _ => capi::Cluster::of(object).spec.topology?.control_plane["replicas"].as_u64(),
         });
         if config.control_plane.replicas.is_some_and(|replicas| size != Some(replicas.into())) {
             let reason = size.map_or_else(
@@ -341,64 +340,4 @@ fn set_networks(cluster: &mut Object, config: &InstallConfig) {
 
 fn is_plain_variable(setting: &Setting) -> bool {
     setting.rule.set.is_empty() && !setting.rule.variables.is_empty()
-}
-
-/// The control plane, its machines' template and the cluster's infrastructure, or the class's templates of these.
-fn control_plane_parts(objects: &[Object]) -> Vec<Reference> {
-    let mut parts: Vec<Reference> = match class::position(objects) {
-        Some(index) => ["controlPlane", "infrastructure"]
-            .iter()
-            .flat_map(|key| references::within(&objects[index]["spec"][key]))
-            .collect(),
-        None => objects
-            .iter()
-            .filter(|object| is_cluster(object))
-            .flat_map(|cluster| references::within(&cluster["spec"]))
-            .collect(),
-    };
-    let control_planes = objects.iter().filter(|object| object.group() == capi::CONTROL_PLANE_GROUP);
-    parts.extend(control_planes.flat_map(|object| references::within(&object["spec"])));
-    parts
-}
-
-/// What describes the control plane's machines, as against the workers or the cluster as a whole.
-fn control_plane_view(objects: &[Object]) -> Vec<Object> {
-    let parts = control_plane_parts(objects);
-    let is_of_machines = |object: &Object| !object.kind().trim_end_matches("Template").ends_with("Cluster");
-    let is_plain = |object: &Object| object.label(capi::CONTROL_PLANE).is_some() || object.has("/spec/topology");
-    let of_plain: Vec<Reference> = objects
-        .iter()
-        .filter(|object| is_plain(object))
-        .flat_map(|object| references::within(&object["spec"]))
-        .collect();
-    let is_part =
-        |object: &Object| parts.iter().chain(&of_plain).any(|part| part.names(object)) && is_of_machines(object);
-    objects.iter().filter(|object| is_part(object) || is_plain(object)).cloned().collect()
-}
-
-fn apply_patches(config: &InstallConfig, objects: &mut [Object]) -> Vec<String> {
-    let mut problems = Vec::new();
-    for patch in &config.patches {
-        // The objects of a class can be named as the provider's file names them.
-        let is_named = |object: &Object, name: &String| object.name() == name;
-        let has_exact =
-            |name: &String| objects.iter().any(|object| object.kind() == patch.kind && is_named(object, name));
-        let name = patch
-            .name
-            .as_ref()
-            .map(|name| if has_exact(name) { name.clone() } else { format!("{}-{name}", config.name) });
-        let is_target =
-            |object: &Object| object.kind() == patch.kind && name.as_ref().is_none_or(|name| is_named(object, name));
-        if !objects.iter().any(is_target) {
-            let close = suggestion(&patch.kind, objects.iter().map(Object::kind)).filter(|close| *close != patch.kind);
-            let hint =
-                close.map_or_else(|| "check its kind and name".into(), |close| format!("did you mean `{close}`?"));
-            problems.push(format!("{}: its target matches no object; {hint}", patch.origin));
-        }
-        for object in objects.iter_mut().filter(|object| is_target(object)) {
-            json_patch::merge(object.value_mut(), &patch.patch);
-            problems.extend(manifest::flaw(object).map(|flaw| format!("{}: after this patch, {flaw}", patch.origin)));
-        }
-    }
-    problems
 }

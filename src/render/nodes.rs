@@ -105,10 +105,9 @@ fn additions(config: &InstallConfig, objects: &[Object]) -> [(&'static str, Vec<
 
 fn environment(proxy: &Proxy, config: &InstallConfig, objects: &[Object]) -> String {
     let clusters = objects.iter().filter(|object| object.is(capi::GROUP, "Cluster"));
-    let ranges = clusters.flat_map(|cluster| {
-        ["pods", "services"].map(|key| cluster.items(&format!("/spec/clusterNetwork/{key}/cidrBlocks")))
-    });
-    let inside = ranges.flatten().filter_map(Value::as_str).chain(NEVER_PROXIED).map(str::to_owned);
+    let networks = clusters.map(|cluster| capi::Cluster::of(cluster).spec.cluster_network);
+    let ranges = networks.flat_map(|network| [network.pods.cidr_blocks, network.services.cidr_blocks].concat());
+    let inside = ranges.chain(NEVER_PROXIED.map(str::to_owned));
     let machines = config.networks.machines.iter().map(ToString::to_string);
     let exceptions = match &proxy.exceptions[..] {
         [all] if all == "*" => all.clone(),

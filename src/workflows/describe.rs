@@ -1,5 +1,6 @@
 //! A cluster as a tree of its objects, each with the condition that says most about it.
 
+use crate::capi::{Cluster, Machine, MachineGroup};
 use std::collections::BTreeSet;
 
 use serde::Serialize;
@@ -8,20 +9,8 @@ use crate::{
     capi,
     cluster::members,
     k8s::{Query, Seen},
-    manifest::{
-        Object, ObjectId,
-        status::{Condition, conditions_at},
-    },
+    manifest::{Object, ObjectId, status::Condition},
 };
-
-const MAKERS: [&str; 3] = ["MachineDeployment", "MachineSet", "MachinePool"];
-const PARTS: [&str; 2] = ["/spec/infrastructureRef", "/spec/bootstrap/configRef"];
-const TEMPLATES: [&str; 4] = [
-    "/spec/template/spec/bootstrap/configRef",
-    "/spec/template/spec/infrastructureRef",
-    "/spec/machineTemplate/infrastructureRef",
-    "/spec/machineTemplate/spec/infrastructureRef",
-];
 
 #[derive(Default)]
 pub struct Options {
@@ -60,28 +49,23 @@ pub struct Replicas {
 
 /// What the tree needs, as far as `seen` reveals it: the providers' kinds are known only from references.
 pub fn queries(cluster: &ObjectId, seen: &Seen, options: &Options) -> Vec<Query> {
-    let pointers = PARTS.iter().chain(&["/spec/controlPlaneRef"]);
-    let referents =
-        seen.all().flat_map(|object| pointers.clone().filter_map(|pointer| capi::referent(object, pointer)));
+    let referents = seen.all().flat_map(|object| parts(object).into_iter().chain(capi::control_plane_of(object)));
     let of_providers: BTreeSet<Query> =
         referents.map(|id| Query::all(&id.group, &id.kind).within(&id.namespace)).collect();
     let bindings = options
         .show_resource_sets
         .then(|| Query::all("addons.cluster.x-k8s.io", "ClusterResourceSetBinding").within(&cluster.namespace));
-    let of_core = MAKERS.iter().chain(&["Machine"]).map(|kind| members(cluster, kind));
+    let of_core = capi::GROUP_KINDS.iter().chain(&["Machine"]).map(|kind| members(cluster, kind));
     [Query::one(cluster)].into_iter().chain(of_core).chain(bindings).chain(of_providers).collect()
 }
 
-/// The standard conditions, which v1beta1 keeps in a field of their own.
-fn conditions(object: &Object) -> impl Iterator<Item = Condition<'_>> {
-    conditions_at(
-        object,
-        if object.has("/status/v1beta2/conditions") { "/status/v1beta2/conditions" } else { "/status/conditions" },
-    )
+/// The infrastructure and the bootstrap object of a Machine, or the infrastructure of a Cluster.
+fn parts(object: &Object) -> Vec<ObjectId> {
+    Machine::of(object).spec.referents(object)
 }
 
 fn find<'a>(object: &'a Object, kind: &str) -> Option<Condition<'a>> {
-    conditions(object).find(|condition| condition.kind == kind)
+    capi::standard_conditions(object).find(|condition| condition.kind == kind)
 }
 
 fn headline(object: &Object) -> Option<Condition<'_>> {
@@ -100,26 +84,26 @@ fn replicas(object: &Object) -> Option<Replicas> {
             up_to_date: holds("UpToDate"),
         });
     }
-    let status = if object.has("/status/v1beta2") { "/status/v1beta2" } else { "/status" };
-    let places: &[&str] = if object.kind() == "Cluster" { &["/controlPlane", "/workers"] } else { &[""] };
-    let sum = |key: &str| {
-        places.iter().filter_map(|place| object.number(&format!("{status}{place}/{key}"))).reduce(u64::saturating_add)
+    let MachineGroup { spec, status, .. } = MachineGroup::of(object);
+    let counts = status.v1beta2.as_deref().unwrap_or(&status);
+    let places = match object.kind() {
+        "Cluster" => [counts.control_plane.as_deref(), counts.workers.as_deref()],
+        _ => [Some(counts), None],
     };
-    let desired = sum("desiredReplicas").or(object.number("/spec/replicas"))?;
+    let sum = |count: fn(&capi::Status) -> Option<u64>| {
+        places.into_iter().flatten().filter_map(count).reduce(u64::saturating_add)
+    };
     Some(Replicas {
-        current: sum("replicas").or(object.number("/status/replicas")).unwrap_or(0),
-        desired: Some(desired),
-        available: sum("availableReplicas").unwrap_or(0),
-        ready: sum("readyReplicas").unwrap_or(0),
-        up_to_date: sum("upToDateReplicas").unwrap_or(0),
+        current: sum(|place| place.replicas).or(status.replicas).unwrap_or(0),
+        desired: Some(sum(|place| place.desired_replicas).or(spec.replicas)?),
+        available: sum(|place| place.available_replicas).unwrap_or(0),
+        ready: sum(|place| place.ready_replicas).unwrap_or(0),
+        up_to_date: sum(|place| place.up_to_date_replicas).unwrap_or(0),
     })
 }
 
 fn is_owned_by(object: &Object, owner: &Object) -> bool {
-    object
-        .items("/metadata/ownerReferences")
-        .iter()
-        .any(|reference| reference["kind"] == owner.kind() && reference["name"] == owner.name())
+    object.owners().any(|reference| reference.kind == owner.kind() && reference.name == owner.name())
 }
 
 fn heading<'a>(title: impl ToString, children: Vec<Node<'a>>) -> Node<'a> {
@@ -134,19 +118,18 @@ struct Builder<'a> {
 
 pub fn tree<'a>(cluster: &'a Object, seen: &'a Seen, options: &'a Options) -> Node<'a> {
     let mut builder = Builder { seen, options, unplaced: seen.of_kind("Machine").collect() };
-    let referent = |pointer| seen.get(&capi::referent(cluster, pointer)?);
-    let mut children =
-        Vec::from_iter(referent("/spec/infrastructureRef").map(|object| builder.node(object, Vec::new())));
+    let infrastructure = capi::infrastructure_of(cluster).and_then(|id| seen.get(&id));
+    let mut children = Vec::from_iter(infrastructure.map(|object| builder.node(object, Vec::new())));
 
     let machines = builder.take_machines(|machine| machine.label(capi::CONTROL_PLANE).is_some());
-    children.extend(match referent("/spec/controlPlaneRef") {
+    children.extend(match capi::control_plane_of(cluster).and_then(|id| seen.get(&id)) {
         Some(control_plane) => Some(builder.node(control_plane, machines)),
         None => (!machines.is_empty()).then(|| heading("ControlPlane", machines)),
     });
     let mut workers: Vec<Node<'a>> = seen
         .of_kind("MachineDeployment")
         .chain(seen.of_kind("MachinePool"))
-        .map(|maker| builder.workers(maker))
+        .map(|pool| builder.workers(pool))
         .collect();
     let others = builder.take_machines(|_| true);
     workers.extend((!others.is_empty()).then(|| heading("Other", others)));
@@ -165,17 +148,10 @@ pub fn tree<'a>(cluster: &'a Object, seen: &'a Seen, options: &'a Options) -> No
 
 impl<'a> Builder<'a> {
     fn node(&self, object: &'a Object, children: Vec<Node<'a>>) -> Node<'a> {
-        let versions = ["/spec/version", "/spec/topology/version", "/spec/template/spec/version"]
-            .map(|pointer| object.text(pointer));
-        let version = versions
-            .iter()
-            .find(|version| !version.is_empty())
-            .map(|version| format!(", {version}"))
-            .unwrap_or_default();
-        let templates = TEMPLATES
-            .iter()
-            .filter(|_| self.options.show_templates)
-            .filter_map(|pointer| capi::referent(object, pointer));
+        let (group, cluster) = (MachineGroup::of(object), Cluster::of(object));
+        let version = [group.version(), cluster.version()].into_iter().find(|version| !version.is_empty());
+        let version = version.map(|version| format!(", {version}")).unwrap_or_default();
+        let templates = group.templates().into_iter().filter(|_| self.options.show_templates);
         Node {
             title: format!("{}{version}", object.id()),
             object: Some(object.id()),
@@ -197,19 +173,21 @@ impl<'a> Builder<'a> {
 
     fn asked_conditions(&self, object: &'a Object) -> Vec<Condition<'a>> {
         let Some(filter) = self.filter_for(object) else { return Vec::new() };
-        conditions(object).filter(|condition| !filter.ends_with('+') || capi::is_blocking(condition)).collect()
+        capi::standard_conditions(object)
+            .filter(|condition| !filter.ends_with('+') || capi::is_blocking(condition))
+            .collect()
     }
 
-    fn workers(&mut self, maker: &'a Object) -> Node<'a> {
-        let sets: Vec<&Object> = self.seen.of_kind("MachineSet").filter(|set| is_owned_by(set, maker)).collect();
+    fn workers(&mut self, pool: &'a Object) -> Node<'a> {
+        let sets: Vec<&Object> = self.seen.of_kind("MachineSet").filter(|set| is_owned_by(set, pool)).collect();
         let mut children = Vec::new();
         for set in sets.iter().filter(|_| self.options.show_machine_sets) {
             let machines = self.take_machines(|machine| is_owned_by(machine, set));
             children.push(self.node(set, machines));
         }
         children
-            .extend(self.take_machines(|machine| sets.iter().chain([&maker]).any(|owner| is_owned_by(machine, owner))));
-        self.node(maker, children)
+            .extend(self.take_machines(|machine| sets.iter().chain([&pool]).any(|owner| is_owned_by(machine, owner))));
+        self.node(pool, children)
     }
 
     /// Rows for the Machines that belong here. Those in the same state share one.
@@ -238,8 +216,7 @@ impl<'a> Builder<'a> {
         let adds_something = |part: &&'a Object| {
             self.options.echo || verdict(part).is_some_and(|own| own.0 != "True" && Some(own) != verdict(first))
         };
-        let parts =
-            PARTS.iter().filter_map(|pointer| self.seen.get(&capi::referent(first, pointer)?)).filter(adds_something);
+        let parts = parts(first).into_iter().filter_map(|id| self.seen.get(&id)).filter(adds_something);
         if count == 1 {
             return self.node(first, parts.map(|part| self.node(part, Vec::new())).collect());
         }

@@ -1,6 +1,7 @@
 //! One line about each cluster.
 
 use anyhow::Result;
+use k8s_openapi::api::apps::v1::DeploymentStatus;
 use serde::Serialize;
 
 use crate::{
@@ -47,7 +48,7 @@ fn summarise(cluster: &Object, machines: &[Object], management: PlaneKind) -> Su
     };
     let oldest = control_plane
         .iter()
-        .filter_map(|machine| machine.text("/spec/version").parse::<crate::version::Version>().ok())
+        .filter_map(|machine| capi::Machine::of(machine).spec.version.parse::<crate::version::Version>().ok())
         .min();
     Summary {
         namespace: cluster.namespace().into(),
@@ -58,11 +59,11 @@ fn summarise(cluster: &Object, machines: &[Object], management: PlaneKind) -> Su
             _ => capi::phase(cluster),
         }
         .into(),
-        version: oldest.or_else(|| cluster.text("/spec/topology/version").parse().ok()).map(String::from),
+        version: oldest.or_else(|| capi::Cluster::of(cluster).version().parse().ok()).map(String::from),
         control_plane: count(&control_plane),
         workers: count(&workers),
         management,
-        created: cluster.text("/metadata/creationTimestamp").parse().ok(),
+        created: cluster.created(),
     }
 }
 
@@ -81,8 +82,7 @@ pub async fn on_plane(client: &Client, namespace: &str, management: PlaneKind) -
             .map_or_else(|| summarise(&hosted::spec::stand_in(&object), &[], management), |at| summaries.remove(at));
 
         let deployment = client.get(&ObjectId::new("apps", "Deployment", object.namespace(), object.name())).await?;
-        let running =
-            deployment.and_then(|deployment| deployment.number("/status/readyReplicas")).unwrap_or(0) as usize;
+        let running = deployment.and_then(|it| it.status::<DeploymentStatus>().ready_replicas).unwrap_or(0) as usize;
         let version = object["status"]["version"].as_str().map(str::to_owned);
         let phase = if capi::is_hibernated(&object) { HIBERNATED.into() } else { summary.phase.clone() };
         summaries.push(Summary {

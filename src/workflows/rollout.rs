@@ -55,10 +55,7 @@ pub async fn patch_for(client: &Client, id: &ObjectId, action: Action) -> Result
 fn restart(object: &Object) -> Result<Value> {
     let (id, now) = (object.id(), Timestamp::now());
     ensure!(!capi::is_paused(object), "{id} is paused; resume it first");
-    let planned = ["/spec/rollout/after", "/spec/rolloutAfter"]
-        .iter()
-        .find_map(|pointer| object.text(pointer).parse::<Timestamp>().ok());
-    if let Some(planned) = planned.filter(|planned| *planned > now) {
+    if let Some(planned) = capi::MachineGroup::of(object).rollout_after().filter(|planned| *planned > now) {
         bail!("{id} has a rollout planned for {planned}; remove that first");
     }
     let now = format!("{now:.0}");

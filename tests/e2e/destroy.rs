@@ -22,7 +22,7 @@ async fn the_cluster_goes_first_and_its_blocker_is_named(contract: Contract) {
         .workspace
         .run("destroy cluster demo")
         .await
-        .expect(2, "Cluster teardown/demo\n")
+        .expect(2, "Cluster teardown/demo, ")
         .expect(2, "Secret teardown/credentials")
         .expect(2, "--yes");
     assert!(scene.workspace.ok("destroy cluster demo --dry-run").await.stdout.contains("Run hook preDestroy"));
@@ -54,7 +54,11 @@ async fn the_name_alone_is_enough_and_nobody_elses_object_goes() {
     );
     workspace.write("second.yaml", workspace.read("install-config.yaml").replace("name: demo", "name: twin"));
     workspace.ok(PROVISION).await;
-    apply(&scene.client, "{apiVersion: v1, kind: ConfigMap, metadata: {name: theirs, namespace: sharing}}").await;
+    apply(
+        &scene.client,
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: theirs, namespace: sharing}, data: {a: b}}",
+    )
+    .await;
     workspace.write("capi/borrowed.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: theirs}, data: {a: b}}");
     workspace.ok("provision -f second.yaml --wait machines").await;
     std::fs::remove_dir_all(workspace.path("clusters")).unwrap();

@@ -1,5 +1,6 @@
 //! A cluster with real nodes and pods: platform `local` with workers, in a network that has no route out.
 
+use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 use std::{
     fs::File,
     os::fd::AsFd,

@@ -70,7 +70,7 @@ fn features_of(object: &Object) -> Vec<&'static str> {
         references::visit(&mut object["spec"].clone(), &mut |value| uses_ignition |= value["format"] == "ignition");
     }
     let features = [
-        ("CLUSTER_TOPOLOGY", object.has("/spec/topology")),
+        ("CLUSTER_TOPOLOGY", capi::has_topology(object)),
         ("EXP_MACHINE_POOL", object.kind().contains("MachinePool")),
         ("EXP_CLUSTER_RESOURCE_SET", object.kind() == "ClusterResourceSet"),
         ("EXP_CAPG_GKE", object.kind().starts_with("GCPManaged")),

@@ -81,8 +81,7 @@ pub fn is_outdated(machine: &Object) -> bool {
 
 /// A local control plane is only processes.
 pub fn never_has_node(machine: &Object) -> bool {
-    let is_local =
-        capi::Machine::of(machine).is_ok_and(|machine| machine.spec.infrastructure_ref.kind == LOCAL_MACHINE);
+    let is_local = capi::Machine::of(machine).spec.infrastructure_ref.kind == LOCAL_MACHINE;
     is_local && machine.label(capi::CONTROL_PLANE).is_some()
 }
 
@@ -91,15 +90,15 @@ pub fn ca_secret(cluster: &Object) -> ObjectId {
 }
 
 pub fn infrastructure_of<'a>(cluster_or_machine: &Object, seen: &'a Seen) -> Option<&'a Object> {
-    seen.get(&capi::referent(cluster_or_machine, "/spec/infrastructureRef")?)
+    seen.get(&capi::infrastructure_of(cluster_or_machine)?)
 }
 
-pub fn cluster_of<'a>(machine: &Object, seen: &'a Seen) -> Result<Option<&'a Object>> {
-    Ok(seen.get(&capi::cluster_id(machine.namespace(), &capi::Machine::of(machine)?.spec.cluster_name)))
+pub fn cluster_of<'a>(machine: &Object, seen: &'a Seen) -> Option<&'a Object> {
+    seen.get(&capi::cluster_id(machine.namespace(), &capi::Machine::of(machine).spec.cluster_name))
 }
 
-pub fn active_cluster_of<'a>(machine: &Object, seen: &'a Seen) -> Result<Option<&'a Object>> {
-    Ok(cluster_of(machine, seen)?.filter(|cluster| !capi::is_paused(cluster) && !cluster.is_deleting()))
+pub fn active_cluster_of<'a>(machine: &Object, seen: &'a Seen) -> Option<&'a Object> {
+    cluster_of(machine, seen).filter(|cluster| !capi::is_paused(cluster) && !cluster.is_deleting())
 }
 
 pub fn owner<'a>(object: &Object, kind: &str, seen: &'a Seen) -> Option<&'a Object> {

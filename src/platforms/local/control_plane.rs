@@ -66,7 +66,7 @@ impl Controllers {
     fn member(&self, object: &Object, folder: PathBuf, seen: &Seen) -> Result<Readiness<Member>> {
         let waiting = |reason: String| Ok(Readiness::Pending(reason));
         let Some(machine) = owner(object, "Machine", seen) else { return waiting("no Machine owns it".into()) };
-        let Some(cluster) = active_cluster_of(machine, seen)? else {
+        let Some(cluster) = active_cluster_of(machine, seen) else {
             return waiting("its Cluster is not active".into());
         };
         let (Some(local_cluster), Some(layout)) = (infrastructure_of(cluster, seen), Layout::read(&self.folder)?)
@@ -85,7 +85,7 @@ impl Controllers {
             return waiting(format!("its peer {absent} does not exist"));
         }
         let authority = ca_secret(cluster);
-        let data = ObjectId::secret(object.namespace(), &capi::Machine::of(machine)?.spec.bootstrap.data_secret_name);
+        let data = ObjectId::secret(object.namespace(), &capi::Machine::of(machine).spec.bootstrap.data_secret_name);
         let (Some(authority), Some(data)) = (seen.get(&authority), seen.get(&data)) else {
             return waiting(format!("it needs {authority} and {data}"));
         };

@@ -17,7 +17,7 @@ impl Controllers {
     pub(super) async fn reconcile_cluster(&self, cluster: &Object, seen: &Seen) -> Result<()> {
         let mut machines = Vec::new();
         for machine in seen.of_kind("Machine") {
-            if cluster_of(machine, seen)?.is_some_and(|owner| owner.id() == cluster.id()) {
+            if cluster_of(machine, seen).is_some_and(|owner| owner.id() == cluster.id()) {
                 machines.push(machine);
             }
         }
@@ -25,7 +25,7 @@ impl Controllers {
     }
 
     pub(super) async fn reconcile_machine(&self, machine: &Object, seen: &Seen) -> Result<()> {
-        if let Some(cluster) = cluster_of(machine, seen)?.filter(|_| !machine.is_deleting()) {
+        if let Some(cluster) = cluster_of(machine, seen).filter(|_| !machine.is_deleting()) {
             self.set_owner(machine, cluster).await?;
         }
         self.reconcile_owner(machine, &[], "providerID", seen).await
@@ -35,7 +35,7 @@ impl Controllers {
     async fn reconcile_owner(&self, object: &Object, dependants: &[&Object], copied: &str, seen: &Seen) -> Result<()> {
         let infrastructure = infrastructure_of(object, seen);
         self.add_finalizer(object).await?;
-        if is_paused(object, seen)? {
+        if is_paused(object, seen) {
             return self.set_status(object, status_of(object, seen)?).await;
         }
         if object.is_deleting() {
@@ -56,8 +56,8 @@ impl Controllers {
     }
 }
 
-fn is_paused(object: &Object, seen: &Seen) -> Result<bool> {
-    Ok(capi::is_paused(object) || object.kind() == "Machine" && cluster_of(object, seen)?.is_some_and(capi::is_paused))
+fn is_paused(object: &Object, seen: &Seen) -> bool {
+    capi::is_paused(object) || object.kind() == "Machine" && cluster_of(object, seen).is_some_and(capi::is_paused)
 }
 
 fn status_of(object: &Object, seen: &Seen) -> Result<Value> {
@@ -76,7 +76,7 @@ fn status_of(object: &Object, seen: &Seen) -> Result<Value> {
         Some(None) => (false, "NotReported", ""),
         None => (false, "ObjectDoesNotExist", ""),
     };
-    let is_paused = is_paused(object, seen)?;
+    let is_paused = is_paused(object, seen);
     let mut conditions = vec![
         condition(object, "InfrastructureReady", is_ready, reason, message),
         condition(object, "Paused", is_paused, if is_paused { "Paused" } else { "NotPaused" }, ""),

@@ -14,8 +14,8 @@ use crate::{
     report,
 };
 
-fn version_names(crd: &Object) -> Vec<&str> {
-    crd.items("/spec/versions").iter().filter_map(|version| version["name"].as_str()).collect()
+fn version_names(crd: &Object) -> Vec<String> {
+    crd.crd().versions.into_iter().map(|version| version.name).collect()
 }
 
 /// The new CRD with the versions that it drops still listed, which is all that the server accepts for now.

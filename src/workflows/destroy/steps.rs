@@ -65,7 +65,7 @@ impl Destroy<'_> {
     async fn until_deleted(&self) -> Result<Change> {
         let (client, id) = (self.management.client(), &self.management.cluster);
         let Some(cluster) = &self.cluster else { return Ok(Change::None) };
-        let referents = capi::Cluster::of(cluster).map(|it| [it.control_plane(), it.infrastructure()])?;
+        let referents = [capi::control_plane_of(cluster), capi::infrastructure_of(cluster)];
         client.delete_live(cluster).await?;
         let mut view = client.view(Facts::queries(id).into_iter().chain(Query::covering(referents.iter().flatten())));
         let blockers = |seen: &Seen| match seen.get(id).filter(|live| live.uid() == cluster.uid()) {

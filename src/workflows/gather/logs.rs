@@ -1,5 +1,6 @@
 //! The logs of the controllers, whether they run as pods or as processes.
 
+use k8s_openapi::api::core::v1::PodStatus;
 use std::collections::BTreeSet;
 
 use futures::future::join_all;
@@ -44,16 +45,14 @@ pub async fn of_pods(plane: &Plane, diagnostics: &Diagnostics) -> Vec<Log> {
         None => (&plane.client, Query::all("", "Pod").with_label(PROVIDER_LABEL)),
     };
     let pods: Vec<Object> = diagnostics.attempt("the providers' pods", client.list(&query)).await;
-    let containers =
-        pods.iter().flat_map(|pod| pod.items("/status/containerStatuses").iter().map(move |status| (pod, status)));
-    let runs = containers.flat_map(|(pod, status)| {
-        [false, true]
-            .into_iter()
-            .filter(|is_previous| !is_previous || status["restartCount"] != 0)
-            .map(move |is_previous| (pod, status, is_previous))
-    });
-    let reads = runs.map(async |(pod, status, is_previous)| {
-        let container = status["name"].as_str().unwrap_or_default();
+    let mut runs = Vec::new();
+    for pod in &pods {
+        for container in pod.status::<PodStatus>().container_statuses.into_iter().flatten() {
+            runs.push((pod, container.name.clone(), false));
+            runs.extend((container.restart_count > 0).then_some((pod, container.name, true)));
+        }
+    }
+    let reads = runs.iter().map(async |&(pod, ref container, is_previous)| {
         let name = format!("{}.{container}{}", pod.name(), if is_previous { ".previous" } else { "" });
         let options = format!("container={container}&previous={is_previous}&tailLines={MOST_LINES}");
         let path = format!("/api/v1/namespaces/{}/pods/{}/log?{options}", pod.namespace(), pod.name());

@@ -68,7 +68,7 @@ fn owners(objects: &[Object]) -> Vec<Vec<usize>> {
     let by_uid: HashMap<&str, usize> = objects.iter().map(Object::uid).zip(0..).collect();
     let by_id: HashMap<ObjectId, usize> = objects.iter().map(Object::id).zip(0..).collect();
     let of = |object: &Object| {
-        let references = object.items("/metadata/ownerReferences");
+        let references = Vec::from_iter(object.owners());
         let implied = match object.kind() {
             "Secret" if references.is_empty() => CLUSTER_SECRETS
                 .iter()
@@ -78,12 +78,7 @@ fn owners(objects: &[Object]) -> Vec<Vec<usize>> {
             _ => Vec::new(),
         };
         let implied = implied.into_iter().filter_map(|name| by_id.get(&capi::cluster_id(object.namespace(), name)));
-        references
-            .iter()
-            .filter_map(|reference| by_uid.get(reference["uid"].as_str()?))
-            .chain(implied)
-            .copied()
-            .collect()
+        references.iter().filter_map(|reference| by_uid.get(reference.uid.as_str())).chain(implied).copied().collect()
     };
     objects.iter().map(of).collect()
 }

@@ -46,8 +46,7 @@ pub async fn discover(client: &Client, kind: PlaneKind, namespace: &str, invento
 
     let mut queries = BTreeSet::new();
     for crd in &crds {
-        let scopes =
-            namespaces.iter().map(|namespace| if crd.text("/spec/scope") == "Namespaced" { namespace } else { "" });
+        let scopes = namespaces.iter().map(|namespace| if crd.crd().is_namespaced() { namespace } else { "" });
         queries.extend(scopes.map(|scope| Query::instances_of(crd).within(scope)));
     }
     let of_providers = inventory
@@ -126,7 +125,7 @@ pub fn unfinished(graph: &Graph) -> impl Iterator<Item = String> {
             "Cluster" if !status::condition(object, "ControlPlaneInitialized").is_some_and(|found| found.is_true()) => {
                 "has no initialized control plane"
             }
-            "Machine" if !object.has("/status/nodeRef") => "has no node",
+            "Machine" if capi::Machine::of(object).status.node_ref.is_none() => "has no node",
             _ => return None,
         };
         Some(format!("{} {lack}; wait for that", object.id()))

@@ -1,13 +1,15 @@
 //! The edits that a running cluster cannot take, whatever its API server would accept.
 
+use crate::capi::{Cluster, MachineGroup};
 use anyhow::Result;
+use serde_json::json;
 
 use crate::{capi, cluster::rollout::series, k8s::Client, manifest::Object, render::manifests::ClusterManifests};
 
 const REMEDY: &str = "change it back, or destroy the cluster and provision it anew";
 
 pub async fn refusals(client: &Client, manifests: &ClusterManifests, live: &Object) -> Result<Vec<String>> {
-    let control_plane = match capi::referent(live, "/spec/controlPlaneRef") {
+    let control_plane = match capi::control_plane_of(live) {
         Some(id) => client.get(&id).await?,
         None => None,
     };
@@ -18,26 +20,23 @@ pub async fn refusals(client: &Client, manifests: &ClusterManifests, live: &Obje
 
 fn of_shape(wanted: &Object, live: &Object) -> Vec<String> {
     let mut refusals = Vec::new();
-    if wanted.has("/spec/topology") != live.has("/spec/topology") {
+    if capi::has_topology(wanted) != capi::has_topology(live) {
         return vec![format!("template: {} cannot move to or from a ClusterClass; {REMEDY}", live.id())];
     }
-    for pointer in ["/spec/infrastructureRef", "/spec/controlPlaneRef"] {
-        if let Some((new, old)) =
-            capi::referent(wanted, pointer).zip(capi::referent(live, pointer)).filter(|(new, old)| new != old)
-        {
+    for part_of in [capi::infrastructure_of, capi::control_plane_of] {
+        if let Some((new, old)) = part_of(wanted).zip(part_of(live)).filter(|(new, old)| new != old) {
             refusals.push(format!("template: {} is built on {old}, which cannot become {new}; {REMEDY}", live.id()));
         }
     }
-    let networks = [
-        ("networking.clusterNetwork", "pods/cidrBlocks"),
-        ("networking.serviceNetwork", "services/cidrBlocks"),
-        ("the service domain", "serviceDomain"),
-    ];
-    for (key, field) in networks.into_iter().filter(|_| capi::infrastructure_ready(live)) {
-        let pointer = format!("/spec/clusterNetwork/{field}");
-        if let Some(new) = wanted.pointer(&pointer).filter(|new| !new.is_null() && Some(*new) != live.pointer(&pointer))
-        {
-            let old = live.pointer(&pointer).map_or_else(|| "the default".into(), ToString::to_string);
+    let [new, old] = [wanted, live].map(|cluster| {
+        let network = Cluster::of(cluster).spec.cluster_network;
+        let ranges = |blocks: Vec<String>| (!blocks.is_empty()).then(|| json!(blocks));
+        [ranges(network.pods.cidr_blocks), ranges(network.services.cidr_blocks), network.service_domain.map(Into::into)]
+    });
+    let keys = ["networking.clusterNetwork", "networking.serviceNetwork", "the service domain"];
+    for ((key, new), old) in keys.into_iter().zip(new).zip(old).filter(|_| capi::infrastructure_ready(live)) {
+        if let Some(new) = new.filter(|new| Some(new) != old.as_ref()) {
+            let old = old.map_or_else(|| "the default".into(), |old| old.to_string());
             refusals.push(format!("{key}: a running cluster cannot go from {old} to {new}; {REMEDY}"));
         }
     }
@@ -45,15 +44,15 @@ fn of_shape(wanted: &Object, live: &Object) -> Vec<String> {
 }
 
 fn of_version(manifests: &ClusterManifests, live: &Object, control_plane: Option<&Object>) -> Option<String> {
-    let wanted = manifests
-        .control_plane()
-        .map_or(manifests.cluster.text("/spec/topology/version"), |object| object.text("/spec/version"));
+    let wanted = match manifests.control_plane() {
+        Some(control_plane) => MachineGroup::of(control_plane).spec.version,
+        None => Cluster::of(&manifests.cluster).version().into(),
+    };
     // The status has the oldest machine's version, which lags while an upgrade is under way.
-    let known =
-        control_plane.into_iter().flat_map(|object| [object.text("/status/version"), object.text("/spec/version")]);
-    let (from, running) =
-        known.chain([live.text("/spec/topology/version")]).filter_map(|text| Some((series(text)?, text))).min()?;
-    let to = series(wanted)?;
+    let known = control_plane.map(MachineGroup::of).into_iter().flat_map(|it| [it.status.version, it.spec.version]);
+    let known = known.chain([Cluster::of(live).version().into()]);
+    let (from, running) = known.filter_map(|text| Some((series(&text)?, text))).min()?;
+    let to = series(&wanted)?;
     // Such a class has core take the steps in between.
     let steps_itself =
         manifests.class().is_some_and(|class| class.has("/spec/kubernetesVersions") || class.has("/spec/upgrade"));
@@ -64,7 +63,7 @@ fn of_version(manifests: &ClusterManifests, live: &Object, control_plane: Option
     }
     let steps: Vec<String> = (from.1 + 1..to.1).take(20).map(|minor| format!("v{}.{minor}", from.0)).collect();
     (!steps_itself && (to.0 != from.0 || !steps.is_empty())).then(|| {
-        let steps = steps.into_iter().chain([wanted.into()]).collect::<Vec<_>>().join(", then ");
+        let steps = steps.into_iter().chain([wanted]).collect::<Vec<_>>().join(", then ");
         format!(
             "kubernetesVersion: the control plane runs {running}, and cannot skip a minor version; provision {steps}"
         )

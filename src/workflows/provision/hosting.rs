@@ -28,7 +28,7 @@ pub async fn check(client: &Client, manifests: &mut ClusterManifests) -> Result<
 
 /// Tells the Cluster the endpoint, and its infrastructure too unless that kind has no such field.
 pub async fn point_at(client: &Client, cluster: &Object, objects: &mut [Object], endpoint: &Endpoint) -> Result<()> {
-    let infrastructure = capi::referent(cluster, "/spec/infrastructureRef");
+    let infrastructure = capi::infrastructure_of(cluster);
     for object in objects.iter_mut().filter(|object| object.id() == cluster.id() || Some(object.id()) == infrastructure)
     {
         let mut told = object.clone();

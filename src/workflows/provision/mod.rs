@@ -4,9 +4,11 @@ mod changes;
 mod hosting;
 mod preflight;
 mod pruning;
+pub mod replacement;
 mod rotation;
 mod steps;
 
+use crate::capi;
 use std::cell::{OnceCell, RefCell};
 
 use anyhow::Result;
@@ -95,7 +97,7 @@ pub fn check_request(config: &InstallConfig, rendered: &ClusterManifests, goal: 
             &local::workers::host::lacks(),
         )?;
     }
-    if rendered.cluster.has("/spec/topology") && config.hooks.contains_key(&Hook::InfraReady) {
+    if capi::has_topology(&rendered.cluster) && config.hooks.contains_key(&Hook::InfraReady) {
         report::warn("Cluster API itself creates the machines of a topology, so they do not wait for hook infraReady");
     }
     Ok(())
@@ -125,7 +127,7 @@ impl<'a> Provision<'a> {
             hosted_addons = hosted::dropped_addons(management.client(), wanted).await?;
         }
         let bootstrap = if record.state().retired.is_empty() {
-            let ids = bootstrap::ids(&management.cluster, manifests.plain_machines())?;
+            let ids = bootstrap::ids(&management.cluster, manifests.plain_machines());
             ids.iter().map(|id| Deletion::named(id, bootstrap::REASON)).collect()
         } else {
             bootstrap::deletions(management, &record).await?

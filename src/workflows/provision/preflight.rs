@@ -194,7 +194,7 @@ async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) 
     let mut unserved = BTreeSet::new();
     for object in manifests.objects_mut() {
         let namespaced = match crds.iter().find(|crd| crd.defines(object)) {
-            Some(crd) => crd.text("/spec/scope") == "Namespaced",
+            Some(crd) => crd.crd().is_namespaced(),
             None => match client.resource(object.api_version(), object.kind()).await {
                 Err(error) if error.cause == Cause::NotServed => {
                     unserved.extend(is_final.then_some(explain_unserved(client, object).await));
@@ -294,7 +294,7 @@ async fn warn_of_missing_data(
     }
     let names = manifests
         .plain_machines()
-        .filter_map(|machine| Some(capi::Machine::of(machine).ok()?.spec.bootstrap.data_secret_name))
+        .map(|machine| capi::Machine::of(machine).spec.bootstrap.data_secret_name)
         .filter(|name| !name.is_empty());
     let mut needed: BTreeSet<ObjectId> =
         names.map(|name| ObjectId::secret(&management.cluster.namespace, &name)).collect();

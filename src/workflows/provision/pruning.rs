@@ -70,7 +70,7 @@ impl Obsolete {
     }
 
     async fn carry_over(&mut self, client: &Client, manifests: &mut ClusterManifests, live: &Object) -> Result<()> {
-        let workers_of = |cluster| anyhow::Ok(capi::Cluster::of(cluster)?.spec.topology.unwrap_or_default().workers);
+        let workers_of = |cluster: &Object| cluster.parse_at::<capi::Workers>("/spec/topology/workers");
         let (running, wanted) = (workers_of(live)?, workers_of(&manifests.cluster)?);
         let (mut cluster, mut class) = (manifests.cluster.clone(), manifests.class().cloned());
         for (kind, list, label) in capi::POOL_KINDS {

@@ -83,8 +83,7 @@ impl Provision<'_> {
             self.cluster.get_or_init(|| hosted::spec::stand_in(&live));
             return Ok(());
         }
-        let wanted = capi::Cluster::of(&manifests.cluster)?;
-        let referents = [wanted.infrastructure(), wanted.control_plane()];
+        let referents = [capi::infrastructure_of(&manifests.cluster), capi::control_plane_of(&manifests.cluster)];
         let mut view = self.management.client().view(Query::covering(referents.iter().flatten().chain([id])));
         let cluster = view
             .until(|seen| {
@@ -121,7 +120,7 @@ impl Provision<'_> {
     pub(super) async fn upgrade_control_plane(&self) -> Result<Change> {
         let (client, wanted) =
             (self.management.client(), self.manifests.control_plane().context("there is no control plane")?);
-        let version = capi::MachineGroup::of(wanted)?.spec.version;
+        let version = capi::MachineGroup::of(wanted).spec.version;
         if !client.get_like(wanted).await?.is_some_and(|live| rollout::is_upgrading(&live, &version)) {
             return Ok(Change::None);
         }
@@ -135,7 +134,7 @@ impl Provision<'_> {
         // Core writes a topology's pools before it reports on the Cluster, but their watches may deliver them later.
         loop {
             self.watch_machines(Expected::provisioned).await?;
-            if !cluster.has("/spec/topology")
+            if !capi::has_topology(cluster)
                 || expected.provisioned(&client.snapshot(&expected.queries(cluster)).await?)? == Readiness::Ready(())
             {
                 return Ok(());
@@ -159,7 +158,7 @@ impl Provision<'_> {
         let (machines, cluster) = (&self.manifests.machines, self.live_cluster()?);
         let change = self.converge(machines).await?;
         // Core looks again for a control plane that it once missed only after 30 s, or when the Cluster changes.
-        let control_plane = capi::Cluster::of(cluster)?.control_plane();
+        let control_plane = capi::control_plane_of(cluster);
         let came_late = machines.iter().any(|object| Some(object.id()) == control_plane);
         if !came_late || cluster.annotation(CONTROL_PLANE_APPLIED).is_some() {
             return Ok(change);

@@ -1,5 +1,6 @@
 //! What core, a cloud's provider and the garbage collector do to a Cluster and its parts.
 
+use crate::support::DeleteByName;
 use std::{
     sync::{Arc, Mutex},
     time::Instant,

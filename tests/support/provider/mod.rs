@@ -22,7 +22,6 @@ use super::{
     server::{Server, runtime},
     workspace::Workspace,
 };
-use crate::support::DeleteByName;
 
 pub const FAKE: &str = "infrastructure.cluster.x-k8s.io";
 pub const FINALIZER: &str = "test.example/cloud";

@@ -4,6 +4,7 @@
 //! Names are not random, so that two runs can be compared: Machine 0 of `demo-a` is `demo-a-0`, or
 //! `demo-a-0-<revision>` if the Machine that it replaces has that name.
 
+use crate::support::DeleteByName;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use ctl::{

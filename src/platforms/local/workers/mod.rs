@@ -78,7 +78,7 @@ impl Controllers {
     /// Nothing is awaited between reading the layout and storing it, so two nodes never get the same slot.
     fn allocate_node<'a>(&self, object: &'a Object, cluster: &Object, seen: &Seen) -> Result<Node<'a>> {
         let mut layout = Layout::require(&self.folder)?;
-        let ranges = capi::Cluster::of(cluster)?.spec.cluster_network;
+        let ranges = capi::Cluster::of(cluster).spec.cluster_network;
         let pod_network = first_v4(&ranges.pods).context("nodes need an IPv4 pod network")?;
         let mut routed = host::routed_networks();
         // The other clusters of a fleet may have chosen networks that they do not route yet.
@@ -106,8 +106,8 @@ impl Controllers {
 
     /// Ready with the fields that its status has beyond those of any machine.
     pub(super) async fn run_worker(&self, object: &Object, seen: &Seen) -> Result<Readiness<Value>> {
-        let cluster = owner(object, "Machine", seen).map(|machine| active_cluster_of(machine, seen));
-        let Some(cluster) = cluster.transpose()?.flatten() else {
+        let cluster = owner(object, "Machine", seen).and_then(|machine| active_cluster_of(machine, seen));
+        let Some(cluster) = cluster else {
             return Ok(Readiness::Pending("it belongs to no active Cluster".into()));
         };
         self.restart_outdated_api_servers().await?;
