@@ -1,5 +1,5 @@
 //! The embedded plane with upstream's four providers, and what `provision` adds to their own time. See
-//! `docs/performance.md`.
+//! `docs/reference/performance.md`.
 
 #[path = "../tests/support/mod.rs"]
 mod support;

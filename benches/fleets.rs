@@ -1,5 +1,5 @@
 //! How time, requests, watches and memory grow with the work, and how soon a run starts and stops.
-//! See `docs/performance.md`.
+//! See `docs/reference/performance.md`.
 
 #[path = "../tests/support/mod.rs"]
 mod support;

@@ -1,4 +1,4 @@
-//! A hosted control plane on a warm datastore, and the API server's own share of its time. See `docs/performance.md`.
+//! A hosted control plane on a warm datastore, and the API server's own share of its time. See `docs/reference/performance.md`.
 
 #[path = "../tests/support/mod.rs"]
 mod support;

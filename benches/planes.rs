@@ -1,4 +1,4 @@
-//! An isolated plane with upstream's four controllers. See `docs/performance.md`.
+//! An isolated plane with upstream's four controllers. See `docs/reference/performance.md`.
 
 #[path = "../tests/support/mod.rs"]
 mod support;

@@ -1,4 +1,4 @@
-//! `init`, `upgrade apply` and `generate provider`, beside clusterctl and beside the limit. See `docs/performance.md`.
+//! `init`, `upgrade apply` and `generate provider`, beside clusterctl and beside the limit. See `docs/reference/performance.md`.
 
 #[path = "../tests/support/mod.rs"]
 mod support;

@@ -1,4 +1,4 @@
-//! How fast `provision` reacts, what waiting costs, and how long a local cluster takes. See `docs/performance.md`.
+//! How fast `provision` reacts, what waiting costs, and how long a local cluster takes. See `docs/reference/performance.md`.
 
 #[path = "../tests/support/mod.rs"]
 mod support;

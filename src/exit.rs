@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-/// Why a run ended. The numbers are a contract with scripts: see `docs/exit-codes.md`.
+/// Why a run ended. The numbers are a contract with scripts: see `docs/reference/exit-codes.md`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Other,

@@ -1,4 +1,4 @@
-# A hosted control plane with a cloud controller beside it. docs/addons.md explains it, and adds a CNI.
+# A hosted control plane with a cloud controller beside it. docs/how-to/addons.md explains it, and adds a CNI.
 apiVersion: v1
 metadata: {name: demo}
 kubernetesVersion: v1.34.3

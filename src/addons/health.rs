@@ -1,11 +1,12 @@
 //! Whether an add-on's object does its job. No I/O.
 
-use crate::manifest::{Object, status};
 use k8s_openapi::api::{
     apps::v1::{DaemonSetSpec, DaemonSetStatus, DeploymentStatus, StatefulSetSpec, StatefulSetStatus},
     batch::v1::JobSpec,
     core::v1::{ServiceSpec, ServiceStatus},
 };
+
+use crate::manifest::{Object, status};
 
 /// Whether its health is more than its existence. A custom resource is healthy unless its condition Ready says no.
 pub fn is_watched(object: &Object) -> bool {

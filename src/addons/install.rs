@@ -81,18 +81,23 @@ impl<'a> AddonInstaller<'a> {
         Exit::Invalid.unless_none("nothing was provisioned", &problems)
     }
 
-    /// Finds what the file no longer asks for. It writes nothing.
-    pub async fn plan_removals(&mut self) -> Result<()> {
+    /// Finds the conflicts, as far as the cluster answers, and what the file no longer asks for. It writes nothing.
+    pub async fn prepare(&mut self) -> Result<()> {
         // Apart, so that the run does not keep what this finds of the cluster before its changes.
         let before = Self::new(self.rendered, &self.clients.management);
         let records = before.stored().await?;
-        let is_up = !records.is_empty() && before.facts().await.is_ok();
+        let is_up = !(records.is_empty() && self.addons().is_empty()) && before.facts().await.is_ok();
+        let mut wanted_ids = BTreeMap::new();
+        for addon in self.addons().iter().filter(|_| is_up) {
+            // One that needs another's CRD or Secret first is checked at its own step.
+            let Ok(wanted) = before.wanted(addon).await else { continue };
+            before.adopt(before.clients.client(addon.target).await?, &wanted).await?;
+            wanted_ids.insert(&addon.name, wanted.ids);
+        }
         for record in records {
             let addon = self.addons().iter().find(|addon| (&addon.name, addon.target) == (&record.name, record.target));
-            let dropped = match addon {
-                Some(addon) => before.dropped(&record, &before.foreseen(addon, &record).await),
-                None => before.dropped(&record, &BTreeSet::new()),
-            };
+            let wanted = addon.map(|it| wanted_ids.remove(&it.name).unwrap_or_else(|| before.drafted(it, &record)));
+            let dropped = before.dropped(&record, &wanted.unwrap_or_default());
             let is_readable = is_up || record.target == AddonTarget::Management;
             let client = if is_readable { Some(before.clients.client(record.target).await?) } else { None };
             let removal = Removal::of(record, client, &dropped, DROPPED).await?;
@@ -101,13 +106,8 @@ impl<'a> AddonInstaller<'a> {
         Ok(())
     }
 
-    /// Those of the recorded objects that an add-on is going to want. While the cluster is down, its draft tells.
-    async fn foreseen(&self, addon: &Addon, record: &AddonRecord) -> BTreeSet<ObjectId> {
-        if self.facts.initialized()
-            && let Ok(wanted) = self.wanted(addon).await
-        {
-            return wanted.ids;
-        }
+    /// Those of the recorded objects that an add-on still wants, judged by its draft while the cluster is down.
+    fn drafted(&self, addon: &Addon, record: &AddonRecord) -> BTreeSet<ObjectId> {
         let is_held = |id: &ObjectId| self.rendered.holders(addon.target, id).iter().any(|it| it.name == addon.name);
         record.ids().into_iter().filter(|id| is_held(id) || *id == ObjectId::namespace(&addon.namespace)).collect()
     }

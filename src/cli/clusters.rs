@@ -46,7 +46,7 @@ pub struct Location {
     /// The cluster's asset directory, or for a fleet the folder of them [default: clusters/NAME]
     #[arg(long, global = true, value_name = "DIR")]
     pub dir: Option<PathBuf>,
-    /// The management plane [default: embedded for platform local or without a kubeconfig, else cluster]
+    /// The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]
     #[arg(long, global = true, value_name = "PLANE")]
     pub management: Option<PlaneKind>,
     /// On the embedded plane, run the providers' programs from here, each named by its label, and pull no image

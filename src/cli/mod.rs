@@ -13,8 +13,7 @@ use clap::{
     error::{ContextKind, ContextValue},
 };
 
-use crate::repository::Connectivity;
-
+pub use self::{bundles::*, clusters::*, install_config::*, planes::*, providers::*};
 use crate::{
     config::parse_duration,
     k8s::KubeconfigChoice,
@@ -22,10 +21,9 @@ use crate::{
     manifest,
     plan::Mode,
     platforms::local::balancer,
+    repository::Connectivity,
     ui::{Format, LogFormat},
 };
-
-pub use self::{bundles::*, clusters::*, install_config::*, planes::*, providers::*};
 
 /// A fast, resumable installer for Cluster API
 #[derive(Parser)]

@@ -1,10 +1,9 @@
 //! What is known about a live cluster, as hooks and the final result show it.
 
-use crate::capi::Address;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    capi::{self, Endpoint},
+    capi::{self, Address, Endpoint},
     k8s::{Query, Seen},
     manifest::{Object, ObjectId},
 };

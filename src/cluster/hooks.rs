@@ -1,4 +1,4 @@
-//! The user's programs that run between stages. `docs/hooks.md` describes what they get.
+//! The user's programs that run between stages. `docs/how-to/hooks.md` describes what they get.
 
 use std::{collections::BTreeMap, path::Path};
 

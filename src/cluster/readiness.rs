@@ -1,6 +1,5 @@
 //! How far a cluster has come, judged from its objects. Pure functions: failure is always tested before progress.
 
-use crate::capi::{Cluster, Machine, MachineGroup};
 use std::collections::BTreeSet;
 
 use anyhow::Result;
@@ -10,7 +9,7 @@ use super::{
     rollout::{self, DEPLOYMENT_NAME, Leaving, POOL_NAME},
 };
 use crate::{
-    capi::{self, Endpoint},
+    capi::{self, Cluster, Endpoint, Machine, MachineGroup},
     exit::Exit,
     k8s::{Client, Query, Seen},
     manifest::{

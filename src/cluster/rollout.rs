@@ -1,19 +1,16 @@
 //! Whether a cluster's machines are the ones that its objects now describe. Pure functions.
 
-use crate::{
-    capi::{Cluster, Machine, MachineGroup},
-    render::manifests::makes_machines,
-};
 use std::collections::BTreeSet;
 
 use crate::{
     capi,
+    capi::{Cluster, Machine, MachineGroup},
     k8s::Seen,
     manifest::{
         Object, ObjectId,
         references::{self, Reference},
     },
-    render::class::REVISION,
+    render::{class::REVISION, manifests::makes_machines},
 };
 
 pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";

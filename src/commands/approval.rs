@@ -47,7 +47,7 @@ pub struct Consent {
 }
 
 fn lines(deletions: &[Deletion]) -> Vec<String> {
-    deletions.iter().map(|deletion| format!("{} ({})", deletion.description, deletion.reason)).collect()
+    deletions.iter().map(ToString::to_string).collect()
 }
 
 fn read_plan(path: &Path) -> Result<Deletions> {

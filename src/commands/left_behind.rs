@@ -34,8 +34,8 @@ pub async fn report(
     made.retain(|cluster| members.iter().all(|member| member.name.as_ref() != Some(&cluster.name)));
     for ObjectId { namespace, name, .. } in &made {
         report::warn(format!(
-            "cluster {namespace}/{name} is left behind: no file of the fleet describes it any more; \
-             restore its file, or run `ctl destroy cluster {name} -n {namespace}`"
+            "cluster {namespace}/{name} is left behind: it came from a folder of this name, and no file here \
+             describes it; if it is this fleet's, restore its file, or run `ctl destroy cluster {name} -n {namespace}`"
         ));
     }
     reply.field("leftBehind", made);

@@ -1,4 +1,3 @@
-use crate::{management::Presence, workflows::provision::replacement::replaced};
 use std::{
     cell::RefCell,
     path::{Path, PathBuf},
@@ -20,13 +19,13 @@ use crate::{
     cluster::Facts,
     config::install::fleet::{is_fleet, members},
     exit::Exit,
-    management::{Choice, Management, OpenFor, PlaneKind, assets::Assets},
+    management::{Choice, Management, OpenFor, PlaneKind, Presence, assets::Assets},
     plan::{Engine, Mode, Plan, Step},
     report,
     ui::{Reply, indented, table},
     workflows::{
         gather::{self, Diagnostics},
-        provision::{self, Goal, Provision},
+        provision::{self, Goal, Provision, replacement::replaced},
     },
 };
 
@@ -161,7 +160,7 @@ impl<'a> Request<'a> {
         outcome?;
         let remains = context.unannounced(provision.remains()).await?;
         if !remains.is_empty() {
-            let items = Vec::from_iter(remains.iter().map(|deletion| deletion.description.clone()));
+            let items = Vec::from_iter(remains.iter().map(ToString::to_string));
             report::warn(format!("the file no longer asks for these, and they remain:{}", indented(&items)));
         }
         reply.field("remains", remains);

@@ -1,4 +1,4 @@
-//! A bundle's file: provider releases, pinned to their bytes. `docs/bundles.md` is the reference.
+//! A bundle's file: provider releases, pinned to their bytes. `docs/how-to/air-gapped.md` is the reference.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

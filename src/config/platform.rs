@@ -1,4 +1,4 @@
-//! The data files that map a platform's fields to variables and objects. `docs/platforms.md` gives their format.
+//! The data files that map a platform's fields to variables and objects. `docs/reference/platforms.md` gives their format.
 
 use std::collections::BTreeMap;
 

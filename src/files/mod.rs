@@ -74,7 +74,7 @@ pub fn ensure_is_replaceable(output: &Path, kind: &str, is_of_kind: impl Fn(&[u8
     if head.is_empty() || is_of_kind(&head) {
         return Ok(());
     }
-    Err(Exit::Usage.error(format!("--output: {} is not {kind}; choose another name, or delete it", output.display())))
+    Err(Exit::Usage.error(format!("{} is not {kind}; choose another name, or delete it", output.display())))
 }
 
 /// Refuses an output, named by `flag`, that is the command's own input.

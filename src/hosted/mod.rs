@@ -15,6 +15,11 @@ mod tenant;
 use anyhow::{Context, Result};
 
 use self::spec::Spec;
+pub use self::{
+    reconcile::Reconciler,
+    teardown::{check_removal, release, until_pods_end},
+    tenant::{Tenant, dropped_addons},
+};
 use crate::{
     capi,
     exit::Exit,
@@ -22,12 +27,6 @@ use crate::{
     k8s::{Cause, Client, Query},
     manifest::{self, Object, ObjectId},
     subst::Template,
-};
-
-pub use self::{
-    reconcile::Reconciler,
-    teardown::{check_removal, release, until_pods_end},
-    tenant::{Tenant, dropped_addons},
 };
 
 pub const KIND: &str = "CtlControlPlane";

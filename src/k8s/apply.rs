@@ -1,6 +1,5 @@
 //! Server-side apply: of one object, of one only if it differs, and of many in dependency order.
 
-use super::managed_fields::our_fields;
 use futures::future::try_join_all;
 use http::Method;
 use serde_json::Value;
@@ -8,6 +7,7 @@ use serde_json::Value;
 use super::{
     ApiError, Client,
     client::{JSON, Request},
+    managed_fields::our_fields,
     objects::MANAGER,
 };
 use crate::{

@@ -1,13 +1,12 @@
 //! What a write would change, as a unified diff with no Secret's value in it.
 
-use super::{OWNER, managed_fields::after_apply};
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Cause, Client, FINGERPRINT};
+use super::{Cause, Client, FINGERPRINT, OWNER, managed_fields::after_apply};
 use crate::{
     manifest::{Object, ObjectId, references},
     secrets, yaml,

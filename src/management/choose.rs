@@ -200,8 +200,15 @@ impl Choice {
     /// Refuses an install-config that asks the directory's cluster for what it cannot become.
     fn check_config(&self, config: &InstallConfig) -> Result<()> {
         let Some(recorded) = self.assets.living() else { return Ok(()) };
-        if config.management == Some(install::Management::Embedded) && self.kind == PlaneKind::Cluster {
-            report::warn(format!("{}: the cluster has moved; set `management: cluster`", config.file.display()));
+        let (file, dir) = (config.file.display(), self.assets.shown.display());
+        match (config.management, self.kind) {
+            (Some(install::Management::Embedded), PlaneKind::Cluster) => {
+                report::warn(format!("{file}: the cluster has moved; set `management: cluster`"));
+            }
+            (Some(install::Management::Cluster), PlaneKind::Embedded) => {
+                report::warn(format!("{file}: the cluster is still on the embedded plane; run `ctl move --dir {dir}`"));
+            }
+            _ => {}
         }
         let wanted = config.kubernetes_version.as_ref().filter(|_| config.is_local());
         let owner = match recorded.programs.map(|programs| programs.version) {

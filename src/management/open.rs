@@ -1,6 +1,5 @@
 //! Opening the plane that was chosen: reaching a cluster, or starting the embedded plane with its controllers.
 
-use crate::repository::Connectivity;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -20,7 +19,7 @@ use crate::{
     platforms::local::{self, Controllers, Intent},
     process::Detached,
     report,
-    repository::{Sources, programs::Programs},
+    repository::{Connectivity, Sources, programs::Programs},
 };
 
 const DOWNLOAD_LIMIT: Duration = Duration::from_mins(30);

@@ -1,11 +1,11 @@
 //! Whether an ordinary Kubernetes object is ready, and why not.
 
+use std::fmt;
+
 use k8s_openapi::api::{
     apps::v1::{DeploymentSpec, DeploymentStatus},
     core::v1::PodStatus,
 };
-use std::fmt;
-
 use serde_json::Value;
 
 use super::Object;

@@ -73,3 +73,9 @@ impl Deletion {
         is_same && self.target == other.target
     }
 }
+
+impl std::fmt::Display for Deletion {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} ({})", self.description, self.reason)
+    }
+}

@@ -10,12 +10,11 @@ use anyhow::Result;
 use futures::{FutureExt, future::LocalBoxFuture};
 use serde::{Deserialize, Serialize};
 
-use crate::{exit::Exit, k8s::Change};
-
 pub use self::{
     deletion::Deletion,
     engine::{Aborter, Engine, Timing},
 };
+use crate::{exit::Exit, k8s::Change};
 
 const DEFAULT_LIMIT: Duration = Duration::from_mins(5);
 

@@ -1,4 +1,4 @@
-//! `${VAR}` substitution with clusterctl's results, which are not the shell's. `docs/providers.md` lists the forms.
+//! `${VAR}` substitution with clusterctl's results, which are not the shell's. `docs/reference/variables.md` lists the forms.
 
 mod parse;
 mod pattern;

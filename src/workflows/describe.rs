@@ -1,12 +1,12 @@
 //! A cluster as a tree of its objects, each with the condition that says most about it.
 
-use crate::capi::{Cluster, Machine, MachineGroup};
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use crate::{
     capi,
+    capi::{Cluster, Machine, MachineGroup},
     cluster::members,
     k8s::{Query, Seen},
     manifest::{Object, ObjectId, status::Condition},

@@ -253,7 +253,7 @@ async fn they_start_before_the_machines_take_nothing_foreign_and_survive_a_kill(
     run.finish().await.expect(0, "");
 
     apply(&workload, "{apiVersion: v1, kind: ConfigMap, metadata: {name: foreign, namespace: apps}}").await;
-    workspace.write("b.yaml", config_maps(&["moves", "foreign"]));
+    workspace.write("b.yaml", config_maps(&["moves", "foreign, labels: {a: b}"]));
     scene.configure("addons: [{name: b, namespace: apps, manifests: [b.yaml]}]");
     workspace.run(PROVISION).await.expect(6, "ConfigMap apps/foreign is somebody else's");
     assert_eq!(held().await, ["foreign", "goes", "kept", "moves"]);
@@ -300,7 +300,7 @@ async fn cert_manager_applies_upgrades_and_is_removed() {
     }
     assert_eq!(states(&scene.workspace).await, json!({"cert-manager": "Unhealthy"}), "this server runs no pods");
     scene.configure("");
-    scene.workspace.ok(PROVISION).await;
+    scene.workspace.ok(&format!("{PROVISION} --yes")).await;
     // The API server keeps the APIServices itself.
     for resource in workload.listable(|_| true).await.unwrap().iter().filter(|resource| resource.kind != "APIService") {
         let left = names(&workload, resource.query()).await;

@@ -19,7 +19,7 @@ use crate::support::{
 const PASSWORD: &str = "cloud-password-4711";
 const ONE_POOL: &str = "[{name: a, replicas: 2, platform: {fake: {type: small}}}]";
 
-async fn scene(namespace: &str) -> Scene {
+pub async fn scene(namespace: &str) -> Scene {
     scene_under(Contract::V1beta2, namespace).await
 }
 
@@ -118,7 +118,12 @@ async fn pools_are_added_resized_and_given_a_new_template_and_removed_only_with_
     assert_eq!(scene.proxy.take_writes(), [""; 0]);
 
     edit(&scene, "v1.33.0", "[{name: b, replicas: 2, platform: {fake: {type: gpu}}}]", "");
-    scene.workspace.run(PROVISION).await.expect(2, "MachineDeployment pools/demo-a\nThere is no terminal");
+    scene
+        .workspace
+        .run(PROVISION)
+        .await
+        .expect(2, "MachineDeployment pools/demo-a, with its machines")
+        .expect(2, "no terminal");
     let preview = scene.workspace.ok(&format!("{PROVISION} --diff")).await.stdout;
     assert!(preview.contains("+++ MachineDeployment pools/demo-a (delete)"), "{preview}");
     assert_eq!(scene.proxy.take_writes(), [""; 0]);
@@ -395,4 +400,64 @@ async fn with_manifests_of_ones_own_only_a_templates_content_rotates_it_and_the_
         .run(&format!("{PROVISION} --yes"))
         .await
         .expect(3, "pool b would replace the pool that `manifests` describe");
+}
+
+#[tokio::test]
+async fn a_diff_says_how_many_machines_the_edit_replaces() {
+    let scene = scene("replacing").await;
+    scene.workspace.ok(PROVISION).await;
+    for (version, compute, count) in [
+        ("v1.33.0", ONE_POOL.replace("2", "5"), 0),
+        ("v1.33.0", ONE_POOL.replace("small", "large"), 2),
+        ("v1.34.0", ONE_POOL.into(), 3),
+    ] {
+        edit(&scene, version, &compute, "");
+        assert_eq!(scene.workspace.ok(&format!("{PROVISION} --diff -o json")).await.json()["replacedMachines"], count);
+    }
+    let diff = scene.workspace.ok(&format!("{PROVISION} --diff")).await.stdout;
+    assert!(diff.contains("This replaces 2 machines of MachineDeployment replacing/demo-a."), "{diff}");
+}
+
+#[tokio::test]
+async fn a_diff_that_the_server_cannot_preview_yet_shows_no_field_of_others_as_lost() {
+    let scene = scene("unpreviewed").await;
+    scene.workspace.ok(PROVISION).await;
+    // Core's webhook answers so about a pool whose worker class the same run has yet to add.
+    let refusal = "
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: unpreviewed}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: unpreviewed}}
+    resourceRules: [{apiGroups: [cluster.x-k8s.io], apiVersions: ['*'], operations: [UPDATE], resources: [clusters]}]
+  validations: [{expression: '!has(object.spec.added)'}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: unpreviewed}
+spec: {policyName: unpreviewed, validationActions: [Deny]}";
+    apply(&scene.client, refusal).await;
+    let (live, mut wanted) = (
+        scene.get("Cluster", "demo").await.unwrap(),
+        Object::new("cluster.x-k8s.io/v1beta2", "Cluster", "unpreviewed", "demo"),
+    );
+    wanted.set(&["spec"], live["spec"].clone());
+    wanted.set(&["spec", "added"], true);
+    eventually("the policy holds", async || scene.client.dry_run(&wanted).await.is_err()).await;
+
+    let diff = scene.client.difference(&wanted).await.unwrap().unwrap().diff;
+    assert!(
+        !live.finalizers().is_empty() && diff.contains("+  added: true") && !diff.contains("-  finalizers"),
+        "{diff}"
+    );
+}
+
+#[tokio::test]
+async fn gather_claims_to_have_removed_secrets_only_if_it_could_read_them() {
+    let scene = scene("gather-confined").await;
+    scene.workspace.ok(PROVISION).await;
+    scene.confine("clusters, machines, configmaps, events").await;
+    let run = scene.workspace.run("gather demo -n gather-confined").await.expect(0, "the Secrets were not read");
+    assert!(!run.stdout.contains("secrets removed") && run.stdout.contains("may hold secret values"), "{}", run.stdout);
 }

@@ -1,14 +1,14 @@
 //! `destroy` against a scripted provider.
 
-use std::{path::Path, process::Stdio};
 
 use ctl::{capi::Contract, manifest::ObjectId};
+use serde_json::json;
 use tokio::io::AsyncWriteExt;
 
 use crate::support::{
     apply, exists,
     provider::{ALL_HOOKS, Cloud, DESTROY, FAKE, FINALIZER, PROVISION, Scene, write_machine},
-    workspace::{Running, Workspace},
+    workspace::Workspace,
 };
 
 under_both_contracts!(the_cluster_goes_first_and_its_blocker_is_named);
@@ -22,7 +22,7 @@ async fn the_cluster_goes_first_and_its_blocker_is_named(contract: Contract) {
         .workspace
         .run("destroy cluster demo")
         .await
-        .expect(2, "Cluster teardown/demo, ")
+        .expect(2, "Cluster teardown/demo (")
         .expect(2, "Secret teardown/credentials")
         .expect(2, "--yes");
     assert!(scene.workspace.ok("destroy cluster demo --dry-run").await.stdout.contains("Run hook preDestroy"));
@@ -153,15 +153,11 @@ async fn a_directory_keeps_the_users_own_files() {
 
 #[tokio::test]
 async fn on_a_terminal_it_draws_a_tree_and_asks_first() {
-    let mut scene = Scene::new(Contract::V1beta2, "terminal").await;
-    scene.workspace.set("TERM", "xterm");
+    let scene = Scene::new(Contract::V1beta2, "terminal").await;
     scene.workspace.ok(PROVISION).await;
     for (answer, code) in [(b"n", 1), (b"y", 0)] {
         assert!(scene.get("Cluster", "demo").await.is_some());
-        let line = format!("stty cols 120 rows 40; {} destroy cluster demo", scene.workspace.binary.display());
-        let mut run = Running::start(
-            scene.workspace.command(Path::new("script")).args(["-qefc", &line, "/dev/null"]).stdin(Stdio::piped()),
-        );
+        let mut run = scene.workspace.spawn_on_a_terminal("destroy cluster demo");
         run.until_it_says("Go ahead?").await;
         run.stdin().write_all(answer).await.unwrap();
         let screen = console::strip_ansi_codes(&run.finish().await.expect(code, "").stdout).into_owned();
@@ -172,13 +168,9 @@ async fn on_a_terminal_it_draws_a_tree_and_asks_first() {
 
 #[tokio::test]
 async fn on_a_terminal_an_interrupted_run_does_not_look_finished() {
-    let mut scene = Scene::new(Contract::V1beta2, "interrupted").await;
-    scene.workspace.set("TERM", "xterm");
+    let scene = Scene::new(Contract::V1beta2, "interrupted").await;
     scene.provider.direct(|script| script.infrastructure = Cloud::Stalls);
-    let line = format!("stty cols 120 rows 40; exec {} {PROVISION}", scene.workspace.binary.display());
-    let mut run = Running::start(
-        scene.workspace.command(Path::new("script")).args(["-qefc", &line, "/dev/null"]).stdin(Stdio::piped()),
-    );
+    let mut run = scene.workspace.spawn_on_a_terminal(PROVISION);
     run.until_it_says("Wait for the infrastructure").await;
     run.stdin().write_all(b"\x03").await.unwrap();
     let screen = console::strip_ansi_codes(&run.finish().await.expect(130, "").stdout).into_owned();
@@ -193,4 +185,31 @@ async fn a_bare_name_gets_a_tip_unless_it_looks_like_a_typo() {
         workspace.run(&format!("{verb} demo -n team-a")).await.expect(2, "write 'cluster demo'");
     }
     assert!(!workspace.run("destroy clustr").await.expect(2, "'cluster'").stderr.contains("of that name"));
+}
+
+#[tokio::test]
+async fn a_mistyped_name_is_said_to_be_unknown_beside_those_that_exist() {
+    let scene = Scene::new(Contract::V1beta2, "mistyped").await;
+    scene.workspace.ok(PROVISION).await;
+    let run = scene.workspace.run("destroy cluster dmeo -n mistyped --yes -o json").await;
+    let result = run.expect(0, "no cluster dmeo was found").expect(0, "mistyped/demo").json();
+    assert_eq!(result["found"], false);
+    assert!(scene.get("Cluster", "demo").await.is_some());
+}
+
+#[tokio::test]
+async fn a_cluster_that_manages_itself_is_neither_destroyed_nor_hibernated() {
+    let scene = Scene::new(Contract::V1beta2, "self-managed").await;
+    scene.workspace.ok(PROVISION).await;
+    let runs_here = json!({"spec": {"providerID": "fake://self-managed"}});
+    scene.client.patch(&scene.id("Machine", "demo-master-0"), &runs_here).await.unwrap();
+    let node =
+        "{apiVersion: v1, kind: Node, metadata: {name: self-managed}, spec: {providerID: 'fake://self-managed'}}";
+    apply(&scene.client, node).await;
+
+    scene.proxy.take_writes();
+    for command in [DESTROY, "hibernate demo"] {
+        scene.workspace.run(command).await.expect(3, "cluster demo manages itself").expect(3, "ctl move");
+    }
+    assert_eq!(scene.proxy.take_writes(), [""; 0]);
 }

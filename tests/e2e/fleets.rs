@@ -7,8 +7,8 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::support::{
-    apply, exists, metrics,
-    provider::{Cloud, Provider, Scene, shared_server},
+    exists, metrics,
+    provider::{Cloud, Provider, Scene},
     tools,
     workspace::Running,
 };
@@ -65,7 +65,7 @@ async fn failures_stop_no_other_cluster_and_the_last_to_go_takes_what_they_share
     let kinds = BTreeSet::from_iter(watches.iter().map(|path| path.split('?').next()));
     assert!(kinds.len() == watches.len() && !watches.concat().contains("namespaces"), "{watches:?}");
 
-    workspace.run("destroy -f fleet --dir kept").await.expect(2, "c (fleet/c.yaml)");
+    workspace.run("destroy -f fleet --dir kept").await.expect(2, "Cluster fleet/c (");
     workspace.ok("destroy -f fleet/a.yaml -f fleet/b.yaml --dir kept --yes").await;
     assert!(scene.get("Secret", "credentials").await.is_some());
     workspace.ok("destroy -f fleet --dir kept --yes").await;
@@ -76,15 +76,7 @@ async fn failures_stop_no_other_cluster_and_the_last_to_go_takes_what_they_share
 #[tokio::test]
 async fn a_user_of_one_namespace_runs_a_fleet_there_and_a_signal_stops_all_of_it() {
     let scene = Scene::new(Contract::V1beta2, "fleet-confined").await;
-    let rights = "{apiVersion: v1, kind: Namespace, metadata: {name: fleet-confined}}
----
-{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: team, namespace: fleet-confined},
- roleRef: {kind: ClusterRole, name: cluster-admin}, subjects: [{kind: User, name: team}]}";
-    apply(&scene.client, rights).await;
-    let admin = std::fs::read_to_string(&shared_server(scene.contract).kubeconfig).unwrap();
-    let mut config = ctl::yaml::parse(&admin).unwrap().remove(0).into_value().unwrap();
-    config["users"][0]["user"]["as"] = "team".into();
-    scene.workspace.write(".kube/config", config.to_string());
+    scene.confine("'*'").await;
     ["a", "b", "c"].iter().for_each(|name| enlist(&scene, name, ""));
 
     scene.provider.direct(|script| script.infrastructure = Cloud::Stalls);
@@ -136,4 +128,20 @@ async fn the_script_for_ci_goes_on_after_a_timeout_and_passes_a_failure_on() {
     start("install-config.yaml").finish().await.expect(4, "clusters/demo/gather.tar.gz.");
     assert_eq!(scene.workspace.json("result.json")["exitCode"], json!(4));
     start("absent.yaml").finish().await.expect(3, "Fix the input");
+}
+
+#[tokio::test]
+async fn a_cluster_whose_file_is_removed_or_renamed_is_reported_as_left_behind() {
+    let scene = Scene::new(Contract::V1beta2, "left-behind").await;
+    let workspace = &scene.workspace;
+    ["a", "b", "c"].iter().for_each(|name| enlist(&scene, name, ""));
+    workspace.ok(PROVISION).await;
+
+    std::fs::remove_file(workspace.path("fleet/b.yaml")).unwrap();
+    workspace.write("fleet/c.yaml", workspace.read("fleet/c.yaml").replace("name: c,", "name: d,"));
+    // As on a fresh CI runner.
+    std::fs::remove_dir_all(workspace.path("clusters")).unwrap();
+    let result = workspace.run(PROVISION).await.expect(0, "cluster left-behind/b is left behind").json();
+    assert_eq!(Vec::from_iter(result["leftBehind"].as_array().unwrap().iter().map(|id| &id["name"])), ["b", "c"]);
+    assert!(scene.get("Cluster", "b").await.is_some());
 }

@@ -15,10 +15,10 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use crate::support::{
-    DeleteByName, apply, eventually, exists,
+    DeleteByName, apply, eventually, exists, grant,
     kubeadm::{Machine, kube_proxy_image},
-    names,
-    nodes::{BUSYBOX, RealCluster, is_ready, release, until_ready},
+    names, needs,
+    nodes::{BUSYBOX, DIRECTORY, RealCluster, is_ready, release, until_ready},
     server::{client_for, programs},
     set_status, tools,
     turns::{Turn, Turns},
@@ -365,6 +365,28 @@ async fn renewing_certificates_rolls_the_pods_and_every_chain_verifies() {
 
 #[tokio::test]
 #[ignore = "needs root"]
+async fn restored_elsewhere_a_tenant_is_not_destroyed_by_a_user_who_cannot_see_the_original() {
+    let host = Host::with_b(&newest()).await;
+    let (workspace, client) = (host.workspace(), &host.client);
+    for namespace in ["restored", "ctl-system"] {
+        grant(client, "team", namespace, "'*'").await;
+    }
+    let original = client.get(&ctl::hosted::id_for(&ctl::capi::cluster_id("default", "b"))).await.unwrap().unwrap();
+    let mut copy = original.without_server_fields();
+    copy.set(&["metadata", "namespace"], "restored");
+    client.create(&copy).await.unwrap();
+    workspace.act_as("team", &workspace.path(&format!("{DIRECTORY}/auth/kubeconfig")), "team.kubeconfig");
+
+    let destroy = "destroy cluster b -n restored --dir clusters/restored --yes";
+    workspace.run(&format!("{destroy} --kubeconfig team.kubeconfig")).await.expect(8, "a look at all namespaces");
+    assert!(!client.get(&copy.id()).await.unwrap().unwrap().is_deleting());
+    workspace.run(destroy).await.expect(0, "keeping its data");
+    assert!(host.has_kept("b").await);
+    host.pass_on(&newest());
+}
+
+#[tokio::test]
+#[ignore = "needs root"]
 async fn tenants_stay_apart_in_a_shared_datastore() {
     let version = &newest();
     let host = Host::with_b(version).await;
@@ -463,4 +485,22 @@ async fn the_last_tenant_is_destroyed_through_kills_and_leaves_nothing() {
     for kind in ["Secret", "Pod"] {
         assert_eq!(names(&host.client, Query::all("", kind).within("default")).await, [""; 0]);
     }
+}
+
+#[tokio::test]
+#[ignore = "needs root, CTL_RELEASED_BIN"]
+async fn the_released_tenant_is_upgraded_and_destroyed() {
+    let host = Host::without_tenants().await;
+    let (workspace, provision) = (host.workspace(), host.describe_b(OLDER));
+    workspace.ok_with(&needs::released_ctl(), &provision).await;
+    apply(&host.tenant("b").await, KEPT).await;
+    apply(&host.client, "{apiVersion: v1, kind: Secret, metadata: {name: theirs, namespace: default}}").await;
+
+    assert_eq!(workspace.ok(&provision).await.json()["changed"], false);
+    workspace.ok(&host.describe_b(&newest())).await;
+    assert!(host.has_kept("b").await);
+    workspace.ok("destroy cluster b --yes").await;
+    host.take_identity("root").await;
+    assert_eq!(host.etcdctl("root", "get --prefix / --keys-only").await.expect(0, "").stdout, "");
+    assert_eq!(names(&host.client, Query::all("", "Secret").within("default")).await, ["theirs"]);
 }

@@ -54,12 +54,18 @@ async fn the_example_is_provisioned_through_a_kill_scaled_upgraded_moved_and_des
         "{name: worker, replicas: 1}\n  - {name: extra, replicas: 1, platform: {docker: {startupDuration: 1s}}}";
     let edited = EXAMPLE.replace("{name: worker, replicas: 3}", pools);
     workspace.write("c.yaml", &edited);
+    let preview = async || workspace.ok(&format!("{PROVISION} --diff")).await.json();
+    let added = preview().await;
+    let is_lost = |field| added["differences"].to_string().contains(&format!("\\n-  {field}:"));
+    assert!(!["finalizers", "controlPlaneRef", "infrastructureRef"].iter().any(is_lost), "{added}");
+    assert_eq!(added["replacedMachines"], 0);
     assert_eq!(
         provision("").await,
         ["3 control-plane v1.34.3 Running", "1 extra v1.34.3 Running", "1 worker v1.34.3 Running"]
     );
     let edited = edited.replace("  - {name: worker, replicas: 1}\n", "").replace("v1.34.3", "v1.35.0");
     workspace.write("c.yaml", &edited);
+    assert_eq!(preview().await["replacedMachines"], 4);
     assert_eq!(provision("--yes").await, ["3 control-plane v1.35.0 Running", "1 extra v1.35.0 Running"]);
 
     workspace.write("loose.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: loose}}");
@@ -81,6 +87,7 @@ async fn the_example_is_provisioned_through_a_kill_scaled_upgraded_moved_and_des
     let before = workers().await;
     workspace.write("c.yaml", edited.replace("startupDuration: 1s", "startupDuration: 2s"));
     let there = "--kubeconfig clusters/second/plane/kubeconfig";
+    assert_eq!(workspace.ok(&format!("{PROVISION} {there} --diff")).await.json()["replacedMachines"], 1);
     assert_eq!(provision(there).await, ["3 control-plane v1.35.0 Running", "1 extra v1.35.0 Running"]);
     assert_ne!(workers().await, before);
     let templates = names(&client, Query::all("infrastructure.cluster.x-k8s.io", "DevMachineTemplate")).await;

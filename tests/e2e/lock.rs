@@ -6,9 +6,11 @@ use ctl::{
 };
 use rustix::process::Signal;
 use serde_json::json;
+use tokio::io::AsyncWriteExt;
 
 use crate::support::{
-    eventually, exists,
+    DeleteByName, eventually, exists,
+    management::Management,
     provider::{PROVISION, Scene},
     workspace::Running,
 };
@@ -81,4 +83,36 @@ async fn a_run_that_loses_its_lock_stops() {
     scene.client.patch(&lease(&scene), &taken).await.unwrap();
     run.finish().await.expect(9, "a rival took it");
     assert!(exists(&scene.client, &lease(&scene)).await);
+}
+
+#[tokio::test]
+async fn a_lease_that_is_deleted_is_taken_again() {
+    let (scene, mut run) = holding("lock-deleted").await;
+    scene.client.delete(&lease(&scene)).await.unwrap();
+    eventually("the run has its Lease again", async || exists(&scene.client, &lease(&scene)).await).await;
+    scene.workspace.run(&format!("{PROVISION} --dir second")).await.expect(9, "is held by");
+    std::fs::remove_file(scene.workspace.path("hold-preProvision")).unwrap();
+    run.finish().await.expect(0, "");
+}
+
+#[tokio::test]
+async fn it_is_held_while_a_prompt_waits() {
+    let management = Management::with_small_providers("lock-prompt").await;
+    let (workspace, client) = (&management.workspace, &management.client);
+    for file in ["core-components.yaml", "metadata.yaml"] {
+        let text = workspace.read(&format!("releases/cluster-api/v1.0.0/{file}"));
+        workspace.write(&format!("releases/cluster-api/v1.0.1/{file}"), text);
+    }
+    workspace.ok("bundle create --core cluster-api:v1.0.0 -b - -c - --output older.yaml").await;
+    workspace.ok("init --core cluster-api:v1.0.1 -b - -c - --wait-providers=false").await;
+    let mut asking = workspace.spawn_on_a_terminal("upgrade apply --bundle older.yaml --wait-providers=false");
+    asking.until_it_says("Go ahead?").await;
+
+    let id = ObjectId::new("coordination.k8s.io", "Lease", "kube-system", "ctl-providers");
+    let renewed = async || client.get(&id).await.unwrap().unwrap()["spec"]["renewTime"].clone();
+    let before = renewed().await;
+    eventually("the Lease is renewed", async || renewed().await != before).await;
+    workspace.run("upgrade apply --contract v1beta2 --wait-providers=false").await.expect(9, "is held by");
+    asking.stdin().write_all(b"y").await.unwrap();
+    asking.finish().await.expect(0, "");
 }

@@ -8,11 +8,13 @@ use ctl::{
 use serde_json::json;
 
 use crate::support::{
-    apply,
-    management::{Management, kill_after_write},
+    apply, eventually, exists,
+    management::{Management, deployment, kill_after_write},
+    secret, set_status, token_of,
 };
 
 const INIT: &str = "init -b - -c - -i fake --wait-providers=false";
+const PROVISION: &str = "provision -f c.yaml --wait infrastructure";
 const THINGS: &str = "infrastructure.cluster.x-k8s.io";
 
 pub fn provisioned() -> serde_json::Value {
@@ -139,4 +141,64 @@ async fn it_checks_first_waits_for_a_provider_and_goes_through_a_directory() {
     block(json!(null)).await;
     run.finish().await.expect(0, "");
     assert_eq!(contents(&target.client, "blocked").await, MOVED);
+}
+
+#[tokio::test]
+async fn another_secret_of_the_same_name_stops_it_before_the_pause() {
+    let (source, target, command) = two_clusters("move-conflict").await;
+    target.workspace.ok(INIT).await;
+    create_cluster(&source.client, "default").await;
+    apply(&target.client, &secret("default", "demo-ca", "theirs")).await;
+    source.proxy.take_writes();
+    source.workspace.run(&command).await.expect(3, "the target has another Secret default/demo-ca");
+    assert_eq!(source.proxy.take_writes(), [""; 0]);
+    assert_eq!(token_of(&target.client, "default", "demo-ca").await.unwrap(), "theirs");
+}
+
+/// Has `provision` make a Cluster that names the Secret `named`, with a Secret `cloud` beside it.
+async fn provision(source: &Management) {
+    let cluster = "{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: demo}, spec: {identity: named, controlPlaneEndpoint: {host: a.test, port: 1}}}";
+    source.workspace.write("objects.yaml", format!("{cluster}\n---\n{}", secret("default", "cloud", "ours")));
+    source
+        .workspace
+        .write("c.yaml", "{apiVersion: v1, metadata: {name: demo}, platform: {fake: {}}, manifests: [objects.yaml]}");
+    let (mut run, id) = (source.workspace.spawn(PROVISION), capi::cluster_id("default", "demo"));
+    eventually("the Cluster exists", async || exists(&source.client, &id).await).await;
+    source.client.patch(&id, &json!({"status": provisioned()})).await.unwrap();
+    run.finish().await.expect(0, "");
+}
+
+#[tokio::test]
+async fn what_provision_made_moves_and_what_the_objects_name_is_copied() {
+    let (source, target, command) = two_clusters("move-record").await;
+    target.workspace.ok(INIT).await;
+    apply(&source.client, &secret("default", "named", "lent")).await;
+    provision(&source).await;
+    source.workspace.ok(&command).await;
+    assert_eq!(contents(&source.client, "default").await, ["Secret/named"]);
+    assert_eq!(token_of(&target.client, "default", "cloud").await.unwrap(), "ours");
+
+    target.workspace.ok("destroy cluster demo --yes").await;
+    assert_eq!(contents(&target.client, "default").await, ["Secret/named"], "the target knows what is the cluster's");
+}
+
+#[tokio::test]
+async fn a_target_that_is_down_is_found_first_and_a_move_that_broke_off_is_named_and_undone() {
+    let (source, target, command) = two_clusters("move-aborted").await;
+    target.workspace.ok(INIT).await;
+    provision(&source).await;
+    let (before, controller) = (contents(&source.client, "default").await, deployment("cluster-api"));
+    let controller = target.client.get(&controller).await.unwrap().unwrap();
+    let has_pods =
+        |count| json!({"observedGeneration": 1, "replicas": 1, "readyReplicas": count, "availableReplicas": count});
+    set_status(&target.client, &controller, has_pods(0)).await.unwrap();
+    source.workspace.run(&command).await.expect(8, "has no available pod");
+    assert_eq!(contents(&source.client, "default").await, before);
+
+    set_status(&target.client, &controller, has_pods(1)).await.unwrap();
+    assert!(kill_after_write(&source.workspace, &target.proxy, &command, 1).await.is_none());
+    source.workspace.run(PROVISION).await.expect(0, "Cluster default/demo is paused").expect(0, "ctl move --abort");
+    source.workspace.ok(&format!("{command} --abort")).await;
+    assert_eq!(contents(&source.client, "default").await, before);
+    assert_eq!(contents(&target.client, "default").await, [""; 0]);
 }

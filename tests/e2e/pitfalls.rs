@@ -1,4 +1,4 @@
-//! Faults that users of other installers have hit, where no other test covers them. `docs/reliability.md` lists all.
+//! Faults that users of other installers have hit, where no other test covers them. `docs/reference/reliability.md` lists all.
 
 use std::sync::{Arc, Mutex};
 

@@ -149,7 +149,7 @@ fn sources(folder: &Path) -> Vec<(String, String)> {
 
 #[test]
 fn each_pitfall_names_a_test_that_exists() {
-    let page = std::fs::read_to_string(Path::new(ROOT).join("docs/reliability.md")).unwrap();
+    let page = std::fs::read_to_string(Path::new(ROOT).join("docs/reference/reliability.md")).unwrap();
     let code = String::from_iter(
         ["src", "tests/e2e"].iter().flat_map(|folder| sources(&Path::new(ROOT).join(folder))).map(|(_, text)| text),
     );

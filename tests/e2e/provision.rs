@@ -304,3 +304,14 @@ async fn a_user_confined_to_one_namespace_can_provision_and_destroy() {
     scene.workspace.ok("destroy cluster demo --yes").await;
     assert_eq!(scene.objects().await, [""; 0]);
 }
+
+#[tokio::test]
+async fn a_file_that_pins_its_plane_never_falls_back_to_the_embedded_one() {
+    let scene = Scene::new(Contract::V1beta2, "pinned").await;
+    scene.configure("management: cluster");
+    scene.workspace.ok(PROVISION).await;
+    // As in a fresh checkout, with KUBECONFIG unset by mistake.
+    [".kube", "clusters"].iter().for_each(|folder| std::fs::remove_dir_all(scene.workspace.path(folder)).unwrap());
+    scene.workspace.run(PROVISION).await.expect(8, "kubeconfig");
+    assert!(!scene.workspace.path("clusters").exists());
+}

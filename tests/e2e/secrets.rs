@@ -124,3 +124,31 @@ async fn none_leaves_a_run_on_providers() {
     assert!(shown.contains("API_TOKEN changes from [redacted] to [redacted]"));
     assert_clean(&shown);
 }
+
+#[tokio::test]
+async fn the_files_and_commands_of_a_machine_are_not_saved() {
+    let scene = Scene::new(Contract::V1beta2, "saved-keys").await;
+    let key = serde_json::json!(ctl::pki::signing_key().unwrap());
+    let spec = format!(
+        "{{files: [{{path: /key, content: {key}}}], preKubeadmCommands: ['curl https://robot:{MARK}@a.test']}}"
+    );
+    scene.configure(&format!("patches: [{{target: {{kind: FakeCluster}}, patch: {{spec: {spec}}}}}]"));
+    scene.workspace.ok(PROVISION).await;
+    let saved = scene.workspace.read("clusters/demo/manifests/FakeCluster-saved-keys-demo.yaml");
+    assert!(saved.contains("path: /key"), "{saved}");
+    assert_clean(&saved);
+}
+
+#[tokio::test]
+async fn in_a_folder_with_the_users_files_git_ignores_all_that_ctl_writes() {
+    let scene = Scene::new(Contract::V1beta2, "ignored").await;
+    let git = async |arguments: &str| {
+        let mut command = scene.workspace.command("git".as_ref());
+        Running::start(command.args(["-C", "repo"]).args(arguments.split(' '))).finish().await.expect(0, "").stdout
+    };
+    scene.workspace.write("repo/manifests/mine.yaml", "mine");
+    git("init -q").await;
+    scene.workspace.ok(&format!("{PROVISION} --dir repo")).await;
+    scene.workspace.ok("gather --dir repo").await;
+    assert_eq!(git("status --short --untracked-files").await, "?? manifests/mine.yaml\n");
+}

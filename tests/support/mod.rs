@@ -45,7 +45,7 @@ pub fn is_exhaustive() -> bool {
     std::env::var_os("CTL_TEST_EXHAUSTIVE").is_some()
 }
 
-/// A count for `docs/reliability.md`, which `scripts/faults` collects.
+/// A count for `docs/reference/reliability.md`, which `scripts/faults` collects.
 pub fn figure(text: &str) {
     println!("FIGURE {text}");
 }
@@ -59,6 +59,29 @@ pub fn count_kill(command: &str) {
 
 pub async fn apply(client: &Client, yaml: &str) {
     client.converge_all(&manifest::parse(yaml).unwrap()).await.unwrap();
+}
+
+/// Makes a namespace, and lets a user do anything with these resources in it.
+pub async fn grant(client: &Client, user: &str, namespace: &str, resources: &str) {
+    let head = format!("apiVersion: rbac.authorization.k8s.io/v1, metadata: {{name: {user}, namespace: {namespace}}}");
+    let objects = [
+        format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: {namespace}}}}}"),
+        format!("{{{head}, kind: Role, rules: [{{apiGroups: ['*'], resources: [{resources}], verbs: ['*']}}]}}"),
+        format!(
+            "{{{head}, kind: RoleBinding, roleRef: {{kind: Role, name: {user}}}, subjects: [{{kind: User, name: {user}}}]}}"
+        ),
+    ];
+    apply(client, &objects.join("\n---\n")).await;
+}
+
+pub fn secret(namespace: &str, name: &str, token: &str) -> String {
+    format!(
+        "{{apiVersion: v1, kind: Secret, metadata: {{name: {name}, namespace: {namespace}}}, stringData: {{token: {token}}}}}"
+    )
+}
+
+pub async fn token_of(client: &Client, namespace: &str, name: &str) -> Option<String> {
+    client.get(&ObjectId::secret(namespace, name)).await.unwrap()?.secret_text("token")
 }
 
 pub async fn set_status(client: &Client, object: &Object, status: serde_json::Value) -> Result<(), ctl::k8s::ApiError> {

@@ -22,6 +22,12 @@ pub fn upstream_bin() -> PathBuf {
     folder("CTL_UPSTREAM_BIN").expect("this test needs CTL_UPSTREAM_BIN")
 }
 
+/// The `ctl` of the last release, in the folder that the variable names.
+#[track_caller]
+pub fn released_ctl() -> PathBuf {
+    folder("CTL_RELEASED_BIN").expect("this test needs CTL_RELEASED_BIN").join("ctl")
+}
+
 /// A benchmark measures what it can, and says what it leaves out.
 pub fn for_benchmark(variable: &str) -> Option<PathBuf> {
     let folder = folder(variable);

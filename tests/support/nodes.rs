@@ -1,6 +1,5 @@
 //! A cluster with real nodes and pods: platform `local` with workers, in a network that has no route out.
 
-use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 use std::{
     fs::File,
     os::fd::AsFd,
@@ -13,6 +12,7 @@ use ctl::{
     platforms::local::workers::{host, images},
     repository::{Connectivity, programs::Programs},
 };
+use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 
 use super::{
     eventually,

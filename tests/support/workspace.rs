@@ -45,7 +45,8 @@ impl Workspace {
     pub fn new() -> Self {
         let mut workspace = Self {
             folder: tempfile::tempdir().unwrap(),
-            binary: env!("CARGO_BIN_EXE_ctl").into(),
+            // Another build shows whether a test would have caught an old fault.
+            binary: std::env::var_os("CTL_TEST_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_ctl").into()).into(),
             environment: Vec::new(),
             user: None,
             patience: PATIENCE,
@@ -144,12 +145,32 @@ impl Workspace {
         }
     }
 
+    /// Its screen is the standard output, and its keyboard [`Running::stdin`].
+    pub fn spawn_on_a_terminal(&self, arguments: &str) -> Running {
+        let line = format!("stty cols 120 rows 40; exec {} {arguments}", self.binary.display());
+        let mut script = self.command(Path::new("script"));
+        Running::start(script.args(["-qefc", &line, "/dev/null"]).env("TERM", "xterm").stdin(Stdio::piped()))
+    }
+
+    /// Writes a copy of an administrator's kubeconfig that has only the rights of `user`.
+    pub fn act_as(&self, user: &str, kubeconfig: &Path, to: &str) {
+        let admin = std::fs::read_to_string(kubeconfig).unwrap();
+        let mut config = ctl::yaml::parse(&admin).unwrap().remove(0).into_value().unwrap();
+        config["users"][0]["user"]["as"] = user.into();
+        self.write(to, config.to_string());
+    }
+
     pub async fn run(&self, arguments: &str) -> Finished {
         self.spawn(arguments).finish().await
     }
 
     pub async fn ok(&self, arguments: &str) -> Finished {
         self.run(arguments).await.expect(0, "")
+    }
+
+    /// Like [`Self::ok`], with another build of `ctl`.
+    pub async fn ok_with(&self, binary: &Path, arguments: &str) -> Finished {
+        Running::start(self.command(binary).args(arguments.split_whitespace())).finish().await.expect(0, "")
     }
 
     /// Kills a command as it logs one of its writes, again and again, each time later, until it gets to its end.

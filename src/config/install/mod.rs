@@ -1,4 +1,4 @@
-//! `install-config.yaml`, as checked and resolved. `docs/install-config.md` is the reference.
+//! `install-config.yaml`, as checked and resolved. `docs/reference/install-config.md` is the reference.
 
 pub mod addons;
 pub mod fleet;
@@ -23,19 +23,18 @@ use std::{
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Problem, platform::Platform, provider::ProviderRequest, reader::Document};
-use crate::{
-    exit::{Exit, OrExit},
-    files,
-    version::Version,
-};
-
 pub use self::{
     networks::Networks,
     nodes::{Nodes, Proxy},
     pools::{Bounds, DEFAULT_POOL, DEFAULT_REPLICAS, Pool},
     settings::Setting,
     values::manifest_files,
+};
+use super::{Problem, platform::Platform, provider::ProviderRequest, reader::Document};
+use crate::{
+    exit::{Exit, OrExit},
+    files,
+    version::Version,
 };
 
 pub const LOCAL: &str = "local";

@@ -6,6 +6,7 @@ mod tenants;
 
 use anyhow::{Context, Result};
 
+pub use self::tenants::Datastore;
 use super::{ControlPlane, KIND, TENANT};
 use crate::{
     capi,
@@ -13,8 +14,6 @@ use crate::{
     k8s::{Cause, Query},
     manifest::{Object, ObjectId},
 };
-
-pub use self::tenants::Datastore;
 
 impl ControlPlane {
     pub(super) fn tenant_name(&self) -> Result<&str> {

@@ -12,6 +12,10 @@ use std::{io::Write, os::fd::AsRawFd, sync::Arc};
 
 use anyhow::{Context, Result};
 
+pub use self::{
+    removal::PlaneRemoval,
+    server::{PlaneCreation, Settings},
+};
 use super::Plane;
 use crate::{
     capi,
@@ -20,11 +24,6 @@ use crate::{
     inventory::PLANE_LABEL as LABEL,
     k8s::{Client, Lock, LockOptions, Query},
     manifest::{Object, ObjectId},
-};
-
-pub use self::{
-    removal::PlaneRemoval,
-    server::{PlaneCreation, Settings},
 };
 
 /// On its `CtlControlPlane`, once no cluster inside needs it any more.

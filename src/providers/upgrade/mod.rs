@@ -8,6 +8,7 @@ mod variables;
 use anyhow::Result;
 use futures::future::try_join_all;
 
+pub use self::prepare::{Wishes, prepare, prepare_rollback};
 use super::{
     cert_manager,
     components::Components,
@@ -23,8 +24,6 @@ use crate::{
     manifest::Object,
     plan::{Deletion, Plan, Step},
 };
-
-pub use self::prepare::{Wishes, prepare, prepare_rollback};
 
 const SAVE: &str = "Save";
 const UPDATE: &str = "Update";

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+pub use self::scope::Fleet;
 use self::scope::Scope;
 use crate::{
     addons::removal::target_of,
@@ -25,8 +26,6 @@ use crate::{
     plan::{Deletion, Plan, Step, Target},
     report, workload,
 };
-
-pub use self::scope::Fleet;
 
 const TEARDOWN: &str = "Teardown";
 const CLEAN_UP: &str = "Clean-up";

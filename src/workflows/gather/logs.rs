@@ -1,9 +1,9 @@
 //! The logs of the controllers, whether they run as pods or as processes.
 
-use k8s_openapi::api::core::v1::PodStatus;
 use std::collections::BTreeSet;
 
 use futures::future::join_all;
+use k8s_openapi::api::core::v1::PodStatus;
 
 use super::Diagnostics;
 use crate::{

@@ -15,6 +15,7 @@ use anyhow::Result;
 use flate2::{Compression, write::GzEncoder};
 use futures::future::join_all;
 
+pub use self::logs::{Log, of_directory as logs_of_directory};
 use crate::{
     capi,
     cluster::{record::ClusterRecord, snapshot},
@@ -24,8 +25,6 @@ use crate::{
     manifest::{Object, references, status},
     secrets, yaml,
 };
-
-pub use self::logs::{Log, of_directory as logs_of_directory};
 
 pub const FILE: &str = "gather.tar.gz";
 /// For each read. A conversion webhook that is down would otherwise be waited for.

@@ -15,6 +15,7 @@ use anyhow::{Context, Result};
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
+pub use self::{abort::Abort, backup::Backup};
 use self::{
     graph::{Graph, Item},
     source::Pause,
@@ -31,8 +32,6 @@ use crate::{
     providers::{contract, inventory::Inventory},
     report,
 };
-
-pub use self::{abort::Abort, backup::Backup};
 
 const STAGE: &str = "Move";
 const CONSEQUENCE: &str = "nothing was moved";

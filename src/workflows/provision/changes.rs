@@ -1,10 +1,16 @@
 //! The edits that a running cluster cannot take, whatever its API server would accept.
 
-use crate::capi::{Cluster, MachineGroup};
 use anyhow::Result;
 use serde_json::json;
 
-use crate::{capi, cluster::rollout::series, k8s::Client, manifest::Object, render::manifests::ClusterManifests};
+use crate::{
+    capi,
+    capi::{Cluster, MachineGroup},
+    cluster::rollout::series,
+    k8s::Client,
+    manifest::Object,
+    render::manifests::ClusterManifests,
+};
 
 const REMEDY: &str = "change it back, or destroy the cluster and provision it anew";
 

@@ -8,7 +8,6 @@ pub mod replacement;
 mod rotation;
 mod steps;
 
-use crate::capi;
 use std::cell::{OnceCell, RefCell};
 
 use anyhow::Result;
@@ -18,6 +17,7 @@ use tokio::task::JoinHandle;
 use self::{preflight::Checked, pruning::Obsolete};
 use crate::{
     addons::{AddonInstaller, RenderedAddons},
+    capi,
     certificates::Renew,
     cluster::{
         ClusterRecord, bootstrap, credentials,
@@ -121,7 +121,7 @@ impl<'a> Provision<'a> {
             addons.check().await?;
         }
         if record.exists() && record.state().has_addons {
-            addons.plan_removals().await.or_exit(Exit::Hook)?;
+            addons.prepare().await.or_exit(Exit::Hook)?;
         }
         if let Some(wanted) = manifests.hosted().filter(|_| record.exists()) {
             hosted_addons = hosted::dropped_addons(management.client(), wanted).await?;
@@ -289,7 +289,7 @@ impl<'a> Provision<'a> {
             let live = self.management.client().existing(remains.iter().filter_map(|it| it.object.as_ref())).await?;
             remains.retain(|deletion| live.iter().any(|live| deletion.is_of(live)));
         }
-        Ok(remains)
+        Ok([remains, self.obsolete.kept.clone()].concat())
     }
 
     pub fn saving_step() -> Step {

@@ -17,7 +17,10 @@ use crate::{
     manifest::{Object, ObjectId, references, status::Readiness},
     plan::Deletion,
     platforms::local,
-    render::{class, manifests::ClusterManifests},
+    render::{
+        class,
+        manifests::{ClusterManifests, is_machine_kind},
+    },
 };
 
 const POOL_DROPPED: &str = "the file no longer has its pool";
@@ -26,6 +29,8 @@ const POOL_DROPPED: &str = "the file no longer has its pool";
 pub struct Obsolete {
     /// Those of pools hold data.
     pub deletions: Vec<Deletion>,
+    /// The pools and Machines that the file has dropped, and that `provision` does not delete.
+    pub kept: Vec<Deletion>,
     pub leaving: Leaving,
     /// The Cluster and its class as they will be once a topology's pools have gone, in the order to apply them.
     pub settled: Vec<Object>,
@@ -57,6 +62,14 @@ impl Obsolete {
             });
             if capi::is_pool(&object.id()) || management.is_local() && object.is(capi::GROUP, "Machine") {
                 obsolete.leaving.pools.insert(object.id());
+            }
+        }
+        let is_dropped = |id: &ObjectId| id.group == capi::GROUP && manifests.get(id).is_none();
+        let recorded = &record.ids() | &record.inventory().borrowed;
+        for object in client.existing(recorded.iter().filter(|id| is_dropped(id))).await? {
+            if is_machine_kind(&object) && !obsolete.deletions.iter().any(|deletion| deletion.is_of(&object)) {
+                let reason = if record.owns(&object) { "it came from `manifests`" } else { "ctl did not make it" };
+                obsolete.kept.push(Deletion::of(&object, reason).with_data());
             }
         }
         if let Some(live) = live.filter(|_| manifests.is_from_template) {

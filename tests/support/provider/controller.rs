@@ -1,6 +1,5 @@
 //! What core, a cloud's provider and the garbage collector do to a Cluster and its parts.
 
-use crate::support::DeleteByName;
 use std::{
     sync::{Arc, Mutex},
     time::Instant,
@@ -14,6 +13,7 @@ use ctl::{
 use serde_json::{Value, json};
 
 use super::{super::set_status, Cloud, FINALIZER, KINDS, Script, rollout};
+use crate::support::DeleteByName;
 
 pub const OWNERS: &str = "/metadata/ownerReferences";
 

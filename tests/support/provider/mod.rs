@@ -193,6 +193,12 @@ impl Scene {
         objects
     }
 
+    /// From now on, commands run as a user who has only these resources of the scene's namespace.
+    pub async fn confine(&self, resources: &str) {
+        super::grant(&self.client, "team", &self.namespace, resources).await;
+        self.workspace.act_as("team", &shared_server(self.contract).kubeconfig, ".kube/config");
+    }
+
     /// The hooks that ran to their end, in order.
     pub fn finished_hooks(&self) -> Vec<String> {
         self.workspace

@@ -4,7 +4,6 @@
 //! Names are not random, so that two runs can be compared: Machine 0 of `demo-a` is `demo-a-0`, or
 //! `demo-a-0-<revision>` if the Machine that it replaces has that name.
 
-use crate::support::DeleteByName;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use ctl::{
@@ -19,6 +18,7 @@ use super::{
     FAKE,
     controller::{Controller, OWNERS},
 };
+use crate::support::DeleteByName;
 
 /// On a Machine: the name of what made it, its number there, and the revision that it was made from.
 const MAKER: &str = "test.example/maker";

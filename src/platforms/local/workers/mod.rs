@@ -12,6 +12,7 @@ use k8s_openapi::api::core::v1::{NodeStatus, PodSpec};
 use serde_json::{Value, json};
 
 use self::node::Node;
+pub use super::api::is_worker;
 use super::{
     addresses::Network,
     api::{LocalClusterSpec, LocalStatus, WorkerSpec, active_cluster_of, ca_secret, infrastructure_of, owner},
@@ -34,8 +35,6 @@ use crate::{
     report::{self, locked},
     repository::Connectivity,
 };
-
-pub use super::api::is_worker;
 
 const TOKEN_LIFETIME: Duration = Duration::from_mins(15);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
