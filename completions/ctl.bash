@@ -1736,12 +1736,20 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__delete)
-            opts="-o -b -c -i -v -q -h --all --include-namespace --include-crd --dry-run --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-y -o -b -c -i -v -q -h --all --include-namespace --include-crd --yes --plan --save-plan --dry-run --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --save-plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --output)
                     COMPREPLY=($(compgen -W "text json" -- "${cur}"))
                     return 0
@@ -2052,7 +2060,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__destroy)
-            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --yes --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster bootstrap help"
+            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --yes --plan --save-plan --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster bootstrap help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2087,6 +2095,14 @@ _ctl() {
                     return 0
                     ;;
                 --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --save-plan)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2154,7 +2170,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__destroy__subcmd__bootstrap)
-            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --yes --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --yes --plan --save-plan --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2189,6 +2205,14 @@ _ctl() {
                     return 0
                     ;;
                 --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --save-plan)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2256,7 +2280,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__destroy__subcmd__cluster)
-            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --yes --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --yes --plan --save-plan --keep-load-balancers --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2291,6 +2315,14 @@ _ctl() {
                     return 0
                     ;;
                 --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --save-plan)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5066,7 +5098,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__move)
-            opts="-n -o -v -q -h --dir --to-kubeconfig --to-kubeconfig-context --to-plane --namespace --to-directory --from-directory --hide-api-warnings --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -o -v -q -h --dir --to-kubeconfig --to-kubeconfig-context --to-plane --namespace --to-directory --from-directory --abort --hide-api-warnings --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5372,12 +5404,20 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__plane__subcmd__delete)
-            opts="-y -o -v -q -h --yes --abandon-clusters --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-y -o -v -q -h --yes --plan --save-plan --abandon-clusters --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --save-plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --output)
                     COMPREPLY=($(compgen -W "text json" -- "${cur}"))
                     return 0
@@ -5866,7 +5906,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__provision)
-            opts="-f -n -y -o -v -q -h --file --namespace --kubernetes-version --parallel --dir --management --controller-dir --wait --yes --dry-run --diff --exit-code --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -y -o -v -q -h --file --namespace --kubernetes-version --parallel --dir --management --controller-dir --wait --yes --plan --save-plan --dry-run --diff --exit-code --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5910,6 +5950,14 @@ _ctl() {
                     ;;
                 --wait)
                     COMPREPLY=($(compgen -W "infrastructure machines api nodes" -- "${cur}"))
+                    return 0
+                    ;;
+                --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --save-plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --output)
@@ -6038,13 +6086,21 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__upgrade__subcmd__apply)
-            opts="-y -o -b -c -i -v -q -h --contract --yes --wait-providers --wait-provider-timeout --dry-run --diff --exit-code --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-y -o -b -c -i -v -q -h --contract --yes --plan --save-plan --wait-providers --wait-provider-timeout --dry-run --diff --exit-code --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --contract)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --save-plan)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -6300,12 +6356,20 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__upgrade__subcmd__rollback)
-            opts="-o -b -c -i -v -q -h --wait-providers --wait-provider-timeout --dry-run --diff --exit-code --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-y -o -b -c -i -v -q -h --yes --plan --save-plan --wait-providers --wait-provider-timeout --dry-run --diff --exit-code --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --save-plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --wait-providers)
                     COMPREPLY=($(compgen -W "true false" -- "${cur}"))
                     return 0

@@ -130,13 +130,15 @@ complete -c ctl -n "__fish_ctl_using_subcommand provision" -s n -l namespace -d 
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l kubernetes-version -d 'The cluster\'s Kubernetes version, in place of kubernetesVersion' -r
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l parallel -d 'With several install-configs, how many clusters to work on at once' -r
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l dir -d 'The cluster\'s asset directory, or for a fleet the folder of them [default: clusters/NAME]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand provision" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l wait -d 'How far to go' -r -f -a "infrastructure\t'The infrastructure is ready; no machine is created'
 machines\t'Every machine is provisioned'
 api\t'The new cluster\'s API answers'
 nodes\t'Every machine has a Ready node'"
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l plan -d 'Do not ask, and delete nothing but what this saved plan lists' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l save-plan -d 'With --dry-run or --diff, save what would be deleted, for --plan' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -150,7 +152,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand provision" -l lock-timeout -d 'H
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
-complete -c ctl -n "__fish_ctl_using_subcommand provision" -s y -l yes -d 'Do not ask before removing a pool. Needed for that where there is no terminal'
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l diff -d 'Print how the objects would change, and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l exit-code -d 'With --diff, exit 10 if anything would change'
@@ -161,9 +163,11 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_sub
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l parallel -d 'With several install-configs, how many clusters to work on at once' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s n -l namespace -d 'The cluster\'s namespace [default: from the file, the directory or the kubeconfig]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l dir -d 'The cluster\'s asset directory, or for a fleet the folder of them [default: clusters/NAME]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l plan -d 'Do not ask, and delete nothing but what this saved plan lists' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l save-plan -d 'With --dry-run or --diff, save what would be deleted, for --plan' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -177,7 +181,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_sub
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
-complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s y -l yes -d 'Do not ask. Needed where there is no terminal'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l keep-load-balancers -d 'Leave the cluster\'s LoadBalancer Services alone, and so perhaps their load balancers in the cloud'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
@@ -190,9 +194,11 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l parallel -d 'With several install-configs, how many clusters to work on at once' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s n -l namespace -d 'The cluster\'s namespace [default: from the file, the directory or the kubeconfig]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l dir -d 'The cluster\'s asset directory, or for a fleet the folder of them [default: clusters/NAME]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l plan -d 'Do not ask, and delete nothing but what this saved plan lists' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l save-plan -d 'With --dry-run or --diff, save what would be deleted, for --plan' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -206,7 +212,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
-complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Do not ask. Needed where there is no terminal'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l keep-load-balancers -d 'Leave the cluster\'s LoadBalancer Services alone, and so perhaps their load balancers in the cloud'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
@@ -216,9 +222,11 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l parallel -d 'With several install-configs, how many clusters to work on at once' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s n -l namespace -d 'The cluster\'s namespace [default: from the file, the directory or the kubeconfig]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l dir -d 'The cluster\'s asset directory, or for a fleet the folder of them [default: clusters/NAME]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l plan -d 'Do not ask, and delete nothing but what this saved plan lists' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l save-plan -d 'With --dry-run or --diff, save what would be deleted, for --plan' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -232,7 +240,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
-complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s y -l yes -d 'Do not ask. Needed where there is no terminal'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l keep-load-balancers -d 'Leave the cluster\'s LoadBalancer Services alone, and so perhaps their load balancers in the cloud'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
@@ -244,7 +252,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s f -l file -d 'The cluster\'s install-config, whose secret values are then masked too' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory, the file or the kubeconfig]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l dir -d 'The cluster\'s asset directory, or for a fleet the folder of them [default: clusters/NAME]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
@@ -267,7 +275,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s h -l help -d 'Prin
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -s f -l file -d 'The cluster\'s install-config, whose secret values are then masked too' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory, the file or the kubeconfig]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -l dir -d 'The cluster\'s asset directory, or for a fleet the folder of them [default: clusters/NAME]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand wake" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
@@ -364,7 +372,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s f -l file -d 'The cluster\'s install-config, whose secret values are then masked too' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory, the file or the kubeconfig]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l dir -d 'The cluster\'s asset directory, or for a fleet the folder of them [default: clusters/NAME]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
@@ -460,6 +468,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from plan" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l contract -d 'Take each provider to its newest release for this contract, in place of naming them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l plan -d 'Do not ask, and delete nothing but what this saved plan lists' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l save-plan -d 'With --dry-run or --diff, save what would be deleted, for --plan' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l wait-providers -d 'Wait until the providers and their webhooks answer' -r -f -a "true\t''
 false\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l wait-provider-timeout -d 'How long to wait for each provider, in seconds or with a unit [default: 300]' -r
@@ -483,13 +493,15 @@ complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
-complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s y -l yes -d 'Go ahead although settings that clusterctl installed with would be lost, or a bundle is older than what runs'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l diff -d 'Print how the objects would change, and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l exit-code -d 'With --diff, exit 10 if anything would change'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from apply" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l plan -d 'Do not ask, and delete nothing but what this saved plan lists' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l save-plan -d 'With --dry-run or --diff, save what would be deleted, for --plan' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l wait-providers -d 'Wait until the providers and their webhooks answer' -r -f -a "true\t''
 false\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l wait-provider-timeout -d 'How long to wait for each provider, in seconds or with a unit [default: 300]' -r
@@ -513,6 +525,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l diff -d 'Print how the objects would change, and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from rollback" -l exit-code -d 'With --diff, exit 10 if anything would change'
@@ -523,6 +536,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "apply" -d 'Move providers to other releases, in place'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "rollback" -d 'Restore the releases that the last upgrade replaced'
 complete -c ctl -n "__fish_ctl_using_subcommand upgrade; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l plan -d 'Do not ask, and delete nothing but what this saved plan lists' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l save-plan -d 'With --dry-run or --diff, save what would be deleted, for --plan' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand delete" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand delete" -l core -d 'The core provider' -r
@@ -544,8 +559,9 @@ complete -c ctl -n "__fish_ctl_using_subcommand delete" -l log-format -d 'The fo
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand delete" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
 complete -c ctl -n "__fish_ctl_using_subcommand delete" -l all -d 'Delete every provider'
-complete -c ctl -n "__fish_ctl_using_subcommand delete" -l include-namespace -d 'Also delete the providers\' namespaces, with all that is in them'
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -l include-namespace -d 'Also delete the providers\' namespaces, unless they hold something of others'
 complete -c ctl -n "__fish_ctl_using_subcommand delete" -l include-crd -d 'Also delete the providers\' CRDs, which must hold no objects'
+complete -c ctl -n "__fish_ctl_using_subcommand delete" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand delete" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand delete" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand delete" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -793,6 +809,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand move" -l lock-timeout -d 'How lo
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand move" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l abort -d 'Undo an unfinished move: resume the source, and delete the copies from the target if one is given'
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand move" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -962,6 +979,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcomman
 complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from create" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from create" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from create" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from delete" -l plan -d 'Do not ask, and delete nothing but what this saved plan lists' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from delete" -l save-plan -d 'With --dry-run or --diff, save what would be deleted, for --plan' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from delete" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from delete" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -975,7 +994,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcomman
 complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from delete" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from delete" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
-complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from delete" -s y -l yes -d 'Do not ask. Needed where there is no terminal'
+complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from delete" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from delete" -l abandon-clusters -d 'Destroy no cluster, as when the plane cannot start. Their infrastructure stays, with no record of it'
 complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from delete" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcommand_from delete" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
@@ -1062,7 +1081,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand plane; and __fish_seen_subcomman
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -s f -l file -d 'The cluster\'s install-config, whose secret values are then masked too' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory, the file or the kubeconfig]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -l dir -d 'The cluster\'s asset directory, or for a fleet the folder of them [default: clusters/NAME]' -r -F
-complete -c ctl -n "__fish_ctl_using_subcommand gather" -l management -d 'The management plane [default: embedded for platform local or without a kubeconfig, else cluster]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -l write-to -d 'The archive [default: gather.tar.gz in the asset directory, or else NAME-gather.tar.gz]' -r -F

@@ -118,6 +118,11 @@ impl<'a> AddonInstaller<'a> {
             .find(|removal| (&removal.record.name, removal.record.target) == (&addon.name, addon.target))
     }
 
+    /// Takes the namespaces and CRDs out of the plan, and returns them.
+    pub fn keep_containers(&mut self) -> Vec<Deletion> {
+        self.removals.iter_mut().flat_map(Removal::take_containers).collect()
+    }
+
     /// The deletions of [`Self::remove_abandoned`].
     pub fn abandoned(&self) -> impl Iterator<Item = &Deletion> {
         self.removals.iter().filter(|removal| removal.is_whole()).flat_map(Removal::deletions)
@@ -297,7 +302,7 @@ impl<'a> AddonInstaller<'a> {
         unplanned
             .retain(|live| removal::may_go(live) && !removal.is_some_and(|it| it.deletions().any(|d| d.is_of(live))));
         for live in &unplanned {
-            report::warn(format!("add-on {} no longer has {}; the next run removes it", addon.name, live.id()));
+            report::warn(format!("add-on {} no longer has {}; a later run removes it", addon.name, live.id()));
         }
         let stays = |id: &ObjectId| ids.contains(id) || unplanned.iter().any(|live| live.id() == *id);
         record.edit_inventory(|inventory| inventory.retain(stays));

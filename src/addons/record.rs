@@ -51,8 +51,7 @@ impl Details for Settings {
 }
 
 fn our_fields(live: &Object) -> Option<String> {
-    let ours = live.managed_fields().iter().find(|entry| entry["manager"] == "ctl" && entry["operation"] == "Apply");
-    ours.map(|entry| files::sha256(entry["fieldsV1"].to_string())[..16].into())
+    crate::k8s::applied_fields(live).map(|fields| files::sha256(fields.to_string())[..16].into())
 }
 
 impl AddonRecord {

@@ -59,6 +59,10 @@ impl Removal {
         Self { whole: self.record.deletion(reason).map(|deletion| Deletion { description, ..deletion }), ..self }
     }
 
+    pub(super) fn take_containers(&mut self) -> Vec<Deletion> {
+        self.objects.extract_if(.., |deletion| deletion.is_container()).collect()
+    }
+
     pub fn is_whole(&self) -> bool {
         self.whole.is_some()
     }

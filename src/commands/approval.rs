@@ -99,6 +99,10 @@ impl Consent {
 }
 
 impl Context<'_> {
+    pub fn cannot_get_consent(&self) -> bool {
+        self.mode == Mode::Run && !self.consent.is_given() && !prompt::is_possible()
+    }
+
     /// Puts a plan's deletions before the user and into the result. It fails unless they may be carried out.
     pub async fn approve(&self, subject: &str, deletions: &[Deletion], ask: Ask, reply: &mut Reply) -> Result<()> {
         reply.field("deletions", deletions);

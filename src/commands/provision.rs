@@ -86,7 +86,10 @@ impl<'a> Request<'a> {
         let subject = format!("cluster {}/{}", management.cluster.namespace, management.cluster.name);
         loop {
             let prepare = Provision::prepare(management, &self.input.manifests, self.addons, self.arguments.wait);
-            let provision = context.engine.perform(Provision::checking_step(), prepare).await?;
+            let mut provision = context.engine.perform(Provision::checking_step(), prepare).await?;
+            if context.cannot_get_consent() {
+                provision.keep_containers();
+            }
             self.fleet.iter().for_each(|fleet| provision.join_fleet(fleet));
             let deletions = provision.plan().deletions();
             context.approve(&subject, &deletions, Ask::ForData, reply).await?;

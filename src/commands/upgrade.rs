@@ -7,7 +7,6 @@ use crate::{
     config::provider::ProviderRequest,
     exit::Exit,
     management::Plane,
-    plan::Mode,
     providers::{
         self,
         cert_manager::{self, Found},
@@ -17,7 +16,7 @@ use crate::{
     },
     report,
     repository::Sources,
-    ui::{Reply, prompt, table},
+    ui::{Reply, table},
 };
 
 pub async fn plan(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -133,7 +132,7 @@ async fn carry_out(
 ) -> Result<()> {
     let (entries, options) = (init::list(upgrade.entries(), reply), init::options(&arguments.waiting, sources));
     // A pipeline's upgrade does not stop for what can as well stay.
-    if context.mode == Mode::Run && !context.consent.is_given() && !prompt::is_possible() {
+    if context.cannot_get_consent() {
         let kept = upgrade.keep_crds();
         for id in kept.iter().filter_map(|deletion| deletion.object.as_ref()) {
             report::warn(format!("keeping {id}, which that release does not have; --yes would have deleted it"));

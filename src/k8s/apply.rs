@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{
     ApiError, Client,
     client::{JSON, Request},
-    managed_fields::our_fields,
+    ,
     objects::MANAGER,
 };
 use crate::{
@@ -200,7 +200,9 @@ fn for_apply(object: &Object) -> Object {
 
 /// Whether we set the autoscaler's annotations, in which case applying an object without them ends the autoscaling.
 fn has_our_bounds(live: &Object) -> bool {
-    our_fields(live)["f:metadata"]["f:annotations"].get(format!("f:{}", capi::AUTOSCALER_MIN)).is_some()
+    let ours = live.managed_fields().iter().filter(|entry| entry["manager"] == "ctl");
+    ours.map(|entry| &entry["fieldsV1"]["f:metadata"]["f:annotations"])
+        .any(|fields| fields.get(format!("f:{}", capi::AUTOSCALER_MIN)).is_some())
 }
 
 /// Drops the `controlPlaneEndpoint: {host: "", port: 0}` of a template once a controller has filled it in.

@@ -18,7 +18,7 @@ impl Client {
 
 fn taken_over(entries: &[Value]) -> Option<Vec<Value>> {
     let is_theirs = |entry: &Value| entry["manager"] == "clusterctl" && entry["subresource"].is_null();
-    let is_ours = |entry: &Value| entry["manager"] == "ctl" && entry["operation"] == "Apply";
+    
     let mut united = entries.iter().find(|entry| is_theirs(entry))?.clone();
     (united["manager"], united["operation"]) = ("ctl".into(), "Apply".into());
     let (merged, mut kept): (Vec<Value>, Vec<Value>) =
@@ -29,16 +29,17 @@ fn taken_over(entries: &[Value]) -> Option<Vec<Value>> {
 }
 
 /// In the `fieldsV1` form: `f:KEY` for a field, and `k:{"name": …}` for the item of a list.
-pub(super) fn our_fields(live: &Object) -> Value {
-    let mut fields = json!({});
-    let ours = live.managed_fields().iter().filter(|entry| entry["manager"] == "ctl");
-    ours.for_each(|entry| json_patch::merge(&mut fields, &entry["fieldsV1"]));
-    fields
+pub fn applied_fields(live: &Object) -> Option<&Value> {
+    live.managed_fields().iter().find(|entry| is_ours(entry)).map(|entry| &entry["fieldsV1"])
+}
+
+fn is_ours(entry: &Value) -> bool {
+    entry["manager"] == "ctl" && entry["operation"] == "Apply"
 }
 
 /// What applying `wanted` would leave, less new defaults. It is for when the server cannot say yet.
 pub(super) fn after_apply(live: &Object, wanted: &Object) -> Object {
-    merged(live, wanted, &our_fields(live)).into()
+    merged(live, wanted, applied_fields(live).unwrap_or(&Value::Null)).into()
 }
 
 fn merged(live: &Value, wanted: &Value, ours: &Value) -> Value {

@@ -26,3 +26,4 @@ pub use self::{
     tunnel::Tunnel,
     watch::{Seen, View, poll},
 };
+pub use self::managed_fields::applied_fields;

@@ -54,6 +54,10 @@ impl Deletion {
         Self { description: format!("{}, {note}", self.description), ..self }
     }
 
+    pub fn is_container(&self) -> bool {
+        self.object.as_ref().is_some_and(ObjectId::is_container)
+    }
+
     pub fn is_of(&self, live: &Object) -> bool {
         self.object.as_ref() == Some(&live.id()) && self.uid.as_ref().is_none_or(|uid| uid == live.uid())
     }

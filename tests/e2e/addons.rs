@@ -271,7 +271,7 @@ async fn they_start_before_the_machines_take_nothing_foreign_and_survive_a_kill(
     assert_eq!(states(workspace).await, json!({"b": "Healthy"}));
 
     scene.configure("");
-    workspace.ok(PROVISION).await;
+    workspace.run(PROVISION).await.expect(0, "Namespace apps, unless it holds something else (only --yes deletes it)");
     assert_eq!(held().await, ["foreign", "kept"]);
     workspace.ok(DESTROY).await;
     assert_eq!(scene.objects().await, [""; 0]);

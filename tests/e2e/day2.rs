@@ -65,13 +65,13 @@ async fn size_of(scene: &Scene, pool: &str) -> String {
 }
 
 /// The Machines of the control plane `demo-cp`, or of a pool.
-async fn machines_of(scene: &Scene, maker: &str) -> Vec<Object> {
+async fn machines_of(scene: &Scene, group: &str) -> Vec<Object> {
     let machines = scene.client.list(&Query::all(capi::GROUP, "Machine").within(&scene.namespace)).await.unwrap();
-    machines.into_iter().filter(|machine| machine.name().starts_with(maker)).collect()
+    machines.into_iter().filter(|machine| machine.name().starts_with(group)).collect()
 }
 
-async fn versions_of(scene: &Scene, maker: &str) -> Vec<String> {
-    let machines = machines_of(scene, maker).await;
+async fn versions_of(scene: &Scene, group: &str) -> Vec<String> {
+    let machines = machines_of(scene, group).await;
     let mut versions = Vec::from_iter(machines.iter().map(|machine| machine.text("/spec/version").to_owned()));
     versions.sort();
     versions
@@ -240,24 +240,24 @@ async fn an_old_template_is_pruned_only_once_its_machines_are_replaced(contract:
     let scene = scene_under(contract, "retyped").await;
     scene.workspace.ok(PROVISION).await;
     let large_pool = ONE_POOL.replace("small", "large");
-    for (maker, more, progress) in
+    for (group, more, progress) in
         [("demo-a", "", "2 of 3"), ("demo-cp", "variables: {FAKE_CONTROL_PLANE_MACHINE_TYPE: large}", "1 of 2")]
     {
-        let before = machines_of(&scene, maker).await;
-        scene.provider.direct(|script| script.holds = Some(maker));
+        let before = machines_of(&scene, group).await;
+        scene.provider.direct(|script| script.holds = Some(group));
         edit(&scene, "v1.33.0", &large_pool, more);
 
         let mut run = scene.workspace.spawn(PROVISION);
-        run.until_it_says(&format!("{maker}: {progress} Machines are yet to be replaced")).await;
+        run.until_it_says(&format!("{group}: {progress} Machines are yet to be replaced")).await;
         assert_eq!(of_kind(&scene, "FakeMachineTemplate").await.len(), 3);
-        assert_eq!(owners_of(&scene, "FakeMachineTemplate", maker).await, ["Cluster"]);
+        assert_eq!(owners_of(&scene, "FakeMachineTemplate", group).await, ["Cluster"]);
 
         scene.provider.direct(|script| script.holds = None);
         run.finish().await.expect(0, "");
-        let after = machines_of(&scene, maker).await;
+        let after = machines_of(&scene, group).await;
         assert_eq!(after.len(), before.len());
         assert!(after.iter().all(|new| before.iter().all(|old| old["metadata"]["uid"] != new["metadata"]["uid"])));
-        assert_eq!(scene.get("FakeMachineTemplate", maker).await, None);
+        assert_eq!(scene.get("FakeMachineTemplate", group).await, None);
     }
     assert_eq!(size_of(&scene, "demo-a").await, "2 large");
     scene.workspace.ok(DESTROY).await;

@@ -1,6 +1,5 @@
 //! `destroy` against a scripted provider.
 
-
 use ctl::{capi::Contract, manifest::ObjectId};
 use serde_json::json;
 use tokio::io::AsyncWriteExt;

@@ -142,6 +142,8 @@ async fn a_cluster_whose_file_is_removed_or_renamed_is_reported_as_left_behind()
     // As on a fresh CI runner.
     std::fs::remove_dir_all(workspace.path("clusters")).unwrap();
     let result = workspace.run(PROVISION).await.expect(0, "cluster left-behind/b is left behind").json();
-    assert_eq!(Vec::from_iter(result["leftBehind"].as_array().unwrap().iter().map(|id| &id["name"])), ["b", "c"]);
+    // The other tests' folders have the same name.
+    let here = result["leftBehind"].as_array().unwrap().iter().filter(|id| id["namespace"] == "left-behind");
+    assert_eq!(Vec::from_iter(here.map(|id| &id["name"])), ["b", "c"]);
     assert!(scene.get("Cluster", "b").await.is_some());
 }

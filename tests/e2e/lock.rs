@@ -86,13 +86,11 @@ async fn a_run_that_loses_its_lock_stops() {
 }
 
 #[tokio::test]
-async fn a_lease_that_is_deleted_is_taken_again() {
+async fn a_run_whose_lease_is_deleted_stops() {
     let (scene, mut run) = holding("lock-deleted").await;
     scene.client.delete(&lease(&scene)).await.unwrap();
-    eventually("the run has its Lease again", async || exists(&scene.client, &lease(&scene)).await).await;
-    scene.workspace.run(&format!("{PROVISION} --dir second")).await.expect(9, "is held by");
-    std::fs::remove_file(scene.workspace.path("hold-preProvision")).unwrap();
-    run.finish().await.expect(0, "");
+    run.finish().await.expect(9, "Lease lock-deleted/demo-ctl was deleted");
+    assert_eq!(scene.get("Cluster", "demo").await, None);
 }
 
 #[tokio::test]
@@ -112,7 +110,7 @@ async fn it_is_held_while_a_prompt_waits() {
     let renewed = async || client.get(&id).await.unwrap().unwrap()["spec"]["renewTime"].clone();
     let before = renewed().await;
     eventually("the Lease is renewed", async || renewed().await != before).await;
-    workspace.run("upgrade apply --contract v1beta2 --wait-providers=false").await.expect(9, "is held by");
+    workspace.run("upgrade apply --contract v1beta2 --wait-providers=false").await.expect(9, "another ctl holds it");
     asking.stdin().write_all(b"y").await.unwrap();
     asking.finish().await.expect(0, "");
 }

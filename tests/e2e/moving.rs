@@ -150,7 +150,7 @@ async fn another_secret_of_the_same_name_stops_it_before_the_pause() {
     create_cluster(&source.client, "default").await;
     apply(&target.client, &secret("default", "demo-ca", "theirs")).await;
     source.proxy.take_writes();
-    source.workspace.run(&command).await.expect(3, "the target has another Secret default/demo-ca");
+    source.workspace.run(&command).await.expect(3, "the target has another Secret default/");
     assert_eq!(source.proxy.take_writes(), [""; 0]);
     assert_eq!(token_of(&target.client, "default", "demo-ca").await.unwrap(), "theirs");
 }

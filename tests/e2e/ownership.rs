@@ -46,6 +46,7 @@ async fn a_kind_that_only_another_version_has_keeps_the_namespace_and_is_gathere
 async fn a_namespace_that_cannot_be_looked_through_is_kept() {
     let scene = Scene::new(Contract::V1beta2, "blind").await;
     scene.workspace.ok(PROVISION).await;
+    std::fs::remove_dir_all(scene.workspace.path("clusters")).unwrap();
     let kinds = "namespaces, leases, secrets, configmaps, clusters, machines, fakeclusters, fakemachines";
     scene.confine(&format!("{kinds}, ctlcontrolplanes, roles, rolebindings")).await;
     scene

@@ -105,11 +105,11 @@ async fn failed_infrastructure_ends_the_run_before_any_machine(contract: Contrac
 async fn a_control_plane_and_a_deployment_are_awaited_by_their_replicas(contract: Contract) {
     let scene = Scene::new(contract, "replicas").await;
     let group = capi::CONTROL_PLANE_GROUP;
-    let makers = format!(
+    let groups = format!(
         "{{apiVersion: {group}/{contract}, kind: FakeControlPlane, metadata: {{name: demo-cp}}, spec: {{replicas: ${{CONTROL_PLANE_MACHINE_COUNT}}, machineTemplate: {{}}}}}}\n---\n\
          {{apiVersion: cluster.x-k8s.io/{contract}, kind: MachineDeployment, metadata: {{name: demo-md}}, spec: {{clusterName: demo, replicas: ${{WORKER_MACHINE_COUNT}}}}}}"
     );
-    scene.workspace.write("capi/master-0.yaml", makers);
+    scene.workspace.write("capi/master-0.yaml", groups);
     let control_plane = reference(contract, group, "FakeControlPlane", "demo-cp");
     scene.configure(&format!("compute: [{{name: worker, replicas: 2}}]\npatches: [{{target: {{kind: Cluster}}, patch: {{spec: {{controlPlaneRef: {control_plane}}}}}}}]"));
 

@@ -90,7 +90,7 @@ impl Scope {
         for secret in owned_secrets(destroy).await?.iter().filter(|it| !record.inventory().uses(&it.id())) {
             scope.objects.push(Deletion::of(secret, WITH_THE_CLUSTER));
         }
-        let is_container = |deletion: &mut Deletion| deletion.object.as_ref().is_some_and(ObjectId::is_container);
+        let is_container = |deletion: &mut Deletion| deletion.is_container();
         scope
             .containers
             .extend(scope.objects.extract_if(.., is_container).chain(scope.shared.extract_if(.., is_container)));

@@ -154,6 +154,14 @@ impl<'a> Provision<'a> {
         self.record.edit(|state| state.fleet = Some(folder.into()));
     }
 
+    /// For a run that cannot ask. If only namespaces and CRDs need a yes, they stay, and it needs none.
+    pub fn keep_containers(&mut self) {
+        if self.plan().deletions().iter().all(|deletion| deletion.is_container() || !deletion.holds_data) {
+            let unapproved = |deletion| Deletion { reason: "only --yes deletes it".into(), ..deletion };
+            self.obsolete.kept.extend(self.addons.keep_containers().into_iter().map(unapproved));
+        }
+    }
+
     /// Takes the lock if the run will write for certain, and says whether another run has come between.
     pub async fn is_overtaken(&self) -> Result<bool> {
         if self.record.is_saved()? && self.plan().deletions().is_empty() {

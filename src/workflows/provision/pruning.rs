@@ -29,7 +29,7 @@ const POOL_DROPPED: &str = "the file no longer has its pool";
 pub struct Obsolete {
     /// Those of pools hold data.
     pub deletions: Vec<Deletion>,
-    /// The pools and Machines that the file has dropped, and that `provision` does not delete.
+    /// What the file has dropped, and the run does not delete.
     pub kept: Vec<Deletion>,
     pub leaving: Leaving,
     /// The Cluster and its class as they will be once a topology's pools have gone, in the order to apply them.

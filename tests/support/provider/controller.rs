@@ -48,14 +48,14 @@ impl Controller {
         if script.machines == Cloud::Works {
             let control_plane = referent(cluster, "/spec/controlPlaneRef", seen);
             let control_plane = control_plane.filter(|object| object.kind() == "FakeControlPlane");
-            for maker in control_plane.into_iter().chain(members(cluster, "MachineDeployment", seen)) {
-                if !maker.is_deleting() {
-                    self.roll_out(cluster, maker, seen).await?;
+            for group in control_plane.into_iter().chain(members(cluster, "MachineDeployment", seen)) {
+                if !group.is_deleting() {
+                    self.roll_out(cluster, group, seen).await?;
                 }
             }
         }
         for machine in members(cluster, "Machine", seen) {
-            let is_held = script.holds.is_some_and(|maker| rollout::is_made_by(machine, maker));
+            let is_held = script.holds.is_some_and(|group| rollout::is_made_by(machine, group));
             let cloud = if is_held && !rollout::is_up(machine) { Cloud::Stalls } else { script.machines };
             self.report(machine, cloud).await?;
         }

@@ -21,14 +21,14 @@ use super::{
 use crate::support::DeleteByName;
 
 /// On a Machine: the name of what made it, its number there, and the revision that it was made from.
-const MAKER: &str = "test.example/maker";
+const GROUP: &str = "test.example/group";
 const NUMBER: &str = "test.example/number";
 const REVISION: &str = "test.example/revision";
 const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
 const SET_NAME: &str = "cluster.x-k8s.io/set-name";
 
-pub fn is_made_by(machine: &Object, maker: &str) -> bool {
-    machine.annotation(MAKER) == Some(maker)
+pub fn is_made_by(machine: &Object, group: &str) -> bool {
+    machine.annotation(GROUP) == Some(group)
 }
 
 pub fn is_up(machine: &Object) -> bool {
@@ -46,7 +46,7 @@ fn as_controller(owner: &Object) -> Value {
 }
 
 /// A control plane or a MachineDeployment.
-struct Maker<'a> {
+struct Group<'a> {
     object: &'a Object,
     cluster: &'a Object,
     version: &'a str,
@@ -57,7 +57,7 @@ struct Maker<'a> {
     machines: Vec<&'a Object>,
 }
 
-/// What a maker does next.
+/// What a group does next.
 struct Step<'a> {
     /// The numbers of the Machines to make.
     add: Vec<usize>,
@@ -65,7 +65,7 @@ struct Step<'a> {
     remove: Vec<&'a Object>,
 }
 
-impl<'a> Maker<'a> {
+impl<'a> Group<'a> {
     fn new(cluster: &'a Object, object: &'a Object, seen: &'a Seen) -> Self {
         let (version, spec) = match object.kind() {
             "MachineDeployment" => (object.text("/spec/template/spec/version"), &object["spec"]["template"]["spec"]),
@@ -132,7 +132,7 @@ impl<'a> Maker<'a> {
         if self.is_pool() {
             machine.set_label(SET_NAME, owner.name());
         }
-        machine.set_annotation(MAKER, self.object.name());
+        machine.set_annotation(GROUP, self.object.name());
         machine.set_annotation(NUMBER, &number.to_string());
         machine.set_annotation(REVISION, &self.revision);
         if !self.version.is_empty() {
@@ -160,24 +160,24 @@ impl<'a> Maker<'a> {
 
 impl Controller {
     pub async fn roll_out(&self, cluster: &Object, object: &Object, seen: &Seen) -> Result<(), ApiError> {
-        let maker = Maker::new(cluster, object, seen);
-        self.add_owner(object, if maker.is_pool() { cluster.as_owner() } else { as_controller(cluster) }).await?;
-        if !maker.template.is_empty() {
-            let id = ObjectId::new(FAKE, "FakeMachineTemplate", object.namespace(), maker.template);
+        let group = Group::new(cluster, object, seen);
+        self.add_owner(object, if group.is_pool() { cluster.as_owner() } else { as_controller(cluster) }).await?;
+        if !group.template.is_empty() {
+            let id = ObjectId::new(FAKE, "FakeMachineTemplate", object.namespace(), group.template);
             // No Machine can be made without its template.
             let Some(template) = seen.get(&id) else { return Ok(()) };
             self.add_owner(template, cluster.as_owner()).await?;
         }
 
-        let step = maker.next_step();
-        let owner = if maker.is_pool() { self.size_sets(&maker, &step, seen).await? } else { object.clone() };
+        let step = group.next_step();
+        let owner = if group.is_pool() { self.size_sets(&group, &step, seen).await? } else { object.clone() };
         for number in step.add {
-            self.client.apply(&maker.machine(number, &owner)).await?;
+            self.client.apply(&group.machine(number, &owner)).await?;
         }
         for machine in step.remove {
             self.client.delete(&machine.id()).await?;
         }
-        let status = maker.status(self.contract);
+        let status = group.status(self.contract);
         if object["status"] != status {
             set_status(&self.client, object, status).await?;
         }
@@ -185,17 +185,17 @@ impl Controller {
     }
 
     /// Gives each MachineSet its size after the step, and deletes an old one once it is empty. Returns the current one.
-    async fn size_sets(&self, maker: &Maker<'_>, step: &Step<'_>, seen: &Seen) -> Result<Object, ApiError> {
+    async fn size_sets(&self, group: &Group<'_>, step: &Step<'_>, seen: &Seen) -> Result<Object, ApiError> {
         let count = |machines: &[&Object], set: &Object| {
             machines.iter().filter(|machine| machine.label(SET_NAME) == Some(set.name())).count()
         };
-        let mut current = maker.machine_set();
+        let mut current = group.machine_set();
         let is_old = |set: &&Object| set.items(OWNERS) == current.items(OWNERS) && set.name() != current.name();
         for set in seen.of_kind("MachineSet").filter(is_old) {
             let replicas = count(&step.keep, set);
             if set["spec"]["replicas"] != replicas {
                 self.client.patch(&set.id(), &json!({"spec": {"replicas": replicas}})).await?;
-            } else if count(&maker.machines, set) == 0 {
+            } else if count(&group.machines, set) == 0 {
                 self.client.delete(&set.id()).await?;
             }
         }
@@ -203,7 +203,11 @@ impl Controller {
         current.set(&["spec", "replicas"], replicas);
         match seen.get(&current.id()) {
             Some(live) if live["spec"] == current["spec"] => Ok(live.clone()),
-            _ => self.client.apply(&current).await,
+            _ => {
+                let stored = self.client.apply(&current).await?;
+                current.set(&["metadata", "uid"], stored.uid());
+                Ok(current)
+            }
         }
     }
 }
