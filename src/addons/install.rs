@@ -108,7 +108,8 @@ impl<'a> AddonInstaller<'a> {
 
     /// Those of the recorded objects that an add-on still wants, judged by its draft while the cluster is down.
     fn drafted(&self, addon: &Addon, record: &AddonRecord) -> BTreeSet<ObjectId> {
-        let is_held = |id: &ObjectId| self.rendered.holders(addon.target, id).iter().any(|it| it.name == addon.name);
+        let is_held =
+            |id: &ObjectId| self.rendered.addons_with(addon.target, id).iter().any(|it| it.name == addon.name);
         record.ids().into_iter().filter(|id| is_held(id) || *id == ObjectId::namespace(&addon.namespace)).collect()
     }
 
@@ -238,8 +239,8 @@ impl<'a> AddonInstaller<'a> {
     fn has_left_a_sibling(&self, record: &AddonRecord, live: &Object) -> bool {
         let of_cluster = format!("{}/{}/", record.cluster.namespace, record.cluster.name);
         let sibling = live.annotation(ADDON_MARK).and_then(|owner| owner.strip_prefix(&of_cluster));
-        let holders = self.rendered.holders(record.target, &live.id());
-        sibling.is_some_and(|name| name != record.name && holders.iter().all(|holder| holder.name != name))
+        let owners = self.rendered.addons_with(record.target, &live.id());
+        sibling.is_some_and(|name| name != record.name && owners.iter().all(|holder| holder.name != name))
     }
 
     async fn stamped(client: &Client, objects: &[Object]) -> Result<Vec<Object>> {
@@ -268,7 +269,7 @@ impl<'a> AddonInstaller<'a> {
     /// What a record lists that is no longer wanted, by its add-on or by another.
     fn dropped(&self, record: &AddonRecord, wanted: &BTreeSet<ObjectId>) -> BTreeSet<ObjectId> {
         let has_moved =
-            |id: &ObjectId| self.rendered.holders(record.target, id).iter().any(|it| it.name != record.name);
+            |id: &ObjectId| self.rendered.addons_with(record.target, id).iter().any(|it| it.name != record.name);
         record.ids().into_iter().filter(|id| !wanted.contains(id) && !has_moved(id)).collect()
     }
 

@@ -85,7 +85,7 @@ impl<'a> RenderedAddons<'a> {
     }
 
     /// The add-ons that have this object. An empty namespace is that of a kind which turned out to have none.
-    pub(super) fn holders(&self, side: AddonTarget, id: &ObjectId) -> Vec<&'a Addon> {
+    pub(super) fn addons_with(&self, target: AddonTarget, id: &ObjectId) -> Vec<&'a Addon> {
         let is_it = |other: ObjectId| {
             other.is(&id.group, &id.kind)
                 && other.name == id.name
@@ -102,7 +102,7 @@ impl<'a> RenderedAddons<'a> {
                 .any(is_it)
         };
         self.drafted()
-            .filter(|(addon, draft)| addon.target == side && has(addon, draft))
+            .filter(|(addon, draft)| addon.target == target && has(addon, draft))
             .map(|(addon, _)| addon)
             .collect()
     }
@@ -117,7 +117,7 @@ impl<'a> RenderedAddons<'a> {
         reached.contains(&earlier)
     }
 
-    /// The objects of the add-ons on the same side that this one comes after.
+    /// The objects of the add-ons on the same target that this one comes after.
     pub(super) fn before(&self, addon: &Addon) -> impl Iterator<Item = &Object> {
         let is_earlier = move |other: &Addon| other.target == addon.target && self.follows(addon, &other.name);
         self.drafted().filter(move |(other, _)| is_earlier(other)).flat_map(|(_, draft)| &draft.objects)
@@ -129,7 +129,7 @@ impl<'a> RenderedAddons<'a> {
             let secrets = draft.secrets.iter().map(|secret| ObjectId::secret(&addon.namespace, &secret.name));
             let ids = Vec::from_iter(draft.objects.iter().map(Object::id).chain(secrets));
             for (at, id) in ids.iter().enumerate().filter(|(_, id)| !id.is("", "Namespace")) {
-                let other = self.holders(addon.target, id).into_iter().find(|other| other.name < addon.name);
+                let other = self.addons_with(addon.target, id).into_iter().find(|other| other.name < addon.name);
                 let twice = other
                     .map(|other| format!("add-on {}", other.name))
                     .or(ids[..at].contains(id).then(|| "this add-on".into()));
@@ -144,8 +144,10 @@ impl<'a> RenderedAddons<'a> {
                 .iter()
                 .flat_map(|object| checksums::inputs_of(object).into_iter().map(move |input| (object, input)))
             {
-                let unawaited =
-                    self.holders(addon.target, &input).into_iter().find(|holder| !self.follows(addon, &holder.name));
+                let unawaited = self
+                    .addons_with(addon.target, &input)
+                    .into_iter()
+                    .find(|holder| !self.follows(addon, &holder.name));
                 conflicts.extend(unawaited.map(|holder| {
                     format!(
                         "{}: {} reads {input} of add-on {}; list that in dependsOn",

@@ -9,7 +9,7 @@ use crate::{
     exit::Exit,
     files,
     plan::Plan,
-    providers::select::Wishes,
+    providers::select::Requested,
     report::count,
     repository::{Sources, bundle::archive::is_archive, image::host_architecture},
     ui::{Reply, table},
@@ -21,17 +21,18 @@ pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut
     let is_bundle = |head: &[u8]| files::decode(head).is_ok_and(|text| text.contains("formatVersion"));
     arguments.output.as_ref().map(|path| files::ensure_is_replaceable(path, "a bundle", is_bundle)).transpose()?;
     let mut sources = context.sources().await?;
-    let wishes = if arguments.from_cluster {
+    let requested = if arguments.from_cluster {
         let client = context.reach().await?.client;
-        let (wishes, cert_manager) = context.check("Read the inventory", create::running(&client)).await?;
+        let (requested, cert_manager) = context.check("Read the inventory", create::running(&client)).await?;
         cert_manager.into_iter().for_each(|version| sources.config.cert_manager.version = version);
-        wishes
+        requested
     } else {
         let (providers, declined) = requests(&arguments.providers)?;
-        Wishes { declined, cert_manager: arguments.cert_manager, ..Wishes::exactly(providers) }.within(sources.bundle())
+        Requested { declined, cert_manager: arguments.cert_manager, ..Requested::exactly(providers) }
+            .within(sources.bundle())
     };
     let (providers, cert_manager) =
-        context.check_input("Read the releases", create::pin(&wishes, &arguments.template, &sources)).await?;
+        context.check_input("Read the releases", create::pin(&requested, &arguments.template, &sources)).await?;
     let bundle = Bundle {
         format_version: FORMAT_VERSION,
         name: arguments.name.clone(),

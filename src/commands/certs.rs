@@ -14,14 +14,14 @@ use crate::{
     k8s::{Client, Lock},
     manifest::ObjectId,
     plan::{Plan, Step},
-    providers::{self, certificates, inventory::Inventory},
+    providers::{self, certificates, inventory::ProviderList},
     report,
     ui::{Reply, table},
 };
 
 /// All that `ctl` has issued certificates for on a management cluster.
 struct Owners {
-    inventory: Inventory,
+    inventory: ProviderList,
     /// Those with a hosted control plane or generated Secrets, each with whether a certificate is due.
     clusters: BTreeMap<ObjectId, bool>,
     has_datastore: bool,
@@ -29,7 +29,7 @@ struct Owners {
 
 async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Owners, Vec<Status>)> {
     let read = async {
-        let (inventory, hosted) = tokio::try_join!(Inventory::read(client), ControlPlane::list(client, ""))?;
+        let (inventory, hosted) = tokio::try_join!(ProviderList::read(client), ControlPlane::list(client, ""))?;
         let (of_providers, of_datastore) = tokio::try_join!(
             try_join_all(inventory.entries.iter().map(|entry| certificates::check(client, entry))),
             hosted::certificates::of_shared_datastore(client),

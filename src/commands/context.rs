@@ -7,10 +7,10 @@ use futures::future::join_all;
 
 use super::approval::Consent;
 use crate::{
-    cli::{Cli, Existing, Global, Location, Providers},
+    cli::{Cli, Existing, Global, Location, Preview, Providers},
     config::provider::{ProviderRequest, ProviderType},
     exit::{Exit, OrExit},
-    k8s::{ApiError, Client, Lock, LockOptions},
+    k8s::{ApiError, Client, Difference, Lock, LockOptions},
     management::{
         Choice, Connector, EmbeddedProviders, Flags, Management, OpenFor, Opener, Plane, PlaneKind, RequiredProviders,
     },
@@ -242,6 +242,17 @@ fn lock_options(global: &Global, engine: &Engine, purpose: String) -> LockOption
         }),
         on_loss: Arc::new(move |message| aborter.abort(Exit::Locked.failure(message))),
     }
+}
+
+/// The result of `--diff`.
+pub fn show_differences(differences: &[Difference], preview: &Preview, reply: &mut Reply) -> Result<()> {
+    reply.differences(differences);
+    let message = format!("{} would change", report::count(differences.len(), "object"));
+    if preview.exit_code && !differences.is_empty() {
+        return Err(Exit::Changes.error(message));
+    }
+    report::info(message);
+    Ok(())
 }
 
 /// The providers that the flags name, and the types that they decline.

@@ -14,7 +14,7 @@ pub async fn run(arguments: &Delete, context: &Context<'_>, reply: &mut Reply) -
     if arguments.all != named.is_empty() {
         return Err(Exit::Usage.error("give either --all, or the providers to delete"));
     }
-    let wishes = delete::DeleteOptions {
+    let options = delete::DeleteOptions {
         providers: (!arguments.all).then_some(named),
         include_namespace: arguments.include_namespace,
         include_crd: arguments.include_crd,
@@ -23,7 +23,7 @@ pub async fn run(arguments: &Delete, context: &Context<'_>, reply: &mut Reply) -
     let client = &plane.client;
     context.guard(client, providers::lock(client, &context.lock_options)).await?;
     context.hold_guard(client).await?;
-    let removals = context.check("Find the providers' objects", delete::select(client, &wishes)).await?;
+    let removals = context.check("Find the providers' objects", delete::select(client, &options)).await?;
     init::list(removals.iter().map(|removal| &removal.entry), reply);
     let mut plan = delete::plan(client, &removals);
     plane.isolated().inspect(|isolated| isolated.plan_controllers(&mut plan, client, &[], None));

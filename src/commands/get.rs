@@ -10,7 +10,7 @@ use crate::{
     files,
     hosted::ControlPlane,
     management::{OpenFor, Plane, PlaneKind, assets::Assets},
-    providers::inventory::{Entry, Inventory},
+    providers::inventory::{Entry, ProviderList},
     report,
     ui::{Reply, age, table},
     workflows::list::{self, Summary},
@@ -22,7 +22,8 @@ pub fn provider_table(entries: &[Entry]) -> String {
 }
 
 pub async fn providers(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let entries = context.check("Read the inventory", Inventory::read(&context.reach().await?.client)).await?.entries;
+    let entries =
+        context.check("Read the inventory", ProviderList::read(&context.reach().await?.client)).await?.entries;
     if entries.is_empty() {
         report::info("No providers are installed; `ctl init` installs them.");
     } else {

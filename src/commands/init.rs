@@ -1,6 +1,10 @@
 use anyhow::Result;
 
-use super::{Context, context::requests, get::provider_table};
+use super::{
+    Context,
+    context::{requests, show_differences},
+    get::provider_table,
+};
 use crate::{
     cli::{Init, Waiting},
     exit::Exit,
@@ -10,30 +14,31 @@ use crate::{
         self,
         cert_manager::Mode,
         install::{self, Options},
-        inventory::{Entry, Inventory},
-        select::{self, Wishes},
+        inventory::{Entry, ProviderList},
+        select::{self, Requested},
     },
     repository::Sources,
     ui::Reply,
 };
 
 pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (wishes, sources) = (wishes(arguments)?, context.sources().await?);
-    let wishes = wishes.within(sources.bundle());
+    let (requested, sources) = (requested(arguments)?, context.sources().await?);
+    let requested = requested.within(sources.bundle());
     let plane = context.home_of_providers().await?;
     let client = &plane.client;
     if plane.isolated().is_some() && arguments.cert_manager.is_some_and(|mode| mode != Mode::Builtin) {
         return Err(Exit::Usage.error("an isolated plane runs no cert-manager; leave out --cert-manager"));
     }
-    let wishes = Wishes { cert_manager: plane.isolated().map(|_| Mode::Builtin).or(wishes.cert_manager), ..wishes };
+    let requested =
+        Requested { cert_manager: plane.isolated().map(|_| Mode::Builtin).or(requested.cert_manager), ..requested };
     context.guard(client, providers::lock(client, &context.lock_options)).await?;
     let select =
-        async || context.check("Read and check the providers", select::select(client, &wishes, &sources)).await;
+        async || context.check("Read and check the providers", select::select(client, &requested, &sources)).await;
     let mut selection = select().await?;
     if context.mode == plan::Mode::Run && selection.providers.iter().any(|provider| !provider.is_installed) {
         // Another run may have installed something between our look and our turn.
         context.hold_guard(client).await?;
-        if context.check("Read the inventory again", Inventory::read(client)).await?.entries
+        if context.check("Read the inventory again", ProviderList::read(client)).await?.entries
             != selection.inventory.entries
         {
             selection = select().await?;
@@ -42,7 +47,7 @@ pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> 
     let entries = list(selection.entries(), reply);
     if arguments.preview.diff {
         let differences = context.check("Compare the objects", install::differences(client, &selection)).await?;
-        return reply.differences(&differences, arguments.preview.exit_code);
+        return show_differences(&differences, &arguments.preview, reply);
     }
     let options = options(&arguments.waiting, &sources);
     let plan = install::plan(client, &selection, &options);
@@ -50,20 +55,20 @@ pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> 
 }
 
 pub async fn list_images(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (wishes, sources) = (wishes(arguments)?, context.sources().await?);
-    let wishes = wishes.within(sources.bundle());
+    let (requested, sources) = (requested(arguments)?, context.sources().await?);
+    let requested = requested.within(sources.bundle());
     let plane = if context.global.kubeconfig().exists() { Some(context.reach().await?) } else { None };
     let images = context
-        .check("Read the providers", select::images(plane.as_ref().map(|plane| &plane.client), &wishes, &sources))
+        .check("Read the providers", select::images(plane.as_ref().map(|plane| &plane.client), &requested, &sources))
         .await?;
     images.iter().for_each(|image| reply.data(format!("{image}\n")));
     reply.field("images", images);
     Ok(())
 }
 
-fn wishes(arguments: &Init) -> Result<Wishes> {
+fn requested(arguments: &Init) -> Result<Requested> {
     let (providers, declined) = requests(&arguments.providers)?;
-    Ok(Wishes {
+    Ok(Requested {
         providers,
         declined,
         namespace: arguments.target_namespace.clone(),

@@ -18,7 +18,7 @@ use crate::{
     },
     exit::{Exit, Failure},
     management::{Choice, EmbeddedProviders, Management, OpenFor, Plane, PlaneKind, RequiredProviders},
-    providers::inventory::Inventory,
+    providers::inventory::ProviderList,
     render::{Inputs, TEMPLATE_VERSION, manifests::ClusterManifests},
     report,
     repository::Sources,
@@ -162,7 +162,7 @@ async fn known_version(
     if let Some(version) = cluster.and_then(|cluster| cluster.annotation(TEMPLATE_VERSION)?.parse().ok()) {
         return Ok(Some(version));
     }
-    match Inventory::read(client).await {
+    match ProviderList::read(client).await {
         // A user who is confined to a namespace may not read it.
         Err(error) if Exit::of(&error) == Exit::Forbidden => Ok(saved),
         inventory => Ok(inventory?.default_version(&id).and_then(|version| version.parse().ok())),

@@ -20,7 +20,7 @@ use crate::{
         cert_manager::Mode,
         install::{self, Options},
         inventory::Entry,
-        select::{self, Selection, Wishes},
+        select::{self, Requested, Selection},
     },
     report,
     ui::{Reply, age, table},
@@ -38,8 +38,8 @@ pub async fn host(context: &Context<'_>) -> Result<Plane> {
 pub async fn create(arguments: &PlaneCreate, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let (name, (named, declined), sources) =
         (&arguments.name, requests(&arguments.providers)?, context.sources().await?);
-    let wishes =
-        Wishes { declined, cert_manager: Some(Mode::Builtin), ..Wishes::exactly(named) }.within(sources.bundle());
+    let requested =
+        Requested { declined, cert_manager: Some(Mode::Builtin), ..Requested::exactly(named) }.within(sources.bundle());
     let host = host(context).await?;
     report::info(format!("Host: {}", host.describe()));
     context.guard(&host.client, isolated::lock(&host.client, name, &context.lock_options)).await?;
@@ -57,9 +57,9 @@ pub async fn create(arguments: &PlaneCreate, context: &Context<'_>, reply: &mut 
     // Before any write. A plane that does not answer is about to be mended, and is checked after that.
     let check = async {
         match creation.plane.open().await {
-            Ok(plane) => select::select(&plane.client, &wishes, &sources).await.map(Some),
-            Err(_) if creation.plane.has_run() => select::releases(&wishes, &sources).await.map(|_| None),
-            Err(_) => select::for_new_plane(&wishes, &sources).await.map(Some),
+            Ok(plane) => select::select(&plane.client, &requested, &sources).await.map(Some),
+            Err(_) if creation.plane.has_run() => select::releases(&requested, &sources).await.map(|_| None),
+            Err(_) => select::for_new_plane(&requested, &sources).await.map(Some),
         }
     };
     let selection = context.check_input("Read and check the providers", check).await?;
@@ -78,7 +78,7 @@ pub async fn create(arguments: &PlaneCreate, context: &Context<'_>, reply: &mut 
             let isolated = Isolated::require(&host.client, name).await?;
             let plane = isolated.open().await?;
             plane.client.guard_with(providers::lock(&plane.client, &context.lock_options)).await?;
-            Ok((select::select(&plane.client, &wishes, &sources).await?, isolated, plane))
+            Ok((select::select(&plane.client, &requested, &sources).await?, isolated, plane))
         };
         let step = Step::new("Install", "Reach the plane and read its providers");
         let (selection, isolated, plane) =

@@ -93,7 +93,10 @@ pub fn run(cli: &Cli) -> ExitCode {
         files::write_shared(path, run.render())
             .unwrap_or_else(|error| report::warn(format!("--metrics-file: {error:#}")));
     }
-    let printed = reply.print(command, format, global.quiet, outcome.as_ref().err());
+    if global.quiet {
+        reply.drop_summary();
+    }
+    let printed = reply.print(command, format, outcome.as_ref().err());
     match outcome.and(printed) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

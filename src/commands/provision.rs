@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::{
     Context,
     approval::Ask,
+    context::show_differences,
     fleet::{self, Words},
     input::Input,
     left_behind::{self, fleet_name},
@@ -111,7 +112,7 @@ impl<'a> Request<'a> {
             for (group, count) in replaced {
                 reply.data(format!("This replaces {} of {group}.\n\n", report::count(count as usize, "machine")));
             }
-            return reply.differences(&differences, preview.exit_code);
+            return show_differences(&differences, preview, reply);
         }
         let opening = management.opening_steps(self.choice);
         let mut plan = Plan::listing(opening.into_iter().chain([Provision::checking_step()]));

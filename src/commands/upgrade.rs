@@ -1,7 +1,12 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Context, approval::Ask, context::requests, init};
+use super::{
+    Context,
+    approval::Ask,
+    context::{requests, show_differences},
+    init,
+};
 use crate::{
     cli::{Rollback, UpgradeApply},
     config::provider::ProviderRequest,
@@ -11,8 +16,8 @@ use crate::{
         self,
         cert_manager::{self, Found},
         contract,
-        inventory::Inventory,
-        upgrade::{self, Upgrade, Wishes, targets},
+        inventory::ProviderList,
+        upgrade::{self, Goal, Upgrade, targets},
     },
     report,
     repository::Sources,
@@ -23,7 +28,7 @@ pub async fn plan(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let (sources, plane) = (context.sources().await?, context.reach().await?);
     let read = async {
         let (inventory, contract, found) = tokio::try_join!(
-            Inventory::read(&plane.client),
+            ProviderList::read(&plane.client),
             contract::required(&plane.client),
             cert_manager::find(&plane.client)
         )?;
@@ -72,23 +77,23 @@ pub async fn apply(arguments: &UpgradeApply, context: &Context<'_>, reply: &mut 
         return Err(Exit::Usage.error("give either --contract, or providers with their versions, or --bundle"));
     }
     let (sources, plane) = open(context).await?;
-    let wishes = match (arguments.contract, sources.bundle()) {
-        (Some(contract), _) => Wishes::Contract(contract),
+    let goal = match (arguments.contract, sources.bundle()) {
+        (Some(contract), _) => Goal::Contract(contract),
         (None, Some(bundle)) if named.is_empty() => {
-            let inventory = context.check("Read the inventory", Inventory::read(&plane.client)).await?;
+            let inventory = context.check("Read the inventory", ProviderList::read(&plane.client)).await?;
             let held = targets::in_bundle(&inventory, bundle);
             let older = Vec::from_iter(held.iter().filter_map(targets::Target::downgrade));
             if !older.is_empty() {
                 context.confirm("The bundle is older than what runs:", &older).await?;
             }
-            Wishes::Providers(
+            Goal::Providers(
                 held.iter().map(|target| ProviderRequest { id: target.entry.id(), version: None }).collect(),
             )
         }
-        (None, _) => Wishes::Providers(named),
+        (None, _) => Goal::Providers(named),
     };
     let upgrade =
-        context.check("Fetch and check the releases", upgrade::prepare(&plane.client, &wishes, &sources)).await?;
+        context.check("Fetch and check the releases", upgrade::prepare(&plane.client, &goal, &sources)).await?;
     if !upgrade.surprises.is_empty() {
         let heading = "The variables of the first install were not saved, and those at hand differ. Set them as they were, or lose these settings:";
         context.confirm(heading, &upgrade.surprises).await?;
@@ -143,7 +148,7 @@ async fn carry_out(
     context.approve("the providers", &plan.deletions(), Ask::ForData, reply).await?;
     if arguments.preview.diff {
         let differences = context.check("Compare the objects", upgrade.differences(&plane.client)).await?;
-        return reply.differences(&differences, arguments.preview.exit_code);
+        return show_differences(&differences, &arguments.preview, reply);
     }
     init::run_plan(plan, plane, &entries, &options, context, reply).await
 }

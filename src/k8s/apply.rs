@@ -7,7 +7,6 @@ use serde_json::Value;
 use super::{
     ApiError, Client,
     client::{JSON, Request},
-    ,
     objects::MANAGER,
 };
 use crate::{

@@ -18,7 +18,7 @@ impl Client {
 
 fn taken_over(entries: &[Value]) -> Option<Vec<Value>> {
     let is_theirs = |entry: &Value| entry["manager"] == "clusterctl" && entry["subresource"].is_null();
-    
+
     let mut united = entries.iter().find(|entry| is_theirs(entry))?.clone();
     (united["manager"], united["operation"]) = ("ctl".into(), "Apply".into());
     let (merged, mut kept): (Vec<Value>, Vec<Value>) =

@@ -22,8 +22,8 @@ pub use self::{
     error::{ApiError, Cause, Reason},
     kubeconfig::{Access, KubeconfigChoice},
     lease::{Lock, LockOptions},
+    managed_fields::applied_fields,
     objects::{Propagation, Query},
     tunnel::Tunnel,
     watch::{Seen, View, poll},
 };
-pub use self::managed_fields::applied_fields;

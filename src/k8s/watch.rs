@@ -60,6 +60,12 @@ impl Seen {
     }
 }
 
+impl From<Vec<Object>> for Seen {
+    fn from(objects: Vec<Object>) -> Self {
+        Self(vec![Some(by_id(objects))])
+    }
+}
+
 fn by_id(objects: Vec<Object>) -> BTreeMap<ObjectId, Object> {
     objects.into_iter().map(|object| (object.id(), object)).collect()
 }

@@ -5,7 +5,7 @@ use futures::future::try_join_all;
 
 use super::{
     installed::Installed,
-    inventory::{Entry, Inventory},
+    inventory::{Entry, ProviderList},
 };
 use crate::{
     config::provider::{ProviderRequest, ProviderType},
@@ -35,10 +35,10 @@ pub struct Removal {
 }
 
 /// In the reverse of install order, so core last.
-pub async fn select(client: &Client, wishes: &DeleteOptions) -> Result<Vec<Removal>> {
-    let (inventory, installed) = tokio::try_join!(Inventory::read(client), Installed::read(client))?;
+pub async fn select(client: &Client, options: &DeleteOptions) -> Result<Vec<Removal>> {
+    let (inventory, installed) = tokio::try_join!(ProviderList::read(client), Installed::read(client))?;
     let mut problems = Vec::new();
-    for ProviderRequest { id, version } in wishes.providers.iter().flatten() {
+    for ProviderRequest { id, version } in options.providers.iter().flatten() {
         match inventory.instances(id).next() {
             None => report::warn(format!("{id} is not installed")),
             Some(entry)
@@ -50,7 +50,7 @@ pub async fn select(client: &Client, wishes: &DeleteOptions) -> Result<Vec<Remov
         }
     }
     let is_named = |entry: &&Entry| {
-        wishes.providers.as_ref().is_none_or(|named| named.iter().any(|request| request.id == entry.id()))
+        options.providers.as_ref().is_none_or(|named| named.iter().any(|request| request.id == entry.id()))
     };
     let (going, staying): (Vec<&Entry>, Vec<&Entry>) = inventory.entries.iter().rev().partition(is_named);
     if !staying.is_empty() && going.iter().any(|entry| entry.kind == ProviderType::Core) {
@@ -61,7 +61,7 @@ pub async fn select(client: &Client, wishes: &DeleteOptions) -> Result<Vec<Remov
     for (position, entry) in going.iter().enumerate() {
         let objects: Vec<&Object> = installed
             .all_of(entry)
-            .filter(|object| !object.is("", "Namespace") && (wishes.include_crd || !object.is_crd()))
+            .filter(|object| !object.is("", "Namespace") && (options.include_crd || !object.is_crd()))
             .collect();
         let queries: Vec<Query> = objects
             .iter()
@@ -86,7 +86,7 @@ pub async fn select(client: &Client, wishes: &DeleteOptions) -> Result<Vec<Remov
             record: deletion_of(entry.to_object().id()).await?,
             namespace: None,
         };
-        if wishes.include_namespace && !is_shared {
+        if options.include_namespace && !is_shared {
             removal.namespace = deletion_of(ObjectId::namespace(&entry.namespace)).await?;
         }
         removals.push(removal);

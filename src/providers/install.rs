@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{
     cert_manager, certificates,
     components::Components,
-    inventory::{Entry, Inventory},
+    inventory::{Entry, ProviderList},
     readiness,
     select::{CertManagerWork, Selection},
     state::{State, Stored},
@@ -82,7 +82,7 @@ pub(super) fn with_certificates<'a>(
 pub fn plan<'a>(client: &'a Client, selection: &'a Selection, options: &Options) -> Plan<'a> {
     let mut plan = Plan::default();
     let inventory = (!selection.inventory.has_crd())
-        .then(|| plan.add(Step::new(INSTALL, "Create the inventory"), Inventory::create_crd(client)));
+        .then(|| plan.add(Step::new(INSTALL, "Create the inventory"), ProviderList::create_crd(client)));
     let cert_manager = match &selection.cert_manager {
         CertManagerWork::None => None,
         CertManagerWork::Await => Some(plan.add(

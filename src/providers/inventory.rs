@@ -85,13 +85,13 @@ impl Entry {
 }
 
 #[derive(Default)]
-pub struct Inventory {
+pub struct ProviderList {
     /// In install order.
     pub entries: Vec<Entry>,
     has_crd: bool,
 }
 
-impl Inventory {
+impl ProviderList {
     /// Writes nothing: a cluster without the CRD has an empty inventory.
     pub async fn read(client: &Client) -> Result<Self> {
         let Some(crd) = client.get(&ObjectId::crd(CRD_NAME)).await? else { return Ok(Self::default()) };
@@ -163,10 +163,10 @@ mod tests {
     fn a_default_exists_only_where_there_is_no_choice() {
         let id = |name| ProviderId::new(ProviderType::Infrastructure, name);
         let entry = |name, namespace| Entry::new(&id(name), namespace, "v1.0.0".into());
-        let twice = Inventory { entries: vec![entry("aws", "a"), entry("aws", "b")], has_crd: true };
+        let twice = ProviderList { entries: vec![entry("aws", "a"), entry("aws", "b")], has_crd: true };
         assert_eq!(twice.default_name(ProviderType::Infrastructure), Some("aws"));
         assert_eq!((twice.default_version(&id("aws")), twice.default_namespace(&id("aws"))), (Some("v1.0.0"), None));
-        let two = Inventory { entries: vec![entry("aws", "a"), entry("gcp", "b")], has_crd: true };
+        let two = ProviderList { entries: vec![entry("aws", "a"), entry("gcp", "b")], has_crd: true };
         assert_eq!(
             (two.default_name(ProviderType::Infrastructure), two.default_name(ProviderType::Core)),
             (None, None)

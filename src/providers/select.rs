@@ -9,7 +9,7 @@ use super::{
     cert_manager::{self, Found, Mode},
     components::{Components, ComponentsInput},
     contract,
-    inventory::{Entry, Inventory},
+    inventory::{Entry, ProviderList},
     state::{State, Stored},
 };
 use crate::{
@@ -30,7 +30,7 @@ pub const KUBEADM: &str = "kubeadm";
 const CONSEQUENCE: &str = "nothing was installed";
 
 /// What the command line asks for.
-pub struct Wishes {
+pub struct Requested {
     pub providers: Vec<ProviderRequest>,
     /// The types given as `-`, which get no default.
     pub declined: Vec<ProviderType>,
@@ -52,7 +52,7 @@ pub enum CertManagerWork {
 }
 
 pub struct Selection {
-    pub inventory: Inventory,
+    pub inventory: ProviderList,
     /// In install order.
     pub providers: Vec<Selected>,
     pub cert_manager: CertManagerWork,
@@ -68,7 +68,7 @@ impl Selection {
     }
 }
 
-impl Wishes {
+impl Requested {
     /// These providers, and no default but core.
     pub fn exactly(providers: Vec<ProviderRequest>) -> Self {
         let declined = vec![ProviderType::Bootstrap, ProviderType::ControlPlane];
@@ -105,7 +105,7 @@ impl Wishes {
     }
 
     /// In install order, with the defaults of a cluster that has no core.
-    fn requests(&self, inventory: &Inventory) -> Result<Vec<ProviderRequest>> {
+    fn requests(&self, inventory: &ProviderList) -> Result<Vec<ProviderRequest>> {
         let defaults =
             self.defaults().filter(|_| inventory.core().is_none()).map(|id| ProviderRequest { id, version: None });
         let mut requests: Vec<ProviderRequest> = self.providers.iter().cloned().chain(defaults).collect();
@@ -119,7 +119,7 @@ impl Wishes {
 }
 
 /// Each installed provider's state, in the inventory's order.
-pub(super) async fn states<'a>(client: &Client, inventory: &'a Inventory) -> Result<Vec<(&'a Entry, State)>> {
+pub(super) async fn states<'a>(client: &Client, inventory: &'a ProviderList) -> Result<Vec<(&'a Entry, State)>> {
     try_join_all(
         inventory
             .entries
@@ -129,23 +129,23 @@ pub(super) async fn states<'a>(client: &Client, inventory: &'a Inventory) -> Res
     .await
 }
 
-pub async fn select(client: &Client, wishes: &Wishes, sources: &Sources) -> Result<Selection> {
-    let (inventory, found) = tokio::try_join!(Inventory::read(client), cert_manager::find(client))?;
+pub async fn select(client: &Client, requested: &Requested, sources: &Sources) -> Result<Selection> {
+    let (inventory, found) = tokio::try_join!(ProviderList::read(client), cert_manager::find(client))?;
     let states = states(client, &inventory).await?;
     let state_of = |id: &ProviderId| states.iter().find(|(entry, _)| entry.id() == *id).map(|(_, state)| state);
     let core_is_builtin =
         inventory.core().and_then(|core| state_of(&core.id())).is_some_and(|state| state.builtin_certificates);
     let configured = if sources.config.cert_manager.externally_provisioned { Mode::External } else { Mode::Auto };
-    let mode = wishes.cert_manager.unwrap_or(if core_is_builtin { Mode::Builtin } else { configured });
+    let mode = requested.cert_manager.unwrap_or(if core_is_builtin { Mode::Builtin } else { configured });
 
-    let requests = wishes.requests(&inventory)?;
+    let requests = requested.requests(&inventory)?;
     // Reading the contract means reading a large CRD, and it matters only to a newcomer.
     let has_newcomers = requests.iter().any(|request| state_of(&request.id).is_none());
     let installed_contract = if has_newcomers { contract::installed(client).await? } else { None };
     let (releases, contract) = fetch_all(&requests, &inventory, installed_contract, sources).await;
     let recipes = requests.iter().zip(releases).map(|(ProviderRequest { id, .. }, release)| {
         let recipe = || {
-            let (installed, asked) = (inventory.default_namespace(id), wishes.namespace.as_deref());
+            let (installed, asked) = (inventory.default_namespace(id), requested.namespace.as_deref());
             if let Some((installed, asked)) = installed.zip(asked) {
                 ensure!(installed == asked, "it is installed in namespace {installed}, and a cluster may hold it only once; leave out --target-namespace");
             }
@@ -167,7 +167,7 @@ pub async fn select(client: &Client, wishes: &Wishes, sources: &Sources) -> Resu
         .map(|components| Selected { is_installed: state_of(&components.entry.id()).is_some(), components })
         .collect();
     if has_newcomers {
-        check_contracts(&providers, contract, installed_contract.is_some(), wishes.validate)?;
+        check_contracts(&providers, contract, installed_contract.is_some(), requested.validate)?;
     }
 
     let objects = || providers.iter().flat_map(|provider| &provider.components.objects);
@@ -202,7 +202,7 @@ pub async fn select(client: &Client, wishes: &Wishes, sources: &Sources) -> Resu
     Exit::Invalid.unless_none(CONSEQUENCE, &super::conflicts(client, written).await?)?;
 
     let is_selected = |entry: &Entry| requests.iter().any(|request| request.id == entry.id());
-    let defaults: Vec<ProviderId> = wishes.defaults().collect();
+    let defaults: Vec<ProviderId> = requested.defaults().collect();
     let implied = inventory
         .entries
         .iter()
@@ -218,9 +218,9 @@ pub async fn select(client: &Client, wishes: &Wishes, sources: &Sources) -> Resu
 }
 
 /// The releases that `init` would take for a new cluster.
-pub async fn releases(wishes: &Wishes, sources: &Sources) -> Result<Vec<(ProviderId, Release)>> {
-    let requests = wishes.requests(&Inventory::default())?;
-    let (fetched, core) = fetch_all(&requests, &Inventory::default(), None, sources).await;
+pub async fn releases(requested: &Requested, sources: &Sources) -> Result<Vec<(ProviderId, Release)>> {
+    let requests = requested.requests(&ProviderList::default())?;
+    let (fetched, core) = fetch_all(&requests, &ProviderList::default(), None, sources).await;
     let named = requests.into_iter().zip(fetched).map(|(ProviderRequest { id, .. }, release)| {
         release.with_context(|| id.to_string()).map(|release| (id, release))
     });
@@ -233,15 +233,15 @@ pub async fn releases(wishes: &Wishes, sources: &Sources) -> Result<Vec<(Provide
 }
 
 /// What [`select`] would give on a cluster that does not exist yet, with builtin certificates.
-pub async fn for_new_plane(wishes: &Wishes, sources: &Sources) -> Result<Selection> {
-    let (ids, releases): (Vec<_>, Vec<_>) = releases(wishes, sources).await?.into_iter().unzip();
+pub async fn for_new_plane(requested: &Requested, sources: &Sources) -> Result<Selection> {
+    let (ids, releases): (Vec<_>, Vec<_>) = releases(requested, sources).await?.into_iter().unzip();
     let recipe =
         |(id, release)| (id, Ok(ComponentsInput { builtin_certificates: true, ..ComponentsInput::new(id, release) }));
     let rendered =
         Components::render_all(ids.iter().zip(releases).map(recipe).collect(), &sources.config, CONSEQUENCE)?;
     Exit::Invalid.unless_none(CONSEQUENCE, &Vec::from_iter(rendered.iter().flat_map(Components::misnamed_crds)))?;
     Ok(Selection {
-        inventory: Inventory::default(),
+        inventory: ProviderList::default(),
         providers: rendered.into_iter().map(|components| Selected { components, is_installed: false }).collect(),
         cert_manager: CertManagerWork::None,
         implied: Vec::new(),
@@ -250,15 +250,15 @@ pub async fn for_new_plane(wishes: &Wishes, sources: &Sources) -> Result<Selecti
 }
 
 /// The images of what `init` would install, sorted. Without a cluster, on a new one.
-pub async fn images(cluster: Option<&Client>, wishes: &Wishes, sources: &Sources) -> Result<BTreeSet<String>> {
+pub async fn images(cluster: Option<&Client>, requested: &Requested, sources: &Sources) -> Result<BTreeSet<String>> {
     let (inventory, contract, found) = match cluster {
         Some(client) => {
-            tokio::try_join!(Inventory::read(client), contract::installed(client), cert_manager::find(client))?
+            tokio::try_join!(ProviderList::read(client), contract::installed(client), cert_manager::find(client))?
         }
-        None => (Inventory::default(), None, Found::Nothing),
+        None => (ProviderList::default(), None, Found::Nothing),
     };
-    let requests = wishes.requests(&inventory)?;
-    let (releases, _) = fetch_all(&requests, &Inventory::default(), contract, sources).await;
+    let requests = requested.requests(&inventory)?;
+    let (releases, _) = fetch_all(&requests, &ProviderList::default(), contract, sources).await;
     let recipe = |id, release| ComponentsInput {
         is_raw: true,
         namespace: Some("any".into()),
@@ -273,7 +273,8 @@ pub async fn images(cluster: Option<&Client>, wishes: &Wishes, sources: &Sources
             .into_iter()
             .flat_map(|components| components.objects)
             .collect();
-    if found == Found::Nothing && wishes.installs_cert_manager(sources) && cert_manager::is_needed_by(objects.iter()) {
+    if found == Found::Nothing && requested.installs_cert_manager(sources) && cert_manager::is_needed_by(objects.iter())
+    {
         objects.extend(cert_manager::release(sources).await?);
     }
     Ok(super::images::list(&mut objects))
@@ -282,7 +283,7 @@ pub async fn images(cluster: Option<&Client>, wishes: &Wishes, sources: &Sources
 /// Downloads side by side. Also returns core's contract, which decides what the latest release of the others is.
 async fn fetch_all(
     requests: &[ProviderRequest],
-    inventory: &Inventory,
+    inventory: &ProviderList,
     installed: Option<Contract>,
     sources: &Sources,
 ) -> (Vec<Result<Release>>, Option<Contract>) {
@@ -303,7 +304,12 @@ async fn fetch_all(
 }
 
 /// Without a version, an installed provider stays as it is, so that a repeated `init` survives a new release.
-async fn fetch(request: &ProviderRequest, inventory: &Inventory, core: Contract, sources: &Sources) -> Result<Release> {
+async fn fetch(
+    request: &ProviderRequest,
+    inventory: &ProviderList,
+    core: Contract,
+    sources: &Sources,
+) -> Result<Release> {
     let id = &request.id;
     inventory.sole_instance(id)?;
     let repository = sources.repository(id)?;

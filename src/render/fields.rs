@@ -23,11 +23,10 @@ pub struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// Accounts for one field. `took_effect` says that it did so through a variable.
-    pub fn apply(&self, setting: &Setting, took_effect: bool, targets: &mut [&mut Object], findings: &mut Findings) {
+    /// Accounts for a field that no variable has carried into the objects.
+    pub fn apply(&self, setting: &Setting, targets: &mut [&mut Object], findings: &mut Findings) {
         let Setting { rule, origin, .. } = setting;
         let remedy = match &rule.only {
-            _ if took_effect => return,
             _ if rule.ignored => return findings.ignored.push(setting.key.trim_end_matches("[0].cidr").into()),
             Some(only) if only.eq_ignore_ascii_case(&setting.text) => return,
             Some(only) => format!("the provider supports only {only}"),

@@ -236,10 +236,10 @@ impl<'a> Renderer<'a> {
             role.is_none_or(|role| (role == Role::ControlPlane) == of_control_plane.contains(&Reference::to(object)))
         };
         // One that only sets a variable may yet be for the provider itself.
-        for setting in self.cluster_settings().filter(|setting| !is_plain_variable(setting)) {
+        for setting in self.cluster_settings().filter(|it| !is_plain_variable(it) && !self.took_effect(it)) {
             let mut targets: Vec<&mut Object> =
                 objects.iter_mut().filter(|object| is_in(setting.rule.scope, object)).collect();
-            self.writer.apply(setting, self.took_effect(setting), &mut targets, findings);
+            self.writer.apply(setting, &mut targets, findings);
         }
         let has_machines = of_control_plane.iter().any(|part| part.kind.contains("Machine"));
         for setting in self.settings_of(&config.control_plane).filter(|setting| has_machines || !setting.is_inherited) {
@@ -248,7 +248,9 @@ impl<'a> Renderer<'a> {
             let is_felt = |name: &String| {
                 self.is_felt(name, &self.scope_with([&config.control_plane]), control_plane::of_machines)
             };
-            self.writer.apply(setting, setting.rule.variables.iter().any(is_felt), &mut targets, findings);
+            if !setting.rule.variables.iter().any(is_felt) {
+                self.writer.apply(setting, &mut targets, findings);
+            }
         }
         if self.variables.is_for_template || config.compute.len() > 1 || config.compute.iter().any(Pool::is_customised)
         {
@@ -306,8 +308,9 @@ impl<'a> Renderer<'a> {
         let is_for_provider =
             async |name: &str| anyhow::Ok(name.starts_with("EXP_") || self.source.provider_uses(name).await?);
         for setting in self.cluster_settings().filter(|setting| is_plain_variable(setting)) {
-            let took_effect = self.took_effect(setting) || is_for_provider(&setting.rule.variables[0]).await?;
-            self.writer.apply(setting, took_effect, &mut [], findings);
+            if !self.took_effect(setting) && !is_for_provider(&setting.rule.variables[0]).await? {
+                self.writer.apply(setting, &mut [], findings);
+            }
         }
         let is_checked =
             |source| !self.config.is_local() && (source == install::Source::Variables || !rendering.is_from_template);

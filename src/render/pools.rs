@@ -72,9 +72,12 @@ impl Renderer<'_> {
         let is_topology = objects.iter().any(|object| capi::class_of(object).is_some());
         let extract = if is_topology { topology::model } else { model };
         let original = objects.clone();
+        // A topology's variables are compared with the first rendering's, and manifests may lack no variable at all.
+        let control_plane = (is_topology || !self.variables.is_for_template).then_some(&self.config.control_plane);
         let (mut made, mut names) = (Vec::new(), BTreeSet::new());
         for (index, pool) in self.config.compute.iter().enumerate() {
-            let scope = self.scope_of(pool, is_topology);
+            let mut scope = Scope { pool: Some(pool), ..self.scope_with(control_plane.into_iter().chain([pool])) };
+            scope.values.extend(pool.replicas.map(|replicas| (WORKERS.into(), replicas.to_string())));
             let Some(mut model) = extract(&self.source.render(&self.variables, &scope)?, &pool.name) else {
                 if pool.replicas.is_some_and(|replicas| replicas > 0) || pool.is_customised() {
                     findings.problems.push(format!(
@@ -88,11 +91,13 @@ impl Renderer<'_> {
             let of_cluster = self.cluster_settings().filter(|setting| setting.rule.scope != Some(Role::ControlPlane));
             let mut targets: Vec<&mut Object> = model.parts.iter_mut().collect();
             // The cluster's fields were accounted for on the first rendering.
-            of_cluster.for_each(|setting| {
-                self.writer.apply(setting, self.took_effect(setting), &mut targets, &mut Findings::default())
-            });
-            for setting in self.settings_of(pool).filter(|setting| setting.path != ZONES) {
-                self.writer.apply(setting, setting.rule.variables.iter().any(is_felt), &mut targets, findings);
+            for setting in of_cluster.filter(|setting| !self.took_effect(setting)) {
+                self.writer.apply(setting, &mut targets, &mut Findings::default());
+            }
+            for setting in self.settings_of(pool) {
+                if setting.path != ZONES && !setting.rule.variables.iter().any(is_felt) {
+                    self.writer.apply(setting, &mut targets, findings);
+                }
             }
             if is_topology && pool.autoscaling.is_some() && pool.replicas.is_some() {
                 findings.problems.push(format!(
@@ -119,23 +124,16 @@ impl Renderer<'_> {
             }
         }
         if is_topology {
-            topology::add_pools(objects, made, self.variables.is_for_template);
+            match made.first() {
+                _ if self.variables.is_for_template => topology::remove_pools(objects),
+                Some((model, ..)) => topology::remove_pool(objects, model),
+                None => {}
+            }
+            topology::add_pools(objects, made);
         } else {
             self.replace_models(objects, made);
         }
         Ok(objects.iter().map(Object::id).filter(|id| !original.iter().any(|object| object.id() == *id)).collect())
-    }
-
-    fn scope_of<'p>(&'p self, pool: &'p Pool, is_topology: bool) -> Scope<'p> {
-        // A topology's variables are compared with the first rendering's, and manifests may lack no variable at all.
-        let mut scope = self.scope_with(
-            (is_topology || !self.variables.is_for_template)
-                .then_some(&self.config.control_plane)
-                .into_iter()
-                .chain([pool]),
-        );
-        scope.values.extend(pool.replicas.map(|replicas| (WORKERS.into(), replicas.to_string())));
-        Scope { pool: Some(pool), ..scope }
     }
 
     fn shares(&self, pool: &Pool, kind: &str) -> Vec<Share> {

@@ -43,16 +43,22 @@ pub fn model(objects: &[Object], name: &str) -> Option<Model> {
     Some(Model { head: entry.clone().into(), kind, parts: templates(objects, kind, entry), variables })
 }
 
-/// A pool's own variables become overrides. One whose templates differ from the class's gets a worker class too.
-pub fn add_pools(objects: &mut Vec<Object>, made: Vec<(Model, Share, bool)>, replaces_all: bool) {
+pub fn remove_pools(objects: &mut [Object]) {
+    cluster(objects).and_then(|index| objects[index].remove("/spec/topology", "workers"));
+}
+
+pub fn remove_pool(objects: &mut [Object], Model { head, kind, .. }: &Model) {
     let Some(index) = cluster(objects) else { return };
-    if replaces_all {
-        objects[index].remove("/spec/topology", "workers");
-    } else if let Some((Model { head, kind, .. }, ..)) = made.first() {
-        let entries =
-            references::place(objects[index].value_mut(), &format!("/spec/topology/workers/{}", list_of(kind)));
-        references::list(entries).retain(|entry| entry["name"] != head["name"]);
-    }
+    entries(&mut objects[index], kind).retain(|entry| entry["name"] != head["name"]);
+}
+
+fn entries<'a>(cluster: &'a mut Object, kind: &str) -> &'a mut Vec<Value> {
+    references::list(references::place(cluster.value_mut(), &format!("/spec/topology/workers/{}", list_of(kind))))
+}
+
+/// A pool's own variables become overrides. One whose templates differ from the class's gets a worker class too.
+pub fn add_pools(objects: &mut Vec<Object>, made: Vec<(Model, Share, bool)>) {
+    let Some(index) = cluster(objects) else { return };
     for (Model { head: mut entry, kind, mut parts, variables }, share, keeps_names) in made {
         if !keeps_names {
             entry.set(&["name"], share.name.as_str());
@@ -80,9 +86,7 @@ pub fn add_pools(objects: &mut Vec<Object>, made: Vec<(Model, Share, bool)>, rep
             class::add_worker(&mut objects[class], list_of(kind), worker, &model);
             objects.extend(parts);
         }
-        let entries =
-            references::place(objects[index].value_mut(), &format!("/spec/topology/workers/{}", list_of(kind)));
-        references::list(entries).push(Value::clone(&entry));
+        entries(&mut objects[index], kind).push(Value::clone(&entry));
     }
 }
 

@@ -61,16 +61,15 @@ impl Reply {
     }
 
     /// The result of `--diff`. With `exit_code`, any difference is exit 10.
-    pub fn differences(&mut self, differences: &[Difference], exit_code: bool) -> Result<()> {
+    pub fn differences(&mut self, differences: &[Difference]) {
         self.field("dryRun", true);
         self.field("differences", differences);
         differences.iter().for_each(|difference| self.data(&difference.diff));
-        let message = format!("{} would change", crate::report::count(differences.len(), "object"));
-        if exit_code && !differences.is_empty() {
-            return Err(Exit::Changes.error(message));
-        }
-        crate::report::info(message);
-        Ok(())
+    }
+
+    /// For `--quiet`.
+    pub fn drop_summary(&mut self) {
+        self.summary.clear();
     }
 
     /// The result of a dry run.
@@ -110,14 +109,14 @@ impl Reply {
         Value::Object(self.fields)
     }
 
-    pub fn print(mut self, command: &str, format: Format, quiet: bool, error: Option<&anyhow::Error>) -> Result<()> {
+    pub fn print(mut self, command: &str, format: Format, error: Option<&anyhow::Error>) -> Result<()> {
         let text = match (format, error) {
             (Format::Json, _) => {
                 self.field("command", command);
                 format!("{:#}\n", self.into_json(error))
             }
             (Format::Text, Some(_)) => self.data,
-            (Format::Text, None) if quiet => self.data,
+
             (Format::Text, None) => self.data + &self.summary.join("\n"),
         };
         print_data(&text).map(drop)

@@ -1,7 +1,9 @@
 //! What the last release has made is changed and destroyed by this one. `hosted.rs` has a hosted control plane of it.
 
 use ctl::{
+    addons::AddonRecord,
     capi::{self, Contract},
+    cluster::ClusterRecord,
     k8s::Query,
     manifest::{Object, ObjectId},
 };
@@ -44,6 +46,42 @@ async fn rewrite_in_format_1(scene: &Scene) {
         record.set(&[list], entries);
         record.set(&["formatVersion"], 1);
         scene.client.patch(&scene.id("ConfigMap", name), &json!({"data": {key: record.to_string()}})).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn the_samples_of_format_1_lose_nothing_in_format_2() {
+    let scene = Scene::new(Contract::V1beta2, "samples").await;
+    let client = &scene.client;
+    apply(client, "{apiVersion: v1, kind: Namespace, metadata: {name: samples}}").await;
+    for (name, label, key, sample) in [
+        ("demo-ctl", "record-of", "record.json", include_str!("../compat/record.json")),
+        ("demo-ctl.cluster.workload", "inventory-of", "inventory.json", include_str!("../compat/addon-inventory.json")),
+    ] {
+        let mut config_map = Object::new("v1", "ConfigMap", "samples", name);
+        config_map.set_label(&format!("ctl.cluster.x-k8s.io/{label}"), "demo");
+        let migrate = async |config_map: &Object| match key {
+            "record.json" => ClusterRecord::parse(client, config_map)?.save().await,
+            _ => AddonRecord::parse(client, config_map)?.save().await,
+        };
+        config_map.set(&["data", key], sample.replace(r#""formatVersion": 1"#, r#""formatVersion": 3"#));
+        assert!(format!("{:#}", migrate(&config_map).await.unwrap_err()).contains("use a newer ctl"));
+        config_map.set(&["data", key], sample);
+        migrate(&config_map).await.unwrap();
+
+        let (mut migrated, sample) = (stored(&scene, name, key).await, serde_json::from_str::<Value>(sample).unwrap());
+        for entry in migrated["objects"].as_array_mut().unwrap() {
+            assert_eq!(entry.as_object_mut().unwrap().remove("inherited"), Some(true.into()));
+        }
+        for (field, value) in sample.as_object().unwrap() {
+            match field.as_str() {
+                "formatVersion" => assert_eq!(migrated[field], 2),
+                "created" => assert_eq!(migrated["objects"], *value),
+                // The ConfigMap's label and namespace say it.
+                "cluster" => {}
+                _ => assert_eq!(migrated[field], *value, "{field}"),
+            }
+        }
     }
 }
 

@@ -15,7 +15,7 @@ use crate::{
     management::Plane,
     manifest::ObjectId,
     providers::{
-        inventory::Inventory,
+        inventory::ProviderList,
         template::{self, ClusterTemplate},
     },
     report,
@@ -125,7 +125,7 @@ impl Generator<'_> {
         let plane = self.plane().await;
         let plane =
             plane.context("the provider's version is taken from the cluster, unless you pass -i NAME:VERSION")?;
-        let inventory = Inventory::read(&plane.client).await?;
+        let inventory = ProviderList::read(&plane.client).await?;
         let sole = inventory.default_name(ProviderType::Infrastructure);
         let name = named.as_ref().map(|request| request.id.name.as_str()).or(sole);
         let id = parse(name.context("not exactly one infrastructure provider is installed; name one with -i")?)?.id;

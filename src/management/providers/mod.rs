@@ -24,7 +24,7 @@ use crate::{
     manifest::{ADMISSION_GROUP, Object, WEBHOOK_KINDS, status::Readiness},
     pki::{Authority, KeyType, Subject},
     process::{Supervisor, ensure_free},
-    providers::{PROVIDER_LABEL, inventory::Inventory},
+    providers::{PROVIDER_LABEL, inventory::ProviderList},
 };
 
 const HEALTH_PAUSE: Duration = Duration::from_millis(100);
@@ -70,7 +70,7 @@ pub async fn start(
 
     remove_stale_webhooks(client, &objects).await?;
     tokio::try_join!(
-        Inventory::create_crd(client),
+        ProviderList::create_crd(client),
         client.apply_all(objects.iter().filter(|object| !wiring::needs_webhooks(object)))
     )?;
     // A controller exits if a kind that it watches does not exist.

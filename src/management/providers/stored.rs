@@ -29,7 +29,7 @@ use crate::{
 
 const FORMAT_VERSION: u64 = 1;
 const FILE: &str = "providers.json";
-/// The last roster that did start, for as long as a newer one has not.
+/// The last set of providers that did start, for as long as a newer one has not.
 const PROVEN: &str = "providers.proven.json";
 const CONSEQUENCE: &str = "the embedded plane cannot run its providers";
 

@@ -8,7 +8,7 @@ mod variables;
 use anyhow::Result;
 use futures::future::try_join_all;
 
-pub use self::prepare::{Wishes, prepare, prepare_rollback};
+pub use self::prepare::{Goal, prepare, prepare_rollback};
 use super::{
     cert_manager,
     components::Components,

@@ -17,7 +17,7 @@ use crate::{
         components::{Components, ComponentsInput},
         contract, images,
         installed::{Installed, drop_present},
-        inventory::{Entry, Inventory},
+        inventory::{Entry, ProviderList},
         select::{check_kinds_are_served, states},
         state::{Previous, Settings, State, Stored},
         upgrade::Deletion,
@@ -36,14 +36,14 @@ enum Direction {
     Rollback,
 }
 
-pub enum Wishes {
+pub enum Goal {
     /// Each provider's newest release for this contract.
     Contract(Contract),
     Providers(Vec<ProviderRequest>),
 }
 
 pub struct Cluster {
-    inventory: Inventory,
+    inventory: ProviderList,
     contract: Contract,
     pub installed: Installed,
     states: BTreeMap<ProviderId, State>,
@@ -51,7 +51,7 @@ pub struct Cluster {
 
 impl Cluster {
     async fn read(client: &Client) -> Result<Self> {
-        let (inventory, installed) = tokio::try_join!(Inventory::read(client), Installed::read(client))?;
+        let (inventory, installed) = tokio::try_join!(ProviderList::read(client), Installed::read(client))?;
         let stored = installed
             .get(&crate::manifest::ObjectId::crd(capi::CLUSTER_CRD))
             .and_then(|crd| crd.storage_version().parse().ok());
@@ -92,18 +92,18 @@ impl Cluster {
     }
 }
 
-pub async fn prepare(client: &Client, wishes: &Wishes, sources: &Sources) -> Result<Upgrade> {
+pub async fn prepare(client: &Client, goal: &Goal, sources: &Sources) -> Result<Upgrade> {
     let (cluster, found) = tokio::try_join!(Cluster::read(client), cert_manager::find(client))?;
-    let ids: Vec<ProviderId> = match wishes {
-        Wishes::Contract(_) => cluster.inventory.entries.iter().map(Entry::id).collect(),
-        Wishes::Providers(requests) => {
+    let ids: Vec<ProviderId> = match goal {
+        Goal::Contract(_) => cluster.inventory.entries.iter().map(Entry::id).collect(),
+        Goal::Providers(requests) => {
             requests.iter().map(|request| request.id.clone()).collect::<BTreeSet<_>>().into_iter().collect()
         }
     };
     let recipes = join_all(ids.iter().map(async |id| {
         let recipe = async {
             let entry = cluster.entry(id)?;
-            Ok(target(&cluster, entry, wishes, sources).await?.map(|release| cluster.recipe(entry, release)))
+            Ok(target(&cluster, entry, goal, sources).await?.map(|release| cluster.recipe(entry, release)))
         };
         Some((id, recipe.await.transpose()?))
     }));
@@ -182,9 +182,9 @@ pub async fn prepare_rollback(client: &Client, providers: &[ProviderRequest], so
 }
 
 /// An interrupted upgrade keeps its target, even if the inventory says that it has arrived.
-async fn target(cluster: &Cluster, entry: &Entry, wishes: &Wishes, sources: &Sources) -> Result<Option<Release>> {
-    let version = match (wishes, cluster.state(entry).pending) {
-        (Wishes::Providers(requests), _) => {
+async fn target(cluster: &Cluster, entry: &Entry, goal: &Goal, sources: &Sources) -> Result<Option<Release>> {
+    let version = match (goal, cluster.state(entry).pending) {
+        (Goal::Providers(requests), _) => {
             let request = requests.iter().rfind(|request| request.id == entry.id());
             let pinned = || Some(sources.bundle()?.pin(&entry.name)?.version.clone());
             request
@@ -192,10 +192,10 @@ async fn target(cluster: &Cluster, entry: &Entry, wishes: &Wishes, sources: &Sou
                 .or_else(pinned)
                 .context("name the version to go to, as in NAME:VERSION")?
         }
-        (Wishes::Contract(_), Some(pending)) => pending.version.parse()?,
+        (Goal::Contract(_), Some(pending)) => pending.version.parse()?,
         // A provider that got there while the rest were interrupted must not run ahead of them.
-        (Wishes::Contract(_), None) if cluster.has_arrived_early(entry) => return Ok(None),
-        (Wishes::Contract(contract), None) => return targets::next(entry, *contract, sources).await,
+        (Goal::Contract(_), None) if cluster.has_arrived_early(entry) => return Ok(None),
+        (Goal::Contract(contract), None) => return targets::next(entry, *contract, sources).await,
     };
     sources.repository(&entry.id())?.release(&version).await.map(Some)
 }

@@ -11,7 +11,7 @@ use crate::{
         provider::ProviderType,
     },
     providers::{
-        inventory::{Entry, Inventory},
+        inventory::{Entry, ProviderList},
         select::KUBEADM,
     },
     report,
@@ -72,7 +72,7 @@ pub async fn next(entry: &Entry, contract: Contract, sources: &Sources) -> Resul
 }
 
 /// The installed providers that a bundle holds. It warns of those that only one of the two has.
-pub fn in_bundle(inventory: &Inventory, bundle: &Bundle) -> Vec<Target> {
+pub fn in_bundle(inventory: &ProviderList, bundle: &Bundle) -> Vec<Target> {
     for id in bundle.providers.iter().map(Provider::id).filter(|id| inventory.instances(id).next().is_none()) {
         report::warn(format!("{id} is in the bundle and not installed; `init --bundle` adds it"));
     }
@@ -88,7 +88,7 @@ pub fn in_bundle(inventory: &Inventory, bundle: &Bundle) -> Vec<Target> {
 }
 
 /// One path for the cluster's contract, and one for the next if core has a release for it.
-pub async fn paths(inventory: &Inventory, current: Contract, sources: &Sources) -> Result<Vec<Path>> {
+pub async fn paths(inventory: &ProviderList, current: Contract, sources: &Sources) -> Result<Vec<Path>> {
     if let Some(bundle) = sources.bundle() {
         let contract = match bundle.providers.iter().find(|provider| provider.kind == ProviderType::Core) {
             Some(core) => sources.repository(&core.id())?.contract(&core.pin.version).await?,

@@ -17,8 +17,8 @@ use crate::{
     providers::{
         cert_manager::{self, Found, Mode},
         images,
-        inventory::Inventory,
-        select::{self, Wishes},
+        inventory::ProviderList,
+        select::{self, Requested},
     },
     report,
     repository::{METADATA, Repository, Sources},
@@ -29,8 +29,8 @@ use crate::{
 const DEFAULT_TEMPLATE: &str = "cluster-template.yaml";
 
 /// What would install all that a cluster runs, and the version of its cert-manager if that is ours.
-pub async fn running(client: &Client) -> Result<(Wishes, Option<Version>)> {
-    let (inventory, found) = tokio::try_join!(Inventory::read(client), cert_manager::find(client))?;
+pub async fn running(client: &Client) -> Result<(Requested, Option<Version>)> {
+    let (inventory, found) = tokio::try_join!(ProviderList::read(client), cert_manager::find(client))?;
     if inventory.core().is_none() {
         return Err(
             Exit::Management.error("the cluster runs no Cluster API; name providers in place of --from-cluster")
@@ -42,14 +42,18 @@ pub async fn running(client: &Client) -> Result<(Wishes, Option<Version>)> {
     });
     let version = if let Found::Ours(version) = found { version } else { None };
     let mode = if version.is_some() { Mode::Auto } else { Mode::External };
-    Ok((Wishes { cert_manager: Some(mode), ..Wishes::exactly(requests.collect::<Result<_>>()?) }, version))
+    Ok((Requested { cert_manager: Some(mode), ..Requested::exactly(requests.collect::<Result<_>>()?) }, version))
 }
 
 /// The providers, and cert-manager if they would install it. `templates` names files that no repository lists.
-pub async fn pin(wishes: &Wishes, templates: &[String], sources: &Sources) -> Result<(Vec<Provider>, Option<Pin>)> {
+pub async fn pin(
+    requested: &Requested,
+    templates: &[String],
+    sources: &Sources,
+) -> Result<(Vec<Provider>, Option<Pin>)> {
     let mut needs_cert_manager = false;
     let mut providers = Vec::new();
-    for (id, release) in select::releases(wishes, sources).await? {
+    for (id, release) in select::releases(requested, sources).await? {
         let repository = sources.repository(&id)?;
         let objects = manifest::parse(&release.components.text).context(release.components.source)?;
         needs_cert_manager |= cert_manager::is_needed_by(objects.iter());
@@ -66,7 +70,7 @@ pub async fn pin(wishes: &Wishes, templates: &[String], sources: &Sources) -> Re
         absent.map(|name| format!("--template: no infrastructure provider's release has {name}; check the name"));
     Exit::Invalid.unless_none("no bundle was made", &absent.collect::<Vec<_>>())?;
 
-    if !needs_cert_manager || !wishes.installs_cert_manager(sources) {
+    if !needs_cert_manager || !requested.installs_cert_manager(sources) {
         return Ok((providers, None));
     }
     let (repository, version) = (sources.cert_manager_repository()?, &sources.config.cert_manager.version);

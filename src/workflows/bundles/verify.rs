@@ -15,7 +15,7 @@ use crate::{
         MANAGED_LABEL, PROVIDER_LABEL,
         cert_manager::{self, Found},
         images,
-        inventory::Inventory,
+        inventory::ProviderList,
     },
     repository::Sources,
 };
@@ -48,7 +48,7 @@ pub async fn sources(bundle: &Bundle, sources: &Sources) -> Result<(usize, usize
 pub async fn drift(bundle: &Bundle, client: &Client, sources: &Sources) -> Result<Vec<Drift>> {
     let deployments = async { Ok(client.list(&Query::all("apps", "Deployment").with_label(MANAGED_LABEL)).await?) };
     let (inventory, found, deployments) =
-        tokio::try_join!(Inventory::read(client), cert_manager::find(client), deployments)?;
+        tokio::try_join!(ProviderList::read(client), cert_manager::find(client), deployments)?;
     let mut installed =
         Vec::from_iter(inventory.entries.iter().map(|entry| (entry.name.clone(), entry.version.clone())));
     if let Found::Ours(version) = &found {

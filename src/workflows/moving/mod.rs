@@ -29,7 +29,7 @@ use crate::{
     management::{Plane, PlaneKind},
     manifest::{Object, ObjectId},
     plan::{Deletion, Mode, Plan, Step},
-    providers::{contract, inventory::Inventory},
+    providers::{contract, inventory::ProviderList},
     report,
 };
 
@@ -54,7 +54,7 @@ pub struct Move<'a> {
     source: &'a Plane,
     kind: PlaneKind,
     namespace: &'a str,
-    inventory: Inventory,
+    inventory: ProviderList,
     /// As found before the pause.
     graph: Graph,
     journal: OnceCell<Journal>,
@@ -68,7 +68,7 @@ impl<'a> Move<'a> {
     /// Finds the objects, and changes nothing.
     pub async fn discover(source: &'a Plane, kind: PlaneKind, namespace: &'a str) -> Result<Self> {
         contract::required(&source.client).await?;
-        let inventory = Inventory::read(&source.client).await?;
+        let inventory = ProviderList::read(&source.client).await?;
         let graph = source::discover(&source.client, kind, namespace, &inventory).await?;
         Ok(Self { source, kind, namespace, inventory, graph, journal: OnceCell::new() })
     }
@@ -88,7 +88,7 @@ impl<'a> Move<'a> {
                 self.journal.get_or_init(|| journal);
                 return Ok(());
             }
-            let missing = target::missing_providers(&self.inventory, &Inventory::read(client).await?);
+            let missing = target::missing_providers(&self.inventory, &ProviderList::read(client).await?);
             Exit::Management.unless_none(CONSEQUENCE, &missing)?;
             Exit::Management.unless_none(CONSEQUENCE, &target::unready(client, &self.graph).await?)?;
             problems.extend(target::conflicts(client, self.graph.items()).await?);

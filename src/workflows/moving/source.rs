@@ -17,7 +17,7 @@ use crate::{
         CRD, CRD_GROUP, Object, ObjectId,
         status::{self, Readiness},
     },
-    providers::{MANAGED_LABEL, inventory::Inventory},
+    providers::{MANAGED_LABEL, inventory::ProviderList},
     workflows::moving::PlaneKind,
 };
 
@@ -35,7 +35,7 @@ pub enum Pause {
     Off,
 }
 
-pub async fn discover(client: &Client, kind: PlaneKind, namespace: &str, inventory: &Inventory) -> Result<Graph> {
+pub async fn discover(client: &Client, kind: PlaneKind, namespace: &str, inventory: &ProviderList) -> Result<Graph> {
     let (crds, clusters) = (Query::all(CRD_GROUP, CRD).with_label(MANAGED_LABEL), Query::all(capi::GROUP, "Cluster"));
     let (crds, clusters) = tokio::try_join!(client.list(&crds), client.list(&clusters))?;
     let (ours, others): (Vec<&Object>, Vec<&Object>) =

@@ -14,7 +14,7 @@ use crate::{
     inventory::PROVIDER_LABEL,
     k8s::{Cause, Client, Query, Reason},
     manifest::{Object, ObjectId},
-    providers::inventory::Inventory,
+    providers::inventory::ProviderList,
     report,
     version::Version,
 };
@@ -30,7 +30,7 @@ pub enum Existing {
     Keep,
 }
 
-pub fn missing_providers(source: &Inventory, target: &Inventory) -> Vec<String> {
+pub fn missing_providers(source: &ProviderList, target: &ProviderList) -> Vec<String> {
     let lack = |entry: &crate::providers::inventory::Entry| match target.default_version(&entry.id()) {
         None => Some(format!("the target has no {}; run `ctl init` for it there", entry.name)),
         Some(found) if found.parse::<Version>().ok() < entry.version.parse().ok() => {

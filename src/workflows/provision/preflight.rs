@@ -19,7 +19,7 @@ use crate::{
     k8s::{Cause, Client, FINGERPRINT, Reason},
     management::{Management, PlaneKind, Presence},
     manifest::{Object, ObjectId},
-    providers::{contract, inventory::Inventory},
+    providers::{contract, inventory::ProviderList},
     render::manifests::ClusterManifests,
     report,
 };
@@ -210,7 +210,7 @@ async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) 
     if management.kind == PlaneKind::Cluster && !manifests.is_standalone {
         // Providers may have been installed by other means, and a tenant may not be allowed to read the inventory.
         let provider = ProviderId::new(ProviderType::Infrastructure, &management.metadata.platform);
-        match Inventory::read(client).await {
+        match ProviderList::read(client).await {
             Ok(inventory) if inventory.instances(&provider).next().is_some() => {}
             Ok(_) if !unserved.is_empty() => {
                 unserved.insert(format!(
