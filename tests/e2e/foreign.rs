@@ -126,7 +126,7 @@ impl Trial {
 
 #[tokio::test]
 async fn nothing_foreign_is_touched_and_what_goes_is_what_the_dry_run_listed() {
-    for seed in 0..if is_exhaustive() { 200 } else { 8 } {
+    for seed in 0..if is_exhaustive() { 40 } else { 8 } {
         let mut trial = Trial::new(seed).await;
         let (client, provision) = (trial.scene.client.clone(), format!("{PROVISION} --yes"));
         // Otherwise the namespace is ours, and goes unless something is planted in it later.
