@@ -153,3 +153,9 @@ impl Context<'_> {
         }
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<SavedPlan>("saved-plan.json", FORMAT_VERSION);
+}

@@ -49,7 +49,7 @@ impl Scope {
     pub fn on_host(management: &Management) -> Self {
         let (assets, dir) = (&management.assets, management.assets.shown.display());
         let has_processes = !Detached::under(&assets.local()).is_empty();
-        let processes = has_processes.then(|| format!("the cluster's processes on this host, which run from {dir}"));
+        let processes = has_processes.then(|| format!("the processes that run from {dir}, with their networks and cgroups"));
         let files = assets.living().map(|_| format!("its keys and data in {dir}"));
         let deletion = |text| Deletion::described(text, WITH_THE_CLUSTER).on(Target::Host).with_data();
         Self { host: processes.into_iter().chain(files).map(deletion).collect(), ..Self::default() }
