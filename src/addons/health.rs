@@ -13,7 +13,7 @@ pub fn is_watched(object: &Object) -> bool {
     match object.group() {
         "" => ["Pod", "Service"].contains(&object.kind()),
         "apps" | "batch" | "apiregistration.k8s.io" => true,
-        group => group.contains('.') && !group.ends_with(".k8s.io"),
+        _ => object.id().is_custom(),
     }
 }
 

@@ -296,7 +296,7 @@ impl<'a> AddonInstaller<'a> {
         let dropped = self.dropped(&record, &ids);
         let removal = self.removal_of(addon).filter(|_| !dropped.is_empty());
         if let Some(removal) = removal {
-            change = change.max(removal.prune(client, &record, &dropped).await?);
+            change = change.max(removal.prune(client, &record, |id| dropped.contains(id)).await?);
         }
         // What the plan did not foresee stays listed, for the next run's plan.
         let mut unplanned = record.owned(client, &dropped).await?;
@@ -313,13 +313,11 @@ impl<'a> AddonInstaller<'a> {
 
     /// Removes the add-ons that the file no longer has.
     pub async fn remove_abandoned(&self) -> Result<Change> {
-        let mut change = Change::None;
-        for removal in self.removals.iter().filter(|removal| removal.is_whole()) {
-            let name = &removal.record.name;
-            report::info(format!("Removing add-on {name}, which the file no longer has."));
-            change = change.max(removal.run(&self.clients).await.with_context(|| format!("add-on {name}"))?);
+        let removals = Vec::from_iter(self.removals.iter().filter(|removal| removal.is_whole()));
+        for removal in removals.iter().filter(|removal| removal.deletions().next().is_some()) {
+            report::info(format!("Removing add-on {}, which the file no longer has.", removal.record.name));
         }
-        Ok(change)
+        Removal::run_all(&removals, &self.clients).await
     }
 
     /// For a cluster that does not exist yet, with a stand-in for its endpoint.

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{AddonClients, AddonRecord};
 use crate::{
     config::install::addons::AddonTarget,
     inventory::{self, Until},
-    k8s::{Change, Client},
+    k8s::{Change, Client, Query},
     manifest::{Object, ObjectId},
     plan::{Deletion, Target},
 };
@@ -27,8 +27,9 @@ pub(super) fn may_go(live: &Object) -> bool {
 pub struct Removal {
     pub record: AddonRecord,
     objects: Vec<Deletion>,
-    /// The deletion of the record, if the whole add-on goes.
-    whole: Option<Deletion>,
+    is_whole: bool,
+    /// The record goes with the whole add-on, unless it has namespaces or CRDs left to list.
+    of_record: Option<Deletion>,
 }
 
 impl Removal {
@@ -42,8 +43,10 @@ impl Removal {
         let reason = format!("add-on {}: {reason}", record.name);
         let objects = match client {
             Some(client) => {
-                let owned = record.owned(client, ids).await?;
-                Vec::from_iter(owned.iter().filter(|live| may_go(live)).map(|live| Deletion::of(live, &reason)))
+                let mut doomed = record.owned(client, ids).await?;
+                doomed.retain(may_go);
+                doomed.extend(claims_of(client, &doomed).await?);
+                Vec::from_iter(doomed.iter().map(|live| Deletion::of(live, &reason)))
             }
             None => {
                 let listed = record.inventory().entries.clone().into_values().filter(|entry| ids.contains(&entry.id));
@@ -51,45 +54,81 @@ impl Removal {
             }
         };
         let objects = objects.into_iter().map(|deletion| deletion.on(target_of(record.target))).collect();
-        Ok(Self { record, objects, whole: None })
+        Ok(Self { record, objects, is_whole: false, of_record: None })
     }
 
     pub fn with_record(self, reason: &str) -> Self {
         let description = format!("add-on {}", self.record.name);
-        Self { whole: self.record.deletion(reason).map(|deletion| Deletion { description, ..deletion }), ..self }
+        let of_record = self.record.deletion(reason).map(|deletion| Deletion { description, ..deletion });
+        Self { is_whole: true, of_record, ..self }
     }
 
     pub(super) fn take_containers(&mut self) -> Vec<Deletion> {
-        self.objects.extract_if(.., |deletion| deletion.is_container()).collect()
+        let containers = Vec::from_iter(self.objects.extract_if(.., |deletion| deletion.is_container()));
+        self.of_record.take_if(|_| !containers.is_empty());
+        containers
     }
 
     pub fn is_whole(&self) -> bool {
-        self.whole.is_some()
+        self.is_whole
     }
 
     pub fn deletions(&self) -> impl Iterator<Item = &Deletion> {
-        self.whole.iter().chain(&self.objects)
+        self.of_record.iter().chain(&self.objects)
     }
 
-    /// `record` is the add-on's as it now is. `dropped` is what it no longer wants.
+    /// `record` is the add-on's as it now is. `is_dropped` picks what it no longer wants.
     pub(super) async fn prune(
         &self,
         client: &Client,
         record: &AddonRecord,
-        dropped: &BTreeSet<ObjectId>,
+        is_dropped: impl Fn(&ObjectId) -> bool,
     ) -> Result<Change> {
         record.client().hold_guard().await?;
-        record.prune(client, &self.objects, |live| may_go(live) && dropped.contains(&live.id()), Until::PodsGone).await
+        let pruned =
+            record.prune(client, &self.objects, |live| may_go(live) && is_dropped(&live.id()), Until::PodsGone);
+        pruned.await.with_context(|| format!("add-on {}", record.name))
     }
 
-    /// Removes the objects, and last the record.
-    pub async fn run(&self, clients: &AddonClients) -> Result<Change> {
-        self.prune(clients.client(self.record.target).await?, &self.record, &self.record.ids()).await?;
-        self.forget().await
+    /// Removes whole add-ons. The objects of all go first, as one's namespace may hold another's.
+    pub async fn run_all(removals: &[&Self], clients: &AddonClients) -> Result<Change> {
+        let mut change = Change::None;
+        for removal in removals {
+            let client = clients.client(removal.record.target).await?;
+            change = change.max(removal.prune(client, &removal.record, |id| !id.is_container()).await?);
+        }
+        for removal in removals {
+            let client = clients.client(removal.record.target).await?;
+            change = change.max(removal.prune(client, &removal.record, ObjectId::is_container).await?);
+            change = change.max(removal.forget().await?);
+        }
+        Ok(change)
     }
 
-    /// Removes only the record, for a cluster that does not answer and is about to go.
+    /// Removes only the record, which is all that can be done for a cluster that does not answer.
     pub async fn forget(&self) -> Result<Change> {
-        inventory::prune(self.record.client(), self.whole.as_slice(), Until::Requested).await
+        if self.of_record.is_none() {
+            self.record.edit_inventory(|inventory| inventory.retain(ObjectId::is_container));
+            self.record.save().await?;
+        }
+        inventory::prune(self.record.client(), self.of_record.as_slice(), Until::Requested).await
     }
+}
+
+/// The volume claims that garbage collection takes along with these objects, directly or through a StatefulSet.
+async fn claims_of(client: &Client, doomed: &[Object]) -> Result<Vec<Object>> {
+    let may_own_claims = |object: &&Object| object.is("apps", "StatefulSet") || object.id().is_custom();
+    let namespaces = BTreeSet::from_iter(doomed.iter().filter(may_own_claims).map(Object::namespace));
+    let mut going = doomed.to_vec();
+    for (group, kind) in [("apps", "StatefulSet"), ("", "PersistentVolumeClaim")] {
+        for namespace in &namespaces {
+            for object in client.list(&Query::all(group, kind).within(namespace).metadata_only()).await? {
+                let is_going = |uid: &str| going.iter().any(|other| other.uid() == uid);
+                if !is_going(object.uid()) && object.owners().any(|owner| is_going(&owner.uid)) {
+                    going.push(object);
+                }
+            }
+        }
+    }
+    Ok(going.split_off(doomed.len()).into_iter().filter(|object| object.id().is_volume()).collect())
 }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::{API_PORT, ControlPlane, exposure::Addresses, fill, spec::Spec};
 use crate::{
     controlplane::certificates::{ADMIN, CLUSTER_CA},
+    inventory::ADDON_MARK,
     k8s::{Access, Change, Client, FINGERPRINT, Query, Tunnel},
     manifest::{
         self, Object, ObjectId,
@@ -83,8 +84,10 @@ impl ControlPlane {
         }
         let mut change = tenant.client.converge_all(&objects).await?;
         let live = futures::future::try_join_all(unwanted.iter().map(|object| tenant.client.get_like(object))).await?;
-        // One of the same name that we did not apply is the user's replacement for it.
-        for object in live.iter().flatten().filter(|object| object.annotation(FINGERPRINT).is_some()) {
+        // One of the same name that the user or an add-on has applied is the replacement for it.
+        let is_built_in =
+            |live: &&Object| live.annotation(FINGERPRINT).is_some() && live.annotation(ADDON_MARK).is_none();
+        for object in live.iter().flatten().filter(is_built_in) {
             change = change.max(tenant.client.delete_live(object).await?.into());
         }
         Ok(change)

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 
 use crate::{
     k8s::{self, Cause, Client, Lock, Query, Resource},
-    manifest::{Object, ObjectId},
+    manifest::{self, Object, ObjectId},
     report,
 };
 
@@ -43,8 +44,11 @@ async fn contents(client: &Client, container: &ObjectId) -> Result<Vec<Object>> 
     let mut objects = try_join_all(kinds.iter().map(list)).await?.concat();
     // An owner in the same namespace is either gone, or counts for itself.
     let follows_owner = |object: &Object| {
-        let owners = Vec::from_iter(object.owners());
-        !owners.is_empty() && owners.iter().all(|owner| kinds.iter().any(|resource| resource.kind == owner.kind))
+        let is_here = |owner: OwnerReference| {
+            let group = manifest::group_of(&owner.api_version);
+            kinds.iter().any(|kind| kind.kind == owner.kind && manifest::group_of(&kind.api_version) == group)
+        };
+        object.owners().next().is_some() && object.owners().all(is_here)
     };
     objects.retain(|object| !follows_owner(object) && !is_housekeeping(object));
     Ok(objects)

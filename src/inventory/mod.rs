@@ -81,7 +81,7 @@ impl Inventory {
         let has_another_uid = self.entries.get(&live.id()).is_some_and(|entry| entry.uid.is_some());
         let is_marked = self.owner.has_marked(live);
         match others.iter().find(|other| other.owns(live)) {
-            Some(_) if is_equal() => Claim::Shared,
+            Some(_) if is_equal() || live.is("", "Namespace") => Claim::Shared,
             Some(other) => Claim::Conflict(format!(
                 "{} is used by {}, with other content; give yours another name, or edit it by hand to suit both",
                 live.id(),

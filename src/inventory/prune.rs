@@ -32,7 +32,7 @@ fn turn(id: &ObjectId) -> (u8, Reverse<u8>) {
         ("", "Secret") => 3,
         ("", "Pod" | "ConfigMap" | "ServiceAccount" | "PersistentVolumeClaim") => 2,
         ("apps" | "batch" | "rbac.authorization.k8s.io", _) => 2,
-        (group, _) if group.contains('.') && !group.ends_with(".k8s.io") => 0,
+        _ if id.is_custom() => 0,
         _ => 1,
     };
     (rank, Reverse(manifest::wave(id)))

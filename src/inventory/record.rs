@@ -40,6 +40,8 @@ struct Document<T> {
     format_version: u64,
     /// Of the ConfigMap itself. If that has another, it was moved or restored, and so were the objects.
     record_uid: Option<String>,
+    /// Whose it was when it was written. A cluster's record lacks it in format 1.
+    cluster: Option<ObjectId>,
     #[serde(alias = "created")]
     objects: Vec<Entry>,
     #[serde(default)]
@@ -92,10 +94,20 @@ impl<T: Details> Record<T> {
             read().with_context(|| format!("cannot use {}", config_map.id())).or_exit(Exit::Management)?;
         let inherited = document.format_version == 1 || document.record_uid.is_some_and(|uid| uid != config_map.uid());
         let record = Self::new(client, &capi::cluster_id(config_map.namespace(), cluster), document.details);
+        let is_root = |id: &&ObjectId| {
+            id.name == cluster && (id.is(capi::GROUP, "Cluster") || id.group == capi::CONTROL_PLANE_GROUP)
+        };
+        let written_for = document.cluster.or_else(|| document.objects.iter().map(|it| &it.id).find(is_root).cloned());
         record.edit_inventory(|inventory| {
-            inventory.borrowed = document.borrowed;
+            // A record that was restored into another namespace speaks of the copies there, and not of the originals.
+            let origin = written_for.filter(|_| matches!(inventory.owner, Owner::Cluster(_))).map(|it| it.namespace);
+            let here = |id: ObjectId| match origin.as_ref() == Some(&id.namespace) {
+                true => ObjectId { namespace: config_map.namespace().into(), ..id },
+                false => id,
+            };
+            inventory.borrowed = document.borrowed.into_iter().map(here).collect();
             for entry in document.objects {
-                let entry = if inherited { Entry { uid: None, inherited, ..entry } } else { entry };
+                let entry = if inherited { Entry { id: here(entry.id), uid: None, inherited, ..entry } } else { entry };
                 inventory.entries.insert(entry.id.clone(), entry);
             }
         });
@@ -164,6 +176,7 @@ impl<T: Details> Record<T> {
         let document = Document {
             format_version: FORMAT_VERSION,
             record_uid: self.stored.borrow().as_ref().map(|stored| stored.uid().into()),
+            cluster: Some(self.cluster.clone()),
             objects: self.inventory().entries.values().cloned().collect(),
             borrowed: self.inventory().borrowed.clone(),
             details: &self.details,

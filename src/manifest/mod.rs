@@ -11,7 +11,7 @@ pub mod status;
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-pub use self::object::{CRD, CRD_GROUP, Object, ObjectId};
+pub use self::object::{CRD, CRD_GROUP, Object, ObjectId, group_of};
 use crate::yaml;
 
 pub const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";

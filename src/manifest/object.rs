@@ -41,6 +41,15 @@ impl ObjectId {
         self.group == group && self.kind == kind
     }
 
+    /// Whether its kind is not one of Kubernetes' own.
+    pub fn is_custom(&self) -> bool {
+        self.group.contains('.') && !self.group.ends_with(".k8s.io")
+    }
+
+    pub fn is_volume(&self) -> bool {
+        self.is("", "PersistentVolumeClaim") || self.is("", "PersistentVolume")
+    }
+
     /// Whether deleting it deletes other objects, whoever made those.
     pub fn is_container(&self) -> bool {
         self.is("", "Namespace") || self.is(CRD_GROUP, CRD)
@@ -146,7 +155,7 @@ impl Object {
     }
 
     pub fn group(&self) -> &str {
-        self.api_version().split_once('/').map_or("", |(group, _)| group)
+        group_of(self.api_version())
     }
 
     pub fn kind(&self) -> &str {
@@ -280,6 +289,10 @@ impl Object {
             values.filter(|(key, _)| *key != "format").filter_map(|(_, value)| value.as_str()).for_each(secrets::mark);
         }
     }
+}
+
+pub fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
 }
 
 /// A provider may use a field's name for something else, and that must not hide the other fields.

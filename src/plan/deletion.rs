@@ -29,10 +29,10 @@ impl Deletion {
 
     pub fn named(id: &ObjectId, reason: &str) -> Self {
         let condition = if id.is_container() { ", unless it holds something else" } else { "" };
-        let is_storage = id.is("", "PersistentVolumeClaim") || id.is("", "PersistentVolume");
+
         Self {
             object: Some(id.clone()),
-            holds_data: id.is_container() || is_storage,
+            holds_data: id.is_container() || id.is_volume(),
             ..Self::described(format!("{id}{condition}"), reason)
         }
     }

@@ -1,14 +1,19 @@
 //! Which deletions need a yes, and what a yes or a saved plan covers.
 
-use ctl::capi::Contract;
+use ctl::{capi::Contract, manifest::ObjectId};
 use serde_json::Value;
 
 use crate::{
     day2::{edit, scene},
-    support::provider::{DESTROY, PROVISION, Scene, write_machine},
+    support::{
+        apply, exists,
+        provider::{DESTROY, PROVISION, Scene, write_machine},
+    },
 };
 
-pub fn names_in(deletions: &Value) -> Vec<String> {
+pub const CLAIM: &str = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}";
+
+fn names_in(deletions: &Value) -> Vec<String> {
     let name = |id: &Value| Some(format!("{}/{}", id["kind"].as_str()?, id["name"].as_str()?));
     deletions.as_array().unwrap().iter().filter_map(|deletion| name(&deletion["object"])).collect()
 }
@@ -24,10 +29,10 @@ fn with_pools(scene: &Scene, names: &[&str]) {
 async fn the_volume_claim_of_a_dropped_addon_is_listed_everywhere_and_needs_a_yes() {
     let scene = Scene::new(Contract::V1beta2, "claims").await;
     let (workspace, listed) = (&scene.workspace, "PersistentVolumeClaim claims/data (");
-    let spec = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}";
+
     workspace.write(
         "db.yaml",
-        format!("{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {{name: data}}, spec: {spec}}}"),
+        format!("{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {{name: data}}, spec: {CLAIM}}}"),
     );
     scene.supply_kubeconfig();
     scene.configure("addons: [{name: db, target: management, manifests: [db.yaml], wait: false}]");
@@ -116,4 +121,51 @@ async fn a_machine_that_leaves_the_manifests_remains_until_destroy() {
     scene.workspace.run(&format!("{PROVISION} --yes")).await.expect(0, "Machine remaining-machine/demo-master-1 (");
     scene.workspace.ok(DESTROY).await;
     assert_eq!(scene.objects().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn the_claims_that_a_dropped_stateful_set_takes_along_need_a_yes() {
+    let scene = Scene::new(Contract::V1beta2, "owned-claims").await;
+    let template = "{metadata: {labels: {a: b}}, spec: {containers: [{name: db, image: db}]}}";
+    let spec = format!("{{selector: {{matchLabels: {{a: b}}}}, template: {template}}}");
+    scene
+        .workspace
+        .write("db.yaml", format!("{{apiVersion: apps/v1, kind: StatefulSet, metadata: {{name: db}}, spec: {spec}}}"));
+    scene.supply_kubeconfig();
+    scene.configure("addons: [{name: db, target: management, manifests: [db.yaml], wait: false}]");
+    scene.workspace.ok(PROVISION).await;
+    let set = scene.client.get(&ObjectId::new("apps", "StatefulSet", "owned-claims", "db")).await.unwrap().unwrap();
+    let metadata = format!("{{name: data-db-0, namespace: owned-claims, ownerReferences: [{}]}}", set.as_owner());
+    apply(
+        &scene.client,
+        &format!("{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {metadata}, spec: {CLAIM}}}"),
+    )
+    .await;
+
+    scene.configure("");
+    scene.workspace.run(PROVISION).await.expect(2, "PersistentVolumeClaim owned-claims/data-db-0");
+}
+
+#[tokio::test]
+async fn a_namespace_of_two_dropped_addons_waits_for_a_yes_and_then_goes() {
+    let (scene, tools) = (Scene::new(Contract::V1beta2, "two-addons").await, ObjectId::namespace("two-addons-tools"));
+    scene.supply_kubeconfig();
+    let mut addons = Vec::new();
+    for name in ["a", "b"] {
+        scene
+            .workspace
+            .write(&format!("{name}.yaml"), format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}"));
+        addons
+            .push(format!("{{name: {name}, target: management, namespace: {}, manifests: [{name}.yaml]}}", tools.name));
+        scene.configure(&format!("addons: [{}]", addons.join(", ")));
+        scene.workspace.ok(PROVISION).await;
+    }
+    scene.configure("");
+    for changes in [true, false] {
+        let run = scene.workspace.run(&format!("{PROVISION} -o json")).await.expect(0, "only --yes deletes it");
+        assert!(run.json()["changed"] == changes && exists(&scene.client, &tools).await);
+    }
+    scene.workspace.ok(&format!("{PROVISION} --yes")).await;
+    assert!(!exists(&scene.client, &tools).await);
+    assert_eq!(scene.get("ConfigMap", "demo-ctl.management.a").await, None);
 }

@@ -280,6 +280,9 @@ async fn an_upgrade_drops_no_request() {
         );
     }
     assert_eq!(names(&tenant, Query::all("apps", "Deployment")).await, [""; 0], "CoreDNS was switched off");
+    let replacement = "{apiVersion: v1, kind: ConfigMap, metadata: {name: coredns, namespace: kube-system, annotations: {ctl.cluster.x-k8s.io/addon: default/b/dns}}}";
+    apply(&tenant, replacement).await;
+    assert_eq!(workspace.ok(&provision).await.json()["changed"], false, "an add-on's CoreDNS is not the built-in one");
     workspace.run(&host.describe_b(OLDER)).await.expect(3, "cannot go back");
     host.pass_on(version);
 }

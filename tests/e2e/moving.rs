@@ -7,10 +7,13 @@ use ctl::{
 };
 use serde_json::json;
 
-use crate::support::{
-    apply, eventually, exists,
-    management::{Management, deployment, kill_after_write},
-    secret, set_status, token_of,
+use crate::{
+    consent::CLAIM,
+    support::{
+        apply, eventually, exists,
+        management::{Management, deployment, kill_after_write},
+        secret, set_status, token_of,
+    },
 };
 
 const INIT: &str = "init -b - -c - -i fake --wait-providers=false";
@@ -158,7 +161,10 @@ async fn another_secret_of_the_same_name_stops_it_before_the_pause() {
 /// Has `provision` make a Cluster that names the Secret `named`, with a Secret `cloud` beside it.
 async fn provision(source: &Management) {
     let cluster = "{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: demo}, spec: {identity: named, controlPlaneEndpoint: {host: a.test, port: 1}}}";
-    source.workspace.write("objects.yaml", format!("{cluster}\n---\n{}", secret("default", "cloud", "ours")));
+    let claim = format!("{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {{name: data}}, spec: {CLAIM}}}");
+    source
+        .workspace
+        .write("objects.yaml", format!("{cluster}\n---\n{claim}\n---\n{}", secret("default", "cloud", "ours")));
     source
         .workspace
         .write("c.yaml", "{apiVersion: v1, metadata: {name: demo}, platform: {fake: {}}, manifests: [objects.yaml]}");
@@ -174,8 +180,9 @@ async fn what_provision_made_moves_and_what_the_objects_name_is_copied() {
     target.workspace.ok(INIT).await;
     apply(&source.client, &secret("default", "named", "lent")).await;
     provision(&source).await;
-    source.workspace.ok(&command).await;
+    source.workspace.run(&command).await.expect(0, "PersistentVolumeClaim default/data stays on the source");
     assert_eq!(contents(&source.client, "default").await, ["Secret/named"]);
+    assert!(exists(&source.client, &ObjectId::new("", "PersistentVolumeClaim", "default", "data")).await);
     assert_eq!(token_of(&target.client, "default", "cloud").await.unwrap(), "ours");
 
     target.workspace.ok("destroy cluster demo --yes").await;

@@ -120,3 +120,37 @@ async fn init_does_not_overwrite_what_no_provider_has_labelled() {
     init.expect(3, "ClusterRole cluster-api-only-in-v1beta2 is somebody else's");
     assert_eq!(management.proxy.take_writes(), [""; 0]);
 }
+
+#[tokio::test]
+async fn a_record_that_is_restored_into_another_namespace_owns_only_the_copies() {
+    let (scene, restored) =
+        (Scene::new(Contract::V1beta2, "original").await, Scene::new(Contract::V1beta2, "restored").await);
+    scene.workspace.ok(PROVISION).await;
+    let before = scene.objects().await;
+    apply(&scene.client, "{apiVersion: v1, kind: Namespace, metadata: {name: restored}}").await;
+    for (kind, name) in
+        [("ConfigMap", "demo-ctl"), ("Secret", "credentials"), ("FakeCluster", "demo"), ("Cluster", "demo")]
+    {
+        let mut copy = scene.get(kind, name).await.unwrap().without_server_fields();
+        copy.set(&["metadata", "namespace"], "restored");
+        scene.client.create(&copy).await.unwrap();
+    }
+    // Nothing else would then speak for the originals.
+    scene.client.delete(&scene.id("ConfigMap", "demo-ctl")).await.unwrap();
+
+    restored.workspace.ok(DESTROY).await;
+    assert_eq!(restored.objects().await, [""; 0]);
+    assert_eq!(scene.objects().await.len(), before.len() - 1);
+}
+
+#[tokio::test]
+async fn an_owner_whose_kind_only_has_the_name_of_one_in_the_namespace_keeps_it() {
+    let scene = Scene::new(Contract::V1beta2, "homonym").await;
+    scene.workspace.ok(PROVISION).await;
+    let owner = "{apiVersion: other.example/v1, kind: Secret, name: elsewhere, uid: '1'}";
+    let theirs = format!(
+        "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: theirs, namespace: homonym, ownerReferences: [{owner}]}}}}"
+    );
+    apply(&scene.client, &theirs).await;
+    scene.workspace.run(DESTROY).await.expect(0, "keeping Namespace homonym: it holds ConfigMap homonym/theirs");
+}

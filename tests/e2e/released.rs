@@ -77,8 +77,7 @@ async fn the_samples_of_format_1_lose_nothing_in_format_2() {
             match field.as_str() {
                 "formatVersion" => assert_eq!(migrated[field], 2),
                 "created" => assert_eq!(migrated["objects"], *value),
-                // The ConfigMap's label and namespace say it.
-                "cluster" => {}
+                "cluster" => assert_eq!(migrated[field]["name"], value["name"]),
                 _ => assert_eq!(migrated[field], *value, "{field}"),
             }
         }

@@ -49,7 +49,8 @@ impl Scope {
     pub fn on_host(management: &Management) -> Self {
         let (assets, dir) = (&management.assets, management.assets.shown.display());
         let has_processes = !Detached::under(&assets.local()).is_empty();
-        let processes = has_processes.then(|| format!("the processes that run from {dir}, with their networks and cgroups"));
+        let processes =
+            has_processes.then(|| format!("the processes that run from {dir}, with their networks and cgroups"));
         let files = assets.living().map(|_| format!("its keys and data in {dir}"));
         let deletion = |text| Deletion::described(text, WITH_THE_CLUSTER).on(Target::Host).with_data();
         Self { host: processes.into_iter().chain(files).map(deletion).collect(), ..Self::default() }
@@ -127,6 +128,8 @@ impl Scope {
                 || object.label(capi::CLUSTER_NAME) == Some(&cluster.name)
         };
         let may_go = match neighbours.is_empty() {
+            // Only that look can tell what a hook leaves.
+            true if record.state().has_destroy_hooks => true,
             true => inventory::is_empty(client, &namespace.id(), goes_anyway).await,
             false => !neighbours.iter().any(|other| stays(&other.state())),
         };

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Destroy;
 use crate::{
-    addons::AddonClients,
+    addons::{AddonClients, removal::Removal},
     capi,
     cluster::{Facts, hooks},
     config::install::{Hook, addons::AddonTarget},
@@ -37,12 +37,12 @@ impl Destroy<'_> {
         let lost = |error| report::warn(format!("whatever the cluster's add-ons own outside it will stay: {error:#}"));
         let answers =
             target == AddonTarget::Management || should_answer && clients.client(target).await.map_err(lost).is_ok();
-        for removal in self.scope.addons_in(target) {
-            if answers {
-                removal.run(&clients).await?
-            } else {
-                removal.forget().await?
-            };
+        let removals = Vec::from_iter(self.scope.addons_in(target));
+        if answers {
+            return Removal::run_all(&removals, &clients).await.map(|_| Change::Made);
+        }
+        for removal in removals {
+            removal.forget().await?;
         }
         Ok(Change::Made)
     }

@@ -100,7 +100,7 @@ impl<'a> Move<'a> {
         problems.extend(source::unfinished(&self.graph).filter(|_| mode == Mode::Run));
         Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;
         self.graph.distant_references().iter().for_each(report::warn);
-        source::addons_that_stay(&self.source.client, self.namespace).await?.iter().for_each(report::warn);
+        source::what_stays(&self.source.client, self.namespace).await?.iter().for_each(report::warn);
         Ok(())
     }
 

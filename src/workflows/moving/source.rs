@@ -83,7 +83,7 @@ async fn add_recorded(client: &Client, scope: &mut Scope<'_>, objects: &mut Vec<
             scope.lent.extend(listed);
             continue;
         }
-        for id in listed.into_iter().filter(|id| !id.is("", "Namespace")) {
+        for id in listed.into_iter().filter(|id| !id.is("", "Namespace") && !has_volume(id)) {
             if objects.iter().all(|object| object.id() != id) {
                 objects.extend(client.get(&id).await?);
             }
@@ -94,15 +94,21 @@ async fn add_recorded(client: &Client, scope: &mut Scope<'_>, objects: &mut Vec<
     Ok(())
 }
 
-/// Says which add-ons run beside the clusters. Their objects may hold data, which a move cannot take.
-pub async fn addons_that_stay(client: &Client, namespace: &str) -> Result<Vec<String>> {
-    let records = AddonRecord::list(client, &AddonRecord::query().within(namespace)).await?;
-    let beside = records.iter().filter(|record| record.target == AddonTarget::Management);
-    let describe = |record: &AddonRecord| {
-        let addon = record.inventory().owner.to_string();
-        format!("the objects of {addon} stay on the source; `ctl provision` makes them anew on the target")
-    };
-    Ok(beside.map(describe).collect())
+fn has_volume(id: &ObjectId) -> bool {
+    id.is_volume() || id.is("apps", "StatefulSet")
+}
+
+/// Says which volumes and add-ons the clusters have on the source. A move cannot take their data along.
+pub async fn what_stays(client: &Client, namespace: &str) -> Result<Vec<String>> {
+    let addons = AddonRecord::list(client, &AddonRecord::query().within(namespace)).await?;
+    let beside = addons.iter().filter(|record| record.target == AddonTarget::Management);
+    let mut staying = Vec::from_iter(beside.map(|record| record.inventory().owner.to_string()));
+    for record in ClusterRecord::list(client, &ClusterRecord::query().within(namespace)).await? {
+        staying.extend(record.ids().into_iter().filter(has_volume).map(|id| id.to_string()));
+    }
+    let describe =
+        |what| format!("{what} stays on the source, with its data; `ctl provision` makes it anew on the target");
+    Ok(staying.iter().map(describe).collect())
 }
 
 pub fn is_being_deleted(graph: &Graph) -> bool {
