@@ -133,5 +133,5 @@ pub fn is_upgrading(control_plane: &Object, version: &str) -> bool {
 /// The templates that a MachineSet could still make a Machine from.
 pub fn templates_in_use(seen: &Seen) -> Vec<Reference> {
     let active = seen.of_kind("MachineSet").filter(|set| MachineGroup::of(set).desired_replicas() > 0);
-    active.flat_map(|set| references::within(&set["spec"])).collect()
+    references::in_specs(active)
 }

@@ -44,6 +44,11 @@ pub fn within(value: &Value) -> Vec<Reference> {
     found
 }
 
+/// The references in the specs of these objects.
+pub fn in_specs<'a>(objects: impl IntoIterator<Item = &'a Object>) -> Vec<Reference> {
+    objects.into_iter().flat_map(|object| within(&object["spec"])).collect()
+}
+
 /// Renames an object, and every reference to it.
 pub fn rename(objects: &mut [Object], old: &Reference, name: &str) {
     for object in objects {

@@ -16,14 +16,10 @@ pub fn parts(objects: &[Object]) -> Vec<Reference> {
             .iter()
             .flat_map(|key| references::within(&objects[index]["spec"][key]))
             .collect(),
-        None => objects
-            .iter()
-            .filter(|object| is_cluster(object))
-            .flat_map(|cluster| references::within(&cluster["spec"]))
-            .collect(),
+        None => references::in_specs(objects.iter().filter(|object| is_cluster(object))),
     };
     let control_planes = objects.iter().filter(|object| object.group() == capi::CONTROL_PLANE_GROUP);
-    parts.extend(control_planes.flat_map(|object| references::within(&object["spec"])));
+    parts.extend(references::in_specs(control_planes));
     parts
 }
 
@@ -32,11 +28,7 @@ pub fn of_machines(objects: &[Object]) -> Vec<Object> {
     let parts = parts(objects);
     let is_of_machines = |object: &Object| !object.kind().trim_end_matches("Template").ends_with("Cluster");
     let is_plain = |object: &Object| object.label(capi::CONTROL_PLANE).is_some() || capi::has_topology(object);
-    let of_plain: Vec<Reference> = objects
-        .iter()
-        .filter(|object| is_plain(object))
-        .flat_map(|object| references::within(&object["spec"]))
-        .collect();
+    let of_plain = references::in_specs(objects.iter().filter(|object| is_plain(object)));
     let is_part =
         |object: &Object| parts.iter().chain(&of_plain).any(|part| part.names(object)) && is_of_machines(object);
     objects.iter().filter(|object| is_part(object) || is_plain(object)).cloned().collect()

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::class;
+use super::{Renderer, class};
 use crate::{
-    config::install::{InstallConfig, Setting},
+    config::install::Setting,
     manifest::{Object, references},
 };
 
@@ -16,21 +16,15 @@ pub struct Findings {
     pub ignored: Vec<String>,
 }
 
-pub struct Writer<'a> {
-    pub config: &'a InstallConfig,
-    /// The ClusterClass, whose patches may undo what is written to its templates.
-    pub class: Option<Object>,
-}
-
-impl Writer<'_> {
+impl Renderer<'_> {
     /// Accounts for a field that no variable has carried into the objects.
-    pub fn apply(&self, setting: &Setting, targets: &mut [&mut Object], findings: &mut Findings) {
+    pub(super) fn apply_field(&self, setting: &Setting, targets: &mut [&mut Object], findings: &mut Findings) {
         let Setting { rule, origin, .. } = setting;
         let remedy = match &rule.only {
             _ if rule.ignored => return findings.ignored.push(setting.key.trim_end_matches("[0].cidr").into()),
             Some(only) if only.eq_ignore_ascii_case(&setting.text) => return,
             Some(only) => format!("the provider supports only {only}"),
-            None => match self.write(setting, targets) {
+            None => match self.write_field(setting, targets) {
                 Ok(true) => return,
                 Ok(false) => no_place(setting),
                 Err(reason) => reason,
@@ -39,7 +33,7 @@ impl Writer<'_> {
         findings.problems.push(format!("{origin}: cannot be applied: {remedy}; remove it, or use `patches`"));
     }
 
-    fn write(&self, setting: &Setting, targets: &mut [&mut Object]) -> Result<bool, String> {
+    fn write_field(&self, setting: &Setting, targets: &mut [&mut Object]) -> Result<bool, String> {
         let mut has_written = false;
         for object in targets {
             // A template holds under `spec.template` what its product holds at the top.

@@ -32,14 +32,8 @@ impl Renderer<'_> {
                 && object["spec"]["selector"]["matchLabels"].get(capi::CONTROL_PLANE).is_some();
             checks_it || Some(object.id()) == replaced
         };
-        let referents = |wanted: bool| -> Vec<Reference> {
-            objects
-                .iter()
-                .filter(|object| is_replaced(object) == wanted)
-                .flat_map(|object| references::within(&object["spec"]))
-                .collect()
-        };
-        let (its, needed) = (referents(true), referents(false));
+        let its = references::in_specs(objects.iter().filter(|object| is_replaced(object)));
+        let needed = references::in_specs(objects.iter().filter(|object| !is_replaced(object)));
         objects.retain(|object| {
             !is_replaced(object) && (!its.contains(&Reference::to(object)) || needed.contains(&Reference::to(object)))
         });
@@ -71,10 +65,9 @@ impl Renderer<'_> {
         overrides: &ClusterctlConfig,
     ) -> Result<Vec<Object>> {
         let config = self.config;
-        let version = config
-            .kubernetes_version
-            .clone()
-            .ok_or_else(|| anyhow::anyhow!("kubernetesVersion: missing; a hosted control plane needs it"))?;
+        let Some(version) = config.kubernetes_version.clone() else {
+            anyhow::bail!("kubernetesVersion: missing; a hosted control plane needs it");
+        };
         let mut stand_in = Object::new("", "Cluster", &config.namespace, &config.name);
         set_networks(&mut stand_in, config);
         let cluster = objects.iter().find(|object| is_cluster(object)).unwrap_or(&stand_in);

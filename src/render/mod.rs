@@ -18,7 +18,7 @@ use anyhow::{Result, bail};
 use serde_json::json;
 
 use self::{
-    fields::{Findings, Writer},
+    fields::Findings,
     source::{Source, Unparsed},
     variables::{Scope, Variables},
 };
@@ -78,7 +78,8 @@ struct Renderer<'a> {
     config: &'a InstallConfig,
     source: Source<'a>,
     variables: Variables<'a>,
-    writer: Writer<'a>,
+    /// The ClusterClass, whose patches may undo what is written to its templates.
+    class: Option<Object>,
 }
 
 pub fn is_cluster(object: &Object) -> bool {
@@ -101,7 +102,7 @@ pub async fn render(inputs: &Inputs<'_>) -> Result<Rendering> {
         config,
         source: Source::manifests(config)?,
         variables: Variables::new(config, inputs.uses_environment.then_some(&sources.config)),
-        writer: Writer { config, class: None },
+        class: None,
     };
     let (mut rendering, mut findings) = (Rendering::default(), Findings::default());
     let outcome = renderer.fill(inputs, &mut rendering, &mut findings).await;
@@ -230,7 +231,7 @@ impl<'a> Renderer<'a> {
         if config.hosted.is_some() {
             findings.problems.extend(self.make_room_for_hosted(objects));
         }
-        self.writer.class = class::position(objects).map(|index| objects[index].clone());
+        self.class = class::position(objects).map(|index| objects[index].clone());
         let of_control_plane = control_plane::parts(objects);
         let is_in = |role: Option<Role>, object: &Object| {
             role.is_none_or(|role| (role == Role::ControlPlane) == of_control_plane.contains(&Reference::to(object)))
@@ -239,7 +240,7 @@ impl<'a> Renderer<'a> {
         for setting in self.cluster_settings().filter(|it| !is_plain_variable(it) && !self.took_effect(it)) {
             let mut targets: Vec<&mut Object> =
                 objects.iter_mut().filter(|object| is_in(setting.rule.scope, object)).collect();
-            self.writer.apply(setting, &mut targets, findings);
+            self.apply_field(setting, &mut targets, findings);
         }
         let has_machines = of_control_plane.iter().any(|part| part.kind.contains("Machine"));
         for setting in self.settings_of(&config.control_plane).filter(|setting| has_machines || !setting.is_inherited) {
@@ -249,7 +250,7 @@ impl<'a> Renderer<'a> {
                 self.is_felt(name, &self.scope_with([&config.control_plane]), control_plane::of_machines)
             };
             if !setting.rule.variables.iter().any(is_felt) {
-                self.writer.apply(setting, &mut targets, findings);
+                self.apply_field(setting, &mut targets, findings);
             }
         }
         if self.variables.is_for_template || config.compute.len() > 1 || config.compute.iter().any(Pool::is_customised)
@@ -309,7 +310,7 @@ impl<'a> Renderer<'a> {
             async |name: &str| anyhow::Ok(name.starts_with("EXP_") || self.source.provider_uses(name).await?);
         for setting in self.cluster_settings().filter(|setting| is_plain_variable(setting)) {
             if !self.took_effect(setting) && !is_for_provider(&setting.rule.variables[0]).await? {
-                self.writer.apply(setting, &mut [], findings);
+                self.apply_field(setting, &mut [], findings);
             }
         }
         let is_checked =

@@ -92,11 +92,11 @@ impl Renderer<'_> {
             let mut targets: Vec<&mut Object> = model.parts.iter_mut().collect();
             // The cluster's fields were accounted for on the first rendering.
             for setting in of_cluster.filter(|setting| !self.took_effect(setting)) {
-                self.writer.apply(setting, &mut targets, &mut Findings::default());
+                self.apply_field(setting, &mut targets, &mut Findings::default());
             }
             for setting in self.settings_of(pool) {
                 if setting.path != ZONES && !setting.rule.variables.iter().any(is_felt) {
-                    self.writer.apply(setting, &mut targets, findings);
+                    self.apply_field(setting, &mut targets, findings);
                 }
             }
             if is_topology && pool.autoscaling.is_some() && pool.replicas.is_some() {

@@ -107,11 +107,7 @@ impl Diagnostics {
                 || object.id() == *cluster
                 || record.as_ref().is_some_and(|record| record.inventory().uses(&object.id()))
         };
-        let referents: BTreeSet<_> = all
-            .iter()
-            .filter(|object| is_ours(object))
-            .flat_map(|object| references::within(&object["spec"]))
-            .collect();
+        let referents = BTreeSet::from_iter(references::in_specs(all.iter().filter(|object| is_ours(object))));
         all.into_iter()
             .filter(|object| is_ours(object) || referents.contains(&references::Reference::to(object)))
             .collect()
