@@ -1,6 +1,6 @@
 //! An image vector: for each name, the entry that fits the versions and the architecture best.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{cmp::Reverse, collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -83,19 +83,12 @@ impl Vector {
     }
 
     fn best(&self, name: &str, needs: &Needs<'_>) -> Result<Option<&Entry>> {
-        let fits = self
-            .images
-            .iter()
-            .filter(|entry| entry.name == name)
-            .map(|entry| Ok(entry.fit(needs)?.map(|fit| (fit, entry))));
-        // Of equals, `max_by_key` takes the last.
-        Ok(fits
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .rev()
-            .max_by_key(|(fit, _)| *fit)
-            .map(|(_, entry)| entry))
+        let mut fits = Vec::new();
+        for entry in self.images.iter().filter(|entry| entry.name == name) {
+            fits.extend(entry.fit(needs)?.map(|fit| (fit, entry)));
+        }
+        // Of equals, `min_by_key` takes the first.
+        Ok(fits.into_iter().min_by_key(|(fit, _)| Reverse(*fit)).map(|(_, entry)| entry))
     }
 
     /// An override is chosen by the same rules, and replaces the fields that it has in whichever entry won.

@@ -20,7 +20,7 @@ use crate::{
     files, hosted,
     k8s::Client,
     manifest::{self, Object, ObjectId, namespace, references},
-    process::{Invocation, Stdout},
+    process::Invocation,
     report,
     repository::{Sources, image::host_architecture},
 };
@@ -34,6 +34,14 @@ pub struct Rendered {
     pub secrets: Vec<Generated>,
     /// The chart's hooks, which are left out.
     hooks: Vec<String>,
+}
+
+impl Rendered {
+    /// Those of its objects, and of the Secrets that `ctl` makes for it.
+    fn ids(&self, addon: &Addon) -> impl Iterator<Item = ObjectId> {
+        let secrets = self.secrets.iter().map(|secret| ObjectId::secret(&addon.namespace, &secret.name));
+        self.objects.iter().map(Object::id).chain(secrets)
+    }
 }
 
 /// An install-config's add-ons, each known to render.
@@ -92,14 +100,7 @@ impl<'a> RenderedAddons<'a> {
                 && (id.namespace.is_empty() || other.namespace == id.namespace)
         };
         let has = |addon: &Addon, draft: &Rendered| {
-            let secrets = draft.secrets.iter().map(|secret| ObjectId::secret(&addon.namespace, &secret.name));
-            draft
-                .objects
-                .iter()
-                .map(Object::id)
-                .chain(secrets)
-                .chain([ObjectId::namespace(&addon.namespace)])
-                .any(is_it)
+            draft.ids(addon).any(is_it) || is_it(ObjectId::namespace(&addon.namespace))
         };
         self.drafted()
             .filter(|(addon, draft)| addon.target == target && has(addon, draft))
@@ -126,8 +127,7 @@ impl<'a> RenderedAddons<'a> {
     fn conflicts(&self) -> Vec<String> {
         let mut conflicts = Vec::new();
         for (addon, draft) in self.drafted() {
-            let secrets = draft.secrets.iter().map(|secret| ObjectId::secret(&addon.namespace, &secret.name));
-            let ids = Vec::from_iter(draft.objects.iter().map(Object::id).chain(secrets));
+            let ids = Vec::from_iter(draft.ids(addon));
             for (at, id) in ids.iter().enumerate().filter(|(_, id)| !id.is("", "Namespace")) {
                 let other = self.addons_with(addon.target, id).into_iter().find(|other| other.name < addon.name);
                 let twice = other
@@ -139,23 +139,15 @@ impl<'a> RenderedAddons<'a> {
                     .extend(twice.map(|other| format!("{}: {id} is in {other} already; remove one", addon.origin)));
             }
             // Or else the pod could start before its Secret has changed, and never be rolled.
-            for (workload, input) in draft
-                .objects
-                .iter()
-                .flat_map(|object| checksums::inputs_of(object).into_iter().map(move |input| (object, input)))
-            {
-                let unawaited = self
-                    .addons_with(addon.target, &input)
-                    .into_iter()
-                    .find(|holder| !self.follows(addon, &holder.name));
-                conflicts.extend(unawaited.map(|holder| {
-                    format!(
-                        "{}: {} reads {input} of add-on {}; list that in dependsOn",
-                        addon.origin,
-                        workload.id(),
-                        holder.name
-                    )
-                }));
+            for workload in &draft.objects {
+                for input in checksums::inputs_of(workload) {
+                    let holders = self.addons_with(addon.target, &input);
+                    if let Some(Addon { name, .. }) = holders.iter().find(|holder| !self.follows(addon, &holder.name)) {
+                        let (origin, id) = (&addon.origin, workload.id());
+                        conflicts
+                            .push(format!("{origin}: {id} reads {input} of add-on {name}; list that in dependsOn"));
+                    }
+                }
             }
         }
         conflicts
@@ -293,13 +285,8 @@ impl<'a> RenderedAddons<'a> {
         let arguments = Vec::from_iter(std::iter::once("template".to_owned()).chain(options).chain(fixed));
         // Not the config's folder, where a folder could be taken for a repository's chart of the same name.
         let (empty, values) = (tempfile::tempdir()?, values.to_string());
-        let invocation = Invocation {
-            program: &helm,
-            arguments: &arguments,
-            folder: empty.path(),
-            stdin: values.as_bytes(),
-            stdout: Stdout::Capture,
-        };
+        let invocation =
+            Invocation { folder: empty.path(), stdin: values.as_bytes(), ..Invocation::new(&helm, &arguments) };
         let printed = String::from_utf8(invocation.run(|line| report::debug(line)).await?)?;
         // Helm may first say what it has pulled.
         let start = printed.find("---\n").unwrap_or(printed.len());

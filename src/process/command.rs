@@ -47,7 +47,12 @@ impl Watchdog {
     }
 }
 
-impl<A: AsRef<OsStr>> Invocation<'_, A> {
+impl<'a, A: AsRef<OsStr>> Invocation<'a, A> {
+    /// In the root folder, with no input, and with its output captured.
+    pub fn new(program: &'a Path, arguments: &'a [A]) -> Self {
+        Self { program, arguments, folder: Path::new("/"), stdin: &[], stdout: Stdout::Capture }
+    }
+
     /// Runs the program, passing each line that it prints to `show`. A failure quotes the last of them.
     pub async fn run(self, show: impl Fn(&str)) -> Result<Vec<u8>> {
         let name = self.program.display();

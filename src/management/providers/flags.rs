@@ -14,8 +14,7 @@ impl Flags {
     /// `command` is what goes before the flags, such as a subcommand.
     pub async fn ask(program: &Path, command: &[String]) -> Result<Self> {
         let (usage, arguments) = (RefCell::new(String::new()), [command, &["--help".into()]].concat());
-        let invocation =
-            Invocation { program, arguments: &arguments, folder: Path::new("/"), stdin: &[], stdout: Stdout::Show };
+        let invocation = Invocation { stdout: Stdout::Show, ..Invocation::new(program, &arguments) };
         // Go's flag packages may exit with an error after printing the usage.
         let outcome = invocation.run(|line| *usage.borrow_mut() += &format!("{line}\n")).await;
         let flags = Self::parse(&usage.borrow());

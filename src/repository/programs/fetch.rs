@@ -2,14 +2,17 @@
 
 use std::{fmt, fs::Permissions, io::Read, os::unix::fs::PermissionsExt, path::Path};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{API_SERVER, CONTROLLER_MANAGER, NODE_PROGRAMS, SCHEDULER};
 use crate::{
     files,
     process::{Invocation, Stdout},
     report::{self, Event},
-    repository::download::{Connectivity, Downloader, Get},
+    repository::{
+        download::{Connectivity, Downloader, Get},
+        image::host_architecture,
+    },
     version::Version,
 };
 
@@ -94,13 +97,7 @@ impl Package<'_> {
         let arguments = [&options[..], &[prefix.display().to_string()], &packages].concat();
         report::pending(format!("getting {self} from conda-forge"));
         report::emit(Event::Transfer { name: &self.to_string(), bytes: 0, total: None });
-        let invocation = Invocation {
-            program: conda,
-            arguments: &arguments,
-            folder: Path::new("/"),
-            stdin: &[],
-            stdout: Stdout::Show,
-        };
+        let invocation = Invocation { stdout: Stdout::Show, ..Invocation::new(conda, &arguments) };
         let outcome = invocation.run(|line| report::debug(line)).await;
         report::emit(Event::TransferEnded);
         outcome?;
@@ -112,13 +109,9 @@ impl Package<'_> {
 }
 
 fn architecture() -> Result<&'static str> {
-    Ok(match std::env::consts::ARCH {
-        "x86_64" => "amd64",
-        "aarch64" => "arm64",
-        "powerpc64" => "ppc64le",
-        "s390x" => "s390x",
-        other => bail!("there are no official releases for {other}"),
-    })
+    let name = host_architecture();
+    ensure!(["amd64", "arm64", "ppc64le", "s390x"].contains(&name), "there are no official releases for {name}");
+    Ok(name)
 }
 
 async fn download_kubernetes(base: &str, version: &Version, programs: &[&str], bin: &Path) -> Result<()> {

@@ -12,12 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use self::fetch::Package;
 use super::Connectivity;
-use crate::{
-    files,
-    process::{Invocation, Stdout},
-    report,
-    version::Version,
-};
+use crate::{files, process::Invocation, report, version::Version};
 
 pub const DEFAULT_VERSION: Version = Version::new(1, 34, 3);
 const API_SERVER: &str = "kube-apiserver";
@@ -114,9 +109,7 @@ async fn whole_set(folders: &[PathBuf], api_server: Option<(Version, PathBuf)>) 
 }
 
 async fn version_of(program: &Path) -> Option<Version> {
-    let invocation =
-        Invocation { program, arguments: &["--version"], folder: Path::new("/"), stdin: &[], stdout: Stdout::Capture };
-    let printed = invocation.run(|line| report::debug(line)).await;
+    let printed = Invocation::new(program, &["--version"]).run(|line| report::debug(line)).await;
     let printed =
         printed.map_err(|error| report::debug(format!("passing over {}: {error:#}", program.display()))).ok()?;
     String::from_utf8_lossy(&printed).split_whitespace().find_map(|word| Some(word.parse::<Version>().ok()?.release()))

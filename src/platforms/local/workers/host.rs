@@ -8,11 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 use ipnet::Ipv4Net;
 
-use crate::{
-    files,
-    process::{Invocation, Stdout},
-    report,
-};
+use crate::{files, process::Invocation, report};
 
 const NETWORK_SCRIPT: &str = include_str!("../../../../templates/local/network.sh");
 /// Each program, with the Debian package that has it.
@@ -61,9 +57,8 @@ pub fn lacks() -> Vec<String> {
 }
 
 pub async fn run(program: &str, arguments: &[&str]) -> Result<String> {
-    let invocation =
-        Invocation { program: &find(program)?, arguments, folder: Path::new("/"), stdin: &[], stdout: Stdout::Capture };
-    Ok(String::from_utf8_lossy(&invocation.run(|line| report::debug(line)).await?).into_owned())
+    let printed = Invocation::new(&find(program)?, arguments).run(|line| report::debug(line)).await?;
+    Ok(String::from_utf8_lossy(&printed).into_owned())
 }
 
 pub async fn network(arguments: &[&str]) -> Result<()> {
