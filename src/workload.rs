@@ -38,14 +38,8 @@ impl Workload {
             Some(hosted) => Self::through(&hosted).await?,
             None => {
                 let id = capi::kubeconfig_secret(cluster);
-                let secret = management.get(&id).await?.inspect(Object::mark_secret_values);
-                Self::connect(
-                    &secret
-                        .and_then(|secret| secret.secret_text("value"))
-                        .with_context(|| format!("there is no kubeconfig in {id}"))?,
-                    &id,
-                )
-                .await?
+                let kubeconfig = kubeconfig_in(management, &id).await?;
+                Self::connect(&kubeconfig.with_context(|| format!("there is no kubeconfig in {id}"))?, &id).await?
             }
         };
         workload.client.probe("/api").await?;
@@ -70,6 +64,11 @@ impl Workload {
     }
 }
 
+async fn kubeconfig_in(management: &Client, id: &ObjectId) -> Result<Option<String>> {
+    let secret = management.get(id).await?.inspect(Object::mark_secret_values);
+    Ok(secret.and_then(|secret| secret.secret_text("value")))
+}
+
 const LOAD_BALANCER_REASON: &str = "its load balancer would stay in the cloud";
 
 fn is_load_balancer(service: &Object) -> bool {
@@ -84,8 +83,7 @@ async fn load_balancers(
     hosted: Option<&ControlPlane>,
 ) -> Result<Option<(Workload, Vec<Deletion>)>> {
     let id = capi::kubeconfig_secret(cluster);
-    let secret = management.get(&id).await?.inspect(Object::mark_secret_values);
-    let Some(kubeconfig) = secret.and_then(|secret| secret.secret_text("value")) else { return Ok(None) };
+    let Some(kubeconfig) = kubeconfig_in(management, &id).await? else { return Ok(None) };
     let workload = match hosted {
         Some(hosted) if !hosted.is_initialized() => return Ok(None),
         Some(hosted) => Workload::through(hosted).await?,

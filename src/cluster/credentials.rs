@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{facts::Facts, hooks::Call, record::ClusterRecord};
 use crate::{
     capi,
-    certificates::{Certificate, Renew, authority_in},
+    certificates::{Certificate, Renew, authority_in, with_key_pair},
     config::install::Hook,
     files,
     inventory::CREATED,
@@ -24,14 +24,12 @@ pub fn secret_id(cluster: &ObjectId, purpose: &str) -> ObjectId {
 }
 
 /// Labelled because core caches no other Secrets, and owned so that it goes with the Cluster whoever deletes that.
-fn cluster_secret(cluster: &Object, id: &ObjectId, values: &[(&str, &[u8])]) -> Object {
+fn cluster_secret(cluster: &Object, id: &ObjectId) -> Object {
     let mut secret = Object::new("v1", "Secret", &id.namespace, &id.name);
     secret.set(&["type"], "cluster.x-k8s.io/secret");
     secret.set(&["metadata", "ownerReferences"], json!([cluster.as_owner()]));
     secret.set_label(capi::CLUSTER_NAME, cluster.name());
     secret.set_annotation(CREATED, "true");
-    values.iter().for_each(|(key, value)| secret.set_secret_value(key, value));
-    secret.mark_secret_values();
     secret
 }
 
@@ -60,19 +58,14 @@ pub async fn issue(
     let authority = match authority {
         Some(secret) => secret,
         None => {
-            let Identity { certificate, key } = new_authority.await?;
-            client
-                .create(&cluster_secret(
-                    cluster,
-                    &authority_id,
-                    &[("tls.crt", certificate.as_bytes()), ("tls.key", key.as_bytes())],
-                ))
-                .await?
+            let secret = with_key_pair(cluster_secret(cluster, &authority_id), &new_authority.await?);
+            secret.mark_secret_values();
+            client.create(&secret).await?
         }
     };
     let (change, secret) = Certificate::new(Subject::ADMIN, &authority_in(&authority)?)
         .in_kubeconfig(cluster.name(), &server)
-        .reconcile(client, cluster_secret(cluster, &kubeconfig_id, &[]), Renew::LeavesWhenDue)
+        .reconcile(client, cluster_secret(cluster, &kubeconfig_id), Renew::LeavesWhenDue)
         .await?;
     save_kubeconfig(management, &secret).map(|_| change)
 }
@@ -111,12 +104,11 @@ pub async fn store_bootstrap_data(
     }
     let secret = |(role, value): (&String, &Vec<u8>)| {
         let is_ignition = serde_json::from_slice::<Value>(value).is_ok_and(|json| json.get("ignition").is_some());
-        let format = if is_ignition { "ignition" } else { "cloud-config" };
-        cluster_secret(
-            cluster,
-            &secret_id(&management.cluster, role),
-            &[("value", value), ("format", format.as_bytes())],
-        )
+        let mut secret = cluster_secret(cluster, &secret_id(&management.cluster, role));
+        secret.set_secret_value("value", value);
+        secret.set_secret_value("format", if is_ignition { "ignition" } else { "cloud-config" });
+        secret.mark_secret_values();
+        secret
     };
     let secrets: Vec<Object> = data.iter().map(secret).filter(|secret| !state.retired.contains(&secret.id())).collect();
     check_names_are_free(management, data.keys()).await?;

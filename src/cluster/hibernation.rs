@@ -18,7 +18,7 @@ use crate::{
     inventory,
     k8s::{Change, Client, Query, Seen},
     management::Management,
-    manifest::{Object, ObjectId, status::Readiness},
+    manifest::{Object, ObjectId},
     plan::{Plan, Step, Target},
     platforms::local,
     report,
@@ -97,6 +97,37 @@ fn of_topology(cluster: &Object) -> Option<Scaled> {
     Some(Scaled { tier: Tier::Workers, object: cluster.id(), asleep, awake })
 }
 
+async fn of_workers(client: &Client, id: &ObjectId, cluster: Option<&Object>) -> Result<Vec<Scaled>> {
+    let pools = client.snapshot(&capi::POOL_KINDS.map(|(kind, ..)| members(id, kind))).await?;
+    let own = pools.all().filter(|pool| pool.label(capi::TOPOLOGY_OWNED).is_none());
+    let mut scaled = Vec::from_iter(own.map(|pool| scaled_to_zero(Tier::Workers, pool)));
+    scaled.extend(cluster.and_then(of_topology));
+    // A topology does not say how large these are, so they would wake at their lower bound.
+    for pool in pools.all().filter(|pool| pool.label(capi::TOPOLOGY_OWNED).is_some() && capi::is_autoscaled(pool)) {
+        let awake = json!({"spec": {"replicas": pool["spec"]["replicas"]}});
+        scaled.push(Scaled { tier: Tier::Workers, object: pool.id(), asleep: json!({}), awake });
+    }
+    Ok(scaled)
+}
+
+/// A hosted control plane, and the add-ons beside it.
+async fn of_hosted(client: &Client, cluster: &ObjectId) -> Result<Vec<Scaled>> {
+    let deployment = client.get(&ObjectId::new("apps", "Deployment", &cluster.namespace, &cluster.name)).await?;
+    let mut scaled = Vec::from_iter(deployment.map(|deployment| scaled_to_zero(Tier::ControlPlane, &deployment)));
+    for addon in addons_beside(client, cluster).await? {
+        for id in addon.ids().iter().filter(|id| id.is("apps", "Deployment") || id.is("apps", "StatefulSet")) {
+            let live = client.get(id).await?.filter(|live| addon.owns(live));
+            scaled.extend(live.map(|live| scaled_to_zero(Tier::Addons, &live)));
+        }
+    }
+    Ok(scaled)
+}
+
+async fn addons_beside(client: &Client, cluster: &ObjectId) -> Result<Vec<AddonRecord>> {
+    let addons = AddonRecord::of(client, cluster).await?;
+    Ok(addons.into_iter().filter(|addon| addon.target == AddonTarget::Management).collect())
+}
+
 fn is_pooled(machine: &Object) -> bool {
     [super::rollout::DEPLOYMENT_NAME, super::rollout::POOL_NAME].iter().any(|label| machine.label(label).is_some())
 }
@@ -116,47 +147,16 @@ impl<'a> Hibernation<'a> {
                 .with_context(|| format!("cannot use the annotation {HIBERNATED} of {}", holder.id()));
             scaled = note.or_exit(Exit::Management)?.scaled;
         } else if !management.is_local() {
-            let pools = client.snapshot(&capi::POOL_KINDS.map(|(kind, ..)| members(id, kind))).await?;
-            let own = pools.all().filter(|pool| pool.label(capi::TOPOLOGY_OWNED).is_none());
-            scaled.extend(
-                own.map(|pool| scaled_to_zero(Tier::Workers, pool)).chain(cluster.as_ref().and_then(of_topology)),
-            );
-            // A topology does not say how large these are, so they would wake at their lower bound.
-            let autoscaled =
-                pools.all().filter(|pool| pool.label(capi::TOPOLOGY_OWNED).is_some() && capi::is_autoscaled(pool));
-            scaled.extend(autoscaled.map(|pool| Scaled {
-                tier: Tier::Workers,
-                object: pool.id(),
-                asleep: json!({}),
-                awake: json!({"spec": {"replicas": pool["spec"]["replicas"]}}),
-            }));
+            scaled = of_workers(client, id, cluster.as_ref()).await?;
             if hosted.is_some() {
-                let deployment = ObjectId::new("apps", "Deployment", &id.namespace, &id.name);
-                scaled.extend(
-                    client.get(&deployment).await?.map(|deployment| scaled_to_zero(Tier::ControlPlane, &deployment)),
-                );
-                for addon in
-                    AddonRecord::of(client, id).await?.iter().filter(|addon| addon.target == AddonTarget::Management)
-                {
-                    for id in
-                        addon.ids().iter().filter(|id| id.is("apps", "Deployment") || id.is("apps", "StatefulSet"))
-                    {
-                        scaled.extend(
-                            client
-                                .get(id)
-                                .await?
-                                .filter(|live| addon.owns(live))
-                                .map(|live| scaled_to_zero(Tier::Addons, &live)),
-                        );
-                    }
-                }
+                scaled.extend(of_hosted(client, id).await?);
             }
         }
         Ok(Self { management, holder, hosted, scaled })
     }
 
     pub fn is_asleep(&self) -> bool {
-        self.holder.annotation(HIBERNATED).is_some()
+        capi::is_hibernated(&self.holder)
     }
 
     fn client(&self) -> &Client {
@@ -213,12 +213,8 @@ impl<'a> Hibernation<'a> {
         }
         // Before the wait, so that `provision` can mend a pool whose machines no longer come up.
         plan.then(Step::new(WAKE, "Mark the cluster as awake"), self.mark(None));
-        let wait = limited(
-            Step::new(WAKE, "Wait for the machines").fails_as(Exit::Machine),
-            self.management.config(),
-            Wait::Machines,
-        );
-        plan.then(wait, async {
+        let wait = Step::new(WAKE, "Wait for the machines").fails_as(Exit::Machine);
+        plan.then(limited(wait, self.management.config(), Wait::Machines), async {
             match self.management.is_local() {
                 // The built-in controllers start the processes once the note is gone.
                 true => local::until_running(self.client()).await,
@@ -233,11 +229,7 @@ impl<'a> Hibernation<'a> {
             plan.then(step, async {
                 let change = self.scale(Tier::Addons, |item| &item.awake).await?;
                 let clients = AddonClients::new(self.client(), &self.management.cluster);
-                for addon in AddonRecord::of(&clients.management, &clients.cluster)
-                    .await?
-                    .into_iter()
-                    .filter(|addon| addon.target == AddonTarget::Management)
-                {
+                for addon in addons_beside(&clients.management, &clients.cluster).await? {
                     addon.settle(&clients).await?;
                 }
                 Ok(change)
@@ -291,10 +283,7 @@ impl<'a> Hibernation<'a> {
             if item.asleep == json!({}) && *patch_of(item) == item.awake {
                 let is_held = |seen: &Seen| seen.get(&item.object).is_some_and(|pool| !capi::is_autoscaled(pool));
                 let reason = format!("core has yet to give {} back to the autoscaler", item.object);
-                client
-                    .view([Query::one(&item.object)])
-                    .until(|seen| Ok(Readiness::unless(is_held(seen).then(|| reason.clone()).as_slice())))
-                    .await?;
+                client.until_clear([Query::one(&item.object)], |seen| is_held(seen).then(|| reason.clone())).await?;
             }
             let Some(live) = client.get(&item.object).await? else { continue };
             let mut patched = live.clone();
@@ -318,12 +307,8 @@ impl<'a> Hibernation<'a> {
                     capi::MachineGroup::of(object).status.replicas > Some(0)
                 }
             };
-            let mut view = client.view(["Machine", "MachinePool"].map(|kind| members(cluster, kind)));
-            return view
-                .until(|seen| {
-                    Ok(Readiness::unless(&Vec::from_iter(seen.all().filter(is_left).map(inventory::blocker))))
-                })
-                .await;
+            let left = |seen: &Seen| Vec::from_iter(seen.all().filter(is_left).map(inventory::blocker));
+            return client.until_clear(["Machine", "MachinePool"].map(|kind| members(cluster, kind)), left).await;
         }
         for item in self.tier(tier) {
             let Some(owner) = client.get(&item.object).await? else { continue };
@@ -334,10 +319,7 @@ impl<'a> Hibernation<'a> {
             };
             let left =
                 |seen: &Seen| Vec::from_iter(seen.all().filter(is_its).map(|pod| format!("{} is stopping", pod.id())));
-            client
-                .view([Query::all("", "Pod").within(owner.namespace()).metadata_only()])
-                .until(|seen| Ok(Readiness::unless(&left(seen))))
-                .await?;
+            client.until_clear([Query::all("", "Pod").within(owner.namespace()).metadata_only()], left).await?;
         }
         Ok(())
     }
@@ -358,10 +340,7 @@ impl<'a> Hibernation<'a> {
         let single =
             machines.iter().filter(|machine| !is_pooled(machine) && machine.label(capi::CONTROL_PLANE).is_none());
         running.extend(single.map(|machine| format!("{}, which is in no pool", machine.id())));
-        let addons = AddonRecord::of(client, cluster)
-            .await?
-            .into_iter()
-            .filter(|addon| addon.target == AddonTarget::Management && self.hosted.is_none());
+        let addons = addons_beside(client, cluster).await?.into_iter().filter(|_| self.hosted.is_none());
         running.extend(addons.map(|addon| format!("add-on {}", addon.name)));
         running.push(if self.holder.kind() == "Cluster" || client.get_metadata(cluster).await?.is_some() {
             "the infrastructure, such as networks and load balancers".into()

@@ -13,7 +13,7 @@ use crate::{
     config::install::Hook,
     inventory::{self, Details, Owner, Record},
     k8s::{Cause, Client, Query},
-    manifest::{Object, ObjectId, status::Readiness},
+    manifest::{Object, ObjectId},
     report,
 };
 
@@ -95,10 +95,9 @@ impl ClusterRecord {
             Err(error) => return Err(error.into()),
             Ok(Some(namespace)) if !namespace.is_deleting() => return Ok(()),
             Ok(Some(_)) => {
-                let mut view = client.view([Query::one(&id)]);
                 let lingering =
                     |namespace: &Object| namespace.is_deleting().then(|| format!("{id} is still being deleted"));
-                view.until(|seen| Ok(Readiness::unless(seen.get(&id).and_then(lingering).as_slice()))).await?;
+                client.until_clear([Query::one(&id)], |seen| seen.get(&id).and_then(lingering)).await?;
             }
             Ok(None) => {}
         }

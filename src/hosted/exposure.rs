@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{API_PORT, ControlPlane, LABEL};
 use crate::{
     capi::Endpoint,
-    config::install::hosted::ServiceType,
+    config::install::hosted::{Ingress, ServiceType},
     controlplane::certificates::api_server_names,
     k8s::{Change, Query, Seen},
     manifest::{Object, status::Readiness},
@@ -45,9 +45,8 @@ impl ControlPlane {
         service
     }
 
-    fn ingress(&self) -> Object {
+    fn ingress(&self, settings: &Ingress) -> Object {
         let mut ingress = self.part("networking.k8s.io/v1", "Ingress", self.object.name());
-        let Some(settings) = &self.spec.settings.service.ingress else { return ingress };
         // Clients show certificates, so TLS must reach the API server unopened.
         ingress.set_annotation("nginx.ingress.kubernetes.io/ssl-passthrough", "true");
         ingress.set_annotation("haproxy.org/ssl-passthrough", "true");
@@ -60,10 +59,9 @@ impl ControlPlane {
 
     /// What [`Self::expose`] applies.
     pub(super) fn exposure(&self) -> Vec<Object> {
-        [Some(self.service()), self.spec.settings.service.ingress.is_some().then(|| self.ingress())]
-            .into_iter()
-            .flatten()
-            .collect()
+        let mut objects = vec![self.service()];
+        objects.extend(self.spec.settings.service.ingress.as_ref().map(|settings| self.ingress(settings)));
+        objects
     }
 
     pub(super) async fn expose(&self) -> Result<(Change, Addresses)> {

@@ -15,7 +15,7 @@ use crate::{
     certificates::Renew,
     exit::Exit,
     k8s::{Change, Client},
-    manifest::{Object, ObjectId, status},
+    manifest::{ObjectId, status},
     plan::{Plan, Step, Target},
 };
 
@@ -174,9 +174,7 @@ impl<'a> Reconciler<'a> {
         if object["status"] == status {
             return Ok(change);
         }
-        let mut update = Object::new(object.api_version(), object.kind(), object.namespace(), object.name());
-        update.set(&["status"], status);
-        live.client.apply_status(&update).await?;
+        live.client.apply_status(object, status).await?;
         Ok(Change::Made)
     }
 }

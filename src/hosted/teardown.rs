@@ -55,7 +55,7 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
     let is_owned = |part: &&Object| part.kind() == "Pod" || part.owners().any(|owner| owner.uid == doomed.object.uid());
     let left =
         |seen: &Seen| Vec::from_iter(seen.all().filter(is_owned).map(|part| format!("{} is being deleted", part.id())));
-    client.view(parts).until(|seen| Ok(Readiness::unless(&left(seen)))).await?;
+    client.until_clear(parts, left).await?;
     Ok(Change::Made)
 }
 
@@ -63,5 +63,5 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
 pub async fn until_pods_end(client: &Client, cluster: &ObjectId) -> Result<()> {
     let pods = Query::all("", "Pod").within(&cluster.namespace).labelled(super::LABEL, &cluster.name).metadata_only();
     let left = |seen: &Seen| Vec::from_iter(seen.all().map(|pod| format!("{} is being deleted", pod.id())));
-    client.view([pods]).until(|seen| Ok(Readiness::unless(&left(seen)))).await
+    client.until_clear([pods], left).await
 }

@@ -10,11 +10,10 @@ use super::{API_PORT, ControlPlane, exposure::Addresses, fill, spec::Spec};
 use crate::{
     controlplane::certificates::{ADMIN, CLUSTER_CA},
     inventory::ADDON_MARK,
-    k8s::{Access, Change, Client, FINGERPRINT, Query, Tunnel},
+    k8s::{Access, Change, Client, FINGERPRINT, Query, Seen, Tunnel},
     manifest::{
         self, Object, ObjectId,
         joining::{self, Token},
-        status::Readiness,
     },
     pki,
     plan::{Deletion, Target},
@@ -129,16 +128,11 @@ impl ControlPlane {
         let (tenant, token) = (self.connect().await?, Token::generate(lifetime)?);
         tenant.client.create(&token.to_secret()).await?;
         let info = ObjectId::new("", "ConfigMap", "kube-public", "cluster-info");
-        let mut view = tenant.client.view([Query::one(&info)]);
-        view.until(|seen| {
+        let obstacle = |seen: &Seen| {
             let is_signed = seen.get(&info).is_some_and(|info| info.has(&format!("/data/jws-kubeconfig-{}", token.id)));
-            Ok(Readiness::unless(
-                (!is_signed)
-                    .then(|| format!("the controller manager has not signed {info} for the token yet"))
-                    .as_slice(),
-            ))
-        })
-        .await?;
+            (!is_signed).then(|| format!("the controller manager has not signed {info} for the token yet"))
+        };
+        tenant.client.until_clear([Query::one(&info)], obstacle).await?;
         let (server, hash) = (self.endpoint()?.url(), pki::public_key_hash(&self.authority_certificate().await?)?);
         let command = format!(
             "kubeadm join {} --token {} --discovery-token-ca-cert-hash sha256:{hash}",

@@ -19,6 +19,7 @@ use crate::{
 pub const FINGERPRINT: &str = "ctl.cluster.x-k8s.io/applied";
 /// The cluster that an object was made for, as `NAMESPACE/CLUSTER`.
 pub const OWNER: &str = "ctl.cluster.x-k8s.io/owner";
+const APPLY_PATCH: &str = "application/apply-patch+yaml";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
@@ -51,8 +52,10 @@ impl Client {
         Ok(self.send(&self.apply_request(&for_apply(object), "", "").await?).await?.into())
     }
 
-    pub async fn apply_status(&self, object: &Object) -> Result<(), ApiError> {
-        self.send(&self.apply_request(object, "/status", "").await?).await.map(drop)
+    pub async fn apply_status(&self, object: &Object, status: Value) -> Result<(), ApiError> {
+        let mut update = Object::new(object.api_version(), object.kind(), object.namespace(), object.name());
+        update.set(&["status"], status);
+        self.send(&self.apply_request(&update, "/status", "").await?).await.map(drop)
     }
 
     /// Has the server validate an object, webhooks included, and store nothing.
@@ -164,14 +167,8 @@ impl Client {
     async fn apply_request(&self, object: &Object, subresource: &str, options: &str) -> Result<Request, ApiError> {
         let path = self.resource(object.api_version(), object.kind()).await?.path(object.namespace(), object.name());
         let path = format!("{path}{subresource}?{MANAGER}&force=true&fieldValidation=Strict{options}");
-        let request = Request::write(
-            format!("apply {}", object.id()),
-            Method::PATCH,
-            path,
-            "application/apply-patch+yaml",
-            object,
-        );
-        Ok(request.for_metadata())
+        let action = format!("apply {}", object.id());
+        Ok(Request::write(action, Method::PATCH, path, APPLY_PATCH, object).for_metadata())
     }
 }
 

@@ -46,7 +46,7 @@ impl Feeds {
     ) -> Result<(), ApiError> {
         let resource = client.resource_for(query).await?;
         let is_wide = !locked(&self.confined).contains(&resource.kind);
-        let scope = resource.query().within(if is_wide { "" } else { query.namespace() });
+        let scope = resource.query().within(if is_wide { "" } else { &query.namespace });
         let scope = if is_bulky(&resource) { scope.metadata_only() } else { scope };
         let outcome = async {
             // Joined first, so that the feed began no later than the list.

@@ -37,7 +37,7 @@ pub struct Query {
     pub(super) group: String,
     pub(super) kind: String,
     pub(super) api_version: Option<String>,
-    namespace: String,
+    pub(super) namespace: String,
     labels: String,
     name: String,
     metadata_only: bool,
@@ -81,10 +81,6 @@ impl Query {
 
     pub fn metadata_only(self) -> Self {
         Self { metadata_only: true, ..self }
-    }
-
-    pub(super) fn namespace(&self) -> &str {
-        &self.namespace
     }
 
     /// For an object of the query's kind.
@@ -163,9 +159,8 @@ impl Client {
         let Some(resource) = present(self.resource_for(query).await)? else {
             return Ok(Vec::new());
         };
-        Ok(present(self.list_pages(query, &resource, Tries::UntilItHeals).await)?
-            .map(|(objects, _)| objects)
-            .unwrap_or_default())
+        let (objects, _) = present(self.list_pages(query, &resource, Tries::UntilItHeals).await)?.unwrap_or_default();
+        Ok(objects)
     }
 
     /// For a question that the first few objects usually settle: only those if `is_enough`, and otherwise all.

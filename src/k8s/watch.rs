@@ -88,6 +88,15 @@ impl Client {
         View { seen: Seen(vec![None; watches.len()]), updates, _watches: watches }
     }
 
+    /// Waits until `obstacles` finds none among the objects that the queries match.
+    pub async fn until_clear<O: IntoIterator<Item = String>>(
+        &self,
+        queries: impl IntoIterator<Item = Query>,
+        obstacles: impl Fn(&Seen) -> O,
+    ) -> anyhow::Result<()> {
+        self.view(queries).until(|seen| Ok(Readiness::unless(&Vec::from_iter(obstacles(seen))))).await
+    }
+
     /// What the queries match at this moment, without a watch.
     pub async fn snapshot(&self, queries: &[Query]) -> Result<Seen, ApiError> {
         let lists = futures::future::try_join_all(queries.iter().map(|query| self.list(query))).await?;

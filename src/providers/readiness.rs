@@ -29,20 +29,14 @@ async fn until_usable(client: &Client, entry: &Entry, workloads: &[Query]) -> Re
     let labelled = |group, kind| Query::all(group, kind).within(&entry.namespace).labelled(PROVIDER_LABEL, &entry.name);
     let webhooks = WEBHOOK_KINDS.map(|kind| labelled(ADMISSION_GROUP, kind));
     let others = workloads.iter().cloned().chain([labelled(CRD_GROUP, CRD)]);
-    let configurations = client
-        .view(webhooks.into_iter().chain(others))
-        .until(|seen| {
-            Ok(match Readiness::unless(&obstacles(seen)) {
-                Readiness::Ready(()) => Readiness::Ready(
-                    WEBHOOK_KINDS.iter().flat_map(|kind| seen.of_kind(kind)).cloned().collect::<Vec<_>>(),
-                ),
-                Readiness::Pending(reason) => Readiness::Pending(reason),
-            })
-        })
-        .await?;
-    try_join_all(configurations.iter().map(|configuration| until_answering(client, configuration, &entry.namespace)))
-        .await
-        .map(drop)
+    let mut view = client.view(webhooks.into_iter().chain(others));
+    view.until(|seen| Ok(Readiness::unless(&obstacles(seen)))).await?;
+    let seen = view.current().await?;
+    let configurations = Vec::from_iter(WEBHOOK_KINDS.iter().flat_map(|kind| seen.of_kind(kind)).cloned());
+    drop(view);
+
+    let answers = configurations.iter().map(|configuration| until_answering(client, configuration, &entry.namespace));
+    try_join_all(answers).await.map(drop)
 }
 
 pub fn rollout_obstacles(seen: &Seen) -> Vec<String> {

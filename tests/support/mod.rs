@@ -85,9 +85,7 @@ pub async fn token_of(client: &Client, namespace: &str, name: &str) -> Option<St
 }
 
 pub async fn set_status(client: &Client, object: &Object, status: serde_json::Value) -> Result<(), ctl::k8s::ApiError> {
-    let mut update = Object::new(object.api_version(), object.kind(), object.namespace(), object.name());
-    update.set(&["status"], status);
-    client.apply_status(&update).await
+    client.apply_status(object, status).await
 }
 
 /// `ctl` itself deletes only by UID.

@@ -4,20 +4,17 @@ use anyhow::{Context, Result};
 use k8s_openapi::api::{apps::v1::StatefulSetSpec, core::v1::NodeSpec};
 use serde_json::json;
 
-use super::tenants::{Datastore, Location};
+use super::Datastore;
 use crate::{
     certificates::{Ca, CaRenewal, Certificate, Renew, Status, authority_in},
     controlplane::{Component, LOOPBACK, flags},
     hosted::{exposure::cluster_endpoint, fill, spec::Spec},
     k8s::{Cause, Change, Client, Query, Seen},
-    manifest::{
-        Object, ObjectId, references,
-        status::{self, Readiness},
-    },
+    manifest::{Object, ObjectId, references, status},
     pki::{KeyType, Subject},
 };
 
-const PORT: u16 = 2379;
+pub(super) const PORT: u16 = 2379;
 const NAMESPACE: &str = "ctl-system";
 const NAME: &str = "ctl-etcd";
 const AUTHORITY: &str = "ctl-etcd-ca";
@@ -26,7 +23,7 @@ const APP: &str = "app.kubernetes.io/name";
 const HOST_NAME: &str = "kubernetes.io/hostname";
 const DEFAULT_SIZE: &str = "8Gi";
 
-fn pods() -> Query {
+pub(super) fn pods() -> Query {
     Query::all("", "Pod").within(NAMESPACE).labelled(APP, NAME)
 }
 
@@ -55,7 +52,7 @@ pub async fn find(client: &Client) -> Result<Option<Datastore>> {
         endpoints: vec![cluster_endpoint(&service)?.url()],
         trusted: authority.identity.certificate.clone(),
         authority,
-        location: Location::Shared(client.clone(), pods(), PORT),
+        host: Some(client.clone()),
     }))
 }
 
@@ -193,5 +190,5 @@ pub async fn until_ready(client: &Client) -> Result<()> {
         Some(pod) => Some(format!("{}: {}", pod.id(), status::pod_obstacle(pod).unwrap_or_else(|| "not ready".into()))),
         None => Some(format!("{} has no pod yet", set_id())),
     };
-    client.view([pods()]).until(|seen| Ok(Readiness::unless(obstacle(seen).as_slice()))).await
+    client.until_clear([pods()], obstacle).await
 }

@@ -20,7 +20,7 @@ use crate::{
     files,
     k8s::{Change, Client, Query, Seen},
     management::wiring,
-    manifest::{Object, ObjectId, status::Readiness},
+    manifest::{Object, ObjectId},
     plan::{Plan, Step},
     providers::{MANAGED_LABEL, PROVIDER_LABEL, install::Options, inventory::Entry, readiness},
 };
@@ -46,8 +46,8 @@ impl Isolated {
         for entry in entries {
             plan.add(options.wait_for(entry).after([run]), async move {
                 let queries = [("apps", "Deployment"), ("", "Pod")].map(|(group, kind)| self.copies(group, kind));
-                let mut view = self.host.view(queries.map(|query| query.labelled(PROVIDER, &entry.name)));
-                view.until(|seen| Ok(Readiness::unless(&readiness::rollout_obstacles(seen)))).await?;
+                let queries = queries.map(|query| query.labelled(PROVIDER, &entry.name));
+                self.host.until_clear(queries, readiness::rollout_obstacles).await?;
                 readiness::until_ready_elsewhere(inside, entry).await
             });
         }
@@ -154,7 +154,7 @@ async fn issue_token(namespace: &str, pod: &PodSpec, inside: &Client) -> Result<
     let account_id = ObjectId::new("", "ServiceAccount", &id.namespace, account);
     let until = async |id: &ObjectId, is_ready: fn(&Object) -> bool, state: &str| {
         let lacks = |seen: &Seen| (!seen.get(id).is_some_and(is_ready)).then(|| format!("{id} {state}"));
-        inside.view([Query::one(id)]).until(|seen| Ok(Readiness::unless(lacks(seen).as_slice()))).await
+        inside.until_clear([Query::one(id)], lacks).await
     };
     // A token's Secret is deleted if it comes before its account.
     until(&account_id, |_| true, "does not exist").await?;

@@ -79,9 +79,7 @@ impl Controllers {
 
     pub(super) async fn set_status(&self, object: &Object, status: Value) -> Result<()> {
         if status != object["status"] {
-            let mut update = Object::new(object.api_version(), object.kind(), object.namespace(), object.name());
-            update.set(&["status"], status);
-            self.client.apply_status(&update).await?;
+            self.client.apply_status(object, status).await?;
         }
         Ok(())
     }
