@@ -61,10 +61,7 @@ impl FromStr for Contract {
 
 impl fmt::Display for Contract {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::V1beta1 => "v1beta1",
-            Self::V1beta2 => "v1beta2",
-        })
+        self.serialize(formatter)
     }
 }
 

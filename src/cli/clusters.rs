@@ -11,15 +11,6 @@ use crate::{
     workflows::{provision::Goal, rollout::Action},
 };
 
-#[derive(Args)]
-pub struct ConfigFile {
-    /// The install-config, or - for standard input
-    #[arg(short, long, value_name = "FILE")]
-    pub file: PathBuf,
-    #[command(flatten)]
-    pub overrides: Overrides,
-}
-
 #[derive(Args, Clone, Copy)]
 pub struct Parallel {
     /// With several install-configs, how many clusters to work on at once
@@ -138,10 +129,7 @@ pub enum Get {
     Clusters(Clusters),
     /// List the providers in the management cluster's inventory
     #[command(after_help = "Example:\n  ctl get providers -o json")]
-    Providers {
-        #[command(flatten)]
-        output: Output,
-    },
+    Providers(Output),
     /// List a cluster's add-ons, with their health and drift
     #[command(after_help = "Example:\n  ctl get addons demo")]
     Addons(Addons),

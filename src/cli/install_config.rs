@@ -4,12 +4,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{ConfigFile, Output};
+use super::{Output, Overrides};
 
 #[derive(Args)]
 pub struct GenerateManifests {
+    /// The install-config, or - for standard input
+    #[arg(short, long, value_name = "FILE")]
+    pub file: PathBuf,
     #[command(flatten)]
-    pub input: ConfigFile,
+    pub overrides: Overrides,
     /// Print only the objects of one stage
     #[arg(long, value_name = "STAGE", value_parser = ["infrastructure", "machines"])]
     pub stage: Option<String>,

@@ -246,7 +246,9 @@ fn lock_options(global: &Global, engine: &Engine, purpose: String) -> LockOption
 
 /// The result of `--diff`.
 pub fn show_differences(differences: &[Difference], preview: &Preview, reply: &mut Reply) -> Result<()> {
-    reply.differences(differences);
+    reply.field("dryRun", true);
+    reply.field("differences", differences);
+    differences.iter().for_each(|difference| reply.data(&difference.diff));
     let message = format!("{} would change", report::count(differences.len(), "object"));
     if preview.exit_code && !differences.is_empty() {
         return Err(Exit::Changes.error(message));

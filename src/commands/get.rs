@@ -43,7 +43,7 @@ pub async fn clusters(arguments: &Clusters, context: &Context<'_>, reply: &mut R
         } else {
             arguments.namespace.name.as_deref().unwrap_or(client.default_namespace())
         };
-        clusters = context.check("List the clusters", list::on_plane(&client, namespace, PlaneKind::Cluster)).await?;
+        clusters = context.check("List the clusters", list::on_plane(&client, namespace)).await?;
     }
     if let Some(dir) = &arguments.dir {
         let absent = || Exit::Invalid.error(format!("{} holds no cluster; check --dir", dir.display()));

@@ -10,7 +10,7 @@ use crate::{
     config::install::LOCAL,
     management::OpenFor,
     plan::Plan,
-    ui::Reply,
+    ui::{Reply, indented},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub async fn run(
     }
     context.unannounced(self_managed::refuse(&management, "hibernate")).await?;
     let running = context.check("Find what cannot sleep", hibernation.still_running()).await?;
-    let rest: String = running.iter().map(|item| format!("\n  {item}")).collect();
+    let rest = indented(&running);
     let verdict = format!(
         "Cluster {name} is hibernated; `ctl wake {name}` undoes that.{}{rest}",
         if rest.is_empty() { "" } else { " These still run:" }

@@ -111,19 +111,14 @@ pub async fn run_plan<'a>(
         return Ok(());
     }
     let outcome = context.engine.run(plan).await;
-    conclude(entries, options, context, reply);
-    outcome
-}
-
-fn conclude(entries: &[Entry], options: &Options, context: &Context<'_>, reply: &mut Reply) {
     reply.timings(&context.engine);
     if entries.is_empty() {
-        return reply.summary("No provider had to change.");
+        reply.summary("No provider had to change.");
+        return outcome;
     }
-    reply.summary(provider_table(entries));
     let state = if options.wait { "ready" } else { "installed, and may still be starting" };
-    reply.summary(format!(
-        "The providers are {state}{}.",
-        if context.engine.changed_anything() { "" } else { "; nothing had to change" }
-    ));
+    let remark = if context.engine.changed_anything() { "" } else { "; nothing had to change" };
+    reply.summary(provider_table(entries));
+    reply.summary(format!("The providers are {state}{remark}."));
+    outcome
 }

@@ -150,7 +150,7 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Provision(arguments) => provision::run(arguments, context, reply).await,
         Verb::Destroy(arguments) => destroy::run(arguments, context, reply).await,
         Verb::Validate(arguments) => validate::run(arguments, context, reply).await,
-        Verb::Get(Get::Providers { .. }) => get::providers(context, reply).await,
+        Verb::Get(Get::Providers(_)) => get::providers(context, reply).await,
         Verb::Get(Get::Kubeconfig(arguments)) => get::kubeconfig(arguments, context, reply).await,
         Verb::Get(Get::JoinCommand(arguments)) => get::join_command(arguments, context, reply).await,
         Verb::Get(Get::Addons(arguments)) => get::addons(arguments, context, reply).await,
@@ -197,7 +197,7 @@ fn manner(verb: &Verb) -> (&'static str, Format, bool) {
         Verb::Generate(Generate::Manifests(arguments)) => ("generate manifests", arguments.output.format, false),
         Verb::Get(Get::Clusters(arguments)) => ("get clusters", arguments.output.format, false),
         Verb::Validate(arguments) => ("validate", arguments.output.format, false),
-        Verb::Get(Get::Providers { output }) => ("get providers", output.format, false),
+        Verb::Get(Get::Providers(output)) => ("get providers", output.format, false),
         Verb::Get(Get::Kubeconfig(arguments)) => ("get kubeconfig", arguments.output.format, false),
         Verb::Describe(Describe::Cluster(arguments)) if !arguments.watch => {
             ("describe cluster", arguments.output.format, false)

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Context;
 use crate::{
     cli::GenerateInstallConfig,
-    config::install::{DEFAULT_POOL, InstallConfig, LOCAL, Management, Purpose, schema},
+    config::install::{DEFAULT_POOL, InstallConfig, LOCAL, PlaneKind, Purpose, schema},
     exit::{Exit, OrExit},
     files,
     manifest::references,
@@ -69,7 +69,7 @@ pub async fn run(arguments: &GenerateInstallConfig, context: &Context<'_>, reply
     let kubeconfig = context.global.kubeconfig();
     let has_cluster = kubeconfig.plane.is_some() || kubeconfig.exists();
     let is_local = file["platform"].get(LOCAL).is_some();
-    file["management"] = json!(if has_cluster && !is_local { Management::Cluster } else { Management::Embedded });
+    file["management"] = json!(if has_cluster && !is_local { PlaneKind::Cluster } else { PlaneKind::Embedded });
 
     let mut text = String::new();
     for key in schema::keys()?.iter().filter(|key| key.parent.is_empty() && !file[&key.name].is_null()) {

@@ -92,8 +92,8 @@ impl ClusterctlConfig {
     /// Each provider's URL: the built-in ones, and over them the file's.
     pub fn repositories(&self) -> Result<BTreeMap<ProviderId, String>> {
         let mut all = BTreeMap::new();
-        for (kind, providers) in yaml::from_str::<BTreeMap<ProviderType, BTreeMap<String, String>>>(BUILT_IN_PROVIDERS)?
-        {
+        for (kind, providers) in yaml::from_str::<BTreeMap<String, BTreeMap<String, String>>>(BUILT_IN_PROVIDERS)? {
+            let kind: ProviderType = kind.parse().map_err(anyhow::Error::msg)?;
             let usual_file = format!("{}-components.yaml", kind.flag());
             all.extend(providers.iter().map(|(name, place)| {
                 let (project, file) = place.split_once(' ').unwrap_or((place, &usual_file));

@@ -2,15 +2,15 @@
 
 use std::{fmt, str::FromStr};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{manifest::is_dns_label, version::Version};
 
 pub const CORE_NAME: &str = "cluster-api";
 
 /// In install order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "&str")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "&str")]
 pub enum ProviderType {
     Core,
     Bootstrap,
@@ -61,14 +61,6 @@ impl FromStr for ProviderType {
         Self::ALL.into_iter().find(|known| known.as_str() == text).ok_or_else(|| {
             format!("`{text}` is not a provider type; use one of {}", Self::ALL.map(Self::as_str).join(", "))
         })
-    }
-}
-
-impl TryFrom<String> for ProviderType {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
     }
 }
 

@@ -182,13 +182,9 @@ impl Member {
         Ok(())
     }
 
-    pub fn kubeconfig(&self, subject: Subject<'_>) -> Result<String> {
-        self.kubeconfig_for(Component::ApiServer, subject)
-    }
-
-    fn kubeconfig_for(&self, component: Component, subject: Subject<'_>) -> Result<String> {
+    pub fn admin_kubeconfig(&self, component: Component) -> Result<String> {
         let (port, authority) = self.listener(component);
-        kubeconfig::render(&self.name, &url(port), &authority.identity.certificate, &authority.issue(subject)?)
+        kubeconfig::render(&self.name, &url(port), &authority.identity.certificate, &authority.issue(Subject::ADMIN)?)
     }
 
     /// Waits until a component answers its health check. `still_alive` ends the wait if it has died.
@@ -198,7 +194,7 @@ impl Member {
             Component::ApiServer => "/readyz",
             Component::ControllerManager | Component::Scheduler => "/healthz",
         };
-        let client = Client::new(&Access::from_secret(&self.kubeconfig_for(component, Subject::ADMIN)?).await?)?;
+        let client = Client::new(&Access::from_secret(&self.admin_kubeconfig(component)?).await?)?;
         k8s::poll(HEALTH_PAUSE, || async {
             still_alive()?;
             Ok(match client.probe(path).await {

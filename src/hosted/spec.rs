@@ -88,10 +88,6 @@ impl Spec {
         })
     }
 
-    pub fn of_plane(self) -> Self {
-        Self { is_plane: true, ..self }
-    }
-
     /// What the user calls a setting: a key of the install-config, or a flag of `ctl plane create`.
     pub fn name_of(&self, key: &str) -> String {
         match key {

@@ -98,7 +98,7 @@ impl BackgroundPlane {
                 (EmbeddedProviders::fingerprint(&self.folder), EmbeddedProviders::load(&self.folder)?);
             let plane = embedded.start(programs).await?;
             if !fingerprint.is_empty() {
-                embedded.start_providers(&releases, &plane.client, super::OpenFor::Background).await?;
+                super::providers::start(&mut embedded, &releases, &plane.client, super::OpenFor::Background).await?;
             }
             drop(releases);
             files::write_private(&self.sign(), fingerprint)?;

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     capi,
-    config::install::{self, InstallConfig, LOCAL, Purpose},
+    config::install::{InstallConfig, LOCAL, Purpose},
     exit::Exit,
     k8s::KubeconfigChoice,
     manifest::ObjectId,
@@ -66,10 +66,7 @@ impl Flags {
         }
         let needs_cluster = is_isolated || config.is_some_and(|config| config.hosted.is_some());
         let needed = needs_cluster.then_some(PlaneKind::Cluster).or(is_local.then_some(PlaneKind::Embedded));
-        let pinned = config.and_then(|config| config.management).map(|pinned| match pinned {
-            install::Management::Cluster => PlaneKind::Cluster,
-            install::Management::Embedded => PlaneKind::Embedded,
-        });
+        let pinned = config.and_then(|config| config.management);
         Ok(self.management.or(needed).or(recorded.map(|metadata| metadata.management.kind)).or(pinned))
     }
 
@@ -93,20 +90,18 @@ impl Choice {
             config: Some(config.clone()),
             controller_dir: flags.controller_dir.clone(),
         };
-        let refusal = match choice.kind {
-            PlaneKind::Embedded if config.hosted.is_some() => Some(Exit::Invalid.error(
+        if config.hosted.is_some() && choice.kind == PlaneKind::Embedded {
+            return Err(Exit::Invalid.error(
                 "controlPlane.hosted: the embedded plane runs no pods; pass the --kubeconfig of a cluster that does",
-            )),
-            _ if config.hosted.is_some() && flags.kubeconfig.plane.is_some() => {
-                Some(Exit::Invalid.error("controlPlane.hosted: an isolated plane runs no pods; leave out --plane"))
-            }
-            PlaneKind::Cluster if flags.controller_dir.is_some() => Some(
-                Exit::Usage
-                    .error("--controller-dir is for the embedded plane; add --management embedded, or leave it out"),
-            ),
-            _ => None,
-        };
-        refusal.map_or(Ok(()), Err)?;
+            ));
+        }
+        if config.hosted.is_some() && flags.kubeconfig.plane.is_some() {
+            return Err(Exit::Invalid.error("controlPlane.hosted: an isolated plane runs no pods; leave out --plane"));
+        }
+        if choice.kind == PlaneKind::Cluster && flags.controller_dir.is_some() {
+            let message = "--controller-dir is for the embedded plane; add --management embedded, or leave it out";
+            return Err(Exit::Usage.error(message));
+        }
         choice.check_directory()?;
         choice.assets.check_is_usable()?;
         choice.check_config(&config).map(|()| choice)
@@ -202,10 +197,10 @@ impl Choice {
         let Some(recorded) = self.assets.living() else { return Ok(()) };
         let (file, dir) = (config.file.display(), self.assets.shown.display());
         match (config.management, self.kind) {
-            (Some(install::Management::Embedded), PlaneKind::Cluster) => {
+            (Some(PlaneKind::Embedded), PlaneKind::Cluster) => {
                 report::warn(format!("{file}: the cluster has moved; set `management: cluster`"));
             }
-            (Some(install::Management::Cluster), PlaneKind::Embedded) => {
+            (Some(PlaneKind::Cluster), PlaneKind::Embedded) => {
                 report::warn(format!("{file}: the cluster is still on the embedded plane; run `ctl move --dir {dir}`"));
             }
             _ => {}

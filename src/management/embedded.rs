@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use tokio::task::JoinSet;
 
-use super::{EmbeddedProviders, OpenFor, Plane, providers};
+use super::{Plane, providers};
 use crate::{
     controlplane::{Component, Member, Ports, Purpose, Trust},
     exit::Exit,
@@ -13,18 +13,18 @@ use crate::{
     inventory::PROVIDER_LABEL,
     k8s::{Access, Client, Query},
     manifest::{CRD, CRD_GROUP},
-    pki::{self, Authority, KeyType, Subject},
+    pki::{self, Authority, KeyType},
     plan::Aborter,
-    process::Supervisor,
+    process::{Restart, Supervisor},
     repository::programs::Programs,
 };
 
 const NAME: &str = "embedded";
 
 pub struct Embedded {
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     aborter: Aborter,
-    supervisor: Supervisor,
+    pub(super) supervisor: Supervisor,
     controllers: JoinSet<()>,
     /// Set where this runs on a copy of the data.
     scratch: Option<tempfile::TempDir>,
@@ -79,13 +79,13 @@ impl Embedded {
             },
         };
         for component in [Component::Etcd, Component::ApiServer] {
-            self.supervisor.start(member.prepare(component)?)?;
+            self.supervisor.start(member.prepare(component)?, Restart::Never)?;
             member.until_healthy(component, || Ok(())).await?;
         }
         // Nothing needs garbage collection to be up before it goes on.
-        self.supervisor.start(member.prepare(Component::ControllerManager)?)?;
+        self.supervisor.start(member.prepare(Component::ControllerManager)?, Restart::Never)?;
 
-        let (path, kubeconfig) = (self.folder.join("kubeconfig"), member.kubeconfig(Subject::ADMIN)?);
+        let (path, kubeconfig) = (self.folder.join("kubeconfig"), member.admin_kubeconfig(Component::ApiServer)?);
         files::write_private(&path, &kubeconfig)?;
         let access = Access::from_secret(&kubeconfig).await?;
         Ok(Plane {
@@ -94,15 +94,6 @@ impl Embedded {
             context: access.context,
             connection: None,
         })
-    }
-
-    pub async fn start_providers(
-        &mut self,
-        releases: &EmbeddedProviders,
-        client: &Client,
-        purpose: OpenFor,
-    ) -> Result<()> {
-        providers::start(releases, client, &self.folder, &mut self.supervisor, purpose).await
     }
 
     /// Keeps in-process controllers running until the plane stops.

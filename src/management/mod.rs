@@ -5,7 +5,6 @@
 pub mod assets;
 pub mod background;
 mod choose;
-mod connector;
 mod embedded;
 pub mod isolated;
 mod open;
@@ -21,12 +20,12 @@ use tokio::sync::Mutex;
 use self::assets::{Assets, Metadata};
 pub use self::{
     choose::{Choice, Flags, NamespaceSource},
-    connector::Connector,
     embedded::Embedded,
     open::{OpenFor, Opener},
-    plane::{Plane, PlaneKind},
+    plane::{Connector, Plane},
     providers::{EmbeddedProviders, RequiredProviders},
 };
+pub use crate::config::install::PlaneKind;
 use crate::{
     config::install::{InstallConfig, LOCAL},
     k8s::Client,

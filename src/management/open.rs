@@ -168,7 +168,7 @@ impl Opener<'_> {
         if let Some(releases) = releases.filter(|_| self.purpose != OpenFor::Background) {
             let work = async {
                 if !background.is_running() {
-                    embedded.start_providers(&releases, management.client(), self.purpose).await?;
+                    super::providers::start(embedded, &releases, management.client(), self.purpose).await?;
                 }
                 EmbeddedProviders::confirm(&folder)
             };

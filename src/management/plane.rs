@@ -1,12 +1,12 @@
 //! A connection to a management plane's API server.
-use std::sync::Arc;
+use std::{rc::Rc, sync::Arc};
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use tokio::sync::OnceCell;
 
 use super::isolated::{Connection, Isolated};
 use crate::{
-    exit::Exit,
+    exit::{Exit, Failure},
     inventory::PLANE_LABEL,
     k8s::{Access, Cause, Client, KubeconfigChoice},
     manifest::{Object, ObjectId},
@@ -16,15 +16,6 @@ use crate::{
 
 /// The first release in which server-side apply is generally available.
 const OLDEST_KUBERNETES: Version = Version::new(1, 22, 0);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum PlaneKind {
-    /// The kubeconfig's cluster
-    Cluster,
-    /// etcd and an API server that ctl runs for the length of the command, with their state in --dir
-    Embedded,
-}
 
 #[derive(Clone)]
 pub struct Plane {
@@ -95,5 +86,34 @@ impl Plane {
             Err(error) if error.cause == Cause::Access => Ok(None),
             found => Ok(found?),
         }
+    }
+}
+
+/// The way to the kubeconfig's plane, which a fleet's clusters take together.
+#[derive(Clone)]
+pub struct Connector {
+    pub choice: KubeconfigChoice,
+    is_for_fleet: bool,
+    /// Kept, so that a tunnel stays open until the locks behind it are released.
+    reached: Rc<OnceCell<Result<Plane, Failure>>>,
+}
+
+impl Connector {
+    pub fn new(choice: KubeconfigChoice) -> Self {
+        Self { choice, is_for_fleet: false, reached: Rc::default() }
+    }
+
+    pub fn for_fleet(choice: KubeconfigChoice) -> Self {
+        Self { is_for_fleet: true, ..Self::new(choice) }
+    }
+
+    /// Only the first call connects. Each gives a client of its own, as a client holds one lock.
+    pub async fn reach(&self) -> Result<Plane> {
+        let first = async || {
+            let plane = Plane::reach(&self.choice).await.map_err(|error| Exit::of(&error).failure(error))?;
+            Ok(if self.is_for_fleet { Plane { client: plane.client.for_fleet(), ..plane } } else { plane })
+        };
+        let plane = self.reached.get_or_init(first).await.clone()?;
+        Ok(Plane { client: plane.client.sibling(), ..plane })
     }
 }

@@ -134,10 +134,6 @@ impl Object {
         self.pointer(pointer).and_then(Value::as_bool).unwrap_or_default()
     }
 
-    pub fn number(&self, pointer: &str) -> Option<u64> {
-        self.pointer(pointer).and_then(Value::as_u64)
-    }
-
     pub fn items(&self, pointer: &str) -> &[Value] {
         self.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
     }

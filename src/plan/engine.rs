@@ -23,6 +23,7 @@ const ANNOUNCE_EVERY: Duration = Duration::from_millis(500);
 const CLEAN_UP_LIMIT: Duration = Duration::from_secs(60);
 const CLEAN_UP_LIMIT_WHEN_ABORTED: Duration = Duration::from_millis(700);
 
+#[derive(Default)]
 pub struct Engine {
     /// `--timeout`, and the moment that it runs out.
     overall: Option<(Duration, Instant)>,
@@ -80,21 +81,14 @@ impl Aborter {
 
 impl Engine {
     pub fn new(timeout: Option<Duration>) -> Self {
-        Self {
-            overall: timeout.map(|limit| (limit, Instant::now() + limit)),
-            aborter: Aborter::default(),
-            running: RefCell::default(),
-            timings: RefCell::default(),
-            member_timings: RefCell::default(),
-            change: Cell::default(),
-        }
+        Self { overall: timeout.map(|limit| (limit, Instant::now() + limit)), ..Self::default() }
     }
 
     /// For one cluster of a fleet. It shares the deadline and the signals.
     pub fn for_member(&self) -> Self {
         let Aborter { own, fleet } = &self.aborter;
         let aborter = Aborter { fleet: Some(fleet.as_ref().unwrap_or(own).clone()), ..Aborter::default() };
-        Self { overall: self.overall, aborter, ..Self::new(None) }
+        Self { overall: self.overall, aborter, ..Self::default() }
     }
 
     /// Takes in what a member has done.
@@ -178,8 +172,7 @@ impl Engine {
             Limit::Default(_) if self.overall.is_some() => None,
             Limit::Default(limit) | Limit::Chosen(limit) => Some(limit),
         };
-        let setting = step.limit_setting.as_deref().unwrap_or("--timeout");
-        let own = own_limit.map(|limit| (Instant::now() + limit, limit, setting));
+        let own = own_limit.map(|limit| (Instant::now() + limit, limit, step.limit_setting.as_str()));
         let overall = self.overall.map(|(limit, deadline)| (deadline, limit, "--timeout"));
         let expiry = async {
             let Some((deadline, limit, setting)) = own.into_iter().chain(overall).min() else {

@@ -58,7 +58,7 @@ pub struct Step {
     #[serde(skip)]
     limit: Limit,
     #[serde(skip)]
-    limit_setting: Option<String>,
+    limit_setting: String,
     #[serde(skip)]
     fails_as: Exit,
 }
@@ -77,7 +77,7 @@ impl Step {
             read_only: false,
             deletions: Vec::new(),
             limit: Limit::Default(DEFAULT_LIMIT),
-            limit_setting: None,
+            limit_setting: "--timeout".into(),
             fails_as: Exit::Other,
         }
     }
@@ -107,11 +107,7 @@ impl Step {
 
     /// `setting` names the key or flag that `chosen` comes from, for the timeout's message.
     pub fn limit(self, chosen: Option<Duration>, default: Duration, setting: impl Into<String>) -> Self {
-        Self {
-            limit: chosen.map_or(Limit::Default(default), Limit::Chosen),
-            limit_setting: Some(setting.into()),
-            ..self
-        }
+        Self { limit: chosen.map_or(Limit::Default(default), Limit::Chosen), limit_setting: setting.into(), ..self }
     }
 
     /// Allows for a wait that has a limit of its own, such as that for a lock.

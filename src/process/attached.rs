@@ -21,8 +21,9 @@ fn spawn(server: &Server) -> Result<Child> {
 }
 
 #[derive(PartialEq, Eq)]
-enum Restart {
+pub enum Restart {
     Never,
+    /// For a controller. Those count on being started again, as when they lose their API server.
     OnceSettled,
 }
 
@@ -39,16 +40,7 @@ impl Supervisor {
     }
 
     /// Call this from a thread that lasts as long as the server should: the child is tied to it.
-    pub fn start(&mut self, server: Server) -> Result<()> {
-        self.supervise(server, Restart::Never)
-    }
-
-    /// Like [`Self::start`], for a controller. Those count on being started again, as when they lose their API server.
-    pub fn start_restarting(&mut self, server: Server) -> Result<()> {
-        self.supervise(server, Restart::OnceSettled)
-    }
-
-    fn supervise(&mut self, server: Server, restart: Restart) -> Result<()> {
+    pub fn start(&mut self, server: Server, restart: Restart) -> Result<()> {
         let mut child = spawn(&server)?;
         let (on_death, mut stopping) = (self.on_death.clone(), self.stopping.subscribe());
         self.children.spawn(async move {

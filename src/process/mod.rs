@@ -21,7 +21,7 @@ use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
 use tokio::process::Command;
 
 pub use self::{
-    attached::Supervisor,
+    attached::{Restart, Supervisor},
     command::{Invocation, Stdout},
     detached::Detached,
     ports::{ensure_free, free_port},

@@ -1,6 +1,6 @@
 //! Turns a release's components file into the objects to install, as clusterctl does.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
 
@@ -133,10 +133,6 @@ impl Components {
             variables,
             certificates,
         })
-    }
-
-    pub fn images(&mut self) -> BTreeSet<String> {
-        images::list(&mut self.objects)
     }
 
     pub(super) fn settings(&self) -> Settings {

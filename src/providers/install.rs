@@ -81,7 +81,7 @@ pub(super) fn with_certificates<'a>(
 
 pub fn plan<'a>(client: &'a Client, selection: &'a Selection, options: &Options) -> Plan<'a> {
     let mut plan = Plan::default();
-    let inventory = (!selection.inventory.has_crd())
+    let inventory = (!selection.inventory.has_crd)
         .then(|| plan.add(Step::new(INSTALL, "Create the inventory"), ProviderList::create_crd(client)));
     let cert_manager = match &selection.cert_manager {
         CertManagerWork::None => None,

@@ -88,7 +88,7 @@ impl Entry {
 pub struct ProviderList {
     /// In install order.
     pub entries: Vec<Entry>,
-    has_crd: bool,
+    pub has_crd: bool,
 }
 
 impl ProviderList {
@@ -105,10 +105,6 @@ impl ProviderList {
             client.list(&Query::all(GROUP, "Provider")).await?.iter().filter_map(Entry::from_object).collect();
         entries.sort();
         Ok(Self { entries, has_crd: true })
-    }
-
-    pub fn has_crd(&self) -> bool {
-        self.has_crd
     }
 
     pub async fn create_crd(client: &Client) -> Result<Change> {

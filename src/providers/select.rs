@@ -45,12 +45,15 @@ pub struct Selected {
     pub is_installed: bool,
 }
 
+#[derive(Default)]
 pub enum CertManagerWork {
+    #[default]
     None,
     Await,
     Install(Vec<Object>),
 }
 
+#[derive(Default)]
 pub struct Selection {
     pub inventory: ProviderList,
     /// In install order.
@@ -240,13 +243,8 @@ pub async fn for_new_plane(requested: &Requested, sources: &Sources) -> Result<S
     let rendered =
         Components::render_all(ids.iter().zip(releases).map(recipe).collect(), &sources.config, CONSEQUENCE)?;
     Exit::Invalid.unless_none(CONSEQUENCE, &Vec::from_iter(rendered.iter().flat_map(Components::misnamed_crds)))?;
-    Ok(Selection {
-        inventory: ProviderList::default(),
-        providers: rendered.into_iter().map(|components| Selected { components, is_installed: false }).collect(),
-        cert_manager: CertManagerWork::None,
-        implied: Vec::new(),
-        renewable: Vec::new(),
-    })
+    let providers = rendered.into_iter().map(|components| Selected { components, is_installed: false }).collect();
+    Ok(Selection { providers, ..Selection::default() })
 }
 
 /// The images of what `init` would install, sorted. Without a cluster, on a new one.
@@ -325,10 +323,7 @@ async fn fetch(
             "{installed} is installed, and a cluster holds one version of a provider; `init` does not change it to {asked}, `upgrade apply` does"
         );
     }
-    match asked.or(installed.as_ref()) {
-        Some(version) => repository.release(version).await,
-        None => repository.latest(core).await,
-    }
+    repository.choose(asked.or(installed.as_ref()), core).await
 }
 
 fn check_contracts(

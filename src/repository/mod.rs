@@ -6,7 +6,6 @@ mod cache;
 mod download;
 mod github;
 pub mod image;
-mod metadata;
 mod oci;
 pub mod programs;
 mod release;
@@ -19,8 +18,7 @@ use url::Url;
 use self::download::{Downloader, Get};
 pub use self::{
     download::Connectivity,
-    metadata::Metadata,
-    release::{Document, METADATA, Release, Repository},
+    release::{Document, METADATA, Metadata, Release, Repository},
 };
 pub use crate::net::shown;
 use crate::{config::clusterctl::ClusterctlConfig, files};

@@ -2,9 +2,10 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
 
-use super::{Metadata, Sources, backend::Backend, bundle::PinnedRelease, cache, shown};
+use super::{Sources, backend::Backend, bundle::PinnedRelease, cache, shown};
 use crate::{
     capi::Contract,
     config::{
@@ -14,9 +15,11 @@ use crate::{
     },
     files, report,
     version::Version,
+    yaml,
 };
 
 pub const METADATA: &str = "metadata.yaml";
+const METADATA_VERSION: &str = "clusterctl.cluster.x-k8s.io/v1alpha3";
 /// How many releases without files `latest` looks past.
 const MOST_SKIPPED: usize = 5;
 
@@ -38,6 +41,40 @@ pub struct Release {
     pub components: Document,
     /// The names that its images have in a bundle's own registry.
     pub relocations: BTreeMap<String, String>,
+}
+
+/// A release's `metadata.yaml`, which says what contract each of the provider's versions implements.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Metadata {
+    api_version: String,
+    #[serde(default)]
+    kind: String,
+    release_series: Vec<Series>,
+}
+
+#[derive(Deserialize)]
+struct Series {
+    #[serde(default)]
+    major: u64,
+    #[serde(default)]
+    minor: u64,
+    contract: String,
+}
+
+impl Metadata {
+    pub fn parse(text: &str) -> Result<Self> {
+        let metadata: Self = yaml::from_str(text)?;
+        ensure!(metadata.api_version == METADATA_VERSION, "apiVersion must be {METADATA_VERSION}");
+        ensure!(matches!(metadata.kind.as_str(), "" | "Metadata"), "kind must be Metadata");
+        Ok(metadata)
+    }
+
+    pub fn contract(&self, version: &Version) -> Result<&str> {
+        let (major, minor) = version.series();
+        let series = self.release_series.iter().find(|series| (series.major, series.minor) == (major, minor));
+        Ok(&series.with_context(|| format!("releaseSeries has no entry for {major}.{minor}; add one"))?.contract)
+    }
 }
 
 pub struct Repository<'a> {
@@ -238,6 +275,14 @@ impl Repository<'_> {
         let (components, contract) =
             tokio::try_join!(self.required_file(version, &self.components_file), self.contract(version))?;
         Ok(self.assemble(version, contract, components))
+    }
+
+    /// The release of the wanted version, or else of the pinned one, or else the latest.
+    pub async fn choose(&self, wanted: Option<&Version>, core: Contract) -> Result<Release> {
+        match wanted.or(self.pinned.as_ref()) {
+            Some(version) => self.release(version).await,
+            None => self.latest(core).await,
+        }
     }
 
     /// The newest release that a core of this contract accepts. Pre-releases count only if there is no other.

@@ -9,7 +9,6 @@ use serde_json::{Map, Value, json};
 use super::{lines::sanitized, seconds, table};
 use crate::{
     exit::Exit,
-    k8s::Difference,
     plan::{Engine, Step},
 };
 
@@ -58,13 +57,6 @@ impl Reply {
                 timings.iter().map(|timing| [timing.stage.clone(), seconds(timing.elapsed)]),
             ));
         }
-    }
-
-    /// The result of `--diff`. With `exit_code`, any difference is exit 10.
-    pub fn differences(&mut self, differences: &[Difference]) {
-        self.field("dryRun", true);
-        self.field("differences", differences);
-        differences.iter().for_each(|difference| self.data(&difference.diff));
     }
 
     /// For `--quiet`.

@@ -68,18 +68,21 @@ fn summarise(cluster: &Object, machines: &[Object], management: PlaneKind) -> Su
 }
 
 /// An empty `namespace` means all.
-pub async fn on_plane(client: &Client, namespace: &str, management: PlaneKind) -> Result<Vec<Summary>> {
+pub async fn on_plane(client: &Client, namespace: &str) -> Result<Vec<Summary>> {
     let [clusters, machines] = ["Cluster", "Machine"].map(|kind| Query::all(capi::GROUP, kind).within(namespace));
     let (clusters, machines) = tokio::try_join!(client.list(&clusters), client.list(&machines))?;
-    let mut summaries = Vec::from_iter(clusters.iter().map(|cluster| summarise(cluster, &machines, management)));
+    let mut summaries =
+        Vec::from_iter(clusters.iter().map(|cluster| summarise(cluster, &machines, PlaneKind::Cluster)));
     for ControlPlane { object, spec, .. } in
         ControlPlane::list(client, namespace).await?.into_iter().filter(|hosted| !hosted.spec.is_plane)
     {
         let known = summaries.iter().position(|summary| {
             (summary.namespace.as_str(), summary.name.as_str()) == (object.namespace(), object.name())
         });
-        let summary = known
-            .map_or_else(|| summarise(&hosted::spec::stand_in(&object), &[], management), |at| summaries.remove(at));
+        let summary = match known {
+            Some(at) => summaries.remove(at),
+            None => summarise(&hosted::spec::stand_in(&object), &[], PlaneKind::Cluster),
+        };
 
         let deployment = client.get(&ObjectId::new("apps", "Deployment", object.namespace(), object.name())).await?;
         let running = deployment.and_then(|it| it.status::<DeploymentStatus>().ready_replicas).unwrap_or(0) as usize;

@@ -75,12 +75,8 @@ async fn rolled_by(client: &Client, work: impl Future) -> Vec<String> {
 }
 
 async fn replicas(client: &Client, name: &str) -> u64 {
-    client
-        .get(&ObjectId::new("apps", "Deployment", "default", name))
-        .await
-        .unwrap()
-        .unwrap()
-        .number("/spec/replicas")
+    client.get(&ObjectId::new("apps", "Deployment", "default", name)).await.unwrap().unwrap()["spec"]["replicas"]
+        .as_u64()
         .unwrap()
 }
 

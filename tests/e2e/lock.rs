@@ -55,7 +55,7 @@ async fn a_signal_releases_it_and_the_lock_of_a_dead_run_elsewhere_expires() {
     let mut left = scene.client.get(&lease(&scene)).await.unwrap().unwrap().without_server_fields();
     run.signal(Signal::TERM).await.expect(143, "");
     assert!(!exists(&scene.client, &lease(&scene)).await);
-    assert!(left.number("/spec/leaseDurationSeconds") < Some(15));
+    assert!(left["spec"]["leaseDurationSeconds"].as_u64() < Some(15));
 
     std::fs::remove_file(scene.workspace.path("hold-preProvision")).unwrap();
     left.set_annotation("ctl.cluster.x-k8s.io/process", "another-host 1@1");

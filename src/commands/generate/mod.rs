@@ -15,7 +15,7 @@ use crate::{
     manifest::{self, Object},
     providers::{
         components::{Components, ComponentsInput},
-        template,
+        images, template,
     },
     ui::Reply,
     yaml,
@@ -58,10 +58,7 @@ pub async fn provider(arguments: &GenerateProvider, context: &Context<'_>, reply
     let sources = context.sources().await?;
     let render = async {
         let repository = sources.repository(id)?;
-        let release = match version.as_ref().or(repository.pinned.as_ref()) {
-            Some(version) => repository.release(version).await?,
-            None => repository.latest(Contract::V1beta2).await?,
-        };
+        let release = repository.choose(version.as_ref(), Contract::V1beta2).await?;
         let variables = if arguments.describe {
             bullets("Variables", template::parse(&release.components)?.variables().keys())
         } else {
@@ -76,7 +73,7 @@ pub async fn provider(arguments: &GenerateProvider, context: &Context<'_>, reply
         if !arguments.describe {
             return yaml::to_stream(&components.objects);
         }
-        let (images, entry) = (bullets("Images", components.images()), &components.entry);
+        let (images, entry) = (bullets("Images", images::list(&mut components.objects)), &components.entry);
         let facts = [
             ("Name:", id.name.as_str()),
             ("Type:", id.kind.as_str()),
@@ -93,8 +90,7 @@ pub async fn provider(arguments: &GenerateProvider, context: &Context<'_>, reply
 }
 
 pub async fn manifests(arguments: &GenerateManifests, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let Input { manifests, .. } =
-        Input::load(&arguments.input.file, &arguments.input.overrides, None, context, reply).await?;
+    let Input { manifests, .. } = Input::load(&arguments.file, &arguments.overrides, None, context, reply).await?;
     for (stage, objects) in [("infrastructure", manifests.infrastructure), ("machines", manifests.machines)] {
         let objects = manifest::waves(objects, Object::id).concat();
         if !objects.is_empty() && arguments.stage.as_ref().is_none_or(|wanted| wanted == stage) {

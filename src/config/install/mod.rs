@@ -56,7 +56,7 @@ pub struct InstallConfig {
     pub base_domain: Option<String>,
     pub platform: String,
     /// The management plane that the file pins its cluster to.
-    pub management: Option<Management>,
+    pub management: Option<PlaneKind>,
     pub kubernetes_version: Option<Version>,
     /// The platform's data file.
     pub mapping: Platform,
@@ -90,11 +90,13 @@ pub struct InstallConfig {
     pub timeouts: BTreeMap<Wait, Duration>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// An isolated plane counts as the cluster that it is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Management {
-    /// The kubeconfig's cluster, or an isolated plane on it.
+pub enum PlaneKind {
+    /// The kubeconfig's cluster
     Cluster,
+    /// etcd and an API server that ctl runs for the length of the command, with their state in --dir
     Embedded,
 }
 

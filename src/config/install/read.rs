@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::{
-    Hook, InstallConfig, LOCAL, Management, Nodes, Patch, Purpose, Source, TemplateChoice, Variable, settings, values,
+    Hook, InstallConfig, LOCAL, Nodes, Patch, PlaneKind, Purpose, Source, TemplateChoice, Variable, settings, values,
 };
 use crate::{
     config::{
@@ -141,12 +141,12 @@ impl Reader<'_> {
         }
     }
 
-    fn management(&self, field: &Field<'_>) -> Option<Management> {
+    fn management(&self, field: &Field<'_>) -> Option<PlaneKind> {
         field.check(match field.choice("cluster or embedded")? {
-            Management::Cluster if self.config.is_local() => {
+            PlaneKind::Cluster if self.config.is_local() => {
                 Err("platform local runs only on the embedded plane; write `embedded`, or remove it")
             }
-            Management::Embedded if self.config.hosted.is_some() => {
+            PlaneKind::Embedded if self.config.hosted.is_some() => {
                 Err("the embedded plane runs no pods, which controlPlane.hosted needs; write `cluster`, or remove it")
             }
             management => Ok(management),

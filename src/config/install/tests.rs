@@ -127,8 +127,8 @@ fn the_management_plane_is_one_that_the_cluster_can_run_on() {
     for purpose in [PROVISION, Purpose::Destroy] {
         let management = |rest| valid(&file(rest), purpose).management;
         assert_eq!(management("platform: {aws: {}}"), None);
-        assert_eq!(management("management: cluster\nplatform: {aws: {}}"), Some(Management::Cluster));
-        assert_eq!(management("management: embedded\nplatform: {local: {}}"), Some(Management::Embedded));
+        assert_eq!(management("management: cluster\nplatform: {aws: {}}"), Some(PlaneKind::Cluster));
+        assert_eq!(management("management: embedded\nplatform: {local: {}}"), Some(PlaneKind::Embedded));
     }
     for (rest, problem) in [
         ("management: self\nplatform: {aws: {}}", "expected cluster or embedded"),

@@ -73,7 +73,9 @@ impl Settings {
                 running.unwrap_or(&OLDEST)
             )));
         }
-        Ok(Spec::new(hosted, version.clone(), 1, cluster, config)?.of_plane())
+        let mut spec = Spec::new(hosted, version.clone(), 1, cluster, config)?;
+        spec.is_plane = true;
+        Ok(spec)
     }
 }
 

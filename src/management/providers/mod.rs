@@ -6,7 +6,7 @@ mod pod;
 mod required;
 mod stored;
 
-use std::{path::Path, time::Duration};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
@@ -14,7 +14,7 @@ use futures::future::try_join_all;
 use self::controller::Controller;
 pub use self::{required::RequiredProviders, stored::EmbeddedProviders};
 use super::{
-    OpenFor,
+    Embedded, OpenFor,
     wiring::{self, Address},
 };
 use crate::{
@@ -23,7 +23,7 @@ use crate::{
     k8s::{self, Access, Client, Query},
     manifest::{ADMISSION_GROUP, Object, WEBHOOK_KINDS, status::Readiness},
     pki::{Authority, KeyType, Subject},
-    process::{Supervisor, ensure_free},
+    process::{Restart, ensure_free},
     providers::{PROVIDER_LABEL, inventory::ProviderList},
 };
 
@@ -34,16 +34,15 @@ const HEALTH_PAUSE: Duration = Duration::from_millis(100);
 /// Ports and certificates are new each time, so everything that points at a controller is written again.
 /// In a move, the target may be on this host too. A provider that cannot run twice then stays off, with its webhooks.
 pub async fn start(
+    plane: &mut Embedded,
     releases: &EmbeddedProviders,
     client: &Client,
-    folder: &Path,
-    supervisor: &mut Supervisor,
     purpose: OpenFor,
 ) -> Result<()> {
     let authority = Authority::generate("webhook-ca", KeyType::Ecdsa)?;
     let identity = authority.issue(Subject::server("webhook", &[LOOPBACK.into(), "localhost".into()]))?;
     let (mut objects, mut controllers) = (Vec::new(), Vec::new());
-    for provider in releases.providers() {
+    for provider in &releases.providers {
         let (entry, release) = (&provider.components.entry, &provider.components.objects);
         let fixed_ports = Platform::load(&entry.provider_name)?.fixed_ports;
         let is_off = purpose == OpenFor::Moving && !fixed_ports.is_empty();
@@ -54,7 +53,7 @@ pub async fn start(
         }
         let prepared = provider
             .deployments()
-            .map(|deployment| Controller::prepare(provider, deployment, folder, &identity, &authority));
+            .map(|deployment| Controller::prepare(provider, deployment, &plane.folder, &identity, &authority));
         let own = try_join_all(prepared).await.with_context(|| entry.name.clone())?;
         let address = |deployment: &Object| {
             let controller = own.iter().find(|controller| controller.deployment == deployment.name())?;
@@ -78,9 +77,9 @@ pub async fn start(
     let health: Vec<_> =
         controllers.iter().map(|controller| (controller.server.name.clone(), controller.health.clone())).collect();
     for controller in controllers {
-        supervisor.start_restarting(controller.server)?;
+        plane.supervisor.start(controller.server, Restart::OnceSettled)?;
     }
-    let entries: Vec<Object> = releases.providers().map(|provider| provider.components.entry.to_object()).collect();
+    let entries = Vec::from_iter(releases.providers.iter().map(|provider| provider.components.entry.to_object()));
     tokio::try_join!(
         client.converge_all(&entries),
         try_join_all(health.iter().map(|(name, url)| until_healthy(name, url.as_deref())))

@@ -67,7 +67,7 @@ pub struct Provider {
 
 pub struct EmbeddedProviders {
     controller_dir: Option<PathBuf>,
-    providers: Vec<Provider>,
+    pub(super) providers: Vec<Provider>,
 }
 
 impl Provider {
@@ -89,6 +89,16 @@ impl Provider {
 
     pub fn program(&self, deployment: &Object) -> Result<&Program> {
         self.record.programs.get(deployment.name()).with_context(|| format!("{} has no program", deployment.id()))
+    }
+}
+
+impl Stored {
+    fn record_of(&self, id: &ProviderId) -> Option<&Record> {
+        self.providers.iter().find(|record| record.label == id.to_string())
+    }
+
+    fn variables(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.providers.iter().flat_map(|record| &record.variables)
     }
 }
 
@@ -115,8 +125,7 @@ fn read_proven(folder: &Path) -> Result<Stored> {
 
 fn read(file: &Path) -> Result<Stored> {
     let stored: Stored = files::read_stored(file, FORMAT_VERSION).or_exit(Exit::Invalid)?.unwrap_or_default();
-    let variables = stored.providers.iter().flat_map(|record| &record.variables);
-    variables.filter(|(name, _)| secrets::is_sensitive_name(name)).for_each(|(_, value)| secrets::mark(value));
+    stored.variables().filter(|(name, _)| secrets::is_sensitive_name(name)).for_each(|(_, value)| secrets::mark(value));
     Ok(stored)
 }
 
@@ -131,15 +140,7 @@ impl EmbeddedProviders {
     }
 
     pub fn version_of(folder: &Path, id: &ProviderId) -> Result<Option<Version>> {
-        Ok(read_proven(folder)?
-            .providers
-            .into_iter()
-            .find(|record| record.label == id.to_string())
-            .map(|record| record.version))
-    }
-
-    pub fn providers(&self) -> impl Iterator<Item = &Provider> {
-        self.providers.iter()
+        Ok(read_proven(folder)?.record_of(id).map(|record| record.version.clone()))
     }
 
     /// Exactly what was last stored.
@@ -166,7 +167,7 @@ impl EmbeddedProviders {
             let bundle = sources.bundle().filter(|_| required.providers.contains_key(id));
             let pinned = || Some(&bundle?.pin(&id.to_string())?.version);
             let asked = wanted.get(id).and_then(Option::as_ref).or_else(pinned);
-            if let Some(record) = stored.providers.iter().find(|record| record.label == id.to_string()) {
+            if let Some(record) = stored.record_of(id) {
                 let running = &record.version;
                 if let Some(asked) = asked.filter(|asked| *asked < running) {
                     bail!(
@@ -177,11 +178,7 @@ impl EmbeddedProviders {
                     return record.release(folder);
                 }
             }
-            let repository = sources.repository(id)?;
-            match asked.or(required.first_versions.get(id)).or(repository.pinned.as_ref()) {
-                Some(version) => repository.release(version).await,
-                None => repository.latest(core).await,
-            }
+            sources.repository(id)?.choose(asked.or(required.first_versions.get(id)), core).await
         };
         // Core comes first, and its contract decides which release of the others is the latest.
         let (mut releases, mut contract) = (Vec::new(), Contract::V1beta2);
@@ -195,11 +192,7 @@ impl EmbeddedProviders {
                 .and_then(|(_, core)| core.as_ref().ok())
                 .map_or(contract, |core: &Release| core.contract);
         }
-        let saved = stored
-            .providers
-            .iter()
-            .flat_map(|record| &record.variables)
-            .filter(|(name, _)| !required.variables.contains_key(*name));
+        let saved = stored.variables().filter(|(name, _)| !required.variables.contains_key(*name));
         let differing =
             saved.filter(|(name, value)| sources.config.variable(name).is_some_and(|ambient| ambient != **value));
         for name in differing.map(|(name, _)| name).collect::<BTreeSet<_>>() {
@@ -208,9 +201,8 @@ impl EmbeddedProviders {
             ));
         }
         let releases = Self::render(stored, releases, &required.variables, &sources.config)?;
-        let misfits = releases
-            .providers()
-            .filter_map(|provider| provider.components.entry.misfit(provider.components.contract, contract));
+        let components = releases.providers.iter().map(|provider| &provider.components);
+        let misfits = components.filter_map(|components| components.entry.misfit(components.contract, contract));
         Exit::Invalid.unless_none(CONSEQUENCE, &misfits.chain(releases.absent_programs()).collect::<Vec<_>>())?;
         Ok(releases)
     }
@@ -222,12 +214,11 @@ impl EmbeddedProviders {
         given: &BTreeMap<String, String>,
         config: &ClusterctlConfig,
     ) -> Result<Self> {
-        let earlier = |id: &ProviderId| stored.providers.iter().find(|record| record.label == id.to_string());
         let (ids, releases): (Vec<_>, Vec<_>) = releases.into_iter().unzip();
         let texts: Vec<String> = releases.iter().flatten().map(|release| release.components.text.clone()).collect();
         let recipes = ids.iter().zip(releases).map(|(id, release)| {
             let recipe = release.map(|release| ComponentsInput {
-                saved: earlier(id).map(|record| record.variables.clone()).unwrap_or_default(),
+                saved: stored.record_of(id).map(|record| record.variables.clone()).unwrap_or_default(),
                 prefers_saved: true,
                 given: given.clone(),
                 builtin_certificates: true,
@@ -244,7 +235,7 @@ impl EmbeddedProviders {
                 version: components.entry.version.parse()?,
                 contract: components.contract.to_string(),
                 variables: components.variables.clone(),
-                programs: earlier(id).map(|record| record.programs.clone()).unwrap_or_default(),
+                programs: stored.record_of(id).map(|record| record.programs.clone()).unwrap_or_default(),
             };
             providers.push(Provider { components, record, text });
         }
@@ -253,12 +244,14 @@ impl EmbeddedProviders {
 
     fn absent_programs(&self) -> Vec<String> {
         let Some(folder) = &self.controller_dir else { return Vec::new() };
-        let names =
-            self.providers().flat_map(|provider| provider.deployments().map(|deployment| provider.name_of(deployment)));
-        let absent = names.filter(|name| which::which(folder.join(name)).is_err());
-        absent
-            .map(|name| format!("--controller-dir: {} has no executable file {name}; add it", folder.display()))
-            .collect()
+        let mut problems = Vec::new();
+        for provider in &self.providers {
+            let names = provider.deployments().map(|deployment| provider.name_of(deployment));
+            for name in names.filter(|name| which::which(folder.join(name)).is_err()) {
+                problems.push(format!("--controller-dir: {} has no executable file {name}; add it", folder.display()));
+            }
+        }
+        problems
     }
 
     /// Pulls what is not at hand.
@@ -301,9 +294,10 @@ impl EmbeddedProviders {
     pub fn store(&self, folder: &Path) -> Result<()> {
         let proven = Stored { format_version: FORMAT_VERSION, ..read_proven(folder)? };
         files::write_private(&folder.join(PROVEN), serde_json::to_string(&proven)?)?;
-        self.providers()
-            .try_for_each(|provider| files::write_private(&provider.record.file(folder), &provider.text))?;
-        let providers = self.providers().map(|provider| provider.record.clone()).collect();
+        for provider in &self.providers {
+            files::write_private(&provider.record.file(folder), &provider.text)?;
+        }
+        let providers = self.providers.iter().map(|provider| provider.record.clone()).collect();
         let stored = Stored { format_version: FORMAT_VERSION, controller_dir: self.controller_dir.clone(), providers };
         files::write_private(&folder.join(FILE), serde_json::to_string_pretty(&stored)? + "\n")
     }

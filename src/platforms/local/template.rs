@@ -59,12 +59,6 @@ pub fn workers(config: &InstallConfig) -> Result<Vec<Object>> {
         let (origin, name) = (&pool.origin, &pool.name);
         let is_taken = name == "master" || config.compute[..at].iter().any(|other| other.name == *name);
         ensure!(!is_taken, "{origin}: other machines are named after {name} already; give the pool another name");
-        ensure!(
-            !is_taken,
-            "{}: other machines are named after {} already; give the pool another name",
-            pool.origin,
-            pool.name
-        );
         for index in 0..pool.replicas.unwrap_or(DEFAULT_REPLICAS) {
             let machine = format!("{}-{}-{index}", config.name, pool.name);
             ensure!(index < MOST_NODES, "{origin}: a local cluster has room for {MOST_NODES} nodes; ask for fewer");

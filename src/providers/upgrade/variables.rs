@@ -44,40 +44,26 @@ pub async fn unexplained(cluster: &Cluster, entry: &Entry, sources: &Sources) ->
             return Vec::new();
         }
     };
-    let settings = |object: &Object| -> Vec<Value> {
-        let words = object
-            .items("/spec/template/spec/containers")
-            .iter()
-            .flat_map(|container| [&container["args"], &container["env"]]);
-        words
-            .filter_map(Value::as_array)
-            .flatten()
-            .map(|word| {
-                if word.is_object() {
-                    format!(
-                        "{}={}",
-                        word["name"].as_str().unwrap_or_default(),
-                        word["value"].as_str().unwrap_or_default()
-                    )
-                    .into()
-                } else {
-                    word.clone()
-                }
-            })
-            .collect()
-    };
     let mut surprises = Vec::new();
     for (object, live) in objects.iter().filter_map(|object| Some((object, cluster.installed.get(&object.id())?))) {
         let (wanted, running) = (settings(object), settings(live));
         // Only the part before `=` is shown, since a value may be a credential that we have never been given.
-        let lost = wanted
-            .iter()
-            .filter(|word| !running.contains(word))
-            .filter_map(|word| Some(word.as_str()?.split('=').next()?.to_owned()));
+        let lost = wanted.iter().filter(|word| !running.contains(word)).filter_map(|word| word.split('=').next());
         surprises.extend(lost.map(|name| format!("{}: {name}", object.id())));
         if matches!(object.kind(), "Secret" | "ConfigMap" | "ServiceAccount") && !Client::is_satisfied(object, live) {
             surprises.push(object.id().to_string());
         }
     }
     surprises
+}
+
+/// The arguments of its containers, and their environment as `NAME=VALUE`.
+fn settings(object: &Object) -> Vec<String> {
+    let containers = object.items("/spec/template/spec/containers").iter();
+    let lists = containers.flat_map(|container| [&container["args"], &container["env"]]).filter_map(Value::as_array);
+    let as_text = |word: &Value| {
+        let [name, value] = ["name", "value"].map(|key| word[key].as_str().unwrap_or_default());
+        if word.is_object() { Some(format!("{name}={value}")) } else { word.as_str().map(str::to_owned) }
+    };
+    lists.flatten().filter_map(as_text).collect()
 }

@@ -89,7 +89,7 @@ impl<'a> Group<'a> {
     }
 
     fn next_step(&self) -> Step<'a> {
-        let wanted = self.object.number("/spec/replicas").unwrap_or(1) as usize;
+        let wanted = self.object["spec"]["replicas"].as_u64().unwrap_or(1) as usize;
         let living = self.machines.iter().copied().filter(|machine| !machine.is_deleting());
         let (current, old): (Vec<_>, Vec<_>) = living.partition(|machine| self.is_current(machine));
         let (mut keep, mut remove): (Vec<_>, Vec<_>) =
