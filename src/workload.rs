@@ -9,7 +9,7 @@ use crate::{
     capi,
     hosted::{ControlPlane, Tenant},
     inventory::{self, Until},
-    k8s::{self, Access, Cause, Change, Client, Query, Seen},
+    k8s::{self, Access, Cause, Change, Client, Query, Snapshot},
     manifest::{Object, ObjectId, status::Readiness},
     plan::{Deletion, Target},
     report,
@@ -147,7 +147,7 @@ pub async fn remove_load_balancers(
     let client = &workload.client;
     services.retain(|service| planned.iter().any(|planned| planned.object.is_none() || planned.covers(service)));
     inventory::prune(client, &services, Until::Requested).await?;
-    let left = |seen: &Seen| {
+    let left = |seen: &Snapshot| {
         let (going, back): (Vec<&Object>, Vec<&Object>) =
             seen.all().filter(|service| is_load_balancer(service)).partition(|service| service.is_deleting());
         if going.is_empty() {

@@ -19,7 +19,7 @@ use crate::{
     config::install::addons::{Addon, AddonTarget},
     exit::Exit,
     inventory::ADDON_MARK,
-    k8s::{Cause, Change, Client, Difference, Query, Seen},
+    k8s::{Cause, Change, Client, Difference, Query, Snapshot},
     manifest::{
         Object, ObjectId,
         status::{self, Readiness},
@@ -285,7 +285,7 @@ impl<'a> AddonInstaller<'a> {
         let changes = Self::changes(client, &wanted).await?;
         let Wanted { objects, ids, mut record } = wanted;
         if !changes.is_empty() {
-            clients.management.hold_guard().await?;
+            clients.management.take_lock().await?;
             record.details.is_complete = false;
             change = change.max(record.apply(client, changes.iter().map(|(object, _)| object)).await?);
         }
@@ -354,7 +354,7 @@ async fn until_healthy(client: &Client, objects: &[Object]) -> Result<()> {
     let with_pods = watched.iter().filter(|object| object.has("/spec/template/spec/containers"));
     let namespaces = std::collections::BTreeSet::from_iter(with_pods.map(|object| object.namespace()));
     let pods = namespaces.into_iter().map(|namespace| Query::all("", "Pod").within(namespace));
-    let check = |seen: &Seen| {
+    let check = |seen: &Snapshot| {
         let mut obstacles = Vec::new();
         for id in &ids {
             let Some(live) = seen.get(id) else {

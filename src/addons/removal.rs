@@ -84,7 +84,7 @@ impl Removal {
         record: &AddonRecord,
         is_dropped: impl Fn(&ObjectId) -> bool,
     ) -> Result<Change> {
-        record.client().hold_guard().await?;
+        record.client().take_lock().await?;
         let pruned =
             record.prune(client, &self.objects, |live| may_go(live) && is_dropped(&live.id()), Until::PodsGone);
         pruned.await.with_context(|| format!("add-on {}", record.name))

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     capi::{self, Address, Endpoint},
-    k8s::{Query, Seen},
+    k8s::{Query, Snapshot},
     manifest::{Object, ObjectId},
 };
 
@@ -50,7 +50,7 @@ impl Facts {
         [Query::one(cluster), members(cluster, "Machine")]
     }
 
-    pub fn read(cluster: &ObjectId, seen: &Seen) -> Self {
+    pub fn read(cluster: &ObjectId, seen: &Snapshot) -> Self {
         let describe = |machine: &Object| Machine {
             name: machine.name().into(),
             role: match machine.label(capi::CONTROL_PLANE) {

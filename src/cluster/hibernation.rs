@@ -16,7 +16,7 @@ use crate::{
     files,
     hosted::{ControlPlane, Reconciler},
     inventory,
-    k8s::{Change, Client, Query, Seen},
+    k8s::{Change, Client, Query, Snapshot},
     management::Management,
     manifest::{Object, ObjectId},
     plan::{Plan, Step, Target},
@@ -281,7 +281,7 @@ impl<'a> Hibernation<'a> {
         let (client, mut change) = (self.client(), Change::None);
         for item in self.tier(tier) {
             if item.asleep == json!({}) && *patch_of(item) == item.awake {
-                let is_held = |seen: &Seen| seen.get(&item.object).is_some_and(|pool| !capi::is_autoscaled(pool));
+                let is_held = |seen: &Snapshot| seen.get(&item.object).is_some_and(|pool| !capi::is_autoscaled(pool));
                 let reason = format!("core has yet to give {} back to the autoscaler", item.object);
                 client.until_clear([Query::one(&item.object)], |seen| is_held(seen).then(|| reason.clone())).await?;
             }
@@ -307,7 +307,7 @@ impl<'a> Hibernation<'a> {
                     capi::MachineGroup::of(object).status.replicas > Some(0)
                 }
             };
-            let left = |seen: &Seen| Vec::from_iter(seen.all().filter(is_left).map(inventory::blocker));
+            let left = |seen: &Snapshot| Vec::from_iter(seen.all().filter(is_left).map(inventory::blocker));
             return client.until_clear(["Machine", "MachinePool"].map(|kind| members(cluster, kind)), left).await;
         }
         for item in self.tier(tier) {
@@ -317,8 +317,9 @@ impl<'a> Hibernation<'a> {
                 pod.name().starts_with(&format!("{}-", owner.name()))
                     && labels.iter().all(|(key, value)| pod.label(key) == value.as_str())
             };
-            let left =
-                |seen: &Seen| Vec::from_iter(seen.all().filter(is_its).map(|pod| format!("{} is stopping", pod.id())));
+            let left = |seen: &Snapshot| {
+                Vec::from_iter(seen.all().filter(is_its).map(|pod| format!("{} is stopping", pod.id())))
+            };
             client.until_clear([Query::all("", "Pod").within(owner.namespace()).metadata_only()], left).await?;
         }
         Ok(())

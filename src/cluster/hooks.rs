@@ -110,7 +110,7 @@ impl<'a> Call<'a> {
     }
 
     async fn run(&self, stdout: Stdout) -> Result<Vec<u8>> {
-        self.client.hold_guard().await?;
+        self.client.take_lock().await?;
         let (program, arguments) = self.command.split_first().context("the hook has no program")?;
         let program = if program.contains('/') {
             self.folder.join(program).components().collect()

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     capi::{self, Cluster, Endpoint, Machine, MachineGroup},
     exit::Exit,
-    k8s::{Client, Query, Seen},
+    k8s::{Client, Query, Snapshot},
     manifest::{
         Object, ObjectId,
         status::{self, Readiness},
@@ -28,7 +28,7 @@ fn fail_if_failed(object: &Object, exit: Exit) -> Result<()> {
     capi::failure(object).map_or(Ok(()), |message| Err(exit.error(format!("{} failed: {message}", object.id()))))
 }
 
-fn living_cluster<'a>(id: &ObjectId, seen: &'a Seen) -> Result<&'a Object> {
+fn living_cluster<'a>(id: &ObjectId, seen: &'a Snapshot) -> Result<&'a Object> {
     let cluster = seen.get(id).filter(|cluster| !cluster.is_deleting());
     let cluster = cluster
         .ok_or_else(|| Exit::Infrastructure.error(format!("somebody deleted {id} while it was being provisioned")))?;
@@ -42,7 +42,7 @@ fn living_cluster<'a>(id: &ObjectId, seen: &'a Seen) -> Result<&'a Object> {
     Ok(cluster)
 }
 
-fn control_plane<'a>(cluster: &Object, seen: &'a Seen) -> Option<&'a Object> {
+fn control_plane<'a>(cluster: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
     seen.get(&capi::control_plane_of(cluster)?)
 }
 
@@ -51,7 +51,7 @@ fn describe(object: &Object, state: &str) -> String {
 }
 
 /// Ready with the live Cluster.
-pub fn infrastructure(id: &ObjectId, seen: &Seen) -> Result<Readiness<Object>> {
+pub fn infrastructure(id: &ObjectId, seen: &Snapshot) -> Result<Readiness<Object>> {
     let cluster = living_cluster(id, seen)?;
     let state = match (capi::infrastructure_ready(cluster), Endpoint::of(cluster)) {
         (true, Some(_)) => return Ok(Readiness::Ready(cluster.clone())),
@@ -89,15 +89,15 @@ impl Expected {
         Facts::queries(&self.cluster).into_iter().chain(groups).chain(control_plane).collect()
     }
 
-    fn machines<'a>(&'a self, seen: &'a Seen) -> impl Iterator<Item = &'a Object> {
+    fn machines<'a>(&'a self, seen: &'a Snapshot) -> impl Iterator<Item = &'a Object> {
         self.staying("Machine", seen).filter(|machine| !self.retired.contains(&machine.id()))
     }
 
-    fn staying<'a>(&'a self, kind: &'a str, seen: &'a Seen) -> impl Iterator<Item = &'a Object> {
+    fn staying<'a>(&'a self, kind: &'a str, seen: &'a Snapshot) -> impl Iterator<Item = &'a Object> {
         seen.of_kind(kind).filter(|object| !object.is_deleting() && !self.leaving.includes(object))
     }
 
-    pub fn check_for_failure<'a>(&self, seen: &'a Seen) -> Result<&'a Object> {
+    pub fn check_for_failure<'a>(&self, seen: &'a Snapshot) -> Result<&'a Object> {
         let cluster = living_cluster(&self.cluster, seen)?;
         let groups = capi::GROUP_KINDS.into_iter().flat_map(|kind| self.staying(kind, seen));
         let typed = Cluster::of(cluster);
@@ -111,7 +111,7 @@ impl Expected {
         Ok(cluster)
     }
 
-    pub fn provisioned(&self, seen: &Seen) -> Result<Readiness> {
+    pub fn provisioned(&self, seen: &Snapshot) -> Result<Readiness> {
         let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
         let unready =
             self.machines(seen).filter(|machine| !capi::is_provisioned(machine) || local::is_outdated(machine));
@@ -121,7 +121,7 @@ impl Expected {
     }
 
     /// Whether each Machine that a controller made has a node, Ready or not.
-    pub fn joined(&self, seen: &Seen) -> Result<Readiness> {
+    pub fn joined(&self, seen: &Snapshot) -> Result<Readiness> {
         let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
         let outside = self
             .machines(seen)
@@ -130,13 +130,13 @@ impl Expected {
         Ok(Readiness::unless(&obstacles))
     }
 
-    pub fn control_plane_settled(&self, seen: &Seen) -> Result<Readiness> {
+    pub fn control_plane_settled(&self, seen: &Snapshot) -> Result<Readiness> {
         let control_plane = control_plane(self.check_for_failure(seen)?, seen);
         Ok(Readiness::unless(control_plane.and_then(|object| rollout::obstacle(object, None, seen)).as_slice()))
     }
 
     /// What is still changing. A paused cluster would never finish, so nothing is.
-    fn rollouts(&self, cluster: &Object, seen: &Seen) -> Vec<String> {
+    fn rollouts(&self, cluster: &Object, seen: &Snapshot) -> Vec<String> {
         if capi::is_paused(cluster) {
             return Vec::new();
         }
@@ -150,7 +150,7 @@ impl Expected {
             .collect()
     }
 
-    pub fn nodes_ready(&self, seen: &Seen) -> Result<Readiness> {
+    pub fn nodes_ready(&self, seen: &Snapshot) -> Result<Readiness> {
         let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
         let is_short = |pool: &&Object| MachineGroup::of(pool).status.ready_replicas.unwrap_or(0) < replicas(pool);
         let unready = self
@@ -165,7 +165,7 @@ impl Expected {
     }
 
     /// What should exist and does not yet, or else what has not finished changing.
-    fn shortfalls(&self, cluster: &Object, seen: &Seen) -> Vec<String> {
+    fn shortfalls(&self, cluster: &Object, seen: &Snapshot) -> Vec<String> {
         let control_plane_id = capi::control_plane_of(cluster);
         let absent = self.applied.iter().chain(&control_plane_id).filter(|id| seen.get(id).is_none());
         let mut shortfalls: Vec<String> = absent.map(|id| format!("{id} does not exist")).collect();

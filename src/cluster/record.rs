@@ -81,7 +81,7 @@ impl ClusterRecord {
     /// Saves the record, making its namespace first if need be.
     pub async fn store(&self) -> Result<()> {
         if !self.exists() {
-            self.client().hold_guard().await?;
+            self.client().take_lock().await?;
             self.ensure_namespace().await?;
         }
         self.save().await

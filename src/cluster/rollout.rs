@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::{
     capi,
     capi::{Cluster, Machine, MachineGroup},
-    k8s::Seen,
+    k8s::Snapshot,
     manifest::{
         Object, ObjectId,
         references::{self, Reference},
@@ -34,13 +34,13 @@ impl Leaving {
     }
 }
 
-fn owner<'a>(object: &Object, seen: &'a Seen) -> Option<&'a Object> {
+fn owner<'a>(object: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
     let owner = object.owners().find(|owner| owner.controller == Some(true) || owner.kind == "MachineDeployment")?;
     seen.get(&ObjectId::new(owner.api_version.split_once('/')?.0, &owner.kind, object.namespace(), &owner.name))
 }
 
 /// The control plane, deployment or pool that a Machine belongs to.
-fn group_of<'a>(machine: &Object, seen: &'a Seen) -> Option<&'a Object> {
+fn group_of<'a>(machine: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
     let direct = owner(machine, seen)?;
     Some(owner(direct, seen).filter(|_| direct.kind() == "MachineSet").unwrap_or(direct))
 }
@@ -52,16 +52,16 @@ pub fn series(version: &str) -> Option<(u64, u64)> {
 }
 
 /// How many machines a control plane, deployment or pool has. Those of a MachinePool need not be Machines.
-pub fn size(group: &MachineGroup<'_>, seen: &Seen) -> u64 {
+pub fn size(group: &MachineGroup<'_>, seen: &Snapshot) -> u64 {
     let reported = group.status.replicas.filter(|_| group.kind() == "MachinePool");
     reported.unwrap_or(0).max(machines_of(group, seen).count() as u64)
 }
 
-fn machines_of<'a>(group: &'a Object, seen: &'a Seen) -> impl Iterator<Item = &'a Object> {
+fn machines_of<'a>(group: &'a Object, seen: &'a Snapshot) -> impl Iterator<Item = &'a Object> {
     seen.of_kind("Machine").filter(|machine| group_of(machine, seen).is_some_and(|found| found.id() == group.id()))
 }
 
-fn is_outdated(machine: &Object, seen: &Seen) -> bool {
+fn is_outdated(machine: &Object, seen: &Snapshot) -> bool {
     let Some((direct, group)) = owner(machine, seen).zip(group_of(machine, seen)) else { return false };
     let group = MachineGroup::of(group);
     if direct.kind() == "MachineSet" {
@@ -77,7 +77,7 @@ fn is_behind(group: &MachineGroup<'_>, class_revision: Option<&str>) -> bool {
 }
 
 /// Whether a Machine is due to be replaced, or may turn out to be once its controllers have caught up.
-pub fn may_be_replaced(machine: &Object, cluster: &Cluster<'_>, class_revision: Option<&str>, seen: &Seen) -> bool {
+pub fn may_be_replaced(machine: &Object, cluster: &Cluster<'_>, class_revision: Option<&str>, seen: &Snapshot) -> bool {
     is_outdated(machine, seen)
         || group_of(machine, seen).is_some_and(|group| is_behind(&MachineGroup::of(group), class_revision))
         || capi::has_topology(cluster) && cluster.is_stale()
@@ -97,7 +97,7 @@ pub fn topology_obstacle(cluster: &Cluster<'_>) -> Option<String> {
 }
 
 /// Why a control plane, deployment or pool has not finished changing, if it has not.
-pub fn obstacle(group: &Object, class_revision: Option<&str>, seen: &Seen) -> Option<String> {
+pub fn obstacle(group: &Object, class_revision: Option<&str>, seen: &Snapshot) -> Option<String> {
     let group = Some(MachineGroup::of(group)).filter(MachineGroup::replaces_machines)?;
     let (status, existing) = (&group.status, size(&group, seen));
     // Only a control plane's own controller knows what in its spec calls for new machines.
@@ -131,7 +131,7 @@ pub fn is_upgrading(control_plane: &Object, version: &str) -> bool {
 }
 
 /// The templates that a MachineSet could still make a Machine from.
-pub fn templates_in_use(seen: &Seen) -> Vec<Reference> {
+pub fn templates_in_use(seen: &Snapshot) -> Vec<Reference> {
     let active = seen.of_kind("MachineSet").filter(|set| MachineGroup::of(set).desired_replicas() > 0);
     references::in_specs(active)
 }

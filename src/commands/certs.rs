@@ -150,6 +150,6 @@ async fn renew_cluster(cluster: &ObjectId, when: Renew, context: &Context<'_>) -
         );
     }
     let outcome = context.engine.run(plan).await;
-    client.release_guard().await;
+    client.release_lock().await;
     outcome
 }

@@ -198,8 +198,8 @@ impl<'a> Context<'a> {
         self.locking("Check the lock", client.guard_with(lock)).await
     }
 
-    pub async fn hold_guard(&self, client: &Client) -> Result<()> {
-        self.locking("Take the lock", client.hold_guard()).await
+    pub async fn take_lock(&self, client: &Client) -> Result<()> {
+        self.locking("Take the lock", client.take_lock()).await
     }
 
     /// For work that takes the lock, and says whether another run has changed what a plan rests on.
@@ -226,7 +226,7 @@ impl<'a> Context<'a> {
         let guarded = self.guarded.take();
         tokio::join!(
             join_all(locks.iter().map(|lock| lock.release())),
-            join_all(guarded.iter().map(Client::release_guard))
+            join_all(guarded.iter().map(Client::release_lock))
         );
     }
 }

@@ -22,7 +22,7 @@ pub async fn run(arguments: &Delete, context: &Context<'_>, reply: &mut Reply) -
     let plane = context.home_of_providers().await?;
     let client = &plane.client;
     context.guard(client, providers::lock(client, &context.lock_options)).await?;
-    context.hold_guard(client).await?;
+    context.take_lock(client).await?;
     let removals = context.check("Find the providers' objects", delete::select(client, &options)).await?;
     init::list(removals.iter().map(|removal| &removal.entry), reply);
     let mut plan = delete::plan(client, &removals);

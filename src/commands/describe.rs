@@ -4,7 +4,7 @@ use super::Context;
 use crate::{
     capi,
     cli::{DescribeCluster, Location},
-    k8s::{Client, Seen},
+    k8s::{Client, Snapshot},
     management::{Choice, OpenFor, assets::Assets},
     manifest::ObjectId,
     ui::{self, Format, Reply},
@@ -44,7 +44,7 @@ async fn show(
         grouping: arguments.grouping,
     };
     let missing = || format!("{id} does not exist; check the name and -n, or pass --dir for an embedded plane");
-    let mut queries = describe::queries(id, &Seen::default(), &options);
+    let mut queries = describe::queries(id, &Snapshot::default(), &options);
     if !arguments.watch {
         let read =
             async { Ok(client.snapshot(&describe::queries(id, &client.snapshot(&queries).await?, &options)).await?) };

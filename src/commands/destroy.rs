@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{
     Context,
     approval::Ask,
-    fleet::{self, Words},
+    fleet::{self, ResultWords},
 };
 use crate::{
     cli::{self, Location, Part},
@@ -47,7 +47,7 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
     let work = async |file: &Path, location: &Location, context: &Context<'_>, reply: &mut Reply| {
         one(&Choice::find(&context.flags(location), None, Some(file), namespace).await?, extent, context, reply).await
     };
-    let words = Words { changed: "destroyed", unchanged: "not there" };
+    let words = ResultWords { changed: "destroyed", unchanged: "not there" };
     if context.mode == Mode::Run && !context.consent.is_given() {
         // A cluster that fails here has nothing approved, and fails again below.
         let (preview, unused) = (context.for_member(&context.connector, Mode::Preview), &mut Reply::default());

@@ -24,7 +24,7 @@ const WIDEST_RESULT: usize = 48;
 
 /// What the table says of a member that succeeded.
 #[derive(Clone, Copy)]
-pub struct Words {
+pub struct ResultWords {
     pub changed: &'static str,
     pub unchanged: &'static str,
 }
@@ -91,7 +91,7 @@ pub async fn run_files(
     members: &[Member],
     parallel: Parallel,
     location: &Location,
-    words: Words,
+    words: ResultWords,
     context: &Context<'_>,
     reply: &mut Reply,
     work: impl AsyncFn(&Path, &Location, &Context<'_>, &mut Reply) -> Result<()>,

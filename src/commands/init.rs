@@ -37,7 +37,7 @@ pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> 
     let mut selection = select().await?;
     if context.mode == plan::Mode::Run && selection.providers.iter().any(|provider| !provider.is_installed) {
         // Another run may have installed something between our look and our turn.
-        context.hold_guard(client).await?;
+        context.take_lock(client).await?;
         if context.check("Read the inventory again", ProviderList::read(client)).await?.entries
             != selection.inventory.entries
         {

@@ -8,7 +8,7 @@ use crate::{
     capi,
     cli::PlaneCreate,
     exit::Exit,
-    k8s::Seen,
+    k8s::Snapshot,
     management::{
         Plane,
         isolated::{self, Isolated, PlaneCreation, Settings},
@@ -85,7 +85,7 @@ pub async fn create(arguments: &PlaneCreate, context: &Context<'_>, reply: &mut 
             context.engine.perform(step.extended_by(context.lock_options.patience), enter).await?;
         let entries = init::list(selection.entries(), reply);
         let outcome = context.engine.run(providers_plan(&isolated, &plane, &selection, &entries, &options)).await;
-        plane.client.release_guard().await;
+        plane.client.release_lock().await;
         outcome.map(|()| (isolated, entries))
     };
     let outcome = outcome.await;
@@ -129,7 +129,7 @@ struct Summary {
     created: Option<jiff::Timestamp>,
 }
 
-fn summarise(plane: &Isolated, deployments: &Seen) -> Summary {
+fn summarise(plane: &Isolated, deployments: &Snapshot) -> Summary {
     let state = match deployments.all().find_map(status::rollout_obstacle) {
         _ if plane.is_deleting() => "Deleting",
         _ if !plane.has_run() || deployments.all().count() < 2 => "Unfinished",

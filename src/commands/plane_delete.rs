@@ -63,7 +63,7 @@ pub async fn run(arguments: &PlaneDelete, context: &Context<'_>, reply: &mut Rep
         return context.carry_out(removal.plan(), "", reply).await;
     }
     context.approve_listed(&format!("Deleting plane {name} deletes:")).await?;
-    context.hold_guard(&host.client).await?;
+    context.take_lock(&host.client).await?;
 
     if let Some(contents) = &contents {
         contents.destroy(name, context).await?;

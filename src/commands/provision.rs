@@ -10,7 +10,7 @@ use super::{
     Context,
     approval::Ask,
     context::show_differences,
-    fleet::{self, Words},
+    fleet::{self, ResultWords},
     input::Input,
     left_behind::{self, fleet_name},
 };
@@ -55,7 +55,7 @@ pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut 
     {
         return Box::pin(work(file, location, context, reply)).await;
     }
-    let (members, words) = (members(&arguments.file)?, Words { changed: "changed", unchanged: "unchanged" });
+    let (members, words) = (members(&arguments.file)?, ResultWords { changed: "changed", unchanged: "unchanged" });
     let outcome = fleet::run_files(&members, arguments.parallel, location, words, context, reply, work).await;
     if !folders.is_empty() && context.engine.ensure_it_may_go_on().is_ok() {
         left_behind::report(&folders, &members, location, reached.take(), context, reply).await;

@@ -123,7 +123,7 @@ pub async fn rollback(arguments: &Rollback, context: &Context<'_>, reply: &mut R
 async fn open(context: &Context<'_>) -> Result<(Sources, Plane)> {
     let (sources, plane) = (context.sources().await?, context.home_of_providers().await?);
     context.guard(&plane.client, providers::lock(&plane.client, &context.lock_options)).await?;
-    context.hold_guard(&plane.client).await?;
+    context.take_lock(&plane.client).await?;
     Ok((sources, plane))
 }
 

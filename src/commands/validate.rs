@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{
     Context,
-    fleet::{self, Words},
+    fleet::{self, ResultWords},
     input::Input,
 };
 use crate::{
@@ -24,7 +24,7 @@ pub async fn run(arguments: &Validate, context: &Context<'_>, reply: &mut Reply)
         [file] if !is_fleet(&arguments.file) => one(file, &arguments.overrides, context, reply).await,
         paths => {
             let (in_turn, words) =
-                (Parallel { count: NonZeroUsize::MIN }, Words { changed: "valid", unchanged: "valid" });
+                (Parallel { count: NonZeroUsize::MIN }, ResultWords { changed: "valid", unchanged: "valid" });
             fleet::run_files(&members(paths)?, in_turn, &Location::default(), words, context, reply, work).await
         }
     }

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{
     provider::{CORE_NAME, ProviderId, ProviderType},
-    reader::{Document, Field, Record},
+    reader::{Document, Field, Section},
 };
 use crate::{exit::Exit, files, manifest::is_dns_label, version::Version};
 
@@ -72,14 +72,14 @@ impl Bundle {
     pub fn parse(file: &Path, text: &str) -> Result<Self> {
         let document = Document::parse(file, text, Vec::new())?;
         let root = document.root();
-        let format = root.leniently(|| root.open_record().get("formatVersion")?.parse::<u64>());
+        let format = root.leniently(|| root.open_section().get("formatVersion")?.parse::<u64>());
         if let Some(format) = format.filter(|format| *format > FORMAT_VERSION) {
             return Err(Exit::Invalid.error(format!(
                 "{} has format version {format}, and this ctl reads up to {FORMAT_VERSION}; use a newer ctl",
                 file.display()
             )));
         }
-        let top = root.record_of(KEYS);
+        let top = root.section_of(KEYS);
         let text = |key, example| top.require(key, example).and_then(Field::text).unwrap_or_default().to_owned();
         let bundle = Self {
             format_version: top.require("formatVersion", "1").and_then(Field::parse).unwrap_or_default(),
@@ -89,7 +89,7 @@ impl Bundle {
             end_of_life: top.get("endOfLife").and_then(|field| field.check(parse_date(field.text()?))),
             image_registry: top.get("imageRegistry").and_then(|field| field.check(parse_registry(field.text()?))),
             providers: top.require("providers", "[]").map(providers).unwrap_or_default(),
-            cert_manager: top.get("certManager").and_then(|field| pin(&field.record_of(PIN_KEYS))),
+            cert_manager: top.get("certManager").and_then(|field| pin(&field.section_of(PIN_KEYS))),
         };
         document.finish().map(|()| bundle)
     }
@@ -158,7 +158,7 @@ pub fn is_file_name(name: &str) -> bool {
 fn providers(list: &Field<'_>) -> Vec<Provider> {
     let mut providers: Vec<Provider> = Vec::new();
     for field in list.items() {
-        let entry = field.record_of(&[&["name", "type"], PIN_KEYS].concat());
+        let entry = field.section_of(&[&["name", "type"], PIN_KEYS].concat());
         let name = entry.require("name", "docker").and_then(Field::text);
         let kind = entry.require("type", "InfrastructureProvider").and_then(Field::parse);
         let Some(((name, kind), pin)) = name.zip(kind).zip(pin(&entry)) else { continue };
@@ -177,7 +177,7 @@ fn providers(list: &Field<'_>) -> Vec<Provider> {
     providers
 }
 
-fn pin(entry: &Record<'_>) -> Option<Pin> {
+fn pin(entry: &Section<'_>) -> Option<Pin> {
     let file = |(name, field): &(&str, Field<'_>)| {
         let sum = field.text()?.trim().to_ascii_lowercase();
         field.check(match files::is_sha256(&sum) {

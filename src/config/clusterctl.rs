@@ -162,7 +162,7 @@ fn default_folders() -> Vec<PathBuf> {
 }
 
 fn repository(field: &Field<'_>) -> Option<(ProviderId, String)> {
-    let entry = field.tolerant_record(&["name", "type", "url"]);
+    let entry = field.tolerant_section(&["name", "type", "url"]);
     let name = entry.require("name", "my-provider").and_then(Field::text);
     let kind = entry.require("type", "InfrastructureProvider").and_then(Field::parse);
     let url = entry.require("url", "/BASE/LABEL/VERSION/components.yaml").and_then(expanded);
@@ -181,7 +181,7 @@ fn expanded(field: &Field<'_>) -> Option<String> {
 }
 
 fn image_override((scope, field): &(&str, Field<'_>)) -> (String, ImageOverride) {
-    let entry = field.tolerant_record(&["repository", "name", "tag"]);
+    let entry = field.tolerant_section(&["repository", "name", "tag"]);
     let text = |key| entry.filled(key);
     (scope.to_lowercase(), ImageOverride { repository: text("repository"), name: text("name"), tag: text("tag") })
 }
@@ -191,7 +191,7 @@ fn default_overrides() -> Option<PathBuf> {
 }
 
 fn cert_manager(field: &Field<'_>) -> CertManager {
-    let settings = field.tolerant_record(&["url", "version", "timeout", "externallyProvisioned"]);
+    let settings = field.tolerant_section(&["url", "version", "timeout", "externallyProvisioned"]);
     let default = CertManager::default();
     let set = |key| settings.non_empty(key);
     // clusterctl goes on with its default, so a file that works there must work here.

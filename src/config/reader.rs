@@ -89,7 +89,7 @@ pub struct Field<'a> {
 }
 
 /// A mapping whose keys were checked against the schema.
-pub struct Record<'a> {
+pub struct Section<'a> {
     field: Field<'a>,
     entries: Vec<(&'a str, Field<'a>)>,
 }
@@ -191,16 +191,16 @@ impl<'a> Field<'a> {
     }
 
     /// Reads a mapping whose keys the document declares.
-    pub fn record(&self) -> Record<'a> {
+    pub fn section(&self) -> Section<'a> {
         let parent: String = self.path.split(['[', ']']).step_by(2).collect();
         let keys = self.document.keys.iter().filter(|key| key.parent == parent);
-        let record = self.record_of(&Vec::from_iter(keys.clone().map(|key| key.name.as_str())));
-        let ignored = keys.filter(|key| key.is_ignored).filter_map(|key| record.non_empty(&key.name));
+        let section = self.section_of(&Vec::from_iter(keys.clone().map(|key| key.name.as_str())));
+        let ignored = keys.filter(|key| key.is_ignored).filter_map(|key| section.non_empty(&key.name));
         self.document.ignored.borrow_mut().extend(ignored.map(|field| field.path.clone()));
-        record
+        section
     }
 
-    pub fn record_of(&self, known: &[&str]) -> Record<'a> {
+    pub fn section_of(&self, known: &[&str]) -> Section<'a> {
         let entries = self.entries();
         for (key, field) in entries.iter().filter(|(key, _)| !known.contains(key)) {
             let elsewhere = self.document.keys.iter().filter(|other| other.name == *key);
@@ -214,23 +214,23 @@ impl<'a> Field<'a> {
                 (None, None) => "unknown key; remove it".into(),
             });
         }
-        Record { field: self.clone(), entries }
+        Section { field: self.clone(), entries }
     }
 
     /// Only warns of a likely misspelling, as a file that works in clusterctl must work here.
-    pub fn tolerant_record(&self, known: &[&str]) -> Record<'a> {
-        let record = self.open_record();
-        for (key, field) in record.entries.iter().filter(|(key, _)| !known.contains(key)) {
+    pub fn tolerant_section(&self, known: &[&str]) -> Section<'a> {
+        let section = self.open_section();
+        for (key, field) in section.entries.iter().filter(|(key, _)| !known.contains(key)) {
             if let Some(close) = suggestion(key, known.iter().copied()) {
                 crate::report::warn(format!("{}: unknown key; did you mean `{close}`?", field.origin()));
             }
         }
-        record
+        section
     }
 
     /// Reads a mapping that may hold keys we do not know.
-    pub fn open_record(&self) -> Record<'a> {
-        Record { field: self.clone(), entries: self.entries() }
+    pub fn open_section(&self) -> Section<'a> {
+        Section { field: self.clone(), entries: self.entries() }
     }
 
     fn path_to(&self, key: &str) -> String {
@@ -242,7 +242,7 @@ impl<'a> Field<'a> {
     }
 }
 
-impl<'a> Record<'a> {
+impl<'a> Section<'a> {
     /// A key with no value counts as absent.
     pub fn get(&self, key: &str) -> Option<&Field<'a>> {
         self.entries.iter().find(|(known, field)| *known == key && !field.node.is_null()).map(|(_, field)| field)

@@ -15,7 +15,7 @@ use crate::{
         },
         flags::{self, Component, Flags, Purpose},
     },
-    k8s::{Query, Seen},
+    k8s::{Query, Snapshot},
     manifest::{
         Object,
         status::{self, Readiness},
@@ -148,7 +148,7 @@ impl ControlPlane {
     /// Returns once only pods of the present spec serve.
     pub async fn until_rolled_out(&self) -> Result<()> {
         let id = self.part("apps/v1", "Deployment", self.object.name()).id();
-        let once_rolled_out = |seen: &Seen| {
+        let once_rolled_out = |seen: &Snapshot| {
             let Some(deployment) = seen.get(&id) else { return Ok(Readiness::Pending(format!("{id} does not exist"))) };
             let counts: DeploymentStatus = deployment.parse_at("/status")?;
             let old = (counts.replicas > counts.updated_replicas).then(|| "old pods still serve".into());

@@ -9,7 +9,7 @@ use crate::{
     capi::Endpoint,
     config::install::hosted::{Ingress, ServiceType},
     controlplane::certificates::api_server_names,
-    k8s::{Change, Query, Seen},
+    k8s::{Change, Query, Snapshot},
     manifest::{Object, status::Readiness},
 };
 
@@ -68,7 +68,7 @@ impl ControlPlane {
         let change = self.client.converge_all(&self.exposure()).await?;
         let id = self.service().id();
         let pending = format!("{id} has no load balancer yet; without one, choose `service.type: NodePort`");
-        let once_assigned = |seen: &Seen| {
+        let once_assigned = |seen: &Snapshot| {
             let service = seen.get(&id).map(Object::parse).transpose()?;
             let addresses = service.and_then(|service| self.addresses(service));
             Ok(addresses.map_or_else(|| Readiness::Pending(pending.clone()), Readiness::Ready))

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{ControlPlane, FINALIZER, TENANT};
 use crate::{
-    k8s::{Cause, Change, Client, Query, Seen},
+    k8s::{Cause, Change, Client, Query, Snapshot},
     manifest::{Object, ObjectId, status::Readiness},
     report,
 };
@@ -22,7 +22,7 @@ pub async fn check_removal(hosted: &ControlPlane) -> Result<()> {
 pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
     let id = super::id_for(cluster);
     let mut view = client.view([Query::one(&id)]);
-    let once_deleted = |seen: &Seen| {
+    let once_deleted = |seen: &Snapshot| {
         Ok(match seen.get(&id) {
             Some(object) if !object.is_deleting() => Readiness::Pending(String::new()),
             object => Readiness::Ready(object.cloned()),
@@ -53,8 +53,9 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
     let parts = [("", "Pod"), ("", "Service"), ("", "Secret"), ("apps", "Deployment")]
         .map(|(group, kind)| doomed.members(group, kind).metadata_only());
     let is_owned = |part: &&Object| part.kind() == "Pod" || part.owners().any(|owner| owner.uid == doomed.object.uid());
-    let left =
-        |seen: &Seen| Vec::from_iter(seen.all().filter(is_owned).map(|part| format!("{} is being deleted", part.id())));
+    let left = |seen: &Snapshot| {
+        Vec::from_iter(seen.all().filter(is_owned).map(|part| format!("{} is being deleted", part.id())))
+    };
     client.until_clear(parts, left).await?;
     Ok(Change::Made)
 }
@@ -62,6 +63,6 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
 /// For a run that finds the control plane gone, as an earlier one may have been killed while its pods were still ending.
 pub async fn until_pods_end(client: &Client, cluster: &ObjectId) -> Result<()> {
     let pods = Query::all("", "Pod").within(&cluster.namespace).labelled(super::LABEL, &cluster.name).metadata_only();
-    let left = |seen: &Seen| Vec::from_iter(seen.all().map(|pod| format!("{} is being deleted", pod.id())));
+    let left = |seen: &Snapshot| Vec::from_iter(seen.all().map(|pod| format!("{} is being deleted", pod.id())));
     client.until_clear([pods], left).await
 }

@@ -10,7 +10,7 @@ use super::{API_PORT, ControlPlane, exposure::Addresses, fill, spec::Spec};
 use crate::{
     controlplane::certificates::{ADMIN, CLUSTER_CA},
     inventory::ADDON_MARK,
-    k8s::{Access, Change, Client, FINGERPRINT, Query, Seen, Tunnel},
+    k8s::{Access, Change, Client, FINGERPRINT, Query, Snapshot, Tunnel},
     manifest::{
         self, Object, ObjectId,
         joining::{self, Token},
@@ -128,7 +128,7 @@ impl ControlPlane {
         let (tenant, token) = (self.connect().await?, Token::generate(lifetime)?);
         tenant.client.create(&token.to_secret()).await?;
         let info = ObjectId::new("", "ConfigMap", "kube-public", "cluster-info");
-        let obstacle = |seen: &Seen| {
+        let obstacle = |seen: &Snapshot| {
             let is_signed = seen.get(&info).is_some_and(|info| info.has(&format!("/data/jws-kubeconfig-{}", token.id)));
             (!is_signed).then(|| format!("the controller manager has not signed {info} for the token yet"))
         };

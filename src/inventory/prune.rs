@@ -7,7 +7,7 @@ use futures::future::try_join_all;
 
 use crate::{
     capi,
-    k8s::{Change, Client, Propagation, Query, Seen},
+    k8s::{Change, Client, Propagation, Query, Snapshot},
     manifest::{self, Object, ObjectId, status::Readiness},
     plan::Deletion,
     report,
@@ -58,7 +58,7 @@ pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Res
         }
         change = Change::Made;
         if until != Until::Requested {
-            let left = |seen: &Seen| {
+            let left = |seen: &Snapshot| {
                 let live = doomed.iter().filter_map(|(id, uid)| seen.get(id).filter(|live| live.uid() == *uid));
                 Ok(Readiness::unless(&Vec::from_iter(live.map(blocker))))
             };
@@ -97,7 +97,7 @@ pub async fn remove_empty(client: &Client, containers: &[Deletion], planned: &[D
 pub async fn await_container(client: &Client, container: &Deletion) -> Result<()> {
     let Some(id) = &container.object else { return Ok(()) };
     let mut view = client.view([Query::one(id)]);
-    let left = |seen: &Seen| seen.get(id).filter(|live| container.is_of(live)).map(blocker);
+    let left = |seen: &Snapshot| seen.get(id).filter(|live| container.is_of(live)).map(blocker);
     let gone = view.until(|seen| Ok(Readiness::unless(left(seen).as_slice())));
     tokio::time::timeout(CONTAINER_PATIENCE, gone).await.unwrap_or_else(|_| {
         report::warn(format!("{id} is empty, and still being deleted"));

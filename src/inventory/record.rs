@@ -3,9 +3,11 @@
 use std::{
     cell::{Ref, RefCell},
     collections::BTreeSet,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
+use backon::{ConstantBuilder, Retryable};
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -14,7 +16,7 @@ use crate::{
     capi,
     exit::{Exit, OrExit},
     files,
-    k8s::{Cause, Change, Client, Query},
+    k8s::{ApiError, Cause, Change, Client, Query},
     manifest::{Object, ObjectId},
     plan::Deletion,
     report,
@@ -22,6 +24,8 @@ use crate::{
 
 const FORMAT_VERSION: u64 = 2;
 const MOST_TRIES: usize = 3;
+const FOR_A_STALE_CACHE: ConstantBuilder =
+    ConstantBuilder::new().with_delay(Duration::from_millis(500)).with_max_times(10);
 
 /// What a kind of record holds beside its inventory.
 pub trait Details: Serialize + DeserializeOwned {
@@ -282,7 +286,11 @@ impl<T: Details> Record<T> {
             }
             let Some(mut update) = Client::update_for(object, live.as_ref()) else { return Ok(Change::None) };
             self.inventory().owner.mark(&mut update);
-            match client.apply_over(&update, live.as_ref()).await {
+            // Core's webhooks judge a Cluster and its class by a cached copy of the other, which we may just have written.
+            let may_be_stale =
+                |error: &ApiError| error.is_denial() && (capi::has_topology(object) || id.kind == "ClusterClass");
+            let apply = || client.apply_over(&update, live.as_ref());
+            match apply.retry(FOR_A_STALE_CACHE).when(may_be_stale).await {
                 Err(error) if error.cause == Cause::Conflict => report::debug(error.to_string()),
                 applied => {
                     let applied = applied?;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{
     ApiError, Client,
-    client::{JSON, Request},
+    client::{JSON, Request, a_few_times},
     objects::MANAGER,
 };
 use crate::{
@@ -65,7 +65,8 @@ impl Client {
 
     /// Does not wait for a webhook that is down.
     pub async fn dry_run_once(&self, object: &Object) -> Result<(), ApiError> {
-        self.send_once(&self.dry_run_request(object).await?).await.map(drop)
+        let request = self.dry_run_request(object).await?;
+        a_few_times(|| self.send_once(&request)).await.map(drop)
     }
 
     /// The object as applying it would leave it.

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use backon::{BackoffBuilder, ExponentialBuilder};
+use backon::{BackoffBuilder, ConstantBuilder, ExponentialBuilder, Retryable};
 use http::{HeaderValue, Method, header};
 use http_body_util::{BodyExt, Limited};
 use serde_json::Value;
@@ -110,6 +110,14 @@ pub(super) fn retry_pauses() -> impl FnMut() -> Duration + Send {
     backoff(Duration::from_millis(50), LONGEST_PAUSE)
 }
 
+/// For a caller that will not wait for a webhook that is down. One failed call does not show that it is.
+pub(super) async fn a_few_times<T, F: Future<Output = Result<T, ApiError>>>(
+    attempt: impl FnMut() -> F,
+) -> Result<T, ApiError> {
+    let pauses = ConstantBuilder::new().with_delay(Duration::from_millis(300)).with_max_times(2);
+    attempt.retry(pauses).when(|error| error.reason == Reason::WebhookDown).await
+}
+
 impl Client {
     pub fn new(access: &Access) -> Result<Self, ApiError> {
         let mut config = access.config.clone();
@@ -195,14 +203,14 @@ impl Client {
     }
 
     /// Takes the guard's lock ahead of a change that is not a request of ours, or of reads that must stay true.
-    pub async fn hold_guard(&self) -> Result<(), ApiError> {
+    pub async fn take_lock(&self) -> Result<(), ApiError> {
         match self.0.guard.get() {
             Some(lock) => hold(lock).await,
             None => Ok(()),
         }
     }
 
-    pub async fn release_guard(&self) {
+    pub async fn release_lock(&self) {
         if let Some(lock) = self.0.guard.get() {
             lock.release().await;
         }
@@ -238,7 +246,7 @@ impl Client {
     /// Sends a request, trying again for as long as the error can heal. The step's deadline bounds that.
     pub(super) async fn send(&self, request: &Request) -> Result<Value, ApiError> {
         if request.method != Method::GET && !request.path.contains("dryRun=All") {
-            self.hold_guard().await?;
+            self.take_lock().await?;
         }
         self.retry(request, self.first_limit(), SILENCE_LIMIT).await
     }

@@ -25,5 +25,5 @@ pub use self::{
     managed_fields::applied_fields,
     objects::{Propagation, Query},
     tunnel::Tunnel,
-    watch::{Seen, View, poll},
+    watch::{Snapshot, View, poll},
 };

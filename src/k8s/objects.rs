@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     ApiError, Cause, Client, Reason,
-    client::{CONFLICT_RETRIES, JSON, Request},
+    client::{CONFLICT_RETRIES, JSON, Request, a_few_times},
     discovery::{Resource, escape},
 };
 use crate::manifest::{Object, ObjectId};
@@ -178,7 +178,7 @@ impl Client {
     /// Fails where [`Self::list`] would find no such kind or wait for a webhook, so no objects means that there are none.
     pub async fn list_strictly(&self, query: &Query) -> Result<Vec<Object>, ApiError> {
         let resource = self.resource_for(query).await?;
-        let listed = match self.list_pages(query, &resource, Tries::Once).await {
+        let listed = match a_few_times(|| self.list_pages(query, &resource, Tries::Once)).await {
             Err(error) if error.reason != Reason::WebhookDown && (error.can_heal() || error.is_passing_conflict()) => {
                 self.list_pages(query, &resource, Tries::UntilItHeals).await
             }

@@ -13,7 +13,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::{ApiError, Cause, Client, Query, Seen, client::retry_pauses};
+use super::{ApiError, Cause, Client, Query, Snapshot, client::retry_pauses};
 use crate::{
     manifest::{
         Object,
@@ -57,7 +57,7 @@ impl Client {
 
     async fn ready_pod(&self, pods: &Query) -> Result<Object> {
         let living = |pod: &&Object| !pod.is_deleting() && status::pod_phase(pod) == "Running";
-        let choose = |seen: &Seen| match seen.all().filter(living).max_by_key(|pod| status::is_ready(pod)) {
+        let choose = |seen: &Snapshot| match seen.all().filter(living).max_by_key(|pod| status::is_ready(pod)) {
             Some(pod) if status::is_ready(pod) => Ok(Readiness::Ready(pod.clone())),
             Some(pod) => Ok(Readiness::Pending(format!("{}: not ready", pod.id()))),
             None => bail!("no pod is ready"),

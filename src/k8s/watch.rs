@@ -44,9 +44,9 @@ pub(super) enum Update {
 
 /// The objects that a view's queries match now.
 #[derive(Clone, Default)]
-pub struct Seen(Vec<Option<BTreeMap<ObjectId, Object>>>);
+pub struct Snapshot(Vec<Option<BTreeMap<ObjectId, Object>>>);
 
-impl Seen {
+impl Snapshot {
     pub fn get(&self, id: &ObjectId) -> Option<&Object> {
         self.0.iter().flatten().find_map(|objects| objects.get(id))
     }
@@ -60,7 +60,7 @@ impl Seen {
     }
 }
 
-impl From<Vec<Object>> for Seen {
+impl From<Vec<Object>> for Snapshot {
     fn from(objects: Vec<Object>) -> Self {
         Self(vec![Some(by_id(objects))])
     }
@@ -72,7 +72,7 @@ fn by_id(objects: Vec<Object>) -> BTreeMap<ObjectId, Object> {
 
 /// Its watches stop when it is dropped.
 pub struct View {
-    seen: Seen,
+    seen: Snapshot,
     updates: mpsc::UnboundedReceiver<(usize, Update)>,
     _watches: JoinSet<()>,
 }
@@ -85,22 +85,22 @@ impl Client {
             let (client, sender) = (self.clone(), sender.clone());
             watches.spawn(async move { client.follow(&query, &|update| drop(sender.send((index, update)))).await });
         }
-        View { seen: Seen(vec![None; watches.len()]), updates, _watches: watches }
+        View { seen: Snapshot(vec![None; watches.len()]), updates, _watches: watches }
     }
 
     /// Waits until `obstacles` finds none among the objects that the queries match.
     pub async fn until_clear<O: IntoIterator<Item = String>>(
         &self,
         queries: impl IntoIterator<Item = Query>,
-        obstacles: impl Fn(&Seen) -> O,
+        obstacles: impl Fn(&Snapshot) -> O,
     ) -> anyhow::Result<()> {
         self.view(queries).until(|seen| Ok(Readiness::unless(&Vec::from_iter(obstacles(seen))))).await
     }
 
     /// What the queries match at this moment, without a watch.
-    pub async fn snapshot(&self, queries: &[Query]) -> Result<Seen, ApiError> {
+    pub async fn snapshot(&self, queries: &[Query]) -> Result<Snapshot, ApiError> {
         let lists = futures::future::try_join_all(queries.iter().map(|query| self.list(query))).await?;
-        Ok(Seen(lists.into_iter().map(|objects| Some(by_id(objects))).collect()))
+        Ok(Snapshot(lists.into_iter().map(|objects| Some(by_id(objects))).collect()))
     }
 
     async fn follow(&self, query: &Query, send: &(impl Fn(Update) + Sync)) {
@@ -194,7 +194,7 @@ impl View {
     /// Evaluates `check` now and after every change, until it is ready or fails.
     pub async fn until<T>(
         &mut self,
-        mut check: impl FnMut(&Seen) -> anyhow::Result<Readiness<T>>,
+        mut check: impl FnMut(&Snapshot) -> anyhow::Result<Readiness<T>>,
     ) -> anyhow::Result<T> {
         self.current().await?;
         loop {
@@ -212,7 +212,7 @@ impl View {
     }
 
     /// What [`Self::changed`] has taken in so far, once every query has been listed.
-    pub async fn current(&mut self) -> Result<&Seen, ApiError> {
+    pub async fn current(&mut self) -> Result<&Snapshot, ApiError> {
         while self.seen.0.iter().any(Option::is_none) {
             self.changed().await?;
         }

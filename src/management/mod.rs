@@ -98,7 +98,7 @@ impl Management {
 
     /// Releases the lock, and stops the embedded plane if it runs.
     pub async fn close(&self) {
-        self.client().release_guard().await;
+        self.client().release_lock().await;
         if let Some(mut embedded) = self.embedded.lock().await.take() {
             embedded.stop().await;
         }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{PROVIDER_LABEL, inventory::Entry};
 use crate::{
     capi,
-    k8s::{Cause, Client, Query, Seen},
+    k8s::{Cause, Client, Query, Snapshot},
     manifest::{
         ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS,
         namespace::INJECT_CA_FROM,
@@ -39,7 +39,7 @@ async fn until_usable(client: &Client, entry: &Entry, workloads: &[Query]) -> Re
     try_join_all(answers).await.map(drop)
 }
 
-pub fn rollout_obstacles(seen: &Seen) -> Vec<String> {
+pub fn rollout_obstacles(seen: &Snapshot) -> Vec<String> {
     let mut obstacles = Vec::new();
     for deployment in seen.of_kind("Deployment") {
         let Some(obstacle) = status::rollout_obstacle(deployment) else { continue };
@@ -56,7 +56,7 @@ pub fn rollout_obstacles(seen: &Seen) -> Vec<String> {
     obstacles
 }
 
-fn obstacles(seen: &Seen) -> Vec<String> {
+fn obstacles(seen: &Snapshot) -> Vec<String> {
     let mut obstacles = rollout_obstacles(seen);
     let is_established = |crd: &&Object| status::condition(crd, "Established").is_some_and(|found| found.is_true());
     let unusable = seen.of_kind(CRD).filter(|crd| !is_established(crd));

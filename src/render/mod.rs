@@ -217,7 +217,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// Whether another value for a variable would change the part of the objects that `view` picks.
-    fn is_felt<T: PartialEq>(&self, name: &str, scope: &Scope<'_>, view: impl Fn(&[Object]) -> T) -> bool {
+    fn has_effect<T: PartialEq>(&self, name: &str, scope: &Scope<'_>, view: impl Fn(&[Object]) -> T) -> bool {
         let with = |scope| {
             self.variables.aside(|| self.source.render(&self.variables, scope).ok().map(|objects| view(&objects)))
         };
@@ -246,10 +246,10 @@ impl<'a> Renderer<'a> {
         for setting in self.settings_of(&config.control_plane).filter(|setting| has_machines || !setting.is_inherited) {
             let mut targets: Vec<&mut Object> =
                 objects.iter_mut().filter(|object| is_in(Some(Role::ControlPlane), object)).collect();
-            let is_felt = |name: &String| {
-                self.is_felt(name, &self.scope_with([&config.control_plane]), control_plane::of_machines)
+            let has_effect = |name: &String| {
+                self.has_effect(name, &self.scope_with([&config.control_plane]), control_plane::of_machines)
             };
-            if !setting.rule.variables.iter().any(is_felt) {
+            if !setting.rule.variables.iter().any(has_effect) {
                 self.apply_field(setting, &mut targets, findings);
             }
         }

@@ -87,7 +87,7 @@ impl Renderer<'_> {
                 }
                 continue;
             };
-            let is_felt = |name: &String| self.is_felt(name, &scope, |objects| extract(objects, &pool.name));
+            let has_effect = |name: &String| self.has_effect(name, &scope, |objects| extract(objects, &pool.name));
             let of_cluster = self.cluster_settings().filter(|setting| setting.rule.scope != Some(Role::ControlPlane));
             let mut targets: Vec<&mut Object> = model.parts.iter_mut().collect();
             // The cluster's fields were accounted for on the first rendering.
@@ -95,7 +95,7 @@ impl Renderer<'_> {
                 self.apply_field(setting, &mut targets, &mut Findings::default());
             }
             for setting in self.settings_of(pool) {
-                if setting.path != ZONES && !setting.rule.variables.iter().any(is_felt) {
+                if setting.path != ZONES && !setting.rule.variables.iter().any(has_effect) {
                     self.apply_field(setting, &mut targets, findings);
                 }
             }

@@ -8,7 +8,7 @@ use crate::{
     capi,
     capi::{Cluster, Machine, MachineGroup},
     cluster::members,
-    k8s::{Query, Seen},
+    k8s::{Query, Snapshot},
     manifest::{Object, ObjectId, status::Condition},
 };
 
@@ -48,7 +48,7 @@ pub struct Replicas {
 }
 
 /// What the tree needs, as far as `seen` reveals it: the providers' kinds are known only from references.
-pub fn queries(cluster: &ObjectId, seen: &Seen, options: &Options) -> Vec<Query> {
+pub fn queries(cluster: &ObjectId, seen: &Snapshot, options: &Options) -> Vec<Query> {
     let referents = seen.all().flat_map(|object| parts(object).into_iter().chain(capi::control_plane_of(object)));
     let of_providers: BTreeSet<Query> =
         referents.map(|id| Query::all(&id.group, &id.kind).within(&id.namespace)).collect();
@@ -111,12 +111,12 @@ fn heading<'a>(title: impl ToString, children: Vec<Node<'a>>) -> Node<'a> {
 }
 
 struct Builder<'a> {
-    seen: &'a Seen,
+    seen: &'a Snapshot,
     options: &'a Options,
     unplaced: Vec<&'a Object>,
 }
 
-pub fn tree<'a>(cluster: &'a Object, seen: &'a Seen, options: &'a Options) -> Node<'a> {
+pub fn tree<'a>(cluster: &'a Object, seen: &'a Snapshot, options: &'a Options) -> Node<'a> {
     let mut builder = Builder { seen, options, unplaced: seen.of_kind("Machine").collect() };
     let infrastructure = capi::infrastructure_of(cluster).and_then(|id| seen.get(&id));
     let mut children = Vec::from_iter(infrastructure.map(|object| builder.node(object, Vec::new())));

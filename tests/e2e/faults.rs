@@ -71,16 +71,17 @@ async fn providers_and_moves_end_as_in_a_clean_run_though_a_tenth_of_requests_fa
 
 /// Each object as it was asked for, less its namespace and what is random.
 async fn state(scene: &Scene) -> Vec<Value> {
-    let mut state = Vec::new();
+    let (mut state, uid) = (Vec::new(), regex::Regex::new("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").unwrap());
     for (kind, name) in scene.objects().await.iter().filter_map(|object| object.split_once('/')) {
         let Some(live) = scene.get(kind, name).await else { continue };
         let mut object = live.without_server_fields();
         object.remove("/metadata/annotations", ctl::k8s::FINGERPRINT);
-        object.items_mut("/metadata/ownerReferences").iter_mut().for_each(|owner| owner["uid"] = Value::Null);
+
         if name.ends_with("-ca") || name.ends_with("kubeconfig") || name.ends_with("-ctl") {
             object.remove("", "data");
         }
-        state.push(serde_json::from_str(&object.to_string().replace(&scene.namespace, "NAMESPACE")).unwrap());
+        let text = object.to_string().replace(&scene.namespace, "NAMESPACE");
+        state.push(serde_json::from_str(&uid.replace_all(&text, "UID")).unwrap());
     }
     assert_unlocked(&scene.client, &scene.namespace).await;
     state

@@ -161,7 +161,7 @@ async fn two_planes_hold_two_versions_of_core_and_open_only_to_their_own() {
     workspace.ok("move --plane old --to-plane new").await;
     assert!(!exists(&old, &capi::cluster_id("default", "c")).await);
     apply(&new, "{apiVersion: v1, kind: ConfigMap, metadata: {name: stuck, namespace: default, finalizers: [test.example/never]}}").await;
-    workspace.run("plane delete new").await.expect(2, "Cluster default/c, with its machines");
+    workspace.run("plane delete new").await.expect(2, "Cluster default/c (it is named");
     let delete_new = async {
         let mut run = workspace.spawn(&format!("plane delete new --yes {rough}"));
         run.until_it_says("held by finalizer test.example/cloud").await;

@@ -159,7 +159,7 @@ async fn kill_after_each_new_write(scene: &Scene, command: &str) -> usize {
 async fn a_kill_after_any_write_is_mended_by_the_same_command(contract: Contract) {
     let scene = Scene::new(contract, "killed-writing").await;
     scene.configure(ALL_HOOKS);
-    assert_eq!(kill_after_each_new_write(&scene, PROVISION).await, 13);
+    assert_eq!(kill_after_each_new_write(&scene, PROVISION).await, 19);
     assert_eq!(scene.objects().await, WHOLE);
     let authority = scene.get("Secret", "demo-ca").await.unwrap();
     assert!(

@@ -6,7 +6,7 @@ mod rollout;
 
 use ctl::{
     capi,
-    k8s::Seen,
+    k8s::Snapshot,
     manifest::{self, Object, ObjectId},
 };
 use serde_json::{Value, json};
@@ -40,7 +40,7 @@ impl Objects {
         self
     }
 
-    fn seen(&self) -> Seen {
+    fn seen(&self) -> Snapshot {
         self.0.clone().into()
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::values;
 use crate::{
-    config::reader::{Field, Record},
+    config::reader::{Field, Section},
     files,
     manifest::{is_dns_label, is_dns_name},
     net,
@@ -116,7 +116,7 @@ fn label(field: &Field<'_>, longest: usize) -> Option<String> {
 }
 
 fn addon(field: &Field<'_>, folder: &Path, cluster_namespace: &str) -> Option<Addon> {
-    let record = field.record();
+    let record = field.section();
     let name = record.require("name", "cni").and_then(|field| label(field, LONGEST_NAME));
     let target = record.get("target").and_then(|field| field.choice("cluster or management")).unwrap_or_default();
     let default_namespace = if target == AddonTarget::Management { cluster_namespace } else { "kube-system" };
@@ -148,7 +148,7 @@ fn addon(field: &Field<'_>, folder: &Path, cluster_namespace: &str) -> Option<Ad
 
 fn manifests(field: &Field<'_>, folder: &Path) -> Option<Vec<Manifest>> {
     if field.is_mapping() {
-        let record = field.record();
+        let record = field.section();
         let (url, sum) =
             (record.require("url", "https://example.test/cni.yaml"), record.require("sha256", "SUM-OF-THE-FILE"));
         let sha256 = sum?.text()?.trim_start_matches("sha256:").to_lowercase();
@@ -163,7 +163,7 @@ fn manifests(field: &Field<'_>, folder: &Path) -> Option<Vec<Manifest>> {
     Some(field.check(values::manifest_files(&folder.join(path)))?.into_iter().map(Manifest::File).collect())
 }
 
-fn chart(field: &Field<'_>, record: &Record<'_>, folder: &Path) -> Option<Chart> {
+fn chart(field: &Field<'_>, record: &Section<'_>, folder: &Path) -> Option<Chart> {
     let (written, repository) = (field.text()?, record.filled("repository"));
     // Helm does this download, so the rule cannot wait for it. Helm's plugins add schemes, such as s3.
     if let Some(url) =
@@ -192,7 +192,8 @@ fn value(field: &Field<'_>, folder: &Path) -> Option<Value> {
         _ if values::is_reference(field) => values::text(field, folder).map(Value::from),
         Content::Sequence(_) => Some(field.items().iter().filter_map(|item| value(item, folder)).collect()),
         Content::Mapping(_) => {
-            if let Some(reference) = field.open_record().get(FROM_SECRET).map(|field| field.record_of(&["name", "key"]))
+            if let Some(reference) =
+                field.open_section().get(FROM_SECRET).map(|field| field.section_of(&["name", "key"]))
             {
                 let (name, key) = (reference.require("name", "cloud"), reference.require("key", "token"));
                 return Some(serde_json::json!({FROM_SECRET: {"name": name?.text()?, "key": key?.text()?}}));
@@ -206,7 +207,7 @@ fn value(field: &Field<'_>, folder: &Path) -> Option<Value> {
 fn secrets(fields: &[Field<'_>]) -> Vec<Generated> {
     let mut secrets: Vec<Generated> = Vec::new();
     for field in fields {
-        let record = field.record();
+        let record = field.section();
         let name = record.require("name", "webhook-ca").and_then(Field::text);
         let kind = record.require("type", "ca").and_then(|field| field.choice("ca, certificate or kubeconfig"));
         let Some((name, kind)) = name.zip(kind) else { continue };

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    config::reader::{Field, Record},
+    config::reader::{Field, Section},
     manifest::is_dns_name,
 };
 
@@ -120,12 +120,12 @@ pub struct Component {
     pub resources: Option<Value>,
 }
 
-fn pairs(record: &Record<'_>, key: &str) -> Pairs {
+fn pairs(record: &Section<'_>, key: &str) -> Pairs {
     let pair = |(name, field): (&str, Field<'_>)| Some((name.to_owned(), field.text()?.to_owned()));
     record.entries(key).into_iter().filter_map(pair).collect()
 }
 
-fn port(record: &Record<'_>) -> Option<u16> {
+fn port(record: &Section<'_>) -> Option<u16> {
     let field = record.get("port")?;
     field.check(field.text()?.parse().ok().filter(|port| *port > 0).ok_or("expected a port, from 1 to 65535"))
 }
@@ -147,9 +147,9 @@ fn mapping(field: &Field<'_>) -> Option<Value> {
 
 impl Hosted {
     pub fn read(field: &Field<'_>) -> Self {
-        let top = field.record();
+        let top = field.section();
         let part = |key| top.get(key).map(component).unwrap_or_default();
-        let addons = top.get("addons").map(Field::record);
+        let addons = top.get("addons").map(Field::section);
         let is_on = |key| addons.as_ref().and_then(|addons| addons.get(key)?.switch()).unwrap_or(true);
         Self {
             service: top.get("service").map(service).unwrap_or_default(),
@@ -164,9 +164,9 @@ impl Hosted {
 }
 
 fn service(field: &Field<'_>) -> Service {
-    let record = field.record();
+    let record = field.section();
     let kind = record.get("type").and_then(Field::parse);
-    let ingress = record.get("ingress").map(Field::record).map(|ingress| Ingress {
+    let ingress = record.get("ingress").map(Field::section).map(|ingress| Ingress {
         hostname: ingress.require("hostname", "api.example.test").and_then(host).unwrap_or_default(),
         port: port(&ingress),
         class_name: ingress.filled("className"),
@@ -186,7 +186,7 @@ fn service(field: &Field<'_>) -> Service {
 }
 
 fn datastore(field: &Field<'_>) -> Datastore {
-    let record = field.record();
+    let record = field.section();
     let endpoint = |field: &Field<'_>| {
         let written = field.text()?;
         let url = url::Url::parse(&if written.contains("://") { written.into() } else { format!("https://{written}") });
@@ -220,7 +220,7 @@ fn datastore(field: &Field<'_>) -> Datastore {
 }
 
 fn component(field: &Field<'_>) -> Component {
-    let record = field.record();
+    let record = field.section();
     for (flag, field) in record.entries("extraArgs") {
         if flag.starts_with('-') {
             field.problem("write the flag's name without dashes before it");

@@ -3,7 +3,7 @@
 use ipnet::IpNet;
 
 use super::{read::Reader, settings};
-use crate::config::reader::{Field, Record};
+use crate::config::reader::{Field, Section};
 
 #[derive(Default)]
 pub struct Networks {
@@ -13,10 +13,10 @@ pub struct Networks {
 }
 
 impl Reader<'_> {
-    pub fn networking(&mut self, top: &Record<'_>) {
-        let Some(networking) = top.get("networking").map(Field::record) else { return };
+    pub fn networking(&mut self, top: &Section<'_>) {
+        let Some(networking) = top.get("networking").map(Field::section) else { return };
         let ranges = |key, example| -> Vec<Field<'_>> {
-            networking.items(key).iter().filter_map(|entry| entry.record().require("cidr", example).cloned()).collect()
+            networking.items(key).iter().filter_map(|entry| entry.section().require("cidr", example).cloned()).collect()
         };
         // The second of each pair is a spelling that OpenShift has deprecated and still reads.
         let single = |key| Vec::from_iter(networking.get(key).cloned());

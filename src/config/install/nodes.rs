@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::values;
 use crate::{
-    config::reader::{Field, Record},
+    config::reader::{Field, Section},
     pki, secrets,
 };
 
@@ -28,8 +28,8 @@ pub struct Proxy {
 }
 
 impl Nodes {
-    pub fn read(top: &Record<'_>, folder: &Path) -> Self {
-        fn given<T>(top: &Record<'_>, key: &str, read: impl Fn(&Field<'_>) -> Option<T>) -> Option<Given<T>> {
+    pub fn read(top: &Section<'_>, folder: &Path) -> Self {
+        fn given<T>(top: &Section<'_>, key: &str, read: impl Fn(&Field<'_>) -> Option<T>) -> Option<Given<T>> {
             let field = top.non_empty(key)?;
             Some(Given { value: read(field)?, origin: field.origin() })
         }
@@ -76,7 +76,7 @@ fn certificates(text: &str) -> Result<String, &'static str> {
 fn proxy(field: &Field<'_>, folder: &Path) -> Option<Proxy> {
     // The values go into a file that both systemd and a shell read, between single quotes.
     let is_plain = |text: &str| !text.contains(|letter: char| letter.is_whitespace() || ['\'', '\\'].contains(&letter));
-    let entry = field.record();
+    let entry = field.section();
     let set = |key| entry.non_empty(key);
     let address = |field: &Field<'_>| {
         let text = values::text(field, folder)?;

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::config::{
     platform::Role,
-    reader::{Field, Record},
+    reader::{Field, Section},
 };
 
 pub const DEFAULT_POOL: &str = "worker";
@@ -41,12 +41,12 @@ impl Pool {
 
 /// In each method, `defaults` is `platform.<name>.defaultMachinePlatform`.
 impl Reader<'_> {
-    pub fn control_plane(&mut self, top: &Record<'_>, defaults: Option<&Field<'_>>) {
+    pub fn control_plane(&mut self, top: &Section<'_>, defaults: Option<&Field<'_>>) {
         let Some(field) = top.get("controlPlane") else {
             self.config.control_plane = self.default_pool(Role::ControlPlane, "controlPlane", defaults);
             return;
         };
-        let entry = field.open_record();
+        let entry = field.open_section();
         self.config.hosted = self.hosted(&entry);
         self.config.control_plane = self.pool(Role::ControlPlane, field, defaults);
         if let Some((field, replicas)) = entry.get("replicas").zip(self.config.control_plane.replicas) {
@@ -59,7 +59,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn compute(&mut self, top: &Record<'_>, defaults: Option<&Field<'_>>) {
+    pub fn compute(&mut self, top: &Section<'_>, defaults: Option<&Field<'_>>) {
         let Some(field) = top.get("compute") else {
             if !self.config.is_local() {
                 self.config.compute = vec![self.default_pool(Role::Compute, "compute[0]", defaults)];
@@ -67,7 +67,7 @@ impl Reader<'_> {
             return;
         };
         for entry in field.items() {
-            entry.open_record().forbid(&["hosted"], "only a control plane can be hosted; move it under controlPlane");
+            entry.open_section().forbid(&["hosted"], "only a control plane can be hosted; move it under controlPlane");
             self.config.compute.push(self.pool(Role::Compute, &entry, defaults));
         }
         let size = |pool: &Pool| pool.replicas.unwrap_or(DEFAULT_REPLICAS);
@@ -87,7 +87,7 @@ impl Reader<'_> {
     }
 
     fn pool(&self, role: Role, field: &Field<'_>, defaults: Option<&Field<'_>>) -> Pool {
-        let entry = field.record();
+        let entry = field.section();
         if self.config.is_local() {
             entry.forbid(&["platform", "autoscaling"], NOT_FOR_LOCAL);
         }
@@ -117,7 +117,7 @@ impl Reader<'_> {
         self.config.manifests.iter().any(|file| crate::files::read_text(file).is_ok_and(|text| kind.is_match(&text)))
     }
 
-    fn hosted(&self, control_plane: &Record<'_>) -> Option<Hosted> {
+    fn hosted(&self, control_plane: &Section<'_>) -> Option<Hosted> {
         // Files that bring their own control plane have always been free to leave the key empty.
         let may_be_blank = || self.config.is_local() || self.manifests_hold_cluster();
         let field =
@@ -146,7 +146,7 @@ fn size(field: &Field<'_>) -> u32 {
 }
 
 fn bounds(field: &Field<'_>, replicas: Option<u32>) -> Option<Bounds> {
-    let entry = field.record();
+    let entry = field.section();
     let (min, max) = (entry.require("min", "1").map(size), entry.require("max", "5").map(size));
     let bounds = Bounds { min: min?, max: max? };
     if bounds.min > bounds.max {

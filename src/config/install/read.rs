@@ -9,7 +9,7 @@ use crate::{
     config::{
         parse_duration,
         platform::{Platform, variable_name},
-        reader::{Field, Record},
+        reader::{Field, Section},
     },
     manifest::{is_dns_label, is_dns_name},
     secrets,
@@ -22,7 +22,7 @@ const LABEL_RULE: &str = "use lower-case letters, digits and `-`, starting and e
 
 pub fn config(root: &Field<'_>, blank: InstallConfig, purpose: Purpose<'_>) -> InstallConfig {
     let mut reader = Reader { config: blank, purpose };
-    let top = root.leniently(|| root.open_record());
+    let top = root.leniently(|| root.open_section());
     reader.identity(&top);
     reader.hooks_and_timeouts(&top);
     match purpose {
@@ -43,7 +43,7 @@ pub struct Reader<'a> {
 
 impl Reader<'_> {
     fn cluster(&mut self, root: &Field<'_>, kubernetes_version: Option<&Version>) {
-        let top = root.record();
+        let top = root.section();
         let machine_defaults = self.platform(&top);
         self.objects(&top);
         self.control_plane(&top, machine_defaults.as_ref());
@@ -74,13 +74,13 @@ impl Reader<'_> {
         self.config.variables.insert(name.into(), Variable { value, origin: field.map(Field::origin), source });
     }
 
-    fn identity(&mut self, top: &Record<'_>) {
+    fn identity(&mut self, top: &Section<'_>) {
         if let Some(field) =
             top.require("apiVersion", "v1").filter(|field| field.text().is_some_and(|text| text != "v1"))
         {
             field.problem("must be v1");
         }
-        let metadata = top.require("metadata", "{name: demo}").map(Field::record);
+        let metadata = top.require("metadata", "{name: demo}").map(Field::section);
         let name = metadata.as_ref().and_then(|metadata| metadata.require("name", "demo"));
         self.config.name = name.and_then(|field| named(field, is_dns_name)).unwrap_or_default();
         if let Some(field) = name.filter(|_| self.config.name.len() > LONGEST_NAME) {
@@ -101,7 +101,7 @@ impl Reader<'_> {
     }
 
     /// Returns the platform's defaults for machines.
-    fn platform<'a>(&mut self, top: &Record<'a>) -> Option<Field<'a>> {
+    fn platform<'a>(&mut self, top: &Section<'a>) -> Option<Field<'a>> {
         let field = top.require("platform", "{local: {}}")?;
         if !field.is_mapping() {
             return field.check(Err("expected the platform's name as a key, as in {local: {}}"));
@@ -119,14 +119,14 @@ impl Reader<'_> {
                 let absent = format!("{} is no file; name an archive such as `docker save` writes", path.display());
                 field.check(Some(path).filter(|path| path.is_file()).ok_or(absent))
             };
-            self.config.image_archives = section.record().items("images").iter().filter_map(archive).collect();
+            self.config.image_archives = section.section().items("images").iter().filter_map(archive).collect();
             return None;
         }
         self.platform_variables(name, section);
         self.config.mapping = section.check(Platform::load(name))?;
         let (rules, folder) = (&self.config.mapping.cluster, &self.config.folder);
         self.config.settings = settings::Reader { platform: name, rules, folder }.read(section);
-        section.open_record().get(settings::MACHINE_DEFAULTS).cloned()
+        section.open_section().get(settings::MACHINE_DEFAULTS).cloned()
     }
 
     /// `platform.foo.someKey` gives `FOO_SOME_KEY`.
@@ -153,11 +153,11 @@ impl Reader<'_> {
         })
     }
 
-    fn template(&mut self, top: &Record<'_>) {
+    fn template(&mut self, top: &Section<'_>) {
         self.config.bundle = top.filled("bundle").map(|path| self.config.folder.join(path));
         self.config.providers = top.items("providers").iter().filter_map(Field::parse).collect();
         let Some(field) = top.non_empty("template") else { return };
-        let entry = field.record();
+        let entry = field.section();
         let set = |key| entry.non_empty(key);
         let is_file_name = |text: &str| text.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
         self.config.template = TemplateChoice {
@@ -170,7 +170,7 @@ impl Reader<'_> {
         }
     }
 
-    fn hooks_and_timeouts(&mut self, top: &Record<'_>) {
+    fn hooks_and_timeouts(&mut self, top: &Section<'_>) {
         for (hook, field) in keyed::<Hook>(top.get("hooks")) {
             let Some(command) = values::command(&field) else { continue };
             if matches!(self.purpose, Purpose::Provision { .. }) || hook.is_for_destroy() {
@@ -184,7 +184,7 @@ impl Reader<'_> {
         }
     }
 
-    fn objects(&mut self, top: &Record<'_>) {
+    fn objects(&mut self, top: &Section<'_>) {
         let folder = self.config.file.parent().map(std::path::Path::to_owned).unwrap_or_default();
         for field in top.items("manifests") {
             let files = field.text().and_then(|path| field.check(values::manifest_files(&folder.join(path))));
@@ -201,7 +201,7 @@ impl Reader<'_> {
         }
     }
 
-    fn variables(&mut self, top: &Record<'_>) {
+    fn variables(&mut self, top: &Section<'_>) {
         for (name, field) in top.entries("variables") {
             let Some(value) = self.variable_value(name, &field) else { continue };
             let name = name.to_uppercase();
@@ -230,14 +230,14 @@ fn named(field: &Field<'_>, is_valid: impl Fn(&str) -> bool) -> Option<String> {
 /// The entries of a section whose keys are the variants of `K`.
 fn keyed<'a, K: DeserializeOwned>(section: Option<&Field<'a>>) -> Vec<(K, Field<'a>)> {
     let Some(section) = section else { return Vec::new() };
-    section.record();
+    section.section();
     let set = section.entries().into_iter().filter(|(_, field)| !field.node.is_null());
     set.filter_map(|(key, field)| Some((serde_json::from_value(key.into()).ok()?, field))).collect()
 }
 
 fn patch(field: &Field<'_>) -> Option<Patch> {
-    let entry = field.record();
-    let target = entry.require("target", "{kind: Cluster}").map(Field::record);
+    let entry = field.section();
+    let target = entry.require("target", "{kind: Cluster}").map(Field::section);
     let kind = target.as_ref().and_then(|target| target.require("kind", "Cluster")?.text());
     let body = entry.require("patch", "{spec: {}}")?;
     if !body.is_mapping() {

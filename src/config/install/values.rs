@@ -41,7 +41,7 @@ fn public_bytes(field: &Field<'_>, folder: &Path) -> Option<Vec<u8>> {
     if !field.is_mapping() {
         return Some(if field.node.is_null() { Vec::new() } else { field.text()?.into() });
     }
-    let reference = field.record_of(&SOURCES);
+    let reference = field.section_of(&SOURCES);
     let value = match (reference.text("fromEnv"), reference.text("fromFile")) {
         (Some(name), None) => std::env::var_os(name)
             .map(OsStringExt::into_vec)

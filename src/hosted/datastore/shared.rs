@@ -9,7 +9,7 @@ use crate::{
     certificates::{Ca, CaRenewal, Certificate, Renew, Status, authority_in},
     controlplane::{Component, LOOPBACK, flags},
     hosted::{exposure::cluster_endpoint, fill, spec::Spec},
-    k8s::{Cause, Change, Client, Query, Seen},
+    k8s::{Cause, Change, Client, Query, Snapshot},
     manifest::{Object, ObjectId, references, status},
     pki::{KeyType, Subject},
 };
@@ -185,7 +185,7 @@ pub async fn certificates(client: &Client) -> Result<Vec<Status>> {
 }
 
 pub async fn until_ready(client: &Client) -> Result<()> {
-    let obstacle = |seen: &Seen| match seen.of_kind("Pod").next() {
+    let obstacle = |seen: &Snapshot| match seen.of_kind("Pod").next() {
         Some(pod) if !pod.is_deleting() && status::is_ready(pod) => None,
         Some(pod) => Some(format!("{}: {}", pod.id(), status::pod_obstacle(pod).unwrap_or_else(|| "not ready".into()))),
         None => Some(format!("{} has no pod yet", set_id())),

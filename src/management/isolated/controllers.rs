@@ -18,7 +18,7 @@ use super::{
 use crate::{
     capi::Endpoint,
     files,
-    k8s::{Change, Client, Query, Seen},
+    k8s::{Change, Client, Query, Snapshot},
     management::wiring,
     manifest::{Object, ObjectId},
     plan::{Plan, Step},
@@ -153,7 +153,7 @@ async fn issue_token(namespace: &str, pod: &PodSpec, inside: &Client) -> Result<
     }
     let account_id = ObjectId::new("", "ServiceAccount", &id.namespace, account);
     let until = async |id: &ObjectId, is_ready: fn(&Object) -> bool, state: &str| {
-        let lacks = |seen: &Seen| (!seen.get(id).is_some_and(is_ready)).then(|| format!("{id} {state}"));
+        let lacks = |seen: &Snapshot| (!seen.get(id).is_some_and(is_ready)).then(|| format!("{id} {state}"));
         inside.until_clear([Query::one(id)], lacks).await
     };
     // A token's Secret is deleted if it comes before its account.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::{
     capi::{self, Address},
-    k8s::Seen,
+    k8s::Snapshot,
     manifest::{Object, ObjectId},
 };
 
@@ -89,19 +89,19 @@ pub fn ca_secret(cluster: &Object) -> ObjectId {
     ObjectId::secret(cluster.namespace(), &format!("{}-ca", cluster.name()))
 }
 
-pub fn infrastructure_of<'a>(cluster_or_machine: &Object, seen: &'a Seen) -> Option<&'a Object> {
+pub fn infrastructure_of<'a>(cluster_or_machine: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
     seen.get(&capi::infrastructure_of(cluster_or_machine)?)
 }
 
-pub fn cluster_of<'a>(machine: &Object, seen: &'a Seen) -> Option<&'a Object> {
+pub fn cluster_of<'a>(machine: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
     seen.get(&capi::cluster_id(machine.namespace(), &capi::Machine::of(machine).spec.cluster_name))
 }
 
-pub fn active_cluster_of<'a>(machine: &Object, seen: &'a Seen) -> Option<&'a Object> {
+pub fn active_cluster_of<'a>(machine: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
     cluster_of(machine, seen).filter(|cluster| !capi::is_paused(cluster) && !cluster.is_deleting())
 }
 
-pub fn owner<'a>(object: &Object, kind: &str, seen: &'a Seen) -> Option<&'a Object> {
+pub fn owner<'a>(object: &Object, kind: &str, seen: &'a Snapshot) -> Option<&'a Object> {
     let reference = object.owners().find(|reference| reference.kind == kind)?;
     seen.get(&ObjectId::new(capi::GROUP, kind, object.namespace(), &reference.name))
 }

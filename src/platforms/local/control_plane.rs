@@ -17,7 +17,7 @@ use crate::{
     capi,
     controlplane::{Component, Member, Purpose},
     files,
-    k8s::Seen,
+    k8s::Snapshot,
     manifest::{
         Object, ObjectId,
         status::{self, Readiness},
@@ -30,7 +30,7 @@ const COMPONENTS: [&[Component]; 3] =
     [&[Component::Etcd], &[Component::ApiServer], &[Component::ControllerManager, Component::Scheduler]];
 
 impl Controllers {
-    pub(super) async fn run_control_plane(&self, object: &Object, seen: &Seen) -> Result<Readiness<Value>> {
+    pub(super) async fn run_control_plane(&self, object: &Object, seen: &Snapshot) -> Result<Readiness<Value>> {
         let folder = self.machine_folder(object);
         let running = Detached::under(&folder);
         let is_ready = status::is_ready(object);
@@ -63,7 +63,7 @@ impl Controllers {
     }
 
     /// All that a machine needs before it can start, or what it is waiting for.
-    fn member(&self, object: &Object, folder: PathBuf, seen: &Seen) -> Result<Readiness<Member>> {
+    fn member(&self, object: &Object, folder: PathBuf, seen: &Snapshot) -> Result<Readiness<Member>> {
         let waiting = |reason: String| Ok(Readiness::Pending(reason));
         let Some(machine) = owner(object, "Machine", seen) else { return waiting("no Machine owns it".into()) };
         let Some(cluster) = active_cluster_of(machine, seen) else {

@@ -9,12 +9,12 @@ use super::{
 };
 use crate::{
     capi,
-    k8s::Seen,
+    k8s::Snapshot,
     manifest::{Object, status},
 };
 
 impl Controllers {
-    pub(super) async fn reconcile_cluster(&self, cluster: &Object, seen: &Seen) -> Result<()> {
+    pub(super) async fn reconcile_cluster(&self, cluster: &Object, seen: &Snapshot) -> Result<()> {
         let mut machines = Vec::new();
         for machine in seen.of_kind("Machine") {
             if cluster_of(machine, seen).is_some_and(|owner| owner.id() == cluster.id()) {
@@ -24,7 +24,7 @@ impl Controllers {
         self.reconcile_owner(cluster, &machines, "controlPlaneEndpoint", seen).await
     }
 
-    pub(super) async fn reconcile_machine(&self, machine: &Object, seen: &Seen) -> Result<()> {
+    pub(super) async fn reconcile_machine(&self, machine: &Object, seen: &Snapshot) -> Result<()> {
         if let Some(cluster) = cluster_of(machine, seen).filter(|_| !machine.is_deleting()) {
             self.set_owner(machine, cluster).await?;
         }
@@ -32,7 +32,13 @@ impl Controllers {
     }
 
     /// Both kinds own an infrastructure object, copy one field of its spec once it is ready, and mirror its state.
-    async fn reconcile_owner(&self, object: &Object, dependants: &[&Object], copied: &str, seen: &Seen) -> Result<()> {
+    async fn reconcile_owner(
+        &self,
+        object: &Object,
+        dependants: &[&Object],
+        copied: &str,
+        seen: &Snapshot,
+    ) -> Result<()> {
         let infrastructure = infrastructure_of(object, seen);
         self.add_finalizer(object).await?;
         if is_paused(object, seen) {
@@ -56,11 +62,11 @@ impl Controllers {
     }
 }
 
-fn is_paused(object: &Object, seen: &Seen) -> bool {
+fn is_paused(object: &Object, seen: &Snapshot) -> bool {
     capi::is_paused(object) || object.kind() == "Machine" && cluster_of(object, seen).is_some_and(capi::is_paused)
 }
 
-fn status_of(object: &Object, seen: &Seen) -> Result<Value> {
+fn status_of(object: &Object, seen: &Snapshot) -> Result<Value> {
     let infrastructure = infrastructure_of(object, seen);
     let reported = infrastructure.map(LocalStatus::of).unwrap_or_default();
     let provisioned = reported.initialization.provisioned || capi::infrastructure_ready(object);

@@ -16,7 +16,7 @@ use crate::{
     capi::{self, Endpoint},
     controlplane::LOOPBACK,
     files,
-    k8s::Seen,
+    k8s::Snapshot,
     manifest::{Object, is_dns_name, status::Readiness},
     process::Detached,
     report::locked,
@@ -36,7 +36,7 @@ pub async fn stop(folder: &Path) -> Result<bool> {
 }
 
 impl Controllers {
-    pub(super) async fn reconcile_infrastructure(&self, object: &Object, seen: &Seen) -> Result<()> {
+    pub(super) async fn reconcile_infrastructure(&self, object: &Object, seen: &Snapshot) -> Result<()> {
         if object.is_deleting() {
             // Its Machine may be gone, and the plane has one Cluster.
             if is_worker(object)
@@ -68,7 +68,7 @@ impl Controllers {
         Ok(())
     }
 
-    async fn run_cluster(&self, object: &Object, seen: &Seen) -> Result<Readiness<Value>> {
+    async fn run_cluster(&self, object: &Object, seen: &Snapshot) -> Result<Readiness<Value>> {
         if owner(object, "Cluster", seen).is_none_or(capi::is_paused) {
             return Ok(Readiness::Pending("no active Cluster owns it".into()));
         }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     capi,
-    k8s::{Client, Query, Seen},
+    k8s::{Client, Query, Snapshot},
     manifest::{
         self, Object,
         status::{self, Readiness},
@@ -94,7 +94,7 @@ impl Controllers {
         }
     }
 
-    async fn reconcile(&self, object: &Object, seen: &Seen) {
+    async fn reconcile(&self, object: &Object, seen: &Snapshot) {
         let outcome = match object.kind() {
             "Cluster" => self.reconcile_cluster(object, seen).await,
             "Machine" => self.reconcile_machine(object, seen).await,

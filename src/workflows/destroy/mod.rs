@@ -47,7 +47,7 @@ pub struct Destroy<'a> {
     scope: Scope,
 }
 
-fn slow(management: &Management, stage: &str, name: &str) -> Step {
+fn with_time_limit(management: &Management, stage: &str, name: &str) -> Step {
     limited(Step::new(stage, name), management.config(), Wait::Destroy)
 }
 
@@ -121,7 +121,7 @@ impl<'a> Destroy<'a> {
         if !self.scope.has_objects() {
             return Ok(false);
         }
-        self.management.client().hold_guard().await?;
+        self.management.client().take_lock().await?;
         self.record.is_outdated().await
     }
 
@@ -152,7 +152,8 @@ impl<'a> Destroy<'a> {
         }
         self.plan_hook(plan, TEARDOWN, Hook::PreDestroy);
         if let Some(services) = &scope.load_balancers {
-            let step = slow(management, TEARDOWN, "Delete the cluster's LoadBalancer Services").on(Target::Workload);
+            let step = with_time_limit(management, TEARDOWN, "Delete the cluster's LoadBalancer Services")
+                .on(Target::Workload);
             let (client, hosted) = (management.client(), self.hosted.as_ref());
             plan.then(
                 step.deleting(services),
@@ -164,16 +165,16 @@ impl<'a> Destroy<'a> {
             (AddonTarget::Management, "Remove the add-ons beside it"),
         ] {
             if scope.addons_in(target).next().is_some() {
-                let step = slow(management, TEARDOWN, name).on(target_of(target)).fails_as(Exit::Hook);
+                let step = with_time_limit(management, TEARDOWN, name).on(target_of(target)).fails_as(Exit::Hook);
                 plan.then(
                     step.deleting(scope.addons_in(target).flat_map(|addon| addon.deletions())),
                     self.remove_addons(target),
                 );
             }
         }
-        let step = slow(management, TEARDOWN, "Delete the Cluster and wait until it is gone");
+        let step = with_time_limit(management, TEARDOWN, "Delete the Cluster and wait until it is gone");
         plan.then(step.details([&management.cluster]).deleting(&scope.cluster), self.delete_cluster());
-        let step = slow(management, CLEAN_UP, "Delete the Secrets and other objects");
+        let step = with_time_limit(management, CLEAN_UP, "Delete the Secrets and other objects");
         plan.then(step.deleting(scope.objects.iter().chain(&scope.shared)), self.delete_rest());
         self.plan_hook(plan, CLEAN_UP, Hook::PostDestroy);
         let step = Step::new(CLEAN_UP, "Delete the record, and the namespace if ctl made it");
@@ -230,7 +231,8 @@ impl<'a> DestroyBootstrap<'a> {
     pub fn plan(&self) -> Plan<'_> {
         let mut plan = Plan::default();
         if !self.deletions.is_empty() {
-            let step = slow(self.management, TEARDOWN, "Remove the bootstrap machine").deleting(&self.deletions);
+            let step =
+                with_time_limit(self.management, TEARDOWN, "Remove the bootstrap machine").deleting(&self.deletions);
             plan.then(step, bootstrap::retire(self.management, &self.record, &self.deletions));
         }
         plan

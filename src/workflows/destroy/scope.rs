@@ -9,7 +9,7 @@ use crate::{
     cluster::{ClusterRecord, record::State},
     config::install::addons::AddonTarget,
     inventory,
-    k8s::{Cause, Query, Seen},
+    k8s::{Cause, Query, Snapshot},
     management::{Management, PlaneKind},
     manifest::{Object, ObjectId},
     plan::{Deletion, Target},
@@ -64,7 +64,12 @@ impl Scope {
         self.addons.iter().filter(move |removal| removal.record.target == target)
     }
 
-    pub async fn find(destroy: &Destroy<'_>, seen: &Seen, load_balancers: LoadBalancers, fleet: Fleet) -> Result<Self> {
+    pub async fn find(
+        destroy: &Destroy<'_>,
+        seen: &Snapshot,
+        load_balancers: LoadBalancers,
+        fleet: Fleet,
+    ) -> Result<Self> {
         let Destroy { management, record, hosted, .. } = destroy;
         let (client, id) = (management.client(), &management.cluster);
         let mut scope = Self { record: record.deletion("it is the cluster's record"), ..Self::on_host(management) };

@@ -10,7 +10,7 @@ use crate::{
     config::install::{Hook, addons::AddonTarget},
     hosted,
     inventory::{self, Until},
-    k8s::{Change, Query, Seen},
+    k8s::{Change, Query, Snapshot},
     manifest::{Object, status::Readiness},
     plan::Deletion,
     report,
@@ -68,7 +68,7 @@ impl Destroy<'_> {
         let referents = [capi::control_plane_of(cluster), capi::infrastructure_of(cluster)];
         client.delete_live(cluster).await?;
         let mut view = client.view(Facts::queries(id).into_iter().chain(Query::covering(referents.iter().flatten())));
-        let blockers = |seen: &Seen| match seen.get(id).filter(|live| live.uid() == cluster.uid()) {
+        let blockers = |seen: &Snapshot| match seen.get(id).filter(|live| live.uid() == cluster.uid()) {
             Some(_) => seen.all().map(inventory::blocker).collect(),
             None => Vec::new(),
         };
@@ -116,7 +116,7 @@ impl Destroy<'_> {
         if namespace.is_some() && is_last().await? {
             deleted.extend(inventory::remove_empty(client, namespace.as_slice(), &[]).await?);
         }
-        client.release_guard().await;
+        client.release_lock().await;
         for container in &deleted {
             inventory::await_container(client, container).await?;
         }

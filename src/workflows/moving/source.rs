@@ -12,7 +12,7 @@ use crate::{
     capi::{self, PAUSED_BY_MOVE},
     cluster::ClusterRecord,
     config::{install::addons::AddonTarget, provider::ProviderType},
-    k8s::{Client, Query, Seen},
+    k8s::{Client, Query, Snapshot},
     manifest::{
         CRD, CRD_GROUP, Object, ObjectId,
         status::{self, Readiness},
@@ -161,7 +161,7 @@ pub async fn set_paused(client: &Client, ids: &[ObjectId], pause: Pause) -> Resu
 pub async fn until_unblocked(client: &Client, graph: &Graph) -> Result<bool> {
     let is_blocked = |object: &&Object| object.annotation(BLOCK_MOVE).is_some();
     let blocked: Vec<ObjectId> = graph.objects().filter(is_blocked).map(Object::id).collect();
-    let obstacles = |seen: &Seen| {
+    let obstacles = |seen: &Snapshot| {
         Vec::from_iter(
             blocked
                 .iter()

@@ -167,7 +167,7 @@ impl<'a> Provision<'a> {
         if self.record.is_saved()? && self.plan().deletions().is_empty() {
             return Ok(false);
         }
-        self.management.client().hold_guard().await?;
+        self.management.client().take_lock().await?;
         self.record.is_outdated().await
     }
 

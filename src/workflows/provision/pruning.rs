@@ -12,7 +12,7 @@ use crate::{
         rollout::{self, Leaving},
     },
     inventory::{self, Until},
-    k8s::{Change, Client, Seen},
+    k8s::{Change, Client, Snapshot},
     management::Management,
     manifest::{Object, ObjectId, references, status::Readiness},
     plan::Deletion,
@@ -135,7 +135,7 @@ impl Obsolete {
 
         let kinds = ["MachineDeployment", "MachinePool", "MachineSet", "Machine"];
         let mut view = client.view(kinds.map(|kind| members(&record.cluster, kind)));
-        let once_gone = |seen: &Seen| {
+        let once_gone = |seen: &Snapshot| {
             let left =
                 Vec::from_iter(seen.all().filter(|object| self.leaving.includes(object)).map(inventory::blocker));
             Ok(if left.is_empty() {

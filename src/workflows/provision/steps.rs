@@ -184,7 +184,7 @@ impl Provision<'_> {
 
     pub(super) async fn watch_machines<T>(
         &self,
-        check: impl Fn(&Expected, &k8s::Seen) -> Result<Readiness<T>>,
+        check: impl Fn(&Expected, &k8s::Snapshot) -> Result<Readiness<T>>,
     ) -> Result<T> {
         let (client, expected) = (self.management.client(), self.expected()?);
         let queries = expected.queries(self.live_cluster()?);

@@ -7,7 +7,7 @@ use std::{
 
 use ctl::{
     capi::{self, Contract},
-    k8s::{ApiError, Client, Seen},
+    k8s::{ApiError, Client, Snapshot},
     manifest::{Object, ObjectId},
 };
 use serde_json::{Value, json};
@@ -25,7 +25,7 @@ pub struct Controller {
 
 impl Controller {
     /// `seen` may lag behind the last pass's writes, so each write must be harmless when it is repeated.
-    pub async fn pass(&self, seen: &Seen, script: Script) -> Result<(), ApiError> {
+    pub async fn pass(&self, seen: &Snapshot, script: Script) -> Result<(), ApiError> {
         self.collect_garbage(seen).await?;
         for cluster in seen.of_kind("Cluster") {
             if !cluster.is_deleting() {
@@ -37,7 +37,7 @@ impl Controller {
         Ok(())
     }
 
-    async fn reconcile(&self, cluster: &Object, seen: &Seen, script: Script) -> Result<(), ApiError> {
+    async fn reconcile(&self, cluster: &Object, seen: &Snapshot, script: Script) -> Result<(), ApiError> {
         if cluster.finalizers().is_empty() {
             let endpoint = json!({"host": "127.0.0.1", "port": 9});
             let patch = json!({"metadata": {"finalizers": [FINALIZER]}, "spec": {"controlPlaneEndpoint": endpoint}});
@@ -54,7 +54,8 @@ impl Controller {
                 }
             }
         }
-        for machine in members(cluster, "Machine", seen) {
+        // One with no spec is a test's own, and so is its status.
+        for machine in members(cluster, "Machine", seen).filter(|machine| machine.has("/spec")) {
             let is_held = script.holds.is_some_and(|group| rollout::is_made_by(machine, group));
             let cloud = if is_held && !rollout::is_up(machine) { Cloud::Stalls } else { script.machines };
             self.report(machine, cloud).await?;
@@ -63,7 +64,7 @@ impl Controller {
     }
 
     /// In core's order: the workers, the control plane, the infrastructure, and the templates that no other owns.
-    async fn tear_down(&self, cluster: &Object, seen: &Seen) -> Result<(), ApiError> {
+    async fn tear_down(&self, cluster: &Object, seen: &Snapshot) -> Result<(), ApiError> {
         let mut parts = Vec::new();
         for kind in ["MachineDeployment", "MachineSet"] {
             parts.extend(members(cluster, kind, seen));
@@ -83,7 +84,7 @@ impl Controller {
     }
 
     /// The server's own collector can take half a minute to learn of new kinds.
-    async fn collect_garbage(&self, seen: &Seen) -> Result<(), ApiError> {
+    async fn collect_garbage(&self, seen: &Snapshot) -> Result<(), ApiError> {
         for object in seen.all().filter(|object| !object.items(OWNERS).is_empty() && !object.is_deleting()) {
             let mut is_orphan = true;
             for owner in object.items(OWNERS) {
@@ -96,7 +97,7 @@ impl Controller {
         Ok(())
     }
 
-    async fn is_gone(&self, owner: &Value, namespace: &str, seen: &Seen) -> Result<bool, ApiError> {
+    async fn is_gone(&self, owner: &Value, namespace: &str, seen: &Snapshot) -> Result<bool, ApiError> {
         let Some((group, kind)) = KINDS.iter().find(|(_, kind)| owner["kind"] == *kind) else { return Ok(false) };
         let id = ObjectId::new(group, kind, namespace, owner["name"].as_str().unwrap());
         let is_the_owner = |object: &Object| object["metadata"]["uid"] == owner["uid"];
@@ -144,12 +145,12 @@ impl Controller {
     }
 }
 
-fn referent<'a>(object: &Object, pointer: &str, seen: &'a Seen) -> Option<&'a Object> {
+fn referent<'a>(object: &Object, pointer: &str, seen: &'a Snapshot) -> Option<&'a Object> {
     seen.get(&capi::referent(object, pointer)?)
 }
 
 /// Core's webhooks, which do not run here, would copy `spec.clusterName` to the label.
-fn members<'a>(cluster: &'a Object, kind: &'a str, seen: &'a Seen) -> impl Iterator<Item = &'a Object> {
+fn members<'a>(cluster: &'a Object, kind: &'a str, seen: &'a Snapshot) -> impl Iterator<Item = &'a Object> {
     seen.of_kind(kind)
         .filter(|object| object.label(capi::CLUSTER_NAME).unwrap_or(object.text("/spec/clusterName")) == cluster.name())
 }

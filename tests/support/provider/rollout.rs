@@ -8,7 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use ctl::{
     capi::{self, Contract},
-    k8s::{ApiError, Seen},
+    k8s::{ApiError, Snapshot},
     manifest::{Object, ObjectId},
 };
 use serde_json::{Value, json};
@@ -66,7 +66,7 @@ struct Step<'a> {
 }
 
 impl<'a> Group<'a> {
-    fn new(cluster: &'a Object, object: &'a Object, seen: &'a Seen) -> Self {
+    fn new(cluster: &'a Object, object: &'a Object, seen: &'a Snapshot) -> Self {
         let (version, spec) = match object.kind() {
             "MachineDeployment" => (object.text("/spec/template/spec/version"), &object["spec"]["template"]["spec"]),
             _ => (object.text("/spec/version"), &object["spec"]["machineTemplate"]),
@@ -159,7 +159,7 @@ impl<'a> Group<'a> {
 }
 
 impl Controller {
-    pub async fn roll_out(&self, cluster: &Object, object: &Object, seen: &Seen) -> Result<(), ApiError> {
+    pub async fn roll_out(&self, cluster: &Object, object: &Object, seen: &Snapshot) -> Result<(), ApiError> {
         let group = Group::new(cluster, object, seen);
         self.add_owner(object, if group.is_pool() { cluster.as_owner() } else { as_controller(cluster) }).await?;
         if !group.template.is_empty() {
@@ -185,7 +185,7 @@ impl Controller {
     }
 
     /// Gives each MachineSet its size after the step, and deletes an old one once it is empty. Returns the current one.
-    async fn size_sets(&self, group: &Group<'_>, step: &Step<'_>, seen: &Seen) -> Result<Object, ApiError> {
+    async fn size_sets(&self, group: &Group<'_>, step: &Step<'_>, seen: &Snapshot) -> Result<Object, ApiError> {
         let count = |machines: &[&Object], set: &Object| {
             machines.iter().filter(|machine| machine.label(SET_NAME) == Some(set.name())).count()
         };

@@ -23,7 +23,7 @@ use super::{
 use crate::{
     capi,
     controlplane::{Component, LOOPBACK},
-    k8s::{self, Access, Client, Query, Seen},
+    k8s::{self, Access, Client, Query, Snapshot},
     manifest::{
         Object, ObjectId,
         joining::{self, Token},
@@ -63,7 +63,7 @@ pub async fn remove_network(folder: &Path) -> Result<()> {
 
 impl Controllers {
     /// The cluster's CA and API, if it answers.
-    async fn workload(&self, cluster: &Object, seen: &Seen) -> Result<Option<(Authority, Client)>> {
+    async fn workload(&self, cluster: &Object, seen: &Snapshot) -> Result<Option<(Authority, Client)>> {
         let identity = seen.get(&ca_secret(cluster)).and_then(Object::key_pair);
         let Some((identity, layout)) = identity.zip(Layout::read(&self.folder)?) else { return Ok(None) };
         let authority = Authority::load(identity)?;
@@ -75,7 +75,7 @@ impl Controllers {
     }
 
     /// Nothing is awaited between reading the layout and storing it, so two nodes never get the same slot.
-    fn allocate_node<'a>(&self, object: &'a Object, cluster: &Object, seen: &Seen) -> Result<Node<'a>> {
+    fn allocate_node<'a>(&self, object: &'a Object, cluster: &Object, seen: &Snapshot) -> Result<Node<'a>> {
         let mut layout = Layout::require(&self.folder)?;
         let ranges = capi::Cluster::of(cluster).spec.cluster_network;
         let pod_network = first_v4(&ranges.pods).context("nodes need an IPv4 pod network")?;
@@ -104,7 +104,7 @@ impl Controllers {
     }
 
     /// Ready with the fields that its status has beyond those of any machine.
-    pub(super) async fn run_worker(&self, object: &Object, seen: &Seen) -> Result<Readiness<Value>> {
+    pub(super) async fn run_worker(&self, object: &Object, seen: &Snapshot) -> Result<Readiness<Value>> {
         let cluster = owner(object, "Machine", seen).and_then(|machine| active_cluster_of(machine, seen));
         let Some(cluster) = cluster else {
             return Ok(Readiness::Pending("it belongs to no active Cluster".into()));
@@ -175,7 +175,7 @@ impl Controllers {
         &self,
         object: &Object,
         cluster: Option<&Object>,
-        seen: &Seen,
+        seen: &Snapshot,
     ) -> Result<Readiness> {
         let (folder, id) = (self.machine_folder(object), node_id(object.name()));
         let staying = cluster.filter(|cluster| !cluster.is_deleting());
