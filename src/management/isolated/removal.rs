@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{EMPTIED, Isolated, LABEL};
 use crate::{
-    hosted::{self, ControlPlane},
+    hosted::{self},
     inventory::{self, Until},
     k8s::{Change, FINGERPRINT},
     manifest::ObjectId,
@@ -18,7 +18,7 @@ const REASON: &str = "it goes with the plane";
 pub struct PlaneRemoval<'a> {
     plane: &'a Isolated,
     server: Option<Deletion>,
-    /// The CRD of hosted control planes if this is the last, and then the namespace, by which a rerun finds the plane.
+    /// The CRD of hosted control planes, as others may go meanwhile, and then the namespace, by which a rerun finds the plane.
     containers: Vec<Deletion>,
 }
 
@@ -31,10 +31,9 @@ impl<'a> PlaneRemoval<'a> {
             let deletion = Deletion::of(&live.object, REASON).with_data();
             server = Some(deletion.noting("with its pods, keys and all that the plane has stored"));
         }
-        let all = ControlPlane::list(&plane.host, "").await?;
-        let is_last = all.iter().all(|other| other.cluster() == plane.server_id());
+
         let crd = plane.host.get_metadata(&ObjectId::crd(hosted::CRD)).await?;
-        let crd = crd.filter(|crd| is_last && crd.annotation(FINGERPRINT).is_some());
+        let crd = crd.filter(|crd| crd.annotation(FINGERPRINT).is_some());
         let containers = crd.iter().chain([&plane.namespace]).map(|live| Deletion::of(live, REASON)).collect();
         Ok(Self { plane, server, containers })
     }

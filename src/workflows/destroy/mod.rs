@@ -20,6 +20,7 @@ use crate::{
     config::install::{Hook, Wait, addons::AddonTarget},
     exit::Exit,
     hosted::{self, ControlPlane},
+    inventory,
     k8s::{Cause, Query},
     management::{Management, PlaneKind, Presence},
     manifest::{Object, ObjectId},
@@ -129,6 +130,10 @@ impl<'a> Destroy<'a> {
         let (management, mut plan) = (self.management, Plan::default());
         if self.scope.has_objects() {
             self.plan_teardown(&mut plan);
+        }
+        if let Some(namespace) = &self.scope.ending {
+            let step = Step::new(CLEAN_UP, "Wait until the namespace is gone");
+            plan.then(step, inventory::await_container(management.client(), namespace));
         }
         let assets = &management.assets;
         if assets.metadata().is_some_and(|it| it.name == management.cluster.name)

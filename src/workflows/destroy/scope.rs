@@ -41,6 +41,8 @@ pub(super) struct Scope {
     pub shared: Vec<Deletion>,
     pub containers: Vec<Deletion>,
     pub namespace: Option<Deletion>,
+    /// The namespace, if a run that was killed has deleted it and it is not gone yet.
+    pub ending: Option<Deletion>,
     pub record: Option<Deletion>,
     pub host: Vec<Deletion>,
 }
@@ -110,20 +112,20 @@ impl Scope {
         // The embedded plane is deleted whole.
         if management.kind == PlaneKind::Embedded {
             scope.containers.clear();
-        } else if scope.has_objects() {
-            scope.namespace = scope.own_namespace(record, stays).await?;
+        } else if let Some(namespace) = own_namespace(record).await? {
+            let deletion = Some(Deletion::of(&namespace, MADE_FOR_IT));
+            if namespace.is_deleting() {
+                scope.ending = deletion;
+            } else if scope.has_objects() && scope.empties_namespace(record, stays).await? {
+                scope.namespace = deletion;
+            }
         }
         Ok(scope)
     }
 
-    /// The cluster's namespace, if `ctl` made it and nothing in it is going to stay.
-    async fn own_namespace(&self, record: &ClusterRecord, stays: impl Fn(&State) -> bool) -> Result<Option<Deletion>> {
+    /// Whether nothing in the cluster's namespace is going to stay.
+    async fn empties_namespace(&self, record: &ClusterRecord, stays: impl Fn(&State) -> bool) -> Result<bool> {
         let (client, cluster) = (record.client(), &record.cluster);
-        let namespace = match client.get(&ObjectId::namespace(&cluster.namespace)).await {
-            Err(error) if error.cause == Cause::Access => None,
-            found => found?.filter(|namespace| inventory::is_namespace_of(cluster, namespace)),
-        };
-        let Some(namespace) = namespace else { return Ok(None) };
         let neighbours = record.neighbours(&stays).await?;
         let addons = self.addons.iter().flat_map(Removal::deletions);
         let planned = Vec::from_iter(self.cluster.iter().chain(&self.objects).chain(&self.record).chain(addons));
@@ -132,13 +134,20 @@ impl Scope {
             planned.iter().any(|deletion| deletion.is_of(object))
                 || object.label(capi::CLUSTER_NAME) == Some(&cluster.name)
         };
-        let may_go = match neighbours.is_empty() {
+        Ok(match neighbours.is_empty() {
             // Only that look can tell what a hook leaves.
             true if record.state().has_destroy_hooks => true,
-            true => inventory::is_empty(client, &namespace.id(), goes_anyway).await,
+            true => inventory::is_empty(client, &ObjectId::namespace(&cluster.namespace), goes_anyway).await,
             false => !neighbours.iter().any(|other| stays(&other.state())),
-        };
-        Ok(may_go.then(|| Deletion::of(&namespace, MADE_FOR_IT)))
+        })
+    }
+}
+
+/// The cluster's namespace, if `ctl` made it.
+async fn own_namespace(record: &ClusterRecord) -> Result<Option<Object>> {
+    match record.client().get(&ObjectId::namespace(&record.cluster.namespace)).await {
+        Err(error) if error.cause == Cause::Access => Ok(None),
+        found => Ok(found?.filter(|namespace| inventory::is_namespace_of(&record.cluster, namespace))),
     }
 }
 
