@@ -171,3 +171,17 @@ async fn an_autoscaled_pool_of_a_topology_wakes_at_its_earlier_size() {
     workspace.ok("wake in-memory").await;
     assert!(all("Machine").await.len() == 3 && capi::is_autoscaled(&all("MachineDeployment").await[0]));
 }
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn a_pool_of_a_topology_is_gone_when_a_run_that_waits_only_for_machines_ends() {
+    let (workspace, controllers) = in_memory::workspace();
+    let provision = format!("{PROVISION} --wait machines --yes --controller-dir {}", controllers.display());
+    for pool in ["a", "b"] {
+        let small = EXAMPLE.replace("{replicas: 3}", "{replicas: 1}");
+        workspace
+            .write("c.yaml", small.replace("{name: worker, replicas: 3}", &format!("{{name: {pool}, replicas: 1}}")));
+        let machines = machines(&workspace, &workspace.ok(&provision).await.json());
+        assert!(machines.len() == 2 && machines[0].starts_with(&format!("1 {pool} ")), "{machines:?}");
+    }
+}
