@@ -222,7 +222,10 @@ async fn images_travel_in_the_archive_to_the_embedded_plane_and_to_a_registry() 
     origin.stop().await;
     ["releases", CONFIG].iter().for_each(|path| ctl::files::remove(&workspace.path(path)).unwrap());
 
-    let inspect = ["inspect", "oci-archive:first.tar:127.0.0.1:9/proxy:1"];
+    // skopeo unpacks an archive with its files' owners, which only root may do.
+    tar::Archive::new(&archive[..]).unpack(workspace.path("unpacked")).unwrap();
+    let source = if rustix::process::geteuid().is_root() { "oci-archive:first.tar" } else { "oci:unpacked" };
+    let inspect = ["inspect", &format!("{source}:127.0.0.1:9/proxy:1")];
     let seen = Running::start(workspace.command("skopeo".as_ref()).args(inspect)).finish().await.expect(0, "");
     assert_eq!(seen.json()["Architecture"], host_architecture());
     let mut damaged = archive.clone();
