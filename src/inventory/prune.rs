@@ -8,7 +8,7 @@ use futures::future::try_join_all;
 use crate::{
     capi,
     k8s::{Change, Client, Propagation, Query, Snapshot},
-    manifest::{self, Object, ObjectId, status::Readiness},
+    manifest::{self, Object, ObjectId},
     plan::Deletion,
     report,
 };
@@ -60,9 +60,9 @@ pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Res
         if until != Until::Requested {
             let left = |seen: &Snapshot| {
                 let live = doomed.iter().filter_map(|(id, uid)| seen.get(id).filter(|live| live.uid() == *uid));
-                Ok(Readiness::unless(&Vec::from_iter(live.map(blocker))))
+                Vec::from_iter(live.map(blocker))
             };
-            client.view(Query::covering(doomed.iter().map(|(id, _)| *id))).until(left).await?;
+            client.until_clear(Query::covering(doomed.iter().map(|(id, _)| *id)), left).await?;
         }
     }
     for container in remove_empty(client, &containers, deletions).await? {
@@ -96,9 +96,8 @@ pub async fn remove_empty(client: &Client, containers: &[Deletion], planned: &[D
 
 pub async fn await_container(client: &Client, container: &Deletion) -> Result<()> {
     let Some(id) = &container.object else { return Ok(()) };
-    let mut view = client.view([Query::one(id)]);
     let left = |seen: &Snapshot| seen.get(id).filter(|live| container.is_of(live)).map(blocker);
-    let gone = view.until(|seen| Ok(Readiness::unless(left(seen).as_slice())));
+    let gone = client.until_clear([Query::one(id)], left);
     tokio::time::timeout(CONTAINER_PATIENCE, gone).await.unwrap_or_else(|_| {
         report::warn(format!("{id} is empty, and still being deleted"));
         Ok(())

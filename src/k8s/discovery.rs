@@ -9,7 +9,10 @@ use k8s_openapi::kube_aggregator::pkg::apis::apiregistration::v1::APIService;
 use serde_json::Value;
 
 use super::{ApiError, Cause, Client, client::Request};
-use crate::{manifest::Object, report::locked};
+use crate::{
+    manifest::{Object, group_of},
+    report::locked,
+};
 
 #[derive(Clone, Debug)]
 pub struct Resource {
@@ -41,7 +44,7 @@ pub(super) fn escape(text: &str) -> String {
 
 impl Resource {
     pub fn group(&self) -> &str {
-        self.api_version.split_once('/').map_or("", |(group, _)| group)
+        group_of(&self.api_version)
     }
 
     pub fn query(&self) -> super::Query {
@@ -173,7 +176,7 @@ impl Client {
         let groups = self.discover("/apis".into()).await?;
         let versions = list(&groups, "groups").flat_map(|group| list(group, "versions"));
         let versions = std::iter::once("v1").chain(versions.filter_map(|version| version["groupVersion"].as_str()));
-        let chosen = versions.filter(|version| wanted(version.split_once('/').map_or("", |(group, _)| group)));
+        let chosen = versions.filter(|version| wanted(group_of(version)));
         let mut kinds = futures::future::try_join_all(chosen.map(|version| self.resources(version))).await?.concat();
         let mut known = std::collections::HashSet::new();
         kinds.retain(|resource| resource.is_stored && resource.kind != "Event");

@@ -41,7 +41,7 @@ impl Object {
 
     /// Whether this is the CRD of the other object's kind.
     pub fn defines(&self, other: &Self) -> bool {
-        self.is_crd() && self.crd().names.kind == other.kind() && self.crd().group == other.group()
+        self.is_crd().then(|| self.crd()).is_some_and(|crd| other.is(&crd.group, &crd.names.kind))
     }
 
     pub fn storage_version(&self) -> String {

@@ -11,7 +11,7 @@ use crate::{
     hosted,
     inventory::{self, Until},
     k8s::{Change, Query, Snapshot},
-    manifest::{Object, status::Readiness},
+    manifest::Object,
     plan::Deletion,
     report,
 };
@@ -67,12 +67,12 @@ impl Destroy<'_> {
         let Some(cluster) = &self.cluster else { return Ok(Change::None) };
         let referents = [capi::control_plane_of(cluster), capi::infrastructure_of(cluster)];
         client.delete_live(cluster).await?;
-        let mut view = client.view(Facts::queries(id).into_iter().chain(Query::covering(referents.iter().flatten())));
+        let queries = Facts::queries(id).into_iter().chain(Query::covering(referents.iter().flatten()));
         let blockers = |seen: &Snapshot| match seen.get(id).filter(|live| live.uid() == cluster.uid()) {
             Some(_) => seen.all().map(inventory::blocker).collect(),
             None => Vec::new(),
         };
-        view.until(|seen| Ok(Readiness::unless(&blockers(seen)))).await?;
+        client.until_clear(queries, blockers).await?;
         Ok(Change::Made)
     }
 

@@ -13,10 +13,7 @@ use crate::{
     cluster::ClusterRecord,
     config::{install::addons::AddonTarget, provider::ProviderType},
     k8s::{Client, Query, Snapshot},
-    manifest::{
-        CRD, CRD_GROUP, Object, ObjectId,
-        status::{self, Readiness},
-    },
+    manifest::{CRD, CRD_GROUP, Object, ObjectId, status},
     providers::{MANAGED_LABEL, inventory::ProviderList},
     workflows::moving::PlaneKind,
 };
@@ -170,7 +167,7 @@ pub async fn until_unblocked(client: &Client, graph: &Graph) -> Result<bool> {
                 .map(|object| format!("{} has the annotation {BLOCK_MOVE}", object.id())),
         )
     };
-    client.view(Query::covering(&blocked)).until(|seen| Ok(Readiness::unless(&obstacles(seen)))).await?;
+    client.until_clear(Query::covering(&blocked), obstacles).await?;
     Ok(!blocked.is_empty())
 }
 
