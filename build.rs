@@ -1,19 +1,20 @@
-//! Embeds every file of `templates/platforms`, so that adding a platform takes no code.
+//! Embeds the data files of platforms and presets, so that adding one takes no code.
 
 use std::{env, fs, io, path::Path};
 
 fn main() -> io::Result<()> {
-    const FOLDER: &str = "templates/platforms";
-    println!("cargo::rerun-if-changed={FOLDER}");
     let mut entries = Vec::new();
-    for entry in fs::read_dir(FOLDER)? {
-        if let Some(name) = entry?.file_name().to_str().and_then(|name| name.strip_suffix(".yaml")) {
-            entries.push(format!(
-                r#"({name:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/{FOLDER}/{name}.yaml")))"#
-            ));
+    for folder in ["platforms", "presets"] {
+        println!("cargo::rerun-if-changed=templates/{folder}");
+        for entry in fs::read_dir(format!("templates/{folder}"))? {
+            if let Some(name) = entry?.file_name().to_str().and_then(|name| name.strip_suffix(".yaml")) {
+                let path = format!("{folder}/{name}");
+                let text = format!(r#"include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/templates/{path}.yaml"))"#);
+                entries.push(format!("({path:?}, {text})"));
+            }
         }
     }
     entries.sort();
     let output = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
-    fs::write(Path::new(&output).join("platforms.rs"), format!("&[{}]", entries.join(",")))
+    fs::write(Path::new(&output).join("data_files.rs"), format!("&[{}]", entries.join(",")))
 }

@@ -27,8 +27,11 @@ networking:
 platform:
   aws:
     region: us-west-2
-    sshKeyName: ci
     userTags: {team: platform}
     defaultMachinePlatform:
       rootVolume: {size: 80, type: gp3}
 template: {version: v2.11.1}
+addons:
+  - {preset: cilium}
+  - {preset: cloud-controller}
+  - {preset: storage}

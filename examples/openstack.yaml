@@ -26,3 +26,7 @@ platform:
 template: {version: v0.14.7}
 variables:
   OPENSTACK_CLOUD_YAML_B64: {fromEnv: OPENSTACK_CLOUD_YAML_B64}
+addons:
+  - {preset: cilium}
+  - {preset: cloud-controller}
+  - {preset: storage}

@@ -1,4 +1,4 @@
-# Validated against the provider's CRDs; never run on vSphere. It takes the password from VSPHERE_PASSWORD.
+# Run against the vCenter simulator, and never on a real vSphere. It takes the password from VSPHERE_PASSWORD.
 apiVersion: v1
 metadata: {name: demo}
 kubernetesVersion: v1.34.3
@@ -32,3 +32,7 @@ sshKey: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIReplaceThisWithYourOwnPublicKey you
 template: {version: v1.16.1}
 variables:
   VSPHERE_TLS_THUMBPRINT: "00:11:22:33:44:55:66:77:88:99:AA:BB:CC:DD:EE:FF:00:11:22:33"
+addons:
+  - {preset: cilium}
+  - {preset: cloud-controller}
+  - {preset: storage}

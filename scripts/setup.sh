@@ -136,7 +136,7 @@ need_helm() {
     return
   fi
   platform=linux-$(go_architecture)
-  download "${CTL_HELM_MIRROR:-https://get.helm.sh}/helm-v4.0.0-$platform.tar.gz" "$prefix/helm.tar.gz"
+  download "${CTL_HELM_MIRROR:-https://get.helm.sh}/helm-v4.2.0-$platform.tar.gz" "$prefix/helm.tar.gz"
   mkdir -p "$prefix/bin"
   tar -xzf "$prefix/helm.tar.gz" -C "$prefix/bin" --strip-components 1 "$platform/helm"
   rm "$prefix/helm.tar.gz"

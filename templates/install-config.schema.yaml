@@ -21,6 +21,7 @@ definitions:
   openShiftOnly: # The reader accepts a key that refers to this, and names it in a notice.
     description: Only OpenShift uses this. It is ignored, with a notice
   range: {type: string, description: As in 10.128.0.0/14}
+  amount: {type: [integer, string, "null"], description: "A number of machines, or a percentage such as 25%"}
 properties:
   apiVersion: {const: v1}
   kind: {type: string}
@@ -41,6 +42,37 @@ properties:
       name: {type: [string, "null"]}
       replicas: {$ref: "#/definitions/size"}
       platform: {type: [object, "null"], maxProperties: 1}
+      zones: &zones {type: [array, "null"], description: The failure domains to spread the machines over}
+      labels: &labels {type: [object, "null"], description: For the nodes}
+      taints: &taints
+        type: [array, "null"]
+        items:
+          type: object
+          required: [key, effect]
+          additionalProperties: false
+          properties: {key: {type: string}, value: {}, effect: {enum: [NoSchedule, PreferNoSchedule, NoExecute]}}
+      rollout:
+        type: [object, "null"]
+        additionalProperties: false
+        properties: {maxSurge: {enum: [0, 1]}}
+      oidc:
+        description: Lets users log in through an OpenID Connect provider
+        type: [object, "null"]
+        required: [issuerURL, clientID]
+        additionalProperties: false
+        properties:
+          issuerURL: {type: string}
+          clientID: {type: [string, number]}
+          usernameClaim: {type: [string, "null"]}
+          usernamePrefix: {type: [string, "null"]}
+          groupsClaim: {type: [string, "null"]}
+          groupsPrefix: {type: [string, "null"]}
+          ca: {$ref: "#/definitions/value"}
+      encryption: {enum: [true, false, decryptOnly, null], description: "Encrypts Secrets in etcd, with a generated key"}
+      auditPolicy: {type: [object, string, "null"], description: "An audit policy, or {fromFile: PATH}"}
+      extraArgs:
+        description: Flags under apiServer, controllerManager, scheduler, etcd or kubelet
+        type: [object, "null"]
       hosted:
         description: Runs the control plane as pods of the management cluster
         type: [object, "null"]
@@ -87,6 +119,14 @@ properties:
         name: {type: [string, "null"], default: worker}
         replicas: {$ref: "#/definitions/size"}
         platform: {type: [object, "null"], maxProperties: 1}
+        zones: *zones
+        labels: *labels
+        taints: *taints
+        version: {$ref: "#/definitions/version"}
+        rollout:
+          type: [object, "null"]
+          additionalProperties: false
+          properties: {maxSurge: {$ref: "#/definitions/amount"}, maxUnavailable: {$ref: "#/definitions/amount"}}
         hosted: {description: Only controlPlane can be hosted}
         autoscaling:
           description: Leaves the pool's size to the cluster autoscaler
@@ -96,6 +136,14 @@ properties:
           properties: {min: {$ref: "#/definitions/size"}, max: {$ref: "#/definitions/size"}}
         hyperthreading: *openShiftOnly
         architecture: *openShiftOnly
+  healthCheck:
+    description: Has Cluster API replace machines whose nodes fail
+    type: [object, boolean, "null"]
+    additionalProperties: false
+    properties:
+      unhealthyAfter: {$ref: "#/definitions/duration"}
+      nodeStartupTimeout: {$ref: "#/definitions/duration"}
+      maxUnhealthy: {$ref: "#/definitions/amount"}
   networking:
     type: [object, "null"]
     additionalProperties: false
@@ -165,7 +213,7 @@ properties:
       additionalProperties: false
       properties:
         target: {type: object, required: [kind], additionalProperties: false, properties: {kind: {type: string}, name: {type: string}}}
-        patch: {type: object, description: A JSON merge patch}
+        patch: {type: [object, array], description: "A JSON merge patch, or as a list a JSON patch"}
   bootstrapData: {type: [object, "null"], additionalProperties: {$ref: "#/definitions/value"}}
   sshKey: {$ref: "#/definitions/value"}
   additionalTrustBundle: {$ref: "#/definitions/value"}
@@ -181,10 +229,11 @@ properties:
     type: [array, "null"]
     items:
       type: object
-      required: [name]
+      anyOf: [{required: [name]}, {required: [preset]}]
       additionalProperties: false
       properties:
         name: {type: string, maxLength: 53}
+        preset: {type: [string, "null"], examples: [cilium, calico, cloud-controller, storage]}
         target: {enum: [cluster, management, null], default: cluster}
         namespace: *text
         manifests:
@@ -237,7 +286,7 @@ properties:
   cpuPartitioningMode: *openShiftOnly
   bootstrapInPlace: *openShiftOnly
   osImageStream: *openShiftOnly
-  publish: *openShiftOnly
+  publish: {description: "With Internal, the API gets no public address, where the provider can do without one"}
   credentialsMode: *openShiftOnly
   fips: *openShiftOnly
   imageDigestSources: *openShiftOnly

@@ -5,12 +5,12 @@ kubernetesVersion: v1.34.3
 controlPlane:
   replicas: 3
   platform:
-    hetzner: {type: cpx31}
+    hetzner: {type: cpx32}
 compute:
   - name: worker
     replicas: 3
     platform:
-      hetzner: {type: cpx41}
+      hetzner: {type: cpx42}
 networking:
   machineNetwork: [{cidr: 10.0.0.0/16}]
 platform:
@@ -20,3 +20,7 @@ template: {flavor: hcloud-network, version: v1.1.8}
 manifests: [token.yaml]
 variables:
   HCLOUD_TOKEN: {fromEnv: HCLOUD_TOKEN}
+addons:
+  - {preset: cilium}
+  - {preset: cloud-controller}
+  - {preset: storage}

@@ -1,5 +1,5 @@
-//! What an add-on can say about its cluster: `${cluster.NAME}` and `${images.NAME}`. No shell has such a variable, so a
-//! script inside a manifest is left alone.
+//! What an add-on can say about its cluster: `${cluster.NAME}`, `${infrastructure.PATH}` and `${images.NAME}`.
+//! No shell has such a variable, so a script inside a manifest is left alone.
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
@@ -7,15 +7,22 @@ use anyhow::{Context, Result};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::{capi::Endpoint, manifest::Object, version::Version};
+use crate::{
+    capi::Endpoint,
+    manifest::{Object, references},
+    version::Version,
+};
 
-static MENTION: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\$\{((?:cluster|images)\.[\w.-]+)\}").ok());
+static MENTION: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"\$\{((?:cluster|infrastructure|images)\.[\w.-]+)\}").ok());
 
 #[derive(Clone)]
 pub struct Facts {
     pub endpoint: Endpoint,
     pub version: Option<Version>,
     pub management_version: Option<Version>,
+    /// The provider's own object for the cluster, once it exists.
+    pub infrastructure: Option<Object>,
     of_file: BTreeMap<String, String>,
 }
 
@@ -32,12 +39,14 @@ impl Facts {
         let names = [("name".into(), cluster.name().into()), ("namespace".into(), cluster.namespace().into())];
         let networks = [network("podNetwork", "pods"), network("serviceNetwork", "services")];
         let of_file = names.into_iter().chain(networks.into_iter().filter(|(_, ranges)| !ranges.is_empty())).collect();
-        Self { endpoint: Endpoint::stand_in(), version, management_version: None, of_file }
+        Self { endpoint: Endpoint::stand_in(), version, management_version: None, infrastructure: None, of_file }
     }
 
     pub fn with(&self, images: &BTreeMap<String, String>) -> Words {
         let version = self.version.as_ref().map_or_else(|| "v0.0.0".into(), ToString::to_string);
+        let (major, minor) = self.version.as_ref().map(Version::series).unwrap_or_default();
         let live = [
+            ("minorVersion", format!("v{major}.{minor}")),
             ("host", self.endpoint.host.clone()),
             ("port", self.endpoint.port.to_string()),
             ("endpoint", self.endpoint.url()),
@@ -45,21 +54,54 @@ impl Facts {
         ];
         let of_cluster = self.of_file.iter().map(|(name, value)| (name.as_str(), value.clone())).chain(live);
         let of_images = images.iter().map(|(name, image)| (format!("images.{name}"), image.clone()));
-        Words(of_cluster.map(|(name, value)| (format!("cluster.{name}"), value)).chain(of_images).collect())
+        let known = of_cluster.map(|(name, value)| (format!("cluster.{name}"), value)).chain(of_images).collect();
+        Words { known, infrastructure: self.infrastructure.clone() }
     }
 }
 
-pub struct Words(BTreeMap<String, String>);
+pub struct Words {
+    known: BTreeMap<String, String>,
+    infrastructure: Option<Object>,
+}
 
 impl Words {
+    fn get(&self, name: &str) -> Result<String> {
+        let Some(path) = name.strip_prefix("infrastructure.") else {
+            let remedy = match name {
+                "cluster.podNetwork" => "set `networking.clusterNetwork`".into(),
+                "cluster.serviceNetwork" => "set `networking.serviceNetwork`".into(),
+                _ => format!("these have one: {}", Vec::from_iter(self.known.keys().map(String::as_str)).join(", ")),
+            };
+            return self.known.get(name).cloned().with_context(|| format!("${{{name}}} has no value; {remedy}"));
+        };
+        let Some(object) = &self.infrastructure else { return Ok("stand-in".into()) };
+        match object.pointer(&format!("/{}", path.replace('.', "/"))) {
+            Some(Value::String(text)) => Ok(text.clone()),
+            Some(value) if value.is_number() || value.is_boolean() => Ok(value.to_string()),
+            _ => anyhow::bail!("${{{name}}} has no value, as {} has no single value at {path}", object.id()),
+        }
+    }
+
+    /// Fills in each text and key of a value.
+    pub fn fill_in(&self, value: &Value) -> Result<Value> {
+        let (mut value, mut outcome) = (value.clone(), Ok(()));
+        let mut fill = |text: &str| self.fill(text).map_err(|error| outcome = Err(error)).unwrap_or_default();
+        references::visit(&mut value, &mut |value| match value {
+            Value::String(text) => *text = fill(text),
+            Value::Object(fields) => {
+                *fields = std::mem::take(fields).into_iter().map(|(key, it)| (fill(&key), it)).collect()
+            }
+            _ => {}
+        });
+        outcome.map(|()| value)
+    }
+
     pub fn fill(&self, text: &str) -> Result<String> {
         let (mut filled, mut done) = (String::new(), 0);
         for mention in MENTION.iter().flat_map(|pattern| pattern.captures_iter(text)) {
             let (whole, name) = (mention.get_match(), &mention[1]);
-            let known = || Vec::from_iter(self.0.keys().map(String::as_str)).join(", ");
             filled += &text[done..whole.start()];
-            filled +=
-                self.0.get(name).with_context(|| format!("${{{name}}} has no value; these have one: {}", known()))?;
+            filled += &self.get(name)?;
             done = whole.end();
         }
         Ok(filled + &text[done..])

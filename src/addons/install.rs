@@ -9,14 +9,17 @@ use tokio::sync::OnceCell;
 use super::{
     AddonClients, AddonRecord, RenderedAddons, STAGE, checksums,
     facts::Facts,
-    health,
-    record::Settings,
+    health, hooks,
+    record::{FinishedHooks, Release, Settings},
     removal::{self, Removal},
+    render::Live,
+    values,
 };
 use crate::{
+    capi,
     capi::Endpoint,
     certificates::Renew,
-    config::install::addons::{Addon, AddonTarget},
+    config::install::addons::{Addon, AddonTarget, FROM_SECRET},
     exit::Exit,
     inventory::ADDON_MARK,
     k8s::{Cause, Change, Client, Difference, Query, Snapshot},
@@ -36,14 +39,23 @@ pub struct AddonInstaller<'a> {
     clients: AddonClients,
     facts: OnceCell<Facts>,
     removals: Vec<Removal>,
+    /// By add-on, what its pending hooks may delete.
+    hook_deletions: BTreeMap<&'a str, Vec<Deletion>>,
 }
 
 /// An add-on as it should be.
 struct Wanted {
     objects: Vec<Object>,
-    /// Those of the objects and of its generated Secrets.
+    hooks: Vec<Object>,
+    /// Those of the objects, of its hooks and of its generated Secrets.
     ids: BTreeSet<ObjectId>,
     record: AddonRecord,
+}
+
+impl Wanted {
+    fn pending_hooks(&self) -> Vec<&Object> {
+        hooks::of(&self.hooks, &self.record.release.as_ref().map(Release::pending_events).unwrap_or_default())
+    }
 }
 
 async fn version_of(client: &Client) -> Result<Option<Version>> {
@@ -53,7 +65,18 @@ async fn version_of(client: &Client) -> Result<Option<Version>> {
 impl<'a> AddonInstaller<'a> {
     pub fn new(rendered: &'a RenderedAddons<'a>, management: &Client) -> Self {
         let clients = AddonClients::new(management, &rendered.cluster.id());
-        Self { rendered, clients, facts: OnceCell::new(), removals: Vec::new() }
+        // Until the cluster says which hooks are pending, any may be.
+        let hook_deletions = rendered.drafted().map(|(addon, draft)| {
+            let hooks = hooks::of(&draft.hooks, &["pre-install", "post-install", "pre-upgrade", "post-upgrade"]);
+            (addon.name.as_str(), hooks::deletions(&hooks, &addon.name, addon.target))
+        });
+        Self {
+            rendered,
+            clients,
+            facts: OnceCell::new(),
+            removals: Vec::new(),
+            hook_deletions: hook_deletions.collect(),
+        }
     }
 
     fn addons(&self) -> &'a [Addon] {
@@ -65,16 +88,12 @@ impl<'a> AddonInstaller<'a> {
         let (rendered, AddonClients { management, cluster, .. }) = (self.rendered, &self.clients);
         let mut problems = Vec::new();
         for (addon, chart) in self.addons().iter().filter_map(|addon| Some((addon, addon.chart.as_ref()?))) {
-            for (id, key) in rendered.references(chart, &rendered.facts.with(&BTreeMap::new()))? {
-                // The cluster's own Secrets come with it.
-                if !id.name.starts_with(&format!("{}-", cluster.name)) {
-                    problems.extend(
-                        rendered
-                            .secret_value(management, &id, &key)
-                            .await
-                            .err()
-                            .map(|error| format!("{}: {error:#}", addon.origin)),
-                    );
+            for (name, key) in values::references_in(&chart.values, FROM_SECRET) {
+                // The cluster's own Secrets come with it, and so does the name that its infrastructure gives.
+                let filled = rendered.facts.with(&BTreeMap::new()).fill(&name)?;
+                if !filled.starts_with(&format!("{}-", cluster.name)) && !name.contains("${infrastructure.") {
+                    let failure = rendered.secret_value(management, &(filled, key)).await.err();
+                    problems.extend(failure.map(|error| format!("{}: {error:#}", addon.origin)));
                 }
             }
         }
@@ -92,6 +111,8 @@ impl<'a> AddonInstaller<'a> {
             // One that needs another's CRD or Secret first is checked at its own step.
             let Ok(wanted) = before.wanted(addon).await else { continue };
             before.adopt(before.clients.client(addon.target).await?, &wanted).await?;
+            self.hook_deletions
+                .insert(&addon.name, hooks::deletions(&wanted.pending_hooks(), &addon.name, addon.target));
             wanted_ids.insert(&addon.name, wanted.ids);
         }
         for record in records {
@@ -101,7 +122,7 @@ impl<'a> AddonInstaller<'a> {
             let is_readable = is_up || record.target == AddonTarget::Management;
             let client = if is_readable { Some(before.clients.client(record.target).await?) } else { None };
             let removal = Removal::of(record, client, &dropped, DROPPED).await?;
-            self.removals.push(if addon.is_some() { removal } else { removal.with_record(DROPPED) });
+            self.removals.push(if addon.is_some() { removal } else { removal.whole(client, DROPPED).await? });
         }
         Ok(())
     }
@@ -110,7 +131,13 @@ impl<'a> AddonInstaller<'a> {
     fn drafted(&self, addon: &Addon, record: &AddonRecord) -> BTreeSet<ObjectId> {
         let is_held =
             |id: &ObjectId| self.rendered.addons_with(addon.target, id).iter().any(|it| it.name == addon.name);
-        record.ids().into_iter().filter(|id| is_held(id) || *id == ObjectId::namespace(&addon.namespace)).collect()
+        let hooks = self.rendered.drafted().filter(|(it, _)| it.name == addon.name).flat_map(|(_, draft)| &draft.hooks);
+        let hooks = BTreeSet::from_iter(hooks.map(Object::id));
+        record
+            .ids()
+            .into_iter()
+            .filter(|id| is_held(id) || hooks.contains(id) || *id == ObjectId::namespace(&addon.namespace))
+            .collect()
     }
 
     fn removal_of(&self, addon: &Addon) -> Option<&Removal> {
@@ -139,6 +166,7 @@ impl<'a> AddonInstaller<'a> {
             let step =
                 Step::new(STAGE, format!("Deliver {}", addon.name)).on(target).fails_as(Exit::Hook).after(earlier);
             let step = step.deleting(self.removal_of(addon).into_iter().flat_map(Removal::deletions));
+            let step = step.deleting(self.hook_deletions.get(addon.name.as_str()).into_iter().flatten());
             steps.insert(&addon.name, plan.add(limited(step), self.install(addon)));
         }
     }
@@ -150,6 +178,11 @@ impl<'a> AddonInstaller<'a> {
                 .rendered
                 .supplied(&crate::hosted::id_for(&clients.cluster))
                 .map_or_else(|| clients.cluster.clone(), Object::id);
+            let cluster = clients.management.get(&clients.cluster).await?;
+            let infrastructure = match cluster.as_ref().and_then(capi::infrastructure_of) {
+                Some(id) => clients.management.get(&id).await?,
+                None => None,
+            };
             let endpoint = clients
                 .management
                 .get(&holder)
@@ -162,6 +195,7 @@ impl<'a> AddonInstaller<'a> {
                 version_of(&clients.management)
             )?;
             let mut facts = self.rendered.facts.clone();
+            facts.infrastructure = infrastructure;
             // The file's comes first, so that a preview shows what an upgrade will bring.
             (facts.endpoint, facts.version, facts.management_version) =
                 (endpoint, facts.version.or(version), management_version);
@@ -172,28 +206,29 @@ impl<'a> AddonInstaller<'a> {
 
     async fn wanted(&self, addon: &Addon) -> Result<Wanted> {
         let clients = &self.clients;
-        let (client, rendered) = (
-            clients.client(addon.target).await?,
-            self.rendered.render(addon, self.facts().await?, Some(&clients.management)).await?,
-        );
+        let (management, client) = (&clients.management, clients.client(addon.target).await?);
         let mut settings = Settings {
             name: addon.name.clone(),
             target: addon.target,
             namespace: addon.namespace.clone(),
             depends_on: addon.depends_on.clone(),
-            secrets: rendered.secrets,
+            secrets: Vec::new(),
             is_complete: false,
+            release: None,
         };
-        let mut record = AddonRecord::new(&clients.management, &clients.cluster, settings.clone());
-        if let Some(stored) = clients.management.get(&record.id()).await? {
-            record = AddonRecord::parse(&clients.management, &stored)?;
+        let mut record = AddonRecord::new(management, &clients.cluster, settings.clone());
+        if let Some(stored) = management.get(&record.id()).await? {
+            record = AddonRecord::parse(management, &stored)?;
             settings.is_complete = record.is_complete;
-            record.details = settings;
         }
-        let mut objects = rendered.objects;
-        let crds =
-            Vec::from_iter(objects.iter().chain(self.rendered.before(addon)).filter(|object| object.is_crd()).cloned());
-        for object in &mut objects {
+        let live = Live { management, target: client, earlier: record.exists().then_some(&record.details) };
+        let rendered = self.rendered.render(addon, self.facts().await?, Some(live)).await?;
+        record.details = Settings { secrets: rendered.secrets, release: rendered.release, ..settings };
+        let (mut objects, mut hooks) = (rendered.objects, rendered.hooks);
+        let crds = Vec::from_iter(
+            objects.iter().chain(&hooks).chain(self.rendered.before(addon)).filter(|object| object.is_crd()).cloned(),
+        );
+        for object in objects.iter_mut().chain(&mut hooks) {
             let is_namespaced = match crds.iter().find(|crd| crd.defines(object)) {
                 Some(crd) => crd.crd().is_namespaced(),
                 None => match client.resource(object.api_version(), object.kind()).await {
@@ -210,7 +245,8 @@ impl<'a> AddonInstaller<'a> {
             }
         }
         let home = Object::new("v1", "Namespace", "", &addon.namespace);
-        let is_used = !record.secrets.is_empty() || objects.iter().any(|object| object.namespace() == addon.namespace);
+        let is_used = !record.secrets.is_empty()
+            || objects.iter().chain(&hooks).any(|object| object.namespace() == addon.namespace);
         // A user who is confined to the cluster's namespace may not read it.
         let exists = addon.target == AddonTarget::Management && addon.namespace == clients.cluster.namespace;
         if is_used && !exists && objects.iter().all(|object| object.id() != home.id()) {
@@ -218,8 +254,8 @@ impl<'a> AddonInstaller<'a> {
         }
         objects.iter_mut().for_each(|object| record.inventory().owner.mark(object));
         let secrets = record.secrets.iter().map(|secret| record.blank(secret).id());
-        let ids = objects.iter().map(Object::id).chain(secrets).collect();
-        Ok(Wanted { objects, ids, record })
+        let ids = objects.iter().chain(&hooks).map(Object::id).chain(secrets).collect();
+        Ok(Wanted { objects, hooks, ids, record })
     }
 
     /// Lists the add-on's objects in its record, and fails if one is somebody else's. It writes nothing.
@@ -276,20 +312,27 @@ impl<'a> AddonInstaller<'a> {
     async fn install(&self, addon: &Addon) -> Result<Change> {
         let (clients, mut wanted) = (&self.clients, self.wanted(addon).await?);
         let client = clients.client(addon.target).await?;
+        let mut change = Change::None;
+        // As under Helm, a chart's CRDs come before it is rendered for good.
+        if addon.chart.is_some() && self.install_new_crds(client, &mut wanted).await? == Change::Made {
+            (wanted, change) = (self.wanted(addon).await?, Change::Made);
+        }
         let listed = wanted.record.ids();
         self.adopt(client, &wanted).await?;
         wanted.record.details.is_complete &= wanted.record.ids() == listed;
-        let mut change =
-            wanted.record.apply(client, wanted.objects.iter().filter(|object| object.is("", "Namespace"))).await?;
+        let namespaces = wanted.objects.iter().filter(|object| object.is("", "Namespace"));
+        change = change.max(wanted.record.apply(client, namespaces).await?);
         change = change.max(wanted.record.issue(clients, Renew::LeavesWhenDue).await?);
+        change = change.max(self.run_hooks(client, &mut wanted, FinishedHooks::Pre).await?);
         let changes = Self::changes(client, &wanted).await?;
-        let Wanted { objects, ids, mut record } = wanted;
         if !changes.is_empty() {
             clients.management.take_lock().await?;
-            record.details.is_complete = false;
-            change = change.max(record.apply(client, changes.iter().map(|(object, _)| object)).await?);
+            wanted.record.details.is_complete = false;
+            change = change.max(wanted.record.apply(client, changes.iter().map(|(object, _)| object)).await?);
         }
-        client.until_established(objects.iter().filter(|object| object.is_crd())).await?;
+        client.until_established(wanted.objects.iter().filter(|object| object.is_crd())).await?;
+        change = change.max(self.run_hooks(client, &mut wanted, FinishedHooks::All).await?);
+        let Wanted { objects, ids, mut record, .. } = wanted;
         if addon.waits {
             until_healthy(client, &objects).await?;
         }
@@ -311,13 +354,41 @@ impl<'a> AddonInstaller<'a> {
         record.settle(clients).await.map(|()| change)
     }
 
+    async fn install_new_crds(&self, client: &Client, wanted: &mut Wanted) -> Result<Change> {
+        let mut crds = Vec::from_iter(wanted.objects.iter().filter(|object| object.is_crd()));
+        let present = client.existing(&Vec::from_iter(crds.iter().map(|crd| crd.id()))).await?;
+        crds.retain(|crd| present.iter().all(|live| live.id() != crd.id()));
+        if crds.is_empty() {
+            return Ok(Change::None);
+        }
+        self.adopt(client, wanted).await?;
+        wanted.record.details.is_complete = false;
+        wanted.record.apply(client, crds).await
+    }
+
+    /// Runs the hooks that bring the release up to `goal`, unless an earlier run has.
+    async fn run_hooks(&self, client: &Client, wanted: &mut Wanted, goal: FinishedHooks) -> Result<Change> {
+        let Some(release) = wanted.record.release.clone().filter(|release| release.finished_hooks < goal) else {
+            return Ok(Change::None);
+        };
+        let due = hooks::of(&wanted.hooks, &release.pending_events()[..1]);
+        if !due.is_empty() {
+            self.clients.management.take_lock().await?;
+            wanted.record.details.is_complete = false;
+            let planned = self.hook_deletions.get(wanted.record.name.as_str()).map_or(&[][..], Vec::as_slice);
+            hooks::run(client, &wanted.record, &due, planned).await?;
+        }
+        wanted.record.details.release = Some(Release { finished_hooks: goal, ..release });
+        wanted.record.save().await.map(|()| (!due.is_empty()).into())
+    }
+
     /// Removes the add-ons that the file no longer has.
     pub async fn remove_abandoned(&self) -> Result<Change> {
         let removals = Vec::from_iter(self.removals.iter().filter(|removal| removal.is_whole()));
         for removal in removals.iter().filter(|removal| removal.deletions().next().is_some()) {
             report::info(format!("Removing add-on {}, which the file no longer has.", removal.record.name));
         }
-        Removal::run_all(&removals, &self.clients).await
+        Removal::run_all(&removals, &self.clients, Err).await
     }
 
     /// For a cluster that does not exist yet, with a stand-in for its endpoint.
@@ -339,6 +410,9 @@ impl<'a> AddonInstaller<'a> {
             let client = clients.client(wanted.record.target).await?;
             self.adopt(client, &wanted).await?;
             differences.extend(Self::changes(client, &wanted).await?.into_iter().map(|(_, difference)| difference));
+            for hook in wanted.pending_hooks() {
+                differences.extend(Difference::between(None, Some(hook))?);
+            }
         }
         let inside = self.removals.iter().flat_map(Removal::deletions).filter(|it| it.target == Target::Workload);
         for deletion in inside {

@@ -1,14 +1,19 @@
 //! Add-ons: manifests and Helm charts that `provision` keeps in line with the install-config.
 
 mod checksums;
+mod essentials;
 mod facts;
 pub mod generated;
 mod health;
+mod helm;
+mod hooks;
 mod images;
 mod install;
+mod random;
 mod record;
 pub mod removal;
 mod render;
+mod values;
 
 use anyhow::Result;
 use tokio::sync::OnceCell;

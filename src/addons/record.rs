@@ -4,7 +4,7 @@ use anyhow::Result;
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
-use super::{AddonClients, health};
+use super::{AddonClients, essentials::Role, health};
 use crate::{
     config::install::addons::{AddonTarget, Generated},
     files,
@@ -25,6 +25,44 @@ pub struct Settings {
     pub secrets: Vec<Generated>,
     /// Whether the last run that changed it got to its end.
     pub is_complete: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<Release>,
+}
+
+/// One install or upgrade of a chart, in Helm's sense. A run with the same chart and values belongs to the same one.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Release {
+    /// Of the chart and its values.
+    pub digest: String,
+    pub is_upgrade: bool,
+    pub finished_hooks: FinishedHooks,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FinishedHooks {
+    None,
+    Pre,
+    All,
+}
+
+impl Release {
+    pub fn following(earlier: Option<&Settings>, digest: &str) -> Self {
+        let is_upgrade = match earlier.map(|settings| (&settings.release, settings.is_complete)) {
+            Some((Some(release), _)) if release.digest == digest => return release.clone(),
+            Some((Some(release), _)) => release.is_upgrade || release.finished_hooks == FinishedHooks::All,
+            Some((None, is_complete)) => is_complete,
+            None => false,
+        };
+        Self { digest: digest.into(), is_upgrade, finished_hooks: FinishedHooks::None }
+    }
+
+    /// Those of the events before and after the objects are applied that are yet to come.
+    pub fn pending_events(&self) -> Vec<&'static str> {
+        let events = if self.is_upgrade { ["pre-upgrade", "post-upgrade"] } else { ["pre-install", "post-install"] };
+        events[self.finished_hooks as usize..].to_vec()
+    }
 }
 
 #[derive(Serialize)]
@@ -55,10 +93,11 @@ fn our_fields(live: &Object) -> Option<String> {
 }
 
 impl AddonRecord {
-    /// Each comes before those that it depends on.
+    /// In the order of removal: each comes before those that it depends on, and otherwise by its role.
     pub async fn of(client: &Client, cluster: &ObjectId) -> Result<Vec<Self>> {
         let query = Self::query().within(&cluster.namespace).labelled(Settings::LABEL, &cluster.name);
         let (mut left, mut ordered) = (Self::list(client, &query).await?, Vec::new());
+        left.sort_by_cached_key(|addon| Role::of(&addon.name, addon.ids()));
         while !left.is_empty() {
             // A run that was killed half-way through a reordering may have left a circle.
             let free = left.iter().position(|addon| left.iter().all(|other| !other.depends_on.contains(&addon.name)));

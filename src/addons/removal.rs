@@ -1,19 +1,23 @@
 //! Removing an add-on's objects, and only those.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::{Context, Result};
 
-use super::{AddonClients, AddonRecord};
+use super::{AddonClients, AddonRecord, hooks};
 use crate::{
     config::install::addons::AddonTarget,
     inventory::{self, Until},
     k8s::{Change, Client, Query},
     manifest::{Object, ObjectId},
     plan::{Deletion, Target},
+    workload::volumes,
 };
 
 pub(super) const KEEP: &str = "ctl.cluster.x-k8s.io/keep";
+
+/// Helm's own limit.
+const HOOK_LIMIT: Duration = Duration::from_mins(5);
 
 pub fn target_of(target: AddonTarget) -> Target {
     if target == AddonTarget::Cluster { Target::Workload } else { Target::Management }
@@ -27,6 +31,8 @@ pub(super) fn may_go(live: &Object) -> bool {
 pub struct Removal {
     pub record: AddonRecord,
     objects: Vec<Deletion>,
+    /// Those of its chart that run at its removal.
+    hooks: Vec<Object>,
     is_whole: bool,
     /// The record goes with the whole add-on, unless it has namespaces or CRDs left to list.
     of_record: Option<Deletion>,
@@ -54,13 +60,28 @@ impl Removal {
             }
         };
         let objects = objects.into_iter().map(|deletion| deletion.on(target_of(record.target))).collect();
-        Ok(Self { record, objects, is_whole: false, of_record: None })
+        Ok(Self { record, objects, hooks: Vec::new(), is_whole: false, of_record: None })
     }
 
-    pub fn with_record(self, reason: &str) -> Self {
+    /// The removal of the whole add-on, with its record.
+    pub async fn whole(mut self, client: Option<&Client>, reason: &str) -> Result<Self> {
+        if let Some(client) = client {
+            self.hooks = hooks::stored(client, &self.record).await?;
+        }
+        self.objects.extend(hooks::deletions(&Vec::from_iter(&self.hooks), &self.record.name, self.record.target));
         let description = format!("add-on {}", self.record.name);
         let of_record = self.record.deletion(reason).map(|deletion| Deletion { description, ..deletion });
-        Self { is_whole: true, of_record, ..self }
+        Ok(Self { is_whole: true, of_record, ..self })
+    }
+
+    async fn run_hooks(&self, client: &Client, event: &str) -> Result<()> {
+        let (due, name) = (hooks::of(&self.hooks, &[event]), &self.record.name);
+        if due.is_empty() {
+            return Ok(());
+        }
+        self.record.client().take_lock().await?;
+        let outcome = tokio::time::timeout(HOOK_LIMIT, hooks::run(client, &self.record, &due, &self.objects)).await;
+        outcome.with_context(|| format!("add-on {name}: its {event} hooks did not finish in 5 minutes"))?
     }
 
     pub(super) fn take_containers(&mut self) -> Vec<Deletion> {
@@ -91,11 +112,26 @@ impl Removal {
     }
 
     /// Removes whole add-ons. The objects of all go first, as one's namespace may hold another's.
-    pub async fn run_all(removals: &[&Self], clients: &AddonClients) -> Result<Change> {
+    ///
+    /// `on_failed_hook` decides whether to go on.
+    pub async fn run_all(
+        removals: &[&Self],
+        clients: &AddonClients,
+        on_failed_hook: fn(anyhow::Error) -> Result<()>,
+    ) -> Result<Change> {
         let mut change = Change::None;
         for removal in removals {
-            let client = clients.client(removal.record.target).await?;
-            change = change.max(removal.prune(client, &removal.record, |id| !id.is_container()).await?);
+            let (client, record) = (clients.client(removal.record.target).await?, &removal.record);
+            for driver in record.ids().iter().filter(|id| id.kind == "CSIDriver") {
+                volumes::until_released(client, &driver.name).await?;
+            }
+            for event in hooks::ON_DELETE {
+                removal.run_hooks(client, event).await.or_else(on_failed_hook)?;
+                // The second time, only what the hooks have left.
+                if event == hooks::ON_DELETE[0] || !removal.hooks.is_empty() {
+                    change = change.max(removal.prune(client, record, |id| !id.is_container()).await?);
+                }
+            }
         }
         for removal in removals {
             let client = clients.client(removal.record.target).await?;

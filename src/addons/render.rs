@@ -1,39 +1,57 @@
 //! From an add-on's files and chart to its objects.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use futures::future::join_all;
-use serde_json::Value;
+use anyhow::{Context, Result, ensure};
+use futures::future::{join_all, try_join_all};
+use serde_json::{Value, json};
 
 use super::{
     checksums,
-    facts::{Facts, Words},
+    essentials::{self, Role},
+    facts::Facts,
+    helm, hooks,
     images::{Needs, Vector},
+    random,
+    record::{Release, Settings},
 };
 use crate::{
-    config::install::{
-        InstallConfig,
-        addons::{Addon, AddonTarget, Chart, FROM_SECRET, Generated, Manifest},
+    config::{
+        bundle::AddonPin,
+        data_file,
+        install::{
+            InstallConfig,
+            addons::{Addon, AddonTarget, Generated, Manifest},
+        },
     },
     exit::Exit,
     files, hosted,
     k8s::Client,
     manifest::{self, Object, ObjectId, namespace, references},
-    process::Invocation,
+    providers::images,
     report,
     repository::{Sources, image::host_architecture},
+    version::Version,
 };
 
 /// The variable that names the file of overrides for every image vector.
 const OVERRIDES: &str = "CTL_IMAGE_OVERRIDES";
-const HOOK: &str = "helm.sh/hook";
-
+#[derive(Default)]
 pub struct Rendered {
     pub objects: Vec<Object>,
     pub secrets: Vec<Generated>,
-    /// The chart's hooks, which are left out.
-    hooks: Vec<String>,
+    pub hooks: Vec<Object>,
+    /// Set for a chart.
+    pub release: Option<Release>,
+}
+
+/// The clusters that an add-on is rendered for, once they answer.
+#[derive(Clone, Copy)]
+pub(super) struct Live<'a> {
+    pub management: &'a Client,
+    pub target: &'a Client,
+    /// What its record says.
+    pub earlier: Option<&'a Settings>,
 }
 
 impl Rendered {
@@ -50,7 +68,7 @@ pub struct RenderedAddons<'a> {
     pub(super) cluster: &'a Object,
     /// All that `provision` applies for the cluster.
     objects: Vec<&'a Object>,
-    sources: &'a Sources,
+    pub(super) sources: &'a Sources,
     pub(super) facts: Facts,
     /// What each has with stand-ins for the facts, in the order of the config's.
     drafts: Vec<Rendered>,
@@ -74,21 +92,32 @@ impl<'a> RenderedAddons<'a> {
         }
         Exit::Invalid.unless_none(&consequence, &problems)?;
         Exit::Invalid.unless_none(&consequence, &rendered.conflicts())?;
-        for (addon, draft) in rendered.drafted().filter(|(_, draft)| !draft.hooks.is_empty()) {
-            report::warn(format!(
-                "add-on {}: ctl runs no Helm hooks, so it leaves out {}",
-                addon.name,
-                report::some_of(&draft.hooks, ", ")
-            ));
-        }
+        let inside = rendered.drafted().filter(|(addon, _)| addon.target == AddonTarget::Cluster);
+        let roles = Vec::from_iter(inside.map(|(addon, draft)| Role::of(&addon.name, draft.ids(addon))));
+        essentials::gaps(config, &rendered.objects, &roles).iter().for_each(report::warn);
         Ok(rendered)
+    }
+
+    /// Each add-on's chart and images, for a bundle.
+    pub async fn pins(&self) -> Result<Vec<AddonPin>> {
+        let mut pins = Vec::new();
+        for (addon, draft) in self.drafted() {
+            let chart = match addon.chart.as_ref().and_then(helm::remote) {
+                Some(remote) => Some(remote.pin(&self.sources.chart(remote).await?)),
+                None => None,
+            };
+            let mut images = images::list(&mut [&draft.objects[..], &draft.hooks].concat());
+            images.extend(addon.preset.iter().flat_map(|preset| preset.definition.images.clone()));
+            pins.push(AddonPin { name: addon.name.clone(), chart, images });
+        }
+        Ok(pins)
     }
 
     pub(super) fn supplied(&self, id: &ObjectId) -> Option<&'a Object> {
         self.objects.iter().copied().find(|object| object.name() == id.name && object.id() == *id)
     }
 
-    fn drafted(&self) -> impl Iterator<Item = (&'a Addon, &Rendered)> {
+    pub(super) fn drafted(&self) -> impl Iterator<Item = (&'a Addon, &Rendered)> {
         self.config.addons.iter().zip(&self.drafts)
     }
 
@@ -153,14 +182,13 @@ impl<'a> RenderedAddons<'a> {
         conflicts
     }
 
-    /// Without `management`, each value from a Secret is a stand-in.
-    pub(super) async fn render(&self, addon: &Addon, facts: &Facts, management: Option<&Client>) -> Result<Rendered> {
-        self.render_parts(addon, facts, management)
-            .await
-            .with_context(|| format!("{}: add-on {}", addon.origin, addon.name))
+    /// Without `live`, each value from a Secret is a stand-in, and a chart sees an empty cluster.
+    pub(super) async fn render(&self, addon: &Addon, facts: &Facts, live: Option<Live<'_>>) -> Result<Rendered> {
+        self.render_parts(addon, facts, live).await.with_context(|| format!("{}: add-on {}", addon.origin, addon.name))
     }
 
-    async fn render_parts(&self, addon: &Addon, facts: &Facts, management: Option<&Client>) -> Result<Rendered> {
+    async fn render_parts(&self, addon: &Addon, facts: &Facts, live: Option<Live<'_>>) -> Result<Rendered> {
+        let management = live.map(|live| live.management);
         let runtime = if addon.target == AddonTarget::Management { &facts.management_version } else { &facts.version };
         let architecture =
             addon.architecture.as_deref().unwrap_or(if self.config.is_local() { host_architecture() } else { "amd64" });
@@ -183,118 +211,81 @@ impl<'a> RenderedAddons<'a> {
             };
             objects.extend(words.fill(&text).and_then(|text| manifest::parse(&text)).context(source)?);
         }
-        if let Some(chart) = &addon.chart {
-            let mut values =
-                if images.is_empty() { serde_json::json!({}) } else { serde_json::json!({"images": images}) };
-            let own = self.values(chart, &words, management).await?;
-            for (key, value) in own.as_object().into_iter().flatten() {
-                // A null must reach helm, which takes it to drop a default.
-                if key == "images" && value.is_object() {
-                    json_patch::merge(&mut values[key], value)
-                } else {
-                    values[key] = value.clone()
-                }
-            }
-            objects.extend(self.run_helm(addon, chart, runtime.as_ref().map(ToString::to_string), &values).await?);
+        for object in addon.preset.iter().flat_map(|preset| &preset.definition.objects) {
+            objects.push(self.resolve(object, &words, management).await?.into());
         }
-        let is_hook = |object: &mut Object| addon.chart.is_some() && object.annotation(HOOK).is_some();
-        let hooks = objects.extract_if(.., is_hook).map(|hook| hook.id().to_string()).collect();
+        let mut rendered = Rendered::default();
+        if let Some(chart) = &addon.chart {
+            let mut values = self.implied_values(addon, &images);
+            data_file::overlay(&mut values, &self.resolve(&chart.values, &words, management).await?);
+            let template = helm::Template::new(addon, chart, &values, self.sources).await?;
+            rendered = self.render_chart(addon, &template, runtime.as_ref(), live).await?;
+        }
+        objects.iter_mut().for_each(|object| self.complete(object, addon));
+        objects.append(&mut rendered.objects);
         ensure!(
             !objects.is_empty() || !addon.secrets.is_empty(),
             "it renders no object; to remove its objects, remove the add-on"
         );
-        for object in &mut objects {
-            if namespace::is_cluster_scoped(object.kind()) {
-                object.remove("/metadata", "namespace");
-            } else if object.namespace().is_empty() {
-                object.set(&["metadata", "namespace"], addon.namespace.as_str());
-            }
-            // One that deleted itself would be run again each time.
-            if object.is("batch", "Job") {
-                object.remove("/spec", "ttlSecondsAfterFinished");
-            }
-            object.mark_secret_values();
+        objects.iter().chain(&rendered.hooks).for_each(Object::mark_secret_values);
+        let secrets = serde_json::from_value(words.fill_in(&serde_json::to_value(&addon.secrets)?)?)?;
+        Ok(Rendered { objects, secrets, ..rendered })
+    }
+
+    /// The values that come from the image vector and the bundle.
+    fn implied_values(&self, addon: &Addon, images: &BTreeMap<String, String>) -> Value {
+        let mut values = if images.is_empty() { json!({}) } else { json!({"images": images}) };
+        let registry = self.sources.bundle().and_then(|bundle| bundle.image_registry.as_ref());
+        let path = addon.preset.as_ref().and_then(|preset| preset.definition.registry_value.as_ref());
+        if let Some((registry, path)) = registry.zip(path) {
+            *references::place(&mut values, &format!("/{}", path.replace('.', "/"))) = json!(registry);
         }
-        let secrets = serde_json::from_str(&words.fill(&serde_json::to_string(&addon.secrets)?)?)?;
-        Ok(Rendered { objects, secrets, hooks })
+        values
     }
 
-    /// The Secrets that a chart's values come from, each with its key.
-    pub(super) fn references(&self, chart: &Chart, words: &Words) -> Result<Vec<(ObjectId, String)>> {
-        let mut found = Vec::new();
-        references::visit(&mut chart.values.clone(), &mut |value| found.extend(value.get(FROM_SECRET).cloned()));
-        let parse = |reference: &Value| {
-            let [name, key] = ["name", "key"].map(|field| reference[field].as_str().unwrap_or_default());
-            Ok((ObjectId::secret(&self.config.namespace, &words.fill(name)?), key.to_owned()))
-        };
-        found.iter().map(parse).collect()
-    }
-
-    pub(super) async fn secret_value(&self, management: &Client, id: &ObjectId, key: &str) -> Result<String> {
-        let secret = match self.supplied(id) {
-            Some(secret) => Client::update_for(secret, None),
-            None => management.get(id).await?,
-        };
-        let secret = secret
-            .inspect(Object::mark_secret_values)
-            .with_context(|| format!("{id} does not exist; create it, or add it to `manifests`"))?;
-        secret.secret_text(key).with_context(|| format!("{id} has no text under the key {key}"))
-    }
-
-    async fn values(&self, chart: &Chart, words: &Words, management: Option<&Client>) -> Result<Value> {
-        let mut secrets = Vec::new();
-        for (id, key) in self.references(chart, words)? {
-            secrets.push(match management {
-                Some(client) => self.secret_value(client, &id, &key).await?,
-                None => "c3RhbmQtaW4=".into(),
-            });
-        }
-        let mut values: Value = serde_json::from_str(&words.fill(&chart.values.to_string())?)?;
-        let mut secrets = secrets.into_iter();
-        references::visit(&mut values, &mut |value| {
-            if value.get(FROM_SECRET).is_some() {
-                *value = secrets.next().into();
-            }
-        });
-        Ok(values)
-    }
-
-    async fn run_helm(
+    async fn render_chart(
         &self,
         addon: &Addon,
-        chart: &Chart,
-        version: Option<String>,
-        values: &Value,
-    ) -> Result<Vec<Object>> {
-        let Ok(helm) = which::which("helm") else {
-            bail!("its chart needs helm, which is not on PATH; install it from https://helm.sh")
+        template: &helm::Template<'_>,
+        version: Option<&Version>,
+        live: Option<Live<'_>>,
+    ) -> Result<Rendered> {
+        let earlier = live.and_then(|live| live.earlier);
+        let release = Release::following(earlier, &template.digest);
+        let target = helm::Target { version, client: live.map(|live| live.target), is_upgrade: release.is_upgrade };
+        let render = async || {
+            let mut objects = template.render(&target).await?;
+            objects.iter_mut().for_each(|object| self.complete(object, addon));
+            anyhow::Ok(objects)
         };
-        if chart.version.is_some() {
-            self.sources.ensure_online(&chart.location)?;
+        let mut objects = render().await?;
+        if let Some(client) = target.client.filter(|_| earlier.is_some()) {
+            let again = render().await?;
+            let read = objects.iter().map(async |object| match again.contains(object) {
+                true => Ok(None),
+                false => client.get_like(object).await,
+            });
+            let stored = try_join_all(read).await?;
+            let has_changed = earlier.and_then(|it| it.release.as_ref()).is_some_and(|it| it.digest != release.digest);
+            random::keep(&mut objects, &again, &stored, has_changed);
         }
-        let options = [
-            ("repo", &chart.repository),
-            ("version", &chart.version),
-            ("kube-version", &version),
-            ("namespace", &Some(addon.namespace.clone())),
-        ];
-        let options = options.iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?)));
-        // The values go by standard input, as a file or the process list would show their secrets.
-        let fixed =
-            ["--include-crds", "--skip-tests", "--values=-", "--", &addon.name, &chart.location].map(str::to_owned);
-        let arguments = Vec::from_iter(std::iter::once("template".to_owned()).chain(options).chain(fixed));
-        // Not the config's folder, where a folder could be taken for a repository's chart of the same name.
-        let (empty, values) = (tempfile::tempdir()?, values.to_string());
-        let invocation =
-            Invocation { folder: empty.path(), stdin: values.as_bytes(), ..Invocation::new(&helm, &arguments) };
-        let printed = String::from_utf8(invocation.run(|line| report::debug(line)).await?)?;
-        // Helm may first say what it has pulled.
-        let start = printed.find("---\n").unwrap_or(printed.len());
-        let mut objects = manifest::parse(&printed[start..]).context("what helm printed")?;
-        // Only here: in a plain manifest, it is left over from the chart that the file was made from.
-        for kept in objects.iter_mut().filter(|object| object.annotation("helm.sh/resource-policy") == Some("keep")) {
-            kept.set_annotation(super::removal::KEEP, "true");
+        let hooks = Vec::from_iter(objects.extract_if(.., |object| hooks::is_hook(object)));
+        objects.extend(hooks::store(addon, &hooks)?);
+        Ok(Rendered { objects, hooks, release: Some(release), ..Rendered::default() })
+    }
+
+    fn complete(&self, object: &mut Object, addon: &Addon) {
+        if namespace::is_cluster_scoped(object.kind()) {
+            object.remove("/metadata", "namespace");
+        } else if object.namespace().is_empty() {
+            object.set(&["metadata", "namespace"], addon.namespace.as_str());
         }
-        Ok(objects)
+        // One that deleted itself would be run again each time.
+        if object.is("batch", "Job") {
+            object.remove("/spec", "ttlSecondsAfterFinished");
+        }
+        if let Some(bundle) = self.sources.bundle() {
+            images::relocate(object, &bundle.relocations());
+        }
     }
 }

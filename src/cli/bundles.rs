@@ -65,6 +65,9 @@ pub struct BundleCreate {
     /// Further files of the infrastructure providers, for a repository that cannot list them
     #[arg(long, value_name = "FILE", value_delimiter = ',', value_parser = parse_file_name)]
     pub template: Vec<String>,
+    /// Also pin the charts and images of this install-config's add-ons, presets included. May be repeated
+    #[arg(short, long, value_name = "FILE")]
+    pub file: Vec<PathBuf>,
     #[command(flatten)]
     pub result: ShortFormat,
     #[command(flatten)]

@@ -22,7 +22,7 @@ fn parse_count(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().map_err(|_| "give a whole number, 1 or more")
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Overrides {
     /// The cluster's namespace, in place of metadata.namespace
     #[arg(short, long, value_name = "NAMESPACE", value_parser = parse_namespace)]
@@ -97,6 +97,9 @@ pub struct Destroy {
     /// Leave the cluster's LoadBalancer Services alone, and so perhaps their load balancers in the cloud
     #[arg(long, global = true)]
     pub keep_load_balancers: bool,
+    /// Also delete the volumes that the cluster has provisioned in the cloud, and all data on them
+    #[arg(long, global = true)]
+    pub delete_volumes: bool,
     /// Print the plan and change nothing
     #[arg(long, global = true)]
     pub dry_run: bool,
@@ -134,7 +137,9 @@ pub enum Get {
     #[command(after_help = "Example:\n  ctl get addons demo")]
     Addons(Addons),
     /// Print a cluster's admin kubeconfig
-    #[command(after_help = "Example:\n  ctl get kubeconfig demo > demo.kubeconfig")]
+    #[command(
+        after_help = "Examples:\n  ctl get kubeconfig demo > demo.kubeconfig\n  ctl get kubeconfig demo --merge --ttl 8h"
+    )]
     Kubeconfig(Kubeconfig),
     /// Print the `kubeadm join` command for a hosted control plane, with a new token
     #[command(after_help = "Example:\n  ctl get join-command demo --ttl 1h")]
@@ -226,6 +231,12 @@ pub struct Kubeconfig {
     /// The cluster's asset directory [default: clusters/NAME]
     #[arg(long, value_name = "DIR")]
     pub dir: Option<PathBuf>,
+    /// Add it to your own kubeconfig, as a context of this name [default: the cluster's], and print nothing
+    #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true)]
+    pub merge: Option<Option<String>>,
+    /// Issue new credentials that last this long, as in 8h
+    #[arg(long, value_name = "DURATION", value_parser = crate::config::parse_duration)]
+    pub ttl: Option<std::time::Duration>,
     #[command(flatten)]
     pub output: Output,
 }

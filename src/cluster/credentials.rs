@@ -13,7 +13,7 @@ use crate::{
     config::install::Hook,
     files,
     inventory::CREATED,
-    k8s::Change,
+    k8s::{Change, Client},
     management::Management,
     manifest::{Object, ObjectId},
     pki::{Identity, Subject},
@@ -24,7 +24,7 @@ pub fn secret_id(cluster: &ObjectId, purpose: &str) -> ObjectId {
 }
 
 /// Labelled because core caches no other Secrets, and owned so that it goes with the Cluster whoever deletes that.
-fn cluster_secret(cluster: &Object, id: &ObjectId) -> Object {
+pub fn cluster_secret(cluster: &Object, id: &ObjectId) -> Object {
     let mut secret = Object::new("v1", "Secret", &id.namespace, &id.name);
     secret.set(&["type"], "cluster.x-k8s.io/secret");
     secret.set(&["metadata", "ownerReferences"], json!([cluster.as_owner()]));
@@ -39,6 +39,13 @@ pub fn save_kubeconfig(management: &Management, secret: &Object) -> Result<Optio
     let Some(text) = secret.secret_text("value") else { return Ok(None) };
     files::write_private(&management.assets.kubeconfig(), &text)?;
     Ok(Some(text))
+}
+
+/// The kubeconfig that a managed control plane makes for people. Its other one has a token that lasts minutes.
+pub async fn users_kubeconfig(client: &Client, cluster: &ObjectId) -> Result<Option<Object>> {
+    let Some(live) = client.get(cluster).await? else { return Ok(None) };
+    let is_managed = capi::control_plane_of(&live).is_some_and(|id| id.kind.contains("Managed"));
+    Ok(if is_managed { client.get(&secret_id(cluster, "user-kubeconfig")).await? } else { None })
 }
 
 /// Issues what is missing of the CA and the kubeconfig. A user's own is never replaced.

@@ -68,6 +68,7 @@ pub fn infrastructure(id: &ObjectId, seen: &Snapshot) -> Result<Readiness<Object
 }
 
 /// The machines that a cluster should have.
+#[derive(Clone)]
 pub struct Expected {
     pub cluster: ObjectId,
     /// The Machines, sets, deployments and pools that we applied, which must all exist.
@@ -111,11 +112,28 @@ impl Expected {
         Ok(cluster)
     }
 
+    /// Whether a Machine or a MachinePool is yet to get its servers, and is going to stay.
+    pub fn awaits(&self, machine: &Object, cluster: &Object, seen: &Snapshot) -> bool {
+        !capi::is_provisioned(machine)
+            && !machine.is_deleting()
+            && !self.leaving.includes(machine)
+            && !rollout::may_be_replaced(machine, &Cluster::of(cluster), self.class_revision.as_deref(), seen)
+    }
+
+    /// Like [`Self::provisioned`], less the MachinePools. A provider may count those as up only with Ready nodes.
+    pub fn provisioned_without_pools(&self, seen: &Snapshot) -> Result<Readiness> {
+        let is_of_pool = |object: &Object| object.kind() == "MachinePool" || object.label(POOL_NAME).is_some();
+        let pools = seen.all().filter(|object| is_of_pool(object)).map(Object::id);
+        let mut leaving = self.leaving.clone();
+        leaving.pools.extend(pools);
+        Self { leaving, ..self.clone() }.provisioned(seen)
+    }
+
     pub fn provisioned(&self, seen: &Snapshot) -> Result<Readiness> {
         let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
         let unready =
             self.machines(seen).filter(|machine| !capi::is_provisioned(machine) || local::is_outdated(machine));
-        let pools = self.staying("MachinePool", seen).filter(|pool| !capi::is_provisioned(pool) && replicas(pool) > 0);
+        let pools = self.staying("MachinePool", seen).filter(|pool| !has_its_servers(pool));
         obstacles.extend(unready.chain(pools).map(|object| describe(object, capi::phase(object))));
         Ok(Readiness::unless(&obstacles))
     }
@@ -203,6 +221,12 @@ impl Expected {
         }
         if shortfalls.is_empty() { self.rollouts(cluster, seen) } else { shortfalls }
     }
+}
+
+/// Core keeps a pool in a phase of scaling until its nodes are Ready, which they are not without a network plugin.
+fn has_its_servers(pool: &Object) -> bool {
+    let has_all = pool.items("/spec/providerIDList").len() as u64 >= replicas(pool);
+    capi::is_provisioned(pool) || replicas(pool) == 0 || capi::phase(pool).starts_with("Scaling") && has_all
 }
 
 fn replicas(group: &Object) -> u64 {

@@ -61,7 +61,7 @@ fn machines_of<'a>(group: &'a Object, seen: &'a Snapshot) -> impl Iterator<Item 
     seen.of_kind("Machine").filter(|machine| group_of(machine, seen).is_some_and(|found| found.id() == group.id()))
 }
 
-fn is_outdated(machine: &Object, seen: &Snapshot) -> bool {
+pub fn is_outdated(machine: &Object, seen: &Snapshot) -> bool {
     let Some((direct, group)) = owner(machine, seen).zip(group_of(machine, seen)) else { return false };
     let group = MachineGroup::of(group);
     if direct.kind() == "MachineSet" {

@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::{credentials, facts::Facts};
 use crate::{
-    capi, files,
+    capi,
+    cluster::credentials::users_kubeconfig,
+    files,
     k8s::Query,
     management::Management,
     manifest::{Object, ObjectId, references},
@@ -15,9 +17,18 @@ use crate::{
     secrets, yaml,
 };
 
+/// The one that needs no plugin, for hooks.
 pub async fn save_kubeconfig(management: &Management) -> Result<()> {
     let secret = management.client().get(&capi::kubeconfig_secret(&management.cluster)).await?;
     secret.map(|secret| credentials::save_kubeconfig(management, &secret)).transpose().map(drop)
+}
+
+/// The one that lasts.
+async fn save_users_kubeconfig(management: &Management) -> Result<()> {
+    match users_kubeconfig(management.client(), &management.cluster).await? {
+        Some(secret) => credentials::save_kubeconfig(management, &secret).map(drop),
+        None => save_kubeconfig(management).await,
+    }
 }
 
 pub async fn save(management: &Management, manifests: &ClusterManifests) -> Result<Facts> {
@@ -26,7 +37,8 @@ pub async fn save(management: &Management, manifests: &ClusterManifests) -> Resu
         |id: &ObjectId| id.is("", "Secret") || id.is(capi::GROUP, "Machine") || *id == management.cluster;
     let applied: BTreeSet<ObjectId> = manifests.objects().map(Object::id).filter(|id| !is_read_apart(id)).collect();
     let queries = [Query::covering(&applied), Facts::queries(&management.cluster).into()].concat();
-    let (seen, ()) = tokio::try_join!(async { Ok(client.snapshot(&queries).await?) }, save_kubeconfig(management))?;
+    let (seen, ()) =
+        tokio::try_join!(async { Ok(client.snapshot(&queries).await?) }, save_users_kubeconfig(management))?;
     let objects: Vec<&Object> =
         seen.all().filter(|object| is_read_apart(&object.id()) || applied.contains(&object.id())).collect();
 

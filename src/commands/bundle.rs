@@ -2,9 +2,9 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result};
 
-use super::{Context, context::requests};
+use super::{Context, context::requests, input::Input};
 use crate::{
-    cli::{BundleCreate, BundleExport, BundlePush, BundleVerify},
+    cli::{BundleCreate, BundleExport, BundlePush, BundleVerify, Overrides},
     config::bundle::{Bundle, FORMAT_VERSION},
     exit::Exit,
     files,
@@ -33,8 +33,17 @@ pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut
     };
     let (providers, cert_manager) =
         context.check_input("Read the releases", create::pin(&requested, &arguments.template, &sources)).await?;
+    let mut addons = Vec::new();
+    for file in &arguments.file {
+        let input = Input::load(file, &Overrides::default(), None, context, &mut Reply::default()).await?;
+        let rendered = input.addons(context).await?;
+        for pin in context.unannounced(rendered.pins()).await? {
+            addons.extend(Some(pin).filter(|pin| !addons.contains(pin)));
+        }
+    }
     let bundle = Bundle {
-        format_version: FORMAT_VERSION,
+        format_version: if addons.is_empty() { 1 } else { FORMAT_VERSION },
+        addons,
         name: arguments.name.clone(),
         version: arguments.version.clone(),
         preview: arguments.preview,
@@ -52,7 +61,16 @@ pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut
     let rows = bundle.pins().map(|(label, pin)| {
         [label, pin.version.to_string(), pin.files.len().to_string(), pin.images.len().to_string()]
     });
-    reply.summary(table::render(["NAME", "VERSION", "FILES", "IMAGES"], rows));
+    let of_addons = bundle.addons.iter().map(|addon| {
+        let version = addon.chart.as_ref().map(|chart| chart.version.clone()).unwrap_or_default();
+        [
+            format!("add-on {}", addon.name),
+            version,
+            addon.chart.iter().len().to_string(),
+            addon.images.len().to_string(),
+        ]
+    });
+    reply.summary(table::render(["NAME", "VERSION", "FILES", "IMAGES"], rows.chain(of_addons)));
     let init = init_line(&bundle, path, "");
     reply.summary(format!("Wrote {} to {}. To install it:\n  {init}", bundle.title(), path.display()));
     Ok(())

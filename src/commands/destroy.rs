@@ -16,19 +16,22 @@ use crate::{
     manifest::ObjectId,
     plan::{Mode, Plan, Step},
     report,
-    ui::Reply,
-    workflows::destroy::{self, Destroy, DestroyBootstrap, Fleet, LoadBalancers},
+    ui::{Reply, indented},
+    workflows::destroy::{self, Destroy, DestroyBootstrap, Fleet, InTheCloud},
+    workload::volumes::Volume,
 };
 
 #[derive(Clone, Copy)]
 pub enum Extent {
-    Cluster(LoadBalancers),
+    Cluster(InTheCloud),
     Bootstrap,
 }
 
 pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let whole =
-        Extent::Cluster(if arguments.keep_load_balancers { LoadBalancers::Keep } else { LoadBalancers::Delete });
+    let whole = Extent::Cluster(InTheCloud {
+        load_balancers: !arguments.keep_load_balancers,
+        volumes: arguments.delete_volumes,
+    });
     let (extent, name) = match &arguments.part {
         Some(Part::Bootstrap { name }) => (Extent::Bootstrap, name.as_deref()),
         Some(Part::Cluster { name }) => (whole, name.as_deref()),
@@ -79,7 +82,7 @@ async fn prepare_and_run(
 ) -> Result<()> {
     let (engine, ObjectId { namespace, name, .. }) = (&context.engine, &management.cluster);
     let reading = || Step::new(management::STAGE, "Find what there is to remove").read_only();
-    let Extent::Cluster(load_balancers) = extent else {
+    let Extent::Cluster(deletes) = extent else {
         let destroy = engine.perform(reading(), DestroyBootstrap::prepare(management)).await?;
         let subject = format!("the bootstrap machine of cluster {namespace}/{name}");
         let found = approve(choice, management, &subject, &destroy.plan(), context, reply).await?;
@@ -88,13 +91,29 @@ async fn prepare_and_run(
     };
     let fleet = if report::member().is_some() { Fleet::Yes } else { Fleet::No };
     loop {
-        let destroy = engine.perform(reading(), Destroy::prepare(management, load_balancers, fleet)).await?;
+        let destroy = engine.perform(reading(), Destroy::prepare(management, deletes, fleet)).await?;
+        warn_of_volumes(destroy.staying_volumes(), deletes, reply);
         let subject = format!("cluster {namespace}/{name}");
         let found = approve(choice, management, &subject, &destroy.plan(), context, reply).await?;
         if context.mode == Mode::Run && context.is_overtaken(destroy.is_overtaken()).await? {
             continue;
         }
         return context.carry_out(destroy.plan(), &found.verdict(&format!("cluster {name}")), reply).await;
+    }
+}
+
+fn warn_of_volumes(staying: Option<&[Volume]>, deletes: InTheCloud, reply: &mut Reply) {
+    reply.field("stayingVolumes", staying);
+    let Some(staying) = staying else {
+        if !deletes.volumes {
+            report::warn("the cluster does not answer now; any volume that it has provisioned stays in the cloud");
+        }
+        return;
+    };
+    let remedy = if staying.iter().all(|it| it.is_retained) { "" } else { "; --delete-volumes deletes them" };
+    if !staying.is_empty() {
+        let lines = Vec::from_iter(staying.iter().map(ToString::to_string));
+        report::warn(format!("these volumes stay in the cloud{remedy}:{}", indented(&lines)));
     }
 }
 

@@ -4,7 +4,7 @@ use super::Context;
 use crate::{
     cli::Gather,
     exit::Exit,
-    management::{Management, OpenFor},
+    management::{Management, OpenFor, logs},
     plan::Step,
     report::{self, count},
     ui::Reply,
@@ -18,7 +18,7 @@ pub async fn run(arguments: &Gather, context: &Context<'_>, reply: &mut Reply) -
     let choice = context.find(&arguments.cluster).await?;
     let has_directory = choice.assets.living().is_some();
     // Before the plane starts, as that would set the logs of its last run aside.
-    let earlier_logs = gather::logs_of_directory(&choice.assets);
+    let earlier_logs = logs::of_directory(&choice.assets);
     let management = match context.open(&choice, OpenFor::Reading).await {
         Err(error) if has_directory && !matches!(Exit::of(&error), Exit::Signal(_)) => {
             report::warn(format!("gathering only what the directory holds: {error:#}"));

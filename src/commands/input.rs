@@ -29,7 +29,7 @@ use crate::{
 pub struct Input {
     pub config: Rc<InstallConfig>,
     pub manifests: ClusterManifests,
-    sources: Sources,
+    pub sources: Sources,
 }
 
 impl Input {
@@ -118,6 +118,14 @@ impl Input {
             controller_dir: choice.controller_dir.clone(),
             ..RequiredProviders::default()
         };
+        let needs_pods = manifests.objects().find(|it| config.mapping.needs_pods.iter().any(|kind| kind == it.kind()));
+        if let Some(object) = needs_pods {
+            return Err(Exit::Invalid.error(format!(
+                "{}: the provider serves this kind only from within its image, and so not on the embedded plane; \
+                 use a management cluster",
+                object.id()
+            )));
+        }
         required.add_for(manifests.objects(), sources)?;
         config.providers.iter().for_each(|request| required.add(request));
         let id = ProviderId::new(ProviderType::Infrastructure, &config.platform);

@@ -18,6 +18,7 @@ mod init;
 mod input;
 mod isolated;
 
+mod kubeconfig;
 mod left_behind;
 mod moving;
 mod plane;
@@ -151,7 +152,7 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Destroy(arguments) => destroy::run(arguments, context, reply).await,
         Verb::Validate(arguments) => validate::run(arguments, context, reply).await,
         Verb::Get(Get::Providers(_)) => get::providers(context, reply).await,
-        Verb::Get(Get::Kubeconfig(arguments)) => get::kubeconfig(arguments, context, reply).await,
+        Verb::Get(Get::Kubeconfig(arguments)) => kubeconfig::run(arguments, context, reply).await,
         Verb::Get(Get::JoinCommand(arguments)) => get::join_command(arguments, context, reply).await,
         Verb::Get(Get::Addons(arguments)) => get::addons(arguments, context, reply).await,
         Verb::Hibernate(arguments) => hibernation::run(hibernation::Direction::Sleep, arguments, context, reply).await,

@@ -26,7 +26,7 @@ use crate::{
     plan::{Deletion, Mode, Plan, Step},
     report::{self, count},
     ui::Reply,
-    workflows::destroy::LoadBalancers,
+    workflows::destroy::InTheCloud,
 };
 
 const DESTROYED_AT_ONCE: usize = 10;
@@ -124,7 +124,8 @@ impl Contents {
             let dir = self.directory_of(cluster).or_else(|| Some(elsewhere.path().into()));
             let flags = context.flags(&Location { dir, management: Some(PlaneKind::Cluster), controller_dir: None });
             let choice = Choice::find(&flags, Some(&cluster.name), None, Some(&cluster.namespace)).await?;
-            destroy::one(&choice, Extent::Cluster(LoadBalancers::Delete), context, reply).await
+            destroy::one(&choice, Extent::Cluster(InTheCloud { load_balancers: true, volumes: false }), context, reply)
+                .await
         };
         let (label, mut text) = (|cluster: &ObjectId| format!("{}/{}", cluster.namespace, cluster.name), String::new());
         // Those with no record first: what they need may be an object that goes with one of the others.

@@ -20,7 +20,7 @@ use crate::{
     cluster::Facts,
     config::install::fleet::{is_fleet, members},
     exit::Exit,
-    management::{Choice, Management, OpenFor, PlaneKind, Presence, assets::Assets},
+    management::{Choice, Management, OpenFor, PlaneKind, Presence, assets::Assets, logs},
     plan::{Engine, Mode, Plan, Step},
     report,
     ui::{Reply, indented, table},
@@ -188,7 +188,7 @@ async fn with_evidence(
         return error;
     }
     let gather = async {
-        let diagnostics = Diagnostics::collect(management, gather::logs_of_directory(&management.assets)).await;
+        let diagnostics = Diagnostics::collect(management, logs::of_directory(&management.assets)).await;
         diagnostics.write(&management.assets.root.join(gather::FILE))?;
         Ok(diagnostics.last_errors())
     };

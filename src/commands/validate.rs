@@ -11,7 +11,9 @@ use super::{
 use crate::{
     cli::{Location, Overrides, Parallel, Validate},
     config::install::fleet::{is_fleet, members},
+    exit::Exit,
     manifest::Object,
+    render::crds,
     report::count,
     ui::Reply,
 };
@@ -33,7 +35,9 @@ pub async fn run(arguments: &Validate, context: &Context<'_>, reply: &mut Reply)
 async fn one(file: &Path, overrides: &Overrides, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let input = Input::load(file, overrides, None, context, reply).await?;
     input.addons(context).await?;
-    let Input { config, manifests, .. } = input;
+    let Input { config, manifests, sources } = input;
+    let problems = context.unannounced(async { Ok(crds::check(&config, &manifests, &sources).await) }).await?;
+    Exit::Invalid.unless_none(&format!("{} cannot be used", config.file.display()), &problems)?;
     let ids = |objects: &[Object]| objects.iter().map(Object::id).collect::<Vec<_>>();
     reply.field(
         "objects",

@@ -9,7 +9,10 @@ use serde_json::{Value, json};
 use super::Context;
 use crate::{
     cli::GenerateInstallConfig,
-    config::install::{DEFAULT_POOL, InstallConfig, LOCAL, PlaneKind, Purpose, schema},
+    config::{
+        install::{DEFAULT_POOL, InstallConfig, LOCAL, PlaneKind, Purpose, schema},
+        preset,
+    },
     exit::{Exit, OrExit},
     files,
     manifest::references,
@@ -26,6 +29,7 @@ const MANAGEMENT_COMMENT: &str =
 /// Stands in for a value that the file takes from the environment, which need not be set yet.
 const STAND_IN: &str = "ZnJvbS1lbnY=";
 const NO_FLAVOR: &str = "default";
+const USUAL_POD_NETWORK: &str = "192.168.0.0/16";
 
 struct Question<'a> {
     prompt: &'a str,
@@ -102,7 +106,8 @@ impl Wizard {
         self.ask(question("Cluster name", "--name", "metadata.name", Some("demo")), &arguments.name, text).await?;
         let namespace = question("Namespace", "--namespace", "metadata.namespace", Some("default"));
         self.ask(namespace, &arguments.namespace, text).await?;
-        let is_local = self.choose_template(arguments).await? == LOCAL;
+        let platform = self.choose_template(arguments).await?;
+        let is_local = platform == LOCAL;
 
         if !is_local || arguments.kubernetes_version.is_some() {
             let version = question("Kubernetes version", "--kubernetes-version", "kubernetesVersion", None);
@@ -121,7 +126,28 @@ impl Wizard {
         if arguments.workers.is_some() || !is_local && self.check(&self.with("compute", pool("3"))).await.is_ok() {
             self.ask(question("Worker machines", "--workers", "compute", Some("3")), &arguments.workers, pool).await?;
         }
-        self.ask_for_variables(arguments).await
+        self.ask_for_variables(arguments).await?;
+        self.add_presets(&platform).await
+    }
+
+    /// All three, on a platform that has them and with a template that takes them.
+    async fn add_presets(&mut self, platform: &str) -> Result<()> {
+        let names = [preset::NETWORK[0], preset::CLOUD_CONTROLLER, preset::STORAGE];
+        let known = preset::load(platform)?;
+        if !names.iter().all(|name| known.contains_key(*name)) {
+            return Ok(());
+        }
+        let mut draft = self.with("addons", json!(names.map(|name| json!({"preset": name}))));
+        match self.check(&draft).await {
+            Ok(rendering) => {
+                if !rendering.objects.iter().any(|object| object.has("/spec/clusterNetwork/pods")) {
+                    draft["networking"] = json!({"clusterNetwork": [{"cidr": USUAL_POD_NETWORK}]});
+                }
+                self.draft = draft;
+            }
+            Err(error) => report::info(format!("The file has no presets: {error:#}")),
+        }
+        Ok(())
     }
 
     /// Returns the platform.
@@ -172,7 +198,10 @@ impl Wizard {
         let mut asked: Vec<Missing> = Vec::new();
         // An answer can bring further variables to light, as the name of a class does.
         loop {
-            let missing = self.check(&self.draft).await?.missing;
+            let Rendering { mut missing, unsuitable, .. } = self.check(&self.draft).await?;
+            let can_answer =
+                |it: &Missing| ui::prompt::is_possible() || given(&arguments.variables, &it.name).is_some();
+            missing.extend(unsuitable.into_iter().filter(can_answer));
             let is_new = |missing: &Missing| {
                 missing.key != "kubernetesVersion" && !asked.iter().any(|known| known.key == missing.key)
             };
@@ -201,7 +230,8 @@ impl Wizard {
         }
         let extra = arguments.variables_from_env.iter().filter(is_extra);
         self.references.extend(extra.map(|(name, variable)| (format!("variables.{name}"), variable.clone())));
-        self.check(&self.draft).await?.warnings.iter().for_each(report::warn);
+        let Rendering { warnings, unsuitable, .. } = self.check(&self.draft).await?;
+        warnings.iter().chain(unsuitable.iter().map(|it| &it.explanation)).for_each(report::warn);
         Ok(())
     }
 

@@ -15,11 +15,21 @@ use super::{
 };
 use crate::{exit::Exit, files, manifest::is_dns_label, version::Version};
 
-pub const FORMAT_VERSION: u64 = 1;
+/// Version 2 adds `addons`. A bundle without those is still written as version 1.
+pub const FORMAT_VERSION: u64 = 2;
 pub const CERT_MANAGER: &str = "cert-manager";
 
-const KEYS: &[&str] =
-    &["formatVersion", "name", "version", "preview", "endOfLife", "imageRegistry", "providers", "certManager"];
+const KEYS: &[&str] = &[
+    "formatVersion",
+    "name",
+    "version",
+    "preview",
+    "endOfLife",
+    "imageRegistry",
+    "providers",
+    "certManager",
+    "addons",
+];
 const PIN_KEYS: &[&str] = &["version", "source", "files", "images"];
 
 #[derive(Clone, Serialize)]
@@ -39,6 +49,25 @@ pub struct Bundle {
     pub providers: Vec<Provider>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cert_manager: Option<Pin>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub addons: Vec<AddonPin>,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct AddonPin {
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chart: Option<ChartPin>,
+    pub images: BTreeSet<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct ChartPin {
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repository: Option<String>,
+    pub version: String,
+    pub sha256: String,
 }
 
 #[derive(Clone, Serialize)]
@@ -90,6 +119,7 @@ impl Bundle {
             image_registry: top.get("imageRegistry").and_then(|field| field.check(parse_registry(field.text()?))),
             providers: top.require("providers", "[]").map(providers).unwrap_or_default(),
             cert_manager: top.get("certManager").and_then(|field| pin(&field.section_of(PIN_KEYS))),
+            addons: top.items("addons").iter().filter_map(addon).collect(),
         };
         document.finish().map(|()| bundle)
     }
@@ -102,6 +132,21 @@ impl Bundle {
     pub fn pins(&self) -> impl Iterator<Item = (String, &Pin)> {
         let providers = self.providers.iter().map(|provider| (provider.id().to_string(), &provider.pin));
         providers.chain(self.cert_manager.iter().map(|pin| (CERT_MANAGER.into(), pin)))
+    }
+
+    pub fn charts(&self) -> impl Iterator<Item = &ChartPin> {
+        self.addons.iter().filter_map(|addon| addon.chart.as_ref())
+    }
+
+    /// Each image, with the label of its release or the name of its add-on.
+    pub fn images(&self) -> Vec<(String, &String)> {
+        let of_releases = self.pins().map(|(label, pin)| (label, &pin.images));
+        let all = of_releases.chain(self.addons.iter().map(|addon| (addon.name.clone(), &addon.images)));
+        let mut images =
+            Vec::from_iter(all.flat_map(|(label, images)| images.iter().map(move |it| (label.clone(), it))));
+        let mut seen = BTreeSet::new();
+        images.retain(|(_, image)| seen.insert(*image));
+        images
     }
 
     pub fn pin(&self, label: &str) -> Option<&Pin> {
@@ -119,7 +164,7 @@ impl Bundle {
 
     /// The name of each image in `imageRegistry`, by the name that its release gives it.
     pub fn relocations(&self) -> BTreeMap<String, String> {
-        let images = self.pins().flat_map(|(_, pin)| &pin.images);
+        let images = self.images().into_iter().map(|(_, image)| image);
         images.filter_map(|image| Some((image.clone(), relocated(image, self.image_registry.as_ref()?)))).collect()
     }
 }
@@ -177,14 +222,27 @@ fn providers(list: &Field<'_>) -> Vec<Provider> {
     providers
 }
 
+fn sha256(field: &Field<'_>) -> Option<String> {
+    let sum = Some(field.text()?.trim().to_ascii_lowercase()).filter(|sum| files::is_sha256(sum));
+    field.check(sum.ok_or("expected a SHA-256, as 64 hexadecimal digits"))
+}
+
+fn addon(field: &Field<'_>) -> Option<AddonPin> {
+    let entry = field.section_of(&["name", "chart", "images"]);
+    let chart = |field: &Field<'_>| {
+        let chart = field.section_of(&["name", "repository", "version", "sha256"]);
+        let text = |key, example| Some(chart.require(key, example)?.text()?.to_owned());
+        let (name, version, sum) = (text("name", "cilium"), text("version", "1.0.0"), chart.require("sha256", "SUM"));
+        Some(ChartPin { name: name?, repository: chart.filled("repository"), version: version?, sha256: sha256(sum?)? })
+    };
+    let (chart, images) = (entry.get("chart").and_then(chart), entry.texts("images").into_iter().collect());
+    Some(AddonPin { name: entry.require("name", "cilium")?.text()?.into(), chart, images })
+}
+
 fn pin(entry: &Section<'_>) -> Option<Pin> {
-    let file = |(name, field): &(&str, Field<'_>)| {
-        let sum = field.text()?.trim().to_ascii_lowercase();
-        field.check(match files::is_sha256(&sum) {
-            _ if !is_file_name(name) => Err("not a file's name; remove it"),
-            true => Ok(((*name).to_owned(), sum)),
-            false => Err("expected a SHA-256, as 64 hexadecimal digits"),
-        })
+    let file = |(name, field): &(&str, Field<'_>)| match is_file_name(name) {
+        true => Some(((*name).to_owned(), sha256(field)?)),
+        false => field.check(Err("not a file's name; remove it")),
     };
     let version = entry.require("version", "v1.0.0").and_then(Field::parse);
     let source = entry.require("source", "URL").and_then(Field::text);

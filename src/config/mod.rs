@@ -2,8 +2,10 @@
 
 pub mod bundle;
 pub mod clusterctl;
+pub mod data_file;
 pub mod install;
 pub mod platform;
+pub mod preset;
 pub mod provider;
 mod reader;
 

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::yaml;
+use super::data_file;
+use crate::version::Version;
 
-const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/platforms.rs"));
+/// By kind and JSON pointer, what to write. `$` stands for a field's value, and a null removes what is there.
+pub type Writes = BTreeMap<String, BTreeMap<String, Value>>;
 
 /// By the field's path, such as `rootVolume.size` or `vcenters.0.server`.
 pub type Rules = BTreeMap<String, Rule>;
@@ -22,32 +24,92 @@ pub struct Platform {
     /// For the control plane and the compute pools alike.
     pub machine: Rules,
     pub machine_network: Rule,
-    /// The variable that takes the first key of `sshKey`.
+    /// For `publish: Internal`. Its value is the machine network, or else `default_network`.
+    pub internal: Rule,
+    pub default_network: String,
+    /// The variable that takes the first key of `sshKey`. It gets base64 if its name ends in `_B64`.
     pub ssh_key: Option<String>,
     /// Values for variables that nothing else sets. They may use other variables.
     pub defaults: BTreeMap<String, String>,
     /// Variables that the provider can do without. With no value, the field that holds one is left out.
     pub optional: Vec<String>,
+    /// Variables whose default in the template suits nobody but the provider's own tests.
+    pub unsuitable_defaults: Vec<String>,
     pub default_flavor: Option<String>,
+    /// For a pool that is modelled on the same workers as an earlier one. `$` is its name, in 12 letters and digits.
+    pub further_pools: Writes,
+    /// For a zone whose last letter is past `c`. `$` is that letter's number.
+    pub late_zones: Writes,
+    pub outdated_flags: Option<OutdatedFlags>,
+    /// ConfigMaps that differ from cluster to cluster, though the template gives all clusters the same name for them.
+    pub private_config_maps: Vec<String>,
+    pub errors: Vec<KnownError>,
+    /// The CRDs of other projects that the controller cannot start without, as `PLURAL.GROUP/VERSION/KIND`.
+    pub watches: Vec<String>,
+    /// Kinds that the controller can serve only from within its image, and so not on the embedded plane.
+    pub needs_pods: Vec<String>,
     /// The kinds of pool that the infrastructure cannot become ready without.
     pub infrastructure_pools: Vec<String>,
     /// By kind and JSON pointer, what keeps the provider from making an endpoint of its own for a hosted control plane.
-    pub hosted: BTreeMap<String, BTreeMap<String, Value>>,
+    pub hosted: Writes,
     /// Ports that the provider's controller always listens on.
     pub fixed_ports: Vec<u16>,
     /// For an OpenShift platform that is no provider: what to do instead.
     pub unavailable: Option<String>,
 }
 
+/// Flags of the template that Kubernetes no longer takes.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OutdatedFlags {
+    pub since: Version,
+    /// By `NAME=VALUE`, the new value. `None` removes the flag.
+    pub replace: BTreeMap<String, Option<String>>,
+}
+
+/// Something that the provider says, and that no retry mends.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KnownError {
+    pub says: Pattern,
+    pub remedy: String,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Pattern(regex::bytes::Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = regex::Error;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        regex::bytes::RegexBuilder::new(&text).unicode(false).build().map(Self)
+    }
+}
+
+impl Pattern {
+    pub fn is_in(&self, text: &str) -> bool {
+        self.0.is_match(text.as_bytes())
+    }
+}
+
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rule {
     pub variables: Vec<String>,
+    /// Whether the variables take a number, a list or `true`, and not text.
+    pub yaml: bool,
     pub suffix: String,
     /// Gives way to any other field that sets the same variable.
     pub yields: bool,
-    /// By kind and JSON pointer, what to write if the template uses none of the variables. `$` stands for the value.
-    pub set: BTreeMap<String, BTreeMap<String, Value>>,
+    /// What to write if the template uses none of the variables.
+    pub set: Writes,
+    /// Objects to add. `$` stands for the value.
+    pub objects: Vec<Value>,
+    /// Other fields of the platform that it cannot do without, or `machineNetwork`.
+    pub needs: Vec<String>,
+    /// It is ignored where all of these fields are given.
+    pub unless: Vec<String>,
     /// Variables that `set` makes needless, so that a message about one can name this field.
     pub replaces: Vec<String>,
     /// Confines a cluster's field to the machines of one role.
@@ -68,19 +130,19 @@ pub enum Role {
 
 impl Rule {
     pub fn for_variables(names: impl IntoIterator<Item = String>) -> Self {
-        Self { variables: names.into_iter().collect(), ..Self::default() }
+        Self { variables: names.into_iter().collect(), yaml: true, ..Self::default() }
     }
 }
 
 impl Platform {
     pub fn names() -> impl Iterator<Item = &'static str> {
-        FILES.iter().map(|(name, _)| *name)
+        data_file::names("platforms")
     }
 
     /// A platform without a file gets the variable names that most providers use for machine types.
     pub fn load(name: &str) -> Result<Self> {
-        if let Some((_, text)) = FILES.iter().find(|(known, _)| *known == name) {
-            return yaml::from_str(text).with_context(|| format!("templates/platforms/{name}.yaml"));
+        if let Some(platform) = data_file::load(&[&format!("platforms/{name}")])? {
+            return Ok(platform);
         }
         let machine_type = |roles: &[&str]| {
             let names = roles.iter().map(|role| variable_name(name, &format!("{role}.machineType")));

@@ -122,6 +122,10 @@ impl Client {
         }
         let Some(live) = live else { return Some(update) };
         drop_placeholders(update.value_mut(), live);
+        if object.group().ends_with(".cluster.x-k8s.io") {
+            let is_unchanged = update.annotation(FINGERPRINT) == live.annotation(FINGERPRINT);
+            keep_defaults(update.value_mut(), live, is_unchanged);
+        }
         // Leaving the field out would not do: if we are its only manager, applying would remove it.
         if (capi::is_autoscaled(object) || capi::is_autoscaled(live) && !has_our_bounds(live))
             && object.has("/spec/replicas")
@@ -200,6 +204,19 @@ fn has_our_bounds(live: &Object) -> bool {
     let ours = live.managed_fields().iter().filter(|entry| entry["manager"] == "ctl");
     ours.map(|entry| &entry["fieldsV1"]["f:metadata"]["f:annotations"])
         .any(|fields| fields.get(format!("f:{}", capi::AUTOSCALER_MIN)).is_some())
+}
+
+/// Takes the live value for each empty text that a provider's webhook has filled in, and may hold immutable.
+///
+/// If the object has changed, the user may have emptied the field. It then counts only if it is known to be filled in.
+fn keep_defaults(wanted: &mut Value, live: &Value, is_unchanged: bool) {
+    const FILLED_IN: [&str; 1] = ["sshPublicKey"];
+    for (key, value) in wanted.as_object_mut().into_iter().flatten() {
+        if *value == "" && live[key].is_string() && (is_unchanged || FILLED_IN.contains(&key.as_str())) {
+            *value = live[key].clone();
+        }
+        keep_defaults(value, &live[key], is_unchanged);
+    }
 }
 
 /// Drops the `controlPlaneEndpoint: {host: "", port: 0}` of a template once a controller has filled it in.

@@ -223,6 +223,11 @@ impl Client {
         format!("{}://{host}{}", url.scheme_str().unwrap_or("https"), url.path().trim_end_matches('/'))
     }
 
+    /// A kubeconfig that gives another program the same access, for as long as this client has it.
+    pub fn kubeconfig(&self) -> Value {
+        super::kubeconfig::of(&self.0.config)
+    }
+
     pub fn default_namespace(&self) -> &str {
         &self.0.config.default_namespace
     }

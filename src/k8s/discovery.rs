@@ -122,6 +122,19 @@ impl Client {
         self.resources(api_version).await
     }
 
+    /// Each API version, and each as `VERSION/KIND` too. A group that does not answer has no kinds.
+    pub async fn api_versions(&self) -> Result<Vec<String>, ApiError> {
+        let groups = self.send(&Request::get("discover the API groups", "/apis")).await?;
+        let versions = list(&groups, "groups").flat_map(|group| list(group, "versions"));
+        let versions = std::iter::once("v1").chain(versions.filter_map(|version| version["groupVersion"].as_str()));
+        let with_kinds = versions.map(async |version| {
+            let document = self.peek(&root(version)).await.unwrap_or_default();
+            let kinds = list(&document, "resources").filter_map(|resource| resource["kind"].as_str());
+            Vec::from_iter(kinds.map(|kind| format!("{version}/{kind}")).chain([version.into()]))
+        });
+        Ok(futures::future::join_all(with_kinds).await.concat())
+    }
+
     /// Forgets which kinds of a group were missing, for a wait on somebody else's installation.
     pub fn forget(&self, group: &str) {
         locked(&self.catalog().documents).retain(|path, _| !path.contains(group));

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+use serde_json::{Value, json};
 
 use crate::{
     exit::{Exit, OrExit},
@@ -65,14 +67,19 @@ impl KubeconfigChoice {
         Ok(Access { kubeconfig: Some(list), ..access })
     }
 
+    /// The user's own files, whatever the flags say and whether or not they exist.
+    pub fn usual_files() -> Vec<PathBuf> {
+        match std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
+            Some(list) => std::env::split_paths(&list).filter(|file| !file.as_os_str().is_empty()).collect(),
+            None => std::env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
+        }
+    }
+
     fn files(&self) -> Vec<PathBuf> {
         if let Some(file) = &self.file {
             return vec![file.clone()];
         }
-        let mut files: Vec<PathBuf> = match std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
-            Some(list) => std::env::split_paths(&list).collect(),
-            None => std::env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
-        };
+        let mut files = Self::usual_files();
         files.retain(|file| std::fs::metadata(file).is_ok_and(|found| found.len() > 0 || !found.is_file()));
         files.retain(|file| file != Path::new("/dev/null"));
         files
@@ -95,6 +102,28 @@ impl Access {
         }
         Ok(Self { lacks_plugin, ..select(kubeconfig, None).await? })
     }
+}
+
+pub(super) fn of(config: &kube::Config) -> Value {
+    let pem = |der: &Vec<u8>| {
+        format!("-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n", BASE64_STANDARD.encode(der))
+    };
+    let authority = config.root_cert.as_ref().filter(|_| !config.accept_invalid_certs);
+    let cluster = json!({
+        "server": config.cluster_url.to_string(),
+        "certificate-authority-data": authority.map(|all| BASE64_STANDARD.encode(all.iter().map(pem).collect::<String>())),
+        "insecure-skip-tls-verify": config.accept_invalid_certs,
+        "tls-server-name": config.tls_server_name,
+        "proxy-url": config.proxy_url.as_ref().map(ToString::to_string),
+    });
+    json!({
+        "apiVersion": "v1",
+        "kind": "Config",
+        "clusters": [{"name": "ctl", "cluster": cluster}],
+        "users": [{"name": "ctl", "user": config.auth_info}],
+        "contexts": [{"name": "ctl", "context": {"cluster": "ctl", "user": "ctl"}}],
+        "current-context": "ctl",
+    })
 }
 
 /// Through our own readers, so that it has the encodings, limits and messages of any other file.

@@ -7,6 +7,7 @@ pub mod background;
 mod choose;
 mod embedded;
 pub mod isolated;
+pub mod logs;
 mod open;
 mod plane;
 mod providers;

@@ -1,11 +1,15 @@
 //! Kubernetes objects as data: parsing, identity, and what their status means. No I/O.
 
 mod crd;
+pub mod encryption;
+pub mod filling;
 pub mod joining;
 pub mod kubeconfig;
 pub mod namespace;
 mod object;
+pub mod quoting;
 pub mod references;
+
 pub mod status;
 
 use anyhow::{Result, bail};
@@ -21,8 +25,17 @@ pub const CONTROL_PLANE_GROUP: &str = "controlplane.cluster.x-k8s.io";
 
 /// The objects of a YAML stream, with any `List` flattened.
 pub fn parse(text: &str) -> Result<Vec<Object>> {
+    parse_with(text, |_| Ok(()))
+}
+
+fn parse_with(text: &str, edit: impl Fn(&mut yaml::Node) -> Result<()>) -> Result<Vec<Object>> {
+    let convert = |mut document: yaml::Node| {
+        edit(&mut document)?;
+        anyhow::Ok((document.line, document.into_value()?))
+    };
     let mut objects = Vec::new();
-    for (line, mut value) in yaml::parse_with(text, |document| Ok((document.line, document.into_value()?)))? {
+    for document in yaml::parse_with(text, |document| Ok(convert(document)))? {
+        let (line, mut value) = document?;
         let is_list = value["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
         let items = match value.get_mut("items") {
             Some(Value::Array(items)) if is_list => std::mem::take(items),

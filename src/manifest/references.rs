@@ -69,6 +69,14 @@ pub fn visit(value: &mut Value, act: &mut impl FnMut(&mut Value)) {
     act(value);
 }
 
+pub fn visit_texts(value: &mut Value, mut act: impl FnMut(&mut String)) {
+    visit(value, &mut |inner| {
+        if let Value::String(text) = inner {
+            act(text);
+        }
+    });
+}
+
 /// The place at a JSON pointer, made if need be. A number makes a list, and one past its end adds an item.
 pub fn place<'a>(value: &'a mut Value, pointer: &str) -> &'a mut Value {
     pointer.split('/').skip(1).fold(value, |parent, step| {

@@ -71,7 +71,7 @@ impl<'a> Subject<'a> {
         })
     }
 
-    fn parameters(self, days: u32) -> Result<CertificateParams> {
+    fn parameters(self, lifetime: Duration) -> Result<CertificateParams> {
         let mut parameters = CertificateParams::new(self.hosts.to_vec())?;
         parameters.distinguished_name = DistinguishedName::new();
         if let Some(group) = self.group {
@@ -80,7 +80,7 @@ impl<'a> Subject<'a> {
         parameters.distinguished_name.push(DnType::CommonName, self.name);
         let now = OffsetDateTime::now_utc();
         parameters.not_before = now - CLOCK_SKEW;
-        parameters.not_after = now + DAY * days;
+        parameters.not_after = now + lifetime;
         parameters.key_usages = vec![KeyUsagePurpose::DigitalSignature];
         Ok(parameters)
     }
@@ -106,7 +106,7 @@ impl Authority {
     }
 
     fn self_signed(name: &str, key: KeyPair) -> Result<Self> {
-        let mut parameters = Subject::client(name).parameters(AUTHORITY_DAYS)?;
+        let mut parameters = Subject::client(name).parameters(DAY * AUTHORITY_DAYS)?;
         parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         parameters.key_usages.extend([KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign]);
         let identity = Identity { certificate: parameters.self_signed(&key)?.pem(), key: key.serialize_pem() };
@@ -139,8 +139,12 @@ impl Authority {
     }
 
     pub fn issue(&self, subject: Subject<'_>) -> Result<Identity> {
+        self.issue_for(subject, DAY * LEAF_DAYS)
+    }
+
+    pub fn issue_for(&self, subject: Subject<'_>, lifetime: Duration) -> Result<Identity> {
         let key = ecdsa_key()?;
-        let mut parameters = subject.parameters(LEAF_DAYS)?;
+        let mut parameters = subject.parameters(lifetime)?;
         parameters.use_authority_key_identifier_extension = true;
         parameters.extended_key_usages = vec![ExtendedKeyUsagePurpose::ClientAuth];
         if !subject.hosts.is_empty() {

@@ -119,9 +119,11 @@ pub async fn inject(client: &Client, entry: &Entry) -> Result<Change> {
     kinds.extend(WEBHOOK_KINDS.map(|kind| (ADMISSION_GROUP, kind)));
     let query = |&(group, kind)| Query::all(group, kind).labelled(PROVIDER_LABEL, &entry.name);
     let seen = client.snapshot(&Vec::from_iter(kinds.iter().map(query))).await?;
+    let of_operator = super::service_operator::installed_crds(client, entry).await?;
     let patches: Vec<_> = seen
         .all()
         .filter(|object| object.annotation(INJECT).is_some())
+        .chain(&of_operator)
         .filter_map(|object| Some((object.id(), injection(object, &bundle)?)))
         .collect();
     try_join_all(patches.iter().map(|(id, patch)| client.patch(id, patch))).await?;

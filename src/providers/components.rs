@@ -11,7 +11,11 @@ use crate::{
     capi::Contract,
     config::{clusterctl::ClusterctlConfig, provider::ProviderId},
     exit::{Exit, Failure},
-    manifest::{self, Object, namespace},
+    manifest::{
+        self, Object,
+        filling::{Filled, Form},
+        namespace,
+    },
     repository::Release,
 };
 
@@ -30,6 +34,8 @@ pub struct ComponentsInput {
     pub given: BTreeMap<String, String>,
     /// Leaves the variables as they are written.
     pub is_raw: bool,
+    /// Whether a value arrives as it is given. clusterctl pastes it into the YAML.
+    pub keeps_text: bool,
     pub builtin_certificates: bool,
 }
 
@@ -43,6 +49,7 @@ impl ComponentsInput {
             prefers_saved: false,
             given: BTreeMap::new(),
             is_raw: false,
+            keeps_text: false,
             builtin_certificates: false,
         }
     }
@@ -100,7 +107,13 @@ impl Components {
                 })
                 .collect();
             variables.extend(given);
-            template::fill(document, &|name| variables.get(name).cloned(), config)?
+            let lookup = |name: &str| variables.get(name).cloned();
+            if recipe.keeps_text {
+                template::ensure_is_complete(document, &lookup, config)?;
+                Filled::new(&template::parse(document)?, &lookup, Form::guess)?.parse().context(source.clone())?
+            } else {
+                template::fill(document, &lookup, config)?
+            }
         };
 
         let own: Vec<&str> = objects.iter().filter(|object| object.is("", "Namespace")).map(Object::name).collect();

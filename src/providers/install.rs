@@ -10,7 +10,9 @@ use super::{
     inventory::{Entry, ProviderList},
     readiness,
     select::{CertManagerWork, Selection},
+    service_operator,
     state::{State, Stored},
+    watched,
 };
 use crate::{
     certificates::Renew,
@@ -73,10 +75,14 @@ pub(super) fn with_certificates<'a>(
     let issue = Step::new(stage, format!("Issue the webhook certificates of {}", entry.name)).after([after]);
     let issued = plan.add(issue, certificates::issue(client, entry, requests, Renew::WhenDue));
     let applied = controllers(plan, issued);
-    plan.add(
-        Step::new(stage, format!("Inject the CA of {}", entry.name)).after([applied]),
-        certificates::inject(client, entry),
-    )
+    plan.add(Step::new(stage, format!("Inject the CA of {}", entry.name)).after([applied]), async move {
+        let change = certificates::inject(client, entry).await?;
+        if !components.objects.iter().any(service_operator::is) {
+            return Ok(change);
+        }
+        service_operator::until_it_has_installed(client, components).await?;
+        Ok(change.max(certificates::inject(client, entry).await?))
+    })
 }
 
 pub fn plan<'a>(client: &'a Client, selection: &'a Selection, options: &Options) -> Plan<'a> {
@@ -107,7 +113,11 @@ pub fn plan<'a>(client: &'a Client, selection: &'a Selection, options: &Options)
         };
         let (definitions, rest): (Vec<_>, Vec<_>) = components.objects.iter().partition(|object| is_definition(object));
 
-        let defined = plan.add(step("namespace and CRDs", &definitions), client.apply_all(definitions));
+        let stand_ins = watched::crds(entry).unwrap_or_default();
+        let define = step("namespace and CRDs", &[&definitions[..], &Vec::from_iter(&stand_ins)].concat());
+        let defined = plan.add(define, async move {
+            anyhow::Ok(client.apply_all(definitions).await?.max(watched::supply(client, entry).await?))
+        });
         let applied = with_certificates(&mut plan, client, INSTALL, components, defined, |plan, earlier| {
             // A controller exits if it starts before core's kinds exist.
             let controllers = step("controllers", &rest).after([earlier]).after(core_definitions).after(cert_manager);

@@ -11,9 +11,11 @@ mod installed;
 pub mod inventory;
 pub mod readiness;
 pub mod select;
+pub mod service_operator;
 mod state;
 pub mod template;
 pub mod upgrade;
+pub mod watched;
 
 pub use crate::inventory::PROVIDER_LABEL;
 use crate::{

@@ -21,8 +21,12 @@ pub fn fill(document: &Document, lookup: Lookup<'_>, config: &ClusterctlConfig) 
 }
 
 pub fn substitute(document: &Document, lookup: Lookup<'_>, config: &ClusterctlConfig) -> Result<String> {
-    let template = parse(document)?;
-    let missing = template.missing(lookup);
+    ensure_is_complete(document, lookup, config)?;
+    parse(document)?.render(lookup).with_context(|| document.source.clone())
+}
+
+pub fn ensure_is_complete(document: &Document, lookup: Lookup<'_>, config: &ClusterctlConfig) -> Result<()> {
+    let missing = parse(document)?.missing(lookup);
     ensure!(
         missing.is_empty(),
         "{} needs {}; set each in the environment or in {}",
@@ -30,7 +34,7 @@ pub fn substitute(document: &Document, lookup: Lookup<'_>, config: &ClusterctlCo
         missing.join(", "),
         config.describe()
     );
-    template.render(lookup).with_context(|| document.source.clone())
+    Ok(())
 }
 
 pub fn parse(document: &Document) -> Result<Template<'_>> {

@@ -1,10 +1,11 @@
 //! Writes a platform's fields into objects, where its data file says they go.
 
+use ipnet::IpNet;
 use serde_json::Value;
 
 use super::{Renderer, class};
 use crate::{
-    config::install::Setting,
+    config::{install::Setting, platform::Writes},
     manifest::{Object, references},
 };
 
@@ -24,7 +25,7 @@ impl Renderer<'_> {
             _ if rule.ignored => return findings.ignored.push(setting.key.trim_end_matches("[0].cidr").into()),
             Some(only) if only.eq_ignore_ascii_case(&setting.text) => return,
             Some(only) => format!("the provider supports only {only}"),
-            None => match self.write_field(setting, targets) {
+            None => match self.write(&rule.set, &setting.value, targets) {
                 Ok(true) => return,
                 Ok(false) => no_place(setting),
                 Err(reason) => reason,
@@ -33,38 +34,56 @@ impl Renderer<'_> {
         findings.problems.push(format!("{origin}: cannot be applied: {remedy}; remove it, or use `patches`"));
     }
 
-    fn write_field(&self, setting: &Setting, targets: &mut [&mut Object]) -> Result<bool, String> {
+    /// Says whether any of the targets took it.
+    pub(super) fn write(&self, writes: &Writes, value: &Value, targets: &mut [&mut Object]) -> Result<bool, String> {
         let mut has_written = false;
         for object in targets {
             // A template holds under `spec.template` what its product holds at the top.
             let (kind, prefix) =
                 object.kind().strip_suffix("Template").map_or((object.kind(), ""), |kind| (kind, "/spec/template"));
-            for (pointer, shape) in setting.rule.set.get(kind).into_iter().flatten() {
+            for (pointer, shape) in writes.get(kind).into_iter().flatten() {
                 let pointer = format!("{prefix}{pointer}");
                 if let Some(patch) =
                     self.class.as_ref().and_then(|class| class::overwriter(class, object.kind(), &pointer))
                 {
                     return Err(format!("patch {patch} of the ClusterClass overwrites it"));
                 }
-                *references::place(object.value_mut(), &pointer) = self.shaped(shape, &setting.value);
+                match pointer.rsplit_once('/').filter(|_| shape.is_null()) {
+                    Some((parent, key)) => drop(object.remove(parent, key)),
+                    None => *references::place(object.value_mut(), &pointer) = self.shaped(shape, value),
+                }
                 has_written = true;
             }
         }
         Ok(has_written)
     }
 
-    fn shaped(&self, shape: &Value, value: &Value) -> Value {
+    pub(super) fn shaped(&self, shape: &Value, value: &Value) -> Value {
+        let network = || value.as_str()?.trim().parse::<IpNet>().ok();
+        let number = |key| usize::try_from(shape[key].as_u64()?).ok();
         match shape {
             Value::String(text) if text == "$" => value.clone(),
-            Value::String(text) => text.replace("${CLUSTER_NAME}", &self.config.name).into(),
+            Value::String(text) => text
+                .replace("${CLUSTER_NAME}", &self.config.name)
+                .replace("${NAMESPACE}", &self.config.namespace)
+                .into(),
             Value::Array(items) => items.iter().map(|item| self.shaped(item, value)).collect(),
-            Value::Object(fields) => match fields.get("$each") {
-                Some(each) => as_list(value).iter().map(|item| self.shaped(each, item)).collect(),
-                None => fields.iter().map(|(key, inner)| (key.clone(), self.shaped(inner, value))).collect(),
-            },
+            _ if let Some(each) = shape.get("$each") => as_list(value).iter().map(|it| self.shaped(each, it)).collect(),
+            _ if let Some(index) = number("$subnet") => network().and_then(|network| subnet(network, index)).into(),
+            _ if let Some(index) = number("$address") => {
+                network().and_then(|network| network.hosts().nth(index)).map(|address| address.to_string()).into()
+            }
+            Value::Object(fields) => {
+                fields.iter().map(|(key, inner)| (key.clone(), self.shaped(inner, value))).collect()
+            }
             other => other.clone(),
         }
     }
+}
+
+/// One of a network's /16s, or of its halves if it is too small for those.
+fn subnet(network: IpNet, index: usize) -> Option<String> {
+    Some(network.subnets((network.prefix_len() + 1).max(16)).ok()?.nth(index)?.to_string())
 }
 
 pub fn as_list(value: &Value) -> &[Value] {

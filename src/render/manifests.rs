@@ -47,7 +47,7 @@ impl ClusterManifests {
         }
         let refuse = |problems: &[String]| Exit::Invalid.unless_none(&format!("{file} cannot be used"), problems);
         refuse(&problems)?;
-        rendering.warnings.iter().for_each(report::warn);
+        rendering.warnings.iter().chain(rendering.unsuitable.iter().map(|it| &it.explanation)).for_each(report::warn);
         objects.iter_mut().for_each(|object| complete(object, config));
         let is_hosted = |object: &&Object| object.kind() == hosted::KIND;
         let stand_in = objects.iter().find(is_hosted).filter(|_| is_standalone).map(hosted::spec::stand_in);
@@ -169,6 +169,12 @@ fn flaws(config: &InstallConfig, objects: &[Object]) -> Vec<String> {
             flaws
                 .push(format!("manifests: {id} does not belong to {wanted}; check its namespace and spec.clusterName"));
         }
+        if let Some(replicas) = even_control_plane(object, objects) {
+            flaws.push(format!(
+                "controlPlane.replicas: {replicas} is even, and etcd on these machines needs an odd number; use {}",
+                replicas + 1
+            ));
+        }
         if object.annotation(STAGE).is_some_and(|stage| !["infrastructure", "machines"].contains(&stage)) {
             flaws.push(format!("manifests: {id}: annotation {STAGE} must be infrastructure or machines"));
         }
@@ -177,6 +183,19 @@ fn flaws(config: &InstallConfig, objects: &[Object]) -> Vec<String> {
         }
     }
     flaws
+}
+
+/// The size of a kubeadm control plane, if its provider would refuse that.
+fn even_control_plane(object: &Object, objects: &[Object]) -> Option<u64> {
+    let (control_plane, pointer) = match object.kind() {
+        "KubeadmControlPlane" => (object, "/spec/replicas"),
+        "KubeadmControlPlaneTemplate" => (object, "/spec/topology/controlPlane/replicas"),
+        _ => return None,
+    };
+    let configuration = super::kubeadm::configuration_of(control_plane.kind())?;
+    let has_own_etcd = !control_plane.has(&format!("{configuration}/clusterConfiguration/etcd/external"));
+    let sized = objects.iter().find(|other| capi::has_topology(other)).unwrap_or(object);
+    sized.pointer(pointer)?.as_u64().filter(|replicas| replicas % 2 == 0 && has_own_etcd)
 }
 
 /// The objects that make machines, and so must not exist before the infrastructure is ready.

@@ -1,13 +1,21 @@
 //! From an install-config to the cluster's objects: the template or the manifests, the fields, and last the patches.
 
 pub mod class;
+mod components;
 mod control_plane;
+mod corrections;
+pub mod crds;
 mod fields;
+mod health_check;
 mod hosted;
+pub mod kubeadm;
+mod machines;
 pub mod manifests;
 mod nodes;
 mod patches;
 mod pools;
+mod presets;
+mod schema;
 mod source;
 mod topology;
 mod variables;
@@ -23,6 +31,8 @@ use self::{
     variables::{Scope, Variables},
 };
 pub use self::{
+    machines::HELD_AT,
+    presets::is_managed,
     source::{KnownVersion, NoSuchTemplate},
     variables::Missing,
 };
@@ -53,6 +63,8 @@ pub struct Rendering {
     pub is_standalone: bool,
     pub template_version: Option<Version>,
     pub missing: Vec<Missing>,
+    /// The variables that are left to a default which will not do.
+    pub unsuitable: Vec<Missing>,
     /// What else is wrong.
     pub problems: Vec<String>,
     pub warnings: Vec<String>,
@@ -107,6 +119,7 @@ pub async fn render(inputs: &Inputs<'_>) -> Result<Rendering> {
     let (mut rendering, mut findings) = (Rendering::default(), Findings::default());
     let outcome = renderer.fill(inputs, &mut rendering, &mut findings).await;
     rendering.missing = renderer.variables.missing(&rendering.objects);
+    rendering.unsuitable = renderer.variables.unsuitable(&rendering.objects);
     if let Err(error) = outcome {
         findings.problems.extend(error.downcast::<Unparsed>()?.0);
     }
@@ -153,16 +166,19 @@ impl<'a> Renderer<'a> {
             }
             rendering.objects = own;
             self.customise(rendering, findings)?;
+            self.apply_presets(rendering, findings);
         } else {
             self.take_template(inputs, &own, rendering).await?;
             findings.problems.extend(self.variables.conflicts());
             self.customise(rendering, findings)?;
             self.finish_template(rendering, findings);
+            self.apply_presets(rendering, findings);
+            findings.problems.extend(self.correct_template(&mut rendering.objects));
             rendering.generated = rendering.objects.iter().map(Object::id).collect();
             rendering.objects.extend(own);
         }
-        findings.problems.extend(nodes::apply(config, &mut rendering.objects));
-        findings.problems.extend(patches::apply(config, &mut rendering.objects));
+        self.apply_generic_keys(rendering, findings);
+        findings.problems.extend(patches::apply(config, rendering));
         if rendering.is_from_template {
             rendering.objects.iter_mut().for_each(topology::release_autoscaled);
             class::stamp(&mut rendering.objects);
@@ -174,6 +190,28 @@ impl<'a> Renderer<'a> {
             }
         }
         self.account_for_variables(rendering, findings).await
+    }
+
+    fn apply_presets(&self, rendering: &mut Rendering, findings: &mut Findings) {
+        findings.problems.extend(presets::apply(self.config, &mut rendering.objects));
+    }
+
+    /// The keys that mean the same whatever the objects were made from.
+    fn apply_generic_keys(&self, rendering: &mut Rendering, findings: &mut Findings) {
+        let (config, objects) = (self.config, &mut rendering.objects);
+        let takes_ssh_key = config.mapping.ssh_key.as_ref().is_some_and(|name| self.variables.is_used(name));
+        findings.problems.extend(nodes::apply(config, objects, takes_ssh_key));
+        findings.problems.extend(components::apply(config, objects));
+        findings.problems.extend(machines::of_control_plane(&config.control_plane.machines, objects));
+        match config.health_check.as_ref().map(|check| health_check::apply(check, objects)) {
+            Some(Ok(checks)) => {
+                rendering.generated.extend(checks.iter().map(Object::id));
+                objects.extend(checks);
+            }
+            Some(Err(problem)) => findings.problems.push(problem),
+            None => {}
+        }
+        rendering.warnings.extend(self.limit_exposure(objects));
     }
 
     async fn take_template(&mut self, inputs: &Inputs<'a>, own: &[Object], rendering: &mut Rendering) -> Result<()> {
@@ -242,6 +280,10 @@ impl<'a> Renderer<'a> {
                 objects.iter_mut().filter(|object| is_in(setting.rule.scope, object)).collect();
             self.apply_field(setting, &mut targets, findings);
         }
+        for setting in self.cluster_settings().filter(|setting| !self.took_effect(setting)) {
+            let text = json!(setting.text);
+            objects.extend(setting.rule.objects.iter().map(|shape| Object::from(self.shaped(shape, &text))));
+        }
         let has_machines = of_control_plane.iter().any(|part| part.kind.contains("Machine"));
         for setting in self.settings_of(&config.control_plane).filter(|setting| has_machines || !setting.is_inherited) {
             let mut targets: Vec<&mut Object> =
@@ -275,10 +317,10 @@ impl<'a> Renderer<'a> {
             return;
         }
         if let Some(domain) = &config.base_domain {
-            let is_control_plane = |kind: &str| kind.starts_with("KubeadmControlPlane");
+            let is_control_plane = kubeadm::is_control_plane;
             let name = json!(format!("api.{}.{domain}", config.name));
             let is_applied = objects.iter().any(|object| is_control_plane(object.kind()))
-                && nodes::prepend(objects, "clusterConfiguration/apiServer/certSANs", &[name], is_control_plane);
+                && kubeadm::prepend(objects, "clusterConfiguration/apiServer/certSANs", &[name], is_control_plane);
             if !is_applied && config.hooks.is_empty() && !self.variables.is_used("BASE_DOMAIN") {
                 findings.ignored.push("baseDomain".into());
             }

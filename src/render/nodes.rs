@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::class;
+use super::kubeadm;
 use crate::{
     capi,
     config::install::{InstallConfig, Proxy},
-    manifest::{Object, references},
+    manifest::Object,
 };
 
 /// OpenShift's login, and Flatcar's.
@@ -15,59 +15,16 @@ const PROXY_FILE: &str = "/etc/ctl/proxy.env";
 const TRUST_FILE: &str = "/etc/ctl/additional-trust.pem";
 const NEVER_PROXIED: [&str; 5] = ["localhost", "127.0.0.1", "169.254.169.254", ".svc", ".cluster.local"];
 
-/// Where a kind holds its kubeadm configuration.
-pub fn configuration_of(kind: &str) -> Option<&'static str> {
-    match kind {
-        "KubeadmConfig" => Some("/spec"),
-        "KubeadmConfigTemplate" => Some("/spec/template/spec"),
-        "KubeadmControlPlane" => Some("/spec/kubeadmConfigSpec"),
-        "KubeadmControlPlaneTemplate" => Some("/spec/template/spec/kubeadmConfigSpec"),
-        _ => None,
+/// Returns the problems. `takes_ssh_key` says whether a variable of the template has carried the key already.
+pub fn apply(config: &InstallConfig, objects: &mut [Object], takes_ssh_key: bool) -> Vec<String> {
+    let mut is_applicable = kubeadm::configures_all(objects);
+    for (list, items) in additions(config, objects).iter().filter(|(_, items)| !items.is_empty()) {
+        is_applicable &= kubeadm::prepend(objects, list, items, |_| true);
     }
-}
-
-/// Returns the problems.
-pub fn apply(config: &InstallConfig, objects: &mut [Object]) -> Vec<String> {
-    let additions = additions(config, objects);
-    let is_other_bootstrap =
-        |object: &Object| object.group().starts_with("bootstrap.") && configuration_of(object.kind()).is_none();
-    let lacks_bootstrap =
-        |object: &Object| capi::is_pool(&object.id()) && !object.has("/spec/template/spec/bootstrap/configRef");
-    let mut is_applicable = objects.iter().any(|object| configuration_of(object.kind()).is_some())
-        && !objects.iter().any(|object| is_other_bootstrap(object) || lacks_bootstrap(object));
-    for (list, items) in additions.iter().filter(|(_, items)| !items.is_empty()) {
-        is_applicable &= prepend(objects, list, items, |_| true);
-    }
-    let remedy = "cannot be applied: not every machine is configured by kubeadm; remove it, and use `patches`";
-    config.nodes.origins().filter(|_| !is_applicable).map(|origin| format!("{origin}: {remedy}")).collect()
-}
-
-/// Puts items first in a list of each chosen configuration. False if a class's patch would discard them.
-pub fn prepend(objects: &mut [Object], list: &str, items: &[Value], is_chosen: impl Fn(&str) -> bool) -> bool {
-    let pointer_in =
-        |kind: &str| configuration_of(kind).filter(|_| is_chosen(kind)).map(|pointer| format!("{pointer}/{list}"));
-    for object in objects.iter_mut() {
-        if let Some(pointer) = pointer_in(object.kind()) {
-            let present = references::list(references::place(object.value_mut(), &pointer));
-            // An entry of the template's for the same user gives way.
-            present
-                .retain(|entry| !items.iter().any(|item| item.get("name").is_some_and(|name| *name == entry["name"])));
-            present.splice(0..0, items.iter().cloned());
-        }
-    }
-    let Some(class) = class::position(objects) else { return true };
-    let mut survives = true;
-    // A patch that replaces the whole list must put the items back.
-    for definition in class::definitions(&mut objects[class]) {
-        let Some(pointer) = definition["selector"]["kind"].as_str().and_then(pointer_in) else { continue };
-        let operations = references::list(references::place(definition, "/jsonPatches"));
-        let Some(last) = operations.iter().rfind(|operation| class::overwrites(operation, &pointer)) else { continue };
-        survives &= last["path"] == *pointer && last["op"] != "remove";
-        // Core allows only 0 and `-` as an index.
-        operations
-            .extend(items.iter().rev().map(|item| json!({"op": "add", "path": format!("{pointer}/0"), "value": item})));
-    }
-    survives
+    let carried = config.nodes.ssh_keys.as_ref().filter(|_| takes_ssh_key).map(|keys| &keys.origin);
+    let unapplied = config.nodes.origins().filter(|origin| !is_applicable && Some(*origin) != carried);
+    let reason = kubeadm::NOT_ALL;
+    unapplied.map(|origin| format!("{origin}: cannot be applied: {reason}; remove it, and use `patches`")).collect()
 }
 
 fn additions(config: &InstallConfig, objects: &[Object]) -> [(&'static str, Vec<Value>); 3] {

@@ -1,34 +1,65 @@
 //! The install-config's `patches`, which come after everything else.
 
+use super::Rendering;
 use crate::{
-    config::{install::InstallConfig, suggestion},
+    capi,
+    config::{
+        install::{InstallConfig, Patch, PatchBody},
+        suggestion,
+    },
     manifest::{self, Object},
+    report,
 };
 
 /// Returns the problems.
-pub fn apply(config: &InstallConfig, objects: &mut [Object]) -> Vec<String> {
+pub fn apply(config: &InstallConfig, Rendering { objects, warnings, .. }: &mut Rendering) -> Vec<String> {
     let mut problems = Vec::new();
     for patch in &config.patches {
         // The objects of a class can be named as the provider's file names them.
-        let is_named = |object: &Object, name: &String| object.name() == name;
         let has_exact =
-            |name: &String| objects.iter().any(|object| object.kind() == patch.kind && is_named(object, name));
+            |name: &String| objects.iter().any(|object| object.kind() == patch.kind && object.name() == name);
         let name = patch
             .name
             .as_ref()
             .map(|name| if has_exact(name) { name.clone() } else { format!("{}-{name}", config.name) });
         let is_target =
-            |object: &Object| object.kind() == patch.kind && name.as_ref().is_none_or(|name| is_named(object, name));
+            |object: &Object| object.kind() == patch.kind && name.as_ref().is_none_or(|name| object.name() == name);
         if !objects.iter().any(is_target) {
-            let close = suggestion(&patch.kind, objects.iter().map(Object::kind)).filter(|close| *close != patch.kind);
-            let hint =
-                close.map_or_else(|| "check its kind and name".into(), |close| format!("did you mean `{close}`?"));
-            problems.push(format!("{}: its target matches no object; {hint}", patch.origin));
+            problems.push(format!("{}: its target matches no object; {}", patch.origin, candidates(patch, objects)));
         }
         for object in objects.iter_mut().filter(|object| is_target(object)) {
-            json_patch::merge(object.value_mut(), &patch.patch);
+            match &patch.patch {
+                PatchBody::Merge(merge) => {
+                    warnings.extend(replaced_pools(patch, merge, object));
+                    json_patch::merge(object.value_mut(), merge);
+                }
+                PatchBody::Json(operations) => {
+                    let failure = json_patch::patch(object.value_mut(), operations).err();
+                    problems.extend(failure.map(|error| format!("{}: {}: {error}", patch.origin, object.id())));
+                }
+            }
             problems.extend(manifest::flaw(object).map(|flaw| format!("{}: after this patch, {flaw}", patch.origin)));
         }
     }
     problems
+}
+
+fn candidates(patch: &Patch, objects: &[Object]) -> String {
+    let names = Vec::from_iter(objects.iter().filter(|it| it.kind() == patch.kind).map(|it| it.name().to_owned()));
+    let kinds = std::collections::BTreeSet::from_iter(objects.iter().map(Object::kind));
+    match suggestion(&patch.kind, kinds.iter().copied()) {
+        _ if !names.is_empty() => format!("those of kind {} are {}", patch.kind, report::some_of(&names, ", ")),
+        Some(close) => format!("did you mean `{close}`?"),
+        None => format!("the kinds are {}", Vec::from_iter(kinds).join(", ")),
+    }
+}
+
+fn replaced_pools(patch: &Patch, merge: &serde_json::Value, object: &Object) -> Option<String> {
+    let mut lists = capi::POOL_KINDS.iter().map(|(_, list, _)| format!("/spec/topology/workers/{list}"));
+    let list = lists.find(|list| merge.pointer(list).is_some() && object.has(list))?;
+    Some(format!(
+        "{}: a merge patch replaces all of {list}, so `compute` has no effect, and a pool that the patch lacks is deleted; \
+         to change one pool, use a JSON patch, as in [{{op: add, path: {list}/0/FIELD, value: VALUE}}]",
+        patch.origin
+    ))
 }

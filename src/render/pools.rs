@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 use super::{
     Renderer,
     fields::{self, Findings},
-    topology,
+    is_cluster, machines, topology,
     variables::Scope,
 };
 use crate::{
     capi,
     config::{
-        install::{Bounds, DEFAULT_REPLICAS, Pool, Setting},
+        install::{Bounds, DEFAULT_REPLICAS, Pool, Setting, ZONES},
         platform::Role,
     },
     manifest::{
@@ -26,7 +26,8 @@ use crate::{
     report,
 };
 
-const ZONES: &str = "zones";
+/// A pool's name is a label's value on its Machines.
+const LONGEST_NAME: usize = 63;
 const WORKERS: &str = "WORKER_MACHINE_COUNT";
 
 /// The workers of one rendering.
@@ -78,6 +79,8 @@ impl Renderer<'_> {
         for (index, pool) in self.config.compute.iter().enumerate() {
             let mut scope = Scope { pool: Some(pool), ..self.scope_with(control_plane.into_iter().chain([pool])) };
             scope.values.extend(pool.replicas.map(|replicas| (WORKERS.into(), replicas.to_string())));
+            let version = pool.machines.version.as_ref().filter(|_| !is_topology);
+            scope.values.extend(version.map(|version| ("KUBERNETES_VERSION".into(), version.value.to_string())));
             let Some(mut model) = extract(&self.source.render(&self.variables, &scope)?, &pool.name) else {
                 if pool.replicas.is_some_and(|replicas| replicas > 0) || pool.is_customised() {
                     findings.problems.push(format!(
@@ -89,7 +92,13 @@ impl Renderer<'_> {
             };
             let has_effect = |name: &String| self.has_effect(name, &scope, |objects| extract(objects, &pool.name));
             let of_cluster = self.cluster_settings().filter(|setting| setting.rule.scope != Some(Role::ControlPlane));
+            let is_further = made.iter().any(|(earlier, ..): &(Model, _, _)| earlier.head.id() == model.head.id());
             let mut targets: Vec<&mut Object> = model.parts.iter_mut().collect();
+            if is_further && !is_topology {
+                let written =
+                    self.write(&self.config.mapping.further_pools, &short_name(&pool.name).into(), &mut targets);
+                findings.problems.extend(written.err().map(|reason| format!("{}: {reason}", pool.origin)));
+            }
             // The cluster's fields were accounted for on the first rendering.
             for setting in of_cluster.filter(|setting| !self.took_effect(setting)) {
                 self.apply_field(setting, &mut targets, &mut Findings::default());
@@ -99,6 +108,9 @@ impl Renderer<'_> {
                     self.apply_field(setting, &mut targets, findings);
                 }
             }
+            let cluster = original.iter().find(|object| is_topology && is_cluster(object));
+            let problems = machines::of_pool(self.config, &pool.machines, &mut model, cluster, self.class.as_ref());
+            findings.problems.extend(problems);
             if is_topology && pool.autoscaling.is_some() && pool.replicas.is_some() {
                 findings.problems.push(format!(
                     "{}: a topology's autoscaled pool starts at its `min`; remove `replicas`",
@@ -114,6 +126,14 @@ impl Renderer<'_> {
                 }
                 // The first pool of one's own manifests is the one that they describe, under their names.
                 let keeps_names = !self.variables.is_for_template && index == 0;
+                let name = format!("{}-{}", self.config.name, share.name);
+                if name.len() > LONGEST_NAME && !keeps_names && !is_topology {
+                    findings.problems.push(format!(
+                        "{}: its {} would be called {name}, and Cluster API allows {LONGEST_NAME} characters; \
+                         shorten its `name`, or metadata.name",
+                        pool.origin, model.kind
+                    ));
+                }
                 if keeps_names && share.name != pool.name {
                     findings.problems.push(format!(
                         "{}: with `manifests`, the first pool takes one zone; add a pool for the others",
@@ -211,6 +231,16 @@ impl Renderer<'_> {
             objects.extend(group);
         }
     }
+}
+
+/// The name in at most 12 letters and digits, as AKS wants it. A hash keeps shortened names apart.
+fn short_name(name: &str) -> String {
+    let plain = name.trim_start_matches(|first: char| !first.is_ascii_lowercase()).replace('-', "");
+    if plain == name && name.len() <= 12 {
+        return plain;
+    }
+    let start: String = plain.chars().chain(['p']).take(plain.len().clamp(1, 8)).collect();
+    start + &crate::files::sha256(name)[..4]
 }
 
 /// The pool of the template whose name ends in `name`, or else its first.

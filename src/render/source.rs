@@ -12,7 +12,7 @@ use crate::{
         suggestion,
     },
     files,
-    manifest::{self, Object, namespace, references},
+    manifest::{Object, filling::Misfit, namespace, references},
     providers::template,
     report,
     repository::{Document, Repository, Sources},
@@ -126,14 +126,18 @@ impl<'a> Source<'a> {
             let Ok(filled) = fill().map_err(|error| faults.push(format!("{source}: {error:#}"))) else { continue };
             let may_be_a_placeholder = |error: &anyhow::Error| {
                 let nearby = |error: &yaml::Error| {
-                    filled.lines().skip(error.line.saturating_sub(3)).take(4).any(has_placeholder)
+                    filled.text.lines().skip(error.line.saturating_sub(3)).take(4).any(has_placeholder)
                 };
                 error.downcast_ref().is_none_or(nearby)
             };
-            match manifest::parse(&filled) {
+            match filled.parse() {
                 Ok(parsed) => objects.extend(parsed),
+                Err(ref error) if let Some(misfit) = error.downcast_ref::<Misfit>() => {
+                    let key = variables.key_of(&misfit.variable, scope);
+                    faults.push(format!("{key}: its value {}; change it", misfit.reason));
+                }
                 // A file with placeholders in it need not parse.
-                Err(error) if may_be_a_placeholder(&error) && variables.insist_on(source) => is_whole = false,
+                Err(ref error) if may_be_a_placeholder(error) && variables.insist_on(source) => is_whole = false,
                 Err(error) => faults.push(format!("{source}: {error:#}")),
             }
         }

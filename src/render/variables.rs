@@ -5,6 +5,8 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use crate::{
     config::{
         clusterctl::ClusterctlConfig,
@@ -12,7 +14,10 @@ use crate::{
         platform::{Role, Rules},
         suggestion,
     },
-    manifest::Object,
+    manifest::{
+        Object,
+        filling::{Filled, Form},
+    },
     subst::{Template, TooLarge},
 };
 
@@ -61,6 +66,8 @@ pub struct Variables<'a> {
     pub is_for_template: bool,
     used: RefCell<BTreeSet<String>>,
     placeholders: RefCell<Vec<Placeholder>>,
+    /// Of the platform's `unsuitableDefaults`.
+    template_defaults: RefCell<BTreeMap<String, String>>,
 }
 
 pub fn has_placeholder(text: &str) -> bool {
@@ -73,7 +80,14 @@ fn placeholder(index: usize) -> String {
 
 impl<'a> Variables<'a> {
     pub fn new(config: &'a InstallConfig, ambient: Option<&'a ClusterctlConfig>) -> Self {
-        Self { config, ambient, is_for_template: false, used: RefCell::default(), placeholders: RefCell::default() }
+        Self {
+            config,
+            ambient,
+            is_for_template: false,
+            used: RefCell::default(),
+            placeholders: RefCell::default(),
+            template_defaults: RefCell::default(),
+        }
     }
 
     pub fn get(&self, name: &str, scope: &Scope<'_>) -> Option<String> {
@@ -98,8 +112,10 @@ impl<'a> Variables<'a> {
         let offers = settings.iter().chain(machine_network).filter_map(|setting| {
             Some((setting.rule.yields, assignments(setting).find(|(known, _)| known == name)?.1))
         });
-        let ssh_key =
-            || nodes.ssh_keys.as_ref().filter(|_| mapping.ssh_key.as_deref() == Some(name))?.value.first().cloned();
+        let ssh_key = || {
+            let key = nodes.ssh_keys.as_ref().filter(|_| mapping.ssh_key.as_deref() == Some(name))?.value.first()?;
+            Some(if name.ends_with("_B64") { BASE64_STANDARD.encode(key) } else { key.clone() })
+        };
         offers.min_by_key(|(yields, _)| *yields).map(|(_, value)| value).or_else(ssh_key)
     }
 
@@ -138,7 +154,50 @@ impl<'a> Variables<'a> {
         self.used.borrow().contains(name)
     }
 
-    pub fn fill(&self, template: &Template<'_>, source: &str, scope: &Scope<'_>) -> Result<String, TooLarge> {
+    /// The fields that set a variable, those of the rendering's own pool first.
+    fn settings_for<'s>(&'s self, name: &'s str, scope: &Scope<'s>) -> impl Iterator<Item = &'s Setting> + use<'s> {
+        let InstallConfig { settings, control_plane, compute, .. } = self.config;
+        let pools = scope.pool.into_iter().chain([control_plane]).chain(compute);
+        let all = pools.flat_map(|pool| &pool.settings).chain(settings);
+        all.filter(move |setting| setting.rule.variables.iter().any(|known| known == name))
+    }
+
+    fn form_of(&self, name: &str, value: &str, scope: &Scope<'_>) -> Form {
+        let is_text = |setting: &Setting| !setting.rule.yaml && !setting.value.is_array();
+        let is_generic = self.config.variables.get(name).is_some_and(|it| it.source == Source::Generic);
+        match name {
+            "POD_CIDR" | "SERVICE_CIDR" if is_generic => Form::Networks,
+            "CLUSTER_NAME" | "NAMESPACE" => Form::Text,
+            _ if !value.is_empty() && self.config.mapping.ssh_key.as_deref() == Some(name) => Form::Text,
+            _ if value.is_empty() && self.config.mapping.defaults.contains_key(name) => Form::Text,
+            _ if !value.is_empty() && self.settings_for(name, scope).any(is_text) => Form::Text,
+            _ => Form::guess(name, value),
+        }
+    }
+
+    /// Where the file gives a variable its value, or else where it could.
+    pub fn key_of(&self, name: &str, scope: &Scope<'_>) -> String {
+        let written = || self.config.variables.get(name)?.origin.clone();
+        let of_field = self.settings_for(name, scope).next().map(|setting| setting.origin.clone());
+        of_field.or_else(written).unwrap_or_else(|| self.key_for(name, scope))
+    }
+
+    /// The platform's `unsuitableDefaults` that nothing sets, and whose default is in the objects.
+    pub fn unsuitable(&self, objects: &[Object]) -> Vec<Missing> {
+        let is_used = |default: &String| objects.iter().any(|object| object["spec"].to_string().contains(default));
+        let defaults = self.template_defaults.borrow();
+        let left =
+            defaults.iter().filter(|(name, default)| self.get(name, &Scope::default()).is_none() && is_used(default));
+        let describe = |(name, default): (&String, &String)| {
+            let key = self.key_for(name, &Scope::default());
+            let explanation =
+                format!("${{{name}}} falls back to `{default}`, of the provider's own tests; set `{key}`");
+            Missing { key, name: name.clone(), source: String::new(), explanation }
+        };
+        left.map(describe).collect()
+    }
+
+    pub fn fill(&self, template: &Template<'_>, source: &str, scope: &Scope<'_>) -> Result<Filled, TooLarge> {
         let lookup = |name: &str| self.get(name, scope);
         let first = self.placeholders.borrow().len();
         let names = template.missing(&lookup);
@@ -147,9 +206,13 @@ impl<'a> Variables<'a> {
         let defaults = template.variables();
         let is_needed =
             |name: &str, value: &String| value != OMITTED || defaults.get(name).is_some_and(Option::is_none);
-        let text =
-            template.render(&|name| lookup(name).filter(|value| is_needed(name, value)).or_else(|| stand_in(name)))?;
-        let lower_case = if names.is_empty() { String::new() } else { text.to_lowercase() };
+        let value_of = |name: &str| lookup(name).filter(|value| is_needed(name, value)).or_else(|| stand_in(name));
+        let filled = Filled::new(template, &value_of, |name, value| self.form_of(name, value, scope))?;
+        for name in &self.config.mapping.unsuitable_defaults {
+            let default = defaults.get(name.as_str()).cloned().flatten();
+            self.template_defaults.borrow_mut().extend(default.map(|default| (name.clone(), default)));
+        }
+        let lower_case = if names.is_empty() { String::new() } else { filled.text.to_lowercase() };
         for (index, name) in (first..).zip(&names) {
             let missing = Missing {
                 key: self.key_for(name, scope),
@@ -160,7 +223,7 @@ impl<'a> Variables<'a> {
             let is_certain = !self.is_for_template || !lower_case.contains(&placeholder(index));
             self.placeholders.borrow_mut().push(Placeholder { missing, is_certain });
         }
-        Ok(text)
+        Ok(filled)
     }
 
     /// Counts every variable that a file lacks as missing, and says whether there is any.

@@ -3,6 +3,7 @@
 mod backend;
 pub mod bundle;
 mod cache;
+pub mod charts;
 mod download;
 mod github;
 pub mod image;
@@ -10,9 +11,10 @@ mod oci;
 pub mod programs;
 mod release;
 
-use std::path::Path;
+use std::{cell::RefCell, collections::BTreeMap, path::Path, rc::Rc};
 
 use anyhow::{Context, Result, ensure};
+use tokio::sync::OnceCell;
 use url::Url;
 
 use self::download::{Downloader, Get};
@@ -28,7 +30,12 @@ pub struct Sources {
     pub config: ClusterctlConfig,
     bundle: Option<bundle::OpenBundle>,
     downloader: Downloader,
+    helm: OnceCell<programs::Helm>,
+    /// By title.
+    charts: RefCell<BTreeMap<String, Rc<ChartArchive>>>,
 }
+
+type ChartArchive = OnceCell<Rc<Vec<u8>>>;
 
 impl Sources {
     /// Reads `clusterctl.yaml` from its usual place, a path or a URL.
@@ -39,7 +46,7 @@ impl Sources {
             Some(url) => ClusterctlConfig::from_text(shown(url).as_ref(), &downloader.text(Get::plain(url)).await?)?,
             None => ClusterctlConfig::load(location)?,
         };
-        Ok(Self { config, bundle: None, downloader })
+        Ok(Self { config, bundle: None, downloader, helm: OnceCell::new(), charts: RefCell::default() })
     }
 
     /// Reads what `--from` names: `-`, a path, or a URL.

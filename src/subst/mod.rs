@@ -29,6 +29,8 @@ pub struct Template<'a> {
 
 pub type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 
+type Filter<'a> = &'a mut dyn FnMut(&str, String) -> String;
+
 impl<'a> Template<'a> {
     pub fn parse(text: &'a str) -> Result<Self, SyntaxError> {
         parse::template(text).map(|pieces| Self { pieces })
@@ -71,9 +73,14 @@ impl<'a> Template<'a> {
 
     /// Inserts each value once, literally. A variable without a value is empty.
     pub fn render(&self, lookup: Lookup<'_>) -> Result<String, TooLarge> {
+        self.render_through(lookup, &mut |_, value| value)
+    }
+
+    /// Inserts what `filter` makes of each variable's name and result. A default is the template's own text.
+    pub fn render_through(&self, lookup: Lookup<'_>, filter: Filter<'_>) -> Result<String, TooLarge> {
         let (mut text, mut work) = (String::new(), 0);
         for piece in &self.pieces {
-            text += &evaluate(piece, lookup, &mut work)?;
+            text += &evaluate(piece, lookup, filter, &mut work)?;
             if text.len() > LARGEST_RESULT {
                 return Err(TooLarge);
             }
@@ -82,15 +89,22 @@ impl<'a> Template<'a> {
     }
 }
 
-fn evaluate<'a>(piece: &'a Piece<'_>, lookup: Lookup<'_>, work: &mut usize) -> Result<Cow<'a, str>, TooLarge> {
+fn evaluate<'a>(
+    piece: &'a Piece<'_>,
+    lookup: Lookup<'_>,
+    filter: Filter<'_>,
+    work: &mut usize,
+) -> Result<Cow<'a, str>, TooLarge> {
     let Expression { name, operator, arguments } = match piece {
         Piece::Text(text) => return Ok(text.as_ref().into()),
         Piece::Expression(expression) => expression,
     };
-    let arguments: Vec<_> =
-        arguments.iter().map(|argument| evaluate(argument, lookup, work)).collect::<Result<_, _>>()?;
-    let arguments: Vec<&str> = arguments.iter().map(AsRef::as_ref).collect();
     let value = lookup(name).unwrap_or_default();
+    let takes_default = matches!(operator, Operator::Default) && value.is_empty();
+    let inner: Filter<'_> = if takes_default { &mut *filter } else { &mut |_, value| value };
+    let arguments: Vec<_> =
+        arguments.iter().map(|argument| evaluate(argument, lookup, inner, work)).collect::<Result<_, _>>()?;
+    let arguments: Vec<&str> = arguments.iter().map(AsRef::as_ref).collect();
     let repeats = match (operator, arguments.first()) {
         (Operator::Replace(Place::All), Some(from)) => value.matches(from).count(),
         (Operator::Trim(..), _) => value.len(),
@@ -99,7 +113,11 @@ fn evaluate<'a>(piece: &'a Piece<'_>, lookup: Lookup<'_>, work: &mut usize) -> R
     *work = work
         .saturating_add(repeats.saturating_mul(arguments.iter().map(|text| text.len()).sum()))
         .saturating_add(value.len());
-    if *work > MOST_WORK { Err(TooLarge) } else { Ok(operate(*operator, value, &arguments).into()) }
+    if *work > MOST_WORK {
+        return Err(TooLarge);
+    }
+    let result = operate(*operator, value, &arguments);
+    Ok(if takes_default { result } else { filter(name, result) }.into())
 }
 
 fn operate(operator: Operator, value: String, arguments: &[&str]) -> String {

@@ -42,7 +42,7 @@ pub enum Content {
 pub struct Entry {
     pub line: usize,
     pub key: String,
-    key_is_typed: bool,
+    pub key_is_typed: bool,
     /// Whether a `<<` key brought it here.
     pub merged: bool,
     pub value: Node,

@@ -1,7 +1,7 @@
 defaultFlavor: development
 cluster:
   serviceDomain: {variables: [SERVICE_DOMAIN]}
-  podSecurityStandard: {variables: [POD_SECURITY_STANDARD_ENABLED]}
+  podSecurityStandard: {variables: [POD_SECURITY_STANDARD_ENABLED], yaml: true}
 machine:
   image:
     set:

@@ -6,6 +6,8 @@ cluster:
   controlPlaneSubnet: {scope: controlPlane, set: {GCPMachine: {/spec/subnet: $}}}
   computeSubnet: {scope: compute, set: {GCPMachine: {/spec/subnet: $}}}
 machineNetwork:
+  # It then describes the subnets that exist, and one more would overlap them.
+  unless: [controlPlaneSubnet, computeSubnet]
   set:
     GCPCluster: {/spec/network/subnets/0/cidrBlock: $, /spec/network/subnets/0/name: "${CLUSTER_NAME}", /spec/network/autoCreateSubnetworks: false}
     GCPMachine: {/spec/subnet: "${CLUSTER_NAME}"}
@@ -19,6 +21,24 @@ machine:
   tags: {set: {GCPMachine: {/spec/additionalNetworkTags: $}}}
   osDisk.diskSizeGB: {set: {GCPMachine: {/spec/rootDeviceSize: $}, GCPManagedMachinePool: {/spec/diskSizeGB: $}}}
   osDisk.diskType: {set: {GCPMachine: {/spec/rootDeviceType: $}, GCPManagedMachinePool: {/spec/diskType: $}}}
+internal:
+  # The load balancer takes its address from that subnet.
+  needs: [machineNetwork]
+  set: {GCPCluster: {/spec/loadBalancer/loadBalancerType: Internal}}
+outdatedFlags:
+  since: v1.31.0
+  replace:
+    cloud-provider=gce: external
+    feature-gates=DisableCloudProviders=false,DisableKubeletCloudCredentialProviders=false: null
+errors:
+  - says: invalid_grant|Required '[a-zA-Z.]+' permission|accessNotConfigured|code = (PermissionDenied|Unauthenticated)
+    remedy: check GCP_B64ENCODED_CREDENTIALS, and what its account may do in `platform.gcp.projectID`
+  - says: The resource '[^']*/images/[^']*' was not found|Invalid value for field '[^']*sourceImage'
+    remedy: check `platform.gcp.defaultMachinePlatform.image`, or the pool's own
+  - says: Quota '[A-Z0-9_]+' exceeded|QUOTA_EXCEEDED|ZONE_RESOURCE_POOL_EXHAUSTED
+    remedy: raise the quota, or change a pool's `replicas`, `zones` or `platform.gcp.type`
+  - says: Invalid value for field 'resource\.machineType'
+    remedy: check the pool's `platform.gcp.type`
 defaults:
   GCP_NETWORK_NAME: ${CLUSTER_NAME}
 # GKE creates a cluster and its first pool together.

@@ -15,5 +15,18 @@ compute:
   type: {variables: [HCLOUD_WORKER_MACHINE_TYPE]}
 machine:
   image: {set: {HCloudMachine: {/spec/imageName: $}}}
+# The provider installs a dedicated server from an archive in its image.
+needsPods: [HetznerBareMetalMachineTemplate, HetznerBareMetalMachine]
+errors:
+  - says: wrong hcloud token|invalid or not specified hcloud token|could not find HetznerSecret|HCloudCredentialsInvalid
+    remedy: check the token in the Secret that `platform.hetzner.secretName` names, by default `hcloud`
+  - says: no image found with name|image is ambiguous
+    remedy: check the pool's `platform.hetzner.image`
+  - says: resource_limit_exceeded
+    remedy: raise the project's limit, or lower a pool's `replicas` or `platform.hetzner.type`
+  - says: ServerTypeNotFound
+    remedy: check the pool's `platform.hetzner.type`
+  - says: SSHKeyNotFound|ssh key .* not present in hcloud
+    remedy: check `platform.hetzner.sshKeyName`
 hosted:
   HetznerCluster: {/spec/controlPlaneLoadBalancer: {enabled: false}}

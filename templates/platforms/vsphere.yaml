@@ -25,6 +25,7 @@ cluster:
 machineNetwork: {ignored: true}
 sshKey: VSPHERE_SSH_AUTHORIZED_KEY
 machine:
+  template: {variables: [VSPHERE_TEMPLATE]}
   cpus: {set: {VSphereMachine: {/spec/numCPUs: $}}}
   coresPerSocket: {set: {VSphereMachine: {/spec/numCoresPerSocket: $}}}
   memoryMB: {set: {VSphereMachine: {/spec/memoryMiB: $}}}
@@ -34,3 +35,14 @@ defaults:
   CLUSTER_CLASS_NAME: template
   CPI_IMAGE_K8S_VERSION: ${KUBERNETES_VERSION%.*}.0
 optional: [VSPHERE_FOLDER, VSPHERE_STORAGE_POLICY]
+errors:
+  - says: Login failure|incorrect user name or password|Permission to perform this operation was denied|NoPermission
+    remedy: check `platform.vsphere.vcenters[0].user` and `platform.vsphere.vcenters[0].password`
+  - says: thumbprint does not match
+    remedy: check `variables.VSPHERE_TLS_THUMBPRINT`
+  - says: unable to find template by name.*(not found|resolves to multiple)
+    remedy: check `platform.vsphere.failureDomains[0].topology.template`, or the pool's `platform.vsphere.template`
+  - says: Insufficient (disk space|resources|capacity)
+    remedy: make room in vCenter, or lower a pool's `replicas`, `cpus`, `memoryMB` or `osDisk.diskSizeGB`
+  - says: (failed to find datacenter|unable to (get|find) (folder|resource pool|datastore|network)).*(not found|resolves to multiple)
+    remedy: check that name under `platform.vsphere.failureDomains[0].topology`

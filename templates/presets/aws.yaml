@@ -26,9 +26,8 @@ cloud-controller:
   repository: https://kubernetes.github.io/cloud-provider-aws
   versions: {"1.32": 0.0.11, "1.33": 0.0.11, "1.34": 0.0.11, "1.35": 0.0.11, "1.36": 0.0.11}
   values:
-    # The chart has one image for all minors, and it must not be newer than the API server.
-    # This is the one that the provider's template runs.
-    image: {tag: v1.32.5}
+    # The chart would run one image for all minors.
+    image: {tag: "${cluster.minorVersion}.0"}
     args: [--v=2, --cloud-provider=aws, --configure-cloud-routes=false]
     # Starts without waiting for the CNI.
     hostNetworking: true

@@ -29,8 +29,8 @@ calico:
   namespace: tigera-operator
   chart: tigera-operator
   repository: https://docs.tigera.io/calico/charts
-  # The chart of 3.31 holds the CRDs. From 3.32 they exist only once the operator has started.
-  versions: {"1.32": v3.31.7, "1.33": v3.31.7, "1.34": v3.31.7, "1.35": v3.31.7, "1.36": v3.32.1}
+  # From 3.32, which Kubernetes 1.36 needs, the CRDs are in a second chart.
+  versions: {"1.32": v3.31.7, "1.33": v3.31.7, "1.34": v3.31.7, "1.35": v3.31.7}
   values:
     tolerations: *newNode
     installation:

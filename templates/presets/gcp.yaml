@@ -9,10 +9,9 @@ cilium:
 # control plane machines, so both also serve a hosted control plane.
 cloud-controller:
   versions: {"1.32": v32.2.5, "1.33": v33.4.0, "1.34": v34.2.0, "1.35": v35.0.2, "1.36": v36.0.7}
-  # The template names the provider that Kubernetes no longer has built in, and feature gates that went with it.
   extraArgs:
-    kubelet: {cloud-provider: external, feature-gates: null}
-    controllerManager: {cloud-provider: external, feature-gates: null}
+    kubelet: {cloud-provider: external}
+    controllerManager: {cloud-provider: external}
   objects:
     - apiVersion: v1
       kind: ServiceAccount

@@ -1,6 +1,6 @@
 //! Add-ons: on a hosted cluster with real pods, and on a plain API server that stands for the new cluster.
 
-use std::{collections::BTreeMap, path::Path, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
 use ctl::{
     capi::Contract,
@@ -10,7 +10,7 @@ use ctl::{
 use serde_json::{Value, json};
 
 use crate::support::{
-    apply, eventually, exists, http,
+    apply, eventually, exists,
     management::kill_after_write,
     names, needs,
     nodes::{BUSYBOX, RealCluster},
@@ -40,7 +40,7 @@ fn config_map(namespace: &str, name: &str) -> ObjectId {
 }
 
 /// The changing requests of a run with `-v`, to either cluster.
-fn writes(run: &Finished) -> Vec<&str> {
+pub fn writes(run: &Finished) -> Vec<&str> {
     let requests = run.stderr.lines().filter_map(|line| Some(line.split_once("debug: ")?.1));
     requests
         .filter(|request| {
@@ -125,7 +125,7 @@ async fn four_charts_follow_the_file_on_a_hosted_cluster_which_sleeps_wakes_and_
 
     workspace.run(provision).await.expect(3, "Secret default/vault does not exist");
     apply(&client, &vault("first-token")).await;
-    let first = workspace.ok(provision).await.expect(0, "ctl runs no Helm hooks, so it leaves out ConfigMap hook");
+    let first = workspace.ok(provision).await;
     assert!(!writes(&first).is_empty() && !first.stderr.contains("first-token"));
     let tenant = client_for(&workspace.path("clusters/demo/auth/kubeconfig")).await;
     let facts = config_map("kube-system", "facts");
@@ -222,7 +222,7 @@ async fn four_charts_follow_the_file_on_a_hosted_cluster_which_sleeps_wakes_and_
 }
 
 /// A scripted cluster whose API is a server of its own.
-async fn scene(name: &str) -> (Scene, Server, Client) {
+pub async fn scene(name: &str) -> (Scene, Server, Client) {
     let (scene, server) = (Scene::new(Contract::V1beta2, name).await, Server::start(name));
     let mut secret = Object::new("v1", "Secret", name, "demo-kubeconfig");
     secret.set_secret_value("value", std::fs::read(&server.kubeconfig).unwrap());
@@ -312,19 +312,10 @@ async fn a_url_an_archive_and_a_repository_render_and_a_wrong_file_is_refused() 
         workspace.run("validate -f c.yaml").await
     };
     workspace.chart("chart", &config_maps(&["x"]));
-    validate(&workspace, "{name: a, chart: chart}").await.expect(3, "needs helm, which is not on PATH");
+    validate(&workspace, "{name: a, chart: chart}").await.expect(3, "cannot get helm");
     workspace.add_helm();
-    let ((listener, port), folder) = (http::listen().await, workspace.path(""));
-    let url = format!("http://127.0.0.1:{port}");
-    http::serve(listener, None, move |request| {
-        let file = std::fs::read(folder.join(&request.uri().path()[1..]));
-        async { file.map_or_else(|_| http::respond(404, ""), |content| http::respond(200, content)) }
-    });
-    for arguments in ["package chart".to_owned(), format!("repo index . --url {url}")] {
-        assert!(
-            workspace.command(Path::new("helm")).args(arguments.split(' ')).output().await.unwrap().status.success()
-        );
-    }
+    workspace.helm("package chart").await;
+    let url = workspace.serve_charts(&workspace.path("")).await;
     workspace.write("m.yaml", config_maps(&["x"]));
     workspace.write("reads.yaml", "{apiVersion: apps/v1, kind: Deployment, metadata: {name: d}, spec: {template: {spec: {volumes: [{configMap: {name: x}}]}}}}");
     workspace.write("typo.yaml", config_maps(&["'${cluster.nmae}'"]));

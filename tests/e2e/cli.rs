@@ -72,7 +72,8 @@ async fn the_examples_are_valid_and_a_local_dry_run_stores_nothing() {
     let workspace = Workspace::new();
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples");
     for example in ["local.yaml", "plain-machines/install-config.yaml", "kubeadm/install-config.yaml"] {
-        assert_eq!(workspace.ok(&format!("validate -f {}", examples.join(example).display())).await.stderr, "");
+        let said = workspace.ok(&format!("validate --offline -f {}", examples.join(example).display())).await.stderr;
+        assert!(said.lines().all(|line| line.contains("not checking the objects against the CRDs")), "{said}");
     }
     let plan = workspace.ok(&format!("provision --dry-run -f {}", examples.join("local.yaml").display())).await.stdout;
     assert!(plan.contains("Start the embedded plane") && plan.contains("Machine default/local-master-0"), "{plan}");

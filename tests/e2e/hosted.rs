@@ -14,15 +14,18 @@ use ctl::{
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::{
-    DeleteByName, apply, eventually, exists, grant,
-    kubeadm::{Machine, kube_proxy_image},
-    names, needs,
-    nodes::{BUSYBOX, DIRECTORY, RealCluster, is_ready, release, until_ready},
-    server::{client_for, programs},
-    set_status, tools,
-    turns::{Turn, Turns},
-    workspace::{Finished, Workspace},
+use crate::{
+    kubeadm,
+    support::{
+        DeleteByName, apply, clouds, eventually, exists, grant,
+        kubeadm::{Machine, kube_proxy_image},
+        names, needs,
+        nodes::{BUSYBOX, DIRECTORY, RealCluster, is_ready, release, until_ready},
+        server::{client_for, programs},
+        set_status, tools,
+        turns::{Turn, Turns},
+        workspace::{Finished, Workspace},
+    },
 };
 
 const EXAMPLE: &str = include_str!("../../examples/hosted.yaml");
@@ -289,7 +292,7 @@ async fn an_upgrade_drops_no_request() {
 
 #[tokio::test]
 #[ignore = "needs root"]
-async fn kubeadm_joins_a_node_whose_pod_reaches_the_api() {
+async fn kubeadm_joins_a_node_with_its_pools_labels_and_taints_whose_pod_reaches_the_api() {
     let version = &newest();
     let host = Host::with_b(version).await;
     let (_, kubelet) = &release(version);
@@ -297,8 +300,22 @@ async fn kubeadm_joins_a_node_whose_pod_reaches_the_api() {
     let command = host.workspace().ok("get join-command b --ttl 10m").await.stdout;
     let busybox = cluster.image(BUSYBOX, &[(&host::find("busybox").unwrap(), "/bin/busybox")]).await;
     let archives = [busybox, kube_proxy_image(cluster, version, kubelet).await];
-    let machine = Machine::join(cluster, &host.shared.address, kubelet, command.trim(), &archives).await;
-    until_ready(&tenant, Query::all("", "Node"), 1).await;
+    let pool = "compute: [{labels: {team: vision}, taints: [{key: gpu, value: a100, effect: PreferNoSchedule}]}]";
+    let objects = Workspace::new().render(&clouds::edited(kubeadm::small_config(), pool)).await;
+    let of_pool = &clouds::of_kind(&objects, "KubeadmConfigTemplate")["spec"]["template"]["spec"]["joinConfiguration"];
+    let mut join = kubeadm::for_kubeadm("JoinConfiguration", of_pool);
+    let ["kubeadm", "join", endpoint, "--token", token, _, hash] = command.split_whitespace().collect::<Vec<_>>()[..]
+    else {
+        panic!("{command}")
+    };
+    join["discovery"]["bootstrapToken"] =
+        json!({"apiServerEndpoint": endpoint, "token": token, "caCertHashes": [hash]});
+    cluster.workspace.write("join.json", join.to_string());
+    let command = format!("kubeadm join --config {}", cluster.workspace.path("join.json").display());
+    let machine = Machine::join(cluster, &host.shared.address, kubelet, &command, &archives).await;
+    let node = until_ready(&tenant, Query::all("", "Node"), 1).await.remove(0);
+    assert_eq!(node.label("team"), Some("vision"));
+    assert!(node.items("/spec/taints").contains(&json!({"key": "gpu", "value": "a100", "effect": "PreferNoSchedule"})));
     // The Service `kubernetes` answers only if kube-proxy and its endpoint are right.
     let script = "until busybox nc -w 1 $KUBERNETES_SERVICE_HOST 443 </dev/null; do busybox sleep 1; done; echo reached; busybox sleep 1000";
     apply(&tenant, &format!("{{apiVersion: v1, kind: Pod, metadata: {{name: p, namespace: default}}, spec: {{containers: [{{name: p, image: '{BUSYBOX}', args: [sh, -c, '{script}']}}]}}}}")).await;

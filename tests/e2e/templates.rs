@@ -13,40 +13,30 @@ use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 
 use crate::support::{
-    needs,
-    server::Server,
-    tools,
+    clouds, needs, tools,
     workspace::{Running, Workspace},
 };
-
-const EXAMPLES: [(&str, &str); 4] = [
-    ("aws", "aws.yaml"),
-    ("openstack", "openstack.yaml"),
-    ("vsphere", "vsphere.yaml"),
-    ("hetzner", "hetzner/install-config.yaml"),
-];
 
 fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
 fn with_releases(releases: &Path, names: &[&str]) -> Workspace {
-    let mut workspace = Workspace::new();
+    let workspace = Workspace::new();
     let entry = |name| json!({"name": name, "type": "InfrastructureProvider", "url": releases.join(format!("infrastructure-{name}/latest/infrastructure-components.yaml"))});
     workspace.write(
         ".config/cluster-api/clusterctl.yaml",
         json!({"providers": Vec::from_iter(names.iter().map(entry))}).to_string(),
     );
-    ["VSPHERE_PASSWORD", "HCLOUD_TOKEN", "OPENSTACK_CLOUD_YAML_B64"]
-        .iter()
-        .for_each(|name| workspace.set(name, "c2VjcmV0"));
+
     workspace
 }
 
 /// With the real releases, and where they are.
 fn real() -> (Workspace, PathBuf) {
-    let corpus = needs::test_data().join("corpus");
-    (with_releases(&corpus.join("providers"), &["aws", "openstack", "vsphere", "hetzner", "docker"]), corpus)
+    let mut workspace = Workspace::new();
+    workspace.know_clouds(&[]);
+    (workspace, needs::test_data().join("corpus"))
 }
 
 /// With the provider `fake`.
@@ -150,67 +140,6 @@ async fn every_missing_variable_and_every_field_without_effect_is_in_one_message
 
 #[tokio::test]
 #[ignore = "needs CTL_TEST_DATA"]
-async fn a_real_api_server_accepts_each_example_against_the_real_crds() {
-    let (workspace, corpus) = real();
-    let server = Server::start("examples");
-    let client = server.client().await;
-    let mut objects = Vec::new();
-    for (_, example) in EXAMPLES {
-        let certificate =
-            ctl::pki::Authority::generate("extra", ctl::pki::KeyType::Ecdsa).unwrap().identity.certificate;
-        let more = format!(
-            "baseDomain: example.test\nproxy: {{httpsProxy: 'http://proxy.test:3128'}}\nadditionalTrustBundle: {}\n",
-            json!(certificate)
-        );
-        let text = std::fs::read_to_string(project("examples").join(example)).unwrap();
-        let key = if text.contains("sshKey:") { "" } else { "sshKey: ssh-ed25519 AAAA\n" };
-        workspace.write("more.yaml", text.replace("[token.yaml]", "[]") + &more + key);
-        for file in [project("examples").join(example), workspace.path("more.yaml")] {
-            objects.extend(
-                manifest::parse(&workspace.ok(&format!("generate manifests -f {}", file.display())).await.stdout)
-                    .unwrap(),
-            );
-        }
-    }
-    let of_core = [
-        "cluster-api/v1.13.5/core",
-        "bootstrap-kubeadm/v1.13.5/bootstrap",
-        "control-plane-kubeadm/v1.13.5/control-plane",
-    ]
-    .map(str::to_owned);
-    let version = |name| {
-        std::fs::read_dir(corpus.join(format!("providers/infrastructure-{name}")))
-            .unwrap()
-            .next()
-            .unwrap()
-            .unwrap()
-            .file_name()
-    };
-    let of_clouds =
-        EXAMPLES.map(|(name, _)| format!("infrastructure-{name}/{}/infrastructure", version(name).display()));
-    let mut crds = Vec::new();
-    for release in of_core.iter().chain(&of_clouds) {
-        let all = manifest::parse(
-            &std::fs::read_to_string(corpus.join(format!("providers/{release}-components.yaml"))).unwrap(),
-        )
-        .unwrap();
-        crds.extend(all.into_iter().filter(|crd| objects.iter().any(|object| crd.defines(object))));
-    }
-    // No controller runs to convert, and each object is validated in its own version before that.
-    crds.iter_mut().for_each(|crd| drop(crd.remove("/spec", "conversion")));
-    client.converge_all(&crds).await.unwrap();
-    let outcomes = futures::future::join_all(objects.iter().map(|object| client.dry_run(object))).await;
-    assert_eq!(
-        outcomes.iter().filter_map(|outcome| Some(outcome.as_ref().err()?.to_string())).collect::<Vec<_>>(),
-        [""; 0]
-    );
-    let mut misspelt = find(&objects, "AWSCluster", "demo").clone();
-    misspelt.set(&["spec", "regoin"], "x");
-    assert!(client.dry_run(&misspelt).await.is_err() && objects.len() > 90);
-}
-
-#[tokio::test]
-#[ignore = "needs CTL_TEST_DATA"]
 async fn every_real_template_splits_into_machines_and_what_they_need() {
     let (workspace, corpus) = real();
     let entries = |folder: PathBuf| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -253,7 +182,7 @@ async fn each_real_install_config_renders_once_it_has_what_one_message_asks_for(
     let cases = [
         (
             "aws-root-volumes",
-            2,
+            1,
             vec![
                 ("AWSCluster", "/spec/region", json!("us-west-2")),
                 ("AWSCluster", "/spec/network/vpc/cidrBlock", json!("10.0.0.0/16")),
@@ -337,7 +266,7 @@ async fn each_real_install_config_renders_once_it_has_what_one_message_asks_for(
         ),
     ];
     for (name, remedies) in refused {
-        let run = workspace.run(&format!("validate -f {} --offline", file(name).display())).await;
+        let run = Workspace::new().run(&format!("validate -f {} --offline", file(name).display())).await;
         remedies.iter().fold(run, |run, remedy| run.expect(3, remedy));
     }
 }
@@ -467,12 +396,9 @@ async fn the_published_schema_is_current_and_tells_good_files_from_bad() {
             .status
             .success()
     };
-    for example in EXAMPLES.map(|(_, file)| file).into_iter().chain([
-        "local.yaml",
-        "in-memory.yaml",
-        "kubeadm/install-config.yaml",
-    ]) {
-        assert!(accepts(project("examples").join(example)).await, "{example}");
+    let others = ["local.yaml", "in-memory.yaml", "kubeadm/install-config.yaml"].map(|it| project("examples").join(it));
+    for example in clouds::PLATFORMS.map(clouds::example_file).into_iter().chain(others) {
+        assert!(accepts(example.clone()).await, "{example:?}");
     }
     for bad in ["controlplane: {}", "compute: [{replicas: -1}]", "template: {flavour: x}", "management: other"] {
         workspace.write("c.yaml", format!("apiVersion: v1\nmetadata: {{name: demo}}\nplatform: {{aws: {{}}}}\n{bad}"));

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod chaos;
+pub mod clouds;
 pub mod helm;
 pub mod http;
 pub mod in_memory;

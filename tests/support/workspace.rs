@@ -54,7 +54,7 @@ impl Workspace {
         workspace.set("HOME", workspace.path("").display());
         workspace.set("PATH", super::tools::search_path());
         workspace.set("CTL_KUBERNETES_MIRROR", NO_MIRROR);
-        for variable in ["CTL_ETCD_MIRROR", "CTL_GITHUB_MIRROR", "CTL_GITHUB_API"] {
+        for variable in ["CTL_ETCD_MIRROR", "CTL_HELM_MIRROR", "CTL_GITHUB_MIRROR", "CTL_GITHUB_API"] {
             workspace.set(variable, NO_MIRROR);
         }
         workspace.set("GOPROXY", "off");
@@ -278,6 +278,10 @@ impl Running {
 
     pub fn stdin(&mut self) -> &mut tokio::process::ChildStdin {
         self.child.stdin.as_mut().unwrap()
+    }
+
+    pub async fn kill(&mut self) {
+        self.child.kill().await.unwrap();
     }
 
     pub async fn signal(mut self, signal: Signal) -> Finished {

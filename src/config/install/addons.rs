@@ -5,9 +5,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::values;
+pub use super::presets::Chosen;
+use super::{InstallConfig, presets, values};
 use crate::{
-    config::reader::{Field, Section},
+    config::{
+        data_file, preset,
+        reader::{Field, Section},
+    },
     files,
     manifest::{is_dns_label, is_dns_name},
     net,
@@ -40,6 +44,7 @@ pub struct Addon {
     pub architecture: Option<String>,
     pub depends_on: Vec<String>,
     pub waits: bool,
+    pub preset: Option<Chosen>,
 }
 
 pub enum Manifest {
@@ -83,10 +88,31 @@ impl std::fmt::Display for AddonTarget {
     }
 }
 
+impl Addon {
+    pub fn is_preset(&self, name: &str) -> bool {
+        self.preset.as_ref().is_some_and(|preset| preset.name == name)
+    }
+}
+
+/// Has each preset follow those that it needs.
+fn link_presets(addons: &mut [(Addon, &Field<'_>)]) {
+    let named = addons.iter().filter_map(|(addon, _)| Some((addon.preset.as_ref()?.name.clone(), addon.name.clone())));
+    let names = std::collections::BTreeMap::from_iter(named);
+    for (addon, field) in addons {
+        if addon.is_preset(preset::NETWORK[1]) && names.contains_key(preset::NETWORK[0]) {
+            field.problem("a cluster takes one network plugin; remove either cilium or calico");
+        }
+        for needed in addon.preset.iter().flat_map(|preset| &preset.definition.needs) {
+            let absent = || format!("on this platform it needs `{{preset: {needed}}}` too; add that");
+            addon.depends_on.extend(field.check(names.get(needed).cloned().ok_or_else(absent)));
+        }
+    }
+}
+
 /// Returns them in an order in which each follows those that it depends on.
-pub fn read(fields: &[Field<'_>], folder: &Path, cluster_namespace: &str) -> Vec<Addon> {
-    let mut left =
-        Vec::from_iter(fields.iter().filter_map(|field| Some((addon(field, folder, cluster_namespace)?, field))));
+pub fn read(fields: &[Field<'_>], config: &InstallConfig) -> Vec<Addon> {
+    let mut left = Vec::from_iter(fields.iter().filter_map(|field| Some((addon(field, config)?, field))));
+    link_presets(&mut left);
     let names = Vec::from_iter(left.iter().map(|(addon, _)| addon.name.clone()));
     for (at, (addon, field)) in left.iter_mut().enumerate() {
         if names[..at].contains(&addon.name) {
@@ -115,17 +141,25 @@ fn label(field: &Field<'_>, longest: usize) -> Option<String> {
     field.check(valid.map(str::to_owned).ok_or(format!("use at most {longest} lower-case letters, digits and `-`")))
 }
 
-fn addon(field: &Field<'_>, folder: &Path, cluster_namespace: &str) -> Option<Addon> {
-    let record = field.section();
-    let name = record.require("name", "cni").and_then(|field| label(field, LONGEST_NAME));
+fn addon(field: &Field<'_>, config: &InstallConfig) -> Option<Addon> {
+    let (record, folder) = (field.section(), &config.folder);
+    let preset = match record.get("preset") {
+        Some(field) => Some(presets::choose(field, &record, config)?),
+        None => None,
+    };
+    let name = record.get("name").or(record.get("preset")).or_else(|| record.require("name", "cni"));
+    let name = name.and_then(|field| label(field, LONGEST_NAME));
     let target = record.get("target").and_then(|field| field.choice("cluster or management")).unwrap_or_default();
-    let default_namespace = if target == AddonTarget::Management { cluster_namespace } else { "kube-system" };
-    if ["manifests", "chart", "secrets"].iter().all(|key| record.get(key).is_none()) {
-        field.problem("it has no content; give it `manifests` or a `chart`");
+    let of_preset = preset.as_ref().and_then(|preset| preset.definition.namespace.as_deref());
+    let default_namespace =
+        if target == AddonTarget::Management { &config.namespace } else { of_preset.unwrap_or("kube-system") };
+    if ["manifests", "chart", "secrets", "preset"].iter().all(|key| record.get(key).is_none()) {
+        field.problem("it has no content; give it a `preset`, `manifests` or a `chart`");
     }
-    if record.get("chart").is_none() {
-        let stray = ["values", "repository", "version"].iter().filter_map(|key| record.get(key));
-        stray.for_each(|field| field.problem("only a `chart` takes this; remove it"));
+    if record.get("chart").is_none() && preset.as_ref().is_none_or(|preset| preset.definition.chart.is_none()) {
+        let has_versions = preset.as_ref().is_some_and(|preset| !preset.definition.versions.is_empty());
+        let stray = ["values", "repository"].into_iter().chain((!has_versions).then_some("version"));
+        stray.filter_map(|key| record.get(key)).for_each(|field| field.problem("only a `chart` takes this; remove it"));
     }
     let existing = |field: &Field<'_>| {
         field.check(Some(folder.join(field.text()?)).filter(|path| path.is_file()).ok_or("there is no such file"))
@@ -136,13 +170,14 @@ fn addon(field: &Field<'_>, folder: &Path, cluster_namespace: &str) -> Option<Ad
         target,
         namespace: namespace.unwrap_or_else(|| default_namespace.into()),
         manifests: record.items("manifests").iter().filter_map(|field| manifests(field, folder)).flatten().collect(),
-        chart: record.get("chart").and_then(|field| chart(field, &record, folder)),
+        chart: chart(&record, preset.as_ref(), folder),
         secrets: secrets(&record.items("secrets")),
         images: record.get("images").and_then(existing),
         architecture: record.filled("architecture"),
         depends_on: record.texts("dependsOn"),
         waits: record.get("wait").and_then(Field::switch).unwrap_or(true),
         name: name?,
+        preset,
     })
 }
 
@@ -163,27 +198,36 @@ fn manifests(field: &Field<'_>, folder: &Path) -> Option<Vec<Manifest>> {
     Some(field.check(values::manifest_files(&folder.join(path)))?.into_iter().map(Manifest::File).collect())
 }
 
-fn chart(field: &Field<'_>, record: &Section<'_>, folder: &Path) -> Option<Chart> {
-    let (written, repository) = (field.text()?, record.filled("repository"));
+fn chart(record: &Section<'_>, preset: Option<&Chosen>, folder: &Path) -> Option<Chart> {
+    let mut values = Value::Object(preset.map(|preset| preset.definition.values.clone()).unwrap_or_default());
+    let repository = record.filled("repository");
+    if let Some(field) = record.get("values") {
+        data_file::overlay(&mut values, &value(field.mapping()?, folder)?);
+    }
     // Helm does this download, so the rule cannot wait for it. Helm's plugins add schemes, such as s3.
     if let Some(url) =
         repository.as_ref().and_then(|text| url::Url::parse(text).ok()).filter(|url| url.scheme() == "http")
     {
         record.get("repository")?.check(net::ensure_is_secure(&url));
     }
-    let location = if repository.is_some() || written.starts_with("oci://") {
-        record.require("version", "1.2.3");
-        written.to_owned()
-    } else {
-        record
-            .get("version")
-            .inspect(|field| field.problem("a chart on this host has the version that it has; remove it"));
-        let absent =
-            format!("{written} does not exist; name a folder, an archive, an oci:// reference, or add `repository`");
-        field.check(Some(folder.join(written)).filter(|path| path.exists()).ok_or(absent))?.display().to_string()
+    let version = preset.and_then(|preset| preset.version.clone()).or_else(|| record.filled("version"));
+    let Some(field) = record.get("chart") else {
+        let definition = &preset?.definition;
+        let repository = repository.or(definition.repository.clone());
+        return Some(Chart { location: definition.chart.clone()?, repository, version, values });
     };
-    let values = record.get("values").map_or(Some(serde_json::json!({})), |field| value(field.mapping()?, folder))?;
-    Some(Chart { location, repository, version: record.filled("version"), values })
+    let written = field.text()?;
+    if repository.is_some() || written.starts_with("oci://") {
+        if version.is_none() {
+            record.require("version", "1.2.3");
+        }
+        return Some(Chart { location: written.into(), repository, version, values });
+    }
+    record.get("version").inspect(|field| field.problem("a chart on this host has the version that it has; remove it"));
+    let absent =
+        format!("{written} does not exist; name a folder, an archive, an oci:// reference, or add `repository`");
+    let path = field.check(Some(folder.join(written)).filter(|path| path.exists()).ok_or(absent))?;
+    Some(Chart { location: path.display().to_string(), repository, version: None, values })
 }
 
 /// With `fromEnv` and `fromFile` resolved, at any depth.

@@ -1,11 +1,15 @@
 //! `install-config.yaml`, as checked and resolved. `docs/reference/install-config.md` is the reference.
 
 pub mod addons;
+pub mod components;
 pub mod fleet;
+mod health_check;
 pub mod hosted;
+mod machines;
 mod networks;
 mod nodes;
 mod pools;
+mod presets;
 mod read;
 pub mod schema;
 mod settings;
@@ -24,11 +28,13 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    health_check::HealthCheck,
+    machines::{Machines, Rollout},
     networks::Networks,
-    nodes::{Nodes, Proxy},
-    pools::{Bounds, DEFAULT_POOL, DEFAULT_REPLICAS, Pool},
+    nodes::{Given, Nodes, Proxy},
+    pools::{Bounds, DEFAULT_POOL, DEFAULT_REPLICAS, Pool, ZONES},
     settings::Setting,
-    values::manifest_files,
+    values::{manifest_files, visible_entries},
 };
 use super::{Problem, platform::Platform, provider::ProviderRequest, reader::Document};
 use crate::{
@@ -64,12 +70,18 @@ pub struct InstallConfig {
     pub settings: Vec<Setting>,
     pub control_plane: Pool,
     pub hosted: Option<hosted::Hosted>,
+    pub components: components::Components,
     pub compute: Vec<Pool>,
+    pub health_check: Option<Given<HealthCheck>>,
     /// `platform.local.images`, as absolute paths.
     pub image_archives: Vec<PathBuf>,
     pub networks: Networks,
     /// `networking.machineNetwork`, which each platform takes in its own way.
     pub machine_network: Option<Setting>,
+    /// Where the file says `publish: Internal`.
+    pub internal: Option<String>,
+    /// Where the file says `fips: true`.
+    pub fips: Option<String>,
     pub nodes: Nodes,
     pub template: TemplateChoice,
     pub bundle: Option<PathBuf>,
@@ -128,7 +140,12 @@ pub struct Patch {
     pub origin: String,
     pub kind: String,
     pub name: Option<String>,
-    pub patch: serde_json::Value,
+    pub patch: PatchBody,
+}
+
+pub enum PatchBody {
+    Merge(serde_json::Value),
+    Json(json_patch::Patch),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -221,6 +238,20 @@ impl InstallConfig {
             self.mapping.cluster.keys().filter(is_blank).map(|path| format!("platform.{}.{path}", self.platform));
         let keys = keys.chain(self.kubernetes_version.is_none().then(|| "kubernetesVersion".into()));
         keys.map(|key| format!("{}: {key}: missing; add it", self.file.display())).collect()
+    }
+
+    /// The value that the file gives one of the template's variables for the whole cluster.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        let setting = self.settings.iter().find(|setting| setting.rule.variables.iter().any(|known| known == name));
+        let of_field = setting.map(|setting| format!("{}{}", setting.text, setting.rule.suffix));
+        of_field.or_else(|| Some(self.variables.get(name)?.value.clone()))
+    }
+
+    /// Whether the file has this field of its platform, or `machineNetwork`.
+    pub fn has_field(&self, path: &str) -> bool {
+        let is_applied = |network: &Setting| !network.rule.ignored;
+        self.settings.iter().any(|setting| setting.path == path)
+            || path == "machineNetwork" && self.machine_network.as_ref().is_some_and(is_applied)
     }
 
     pub fn has_local_workers(&self) -> bool {

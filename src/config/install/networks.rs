@@ -46,6 +46,7 @@ impl Reader<'_> {
 
         let mut rule = self.config.mapping.machine_network.clone();
         rule.variables.push("MACHINE_CIDR".into());
+        rule.ignored |= !rule.unless.is_empty() && rule.unless.iter().all(|path| self.config.has_field(path));
         match &machines[..] {
             [first, ..] if self.config.is_local() && first.text().is_some_and(|range| range.contains(':')) => {
                 first.problem("the nodes of platform local need an IPv4 network")

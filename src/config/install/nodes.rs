@@ -9,9 +9,16 @@ use crate::{
 };
 
 /// A value, and where the file gives it.
+#[derive(Clone)]
 pub struct Given<T> {
     pub value: T,
     pub origin: String,
+}
+
+/// Reads a key, unless it is empty.
+pub fn given<T>(section: &Section<'_>, key: &str, read: impl Fn(&Field<'_>) -> Option<T>) -> Option<Given<T>> {
+    let field = section.non_empty(key)?;
+    Some(Given { value: read(field)?, origin: field.origin() })
 }
 
 #[derive(Default)]
@@ -29,10 +36,6 @@ pub struct Proxy {
 
 impl Nodes {
     pub fn read(top: &Section<'_>, folder: &Path) -> Self {
-        fn given<T>(top: &Section<'_>, key: &str, read: impl Fn(&Field<'_>) -> Option<T>) -> Option<Given<T>> {
-            let field = top.non_empty(key)?;
-            Some(Given { value: read(field)?, origin: field.origin() })
-        }
         let public_text = |field: &Field<'_>| values::public_text(field, folder);
         Self {
             ssh_keys: given(top, "sshKey", |field| field.check(ssh_keys(&public_text(field)?))),
@@ -65,7 +68,7 @@ fn ssh_keys(text: &str) -> Result<Vec<String>, &'static str> {
     }
 }
 
-fn certificates(text: &str) -> Result<String, &'static str> {
+pub fn certificates(text: &str) -> Result<String, &'static str> {
     match pki::expiry(text) {
         _ if text.contains("PRIVATE KEY") => Err("it holds a private key; give certificates only"),
         Some(_) => Ok(format!("{}\n", text.trim().replace("\r\n", "\n"))),

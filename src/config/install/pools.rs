@@ -1,7 +1,8 @@
 //! `controlPlane` and the entries of `compute`.
 
 use super::{
-    NONE,
+    Machines, NONE,
+    components::{self, Components},
     hosted::Hosted,
     read::{NOT_FOR_LOCAL, Reader},
     settings::{self, Setting},
@@ -13,6 +14,9 @@ use crate::config::{
 
 pub const DEFAULT_POOL: &str = "worker";
 pub const DEFAULT_REPLICAS: u32 = 3;
+/// The field of a platform that spreads a pool over failure domains.
+pub const ZONES: &str = "zones";
+const MACHINE_KEYS: [&str; 5] = ["labels", "taints", "version", "rollout", ZONES];
 const MOST_REPLICAS: u32 = 100_000;
 
 #[derive(Clone, Default)]
@@ -24,6 +28,7 @@ pub struct Pool {
     pub replicas: Option<u32>,
     pub autoscaling: Option<Bounds>,
     pub settings: Vec<Setting>,
+    pub machines: Machines,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +40,9 @@ pub struct Bounds {
 impl Pool {
     /// Whether the file says more of it than a size.
     pub fn is_customised(&self) -> bool {
-        self.autoscaling.is_some() || self.settings.iter().any(|setting| !setting.is_inherited)
+        self.autoscaling.is_some()
+            || !self.machines.is_empty()
+            || self.settings.iter().any(|setting| !setting.is_inherited)
     }
 }
 
@@ -49,6 +56,21 @@ impl Reader<'_> {
         let entry = field.open_section();
         self.config.hosted = self.hosted(&entry);
         self.config.control_plane = self.pool(Role::ControlPlane, field, defaults);
+        self.config.components = Components::read(&entry, &self.config.folder);
+        if self.config.is_local() {
+            entry.forbid(&components::KEYS, NOT_FOR_LOCAL);
+        } else if self.config.hosted.is_some() {
+            entry
+                .forbid(&components::KEYS, "a hosted control plane does not take it; use `hosted.apiServer.extraArgs`");
+            entry.forbid(&MACHINE_KEYS, "a hosted control plane has no machines; remove it");
+        }
+        let Pool { machines, replicas, .. } = &self.config.control_plane;
+        if let Some((field, rollout)) = entry.get("rollout").zip(machines.rollout.as_ref()) {
+            let may_shrink = replicas.unwrap_or(DEFAULT_REPLICAS) >= 3;
+            if !rollout.value.max_surge.as_ref().is_some_and(|surge| *surge == 1 || *surge == 0 && may_shrink) {
+                field.problem("a control plane's maxSurge is 1, or 0 if it has at least 3 machines");
+            }
+        }
         if let Some((field, replicas)) = entry.get("replicas").zip(self.config.control_plane.replicas) {
             if self.config.is_local() && !matches!(replicas, 1 | 3) {
                 field.problem("platform local runs 1 or 3 control plane machines");
@@ -68,7 +90,9 @@ impl Reader<'_> {
         };
         for entry in field.items() {
             entry.open_section().forbid(&["hosted"], "only a control plane can be hosted; move it under controlPlane");
-            self.config.compute.push(self.pool(Role::Compute, &entry, defaults));
+            let pool = self.pool(Role::Compute, &entry, defaults);
+            self.check_changes(&pool, &entry.open_section());
+            self.config.compute.push(pool);
         }
         let size = |pool: &Pool| pool.replicas.unwrap_or(DEFAULT_REPLICAS);
         let is_standalone = self.config.platform == NONE && self.config.hosted.is_some();
@@ -77,6 +101,29 @@ impl Reader<'_> {
         }
         let first = self.config.compute.first().map_or(0, size);
         self.provide("WORKER_MACHINE_COUNT", first.to_string(), Some(field).filter(|_| first > 0));
+    }
+
+    /// Whether Cluster API could carry out the pool's `version` and `rollout`.
+    fn check_changes(&self, pool: &Pool, entry: &Section<'_>) {
+        const MOST_SKEW: u64 = 3;
+        if let Some((field, version)) = entry.get("version").zip(pool.machines.version.as_ref()) {
+            match &self.config.kubernetes_version {
+                Some(newest) if version.value > *newest => field.problem(format!(
+                    "a pool cannot be newer than the control plane's {newest}; raise kubernetesVersion"
+                )),
+                Some(newest) if version.value.series().1 + MOST_SKEW < newest.series().1 => {
+                    field.problem(format!("it is more than {MOST_SKEW} minor versions behind {newest}; raise it"))
+                }
+                _ => {}
+            }
+        }
+        if let Some((field, rollout)) = entry.get("rollout").zip(pool.machines.rollout.as_ref()) {
+            let is_zero = |amount: &serde_json::Value| *amount == 0 || *amount == "0%";
+            let super::Rollout { max_surge, max_unavailable } = &rollout.value;
+            if max_surge.as_ref().is_some_and(is_zero) && max_unavailable.as_ref().is_none_or(is_zero) {
+                field.problem("with maxSurge 0 no machine could be replaced; add `maxUnavailable: 1`");
+            }
+        }
     }
 
     /// The pool of a file that does not mention it.
@@ -90,6 +137,7 @@ impl Reader<'_> {
         let entry = field.section();
         if self.config.is_local() {
             entry.forbid(&["platform", "autoscaling"], NOT_FOR_LOCAL);
+            entry.forbid(&MACHINE_KEYS, NOT_FOR_LOCAL);
         }
         let mut pool = Pool { origin: field.origin(), ..self.default_pool(role, &field.path, defaults) };
         pool.name = entry.text("name").map_or(pool.name, str::to_owned);
@@ -103,6 +151,15 @@ impl Reader<'_> {
             pool.settings.retain(|inherited| !own.iter().any(|setting| setting.path == inherited.path));
             pool.settings.extend(own);
         }
+        if let Some(zones) = entry.non_empty(ZONES) {
+            if pool.settings.iter().any(|setting| setting.path == ZONES && !setting.is_inherited) {
+                zones.problem("the pool's `platform` has zones too; remove one of the two");
+            }
+            pool.settings.retain(|setting| setting.path != ZONES);
+            let rule = self.config.mapping.rules_for(role).remove(ZONES).unwrap_or_default();
+            pool.settings.extend(settings::setting(ZONES.into(), zones, rule, &self.config.folder));
+        }
+        pool.machines = Machines::read(&entry);
         pool
     }
 

@@ -3,7 +3,8 @@
 use serde::de::DeserializeOwned;
 
 use super::{
-    Hook, InstallConfig, LOCAL, Nodes, Patch, PlaneKind, Purpose, Source, TemplateChoice, Variable, settings, values,
+    Given, HealthCheck, Hook, InstallConfig, LOCAL, Nodes, Patch, PatchBody, PlaneKind, Purpose, Source,
+    TemplateChoice, Variable, settings, values,
 };
 use crate::{
     config::{
@@ -46,23 +47,41 @@ impl Reader<'_> {
         let top = root.section();
         let machine_defaults = self.platform(&top);
         self.objects(&top);
+        let from_file = top.get("kubernetesVersion").and_then(Field::parse);
+        self.config.kubernetes_version = kubernetes_version.cloned().or(from_file);
         self.control_plane(&top, machine_defaults.as_ref());
         self.compute(&top, machine_defaults.as_ref());
         self.networking(&top);
         self.config.nodes = Nodes::read(&top, &self.config.folder);
         self.template(&top);
+        self.exposure(&top);
+        self.config.health_check =
+            top.get("healthCheck").and_then(|it| Some(Given { value: HealthCheck::read(it)?, origin: it.origin() }));
         if self.config.is_local() {
+            top.forbid(&["healthCheck"], NOT_FOR_LOCAL);
             top.forbid(&["template", "bundle", "providers", "sshKey", "proxy", "additionalTrustBundle"], NOT_FOR_LOCAL);
         }
-        let from_file = top.get("kubernetesVersion").and_then(Field::parse);
-        self.config.kubernetes_version = kubernetes_version.cloned().or(from_file);
         if let Some(version) = self.config.kubernetes_version.clone() {
             self.provide("KUBERNETES_VERSION", version.to_string(), top.get("kubernetesVersion"));
         }
         self.variables(&top);
         if let Some(field) = top.non_empty("addons") {
-            self.config.addons = super::addons::read(&field.items(), &self.config.folder, &self.config.namespace);
+            self.config.addons = super::addons::read(&field.items(), &self.config);
         }
+    }
+
+    /// OpenShift's `publish` and `fips`, which a user must not wrongly believe to hold.
+    fn exposure(&mut self, top: &Section<'_>) {
+        let is = |field: &Field<'_>, word: &str| field.node.as_text().is_some_and(|it| it.eq_ignore_ascii_case(word));
+        match top.non_empty("publish") {
+            Some(field) if is(field, "Internal") => self.config.internal = Some(field.origin()),
+            Some(field) if !is(field, "External") => {
+                crate::report::warn(format!("{}: it is not Internal, so the API may be public", field.origin()))
+            }
+            _ => {}
+        }
+        let is_on = |field: &&Field<'_>| field.node.as_text().and_then(crate::yaml::boolean) == Some(true);
+        self.config.fips = top.get("fips").filter(is_on).map(Field::origin);
     }
 
     /// Sets a variable that a key stands for on every platform.
@@ -126,6 +145,11 @@ impl Reader<'_> {
         self.config.mapping = section.check(Platform::load(name))?;
         let (rules, folder) = (&self.config.mapping.cluster, &self.config.folder);
         self.config.settings = settings::Reader { platform: name, rules, folder }.read(section);
+        for setting in &self.config.settings {
+            for needed in setting.rule.needs.iter().filter(|path| !self.config.has_field(path)) {
+                section.problem(format!("`{}` needs `{needed}` too; add it", setting.path));
+            }
+        }
         section.open_section().get(settings::MACHINE_DEFAULTS).cloned()
     }
 
@@ -240,9 +264,12 @@ fn patch(field: &Field<'_>) -> Option<Patch> {
     let target = entry.require("target", "{kind: Cluster}").map(Field::section);
     let kind = target.as_ref().and_then(|target| target.require("kind", "Cluster")?.text());
     let body = entry.require("patch", "{spec: {}}")?;
-    if !body.is_mapping() {
-        return body.check(Err("expected a merge patch, which is a mapping"));
-    }
-    let patch = body.value()?;
+    let patch = match body.value()? {
+        merge if merge.is_object() => PatchBody::Merge(merge),
+        list if list.is_array() => PatchBody::Json(
+            body.check(serde_json::from_value(list).map_err(|error| format!("not a JSON patch: {error}")))?,
+        ),
+        _ => return body.check(Err("expected a merge patch, which is a mapping, or a JSON patch, which is a list")),
+    };
     Some(Patch { origin: field.origin(), kind: kind?.into(), name: target?.text("name").map(str::to_owned), patch })
 }

@@ -17,6 +17,7 @@ use crate::{
     manifest::Object,
     pki::{Authority, Identity},
     process::{Server, ensure_free, free_port, network_settings},
+    providers::service_operator::LEAVE_CRDS,
     repository::image::Startup,
 };
 
@@ -104,6 +105,7 @@ impl Controller {
             flags.set(&METRICS, "0"),
             flags.set(&LEADER_ELECTION, "false"),
             flags.set(&["kubeconfig"], &kubeconfig),
+            flags.set(&[LEAVE_CRDS.0], LEAVE_CRDS.1),
         ];
         // Where a flag is given twice, the later one counts.
         let arguments = [subcommand, &Vec::from_iter(mounted_defaults), written].concat();

@@ -24,7 +24,7 @@ use crate::{
     manifest::{ADMISSION_GROUP, Object, WEBHOOK_KINDS, status::Readiness},
     pki::{Authority, KeyType, Subject},
     process::{Restart, ensure_free},
-    providers::{PROVIDER_LABEL, inventory::ProviderList},
+    providers::{PROVIDER_LABEL, inventory::ProviderList, service_operator, watched},
 };
 
 const HEALTH_PAUSE: Duration = Duration::from_millis(100);
@@ -62,7 +62,13 @@ pub async fn start(
                 authority: &authority.identity.certificate,
             })
         };
-        let wired = wiring::for_api_server(release, address).with_context(|| entry.name.clone())?;
+        let mut release = release.clone();
+        for deployment in provider.deployments() {
+            let mut crds = service_operator::crds(deployment, &provider.program(deployment)?.path)?;
+            crds.iter_mut().for_each(|crd| crd.set_label(PROVIDER_LABEL, &entry.name));
+            release.extend(crds);
+        }
+        let wired = wiring::for_api_server(&release, address).with_context(|| entry.name.clone())?;
         objects.extend(wired.into_iter().filter(|object| !(is_off && WEBHOOK_KINDS.contains(&object.kind()))));
         controllers.extend(own.into_iter().filter(|_| !is_off));
     }
@@ -72,6 +78,7 @@ pub async fn start(
         ProviderList::create_crd(client),
         client.apply_all(objects.iter().filter(|object| !wiring::needs_webhooks(object)))
     )?;
+    try_join_all(releases.providers.iter().map(|provider| watched::supply(client, &provider.components.entry))).await?;
     // A controller exits if a kind that it watches does not exist.
     client.until_established(objects.iter().filter(|object| object.is_crd())).await?;
     let health: Vec<_> =

@@ -222,6 +222,7 @@ impl EmbeddedProviders {
                 prefers_saved: true,
                 given: given.clone(),
                 builtin_certificates: true,
+                keeps_text: true,
                 // A program is known by the release's name for its image, wherever that was pulled from.
                 ..ComponentsInput::new(id, Release { relocations: BTreeMap::new(), ..release })
             });

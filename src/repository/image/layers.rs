@@ -23,9 +23,15 @@ enum Node {
     Link(PathBuf),
 }
 
-/// Copies the first of `places` that is a file in the image to `destination`.
-pub fn extract(layers: &[PathBuf], places: &[PathBuf], destination: &Path) -> Result<()> {
+/// Copies the first of `places` that is a file in the image to `destination`, and the files of `folder` to `beside`.
+pub fn extract(
+    layers: &[PathBuf],
+    places: &[PathBuf],
+    destination: &Path,
+    (folder, beside): (&Path, &Path),
+) -> Result<()> {
     let tree = merge(layers)?;
+    extract_folder(layers, &tree, &rooted(folder), beside)?;
     let (layer, position) = places.iter().find_map(|place| resolve(&tree, place)).with_context(|| {
         format!("the image holds no {}", places.first().map(|place| place.display().to_string()).unwrap_or_default())
     })?;
@@ -35,6 +41,20 @@ pub fn extract(layers: &[PathBuf], places: &[PathBuf], destination: &Path) -> Re
     let mut file = fs_err::File::create(destination)?;
     ensure!(std::io::copy(&mut entry, &mut file)? == entry.size(), "a layer ended early");
     Ok(file.sync_data()?)
+}
+
+fn extract_folder(layers: &[PathBuf], tree: &BTreeMap<PathBuf, Node>, folder: &Path, destination: &Path) -> Result<()> {
+    let inside = tree.iter().filter(|(path, _)| path.parent() == Some(folder));
+    let names = BTreeMap::from_iter(inside.filter_map(|(path, _)| Some((resolve(tree, path)?, path.file_name()?))));
+    for (layer, file) in layers.iter().enumerate().filter(|(layer, _)| names.keys().any(|(it, _)| it == layer)) {
+        fs_err::create_dir_all(destination)?;
+        for (position, entry) in open(file)?.entries()?.enumerate() {
+            if let Some(name) = names.get(&(layer, position)) {
+                std::io::copy(&mut entry?, &mut fs_err::File::create(destination.join(name))?)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn open(layer: &Path) -> Result<Archive<impl Read + use<>>> {
@@ -128,7 +148,7 @@ mod tests {
             files.push(folder.path().join(files.len().to_string()));
             std::fs::write(&files[files.len() - 1], builder.into_inner()?)?;
         }
-        extract(&files, &[place.into()], &folder.path().join("out"))?;
+        extract(&files, &[place.into()], &folder.path().join("out"), ("crds".as_ref(), &folder.path().join("crds")))?;
         assert_eq!(std::fs::read_dir(folder.path())?.count(), layers.len() + 1);
         Ok(std::fs::read_to_string(folder.path().join("out"))?)
     }

@@ -19,6 +19,8 @@ pub use self::transfer::Layout;
 use super::{Sources, cache};
 use crate::{config::bundle::Bundle, files, report};
 
+/// A program may read CRDs from this folder of its working directory, so that is kept beside it.
+pub const CRD_FOLDER: &str = "crds";
 const MIRRORS: &str = "CTL_REGISTRY_MIRRORS";
 const USUAL_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 const FORMAT_VERSION: u64 = 1;
@@ -166,11 +168,16 @@ async fn unpack(store: &Store<'_>, command: Option<&str>) -> Result<Unpacked> {
         archives.push(blob(layer, &index.to_string()).await?);
     }
     let (places, extracted) = (startup.places_of(&name), scratch.path().join("program"));
-    let destination = extracted.clone();
-    tokio::task::spawn_blocking(move || layers::extract(&archives, &places, &destination)).await??;
+    let (destination, crds) = (extracted.clone(), Path::new(&startup.working_dir).join(CRD_FOLDER));
+    let beside = home.join(CRD_FOLDER);
+    tokio::task::spawn_blocking(move || layers::extract(&archives, &places, &destination, (&crds, &beside))).await??;
 
-    let program =
-        home.join(Path::new(&name).file_name().filter(|name| *name != "image.json").unwrap_or("program".as_ref()));
+    let program = home.join(
+        Path::new(&name)
+            .file_name()
+            .filter(|name| *name != "image.json" && *name != CRD_FOLDER)
+            .unwrap_or("program".as_ref()),
+    );
     fs_err::set_permissions(&extracted, Permissions::from_mode(0o700))?;
     fs_err::rename(&extracted, &program)?;
     let unpacked = Unpacked { format_version: FORMAT_VERSION, digest, program, startup };

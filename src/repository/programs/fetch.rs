@@ -18,6 +18,7 @@ use crate::{
 
 /// The release that kubeadm pairs with the default Kubernetes version.
 const ETCD_VERSION: &str = "v3.6.5";
+const HELM_VERSION: &str = "v4.2.0";
 const LARGEST_PROGRAM: u64 = 1 << 30;
 
 #[derive(Clone, Copy)]
@@ -25,6 +26,7 @@ pub enum Package<'a> {
     Kubernetes(&'a Version),
     Node(&'a Version),
     Etcd,
+    Helm,
 }
 
 impl fmt::Display for Package<'_> {
@@ -33,6 +35,7 @@ impl fmt::Display for Package<'_> {
             Self::Kubernetes(version) => write!(formatter, "kubernetes-{version}"),
             Self::Node(version) => write!(formatter, "kubernetes-node-{version}"),
             Self::Etcd => formatter.write_str("etcd"),
+            Self::Helm => formatter.write_str("helm"),
         }
     }
 }
@@ -43,6 +46,7 @@ impl Package<'_> {
             Self::Kubernetes(_) => &[API_SERVER, CONTROLLER_MANAGER, SCHEDULER, "kubectl"],
             Self::Node(_) => &NODE_PROGRAMS,
             Self::Etcd => &["etcd"],
+            Self::Helm => &["helm"],
         }
     }
 
@@ -50,6 +54,7 @@ impl Package<'_> {
         match self {
             Self::Kubernetes(_) | Self::Node(_) => "CTL_KUBERNETES_MIRROR",
             Self::Etcd => "CTL_ETCD_MIRROR",
+            Self::Helm => "CTL_HELM_MIRROR",
         }
     }
 
@@ -70,6 +75,7 @@ impl Package<'_> {
         let official = match self {
             Self::Kubernetes(_) | Self::Node(_) => "https://dl.k8s.io/release",
             Self::Etcd => "https://github.com/etcd-io/etcd/releases/download",
+            Self::Helm => "https://get.helm.sh",
         };
         let base = mirror.as_deref().unwrap_or(official).trim_end_matches('/');
         let bin = prefix.join("bin");
@@ -79,6 +85,7 @@ impl Package<'_> {
                 download_kubernetes(base, version, self.programs(), &bin).await?
             }
             Self::Etcd => download_etcd(base, &bin).await?,
+            Self::Helm => download_helm(base, &bin).await?,
         }
         let make_executable = |name| Ok(fs_err::set_permissions(bin.join(name), Permissions::from_mode(0o755))?);
         self.programs().iter().try_for_each(make_executable)
@@ -91,6 +98,7 @@ impl Package<'_> {
             }
             Self::Node(version) => vec![format!("kubernetes-node={}", version.without_prefix())],
             Self::Etcd => vec!["etcd>=3.4".to_owned()],
+            Self::Helm => vec!["kubernetes-helm=4".to_owned()],
         };
         let options =
             ["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"].map(str::to_owned);
@@ -128,27 +136,36 @@ async fn download_kubernetes(base: &str, version: &Version, programs: &[&str], b
 
 async fn download_etcd(base: &str, bin: &Path) -> Result<()> {
     report::pending(format!("downloading etcd {ETCD_VERSION}"));
+    let (base, folder) = (format!("{base}/{ETCD_VERSION}"), format!("etcd-{ETCD_VERSION}-linux-{}", architecture()?));
+    download_archived(&base, &format!("{folder}.tar.gz"), "SHA256SUMS", &Path::new(&folder).join("etcd"), bin).await
+}
+
+async fn download_helm(base: &str, bin: &Path) -> Result<()> {
+    report::pending(format!("downloading helm {HELM_VERSION}"));
+    let folder = format!("linux-{}", architecture()?);
+    let name = format!("helm-{HELM_VERSION}-{folder}.tar.gz");
+    download_archived(base, &name, &format!("{name}.sha256sum"), &Path::new(&folder).join("helm"), bin).await
+}
+
+/// Takes the program `wanted` out of the archive `name`, whose checksum the file `sums` lists.
+async fn download_archived(base: &str, name: &str, sums: &str, wanted: &Path, bin: &Path) -> Result<()> {
     let downloader = Downloader::new(Connectivity::Online);
-    let folder = format!("etcd-{ETCD_VERSION}-linux-{}", architecture()?);
-    let name = format!("{folder}.tar.gz");
-    let sums = downloader.text(Get::plain(&format!("{base}/{ETCD_VERSION}/SHA256SUMS"))).await?;
+    let listed = downloader.text(Get::plain(&format!("{base}/{sums}"))).await?;
     let sha256 =
-        sums.lines().find(|line| line.trim_end().ends_with(&name)).and_then(|line| line.split_whitespace().next());
-    let archive = bin.join(&name);
-    let sha256 = sha256.with_context(|| format!("SHA256SUMS does not list {name}"))?;
-    downloader.file(&format!("{base}/{ETCD_VERSION}/{name}"), sha256, &archive).await?;
+        listed.lines().find(|line| line.trim_end().ends_with(name)).and_then(|line| line.split_whitespace().next());
+    let (archive, sha256) = (bin.join(name), sha256.with_context(|| format!("{sums} does not list {name}"))?);
+    downloader.file(&format!("{base}/{name}"), sha256, &archive).await?;
 
     // One entry is copied to a path of our choosing, so no path in the archive is ever followed.
     let mut entries = tar::Archive::new(flate2::read::GzDecoder::new(fs_err::File::open(&archive)?));
-    let wanted = Path::new(&folder).join("etcd");
     let entry = entries.entries()?.flatten().find(|entry| entry.path().is_ok_and(|path| path == wanted));
     let entry = entry.with_context(|| format!("{name} does not hold {}", wanted.display()))?;
     ensure!(
         entry.size() <= LARGEST_PROGRAM,
-        "etcd in {name} is larger than the limit of {} MiB",
+        "the program in {name} is larger than the limit of {} MiB",
         LARGEST_PROGRAM >> 20
     );
-    let mut program = fs_err::File::create(bin.join("etcd"))?;
+    let mut program = fs_err::File::create(bin.join(wanted.file_name().unwrap_or_default()))?;
     std::io::copy(&mut entry.take(LARGEST_PROGRAM), &mut program)?;
     program.sync_all()?;
     files::remove(&archive)

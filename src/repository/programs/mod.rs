@@ -1,4 +1,4 @@
-//! Finds etcd and the Kubernetes programs: in `KUBEBUILDER_ASSETS`, on PATH, or in the cache, which it fills.
+//! Finds etcd, helm and the Kubernetes programs: in `KUBEBUILDER_ASSETS`, on PATH, or in the cache, which it fills.
 
 mod fetch;
 
@@ -75,6 +75,27 @@ impl Programs {
     /// The kubectl that came with these programs, if one did.
     pub fn kubectl(&self) -> Option<PathBuf> {
         Some(self.api_server.with_file_name("kubectl")).filter(|kubectl| kubectl.is_file())
+    }
+}
+
+pub struct Helm {
+    pub program: PathBuf,
+    /// Its major and minor numbers.
+    pub series: (u64, u64),
+}
+
+impl Helm {
+    pub(super) async fn obtain(connectivity: Connectivity) -> Result<Self> {
+        let at_hand = find_all(&search_folders(), "helm").next();
+        let program = match at_hand {
+            Some(program) => program,
+            None => cached(Package::Helm, connectivity).await?.join("helm"),
+        };
+        let printed = Invocation::new(&program, &["version", "--short"]).run(|line| report::debug(line)).await?;
+        let version = String::from_utf8_lossy(&printed).trim().parse::<Version>();
+        // A build from source may leave out the third number.
+        let major = if printed.starts_with(b"v3") { 3 } else { 4 };
+        Ok(Self { program, series: version.map_or((major, u64::MAX), |version| version.series()) })
     }
 }
 

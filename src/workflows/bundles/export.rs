@@ -17,6 +17,7 @@ use crate::{
             archive::{self, Content},
             place_of,
         },
+        charts,
         image::Layout,
     },
     yaml,
@@ -40,10 +41,8 @@ pub fn plan_archive<'a>(
         let mut entries = manifests(bundle, sources).await?;
         let mut layout = architecture.map(|name| Layout::new(name, crate::files::folder_of(path))).transpose()?;
         if let Some(layout) = &mut layout {
-            for (label, pin) in bundle.pins() {
-                for image in &pin.images {
-                    layout.add(sources, &label, image).await?;
-                }
+            for (label, image) in bundle.images() {
+                layout.add(sources, &label, image).await?;
             }
             entries.extend(layout.take_files());
         }
@@ -60,6 +59,9 @@ async fn manifests(bundle: &Bundle, sources: &Sources) -> Result<BTreeMap<String
             anyhow::Ok((place_of(&label, &pin.version, name), Content::Bytes(file.content)))
         });
         entries.extend(try_join_all(files).await?);
+    }
+    for pin in bundle.charts() {
+        entries.insert(charts::place_of(pin), Content::Bytes(sources.chart(pin.into()).await?.to_vec()));
     }
     Ok(entries)
 }

@@ -32,9 +32,12 @@ pub async fn sources(bundle: &Bundle, sources: &Sources) -> Result<(usize, usize
     for (label, pin) in bundle.pins() {
         let repository = sources.bundled_repository(&label)?.context("no bundle is open")?;
         outcomes.extend(join_all(pin.files.keys().map(async |name| repository.verify(name).await.map(drop))).await);
-        for image in &pin.images {
-            images.push(sources.verify_image(image).await.context(image.clone()));
-        }
+    }
+    for pin in bundle.charts() {
+        outcomes.push(sources.chart(pin.into()).await.map(drop));
+    }
+    for (_, image) in bundle.images() {
+        images.push(sources.verify_image(image).await.context(image.clone()));
     }
     let of_files = outcomes.iter().filter_map(|file| file.as_ref().err());
     let errors = of_files.chain(images.iter().filter_map(|image| image.as_ref().err()));

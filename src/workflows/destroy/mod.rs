@@ -25,16 +25,21 @@ use crate::{
     management::{Management, PlaneKind, Presence},
     manifest::{Object, ObjectId},
     plan::{Deletion, Plan, Step, Target},
-    report, workload,
+    report,
+    workload::{
+        load_balancers,
+        volumes::{Volume, Volumes},
+    },
 };
 
 const TEARDOWN: &str = "Teardown";
 const CLEAN_UP: &str = "Clean-up";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum LoadBalancers {
-    Delete,
-    Keep,
+/// Which of the things that the cluster has made in the cloud to delete.
+#[derive(Clone, Copy)]
+pub struct InTheCloud {
+    pub load_balancers: bool,
+    pub volumes: bool,
 }
 
 pub struct Destroy<'a> {
@@ -54,7 +59,7 @@ fn with_time_limit(management: &Management, stage: &str, name: &str) -> Step {
 
 impl<'a> Destroy<'a> {
     /// Finds out what there is to remove, and changes nothing.
-    pub async fn prepare(management: &'a Management, load_balancers: LoadBalancers, fleet: Fleet) -> Result<Self> {
+    pub async fn prepare(management: &'a Management, deletes: InTheCloud, fleet: Fleet) -> Result<Self> {
         let (client, id) = (management.client(), &management.cluster);
         let mut destroy = Self {
             management,
@@ -77,7 +82,7 @@ impl<'a> Destroy<'a> {
         if destroy.hosted.iter().map(|hosted| &hosted.object).chain(&destroy.cluster).any(capi::is_hibernated) {
             destroy.hibernation = Some(Hibernation::read(management).await?);
         }
-        destroy.scope = Scope::find(&destroy, &seen, load_balancers, fleet).await?;
+        destroy.scope = Scope::find(&destroy, &seen, deletes, fleet).await?;
         Ok(destroy)
     }
 
@@ -89,6 +94,19 @@ impl<'a> Destroy<'a> {
     /// Once the Cluster is being deleted, the controllers inside it may be gone.
     fn is_running(&self) -> bool {
         self.root().is_some_and(|root| !root.is_deleting())
+    }
+
+    fn volumes(&self) -> Volumes<'_> {
+        Volumes {
+            management: self.management.client(),
+            cluster: &self.management.cluster,
+            hosted: self.hosted.as_ref(),
+        }
+    }
+
+    /// The volumes that the plan leaves in the cloud. `None` if the cluster does not say which it has.
+    pub fn staying_volumes(&self) -> Option<&[Volume]> {
+        self.scope.staying_volumes.as_deref()
     }
 
     async fn check(&self) -> Result<()> {
@@ -152,7 +170,7 @@ impl<'a> Destroy<'a> {
         }
         // A local cluster owns nothing outside its folder, so it need not wake to give that back.
         if let Some(hibernation) = self.hibernation.as_ref().filter(|_| self.is_running() && !management.is_local()) {
-            let has_addons = scope.addons_in(AddonTarget::Cluster).next().is_some();
+            let has_addons = scope.addons_in(AddonTarget::Cluster).next().is_some() || !scope.volumes.is_empty();
             hibernation.plan_waking(plan, if has_addons { Waking::ForItsAddons } else { Waking::ForItsApi });
         }
         self.plan_hook(plan, TEARDOWN, Hook::PreDestroy);
@@ -160,10 +178,11 @@ impl<'a> Destroy<'a> {
             let step = with_time_limit(management, TEARDOWN, "Delete the cluster's LoadBalancer Services")
                 .on(Target::Workload);
             let (client, hosted) = (management.client(), self.hosted.as_ref());
-            plan.then(
-                step.deleting(services),
-                workload::remove_load_balancers(client, &management.cluster, hosted, services),
-            );
+            plan.then(step.deleting(services), load_balancers::remove(client, &management.cluster, hosted, services));
+        }
+        if !scope.volumes.is_empty() {
+            let step = with_time_limit(management, TEARDOWN, "Delete the cluster's volumes").on(Target::Workload);
+            plan.then(step.deleting(&scope.volumes), async { self.volumes().delete(&scope.volumes).await });
         }
         for (target, name) in [
             (AddonTarget::Cluster, "Remove the add-ons in the cluster"),

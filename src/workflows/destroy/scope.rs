@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Destroy, LoadBalancers};
+use super::{Destroy, InTheCloud};
 use crate::{
     addons::{AddonClients, AddonRecord, removal::Removal},
     capi,
@@ -14,7 +14,8 @@ use crate::{
     manifest::{Object, ObjectId},
     plan::{Deletion, Target},
     process::Detached,
-    workload,
+    report,
+    workload::{load_balancers, volumes::Volume},
 };
 
 const WITH_THE_CLUSTER: &str = "it goes with the cluster";
@@ -32,6 +33,9 @@ pub enum Fleet {
 pub(super) struct Scope {
     /// `None` if they are left alone.
     pub load_balancers: Option<Vec<Deletion>>,
+    pub volumes: Vec<Deletion>,
+    /// `None` if the cluster does not say which it has.
+    pub staying_volumes: Option<Vec<Volume>>,
     addons: Vec<Removal>,
     /// The Cluster and its hosted control plane, and the Machines that Cluster API then deletes.
     pub cluster: Vec<Deletion>,
@@ -55,7 +59,8 @@ impl Scope {
             has_processes.then(|| format!("the processes that run from {dir}, with their networks and cgroups"));
         let files = assets.living().map(|_| format!("its keys and data in {dir}"));
         let deletion = |text| Deletion::described(text, WITH_THE_CLUSTER).on(Target::Host).with_data();
-        Self { host: processes.into_iter().chain(files).map(deletion).collect(), ..Self::default() }
+        let host = processes.into_iter().chain(files).map(deletion).collect();
+        Self { host, staying_volumes: Some(Vec::new()), ..Self::default() }
     }
 
     pub fn has_objects(&self) -> bool {
@@ -66,12 +71,7 @@ impl Scope {
         self.addons.iter().filter(move |removal| removal.record.target == target)
     }
 
-    pub async fn find(
-        destroy: &Destroy<'_>,
-        seen: &Snapshot,
-        load_balancers: LoadBalancers,
-        fleet: Fleet,
-    ) -> Result<Self> {
+    pub async fn find(destroy: &Destroy<'_>, seen: &Snapshot, deletes: InTheCloud, fleet: Fleet) -> Result<Self> {
         let Destroy { management, record, hosted, .. } = destroy;
         let (client, id) = (management.client(), &management.cluster);
         let mut scope = Self { record: record.deletion("it is the cluster's record"), ..Self::on_host(management) };
@@ -103,11 +103,14 @@ impl Scope {
             .containers
             .extend(scope.objects.extract_if(.., is_container).chain(scope.shared.extract_if(.., is_container)));
 
-        if load_balancers == LoadBalancers::Delete && destroy.is_running() && !management.is_local() {
-            scope.load_balancers = Some(workload::plan_load_balancers(client, id, hosted.as_ref()).await);
-        }
         if record.state().has_addons {
             scope.addons = addons(destroy).await?;
+        }
+        if destroy.is_running() && !management.is_local() {
+            if deletes.load_balancers {
+                scope.load_balancers = Some(load_balancers::plan(client, id, hosted.as_ref()).await);
+            }
+            scope.find_volumes(destroy, deletes).await;
         }
         // The embedded plane is deleted whole.
         if management.kind == PlaneKind::Embedded {
@@ -121,6 +124,19 @@ impl Scope {
             }
         }
         Ok(scope)
+    }
+
+    async fn find_volumes(&mut self, destroy: &Destroy<'_>, deletes: InTheCloud) {
+        if deletes.volumes {
+            self.volumes = destroy.volumes().plan().await;
+        }
+        let unknown = |error| report::debug(format!("cannot list the cluster's volumes: {error:#}"));
+        let mut staying = destroy.volumes().list().await.map_err(unknown).ok();
+        // An add-on's own claim takes its volume along.
+        let of_addons = Vec::from_iter(self.addons_in(AddonTarget::Cluster).flat_map(Removal::deletions));
+        let is_of_addon = |volume: &Volume| of_addons.iter().any(|it| it.object.is_some() && it.object == volume.claim);
+        staying.iter_mut().for_each(|all| all.retain(|it| it.is_retained || !deletes.volumes && !is_of_addon(it)));
+        self.staying_volumes = staying;
     }
 
     /// Whether nothing in the cluster's namespace is going to stay.
@@ -173,7 +189,8 @@ async fn addons(destroy: &Destroy<'_>) -> Result<Vec<Removal>> {
     for record in records {
         let client = if record.target == AddonTarget::Cluster { workload } else { Some(&clients.management) };
         let ids = record.ids();
-        removals.push(Removal::of(record, client, &ids, WITH_THE_CLUSTER).await?.with_record(WITH_THE_CLUSTER));
+        removals
+            .push(Removal::of(record, client, &ids, WITH_THE_CLUSTER).await?.whole(client, WITH_THE_CLUSTER).await?);
     }
     Ok(removals)
 }

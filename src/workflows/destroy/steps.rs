@@ -39,7 +39,11 @@ impl Destroy<'_> {
             target == AddonTarget::Management || should_answer && clients.client(target).await.map_err(lost).is_ok();
         let removals = Vec::from_iter(self.scope.addons_in(target));
         if answers {
-            return Removal::run_all(&removals, &clients).await.map(|_| Change::Made);
+            let go_on = |error| {
+                report::warn(format!("going on, though {error:#}"));
+                Ok(())
+            };
+            return Removal::run_all(&removals, &clients, go_on).await.map(|_| Change::Made);
         }
         for removal in removals {
             removal.forget().await?;

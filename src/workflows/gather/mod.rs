@@ -2,8 +2,6 @@
 //!
 //! It is wanted most when things are broken, so whatever cannot be read is noted in the archive and passed over.
 
-mod logs;
-
 use std::{
     cell::{Cell, RefCell},
     collections::{BTreeMap, BTreeSet},
@@ -15,13 +13,15 @@ use anyhow::Result;
 use flate2::{Compression, write::GzEncoder};
 use futures::future::join_all;
 
-pub use self::logs::{Log, of_directory as logs_of_directory};
 use crate::{
     capi,
     cluster::{record::ClusterRecord, snapshot},
     files,
     k8s::{Client, Query},
-    management::{Management, Presence},
+    management::{
+        Management, Presence,
+        logs::{self, Log},
+    },
     manifest::{Object, references, status},
     secrets, yaml,
 };
@@ -50,7 +50,7 @@ impl Diagnostics {
             let (objects, events, of_pods) = tokio::join!(
                 diagnostics.objects_of(management, client),
                 diagnostics.attempt("the events", client.list(&events)),
-                logs::of_pods(plane, &diagnostics)
+                diagnostics.logs_of_pods(plane)
             );
             let is_about_them =
                 |event: &Object| objects.iter().any(|object| object.name() == event.text("/involvedObject/name"));
@@ -81,6 +81,16 @@ impl Diagnostics {
         };
         self.gaps.borrow_mut().push(format!("cannot read {what}: {reason}"));
         T::default()
+    }
+
+    async fn logs_of_pods(&self, plane: &crate::management::Plane) -> Vec<Log> {
+        const MOST_LINES: usize = 5000;
+        let logs = self.attempt("the providers' pods", logs::of_pods(plane)).await;
+        let reads = logs.into_iter().map(async |log| Log {
+            text: self.attempt(&format!("the log of {}", log.name), log.tail(MOST_LINES)).await,
+            name: log.name,
+        });
+        join_all(reads).await
     }
 
     async fn objects_of(&self, management: &Management, client: &Client) -> Vec<Object> {

@@ -3,24 +3,65 @@
 use anyhow::Result;
 use serde_json::json;
 
+use super::encryption;
 use crate::{
     capi,
     capi::{Cluster, MachineGroup},
-    cluster::rollout::series,
+    cluster::{facts::members, rollout::series},
     k8s::Client,
+    management::Management,
     manifest::Object,
-    render::manifests::ClusterManifests,
+    render::{HELD_AT, manifests::ClusterManifests},
 };
 
 const REMEDY: &str = "change it back, or destroy the cluster and provision it anew";
 
-pub async fn refusals(client: &Client, manifests: &ClusterManifests, live: &Object) -> Result<Vec<String>> {
+pub async fn refusals(management: &Management, manifests: &ClusterManifests, live: &Object) -> Result<Vec<String>> {
+    let client = management.client();
     let control_plane = match capi::control_plane_of(live) {
         Some(id) => client.get(&id).await?,
         None => None,
     };
     let mut refusals = of_shape(&manifests.cluster, live);
     refusals.extend(of_version(manifests, live, control_plane.as_ref()));
+    if let Some(control_plane) = &control_plane {
+        refusals.extend(encryption::refusal(management, live, control_plane).await?);
+    }
+    Ok(refusals)
+}
+
+/// A pool's `version` can hold it where it is. Cluster API gives no new pool an older minor, and in a topology any other.
+pub async fn held_pools(client: &Client, manifests: &ClusterManifests) -> Result<Vec<String>> {
+    let (cluster, mut refusals) = (&manifests.cluster, Vec::new());
+    let newest = manifests.control_plane().map(|control_plane| MachineGroup::of(control_plane).spec.version);
+    let mut held = Vec::new();
+    for pool in manifests.objects().filter(|object| object.is(capi::GROUP, "MachineDeployment")) {
+        let is_behind = |version: &&str| newest.as_deref().and_then(series) > series(version);
+        if let Some(version) = pool.annotation(HELD_AT).filter(is_behind) {
+            held.push((pool.name(), version, client.get_like(pool).await?));
+        }
+    }
+    for (kind, list, label) in capi::POOL_KINDS {
+        for entry in cluster.items(&format!("/spec/topology/workers/{list}")) {
+            if let Some((name, version)) =
+                entry["name"].as_str().zip(entry["metadata"]["annotations"][HELD_AT].as_str())
+            {
+                held.push((
+                    name,
+                    version,
+                    client.list(&members(&cluster.id(), kind).labelled(label, name)).await?.pop(),
+                ));
+            }
+        }
+    }
+    for (name, version, live) in held {
+        if live.is_none_or(|live| MachineGroup::of(&live).version() != version) {
+            refusals.push(format!(
+                "compute: pool {name} does not run {version}, and Cluster API would give it only the control plane's \
+                 version; remove its `version`, or give the one that it runs"
+            ));
+        }
+    }
     Ok(refusals)
 }
 

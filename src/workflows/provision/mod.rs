@@ -1,9 +1,11 @@
 //! The plan of `provision`.
 
 mod changes;
+mod encryption;
 mod hosting;
 mod preflight;
 mod pruning;
+mod refusals;
 pub mod replacement;
 mod rotation;
 mod steps;
@@ -71,6 +73,8 @@ pub struct Provision<'a> {
     bootstrap: Vec<Deletion>,
     /// The built-in add-ons that a hosted control plane is to lose.
     hosted_addons: Vec<Deletion>,
+    /// The control plane's machines that never got a server.
+    unstarted: Vec<Deletion>,
     /// The live Cluster, once its infrastructure is ready.
     cluster: OnceCell<Object>,
     new_authority: RefCell<Option<JoinHandle<Result<Identity>>>>,
@@ -132,8 +136,10 @@ impl<'a> Provision<'a> {
         } else {
             bootstrap::deletions(management, &record).await?
         };
+        let unstarted = if record.exists() { refusals::unstarted(management).await? } else { Vec::new() };
         Ok(Self {
             management,
+            unstarted,
             goal,
             manifests,
             record,
@@ -188,7 +194,7 @@ impl<'a> Provision<'a> {
         plan.then(apply.details(manifests.infrastructure.iter().map(Object::id)), self.apply_infrastructure());
         plan.then(
             timed(Step::new(INFRASTRUCTURE, "Wait for the infrastructure"), Wait::Infrastructure),
-            self.await_infrastructure(),
+            self.unless_refused(Exit::Infrastructure, self.await_infrastructure()),
         );
         self.plan_hook(&mut plan, INFRASTRUCTURE, Hook::InfraReady);
         if self.goal == Goal::Infrastructure {
@@ -197,6 +203,10 @@ impl<'a> Provision<'a> {
 
         if !manifests.has_control_plane_provider() {
             plan.then(Step::new(CREDENTIALS, "Issue the CA and the kubeconfig"), self.issue_credentials());
+        }
+        if encryption::wanted(management).is_some() {
+            let generate = async { encryption::generate(management.client(), self.live_cluster()?).await };
+            plan.then(Step::new(CREDENTIALS, "Generate the encryption key"), generate);
         }
         let store = || Step::new(CREDENTIALS, "Store the bootstrap data");
         let stored = manifests.bootstrap_data.keys().map(|role| credentials::secret_id(&management.cluster, role));
@@ -216,8 +226,15 @@ impl<'a> Provision<'a> {
             plan.then(apply.details(manifests.machines.iter().map(Object::id)), self.apply_machines());
         }
         let applied = plan.ends();
+        // A MachinePool may come up only with the network plugin that the hook installs.
+        let has_pools = manifests
+            .objects()
+            .any(|object| object.is(capi::GROUP, "MachinePool") || object.has("/spec/topology/workers/machinePools/0"));
+        let defers_pools = has_pools && hooks::step(management, API, Hook::PostProvision).is_some();
         if !manifests.is_standalone {
-            plan.then(timed(Step::new(MACHINES, "Wait for the machines"), Wait::Machines), self.await_machines());
+            let check = if defers_pools { Expected::provisioned_without_pools } else { Expected::provisioned };
+            let wait = Step::new(MACHINES, "Wait for the machines").deleting(&self.unstarted);
+            plan.then(timed(wait, Wait::Machines), self.await_machines(check));
         }
         // A node may need an add-on before the next machine is made, so those do not wait for the machines.
         let has_addons = management.config().is_some_and(|config| !config.addons.is_empty());
@@ -229,6 +246,10 @@ impl<'a> Provision<'a> {
         }
         // Before the nodes: they may need the network plugin that this hook installs.
         self.plan_hook(&mut plan, if self.goal >= Goal::Api { API } else { MACHINES }, Hook::PostProvision);
+        if defers_pools {
+            let wait = Step::new(if self.goal >= Goal::Api { API } else { MACHINES }, "Wait for the machine pools");
+            plan.then(timed(wait, Wait::Machines), self.await_machines(Expected::provisioned));
+        }
         if self.goal >= Goal::Api
             && manifests.plain_machines().any(|machine| machine.id() == facts::bootstrap_machine(&management.cluster))
         {

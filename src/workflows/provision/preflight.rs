@@ -77,8 +77,9 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
                 capi::how_to_resume(cluster)
             ));
         }
-        Exit::Invalid.unless_none(CONSEQUENCE, &changes::refusals(client, &manifests, cluster).await?)?;
+        Exit::Invalid.unless_none(CONSEQUENCE, &changes::refusals(management, &manifests, cluster).await?)?;
     }
+    Exit::Invalid.unless_none(CONSEQUENCE, &changes::held_pools(client, &manifests).await?)?;
     Exit::Invalid.unless_none(CONSEQUENCE, &hosting::check(client, &mut manifests).await?)?;
     if cluster.is_some_and(capi::infrastructure_ready) {
         manifests.defer_pools();

@@ -27,8 +27,10 @@ use crate::{
 
 const CONTROL_PLANE_APPLIED: &str = "ctl.cluster.x-k8s.io/control-plane-applied";
 
+type Check = fn(&Expected, &k8s::Snapshot) -> Result<Readiness>;
+
 impl Provision<'_> {
-    fn live_cluster(&self) -> Result<&Object> {
+    pub(super) fn live_cluster(&self) -> Result<&Object> {
         self.cluster.get().context("the infrastructure is not ready")
     }
 
@@ -125,17 +127,22 @@ impl Provision<'_> {
             return Ok(Change::None);
         }
         let (change, expected) = (self.record.apply(client, [wanted]).await?, self.expected()?);
-        client.view(expected.queries(self.live_cluster()?)).until(|seen| expected.control_plane_settled(seen)).await?;
+        let mut view = client.view(expected.queries(self.live_cluster()?));
+        self.unless_refused(Exit::Machine, view.until(|seen| expected.control_plane_settled(seen))).await?;
         Ok(change)
     }
 
-    pub(super) async fn await_machines(&self) -> Result<()> {
+    pub(super) async fn await_machines(&self, check: Check) -> Result<()> {
+        self.unless_refused(Exit::Machine, self.until_machines_pass(check)).await
+    }
+
+    async fn until_machines_pass(&self, check: Check) -> Result<()> {
         let (client, expected, cluster) = (self.management.client(), self.expected()?, self.live_cluster()?);
         // Core writes a topology's pools before it reports on the Cluster, but their watches may deliver them later.
         loop {
-            self.watch_machines(Expected::provisioned).await?;
+            self.watch_machines(check).await?;
             if !capi::has_topology(cluster)
-                || expected.provisioned(&client.snapshot(&expected.queries(cluster)).await?)? == Readiness::Ready(())
+                || check(&expected, &client.snapshot(&expected.queries(cluster)).await?)? == Readiness::Ready(())
             {
                 return Ok(());
             }
@@ -170,7 +177,7 @@ impl Provision<'_> {
         Ok(Change::Made)
     }
 
-    fn expected(&self) -> Result<Expected> {
+    pub(super) fn expected(&self) -> Result<Expected> {
         let retired = self.record.state().retired;
         let ids = self.manifests.objects().filter(|object| manifests::is_machine_kind(object)).map(Object::id);
         Ok(Expected {

@@ -2,21 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use futures::future::join_all;
 use k8s_openapi::api::core::v1::PodStatus;
 
-use super::Diagnostics;
+use super::Management;
 use crate::{
-    k8s::Query,
+    k8s::{ApiError, Client, Query},
     management::{Plane, assets::Assets},
-    manifest::Object,
     process,
     providers::PROVIDER_LABEL,
     secrets,
 };
 
 const MOST_BYTES: u64 = 4 << 20;
-const MOST_LINES: usize = 5000;
+
 const LONGEST_QUOTE: usize = 500;
 
 pub struct Log {
@@ -39,34 +37,66 @@ pub fn of_directory(assets: &Assets) -> Vec<Log> {
     logs.collect()
 }
 
-pub async fn of_pods(plane: &Plane, diagnostics: &Diagnostics) -> Vec<Log> {
+/// One run of one container of a provider's pod.
+pub struct PodLog<'a> {
+    pub name: String,
+    pub provider: String,
+    client: &'a Client,
+    path: String,
+}
+
+pub async fn of_pods(plane: &Plane) -> Result<Vec<PodLog<'_>>, ApiError> {
     let (client, query) = match plane.isolated() {
         Some(isolated) => (&isolated.host, isolated.copies("", "Pod")),
         None => (&plane.client, Query::all("", "Pod").with_label(PROVIDER_LABEL)),
     };
-    let pods: Vec<Object> = diagnostics.attempt("the providers' pods", client.list(&query)).await;
-    let mut runs = Vec::new();
-    for pod in &pods {
+    let mut logs = Vec::new();
+    for pod in client.list(&query).await? {
         for container in pod.status::<PodStatus>().container_statuses.into_iter().flatten() {
-            runs.push((pod, container.name.clone(), false));
-            runs.extend((container.restart_count > 0).then_some((pod, container.name, true)));
+            for is_previous in [false, true].into_iter().filter(|previous| !previous || container.restart_count > 0) {
+                let options = format!("container={}&previous={is_previous}", container.name);
+                logs.push(PodLog {
+                    name: format!("{}.{}{}", pod.name(), container.name, if is_previous { ".previous" } else { "" }),
+                    provider: pod.label(PROVIDER_LABEL).unwrap_or_default().into(),
+                    client,
+                    path: format!("/api/v1/namespaces/{}/pods/{}/log?{options}", pod.namespace(), pod.name()),
+                });
+            }
         }
     }
-    let reads = runs.iter().map(async |&(pod, ref container, is_previous)| {
-        let name = format!("{}.{container}{}", pod.name(), if is_previous { ".previous" } else { "" });
-        let options = format!("container={container}&previous={is_previous}&tailLines={MOST_LINES}");
-        let path = format!("/api/v1/namespaces/{}/pods/{}/log?{options}", pod.namespace(), pod.name());
-        Log { text: diagnostics.attempt(&format!("the log of {name}"), client.text(&path)).await, name }
-    });
-    join_all(reads).await
+    Ok(logs)
+}
+
+impl PodLog<'_> {
+    pub async fn tail(&self, lines: usize) -> Result<String, ApiError> {
+        self.client.text(&format!("{}&tailLines={lines}", self.path)).await
+    }
+}
+
+/// The end of what one provider's controllers have logged.
+pub async fn of_provider(management: &Management, label: &str) -> Result<Vec<Log>, ApiError> {
+    const LINES: usize = 200;
+    if management.runs_providers {
+        let text = process::tail(&management.assets.plane().join(format!("{label}.log")), 1 << 16).unwrap_or_default();
+        return Ok(vec![Log { name: label.into(), text }]);
+    }
+    let mut logs = Vec::new();
+    for log in of_pods(&management.plane).await?.into_iter().filter(|log| log.provider == label) {
+        logs.push(Log { text: log.tail(LINES).await?, name: log.name });
+    }
+    Ok(logs)
 }
 
 impl Log {
     /// The last error about any of these objects, each given as `namespace/name`.
     pub fn last_error(&self, objects: &BTreeSet<String>) -> Option<String> {
-        if self.name == "ctl" || self.name.starts_with("kube-") || self.name.ends_with(".previous") {
-            return None;
-        }
+        self.errors(objects).next().map(|(_, error)| quote(&error))
+    }
+
+    /// Each line with an error about those objects, the last first, and what it says.
+    pub fn errors<'a>(&'a self, objects: &'a BTreeSet<String>) -> impl Iterator<Item = (&'a str, String)> {
+        let is_of_a_provider =
+            self.name != "ctl" && !self.name.starts_with("kube-") && !self.name.ends_with(".previous");
         let is_about_one = |line: &str| {
             objects.iter().filter_map(|id| Some((id, id.split_once('/')?))).any(|(id, (namespace, name))| {
                 let has = |key: &str, value: &str| {
@@ -77,11 +107,16 @@ impl Log {
                 line.contains(&format!("\"{id}\"")) || has("name", name) && has("namespace", namespace)
             })
         };
-        let error = self.text.lines().rev().filter(|line| is_about_one(line)).find_map(error_in)?;
-        let error = secrets::scrub(&error);
-        let end = error.char_indices().nth(LONGEST_QUOTE).map(|(end, _)| end);
-        Some(end.map_or(error.clone(), |end| format!("{}…", &error[..end])))
+        let lines = self.text.lines().rev().filter(move |line| is_of_a_provider && is_about_one(line));
+        lines.filter_map(|line| Some((line, error_in(line)?)))
     }
+}
+
+/// Shortened, and with no secret in it.
+pub fn quote(error: &str) -> String {
+    let error = secrets::scrub(error);
+    let end = error.char_indices().nth(LONGEST_QUOTE).map(|(end, _)| end);
+    end.map_or(error.clone(), |end| format!("{}…", &error[..end]))
 }
 
 /// What a line says went wrong, in klog's text or in the JSON of klog or zap.

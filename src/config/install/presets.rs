@@ -1,0 +1,62 @@
+//! An add-on's `preset`: its definition for this platform and this Kubernetes version.
+
+use serde_json::Value;
+
+use super::InstallConfig;
+use crate::{
+    config::{
+        data_file,
+        preset::{self, Preset},
+        reader::{Field, Section},
+        suggestion,
+    },
+    manifest::references,
+};
+
+/// A preset with its version filled in.
+pub struct Chosen {
+    pub name: String,
+    pub version: Option<String>,
+    pub definition: Preset,
+}
+
+pub fn choose(field: &Field<'_>, addon: &Section<'_>, config: &InstallConfig) -> Option<Chosen> {
+    let (name, platform) = (field.text()?, &config.platform);
+    if config.is_local() {
+        return field.check(Err("platform local has its own network, and no cloud; remove it"));
+    }
+    let mut presets = field.check(preset::load(platform))?;
+    let Some(mut definition) = presets.remove(name) else {
+        let known = Vec::from_iter(presets.keys().map(String::as_str));
+        let remedy = match suggestion(name, known.iter().copied()) {
+            Some(close) => format!("did you mean `{close}`?"),
+            None => format!("it has {}", known.join(", ")),
+        };
+        return field.check(Err(format!("platform {platform} has no preset `{name}`; {remedy}")));
+    };
+    if config.hosted.is_some() {
+        if let Some(reason) = &definition.not_for_hosted {
+            field.problem(format!("it cannot serve a hosted control plane: {reason}"));
+        }
+        let mut values = Value::Object(definition.values);
+        data_file::overlay(&mut values, &definition.hosted_values.clone().into());
+        definition.values = values.as_object().cloned().unwrap_or_default();
+    }
+
+    let minor = config.kubernetes_version.as_ref().map(|it| format!("{}.{}", it.series().0, it.series().1));
+    let pinned = minor.as_ref().and_then(|minor| definition.versions.get(minor)).cloned();
+    let version = addon.filled("version").or(pinned);
+    if version.is_none() && !definition.versions.is_empty() && addon.get("chart").is_none() {
+        let known = Vec::from_iter(definition.versions.keys().cloned()).join(", ");
+        field.problem(match minor {
+            Some(minor) => format!("it pins versions for Kubernetes {known}, and not for {minor}; set its `version`"),
+            None => "its version follows kubernetesVersion; set that, or its own `version`".into(),
+        });
+    }
+    let fill = |text: &mut String| *text = text.replace("${preset.version}", version.as_deref().unwrap_or_default());
+    definition.images.iter_mut().for_each(fill);
+    for value in definition.values.values_mut().chain(&mut definition.objects) {
+        references::visit_texts(value, fill);
+    }
+    Some(Chosen { name: name.into(), version, definition })
+}

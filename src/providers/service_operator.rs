@@ -1,0 +1,86 @@
+//! The Azure Service Operator, which comes with the azure provider. It installs its CRDs itself, from its image.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use regex::bytes::RegexBuilder;
+
+use super::{components::Components, inventory::Entry};
+use crate::{
+    config::install::manifest_files,
+    files,
+    k8s::{Client, Query},
+    manifest::{
+        self, CRD, CRD_GROUP, Object,
+        status::{self, Readiness},
+    },
+    repository::image::CRD_FOLDER,
+};
+
+/// Keeps it from installing CRDs, and from then exiting so as to be started again.
+pub const LEAVE_CRDS: (&str, &str) = ("crd-management", "none");
+
+/// Which CRDs a Deployment installs, each as `GROUP/KIND` with wildcards. `None` for any other Deployment.
+fn patterns(deployment: &Object) -> Option<impl Iterator<Item = &str>> {
+    let containers = deployment.items("/spec/template/spec/containers").iter();
+    let mut arguments = containers.filter_map(|container| container["args"].as_array()).flatten();
+    let list = arguments.find_map(|argument| argument.as_str()?.strip_prefix("--crd-pattern="))?;
+    Some(list.split(';').map(str::trim).filter(|pattern| !pattern.is_empty()))
+}
+
+pub fn is(deployment: &Object) -> bool {
+    patterns(deployment).is_some()
+}
+
+fn matches(pattern: &str, text: &str) -> bool {
+    let pattern = format!("^{}$", regex::escape(pattern).replace(r"\*", ".*").replace(r"\?", "."));
+    let regex = RegexBuilder::new(&pattern).unicode(false).case_insensitive(true).build();
+    regex.is_ok_and(|regex| regex.is_match(text.as_bytes()))
+}
+
+/// The CRDs that it would install, from the folder beside its program.
+pub fn crds(deployment: &Object, program: &Path) -> Result<Vec<Object>> {
+    let Some(patterns) = patterns(deployment).map(Vec::from_iter) else { return Ok(Vec::new()) };
+    let folder = program.with_file_name(CRD_FOLDER);
+    ensure!(
+        folder.is_dir(),
+        "{} is missing; copy it from the image of {}, or if it is in ctl's cache, delete the folder around it",
+        folder.display(),
+        deployment.name()
+    );
+    let mut crds = Vec::new();
+    for file in manifest_files(&folder)? {
+        // There are hundreds, and large. Each file's name ends in its group.
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let groups = patterns.iter().filter_map(|pattern| pattern.split('/').next());
+        if groups.into_iter().any(|group| matches(&format!("*{group}"), &stem)) {
+            crds.extend(manifest::parse(&files::read_text(&file)?).with_context(|| file.display().to_string())?);
+        }
+    }
+    let name = |crd: &Object| format!("{}/{}", crd.crd().group, crd.crd().names.kind);
+    crds.retain(|crd| patterns.iter().any(|pattern| matches(pattern, &name(crd))));
+    Ok(crds)
+}
+
+/// It becomes ready only once its CRDs are as it wants them.
+pub async fn until_it_has_installed(client: &Client, components: &Components) -> Result<()> {
+    for id in components.objects.iter().filter(|object| is(object)).map(Object::id) {
+        let check = |seen: &crate::k8s::Snapshot| {
+            let obstacle = seen.get(&id).map_or(Some("it does not exist".into()), status::rollout_obstacle);
+            Ok(Readiness::unless(obstacle.map(|obstacle| format!("{id}: {obstacle}")).as_slice()))
+        };
+        client.view([Query::one(&id)]).until(check).await?;
+    }
+    Ok(())
+}
+
+/// Those that it has installed, and that call a webhook of this provider.
+pub async fn installed_crds(client: &Client, entry: &Entry) -> Result<Vec<Object>> {
+    if entry.provider_name != "azure" {
+        return Ok(Vec::new());
+    }
+    let query = Query::all(CRD_GROUP, CRD).labelled("app.kubernetes.io/name", "azure-service-operator");
+    let mut crds = client.list(&query).await?;
+    crds.retain(|crd| crd.text("/spec/conversion/webhook/clientConfig/service/namespace") == entry.namespace);
+    Ok(crds)
+}

@@ -1,0 +1,49 @@
+//! Stand-ins for the CRDs of other projects, which a provider's controller watches and so cannot start without.
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::inventory::Entry;
+use crate::{
+    config::{platform::Platform, provider::ProviderType},
+    k8s::{Cause, Change, Client},
+    manifest::{CRD, Object},
+};
+
+const NOTE: &str = "ctl.cluster.x-k8s.io/stand-in";
+
+/// They take any content, and are not the provider's, so the real ones can be applied over them.
+pub fn crds(entry: &Entry) -> Result<Vec<Object>> {
+    if entry.kind != ProviderType::Infrastructure {
+        return Ok(Vec::new());
+    }
+    let stand_in = |watched: &String| {
+        let [name, version, kind] = watched.split('/').collect::<Vec<_>>()[..] else { return None };
+        let (plural, group) = name.split_once('.')?;
+        let mut crd = Object::new("apiextensions.k8s.io/v1", CRD, "", name);
+        crd.set_annotation(NOTE, &format!("{} cannot start without this kind", entry.name));
+        let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+        let version = json!({"name": version, "served": true, "storage": true, "schema": schema});
+        let names = json!({"plural": plural, "kind": kind});
+        crd.set(&["spec"], json!({"group": group, "scope": "Namespaced", "names": names, "versions": [version]}));
+        Some(crd)
+    };
+    let watched = Platform::load(&entry.provider_name)?.watches;
+    watched
+        .iter()
+        .map(|it| stand_in(it).with_context(|| format!("watches: write `{it}` as PLURAL.GROUP/VERSION/KIND")))
+        .collect()
+}
+
+/// Creates those that the cluster lacks.
+pub async fn supply(client: &Client, entry: &Entry) -> Result<Change> {
+    let mut created = Vec::new();
+    for crd in crds(entry)? {
+        match client.create(&crd).await {
+            Err(error) if error.cause == Cause::Conflict => {}
+            outcome => created.push(outcome.map(|_| crd)?),
+        }
+    }
+    client.until_established(&created).await?;
+    Ok((!created.is_empty()).into())
+}

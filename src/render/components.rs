@@ -1,0 +1,121 @@
+//! Puts `controlPlane.oidc`, `encryption`, `auditPolicy` and `extraArgs` into the kubeadm control plane.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+
+use super::kubeadm;
+use crate::{
+    config::{
+        install::{
+            InstallConfig,
+            components::{Components, Encryption, Oidc},
+        },
+        preset::{Flags, Program},
+    },
+    manifest::{Object, encryption},
+};
+
+const OIDC_CA: &str = "/etc/kubernetes/ctl/oidc-ca.pem";
+const AUDIT_POLICY: &str = "/etc/kubernetes/ctl/audit-policy.json";
+const AUDIT_FOLDER: &str = "/var/log/kubernetes/audit";
+
+/// What one key gives the API server.
+#[derive(Default)]
+struct Additions {
+    flags: Flags,
+    files: Vec<Value>,
+    volumes: Vec<Value>,
+}
+
+impl Additions {
+    fn flag(&mut self, name: &str, value: impl Into<String>) {
+        self.flags.insert(name.into(), Some(value.into()));
+    }
+
+    /// `content` is the fields of the file that give its content.
+    fn file(&mut self, flag: &str, path: &str, mut content: Value) {
+        json_patch::merge(&mut content, &json!({"path": path, "owner": "root:root", "permissions": "0600"}));
+        self.files.push(content);
+        self.volumes
+            .push(json!({"name": flag, "hostPath": path, "mountPath": path, "pathType": "File", "readOnly": true}));
+        self.flag(flag, path);
+    }
+
+    /// Encoded, so that cloud-init takes none of it for Jinja.
+    fn text_file(&mut self, flag: &str, path: &str, text: &str) {
+        self.file(flag, path, json!({"encoding": "base64", "content": BASE64_STANDARD.encode(text)}));
+    }
+
+    fn for_oidc(oidc: &Oidc) -> Self {
+        let mut additions = Self { flags: oidc.flags.clone(), ..Self::default() };
+        oidc.ca.iter().for_each(|ca| additions.text_file("oidc-ca-file", OIDC_CA, ca));
+        additions
+    }
+
+    fn for_encryption(mode: Encryption, cluster: &str) -> Self {
+        let key = if mode == Encryption::On { encryption::ENCRYPTING } else { encryption::DECRYPTING };
+        let content = json!({"contentFrom": {"secret": {"name": encryption::secret_name(cluster), "key": key}}});
+        let mut additions = Self::default();
+        additions.file("encryption-provider-config", encryption::FILE, content);
+        additions
+    }
+
+    fn for_audit(policy: &Value) -> Self {
+        let mut additions = Self::default();
+        additions.text_file("audit-policy-file", AUDIT_POLICY, &policy.to_string());
+        additions.flag("audit-log-path", format!("{AUDIT_FOLDER}/audit.log"));
+        // At most 1.1 GB, on a disk that etcd may share.
+        for (name, value) in [("maxsize", "100"), ("maxbackup", "10"), ("maxage", "30")] {
+            additions.flag(&format!("audit-log-{name}"), value);
+        }
+        additions.volumes.push(json!({
+            "name": "audit-log", "hostPath": AUDIT_FOLDER, "mountPath": AUDIT_FOLDER, "pathType": "DirectoryOrCreate",
+        }));
+        additions
+    }
+
+    fn apply(&self, objects: &mut [Object]) -> bool {
+        let mut survives = kubeadm::set_flags(objects, Program::ApiServer, &self.flags, kubeadm::is_control_plane);
+        for (list, items) in [("files", &self.files), ("clusterConfiguration/apiServer/extraVolumes", &self.volumes)] {
+            survives &= items.is_empty() || kubeadm::prepend(objects, list, items, kubeadm::is_control_plane);
+        }
+        survives
+    }
+}
+
+/// Returns the problems.
+pub fn apply(config: &InstallConfig, objects: &mut [Object]) -> Vec<String> {
+    let Components { oidc, encryption, audit_policy, extra_args } = &config.components;
+    let mut outcomes = Vec::new();
+    if let Some(given) = oidc {
+        outcomes.push((&given.origin, Additions::for_oidc(&given.value).apply(objects)));
+    }
+    if let Some(given) = encryption {
+        outcomes.push((&given.origin, Additions::for_encryption(given.value, &config.name).apply(objects)));
+    }
+    if let Some(given) = audit_policy {
+        outcomes.push((&given.origin, Additions::for_audit(&given.value).apply(objects)));
+    }
+    if let Some(given) = extra_args {
+        let set =
+            |(program, flags): (&Program, _)| kubeadm::set_flags(objects, *program, flags, kubeadm::is_control_plane);
+        outcomes.push((&given.origin, given.value.iter().all(set)));
+    }
+    let absence = absence(objects);
+    let problem = |(origin, survives): (&String, bool)| {
+        let reason = absence.clone().or((!survives).then(|| kubeadm::OVERWRITTEN.into()))?;
+        Some(format!("{origin}: cannot be applied: {reason}; remove it, or use `patches`"))
+    };
+    outcomes.into_iter().filter_map(problem).collect()
+}
+
+/// What the cluster has in the place of a kubeadm control plane, if it has none.
+pub fn absence(objects: &[Object]) -> Option<String> {
+    if objects.iter().any(|object| kubeadm::is_control_plane(object.kind())) {
+        return None;
+    }
+    Some(match objects.iter().map(Object::kind).find(|kind| kind.contains("ControlPlane")) {
+        Some(kind) => format!("kubeadm does not set up the control plane, which is a {kind}"),
+        None => "the cluster's objects hold no KubeadmControlPlane, and no template of one".into(),
+    })
+}

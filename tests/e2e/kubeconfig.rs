@@ -1,0 +1,44 @@
+//! `get kubeconfig --merge` and `--ttl`.
+
+use ctl::manifest::kubeconfig::client_identity;
+use serde_json::{Value, json};
+
+use crate::support::{server::client_for, workspace::Workspace};
+
+const OWN: &str = "
+apiVersion: v1
+kind: Config
+current-context: work
+contexts: [{name: work, context: {cluster: work, user: work}}]
+clusters: [{name: work, cluster: {server: 'https://127.0.0.1:9'}}]
+users: [{name: work, user: {token: mine}}]
+";
+
+#[tokio::test]
+async fn short_lived_credentials_work_and_a_merge_replaces_only_its_own_entries() {
+    let workspace = Workspace::new().with_programs();
+    workspace.write("c.yaml", include_str!("../../examples/local.yaml"));
+    workspace.ok("provision -f c.yaml").await;
+
+    let issued = workspace.ok("get kubeconfig local --ttl 8h").await.stdout;
+    let expiry = ctl::pki::expiry(&client_identity(&issued).unwrap().certificate).unwrap();
+    assert_eq!((expiry.duration_since(jiff::Timestamp::now()).as_mins() + 10) / 60, 8);
+    workspace.write("issued", issued);
+    client_for(&workspace.path("issued")).await.probe("/api/v1/namespaces").await.unwrap();
+
+    workspace.write("dotfiles/config", OWN);
+    std::fs::create_dir(workspace.path(".kube")).unwrap();
+    std::os::unix::fs::symlink("../dotfiles/config", workspace.path(".kube/config")).unwrap();
+    workspace.run("get kubeconfig local --merge=work").await.expect(3, "it has another cluster called work");
+    assert_eq!(workspace.read("dotfiles/config"), OWN);
+    for flags in ["", "--ttl 1h"] {
+        assert_eq!(workspace.ok(&format!("get kubeconfig local --merge {flags}")).await.stdout, "");
+    }
+    let mut merged: Value = ctl::yaml::from_str(&workspace.read("dotfiles/config")).unwrap();
+    assert_eq!((&merged["current-context"], &merged["users"][0]["user"]["token"]), (&json!("work"), &json!("mine")));
+    assert_eq!(merged["users"].as_array().unwrap().len(), 2);
+    merged["current-context"] = json!("local");
+    workspace.write("merged", merged.to_string());
+    client_for(&workspace.path("merged")).await.probe("/api/v1/namespaces").await.unwrap();
+    workspace.ok("destroy -f c.yaml --yes").await;
+}

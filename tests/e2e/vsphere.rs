@@ -1,0 +1,200 @@
+//! The real vSphere provider, against govmomi's vCenter simulator.
+//!
+//! The simulator's VMs run nothing. The provider's own `vcsim-manager` gives them addresses, Nodes and an API server.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use ctl::{k8s::Query, manifest, platforms::local::workers::host};
+use serde_json::Value;
+
+use crate::support::{
+    apply,
+    clouds::{self, edit},
+    eventually,
+    in_memory::{IMAGES, leave_the_network},
+    needs,
+    nodes::{DIRECTORY, RealCluster},
+    server::client_for,
+    workspace::{Running, Workspace},
+};
+
+/// On loopback, in the test's own network, and reachable from its pods.
+const HOST: &str = "192.0.2.50";
+const USER: &str = r"CORP\tester";
+const PASSWORD: &str = r#"p\x41ss "it's" #1"#;
+const IMAGE: &str = "gcr.io/k8s-staging-capi-vsphere/cluster-api-vsphere-controller:main";
+const PROVISION: &str = "provision -f c.yaml --wait nodes --yes -o json";
+
+struct VCenter {
+    programs: PathBuf,
+    _simulator: Running,
+}
+
+impl VCenter {
+    async fn start(workspace: &mut Workspace) -> (Self, Value) {
+        let programs = needs::upstream_bin();
+        let release = programs.join("releases/infrastructure-vsphere/latest/infrastructure-components.yaml");
+        workspace.know_clouds(&[("vsphere", release)]);
+        workspace.set("VSPHERE_PASSWORD", PASSWORD);
+        workspace.patience = Duration::from_mins(12);
+        host::run("ip", &["address", "add", HOST, "dev", "lo"]).await.unwrap();
+        let mut command = workspace.command(&programs.join("vcsim"));
+        command.args(["-l", &format!("{HOST}:443"), "-api-version", "7.0.3", "-username", USER, "-password", PASSWORD]);
+        let mut simulator = Running::start(&mut command);
+        simulator.until_it_says("GOVC_URL").await;
+        let vcenter = Self { programs, _simulator: simulator };
+
+        let mut config = clouds::example("vsphere");
+        let thumbprint = vcenter.govc(workspace, "about.cert -thumbprint").await;
+        edit(
+            &mut config,
+            &format!(
+                "
+addons: null
+template: null
+compute: [{{name: worker, replicas: 2}}]
+variables: {{VSPHERE_TLS_THUMBPRINT: '{}', CONTROL_PLANE_ENDPOINT_PORT: 20000}}
+platform:
+  vsphere:
+    apiVIPs: [{HOST}]
+    vcenters: [{{server: {HOST}, user: '{USER}', password: {{fromEnv: VSPHERE_PASSWORD}}, datacenters: [DC0]}}]
+    failureDomains:
+      - topology:
+          computeCluster: /DC0/host/DC0_C0
+          datastore: /DC0/datastore/LocalDS_0
+          networks: [VM Network]
+          template: DC0_C0_RP0_VM0
+",
+                thumbprint.split_whitespace().last().unwrap()
+            ),
+        );
+        (vcenter, config)
+    }
+
+    async fn govc(&self, workspace: &Workspace, arguments: &str) -> String {
+        let mut command = workspace.command(&self.programs.join("govc"));
+        command.envs([
+            ("GOVC_URL", HOST),
+            ("GOVC_USERNAME", USER),
+            ("GOVC_PASSWORD", PASSWORD),
+            ("GOVC_INSECURE", "1"),
+        ]);
+        Running::start(command.args(arguments.split(' '))).finish().await.expect(0, "").stdout
+    }
+
+    /// The cluster's VMs that have this many CPUs, or with `*` all of them.
+    async fn vms(&self, workspace: &Workspace, cpus: &str) -> Vec<String> {
+        let filter = if cpus == "*" { String::new() } else { format!(" -config.hardware.numCPU {cpus}") };
+        let found = self.govc(workspace, &format!("find / -type m -name demo-*{filter}")).await;
+        let mut names = Vec::from_iter(found.lines().map(str::to_owned));
+        names.sort();
+        names
+    }
+
+    /// Plays the guests of the VMs that a management plane makes.
+    async fn boot_guests(&self, workspace: &Workspace, kubeconfig: &Path) -> Running {
+        let client = client_for(kubeconfig).await;
+        let crds = std::fs::read_to_string(self.programs.join("releases/vcsim-crds.yaml")).unwrap();
+        client.converge_all(&manifest::parse(&crds).unwrap()).await.unwrap();
+        let kind = "apiVersion: vcsim.infrastructure.cluster.x-k8s.io/v1alpha1, kind: ControlPlaneEndpoint";
+        apply(&client, &format!("{{{kind}, metadata: {{name: demo, namespace: default}}}}")).await;
+
+        let identity = ctl::pki::Authority::generate("unused", ctl::pki::KeyType::Ecdsa).unwrap().identity;
+        workspace.write("guests/k8s-webhook-server/serving-certs/tls.crt", identity.certificate);
+        workspace.write("guests/k8s-webhook-server/serving-certs/tls.key", identity.key);
+        let mut command = workspace.command(&self.programs.join("vcsim-manager"));
+        command.args(["--diagnostics-address=0", "--health-addr=0"]).env("POD_IP", HOST);
+        let manager = Running::start(command.env("KUBECONFIG", kubeconfig).env("TMPDIR", workspace.path("guests")));
+        let endpoints = Query::all("vcsim.infrastructure.cluster.x-k8s.io", "ControlPlaneEndpoint");
+        eventually("the simulated API server has its port", async || {
+            client.list(&endpoints).await.unwrap()[0]["status"]["port"] == 20000
+        })
+        .await;
+        manager
+    }
+}
+
+async fn provision(workspace: &Workspace, config: &Value, flags: &str) -> Vec<String> {
+    workspace.write("c.yaml", config.to_string());
+    let result = workspace.ok(&format!("{PROVISION} {flags}")).await.json();
+    let machines = result["machines"].as_array().unwrap().iter().filter(|machine| machine["phase"] == "Running");
+    machines.map(|machine| machine["role"].as_str().unwrap().into()).collect()
+}
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn a_cluster_is_provisioned_scaled_replaced_moved_and_destroyed() {
+    let (programs, mut cluster) = (needs::upstream_bin(), RealCluster::prepare());
+    for (label, image) in IMAGES[..3].iter().chain(&[("infrastructure-vsphere", IMAGE)]) {
+        cluster.add_image(image, &programs.join(label), "/manager").await;
+    }
+    let (vcenter, mut config) = VCenter::start(&mut cluster.workspace).await;
+    let workspace = &cluster.workspace;
+    edit(&mut config, "management: embedded");
+    workspace.write("c.yaml", config.to_string());
+    workspace.ok(&format!("plane up -f c.yaml --controller-dir {}", programs.display())).await;
+    let guests = vcenter.boot_guests(workspace, &workspace.path("clusters/demo/plane/kubeconfig")).await;
+
+    let roles = provision(workspace, &config, "").await;
+    assert_eq!((roles.len(), roles.iter().filter(|role| *role == "worker").count()), (5, 2));
+    assert_eq!(vcenter.vms(workspace, "*").await.len(), 5);
+    assert_eq!(workspace.ok(PROVISION).await.json()["changed"], false);
+    edit(&mut config, "compute: [{name: worker, replicas: 1}]");
+    assert_eq!(provision(workspace, &config, "").await.len(), 4);
+    edit(&mut config, "compute: [{name: worker, replicas: 1, platform: {vsphere: {cpus: 6}}}]");
+    provision(workspace, &config, "").await;
+    let before = vcenter.vms(workspace, "*").await;
+    assert_eq!((before.len(), vcenter.vms(workspace, "6").await.len()), (4, 1));
+
+    cluster.start(1).await;
+    let mut init = workspace.command(&workspace.binary);
+    init.args(["init", "-i", "vsphere", "--cert-manager=builtin"])
+        .envs([("VSPHERE_USERNAME", ""), ("VSPHERE_PASSWORD", "")]);
+    Running::start(&mut init).finish().await.expect(0, "");
+    let target = workspace.path(DIRECTORY).join("auth/kubeconfig");
+    drop(guests);
+    let _guests = vcenter.boot_guests(workspace, &target).await;
+    workspace.ok(&format!("move --dir clusters/demo --to-kubeconfig {}", target.display())).await;
+    edit(&mut config, "management: cluster");
+    assert_eq!(provision(workspace, &config, "").await.len(), 4);
+    assert_eq!(vcenter.vms(workspace, "*").await, before);
+
+    edit(&mut config, "compute: [{name: worker, replicas: 2, platform: {vsphere: {cpus: 10}}}]");
+    assert_eq!(provision(workspace, &config, "").await.len(), 5);
+    assert_eq!((vcenter.vms(workspace, "*").await.len(), vcenter.vms(workspace, "10").await.len()), (5, 2));
+    workspace.ok("destroy -f c.yaml --yes").await;
+    assert_eq!(vcenter.vms(workspace, "*").await, [""; 0]);
+}
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn a_wrong_password_and_a_missing_template_are_named_and_then_mended() {
+    let mut workspace = Workspace::new().with_programs();
+    leave_the_network();
+    let (vcenter, mut config) = VCenter::start(&mut workspace).await;
+    edit(&mut config, "{controlPlane: {replicas: 1}, compute: []}");
+    let with = |pointer: &str, value: &str| {
+        let mut wrong = config.clone();
+        *wrong.pointer_mut(&format!("/platform/vsphere/{pointer}")).unwrap() = value.into();
+        workspace.write("c.yaml", wrong.to_string());
+    };
+    let from_folder = format!("--controller-dir {}", vcenter.programs.display());
+
+    with("vcenters/0/password", "wrong-password");
+    let started = std::time::Instant::now();
+    let refused = workspace.run(&format!("{PROVISION} {from_folder}")).await;
+    refused.expect(4, "Login failure").expect(4, "`platform.vsphere.vcenters[0].password`");
+    println!("a wrong password was reported after {:?}", started.elapsed());
+
+    with("failureDomains/0/topology/template", "absent");
+    workspace.run(PROVISION).await.expect(5, "unable to find template by name").expect(5, "topology.template`");
+
+    workspace.ok("plane up --dir clusters/demo").await;
+    let _guests = vcenter.boot_guests(&workspace, &workspace.path("clusters/demo/plane/kubeconfig")).await;
+    assert_eq!(provision(&workspace, &config, "").await, ["control-plane"]);
+    workspace.ok("destroy -f c.yaml --yes").await;
+    assert_eq!(vcenter.vms(&workspace, "*").await, [""; 0]);
+}
