@@ -183,6 +183,7 @@ json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l keep-load-balancers -d 'Leave the cluster\'s LoadBalancer Services alone, and so perhaps their load balancers in the cloud'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l delete-volumes -d 'Also delete the volumes that the cluster has provisioned in the cloud, and all data on them'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -214,6 +215,7 @@ json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l keep-load-balancers -d 'Leave the cluster\'s LoadBalancer Services alone, and so perhaps their load balancers in the cloud'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l delete-volumes -d 'Also delete the volumes that the cluster has provisioned in the cloud, and all data on them'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -242,6 +244,7 @@ json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l keep-load-balancers -d 'Leave the cluster\'s LoadBalancer Services alone, and so perhaps their load balancers in the cloud'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l delete-volumes -d 'Also delete the volumes that the cluster has provisioned in the cloud, and all data on them'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -393,6 +396,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory or the kubeconfig]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l dir -d 'The cluster\'s asset directory [default: clusters/NAME]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l merge -d 'Add it to your own kubeconfig, as a context of this name [default: the cluster\'s], and print nothing' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l ttl -d 'Issue new credentials that last this long, as in 8h' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -841,6 +846,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand bundle; and __fish_seen_subcomma
 external\t'Wait for a cert-manager that somebody else installs'
 builtin\t'ctl issues the certificates itself; no cert-manager is needed'"
 complete -c ctl -n "__fish_ctl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l template -d 'Further files of the infrastructure providers, for a repository that cannot list them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand bundle; and __fish_seen_subcommand_from create" -s f -l file -d 'Also pin the charts and images of this install-config\'s add-ons, presets included. May be repeated' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand bundle; and __fish_seen_subcommand_from create" -s o -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand bundle; and __fish_seen_subcommand_from create" -l core -d 'The core provider' -r

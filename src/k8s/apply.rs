@@ -265,6 +265,20 @@ mod tests {
     }
 
     #[test]
+    fn what_a_providers_webhook_has_filled_in_stays_and_what_the_user_has_emptied_goes() {
+        let machine = |spec| Object::from(json!({"apiVersion": "infrastructure.cluster.x-k8s.io/v1", "spec": spec}));
+        let wanted = machine(json!({"sshPublicKey": "", "subnet": ""}));
+        let mut live = applied(&wanted);
+        live.set(&["spec"], json!({"sshPublicKey": "generated", "subnet": "chosen"}));
+        assert_eq!(Client::update_for(&wanted, Some(&live)), None);
+
+        let mut live = applied(&machine(json!({"sshPublicKey": "", "subnet": "given"})));
+        live.set(&["spec", "sshPublicKey"], "generated");
+        let update = Client::update_for(&wanted, Some(&live)).unwrap();
+        assert_eq!(update["spec"], json!({"sshPublicKey": "generated", "subnet": ""}));
+    }
+
+    #[test]
     fn drift_and_a_dropped_field_are_reasons_to_write() {
         let wanted = Object::from(json!({"spec": {"a": 1, "b": 2}}));
         let mut drifted = applied(&wanted);

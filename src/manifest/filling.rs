@@ -260,7 +260,7 @@ mod tests {
     use super::*;
 
     fn fill(data: &str, value: &str, form: Form) -> Result<Value> {
-        let text = format!("apiVersion: v1\nkind: KubeadmConfig\nmetadata: {{name: n}}\ndata:\n{data}\n");
+        let text = format!("apiVersion: v1\nkind: KubeadmConfig\nmetadata: {{name: demo}}\ndata:\n{data}\n");
         let filled = Filled::new(&Template::parse(&text)?, &|_| Some(value.into()), |_, _| form)?;
         Ok(filled.parse()?[0]["data"].clone())
     }

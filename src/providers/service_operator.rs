@@ -84,3 +84,25 @@ pub async fn installed_crds(client: &Client, entry: &Entry) -> Result<Vec<Object
     crds.retain(|crd| crd.text("/spec/conversion/webhook/clientConfig/service/namespace") == entry.namespace);
     Ok(crds)
 }
+
+#[cfg(test)]
+#[test]
+fn only_the_crds_that_match_a_pattern_are_taken_and_a_missing_folder_is_an_error() {
+    let deployment = &manifest::parse(include_str!("../../tests/fixtures/service-operator.yaml")).unwrap()[0];
+    let home = tempfile::tempdir().unwrap();
+    let program = home.path().join("operator");
+    assert!(crds(deployment, &program).unwrap_err().to_string().contains("crds is missing"));
+
+    std::fs::create_dir(home.path().join(CRD_FOLDER)).unwrap();
+    for name in ["ManagedCluster.containerservice", "Fleet.containerservice", "ResourceGroup.resources", "Disk.compute"]
+    {
+        let (kind, service) = name.split_once('.').unwrap();
+        let mut crd = Object::new("apiextensions.k8s.io/v1", CRD, "", kind);
+        crd.set(&["spec"], serde_json::json!({"group": format!("{service}.azure.com"), "names": {"kind": kind}}));
+        std::fs::write(home.path().join(format!("{CRD_FOLDER}/{name}.azure.com.yaml")), crd.to_string()).unwrap();
+    }
+    assert_eq!(
+        Vec::from_iter(crds(deployment, &program).unwrap().iter().map(Object::name)),
+        ["ManagedCluster", "ResourceGroup"]
+    );
+}

@@ -12,12 +12,13 @@ use crate::{
         install::InstallConfig,
         provider::{CORE_NAME, ProviderId, ProviderType},
     },
-    manifest::{self, Object},
+    manifest::Object,
     providers::select::KUBEADM,
     report,
     repository::Sources,
     subst::Template,
     version::Version,
+    yaml,
 };
 
 /// Returns the problems. A release that cannot be had is only a warning.
@@ -60,5 +61,6 @@ async fn crds_of(id: &ProviderId, version: Option<&Version>, sources: &Sources) 
     let release = sources.repository(id)?.choose(version, capi::Contract::V1beta2).await?;
     // No CRD depends on a variable.
     let text = Template::parse(&release.components.text)?.render(&|_| Some("x".into()))?;
-    Ok((release.version, manifest::parse(&text)?.into_iter().filter(Object::is_crd).collect()))
+    let documents = yaml::parse_with(&text, yaml::Node::into_value)?;
+    Ok((release.version, documents.into_iter().map(Object::from).filter(Object::is_crd).collect()))
 }

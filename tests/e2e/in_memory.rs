@@ -11,6 +11,7 @@ use rustix::process::Signal;
 use serde_json::Value;
 
 use crate::support::{
+    clouds::edit,
     eventually, exists,
     in_memory::{self, EXAMPLE, IMAGES},
     names,
@@ -150,6 +151,35 @@ async fn without_a_class_the_control_plane_is_upgraded_first_and_a_template_is_r
     let templates = names(&client, Query::all("infrastructure.cluster.x-k8s.io", "DevMachineTemplate")).await;
     assert!(templates.len() == 2 && templates[1].starts_with("demo-a-"), "{templates:?}");
     workspace.ok("destroy -f c.yaml --yes").await;
+}
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn core_takes_each_production_key_through_a_class_and_a_pool_is_held_back_in_an_upgrade() {
+    let (workspace, controllers) = in_memory::workspace();
+    let mut config = crate::platforms::for_production(ctl::yaml::from_str(EXAMPLE).unwrap());
+    edit(&mut config, "{kubernetesVersion: v1.34.1, controlPlane: {replicas: 1, rollout: null}}");
+    edit(&mut config["compute"][0], "replicas: 1");
+    workspace.write("c.yaml", config.to_string());
+    workspace.ok(&format!("plane up -f c.yaml --controller-dir {}", controllers.display())).await;
+    workspace.ok(PROVISION).await;
+
+    let client = client_for(&workspace.path("clusters/in-memory/plane/kubeconfig")).await;
+    let secrets = client.list(&Query::all("", "Secret").within("default")).await.unwrap();
+    let boot_data = String::from_iter(secrets.iter().filter_map(|secret| secret.secret_text("value")));
+    for text in ["team=vision", "key: gpu", "oidc-issuer-url", "audit-policy-file", "secretbox", "name: profiling"] {
+        assert!(boot_data.contains(text), "{text}");
+    }
+    assert_eq!(names(&client, Query::all(capi::GROUP, "MachineHealthCheck")).await.len(), 2);
+
+    edit(&mut config, "kubernetesVersion: v1.34.3");
+    workspace.write("c.yaml", config.to_string());
+    let result = workspace.ok(PROVISION).await.json();
+    assert_eq!(machines(&workspace, &result), ["1 control-plane v1.34.3 Running", "1 worker v1.34.1 Running"]);
+    edit(&mut config["compute"][0], "version: null");
+    workspace.write("c.yaml", config.to_string());
+    let result = workspace.ok(PROVISION).await.json();
+    assert_eq!(machines(&workspace, &result), ["1 control-plane v1.34.3 Running", "1 worker v1.34.3 Running"]);
 }
 
 #[tokio::test]

@@ -224,3 +224,46 @@ async fn real_v1beta2_releases_install_and_a_second_init_writes_nothing() {
 async fn real_v1beta1_releases_install_and_a_second_init_writes_nothing() {
     installs_real_releases("v1.10.10", "").await;
 }
+
+#[tokio::test]
+async fn a_crd_that_a_provider_watches_gets_a_stand_in_unless_the_cluster_has_it() {
+    let Management { workspace, client, .. } = &Management::with_small_providers("init-watches").await;
+    let real = crate::support::provider::crd(ctl::capi::Contract::V1beta2, "other.test", "Host");
+    client.converge_all(std::slice::from_ref(&real)).await.unwrap();
+    let before = client.get(&real.id()).await.unwrap();
+    workspace
+        .write(".config/ctl/platforms/fake.yaml", "watches: [images.other.test/v1/Image, hosts.other.test/v1/Host]");
+    workspace.ok(INIT).await;
+    apply(client, "{apiVersion: other.test/v1, kind: Image, metadata: {name: any, namespace: default}, spec: {a: b}}")
+        .await;
+    assert_eq!(client.get(&real.id()).await.unwrap(), before);
+}
+
+#[tokio::test]
+async fn the_crds_that_azures_service_operator_installs_get_the_builtin_ca() {
+    let Management { workspace, client, .. } = &Management::with_small_providers("init-operator").await;
+    let config = ".config/cluster-api/clusterctl.yaml";
+    std::fs::rename(workspace.path("releases/infrastructure-fake"), workspace.path("releases/infrastructure-azure"))
+        .unwrap();
+    workspace.write(config, workspace.read(config).replace("fake", "azure"));
+    let path = "releases/infrastructure-azure/v2.0.0/infrastructure-components.yaml";
+    let certificate = "{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: serving, namespace: capz-system}, \
+                       spec: {secretName: serving, dnsNames: [operator.test]}}";
+    let operator = include_str!("../fixtures/service-operator.yaml");
+    let components = format!("{}{operator}---\n{certificate}", workspace.read(path));
+    workspace.write(path, components.replace("infrastructure-fake-system", "capz-system"));
+    let mut run = workspace.spawn("init -i azure --cert-manager=builtin --wait-providers=false");
+    run.until_it_says("azureserviceoperator-controller-manager: its controller has not seen it yet").await;
+
+    workspace.add_service_operator("operator");
+    let file = "bin/crds/apiextensions.k8s.io_v1_customresourcedefinition_resourcegroups.resources.azure.com.yaml";
+    let mut crd = manifest::parse(&workspace.read(file).replace("\"other\"", "\"capz-system\"")).unwrap().remove(0);
+    crd.set_label("app.kubernetes.io/name", "azure-service-operator");
+    crd.set_annotation("cert-manager.io/inject-ca-from", "capz-system/serving");
+    client.create(&crd).await.unwrap();
+    let operator = ObjectId::new("apps", "Deployment", "capz-system", "azureserviceoperator-controller-manager");
+    let available = json!({"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1});
+    set_status(client, &client.get(&operator).await.unwrap().unwrap(), available).await.unwrap();
+    run.finish().await.expect(0, "");
+    assert!(client.get(&crd.id()).await.unwrap().unwrap().has("/spec/conversion/webhook/clientConfig/caBundle"));
+}

@@ -123,7 +123,8 @@ impl Machine {
             }
             None => flag.as_str().unwrap().into(),
         };
-        let flags = pod.items("/spec/containers/0/command")[1..].iter().map(on_host);
+        let is_kept = |flag: &String| more.iter().all(|ours| ours.split('=').next() != flag.split('=').next());
+        let flags = pod.items("/spec/containers/0/command")[1..].iter().map(on_host).filter(is_kept);
         self.start(program, &Vec::from_iter(flags.chain(more.iter().map(ToString::to_string))))
     }
 
@@ -149,6 +150,8 @@ impl Machine {
             registration["kubeletExtraArgs"].as_array().into_iter().flatten().filter(|flag| flag["name"] != "config");
         let flags =
             flags.map(|flag| format!("--{}={}", flag["name"].as_str().unwrap(), flag["value"].as_str().unwrap()));
+        // It would look at this one only later.
+        assert!(flags.clone().all(|flag| flag.strip_prefix("--cloud-provider=").is_none_or(|name| name == "external")));
         let root = self.workspace.path("root/kubelet").display().to_string();
         let ours = [
             format!("--root-dir={root}"),
@@ -188,7 +191,9 @@ async fn the_real_programs_take_every_flag_of_each_example() {
             assert!(machine.kubelet_takes(&part["nodeRegistration"]).await, "{platform}: {part}");
         }
     }
-    assert!(!machine.kubelet_takes(&json!({"kubeletExtraArgs": {"cloud-provider": "gce"}})).await);
+    assert!(
+        !machine.kubelet_takes(&json!({"kubeletExtraArgs": {"feature-gates": "DisableCloudProviders=false"}})).await
+    );
 }
 
 /// Serves an issuer's keys, and returns its URL, its CA and a token of its own.

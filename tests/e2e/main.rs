@@ -25,6 +25,7 @@ mod cli;
 mod cloud_controllers;
 mod clusters;
 mod consent;
+mod control_plane;
 mod day2;
 mod destroy;
 mod embedded;

@@ -167,8 +167,7 @@ async fn each_providers_own_traps_are_avoided() {
         workspace.write("c.yaml", edited(edited(example(platform), "addons: null"), patch).to_string());
         workspace.run("validate -f c.yaml").await.expect(code, message);
     }
-    let bare_metal =
-        "{addons: null, template: {flavor: hetzner-hcloud-control-planes}, compute: [{name: md-1, replicas: 1}]}";
+    let bare_metal = "{addons: null, template: {flavor: hetzner-hcloud-control-planes}, compute: [{name: md-1, replicas: 1}], platform: {hetzner: {bareMetalPool: a}}}";
     workspace.write("c.yaml", edited(example("hetzner"), bare_metal).to_string());
     workspace.run("provision -f c.yaml --dry-run").await.expect(3, "not on the embedded plane");
 }

@@ -11,7 +11,7 @@ use crate::{
     addons::writes,
     support::{
         clouds::{self, PLATFORMS},
-        eventually, needs,
+        eventually, exists, names, needs,
         server::Server,
         set_status,
         workspace::Workspace,
@@ -113,4 +113,28 @@ async fn a_real_api_server_takes_every_preset_and_a_second_run_changes_nothing()
             );
         }
     }
+}
+
+#[tokio::test]
+#[ignore = "needs CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn ingress_nginx_gets_its_certificate_jobs_before_and_after_its_controller() {
+    let (mut scene, _server, workload) = crate::addons::scene("ingress").await;
+    scene.workspace.add_helm();
+    let url = scene.workspace.serve_charts(&needs::upstream_bin().join("charts")).await;
+    scene.configure(&format!(
+        "addons: [{{name: in, chart: ingress-nginx, repository: '{url}', version: 4.15.1, wait: false}}]"
+    ));
+    let mut run = scene.workspace.spawn(crate::support::provider::PROVISION);
+    let id = |group, kind, name| ObjectId::new(group, kind, "kube-system", &format!("in-ingress-nginx-{name}"));
+    for (job, has_controller) in [("admission-create", false), ("admission-patch", true)] {
+        let job = id("batch", "Job", job);
+        eventually("the hook runs", async || exists(&workload, &job).await).await;
+        assert_eq!(exists(&workload, &id("apps", "Deployment", "controller")).await, has_controller);
+        let conditions = ["SuccessCriteriaMet", "Complete"].map(|kind| json!({"type": kind, "status": "True"}));
+        let now = jiff::Timestamp::now();
+        let status = json!({"startTime": now, "completionTime": now, "succeeded": 1, "conditions": conditions});
+        set_status(&workload, &workload.get(&job).await.unwrap().unwrap(), status).await.unwrap();
+    }
+    run.finish().await.expect(0, "");
+    assert_eq!(names(&workload, Query::all("batch", "Job")).await, [""; 0]);
 }

@@ -34,12 +34,19 @@ async fn mirror(workspace: &mut Workspace) -> Files {
         let path = format!("/k8s/v1.99.1/bin/linux/{architecture}/{name}");
         files.extend([(format!("{path}.sha256"), sha256(&program).into_bytes()), (path, program.clone())]);
     }
+    let archived = |path: String| {
+        let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+        let mut header = tar::Header::new_gnu();
+        header.set_size(program.len() as u64);
+        archive.append_data(&mut header, path, program.as_slice()).unwrap();
+        archive.into_inner().unwrap().finish().unwrap()
+    };
+    let (name, helm) =
+        (format!("helm-v4.2.0-linux-{architecture}.tar.gz"), archived(format!("linux-{architecture}/helm")));
+    files.insert(format!("/helm/{name}.sha256sum"), format!("{}  {name}\n", sha256(&helm)).into());
+    files.insert(format!("/helm/{name}"), helm);
     let folder = format!("etcd-v3.6.5-linux-{architecture}");
-    let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
-    let mut header = tar::Header::new_gnu();
-    header.set_size(program.len() as u64);
-    archive.append_data(&mut header, format!("{folder}/etcd"), program.as_slice()).unwrap();
-    let archive = archive.into_inner().unwrap().finish().unwrap();
+    let archive = archived(format!("{folder}/etcd"));
     files.insert(
         "/etcd/v3.6.5/SHA256SUMS".into(),
         format!("00  other.zip\n{}  {folder}.tar.gz\n", sha256(&archive)).into(),
@@ -54,7 +61,18 @@ async fn mirror(workspace: &mut Workspace) -> Files {
     });
     workspace.set("CTL_KUBERNETES_MIRROR", format!("http://user:mirror-password@127.0.0.1:{port}/k8s/"));
     workspace.set("CTL_ETCD_MIRROR", format!("http://127.0.0.1:{port}/etcd"));
+    workspace.set("CTL_HELM_MIRROR", format!("http://127.0.0.1:{port}/helm"));
     files
+}
+
+#[tokio::test]
+async fn helm_is_fetched_when_a_chart_needs_it() {
+    let mut workspace = workspace();
+    mirror(&mut workspace).await;
+    workspace.chart("app", "");
+    workspace.write("local.yaml", workspace.read("local.yaml") + "addons: [{name: app, chart: app}]");
+    workspace.run("validate -f local.yaml").await.expect(3, "helm");
+    assert!(workspace.read(".cache/ctl/programs/helm/bin/helm").contains("I came from the mirror"));
 }
 
 #[tokio::test]

@@ -75,7 +75,10 @@ async fn destroy_lists_the_volumes_deletes_them_on_request_and_takes_the_network
     let quota = ObjectId::new("", "ResourceQuota", "default", "ctl-delete-volumes");
     eventually("new claims are forbidden", async || exists(&workload, &quota).await).await;
     let live = workload.get(&quota).await.unwrap().unwrap();
-    workload.apply_status(&live, json!({"hard": live["spec"]["hard"]})).await.unwrap();
+    workload
+        .apply_status(&live, json!({"hard": live["spec"]["hard"], "used": {"persistentvolumeclaims": "2"}}))
+        .await
+        .unwrap();
     destroy.until_it_says("its driver has not deleted it yet").await;
     assert_eq!(names(&workload, Query::all("", "Pod")).await, [""; 0]);
     assert!(let_go(&workload, &ObjectId::new("", "PersistentVolumeClaim", "default", "data")).await);

@@ -85,13 +85,19 @@ platform:
         Running::start(command.args(arguments.split(' '))).finish().await.expect(0, "").stdout
     }
 
-    /// The cluster's VMs that have this many CPUs, or with `*` all of them.
-    async fn vms(&self, workspace: &Workspace, cpus: &str) -> Vec<String> {
-        let filter = if cpus == "*" { String::new() } else { format!(" -config.hardware.numCPU {cpus}") };
-        let found = self.govc(workspace, &format!("find / -type m -name demo-*{filter}")).await;
+    async fn vms(&self, workspace: &Workspace) -> Vec<String> {
+        let found = self.govc(workspace, "find / -type m -name demo-*").await;
         let mut names = Vec::from_iter(found.lines().map(str::to_owned));
         names.sort();
         names
+    }
+
+    /// How many VMs the provider has cloned with this many CPUs. The simulator gives a clone those of its source.
+    async fn clones_with(&self, workspace: &Workspace, plane: &Path, cpus: u64) -> usize {
+        let (vms, client) = (self.vms(workspace).await, client_for(plane).await);
+        let requests = client.list(&Query::all("infrastructure.cluster.x-k8s.io", "VSphereVM")).await.unwrap();
+        let requests = requests.iter().filter(|request| request["spec"]["numCPUs"] == cpus);
+        requests.filter(|request| vms.iter().any(|vm| vm.ends_with(request.name()))).count()
     }
 
     /// Plays the guests of the VMs that a management plane makes.
@@ -136,18 +142,19 @@ async fn a_cluster_is_provisioned_scaled_replaced_moved_and_destroyed() {
     edit(&mut config, "management: embedded");
     workspace.write("c.yaml", config.to_string());
     workspace.ok(&format!("plane up -f c.yaml --controller-dir {}", programs.display())).await;
-    let guests = vcenter.boot_guests(workspace, &workspace.path("clusters/demo/plane/kubeconfig")).await;
+    let embedded = workspace.path("clusters/demo/plane/kubeconfig");
+    let guests = vcenter.boot_guests(workspace, &embedded).await;
 
     let roles = provision(workspace, &config, "").await;
     assert_eq!((roles.len(), roles.iter().filter(|role| *role == "worker").count()), (5, 2));
-    assert_eq!(vcenter.vms(workspace, "*").await.len(), 5);
+    assert_eq!(vcenter.vms(workspace).await.len(), 5);
     assert_eq!(workspace.ok(PROVISION).await.json()["changed"], false);
     edit(&mut config, "compute: [{name: worker, replicas: 1}]");
     assert_eq!(provision(workspace, &config, "").await.len(), 4);
     edit(&mut config, "compute: [{name: worker, replicas: 1, platform: {vsphere: {cpus: 6}}}]");
     provision(workspace, &config, "").await;
-    let before = vcenter.vms(workspace, "*").await;
-    assert_eq!((before.len(), vcenter.vms(workspace, "6").await.len()), (4, 1));
+    let before = vcenter.vms(workspace).await;
+    assert_eq!((before.len(), vcenter.clones_with(workspace, &embedded, 6).await), (4, 1));
 
     cluster.start(1).await;
     let mut init = workspace.command(&workspace.binary);
@@ -160,13 +167,13 @@ async fn a_cluster_is_provisioned_scaled_replaced_moved_and_destroyed() {
     workspace.ok(&format!("move --dir clusters/demo --to-kubeconfig {}", target.display())).await;
     edit(&mut config, "management: cluster");
     assert_eq!(provision(workspace, &config, "").await.len(), 4);
-    assert_eq!(vcenter.vms(workspace, "*").await, before);
+    assert_eq!(vcenter.vms(workspace).await, before);
 
     edit(&mut config, "compute: [{name: worker, replicas: 2, platform: {vsphere: {cpus: 10}}}]");
     assert_eq!(provision(workspace, &config, "").await.len(), 5);
-    assert_eq!((vcenter.vms(workspace, "*").await.len(), vcenter.vms(workspace, "10").await.len()), (5, 2));
+    assert_eq!((vcenter.vms(workspace).await.len(), vcenter.clones_with(workspace, &target, 10).await), (5, 2));
     workspace.ok("destroy -f c.yaml --yes").await;
-    assert_eq!(vcenter.vms(workspace, "*").await, [""; 0]);
+    assert_eq!(vcenter.vms(workspace).await, [""; 0]);
 }
 
 #[tokio::test]
@@ -196,5 +203,5 @@ async fn a_wrong_password_and_a_missing_template_are_named_and_then_mended() {
     let _guests = vcenter.boot_guests(&workspace, &workspace.path("clusters/demo/plane/kubeconfig")).await;
     assert_eq!(provision(&workspace, &config, "").await, ["control-plane"]);
     workspace.ok("destroy -f c.yaml --yes").await;
-    assert_eq!(vcenter.vms(&workspace, "*").await, [""; 0]);
+    assert_eq!(vcenter.vms(&workspace).await, [""; 0]);
 }

@@ -90,3 +90,21 @@ fn a_cluster_that_is_deleted_meanwhile_is_an_error() {
     let error = expected().provisioned(&Objects::running().without("demo").seen()).unwrap_err();
     assert!(error.to_string().starts_with("somebody deleted Cluster default/demo"));
 }
+
+#[test]
+fn a_machine_pool_is_up_once_it_has_its_servers_and_can_be_left_for_later() {
+    let with_pool = |servers: &[&str]| {
+        let mut objects = Objects::running();
+        objects.0.push(
+            json!({
+                "apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "MachinePool", "metadata": {"name": "set", "namespace": "default"},
+                "spec": {"replicas": 2, "providerIDList": servers}, "status": {"phase": "ScalingUp"},
+            })
+            .into(),
+        );
+        objects.seen()
+    };
+    assert_eq!(pending(expected().provisioned(&with_pool(&["a", "b"]))), "");
+    assert!(pending(expected().provisioned(&with_pool(&["a"]))).contains("MachinePool default/set"));
+    assert_eq!(pending(expected().provisioned_without_pools(&with_pool(&["a"]))), "");
+}

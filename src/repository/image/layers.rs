@@ -128,6 +128,12 @@ mod tests {
 
     /// Each entry is `path=content` or `path->target`.
     fn program(layers: &[&[&str]], place: &str) -> Result<String> {
+        let folder = unpacked(layers, place)?;
+        assert_eq!(std::fs::read_dir(folder.path())?.count(), layers.len() + 1);
+        Ok(std::fs::read_to_string(folder.path().join("out"))?)
+    }
+
+    fn unpacked(layers: &[&[&str]], place: &str) -> Result<tempfile::TempDir> {
         let folder = tempfile::tempdir()?;
         let mut files = Vec::new();
         for entries in layers {
@@ -149,8 +155,14 @@ mod tests {
             std::fs::write(&files[files.len() - 1], builder.into_inner()?)?;
         }
         extract(&files, &[place.into()], &folder.path().join("out"), ("crds".as_ref(), &folder.path().join("crds")))?;
-        assert_eq!(std::fs::read_dir(folder.path())?.count(), layers.len() + 1);
-        Ok(std::fs::read_to_string(folder.path().join("out"))?)
+        Ok(folder)
+    }
+
+    #[test]
+    fn a_folder_of_crds_comes_along_as_the_last_layer_leaves_it() {
+        let folder = unpacked(&[&["m=", "crds/a=old", "crds/b=gone"], &["crds/a=new", "crds/.wh.b="]], "/m").unwrap();
+        assert_eq!(std::fs::read_dir(folder.path().join("crds")).unwrap().count(), 1);
+        assert_eq!(std::fs::read_to_string(folder.path().join("crds/a")).unwrap(), "new");
     }
 
     #[test]

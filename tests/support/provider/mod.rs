@@ -38,22 +38,22 @@ const KINDS: [(&str, &str); 9] = [
 ];
 
 pub fn crds(contract: Contract) -> Vec<Object> {
-    let crd = |(group, kind): (&str, &str)| {
-        let plural = format!("{}s", kind.to_lowercase()).replace("ys", "ies");
-        let open = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
-        let strict = json!({"type": "object", "properties": {"size": {"type": "string"}}});
-        let schema = json!({"type": "object", "properties": {"spec": if kind == "FakeMachine" { &strict } else { &open }, "status": open}});
-        let mut crd =
-            Object::new("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", &format!("{plural}.{group}"));
-        let spec = json!({
-            "group": group, "names": {"kind": kind, "plural": plural},
-            "scope": if kind == "FakeIdentity" { "Cluster" } else { "Namespaced" },
-            "versions": [{"name": contract, "served": true, "storage": true, "subresources": {"status": {}}, "schema": {"openAPIV3Schema": schema}}],
-        });
-        crd.set(&["spec"], spec);
-        crd
-    };
-    KINDS.map(crd).into()
+    KINDS.map(|(group, kind)| crd(contract, group, kind)).into()
+}
+
+pub fn crd(contract: Contract, group: &str, kind: &str) -> Object {
+    let plural = format!("{}s", kind.to_lowercase()).replace("ys", "ies");
+    let open = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    let strict = json!({"type": "object", "properties": {"size": {"type": "string"}}});
+    let schema = json!({"type": "object", "properties": {"spec": if kind == "FakeMachine" { &strict } else { &open }, "status": open}});
+    let mut crd = Object::new("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", &format!("{plural}.{group}"));
+    let spec = json!({
+        "group": group, "names": {"kind": kind, "plural": plural},
+        "scope": if kind == "FakeIdentity" { "Cluster" } else { "Namespaced" },
+        "versions": [{"name": contract, "served": true, "storage": true, "subresources": {"status": {}}, "schema": {"openAPIV3Schema": schema}}],
+    });
+    crd.set(&["spec"], spec);
+    crd
 }
 
 /// One server for each contract is shared by all tests, each of which keeps to a namespace.
@@ -89,12 +89,13 @@ pub struct Provider {
     script: watch::Sender<Script>,
     /// When each write that made something ready was sent.
     pub readied: Arc<Mutex<Vec<Instant>>>,
+    task: OnceLock<tokio::task::AbortHandle>,
 }
 
 impl Provider {
     pub fn start(client: &Client, contract: Contract, namespace: &str) -> Self {
         let script = Script { infrastructure: Cloud::Works, machines: Cloud::Works, deletes: true, holds: None };
-        let provider = Self { script: watch::Sender::new(script), readied: Arc::default() };
+        let provider = Self { script: watch::Sender::new(script), readied: Arc::default(), task: OnceLock::new() };
         let mut scripts = provider.script.subscribe();
         let mut view = client.view(
             KINDS
@@ -103,7 +104,7 @@ impl Provider {
                 .map(|(group, kind)| Query::all(group, kind).within(namespace)),
         );
         let controller = Controller { client: client.clone(), contract, readied: provider.readied.clone() };
-        tokio::spawn(async move {
+        let task = tokio::spawn(async move {
             loop {
                 let script = *scripts.borrow_and_update();
                 // A write can lose a race with a deletion; the event that follows brings another pass.
@@ -114,7 +115,13 @@ impl Provider {
                 }
             }
         });
+        provider.task.get_or_init(|| task.abort_handle());
         provider
+    }
+
+    /// Leaves all statuses to the test.
+    pub fn stop(&self) {
+        self.task.wait().abort();
     }
 
     pub fn direct(&self, change: impl FnOnce(&mut Script)) {
