@@ -177,7 +177,7 @@ properties:
       clusterNetworkMTU: *openShiftOnly
       type: *openShiftOnly
   platform:
-    description: local, or the name of an infrastructure provider
+    description: local, ssh, or the name of an infrastructure provider
     type: object
     minProperties: 1
     maxProperties: 1
@@ -186,7 +186,32 @@ properties:
         type: [object, "null"]
         additionalProperties: false
         properties:
-          images: {type: [array, "null"], items: {type: string}, description: Image archives to load into each node}
+          images: &images {type: [array, "null"], items: {type: string}, description: Image archives to load into each node}
+      ssh:
+        type: object
+        required: [hosts]
+        additionalProperties: false
+        properties:
+          endpoint: {type: [string, "null"], description: "Your load balancer, as HOST:PORT"}
+          virtualIP: {type: [string, "null"], description: A free address that the control plane hosts pass between them}
+          user: &user {type: [string, "null"], description: "root, or a user who has sudo without a password"}
+          port: &port {type: [integer, "null"]}
+          identityFile: &identityFile {type: [string, "null"], description: The path of a private key}
+          images: *images
+          hosts:
+            type: array
+            items:
+              type: object
+              required: [address, pool]
+              additionalProperties: false
+              properties:
+                address: {type: string, description: "A name or an IP address, as you would give it to ssh"}
+                pool: {type: string, description: "control-plane, or the name of a pool of compute"}
+                user: *user
+                port: *port
+                identityFile: *identityFile
+                hostKey: {type: [string, "null"], description: "The host's public key, as ssh-keyscan prints it"}
+                privateAddress: {type: [string, "null"], description: "Where the other hosts reach it, if not where SSH does"}
   management:
     description: The management plane that this cluster must be on
     enum: [cluster, embedded, null]

@@ -45,6 +45,13 @@ pub struct Location {
     pub controller_dir: Option<PathBuf>,
 }
 
+#[derive(Args, Clone, Copy, Default)]
+pub struct HostKeys {
+    /// On platform ssh, trust a host whose key is not known yet. A changed key is always refused
+    #[arg(long, global = true)]
+    pub accept_new_host_keys: bool,
+}
+
 #[derive(Args)]
 pub struct Provision {
     /// The install-config, or - for standard input. Several, or a folder of them, make a fleet
@@ -59,6 +66,8 @@ pub struct Provision {
     /// How far to go
     #[arg(long, value_name = "GOAL", default_value = "api")]
     pub wait: Goal,
+    #[command(flatten)]
+    pub host_keys: HostKeys,
     #[command(flatten)]
     pub approval: Approval,
     #[command(flatten)]
@@ -100,6 +109,11 @@ pub struct Destroy {
     /// Also delete the volumes that the cluster has provisioned in the cloud, and all data on them
     #[arg(long, global = true)]
     pub delete_volumes: bool,
+    /// On platform ssh, leave a host that cannot be reached as it is
+    #[arg(long, global = true)]
+    pub skip_unreachable_hosts: bool,
+    #[command(flatten)]
+    pub host_keys: HostKeys,
     /// Print the plan and change nothing
     #[arg(long, global = true)]
     pub dry_run: bool,

@@ -146,6 +146,11 @@ impl Context<'_> {
             report::info(format!("{heading}{}", indented(items)));
             return Ok(());
         }
+        self.ask(heading, items).await
+    }
+
+    /// Goes on only with a yes from the terminal.
+    pub async fn ask(&self, heading: &str, items: &[String]) -> Result<()> {
         let aborter = self.engine.aborter();
         tokio::select! {
             answer = self.ui.confirm(heading, items) => answer,

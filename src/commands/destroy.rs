@@ -7,6 +7,7 @@ use super::{
     Context,
     approval::Ask,
     fleet::{self, ResultWords},
+    hosts,
 };
 use crate::{
     cli::{self, Location, Part},
@@ -23,15 +24,22 @@ use crate::{
 
 #[derive(Clone, Copy)]
 pub enum Extent {
-    Cluster(InTheCloud),
+    Cluster(InTheCloud, Hosts),
     Bootstrap,
 }
 
+/// What the flags say of the hosts of platform `ssh`.
+#[derive(Clone, Copy, Default)]
+pub struct Hosts {
+    keys: cli::HostKeys,
+    skips_unreachable: bool,
+}
+
 pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let whole = Extent::Cluster(InTheCloud {
-        load_balancers: !arguments.keep_load_balancers,
-        volumes: arguments.delete_volumes,
-    });
+    let whole = Extent::Cluster(
+        InTheCloud { load_balancers: !arguments.keep_load_balancers, volumes: arguments.delete_volumes },
+        Hosts { keys: arguments.host_keys, skips_unreachable: arguments.skip_unreachable_hosts },
+    );
     let (extent, name) = match &arguments.part {
         Some(Part::Bootstrap { name }) => (Extent::Bootstrap, name.as_deref()),
         Some(Part::Cluster { name }) => (whole, name.as_deref()),
@@ -82,7 +90,7 @@ async fn prepare_and_run(
 ) -> Result<()> {
     let (engine, ObjectId { namespace, name, .. }) = (&context.engine, &management.cluster);
     let reading = || Step::new(management::STAGE, "Find what there is to remove").read_only();
-    let Extent::Cluster(deletes) = extent else {
+    let Extent::Cluster(deletes, Hosts { keys, skips_unreachable }) = extent else {
         let destroy = engine.perform(reading(), DestroyBootstrap::prepare(management)).await?;
         let subject = format!("the bootstrap machine of cluster {namespace}/{name}");
         let found = approve(choice, management, &subject, &destroy.plan(), context, reply).await?;
@@ -91,14 +99,17 @@ async fn prepare_and_run(
     };
     let fleet = if report::member().is_some() { Fleet::Yes } else { Fleet::No };
     loop {
-        let destroy = engine.perform(reading(), Destroy::prepare(management, deletes, fleet)).await?;
+        let hosts = hosts::for_destroy(management, keys, skips_unreachable, context).await?;
+        let mut destroy = engine.perform(reading(), Destroy::prepare(management, deletes, fleet)).await?;
+        hosts.iter().for_each(|hosts| destroy.reset_hosts(&hosts.survey));
         warn_of_volumes(destroy.staying_volumes(), deletes, reply);
         let subject = format!("cluster {namespace}/{name}");
         let found = approve(choice, management, &subject, &destroy.plan(), context, reply).await?;
         if context.mode == Mode::Run && context.is_overtaken(destroy.is_overtaken()).await? {
             continue;
         }
-        return context.carry_out(destroy.plan(), &found.verdict(&format!("cluster {name}")), reply).await;
+        let verdict = found.verdict(&format!("cluster {name}"));
+        return hosts::beside(hosts.as_ref(), context, context.carry_out(destroy.plan(), &verdict, reply)).await;
     }
 }
 

@@ -7,7 +7,8 @@ use super::Context;
 use crate::{
     cli,
     cluster::{Hibernation, Waking, self_managed},
-    config::install::LOCAL,
+    config::install::{LOCAL, SSH},
+    exit::Exit,
     management::OpenFor,
     plan::Plan,
     ui::{Reply, indented},
@@ -28,6 +29,9 @@ pub async fn run(
     let choice = context.find(&arguments.cluster).await?;
     let name = &choice.cluster.name;
     reply.field("cluster", json!({"name": name, "namespace": choice.cluster.namespace}));
+    if direction != Direction::Wake && choice.platform == SSH {
+        return Err(Exit::Invalid.error("a cluster on platform ssh cannot hibernate, as its hosts would run on anyway"));
+    }
     let starts_processes = direction == Direction::Wake && choice.platform == LOCAL;
     let management =
         context.open(&choice, if starts_processes { OpenFor::Starting } else { OpenFor::Changing }).await?;

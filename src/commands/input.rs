@@ -128,6 +128,9 @@ impl Input {
         }
         required.add_for(manifests.objects(), sources)?;
         config.providers.iter().for_each(|request| required.add(request));
+        if config.ssh.is_some() {
+            return Ok(required);
+        }
         let id = ProviderId::new(ProviderType::Infrastructure, &config.platform);
         if sources.bundle().is_some()
             || sources.config.repositories()?.contains_key(&id)

@@ -14,6 +14,7 @@ mod gather;
 mod generate;
 mod get;
 mod hibernation;
+mod hosts;
 mod init;
 mod input;
 mod isolated;

@@ -124,8 +124,13 @@ impl Contents {
             let dir = self.directory_of(cluster).or_else(|| Some(elsewhere.path().into()));
             let flags = context.flags(&Location { dir, management: Some(PlaneKind::Cluster), controller_dir: None });
             let choice = Choice::find(&flags, Some(&cluster.name), None, Some(&cluster.namespace)).await?;
-            destroy::one(&choice, Extent::Cluster(InTheCloud { load_balancers: true, volumes: false }), context, reply)
-                .await
+            destroy::one(
+                &choice,
+                Extent::Cluster(InTheCloud { load_balancers: true, volumes: false }, Default::default()),
+                context,
+                reply,
+            )
+            .await
         };
         let (label, mut text) = (|cluster: &ObjectId| format!("{}/{}", cluster.namespace, cluster.name), String::new());
         // Those with no record first: what they need may be an object that goes with one of the others.

@@ -11,6 +11,7 @@ use super::{
     approval::Ask,
     context::show_differences,
     fleet::{self, ResultWords},
+    hosts,
     input::Input,
     left_behind::{self, fleet_name},
 };
@@ -86,7 +87,9 @@ impl<'a> Request<'a> {
     ) -> Result<Provision<'a>> {
         let subject = format!("cluster {}/{}", management.cluster.namespace, management.cluster.name);
         loop {
-            let prepare = Provision::prepare(management, &self.input.manifests, self.addons, self.arguments.wait);
+            let hosts = hosts::for_provision(management, self.arguments.host_keys, context).await?;
+            let prepare =
+                Provision::prepare(management, &self.input.manifests, self.addons, hosts, self.arguments.wait);
             let mut provision = context.engine.perform(Provision::checking_step(), prepare).await?;
             if context.cannot_get_consent() {
                 provision.keep_containers();
@@ -155,7 +158,7 @@ impl<'a> Request<'a> {
         reply: &mut Reply,
     ) -> Result<()> {
         let provision = self.prepare(management, context, reply).await?;
-        let outcome = context.engine.run(provision.plan()).await;
+        let outcome = hosts::beside(provision.hosts(), context, context.engine.run(provision.plan())).await;
         match provision.save(&context.engine).await {
             Ok(saved) => *facts = saved,
             Err(error) if outcome.is_ok() => return Err(error),

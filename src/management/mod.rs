@@ -28,7 +28,7 @@ pub use self::{
 };
 pub use crate::config::install::PlaneKind;
 use crate::{
-    config::install::{InstallConfig, LOCAL},
+    config::install::{InstallConfig, LOCAL, SSH},
     k8s::Client,
     manifest::ObjectId,
     plan::{Plan, Step, Target},
@@ -72,6 +72,10 @@ impl Management {
 
     pub fn is_local(&self) -> bool {
         self.metadata.platform == LOCAL
+    }
+
+    pub fn is_ssh(&self) -> bool {
+        self.metadata.platform == SSH
     }
 
     pub fn describe(&self) -> String {

@@ -16,7 +16,10 @@ use crate::{
     files, inventory,
     k8s::{Lock, LockOptions},
     plan::{Engine, Step, Target},
-    platforms::local::{self, Controllers, Intent},
+    platforms::{
+        Intent,
+        local::{self, Controllers},
+    },
     process::Detached,
     report,
     repository::{Connectivity, Sources, programs::Programs},

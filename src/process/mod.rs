@@ -5,6 +5,7 @@ mod command;
 mod detached;
 pub mod identity;
 mod ports;
+pub mod ssh;
 
 use std::{
     collections::BTreeMap,

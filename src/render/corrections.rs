@@ -37,6 +37,7 @@ impl Renderer<'_> {
         let network = network.unwrap_or_else(|| config.mapping.default_network.clone());
         let reason = match rule.needs.iter().find(|path| !config.has_field(path)) {
             _ if config.is_local() => None,
+            _ if config.ssh.is_some() => Some("your own network decides that".into()),
             _ if config.hosted.is_some() => Some("`controlPlane.hosted.service` decides that".into()),
             Some(needed) => Some(format!("the provider needs `{needed}` for it")),
             None => match self.write(&rule.set, &network.into(), &mut Vec::from_iter(objects)) {

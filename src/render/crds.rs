@@ -13,6 +13,7 @@ use crate::{
         provider::{CORE_NAME, ProviderId, ProviderType},
     },
     manifest::Object,
+    platforms::INFRASTRUCTURE_GROUP,
     providers::select::KUBEADM,
     report,
     repository::Sources,
@@ -32,7 +33,7 @@ pub async fn check(config: &InstallConfig, manifests: &ClusterManifests, sources
         !manifests.generated.contains(&object.id()) || config.patches.iter().any(|patch| patch.kind == object.kind())
     };
     let provider_of = |object: &Object| match object.group() {
-        "infrastructure.cluster.x-k8s.io" => Some(ProviderId::new(ProviderType::Infrastructure, &config.platform)),
+        INFRASTRUCTURE_GROUP => Some(ProviderId::new(ProviderType::Infrastructure, &config.platform)),
         _ if !is_users(object) => None,
         _ if object.kind().starts_with("KubeadmConfig") => Some(ProviderId::new(ProviderType::Bootstrap, KUBEADM)),
         _ if object.kind().starts_with("Kubeadm") => Some(ProviderId::new(ProviderType::ControlPlane, KUBEADM)),

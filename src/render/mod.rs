@@ -43,7 +43,7 @@ use crate::{
         platform::Role,
     },
     manifest::{Object, ObjectId, references::Reference},
-    platforms::local,
+    platforms::{local, ssh},
     repository::Sources,
     version::Version,
 };
@@ -176,6 +176,9 @@ impl<'a> Renderer<'a> {
             findings.problems.extend(self.correct_template(&mut rendering.objects));
             rendering.generated = rendering.objects.iter().map(Object::id).collect();
             rendering.objects.extend(own);
+        }
+        if let Some(settings) = &config.ssh {
+            ssh::template::complete(settings, &mut rendering.objects)?;
         }
         self.apply_generic_keys(rendering, findings);
         findings.problems.extend(patches::apply(config, rendering));

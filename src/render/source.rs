@@ -1,6 +1,6 @@
 //! The files that a cluster's objects are rendered from.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::variables::{OMITTED, Scope, Variables, has_placeholder};
@@ -13,6 +13,7 @@ use crate::{
     },
     files,
     manifest::{Object, filling::Misfit, namespace, references},
+    platforms::ssh,
     providers::template,
     report,
     repository::{Document, Repository, Sources},
@@ -59,6 +60,12 @@ impl<'a> Source<'a> {
         let mut source = Self { namespace: &config.namespace, is_template: true, ..Self::default() };
         if let Some(from) = &config.template.from {
             source.documents.push(sources.document(&located(config, from)).await.context("template.from")?);
+            return Ok(source);
+        }
+        if config.ssh.is_some() {
+            let has_no_choice = config.template.flavor.is_none() && config.template.version.is_none();
+            ensure!(has_no_choice, "template: platform ssh has one template; remove it, or name your own in `from`");
+            source.documents.push(Document { source: "the template".into(), text: ssh::template::CLUSTER.into() });
             return Ok(source);
         }
         let (id, key) =

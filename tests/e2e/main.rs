@@ -60,6 +60,8 @@ mod released;
 mod repositories;
 mod resume;
 mod secrets;
+mod ssh;
+mod ssh_kubeadm;
 #[path = "../support/mod.rs"]
 mod support;
 mod templates;

@@ -68,7 +68,7 @@ impl RealCluster {
     /// An image whose entry point is the first of its files.
     pub async fn image(&self, name: &str, contents: &[(&Path, &str)]) -> PathBuf {
         let archive = self.workspace.path("images").join(name.replace(['/', ':'], "-"));
-        images::assemble(name, contents, &[contents[0].1], &archive).await.unwrap();
+        images::assemble(&[name], contents, &[contents[0].1], &archive).await.unwrap();
         archive
     }
 

@@ -54,9 +54,10 @@ impl Workspace {
         workspace.set("HOME", workspace.path("").display());
         workspace.set("PATH", super::tools::search_path());
         workspace.set("CTL_KUBERNETES_MIRROR", NO_MIRROR);
-        for variable in ["CTL_ETCD_MIRROR", "CTL_HELM_MIRROR", "CTL_GITHUB_MIRROR", "CTL_GITHUB_API"] {
-            workspace.set(variable, NO_MIRROR);
+        for source in ["ETCD", "HELM", "GITHUB", "CONTAINERD", "RUNC", "CNI"] {
+            workspace.set(&format!("CTL_{source}_MIRROR"), NO_MIRROR);
         }
+        workspace.set("CTL_GITHUB_API", NO_MIRROR);
         workspace.set("GOPROXY", "off");
         workspace
     }
@@ -268,6 +269,15 @@ impl Running {
             let said = self.read("stderr") + &self.read("stdout");
             assert!(said.contains(text) || !has_ended, "ctl ended without saying {text:?}:\n{said}");
             said.contains(text)
+        })
+        .await;
+    }
+
+    /// Fails at once if it ends first.
+    pub async fn until(&mut self, what: &str, holds: impl Fn() -> bool) {
+        eventually(what, async || {
+            assert!(self.child.try_wait().unwrap().is_none(), "ctl ended before {what}:\n{}", self.read("stderr"));
+            holds()
         })
         .await;
     }

@@ -13,6 +13,7 @@ mod presets;
 mod read;
 pub mod schema;
 mod settings;
+pub mod ssh;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -44,6 +45,7 @@ use crate::{
 };
 
 pub const LOCAL: &str = "local";
+pub const SSH: &str = "ssh";
 /// The platform whose nodes join by hand.
 pub const NONE: &str = "none";
 
@@ -73,7 +75,8 @@ pub struct InstallConfig {
     pub components: components::Components,
     pub compute: Vec<Pool>,
     pub health_check: Option<Given<HealthCheck>>,
-    /// `platform.local.images`, as absolute paths.
+    pub ssh: Option<ssh::Ssh>,
+    /// `images` of platform `local` or `ssh`, as absolute paths.
     pub image_archives: Vec<PathBuf>,
     pub networks: Networks,
     /// `networking.machineNetwork`, which each platform takes in its own way.

@@ -169,7 +169,7 @@ impl Reader<'_> {
     }
 
     /// By their text, as they cannot be parsed before their variables are filled in.
-    fn manifests_hold_cluster(&self) -> bool {
+    pub(super) fn manifests_hold_cluster(&self) -> bool {
         let Ok(kind) = regex::Regex::new(r#"(?m)kind["']?: *["']?Cluster["']? *([,}#\r]|$)"#) else { return false };
         self.config.manifests.iter().any(|file| crate::files::read_text(file).is_ok_and(|text| kind.is_match(&text)))
     }

@@ -3,8 +3,8 @@
 use serde::de::DeserializeOwned;
 
 use super::{
-    Given, HealthCheck, Hook, InstallConfig, LOCAL, Nodes, Patch, PatchBody, PlaneKind, Purpose, Source,
-    TemplateChoice, Variable, settings, values,
+    Given, HealthCheck, Hook, InstallConfig, LOCAL, Nodes, Patch, PatchBody, PlaneKind, Purpose, SSH, Source,
+    TemplateChoice, Variable, settings, ssh::Ssh, values,
 };
 use crate::{
     config::{
@@ -51,6 +51,7 @@ impl Reader<'_> {
         self.config.kubernetes_version = kubernetes_version.cloned().or(from_file);
         self.control_plane(&top, machine_defaults.as_ref());
         self.compute(&top, machine_defaults.as_ref());
+        self.fit_pools_to_hosts(&top);
         self.networking(&top);
         self.config.nodes = Nodes::read(&top, &self.config.folder);
         self.template(&top);
@@ -126,19 +127,22 @@ impl Reader<'_> {
             return field.check(Err("expected the platform's name as a key, as in {local: {}}"));
         }
         let [(name, section)] = &field.entries()[..] else {
-            return field.check(Err("name exactly one platform: local, or an infrastructure provider"));
+            return field.check(Err("name exactly one platform: local, ssh, or an infrastructure provider"));
         };
         self.config.platform = (*name).into();
         if !is_dns_label(name) {
             return section.check(Err(format!("not a provider's name; {LABEL_RULE}")));
         }
-        if *name == LOCAL {
+        if [LOCAL, SSH].contains(name) {
             let archive = |field: &Field<'_>| {
                 let path = self.config.folder.join(field.text()?);
                 let absent = format!("{} is no file; name an archive such as `docker save` writes", path.display());
                 field.check(Some(path).filter(|path| path.is_file()).ok_or(absent))
             };
-            self.config.image_archives = section.section().items("images").iter().filter_map(archive).collect();
+            let entry = section.section();
+            self.config.image_archives = entry.items("images").iter().filter_map(archive).collect();
+            self.config.ssh = (*name == SSH).then(|| Ssh::read(&entry, &self.config.folder));
+            self.config.mapping.machine_network.ignored = *name == SSH;
             return None;
         }
         self.platform_variables(name, section);

@@ -11,7 +11,6 @@ use crate::{
     manifest::{Object, ObjectId},
 };
 
-pub const INFRASTRUCTURE_GROUP: &str = "infrastructure.cluster.x-k8s.io";
 pub const LOCAL_CLUSTER: &str = "LocalCluster";
 pub const LOCAL_MACHINE: &str = "LocalMachine";
 /// An annotation on a worker Machine that changes with its image archives.
@@ -99,9 +98,4 @@ pub fn cluster_of<'a>(machine: &Object, seen: &'a Snapshot) -> Option<&'a Object
 
 pub fn active_cluster_of<'a>(machine: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
     cluster_of(machine, seen).filter(|cluster| !capi::is_paused(cluster) && !cluster.is_deleting())
-}
-
-pub fn owner<'a>(object: &Object, kind: &str, seen: &'a Snapshot) -> Option<&'a Object> {
-    let reference = object.owners().find(|reference| reference.kind == kind)?;
-    seen.get(&ObjectId::new(capi::GROUP, kind, object.namespace(), &reference.name))
 }

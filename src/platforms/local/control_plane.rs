@@ -6,9 +6,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use super::{
-    api::{
-        INFRASTRUCTURE_GROUP, LOCAL_MACHINE, LocalClusterSpec, active_cluster_of, ca_secret, infrastructure_of, owner,
-    },
+    api::{LOCAL_MACHINE, LocalClusterSpec, active_cluster_of, ca_secret, infrastructure_of},
     balancer::ensure_running,
     controllers::Controllers,
     layout::Layout,
@@ -22,6 +20,7 @@ use crate::{
         Object, ObjectId,
         status::{self, Readiness},
     },
+    platforms::controller::{INFRASTRUCTURE_GROUP, owner},
     process::Detached,
 };
 
@@ -58,7 +57,7 @@ impl Controllers {
                 member.until_healthy(*component, all_run).await?;
             }
         }
-        self.set_spec(object, "providerID", &format!("local://{}", object.name()).into()).await?;
+        self.writer.set_spec(object, "providerID", &format!("local://{}", object.name()).into()).await?;
         Ok(Readiness::Ready(json!({})))
     }
 

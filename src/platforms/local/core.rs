@@ -5,12 +5,13 @@ use serde_json::{Value, json};
 
 use super::{
     api::{LocalStatus, cluster_of, infrastructure_of, is_worker},
-    controllers::{Controllers, condition},
+    controllers::Controllers,
 };
 use crate::{
     capi,
     k8s::Snapshot,
     manifest::{Object, status},
+    platforms::controller::condition,
 };
 
 impl Controllers {
@@ -26,7 +27,7 @@ impl Controllers {
 
     pub(super) async fn reconcile_machine(&self, machine: &Object, seen: &Snapshot) -> Result<()> {
         if let Some(cluster) = cluster_of(machine, seen).filter(|_| !machine.is_deleting()) {
-            self.set_owner(machine, cluster).await?;
+            self.writer.set_owner(machine, cluster).await?;
         }
         self.reconcile_owner(machine, &[], "providerID", seen).await
     }
@@ -40,25 +41,25 @@ impl Controllers {
         seen: &Snapshot,
     ) -> Result<()> {
         let infrastructure = infrastructure_of(object, seen);
-        self.add_finalizer(object).await?;
+        self.writer.add_finalizer(object).await?;
         if is_paused(object, seen) {
-            return self.set_status(object, status_of(object, seen)?).await;
+            return self.writer.set_status(object, status_of(object, seen)?).await;
         }
         if object.is_deleting() {
             let next = if dependants.is_empty() { infrastructure.as_slice() } else { dependants };
             if next.is_empty() {
-                return self.remove_finalizer(object).await;
+                return self.writer.remove_finalizer(object).await;
             }
             for doomed in next.iter().filter(|doomed| !doomed.is_deleting()) {
                 self.client.delete_live(doomed).await?;
             }
         } else if let Some(infrastructure) = infrastructure {
-            self.set_owner(infrastructure, object).await?;
+            self.writer.set_owner(infrastructure, object).await?;
             if LocalStatus::of(infrastructure).initialization.provisioned {
-                self.set_spec(object, copied, &infrastructure["spec"][copied]).await?;
+                self.writer.set_spec(object, copied, &infrastructure["spec"][copied]).await?;
             }
         }
-        self.set_status(object, status_of(object, seen)?).await
+        self.writer.set_status(object, status_of(object, seen)?).await
     }
 }
 

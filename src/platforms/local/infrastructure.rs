@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::{
-    api::{LOCAL_CLUSTER, LocalClusterSpec, is_worker, owner},
+    api::{LOCAL_CLUSTER, LocalClusterSpec, is_worker},
     balancer,
-    controllers::{Controllers, Intent},
+    controllers::Controllers,
     layout::Layout,
     workers,
 };
@@ -18,6 +18,7 @@ use crate::{
     files,
     k8s::Snapshot,
     manifest::{Object, is_dns_name, status::Readiness},
+    platforms::controller::{Intent, owner},
     process::Detached,
     report::locked,
 };
@@ -47,9 +48,9 @@ impl Controllers {
             }
             let folder = if object.kind() == LOCAL_CLUSTER { &self.folder } else { &self.machine_folder(object) };
             remove(folder).await?;
-            return self.remove_finalizer(object).await;
+            return self.writer.remove_finalizer(object).await;
         }
-        self.add_finalizer(object).await?;
+        self.writer.add_finalizer(object).await?;
         if self.intent == Intent::Remove || locked(&self.failed).contains(&object.id()) {
             return Ok(());
         }
@@ -90,7 +91,9 @@ impl Controllers {
             }
         };
         balancer::start(&layout, Ipv4Addr::LOCALHOST, self.folder.join("balancer.log")).await?;
-        self.set_spec(object, "controlPlaneEndpoint", &json!({"host": LOOPBACK, "port": layout.endpoint_port})).await?;
+        self.writer
+            .set_spec(object, "controlPlaneEndpoint", &json!({"host": LOOPBACK, "port": layout.endpoint_port}))
+            .await?;
         Ok(Readiness::Ready(json!({})))
     }
 }

@@ -16,7 +16,7 @@ pub mod workers;
 
 pub use self::{
     api::{is_outdated, never_has_node},
-    controllers::{Controllers, Intent},
+    controllers::Controllers,
     infrastructure::{remove, stop},
     runner::{start, until_running},
 };

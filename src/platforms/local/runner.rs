@@ -1,12 +1,10 @@
-//! Runs the built-in controllers: every object is reconciled after each change, and never twice at once.
-
-use std::{collections::HashSet, sync::Arc, time::Duration};
+//! Runs the controllers of platform `local`.
 
 use anyhow::Result;
-use futures::{StreamExt, future::join_all, stream::FuturesUnordered};
+use futures::{StreamExt, future::join_all};
 
 use super::{
-    api::{INFRASTRUCTURE_GROUP, LOCAL_CLUSTER, LOCAL_MACHINE},
+    api::{LOCAL_CLUSTER, LOCAL_MACHINE},
     controllers::Controllers,
 };
 use crate::{
@@ -16,11 +14,8 @@ use crate::{
         self, Object,
         status::{self, Readiness},
     },
-    report,
+    platforms::controller::{self, Controller, INFRASTRUCTURE_GROUP},
 };
-
-/// Finds a process that has died, and tries a failed write again. It costs no request when all is well.
-const RESYNC: Duration = Duration::from_secs(2);
 
 /// Providers before core, so that one pass carries a provider's state up to the Machine and the Cluster.
 const KINDS: [(&str, &str); 4] = [
@@ -43,10 +38,11 @@ pub async fn start(controllers: Controllers) -> Result<impl Future<Output = anyh
     controllers.client.converge_all(&crds).await?;
     for (_, kind) in KINDS {
         let seen = controllers.client.snapshot(&queries()).await?;
-        join_all(seen.of_kind(kind).map(|object| controllers.reconcile(object, &seen))).await;
+        join_all(seen.of_kind(kind).map(|object| controller::reconcile(&controllers, object, &seen))).await;
     }
     Ok(async move {
-        let Err(error) = controllers.run().await;
+        let Err(error) =
+            controller::run(&controllers, &controllers.client, queries(), &KINDS.map(|(_, kind)| kind)).await;
         error
     })
 }
@@ -64,44 +60,12 @@ pub async fn until_running(client: &Client) -> Result<()> {
     .await
 }
 
-impl Controllers {
-    async fn run(&self) -> Result<std::convert::Infallible> {
-        let mut view = self.client.view(queries());
-        let mut running = FuturesUnordered::new();
-        let mut busy = HashSet::new();
-        // The objects that have been reconciled against what is now in view.
-        let mut current = HashSet::new();
-        loop {
-            let seen = Arc::new(view.current().await?.clone());
-            for object in KINDS.iter().flat_map(|(_, kind)| seen.of_kind(kind)) {
-                if !busy.contains(&object.id()) && current.insert(object.id()) {
-                    busy.insert(object.id());
-                    let (object, seen) = (object.clone(), seen.clone());
-                    running.push(async move {
-                        self.reconcile(&object, &seen).await;
-                        object.id()
-                    });
-                }
-            }
-            tokio::select! {
-                changed = view.changed() => {
-                    changed?;
-                    current.clear();
-                }
-                Some(id) = running.next() => drop(busy.remove(&id)),
-                () = tokio::time::sleep(RESYNC) => current.clear(),
-            }
-        }
-    }
-
-    async fn reconcile(&self, object: &Object, seen: &Snapshot) {
-        let outcome = match object.kind() {
+impl Controller for Controllers {
+    async fn reconcile(&self, object: &Object, seen: &Snapshot) -> Result<()> {
+        match object.kind() {
             "Cluster" => self.reconcile_cluster(object, seen).await,
             "Machine" => self.reconcile_machine(object, seen).await,
             _ => self.reconcile_infrastructure(object, seen).await,
-        };
-        if let Err(error) = outcome {
-            report::debug(format!("will reconcile {} again: {error:#}", object.id()));
         }
     }
 }

@@ -18,9 +18,6 @@ const WORKER: &str = include_str!("../../../templates/local/worker-machine.yaml"
 const LONGEST_HOST_NAME: usize = 63;
 const MOST_NODES: u32 = 250;
 
-/// A label on a worker Machine, with its pool's name.
-pub const POOL: &str = "ctl.cluster.x-k8s.io/pool";
-
 /// The role of the machines' bootstrap data, and the data itself where the install-config gives none.
 pub const DEFAULT_BOOTSTRAP_DATA: (&str, &[u8]) = ("master", b"#cloud-config\n");
 

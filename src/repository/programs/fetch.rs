@@ -19,7 +19,32 @@ use crate::{
 /// The release that kubeadm pairs with the default Kubernetes version.
 const ETCD_VERSION: &str = "v3.6.5";
 const HELM_VERSION: &str = "v4.2.0";
+const CONTAINERD_VERSION: &str = "2.1.5";
+const RUNC_VERSION: &str = "1.3.3";
+const PLUGINS_VERSION: &str = "1.8.0";
 const LARGEST_PROGRAM: u64 = 1 << 30;
+
+/// What a host of platform `ssh` needs to be a node.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum HostPackage {
+    Kubernetes,
+    Containerd,
+    Runc,
+    Plugins,
+}
+
+impl HostPackage {
+    pub const ALL: [Self; 4] = [Self::Kubernetes, Self::Containerd, Self::Runc, Self::Plugins];
+
+    pub fn programs(self) -> &'static [&'static str] {
+        match self {
+            Self::Kubernetes => &["kubeadm", "kubelet", "kubectl"],
+            Self::Containerd => &["containerd", "containerd-shim-runc-v2", "ctr"],
+            Self::Runc => &["runc"],
+            Self::Plugins => &["bandwidth", "bridge", "firewall", "host-local", "loopback", "portmap", "ptp", "tuning"],
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub enum Package<'a> {
@@ -27,6 +52,8 @@ pub enum Package<'a> {
     Node(&'a Version),
     Etcd,
     Helm,
+    /// With the Kubernetes version, and the host's architecture.
+    Host(HostPackage, &'a Version, &'a str),
 }
 
 impl fmt::Display for Package<'_> {
@@ -36,6 +63,12 @@ impl fmt::Display for Package<'_> {
             Self::Node(version) => write!(formatter, "kubernetes-node-{version}"),
             Self::Etcd => formatter.write_str("etcd"),
             Self::Helm => formatter.write_str("helm"),
+            Self::Host(package, version, architecture) => match package {
+                HostPackage::Kubernetes => write!(formatter, "kubeadm-{version}-{architecture}"),
+                HostPackage::Containerd => write!(formatter, "containerd-v{CONTAINERD_VERSION}-{architecture}"),
+                HostPackage::Runc => write!(formatter, "runc-v{RUNC_VERSION}-{architecture}"),
+                HostPackage::Plugins => write!(formatter, "cni-plugins-v{PLUGINS_VERSION}-{architecture}"),
+            },
         }
     }
 }
@@ -47,24 +80,51 @@ impl Package<'_> {
             Self::Node(_) => &NODE_PROGRAMS,
             Self::Etcd => &["etcd"],
             Self::Helm => &["helm"],
+            Self::Host(package, ..) => package.programs(),
         }
     }
 
-    pub fn mirror_variable(self) -> &'static str {
+    /// The variable that names a mirror, and where the official releases are.
+    pub fn source(self) -> (&'static str, &'static str) {
         match self {
-            Self::Kubernetes(_) | Self::Node(_) => "CTL_KUBERNETES_MIRROR",
-            Self::Etcd => "CTL_ETCD_MIRROR",
-            Self::Helm => "CTL_HELM_MIRROR",
+            Self::Kubernetes(_) | Self::Node(_) | Self::Host(HostPackage::Kubernetes, ..) => {
+                ("CTL_KUBERNETES_MIRROR", "https://dl.k8s.io/release")
+            }
+            Self::Etcd => ("CTL_ETCD_MIRROR", "https://github.com/etcd-io/etcd/releases/download"),
+            Self::Helm => ("CTL_HELM_MIRROR", "https://get.helm.sh"),
+            Self::Host(HostPackage::Containerd, ..) => {
+                ("CTL_CONTAINERD_MIRROR", "https://github.com/containerd/containerd/releases/download")
+            }
+            Self::Host(HostPackage::Runc, ..) => {
+                ("CTL_RUNC_MIRROR", "https://github.com/opencontainers/runc/releases/download")
+            }
+            Self::Host(HostPackage::Plugins, ..) => {
+                ("CTL_CNI_MIRROR", "https://github.com/containernetworking/plugins/releases/download")
+            }
         }
+    }
+
+    /// None for a host, which needs programs that run on any distribution.
+    fn in_conda(self) -> Option<Vec<String>> {
+        Some(match self {
+            Self::Kubernetes(version) => {
+                ["server", "client"].map(|part| format!("kubernetes-{part}={}", version.without_prefix())).into()
+            }
+            Self::Node(version) => vec![format!("kubernetes-node={}", version.without_prefix())],
+            Self::Etcd => vec!["etcd>=3.4".to_owned()],
+            Self::Helm => vec!["kubernetes-helm=4".to_owned()],
+            Self::Host(..) => return None,
+        })
     }
 
     /// Leaves the programs in `prefix/bin`. A mirror is a choice that the user made, so it comes before conda.
     pub async fn fetch(self, prefix: &Path) -> Result<()> {
-        let mirror = std::env::var(self.mirror_variable()).ok().filter(|url| !url.is_empty());
+        let (variable, official) = self.source();
+        let mirror = std::env::var(variable).ok().filter(|url| !url.is_empty());
         let conda = ["micromamba", "conda"].into_iter().find_map(|name| which::which(name).ok());
         files::remove(prefix)?;
-        if let Some(conda) = conda.filter(|_| mirror.is_none()) {
-            match self.install_with(&conda, prefix).await {
+        if let Some((conda, packages)) = conda.filter(|_| mirror.is_none()).zip(self.in_conda()) {
+            match self.install_with(&conda, &packages, prefix).await {
                 Ok(()) => return Ok(()),
                 Err(error) => {
                     report::warn(format!("conda-forge did not give {self}, so trying the official release: {error:#}"))
@@ -72,37 +132,56 @@ impl Package<'_> {
             }
             files::remove(prefix)?;
         }
-        let official = match self {
-            Self::Kubernetes(_) | Self::Node(_) => "https://dl.k8s.io/release",
-            Self::Etcd => "https://github.com/etcd-io/etcd/releases/download",
-            Self::Helm => "https://get.helm.sh",
-        };
         let base = mirror.as_deref().unwrap_or(official).trim_end_matches('/');
         let bin = prefix.join("bin");
         fs_err::create_dir_all(&bin)?;
-        match self {
-            Self::Kubernetes(version) | Self::Node(version) => {
-                download_kubernetes(base, version, self.programs(), &bin).await?
-            }
-            Self::Etcd => download_etcd(base, &bin).await?,
-            Self::Helm => download_helm(base, &bin).await?,
-        }
+        report::pending(format!("downloading {self}"));
+        self.download(base, &bin).await?;
         let make_executable = |name| Ok(fs_err::set_permissions(bin.join(name), Permissions::from_mode(0o755))?);
         self.programs().iter().try_for_each(make_executable)
     }
 
-    async fn install_with(self, conda: &Path, prefix: &Path) -> Result<()> {
-        let packages = match self {
-            Self::Kubernetes(version) => {
-                ["server", "client"].map(|part| format!("kubernetes-{part}={}", version.without_prefix())).into()
+    async fn download(self, base: &str, bin: &Path) -> Result<()> {
+        let architecture = if let Self::Host(_, _, architecture) = self { architecture } else { own_architecture()? };
+        let (folder, name, sums) = match self {
+            Self::Kubernetes(version) | Self::Node(version) | Self::Host(HostPackage::Kubernetes, version, _) => {
+                let folder = format!("{base}/{version}/bin/linux/{architecture}");
+                for name in self.programs() {
+                    download_checked(&folder, name, &format!("{name}.sha256"), &bin.join(name)).await?;
+                }
+                return Ok(());
             }
-            Self::Node(version) => vec![format!("kubernetes-node={}", version.without_prefix())],
-            Self::Etcd => vec!["etcd>=3.4".to_owned()],
-            Self::Helm => vec!["kubernetes-helm=4".to_owned()],
+            Self::Host(HostPackage::Runc, ..) => {
+                let (folder, name) = (format!("{base}/v{RUNC_VERSION}"), format!("runc.{architecture}"));
+                return download_checked(&folder, &name, "runc.sha256sum", &bin.join("runc")).await;
+            }
+            Self::Etcd => {
+                let name = format!("etcd-{ETCD_VERSION}-linux-{architecture}.tar.gz");
+                (format!("{base}/{ETCD_VERSION}"), name, "SHA256SUMS".into())
+            }
+            Self::Helm => {
+                let name = format!("helm-{HELM_VERSION}-linux-{architecture}.tar.gz");
+                (base.into(), name.clone(), name + ".sha256sum")
+            }
+            Self::Host(HostPackage::Containerd, ..) => {
+                let name = format!("containerd-static-{CONTAINERD_VERSION}-linux-{architecture}.tar.gz");
+                (format!("{base}/v{CONTAINERD_VERSION}"), name.clone(), name + ".sha256sum")
+            }
+            Self::Host(HostPackage::Plugins, ..) => {
+                let name = format!("cni-plugins-linux-{architecture}-v{PLUGINS_VERSION}.tgz");
+                (format!("{base}/v{PLUGINS_VERSION}"), name.clone(), name + ".sha256")
+            }
         };
+        let archive = bin.join(&name);
+        download_checked(&folder, &name, &sums, &archive).await?;
+        extract(&archive, self.programs(), bin).context(name)?;
+        files::remove(&archive)
+    }
+
+    async fn install_with(self, conda: &Path, packages: &[String], prefix: &Path) -> Result<()> {
         let options =
             ["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"].map(str::to_owned);
-        let arguments = [&options[..], &[prefix.display().to_string()], &packages].concat();
+        let arguments = [&options[..], &[prefix.display().to_string()], packages].concat();
         report::pending(format!("getting {self} from conda-forge"));
         report::emit(Event::Transfer { name: &self.to_string(), bytes: 0, total: None });
         let invocation = Invocation { stdout: Stdout::Show, ..Invocation::new(conda, &arguments) };
@@ -116,57 +195,40 @@ impl Package<'_> {
     }
 }
 
-fn architecture() -> Result<&'static str> {
+fn own_architecture() -> Result<&'static str> {
     let name = host_architecture();
     ensure!(["amd64", "arm64", "ppc64le", "s390x"].contains(&name), "there are no official releases for {name}");
     Ok(name)
 }
 
-async fn download_kubernetes(base: &str, version: &Version, programs: &[&str], bin: &Path) -> Result<()> {
+/// The file `sums` beside it has its checksum, alone or in a list.
+async fn download_checked(folder: &str, name: &str, sums: &str, destination: &Path) -> Result<()> {
     let downloader = Downloader::new(Connectivity::Online);
-    for name in programs {
-        report::pending(format!("downloading {name} {version}"));
-        let url = format!("{base}/{version}/bin/linux/{}/{name}", architecture()?);
-        let published = downloader.text(Get::plain(&format!("{url}.sha256"))).await?;
-        let sha256 = published.split_whitespace().next().with_context(|| format!("{name}.sha256 is empty"))?;
-        downloader.file(&url, sha256, &bin.join(name)).await?;
+    let listed = downloader.text(Get::plain(&format!("{folder}/{sums}"))).await?;
+    let sum_in = |line: &str| {
+        let (sum, of) = line.trim().split_once(' ').unwrap_or((line.trim(), name));
+        (files::is_sha256(sum) && of.ends_with(name)).then(|| sum.to_owned())
+    };
+    let sha256 = listed.lines().find_map(sum_in).with_context(|| format!("{sums} does not list {name}"))?;
+    downloader.file(&format!("{folder}/{name}"), &sha256, destination).await
+}
+
+/// Each program is copied to a path of our choosing, so no path in the archive is ever followed.
+fn extract(archive: &Path, programs: &[&str], bin: &Path) -> Result<()> {
+    for entry in tar::Archive::new(flate2::read::GzDecoder::new(fs_err::File::open(archive)?)).entries()? {
+        let entry = entry?;
+        let path = entry.path()?.into_owned();
+        let Some(name) = programs.iter().find(|name| path.ends_with(name) && !entry.header().entry_type().is_dir())
+        else {
+            continue;
+        };
+        ensure!(entry.size() <= LARGEST_PROGRAM, "{name} is larger than the limit of {} MiB", LARGEST_PROGRAM >> 20);
+        let mut program = fs_err::File::create(bin.join(name))?;
+        std::io::copy(&mut entry.take(LARGEST_PROGRAM), &mut program)?;
+        program.sync_all()?;
     }
-    Ok(())
-}
-
-async fn download_etcd(base: &str, bin: &Path) -> Result<()> {
-    report::pending(format!("downloading etcd {ETCD_VERSION}"));
-    let (base, folder) = (format!("{base}/{ETCD_VERSION}"), format!("etcd-{ETCD_VERSION}-linux-{}", architecture()?));
-    download_archived(&base, &format!("{folder}.tar.gz"), "SHA256SUMS", &Path::new(&folder).join("etcd"), bin).await
-}
-
-async fn download_helm(base: &str, bin: &Path) -> Result<()> {
-    report::pending(format!("downloading helm {HELM_VERSION}"));
-    let folder = format!("linux-{}", architecture()?);
-    let name = format!("helm-{HELM_VERSION}-{folder}.tar.gz");
-    download_archived(base, &name, &format!("{name}.sha256sum"), &Path::new(&folder).join("helm"), bin).await
-}
-
-/// Takes the program `wanted` out of the archive `name`, whose checksum the file `sums` lists.
-async fn download_archived(base: &str, name: &str, sums: &str, wanted: &Path, bin: &Path) -> Result<()> {
-    let downloader = Downloader::new(Connectivity::Online);
-    let listed = downloader.text(Get::plain(&format!("{base}/{sums}"))).await?;
-    let sha256 =
-        listed.lines().find(|line| line.trim_end().ends_with(name)).and_then(|line| line.split_whitespace().next());
-    let (archive, sha256) = (bin.join(name), sha256.with_context(|| format!("{sums} does not list {name}"))?);
-    downloader.file(&format!("{base}/{name}"), sha256, &archive).await?;
-
-    // One entry is copied to a path of our choosing, so no path in the archive is ever followed.
-    let mut entries = tar::Archive::new(flate2::read::GzDecoder::new(fs_err::File::open(&archive)?));
-    let entry = entries.entries()?.flatten().find(|entry| entry.path().is_ok_and(|path| path == wanted));
-    let entry = entry.with_context(|| format!("{name} does not hold {}", wanted.display()))?;
-    ensure!(
-        entry.size() <= LARGEST_PROGRAM,
-        "the program in {name} is larger than the limit of {} MiB",
-        LARGEST_PROGRAM >> 20
-    );
-    let mut program = fs_err::File::create(bin.join(wanted.file_name().unwrap_or_default()))?;
-    std::io::copy(&mut entry.take(LARGEST_PROGRAM), &mut program)?;
-    program.sync_all()?;
-    files::remove(&archive)
+    programs.iter().try_for_each(|name| {
+        ensure!(bin.join(name).is_file(), "it does not hold {name}");
+        Ok(())
+    })
 }

@@ -10,6 +10,7 @@ use std::{
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+pub use self::fetch::HostPackage;
 use self::fetch::Package;
 use super::Connectivity;
 use crate::{files, process::Invocation, report, version::Version};
@@ -99,6 +100,16 @@ impl Helm {
     }
 }
 
+/// The folder with a package's programs for another host.
+pub async fn for_host(
+    package: HostPackage,
+    version: &Version,
+    architecture: &str,
+    connectivity: Connectivity,
+) -> Result<PathBuf> {
+    cached(Package::Host(package, version, architecture), connectivity).await
+}
+
 fn search_folders() -> Vec<PathBuf> {
     let listed =
         |name| std::env::var_os(name).map(|list| std::env::split_paths(&list).collect::<Vec<_>>()).unwrap_or_default();
@@ -160,10 +171,12 @@ async fn cached(package: Package<'_>, connectivity: Connectivity) -> Result<Path
             let fetched =
                 fetched.and_then(|()| files::remove(&home)).and_then(|()| Ok(fs_err::rename(&staging, &home)?));
             files::remove(&staging)?;
-            let mirror = package.mirror_variable();
-            fetched.with_context(|| {
-                format!("cannot get {package}; put its programs on PATH or in KUBEBUILDER_ASSETS, or set {mirror}")
-            })?;
+            let (mirror, _) = package.source();
+            let place = match package {
+                Package::Host(..) => format!("in {}", home.join("bin").display()),
+                _ => "on PATH or in KUBEBUILDER_ASSETS".into(),
+            };
+            fetched.with_context(|| format!("cannot get {package}; put its programs {place}, or set {mirror}"))?;
         }
     }
     Ok(home.join("bin"))

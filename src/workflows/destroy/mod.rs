@@ -25,6 +25,7 @@ use crate::{
     management::{Management, PlaneKind, Presence},
     manifest::{Object, ObjectId},
     plan::{Deletion, Plan, Step, Target},
+    platforms::ssh::Survey,
     report,
     workload::{
         load_balancers,
@@ -102,6 +103,11 @@ impl<'a> Destroy<'a> {
             cluster: &self.management.cluster,
             hosted: self.hosted.as_ref(),
         }
+    }
+
+    /// Lists what the controller of platform `ssh` deletes along with the Cluster.
+    pub fn reset_hosts(&mut self, survey: &Survey) {
+        self.scope.cluster.extend(survey.hosts.iter().filter_map(|host| host.deletion("it is part of the cluster")));
     }
 
     /// The volumes that the plan leaves in the cloud. `None` if the cluster does not say which it has.

@@ -57,6 +57,17 @@ impl Diagnostics {
             diagnostics.events = events.into_iter().filter(is_about_them).collect();
             diagnostics.objects = objects;
             logs.extend(of_pods);
+            if management.is_ssh() {
+                for log in logs::of_hosts(management).await {
+                    logs.extend(
+                        diagnostics
+                            .attempt("the logs of a host", async {
+                                log.map(Some).map_err(|error| format!("{error:#}"))
+                            })
+                            .await,
+                    );
+                }
+            }
         } else {
             diagnostics
                 .gaps

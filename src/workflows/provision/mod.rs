@@ -3,6 +3,7 @@
 mod changes;
 mod encryption;
 mod hosting;
+mod hosts;
 mod preflight;
 mod pruning;
 mod refusals;
@@ -36,7 +37,7 @@ use crate::{
     manifest::{Object, ObjectId},
     pki::Identity,
     plan::{Deletion, Engine, Plan, Step, Target},
-    platforms::local,
+    platforms::{local, ssh},
     render::manifests::ClusterManifests,
     report,
     workload::Workload,
@@ -75,6 +76,8 @@ pub struct Provision<'a> {
     hosted_addons: Vec<Deletion>,
     /// The control plane's machines that never got a server.
     unstarted: Vec<Deletion>,
+    /// Set on platform `ssh`.
+    hosts: Option<hosts::HostChanges>,
     /// The live Cluster, once its infrastructure is ready.
     cluster: OnceCell<Object>,
     new_authority: RefCell<Option<JoinHandle<Result<Identity>>>>,
@@ -117,6 +120,7 @@ impl<'a> Provision<'a> {
         management: &'a Management,
         rendered: &ClusterManifests,
         addons: &'a RenderedAddons<'a>,
+        hosts: Option<ssh::Controllers>,
         goal: Goal,
     ) -> Result<Self> {
         let Checked { manifests, record, obsolete } = preflight::check(management, rendered).await?;
@@ -137,8 +141,13 @@ impl<'a> Provision<'a> {
             bootstrap::deletions(management, &record).await?
         };
         let unstarted = if record.exists() { refusals::unstarted(management).await? } else { Vec::new() };
+        let hosts = match hosts {
+            Some(controllers) => Some(hosts::HostChanges::find(management, &manifests, controllers).await?),
+            None => None,
+        };
         Ok(Self {
             management,
+            hosts,
             unstarted,
             goal,
             manifests,
@@ -216,6 +225,7 @@ impl<'a> Provision<'a> {
             plan.then(step, self.store_bootstrap_data());
         }
 
+        self.plan_hosts_before(&mut plan);
         if manifests.hosted().is_none() && manifests.control_plane().is_some_and(|object| object.has("/spec/version")) {
             let upgrade =
                 Step::new(MACHINES, "Upgrade the control plane first, if its version changes").fails_as(Exit::Machine);
@@ -226,6 +236,7 @@ impl<'a> Provision<'a> {
             plan.then(apply.details(manifests.machines.iter().map(Object::id)), self.apply_machines());
         }
         let applied = plan.ends();
+        self.plan_hosts_after(&mut plan);
         // A MachinePool may come up only with the network plugin that the hook installs.
         let has_pools = manifests
             .objects()

@@ -19,6 +19,7 @@ use crate::{
     k8s::{Cause, Client, FINGERPRINT, Reason},
     management::{Management, PlaneKind, Presence},
     manifest::{Object, ObjectId},
+    platforms::ssh,
     providers::{contract, inventory::ProviderList},
     render::manifests::ClusterManifests,
     report,
@@ -186,7 +187,12 @@ async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) 
     // A real run would first give the embedded plane the providers that its copy lacks.
     let is_final = management.presence == Presence::Live;
     if is_final && contract.is_none() && !manifests.is_standalone && !manifests.defines(&manifests.cluster) {
-        let remedy = format!("run `ctl init --infrastructure {}` on it first", management.metadata.platform);
+        let flag = if management.is_ssh() {
+            String::new()
+        } else {
+            format!(" --infrastructure {}", management.metadata.platform)
+        };
+        let remedy = format!("run `ctl init{flag}` on it first");
         return Err(
             Exit::Management.error(format!("Cluster API is not installed on {}; {remedy}", management.describe()))
         );
@@ -208,7 +214,7 @@ async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) 
             object.remove("/metadata", "namespace");
         }
     }
-    if management.kind == PlaneKind::Cluster && !manifests.is_standalone {
+    if management.kind == PlaneKind::Cluster && !manifests.is_standalone && !management.is_ssh() {
         // Providers may have been installed by other means, and a tenant may not be allowed to read the inventory.
         let provider = ProviderId::new(ProviderType::Infrastructure, &management.metadata.platform);
         match ProviderList::read(client).await {
@@ -313,8 +319,9 @@ async fn warn_of_missing_data(
 
 /// Lists the objects in the record, and fails if one of them is somebody else's.
 async fn adopt(record: &ClusterRecord, wanted: &[(&Object, Option<&Object>)]) -> Result<()> {
-    // Every hosted cluster has the same CRD, in the version of the last `ctl` that ran.
-    let is_our_crd = |live: &Object| live.id() == ObjectId::crd(hosted::CRD) && live.annotation(FINGERPRINT).is_some();
+    // All clusters have the same CRDs of ours, in the version of the last `ctl` that ran.
+    let ours = Vec::from_iter(ssh::template::crds()?.iter().map(Object::id).chain([ObjectId::crd(hosted::CRD)]));
+    let is_our_crd = |live: &Object| ours.contains(&live.id()) && live.annotation(FINGERPRINT).is_some();
     Exit::Invalid.unless_none(CONSEQUENCE, &record.adopt(wanted, is_our_crd).await?)?;
 
     let (state, mut unwanted) = (record.state(), record.ids());

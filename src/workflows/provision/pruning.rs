@@ -16,7 +16,7 @@ use crate::{
     management::Management,
     manifest::{Object, ObjectId, references, status::Readiness},
     plan::Deletion,
-    platforms::local,
+    platforms,
     render::{
         class,
         manifests::{ClusterManifests, is_machine_kind},
@@ -52,7 +52,7 @@ impl Obsolete {
         let pools = management.config().map_or(&[][..], |config| &config.compute);
         for object in record.unshared(record.owned(client, &obsolete.ids).await?, |_| true).await? {
             // A local pool is no object, only Machines that have its name as a label.
-            let local_pool = object.label(local::template::POOL).filter(|_| object.is(capi::GROUP, "Machine"));
+            let local_pool = object.label(platforms::POOL).filter(|_| object.is(capi::GROUP, "Machine"));
             obsolete.deletions.push(match local_pool.filter(|name| pools.iter().all(|pool| pool.name != *name)) {
                 Some(name) => Deletion::of(&object, POOL_DROPPED).noting(&format!("of pool {name}")).with_data(),
                 None if capi::is_pool(&object.id()) => {

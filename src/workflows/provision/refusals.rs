@@ -19,6 +19,7 @@ use crate::{
     management::{Management, logs},
     manifest::{Object, ObjectId},
     plan::Deletion,
+    platforms::INFRASTRUCTURE_GROUP,
     report,
 };
 
@@ -26,7 +27,6 @@ const PAUSE: Duration = Duration::from_secs(4);
 /// How long a provider has to try again, once it has been asked to.
 const SECOND_CHANCE: Duration = Duration::from_secs(12);
 const RETRY: &str = "ctl.cluster.x-k8s.io/retry";
-const INFRASTRUCTURE_GROUP: &str = "infrastructure.cluster.x-k8s.io";
 
 struct Refusal<'a> {
     known: &'a KnownError,

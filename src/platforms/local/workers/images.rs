@@ -13,7 +13,7 @@ use super::host;
 use crate::{files, repository::image::host_architecture};
 
 /// Writes an archive whose image has each file at the given path, with the libraries that it needs.
-pub async fn assemble(name: &str, contents: &[(&Path, &str)], entry_point: &[&str], archive: &Path) -> Result<()> {
+pub async fn assemble(names: &[&str], contents: &[(&Path, &str)], entry_point: &[&str], archive: &Path) -> Result<()> {
     let mut files: BTreeMap<String, PathBuf> =
         contents.iter().map(|(source, path)| ((*path).to_owned(), source.to_path_buf())).collect();
     // The shell's too: some programs need the loader although `ldd` calls them static.
@@ -34,7 +34,7 @@ pub async fn assemble(name: &str, contents: &[(&Path, &str)], entry_point: &[&st
         "rootfs": {"type": "layers", "diff_ids": [format!("sha256:{}", files::sha256(&layer))]},
     });
     let mut image = tar::Builder::new(Vec::new());
-    let manifest = json!([{"Config": "config.json", "RepoTags": [name], "Layers": ["layer.tar"]}]);
+    let manifest = json!([{"Config": "config.json", "RepoTags": names, "Layers": ["layer.tar"]}]);
     add(&mut image, "manifest.json", manifest.to_string().as_bytes())?;
     add(&mut image, "config.json", settings.to_string().as_bytes())?;
     add(&mut image, "layer.tar", &layer)?;

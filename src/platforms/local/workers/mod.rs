@@ -15,7 +15,7 @@ use self::node::Node;
 pub use super::api::is_worker;
 use super::{
     addresses::Network,
-    api::{LocalClusterSpec, LocalStatus, WorkerSpec, active_cluster_of, ca_secret, infrastructure_of, owner},
+    api::{LocalClusterSpec, LocalStatus, WorkerSpec, active_cluster_of, ca_secret, infrastructure_of},
     balancer,
     controllers::Controllers,
     layout::Layout,
@@ -31,6 +31,7 @@ use crate::{
         status::{self, Readiness},
     },
     pki::{Authority, Subject},
+    platforms::controller::owner,
     process::Detached,
     report::{self, locked},
     repository::Connectivity,
@@ -135,7 +136,7 @@ impl Controllers {
         if LocalStatus::of(object).revision != revision || started.is_some() {
             images::load(&archives, &node.process().context("the node stopped")?.path("root"), &node.folder).await?;
         }
-        self.set_spec(object, "providerID", &format!("local://{}", node.name).into()).await?;
+        self.writer.set_spec(object, "providerID", &format!("local://{}", node.name).into()).await?;
         let ready = status::condition(&live, "Ready").context("the Node has no condition Ready")?;
         Ok(Readiness::Ready(json!({
             "addresses": [{"type": "InternalIP", "address": node.slot.address}],

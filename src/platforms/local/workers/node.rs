@@ -142,7 +142,7 @@ impl Node<'_> {
             files::write_private(&self.folder.join(name), content)?;
         }
         let (sleep, archive) = (host::find("sleep")?, self.folder.join("pause.tar"));
-        images::assemble(PAUSE_IMAGE, &[(&sleep, "/bin/sleep")], &["/bin/sleep", "2147483647"], &archive).await
+        images::assemble(&[PAUSE_IMAGE], &[(&sleep, "/bin/sleep")], &["/bin/sleep", "2147483647"], &archive).await
     }
 }
 

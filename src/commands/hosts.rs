@@ -1,0 +1,136 @@
+//! The hosts of platform `ssh`: checks them before a command changes any, and runs their controller beside its plan.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::context::Context;
+use crate::{
+    cli::HostKeys,
+    config::install::ssh::Host,
+    exit::Exit,
+    management::{Management, Presence},
+    manifest::Object,
+    plan::{Mode, Step, Target},
+    platforms::{
+        Intent,
+        ssh::{
+            Controllers, Settings, Survey,
+            api::{self, Claim, SSH_MACHINE},
+        },
+    },
+    report,
+    ui::{indented, prompt},
+};
+
+fn step() -> Step {
+    Step::new("Hosts", "Check the hosts").on(Target::Host).read_only().limit(None, Duration::from_mins(10), "--timeout")
+}
+
+async fn machines(management: &Management) -> Result<Vec<Object>> {
+    if management.presence == Presence::Absent {
+        return Ok(Vec::new());
+    }
+    Ok(management.client().list(&api::members(&management.cluster, SSH_MACHINE)).await?)
+}
+
+/// `None` on any other platform.
+pub async fn for_provision(
+    management: &Management,
+    keys: HostKeys,
+    context: &Context<'_>,
+) -> Result<Option<Controllers>> {
+    let Some((config, ssh)) = management.config().and_then(|config| Some((config, config.ssh.as_ref()?))) else {
+        return Ok(None);
+    };
+    let take = async { Ok(Survey::take(&ssh.hosts, &machines(management).await?, ssh.virtual_ip).await) };
+    let mut survey = context.engine.perform(step(), take).await?;
+    trust(&mut survey, keys, context).await?;
+    Exit::Invalid.unless_none("no host was changed", &survey.problems())?;
+    let (virtual_ip, images) = (ssh.virtual_ip, config.image_archives.clone());
+    let settings = Settings { intent: Intent::Run, virtual_ip, images, connectivity: context.global.connectivity() };
+    controllers(management, survey, settings, context).await.map(Some)
+}
+
+/// `None` on any other platform.
+pub async fn for_destroy(
+    management: &Management,
+    keys: HostKeys,
+    skips_unreachable: bool,
+    context: &Context<'_>,
+) -> Result<Option<Controllers>> {
+    // With only its name, nothing else says which platform a cluster is on.
+    let machines = context.unannounced(async {
+        machines(management).await.or_else(|error| if management.is_ssh() { Err(error) } else { Ok(Vec::new()) })
+    });
+    let machines = machines.await?;
+    if machines.is_empty() && !management.is_ssh() {
+        return Ok(None);
+    }
+    let listed =
+        management.config().iter().flat_map(|config| &config.ssh).flat_map(|ssh| ssh.hosts.clone()).collect::<Vec<_>>();
+    let is_taken = |host: &Host| machines.iter().filter_map(Claim::of).any(|claim| claim.host.is(host));
+    let listed = Vec::from_iter(listed.into_iter().filter(is_taken));
+    let mut survey = context.engine.perform(step(), async { Ok(Survey::take(&listed, &machines, None).await) }).await?;
+    trust(&mut survey, keys, context).await?;
+    let obstacles =
+        Vec::from_iter(survey.hosts.iter().filter_map(|it| Some(format!("{}: {}", it.host, it.obstacle()?))));
+    if !skips_unreachable {
+        let consequence = "nothing was destroyed; to leave these hosts as they are, pass --skip-unreachable-hosts";
+        Exit::Infrastructure.unless_none(consequence, &obstacles)?;
+    }
+    let settings = Settings {
+        intent: Intent::Remove,
+        virtual_ip: None,
+        images: Vec::new(),
+        connectivity: context.global.connectivity(),
+    };
+    controllers(management, survey, settings, context).await.map(Some)
+}
+
+/// `--yes` is no answer here, since every pipeline passes that.
+async fn trust(survey: &mut Survey, keys: HostKeys, context: &Context<'_>) -> Result<()> {
+    let new = survey.new_keys();
+    if new.is_empty() || !keys.accept_new_host_keys && !prompt::is_possible() {
+        return Ok(());
+    }
+    if keys.accept_new_host_keys {
+        report::info(format!("Trusting these new host keys:{}", indented(&new)));
+    } else {
+        context.ask("These hosts' keys are not known. Compare them with the hosts' own:", &new).await?;
+    }
+    let look = async {
+        survey.accept_new_keys().await;
+        Ok(())
+    };
+    context.engine.guard(&step(), look).await
+}
+
+async fn controllers(
+    management: &Management,
+    survey: Survey,
+    settings: Settings,
+    context: &Context<'_>,
+) -> Result<Controllers> {
+    if context.mode == Mode::Run {
+        // The cluster's objects keep them too.
+        survey
+            .remember_keys()
+            .await
+            .unwrap_or_else(|error| report::warn(format!("the new host keys are not saved: {error:#}")));
+    }
+    Ok(Controllers::new(management.client().clone(), management.cluster.clone(), survey, settings))
+}
+
+/// Runs work with the hosts' controller beside it. A host that fails ends it.
+pub async fn beside(
+    controllers: Option<&Controllers>,
+    context: &Context<'_>,
+    work: impl Future<Output = Result<()>>,
+) -> Result<()> {
+    let Some(controllers) = controllers.filter(|_| context.mode == Mode::Run) else { return work.await };
+    tokio::select! {
+        outcome = work => outcome,
+        error = Box::pin(controllers.run()) => Err(error),
+    }
+}

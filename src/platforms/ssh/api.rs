@@ -1,0 +1,63 @@
+//! `SSHCluster` and `SSHMachine`, and how they relate to Cluster API's objects.
+
+use serde::Deserialize;
+
+use crate::{
+    capi,
+    config::install::{
+        DEFAULT_POOL, InstallConfig,
+        ssh::{CONTROL_PLANE_POOL, Host},
+    },
+    k8s::{Client, Query},
+    manifest::{Object, ObjectId},
+    platforms::{INFRASTRUCTURE_GROUP, POOL},
+};
+
+pub const SSH_CLUSTER: &str = "SSHCluster";
+pub const SSH_MACHINE: &str = "SSHMachine";
+
+/// The host that an SSHMachine has taken. It is stored before the host is touched.
+#[derive(Clone, Deserialize)]
+pub struct Claim {
+    pub host: Host,
+    /// What the mark on the host says.
+    #[serde(rename = "claim")]
+    pub token: String,
+}
+
+impl Claim {
+    pub fn of(ssh_machine: &Object) -> Option<Self> {
+        ssh_machine.parse_at("/spec").ok()
+    }
+}
+
+pub fn is_bootstrapped(ssh_machine: &Object) -> bool {
+    ssh_machine.has("/spec/providerID")
+}
+
+/// The pool whose hosts a Machine may take.
+pub fn pool_of<'a>(machine: &'a Object, cluster: &ObjectId) -> &'a str {
+    let deployment = machine.label("cluster.x-k8s.io/deployment-name");
+    let of_deployment = deployment.map(|name| name.strip_prefix(&format!("{}-", cluster.name)).unwrap_or(name));
+    let of_control_plane = machine.label(capi::CONTROL_PLANE).map(|_| CONTROL_PLANE_POOL);
+    of_control_plane.or(machine.label(POOL)).or(of_deployment).unwrap_or(DEFAULT_POOL)
+}
+
+/// A cluster's objects of one of our kinds. Core gives them its label.
+pub fn members(cluster: &ObjectId, kind: &str) -> Query {
+    Query::all(INFRASTRUCTURE_GROUP, kind).within(&cluster.namespace).labelled(capi::CLUSTER_NAME, &cluster.name)
+}
+
+/// The hosts that the cluster's machines have taken, each with the file's login if that lists it.
+pub async fn hosts_in_use(
+    client: &Client,
+    cluster: &ObjectId,
+    config: Option<&InstallConfig>,
+) -> anyhow::Result<Vec<Host>> {
+    let listed = Vec::from_iter(config.iter().flat_map(|config| &config.ssh).flat_map(|ssh| &ssh.hosts));
+    let with_login = |Claim { host, .. }| match listed.iter().find(|other| other.is(&host)) {
+        Some(other) => Host { host_key: other.host_key.clone().or(host.host_key), ..(*other).clone() },
+        None => host,
+    };
+    Ok(client.list(&members(cluster, SSH_MACHINE)).await?.iter().filter_map(Claim::of).map(with_login).collect())
+}

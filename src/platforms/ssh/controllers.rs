@@ -1,0 +1,290 @@
+//! The infrastructure provider: gives each SSHMachine a host, bootstraps that, and releases it in the end.
+
+use std::{collections::BTreeMap, net::Ipv4Addr, path::PathBuf, sync::Mutex, time::Duration};
+
+use anyhow::{Context, Result, bail};
+use serde_json::{Value, json};
+use tokio::sync::SetOnce;
+
+use super::{
+    api::{self, Claim, SSH_CLUSTER, SSH_MACHINE, is_bootstrapped},
+    checks::{Facts, Job},
+    cloud_config::{self, Instance},
+    host::{self, BOOTSTRAP, Claimed},
+    programs,
+    survey::{Survey, Surveyed},
+};
+use crate::{
+    capi,
+    config::install::ssh::{CONTROL_PLANE_POOL, Host},
+    exit::{Exit, Failure},
+    k8s::{self, Client, Query, Snapshot},
+    manifest::{
+        Object, ObjectId,
+        status::{self, Readiness},
+    },
+    platforms::controller::{self, Controller, Intent, Writer, condition, owner},
+    process::ssh::Unreachable,
+    report::{self, locked},
+    repository::{Connectivity, programs::HostPackage},
+    version::Version,
+};
+
+const FINALIZER: &str = "ctl.cluster.x-k8s.io/ssh";
+
+pub struct Settings {
+    pub intent: Intent,
+    pub virtual_ip: Option<Ipv4Addr>,
+    pub images: Vec<PathBuf>,
+    pub connectivity: Connectivity,
+}
+
+pub struct Controllers {
+    writer: Writer,
+    cluster: ObjectId,
+    settings: Settings,
+    /// No other host is contacted, whatever an object says.
+    pub survey: Survey,
+    /// By host, the name of its SSHMachine. It is ahead of the objects, so that no two take one host.
+    taken: Mutex<BTreeMap<String, String>>,
+    /// By name, the SSHMachines whose bootstrap has failed in an earlier run.
+    failed: Mutex<BTreeMap<String, Remedy>>,
+    failure: SetOnce<Failure>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Remedy {
+    /// The plan deletes its Machine.
+    Replace,
+    Retry,
+}
+
+impl Controller for Controllers {
+    async fn reconcile(&self, object: &Object, seen: &Snapshot) -> Result<()> {
+        let Some(cluster) = seen.get(&self.cluster).filter(|cluster| !capi::is_paused(cluster)) else { return Ok(()) };
+        if object.kind() == SSH_CLUSTER {
+            return self.report(object, Readiness::Ready(json!({}))).await;
+        }
+        let outcome = match owner(object, "Machine", seen) {
+            _ if object.is_deleting() => self.remove(object).await,
+            Some(machine)
+                if self.settings.intent == Intent::Run && !machine.is_deleting() && !cluster.is_deleting() =>
+            {
+                self.writer.add_finalizer(object).await?;
+                self.provision(object, machine).await
+            }
+            _ => return Ok(()),
+        };
+        let Err(error) = outcome else { return Ok(()) };
+        if error.is::<k8s::ApiError>() {
+            return Err(error);
+        }
+        let host = self.host_of(object).map(|surveyed| format!("host {}", surveyed.host));
+        let message = format!("{}: {error:#}", host.unwrap_or_else(|| object.id().to_string()));
+        let reported = self.report(object, Readiness::Pending(message.clone())).await;
+        // A connection may come back. Anything else would only fail again.
+        if !error.is::<Unreachable>() {
+            let _ = self.failure.set(Exit::Machine.failure(message));
+        }
+        reported
+    }
+}
+
+impl Controllers {
+    pub fn new(client: Client, cluster: ObjectId, survey: Survey, settings: Settings) -> Self {
+        let taken =
+            survey.hosts.iter().filter_map(|it| Some((it.host.to_string(), it.machine.as_ref()?.name().into())));
+        let (writer, taken) = (Writer { client, finalizer: FINALIZER }, Mutex::new(taken.collect()));
+        let failed = survey.hosts.iter().filter(|it| it.has_failed()).filter_map(|it| it.machine.as_ref());
+        let failed = Mutex::new(failed.map(|machine| (machine.name().into(), Remedy::Replace)).collect());
+        Self { writer, cluster, settings, survey, taken, failed, failure: SetOnce::new() }
+    }
+
+    /// Lets an SSHMachine whose bootstrap has failed start over on its host.
+    pub fn retry(&self, ssh_machine: &Object) {
+        locked(&self.failed).insert(ssh_machine.name().into(), Remedy::Retry);
+    }
+
+    /// Runs until a host fails.
+    pub async fn run(&self) -> anyhow::Error {
+        let (client, cluster) = (&self.writer.client, &self.cluster);
+        let reconcile = async {
+            // A watch that began before its CRD existed would be slow to notice that.
+            k8s::poll(Duration::from_millis(200), || async {
+                let found = client.list(&api::members(cluster, SSH_CLUSTER)).await?;
+                Ok(if found.is_empty() { Readiness::Pending(String::new()) } else { Readiness::Ready(()) })
+            })
+            .await?;
+            let machines = Query::all(capi::GROUP, "Machine")
+                .within(&cluster.namespace)
+                .labelled(capi::CLUSTER_NAME, &cluster.name);
+            let queries = vec![
+                Query::one(cluster),
+                machines,
+                api::members(cluster, SSH_CLUSTER),
+                api::members(cluster, SSH_MACHINE),
+            ];
+            controller::run(self, client, queries, &[SSH_CLUSTER, SSH_MACHINE]).await
+        };
+        tokio::select! {
+            Err(error) = reconcile => error,
+            failure = self.failure.wait() => failure.clone().into(),
+        }
+    }
+
+    async fn report(&self, object: &Object, state: Readiness<Value>) -> Result<()> {
+        let (is_ready, message, mut status) = match state {
+            Readiness::Ready(fields) => (true, String::new(), fields),
+            Readiness::Pending(reason) => (false, reason, json!({})),
+        };
+        status["conditions"] =
+            json!([condition(object, "Ready", is_ready, if is_ready { "Ready" } else { "Waiting" }, &message)]);
+        status["initialization"] = json!({"provisioned": is_ready || is_bootstrapped(object)});
+        self.writer.set_status(object, status).await
+    }
+
+    fn host_of(&self, ssh_machine: &Object) -> Option<&Surveyed> {
+        let taken = locked(&self.taken);
+        self.survey
+            .hosts
+            .iter()
+            .find(|it| taken.get(&it.host.to_string()).is_some_and(|name| name == ssh_machine.name()))
+    }
+
+    /// Its claim, with the login that this run has checked.
+    fn claim_of(&self, ssh_machine: &Object) -> Option<Claim> {
+        let token = Claim::of(ssh_machine).map_or_else(|| ssh_machine.uid().into(), |claim| claim.token);
+        Some(Claim { host: self.host_of(ssh_machine)?.host.clone(), token })
+    }
+
+    fn take_free_host(&self, ssh_machine: &Object, pool: &str) {
+        let mut taken = locked(&self.taken);
+        let is_free = |host: &&Host| host.pool == pool && !taken.contains_key(&host.to_string());
+        if let Some(host) = self.survey.hosts.iter().filter(|it| it.is_listed).map(|it| &it.host).find(is_free) {
+            taken.insert(host.to_string(), ssh_machine.name().into());
+        }
+    }
+
+    /// The record comes before the mark on the host, so that no mark is ever without one.
+    async fn store(&self, ssh_machine: &Object, claim: &Claim, pool: &str) -> Result<()> {
+        let stored = Claim::of(ssh_machine).map(|stored| stored.host);
+        let host_key = claim.host.host_key.clone().or_else(|| stored.as_ref()?.host_key.clone());
+        let host = Host { host_key, pool: pool.into(), ..claim.host.clone() };
+        if stored.as_ref() != Some(&host) {
+            self.writer.client.patch(&ssh_machine.id(), &json!({"spec": {"host": host, "claim": claim.token}})).await?;
+        }
+        Ok(())
+    }
+
+    async fn provision(&self, object: &Object, machine: &Object) -> Result<()> {
+        let pool = api::pool_of(machine, &self.cluster);
+        if self.host_of(object).is_none() && Claim::of(object).is_none() {
+            self.take_free_host(object, pool);
+        }
+        let Some((claim, surveyed)) = self.claim_of(object).zip(self.host_of(object)) else {
+            return self.report(object, Readiness::Pending(format!("pool {pool} has no free host"))).await;
+        };
+        self.store(object, &claim, pool).await?;
+        let Ok(facts) = &surveyed.facts else { return Ok(()) };
+        let provider_id = format!("ssh://{}/{}", object.namespace(), object.name());
+        if !is_bootstrapped(object) {
+            let remedy = locked(&self.failed).get(object.name()).copied();
+            if remedy == Some(Remedy::Replace) || !surveyed.is_listed || claim.host.pool != pool {
+                return Ok(());
+            }
+            if remedy == Some(Remedy::Retry) {
+                self.reset(object, &claim).await?;
+            }
+            if let Readiness::Pending(reason) = self.bootstrap(object, machine, &claim, &provider_id).await? {
+                return self.report(object, Readiness::Pending(reason)).await;
+            }
+            self.writer.set_spec(object, "providerID", &provider_id.into()).await?;
+        }
+        let addresses =
+            json!([{"type": "InternalIP", "address": facts.address}, {"type": "Hostname", "address": facts.hostname}]);
+        self.report(object, Readiness::Ready(json!({"addresses": addresses}))).await
+    }
+
+    /// Takes the host as far as it can go now. The host itself knows how far that was.
+    async fn bootstrap(
+        &self,
+        object: &Object,
+        machine: &Object,
+        claim: &Claim,
+        provider_id: &str,
+    ) -> Result<Readiness> {
+        let (name, spec) = (&claim.host, capi::Machine::of(machine).spec);
+        let no_data = format!("host {name} is prepared, and waits for its bootstrap data");
+        let is_waiting = status::condition(object, "Ready").is_some_and(|ready| ready.message == no_data);
+        let no_data = Readiness::Pending(no_data);
+        if is_waiting && spec.bootstrap.data_secret_name.is_empty() {
+            return Ok(no_data);
+        }
+        let host = Claimed::open(claim).await?;
+        let facts = host::facts(&host.connection, name, self.settings.virtual_ip).await?;
+        host.mark(&self.cluster).await?;
+        if !facts.is_prepared {
+            self.report(object, Readiness::Pending(format!("preparing host {name}"))).await?;
+            self.prepare(&host, claim, &facts, &spec.version).await?;
+        }
+        if facts.bootstrap == Job::Absent {
+            let secret = ObjectId::secret(object.namespace(), &spec.bootstrap.data_secret_name);
+            let data = if secret.name.is_empty() { None } else { self.writer.client.get(&secret).await? };
+            let Some(text) = data.and_then(|data| data.secret_text("value")) else { return Ok(no_data) };
+            let address = facts.address.map(|address| address.to_string()).unwrap_or_default();
+            let instance = Instance { hostname: &facts.hostname, address: &address, id: object.name(), provider_id };
+            let script = cloud_config::script(&text, &instance).with_context(|| format!("cannot run {secret}"))?;
+            host.start(BOOTSTRAP, &script).await?;
+        }
+        let running = format!("host {name} runs its bootstrap");
+        self.report(object, Readiness::Pending(running.clone())).await?;
+        match host.outcome(BOOTSTRAP).await? {
+            Job::Succeeded => Ok(Readiness::Ready(())),
+            Job::Failed(output) => bail!("its bootstrap failed, and the next run starts it anew:{output}"),
+            Job::Absent | Job::Running => Ok(Readiness::Pending(running)),
+        }
+    }
+
+    async fn reset(&self, ssh_machine: &Object, claim: &Claim) -> Result<()> {
+        let host = Claimed::open(claim).await?;
+        let has_failed = locked(&self.failed).contains_key(ssh_machine.name());
+        host.release(has_failed && self.settings.intent == Intent::Run).await.context("cannot reset it")?;
+        locked(&self.failed).remove(ssh_machine.name());
+        Ok(())
+    }
+
+    async fn prepare(&self, host: &Claimed<'_>, claim: &Claim, facts: &Facts, version: &str) -> Result<()> {
+        let version: Version = version.parse().context("its Machine needs a spec.version")?;
+        let Settings { virtual_ip, images, connectivity, .. } = &self.settings;
+        let architecture = facts.architecture.context("its architecture is not known")?;
+        let programs = programs::obtain(&HostPackage::ALL, &version, architecture, *connectivity).await?;
+        let virtual_ip = virtual_ip.zip(facts.interface.as_deref()).filter(|_| claim.host.pool == CONTROL_PLANE_POOL);
+        host.prepare(&version, &programs, images, virtual_ip).await.context("cannot prepare it")
+    }
+
+    /// For a control plane of one host, which cannot be replaced. `ignored` is kubeadm's preflight errors to pass over.
+    pub async fn upgrade_in_place(&self, ssh_machine: &Object, version: &Version, ignored: &str) -> Result<()> {
+        let claim = self.claim_of(ssh_machine).context("the control plane has no host")?;
+        let upgrade = async {
+            let facts = self.host_of(ssh_machine).and_then(|surveyed| surveyed.facts.as_ref().ok());
+            let architecture = facts.and_then(|facts| facts.architecture).context("its architecture is not known")?;
+            let programs =
+                programs::obtain(&[HostPackage::Kubernetes], version, architecture, self.settings.connectivity).await?;
+            Claimed::open(&claim).await?.upgrade(version, &programs, &self.settings.images, ignored).await
+        };
+        upgrade.await.with_context(|| format!("host {}", claim.host))
+    }
+
+    async fn remove(&self, object: &Object) -> Result<()> {
+        if let Some((claim, surveyed)) = self.claim_of(object).zip(self.host_of(object)) {
+            match surveyed.obstacle() {
+                // The command has refused to start unless it may pass over this host.
+                Some(_) => report::warn(format!("host {} is left as it is, since it cannot be reached", claim.host)),
+                None => self.reset(object, &claim).await?,
+            }
+        }
+        self.writer.remove_finalizer(object).await?;
+        locked(&self.taken).retain(|_, name| name != object.name());
+        Ok(())
+    }
+}

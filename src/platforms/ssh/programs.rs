@@ -1,0 +1,99 @@
+//! What a host gets in order to be a node: the programs, their units, and their settings.
+
+use std::{
+    net::Ipv4Addr,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+
+use super::script::Script;
+use crate::{
+    files,
+    repository::{
+        Connectivity,
+        programs::{HostPackage, for_host},
+    },
+    version::Version,
+};
+
+const PROGRAM_FOLDER: &str = "/usr/local/bin";
+const PLUGIN_FOLDER: &str = "/opt/cni/bin";
+const VIRTUAL_IP_UNIT: &str = "/etc/systemd/system/ctl-virtual-ip.service";
+const UNITS: [(&str, &str); 2] = [
+    ("/etc/systemd/system/containerd.service", include_str!("../../../templates/ssh/containerd.service")),
+    ("/etc/systemd/system/kubelet.service", include_str!("../../../templates/ssh/kubelet.service")),
+];
+
+pub struct Program {
+    pub source: PathBuf,
+    sha256: String,
+    destination: String,
+}
+
+fn destination(package: HostPackage, name: &str) -> String {
+    format!("{}/{name}", if package == HostPackage::Plugins { PLUGIN_FOLDER } else { PROGRAM_FOLDER })
+}
+
+/// The files that a host must not have already, as they would be replaced.
+pub fn paths() -> Vec<String> {
+    let programs = HostPackage::ALL.iter().flat_map(|it| it.programs().iter().map(|name| destination(*it, name)));
+    let settings = UNITS.iter().map(|(path, _)| *path).chain([VIRTUAL_IP_UNIT, "/etc/containerd/config.toml"]);
+    programs.filter(|path| path.starts_with(PROGRAM_FOLDER)).chain(settings.map(str::to_owned)).collect()
+}
+
+/// From the cache, which it fills.
+pub async fn obtain(
+    packages: &[HostPackage],
+    version: &Version,
+    architecture: &str,
+    connectivity: Connectivity,
+) -> Result<Vec<Program>> {
+    let mut programs = Vec::new();
+    for package in packages {
+        let folder = for_host(*package, version, architecture, connectivity).await?;
+        for name in package.programs() {
+            let (source, destination) = (folder.join(name), destination(*package, name));
+            programs.push(Program { sha256: checksum(&source).await?, source, destination });
+        }
+    }
+    Ok(programs)
+}
+
+async fn checksum(file: &Path) -> Result<String> {
+    let file = file.to_owned();
+    tokio::task::spawn_blocking(move || Ok(files::sha256(fs_err::read(file)?))).await?
+}
+
+impl Program {
+    pub fn is(&self, name: &str) -> bool {
+        self.source.ends_with(name)
+    }
+
+    /// Once it has been uploaded.
+    pub fn install(&self, script: &mut Script) {
+        script.call(&["install_program", &self.sha256, &self.destination]);
+    }
+}
+
+pub fn start_runtime(version: &Version, script: &mut Script) {
+    UNITS.iter().for_each(|(path, text)| script.put(path, "644", text));
+    script.call_with(
+        &["configure_runtime", &version.to_string()],
+        include_str!("../../../templates/ssh/containerd.toml"),
+    );
+}
+
+/// keepalived gives the address to one host whose API server is ready.
+pub fn serve_virtual_ip(address: Ipv4Addr, interface: &str, script: &mut Script) {
+    // Two clusters on one network differ in this, as their addresses do.
+    let router_id = address.octets()[3].max(1);
+    let settings = include_str!("../../../templates/ssh/keepalived.conf")
+        .replace("${ADDRESS}", &address.to_string())
+        .replace("${ROUTER_ID}", &router_id.to_string())
+        .replace("${INTERFACE}", interface);
+    script.call(&["install_packages", "keepalived", "curl"]);
+    script.put("/etc/ctl/keepalived.conf", "644", settings);
+    script.put(VIRTUAL_IP_UNIT, "644", include_str!("../../../templates/ssh/ctl-virtual-ip.service"));
+    script.line("systemctl daemon-reload\nsystemctl enable --now ctl-virtual-ip");
+}

@@ -1,0 +1,175 @@
+//! Looks at all of a cluster's hosts at once, before any is changed.
+
+use std::net::Ipv4Addr;
+
+use anyhow::{Result, anyhow};
+use futures::{StreamExt, stream};
+
+use super::{
+    api::{Claim, is_bootstrapped},
+    checks::{Facts, Job},
+    host,
+};
+use crate::{
+    config::install::ssh::Host,
+    manifest::Object,
+    plan::Deletion,
+    process::ssh::{Connection, NewKey, Unreachable},
+};
+
+const AT_ONCE: usize = 64;
+
+pub struct Surveyed {
+    /// With the key that it has to show, if that is not among the user's known hosts.
+    pub host: Host,
+    /// Whether the file has it.
+    pub is_listed: bool,
+    /// The SSHMachine that has taken it.
+    pub machine: Option<Object>,
+    pub(super) facts: Result<Facts>,
+    new_key: Option<NewKey>,
+}
+
+pub struct Survey {
+    pub hosts: Vec<Surveyed>,
+    virtual_ip: Option<Ipv4Addr>,
+}
+
+fn has_unknown_key(facts: &Result<Facts>) -> bool {
+    facts.as_ref().is_err_and(|error| matches!(error.downcast_ref(), Some(Unreachable::UnknownKey)))
+}
+
+async fn look_at(host: &Host, virtual_ip: Option<Ipv4Addr>) -> Result<Facts> {
+    let connection = Connection::open(host).await?;
+    host::facts(&connection, host, virtual_ip).await.map_err(|error| match error.to_string().lines().last() {
+        Some(said) if said.contains("sudo") => {
+            anyhow!(
+                "cannot become root ({}); allow sudo without a password, or log in as root",
+                said.trim_start_matches([' ', '|'])
+            )
+        }
+        _ => error,
+    })
+}
+
+impl Surveyed {
+    async fn take(mut host: Host, is_listed: bool, machine: Option<Object>, virtual_ip: Option<Ipv4Addr>) -> Self {
+        let (mut facts, mut new_key) = (look_at(&host, virtual_ip).await, None);
+        // What another runner has accepted for this machine holds here too.
+        let stored = machine.as_ref().and_then(Claim::of).and_then(|claim| claim.host.host_key);
+        if has_unknown_key(&facts) && host.host_key.is_none() && stored.is_some() {
+            host.host_key = stored;
+            facts = look_at(&host, virtual_ip).await;
+        }
+        if has_unknown_key(&facts) && host.host_key.is_some() {
+            facts = Err(Unreachable::ChangedKey.into());
+        } else if has_unknown_key(&facts) {
+            new_key = NewKey::of(&host).await.map_err(|error| facts = Err(error)).ok();
+        }
+        Self { host, is_listed, machine, facts, new_key }
+    }
+
+    /// Why nothing can be done on it, if so.
+    pub fn obstacle(&self) -> Option<String> {
+        match (&self.facts, &self.new_key) {
+            (Ok(_), _) => None,
+            (Err(error), Some(key)) if has_unknown_key(&self.facts) => Some(format!(
+                "{error}; if {} is right, give the key as `hostKey`, or pass --accept-new-host-keys",
+                key.fingerprint
+            )),
+            (Err(error), _) => Some(format!("{error:#}")),
+        }
+    }
+
+    /// What its release takes from it. `None` if it cannot be reached, and so stays as it is.
+    pub fn deletion(&self, reason: &str) -> Option<Deletion> {
+        let description = format!("Kubernetes on host {}, with its containers and its local data", self.host);
+        self.facts.is_ok().then(|| Deletion::described(description, reason).with_data())
+    }
+
+    /// Whether its machine's bootstrap has failed in an earlier run.
+    pub fn has_failed(&self) -> bool {
+        let is_unfinished = self.machine.as_ref().is_some_and(|machine| !is_bootstrapped(machine));
+        is_unfinished && self.facts.as_ref().is_ok_and(|facts| matches!(facts.bootstrap, Job::Failed(_)))
+    }
+
+    fn problems(&self, has_virtual_ip: bool) -> Vec<String> {
+        let Ok(facts) = &self.facts else {
+            let remedy = if self.machine.is_some() { ". If it is gone for good, take it out of the file" } else { "" };
+            return Vec::from_iter(self.obstacle().map(|obstacle| format!("{obstacle}{remedy}")));
+        };
+        let token = self.machine.as_ref().and_then(Claim::of).map(|claim| claim.token);
+        match &facts.claim {
+            Some((found, _)) if Some(found) == token.as_ref() => Vec::new(),
+            Some((_, cluster)) => {
+                vec![format!("it belongs to another cluster, {cluster}; destroy that, or use another host")]
+            }
+            None if self.machine.as_ref().is_some_and(|it| is_bootstrapped(it) && !it.is_deleting()) => {
+                vec![
+                    "it has lost its node, as by a new installation; provision without it once, and then add it again"
+                        .into(),
+                ]
+            }
+            None => facts.problems(&self.host, has_virtual_ip),
+        }
+    }
+}
+
+impl Survey {
+    /// Of the hosts that the file lists, and those that these SSHMachines have taken.
+    pub async fn take(listed: &[Host], machines: &[Object], virtual_ip: Option<Ipv4Addr>) -> Self {
+        let taken = Vec::from_iter(machines.iter().filter_map(|machine| Some((Claim::of(machine)?.host, machine))));
+        let machine_of = |host: &Host| taken.iter().find(|(other, _)| other.is(host)).map(|(_, it)| (*it).clone());
+        let unlisted = taken.iter().filter(|(host, _)| !listed.iter().any(|other| other.is(host)));
+        let unlisted = unlisted.map(|(host, _)| (Host { host_key: None, ..host.clone() }, false));
+        let all = listed.iter().map(|host| (host.clone(), true)).chain(unlisted).map(|(host, is_listed)| {
+            let machine = machine_of(&host);
+            Surveyed::take(host, is_listed, machine, virtual_ip)
+        });
+        Self { hosts: stream::iter(all).buffered(AT_ONCE).collect().await, virtual_ip }
+    }
+
+    /// The hosts whose keys are new, each with its fingerprint.
+    pub fn new_keys(&self) -> Vec<String> {
+        self.hosts.iter().filter_map(|it| Some(format!("{}: {}", it.host, it.new_key.as_ref()?.fingerprint))).collect()
+    }
+
+    /// Trusts them for this run, and looks at their hosts.
+    pub async fn accept_new_keys(&mut self) {
+        let virtual_ip = self.virtual_ip;
+        let accept = async |surveyed: &mut Surveyed| {
+            surveyed.host.host_key = surveyed.new_key.as_ref().map(|new| new.key.clone());
+            surveyed.facts = look_at(&surveyed.host, virtual_ip).await;
+        };
+        stream::iter(self.hosts.iter_mut().filter(|it| it.new_key.is_some()))
+            .for_each_concurrent(AT_ONCE, |it| accept(it))
+            .await;
+    }
+
+    /// Adds the accepted keys to the user's known hosts.
+    pub async fn remember_keys(&self) -> Result<()> {
+        for Surveyed { host, new_key, .. } in self.hosts.iter().filter(|it| it.host.host_key.is_some()) {
+            if let Some(key) = new_key {
+                key.remember(host).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// All that keeps the listed hosts from being this cluster's.
+    pub fn problems(&self) -> Vec<String> {
+        let (listed, mut problems) = (Vec::from_iter(self.hosts.iter().filter(|it| it.is_listed)), Vec::new());
+        for (index, surveyed) in listed.iter().enumerate() {
+            let clash = |other: &Surveyed| {
+                let shared = surveyed.facts.as_ref().ok()?.clash(other.facts.as_ref().ok()?)?;
+                Some(format!("it shares with {} {shared}", other.host))
+            };
+            // A node that is yet to leave still has its name.
+            let leaving = self.hosts.iter().filter(|other| !other.is_listed);
+            let clash = listed[..index].iter().copied().chain(leaving).find_map(clash);
+            let own = surveyed.problems(self.virtual_ip.is_some()).into_iter().chain(clash);
+            problems.extend(own.map(|problem| format!("{}: {problem}", surveyed.host)));
+        }
+        problems
+    }
+}

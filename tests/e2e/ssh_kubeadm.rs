@@ -1,0 +1,227 @@
+//! Platform `ssh` with upstream's core and kubeadm providers, from bare sshd to Ready nodes and back.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use ctl::{
+    k8s::{Client, Query},
+    manifest::ObjectId,
+};
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use crate::support::{
+    apply, eventually, exists, figure,
+    hosts::{ETCD_TAG, IMAGE, TestHosts, VIRTUAL_IP},
+    management::write_config,
+    needs,
+    nodes::until_ready,
+    server::client_for,
+};
+
+const OLD: &str = "v1.33.4";
+const NEW: &str = "v1.34.3";
+
+struct Scene {
+    hosts: TestHosts,
+    config: Value,
+    provision: String,
+}
+
+impl Scene {
+    /// The hosts are numbered from 11.
+    async fn new(versions: &[&str], pools: &[&str]) -> Self {
+        let (upstream, mut hosts) = (needs::upstream_bin(), TestHosts::new(versions).await);
+        write_config(&hosts.workspace, &needs::test_data().join("corpus/providers"), "docker", "latest", "");
+        let mut listed = Vec::new();
+        for (number, pool) in (11..).zip(pools) {
+            listed.push(hosts.add(number, pool).await);
+        }
+        // No registry has the images, and these hosts have no kernel of their own to check.
+        let node = json!({"nodeRegistration": {"ignorePreflightErrors": ["SystemVerification", "Swap"]}});
+        let of_workers = json!({"joinConfiguration": node, "preKubeadmCommands": ["join-network"]});
+        let mut of_control_plane = of_workers.clone();
+        of_control_plane["initConfiguration"] = node;
+        of_control_plane["clusterConfiguration"] = json!({"etcd": {"local": {"imageTag": ETCD_TAG}}});
+        let config = json!({
+            "apiVersion": "v1", "metadata": {"name": "demo"},
+            "platform": {"ssh": {"user": "admin", "hosts": listed}},
+            "providers": ["cluster-api:v1.13.5", "bootstrap-kubeadm:v1.13.5", "control-plane-kubeadm:v1.13.5"],
+            "patches": [
+                {"target": {"kind": "KubeadmControlPlane"}, "patch": {"spec": {"kubeadmConfigSpec": of_control_plane}}},
+                {"target": {"kind": "KubeadmConfigTemplate"}, "patch": {"spec": {"template": {"spec": of_workers}}}},
+            ],
+        });
+        let provision =
+            format!("provision -f c.yaml --wait nodes --yes -o json --controller-dir {}", upstream.display());
+        let mut scene = Self { hosts, config, provision };
+        scene.use_version(versions[0]).await;
+        scene
+    }
+
+    async fn use_version(&mut self, version: &str) {
+        let upstream = needs::upstream_bin();
+        let images = self.hosts.images(version, &upstream.join("etcd"), Some(&upstream.join("coredns"))).await;
+        self.config["kubernetesVersion"] = json!(version);
+        self.config["platform"]["ssh"]["images"] = json!([images]);
+        self.save();
+    }
+
+    fn save(&self) {
+        self.hosts.workspace.write("c.yaml", self.config.to_string());
+    }
+
+    async fn provision(&self, what: &str) -> Value {
+        self.save();
+        let start = Instant::now();
+        let result = self.hosts.workspace.ok(&self.provision).await.json();
+        figure(&format!("ssh: {what} took {:.0?}", start.elapsed()));
+        result
+    }
+
+    async fn client(&self) -> Client {
+        client_for(&self.hosts.workspace.path("clusters/demo/auth/kubeconfig")).await
+    }
+
+    /// Each Ready node, with its kubelet's version.
+    async fn nodes(&self, count: usize) -> Vec<String> {
+        let nodes = until_ready(&self.client().await, Query::all("", "Node"), count).await;
+        nodes.iter().map(|node| format!("{} {}", node.name(), node.text("/status/nodeInfo/kubeletVersion"))).collect()
+    }
+
+    async fn kill_when(&self, what: &str, holds: impl Fn() -> bool) {
+        let mut run = self.hosts.workspace.spawn(&self.provision);
+        run.until(what, holds).await;
+        run.signal(Signal::KILL).await;
+    }
+
+    async fn destroy(&self, flags: &str) {
+        self.hosts.workspace.ok(&format!("destroy -f c.yaml --yes {flags}")).await;
+    }
+}
+
+const KEPT: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept, namespace: default}}";
+
+async fn has_kept_it(client: &Client) -> bool {
+    exists(client, &ObjectId::new("", "ConfigMap", "default", "kept")).await
+}
+
+/// Reads from etcd through the endpoint again and again, and keeps the longest time between two answers.
+async fn measure_gaps(scene: &Scene) -> Arc<Mutex<Duration>> {
+    let (longest, kubeconfig) =
+        (Arc::<Mutex<Duration>>::default(), scene.hosts.workspace.path("clusters/demo/auth/kubeconfig"));
+    let (shared, access) = (Arc::downgrade(&longest), crate::support::server::access_for(&kubeconfig).await);
+    tokio::spawn(async move {
+        let mut last = Instant::now();
+        while let Some(longest) = shared.upgrade() {
+            // A new connection each time, as kubectl makes.
+            let client = Client::new(&access).unwrap();
+            let answer = tokio::time::timeout(
+                Duration::from_secs(2),
+                client.probe("/api/v1/namespaces/default/configmaps/kept"),
+            )
+            .await;
+            longest.lock().map(|mut longest| *longest = last.elapsed().max(*longest)).unwrap();
+            if matches!(answer, Ok(Ok(()))) {
+                last = Instant::now();
+            }
+            tokio::time::sleep(Duration::from_millis(250)).await;
+        }
+    });
+    longest
+}
+
+async fn assert_a_pod_reaches_a_service(client: &Client) {
+    let pod = |name: &str, node: &str, command: &str| {
+        let container = json!({"name": "main", "image": IMAGE, "command": ["/bin/busybox", "sh", "-c", command]});
+        let spec = json!({"nodeName": node, "restartPolicy": "Never", "terminationGracePeriodSeconds": 1, "containers": [container]});
+        json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "namespace": "default", "labels": {"app": name}}, "spec": spec})
+    };
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: web, namespace: default}, spec: {selector: {app: web}, ports: [{port: 80}]}}";
+    apply(client, service).await;
+    apply(client, &pod("web", "host11", "exec /bin/busybox httpd -f -h /").to_string()).await;
+    let fetch =
+        "until /bin/busybox wget -q -O - http://web.default.svc.cluster.local/Corefile; do /bin/busybox sleep 1; done";
+    apply(client, &pod("client", "host14", fetch).to_string()).await;
+    eventually("the pod has reached the Service", async || {
+        tokio::time::sleep(Duration::from_millis(500)).await;
+        client.get(&ObjectId::new("", "Pod", "default", "client")).await.unwrap().unwrap().text("/status/phase")
+            == "Succeeded"
+    })
+    .await;
+}
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn four_hosts_become_a_cluster_that_is_upgraded_with_no_spare_and_outlives_one_of_them() {
+    let mut scene = Scene::new(&[OLD, NEW], &["control-plane", "control-plane", "control-plane", "worker"]).await;
+    scene.config["platform"]["ssh"]["virtualIP"] = json!(VIRTUAL_IP);
+    let bare = scene.hosts.written(14).await;
+    scene.provision("3 + 1 hosts").await;
+    assert_eq!(scene.nodes(4).await, [11, 12, 13, 14].map(|number| format!("host{number} {OLD}")));
+    assert_a_pod_reaches_a_service(&scene.client().await).await;
+    apply(&scene.client().await, KEPT).await;
+
+    scene.use_version(NEW).await;
+    let longest = measure_gaps(&scene).await;
+    scene.provision("their upgrade").await;
+    assert_eq!(scene.nodes(4).await, [11, 12, 13, 14].map(|number| format!("host{number} {NEW}")));
+    let gap = std::mem::take(&mut *longest.lock().unwrap());
+    figure(&format!("ssh: the longest gap in the upgrade was {gap:.1?}"));
+
+    let holds_the_address =
+        |number: &u8| scene.hosts.read(*number, "/proc/1/net/fib_trie").contains(&format!("{VIRTUAL_IP}\n"));
+    let lost = [11, 12, 13].into_iter().find(holds_the_address).unwrap();
+    scene.hosts.set_link(lost, "down").await;
+    scene.hosts.workspace.run(&scene.provision).await.expect(3, "If it is gone for good, take it out of the file");
+    scene.config["platform"]["ssh"]["hosts"][usize::from(lost - 11)] = scene.hosts.add(15, "control-plane").await;
+    scene.provision("replacing a dead host").await;
+    let gap_after_loss = *longest.lock().unwrap();
+    figure(&format!("ssh: the longest gap after the loss of a host was {gap_after_loss:.1?}"));
+    let left = (11..=15).filter(|number| *number != lost);
+    assert_eq!(scene.nodes(4).await, Vec::from_iter(left.map(|number| format!("host{number} {NEW}"))));
+    assert!(has_kept_it(&scene.client().await).await);
+
+    scene.destroy("").await;
+    assert_eq!(scene.hosts.written(14).await, bare);
+    assert!(gap <= Duration::from_secs(15), "{gap:?}");
+}
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn two_hosts_come_up_through_kills_upgrade_in_place_and_then_take_a_new_cluster() {
+    let mut scene = Scene::new(&[OLD, NEW], &["control-plane", "worker"]).await;
+    let has = |number, path| scene.hosts.path(number, path).exists();
+    scene
+        .kill_when("a host is being prepared", || has(11, "/var/lib/ctl/uploads") || has(12, "/var/lib/ctl/uploads"))
+        .await;
+    scene.kill_when("kubeadm init runs", || has(11, "/etc/kubernetes/pki/apiserver.crt")).await;
+    scene.kill_when("kubeadm join runs", || has(12, "/var/lib/ctl/jobs/bootstrap.log")).await;
+    scene.provision("the rest after three kills").await;
+    assert_eq!(scene.nodes(2).await, [format!("host11 {OLD}"), format!("host12 {OLD}")]);
+    assert_eq!(scene.provision("a run that changes nothing").await["changed"], false);
+    apply(&scene.client().await, KEPT).await;
+
+    scene.config["controlPlane"] = json!({"extraArgs": {"profiling": false}});
+    scene.save();
+    scene.hosts.workspace.run(&scene.provision).await.expect(3, "it has no second host");
+    scene.config["controlPlane"] = json!({});
+    scene.use_version(NEW).await;
+    scene.provision("an upgrade in place").await;
+    assert_eq!(scene.nodes(2).await, [format!("host11 {NEW}"), format!("host12 {NEW}")]);
+    assert!(has_kept_it(&scene.client().await).await);
+
+    scene.destroy("").await;
+    scene.config["controlPlane"] = json!({"extraArgs": {"kubelet": {"max-pods": "50"}}});
+    let commands = "/patches/0/patch/spec/kubeadmConfigSpec/preKubeadmCommands/0";
+    *scene.config.pointer_mut(commands).unwrap() = json!("echo nonsense >>/run/kubeadm/kubeadm.yaml");
+    scene.save();
+    scene.hosts.workspace.run(&scene.provision).await.expect(5, "its bootstrap failed");
+    *scene.config.pointer_mut(commands).unwrap() = json!("join-network");
+    scene.provision("1 + 1 hosts after a failure").await;
+    assert_eq!(scene.nodes(2).await.len(), 2);
+    assert!(!has_kept_it(&scene.client().await).await);
+    scene.destroy("").await;
+}
