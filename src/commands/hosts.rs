@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::context::Context;
 use crate::{
     cli::HostKeys,
-    config::install::ssh::Host,
+    config::install::ssh::Ssh,
     exit::Exit,
     management::{Management, Presence},
     manifest::Object,
@@ -43,12 +43,16 @@ pub async fn for_provision(
     let Some((config, ssh)) = management.config().and_then(|config| Some((config, config.ssh.as_ref()?))) else {
         return Ok(None);
     };
-    let take = async { Ok(Survey::take(&ssh.hosts, &machines(management).await?, ssh.virtual_ip).await) };
+    let take = async { Ok(Survey::take(ssh, &machines(management).await?).await) };
     let mut survey = context.engine.perform(step(), take).await?;
     trust(&mut survey, keys, context).await?;
+    survey.warnings().iter().for_each(report::warn);
     Exit::Invalid.unless_none("no host was changed", &survey.problems())?;
-    let (virtual_ip, images) = (ssh.virtual_ip, config.image_archives.clone());
-    let settings = Settings { intent: Intent::Run, virtual_ip, images, connectivity: context.global.connectivity() };
+    let settings = Settings {
+        intent: Intent::Run,
+        images: config.image_archives.clone(),
+        connectivity: context.global.connectivity(),
+    };
     controllers(management, survey, settings, context).await.map(Some)
 }
 
@@ -67,11 +71,10 @@ pub async fn for_destroy(
     if machines.is_empty() && !management.is_ssh() {
         return Ok(None);
     }
-    let listed =
-        management.config().iter().flat_map(|config| &config.ssh).flat_map(|ssh| ssh.hosts.clone()).collect::<Vec<_>>();
-    let is_taken = |host: &Host| machines.iter().filter_map(Claim::of).any(|claim| claim.host.is(host));
-    let listed = Vec::from_iter(listed.into_iter().filter(is_taken));
-    let mut survey = context.engine.perform(step(), async { Ok(Survey::take(&listed, &machines, None).await) }).await?;
+    let mut hosts = management.config().and_then(|config| config.ssh.clone()).unwrap_or_default().hosts;
+    hosts.retain(|host| machines.iter().filter_map(Claim::of).any(|claim| claim.host.is(host)));
+    let in_use = Ssh { hosts, ..Ssh::default() };
+    let mut survey = context.engine.perform(step(), async { Ok(Survey::take(&in_use, &machines).await) }).await?;
     trust(&mut survey, keys, context).await?;
     let obstacles =
         Vec::from_iter(survey.hosts.iter().filter_map(|it| Some(format!("{}: {}", it.host, it.obstacle()?))));
@@ -79,12 +82,7 @@ pub async fn for_destroy(
         let consequence = "nothing was destroyed; to leave these hosts as they are, pass --skip-unreachable-hosts";
         Exit::Infrastructure.unless_none(consequence, &obstacles)?;
     }
-    let settings = Settings {
-        intent: Intent::Remove,
-        virtual_ip: None,
-        images: Vec::new(),
-        connectivity: context.global.connectivity(),
-    };
+    let settings = Settings { intent: Intent::Remove, images: Vec::new(), connectivity: context.global.connectivity() };
     controllers(management, survey, settings, context).await.map(Some)
 }
 

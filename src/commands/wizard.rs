@@ -10,7 +10,7 @@ use super::Context;
 use crate::{
     cli::GenerateInstallConfig,
     config::{
-        install::{DEFAULT_POOL, InstallConfig, LOCAL, PlaneKind, Purpose, schema},
+        install::{DEFAULT_POOL, InstallConfig, LOCAL, PlaneKind, Purpose, SSH, schema},
         preset,
     },
     exit::{Exit, OrExit},
@@ -161,6 +161,10 @@ impl Wizard {
                 }
                 None => return Err(Exit::Usage.error("there is no terminal to ask on; pass --platform")),
             };
+            if platform == SSH {
+                return Err(Exit::Usage
+                    .error("platform ssh takes a list of hosts; start from the file in docs/platforms/ssh.md"));
+            }
             let asks_flavor = can_ask && platform != LOCAL && arguments.flavor.is_none() && arguments.from.is_none();
             let flavor = if asks_flavor {
                 Some(ui::prompt::text("Template flavor", Some(NO_FLAVOR))?)

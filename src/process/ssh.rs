@@ -17,8 +17,8 @@ const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
 /// After a kill of `ctl`, a connection ends by itself once it has been idle for this many seconds.
 const IDLE_LIMIT: NonZeroUsize = NonZeroUsize::new(60).unwrap();
-/// Runs its arguments as root, after telling where the host was reached.
-const AS_ROOT: &str = r#"echo "connection=$SSH_CONNECTION"; [ "$(id -u)" = 0 ] && exec "$@"; exec sudo -n "$@""#;
+/// Runs its arguments as root, after telling where the host was reached. Status 127 or 255 would pass for ssh's own.
+const AS_ROOT: &str = r#"echo "connection=$SSH_CONNECTION"; [ "$(id -u)" = 0 ] || set -- sudo -n "$@"; "$@" || exit 1"#;
 
 /// Why there is no connection, or none any more.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -109,7 +109,7 @@ impl Connection {
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
             let lines = Vec::from_iter(said.lines().map(crate::secrets::redact_line));
-            bail!("a command failed on it ({}){}", output.status, super::quote_last_lines(&lines));
+            bail!("a command failed on it{}", super::quote_last_lines(&lines));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into())
     }

@@ -19,10 +19,10 @@ fail() {
 
 has() { command -v "$1" >/dev/null; }
 
-# facts VIRTUAL_IP PATH...: prints `name=value` lines, and changes nothing. The paths are those that ctl would write.
+# facts VIRTUAL_IP ENDPOINT_NAME PATH...: prints `name=value` lines, and changes nothing. ctl would write the paths.
 facts() {
-  virtual_ip=$1
-  shift
+  virtual_ip=$1 endpoint=$2
+  shift 2
   echo "time=$(date +%s)"
   echo "architecture=$(uname -m)"
   echo "cpus=$(nproc)"
@@ -35,7 +35,7 @@ facts() {
   done </proc/meminfo
   # 0A is the state of a socket that listens.
   sed -n 's/^ *[0-9]*: [0-9A-F]*:\([0-9A-F]*\) [0-9A-F:]* 0A .*/port=\1/p' /proc/net/tcp /proc/net/tcp6 2>/dev/null || true
-  for tool in systemctl ip flock setsid sha256sum base64 timeout; do has "$tool" || echo "lacks=$tool"; done
+  for tool in systemctl ip modprobe sysctl find xargs flock setsid sha256sum base64; do has "$tool" || echo "lacks=$tool"; done
   [ -z "$virtual_ip" ] || echo "route=$(ip -o route get "$virtual_ip" 2>&1)"
 
   if [ -e "$state/claim" ]; then
@@ -45,6 +45,9 @@ facts() {
     outcome bootstrap 0
     return
   fi
+  [ -z "$endpoint" ] || getent hosts "$endpoint" >/dev/null || echo "unresolved=$endpoint"
+  [ ! -e /run/firewalld/firewalld.pid ] && [ ! -e /run/firewalld.pid ] || echo firewall=firewalld
+  ! grep -qs '^ENABLED=yes' /etc/ufw/ufw.conf || echo firewall=ufw
   for program in containerd kubelet; do ! has "$program" || echo "occupied=$(command -v "$program")"; done
   for path; do [ ! -e "$path" ] || echo "occupied=$path"; done
   for folder in $data_folders; do
@@ -52,7 +55,7 @@ facts() {
   done
 }
 
-# claim TOKEN CLUSTER: marks the host as a machine's, unless it is another's.
+# claim TOKEN CLUSTER: marks the host as a machine's, unless it is another's. Standard input releases it by hand.
 claim() {
   install -d -m 700 "$state"
   draft=$(mktemp -p "$state")
@@ -61,6 +64,7 @@ claim() {
   ln "$draft" "$state/claim" 2>/dev/null || true
   rm "$draft"
   hold "$1"
+  cat >"$state/reset"
   mkdir -p "$state/files" "$state/jobs" "$state/uploads"
   if [ ! -e "$state/links" ]; then
     for folder in $data_folders; do note_missing "$folder"; done
@@ -116,12 +120,12 @@ install_program() {
 install_packages() {
   for package; do
     ! has "$package" || continue
-    echo "$package" >>"$state/packages"
     if has apt-get; then
       apt-get -q update && DEBIAN_FRONTEND=noninteractive apt-get -qy --no-install-recommends install "$package"
     else
       dnf -qy install "$package"
     fi >&2 || fail "cannot install $package; install it yourself"
+    echo "$package" >>"$state/packages"
   done
 }
 
@@ -219,10 +223,26 @@ logs() {
   done
 }
 
-# leave_etcd TOKEN: a control plane that failed halfway through its join may be a member already.
+call_etcd() {
+  keys=/etc/kubernetes/pki/etcd
+  curl --silent --fail --max-time 10 --noproxy 127.0.0.1 --cacert "$keys/ca.crt" --cert "$keys/healthcheck-client.crt" \
+    --key "$keys/healthcheck-client.key" --data "$2" "https://127.0.0.1:2379/v3/$1"
+}
+
+# leave_etcd TOKEN: a control plane whose join has stopped halfway may have a vote, which the others must not wait for.
 leave_etcd() {
-  is_claimed_by "$1" || return 0
-  [ ! -e /etc/kubernetes/manifests/etcd.yaml ] || timeout 30 kubeadm reset phase remove-etcd-member >&2 || true
+  manifest=/etc/kubernetes/manifests/etcd.yaml
+  is_claimed_by "$1" && grep -qs initial-cluster-state=existing "$manifest" && [ -e /var/lib/etcd/member ] || return 0
+  hold "$1"
+  install_packages curl
+  remedy="make sure that the other hosts' etcd has no member of this name, and then delete $manifest here"
+  member=$(call_etcd maintenance/status '{}') || fail "its etcd does not answer; $remedy"
+  id=$(echo "$member" | sed 's/.*"member_id":"\([0-9]*\)".*/\1/')
+  case $member in
+    *'"isLearner":true'*) ;;
+    *) call_etcd cluster/member/remove "{\"ID\": \"$id\"}" >/dev/null || fail "it cannot leave etcd; $remedy" ;;
+  esac
+  rm "$manifest"
 }
 
 stop_everything() {
@@ -230,15 +250,14 @@ stop_everything() {
     [ ! -e "$lock" ] || flock -n "$lock" true || kill -s KILL -- "-$(cat "${lock%.lock}.pid")" || true
   done
   for unit in ctl-virtual-ip kubelet containerd; do
-    [ -e "/etc/systemd/system/$unit.service" ] || continue
-    if [ "$unit" = containerd ] && [ -e /etc/containerd/config.toml ]; then
-      # Its containers would outlive it.
-      systemctl start containerd
-      ctr -n k8s.io tasks list --quiet | xargs -r -n 1 -P 8 ctr -n k8s.io tasks delete --force >&2 || true
-      ctr -n k8s.io containers list --quiet | xargs -r ctr -n k8s.io containers delete >&2 || true
-    fi
-    systemctl disable --now "$unit"
+    [ ! -e "/etc/systemd/system/$unit.service" ] || systemctl disable --now "$unit"
   done
+  # The containers outlive containerd, which may be too broken to end them.
+  for container in /run/containerd/runc/k8s.io/*; do
+    [ ! -e "$container" ] || runc --root "${container%/*}" delete --force "${container##*/}" || [ ! -e "$container" ]
+  done
+  find /proc -maxdepth 2 -name exe -lname '/usr/local/bin/containerd-shim-runc-v2*' 2>/dev/null | cut -d / -f 3 |
+    while read -r shim; do kill -s KILL "$shim" || true; done
 }
 
 # The mount points below a folder, the deepest first.
@@ -263,6 +282,7 @@ undo_files() {
     rm -f "$path.ctl-new"
     if [ -e "$path" ] && ! grep -qsxF "$(sha256sum <"$path")" "$entry/sums"; then
       echo "kept=$path"
+      [ ! -e "$entry/before" ] || { cp -p "$entry/before" "$path.before-ctl" && echo "kept=$path.before-ctl"; }
     elif [ -e "$entry/before" ]; then
       cp -p "$entry/before" "$path"
     else

@@ -15,7 +15,7 @@ use crate::support::{
     nodes::until_ready,
     provider::{FINALIZER, crds},
     server::{Server, client_for, programs},
-    workspace::Workspace,
+    workspace::{Running, Workspace},
 };
 
 const PROVISION: &str = "provision -f c.yaml --wait machines -o json";
@@ -197,8 +197,7 @@ async fn a_cloud_config_runs_once_through_a_kill_and_a_lost_link_and_destroy_und
     run.until("a host is being prepared", || hosts.path(11, "/var/lib/ctl/uploads").exists()).await;
     run.signal(Signal::KILL).await;
     let mut run = workspace.spawn(&format!("{PROVISION} --lock-timeout 1m"));
-    run.until("both bootstraps run", || [11, 12].iter().all(|it| hosts.path(*it, "/var/log/commands").exists()))
-        .await;
+    run.until("both bootstraps run", || [11, 12].iter().all(|it| hosts.path(*it, "/var/log/commands").exists())).await;
     hosts.set_link(11, "down").await;
     run.signal(Signal::KILL).await;
     std::fs::remove_file(hosts.path(11, "/var/log/hold")).unwrap();
@@ -233,6 +232,11 @@ async fn a_cloud_config_runs_once_through_a_kill_and_a_lost_link_and_destroy_und
     std::fs::remove_file(hosts.path(11, "/etc/edited")).unwrap();
     assert_eq!((hosts.written(11).await, hosts.read(11, "/etc/hosts")), (bare, hosts_file));
     assert!(!hosts.read(11, "/etc/passwd").contains("core:"));
+
+    hosts.set_link(12, "up").await;
+    let mut by_hand = workspace.command(&workspace.path("bin/ssh"));
+    Running::start(by_hand.args(["admin@192.0.2.12", "sudo sh /var/lib/ctl/reset"])).finish().await.expect(0, "");
+    assert!(!hosts.path(12, "/var/lib/ctl").exists() && !hosts.path(12, "/usr/local/bin/kubelet").exists());
 }
 
 #[tokio::test]
@@ -264,9 +268,12 @@ async fn kubeadm_makes_a_prepared_host_a_ready_node_behind_the_virtual_ip_and_it
     assert_eq!(hosts.written(11).await, bare);
     assert!(hosts.path(11, "/var/log/volume/data").exists());
     assert!(
-        !hosts.read(11, "/proc/1/net/tcp6").contains(":192B 0000")
-            && !hosts.read(11, "/proc/1/net/fib_trie").contains("192.0.2.10\n")
+        !hosts
+            .read(11, "/proc/1/net/tcp6")
+            .lines()
+            .any(|socket| socket.contains(":192B ") && socket.contains(":0000 0A"))
     );
+    assert!(!hosts.read(11, "/proc/1/net/fib_trie").contains(&format!("{VIRTUAL_IP}\n")));
 }
 
 #[tokio::test]

@@ -14,8 +14,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     apply, eventually, exists, figure,
-    hosts::{ETCD_TAG, IMAGE, TestHosts, VIRTUAL_IP},
-    management::write_config,
+    hosts::{IMAGE, TestHosts, VIRTUAL_IP},
     needs,
     nodes::until_ready,
     server::client_for,
@@ -34,26 +33,7 @@ impl Scene {
     /// The hosts are numbered from 11.
     async fn new(versions: &[&str], pools: &[&str]) -> Self {
         let (upstream, mut hosts) = (needs::upstream_bin(), TestHosts::new(versions).await);
-        write_config(&hosts.workspace, &needs::test_data().join("corpus/providers"), "docker", "latest", "");
-        let mut listed = Vec::new();
-        for (number, pool) in (11..).zip(pools) {
-            listed.push(hosts.add(number, pool).await);
-        }
-        // No registry has the images, and these hosts have no kernel of their own to check.
-        let node = json!({"nodeRegistration": {"ignorePreflightErrors": ["SystemVerification", "Swap"]}});
-        let of_workers = json!({"joinConfiguration": node, "preKubeadmCommands": ["join-network"]});
-        let mut of_control_plane = of_workers.clone();
-        of_control_plane["initConfiguration"] = node;
-        of_control_plane["clusterConfiguration"] = json!({"etcd": {"local": {"imageTag": ETCD_TAG}}});
-        let config = json!({
-            "apiVersion": "v1", "metadata": {"name": "demo"},
-            "platform": {"ssh": {"user": "admin", "hosts": listed}},
-            "providers": ["cluster-api:v1.13.5", "bootstrap-kubeadm:v1.13.5", "control-plane-kubeadm:v1.13.5"],
-            "patches": [
-                {"target": {"kind": "KubeadmControlPlane"}, "patch": {"spec": {"kubeadmConfigSpec": of_control_plane}}},
-                {"target": {"kind": "KubeadmConfigTemplate"}, "patch": {"spec": {"template": {"spec": of_workers}}}},
-            ],
-        });
+        let config = hosts.with_kubeadm(pools).await;
         let provision =
             format!("provision -f c.yaml --wait nodes --yes -o json --controller-dir {}", upstream.display());
         let mut scene = Self { hosts, config, provision };
@@ -62,10 +42,7 @@ impl Scene {
     }
 
     async fn use_version(&mut self, version: &str) {
-        let upstream = needs::upstream_bin();
-        let images = self.hosts.images(version, &upstream.join("etcd"), Some(&upstream.join("coredns"))).await;
-        self.config["kubernetesVersion"] = json!(version);
-        self.config["platform"]["ssh"]["images"] = json!([images]);
+        self.hosts.use_version(&mut self.config, version).await;
         self.save();
     }
 
@@ -159,7 +136,12 @@ async fn four_hosts_become_a_cluster_that_is_upgraded_with_no_spare_and_outlives
     let mut scene = Scene::new(&[OLD, NEW], &["control-plane", "control-plane", "control-plane", "worker"]).await;
     scene.config["platform"]["ssh"]["virtualIP"] = json!(VIRTUAL_IP);
     let bare = scene.hosts.written(14).await;
-    scene.provision("3 + 1 hosts").await;
+    // The second member fails once it has a vote, when the first cannot do without that.
+    std::fs::write(scene.hosts.path(12, "/var/log/fail"), "").unwrap();
+    scene.save();
+    scene.hosts.workspace.run(&scene.provision).await.expect(5, "host 192.0.2.12: its bootstrap failed");
+    std::fs::remove_file(scene.hosts.path(12, "/var/log/fail")).unwrap();
+    scene.provision("3 + 1 hosts, after a failure").await;
     assert_eq!(scene.nodes(4).await, [11, 12, 13, 14].map(|number| format!("host{number} {OLD}")));
     assert_a_pod_reaches_a_service(&scene.client().await).await;
     apply(&scene.client().await, KEPT).await;
@@ -184,8 +166,11 @@ async fn four_hosts_become_a_cluster_that_is_upgraded_with_no_spare_and_outlives
     assert_eq!(scene.nodes(4).await, Vec::from_iter(left.map(|number| format!("host{number} {NEW}"))));
     assert!(has_kept_it(&scene.client().await).await);
 
+    scene.config["platform"]["ssh"]["hosts"].as_array_mut().unwrap().pop();
+    scene.config["compute"] = json!([{"name": "worker"}]);
+    scene.provision("removing a worker").await;
+    assert_eq!((scene.nodes(3).await.len(), scene.hosts.written(14).await), (3, bare));
     scene.destroy("").await;
-    assert_eq!(scene.hosts.written(14).await, bare);
     assert!(gap <= Duration::from_secs(15), "{gap:?}");
 }
 

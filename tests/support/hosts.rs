@@ -13,6 +13,8 @@ use serde_json::{Value, json};
 
 use super::{
     in_memory::leave_the_network,
+    management::write_config,
+    needs,
     nodes::release,
     tools,
     workspace::{Running, Workspace},
@@ -74,9 +76,9 @@ impl TestHosts {
                 .for_each(|name| std::os::unix::fs::symlink(source(name), bin.join(name)).unwrap());
         };
         // Debian's programs take the places of the pinned releases.
-        link("containerd-v2.1.5", HostPackage::Containerd, &|name| host::find(name).unwrap());
-        link("runc-v1.3.3", HostPackage::Runc, &|name| host::find(name).unwrap());
-        link("cni-plugins-v1.8.0", HostPackage::Plugins, &|name| Path::new(host::plugin_folder().unwrap()).join(name));
+        link("containerd-v2.3.4", HostPackage::Containerd, &|name| host::find(name).unwrap());
+        link("runc-v1.4.3", HostPackage::Runc, &|name| host::find(name).unwrap());
+        link("cni-plugins-v1.9.1", HostPackage::Plugins, &|name| Path::new(host::plugin_folder().unwrap()).join(name));
         for (programs, kubelet) in &self.releases {
             let source =
                 |name: &str| if name == "kubectl" { programs.kubectl().unwrap() } else { tools::beside(kubelet, name) };
@@ -105,6 +107,8 @@ impl TestHosts {
             (host::find("busybox").unwrap(), "/bin/busybox".into()),
             (self.workspace.path("Corefile"), "/Corefile".into()),
         ]);
+        // kubeadm runs this before an upgrade.
+        contents.push((host::find("true").unwrap(), "/pause".into()));
         for name in ["iptables", "iptables-save", "iptables-restore"] {
             contents.push((host::find(name).unwrap(), format!("/usr/sbin/{name}")));
         }
@@ -153,6 +157,38 @@ impl TestHosts {
         let known = std::fs::read_to_string(self.workspace.path("known_hosts")).unwrap_or_default();
         self.workspace.write("known_hosts", format!("{known}192.0.2.{number} {}", self.public_key(number)));
         json!({"address": format!("192.0.2.{number}"), "pool": pool})
+    }
+
+    /// An install-config for new hosts of these pools, numbered from 11, with upstream's providers.
+    pub async fn with_kubeadm(&mut self, pools: &[&str]) -> Value {
+        write_config(&self.workspace, &needs::test_data().join("corpus/providers"), "docker", "latest", "");
+        let mut listed = Vec::new();
+        for (number, pool) in (11..).zip(pools) {
+            listed.push(self.add(number, pool).await);
+        }
+        // These hosts have no kernel of their own to check.
+        let node = json!({"nodeRegistration": {"ignorePreflightErrors": ["SystemVerification", "Swap"]}});
+        let of_workers = json!({"joinConfiguration": node, "preKubeadmCommands": ["join-network"], "postKubeadmCommands": ["[ ! -e /var/log/fail ] || exit 1"]});
+        let mut of_control_plane = of_workers.clone();
+        of_control_plane["initConfiguration"] = node;
+        of_control_plane["clusterConfiguration"] = json!({"etcd": {"local": {"imageTag": ETCD_TAG}}});
+        json!({
+            "apiVersion": "v1", "metadata": {"name": "demo"},
+            "platform": {"ssh": {"user": "admin", "hosts": listed}},
+            "providers": ["cluster-api:v1.13.5", "bootstrap-kubeadm:v1.13.5", "control-plane-kubeadm:v1.13.5"],
+            "patches": [
+                {"target": {"kind": "KubeadmControlPlane"}, "patch": {"spec": {"kubeadmConfigSpec": of_control_plane}}},
+                {"target": {"kind": "KubeadmConfigTemplate"}, "patch": {"spec": {"template": {"spec": of_workers}}}},
+            ],
+        })
+    }
+
+    /// Sets the version of such a file, with its images.
+    pub async fn use_version(&self, config: &mut Value, version: &str) {
+        let upstream = needs::upstream_bin();
+        let images = self.images(version, &upstream.join("etcd"), Some(&upstream.join("coredns"))).await;
+        config["kubernetesVersion"] = json!(version);
+        config["platform"]["ssh"]["images"] = json!([images]);
     }
 
     pub fn public_key(&self, number: u8) -> String {

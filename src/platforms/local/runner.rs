@@ -1,7 +1,7 @@
 //! Runs the controllers of platform `local`.
 
 use anyhow::Result;
-use futures::{StreamExt, future::join_all};
+use futures::future::join_all;
 
 use super::{
     api::{LOCAL_CLUSTER, LOCAL_MACHINE},

@@ -35,6 +35,10 @@ pub fn is_bootstrapped(ssh_machine: &Object) -> bool {
     ssh_machine.has("/spec/providerID")
 }
 
+pub fn provider_id(ssh_machine: &Object) -> String {
+    format!("ssh://{}/{}", ssh_machine.namespace(), ssh_machine.name())
+}
+
 /// The pool whose hosts a Machine may take.
 pub fn pool_of<'a>(machine: &'a Object, cluster: &ObjectId) -> &'a str {
     let deployment = machine.label("cluster.x-k8s.io/deployment-name");

@@ -50,6 +50,10 @@ pub struct Facts {
     pub claim: Option<(String, String)>,
     pub is_prepared: bool,
     pub bootstrap: Job,
+    /// The one that is on, if any.
+    pub firewall: Option<String>,
+    /// The endpoint's name, if the host cannot look that up.
+    unresolved: String,
     machine_id: String,
     system: String,
     cpus: u64,
@@ -82,6 +86,8 @@ impl Facts {
             claim: answer.all("claim").next().map(|token| (token.into(), answer.text("cluster").into())),
             is_prepared: answer.text("prepared") == "true",
             bootstrap: Job::read(answer),
+            firewall: texts("firewall").pop(),
+            unresolved: answer.text("unresolved").into(),
             machine_id: answer.text("machine_id").into(),
             system: answer.text("system").into(),
             cpus: number("cpus"),
@@ -126,8 +132,17 @@ impl Facts {
             format!("`{hostname}` cannot be a node's name; set another with `hostnamectl set-hostname`"),
         );
         unless(
-            self.address.is_some_and(|address| !address.is_loopback()),
-            "SSH does not show where the other hosts reach it; give that as `privateAddress`".into(),
+            self.address
+                .is_some_and(|address| !address.is_loopback() && (address.is_ipv4() || host.private_address.is_some())),
+            "SSH does not show the IPv4 address at which the other hosts reach it; give that as `privateAddress`"
+                .into(),
+        );
+        unless(
+            self.unresolved.is_empty(),
+            format!(
+                "it cannot look up {}, the API's endpoint; add that to DNS, or give another `endpoint`",
+                self.unresolved
+            ),
         );
         unless(
             self.interface.is_some() || !has_virtual_ip || !is_control_plane,
@@ -179,6 +194,8 @@ mod tests {
             ("time=900", "its clock is 90 s", true),
             ("hostname=localhost.localdomain", "cannot be a node's name", true),
             ("connection=127.0.0.1 5000 127.0.0.1 22", "privateAddress", true),
+            ("connection=::2 5000 2001:db8::1 22", "privateAddress", true),
+            ("unresolved=alias", "cannot look up alias", true),
             ("route=192.0.2.10 via 10.0.0.1 dev eth0", "virtualIP is on none", false),
             ("occupied=/usr/bin/containerd", "remove /usr/bin/containerd", true),
         ] {

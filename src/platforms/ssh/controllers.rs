@@ -1,6 +1,6 @@
 //! The infrastructure provider: gives each SSHMachine a host, bootstraps that, and releases it in the end.
 
-use std::{collections::BTreeMap, net::Ipv4Addr, path::PathBuf, sync::Mutex, time::Duration};
+use std::{collections::BTreeMap, path::PathBuf, sync::Mutex, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
@@ -34,7 +34,7 @@ const FINALIZER: &str = "ctl.cluster.x-k8s.io/ssh";
 
 pub struct Settings {
     pub intent: Intent,
-    pub virtual_ip: Option<Ipv4Addr>,
+
     pub images: Vec<PathBuf>,
     pub connectivity: Connectivity,
 }
@@ -66,7 +66,7 @@ impl Controller for Controllers {
             return self.report(object, Readiness::Ready(json!({}))).await;
         }
         let outcome = match owner(object, "Machine", seen) {
-            _ if object.is_deleting() => self.remove(object).await,
+            machine if object.is_deleting() => self.remove(object, machine).await,
             Some(machine)
                 if self.settings.intent == Intent::Run && !machine.is_deleting() && !cluster.is_deleting() =>
             {
@@ -186,14 +186,16 @@ impl Controllers {
         };
         self.store(object, &claim, pool).await?;
         let Ok(facts) = &surveyed.facts else { return Ok(()) };
-        let provider_id = format!("ssh://{}/{}", object.namespace(), object.name());
+        let (provider_id, remedy) = (api::provider_id(object), locked(&self.failed).get(object.name()).copied());
+        if remedy == Some(Remedy::Replace) {
+            return Ok(());
+        }
         if !is_bootstrapped(object) {
-            let remedy = locked(&self.failed).get(object.name()).copied();
-            if remedy == Some(Remedy::Replace) || !surveyed.is_listed || claim.host.pool != pool {
+            if !surveyed.is_listed || claim.host.pool != pool {
                 return Ok(());
             }
             if remedy == Some(Remedy::Retry) {
-                self.reset(object, &claim).await?;
+                self.reset(object, &claim, true).await?;
             }
             if let Readiness::Pending(reason) = self.bootstrap(object, machine, &claim, &provider_id).await? {
                 return self.report(object, Readiness::Pending(reason)).await;
@@ -221,7 +223,7 @@ impl Controllers {
             return Ok(no_data);
         }
         let host = Claimed::open(claim).await?;
-        let facts = host::facts(&host.connection, name, self.settings.virtual_ip).await?;
+        let facts = host::facts(&host.connection, name, &self.survey.settings).await?;
         host.mark(&self.cluster).await?;
         if !facts.is_prepared {
             self.report(object, Readiness::Pending(format!("preparing host {name}"))).await?;
@@ -245,20 +247,23 @@ impl Controllers {
         }
     }
 
-    async fn reset(&self, ssh_machine: &Object, claim: &Claim) -> Result<()> {
-        let host = Claimed::open(claim).await?;
-        let has_failed = locked(&self.failed).contains_key(ssh_machine.name());
-        host.release(has_failed && self.settings.intent == Intent::Run).await.context("cannot reset it")?;
+    async fn reset(&self, ssh_machine: &Object, claim: &Claim, leaves_etcd: bool) -> Result<()> {
+        Claimed::open(claim).await?.release(leaves_etcd).await.context("cannot reset it")?;
         locked(&self.failed).remove(ssh_machine.name());
         Ok(())
     }
 
     async fn prepare(&self, host: &Claimed<'_>, claim: &Claim, facts: &Facts, version: &str) -> Result<()> {
         let version: Version = version.parse().context("its Machine needs a spec.version")?;
-        let Settings { virtual_ip, images, connectivity, .. } = &self.settings;
+        let Settings { images, connectivity, .. } = &self.settings;
         let architecture = facts.architecture.context("its architecture is not known")?;
         let programs = programs::obtain(&HostPackage::ALL, &version, architecture, *connectivity).await?;
-        let virtual_ip = virtual_ip.zip(facts.interface.as_deref()).filter(|_| claim.host.pool == CONTROL_PLANE_POOL);
+        let virtual_ip = self
+            .survey
+            .settings
+            .virtual_ip
+            .zip(facts.interface.as_deref())
+            .filter(|_| claim.host.pool == CONTROL_PLANE_POOL);
         host.prepare(&version, &programs, images, virtual_ip).await.context("cannot prepare it")
     }
 
@@ -275,12 +280,14 @@ impl Controllers {
         upgrade.await.with_context(|| format!("host {}", claim.host))
     }
 
-    async fn remove(&self, object: &Object) -> Result<()> {
+    async fn remove(&self, object: &Object, machine: Option<&Object>) -> Result<()> {
+        // The control plane provider finds a member by its node, and removes no other.
+        let leaves_etcd = self.settings.intent == Intent::Run && machine.is_some_and(|it| !it.has("/status/nodeRef"));
         if let Some((claim, surveyed)) = self.claim_of(object).zip(self.host_of(object)) {
             match surveyed.obstacle() {
                 // The command has refused to start unless it may pass over this host.
                 Some(_) => report::warn(format!("host {} is left as it is, since it cannot be reached", claim.host)),
-                None => self.reset(object, &claim).await?,
+                None => self.reset(object, &claim, leaves_etcd).await?,
             }
         }
         self.writer.remove_finalizer(object).await?;

@@ -1,6 +1,9 @@
 //! One host over its connection: looking at it, preparing it, running jobs on it, and giving it back.
 
-use std::{net::Ipv4Addr, path::PathBuf};
+use std::{
+    net::{IpAddr, Ipv4Addr},
+    path::PathBuf,
+};
 
 use anyhow::{Context, Result, bail};
 
@@ -10,19 +13,27 @@ use super::{
     programs::{self, Program},
     script::{Answer, Script},
 };
-use crate::{config::install::ssh::Host, manifest::ObjectId, process::ssh::Connection, report, version::Version};
+use crate::{
+    config::install::ssh::{Host, Ssh},
+    manifest::ObjectId,
+    process::ssh::Connection,
+    report,
+    version::Version,
+};
 
 pub const BOOTSTRAP: &str = "bootstrap";
 /// How many seconds one wait for a job lasts. A deletion of its machine is seen between two.
 const JOB_WAIT: &str = "10";
 /// Stores its input under the checksum that it has arrived with.
 const UPLOAD: &str =
-    r#"cd /var/lib/ctl/uploads && file=$(mktemp -p .) && mv "$file" "$(tee "$file" | sha256sum | cut -c 1-64)""#;
+    r#"cd /var/lib/ctl/uploads && new=$(mktemp -p .) && cat >"$new" && mv "$new" "$(sha256sum <"$new" | cut -c 1-64)""#;
 const LOAD_IMAGES: &str = "/usr/local/bin/ctr --namespace k8s.io images import - >&2";
 
-pub async fn facts(connection: &Connection, host: &Host, virtual_ip: Option<Ipv4Addr>) -> Result<Facts> {
-    let (address, paths) = (virtual_ip.map(|it| it.to_string()).unwrap_or_default(), programs::paths());
-    let script = Script::of(&Vec::from_iter(["facts", &address].into_iter().chain(paths.iter().map(String::as_str))));
+pub async fn facts(connection: &Connection, host: &Host, ssh: &Ssh) -> Result<Facts> {
+    let (address, paths) = (ssh.virtual_ip.map(|it| it.to_string()).unwrap_or_default(), programs::paths());
+    let name = ssh.api_endpoint().map(|it| it.host).filter(|host| host.parse::<IpAddr>().is_err()).unwrap_or_default();
+    let script =
+        Script::of(&Vec::from_iter(["facts", &address, &name].into_iter().chain(paths.iter().map(String::as_str))));
     let start = jiff::Timestamp::now().as_second();
     let answer = Answer(connection.run(&script.text()).await?);
     Ok(Facts::read(host, &answer, start..=jiff::Timestamp::now().as_second()))
@@ -54,7 +65,9 @@ impl<'a> Claimed<'a> {
 
     pub async fn mark(&self, cluster: &ObjectId) -> Result<()> {
         let name = format!("{}/{}", cluster.namespace, cluster.name);
-        self.run(&Script::of(&["claim", &self.claim.token, &name])).await.map(drop)
+        let mut script = Script::default();
+        script.call_with(&["claim", &self.claim.token, &name], Script::of(&["release", &self.claim.token]).text());
+        self.run(&script).await.map(drop)
     }
 
     async fn upload(&self, programs: &[Program]) -> Result<()> {
@@ -144,7 +157,7 @@ impl<'a> Claimed<'a> {
         }
     }
 
-    /// A host that does not bear the mark is left alone. `leaves_etcd` is for one whose join has failed halfway.
+    /// A host that does not bear the mark is left alone. `leaves_etcd` is for one whose join has stopped halfway.
     pub async fn release(&self, leaves_etcd: bool) -> Result<()> {
         let mut script = Script::default();
         if leaves_etcd {

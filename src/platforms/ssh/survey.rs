@@ -1,7 +1,5 @@
 //! Looks at all of a cluster's hosts at once, before any is changed.
 
-use std::net::Ipv4Addr;
-
 use anyhow::{Result, anyhow};
 use futures::{StreamExt, stream};
 
@@ -11,7 +9,7 @@ use super::{
     host,
 };
 use crate::{
-    config::install::ssh::Host,
+    config::install::ssh::{Host, Ssh},
     manifest::Object,
     plan::Deletion,
     process::ssh::{Connection, NewKey, Unreachable},
@@ -32,16 +30,16 @@ pub struct Surveyed {
 
 pub struct Survey {
     pub hosts: Vec<Surveyed>,
-    virtual_ip: Option<Ipv4Addr>,
+    pub(super) settings: Ssh,
 }
 
 fn has_unknown_key(facts: &Result<Facts>) -> bool {
     facts.as_ref().is_err_and(|error| matches!(error.downcast_ref(), Some(Unreachable::UnknownKey)))
 }
 
-async fn look_at(host: &Host, virtual_ip: Option<Ipv4Addr>) -> Result<Facts> {
+async fn look_at(host: &Host, settings: &Ssh) -> Result<Facts> {
     let connection = Connection::open(host).await?;
-    host::facts(&connection, host, virtual_ip).await.map_err(|error| match error.to_string().lines().last() {
+    host::facts(&connection, host, settings).await.map_err(|error| match error.to_string().lines().last() {
         Some(said) if said.contains("sudo") => {
             anyhow!(
                 "cannot become root ({}); allow sudo without a password, or log in as root",
@@ -53,13 +51,13 @@ async fn look_at(host: &Host, virtual_ip: Option<Ipv4Addr>) -> Result<Facts> {
 }
 
 impl Surveyed {
-    async fn take(mut host: Host, is_listed: bool, machine: Option<Object>, virtual_ip: Option<Ipv4Addr>) -> Self {
-        let (mut facts, mut new_key) = (look_at(&host, virtual_ip).await, None);
+    async fn take(mut host: Host, is_listed: bool, machine: Option<Object>, settings: &Ssh) -> Self {
+        let (mut facts, mut new_key) = (look_at(&host, settings).await, None);
         // What another runner has accepted for this machine holds here too.
         let stored = machine.as_ref().and_then(Claim::of).and_then(|claim| claim.host.host_key);
         if has_unknown_key(&facts) && host.host_key.is_none() && stored.is_some() {
             host.host_key = stored;
-            facts = look_at(&host, virtual_ip).await;
+            facts = look_at(&host, settings).await;
         }
         if has_unknown_key(&facts) && host.host_key.is_some() {
             facts = Err(Unreachable::ChangedKey.into());
@@ -89,8 +87,7 @@ impl Surveyed {
 
     /// Whether its machine's bootstrap has failed in an earlier run.
     pub fn has_failed(&self) -> bool {
-        let is_unfinished = self.machine.as_ref().is_some_and(|machine| !is_bootstrapped(machine));
-        is_unfinished && self.facts.as_ref().is_ok_and(|facts| matches!(facts.bootstrap, Job::Failed(_)))
+        self.machine.is_some() && self.facts.as_ref().is_ok_and(|facts| matches!(facts.bootstrap, Job::Failed(_)))
     }
 
     fn problems(&self, has_virtual_ip: bool) -> Vec<String> {
@@ -102,7 +99,9 @@ impl Surveyed {
         match &facts.claim {
             Some((found, _)) if Some(found) == token.as_ref() => Vec::new(),
             Some((_, cluster)) => {
-                vec![format!("it belongs to another cluster, {cluster}; destroy that, or use another host")]
+                vec![format!(
+                    "it belongs to another cluster, {cluster}; if that no longer has it, wipe it with `sudo sh /var/lib/ctl/reset`"
+                )]
             }
             None if self.machine.as_ref().is_some_and(|it| is_bootstrapped(it) && !it.is_deleting()) => {
                 vec![
@@ -117,16 +116,17 @@ impl Surveyed {
 
 impl Survey {
     /// Of the hosts that the file lists, and those that these SSHMachines have taken.
-    pub async fn take(listed: &[Host], machines: &[Object], virtual_ip: Option<Ipv4Addr>) -> Self {
+    pub async fn take(settings: &Ssh, machines: &[Object]) -> Self {
+        let listed = &settings.hosts;
         let taken = Vec::from_iter(machines.iter().filter_map(|machine| Some((Claim::of(machine)?.host, machine))));
         let machine_of = |host: &Host| taken.iter().find(|(other, _)| other.is(host)).map(|(_, it)| (*it).clone());
         let unlisted = taken.iter().filter(|(host, _)| !listed.iter().any(|other| other.is(host)));
         let unlisted = unlisted.map(|(host, _)| (Host { host_key: None, ..host.clone() }, false));
         let all = listed.iter().map(|host| (host.clone(), true)).chain(unlisted).map(|(host, is_listed)| {
             let machine = machine_of(&host);
-            Surveyed::take(host, is_listed, machine, virtual_ip)
+            Surveyed::take(host, is_listed, machine, settings)
         });
-        Self { hosts: stream::iter(all).buffered(AT_ONCE).collect().await, virtual_ip }
+        Self { hosts: stream::iter(all).buffered(AT_ONCE).collect().await, settings: settings.clone() }
     }
 
     /// The hosts whose keys are new, each with its fingerprint.
@@ -136,10 +136,10 @@ impl Survey {
 
     /// Trusts them for this run, and looks at their hosts.
     pub async fn accept_new_keys(&mut self) {
-        let virtual_ip = self.virtual_ip;
+        let settings = &self.settings;
         let accept = async |surveyed: &mut Surveyed| {
             surveyed.host.host_key = surveyed.new_key.as_ref().map(|new| new.key.clone());
-            surveyed.facts = look_at(&surveyed.host, virtual_ip).await;
+            surveyed.facts = look_at(&surveyed.host, settings).await;
         };
         stream::iter(self.hosts.iter_mut().filter(|it| it.new_key.is_some()))
             .for_each_concurrent(AT_ONCE, |it| accept(it))
@@ -156,6 +156,14 @@ impl Survey {
         Ok(())
     }
 
+    pub fn warnings(&self) -> Vec<String> {
+        let warning = |it: &Surveyed| {
+            let firewall = it.facts.as_ref().ok()?.firewall.as_ref()?;
+            Some(format!("{}: {firewall} is on; it must let the other hosts reach Kubernetes' ports", it.host))
+        };
+        self.hosts.iter().filter_map(warning).collect()
+    }
+
     /// All that keeps the listed hosts from being this cluster's.
     pub fn problems(&self) -> Vec<String> {
         let (listed, mut problems) = (Vec::from_iter(self.hosts.iter().filter(|it| it.is_listed)), Vec::new());
@@ -167,7 +175,7 @@ impl Survey {
             // A node that is yet to leave still has its name.
             let leaving = self.hosts.iter().filter(|other| !other.is_listed);
             let clash = listed[..index].iter().copied().chain(leaving).find_map(clash);
-            let own = surveyed.problems(self.virtual_ip.is_some()).into_iter().chain(clash);
+            let own = surveyed.problems(self.settings.virtual_ip.is_some()).into_iter().chain(clash);
             problems.extend(own.map(|problem| format!("{}: {problem}", surveyed.host)));
         }
         problems

@@ -19,9 +19,9 @@ use crate::{
 /// The release that kubeadm pairs with the default Kubernetes version.
 const ETCD_VERSION: &str = "v3.6.5";
 const HELM_VERSION: &str = "v4.2.0";
-const CONTAINERD_VERSION: &str = "2.1.5";
-const RUNC_VERSION: &str = "1.3.3";
-const PLUGINS_VERSION: &str = "1.8.0";
+const CONTAINERD_VERSION: &str = "2.3.4";
+const RUNC_VERSION: &str = "1.4.3";
+const PLUGINS_VERSION: &str = "1.9.1";
 const LARGEST_PROGRAM: u64 = 1 << 30;
 
 /// What a host of platform `ssh` needs to be a node.
@@ -231,4 +231,50 @@ fn extract(archive: &Path, programs: &[&str], bin: &Path) -> Result<()> {
         ensure!(bin.join(name).is_file(), "it does not hold {name}");
         Ok(())
     })
+}
+
+#[cfg(test)]
+#[tokio::test]
+async fn a_hosts_programs_come_for_its_own_architecture_and_only_with_their_checksums() {
+    use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+
+    let packed = |folder: &str, package: HostPackage| {
+        let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+        for name in package.programs() {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(name.len() as u64);
+            archive.append_data(&mut header, format!("{folder}/{name}"), name.as_bytes()).unwrap();
+        }
+        archive.into_inner().unwrap().finish().unwrap()
+    };
+    let mut served = std::collections::HashMap::from([("/v1.4.3/runc.amd64".to_owned(), b"tampered".to_vec())]);
+    for (path, sums, content) in [
+        ("v2.3.4/containerd-static-2.3.4-linux-arm64.tar.gz", "$.sha256sum", packed("bin", HostPackage::Containerd)),
+        ("v1.9.1/cni-plugins-linux-arm64-v1.9.1.tgz", "$.sha256", packed(".", HostPackage::Plugins)),
+        ("v1.4.3/runc.arm64", "v1.4.3/runc.sha256sum", b"runc".to_vec()),
+    ] {
+        let name = path.split_once('/').unwrap().1;
+        let listing =
+            format!("Hash: SHA256\n\n{}  runc.amd64\n{}  {name}\n", files::sha256("other"), files::sha256(&content));
+        served.extend([(format!("/{}", sums.replace('$', path)), listing.into_bytes()), (format!("/{path}"), content)]);
+    }
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let base = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(async move {
+        while let Ok((mut stream, _)) = listener.accept().await {
+            let (mut reader, mut head) = (BufReader::new(&mut stream), String::new());
+            while !head.ends_with("\r\n\r\n") && reader.read_line(&mut head).await.unwrap() > 0 {}
+            let body = &served[head.split(' ').nth(1).unwrap()];
+            let head = format!("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len());
+            stream.write_all(&[head.as_bytes(), body].concat()).await.unwrap();
+        }
+    });
+
+    let (bin, version) = (tempfile::tempdir().unwrap(), super::DEFAULT_VERSION);
+    let tampered = Package::Host(HostPackage::Runc, &version, "amd64").download(&base, bin.path()).await;
+    assert!(format!("{:#}", tampered.unwrap_err()).contains("not the published"));
+    for package in [HostPackage::Containerd, HostPackage::Runc, HostPackage::Plugins] {
+        Package::Host(package, &version, "arm64").download(&base, bin.path()).await.unwrap();
+        package.programs().iter().for_each(|name| assert_eq!(files::read_text(&bin.path().join(name)).unwrap(), *name));
+    }
 }

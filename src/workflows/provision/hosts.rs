@@ -1,102 +1,85 @@
 //! What an edit means for the hosts of platform `ssh`, beyond what Cluster API does by itself.
 
-use anyhow::{Context, Result};
-use serde_json::json;
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
 
-use super::{MACHINES, Provision};
+use super::{MACHINES, Provision, in_place::InPlace};
 use crate::{
-    capi::{self, MachineGroup},
+    capi,
     cluster::hooks::limited,
     config::install::{Wait, ssh::CONTROL_PLANE_POOL},
     exit::Exit,
     inventory::{self, Until},
     k8s::{Change, Client, Query, Snapshot},
-    management::{Management, Presence},
-    manifest::{Object, ObjectId, status},
+    management::Management,
+    manifest::{Object, ObjectId},
     plan::{Deletion, Plan, Step},
     platforms::ssh::{
         Controllers, Surveyed,
         api::{self, is_bootstrapped},
     },
     render::manifests::ClusterManifests,
-    report,
 };
 
 /// When a pool shrinks, a Machine with this annotation goes first.
 const GOES_FIRST: &str = "cluster.x-k8s.io/delete-machine";
+/// The control plane provider replaces a machine if this does not name its template.
 const TEMPLATE_NAME: &str = "cluster.x-k8s.io/cloned-from-name";
-const PAUSED: &str = "cluster.x-k8s.io/paused";
+/// Starts our value of either, so that a later run can undo it.
+const LEAVING: &str = "ctl-host-leaves.";
+
+/// A host with its Machine and its SSHMachine.
+pub struct InUse<'a> {
+    pub host: &'a Surveyed,
+    pub machine: Object,
+    pub ssh_machine: &'a Object,
+}
+
+#[derive(Default)]
+struct Changes {
+    /// The SSHMachines and Machines that go before the edit is applied, since they would hold it up.
+    broken: Vec<(Object, Object)>,
+    /// Those that go after it.
+    leaving: Vec<(Object, Object)>,
+    /// Whether the control plane's only machine is among the broken.
+    starts_over: bool,
+    before: Vec<Deletion>,
+    after: Vec<Deletion>,
+    /// The annotations that say which machines leave.
+    marks: Vec<(ObjectId, Value)>,
+}
 
 pub struct HostChanges {
     pub controllers: Controllers,
-    /// The Machines whose hosts the file no longer has in their pool.
-    leaving: Vec<Object>,
-    /// The Machines whose bootstrap has failed. Their successors get new data, from the file as it is now.
-    failed: Vec<Deletion>,
-    deletions: Vec<Deletion>,
-    /// The only control plane Machine with its SSHMachine, if no host could take its place in an upgrade.
-    in_place: Option<(Object, Object)>,
+    changes: Changes,
+    in_place: Option<InPlace>,
 }
 
-fn is_of_control_plane(machine: &Object) -> bool {
-    machine.label(capi::CONTROL_PLANE).is_some()
+impl InUse<'_> {
+    pub fn is_of_control_plane(&self) -> bool {
+        self.machine.label(capi::CONTROL_PLANE).is_some()
+    }
+
+    /// Whether the file has its host in its pool.
+    pub fn stays(&self, cluster: &ObjectId) -> bool {
+        self.host.is_listed && self.host.host.pool == api::pool_of(&self.machine, cluster)
+    }
+
+    /// Whether another Machine comes when this one goes.
+    fn is_replaceable(&self) -> bool {
+        self.machine.owners().any(|owner| owner.kind != "Cluster")
+    }
 }
 
-async fn machine_of(client: &Client, surveyed: &Surveyed) -> Result<Option<(Object, Object)>> {
-    let Some(ssh_machine) = &surveyed.machine else { return Ok(None) };
+fn has_kubeadm_control_plane(machine: &Object) -> bool {
+    machine.owners().any(|owner| owner.kind == "KubeadmControlPlane")
+}
+
+async fn in_use<'a>(client: &Client, host: &'a Surveyed) -> Result<Option<InUse<'a>>> {
+    let Some(ssh_machine) = &host.machine else { return Ok(None) };
     let Some(owner) = ssh_machine.owners().find(|owner| owner.kind == "Machine") else { return Ok(None) };
     let machine = client.get(&ObjectId::new(capi::GROUP, "Machine", ssh_machine.namespace(), &owner.name)).await?;
-    Ok(machine.map(|machine| (machine, ssh_machine.clone())))
-}
-
-impl HostChanges {
-    pub async fn find(management: &Management, manifests: &ClusterManifests, controllers: Controllers) -> Result<Self> {
-        let (client, hosts) = (management.client(), &controllers.survey.hosts);
-        let (mut leaving, mut failed, mut deletions, mut control_plane) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let machines = futures::future::try_join_all(hosts.iter().map(|surveyed| machine_of(client, surveyed))).await?;
-        let is_alone = machines.iter().flatten().filter(|(machine, _)| is_of_control_plane(machine)).count() == 1;
-        for (surveyed, (machine, ssh_machine)) in hosts.iter().zip(machines).filter_map(|(it, pair)| Some((it, pair?)))
-        {
-            let pool = api::pool_of(&machine, &management.cluster);
-            let is_replaceable = machine.owners().any(|owner| owner.kind != "Cluster");
-            if !surveyed.is_listed || surveyed.host.pool != pool {
-                let reason = format!("the file no longer has host {} in pool {pool}", surveyed.host);
-                deletions.push(Deletion::of(&machine, &reason).with_data());
-                deletions.extend(surveyed.deletion(&reason));
-                // A whole pool goes last, once the others can take its pods.
-                let pools = management
-                    .config()
-                    .iter()
-                    .flat_map(|config| &config.compute)
-                    .map(|it| it.name.as_str())
-                    .collect::<Vec<_>>();
-                if surveyed.is_listed || !is_replaceable || pool == CONTROL_PLANE_POOL || pools.contains(&pool) {
-                    leaving.push(machine);
-                }
-            } else if surveyed.has_failed() {
-                // After its first machine, Cluster API only ever joins others to it.
-                if is_replaceable && !(is_of_control_plane(&machine) && is_alone && has_started(management).await?) {
-                    failed.push(Deletion::of(&machine, "its bootstrap has failed"));
-                } else {
-                    controllers.retry(&ssh_machine);
-                }
-            } else if is_of_control_plane(&machine) && is_bootstrapped(&ssh_machine) {
-                control_plane.push((machine, ssh_machine));
-            }
-        }
-        let has_spare = hosts.iter().filter(|it| it.is_listed && it.host.pool == CONTROL_PLANE_POOL).count() > 1;
-        let mut in_place = control_plane.pop().filter(|_| is_alone && !has_spare);
-        match manifests.control_plane().filter(|wanted| wanted.kind() == "KubeadmControlPlane") {
-            Some(wanted) if in_place.is_some() => {
-                let live = client.get_like(wanted).await?.context("the control plane is gone")?;
-                refuse_replacement(management, wanted, &live).await?;
-                in_place.take_if(|_| live["spec"]["version"] == wanted["spec"]["version"]);
-            }
-            _ => in_place = None,
-        }
-        Ok(Self { controllers, leaving, failed, deletions, in_place })
-    }
+    Ok(machine.map(|machine| InUse { host, machine, ssh_machine }))
 }
 
 async fn has_started(management: &Management) -> Result<bool> {
@@ -105,18 +88,91 @@ async fn has_started(management: &Management) -> Result<bool> {
         .is_some_and(|it| capi::standard_condition(&it, "ControlPlaneInitialized").is_some_and(|it| it.is_true())))
 }
 
-/// Its provider would wait for ever for a second host.
-async fn refuse_replacement(management: &Management, wanted: &Object, live: &Object) -> Result<()> {
-    let Some(update) = Client::update_for(wanted, Some(live)).filter(|_| management.presence == Presence::Live) else {
-        return Ok(());
-    };
-    let next = management.client().preview(&update).await?;
-    let parts = ["/spec/kubeadmConfigSpec", "/spec/machineTemplate/spec/infrastructureRef"];
-    let problem =
-        "controlPlane: this edit replaces its machine, and it has no second host; undo the edit, or add a host";
-    let problems =
-        Vec::from_iter(parts.iter().any(|part| next.pointer(part) != live.pointer(part)).then(|| problem.to_owned()));
-    Exit::Invalid.unless_none("nothing was provisioned", &problems)
+impl HostChanges {
+    pub async fn find(management: &Management, manifests: &ClusterManifests, controllers: Controllers) -> Result<Self> {
+        let all = controllers.survey.hosts.iter().map(|host| in_use(management.client(), host));
+        let all = Vec::from_iter(futures::future::try_join_all(all).await?.into_iter().flatten());
+        let control_plane = Vec::from_iter(all.iter().filter(|it| it.is_of_control_plane()));
+        let has_majority =
+            2 * control_plane.iter().filter(|it| it.host.obstacle().is_none()).count() > control_plane.len();
+        let mut changes = Changes::default();
+        for used in &all {
+            let is_alone = used.is_of_control_plane() && control_plane.len() == 1;
+            if !used.stays(&management.cluster) {
+                changes.remove(management, used, has_majority);
+            } else if !used.host.has_failed() {
+                changes.keep(used);
+            } else if is_alone && has_started(management).await? {
+                // After its first machine, Cluster API only ever joins others to it.
+                changes.before.extend(used.host.deletion("its bootstrap has failed, and runs again as it was"));
+                controllers.retry(used.ssh_machine);
+            } else {
+                let reason = "its bootstrap has failed";
+                changes.before.push(Deletion::described(
+                    format!("what the bootstrap has left on host {}", used.host.host),
+                    reason,
+                ));
+                if used.is_replaceable() {
+                    changes.starts_over |= is_alone;
+                    changes.before.push(Deletion::of(&used.machine, reason));
+                    changes.broken.push((used.ssh_machine.clone(), used.machine.clone()));
+                } else {
+                    controllers.retry(used.ssh_machine);
+                }
+            }
+        }
+        let in_place = InPlace::find(management, manifests, &control_plane).await?;
+        Ok(Self { controllers, changes, in_place })
+    }
+}
+
+impl Changes {
+    fn remove(&mut self, management: &Management, used: &InUse<'_>, has_majority: bool) {
+        let InUse { host, machine, ssh_machine } = used;
+        let pool = api::pool_of(machine, &management.cluster);
+        let reason = format!("the file no longer has host {} in pool {pool}", host.host);
+        let deletions = [Deletion::of(machine, &reason).with_data()].into_iter().chain(host.deletion(&reason));
+        let pair = ((*ssh_machine).clone(), machine.clone());
+        // The control plane provider does nothing while it has a machine that is not well.
+        let is_dead = host.obstacle().is_some() && has_majority;
+        if has_kubeadm_control_plane(machine) && (is_dead || !is_bootstrapped(ssh_machine) || host.has_failed()) {
+            self.before.extend(deletions);
+            return self.broken.push(pair);
+        }
+        self.after.extend(deletions);
+        // A whole pool goes last, once the others can take its pods.
+        let has_pool = management.config().is_some_and(|config| config.compute.iter().any(|it| it.name == pool));
+        if has_pool || pool == CONTROL_PLANE_POOL || host.is_listed || !used.is_replaceable() {
+            self.marks.push((machine.id(), json!({GOES_FIRST: LEAVING})));
+            self.leaving.push(pair);
+        }
+    }
+
+    /// Undoes the marks of a run that was interrupted before the host came back into the file.
+    fn keep(&mut self, InUse { machine, ssh_machine, .. }: &InUse<'_>) {
+        if machine.annotation(GOES_FIRST) == Some(LEAVING) {
+            self.marks.push((machine.id(), json!({GOES_FIRST: null})));
+        }
+        if let Some(template) = ssh_machine.annotation(TEMPLATE_NAME).and_then(|name| name.strip_prefix(LEAVING)) {
+            self.marks.push((ssh_machine.id(), json!({TEMPLATE_NAME: template})));
+        }
+    }
+}
+
+/// Passes over an object that is gone.
+async fn patch(client: &Client, id: &ObjectId, patch: Value) -> Result<()> {
+    if client.get_metadata(id).await?.is_some() {
+        client.patch(id, &patch).await?;
+    }
+    Ok(())
+}
+
+/// One at a time, each as the plan lists it.
+async fn delete(client: &Client, (ssh_machine, machine): &(Object, Object), planned: &[Deletion]) -> Result<()> {
+    // By this, core finds a node that an unfinished bootstrap has registered, and removes it.
+    patch(client, &ssh_machine.id(), json!({"spec": {"providerID": api::provider_id(ssh_machine)}})).await?;
+    let planned = Vec::from_iter(planned.iter().filter(|deletion| deletion.is_of(machine)).cloned());
+    inventory::prune(client, &planned, Until::Gone).await.map(drop)
 }
 
 impl Provision<'_> {
@@ -130,93 +186,79 @@ impl Provision<'_> {
 
     /// What must be done before the control plane and the pools are told of the edit.
     pub(super) fn plan_hosts_before<'p>(&'p self, plan: &mut Plan<'p>) {
-        let (client, Some(hosts)) = (self.management.client(), &self.hosts) else { return };
-        if !hosts.leaving.is_empty() {
-            plan.then(self.host_step("Mark the machines whose hosts leave"), async {
-                for machine in &hosts.leaving {
-                    client.patch(&machine.id(), &json!({"metadata": {"annotations": {GOES_FIRST: "true"}}})).await?;
+        let (client, Some(HostChanges { controllers, changes, in_place })) = (self.management.client(), &self.hosts)
+        else {
+            return;
+        };
+        if !changes.marks.is_empty() {
+            plan.then(self.host_step("Mark the machines whose hosts leave"), async move {
+                for (id, annotations) in &changes.marks {
+                    patch(client, id, json!({"metadata": {"annotations": annotations}})).await?;
                 }
                 anyhow::Ok(Change::Made)
             });
         }
-        if let Some((machine, ssh_machine)) = &hosts.in_place {
+        if let Some(in_place) = in_place {
             plan.then(
                 self.host_step("Upgrade the only control plane host in place"),
-                self.upgrade_in_place(hosts, machine, ssh_machine),
+                in_place.run(client, controllers),
             );
         }
-        if !hosts.failed.is_empty() {
-            plan.then(
-                self.host_step("Replace the machines whose bootstrap has failed").deleting(&hosts.failed),
-                async {
-                    // Or else their successors would be made from the file as it was.
-                    self.apply_machines().await?;
-                    inventory::prune(client, &hosts.failed, Until::Gone).await
-                },
-            );
+        if !changes.before.is_empty() {
+            plan.then(self.host_step("Remove what has failed").deleting(&changes.before), self.remove_broken(changes));
         }
     }
 
     pub(super) fn plan_hosts_after<'p>(&'p self, plan: &mut Plan<'p>) {
-        if let Some(hosts) = self.hosts.as_ref().filter(|hosts| !hosts.deletions.is_empty()) {
+        if let Some(HostChanges { changes, .. }) = self.hosts.as_ref().filter(|hosts| !hosts.changes.after.is_empty()) {
             plan.then(
-                self.host_step("Drain and reset the hosts that leave").deleting(&hosts.deletions),
-                self.remove_hosts(hosts),
+                self.host_step("Drain and reset the hosts that leave").deleting(&changes.after),
+                self.remove_leaving(changes),
             );
         }
     }
 
-    async fn remove_hosts(&self, hosts: &HostChanges) -> Result<Change> {
+    async fn remove_broken(&self, changes: &Changes) -> Result<Change> {
         let client = self.management.client();
-        let (managed, others): (Vec<_>, Vec<_>) =
-            hosts.leaving.iter().partition(|machine| machine.owners().any(|owner| owner.kind == "KubeadmControlPlane"));
-        // Only its provider can take a member out and keep the quorum. It replaces a machine of another template.
-        for id in managed.iter().filter_map(|machine| capi::infrastructure_of(machine)) {
-            if client.get_metadata(&id).await?.is_some() {
-                client.patch(&id, &json!({"metadata": {"annotations": {TEMPLATE_NAME: "ctl-removed-host"}}})).await?;
+        // Or else their successors would be made from the file as it was. No worker may get ahead in its version.
+        let is_of_workers = changes.broken.iter().any(|(_, machine)| !has_kubeadm_control_plane(machine));
+        if let Some(wanted) = self.manifests.control_plane() {
+            let is_level = client
+                .get_like(wanted)
+                .await?
+                .is_some_and(|live| live["status"]["version"] == wanted["spec"]["version"]);
+            match is_of_workers && is_level {
+                true => drop(self.apply_machines().await?),
+                false => drop(self.record.apply(client, [wanted]).await?),
             }
         }
-        for machine in others {
-            let planned = Vec::from_iter(hosts.deletions.iter().filter(|it| it.is_of(machine)).cloned());
-            inventory::prune(client, &planned, Until::Gone).await?;
+        ensure!(
+            !changes.starts_over || !has_started(self.management).await?,
+            "the control plane has started after all; run this again"
+        );
+        for broken in &changes.broken {
+            delete(client, broken, &changes.before).await?;
         }
-        let left = |seen: &Snapshot| {
-            Vec::from_iter(seen.all().map(|machine| capi::explain(&format!("{} is yet to go", machine.id()), machine)))
-        };
-        client.until_clear(managed.iter().map(|machine| Query::one(&machine.id())), left).await?;
         Ok(Change::Made)
     }
 
-    /// The control plane's version changes last, so a run that follows a kill comes here again.
-    async fn upgrade_in_place(&self, hosts: &HostChanges, machine: &Object, ssh_machine: &Object) -> Result<Change> {
-        let (client, wanted) =
-            (self.management.client(), self.manifests.control_plane().context("there is no control plane")?);
-        let (id, version) = (wanted.id(), MachineGroup::of(wanted).spec.version);
-        let ignored = wanted.items("/spec/kubeadmConfigSpec/initConfiguration/nodeRegistration/ignorePreflightErrors");
-        let ignored = Vec::from_iter(ignored.iter().filter_map(|name| name.as_str())).join(",");
-        report::warn("the cluster's API is away for a moment while its only host upgrades");
-
-        // Its provider would replace a Machine whose version is not its own.
-        client.patch(&id, &json!({"metadata": {"annotations": {PAUSED: "true"}}})).await?;
-        let is_paused = |seen: &Snapshot| {
-            let is_paused = seen.all().any(|live| status::condition(live, "Paused").is_some_and(|it| it.is_true()));
-            (!is_paused).then(|| format!("{id} has not paused yet"))
-        };
-        client.until_clear([Query::one(&id)], is_paused).await?;
-        let upgraded = hosts.controllers.upgrade_in_place(ssh_machine, &version.parse()?, &ignored).await;
-        let mut resumed = json!({"metadata": {"annotations": {PAUSED: null}}});
-        if upgraded.is_ok() {
-            client.patch(&machine.id(), &json!({"spec": {"version": version}})).await?;
-            // Core and the provider see a Machine's change at the same time.
-            let unseen = |seen: &Snapshot| {
-                let is_stale =
-                    seen.all().any(|live| live["status"]["observedGeneration"] != live["metadata"]["generation"]);
-                is_stale.then(|| format!("core has not seen the change to {} yet", machine.id()))
-            };
-            client.until_clear([Query::one(&machine.id())], unseen).await?;
-            resumed["spec"] = json!({"version": version});
+    async fn remove_leaving(&self, changes: &Changes) -> Result<Change> {
+        let client = self.management.client();
+        let (managed, others): (Vec<_>, Vec<_>) =
+            changes.leaving.iter().partition(|(_, it)| has_kubeadm_control_plane(it));
+        // Only its provider can take a member out and keep the quorum.
+        for (ssh_machine, _) in &managed {
+            let template = ssh_machine.annotation(TEMPLATE_NAME).unwrap_or_default().trim_start_matches(LEAVING);
+            let annotations = json!({TEMPLATE_NAME: format!("{LEAVING}{template}")});
+            patch(client, &ssh_machine.id(), json!({"metadata": {"annotations": annotations}})).await?;
         }
-        client.patch(&id, &resumed).await?;
-        upgraded.map(|()| Change::Made)
+        for leaving in others {
+            delete(client, leaving, &changes.after).await?;
+        }
+        let left = |seen: &Snapshot| {
+            Vec::from_iter(seen.all().map(|it| capi::explain(&format!("{} is yet to go", it.id()), it)))
+        };
+        client.until_clear(managed.iter().map(|(_, machine)| Query::one(&machine.id())), left).await?;
+        Ok(Change::Made)
     }
 }

@@ -4,6 +4,7 @@ mod changes;
 mod encryption;
 mod hosting;
 mod hosts;
+mod in_place;
 mod preflight;
 mod pruning;
 mod refusals;
