@@ -65,7 +65,7 @@ pub fn is_sensitive_name(name: &str) -> bool {
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let only_refers = ["NAME", "NAMESPACE", "REF", "TTL"].iter().any(|word| name.ends_with(word));
     let is_key = name.ends_with("KEY") && name != "KEY" && !has(&["PUBLIC", "AUTHORIZED", "SSH", "TOPOLOGY"]);
-    !only_refers && (is_key || has(&["PASSW", "SECRET", "TOKEN", "CREDENTIAL", "PRIVATEKEY", "B64"]))
+    !only_refers && (is_key || has(&["PASSW", "PASSPHRASE", "SECRET", "TOKEN", "CREDENTIAL", "PRIVATEKEY", "B64"]))
 }
 
 pub fn redact(text: &str) -> String {

@@ -213,8 +213,17 @@ properties:
                 hostKey: {type: [string, "null"], description: "The host's public key, as ssh-keyscan prints it"}
                 privateAddress: {type: [string, "null"], description: "Where the other hosts reach it, if not where SSH does"}
   management:
-    description: The management plane that this cluster must be on
-    enum: [cluster, embedded, null]
+    description: The management plane that this cluster must be on. With self, it is moved into itself once it is up
+    enum: [cluster, embedded, self, null]
+  state:
+    description: The object store that keeps the asset directory, as in s3://bucket/demo
+    type: [string, object, "null"]
+    additionalProperties: false
+    properties:
+      url: {type: string}
+      recipients: {type: [array, "null"], description: The age public keys to encrypt it to}
+      unencrypted: {type: [boolean, "null"]}
+  deletionProtection: {type: [boolean, "null"], description: Stops destroy until a provision without it has run}
   template:
     description: Which of the provider's templates gives the objects
     type: [object, "null"]

@@ -6,6 +6,7 @@ use clap::{ArgAction, Args, Subcommand};
 
 use super::{Approval, Output, Preview, parse_cluster_name, parse_namespace};
 use crate::{
+    config::install::state::{BucketUrl, Encryption, Recipient},
     management::PlaneKind,
     version::Version,
     workflows::{provision::Goal, rollout::Action},
@@ -18,7 +19,7 @@ pub struct Parallel {
     pub count: NonZeroUsize,
 }
 
-fn parse_count(text: &str) -> Result<NonZeroUsize, &'static str> {
+pub(super) fn parse_count(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().map_err(|_| "give a whole number, 1 or more")
 }
 
@@ -43,6 +44,35 @@ pub struct Location {
     /// On the embedded plane, run the providers' programs from here, each named by its label, and pull no image
     #[arg(long, global = true, value_name = "DIR")]
     pub controller_dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub state: StateFlags,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct StateFlags {
+    /// The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them
+    #[arg(id = "state", long, global = true, value_name = "URL")]
+    pub url: Option<BucketUrl>,
+    /// Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]
+    #[arg(long, global = true, value_name = "KEY")]
+    pub recipient: Vec<Recipient>,
+    /// Store the state or the backup unencrypted, with the credentials in it
+    #[arg(long, global = true, conflicts_with = "recipient")]
+    pub unencrypted: bool,
+}
+
+impl StateFlags {
+    /// `None` if the flags leave it open.
+    pub fn encryption(&self) -> Option<Encryption> {
+        let is_given = self.unencrypted || !self.recipient.is_empty();
+        is_given.then(|| Encryption { recipients: self.recipient.clone(), is_off: self.unencrypted })
+    }
+}
+
+impl Location {
+    pub fn of(dir: Option<PathBuf>, state: &StateFlags) -> Self {
+        Self { dir, state: state.clone(), ..Self::default() }
+    }
 }
 
 #[derive(Args, Clone, Copy, Default)]
@@ -237,7 +267,7 @@ pub struct Gather {
 #[derive(Args)]
 pub struct Kubeconfig {
     /// The cluster's name. It may be left out with --dir
-    #[arg(value_parser = parse_cluster_name, required_unless_present = "dir")]
+    #[arg(value_parser = parse_cluster_name, required_unless_present_any = ["dir", "state"])]
     pub name: Option<String>,
     /// The cluster's namespace [default: from the directory or the kubeconfig]
     #[arg(short, long, value_name = "NAMESPACE", value_parser = parse_namespace)]
@@ -245,6 +275,8 @@ pub struct Kubeconfig {
     /// The cluster's asset directory [default: clusters/NAME]
     #[arg(long, value_name = "DIR")]
     pub dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub state: StateFlags,
     /// Add it to your own kubeconfig, as a context of this name [default: the cluster's], and print nothing
     #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true)]
     pub merge: Option<Option<String>>,
@@ -279,6 +311,8 @@ pub struct DescribeCluster {
     /// Read from the plane of this asset directory [default: without a kubeconfig, clusters/NAME]
     #[arg(long, value_name = "DIR")]
     pub dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub state: StateFlags,
     /// List every condition of: all, a Kind, or a Kind/name. A + after one lists only those that block
     #[arg(long, value_name = "OBJECTS", value_delimiter = ',')]
     pub show_conditions: Vec<String>,
@@ -315,6 +349,11 @@ pub struct Move {
     /// Take the cluster from the embedded plane of this asset directory
     #[arg(long, value_name = "DIR", conflicts_with_all = ["kubeconfig", "from_directory"])]
     pub dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub state: StateFlags,
+    /// Move only this cluster, and copy what it shares with others
+    #[arg(long, value_name = "NAME", value_parser = parse_cluster_name, conflicts_with = "from_directory")]
+    pub cluster: Option<String>,
     /// The target's kubeconfig
     #[arg(long, value_name = "FILE", required_unless_present_any = ["to_plane", "to_directory", "from_directory", "dry_run", "abort"])]
     pub to_kubeconfig: Option<PathBuf>,
@@ -338,6 +377,23 @@ pub struct Move {
     /// Which of the API server's warnings to hide: those about finalizers, all or none
     #[arg(long, value_name = "WHICH", value_parser = ["default", "all", "none"], default_value = "default")]
     pub hide_api_warnings: String,
+    /// Print the plan and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Adopt {
+    /// The cluster's name
+    #[arg(value_parser = parse_cluster_name)]
+    pub name: String,
+    #[command(flatten)]
+    pub namespace: Namespace,
+    /// The folder for the install-config and its manifests [default: NAME]
+    #[arg(long, value_name = "DIR")]
+    pub write_to: Option<PathBuf>,
     /// Print the plan and change nothing
     #[arg(long)]
     pub dry_run: bool,

@@ -1,5 +1,6 @@
 //! The command line's grammar.
 
+mod backups;
 mod bundles;
 mod clusters;
 mod install_config;
@@ -13,7 +14,7 @@ use clap::{
     error::{ContextKind, ContextValue},
 };
 
-pub use self::{bundles::*, clusters::*, install_config::*, planes::*, providers::*};
+pub use self::{backups::*, bundles::*, clusters::*, install_config::*, planes::*, providers::*};
 use crate::{
     config::parse_duration,
     k8s::KubeconfigChoice,
@@ -77,6 +78,12 @@ pub enum Verb {
     /// Move a namespace's clusters to another management cluster, or through a directory
     #[command(after_help = "Example:\n  ctl move -n team-a --to-kubeconfig target.kubeconfig")]
     Move(Move),
+    /// Back up a management cluster or a cluster's etcd, and restore it
+    #[command(subcommand, after_help = "Example:\n  ctl backup create --to s3://bucket/backups")]
+    Backup(Backup),
+    /// Write an install-config for a cluster that another tool made, and take its objects over
+    #[command(after_help = "Example:\n  ctl adopt demo -n team-a")]
+    Adopt(Adopt),
     /// Pin a set of providers, check it, and carry it to a site with no network
     #[command(subcommand, after_help = "Example:\n  ctl bundle create -i aws --output bundle.yaml")]
     Bundle(Bundle),
@@ -174,6 +181,10 @@ impl Verb {
             | Self::Hibernate(Hibernation { dry_run, .. })
             | Self::Wake(Hibernation { dry_run, .. })
             | Self::Move(Move { dry_run, .. })
+            | Self::Adopt(Adopt { dry_run, .. })
+            | Self::Backup(
+                Backup::Create(BackupCreate { dry_run, .. }) | Backup::Restore(BackupRestore { dry_run, .. }),
+            )
             | Self::Bundle(Bundle::Push(BundlePush { dry_run, .. }))
             | Self::Plane(Plane::Up(PlaneUp { dry_run, .. }) | Plane::Delete(PlaneDelete { dry_run, .. })) => *dry_run,
             Self::Plane(Plane::Create(arguments)) => arguments.dry_run,
@@ -182,11 +193,25 @@ impl Verb {
         if is_preview { Mode::Preview } else { Mode::Run }
     }
 
+    /// Whether it may change a cluster's asset directory or its embedded plane.
+    pub fn changes_state(&self) -> bool {
+        matches!(
+            self,
+            Self::Provision(_)
+                | Self::Destroy(_)
+                | Self::Hibernate(_)
+                | Self::Wake(_)
+                | Self::Move(_)
+                | Self::Backup(Backup::Restore(_))
+        )
+    }
+
     pub fn approval(&self) -> Option<&Approval> {
         match self {
             Self::Provision(Provision { approval, .. })
             | Self::Destroy(Destroy { approval, .. })
             | Self::Delete(Delete { approval, .. })
+            | Self::Backup(Backup::Restore(BackupRestore { approval, .. }))
             | Self::Upgrade(Upgrade::Apply(UpgradeApply { common: Rollback { approval, .. }, .. }))
             | Self::Upgrade(Upgrade::Rollback(Rollback { approval, .. }))
             | Self::Plane(Plane::Delete(PlaneDelete { approval, .. })) => Some(approval),

@@ -39,6 +39,8 @@ pub struct State {
     pub teardown: Option<Facts>,
     /// The name of the folder that its install-config was in, if it was provisioned as part of that folder.
     pub fleet: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub deletion_protection: bool,
 }
 
 impl Details for RefCell<State> {

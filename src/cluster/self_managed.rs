@@ -12,20 +12,70 @@ use crate::{
     manifest::{Object, ObjectId},
     workload::Workload,
 };
+use crate::{hosted, management::isolated::Isolated, providers::contract};
 
-/// `verb` is a command that would remove the controllers that it waits for.
-pub async fn refuse(management: &Management, verb: &str) -> Result<()> {
-    if management.kind == PlaneKind::Embedded || management.plane.isolated().is_some() {
-        return Ok(());
+/// What some cluster is to a cluster that is to manage itself.
+pub enum Relation {
+    Manages,
+    /// It is that cluster, and does not have its objects.
+    Itself,
+    ManagesOthers,
+    None,
+}
+
+impl Relation {
+    pub async fn of(client: &Client, cluster: &ObjectId) -> Result<Self> {
+        if client.get_metadata(cluster).await?.is_some() {
+            return Ok(Self::Manages);
+        }
+        let is_its_node = |node: &Object| {
+            node.annotation(capi::CLUSTER_NAME) == Some(&cluster.name)
+                && node.annotation("cluster.x-k8s.io/cluster-namespace") == Some(&cluster.namespace)
+        };
+        if client.list(&Query::all("", "Node").metadata_only()).await?.iter().any(is_its_node) {
+            return Ok(Self::Itself);
+        }
+        Ok(if contract::installed(client).await?.is_some() { Self::ManagesOthers } else { Self::None })
     }
-    if !runs_on_its_machines(management.client(), &management.cluster).await? && !has_its_api(management).await? {
+}
+
+pub async fn is_self_managed(management: &Management) -> Result<bool> {
+    if management.kind == PlaneKind::Embedded || management.plane.isolated().is_some() {
+        return Ok(false);
+    }
+    Ok(management.metadata.management.is_self
+        || runs_on_its_machines(management.client(), &management.cluster).await?
+        || has_its_api(management).await?)
+}
+
+pub async fn refuse_hibernation(management: &Management) -> Result<()> {
+    let is_pivoting = management.assets.living().is_some_and(|metadata| metadata.pivot.is_some());
+    if !is_pivoting && !is_self_managed(management).await? {
         return Ok(());
     }
     let ObjectId { namespace, name, .. } = &management.cluster;
     Err(Exit::Invalid.error(format!(
-        "cluster {name} manages itself, so `{verb}` would remove the controllers that it needs; \
+        "cluster {name} manages itself, so `hibernate` would remove the controllers that it needs; \
          first take it to another management cluster with `ctl move -n {namespace} --to-kubeconfig FILE`"
     )))
+}
+
+/// Says what else would be lost with a cluster's management plane.
+pub async fn dependants(management: &Management) -> Result<Vec<String>> {
+    let (client, own) = (management.client(), &management.cluster);
+    let kinds = [(capi::GROUP, "Cluster"), (capi::CONTROL_PLANE_GROUP, hosted::KIND)];
+    let seen = client.snapshot(&kinds.map(|(group, kind)| Query::all(group, kind).metadata_only())).await?;
+    let others = seen.all().filter(|other| (other.namespace(), other.name()) != (&own.namespace, &own.name));
+    let mut others = Vec::from_iter(others.map(|other| other.id().to_string()));
+    if management.kind == PlaneKind::Cluster {
+        others.extend(Isolated::list(client).await?.iter().map(|plane| format!("the isolated plane {}", plane.name)));
+    }
+    let plane = if management.kind == PlaneKind::Embedded {
+        "the embedded plane goes too, and"
+    } else {
+        "it manages itself, and"
+    };
+    Ok(others.iter().map(|other| format!("{plane} is the only record of {other}; delete or move that first")).collect())
 }
 
 async fn runs_on_its_machines(client: &Client, cluster: &ObjectId) -> Result<bool> {

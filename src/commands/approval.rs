@@ -83,6 +83,16 @@ impl Consent {
         self.flags.yes || self.approved.borrow().is_some()
     }
 
+    /// What was approved for a cluster holds for the copies that a move makes of its objects.
+    pub fn carry_over(&self, subject: &str) {
+        if self.flags.yes && self.approved.borrow().is_none() {
+            return;
+        }
+        let shown = self.listed.borrow().get(subject).cloned().unwrap_or_default();
+        let by_name = shown.into_iter().map(|deletion| Deletion { uid: None, ..deletion });
+        self.approved.borrow_mut().get_or_insert_default().insert(subject.into(), by_name.collect());
+    }
+
     /// All that this command has shown so far.
     pub fn listed(&self) -> Vec<Deletion> {
         self.listed.borrow().values().flatten().cloned().collect()

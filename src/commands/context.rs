@@ -5,10 +5,13 @@ use std::{cell::RefCell, path::Path, rc::Rc, sync::Arc};
 use anyhow::Result;
 use futures::future::join_all;
 
-use super::approval::Consent;
+use super::{approval::Consent, pivot, state::WorkingCopy};
 use crate::{
     cli::{Cli, Existing, Global, Location, Preview, Providers},
-    config::provider::{ProviderRequest, ProviderType},
+    config::{
+        install::{InstallConfig, Purpose},
+        provider::{ProviderRequest, ProviderType},
+    },
     exit::{Exit, OrExit},
     k8s::{ApiError, Client, Difference, Lock, LockOptions},
     management::{
@@ -32,6 +35,8 @@ pub struct Context<'a> {
     pub connector: Connector,
     pub mode: Mode,
     pub consent: Rc<Consent>,
+    pub(super) changes_state: bool,
+    pub(super) working_copy: RefCell<Option<WorkingCopy>>,
     opened: RefCell<Vec<Rc<Management>>>,
     locks: RefCell<Vec<Rc<Lock>>>,
     guarded: RefCell<Vec<Client>>,
@@ -48,6 +53,8 @@ impl<'a> Context<'a> {
             connector: Connector::new(global.kubeconfig()),
             mode: verb.mode(),
             consent: Consent::new(verb.approval().cloned().unwrap_or_default()).into(),
+            changes_state: verb.changes_state(),
+            working_copy: RefCell::default(),
             opened: RefCell::default(),
             locks: RefCell::default(),
             guarded: RefCell::default(),
@@ -65,6 +72,8 @@ impl<'a> Context<'a> {
             connector: connector.clone(),
             mode,
             consent: self.consent.clone(),
+            changes_state: self.changes_state,
+            working_copy: RefCell::default(),
             opened: RefCell::default(),
             locks: RefCell::default(),
             guarded: RefCell::default(),
@@ -90,13 +99,30 @@ impl<'a> Context<'a> {
     }
 
     pub fn flags(&self, location: &Location) -> Flags {
-        let Location { dir, management, controller_dir } = location.clone();
+        let Location { dir, management, controller_dir, .. } = location.clone();
         Flags { kubeconfig: self.connector.choice.clone(), management, dir, controller_dir }
     }
 
     pub async fn find(&self, cluster: &Existing) -> Result<Choice> {
         let Existing { name, file, namespace, location } = cluster;
-        Choice::find(&self.flags(location), name.as_deref(), file.as_deref(), namespace.as_deref()).await
+        self.find_by(location, name.as_deref(), file.as_deref(), namespace.as_deref()).await
+    }
+
+    pub async fn find_by(
+        &self,
+        location: &Location,
+        name: Option<&str>,
+        file: Option<&Path>,
+        namespace: Option<&str>,
+    ) -> Result<Choice> {
+        let config = file.map(|file| InstallConfig::load(file, Purpose::Destroy)).transpose()?;
+        let known_name = name.or(config.as_ref().map(|config| config.name.as_str()));
+        let mut location =
+            Location { dir: self.check_out(location, known_name, config.as_ref()).await?, ..location.clone() };
+        if let Some(config) = config.as_ref().filter(|config| config.is_self_managed) {
+            location.management = pivot::plane_of_existing(config, &location, self).await?;
+        }
+        Choice::find(&self.flags(&location), name, config, namespace).await
     }
 
     /// Opens the plane of an existing cluster until the command ends.
@@ -122,6 +148,18 @@ impl<'a> Context<'a> {
         self.open_with(choice, purpose, Some((&sources, required))).await
     }
 
+    /// Makes the directory's embedded plane, with these providers.
+    pub async fn open_embedded(
+        &self,
+        choice: &Choice,
+        sources: &Sources,
+        required: RequiredProviders,
+    ) -> Result<Rc<Management>> {
+        let required = RequiredProviders { controller_dir: choice.controller_dir.clone(), ..required };
+        let choice = Choice { kind: PlaneKind::Embedded, ..choice.clone() };
+        self.open_with(&choice, OpenFor::Changing, Some((sources, required))).await
+    }
+
     /// `providers` are those that an embedded plane is to run.
     pub async fn open_with(
         &self,
@@ -129,9 +167,12 @@ impl<'a> Context<'a> {
         purpose: OpenFor,
         providers: Option<(&Sources, RequiredProviders)>,
     ) -> Result<Rc<Management>> {
+        // Without the lock on remote state, no controller may run.
+        let may_not_act = self.mode == Mode::Preview || self.has_temporary_copy();
         let opener = Opener {
             choice,
-            purpose: if self.mode == Mode::Preview { OpenFor::DryRun } else { purpose },
+            purpose: if may_not_act { OpenFor::DryRun } else { purpose },
+            state: self.remote_state(),
             providers,
             engine: &self.engine,
             connector: &self.connector,
@@ -215,8 +256,14 @@ impl<'a> Context<'a> {
         self.engine.perform(step, async { Ok(work.await?) }).await
     }
 
+    /// It fails if remote state cannot be saved.
+    pub async fn close(&self) -> Result<()> {
+        self.close_planes().await;
+        self.close_state().await
+    }
+
     /// Releases the locks, and then closes the planes that they may be in.
-    pub async fn close(&self) {
+    pub async fn close_planes(&self) {
         self.release_locks().await;
         join_all(self.opened.take().iter().map(|management| management.close())).await;
     }

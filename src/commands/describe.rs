@@ -5,7 +5,7 @@ use crate::{
     capi,
     cli::{DescribeCluster, Location},
     k8s::{Client, Snapshot},
-    management::{Choice, OpenFor, assets::Assets},
+    management::{OpenFor, assets::Assets},
     manifest::ObjectId,
     ui::{self, Format, Reply},
     workflows::describe::{self, Options},
@@ -17,13 +17,16 @@ pub async fn run(arguments: &DescribeCluster, context: &Context<'_>, reply: &mut
     }
     let is_saved = || anyhow::Ok(Assets::inspect(&Assets::default_path(&arguments.name))?.living().is_some());
     let namespace = arguments.namespace.name.as_deref();
-    if arguments.dir.is_none() && (context.global.kubeconfig().exists() || !is_saved()?) {
+    if arguments.dir.is_none()
+        && arguments.state.url.is_none()
+        && (context.global.kubeconfig().exists() || !is_saved()?)
+    {
         let client = context.reach().await?.client;
         let id = capi::cluster_id(namespace.unwrap_or(client.default_namespace()), &arguments.name);
         return show(&client, &id, arguments, context, reply).await;
     }
-    let location = Location { dir: arguments.dir.clone(), ..Location::default() };
-    let choice = Choice::find(&context.flags(&location), Some(&arguments.name), None, namespace).await?;
+    let location = Location::of(arguments.dir.clone(), &arguments.state);
+    let choice = context.find_by(&location, Some(&arguments.name), None, namespace).await?;
     let management = context.open(&choice, OpenFor::Reading).await?;
     show(management.client(), &management.cluster, arguments, context, reply).await
 }

@@ -7,7 +7,7 @@ use super::{
     Context,
     approval::Ask,
     fleet::{self, ResultWords},
-    hosts,
+    hosts, pivot,
 };
 use crate::{
     cli::{self, Location, Part},
@@ -48,15 +48,14 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
     let (location, namespace) = (&arguments.location, arguments.namespace.as_deref());
     if !is_fleet(&arguments.file) {
         let file = arguments.file.first().map(AsRef::as_ref);
-        return one(&Choice::find(&context.flags(location), name, file, namespace).await?, extent, context, reply)
-            .await;
+        return one(&context.find_by(location, name, file, namespace).await?, extent, context, reply).await;
     }
     if name.is_some() {
         return Err(Exit::Usage.error("give either a cluster's name, or several install-configs"));
     }
     let members = members(&arguments.file)?;
     let work = async |file: &Path, location: &Location, context: &Context<'_>, reply: &mut Reply| {
-        one(&Choice::find(&context.flags(location), None, Some(file), namespace).await?, extent, context, reply).await
+        one(&context.find_by(location, None, Some(file), namespace).await?, extent, context, reply).await
     };
     let words = ResultWords { changed: "destroyed", unchanged: "not there" };
     if context.mode == Mode::Run && !context.consent.is_given() {
@@ -73,6 +72,7 @@ pub async fn one(choice: &Choice, extent: Extent, context: &Context<'_>, reply: 
     reply.field("cluster", json!({"name": choice.cluster.name, "namespace": choice.cluster.namespace}));
     reply.field("management", &absent.metadata.management);
     let outcome = async {
+        let choice = &Box::pin(pivot::finish(choice, context)).await?;
         let management =
             if choice.has_plane() { context.open(choice, OpenFor::Changing).await? } else { absent.into() };
         reply.field("management", &management.metadata.management);
@@ -107,6 +107,16 @@ async fn prepare_and_run(
         let found = approve(choice, management, &subject, &destroy.plan(), context, reply).await?;
         if context.mode == Mode::Run && context.is_overtaken(destroy.is_overtaken()).await? {
             continue;
+        }
+        if destroy.manages_itself && context.mode == Mode::Preview {
+            let mut plan = Plan::listing(pivot::steps_out_of_itself());
+            plan.append(destroy.plan());
+            return context.carry_out(plan, "", reply).await;
+        }
+        if destroy.manages_itself {
+            context.consent.carry_over(&subject);
+            let embedded = Box::pin(pivot::out_of_itself(choice, management, context)).await?;
+            return Box::pin(prepare_and_run(&choice.after_pivot(), &embedded, extent, context, reply)).await;
         }
         let verdict = found.verdict(&format!("cluster {name}"));
         return hosts::beside(hosts.as_ref(), context, context.carry_out(destroy.plan(), &verdict, reply)).await;

@@ -54,7 +54,7 @@ pub async fn run<T>(
                 Ok(()) => Box::pin(work(member, &own, &mut reply)).await,
                 stopped => stopped,
             };
-            own.close().await;
+            let result = result.and(own.close().await);
             if let Some(error) = result.as_ref().err().filter(|error| !matches!(Exit::of(error), Exit::Signal(_))) {
                 report::emit(Event::Message(Level::Error, &format!("{error:#}")));
             }
@@ -112,7 +112,12 @@ pub async fn run_files(
             }
             _ => None,
         };
-        work(file, &Location { dir, ..location.clone() }, context, reply).await
+        let mut location = Location { dir, ..location.clone() };
+        if let Some(prefix) = &mut location.state.url {
+            let unnamed = || Exit::Invalid.error(format!("{}: with --state, it must be a valid file", file.display()));
+            *prefix = prefix.join(name.as_ref().ok_or_else(unnamed)?);
+        }
+        work(file, &location, context, reply).await
     };
     let outcomes = run(members, label, parallel.count.get(), context, context.global.kubeconfig(), run_one).await;
     let verdict = worst(&outcomes);

@@ -18,7 +18,8 @@ pub async fn run(arguments: &Gather, context: &Context<'_>, reply: &mut Reply) -
     let choice = context.find(&arguments.cluster).await?;
     let has_directory = choice.assets.living().is_some();
     // Before the plane starts, as that would set the logs of its last run aside.
-    let earlier_logs = logs::of_directory(&choice.assets);
+    let usual = context.flags(&arguments.cluster.location).assets(&choice.cluster.name)?;
+    let earlier_logs = logs::of_directory(&usual);
     let management = match context.open(&choice, OpenFor::Reading).await {
         Err(error) if has_directory && !matches!(Exit::of(&error), Exit::Signal(_)) => {
             report::warn(format!("gathering only what the directory holds: {error:#}"));
@@ -32,7 +33,7 @@ pub async fn run(arguments: &Gather, context: &Context<'_>, reply: &mut Reply) -
     if !has_directory && !diagnostics.has_objects() {
         return Err(choice.unknown());
     }
-    let default = if has_directory {
+    let default = if has_directory && !context.has_temporary_copy() {
         choice.assets.shown.join(gather::FILE)
     } else {
         format!("{}-{}", choice.cluster.name, gather::FILE).into()

@@ -41,7 +41,7 @@ pub async fn run(
         hibernation.plan_waking(&mut plan, Waking::ForUse);
         return context.carry_out(plan, &format!("Cluster {name} is awake."), reply).await;
     }
-    context.unannounced(self_managed::refuse(&management, "hibernate")).await?;
+    context.unannounced(self_managed::refuse_hibernation(&management)).await?;
     let running = context.check("Find what cannot sleep", hibernation.still_running()).await?;
     let rest = indented(&running);
     let verdict = format!(

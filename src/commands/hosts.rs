@@ -7,10 +7,11 @@ use anyhow::Result;
 use super::context::Context;
 use crate::{
     cli::HostKeys,
-    config::install::ssh::Ssh,
+    config::install::{InstallConfig, ssh::Ssh},
     exit::Exit,
+    k8s::Client,
     management::{Management, Presence},
-    manifest::Object,
+    manifest::{Object, ObjectId},
     plan::{Mode, Step, Target},
     platforms::{
         Intent,
@@ -27,7 +28,7 @@ fn step() -> Step {
     Step::new("Hosts", "Check the hosts").on(Target::Host).read_only().limit(None, Duration::from_mins(10), "--timeout")
 }
 
-async fn machines(management: &Management) -> Result<Vec<Object>> {
+pub async fn machines(management: &Management) -> Result<Vec<Object>> {
     if management.presence == Presence::Absent {
         return Ok(Vec::new());
     }
@@ -53,7 +54,7 @@ pub async fn for_provision(
         images: config.image_archives.clone(),
         connectivity: context.global.connectivity(),
     };
-    controllers(management, survey, settings, context).await.map(Some)
+    Ok(Some(controllers(management.client(), &management.cluster, survey, settings, context).await))
 }
 
 /// `None` on any other platform.
@@ -71,19 +72,34 @@ pub async fn for_destroy(
     if machines.is_empty() && !management.is_ssh() {
         return Ok(None);
     }
-    let mut hosts = management.config().and_then(|config| config.ssh.clone()).unwrap_or_default().hosts;
-    hosts.retain(|host| machines.iter().filter_map(Claim::of).any(|claim| claim.host.is(host)));
-    let in_use = Ssh { hosts, ..Ssh::default() };
-    let mut survey = context.engine.perform(step(), async { Ok(Survey::take(&in_use, &machines).await) }).await?;
-    trust(&mut survey, keys, context).await?;
+    let survey = survey_in_use(management.config(), &machines, keys, context).await?;
     let obstacles =
         Vec::from_iter(survey.hosts.iter().filter_map(|it| Some(format!("{}: {}", it.host, it.obstacle()?))));
     if !skips_unreachable {
         let consequence = "nothing was destroyed; to leave these hosts as they are, pass --skip-unreachable-hosts";
         Exit::Infrastructure.unless_none(consequence, &obstacles)?;
     }
+    Ok(Some(for_removal(management.client(), &management.cluster, survey, context).await))
+}
+
+/// Of the hosts that these SSHMachines have taken.
+pub async fn survey_in_use(
+    config: Option<&InstallConfig>,
+    machines: &[Object],
+    keys: HostKeys,
+    context: &Context<'_>,
+) -> Result<Survey> {
+    let mut hosts = config.and_then(|config| config.ssh.clone()).unwrap_or_default().hosts;
+    hosts.retain(|host| machines.iter().filter_map(Claim::of).any(|claim| claim.host.is(host)));
+    let in_use = Ssh { hosts, ..Ssh::default() };
+    let mut survey = context.engine.perform(step(), async { Ok(Survey::take(&in_use, machines).await) }).await?;
+    trust(&mut survey, keys, context).await.map(|()| survey)
+}
+
+/// Controllers that act only on deletions.
+pub async fn for_removal(client: &Client, cluster: &ObjectId, survey: Survey, context: &Context<'_>) -> Controllers {
     let settings = Settings { intent: Intent::Remove, images: Vec::new(), connectivity: context.global.connectivity() };
-    controllers(management, survey, settings, context).await.map(Some)
+    controllers(client, cluster, survey, settings, context).await
 }
 
 /// `--yes` is no answer here, since every pipeline passes that.
@@ -105,11 +121,12 @@ async fn trust(survey: &mut Survey, keys: HostKeys, context: &Context<'_>) -> Re
 }
 
 async fn controllers(
-    management: &Management,
+    client: &Client,
+    cluster: &ObjectId,
     survey: Survey,
     settings: Settings,
     context: &Context<'_>,
-) -> Result<Controllers> {
+) -> Controllers {
     if context.mode == Mode::Run {
         // The cluster's objects keep them too.
         survey
@@ -117,7 +134,7 @@ async fn controllers(
             .await
             .unwrap_or_else(|error| report::warn(format!("the new host keys are not saved: {error:#}")));
     }
-    Ok(Controllers::new(management.client().clone(), management.cluster.clone(), survey, settings))
+    Controllers::new(client.clone(), cluster.clone(), survey, settings)
 }
 
 /// Runs work with the hosts' controller beside it. A host that fails ends it.

@@ -15,7 +15,8 @@ use crate::{
         cert_manager::Mode,
         install::{self, Options},
         inventory::{Entry, ProviderList},
-        select::{self, Requested},
+        select::{self, Requested, Selection},
+        setup::Setup,
     },
     repository::Sources,
     ui::Reply,
@@ -74,6 +75,7 @@ fn requested(arguments: &Init) -> Result<Requested> {
         namespace: arguments.target_namespace.clone(),
         validate: arguments.validate,
         cert_manager: arguments.cert_manager,
+        setups: Vec::new(),
     })
 }
 
@@ -83,6 +85,28 @@ pub fn options(waiting: &Waiting, sources: &Sources) -> Options {
         wait_limit: waiting.wait_provider_timeout,
         cert_manager_limit: sources.config.cert_manager.timeout,
     }
+}
+
+/// What it takes to give a plane the providers of another.
+pub async fn select_like(
+    setups: &[Setup],
+    plane: &Plane,
+    sources: &Sources,
+    context: &Context<'_>,
+) -> Result<Selection> {
+    let select = async {
+        let requested = Requested::like(setups, &ProviderList::read(&plane.client).await?)?;
+        select::select(&plane.client, &requested, sources).await
+    };
+    context.check("Read and check the providers", select).await
+}
+
+/// Installs a selection, and waits until it is ready.
+pub fn plan_ready<'a>(plane: &'a Plane, selection: &'a Selection, entries: &'a [Entry], sources: &Sources) -> Plan<'a> {
+    let options = Options { wait: true, wait_limit: None, cert_manager_limit: sources.config.cert_manager.timeout };
+    let mut plan = install::plan(&plane.client, selection, &options);
+    options.plan_waits(&mut plan, &plane.client, entries);
+    plan
 }
 
 pub fn list<'a>(entries: impl Iterator<Item = &'a Entry>, reply: &mut Reply) -> Vec<Entry> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use futures::FutureExt;
 use serde_json::json;
 
-use super::Context;
+use super::{Context, pivot};
 use crate::{
     addons::RenderedAddons,
     capi,
@@ -30,6 +30,8 @@ pub struct Input {
     pub config: Rc<InstallConfig>,
     pub manifests: ClusterManifests,
     pub sources: Sources,
+    /// That of the flags, with what remote state and `management: self` make of it.
+    location: Location,
 }
 
 impl Input {
@@ -53,7 +55,11 @@ impl Input {
         }
         let mut problems = Vec::from_iter(problems.iter().map(ToString::to_string));
         let sources = context.sources_with(config.bundle.as_deref()).await?;
-        let known_version = |id| known_version(id, &config, location, context).boxed_local();
+        let location = match location {
+            Some(location) if problems.is_empty() => Some(locate(location, &config, context).await?),
+            location => location.cloned(),
+        };
+        let known_version = |id| known_version(id, &config, location.as_ref(), context).boxed_local();
         let inputs =
             Inputs { config: &config, sources: &sources, known_version: &known_version, uses_environment: true };
         let render = async {
@@ -79,7 +85,7 @@ impl Input {
             ClusterManifests::new(&config, rendering?)
         };
         let manifests = context.unannounced(render).await?;
-        Ok(Self { config: config.into(), manifests, sources })
+        Ok(Self { config: config.into(), manifests, sources, location: location.unwrap_or_default() })
     }
 
     pub async fn addons(&self, context: &Context<'_>) -> Result<RenderedAddons<'_>> {
@@ -93,14 +99,14 @@ impl Input {
             .await
     }
 
-    pub fn choose(&self, location: &Location, context: &Context<'_>) -> Result<Choice> {
+    pub fn choose(&self, context: &Context<'_>) -> Result<Choice> {
         let has_addons_beside = self.config.addons.iter().any(|addon| addon.target == AddonTarget::Management);
         if context.global.plane.is_some() && has_addons_beside {
             report::warn(
                 "an isolated plane runs no pods, so no workload of an add-on with `target: management` starts",
             );
         }
-        Choice::for_config(&context.flags(location), self.config.clone())
+        Choice::for_config(&context.flags(&self.location), self.config.clone())
     }
 
     /// Opens the plane. An embedded one is made if need be, with the providers that the objects need.
@@ -112,7 +118,7 @@ impl Input {
     }
 
     fn required(&self, choice: &Choice) -> Result<RequiredProviders> {
-        let Self { config, manifests, sources } = self;
+        let Self { config, manifests, sources, .. } = self;
         let mut required = RequiredProviders {
             variables: crate::render::provider_variables(config),
             controller_dir: choice.controller_dir.clone(),
@@ -155,6 +161,15 @@ impl Input {
     }
 }
 
+async fn locate(location: &Location, config: &InstallConfig, context: &Context<'_>) -> Result<Location> {
+    let dir = context.check_out(location, Some(&config.name), Some(config)).await?;
+    let mut location = Location { dir, ..location.clone() };
+    if config.is_self_managed {
+        location.management = pivot::plane_to_provision_on(config, &location, context).await?;
+    }
+    Ok(location)
+}
+
 /// The release whose template the cluster was made from, or else the one that its plane has.
 async fn known_version(
     id: ProviderId,
@@ -165,7 +180,8 @@ async fn known_version(
     let flags = context.flags(location.unwrap_or(&Location::default()));
     let assets = flags.assets(&config.name)?;
     let saved = assets.living().and_then(|metadata| metadata.template_version);
-    if location.is_none() || flags.plane_for(config, &assets)? == PlaneKind::Embedded {
+    let is_self_managed = assets.living().is_some_and(|metadata| metadata.management.is_self);
+    if location.is_none() || is_self_managed || flags.plane_for(config, &assets)? == PlaneKind::Embedded {
         return Ok(saved.or(EmbeddedProviders::version_of(&assets.plane(), &id)?));
     }
     let Plane { client, .. } = &context.connector.reach().await?;

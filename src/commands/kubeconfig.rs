@@ -9,13 +9,16 @@ use super::Context;
 use crate::{
     capi,
     certificates::authority_in,
-    cli::{Existing, Kubeconfig, Location},
+    cli::{Kubeconfig, Location},
     cluster::credentials,
     config::install::PlaneKind,
     exit::{Exit, OrExit},
     files,
     k8s::{Client, KubeconfigChoice},
-    management::{OpenFor, assets::Assets},
+    management::{
+        Choice, OpenFor,
+        assets::{Assets, PlaneIdentity},
+    },
     manifest::{ObjectId, kubeconfig},
     pki::Subject,
     report,
@@ -46,22 +49,26 @@ pub async fn run(arguments: &Kubeconfig, context: &Context<'_>, reply: &mut Repl
 
 async fn obtain(arguments: &Kubeconfig, context: &Context<'_>) -> Result<(ObjectId, String)> {
     let usual = || Assets::default_path(arguments.name.as_deref().unwrap_or_default());
-    let assets = Assets::inspect(&arguments.dir.clone().unwrap_or_else(usual))?;
+    let location = Location::of(arguments.dir.clone(), &arguments.state);
+    let is_from_state = location.state.url.is_some();
+    let dir =
+        if is_from_state { context.check_out(&location, arguments.name.as_deref(), None).await? } else { location.dir };
+    let assets = Assets::inspect(&dir.clone().unwrap_or_else(usual))?;
     let recorded = assets.living().filter(|metadata| arguments.name.as_ref().is_none_or(|name| *name == metadata.name));
     let name = arguments.name.clone().or_else(|| Some(recorded.as_ref()?.name.clone()));
     let name =
         name.ok_or_else(|| Exit::Invalid.error(format!("{} holds no cluster; check --dir", assets.shown.display())))?;
 
-    let may_be_embedded = arguments.dir.is_some() || !context.global.kubeconfig().is_explicit();
-    if let Some(metadata) = recorded.as_ref().filter(|it| may_be_embedded && it.management.kind == PlaneKind::Embedded)
-    {
+    let may_use_directory = dir.is_some() || !context.global.kubeconfig().is_explicit();
+    let needs_no_other = |plane: &PlaneIdentity| plane.kind == PlaneKind::Embedded || plane.is_self;
+    if let Some(metadata) = recorded.as_ref().filter(|it| may_use_directory && needs_no_other(&it.management)) {
         let cluster = capi::cluster_id(&metadata.namespace, &name);
         // Only `provision` changes it, so the saved copy spares a start of the plane.
         let text = files::read_text(&assets.kubeconfig())
             .with_context(|| format!("cluster {name} has no kubeconfig yet; run `ctl provision`"))?;
         let Some(ttl) = arguments.ttl else { return Ok((cluster, text)) };
         let location = Location { dir: Some(assets.root.clone()), ..Location::default() };
-        let choice = context.find(&Existing { name: Some(name), file: None, namespace: None, location }).await?;
+        let choice = Choice::find(&context.flags(&location), Some(&name), None, None).await?;
         let management = context.open(&choice, OpenFor::DryRun).await?;
         let text =
             context.check("Issue the credentials", short_lived(management.client(), &cluster, &text, ttl)).await?;

@@ -1,6 +1,8 @@
 //! One file for each verb. A command loads its input, has a workflow build a plan, and fills in the reply.
 
+mod adopt;
 mod approval;
+mod backup;
 mod bundle;
 mod certs;
 mod completion;
@@ -18,15 +20,17 @@ mod hosts;
 mod init;
 mod input;
 mod isolated;
-
 mod kubeconfig;
 mod left_behind;
 mod moving;
+mod pivot;
 mod plane;
 mod plane_delete;
 mod plugin;
 mod provision;
+mod restore;
 mod rollout;
+mod state;
 mod upgrade;
 mod validate;
 mod version;
@@ -40,7 +44,7 @@ use self::context::Context;
 use crate::{
     certificates::Renew,
     cli::{
-        Alpha, Bundle, Certs, Cli, Config, Describe, Generate, Get, ListFormat, Part, Plane, Upgrade, Verb,
+        Alpha, Backup, Bundle, Certs, Cli, Config, Describe, Generate, Get, ListFormat, Part, Plane, Upgrade, Verb,
         VersionFormat,
     },
     exit::Exit,
@@ -78,7 +82,7 @@ pub fn run(cli: &Cli) -> ExitCode {
                     outcome
                 }
                 .await;
-                context.close().await;
+                let outcome = outcome.and(context.close().await);
                 stages = context.engine.timings_with_members();
                 outcome
             });
@@ -140,6 +144,11 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::KeepPlane { folder, programs } => plane::serve(folder, programs, context).await,
         Verb::Describe(Describe::Cluster(arguments)) => describe::run(arguments, context, reply).await,
         Verb::Move(arguments) => moving::run(arguments, context, reply).await,
+        Verb::Backup(Backup::Create(arguments)) => Box::pin(backup::create(arguments, context, reply)).await,
+        Verb::Backup(Backup::List(arguments)) => backup::list(arguments, context, reply).await,
+        Verb::Backup(Backup::Verify(arguments)) => backup::verify(arguments, context, reply).await,
+        Verb::Backup(Backup::Restore(arguments)) => Box::pin(restore::run(arguments, context, reply)).await,
+        Verb::Adopt(arguments) => Box::pin(adopt::run(arguments, context, reply)).await,
         Verb::Certs(Certs::Check(_)) => certs::check(context, reply).await,
         Verb::Certs(Certs::Renew { if_due: true, .. }) => certs::renew(Renew::WhenDue, context, reply).await,
         Verb::Certs(Certs::Renew { .. }) => certs::renew(Renew::Now, context, reply).await,
@@ -182,6 +191,11 @@ fn manner(verb: &Verb) -> (&'static str, Format, bool) {
         Verb::Upgrade(Upgrade::Rollback(arguments)) => ("upgrade rollback", arguments.output.format, true),
         Verb::Delete(arguments) => ("delete", arguments.output.format, true),
         Verb::Move(arguments) => ("move", arguments.output.format, true),
+        Verb::Backup(Backup::Create(arguments)) => ("backup create", arguments.output.format, true),
+        Verb::Backup(Backup::List(arguments)) => ("backup list", arguments.output.format, false),
+        Verb::Backup(Backup::Verify(arguments)) => ("backup verify", arguments.output.format, false),
+        Verb::Backup(Backup::Restore(arguments)) => ("backup restore", arguments.source.output.format, true),
+        Verb::Adopt(arguments) => ("adopt", arguments.output.format, true),
         Verb::Certs(Certs::Renew { output, .. }) => ("certs renew", output.format, true),
         Verb::Certs(Certs::Check(output)) => ("certs check", output.format, false),
         Verb::Upgrade(Upgrade::Plan(output)) => ("upgrade plan", output.format, false),

@@ -8,11 +8,14 @@ use crate::{
     config::install::LOCAL,
     exit::{Exit, OrExit},
     k8s::{self, Change, KubeconfigChoice, Lock, Query},
-    management::{Choice, Management, OpenFor, Plane, PlaneKind, assets::Assets},
-    plan::{Deletion, Step, Target},
+    management::{
+        Choice, Management, OpenFor, Plane, PlaneKind,
+        assets::{Assets, PlaneIdentity},
+    },
+    plan::{Deletion, Mode, Step, Target},
     report::{self, count},
     ui::Reply,
-    workflows::moving::{Abort, Backup, Move},
+    workflows::moving::{Abort, Clusters, Move, SavedObjects, Selection},
 };
 
 pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -27,12 +30,12 @@ pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply
         _ => {}
     }
     if let Some(directory) = &arguments.from_directory {
-        let (backup, target) =
-            (Backup::read(directory).or_exit(Exit::Invalid)?, reach_target(arguments, context).await?);
-        context.check("Check the target", backup.check(&target.client)).await?;
-        reply.field("objects", backup.objects());
-        let verdict = format!("Restored {}.", count(backup.objects().len(), "object"));
-        return context.carry_out(backup.plan(&target.client), &verdict, reply).await;
+        let saved = SavedObjects::read(directory).or_exit(Exit::Invalid)?;
+        let target = reach_target(arguments, context).await?;
+        context.check("Check the target", saved.check(&target.client)).await?;
+        reply.field("objects", saved.objects());
+        let verdict = format!("Restored {}.", count(saved.objects().len(), "object"));
+        return context.carry_out(saved.plan(&target.client), &verdict, reply).await;
     }
     if let Some(directory) = arguments.to_directory.as_ref().filter(|directory| !directory.is_dir()) {
         return Err(
@@ -45,7 +48,9 @@ pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply
     } else {
         None
     };
-    let Some(dir) = arguments.dir.clone().or_else(|| directory_of(context.global.kubeconfig.as_deref()?)) else {
+    let dir = arguments.dir.clone().or_else(|| directory_of(context.global.kubeconfig.as_deref()?));
+    let location = cli::Location::of(dir, &arguments.state);
+    let Some(dir) = context.check_out(&location, None, None).await? else {
         return transfer(&context.management().await?, None, target.as_ref(), arguments, context, reply).await;
     };
     let choice = Choice::embedded(&context.flags(&cli::Location { dir: Some(dir), ..Default::default() })).await?;
@@ -89,15 +94,17 @@ async fn transfer(
     let namespace = arguments.namespace.name.as_deref().unwrap_or(usual);
     let kind = embedded.map_or(PlaneKind::Cluster, |embedded| embedded.kind);
     context.hold(Lock::new(&source.client, namespace, "ctl-move", &context.lock_options)).await?;
-    let moving = context.check("Find the objects", Move::discover(source, kind, namespace)).await?;
+    let selection = Selection { namespace, cluster: arguments.cluster.as_deref() };
+    let moving = context.check("Find the objects", Move::discover(source, kind, selection)).await?;
     for cluster in moving.clusters() {
         context.hold(Lock::for_cluster(&source.client, &cluster, &context.lock_options)).await?;
     }
-    let subject = format!("namespace {namespace}");
+    let subject = selection.to_string();
     if arguments.abort {
         return abort(&moving, target, &subject, context, reply).await;
     }
-    context.check("Check the source and the target", moving.check(target, context.mode)).await?;
+    let clusters = if context.mode == Mode::Run { Clusters::Finished } else { Clusters::InAnyState };
+    context.check("Check the source and the target", moving.check(target, clusters)).await?;
     let objects = count(moving.objects().len(), "object");
     reply.field("objects", moving.objects());
     if let Some(directory) = &arguments.to_directory {
@@ -132,7 +139,7 @@ async fn hand_over(embedded: &Management, target: &Plane) -> Result<Change> {
     if has_clusters || target.client.get_metadata(&embedded.cluster).await?.is_none() {
         return Ok(Change::None);
     }
-    embedded.hand_over_to(target).await.map(|()| Change::Made)
+    embedded.hand_over_to(PlaneIdentity::of(target).await?).await.map(|()| Change::Made)
 }
 
 async fn abort<'a>(

@@ -18,17 +18,20 @@ pub async fn up(arguments: &PlaneUp, context: &Context<'_>, reply: &mut Reply) -
         dir: arguments.dir.clone(),
         management: Some(PlaneKind::Embedded),
         controller_dir: arguments.controller_dir.clone(),
+        ..Location::default()
     };
     let (choice, management) = match &arguments.file {
         Some(file) => {
             let overrides = Overrides { namespace: arguments.namespace.clone(), kubernetes_version: None };
             let input = Input::load(file, &overrides, Some(&location), context, reply).await?;
-            let choice = input.choose(&location, context)?;
+            let choice = input.choose(context)?;
+            refuse_remote_state(&choice)?;
             let opened = input.open(&choice, OpenFor::Background, context).await;
             (choice, opened)
         }
         None => {
             let choice = Choice::embedded(&context.flags(&location)).await?;
+            refuse_remote_state(&choice)?;
             let opened = context.open(&choice, OpenFor::Background).await;
             (choice, opened)
         }
@@ -42,6 +45,15 @@ pub async fn up(arguments: &PlaneUp, context: &Context<'_>, reply: &mut Reply) -
         "The plane runs until `ctl plane down --dir {shown}`. To use it:\n  kubectl --kubeconfig {shown}/plane/kubeconfig get clusters -A"
     );
     context.carry_out(Plan::listing(steps), &verdict, reply).await
+}
+
+fn refuse_remote_state(choice: &Choice) -> Result<()> {
+    let is_in_file = choice.config.as_ref().is_some_and(|config| config.state.is_some());
+    if is_in_file || choice.assets.living().is_some_and(|metadata| metadata.state.is_some()) {
+        return Err(Exit::Invalid
+            .error("a plane with remote state runs only for the length of a command, which holds its lock"));
+    }
+    Ok(())
 }
 
 fn background(dir: &Path) -> Result<(Assets, BackgroundPlane)> {

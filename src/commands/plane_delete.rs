@@ -122,7 +122,7 @@ impl Contents {
         let elsewhere = tempfile::tempdir()?;
         let destroy_one = async |cluster: &ObjectId, context: &Context<'_>, reply: &mut Reply| {
             let dir = self.directory_of(cluster).or_else(|| Some(elsewhere.path().into()));
-            let flags = context.flags(&Location { dir, management: Some(PlaneKind::Cluster), controller_dir: None });
+            let flags = context.flags(&Location { dir, management: Some(PlaneKind::Cluster), ..Location::default() });
             let choice = Choice::find(&flags, Some(&cluster.name), None, Some(&cluster.namespace)).await?;
             destroy::one(
                 &choice,

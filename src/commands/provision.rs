@@ -14,14 +14,19 @@ use super::{
     hosts,
     input::Input,
     left_behind::{self, fleet_name},
+    pivot,
 };
 use crate::{
     addons::RenderedAddons,
     cli::{self, Location},
-    cluster::Facts,
+    cluster::{Facts, self_managed},
     config::install::fleet::{is_fleet, members},
     exit::Exit,
-    management::{Choice, Management, OpenFor, PlaneKind, Presence, assets::Assets, logs},
+    management::{
+        Choice, Management, OpenFor, PlaneKind, Presence,
+        assets::{Assets, Metadata},
+        logs,
+    },
     plan::{Engine, Mode, Plan, Step},
     report,
     ui::{Reply, indented, table},
@@ -37,12 +42,14 @@ pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut 
     let work = async |file: &Path, location: &Location, context: &Context<'_>, reply: &mut Reply| {
         let input = Input::load(file, &arguments.overrides, Some(location), context, reply).await?;
         let addons = input.addons(context).await?;
-        let choice = input.choose(location, context)?;
+        let choice = input.choose(context)?;
         provision::check_request(&input.config, &input.manifests, arguments.wait)?;
+        let choice = Box::pin(pivot::finish(&choice, context)).await?;
         let fleet = folders.iter().find(|folder| file.starts_with(folder)).and_then(|folder| fleet_name(folder));
         let request = Request { arguments, input: &input, addons: &addons, choice: &choice, fleet };
         let opened = input.open(&choice, OpenFor::Starting, context).await;
-        if let Some(management) = opened.as_ref().ok().filter(|management| management.kind == PlaneKind::Cluster) {
+        let is_shared = |it: &&Rc<Management>| it.kind == PlaneKind::Cluster && !input.config.is_self_managed;
+        if let Some(management) = opened.as_ref().ok().filter(is_shared) {
             reached.replace(Some((management.client().clone(), management.cluster.clone())));
         }
         match context.mode {
@@ -78,18 +85,29 @@ struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
+    /// Whether the cluster is to be moved into itself once it is up.
+    async fn pivots(&self, management: &Management, context: &Context<'_>) -> Result<bool> {
+        let is_asked = self.input.config.is_self_managed && self.arguments.wait >= Goal::Api;
+        Ok(is_asked && !context.unannounced(self_managed::is_self_managed(management)).await?)
+    }
+
+    /// The providers' pods need Ready nodes.
+    fn goal(&self, pivots: bool) -> Goal {
+        if pivots { Goal::Nodes } else { self.arguments.wait }
+    }
+
     /// Makes the plan, and has its deletions approved.
     async fn prepare(
         &self,
         management: &'a Management,
+        goal: Goal,
         context: &Context<'_>,
         reply: &mut Reply,
     ) -> Result<Provision<'a>> {
         let subject = format!("cluster {}/{}", management.cluster.namespace, management.cluster.name);
         loop {
             let hosts = hosts::for_provision(management, self.arguments.host_keys, context).await?;
-            let prepare =
-                Provision::prepare(management, &self.input.manifests, self.addons, hosts, self.arguments.wait);
+            let prepare = Provision::prepare(management, &self.input.manifests, self.addons, hosts, goal);
             let mut provision = context.engine.perform(Provision::checking_step(), prepare).await?;
             if context.cannot_get_consent() {
                 provision.keep_containers();
@@ -104,7 +122,8 @@ impl<'a> Request<'a> {
     }
 
     async fn preview(&self, management: &'a Management, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-        let (provision, preview) = (self.prepare(management, context, reply).await?, &self.arguments.preview);
+        let (pivots, preview) = (self.pivots(management, context).await?, &self.arguments.preview);
+        let provision = self.prepare(management, self.goal(pivots), context, reply).await?;
         if preview.diff {
             let differences = context.check("Compare the objects", provision.differences()).await?;
             let replaced = match management.presence {
@@ -121,6 +140,7 @@ impl<'a> Request<'a> {
         let mut plan = Plan::listing(opening.into_iter().chain([Provision::checking_step()]));
         plan.append(provision.plan());
         plan.append(Plan::listing([Provision::saving_step()]));
+        plan.append(Plan::listing(pivot::steps_into_itself().into_iter().filter(|_| pivots)));
         reply.field("management", &management.metadata.management);
         reply.plan(&Vec::from_iter(plan.steps().cloned()));
         Ok(())
@@ -130,18 +150,27 @@ impl<'a> Request<'a> {
     async fn run(&self, opened: Result<Rc<Management>>, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
         let (engine, mut facts) = (&context.engine, Facts::default());
         let (management, outcome) = match opened {
-            Ok(management) => (management.clone(), self.carry_out(&management, &mut facts, context, reply).await),
+            Ok(mut management) => {
+                let outcome = self.bring_up(&mut management, &mut facts, context, reply).await;
+                (management, outcome)
+            }
             Err(error) => (Management::absent(self.choice)?.into(), Err(error)),
         };
         let outcome = match outcome {
             Err(error) => Err(with_evidence(error, &management, engine, reply).await),
             done => done,
         };
-        if management.runs_providers && management.assets.is_locked() {
+        let is_only_here =
+            |metadata: Metadata| metadata.management.kind == PlaneKind::Embedded && metadata.state.is_none();
+        if management.runs_providers
+            && management.assets.is_locked()
+            && management.assets.living().is_some_and(is_only_here)
+        {
             let dir = management.assets.shown.display();
             report::warn(format!(
                 "{dir} is the only record of this cluster: keep it, or nothing can change or destroy the cluster. \
-                 `ctl move --dir {dir} --to-kubeconfig FILE` hands it to a permanent management cluster."
+                 `ctl move --dir {dir} --to-kubeconfig FILE` hands it to a permanent management cluster, \
+                 `management: self` to the cluster itself, and --state keeps it in an object store."
             ));
         }
         reply.timings(engine);
@@ -150,14 +179,38 @@ impl<'a> Request<'a> {
         outcome
     }
 
-    async fn carry_out(
+    /// `management` follows the cluster if that pivots.
+    async fn bring_up(
         &self,
-        management: &Management,
+        management: &mut Rc<Management>,
         facts: &mut Facts,
         context: &Context<'_>,
         reply: &mut Reply,
     ) -> Result<()> {
-        let provision = self.prepare(management, context, reply).await?;
+        let pivots = self.pivots(management, context).await?;
+        Box::pin(self.carry_out(management, self.goal(pivots), facts, context, reply)).await?;
+        if pivots {
+            Box::pin(pivot::into_itself(management, &self.input.sources, context)).await?;
+            *management = self.input.open(&self.choice.after_pivot(), OpenFor::Starting, context).await?;
+            // No status has moved, and the record has yet to learn the objects' new UIDs.
+            return Box::pin(self.carry_out(management, Goal::Nodes, facts, context, &mut Reply::default())).await;
+        }
+        if self.input.config.is_self_managed && self.arguments.wait >= Goal::Api {
+            pivot::recognise(management, context).await?;
+            pivot::renew_certificates(management, context).await?;
+        }
+        Ok(())
+    }
+
+    async fn carry_out(
+        &self,
+        management: &Management,
+        goal: Goal,
+        facts: &mut Facts,
+        context: &Context<'_>,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        let provision = self.prepare(management, goal, context, reply).await?;
         let outcome = hosts::beside(provision.hosts(), context, context.engine.run(provision.plan())).await;
         match provision.save(&context.engine).await {
             Ok(saved) => *facts = saved,

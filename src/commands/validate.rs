@@ -35,7 +35,7 @@ pub async fn run(arguments: &Validate, context: &Context<'_>, reply: &mut Reply)
 async fn one(file: &Path, overrides: &Overrides, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let input = Input::load(file, overrides, None, context, reply).await?;
     input.addons(context).await?;
-    let Input { config, manifests, sources } = input;
+    let Input { config, manifests, sources, .. } = input;
     let problems = context.unannounced(async { Ok(crds::check(&config, &manifests, &sources).await) }).await?;
     Exit::Invalid.unless_none(&format!("{} cannot be used", config.file.display()), &problems)?;
     let ids = |objects: &[Object]| objects.iter().map(Object::id).collect::<Vec<_>>();

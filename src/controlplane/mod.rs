@@ -9,5 +9,5 @@ mod process;
 pub use self::{
     certificates::LOOPBACK,
     flags::{Component, Purpose},
-    process::{Member, Ports, Trust},
+    process::{Member, Ports, Trust, connect_to_etcd},
 };

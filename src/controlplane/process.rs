@@ -1,5 +1,6 @@
 //! One member of a control plane, as processes on loopback.
 
+use crate::etcd::Etcd;
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
@@ -66,6 +67,10 @@ pub struct Member {
 
 fn url(port: u16) -> String {
     format!("https://{LOOPBACK}:{port}")
+}
+
+pub async fn connect_to_etcd(ports: Ports, authority: &Authority) -> Result<Etcd> {
+    Etcd::connect(LOOPBACK, ports.etcd, &authority.identity.certificate, &authority.issue(Subject::ADMIN)?).await
 }
 
 impl Member {

@@ -9,15 +9,20 @@ impl Client {
     /// Takes over the fields that clusterctl wrote. Otherwise a webhook that a new release no longer serves would stay
     /// in its configuration and refuse every object.
     pub async fn take_over(&self, live: &Object) -> Result<(), ApiError> {
-        match taken_over(live.managed_fields()) {
+        self.take_over_from(live, |entry| entry["manager"] == "clusterctl").await
+    }
+
+    /// `picks` gets each entry of `managedFields`.
+    pub async fn take_over_from(&self, live: &Object, picks: impl Fn(&Value) -> bool) -> Result<(), ApiError> {
+        match taken_over(live.managed_fields(), picks) {
             Some(entries) => self.patch(&live.id(), &json!({"metadata": {"managedFields": entries}})).await,
             None => Ok(()),
         }
     }
 }
 
-fn taken_over(entries: &[Value]) -> Option<Vec<Value>> {
-    let is_theirs = |entry: &Value| entry["manager"] == "clusterctl" && entry["subresource"].is_null();
+fn taken_over(entries: &[Value], picks: impl Fn(&Value) -> bool) -> Option<Vec<Value>> {
+    let is_theirs = |entry: &Value| picks(entry) && entry["subresource"].is_null();
 
     let mut united = entries.iter().find(|entry| is_theirs(entry))?.clone();
     (united["manager"], united["operation"]) = ("ctl".into(), "Apply".into());

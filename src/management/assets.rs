@@ -21,7 +21,7 @@ use crate::{
 };
 
 const FORMAT_VERSION: u64 = 1;
-const METADATA: &str = "metadata.json";
+pub(super) const METADATA: &str = "metadata.json";
 const KUBECONFIG: &str = "auth/kubeconfig";
 const PLANE: &str = "plane";
 const LOCAL: &str = "local";
@@ -46,12 +46,26 @@ pub struct Metadata {
     /// The release whose template the objects came from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub template_version: Option<Version>,
+    /// The URL of the remote state that the directory is a working copy of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state: Option<String>,
+    /// Set while neither plane can be trusted to have all of the cluster's objects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pivot: Option<Pivot>,
     /// The objects that have a file in `manifests/`.
     pub saved: BTreeSet<ObjectId>,
     /// Lets a second `destroy` succeed without looking for the name on some other plane.
     pub destroyed: bool,
     /// Whether the cluster's files are gone too. Whatever the directory holds from then on is not ours.
     cleared: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Pivot {
+    IntoItself,
+    /// To the embedded plane, from the cluster with this identity.
+    OutOfItself(PlaneIdentity),
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -62,6 +76,9 @@ pub struct PlaneIdentity {
     /// The name of an isolated plane.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub plane: Option<String>,
+    /// Whether it is the cluster itself.
+    #[serde(default, rename = "self", skip_serializing_if = "std::ops::Not::not")]
+    pub is_self: bool,
 }
 
 impl PlaneIdentity {
@@ -74,6 +91,7 @@ impl PlaneIdentity {
             server: Some(cluster.server()),
             plane: cluster.isolated().map(|plane| plane.name.clone()),
             uid: cluster.identity().await?,
+            is_self: false,
         })
     }
 }
@@ -89,10 +107,16 @@ impl Metadata {
             install_config: None,
             programs: None,
             template_version: None,
+            state: None,
+            pivot: None,
             saved: BTreeSet::new(),
             destroyed: false,
             cleared: false,
         }
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        files::parse_stored(text, FORMAT_VERSION)
     }
 }
 
@@ -179,6 +203,9 @@ impl Assets {
 
     /// Takes the directory for this run, creating it if need be, and starts the log in it.
     pub fn lock(&self) -> Result<()> {
+        if self.is_locked() {
+            return Ok(());
+        }
         let is_ours = fs_err::read_dir(&self.root).map_or(true, |mut entries| entries.next().is_none());
         if is_ours {
             fs_err::create_dir_all(&self.root)?;
@@ -221,6 +248,7 @@ impl Assets {
             management: wanted.management.clone(),
             programs: wanted.programs.clone(),
             install_config,
+            state: wanted.state.clone().or(earlier.state.clone()),
             ..earlier
         })
     }
@@ -238,6 +266,7 @@ impl Assets {
             BackgroundPlane::of(&self.plane()).stop().await?;
             // The data first, so that what a kill leaves is still known to be a plane.
             files::remove(&self.plane().join("etcd"))?;
+            files::remove(&self.plane().join(super::state::SEED))?;
             files::remove(&self.plane())?;
         }
         Ok(())

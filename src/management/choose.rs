@@ -1,9 +1,6 @@
 //! Which cluster a command means, and which management plane it is on. Nothing here connects or writes.
 
-use std::{
-    path::{Path, PathBuf},
-    rc::Rc,
-};
+use std::{path::PathBuf, rc::Rc};
 
 use anyhow::Result;
 
@@ -37,6 +34,7 @@ pub enum NamespaceSource {
     Default,
 }
 
+#[derive(Clone)]
 pub struct Choice {
     pub cluster: ObjectId,
     pub namespace_source: NamespaceSource,
@@ -98,7 +96,10 @@ impl Choice {
         if config.hosted.is_some() && flags.kubeconfig.plane.is_some() {
             return Err(Exit::Invalid.error("controlPlane.hosted: an isolated plane runs no pods; leave out --plane"));
         }
-        if choice.kind == PlaneKind::Cluster && flags.controller_dir.is_some() {
+        if config.is_self_managed && flags.kubeconfig.plane.is_some() {
+            return Err(Exit::Invalid.error("management: self cannot start from an isolated plane; leave out --plane"));
+        }
+        if choice.kind == PlaneKind::Cluster && flags.controller_dir.is_some() && !config.is_self_managed {
             let message = "--controller-dir is for the embedded plane; add --management embedded, or leave it out";
             return Err(Exit::Usage.error(message));
         }
@@ -108,8 +109,13 @@ impl Choice {
     }
 
     /// An existing cluster, by its name, its install-config or its asset directory.
-    pub async fn find(flags: &Flags, name: Option<&str>, file: Option<&Path>, namespace: Option<&str>) -> Result<Self> {
-        let given_config = file.map(|file| InstallConfig::load(file, Purpose::Destroy)).transpose()?;
+    pub async fn find(
+        flags: &Flags,
+        name: Option<&str>,
+        given_config: Option<InstallConfig>,
+        namespace: Option<&str>,
+    ) -> Result<Self> {
+        let has_file = given_config.is_some();
         if let Some((config, name)) = given_config.as_ref().zip(name).filter(|(config, name)| config.name != *name) {
             let file = config.file.display();
             return Err(Exit::Usage.error(format!("{file} describes cluster {}, not {name}", config.name)));
@@ -128,8 +134,9 @@ impl Choice {
         let is_same_platform =
             |metadata: &&Metadata| config.as_ref().is_none_or(|config| config.platform == metadata.platform);
         let relevant = recorded.as_ref().filter(|metadata| !metadata.destroyed || is_same_platform(metadata));
-        let is_by_name_in_a_cluster = file.is_none() && flags.dir.is_none() && flags.kubeconfig.is_explicit();
-        let management = flags.management.or(is_by_name_in_a_cluster.then_some(PlaneKind::Cluster));
+        let is_by_name_in_a_cluster = !has_file && flags.dir.is_none() && flags.kubeconfig.is_explicit();
+        let is_pivoting = relevant.is_some_and(|metadata| metadata.pivot.is_some());
+        let management = flags.management.or((is_by_name_in_a_cluster && !is_pivoting).then_some(PlaneKind::Cluster));
         let kind = Flags { management, ..flags.clone() }.plane_kind(config.as_ref(), relevant)?;
 
         let is_recorded = recorded.is_some() || config.as_ref().is_some_and(|config| config.namespace != "default");
@@ -167,6 +174,11 @@ impl Choice {
             return Err(Exit::Invalid.error(format!("{dir} holds no embedded plane; {remedy}")));
         }
         Self::find(flags, None, None, None).await
+    }
+
+    /// After a pivot, the same cluster on the plane that its directory names now.
+    pub fn after_pivot(&self) -> Self {
+        Self { kind: self.assets.living().map_or(self.kind, |metadata| metadata.management.kind), ..self.clone() }
     }
 
     /// Whether there is a plane to open. An embedded one exists only as long as its cluster.

@@ -1,13 +1,22 @@
 //! The embedded plane: etcd, an API server and a controller manager as children of this process.
 
-use std::path::{Path, PathBuf};
+use std::{
+    net::Ipv4Addr,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::Result;
-use tokio::task::JoinSet;
+use tokio::{net::TcpListener, task::JoinSet};
 
-use super::{Plane, providers};
+use super::{
+    Plane,
+    assets::Assets,
+    providers,
+    state::{self, RemoteState, SEED, gate},
+};
 use crate::{
-    controlplane::{Component, Member, Ports, Purpose, Trust},
+    controlplane::{self, Component, Member, Ports, Purpose, Trust},
     exit::Exit,
     files,
     inventory::PROVIDER_LABEL,
@@ -28,6 +37,7 @@ pub struct Embedded {
     controllers: JoinSet<()>,
     /// Set where this runs on a copy of the data.
     scratch: Option<tempfile::TempDir>,
+    state: Option<Arc<RemoteState>>,
 }
 
 impl Embedded {
@@ -37,18 +47,20 @@ impl Embedded {
         let supervisor = Supervisor::new(move |message| {
             on_death.abort(Exit::Management.failure(format!("the embedded plane's {message}")))
         });
-        Self { folder: folder.into(), aborter, supervisor, controllers: JoinSet::new(), scratch: None }
+        Self { folder: folder.into(), aborter, supervisor, controllers: JoinSet::new(), scratch: None, state: None }
     }
 
     pub fn has_data(&self) -> bool {
-        self.folder.join("etcd").is_dir()
+        self.folder.join("etcd").is_dir() || self.folder.join(SEED).is_file()
     }
 
     /// Starts on a copy of the data, and leaves the folder as it is. No controller runs, so the webhooks go.
     pub async fn start_copy(&mut self, programs: &Programs) -> Result<Plane> {
         let scratch = self.scratch.insert(tempfile::tempdir()?).path().join("plane");
         files::create_private_dir(&scratch)?;
-        copy_tree(&self.folder.join("etcd"), &scratch.join("etcd"))?;
+        for name in ["etcd", SEED].into_iter().filter(|name| self.folder.join(name).exists()) {
+            copy_tree(&self.folder.join(name), &scratch.join(name))?;
+        }
         self.folder = scratch;
         let plane = self.start(programs).await?;
         providers::remove_stale_webhooks(&plane.client, &[]).await?;
@@ -61,6 +73,28 @@ impl Embedded {
 
     /// Only etcd's data carries over from an earlier start. Ports and keys are new, so old credentials open nothing.
     pub async fn start(&mut self, programs: &Programs) -> Result<Plane> {
+        let member = self.start_servers(programs).await?;
+        self.connect(&member).await
+    }
+
+    /// Like [`Self::start`], for a plane that tells nobody of a change before it is saved in remote state.
+    pub async fn start_saving(
+        &mut self,
+        programs: &Programs,
+        state: &Arc<RemoteState>,
+        assets: &Assets,
+    ) -> Result<Plane> {
+        let mut member = self.start_servers(programs).await?;
+        state.follow(Some(controlplane::connect_to_etcd(member.ports, &member.trust.etcd).await?)).await;
+        self.state = Some(state.clone());
+        state.save(assets).await?;
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let api_server = std::mem::replace(&mut member.ports.api_server, listener.local_addr()?.port());
+        self.host(gate::serve(listener, api_server, state.clone()));
+        self.connect(&member).await
+    }
+
+    async fn start_servers(&mut self, programs: &Programs) -> Result<Member> {
         files::create_private_dir(&self.folder)?;
         let ports = Ports::allocate()?;
         let authority = |name| Authority::generate(name, KeyType::Ecdsa);
@@ -78,13 +112,23 @@ impl Embedded {
                 service_account_key: pki::signing_key()?,
             },
         };
+        let seed = self.folder.join(SEED);
+        if seed.exists() {
+            files::remove(&self.folder.join("etcd"))?;
+        }
         for component in [Component::Etcd, Component::ApiServer] {
             self.supervisor.start(member.prepare(component)?, Restart::Never)?;
             member.until_healthy(component, || Ok(())).await?;
+            if seed.exists() {
+                state::load_seed(&seed, &controlplane::connect_to_etcd(ports, &member.trust.etcd).await?).await?;
+            }
         }
         // Nothing needs garbage collection to be up before it goes on.
         self.supervisor.start(member.prepare(Component::ControllerManager)?, Restart::Never)?;
+        Ok(member)
+    }
 
+    async fn connect(&self, member: &Member) -> Result<Plane> {
         let (path, kubeconfig) = (self.folder.join("kubeconfig"), member.admin_kubeconfig(Component::ApiServer)?);
         files::write_private(&path, &kubeconfig)?;
         let access = Access::from_secret(&kubeconfig).await?;
@@ -106,6 +150,9 @@ impl Embedded {
 
     pub async fn stop(&mut self) {
         self.controllers.shutdown().await;
+        if let Some(state) = self.state.take() {
+            state.follow(None).await;
+        }
         self.supervisor.stop().await;
     }
 }

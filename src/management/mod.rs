@@ -11,6 +11,7 @@ pub mod logs;
 mod open;
 mod plane;
 mod providers;
+pub mod state;
 mod wiring;
 
 use std::rc::Rc;
@@ -18,7 +19,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use tokio::sync::Mutex;
 
-use self::assets::{Assets, Metadata};
+use self::assets::{Assets, Metadata, PlaneIdentity};
 pub use self::{
     choose::{Choice, Flags, NamespaceSource},
     embedded::Embedded,
@@ -32,6 +33,7 @@ use crate::{
     k8s::Client,
     manifest::ObjectId,
     plan::{Plan, Step, Target},
+    providers::setup::Setup,
 };
 
 pub const STAGE: &str = "Management plane";
@@ -81,6 +83,9 @@ impl Management {
     pub fn describe(&self) -> String {
         match self.kind {
             PlaneKind::Embedded => format!("embedded, in {}", self.assets.shown.display()),
+            PlaneKind::Cluster if self.metadata.management.is_self => {
+                format!("the cluster itself, at {}", self.plane.server())
+            }
             PlaneKind::Cluster => self.plane.describe(),
         }
     }
@@ -92,10 +97,18 @@ impl Management {
         }
     }
 
+    /// The providers that the plane runs, and how.
+    pub async fn providers(&self) -> Result<Vec<Setup>> {
+        match self.kind {
+            PlaneKind::Embedded => EmbeddedProviders::setups(&self.assets.plane()),
+            PlaneKind::Cluster => Setup::read_all(self.client()).await,
+        }
+    }
+
     /// Makes the directory follow its cluster to another plane, and gives up the embedded one.
-    pub async fn hand_over_to(&self, target: &Plane) -> Result<()> {
+    pub async fn hand_over_to(&self, target: PlaneIdentity) -> Result<()> {
         let mut metadata = self.assets.living().unwrap_or_else(|| self.metadata.clone());
-        (metadata.management, metadata.programs) = (assets::PlaneIdentity::of(target).await?, None);
+        (metadata.management, metadata.programs, metadata.pivot) = (target, None, None);
         self.assets.store(metadata)?;
         self.close().await;
         self.assets.remove_abandoned_plane().await

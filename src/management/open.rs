@@ -1,6 +1,6 @@
 //! Opening the plane that was chosen: reaching a cluster, or starting the embedded plane with its controllers.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 
@@ -9,6 +9,7 @@ use super::{
     assets::{Metadata, PlaneIdentity},
     background::BackgroundPlane,
     claim_step,
+    state::RemoteState,
 };
 use crate::{
     config::install::InstallConfig,
@@ -52,6 +53,7 @@ pub struct Opener<'a> {
     pub connector: &'a Connector,
     pub lock: &'a LockOptions,
     pub connectivity: Connectivity,
+    pub state: Option<Arc<RemoteState>>,
 }
 
 /// The steps that start the embedded plane, in order.
@@ -76,7 +78,7 @@ fn reach_step() -> Step {
 impl Management {
     /// For what can be said and done with only the asset directory.
     pub fn absent(choice: &Choice) -> Result<Self> {
-        let identity = PlaneIdentity { kind: choice.kind, server: None, uid: None, plane: None };
+        let identity = PlaneIdentity { kind: choice.kind, server: None, uid: None, plane: None, is_self: false };
         let mut metadata = Metadata::new(&choice.cluster, &choice.platform, identity);
         let file = choice.config.as_ref().and_then(|config| config.file.canonicalize().ok());
         metadata.install_config = file.filter(|file| file.is_file());
@@ -110,6 +112,7 @@ impl Management {
 impl Opener<'_> {
     pub async fn open(&self) -> Result<Management> {
         let mut management = Management::absent(self.choice)?;
+        management.metadata.state = self.state.as_ref().map(|state| state.url().to_string());
         if management.kind == PlaneKind::Cluster {
             self.engine.perform(reach_step().extended_by(self.lock.patience), self.reach(&mut management)).await?;
             return Ok(management);
@@ -126,25 +129,32 @@ impl Opener<'_> {
     }
 
     async fn reach(&self, management: &mut Management) -> Result<()> {
-        let (choice, plane) = (self.choice, self.connector.reach().await?);
-        let found = PlaneIdentity::of(&plane).await?;
-        if let Some(recorded) = choice.assets.living().map(|metadata| metadata.management).filter(|it| !it.is(&found)) {
+        let choice = self.choice;
+        let recorded = choice.assets.living().map(|metadata| metadata.management);
+        let itself = recorded.as_ref().filter(|recorded| recorded.is_self);
+        let plane = match itself {
+            Some(identity) => self.connector.reach_itself(identity, &choice.assets).await?,
+            None => self.connector.reach().await?,
+        };
+        let found = PlaneIdentity { is_self: itself.is_some(), ..PlaneIdentity::of(&plane).await? };
+        if let Some(recorded) = recorded.filter(|it| !it.is(&found)) {
             if let Some(name) = recorded.plane.filter(|name| found.plane.as_ref() != Some(name)) {
                 return Err(choice.refusal(&format!("the isolated plane {name}"), &format!("pass --plane {name}")));
             }
             let owner = format!("another management cluster, last seen at {}", recorded.server.unwrap_or_default());
             return Err(choice.refusal(&owner, "use that cluster's kubeconfig"));
         }
-        report::info(format!("Management plane: {}", plane.describe()));
-        let lock = Lock::for_cluster(&plane.client, &choice.cluster, self.lock);
+        (management.plane, management.presence, management.metadata.management) = (plane, Presence::Live, found);
+        report::info(format!("Management plane: {}", management.describe()));
+        let client = management.client();
+        let lock = Lock::for_cluster(client, &choice.cluster, self.lock);
         match self.purpose {
             OpenFor::Reading | OpenFor::DryRun => {}
             OpenFor::Starting => {
-                plane.client.guard_with(lock.creating(inventory::new_namespace(&choice.cluster.namespace))).await?
+                client.guard_with(lock.creating(inventory::new_namespace(&choice.cluster.namespace))).await?
             }
-            _ => plane.client.guard_with(lock).await?,
+            _ => client.guard_with(lock).await?,
         }
-        (management.plane, management.presence, management.metadata.management) = (plane, Presence::Live, found);
         Ok(())
     }
 
@@ -210,6 +220,10 @@ impl Opener<'_> {
         releases.iter().try_for_each(|releases| releases.store(&folder))?;
         let background = BackgroundPlane::of(&folder);
         let was_up = background.is_running();
+        if let Some(state) = &self.state {
+            background.stop().await?;
+            return embedded.start_saving(programs, state, &self.choice.assets).await;
+        }
         if !was_up && self.purpose != OpenFor::Background {
             // After a kill, its processes may need a moment to let go of their ports and files.
             background.stop().await?;

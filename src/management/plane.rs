@@ -4,7 +4,10 @@ use std::{rc::Rc, sync::Arc};
 use anyhow::Result;
 use tokio::sync::OnceCell;
 
-use super::isolated::{Connection, Isolated};
+use super::{
+    assets::{Assets, PlaneIdentity},
+    isolated::{Connection, Isolated},
+};
 use crate::{
     exit::{Exit, Failure},
     inventory::PLANE_LABEL,
@@ -42,10 +45,20 @@ impl Plane {
         }
     }
 
+    /// The directory's own cluster.
+    pub async fn reach_workload(assets: &Assets) -> Result<Self> {
+        Self::reach(&KubeconfigChoice { file: Some(assets.kubeconfig()), ..KubeconfigChoice::default() }).await
+    }
+
     /// Leads nowhere: nothing can listen on port 0.
     pub(super) fn absent() -> Result<Self> {
         let client = Client::new(&Access::anonymous(http::Uri::from_static("http://127.0.0.1:0")))?;
         Ok(Self { client, kubeconfig: None, context: None, connection: None })
+    }
+
+    /// A client holds one lock, so work under another needs its own.
+    pub fn through(&self, client: &Client) -> Self {
+        Self { client: client.clone(), ..self.clone() }
     }
 
     /// Its lasting address, which a tunnel's is not.
@@ -105,6 +118,21 @@ impl Connector {
 
     pub fn for_fleet(choice: KubeconfigChoice) -> Self {
         Self { is_for_fleet: true, ..Self::new(choice) }
+    }
+
+    /// A cluster that manages itself needs no kubeconfig but the one in its directory.
+    pub async fn reach_itself(&self, identity: &PlaneIdentity, assets: &Assets) -> Result<Plane> {
+        if !assets.kubeconfig().exists() {
+            return self.reach().await;
+        }
+        // The flags may also name the plane that it has left.
+        if self.choice.is_explicit()
+            && let Ok(plane) = self.reach().await
+            && PlaneIdentity::of(&plane).await?.is(identity)
+        {
+            return Ok(plane);
+        }
+        Plane::reach_workload(assets).await
     }
 
     /// Only the first call connects. Each gives a client of its own, as a client holds one lock.

@@ -53,6 +53,17 @@ impl ComponentsInput {
             builtin_certificates: false,
         }
     }
+
+    pub fn like(setup: &super::setup::Setup, id: &ProviderId, release: Release) -> Self {
+        Self {
+            namespace: setup.namespace.clone(),
+            saved: setup.variables.clone().unwrap_or_default(),
+            prefers_saved: true,
+            keeps_text: setup.keeps_text,
+            builtin_certificates: setup.builtin_certificates,
+            ..Self::new(id, release)
+        }
+    }
 }
 
 pub struct Components {
@@ -61,6 +72,7 @@ pub struct Components {
     pub objects: Vec<Object>,
     /// Those that had a value, saved ones included.
     pub variables: BTreeMap<String, String>,
+    pub keeps_text: bool,
     /// Of the components file, if that is known.
     pub digest: Option<String>,
     /// The certificates to issue, if we stand in for cert-manager.
@@ -144,6 +156,7 @@ impl Components {
             digest: Some(crate::files::sha256(&document.text)),
             objects,
             variables,
+            keeps_text: recipe.keeps_text,
             certificates,
         })
     }

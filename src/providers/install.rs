@@ -154,6 +154,7 @@ async fn record(client: &Client, components: &Components) -> Result<Change> {
         current: Some(components.settings()),
         pending: None,
         builtin_certificates: components.certificates.is_some(),
+        keeps_text: components.keeps_text,
     };
     state.write(client, &components.entry).await?;
     components.entry.record(client).await

@@ -12,6 +12,7 @@ pub mod inventory;
 pub mod readiness;
 pub mod select;
 pub mod service_operator;
+pub mod setup;
 mod state;
 pub mod template;
 pub mod upgrade;

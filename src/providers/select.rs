@@ -10,6 +10,7 @@ use super::{
     components::{Components, ComponentsInput},
     contract,
     inventory::{Entry, ProviderList},
+    setup::Setup,
     state::{State, Stored},
 };
 use crate::{
@@ -37,6 +38,8 @@ pub struct Requested {
     pub namespace: Option<String>,
     pub validate: bool,
     pub cert_manager: Option<Mode>,
+    /// How another plane has these providers.
+    pub setups: Vec<Setup>,
 }
 
 pub struct Selected {
@@ -75,7 +78,19 @@ impl Requested {
     /// These providers, and no default but core.
     pub fn exactly(providers: Vec<ProviderRequest>) -> Self {
         let declined = vec![ProviderType::Bootstrap, ProviderType::ControlPlane];
-        Self { providers, declined, namespace: None, validate: true, cert_manager: None }
+        Self { providers, declined, namespace: None, validate: true, cert_manager: None, setups: Vec::new() }
+    }
+
+    /// The providers of another plane. One that is installed already keeps its version and settings.
+    pub fn like(setups: &[Setup], installed: &ProviderList) -> Result<Self> {
+        let mut requested = Self::exactly(Vec::new());
+        for setup in setups {
+            let id = setup.id()?;
+            let is_new = installed.instances(&id).next().is_none();
+            requested.providers.push(ProviderRequest { id, version: is_new.then(|| setup.version.clone()) });
+            requested.setups.extend(is_new.then(|| setup.clone()));
+        }
+        Ok(requested)
     }
 
     /// With no provider named, all of the bundle's. A default that the bundle does not hold is dropped.
@@ -154,7 +169,11 @@ pub async fn select(client: &Client, requested: &Requested, sources: &Sources) -
             }
             let state = state_of(id);
             ensure!(state.is_none_or(|state| state.pending.is_none()), "its upgrade was interrupted; run `upgrade apply` again, or `upgrade rollback`");
+            if let Some(setup) = requested.setups.iter().find(|setup| setup.label == id.to_string()) {
+                return Ok(ComponentsInput::like(setup, id, release?));
+            }
             Ok(ComponentsInput {
+                keeps_text: state.is_some_and(|state| state.keeps_text),
                 namespace: asked.or(installed).map(str::to_owned),
                 saved: state.map(State::saved_variables).unwrap_or_default(),
                 prefers_saved: true,

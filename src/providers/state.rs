@@ -37,6 +37,9 @@ pub struct State {
     pub pending: Option<Settings>,
     /// Whether we issue its webhook certificates.
     pub builtin_certificates: bool,
+    /// Set for one that came from an embedded plane, whose variables arrive as they are and are not pasted into YAML.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_text: bool,
 }
 
 #[derive(Serialize, Deserialize)]

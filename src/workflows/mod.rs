@@ -2,6 +2,8 @@
 //!
 //! They are siblings: none imports another. What two of them share is in `cluster` or below.
 
+pub mod adopt;
+pub mod backup;
 pub mod bundles;
 pub mod describe;
 pub mod destroy;

@@ -245,6 +245,41 @@ leave_etcd() {
   rm "$manifest"
 }
 
+stop_control_plane() {
+  mkdir -p /etc/kubernetes/stopped
+  for name in etcd kube-apiserver kube-controller-manager kube-scheduler; do
+    [ ! -e "/etc/kubernetes/manifests/$name.yaml" ] || mv "/etc/kubernetes/manifests/$name.yaml" /etc/kubernetes/stopped/
+  done
+  # 094B and 192B are the ports of etcd and the API server.
+  waited=0
+  while grep -qsE '^ *[0-9]+: [0-9A-F]+:(094B|192B) [0-9A-F:]+ 0A ' /proc/net/tcp /proc/net/tcp6; do
+    [ $((waited += 1)) -le 180 ] || fail "its etcd or API server does not stop; see whether its kubelet runs"
+    sleep 1
+  done
+}
+
+etcd_setting() { sed -n "s/^ *$1//p" "$manifest" | head -n 1; }
+
+# restore_etcd SHA256 BUMP: makes this host the only member of a new etcd, from an upload. The old data stays beside it.
+restore_etcd() {
+  manifest=/etc/kubernetes/manifests/etcd.yaml
+  [ -e "$manifest" ] || manifest=/etc/kubernetes/stopped/etcd.yaml
+  member=$(etcd_setting '- --name=') peer=$(etcd_setting '- --initial-advertise-peer-urls=')
+  data=$(etcd_setting '- --data-dir=') stamp=$(date +%s)
+  mkdir -p "$data"
+  rm -rf "$data/restored"
+  ctr --namespace k8s.io run --rm --mount "type=bind,src=$data,dst=/data,options=rbind:rw" \
+    --mount "type=bind,src=$state/uploads/$1,dst=/snapshot.db,options=rbind:ro" "$(etcd_setting 'image: ')" "ctl-restore-$stamp" \
+    etcdutl snapshot restore /snapshot.db --data-dir /data/restored --name "$member" --initial-cluster "$member=$peer" \
+    --initial-advertise-peer-urls "$peer" --initial-cluster-token "restored-$stamp" --bump-revision "$2" --mark-compacted
+  stop_control_plane
+  [ ! -e "$data/member" ] || mv "$data/member" "$data/before-restore-$stamp"
+  mv "$data/restored/member" "$data/member"
+  rm -r "$data/restored" "$state/uploads/$1"
+  mv /etc/kubernetes/stopped/*.yaml /etc/kubernetes/manifests/
+  systemctl restart kubelet
+}
+
 stop_everything() {
   for lock in "$state"/jobs/*.lock; do
     [ ! -e "$lock" ] || flock -n "$lock" true || kill -s KILL -- "-$(cat "${lock%.lock}.pid")" || true

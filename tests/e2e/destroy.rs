@@ -197,7 +197,7 @@ async fn a_mistyped_name_is_said_to_be_unknown_beside_those_that_exist() {
 }
 
 #[tokio::test]
-async fn a_cluster_that_manages_itself_is_neither_destroyed_nor_hibernated() {
+async fn a_cluster_that_was_moved_into_itself_by_hand_is_recognised() {
     let scene = Scene::new(Contract::V1beta2, "self-managed").await;
     scene.workspace.ok(PROVISION).await;
     let runs_here = json!({"spec": {"providerID": "fake://self-managed"}});
@@ -207,8 +207,12 @@ async fn a_cluster_that_manages_itself_is_neither_destroyed_nor_hibernated() {
     apply(&scene.client, node).await;
 
     scene.proxy.take_writes();
-    for command in [DESTROY, "hibernate demo"] {
-        scene.workspace.run(command).await.expect(3, "cluster demo manages itself").expect(3, "ctl move");
-    }
+    scene.workspace.run("hibernate demo").await.expect(3, "cluster demo manages itself").expect(3, "ctl move");
+    apply(&scene.client, "{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: its-workload, namespace: self-managed}}").await;
+    scene
+        .workspace
+        .run(DESTROY)
+        .await
+        .expect(3, "it manages itself, and is the only record of Cluster self-managed/its-workload");
     assert_eq!(scene.proxy.take_writes(), [""; 0]);
 }

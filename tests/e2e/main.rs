@@ -18,6 +18,8 @@ macro_rules! under_both_contracts {
 }
 
 mod addons;
+mod adopt;
+mod backup;
 mod bundles;
 mod cert_manager;
 mod charts;
@@ -48,6 +50,7 @@ mod lock;
 mod moving;
 mod ownership;
 mod pitfalls;
+mod pivot;
 mod planes;
 mod platforms;
 mod presets;
@@ -62,6 +65,7 @@ mod resume;
 mod secrets;
 mod ssh;
 mod ssh_kubeadm;
+mod state;
 #[path = "../support/mod.rs"]
 mod support;
 mod templates;

@@ -209,3 +209,23 @@ async fn a_target_that_is_down_is_found_first_and_a_move_that_broke_off_is_named
     assert_eq!(contents(&source.client, "default").await, before);
     assert_eq!(contents(&target.client, "default").await, [""; 0]);
 }
+
+#[tokio::test]
+async fn one_cluster_moves_through_kills_and_its_neighbour_keeps_what_they_share() {
+    let (source, target, command) = two_clusters("move-one").await;
+    target.workspace.ok(INIT).await;
+    create_cluster(&source.client, "default").await;
+    apply(&source.client, &secret("default", "shared", "of-both")).await;
+    apply(&source.client, &secret("default", "other-ca", "theirs")).await;
+    let mut other = Object::new("cluster.x-k8s.io/v1beta2", "Cluster", "default", "other");
+    other.set(&["spec", "identity"], "shared");
+    source.client.create(&other).await.unwrap();
+    source.client.patch(&capi::cluster_id("default", "demo"), &json!({"spec": {"identity": "shared"}})).await.unwrap();
+
+    source.workspace.run(&format!("{command} --cluster typo")).await.expect(3, "there is no Cluster default/typo");
+    source.workspace.ok_through_kills(&format!("{command} --cluster demo")).await;
+    source.workspace.ok(&format!("{command} --cluster demo")).await;
+    assert_eq!(contents(&target.client, "default").await, [&MOVED[..], &["Secret/shared"]].concat());
+    let staying = ["Cluster/other", "Secret/other-ca", "Secret/shared", "Secret/unrelated"];
+    assert_eq!(contents(&source.client, "default").await, staying);
+}

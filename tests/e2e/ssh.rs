@@ -244,7 +244,7 @@ async fn a_cloud_config_runs_once_through_a_kill_and_a_lost_link_and_destroy_und
 async fn kubeadm_makes_a_prepared_host_a_ready_node_behind_the_virtual_ip_and_its_volumes_outlive_it() {
     let (mut hosts, _server) = test_hosts("ssh-kubeadm").await;
     let (version, host) = (programs().version.to_string(), hosts.add(11, "control-plane").await);
-    let (bare, images) = (hosts.written(11).await, hosts.images(&version, &programs().etcd, None).await);
+    let (bare, images) = (hosts.written(11).await, hosts.images(&version, &programs().etcd, &[]).await);
     let settings = json!({
         "apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "ClusterConfiguration", "kubernetesVersion": version,
         "controlPlaneEndpoint": VIRTUAL_IP, "etcd": {"local": {"imageTag": ETCD_TAG}},

@@ -74,6 +74,30 @@ impl Scene {
         run.signal(Signal::KILL).await;
     }
 
+    /// Backs up a cluster whose control plane is on hosts 11 to 13, cuts off two of those, and restores it.
+    async fn lose_quorum_and_restore(&self, flags: &str) {
+        let (workspace, client) = (&self.hosts.workspace, self.client().await);
+        apply(&client, KEPT).await;
+        let created =
+            workspace.ok(&format!("backup create -f c.yaml --to backups --unencrypted -o json {flags}")).await;
+        assert_eq!(created.json()["complete"], true, "{}", created.stderr);
+        apply(&client, &KEPT.replace("kept", "later")).await;
+        for number in [11, 13] {
+            self.hosts.set_link(number, "down").await;
+        }
+        let (restore, start) = (format!("backup restore -f c.yaml --from backups --yes {flags}"), Instant::now());
+        let mut run = workspace.spawn(&restore);
+        run.until("the restore runs on the host", || self.hosts.path(12, "/var/lib/ctl/jobs/restore.log").exists())
+            .await;
+        run.signal(Signal::KILL).await;
+        workspace.run(&restore).await.expect(0, "wipe host 192.0.2.11");
+        figure(&format!("ssh: a restore after the loss of two hosts took {:.0?}", start.elapsed()));
+        let client = self.client().await;
+        assert!(
+            has_kept_it(&client).await && !exists(&client, &ObjectId::new("", "ConfigMap", "default", "later")).await
+        );
+    }
+
     async fn destroy(&self, flags: &str) {
         self.hosts.workspace.ok(&format!("destroy -f c.yaml --yes {flags}")).await;
     }
@@ -209,4 +233,52 @@ async fn two_hosts_come_up_through_kills_upgrade_in_place_and_then_take_a_new_cl
     assert_eq!(scene.nodes(2).await.len(), 2);
     assert!(!has_kept_it(&scene.client().await).await);
     scene.destroy("").await;
+}
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn a_cluster_that_lost_two_of_three_control_plane_hosts_comes_back_from_a_backup() {
+    let mut scene = Scene::new(&[NEW], &["control-plane"; 3]).await;
+    scene.config["platform"]["ssh"]["virtualIP"] = json!(VIRTUAL_IP);
+    scene.provision("3 hosts").await;
+    scene.lose_quorum_and_restore("").await;
+    scene.config["platform"]["ssh"]["hosts"][0] = scene.hosts.add(14, "control-plane").await;
+    scene.config["platform"]["ssh"]["hosts"][2] = scene.hosts.add(15, "control-plane").await;
+    scene.provision("growing back to 3 hosts").await;
+    assert_eq!(scene.nodes(3).await, [12, 14, 15].map(|number| format!("host{number} {NEW}")));
+    assert!(has_kept_it(&scene.client().await).await);
+    scene.destroy("").await;
+}
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn a_self_managed_cluster_is_scaled_upgraded_restored_and_destroyed_with_only_its_kubeconfig() {
+    let mut scene = Scene::new(&[OLD, NEW], &["control-plane"]).await;
+    scene.config["platform"]["ssh"]["virtualIP"] = json!(VIRTUAL_IP);
+    scene.config["management"] = json!("self");
+    scene.use_version(OLD).await;
+    let bare = scene.hosts.written(11).await;
+    assert_eq!(scene.provision("one host that manages itself").await["management"]["self"], true);
+    until_ready(&scene.client().await, Query::all("", "Pod").with_label("cluster.x-k8s.io/provider"), 3).await;
+
+    let workspace = &scene.hosts.workspace;
+    workspace.write("kubeconfig", workspace.read("clusters/demo/auth/kubeconfig"));
+    let (directory, flags) = (workspace.path("clusters"), "--kubeconfig kubeconfig");
+    let forget = || ctl::files::remove(&directory).unwrap();
+    scene.provision += &format!(" {flags}");
+    for number in [12, 13] {
+        let host = scene.hosts.add(number, "control-plane").await;
+        scene.config["platform"]["ssh"]["hosts"].as_array_mut().unwrap().push(host);
+    }
+    forget();
+    scene.provision("its growth to 3 hosts").await;
+    forget();
+    scene.use_version(NEW).await;
+    scene.provision("its upgrade").await;
+    assert_eq!(scene.nodes(3).await, [11, 12, 13].map(|number| format!("host{number} {NEW}")));
+
+    scene.lose_quorum_and_restore(flags).await;
+    forget();
+    scene.destroy(&format!("{flags} --controller-dir {}", needs::upstream_bin().display())).await;
+    assert_eq!(scene.hosts.written(12).await.len(), bare.len());
 }

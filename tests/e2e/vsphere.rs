@@ -8,14 +8,17 @@ use std::{
 };
 
 use ctl::{k8s::Query, manifest, platforms::local::workers::host};
-use serde_json::Value;
+use rustix::process::Signal;
+use serde_json::{Value, json};
 
 use crate::support::{
     apply,
     clouds::{self, edit},
     eventually,
     in_memory::{IMAGES, leave_the_network},
-    needs,
+    management::clusterctl,
+    minio::Minio,
+    names, needs,
     nodes::{DIRECTORY, RealCluster},
     server::client_for,
     workspace::{Running, Workspace},
@@ -102,11 +105,15 @@ platform:
 
     /// Plays the guests of the VMs that a management plane makes.
     async fn boot_guests(&self, workspace: &Workspace, kubeconfig: &Path) -> Running {
+        self.boot_guests_of(1, workspace, kubeconfig).await
+    }
+
+    /// The clusters' ports are numbered from 20000.
+    async fn boot_guests_of(&self, clusters: usize, workspace: &Workspace, kubeconfig: &Path) -> Running {
         let client = client_for(kubeconfig).await;
         let crds = std::fs::read_to_string(self.programs.join("releases/vcsim-crds.yaml")).unwrap();
         client.converge_all(&manifest::parse(&crds).unwrap()).await.unwrap();
         let kind = "apiVersion: vcsim.infrastructure.cluster.x-k8s.io/v1alpha1, kind: ControlPlaneEndpoint";
-        apply(&client, &format!("{{{kind}, metadata: {{name: demo, namespace: default}}}}")).await;
 
         let identity = ctl::pki::Authority::generate("unused", ctl::pki::KeyType::Ecdsa).unwrap().identity;
         workspace.write("guests/k8s-webhook-server/serving-certs/tls.crt", identity.certificate);
@@ -115,10 +122,11 @@ platform:
         command.args(["--diagnostics-address=0", "--health-addr=0"]).env("POD_IP", HOST);
         let manager = Running::start(command.env("KUBECONFIG", kubeconfig).env("TMPDIR", workspace.path("guests")));
         let endpoints = Query::all("vcsim.infrastructure.cluster.x-k8s.io", "ControlPlaneEndpoint");
-        eventually("the simulated API server has its port", async || {
-            client.list(&endpoints).await.unwrap()[0]["status"]["port"] == 20000
-        })
-        .await;
+        for index in 0..clusters {
+            apply(&client, &format!("{{{kind}, metadata: {{name: demo-{index:02}, namespace: default}}}}")).await;
+            let has_port = async || client.list(&endpoints).await.unwrap()[index]["status"]["port"] == 20000 + index;
+            eventually("the simulated API server has its port", has_port).await;
+        }
         manager
     }
 }
@@ -204,4 +212,134 @@ async fn a_wrong_password_and_a_missing_template_are_named_and_then_mended() {
     assert_eq!(provision(&workspace, &config, "").await, ["control-plane"]);
     workspace.ok("destroy -f c.yaml --yes").await;
     assert_eq!(vcenter.vms(&workspace).await, [""; 0]);
+}
+
+#[tokio::test]
+#[ignore = "needs root, conda, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn runners_that_vanish_at_ten_points_leak_no_vm() {
+    let mut workspace = Workspace::new().with_programs();
+    leave_the_network();
+    let (minio, (vcenter, mut config)) = (Minio::start().await, VCenter::start(&mut workspace).await);
+    minio.introduce_to(&mut workspace);
+    workspace.set("CTL_PASSPHRASE", "correct horse");
+    edit(
+        &mut config,
+        "{state: 's3://bucket/demo', controlPlane: {replicas: 1}, compute: [{name: worker, replicas: 1}]}",
+    );
+    let (flags, plane) =
+        (format!("--controller-dir {}", vcenter.programs.display()), workspace.path("clusters/demo/plane/kubeconfig"));
+    let start = |config: &Value| {
+        ctl::files::remove(&workspace.path("clusters")).unwrap();
+        workspace.write("c.yaml", config.to_string());
+        workspace.spawn(&format!("{PROVISION} {flags}"))
+    };
+    for point in [
+        "Open clusters/demo: done",
+        "Start the embedded plane: done",
+        "Start the providers: done",
+        "Apply the infrastructure objects\n",
+        "Wait for the infrastructure: done",
+        "Apply the machine objects: done",
+    ] {
+        let mut run = start(&config);
+        run.until_it_says(point).await;
+        run.signal(Signal::KILL).await;
+    }
+    // The worst moment: the VM exists, and its provider has had no time to say so.
+    let kill_at_vm = async |config: &Value, count: usize| {
+        let mut run = start(config);
+        run.until_it_says("Start the providers: done").await;
+        let _guests = vcenter.boot_guests(&workspace, &plane).await;
+        eventually("there is another VM", async || vcenter.vms(&workspace).await.len() >= count).await;
+        run.signal(Signal::KILL).await;
+    };
+    for count in 1..=4 {
+        config["compute"][0]["replicas"] = json!((count - 1).max(1));
+        kill_at_vm(&config, count).await;
+    }
+    let (before, mut run) = (vcenter.vms(&workspace).await, start(&config));
+    run.until_it_says("Start the providers: done").await;
+    let guests = vcenter.boot_guests(&workspace, &plane).await;
+    let result = run.finish().await.expect(0, "").json();
+    assert_eq!((result["machines"].as_array().unwrap().len(), vcenter.vms(&workspace).await), (4, before));
+    drop(guests);
+
+    config["compute"][0]["replicas"] = json!(6);
+    kill_at_vm(&config, 5).await;
+    minio.assert_it_hides(PASSWORD).await;
+    ctl::files::remove(&workspace.path("clusters")).unwrap();
+    workspace.ok(&format!("destroy --state s3://bucket/demo --yes {flags}")).await;
+    assert_eq!(vcenter.vms(&workspace).await, [""; 0]);
+}
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn twenty_clusters_keep_their_vms_through_an_adoption_a_backup_and_a_restore() {
+    const CLUSTERS: usize = 20;
+    let (programs, mut cluster) = (needs::upstream_bin(), RealCluster::prepare());
+    for (label, image) in IMAGES[..3].iter().chain(&[("infrastructure-vsphere", IMAGE)]) {
+        cluster.add_image(image, &programs.join(label), "/manager").await;
+    }
+    let (vcenter, mut config) = VCenter::start(&mut cluster.workspace).await;
+    let thumbprint = config["variables"]["VSPHERE_TLS_THUMBPRINT"].as_str().unwrap().to_owned();
+    let for_clusterctl = format!(
+        "CTL_PASSPHRASE=correct horse,CONTROL_PLANE_ENDPOINT_IP={HOST},CONTROL_PLANE_ENDPOINT_PORT=20000,VSPHERE_SERVER={HOST},\
+         VSPHERE_DATACENTER=DC0,VSPHERE_DATASTORE=LocalDS_0,VSPHERE_FOLDER=vm,VSPHERE_NETWORK=VM Network,VSPHERE_STORAGE_POLICY=,\
+         VSPHERE_RESOURCE_POOL=/DC0/host/DC0_C0/Resources,VSPHERE_TEMPLATE=DC0_C0_RP0_VM0,VSPHERE_TLS_THUMBPRINT={thumbprint},\
+         VSPHERE_SSH_AUTHORIZED_KEY=ssh-ed25519 AAAA,VSPHERE_USERNAME=,VSPHERE_PASSWORD=,CPI_IMAGE_K8S_VERSION=v1.34.0"
+    );
+    let usual = cluster.workspace.environment.len();
+    for_clusterctl
+        .split(',')
+        .filter_map(|pair| pair.split_once('='))
+        .for_each(|(name, value)| cluster.workspace.set(name, value));
+    let client = cluster.start(1).await;
+    cluster.workspace.ok("init -i vsphere --cert-manager=builtin").await;
+    let generate = "generate cluster demo-00 -i vsphere --kubernetes-version v1.34.3 --worker-machine-count 1";
+    let generated = clusterctl(&cluster.workspace, &programs, generate).finish().await.expect(0, "").stdout;
+    cluster.workspace.environment.truncate(usual + 1);
+    let (workspace, kubeconfig) = (&cluster.workspace, cluster.workspace.path(DIRECTORY).join("auth/kubeconfig"));
+    let guests = vcenter.boot_guests_of(CLUSTERS, workspace, &kubeconfig).await;
+
+    // clusterctl would paste this password into YAML.
+    let mut objects = manifest::parse(&generated).unwrap();
+    for secret in objects.iter_mut().filter(|object| object.is("", "Secret") && object.name() == "demo-00") {
+        secret.set(&["stringData"], json!({"username": USER, "password": PASSWORD}));
+    }
+    workspace.write("generated.yaml", ctl::yaml::to_stream(&objects).unwrap());
+    cluster.kubectl("apply -f generated.yaml").await.expect(0, "");
+    edit(&mut config, "{controlPlane: {replicas: 1}, compute: []}");
+    for index in 1..CLUSTERS {
+        let (name, port) = (format!("demo-{index:02}"), 20000 + index);
+        edit(
+            &mut config,
+            &format!(
+                "{{metadata: {{name: {name}, namespace: {name}}}, variables: {{CONTROL_PLANE_ENDPOINT_PORT: {port}}}}}"
+            ),
+        );
+        workspace.write(&format!("fleet/{name}.yaml"), config.to_string());
+    }
+    let provision = "provision -f fleet --parallel 20 --wait nodes -o json";
+    workspace.ok(provision).await;
+    let machines = || Query::all("cluster.x-k8s.io", "Machine");
+    crate::support::nodes::until_ready(&client, machines(), CLUSTERS + 1).await;
+    let before = (vcenter.vms(workspace).await, names(&client, machines()).await);
+
+    workspace.ok("adopt demo-00").await;
+    let adopted = "provision -f demo-00/install-config.yaml --wait nodes -o json";
+    assert_eq!(workspace.ok(&format!("{adopted} --diff")).await.json()["replacedMachines"], 0);
+    workspace.ok(adopted).await;
+    workspace.ok("backup create --to backups").await;
+    drop(guests);
+    workspace.ok("destroy -f local-workers.yaml --yes").await;
+    ctl::files::remove(&workspace.path("clusters")).unwrap();
+
+    let client = cluster.start(1).await;
+    let _guests = vcenter.boot_guests_of(CLUSTERS, workspace, &kubeconfig).await;
+    let started = std::time::Instant::now();
+    workspace.ok("backup restore --from backups").await;
+    crate::support::figure(&format!("the restore of {CLUSTERS} clusters took {:.0?}", started.elapsed()));
+    workspace.ok(provision).await;
+    workspace.ok(adopted).await;
+    assert_eq!((vcenter.vms(workspace).await, names(&client, machines()).await), before);
 }

@@ -12,7 +12,7 @@ use ctl::{
 use serde_json::{Value, json};
 
 use super::{
-    in_memory::leave_the_network,
+    in_memory::{IMAGES, leave_the_network},
     management::write_config,
     needs,
     nodes::release,
@@ -87,7 +87,7 @@ impl TestHosts {
     }
 
     /// An archive with the images of a version, under kubeadm's names for them.
-    pub async fn images(&self, version: &str, etcd: &Path, coredns: Option<&Path>) -> PathBuf {
+    pub async fn images(&self, version: &str, etcd: &Path, more: &[PathBuf]) -> PathBuf {
         let (programs, kubelet) = self.releases.iter().find(|(it, _)| it.version.to_string() == version).unwrap();
         let kubeadm = tools::beside(kubelet, "kubeadm");
         let listed =
@@ -101,14 +101,13 @@ impl TestHosts {
         let programs = [&programs.api_server, &programs.controller_manager, &programs.scheduler, &proxy, etcd];
         let in_bin =
             |program: &Path| (program.to_owned(), format!("/usr/local/bin/{}", program.file_name().unwrap().display()));
-        let mut contents = Vec::from_iter(programs.into_iter().chain(coredns).map(in_bin));
+        let mut contents = Vec::from_iter(programs.into_iter().chain(more.iter().map(PathBuf::as_path)).map(in_bin));
         self.workspace.write("Corefile", COREFILE);
         contents.extend([
             (host::find("busybox").unwrap(), "/bin/busybox".into()),
             (self.workspace.path("Corefile"), "/Corefile".into()),
         ]);
-        // kubeadm runs this before an upgrade.
-        contents.push((host::find("true").unwrap(), "/pause".into()));
+
         for name in ["iptables", "iptables-save", "iptables-restore"] {
             contents.push((host::find(name).unwrap(), format!("/usr/sbin/{name}")));
         }
@@ -117,12 +116,12 @@ impl TestHosts {
             std::fs::read_dir(extensions).unwrap().flatten().map(|it| (it.path(), it.path().display().to_string())),
         );
 
-        // Only CoreDNS is given arguments, and only it and the pause container have no command of their own.
+        // Only CoreDNS and the pause container have no command of their own. Before an upgrade, kubeadm runs `pause -v`.
         let entry = [
             "/bin/busybox",
             "sh",
             "-c",
-            "[ $# = 0 ] && exec /bin/busybox sleep 99999999; exec coredns -conf /Corefile",
+            "case ${1:-} in '') exec /bin/busybox sleep 99999999 ;; -v) ;; *) exec coredns -conf /Corefile ;; esac",
             "sh",
         ];
         let contents = Vec::from_iter(contents.iter().map(|(source, path)| (source.as_path(), path.as_str())));
@@ -186,9 +185,17 @@ impl TestHosts {
     /// Sets the version of such a file, with its images.
     pub async fn use_version(&self, config: &mut Value, version: &str) {
         let upstream = needs::upstream_bin();
-        let images = self.images(version, &upstream.join("etcd"), Some(&upstream.join("coredns"))).await;
+        let images =
+            self.images(version, &upstream.join("etcd"), &["coredns", "etcdutl"].map(|name| upstream.join(name))).await;
         config["kubernetesVersion"] = json!(version);
-        config["platform"]["ssh"]["images"] = json!([images]);
+        let mut archives = vec![images];
+        // The providers run as pods in a cluster that manages itself.
+        for (label, image) in IMAGES[..3].iter().filter(|_| config["management"] == "self") {
+            archives.push(self.workspace.path(&format!("{label}.tar")));
+            let (program, archive) = (upstream.join(label), &archives[archives.len() - 1]);
+            images::assemble(&[image], &[(&program, "/manager")], &["/manager"], archive).await.unwrap();
+        }
+        config["platform"]["ssh"]["images"] = json!(archives);
     }
 
     pub fn public_key(&self, number: u8) -> String {

@@ -12,6 +12,7 @@ pub mod in_memory;
 pub mod kubeadm;
 pub mod management;
 pub mod metrics;
+pub mod minio;
 pub mod needs;
 pub mod nodes;
 pub mod promise;

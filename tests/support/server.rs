@@ -87,6 +87,12 @@ pub async fn access_for(kubeconfig: &Path) -> Access {
     KubeconfigChoice { file: Some(kubeconfig.into()), ..KubeconfigChoice::default() }.load().await.unwrap()
 }
 
+/// An embedded plane that is up now. Its kubeconfig stays behind when it stops.
+pub async fn live_client_for(kubeconfig: &Path) -> Option<Client> {
+    let client = Client::new(&Access::from_secret(&std::fs::read_to_string(kubeconfig).ok()?).await.ok()?).ok()?;
+    client.probe("/readyz").await.ok().map(|()| client)
+}
+
 pub async fn client_for(kubeconfig: &Path) -> Client {
     Client::new(&access_for(kubeconfig).await).unwrap()
 }

@@ -14,6 +14,7 @@ mod read;
 pub mod schema;
 mod settings;
 pub mod ssh;
+pub mod state;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -65,6 +66,10 @@ pub struct InstallConfig {
     pub platform: String,
     /// The management plane that the file pins its cluster to.
     pub management: Option<PlaneKind>,
+    /// `management: self`. Such a cluster changes planes in its life, so it is pinned to none.
+    pub is_self_managed: bool,
+    pub state: Option<state::State>,
+    pub deletion_protection: bool,
     pub kubernetes_version: Option<Version>,
     /// The platform's data file.
     pub mapping: Platform,

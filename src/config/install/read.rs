@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 
 use super::{
     Given, HealthCheck, Hook, InstallConfig, LOCAL, Nodes, Patch, PatchBody, PlaneKind, Purpose, SSH, Source,
-    TemplateChoice, Variable, settings, ssh::Ssh, values,
+    TemplateChoice, Variable, settings, ssh::Ssh, state::State, values,
 };
 use crate::{
     config::{
@@ -32,7 +32,12 @@ pub fn config(root: &Field<'_>, blank: InstallConfig, purpose: Purpose<'_>) -> I
         Purpose::Destroy => root.leniently(|| reader.cluster(root, None)),
     }
     // A teardown must not take a misspelt plane for none, and look in the wrong one.
-    reader.config.management = top.get("management").and_then(|field| reader.management(field));
+    top.get("management").into_iter().for_each(|field| reader.management(field));
+    reader.config.state = top.non_empty("state").and_then(State::read);
+    if reader.config.is_local() {
+        top.forbid(&["state"], "a local cluster cannot outlive this host; remove it");
+    }
+    reader.config.deletion_protection = top.get("deletionProtection").and_then(Field::switch).unwrap_or_default();
     reader.config
 }
 
@@ -169,16 +174,20 @@ impl Reader<'_> {
         }
     }
 
-    fn management(&self, field: &Field<'_>) -> Option<PlaneKind> {
-        field.check(match field.choice("cluster or embedded")? {
-            PlaneKind::Cluster if self.config.is_local() => {
-                Err("platform local runs only on the embedded plane; write `embedded`, or remove it")
-            }
-            PlaneKind::Embedded if self.config.hosted.is_some() => {
-                Err("the embedded plane runs no pods, which controlPlane.hosted needs; write `cluster`, or remove it")
-            }
-            management => Ok(management),
-        })
+    fn management(&mut self, field: &Field<'_>) {
+        let config = &mut self.config;
+        config.is_self_managed = field.node.as_text() == Some("self");
+        if !config.is_self_managed {
+            let Some(kind) = field.choice("cluster, embedded or self") else { return };
+            config.management = Some(kind);
+        }
+        if config.is_local() && config.management != Some(PlaneKind::Embedded) {
+            field.problem("platform local runs only on the embedded plane; write `embedded`, or remove it");
+        } else if config.hosted.is_some() && config.management != Some(PlaneKind::Cluster) {
+            field.problem(
+                "controlPlane.hosted needs a management cluster to run its pods; write `cluster`, or remove it",
+            );
+        }
     }
 
     fn template(&mut self, top: &Section<'_>) {

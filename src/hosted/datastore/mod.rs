@@ -1,14 +1,13 @@
 //! The etcd that holds hosted control planes' data: the `shared` one that `ctl` deploys, or an external one.
 
-mod etcd;
 pub mod shared;
 
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use self::etcd::{Etcd, ROOT, Refusal};
 use super::{ControlPlane, KIND, TENANT};
+use crate::etcd::{Etcd, ROOT, Refusal};
 use crate::{
     capi,
     certificates::authority_in,

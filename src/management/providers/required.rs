@@ -8,7 +8,7 @@ use crate::{
     capi,
     config::provider::{CORE_NAME, ProviderId, ProviderRequest, ProviderType},
     manifest::{Object, references},
-    providers::select::KUBEADM,
+    providers::{select::KUBEADM, setup::Setup},
     repository::Sources,
     version::Version,
 };
@@ -33,6 +33,23 @@ pub struct RequiredProviders {
 }
 
 impl RequiredProviders {
+    /// The providers of another plane, for its objects.
+    pub fn like<'a>(setups: &[Setup], objects: impl Iterator<Item = &'a Object>) -> Result<Self> {
+        let mut required = Self::default();
+        for setup in setups {
+            required.providers.insert(setup.id()?, Some(setup.version.clone()));
+            required.variables.extend(setup.variables.clone().unwrap_or_default());
+        }
+        required.turn_on(objects.flat_map(features_of));
+        Ok(required)
+    }
+
+    fn turn_on(&mut self, features: impl IntoIterator<Item = &'static str>) {
+        for feature in features {
+            self.variables.entry(feature.into()).or_insert_with(|| "true".into());
+        }
+    }
+
     pub fn add(&mut self, request: &ProviderRequest) {
         let version = self.providers.entry(request.id.clone()).or_default();
         *version = request.version.clone().or(version.take());
@@ -56,9 +73,7 @@ impl RequiredProviders {
             }
             features.extend(features_of(object));
         }
-        for feature in features {
-            self.variables.entry(feature.into()).or_insert_with(|| "true".into());
-        }
+        self.turn_on(features);
         Ok(())
     }
 }

@@ -20,7 +20,10 @@ use crate::{
     exit::{Exit, OrExit},
     files,
     manifest::Object,
-    providers::components::{Components, ComponentsInput},
+    providers::{
+        components::{Components, ComponentsInput},
+        setup::Setup,
+    },
     report,
     repository::{Document, Release, Sources, image::Startup},
     secrets,
@@ -31,6 +34,7 @@ const FORMAT_VERSION: u64 = 1;
 const FILE: &str = "providers.json";
 /// The last set of providers that did start, for as long as a newer one has not.
 const PROVEN: &str = "providers.proven.json";
+const RELEASES: &str = "releases";
 const CONSEQUENCE: &str = "the embedded plane cannot run its providers";
 
 #[derive(Default, Serialize, Deserialize)]
@@ -104,7 +108,7 @@ impl Stored {
 
 impl Record {
     fn file(&self, folder: &Path) -> PathBuf {
-        folder.join("releases").join(format!("{}-{}.yaml", self.label, self.version))
+        folder.join(RELEASES).join(format!("{}-{}.yaml", self.label, self.version))
     }
 
     fn release(&self, folder: &Path) -> Result<Release> {
@@ -137,6 +141,27 @@ impl EmbeddedProviders {
     /// Differs whenever the controllers would have to start anew. Empty without providers.
     pub fn fingerprint(folder: &Path) -> String {
         std::fs::read(folder.join(FILE)).map(files::sha256).unwrap_or_default()
+    }
+
+    /// All that they are kept in, whether or not it exists.
+    pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+        let (mut files, releases) = (vec![folder.join(FILE), folder.join(PROVEN)], folder.join(RELEASES));
+        if releases.exists() {
+            files.extend(crate::config::install::visible_entries(&releases)?);
+        }
+        Ok(files)
+    }
+
+    pub fn setups(folder: &Path) -> Result<Vec<Setup>> {
+        let setup = |record: Record| Setup {
+            label: record.label,
+            version: record.version,
+            namespace: None,
+            variables: Some(record.variables),
+            builtin_certificates: true,
+            keeps_text: true,
+        };
+        Ok(read_proven(folder)?.providers.into_iter().map(setup).collect())
     }
 
     pub fn version_of(folder: &Path, id: &ProviderId) -> Result<Option<Version>> {

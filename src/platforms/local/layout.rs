@@ -24,7 +24,7 @@ pub struct Layout {
     /// Chosen with the first worker.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub network: Option<super::addresses::Network>,
-    etcd_authority: Identity,
+    pub etcd_authority: Identity,
     front_proxy_authority: Identity,
     service_account_key: String,
 }

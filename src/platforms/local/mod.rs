@@ -10,6 +10,7 @@ mod controllers;
 mod core;
 mod infrastructure;
 mod layout;
+pub mod recovery;
 mod runner;
 pub mod template;
 pub mod workers;

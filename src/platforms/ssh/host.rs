@@ -25,7 +25,7 @@ pub const BOOTSTRAP: &str = "bootstrap";
 /// How many seconds one wait for a job lasts. A deletion of its machine is seen between two.
 const JOB_WAIT: &str = "10";
 /// Stores its input under the checksum that it has arrived with.
-const UPLOAD: &str =
+pub const UPLOAD: &str =
     r#"cd /var/lib/ctl/uploads && new=$(mktemp -p .) && cat >"$new" && mv "$new" "$(sha256sum <"$new" | cut -c 1-64)""#;
 const LOAD_IMAGES: &str = "/usr/local/bin/ctr --namespace k8s.io images import - >&2";
 
@@ -61,6 +61,12 @@ impl<'a> Claimed<'a> {
 
     async fn run(&self, script: &Script) -> Result<Answer> {
         self.connection.run(&script.text()).await.map(Answer)
+    }
+
+    pub async fn call(&self, words: &[&str]) -> Result<()> {
+        let mut script = self.script();
+        script.call(words);
+        self.run(&script).await.map(drop)
     }
 
     pub async fn mark(&self, cluster: &ObjectId) -> Result<()> {
@@ -105,9 +111,7 @@ impl<'a> Claimed<'a> {
         virtual_ip.iter().for_each(|(address, interface)| programs::serve_virtual_ip(*address, interface, &mut script));
         self.run(&script).await?;
         self.load(images).await?;
-        let mut script = self.script();
-        script.call(&["finish_preparing"]);
-        self.run(&script).await.map(drop)
+        self.call(&["finish_preparing"]).await
     }
 
     /// Does nothing if a job of that name has been started before.
@@ -133,9 +137,7 @@ impl<'a> Claimed<'a> {
         let name = format!("upgrade-{version}");
         let mut job = self.outcome(&name).await?;
         if matches!(job, Job::Absent | Job::Failed(_)) {
-            let mut forget = self.script();
-            forget.call(&["forget", &name]);
-            self.run(&forget).await?;
+            self.call(&["forget", &name]).await?;
             self.upload(programs).await?;
             self.load(images).await?;
             let mut script = Script::default();

@@ -8,6 +8,7 @@ mod cloud_config;
 mod controllers;
 mod host;
 mod programs;
+pub mod recovery;
 mod script;
 mod survey;
 pub mod template;

@@ -85,6 +85,13 @@ impl Surveyed {
         self.facts.is_ok().then(|| Deletion::described(description, reason).with_data())
     }
 
+    /// Whether it answers, and still is the machine that has been bootstrapped on it.
+    pub fn is_intact(&self) -> bool {
+        let (Ok(facts), Some(machine)) = (&self.facts, &self.machine) else { return false };
+        let token = Claim::of(machine).map(|claim| claim.token);
+        is_bootstrapped(machine) && facts.claim.as_ref().is_some_and(|(found, _)| Some(found) == token.as_ref())
+    }
+
     /// Whether its machine's bootstrap has failed in an earlier run.
     pub fn has_failed(&self) -> bool {
         self.machine.is_some() && self.facts.as_ref().is_ok_and(|facts| matches!(facts.bootstrap, Job::Failed(_)))

@@ -87,6 +87,7 @@ impl Cluster {
             namespace: Some(entry.namespace.clone()),
             saved: state.saved_variables(),
             builtin_certificates: state.builtin_certificates,
+            keeps_text: state.keeps_text,
             ..ComponentsInput::new(&entry.id(), release)
         }
     }
@@ -173,6 +174,7 @@ pub async fn prepare_rollback(client: &Client, providers: &[ProviderRequest], so
             contract: stored.unwrap_or(Contract::V1beta1),
             objects,
             variables: settings.variables,
+            keeps_text: cluster.state(entry).keeps_text,
             digest: settings.digest,
             certificates: cluster.state(entry).builtin_certificates.then(Vec::new),
         });

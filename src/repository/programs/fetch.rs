@@ -51,6 +51,7 @@ pub enum Package<'a> {
     Kubernetes(&'a Version),
     Node(&'a Version),
     Etcd,
+    Etcdutl,
     Helm,
     /// With the Kubernetes version, and the host's architecture.
     Host(HostPackage, &'a Version, &'a str),
@@ -62,6 +63,7 @@ impl fmt::Display for Package<'_> {
             Self::Kubernetes(version) => write!(formatter, "kubernetes-{version}"),
             Self::Node(version) => write!(formatter, "kubernetes-node-{version}"),
             Self::Etcd => formatter.write_str("etcd"),
+            Self::Etcdutl => formatter.write_str("etcdutl"),
             Self::Helm => formatter.write_str("helm"),
             Self::Host(package, version, architecture) => match package {
                 HostPackage::Kubernetes => write!(formatter, "kubeadm-{version}-{architecture}"),
@@ -79,6 +81,7 @@ impl Package<'_> {
             Self::Kubernetes(_) => &[API_SERVER, CONTROLLER_MANAGER, SCHEDULER, "kubectl"],
             Self::Node(_) => &NODE_PROGRAMS,
             Self::Etcd => &["etcd"],
+            Self::Etcdutl => &["etcdutl"],
             Self::Helm => &["helm"],
             Self::Host(package, ..) => package.programs(),
         }
@@ -90,7 +93,7 @@ impl Package<'_> {
             Self::Kubernetes(_) | Self::Node(_) | Self::Host(HostPackage::Kubernetes, ..) => {
                 ("CTL_KUBERNETES_MIRROR", "https://dl.k8s.io/release")
             }
-            Self::Etcd => ("CTL_ETCD_MIRROR", "https://github.com/etcd-io/etcd/releases/download"),
+            Self::Etcd | Self::Etcdutl => ("CTL_ETCD_MIRROR", "https://github.com/etcd-io/etcd/releases/download"),
             Self::Helm => ("CTL_HELM_MIRROR", "https://get.helm.sh"),
             Self::Host(HostPackage::Containerd, ..) => {
                 ("CTL_CONTAINERD_MIRROR", "https://github.com/containerd/containerd/releases/download")
@@ -104,7 +107,7 @@ impl Package<'_> {
         }
     }
 
-    /// None for a host, which needs programs that run on any distribution.
+    /// None for a host, which needs programs that run on any distribution. Its etcd comes with a tool for snapshots.
     fn in_conda(self) -> Option<Vec<String>> {
         Some(match self {
             Self::Kubernetes(version) => {
@@ -113,7 +116,7 @@ impl Package<'_> {
             Self::Node(version) => vec![format!("kubernetes-node={}", version.without_prefix())],
             Self::Etcd => vec!["etcd>=3.4".to_owned()],
             Self::Helm => vec!["kubernetes-helm=4".to_owned()],
-            Self::Host(..) => return None,
+            Self::Host(..) | Self::Etcdutl => return None,
         })
     }
 
@@ -155,7 +158,7 @@ impl Package<'_> {
                 let (folder, name) = (format!("{base}/v{RUNC_VERSION}"), format!("runc.{architecture}"));
                 return download_checked(&folder, &name, "runc.sha256sum", &bin.join("runc")).await;
             }
-            Self::Etcd => {
+            Self::Etcd | Self::Etcdutl => {
                 let name = format!("etcd-{ETCD_VERSION}-linux-{architecture}.tar.gz");
                 (format!("{base}/{ETCD_VERSION}"), name, "SHA256SUMS".into())
             }

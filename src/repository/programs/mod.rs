@@ -73,6 +73,16 @@ impl Programs {
         Ok(NodePrograms { kubelet: find(NODE_PROGRAMS[0]).await?, kube_proxy: find(NODE_PROGRAMS[1]).await? })
     }
 
+    /// What restores a snapshot for this etcd. Before 3.5, that was etcdctl.
+    pub async fn etcdutl(&self, connectivity: Connectivity) -> Result<PathBuf> {
+        let folders =
+            Vec::from_iter(self.etcd.canonicalize()?.parent().map(Path::to_owned).into_iter().chain(search_folders()));
+        match folders.iter().flat_map(|it| ["etcdutl", "etcdctl"].map(|name| it.join(name))).find(|it| it.is_file()) {
+            Some(program) => Ok(program),
+            None => Ok(cached(Package::Etcdutl, connectivity).await?.join("etcdutl")),
+        }
+    }
+
     /// The kubectl that came with these programs, if one did.
     pub fn kubectl(&self) -> Option<PathBuf> {
         Some(self.api_server.with_file_name("kubectl")).filter(|kubectl| kubectl.is_file())

@@ -52,6 +52,8 @@ pub struct Destroy<'a> {
     /// Set if the cluster is hibernated.
     hibernation: Option<Hibernation<'a>>,
     scope: Scope,
+    /// If so, the plan is only good for printing: the cluster must first move to an embedded plane.
+    pub manages_itself: bool,
 }
 
 fn with_time_limit(management: &Management, stage: &str, name: &str) -> Step {
@@ -69,7 +71,8 @@ impl<'a> Destroy<'a> {
             cluster: None,
             hosted: None,
             hibernation: None,
-            scope: Scope::on_host(management),
+            scope: Scope::on_host(management, false),
+            manages_itself: false,
         };
         if management.presence == Presence::Absent {
             return Ok(destroy);
@@ -79,6 +82,7 @@ impl<'a> Destroy<'a> {
         destroy.cluster = seen.get(id).cloned();
         destroy.hosted = ControlPlane::behind(client, id, seen.get(id)).await?;
         destroy.facts = Facts { endpoint: destroy.root().and_then(capi::Endpoint::of), ..Facts::read(id, &seen) };
+        destroy.manages_itself = destroy.cluster.is_some() && self_managed::is_self_managed(management).await?;
         destroy.check().await?;
         if destroy.hosted.iter().map(|hosted| &hosted.object).chain(&destroy.cluster).any(capi::is_hibernated) {
             destroy.hibernation = Some(Hibernation::read(management).await?);
@@ -117,21 +121,21 @@ impl<'a> Destroy<'a> {
 
     async fn check(&self) -> Result<()> {
         let (management, mut problems) = (self.management, Vec::new());
-        if management.kind == PlaneKind::Embedded {
-            let clusters = management.client().list(&Query::all(capi::GROUP, "Cluster").metadata_only()).await?;
-            for other in clusters.iter().map(Object::id).filter(|other| *other != management.cluster) {
-                problems.push(format!(
-                    "the embedded plane goes too, and is the only record of {other}; delete or move that first"
-                ));
-            }
+        let is_in_file = management.config().is_some_and(|config| config.deletion_protection);
+        if self.record.state().deletion_protection || is_in_file && self.root().is_some() {
+            problems.push(format!(
+                "cluster {} has deletion protection; take `deletionProtection` out of its file, and run `ctl provision`",
+                management.cluster.name
+            ));
+        }
+        if management.kind == PlaneKind::Embedded || self.manages_itself {
+            problems.extend(self_managed::dependants(management).await?);
         }
         // A Cluster that no record lists is one that the user has named, as when clusterctl made it.
         let is_replaced = |root: &&Object| self.record.ids().contains(&root.id()) && !self.record.owns(root);
         problems.extend(self.root().filter(is_replaced).map(|root| self.record.inventory().conflict(root)));
         Exit::Invalid.unless_none("nothing was destroyed", &problems)?;
-        if self.cluster.is_some() {
-            self_managed::refuse(management, "destroy").await?;
-        }
+
         if let Some(hosted) = &self.hosted {
             hosted::check_removal(hosted).await?;
         }
@@ -162,6 +166,7 @@ impl<'a> Destroy<'a> {
         let assets = &management.assets;
         if assets.metadata().is_some_and(|it| it.name == management.cluster.name)
             || management.kind == PlaneKind::Embedded
+            || self.manages_itself
         {
             let clear = Step::new(CLEAN_UP, format!("Clear {}", assets.shown.display())).on(Target::Host);
             plan.then(clear.deleting(&self.scope.host), self.clear_directory());

@@ -52,12 +52,13 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    pub fn on_host(management: &Management) -> Self {
+    /// A cluster that manages itself gets a directory on its way out.
+    pub fn on_host(management: &Management, manages_itself: bool) -> Self {
         let (assets, dir) = (&management.assets, management.assets.shown.display());
         let has_processes = !Detached::under(&assets.local()).is_empty();
         let processes =
             has_processes.then(|| format!("the processes that run from {dir}, with their networks and cgroups"));
-        let files = assets.living().map(|_| format!("its keys and data in {dir}"));
+        let files = (assets.living().is_some() || manages_itself).then(|| format!("its keys and data in {dir}"));
         let deletion = |text| Deletion::described(text, WITH_THE_CLUSTER).on(Target::Host).with_data();
         let host = processes.into_iter().chain(files).map(deletion).collect();
         Self { host, staying_volumes: Some(Vec::new()), ..Self::default() }
@@ -74,7 +75,10 @@ impl Scope {
     pub async fn find(destroy: &Destroy<'_>, seen: &Snapshot, deletes: InTheCloud, fleet: Fleet) -> Result<Self> {
         let Destroy { management, record, hosted, .. } = destroy;
         let (client, id) = (management.client(), &management.cluster);
-        let mut scope = Self { record: record.deletion("it is the cluster's record"), ..Self::on_host(management) };
+        let mut scope = Self {
+            record: record.deletion("it is the cluster's record"),
+            ..Self::on_host(management, destroy.manages_itself)
+        };
         scope.cluster.extend(
             seen.get(id).map(|it| Deletion::of(it, "it is named, and takes along all that it owns").with_data()),
         );
@@ -113,7 +117,7 @@ impl Scope {
             scope.find_volumes(destroy, deletes).await;
         }
         // The embedded plane is deleted whole.
-        if management.kind == PlaneKind::Embedded {
+        if management.kind == PlaneKind::Embedded || destroy.manages_itself {
             scope.containers.clear();
         } else if let Some(namespace) = own_namespace(record).await? {
             let deletion = Some(Deletion::of(&namespace, MADE_FOR_IT));

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     capi,
@@ -12,6 +13,8 @@ use crate::{
 const MOVE_HIERARCHY: &str = "clusterctl.cluster.x-k8s.io/move-hierarchy";
 const CLUSTER_SECRETS: [&str; 6] = ["kubeconfig", "ca", "etcd", "sa", "proxy", "apiserver-etcd-client"];
 
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Item {
     pub object: Object,
     /// Copied but not deleted, since what stays may use it too.
@@ -26,13 +29,34 @@ pub struct Graph {
 #[derive(Default)]
 pub struct Scope<'a> {
     pub namespace: &'a str,
+    /// Set if only this cluster moves.
+    pub only: Option<&'a str>,
+    /// The namespace's Clusters that do not move.
+    pub staying: HashSet<String>,
     pub crds: &'a [Object],
     /// What the records of its clusters own.
     pub owned: HashSet<ObjectId>,
     /// What its clusters need and do not own.
     pub borrowed: HashSet<ObjectId>,
-    /// What the clusters of other namespaces use.
+    /// What other clusters use.
     pub lent: HashSet<ObjectId>,
+}
+
+impl Scope<'_> {
+    pub fn stays(&self, cluster: &str) -> bool {
+        self.staying.contains(cluster) || self.only.is_some_and(|name| name != cluster)
+    }
+}
+
+/// The cluster that an object says it is part of.
+pub fn cluster_of(object: &Object) -> Option<&str> {
+    if object.is(capi::GROUP, "Cluster") { Some(object.name()) } else { object.label(capi::CLUSTER_NAME) }
+}
+
+/// For each object, whether it is part of a cluster that `picks`, by its own word or through its owners.
+pub fn parts_of(objects: &[Object], picks: impl Fn(&str, &str) -> bool) -> Vec<bool> {
+    let is_root = |object: &Object| cluster_of(object).is_some_and(|name| picks(object.namespace(), name));
+    with_descendants(objects.iter().map(is_root).collect(), &owners(objects))
 }
 
 /// Providers name their Secrets in fields of every shape, so any text in a spec counts as a name.
@@ -45,12 +69,15 @@ fn names_in(object: &Object) -> HashSet<String> {
 /// Marks all that a marked object names, and so on from there.
 fn with_named(mut marked: Vec<bool>, objects: &[Object]) -> Vec<bool> {
     let mut unread = Vec::from_iter((0..objects.len()).filter(|at| marked[*at]));
+    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+    objects.iter().enumerate().for_each(|(at, object)| by_name.entry(object.name()).or_default().push(at));
     while let Some(user) = unread.pop().map(|at| &objects[at]) {
         let (names, references) = (names_in(user), references::within(&user["spec"]));
-        for (at, other) in objects.iter().enumerate() {
+        for &at in names.iter().filter_map(|name| by_name.get(name.as_str())).flatten() {
+            let other = &objects[at];
             let is_near = user.namespace().is_empty() || ["", user.namespace()].contains(&other.namespace());
             let is_named = if other.group().is_empty() {
-                names.contains(other.name()) && (is_near || names.contains(other.namespace()))
+                is_near || names.contains(other.namespace())
             } else {
                 is_near && references.iter().any(|reference| reference.names(other))
             };
@@ -97,17 +124,17 @@ fn with_descendants(mut marked: Vec<bool>, owners: &[Vec<usize>]) -> Vec<bool> {
 
 impl Graph {
     pub fn select(objects: Vec<Object>, scope: &Scope<'_>) -> Result<Self> {
-        if let Some(cluster) =
-            objects.iter().find(|object| object.namespace() == scope.namespace && crate::hosted::is_hosted(object))
-        {
+        let is_here = |object: &Object| object.namespace() == scope.namespace;
+        let moves_hosted =
+            |object: &&Object| is_here(object) && crate::hosted::is_hosted(object) && !scope.stays(object.name());
+        if let Some(cluster) = objects.iter().find(moves_hosted) {
             let problem =
                 format!("{} has a hosted control plane, whose pods and data cannot leave this cluster", cluster.id());
-            return Err(
-                crate::exit::Exit::Invalid.error(format!("{problem}; keep the clusters to move in another namespace"))
-            );
+            return Err(crate::exit::Exit::Invalid
+                .error(format!("{problem}; move the others with --cluster, or keep them in another namespace")));
         }
+        let (objects, common) = Self::without_staying(objects, scope);
         let owners = owners(&objects);
-        let is_here = |object: &Object| object.namespace() == scope.namespace;
         let is_labelled = |object: &Object, label| {
             let counts = is_here(object) || object.namespace().is_empty() || object.is("", "Secret");
             counts
@@ -119,6 +146,7 @@ impl Graph {
         let is_root = |object: &Object| {
             let by_kind = is_here(object)
                 && matches!(object.kind(), "Cluster" | "ClusterClass" | "ClusterResourceSet")
+                && (scope.only.is_none() || object.kind() != "ClusterClass")
                 && object.group().ends_with(capi::GROUP);
             by_kind
                 || used.contains(&object.id())
@@ -133,17 +161,40 @@ impl Graph {
         let is_needed = |at: usize| is_taken(at) || scope.borrowed.contains(&objects[at].id());
         let needed = with_named((0..objects.len()).map(is_needed).collect(), &objects);
         let item = |at: usize| {
-            let is_shared = shared[at] || !is_here(&objects[at]) || !is_taken(at);
+            let is_shared = shared[at] || common[at] || !is_here(&objects[at]) || !is_taken(at);
             Item { object: objects[at].clone(), is_shared }
         };
         Self::order((0..objects.len()).filter(|at| needed[*at]).map(item).collect())
     }
 
+    /// Drops what only the clusters that stay have, and says of the rest whether those may use it too.
+    fn without_staying(objects: Vec<Object>, scope: &Scope<'_>) -> (Vec<Object>, Vec<bool>) {
+        if scope.only.is_none() && scope.staying.is_empty() {
+            let common = vec![false; objects.len()];
+            return (objects, common);
+        }
+        let ours = parts_of(&objects, |namespace, name| namespace == scope.namespace && !scope.stays(name));
+        let theirs = parts_of(&objects, |namespace, name| namespace == scope.namespace && scope.stays(name));
+        let (named_by_ours, named_by_theirs) =
+            (with_named(ours.clone(), &objects), with_named(theirs.clone(), &objects));
+        let has_cluster = objects
+            .iter()
+            .any(|it| it.is(capi::GROUP, "Cluster") && it.namespace() == scope.namespace && !scope.stays(it.name()));
+        let sort = |(at, object): (usize, Object)| {
+            let id = object.id();
+            let is_ours = ours[at] || scope.owned.contains(&id);
+            let is_needed = is_ours || named_by_ours[at] || scope.borrowed.contains(&id) || has_cluster && !theirs[at];
+            is_needed.then_some((object, !is_ours || named_by_theirs[at]))
+        };
+        objects.into_iter().enumerate().filter_map(sort).unzip()
+    }
+
     pub fn order(items: Vec<Item>) -> Result<Self> {
         let objects: Vec<Object> = items.iter().map(|item| item.object.clone()).collect();
         let mut before = owners(&objects);
+        let crds = Vec::from_iter((0..objects.len()).filter(|at| objects[*at].is_crd()));
         for (object, earlier) in objects.iter().zip(&mut before) {
-            earlier.extend(objects.iter().position(|crd| crd.is_crd() && crd.defines(object)));
+            earlier.extend(crds.iter().find(|at| objects[**at].defines(object)));
             earlier
                 .extend(capi::class_of(object).and_then(|class| objects.iter().position(|other| other.id() == class)));
         }
@@ -208,6 +259,32 @@ mod tests {
         object.set(&["metadata", "uid"], name);
         object.set(&["metadata", "ownerReferences"], Vec::from_iter(owners.iter().map(|uid| json!({"uid": uid}))));
         object
+    }
+
+    #[test]
+    fn one_cluster_takes_its_own_and_copies_what_another_uses_too() {
+        let mut pool = object("MachineDeployment", "a", "other-pool", &["other"]);
+        pool.set(&["spec", "ref"], json!({"apiGroup": capi::GROUP, "kind": "Template", "name": "named"}));
+        let mut resource_set = object("ClusterResourceSet", "a", "set", &[]);
+        resource_set.set(&["apiVersion"], "addons.cluster.x-k8s.io/v1beta2");
+        let objects = vec![
+            object("Cluster", "a", "demo", &[]),
+            object("Cluster", "a", "other", &[]),
+            object("ClusterClass", "a", "unused", &[]),
+            object("Secret", "a", "other-ca", &[]),
+            object("Template", "a", "own", &["demo"]),
+            object("Template", "a", "of-both", &["demo", "other"]),
+            object("Template", "a", "named", &["demo"]),
+            object("Binding", "a", "binding", &["demo", "set"]),
+            object("Binding", "a", "other-binding", &["other", "set"]),
+            pool,
+            resource_set,
+        ];
+        let scope = Scope { namespace: "a", only: Some("demo"), ..Scope::default() };
+        let graph = Graph::select(objects, &scope).unwrap();
+        let shown =
+            graph.items().map(|item| format!("{}{}", item.object.name(), if item.is_shared { "*" } else { "" }));
+        assert_eq!(Vec::from_iter(shown), ["demo", "set*", "own", "of-both*", "named*", "binding"]);
     }
 
     #[test]

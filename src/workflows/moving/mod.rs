@@ -4,18 +4,18 @@
 //! again from the paused source; one that finds it goes on deleting.
 
 mod abort;
-mod backup;
 mod graph;
+mod saved;
 mod source;
 mod target;
 
-use std::{cell::OnceCell, path::Path};
+use std::{cell::OnceCell, collections::HashSet, path::Path};
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
-pub use self::{abort::Abort, backup::Backup};
+pub use self::{abort::Abort, saved::SavedObjects};
 use self::{
     graph::{Graph, Item},
     source::Pause,
@@ -28,7 +28,7 @@ use crate::{
     k8s::{Change, Client},
     management::{Plane, PlaneKind},
     manifest::{Object, ObjectId},
-    plan::{Deletion, Mode, Plan, Step},
+    plan::{Deletion, Plan, Step},
     providers::{contract, inventory::ProviderList},
     report,
 };
@@ -45,15 +45,42 @@ const FORMAT_VERSION: u64 = 1;
 struct Journal {
     format_version: u64,
     source: Option<String>,
+    /// Set if only this cluster moves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cluster: Option<String>,
     /// What the target has copies of, with each one's UID in the source, owners first.
     copied: Vec<Vec<(ObjectId, String)>>,
     paused: Vec<ObjectId>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    pub namespace: &'a str,
+    /// `None` for all of the namespace.
+    pub cluster: Option<&'a str>,
+}
+
+impl std::fmt::Display for Selection<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.cluster {
+            Some(name) => write!(formatter, "cluster {}/{name}", self.namespace),
+            None => write!(formatter, "namespace {}", self.namespace),
+        }
+    }
+}
+
+/// Which clusters may move.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Clusters {
+    Finished,
+    /// For a dry run, and for a cluster that is about to be destroyed.
+    InAnyState,
+}
+
 pub struct Move<'a> {
     source: &'a Plane,
     kind: PlaneKind,
-    namespace: &'a str,
+    selection: Selection<'a>,
     inventory: ProviderList,
     /// As found before the pause.
     graph: Graph,
@@ -66,15 +93,19 @@ fn ids<'a>(objects: impl Iterator<Item = &'a Object>) -> Vec<ObjectId> {
 
 impl<'a> Move<'a> {
     /// Finds the objects, and changes nothing.
-    pub async fn discover(source: &'a Plane, kind: PlaneKind, namespace: &'a str) -> Result<Self> {
+    pub async fn discover(source: &'a Plane, kind: PlaneKind, selection: Selection<'a>) -> Result<Self> {
         contract::required(&source.client).await?;
         let inventory = ProviderList::read(&source.client).await?;
-        let graph = source::discover(&source.client, kind, namespace, &inventory).await?;
-        Ok(Self { source, kind, namespace, inventory, graph, journal: OnceCell::new() })
+        let graph = source::discover(&source.client, kind, selection, &inventory).await?;
+        Ok(Self { source, kind, selection, inventory, graph, journal: OnceCell::new() })
     }
 
-    /// Checks both sides before the source is paused. A dry run need not have a target, nor clusters that are finished.
-    pub async fn check(&self, target: Option<&Plane>, mode: Mode) -> Result<()> {
+    pub fn found(&self) -> impl Iterator<Item = &Object> {
+        self.graph.objects()
+    }
+
+    /// Checks both sides before the source is paused. A dry run need not have a target.
+    pub async fn check(&self, target: Option<&Plane>, clusters: Clusters) -> Result<()> {
         let mut problems = Vec::new();
         if let Some(target) = target {
             let client = &target.client;
@@ -93,14 +124,22 @@ impl<'a> Move<'a> {
             Exit::Management.unless_none(CONSEQUENCE, &target::unready(client, &self.graph).await?)?;
             problems.extend(target::conflicts(client, self.graph.items()).await?);
         }
+        if let Some(name) = self.selection.cluster.filter(|_| self.clusters().is_empty()) {
+            let id = capi::cluster_id(self.selection.namespace, name);
+            let has_arrived = match target {
+                Some(target) => target.client.get_metadata(&id).await?.is_some(),
+                None => false,
+            };
+            problems.extend((!has_arrived).then(|| format!("there is no {id}; check --cluster and -n")));
+        }
         if source::is_being_deleted(&self.graph) {
             problems.push("a move to another target has begun to delete these objects; run that one again".into());
         }
         problems.extend(source::paused_by_others(&self.graph));
-        problems.extend(source::unfinished(&self.graph).filter(|_| mode == Mode::Run));
+        problems.extend(source::unfinished(&self.graph).filter(|_| clusters == Clusters::Finished));
         Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;
         self.graph.distant_references().iter().for_each(report::warn);
-        source::what_stays(&self.source.client, self.namespace).await?.iter().for_each(report::warn);
+        source::what_stays(&self.source.client, self.selection).await?.iter().for_each(report::warn);
         Ok(())
     }
 
@@ -112,8 +151,14 @@ impl<'a> Move<'a> {
             .with_context(|| format!("cannot use {}", stored.id()))
             .or_exit(Exit::Management)?;
         if journal.source != self.source.identity().await? {
-            let problem = format!("a move from another cluster into namespace {} is unfinished", self.namespace);
+            let problem =
+                format!("a move from another cluster into namespace {} is unfinished", self.selection.namespace);
             Exit::Invalid.unless_none(CONSEQUENCE, &[format!("{problem}; run that one again")])?;
+        }
+        if journal.cluster.as_deref() != self.selection.cluster {
+            let other = Selection { cluster: journal.cluster.as_deref(), ..self.selection };
+            Exit::Invalid
+                .unless_none(CONSEQUENCE, &[format!("the move of {other} is unfinished; run that one again")])?;
         }
         let is_copied = |object: &Object| journal.copied.iter().flatten().any(|(_, uid)| uid == object.uid());
         let is_resumed = self.graph.pausable().any(|object| is_copied(object) && !capi::is_paused(object));
@@ -141,7 +186,7 @@ impl<'a> Move<'a> {
     }
 
     fn journal_id(&self) -> ObjectId {
-        ObjectId::new("", "ConfigMap", self.namespace, JOURNAL)
+        ObjectId::new("", "ConfigMap", self.selection.namespace, JOURNAL)
     }
 
     fn plan_pause<'p>(&'p self, plan: &mut Plan<'p>) {
@@ -153,7 +198,7 @@ impl<'a> Move<'a> {
 
     /// The objects as they are now that their controllers rest.
     async fn at_rest(&self) -> Result<Graph> {
-        let graph = source::discover(&self.source.client, self.kind, self.namespace, &self.inventory).await?;
+        let graph = source::discover(&self.source.client, self.kind, self.selection, &self.inventory).await?;
         let newcomer = graph.pausable().find(|object| !capi::is_paused(object)).map(Object::id);
         newcomer.map_or(Ok(graph), |id| {
             Err(anyhow::anyhow!("{id} appeared or was resumed meanwhile; run the command again"))
@@ -201,7 +246,8 @@ impl<'a> Move<'a> {
         while source::until_unblocked(&self.source.client, &graph).await? {
             graph = self.at_rest().await?;
         }
-        if let Some(newcomer) = graph.leaving().find(|new| self.graph.leaving().all(|old| old.uid() != new.uid())) {
+        let planned: HashSet<&str> = self.graph.leaving().map(Object::uid).collect();
+        if let Some(newcomer) = graph.leaving().find(|new| !planned.contains(new.uid())) {
             anyhow::bail!("{} appeared after the plan was made; run the command again", newcomer.id());
         }
         target::create(target, &graph, Existing::Overwrite).await?;
@@ -214,12 +260,13 @@ impl<'a> Move<'a> {
         let journal = Journal {
             format_version: FORMAT_VERSION,
             source: self.source.identity().await?,
+            cluster: self.selection.cluster.map(str::to_owned),
             copied: graph.waves.iter().map(leaving).collect(),
             paused: ids(graph.pausable()),
         };
         // With only shared objects there is nothing to delete, and perhaps no namespace to keep a journal in.
-        if graph.items().any(|item| item.object.namespace() == self.namespace) {
-            let mut stored = Object::new("v1", "ConfigMap", self.namespace, JOURNAL);
+        if graph.items().any(|item| item.object.namespace() == self.selection.namespace) {
+            let mut stored = Object::new("v1", "ConfigMap", self.selection.namespace, JOURNAL);
             stored.set(&["data", JOURNAL_KEY], serde_json::to_string(&journal)?);
             target.apply(&stored).await?;
         }

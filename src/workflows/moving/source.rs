@@ -1,12 +1,15 @@
 //! The cluster that objects leave: finding them, checking that they can go, pausing them, and deleting them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use futures::future::try_join_all;
 use serde_json::json;
 
-use super::graph::{Graph, Scope};
+use super::{
+    Selection,
+    graph::{Graph, Scope},
+};
 use crate::{
     addons::AddonRecord,
     capi::{self, PAUSED_BY_MOVE},
@@ -32,11 +35,31 @@ pub enum Pause {
     Off,
 }
 
-pub async fn discover(client: &Client, kind: PlaneKind, namespace: &str, inventory: &ProviderList) -> Result<Graph> {
+pub async fn discover(
+    client: &Client,
+    kind: PlaneKind,
+    selection: Selection<'_>,
+    inventory: &ProviderList,
+) -> Result<Graph> {
+    let is_chosen = |cluster: &Object| selection.cluster.is_none_or(|name| name == cluster.name());
+    discover_where(client, kind, selection, is_chosen, inventory).await
+}
+
+/// `is_chosen` picks among the namespace's Clusters.
+pub async fn discover_where(
+    client: &Client,
+    kind: PlaneKind,
+    selection: Selection<'_>,
+    is_chosen: impl Fn(&Object) -> bool,
+    inventory: &ProviderList,
+) -> Result<Graph> {
+    let namespace = selection.namespace;
     let (crds, clusters) = (Query::all(CRD_GROUP, CRD).with_label(MANAGED_LABEL), Query::all(capi::GROUP, "Cluster"));
     let (crds, clusters) = tokio::try_join!(client.list(&crds), client.list(&clusters))?;
     let (ours, others): (Vec<&Object>, Vec<&Object>) =
-        clusters.iter().partition(|cluster| cluster.namespace() == namespace);
+        clusters.iter().partition(|cluster| cluster.namespace() == namespace && is_chosen(cluster));
+    let staying = others.iter().filter(|cluster| cluster.namespace() == namespace);
+    let staying = staying.map(|cluster| cluster.name().to_owned()).collect();
     let classes = |clusters: Vec<&Object>| clusters.into_iter().filter_map(capi::class_of).collect::<Vec<_>>();
     let namespaces: BTreeSet<String> =
         classes(ours).into_iter().map(|class| class.namespace).chain([namespace.into()]).collect();
@@ -59,7 +82,8 @@ pub async fn discover(client: &Client, kind: PlaneKind, namespace: &str, invento
         .within(namespace)]),
     );
     let mut objects = try_join_all(queries.iter().map(|query| client.list(query))).await?.concat();
-    let mut scope = Scope { namespace, crds: &crds, lent: classes(others).into_iter().collect(), ..Scope::default() };
+    let lent = classes(others).into_iter().collect();
+    let mut scope = Scope { namespace, only: selection.cluster, staying, crds: &crds, lent, ..Scope::default() };
     add_recorded(client, &mut scope, &mut objects).await?;
     // The embedded plane is given up afterwards, so all that it holds is the cluster's.
     let is_loose = |object: &&Object| {
@@ -74,17 +98,21 @@ pub async fn discover(client: &Client, kind: PlaneKind, namespace: &str, invento
 
 /// Sorts what the clusters' records list into the scope, and reads what `objects` lacks of that.
 async fn add_recorded(client: &Client, scope: &mut Scope<'_>, objects: &mut Vec<Object>) -> Result<()> {
+    let mut positions: HashMap<ObjectId, usize> = objects.iter().map(Object::id).zip(0..).collect();
     for record in ClusterRecord::list(client, &ClusterRecord::query()).await? {
         let listed = &record.ids() | &record.inventory().borrowed;
-        if record.cluster.namespace != scope.namespace {
+        if record.cluster.namespace != scope.namespace || scope.stays(&record.cluster.name) {
             scope.lent.extend(listed);
             continue;
         }
         for id in listed.into_iter().filter(|id| !id.is("", "Namespace") && !has_volume(id)) {
-            if objects.iter().all(|object| object.id() != id) {
-                objects.extend(client.get(&id).await?);
+            if !positions.contains_key(&id)
+                && let Some(object) = client.get(&id).await?
+            {
+                positions.insert(id.clone(), objects.len());
+                objects.push(object);
             }
-            let is_owned = objects.iter().any(|object| object.id() == id && record.owns(object));
+            let is_owned = positions.get(&id).is_some_and(|at| record.owns(&objects[*at]));
             if is_owned { &mut scope.owned } else { &mut scope.borrowed }.insert(id);
         }
     }
@@ -96,12 +124,14 @@ fn has_volume(id: &ObjectId) -> bool {
 }
 
 /// Says which volumes and add-ons the clusters have on the source. A move cannot take their data along.
-pub async fn what_stays(client: &Client, namespace: &str) -> Result<Vec<String>> {
+pub async fn what_stays(client: &Client, Selection { namespace, cluster }: Selection<'_>) -> Result<Vec<String>> {
+    let moves = |owner: &ObjectId| cluster.is_none_or(|name| name == owner.name);
     let addons = AddonRecord::list(client, &AddonRecord::query().within(namespace)).await?;
-    let beside = addons.iter().filter(|record| record.target == AddonTarget::Management);
+    let beside = addons.iter().filter(|record| record.target == AddonTarget::Management && moves(&record.cluster));
     let mut staying = Vec::from_iter(beside.map(|record| record.inventory().owner.to_string()));
     for record in ClusterRecord::list(client, &ClusterRecord::query().within(namespace)).await? {
-        staying.extend(record.ids().into_iter().filter(has_volume).map(|id| id.to_string()));
+        let volumes = record.ids().into_iter().filter(|id| has_volume(id) && moves(&record.cluster));
+        staying.extend(volumes.map(|id| id.to_string()));
     }
     let describe =
         |what| format!("{what} stays on the source, with its data; `ctl provision` makes it anew on the target");

@@ -68,7 +68,7 @@ pub async fn unready(client: &Client, graph: &Graph) -> Result<Vec<String>> {
     Ok(problems)
 }
 
-fn is_copy(live: &Object, original: &Object) -> bool {
+pub fn is_copy(live: &Object, original: &Object) -> bool {
     live.annotation(MOVED_FROM) == Some(original.uid())
 }
 
@@ -141,7 +141,8 @@ async fn create_one(
     let renumbered = |reference: &Value| {
         // A reference to an owner that is not there would have the garbage collector delete the copy.
         let Some(new) = new_uids.get(reference["uid"].as_str()?) else {
-            report::warn(format!(
+            // What is shared also has owners that stay.
+            (if item.is_shared { report::debug } else { report::warn })(format!(
                 "{} moves without its owner {} {}",
                 original.id(),
                 reference["kind"].as_str()?,

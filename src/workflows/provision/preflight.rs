@@ -55,6 +55,12 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     };
     let (record, cluster) = tokio::try_join!(ClusterRecord::open(client, &management.cluster), read_cluster)?;
     let cluster = cluster.as_ref();
+    if cluster.is_none() && management.metadata.management.is_self {
+        let (name, dir) = (&management.cluster.name, management.assets.shown.display());
+        return Err(Exit::Invalid.error(format!(
+            "cluster {name} no longer manages itself, as {dir} says; run this where it has moved to, with another --dir"
+        )));
+    }
     if let Some(cluster) = cluster {
         if cluster.is_deleting() {
             return Err(
@@ -102,6 +108,7 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
         state.hooks.retain(|hook, _| keeps(*hook));
         state.retired.retain(|_| cluster.is_some());
         state.has_let_go = false;
+        state.deletion_protection = management.config().is_some_and(|config| config.deletion_protection);
         state.has_addons |= management.config().is_some_and(|config| !config.addons.is_empty());
         state.has_destroy_hooks =
             management.config().is_some_and(|config| config.hooks.keys().any(|hook| hook.is_for_destroy()));

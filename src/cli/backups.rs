@@ -1,0 +1,82 @@
+//! The flags of `backup`.
+
+use std::num::NonZeroUsize;
+
+use clap::{Args, Subcommand};
+
+use super::{Approval, Existing, HostKeys, Output};
+use crate::workflows::backup::Place;
+
+#[derive(Subcommand)]
+pub enum Backup {
+    /// Back up a management cluster, or one cluster
+    #[command(
+        after_help = "Examples:\n  ctl backup create --to s3://bucket/backups --keep 14\n  ctl backup create -f install-config.yaml --to backups/"
+    )]
+    Create(BackupCreate),
+    /// List the backups in a folder or under a prefix
+    #[command(after_help = "Example:\n  ctl backup list --from s3://bucket/backups")]
+    List(BackupSource),
+    /// Check that a backup is whole and that your key opens it, and say what it holds
+    #[command(after_help = "Example:\n  ctl backup verify --from s3://bucket/backups")]
+    Verify(BackupSource),
+    /// Install a backup's providers and objects, or bring back a cluster whose etcd has lost quorum
+    #[command(
+        after_help = "Examples:\n  ctl backup restore --from s3://bucket/backups\n  ctl backup restore --from backups/ -f install-config.yaml"
+    )]
+    Restore(BackupRestore),
+}
+
+#[derive(Args)]
+pub struct BackupCreate {
+    #[command(flatten)]
+    pub cluster: Existing,
+    /// A folder, or a prefix such as s3://bucket/backups. A name that ends in .age or .tar.gz is the file itself
+    #[arg(long, value_name = "DEST")]
+    pub to: Place,
+    /// Afterwards, delete all but the newest N backups of the same cluster there [default: delete none]
+    #[arg(long, value_name = "N", value_parser = super::clusters::parse_count)]
+    pub keep: Option<NonZeroUsize>,
+    /// Print the plan and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct BackupSource {
+    /// A backup, or the folder or prefix whose newest backup is meant
+    #[arg(long, value_name = "SOURCE")]
+    pub from: Place,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct BackupRestore {
+    #[command(flatten)]
+    pub cluster: Existing,
+    #[command(flatten)]
+    pub source: BackupSource,
+    /// Go on without proof that the plane which was backed up has stopped managing the clusters
+    #[arg(long)]
+    pub original_is_gone: bool,
+    /// Put the cluster's etcd back to the snapshot even though its API answers
+    #[arg(long)]
+    pub roll_back: bool,
+    #[command(flatten)]
+    pub host_keys: HostKeys,
+    #[command(flatten)]
+    pub approval: Approval,
+    /// Print the plan and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+impl Existing {
+    /// Whether any flag names a cluster.
+    pub fn is_given(&self) -> bool {
+        self.name.is_some() || self.file.is_some() || self.location.dir.is_some() || self.location.state.url.is_some()
+    }
+}

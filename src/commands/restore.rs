@@ -1,0 +1,300 @@
+//! `backup restore`: first the providers and the objects that a plane lacks, and then the named cluster's etcd.
+
+use std::rc::Rc;
+
+use anyhow::{Context as _, Result};
+
+use super::{Context, approval::Ask, backup, hosts, init};
+use crate::{
+    capi,
+    cli::BackupRestore,
+    cluster::{credentials::secret_id, snapshot},
+    config::install::LOCAL,
+    exit::Exit,
+    k8s::{Change, Client},
+    management::{Choice, Management, OpenFor, Plane, PlaneKind, RequiredProviders},
+    manifest::{Object, ObjectId},
+    plan::{Mode, Plan, Step, Target},
+    platforms::{local, ssh::api::SSH_MACHINE},
+    providers,
+    report::{self, count},
+    storage::Bytes,
+    ui::Reply,
+    workflows::{
+        backup::{
+            Backup, STAGE,
+            recovery::{Recovery, data_deletion, has_quorum},
+        },
+        moving::SavedObjects,
+    },
+    workload::Workload,
+};
+
+struct Restore<'a> {
+    arguments: &'a BackupRestore,
+    backup: Backup,
+    context: &'a Context<'a>,
+}
+
+pub async fn run(arguments: &BackupRestore, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let choice = if arguments.cluster.is_given() { Some(context.find(&arguments.cluster).await?) } else { None };
+    if choice.is_none() && (arguments.roll_back || arguments.cluster.location.management == Some(PlaneKind::Embedded)) {
+        return Err(Exit::Usage.error("say which cluster: by its name, -f FILE or --dir DIR"));
+    }
+    let (backup, place) = backup::open(&arguments.source.from, choice.as_ref().map(|it| &it.cluster), context).await?;
+    report::info(format!("{place} holds {}.", backup::describe(&backup, &place, reply)));
+    let restore = Restore { arguments, backup, context };
+    let Some(choice) = choice else {
+        if restore.backup.objects.is_empty() && !restore.backup.snapshots.is_empty() {
+            return Err(Exit::Usage.error("this is a backup of a local cluster; say which with -f FILE or --dir DIR"));
+        }
+        let plane = context.home_of_providers().await?;
+        let verdict = restore.objects_onto(&plane, None, reply).await?;
+        reply.summary(verdict);
+        return Ok(());
+    };
+    if !restore.backup.clusters().contains(&choice.cluster) {
+        return Err(
+            Exit::Invalid.error(format!("{place} has no {}; `ctl backup verify` lists its clusters", choice.cluster))
+        );
+    }
+    if choice.assets.living().is_some_and(|metadata| metadata.pivot.is_some()) {
+        return Err(
+            Exit::Invalid.error("the cluster's pivot is unfinished; run `ctl provision`, or choose another --dir")
+        );
+    }
+    if choice.platform == LOCAL || restore.backup.objects.is_empty() {
+        return restore.local(&choice, reply).await;
+    }
+    Box::pin(restore.cluster(&choice, reply)).await
+}
+
+impl Restore<'_> {
+    async fn check_origin(&self, target: Option<&Plane>) -> Result<()> {
+        if self.arguments.original_is_gone {
+            return Ok(());
+        }
+        self.context.check("Look for the original", self.backup.index.origin.ensure_it_is_gone(target)).await
+    }
+
+    async fn missing_from(&self, target: Option<&Client>, only: Option<&ObjectId>) -> Result<SavedObjects> {
+        let find = async {
+            let saved = SavedObjects::missing_from(target, self.backup.objects.clone(), only).await?;
+            if let Some(target) = target.filter(|_| !saved.clusters().is_empty()) {
+                saved.check_secrets(target).await?;
+            }
+            Ok(saved)
+        };
+        self.context.check("Find what is missing", find).await
+    }
+
+    /// On a management cluster. Returns the verdict.
+    async fn objects_onto(&self, plane: &Plane, only: Option<&ObjectId>, reply: &mut Reply) -> Result<String> {
+        let (context, client) = (self.context, &plane.client.sibling());
+        let saved = self.missing_from(Some(client), only).await?;
+        if saved.clusters().is_empty() && !self.backup.clusters().is_empty() {
+            reply.field("changed", false);
+            return Ok("The plane has every cluster of the backup; nothing had to change.".into());
+        }
+        if plane.isolated().is_some() {
+            return Err(Exit::Invalid.error("restore onto a management cluster, and then use `ctl move --to-plane`"));
+        }
+        self.check_origin(Some(plane)).await?;
+        let (sources, plane) = (context.sources().await?, &plane.through(client));
+        context.guard(client, providers::lock(client, &context.lock_options)).await?;
+        let selection = init::select_like(&self.backup.index.providers, plane, &sources, context).await?;
+        let entries = Vec::from_iter(selection.entries().cloned());
+        let mut plan = init::plan_ready(plane, &selection, &entries, &sources);
+        plan.append(saved.plan(client));
+        self.carry_out(plan, &saved, reply).await
+    }
+
+    async fn carry_out(&self, plan: Plan<'_>, saved: &SavedObjects, reply: &mut Reply) -> Result<String> {
+        let context = self.context;
+        reply.field("objects", saved.objects());
+        context.approve("the restored objects", &plan.deletions(), Ask::Never, reply).await?;
+        if context.mode == Mode::Preview {
+            reply.plan(&context.engine.dry_run(plan).await?);
+            return Ok(String::new());
+        }
+        let outcome = context.engine.run(plan).await;
+        reply.timings(&context.engine);
+        outcome?;
+        let on_ssh = saved.clusters().iter().any(|cluster| self.backup.ssh_clusters().contains(cluster));
+        let remark = if on_ssh { " Run `ctl provision` once for each that is on platform ssh." } else { "" };
+        Ok(format!("Restored {}.{remark}", count(saved.clusters().len(), "cluster")))
+    }
+
+    /// Returns the plane, and the verdict.
+    async fn objects_of(&self, choice: &Choice, reply: &mut Reply) -> Result<(Rc<Management>, String)> {
+        let (context, cluster) = (self.context, Some(&choice.cluster));
+        if choice.kind == PlaneKind::Cluster {
+            let management = context.open(choice, OpenFor::Changing).await?;
+            let verdict = self.objects_onto(&management.plane, cluster, reply).await?;
+            return Ok((management, verdict));
+        }
+        let management = if choice.has_plane() {
+            context.open(choice, OpenFor::Changing).await?
+        } else {
+            self.check_origin(None).await?;
+            let required = RequiredProviders::like(&self.backup.index.providers, self.backup.objects.iter())?;
+            context.open_embedded(choice, &context.sources().await?, required).await?
+        };
+        let is_open = choice.has_plane();
+        let saved = self.missing_from(is_open.then(|| management.client()), cluster).await?;
+        if saved.clusters().is_empty() {
+            reply.field("changed", false);
+            return Ok((management, "The plane has the cluster; nothing had to change.".into()));
+        }
+        if is_open {
+            self.check_origin(Some(&management.plane)).await?;
+        }
+        let mut plan = saved.plan(management.client());
+        plan.then(
+            Step::new(STAGE, "Save the cluster's kubeconfig").on(Target::Host),
+            snapshot::save_kubeconfig(&management),
+        );
+        let verdict = self.carry_out(plan, &saved, reply).await?;
+        Ok((management, verdict))
+    }
+
+    /// Whether the plane that is meant is the cluster itself, which cannot be asked while its etcd is down.
+    async fn is_for_itself(&self, choice: &Choice) -> Result<bool> {
+        let kubeconfig = &self.context.connector.choice;
+        Ok(match choice.assets.living() {
+            _ if choice.kind == PlaneKind::Embedded
+                || self.backup.index.self_managed.as_ref() != Some(&choice.cluster) =>
+            {
+                false
+            }
+            Some(metadata) => metadata.management.uid == self.backup.index.origin.uid,
+            None if kubeconfig.exists() => {
+                Client::new(&kubeconfig.load().await?)?.server() == self.backup.index.origin.server()
+            }
+            None => true,
+        })
+    }
+
+    async fn cluster(&self, choice: &Choice, reply: &mut Reply) -> Result<()> {
+        let (context, backup, cluster) = (self.context, &self.backup, &choice.cluster);
+        let snapshot = backup.snapshots.get(cluster);
+        if let Some(snapshot) = snapshot
+            && self.is_for_itself(choice).await?
+        {
+            let is_its_machine = |object: &&Object| {
+                object.kind() == SSH_MACHINE
+                    && (object.namespace(), object.label(capi::CLUSTER_NAME))
+                        == (&cluster.namespace, Some(&cluster.name))
+            };
+            let machines = Vec::from_iter(backup.objects.iter().filter(is_its_machine).cloned());
+            let client = backup.client_of(cluster).await?;
+            return self.recover(choice, [&client, &client], &machines, snapshot, reply).await;
+        }
+
+        let (management, verdict) = self.objects_of(choice, reply).await?;
+        reply.summary(verdict);
+        // Its snapshot has Cluster API in it, or lacks what is there now. Either way two planes, or none, would own it.
+        let has_pivoted = backup.index.self_managed.as_ref() == Some(cluster) || management.metadata.management.is_self;
+        let machines = context.unannounced(hosts::machines(&management)).await?;
+        let Some(snapshot) = snapshot.filter(|_| !has_pivoted && !machines.is_empty()) else {
+            let problem = "--roll-back: the backup has no etcd snapshot of the cluster from its time on this plane";
+            return if self.arguments.roll_back { Err(Exit::Invalid.error(problem)) } else { Ok(()) };
+        };
+        let connect = async {
+            let (client, authority, id) =
+                (management.client(), secret_id(cluster, "ca"), capi::kubeconfig_secret(cluster));
+            let certificate = |secret: &Object| secret.secret_text("tls.crt");
+            if client.get(&authority).await?.as_ref().and_then(certificate)
+                != backup.get(&authority).and_then(certificate)
+            {
+                return Err(Exit::Invalid
+                    .error(format!("the backup is of an earlier cluster {}, with another CA", cluster.name)));
+            }
+            let kubeconfig = client.get(&id).await?.and_then(|secret| secret.secret_text("value"));
+            Workload::connect(&kubeconfig.with_context(|| format!("there is no kubeconfig in {id}"))?, &id).await
+        };
+        let workload = context.unannounced(connect).await?;
+        self.recover(choice, [management.client(), &workload.client], &machines, snapshot, reply).await
+    }
+
+    async fn is_due(&self, workload: &Client, reply: &mut Reply) -> Result<bool> {
+        let answers = self.context.check("Ask the cluster's API", async { Ok(has_quorum(workload).await) }).await?;
+        if answers && !self.arguments.roll_back {
+            reply.field("changed", self.context.engine.changed_anything());
+            reply.summary(
+                "The cluster's API answers, so its etcd stays as it is. --roll-back restores it all the same.",
+            );
+        }
+        Ok(!answers || self.arguments.roll_back)
+    }
+
+    async fn recover(
+        &self,
+        choice: &Choice,
+        [management, workload]: [&Client; 2],
+        machines: &[Object],
+        snapshot: &Bytes,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        let (context, cluster, created) = (self.context, &choice.cluster, self.backup.index.created);
+        let survey =
+            hosts::survey_in_use(choice.config.as_deref(), machines, self.arguments.host_keys, context).await?;
+        let controllers = hosts::for_removal(management, cluster, survey, context).await;
+        let recovery =
+            context.check("Find a host to restore on", Recovery::prepare(management, workload, &controllers)).await?;
+        if !recovery.is_unfinished && !self.is_due(workload, reply).await? {
+            return Ok(());
+        }
+        let plan = recovery.plan(snapshot, &data_deletion(cluster, created), created);
+        context
+            .approve(&format!("cluster {}/{}", cluster.namespace, cluster.name), &plan.deletions(), Ask::Always, reply)
+            .await?;
+        context.take_lock(management).await?;
+        let verdict = format!(
+            "Cluster {} is back, on one control plane host. Replace the lost hosts in its file, and run `ctl provision`.",
+            cluster.name
+        );
+        context.carry_out(plan, &verdict, reply).await
+    }
+
+    async fn local(&self, choice: &Choice, reply: &mut Reply) -> Result<()> {
+        let (context, cluster) = (self.context, &choice.cluster);
+        let snapshot =
+            self.backup.snapshots.get(cluster).filter(|_| choice.platform == LOCAL && self.backup.objects.is_empty());
+        let snapshot = snapshot
+            .ok_or_else(|| Exit::Invalid.error("only one of the backup and the cluster is of platform local"))?;
+        let Some(programs) = choice.assets.living().and_then(|metadata| metadata.programs) else {
+            return Err(
+                Exit::Invalid.error("the cluster is gone; provision it anew, and then restore with --roll-back")
+            );
+        };
+        let management = context.open(choice, OpenFor::Changing).await?;
+        let read = async {
+            if management.client().get(cluster).await?.as_ref().is_some_and(capi::is_hibernated) {
+                return Err(
+                    Exit::Invalid.error(format!("the cluster is hibernated; run `ctl wake {}` first", cluster.name))
+                );
+            }
+            let kubeconfig = crate::files::read_text(&choice.assets.kubeconfig())?;
+            Workload::connect(&kubeconfig, &capi::kubeconfig_secret(cluster)).await
+        };
+        let workload = context.unannounced(read).await?;
+        if !self.is_due(&workload.client, reply).await? {
+            return Ok(());
+        }
+        let (mut plan, data) = (Plan::default(), data_deletion(cluster, self.backup.index.created));
+        plan.then(Step::new(STAGE, "Restore each member of etcd").on(Target::Host).deleting([&data]), async {
+            let etcdutl = programs.etcdutl(context.global.connectivity()).await?;
+            local::recovery::restore(&choice.assets.local(), snapshot, &etcdutl).await.map(|()| Change::Made)
+        });
+        plan.then(Step::new(STAGE, "Start the cluster").fails_as(Exit::Machine), async {
+            management.close().await;
+            local::until_running(context.open(choice, OpenFor::Starting).await?.client()).await?;
+            workload.until_answering().await
+        });
+        context
+            .approve(&format!("cluster {}/{}", cluster.namespace, cluster.name), &plan.deletions(), Ask::Always, reply)
+            .await?;
+        context.carry_out(plan, &format!("Cluster {} is back.", cluster.name), reply).await
+    }
+}

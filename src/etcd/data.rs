@@ -1,0 +1,101 @@
+//! Copying what an API server has stored: key by key, or as a snapshot.
+
+use anyhow::Result;
+use prost::{Message, bytes::Bytes};
+
+use super::Etcd;
+
+/// All keys of an API server lie between these.
+const FIRST_KEY: &str = "/registry/";
+const BEYOND_LAST_KEY: &str = "/registry0";
+
+#[derive(Message)]
+struct Range {
+    #[prost(string, tag = "1")]
+    key: String,
+    #[prost(string, tag = "2")]
+    range_end: String,
+    #[prost(int64, tag = "4")]
+    revision: i64,
+    #[prost(bool, tag = "8")]
+    keys_only: bool,
+    #[prost(int64, tag = "10")]
+    min_mod_revision: i64,
+}
+
+#[derive(Message)]
+struct Found {
+    #[prost(message, required, tag = "1")]
+    header: Header,
+    #[prost(message, repeated, tag = "2")]
+    pairs: Vec<Pair>,
+}
+
+#[derive(Message)]
+struct Header {
+    #[prost(int64, tag = "3")]
+    revision: i64,
+}
+
+#[derive(Message)]
+struct Pair {
+    #[prost(string, tag = "1")]
+    key: String,
+    #[prost(bytes = "bytes", tag = "5")]
+    value: Bytes,
+}
+
+#[derive(Message)]
+struct Put {
+    #[prost(string, tag = "1")]
+    key: String,
+    #[prost(bytes = "bytes", tag = "2")]
+    value: Bytes,
+}
+
+#[derive(Message)]
+struct SnapshotPart {
+    #[prost(bytes = "bytes", tag = "3")]
+    blob: Bytes,
+}
+
+fn everything_at(revision: i64) -> Range {
+    Range { key: FIRST_KEY.into(), range_end: BEYOND_LAST_KEY.into(), revision, ..Range::default() }
+}
+
+impl Etcd {
+    async fn range(&self, range: Range) -> Result<Found> {
+        Ok(Found::decode(Bytes::from(self.call("KV/Range", range).await?))?)
+    }
+
+    pub async fn revision(&self) -> Result<i64> {
+        Ok(self.range(Range { key: FIRST_KEY.into(), ..Range::default() }).await?.header.revision)
+    }
+
+    pub async fn keys_at(&self, revision: i64) -> Result<Vec<String>> {
+        let found = self.range(Range { keys_only: true, ..everything_at(revision) }).await?;
+        Ok(found.pairs.into_iter().map(|pair| pair.key).collect())
+    }
+
+    /// The keys and values at `revision` that were written after `earlier`.
+    pub async fn written_between(&self, earlier: i64, revision: i64) -> Result<Vec<(String, Bytes)>> {
+        let found = self.range(Range { min_mod_revision: earlier + 1, ..everything_at(revision) }).await?;
+        // A slice would keep the whole answer alive.
+        Ok(found.pairs.into_iter().map(|pair| (pair.key, Bytes::copy_from_slice(&pair.value))).collect())
+    }
+
+    pub async fn put(&self, key: String, value: Bytes) -> Result<()> {
+        self.call("KV/Put", Put { key, value }).await.map(drop)
+    }
+
+    /// The file that `etcdctl snapshot save` would write.
+    pub async fn snapshot(&self) -> Result<Bytes> {
+        let mut file = Vec::new();
+        for part in self.call_for_many("Maintenance/Snapshot", ()).await? {
+            file.extend_from_slice(&SnapshotPart::decode(part)?.blob);
+        }
+        let (data, checksum) = file.split_at(file.len().saturating_sub(32));
+        anyhow::ensure!(crate::files::sha256(data) == crate::files::hex(checksum), "the snapshot fails its checksum");
+        Ok(file.into())
+    }
+}

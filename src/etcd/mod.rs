@@ -1,0 +1,129 @@
+//! The few calls of etcd's gRPC API that `ctl` needs. Its JSON gateway refuses a client certificate with a name.
+
+mod data;
+mod users;
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, Result};
+use prost::{Message, bytes::Bytes};
+use tokio::{net::TcpStream, task::JoinSet, time::timeout};
+use tokio_rustls::{
+    TlsConnector,
+    rustls::{
+        ClientConfig, RootCertStore,
+        crypto::aws_lc_rs,
+        pki_types::{CertificateDer, PrivateKeyDer, ServerName, pem::PemObject},
+    },
+};
+
+pub use self::users::ROOT;
+use crate::pki::Identity;
+
+const CALL_LIMIT: Duration = Duration::from_secs(15);
+const UNAVAILABLE: &str = "14";
+/// With HTTP/2's default of 64 KiB, a snapshot would crawl over any distance.
+const WINDOW: u32 = 8 << 20;
+const LARGEST_ANSWER: usize = 2 << 30;
+
+/// An answer that asking again will not change.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Refusal {
+    #[error("the user or role exists already")]
+    AlreadyExists,
+    #[error("there is no such user or role")]
+    NotFound,
+    #[error("etcdserver: permission denied")]
+    PermissionDenied,
+    #[error("{0}")]
+    Other(String),
+}
+
+/// etcd's status codes are too coarse, so its protocol names each error by a fixed text (Go's `rpctypes`).
+fn failure(status: &str, name: &str) -> anyhow::Error {
+    match (status, name.trim_start_matches("etcdserver: ")) {
+        (UNAVAILABLE, _) => anyhow::anyhow!("{name}"),
+        // Another tenant's user came or went meanwhile.
+        (_, "revision of auth store is old") => anyhow::anyhow!("its users changed"),
+        (_, "user name already exists" | "role name already exists") => Refusal::AlreadyExists.into(),
+        (_, "user name not found" | "role name not found") => Refusal::NotFound.into(),
+        (_, "permission denied") => Refusal::PermissionDenied.into(),
+        ("", _) => Refusal::Other("it does not speak etcd's protocol".into()).into(),
+        _ => Refusal::Other(name.into()).into(),
+    }
+}
+
+pub struct Etcd {
+    requests: h2::client::SendRequest<Bytes>,
+    _connection: JoinSet<()>,
+}
+
+/// Each message follows a flag for compression and its length.
+fn messages(mut answer: Bytes) -> Result<Vec<Bytes>> {
+    let mut messages = Vec::new();
+    while let Some([_, length @ ..]) = answer.first_chunk::<5>() {
+        let end = 5 + u32::from_be_bytes(*length) as usize;
+        anyhow::ensure!(end <= answer.len(), "its answer is cut short");
+        messages.push(answer.split_to(end).slice(5..));
+    }
+    Ok(messages)
+}
+
+impl Etcd {
+    pub async fn connect(host: &str, port: u16, trusted: &str, identity: &Identity) -> Result<Self> {
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(CertificateDer::pem_slice_iter(trusted.as_bytes()).flatten());
+        let chain = CertificateDer::pem_slice_iter(identity.certificate.as_bytes()).collect::<Result<_, _>>()?;
+        let mut config = ClientConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
+            .with_safe_default_protocol_versions()?
+            .with_root_certificates(roots)
+            .with_client_auth_cert(chain, PrivateKeyDer::from_pem_slice(identity.key.as_bytes())?)?;
+        config.alpn_protocols = vec![b"h2".into()];
+        let connect = async {
+            let socket = TcpStream::connect((host, port)).await?;
+            socket.set_nodelay(true)?;
+            let secured =
+                TlsConnector::from(Arc::new(config)).connect(ServerName::try_from(host.to_owned())?, socket).await;
+            let stream = secured.map_err(|error| match error.kind() {
+                std::io::ErrorKind::InvalidData => Refusal::Other(format!("TLS failed: {error}")).into(),
+                _ => anyhow::Error::from(error),
+            })?;
+            let mut builder = h2::client::Builder::new();
+            builder.initial_window_size(WINDOW).initial_connection_window_size(WINDOW);
+            anyhow::Ok(builder.handshake(stream).await?)
+        };
+        let (requests, connection) = timeout(CALL_LIMIT, connect).await.context("no answer")??;
+        let mut task = JoinSet::new();
+        task.spawn(async move { drop(connection.await) });
+        Ok(Self { requests, _connection: task })
+    }
+
+    async fn call(&self, method: &str, message: impl Message) -> Result<Vec<u8>> {
+        Ok(self.call_for_many(method, message).await?.first().map(|answer| answer.to_vec()).unwrap_or_default())
+    }
+
+    async fn call_for_many(&self, method: &str, message: impl Message) -> Result<Vec<Bytes>> {
+        let ask = async {
+            let request = http::Request::post(format!("https://etcd/etcdserverpb.{method}"))
+                .header("content-type", "application/grpc")
+                .header("te", "trailers");
+            let (response, mut sender) = self.requests.clone().ready().await?.send_request(request.body(())?, false)?;
+            let body = message.encode_to_vec();
+            sender.send_data([&[0][..], &u32::try_from(body.len())?.to_be_bytes(), &body].concat().into(), true)?;
+            anyhow::Ok(response.await?)
+        };
+        let (head, mut stream) = timeout(CALL_LIMIT, ask).await.context("no answer")??.into_parts();
+        let mut answer = Vec::new();
+        while let Some(chunk) = timeout(CALL_LIMIT, stream.data()).await.context("no answer")?.transpose()? {
+            stream.flow_control().release_capacity(chunk.len())?;
+            answer.extend_from_slice(&chunk);
+            anyhow::ensure!(answer.len() <= LARGEST_ANSWER, "its answer is over the limit of 2 GiB");
+        }
+        let fields = timeout(CALL_LIMIT, stream.trailers()).await.context("no answer")??.unwrap_or(head.headers);
+        let field = |name| fields.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        match field("grpc-status") {
+            "0" => messages(answer.into()),
+            status => Err(failure(status, field("grpc-message"))),
+        }
+    }
+}

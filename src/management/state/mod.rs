@@ -1,0 +1,207 @@
+//! Remote state: an object store keeps the asset directory, and the directory on this host is a working copy.
+
+mod directory;
+pub(super) mod gate;
+mod versions;
+
+use std::{
+    collections::HashSet,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+use anyhow::{Context, Result};
+use tokio::{sync::Mutex, task::JoinSet};
+
+pub(super) use self::directory::{SEED, load_seed};
+pub use self::directory::{check_out, metadata_in};
+use self::{
+    directory::{FILES, KEYS},
+    versions::{Version, Writer},
+};
+use super::{PlaneKind, assets::Assets};
+use crate::{
+    config::install::state::{BucketUrl, State},
+    etcd::Etcd,
+    exit::{Exit, Failure},
+    k8s::LockOptions,
+    plan::Aborter,
+    report,
+    storage::{Bucket, BucketLock, archive::Entries, encryption::Keys},
+};
+
+/// These change all the time, and mean nothing after a restart.
+const PASSING_KEYS: [&str; 4] =
+    ["/registry/events/", "/registry/leases/", "/registry/masterleases/", "/registry/peerserverleases/"];
+
+/// The state, locked for this run.
+pub struct RemoteState {
+    bucket: Bucket,
+    lock: Arc<BucketLock>,
+    aborter: Aborter,
+    saves_begun: AtomicU64,
+    inner: Arc<Mutex<Inner>>,
+}
+
+struct Inner {
+    writer: Writer,
+    /// What the bucket has.
+    saved: Entries,
+    /// Set if that is not encrypted as it is to be.
+    is_outdated: bool,
+    /// The embedded plane's, while it runs, and the revision that is saved.
+    etcd: Option<(Etcd, i64)>,
+    saves_done: u64,
+    /// After it, nothing is known to be saved.
+    failure: Option<Failure>,
+    renewal: JoinSet<()>,
+}
+
+async fn read_latest(bucket: &Bucket, settings: &State, keys: &Keys) -> Result<Option<Version>> {
+    let version = versions::read_latest(bucket, keys).await?;
+    if version.as_ref().is_some_and(|version| !version.is_encrypted) && !settings.encryption.is_off {
+        report::warn(format!("{} is not encrypted, and its earlier versions will stay so", bucket.url));
+    }
+    Ok(version)
+}
+
+/// Takes no lock. `None` if nothing has been saved there.
+pub async fn read(settings: &State) -> Result<Option<Entries>> {
+    let version = read_latest(&Bucket::open(&settings.url)?, settings, &Keys::from_environment()?).await?;
+    Ok(version.map(|version| version.entries))
+}
+
+impl RemoteState {
+    /// Also returns what is saved there. The loss of the lock ends the run through `aborter`.
+    pub async fn open(settings: &State, options: &LockOptions, aborter: Aborter) -> Result<(Self, Option<Entries>)> {
+        let (bucket, keys) = (Bucket::open(&settings.url)?, Keys::from_environment()?);
+        let lock = Arc::new(BucketLock::take(&bucket, versions::highest(&bucket).await?, options).await?);
+        let (mut renewal, kept, on_loss) = (JoinSet::new(), lock.clone(), aborter.clone());
+        renewal.spawn(async move { on_loss.abort(Exit::Locked.failure(kept.keep().await)) });
+        let read = async {
+            let latest = read_latest(&bucket, settings, &keys).await?;
+            let earlier = latest.as_ref().map(|version| &version.recipients[..]).unwrap_or_default();
+            let protection = keys.protection(&settings.encryption, earlier);
+            anyhow::Ok((protection.with_context(|| format!("cannot keep the state in {}", bucket.url))?, latest))
+        };
+        let (protection, latest) = match read.await {
+            Ok(read) => read,
+            Err(error) => {
+                renewal.shutdown().await;
+                return lock.release().await.and(Err(error));
+            }
+        };
+        let asked = &settings.encryption;
+        let is_outdated = latest.as_ref().is_some_and(|latest| {
+            latest.is_encrypted == asked.is_off || !asked.recipients.is_empty() && asked.recipients != latest.recipients
+        });
+        let entries = latest.map(|version| version.entries);
+        let inner = Inner {
+            writer: Writer::new(&bucket, lock.generation, protection),
+            saved: entries.clone().unwrap_or_default(),
+            is_outdated,
+            etcd: None,
+            saves_done: 0,
+            failure: None,
+            renewal,
+        };
+        Ok((Self { bucket, lock, aborter, saves_begun: AtomicU64::new(0), inner: Arc::new(inner.into()) }, entries))
+    }
+
+    pub fn url(&self) -> &BucketUrl {
+        &self.bucket.url
+    }
+
+    /// From now on, each save has this etcd's keys. `None` once it stops.
+    pub(super) async fn follow(&self, etcd: Option<Etcd>) {
+        self.inner.lock().await.etcd = etcd.map(|etcd| (etcd, 0));
+    }
+
+    /// Saves the directory's files, and the keys of its embedded plane.
+    pub async fn save(&self, assets: &Assets) -> Result<()> {
+        let Some(metadata) = assets.metadata().filter(|metadata| metadata.state.is_some()) else { return Ok(()) };
+        let has_plane = !metadata.destroyed && metadata.management.kind == PlaneKind::Embedded;
+        let mut entries = directory::read_files(assets)?;
+        let mut inner = self.inner.clone().lock_owned().await;
+        let keys = inner.saved.iter().filter(|(name, _)| has_plane && !name.starts_with(FILES));
+        let keys = Entries::from_iter(keys.map(|(name, value)| (name.clone(), value.clone())));
+        // The plane has not started, so its data has not been read.
+        if has_plane && keys.is_empty() && inner.etcd.is_none() {
+            return Ok(());
+        }
+        entries.extend(keys);
+        let lock = self.lock.clone();
+        self.to_its_end(async move { inner.save(Some(entries), &lock).await }).await
+    }
+
+    /// Returns once all that etcd holds now is saved. Callers that wait together share a save.
+    async fn catch_up(&self) -> Result<()> {
+        let begun_before = self.saves_begun.load(Ordering::SeqCst);
+        let mut inner = self.inner.clone().lock_owned().await;
+        if inner.saves_done > begun_before && inner.failure.is_none() {
+            return Ok(());
+        }
+        let (number, lock) = (self.saves_begun.fetch_add(1, Ordering::SeqCst) + 1, self.lock.clone());
+        self.to_its_end(async move {
+            inner.save(None, &lock).await?;
+            inner.saves_done = number;
+            Ok(())
+        })
+        .await
+    }
+
+    /// A save that was dropped halfway would leave unknown what the bucket has. One that fails ends the run.
+    async fn to_its_end(&self, save: impl Future<Output = Result<(), Failure>> + Send + 'static) -> Result<()> {
+        Ok(tokio::spawn(save).await?.inspect_err(|failure| self.aborter.abort(failure.clone()))?)
+    }
+
+    /// Deletes old versions, and releases the lock.
+    pub async fn close(&self) -> Result<()> {
+        let mut inner = self.inner.lock().await;
+        if inner.writer.has_written()
+            && inner.failure.is_none()
+            && let Err(error) = versions::prune(&self.bucket).await
+        {
+            report::warn(format!("old versions of the state stay: {error:#}"));
+        }
+        inner.renewal.shutdown().await;
+        self.lock.release().await
+    }
+}
+
+impl Inner {
+    async fn save(&mut self, entries: Option<Entries>, lock: &BucketLock) -> Result<(), Failure> {
+        if self.failure.is_none() {
+            let failed =
+                self.try_to_save(entries, lock).await.context("the state is not saved, so this run stops").err();
+            self.failure = failed.map(|error| Exit::of(&error).failure(error));
+        }
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    /// Without `entries`, the files are as they were last saved.
+    async fn try_to_save(&mut self, mut entries: Option<Entries>, lock: &BucketLock) -> Result<()> {
+        if let Some((etcd, saved_revision)) = &mut self.etcd {
+            let revision = etcd.revision().await?;
+            if revision != *saved_revision {
+                let entries = entries.get_or_insert_with(|| self.saved.clone());
+                let (keys, written) =
+                    tokio::try_join!(etcd.keys_at(revision), etcd.written_between(*saved_revision, revision))?;
+                let name_of = |key: &str| key.replacen('/', KEYS, 1);
+                let lasting = keys.iter().filter(|key| !PASSING_KEYS.iter().any(|prefix| key.starts_with(prefix)));
+                let lasting: HashSet<String> = lasting.map(|key| name_of(key)).collect();
+                entries.extend(written.into_iter().map(|(key, value)| (name_of(&key), value)));
+                entries.retain(|name, _| name.starts_with(FILES) || lasting.contains(name));
+                *saved_revision = revision;
+            }
+        }
+        let Some(entries) = entries.filter(|entries| *entries != self.saved || self.is_outdated) else { return Ok(()) };
+        self.writer.write(&entries).await?;
+        // A run that has taken our place may have read the state before this write.
+        lock.renew().await?;
+        (self.saved, self.is_outdated) = (entries, false);
+        Ok(())
+    }
+}

@@ -1,0 +1,197 @@
+//! How remote state lies in its bucket. Each run that changes it writes a version of its own:
+//!
+//! ```text
+//! versions/00000007/key.age             the version's own key, encrypted to the user's
+//! versions/00000007/base-2.tar.gz.age   all entries, as they once were
+//! versions/00000007/state.tar.gz.age    which base, and what has changed since
+//! ```
+//!
+//! So a save is small, and only the first pays for a passphrase.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+use tokio::task::spawn_blocking;
+
+use crate::{
+    config::install::state::Recipient,
+    exit::{Exit, OrExit},
+    files,
+    storage::{
+        Bucket, Bytes, Revision,
+        archive::{self, Entries},
+        encryption::{Keys, Protection},
+    },
+};
+
+const FORMAT_VERSION: u64 = 1;
+const FOLDER: &str = "versions";
+const KEY: &str = "key.age";
+const HEAD: &str = "state.tar.gz";
+const INDEX: &str = "state.json";
+const KEPT: usize = 20;
+/// In bytes. Once the changes outgrow it, a new base is written.
+const MOST_CHANGES: usize = 512 << 10;
+/// A reader holds no lock, so a base may be replaced under it.
+const MOST_READS: usize = 3;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Index {
+    format_version: u64,
+    base: String,
+    removed: Vec<String>,
+    /// So that a run which has only its own private key locks nobody else out.
+    recipients: Vec<String>,
+}
+
+pub struct Version {
+    pub entries: Entries,
+    pub recipients: Vec<Recipient>,
+    pub is_encrypted: bool,
+}
+
+/// The objects that `ctl` has written there, each with its version, in order.
+async fn objects(bucket: &Bucket) -> Result<Vec<(u64, String)>> {
+    let parse = |path: &str| {
+        let [FOLDER, number, name] = path.split('/').collect::<Vec<_>>()[..] else { return None };
+        let is_ours = name == KEY || name.starts_with(HEAD) || name.starts_with("base-") && name.contains(".tar.gz");
+        Some((number.parse().ok().filter(|_| is_ours && number.len() >= 8)?, name.to_owned()))
+    };
+    let mut objects = Vec::from_iter(bucket.list(FOLDER).await?.iter().filter_map(|listed| parse(&listed.name)));
+    objects.sort();
+    Ok(objects)
+}
+
+fn path(version: u64, name: &str) -> String {
+    format!("{FOLDER}/{version:08}/{name}")
+}
+
+pub async fn highest(bucket: &Bucket) -> Result<u64> {
+    Ok(objects(bucket).await?.last().map_or(0, |(version, _)| *version))
+}
+
+/// `None` if nothing has been saved there.
+pub async fn read_latest(bucket: &Bucket, keys: &Keys) -> Result<Option<Version>> {
+    for _ in 0..MOST_READS {
+        let all = objects(bucket).await?;
+        let Some((number, head)) = all.iter().rfind(|(_, name)| name.starts_with(HEAD)) else { return Ok(None) };
+        let context = || format!("cannot use the state in {}", bucket.url.join(&path(*number, "")));
+        if let Some(version) = read(bucket, *number, head, keys).await.with_context(context).or_exit(Exit::Invalid)? {
+            return Ok(Some(version));
+        }
+    }
+    Err(Exit::Invalid.error(format!("a part of the newest version in {} is missing", bucket.url.join(FOLDER))))
+}
+
+async fn read(bucket: &Bucket, number: u64, head: &str, keys: &Keys) -> Result<Option<Version>> {
+    let fetch = async |name: &str, keys: Keys| match bucket.get(&path(number, name)).await? {
+        Some((content, _)) => spawn_blocking(move || keys.decrypt(&content)).await?.map(Some),
+        None => Ok(None),
+    };
+    let (is_encrypted, mut own_key) = (head != HEAD, Keys::default());
+    if is_encrypted {
+        let Some(text) = fetch(KEY, keys.clone()).await? else { return Ok(None) };
+        own_key = Keys::parse(&files::decode(text)?)?;
+    }
+    let Some(changes) = fetch(head, own_key.clone()).await? else { return Ok(None) };
+    let mut changes = archive::unpack(&changes)?;
+    let index: Index = files::parse_stored(&files::decode(changes.remove(INDEX).unwrap_or_default())?, FORMAT_VERSION)?;
+    let Some(base) = fetch(&index.base, own_key).await? else { return Ok(None) };
+    let mut entries = archive::unpack(&base)?;
+    entries.retain(|name, _| !index.removed.contains(name));
+    entries.extend(changes);
+    let recipients = index.recipients.iter().filter_map(|text| text.parse().ok()).collect();
+    Ok(Some(Version { entries, recipients, is_encrypted }))
+}
+
+/// Deletes all but the newest versions.
+pub async fn prune(bucket: &Bucket) -> Result<()> {
+    let all = objects(bucket).await?;
+    let whole = BTreeSet::from_iter(all.iter().filter(|(_, name)| name.starts_with(HEAD)).map(|(number, _)| *number));
+    let Some(oldest_kept) = whole.iter().nth_back(KEPT - 1) else { return Ok(()) };
+    for (number, name) in all.iter().rev().filter(|(number, _)| number < oldest_kept) {
+        bucket.delete(&path(*number, name)).await?;
+    }
+    Ok(())
+}
+
+/// Writes one version, again and again.
+pub struct Writer {
+    bucket: Bucket,
+    number: u64,
+    of_user: Protection,
+    /// With the version's own key, once that is stored.
+    own: Option<Protection>,
+    base: Option<(String, Entries)>,
+    bases_begun: u32,
+    head: Option<Revision>,
+}
+
+impl Writer {
+    pub fn new(bucket: &Bucket, number: u64, of_user: Protection) -> Self {
+        let own = matches!(of_user, Protection::None).then_some(Protection::None);
+        Self { bucket: bucket.clone(), number, of_user, own, base: None, bases_begun: 0, head: None }
+    }
+
+    pub fn has_written(&self) -> bool {
+        self.head.is_some()
+    }
+
+    pub async fn write(&mut self, entries: &Entries) -> Result<()> {
+        let own = self.own_key().await?;
+        let changes_to = |base: &Entries| {
+            let changed = entries.iter().filter(|(name, content)| base.get(*name) != Some(content));
+            Entries::from_iter(changed.map(|(name, content)| (name.clone(), content.clone())))
+        };
+        let is_close =
+            |(_, base): &(String, Entries)| changes_to(base).values().map(Bytes::len).sum::<usize>() < MOST_CHANGES;
+        let (base_name, base) = match self.base.clone().filter(is_close) {
+            Some(base) => base,
+            None => {
+                self.bases_begun += 1;
+                let name = format!("base-{}.tar.gz{}", self.bases_begun, own.suffix());
+                self.put(&name, seal(entries.clone(), own.clone()).await?, None).await?;
+                (name, entries.clone())
+            }
+        };
+
+        let recipients = if let Protection::Recipients(all) = &self.of_user { &all[..] } else { &[] };
+        let index = Index {
+            format_version: FORMAT_VERSION,
+            base: base_name.clone(),
+            removed: base.keys().filter(|name| !entries.contains_key(*name)).cloned().collect(),
+            recipients: recipients.iter().map(ToString::to_string).collect(),
+        };
+        let mut changes = changes_to(&base);
+        changes.insert(INDEX.into(), serde_json::to_vec(&index)?.into());
+        let name = format!("{HEAD}{}", own.suffix());
+        self.head = Some(self.put(&name, seal(changes, own).await?, self.head.as_ref()).await?);
+        match self.base.replace((base_name.clone(), base)) {
+            Some((earlier, _)) if earlier != base_name => self.bucket.delete(&path(self.number, &earlier)).await,
+            _ => Ok(()),
+        }
+    }
+
+    async fn own_key(&mut self) -> Result<Protection> {
+        if let Some(own) = &self.own {
+            return Ok(own.clone());
+        }
+        let ((text, own), of_user) = (self.of_user.new_key(), self.of_user.clone());
+        self.put(KEY, spawn_blocking(move || of_user.encrypt(text.into())).await??, None).await?;
+        Ok(self.own.insert(own).clone())
+    }
+
+    async fn put(&self, name: &str, content: Vec<u8>, over: Option<&Revision>) -> Result<Revision> {
+        let path = path(self.number, name);
+        match self.bucket.put(&path, content.into(), over).await? {
+            Some(revision) => Ok(revision),
+            None => bail!(Exit::Locked.failure(format!("somebody else has written {}", self.bucket.url.join(&path)))),
+        }
+    }
+}
+
+async fn seal(entries: Entries, protection: Protection) -> Result<Vec<u8>> {
+    spawn_blocking(move || protection.encrypt(archive::pack(&entries)?)).await?
+}

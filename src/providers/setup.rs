@@ -1,0 +1,58 @@
+//! All that it takes to install a provider on another plane as it is on this one.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::{inventory::ProviderList, select};
+use crate::{config::provider::ProviderId, k8s::Client, report, secrets, version::Version};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Setup {
+    pub label: String,
+    pub version: Version,
+    /// `None` for the release's own.
+    pub namespace: Option<String>,
+    /// `None` for a provider that clusterctl installed, which keeps none.
+    pub variables: Option<BTreeMap<String, String>>,
+    pub builtin_certificates: bool,
+    pub keeps_text: bool,
+}
+
+impl Setup {
+    pub async fn read_all(client: &Client) -> Result<Vec<Self>> {
+        let (inventory, mut setups) = (ProviderList::read(client).await?, Vec::new());
+        for (entry, state) in select::states(client, &inventory).await? {
+            let variables = (state.current.is_some() || state.pending.is_some()).then(|| state.saved_variables());
+            if variables.is_none() {
+                let name = &entry.name;
+                report::warn(format!(
+                    "no variables are saved for {name}, so on another plane they come from the environment"
+                ));
+            }
+            setups.push(Self {
+                label: entry.name.clone(),
+                version: entry
+                    .version
+                    .parse()
+                    .with_context(|| format!("the version of {} is not valid", entry.name))?,
+                namespace: Some(entry.namespace.clone()),
+                variables,
+                builtin_certificates: state.builtin_certificates,
+                keeps_text: state.keeps_text,
+            });
+        }
+        Ok(setups)
+    }
+
+    pub fn id(&self) -> Result<ProviderId> {
+        self.label.parse().map_err(anyhow::Error::msg)
+    }
+
+    pub fn mark_secret_values(&self) {
+        let sensitive = self.variables.iter().flatten().filter(|(name, _)| secrets::is_sensitive_name(name));
+        sensitive.for_each(|(_, value)| secrets::mark(value));
+    }
+}

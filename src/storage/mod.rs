@@ -1,0 +1,13 @@
+//! What remote state and backups are kept in: object stores, archives, and their encryption.
+
+pub mod archive;
+mod bucket;
+pub mod encryption;
+mod lock;
+
+pub use prost::bytes::Bytes;
+
+pub use self::{
+    bucket::{Bucket, Listed, Revision},
+    lock::BucketLock,
+};

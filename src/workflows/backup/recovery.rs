@@ -1,0 +1,148 @@
+//! Bringing back a cluster on platform `ssh` from a snapshot: one host becomes a new etcd, and the others leave.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use futures::future::try_join_all;
+use serde_json::json;
+
+use super::STAGE;
+use crate::{
+    capi,
+    config::install::{Wait, ssh::CONTROL_PLANE_POOL},
+    exit::Exit,
+    inventory::{self, Until},
+    k8s::{self, Change, Client, Query},
+    manifest::{Object, ObjectId, status::Readiness},
+    plan::{Deletion, Plan, Step, Target},
+    platforms::ssh::{Controllers, Surveyed, api::Claim, recovery},
+    report,
+    storage::Bytes,
+};
+
+const LEAVES: &str = "etcd starts anew without it";
+const NODE_OF: &str = "cluster.x-k8s.io/machine";
+
+pub struct Recovery<'a> {
+    management: &'a Client,
+    workload: &'a Client,
+    controllers: &'a Controllers,
+    survivor: &'a Surveyed,
+    /// The other control plane hosts that answer.
+    stopping: Vec<&'a Surveyed>,
+    /// The Machines of all others.
+    machines: Vec<Deletion>,
+    /// Whether an earlier run has begun it.
+    pub is_unfinished: bool,
+}
+
+pub fn data_deletion(cluster: &ObjectId, created: jiff::Timestamp) -> Deletion {
+    let description = format!("all changes in cluster {} since {created:.0}", cluster.name);
+    Deletion::described(description, "its etcd goes back to the backup").on(Target::Workload).with_data()
+}
+
+/// A few tries, since a no leads to a question about the cluster's data.
+pub async fn has_quorum(workload: &Client) -> bool {
+    for _ in 0..3 {
+        if workload.peek("/api/v1/namespaces/kube-system").await.is_ok() {
+            return true;
+        }
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+    false
+}
+
+fn step(name: impl Into<String>) -> Step {
+    Step::new(STAGE, name).limit(None, Wait::Machines.default_limit(), "--timeout").fails_as(Exit::Machine)
+}
+
+fn machine_of(host: &Surveyed) -> Option<Deletion> {
+    let ssh_machine = host.machine.as_ref()?;
+    let owner = ssh_machine.owners().find(|owner| owner.kind == "Machine")?;
+    let id = ObjectId::new(capi::GROUP, "Machine", ssh_machine.namespace(), &owner.name);
+    Some(Deletion { uid: Some(owner.uid), ..Deletion::named(&id, LEAVES).noting("with its Node") })
+}
+
+impl<'a> Recovery<'a> {
+    /// Changes nothing. `management` need not answer yet.
+    pub async fn prepare(management: &'a Client, workload: &'a Client, controllers: &'a Controllers) -> Result<Self> {
+        let is_member = |host: &&Surveyed| {
+            host.machine.as_ref().and_then(Claim::of).is_some_and(|it| it.host.pool == CONTROL_PLANE_POOL)
+        };
+        let members = Vec::from_iter(controllers.survey.hosts.iter().filter(is_member));
+        let mut stopping = Vec::from_iter(members.iter().copied().filter(|host| host.is_intact()));
+        let has_begun = try_join_all(stopping.iter().map(|host| recovery::has_begun(host))).await?;
+        let begun_on = has_begun.iter().position(|has_begun| *has_begun);
+        if stopping.is_empty() {
+            let reason = |it: &&Surveyed| {
+                format!("{}: {}", it.host, it.obstacle().unwrap_or("it no longer is that machine".into()))
+            };
+            let reasons = Vec::from_iter(members.iter().map(reason)).join("\n  ");
+            return Err(Exit::Infrastructure
+                .error(format!("nothing was restored, as no control plane host is left:\n  {reasons}")));
+        }
+        let survivor = stopping.remove(begun_on.unwrap_or(0));
+        let others = members.iter().filter(|other| !other.host.is(&survivor.host));
+        let machines = others.filter_map(|other| machine_of(other)).collect();
+        Ok(Self { management, workload, controllers, survivor, stopping, machines, is_unfinished: begun_on.is_some() })
+    }
+
+    pub fn plan<'p>(&'p self, snapshot: &'p Bytes, data: &Deletion, created: jiff::Timestamp) -> Plan<'p> {
+        let mut plan = Plan::default();
+        if !self.stopping.is_empty() {
+            plan.then(step("Stop the control plane on the other hosts").on(Target::Host), async {
+                try_join_all(self.stopping.iter().map(|host| recovery::stop_control_plane(host)))
+                    .await
+                    .map(|_| Change::Made)
+            });
+        }
+        let restore = step(format!("Restore etcd on host {}", self.survivor.host)).on(Target::Host).deleting([data]);
+        plan.then(restore, recovery::restore(self.survivor, snapshot, created));
+        plan.then(step("Wait for the cluster's API").on(Target::Workload), self.until_answering());
+        let resets = Vec::from_iter(self.stopping.iter().filter_map(|host| host.deletion(LEAVES)));
+        let remove = step("Remove the other control plane machines").deleting(self.machines.iter().chain(&resets));
+        plan.then(remove, self.remove_others());
+        plan
+    }
+
+    async fn until_answering(&self) -> Result<()> {
+        k8s::poll(Duration::from_secs(1), || async {
+            Ok(self
+                .workload
+                .probe("/readyz")
+                .await
+                .map_or_else(|error| Readiness::Pending(error.to_string()), Readiness::Ready))
+        })
+        .await
+    }
+
+    async fn remove_others(&self) -> Result<Change> {
+        let machines = Vec::from_iter(self.machines.iter().filter_map(|deletion| deletion.object.as_ref()));
+        // First, since the controllers' own pods may be on them, and would not be replaced for minutes.
+        let is_leaving =
+            |node: &&Object| machines.iter().any(|machine| node.annotation(NODE_OF) == Some(&machine.name));
+        for node in self.workload.list(&Query::all("", "Node").metadata_only()).await?.iter().filter(is_leaving) {
+            self.workload.delete_live(node).await?;
+        }
+        let remove = async {
+            for machine in &machines {
+                let annotations = json!({"machine.cluster.x-k8s.io/exclude-node-draining": ""});
+                self.management.patch(machine, &json!({"metadata": {"annotations": annotations}})).await?;
+            }
+            inventory::prune(self.management, &self.machines, Until::Gone).await
+        };
+        tokio::select! {
+            outcome = remove => drop(outcome?),
+            error = Box::pin(self.controllers.run()) => return Err(error),
+        }
+        let lost = self.controllers.survey.hosts.iter().filter(|host| host.obstacle().is_some());
+        for host in lost.filter(|host| machine_of(host).is_some_and(|machine| self.machines.contains(&machine))) {
+            report::warn(format!(
+                "wipe host {} before it is on the network again, or it may start a second control plane",
+                host.host
+            ));
+        }
+        recovery::finish(self.survivor).await.context("cannot note that the restore is finished")?;
+        Ok(Change::Made)
+    }
+}

@@ -1,0 +1,51 @@
+//! A snapshot of the etcd of a cluster on platform `ssh`, taken through its API, so that it needs no SSH key.
+
+use anyhow::{Context, Result};
+
+use super::Backup;
+use crate::{
+    capi,
+    certificates::authority_in,
+    cluster::credentials::secret_id,
+    controlplane::LOOPBACK,
+    etcd::Etcd,
+    k8s::{Client, Query},
+    manifest::{Object, ObjectId},
+    pki::Subject,
+    platforms::ssh::api::SSH_CLUSTER,
+    storage::Bytes,
+    workload::Workload,
+};
+
+const ETCD_PORT: u16 = 2379;
+
+impl Backup {
+    pub fn ssh_clusters(&self) -> Vec<ObjectId> {
+        let is_on_ssh = |cluster: &&Object| {
+            cluster.is(capi::GROUP, "Cluster")
+                && capi::infrastructure_of(cluster).is_some_and(|id| id.kind == SSH_CLUSTER)
+        };
+        self.objects.iter().filter(is_on_ssh).map(Object::id).collect()
+    }
+
+    /// For a cluster's own API, with the kubeconfig that the backup holds.
+    pub async fn client_of(&self, cluster: &ObjectId) -> Result<Client> {
+        let id = capi::kubeconfig_secret(cluster);
+        let kubeconfig = self.get(&id).and_then(|secret| secret.secret_text("value"));
+        Ok(Workload::connect(&kubeconfig.with_context(|| format!("there is no kubeconfig in {id}"))?, &id)
+            .await?
+            .client)
+    }
+}
+
+/// Also returns what tells that cluster from any other.
+pub async fn take(backup: &Backup, cluster: &ObjectId) -> Result<(Bytes, String)> {
+    let (client, id) = (backup.client_of(cluster).await?, secret_id(cluster, "etcd"));
+    let identity = Object::from(client.peek("/api/v1/namespaces/kube-system").await?).uid().to_owned();
+    let authority = authority_in(backup.get(&id).with_context(|| format!("there is no {id}"))?)?;
+    let tunnel =
+        client.tunnel(Query::all("", "Pod").within("kube-system").labelled("component", "etcd"), ETCD_PORT).await?;
+    let own = authority.issue(Subject::client("ctl-backup"))?;
+    let etcd = Etcd::connect(LOOPBACK, tunnel.address.port(), &authority.identity.certificate, &own).await?;
+    Ok((etcd.snapshot().await?, identity))
+}

@@ -1,0 +1,228 @@
+//! `management: self`, between the embedded plane and a real API server that stands for the cluster.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use ctl::{
+    capi,
+    k8s::{Client, Query},
+    manifest::Object,
+};
+use serde_json::json;
+
+use crate::{
+    moving::{contents, provisioned},
+    support::{
+        apply,
+        management::{PROVIDERS, write_small_providers},
+        server::{Server, live_client_for},
+        set_status, token_of,
+        workspace::Workspace,
+    },
+};
+
+const PROVISION: &str = "provision -f c.yaml --controller-dir controllers";
+const DESTROY: &str = "destroy -f c.yaml --controller-dir controllers";
+const THINGS: &str = "infrastructure.cluster.x-k8s.io";
+
+struct Scene {
+    workspace: Workspace,
+    cluster: Server,
+    client: Client,
+    /// What a cloud would have done, and any moment at which two planes ran the cluster.
+    events: Arc<Mutex<Vec<&'static str>>>,
+}
+
+/// Plays the controllers of a plane. A Thing stands for a machine: it gets an id once, and has a finalizer.
+async fn reconcile(client: &Client, events: &Mutex<Vec<&'static str>>) -> anyhow::Result<bool> {
+    for deployment in client.list(&Query::all("apps", "Deployment")).await? {
+        let counts = ["replicas", "readyReplicas", "availableReplicas", "updatedReplicas", "observedGeneration"];
+        if !deployment.has("/status/replicas") {
+            set_status(client, &deployment, counts.into_iter().map(|key| (key, 1)).collect()).await?;
+        }
+    }
+    let Some(cluster) = client.get(&capi::cluster_id("default", "demo")).await?.filter(|it| !capi::is_paused(it))
+    else {
+        return Ok(false);
+    };
+    let things = client.list(&Query::all(THINGS, "Thing")).await?;
+    if cluster.is_deleting() {
+        for thing in &things {
+            client.patch(&thing.id(), &json!({"metadata": {"finalizers": null}})).await?;
+            events.lock().unwrap().push("deleted");
+            client.delete_live(thing).await?;
+        }
+        client.patch(&cluster.id(), &json!({"metadata": {"finalizers": null}})).await?;
+    } else if things.is_empty() {
+        let mut thing = Object::new(&format!("{THINGS}/v1beta2"), "Thing", "default", "machine");
+        thing.set(&["metadata", "ownerReferences"], json!([cluster.as_owner()]));
+        thing.set(&["metadata", "finalizers"], json!(["test.example/cloud"]));
+        thing.set(&["spec", "id"], fastrand::u32(..));
+        client.create(&thing).await?;
+        events.lock().unwrap().push("created");
+    } else if !cluster.has("/status") {
+        let patch = json!({"metadata": {"finalizers": ["test.example/cloud"]}, "status": provisioned()});
+        client.patch(&cluster.id(), &patch).await?;
+    }
+    Ok(true)
+}
+
+async fn play_controllers(embedded: PathBuf, cluster: Client, events: Arc<Mutex<Vec<&'static str>>>) {
+    loop {
+        let is_inside = reconcile(&cluster, &events).await.unwrap_or_default();
+        if let Some(client) = live_client_for(&embedded).await {
+            // A killed plane's client would be patient for minutes.
+            let outcome = tokio::time::timeout(Duration::from_secs(2), reconcile(&client, &events)).await;
+            if is_inside && matches!(outcome, Ok(Ok(true))) && reconcile(&cluster, &events).await.unwrap_or_default() {
+                events.lock().unwrap().push("two planes");
+            }
+        }
+        tokio::time::sleep(Duration::from_millis(150)).await;
+    }
+}
+
+impl Scene {
+    async fn new(name: &str) -> Self {
+        let (workspace, cluster) = (Workspace::new().with_programs(), Server::start(name));
+        write_small_providers(&workspace);
+        PROVIDERS.iter().for_each(|(_, _, label, _)| {
+            workspace.script(&format!("controllers/{label}"), "[ \"${1:-}\" = --help ] || exec sleep 3600")
+        });
+        let value = std::fs::read_to_string(&cluster.kubeconfig).unwrap();
+        let objects = [
+            json!({"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Cluster", "metadata": {"name": "demo"}, "spec": {"controlPlaneEndpoint": {"host": "a.test", "port": 1}}}),
+            json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "demo-kubeconfig", "labels": {capi::CLUSTER_NAME: "demo"}}, "stringData": {"value": value}}),
+            json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "cloud"}, "stringData": {"token": "ours"}}),
+        ];
+        workspace.write("objects.yaml", objects.map(|object| object.to_string()).join("\n---\n"));
+        let scene = Self { client: cluster.client().await, workspace, cluster, events: Arc::default() };
+        scene.configure("management: self");
+        let embedded = scene.workspace.path("clusters/demo/plane/kubeconfig");
+        tokio::spawn(play_controllers(embedded, scene.client.clone(), scene.events.clone()));
+        scene
+    }
+
+    fn configure(&self, more: &str) {
+        let head = "apiVersion: v1\nmetadata: {name: demo}\nplatform: {fake: {}}\nmanifests: [objects.yaml]";
+        self.workspace.write("c.yaml", format!("{head}\nvariables: {{OWN_SETTING: 'a \"b\" \\c'}}\n{more}"));
+    }
+
+    async fn assert_it_manages_itself(&self) {
+        let expected = [
+            "Cluster/demo",
+            "Thing/machine of Cluster",
+            "Secret/cloud",
+            "Secret/demo-kubeconfig",
+            "ConfigMap/demo-ctl",
+        ];
+        assert_eq!(contents(&self.client, "default").await, expected);
+        assert_eq!(*self.events.lock().unwrap(), ["created"]);
+        let metadata = self.workspace.json("clusters/demo/metadata.json");
+        assert_eq!((&metadata["management"]["self"], &metadata["pivot"]), (&json!(true), &json!(null)));
+        assert!(!self.workspace.path("clusters/demo/plane").exists());
+    }
+
+    async fn assert_it_is_destroyed(&self) {
+        let mut events = self.events.lock().unwrap().clone();
+        // A kill can cut a deletion short.
+        events.dedup_by(|a, b| (*a, *b) == ("deleted", "deleted"));
+        assert_eq!(events, ["created", "deleted"]);
+        assert!(
+            !contents(&self.client, "default")
+                .await
+                .iter()
+                .any(|it| it.starts_with("Cluster") || it.starts_with("Thing"))
+        );
+        assert_eq!(self.workspace.json("clusters/demo/metadata.json")["destroyed"], true);
+        assert!(!self.workspace.path("clusters/demo/plane").exists());
+    }
+}
+
+#[tokio::test]
+async fn killed_at_its_writes_the_pivot_and_its_reverse_keep_the_machine() {
+    let scene = Scene::new("pivot-killed").await;
+    scene.configure("");
+    scene.workspace.ok(PROVISION).await;
+    scene.configure("management: self");
+    scene.workspace.ok_through_kills(PROVISION).await;
+    scene.assert_it_manages_itself().await;
+    scene.workspace.ok_through_kills(&format!("{DESTROY} --yes")).await;
+    scene.assert_it_is_destroyed().await;
+}
+
+#[tokio::test]
+async fn after_one_command_the_kubeconfig_is_all_that_any_other_needs() {
+    let scene = Scene::new("pivot").await;
+    let (workspace, kubeconfig) = (&scene.workspace, format!("--kubeconfig {}", scene.cluster.kubeconfig.display()));
+    workspace.run(&format!("{PROVISION} {kubeconfig}")).await.expect(3, "pass --management embedded");
+    assert!(
+        workspace
+            .ok(&format!("{PROVISION} --dry-run"))
+            .await
+            .stdout
+            .contains("Move the cluster's objects and records into it")
+    );
+    workspace.ok(PROVISION).await;
+    scene.assert_it_manages_itself().await;
+    let controller = scene.client.get(&crate::support::management::deployment("cluster-api")).await.unwrap().unwrap();
+    assert_eq!(controller.items("/spec/template/spec/containers/0/args"), ["from-the-file", r#"a "b" \c"#]);
+    assert_eq!(workspace.ok(&format!("{PROVISION} -o json")).await.json()["changed"], false);
+    workspace.run("hibernate demo").await.expect(3, "cluster demo manages itself");
+
+    let forget = || ctl::files::remove(&workspace.path("clusters")).unwrap();
+    forget();
+    scene.configure("management: self\ndeletionProtection: true");
+    workspace.write("objects.yaml", workspace.read("objects.yaml").replace("\"ours\"", "\"changed\""));
+    workspace.ok(&format!("{PROVISION} {kubeconfig}")).await;
+    assert_eq!(token_of(&scene.client, "default", "cloud").await.unwrap(), "changed");
+    forget();
+    let destroy = format!("destroy cluster demo --controller-dir controllers {kubeconfig}");
+    workspace.run(&format!("{destroy} --yes")).await.expect(3, "has deletion protection");
+    scene.configure("");
+    workspace.ok(&format!("provision -f c.yaml {kubeconfig}")).await;
+
+    forget();
+    let other = "{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: other, namespace: default}}";
+    apply(&scene.client, other).await;
+    workspace.run(&format!("{destroy} --yes")).await.expect(3, "is the only record of Cluster default/other");
+    crate::support::DeleteByName::delete(&scene.client, &capi::cluster_id("default", "other")).await.unwrap();
+    workspace.run(&destroy).await.expect(2, "--yes");
+    assert!(!workspace.path("clusters").exists());
+    workspace.ok(&format!("{destroy} --dry-run --save-plan plan.json")).await;
+    workspace.ok(&format!("{destroy} --plan plan.json")).await;
+    scene.assert_it_is_destroyed().await;
+}
+
+#[tokio::test]
+async fn a_cluster_leaves_a_management_cluster_for_itself_and_its_neighbour_stays() {
+    let (scene, management) = (Scene::new("pivot-from").await, Server::start("pivot-from-management"));
+    let (client, kubeconfig) = (management.client().await, format!("--kubeconfig {}", management.kubeconfig.display()));
+
+    tokio::spawn({
+        let (client, events) = (client.clone(), scene.events.clone());
+        async move {
+            loop {
+                let _ = reconcile(&client, &events).await;
+                tokio::time::sleep(Duration::from_millis(150)).await;
+            }
+        }
+    });
+    scene.workspace.ok(&format!("init -b - -c - -i fake {kubeconfig}")).await;
+    apply(
+        &client,
+        "{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: other, namespace: default}}",
+    )
+    .await;
+    scene.configure("");
+    let provision = format!("provision -f c.yaml {kubeconfig}");
+    scene.workspace.ok(&provision).await;
+    scene.configure("management: self");
+    scene.workspace.ok(&provision).await;
+    scene.assert_it_manages_itself().await;
+    assert_eq!(contents(&client, "default").await, ["Cluster/other"]);
+    assert_eq!(scene.workspace.ok(&format!("{provision} -o json")).await.json()["changed"], false);
+    scene.workspace.run(&format!("{provision} --dir elsewhere")).await.expect(3, "does not manage cluster demo");
+}
