@@ -1,5 +1,5 @@
 # As .github/workflows/clusters.yaml, in a repository with bundle.yaml, fleet/ and a copy of provision.sh.
-# The runner needs ctl and jq, and a way to the management cluster.
+# The runner needs ctl and jq. Each file in fleet/ says `management: self` or `management: embedded`.
 name: clusters
 on:
   pull_request:
@@ -9,20 +9,22 @@ concurrency: {group: "clusters-${{ github.ref }}", cancel-in-progress: false}
 jobs:
   provision:
     runs-on: self-hosted
+    # The passphrase opens the clusters' credentials, so do not run this for pull requests from people you do not trust.
+    env:
+      STATE: s3://my-bucket/clusters
+      CTL_PASSPHRASE: ${{ secrets.CTL_PASSPHRASE }}
+      AWS_REGION: eu-west-1
+      AWS_ACCESS_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
+      AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
     steps:
       - uses: actions/checkout@v4
-      - name: Write the kubeconfig
-        env: {CONTENT: "${{ secrets.MANAGEMENT_KUBECONFIG }}"}
-        run: |
-          (umask 077 && printf %s "$CONTENT" >"$RUNNER_TEMP/kubeconfig")
-          echo "KUBECONFIG=$RUNNER_TEMP/kubeconfig" >>"$GITHUB_ENV"
       - name: Show what would change
         if: github.event_name == 'pull_request'
-        run: ctl provision -f fleet --bundle bundle.yaml --diff
+        run: ctl provision -f fleet --state "$STATE" --bundle bundle.yaml --diff
       - name: Provision
         if: github.event_name == 'push'
-        run: ./provision.sh fleet --bundle bundle.yaml
-      # Not all of clusters/, which holds admin kubeconfigs.
+        run: ./provision.sh fleet --state "$STATE" --bundle bundle.yaml
+      # Not all of clusters/, which holds credentials.
       - uses: actions/upload-artifact@v4
         if: always() && github.event_name == 'push'
         with:

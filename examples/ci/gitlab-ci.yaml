@@ -1,16 +1,21 @@
 # As .gitlab-ci.yml, in a repository with bundle.yaml, fleet/ and a copy of provision.sh.
-# The runner needs ctl and jq. KUBECONFIG is a CI/CD variable of type File.
+# The runner needs ctl and jq. Each file in fleet/ says `management: self` or `management: embedded`.
+# CTL_PASSPHRASE, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY are masked CI/CD variables.
+variables:
+  STATE: s3://my-bucket/clusters
+  AWS_REGION: eu-west-1
+
 diff:
   rules: [{if: $CI_PIPELINE_SOURCE == "merge_request_event"}]
-  script: ctl provision -f fleet --bundle bundle.yaml --diff --exit-code
+  script: ctl provision -f fleet --state "$STATE" --bundle bundle.yaml --diff --exit-code
   # Changes show as a warning.
   allow_failure: {exit_codes: [10]}
 
 provision:
   rules: [{if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH}]
   resource_group: clusters
-  script: ./provision.sh fleet --bundle bundle.yaml
+  script: ./provision.sh fleet --state "$STATE" --bundle bundle.yaml
   artifacts:
     when: always
-    # Not all of clusters/, which holds admin kubeconfigs.
+    # Not all of clusters/, which holds credentials.
     paths: [result.json, metrics.prom, clusters/*/gather.tar.gz]

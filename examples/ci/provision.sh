@@ -24,6 +24,6 @@ case $code in
   0) jq -r "$each | .kubeconfig // empty" result.json ;;
   2 | 3) echo "Fix the input; what it concerns was not changed." >&2 ;;
   4 | 5 | 6 | 7) jq -r "$each | .archive // empty | \"The evidence is in \(.).\"" result.json >&2 ;;
-  8) echo "Check the management cluster and its kubeconfig." >&2 ;;
+  8) echo "Check the object store, or the management cluster and its kubeconfig." >&2 ;;
 esac
 exit "$code"

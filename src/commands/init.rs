@@ -9,7 +9,7 @@ use crate::{
     cli::{Init, Waiting},
     exit::Exit,
     management::Plane,
-    plan::{self, Plan},
+    plan::{self, Plan, Step},
     providers::{
         self,
         cert_manager::Mode,
@@ -106,6 +106,9 @@ pub fn plan_ready<'a>(plane: &'a Plane, selection: &'a Selection, entries: &'a [
     let options = Options { wait: true, wait_limit: None, cert_manager_limit: sources.config.cert_manager.timeout };
     let mut plan = install::plan(&plane.client, selection, &options);
     options.plan_waits(&mut plan, &plane.client, entries);
+    // The client may have found these kinds missing earlier.
+    let crds = selection.providers.iter().flat_map(|provider| &provider.components.objects).filter(|it| it.is_crd());
+    plan.then(Step::new("Readiness", "Wait for the providers' kinds"), plane.client.until_established(crds));
     plan
 }
 

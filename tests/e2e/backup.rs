@@ -49,7 +49,7 @@ async fn empty(name: &str) -> Management {
 
 #[tokio::test]
 async fn a_management_cluster_comes_back_on_an_empty_one_once_it_is_gone() {
-    let (mut source, mut target) = tokio::join!(with_clusters("backup"), empty("backup-target"));
+    let (mut source, mut target) = (with_clusters("backup").await, empty("backup-target").await);
     let (folder, paused) = (target.workspace.path("backups"), capi::cluster_id("team", "demo"));
     let create = format!("backup create --to {} --kubeconfig {}", folder.display(), source.server.kubeconfig.display());
     source.workspace.run(&create).await.expect(3, "set CTL_PASSPHRASE");
@@ -91,7 +91,7 @@ async fn a_management_cluster_comes_back_on_an_empty_one_once_it_is_gone() {
 #[tokio::test]
 #[ignore = "needs conda"]
 async fn retention_deletes_only_older_backups_of_the_same_thing() {
-    let (minio, mut source) = tokio::join!(Minio::start(), with_clusters("backup-kept"));
+    let (minio, mut source) = (Minio::start().await, with_clusters("backup-kept").await);
     minio.introduce_to(&mut source.workspace);
     let key = age::pq::Identity::generate();
     source.workspace.set("CTL_AGE_KEY", age::secrecy::ExposeSecret::expose_secret(&key.to_string()));

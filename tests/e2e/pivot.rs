@@ -1,7 +1,7 @@
 //! `management: self`, between the embedded plane and a real API server that stands for the cluster.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -26,6 +26,7 @@ use crate::{
 
 const PROVISION: &str = "provision -f c.yaml --controller-dir controllers";
 const DESTROY: &str = "destroy -f c.yaml --controller-dir controllers";
+const CONTROLLER: &str = r#"case "$*" in *--help) echo '  -kubeconfig string' ;; *) exec sleep 3600 ;; esac"#;
 const THINGS: &str = "infrastructure.cluster.x-k8s.io";
 
 struct Scene {
@@ -70,27 +71,26 @@ async fn reconcile(client: &Client, events: &Mutex<Vec<&'static str>>) -> anyhow
     Ok(true)
 }
 
-async fn play_controllers(embedded: PathBuf, cluster: Client, events: Arc<Mutex<Vec<&'static str>>>) {
+async fn play_controllers(outside: PathBuf, cluster: PathBuf, events: Arc<Mutex<Vec<&'static str>>>) {
+    // A new client each time finds new kinds, and one of a killed plane would be patient for minutes.
+    let runs_on = async |kubeconfig: &Path| {
+        let pass = async { reconcile(&live_client_for(kubeconfig).await?, &events).await.ok() };
+        matches!(tokio::time::timeout(Duration::from_secs(2), pass).await, Ok(Some(true)))
+    };
     loop {
-        let is_inside = reconcile(&cluster, &events).await.unwrap_or_default();
-        if let Some(client) = live_client_for(&embedded).await {
-            // A killed plane's client would be patient for minutes.
-            let outcome = tokio::time::timeout(Duration::from_secs(2), reconcile(&client, &events)).await;
-            if is_inside && matches!(outcome, Ok(Ok(true))) && reconcile(&cluster, &events).await.unwrap_or_default() {
-                events.lock().unwrap().push("two planes");
-            }
+        if [runs_on(&cluster).await, runs_on(&outside).await, runs_on(&cluster).await] == [true; 3] {
+            events.lock().unwrap().push("two planes");
         }
-        tokio::time::sleep(Duration::from_millis(150)).await;
+        tokio::time::sleep(Duration::from_millis(300)).await;
     }
 }
 
 impl Scene {
-    async fn new(name: &str) -> Self {
+    /// It starts on the embedded plane, unless there is a `management` cluster.
+    async fn new(name: &str, management: Option<&Server>) -> Self {
         let (workspace, cluster) = (Workspace::new().with_programs(), Server::start(name));
         write_small_providers(&workspace);
-        PROVIDERS.iter().for_each(|(_, _, label, _)| {
-            workspace.script(&format!("controllers/{label}"), "[ \"${1:-}\" = --help ] || exec sleep 3600")
-        });
+        PROVIDERS.iter().for_each(|(_, _, label, _)| workspace.script(&format!("controllers/{label}"), CONTROLLER));
         let value = std::fs::read_to_string(&cluster.kubeconfig).unwrap();
         let objects = [
             json!({"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Cluster", "metadata": {"name": "demo"}, "spec": {"controlPlaneEndpoint": {"host": "a.test", "port": 1}}}),
@@ -101,7 +101,8 @@ impl Scene {
         let scene = Self { client: cluster.client().await, workspace, cluster, events: Arc::default() };
         scene.configure("management: self");
         let embedded = scene.workspace.path("clusters/demo/plane/kubeconfig");
-        tokio::spawn(play_controllers(embedded, scene.client.clone(), scene.events.clone()));
+        let outside = management.map_or(embedded, |server| server.kubeconfig.clone());
+        tokio::spawn(play_controllers(outside, scene.cluster.kubeconfig.clone(), scene.events.clone()));
         scene
     }
 
@@ -143,7 +144,7 @@ impl Scene {
 
 #[tokio::test]
 async fn killed_at_its_writes_the_pivot_and_its_reverse_keep_the_machine() {
-    let scene = Scene::new("pivot-killed").await;
+    let scene = Scene::new("pivot-killed", None).await;
     scene.configure("");
     scene.workspace.ok(PROVISION).await;
     scene.configure("management: self");
@@ -155,7 +156,7 @@ async fn killed_at_its_writes_the_pivot_and_its_reverse_keep_the_machine() {
 
 #[tokio::test]
 async fn after_one_command_the_kubeconfig_is_all_that_any_other_needs() {
-    let scene = Scene::new("pivot").await;
+    let scene = Scene::new("pivot", None).await;
     let (workspace, kubeconfig) = (&scene.workspace, format!("--kubeconfig {}", scene.cluster.kubeconfig.display()));
     workspace.run(&format!("{PROVISION} {kubeconfig}")).await.expect(3, "pass --management embedded");
     assert!(
@@ -198,18 +199,10 @@ async fn after_one_command_the_kubeconfig_is_all_that_any_other_needs() {
 
 #[tokio::test]
 async fn a_cluster_leaves_a_management_cluster_for_itself_and_its_neighbour_stays() {
-    let (scene, management) = (Scene::new("pivot-from").await, Server::start("pivot-from-management"));
+    let management = Server::start("pivot-from-management");
+    let scene = Scene::new("pivot-from", Some(&management)).await;
     let (client, kubeconfig) = (management.client().await, format!("--kubeconfig {}", management.kubeconfig.display()));
 
-    tokio::spawn({
-        let (client, events) = (client.clone(), scene.events.clone());
-        async move {
-            loop {
-                let _ = reconcile(&client, &events).await;
-                tokio::time::sleep(Duration::from_millis(150)).await;
-            }
-        }
-    });
     scene.workspace.ok(&format!("init -b - -c - -i fake {kubeconfig}")).await;
     apply(
         &client,

@@ -2,21 +2,16 @@
 
 use std::time::Duration;
 
-use ctl::{
-    capi::{self, Contract},
-    k8s::Client,
-    manifest::ObjectId,
-};
+use ctl::{capi::Contract, k8s::Client, manifest::ObjectId};
 use object_store::ObjectStoreExt;
 use rustix::process::Signal;
 use serde_json::json;
 
 use crate::support::{
-    eventually,
     minio::Minio,
     promise::keep_shape,
     provider::{self, DESTROY, PROVISION, Provider},
-    server::live_client_for,
+    server::client_for,
     workspace::{Running, Workspace},
 };
 
@@ -48,9 +43,9 @@ fn with_passphrase(minio: &Minio, more: &str) -> Workspace {
 async fn start(workspace: &Workspace, command: &str) -> (Running, Client, Provider) {
     let mut run = workspace.spawn(command);
     run.until_it_says("Start the embedded plane: done").await;
-    let client = live_client_for(&workspace.path("clusters/demo/plane/kubeconfig")).await.unwrap();
-    let has_kinds = async || client.get(&capi::cluster_id("default", "demo")).await.unwrap().is_some();
-    eventually("the Cluster exists", has_kinds).await;
+    let connect = async || client_for(&workspace.path("clusters/demo/plane/kubeconfig")).await;
+    connect().await.converge_all(&provider::crds(Contract::V1beta2)).await.unwrap();
+    let client = connect().await;
     let provider = Provider::start(&client, Contract::V1beta2, "default");
     (run, client, provider)
 }

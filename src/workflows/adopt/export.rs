@@ -133,12 +133,15 @@ impl Export {
     fn hide_secrets(&mut self, key: &str, value: &mut Value, is_named_secret: bool) {
         match value {
             Value::String(text) if looks_secret(key, text, is_named_secret) => {
-                // A file's last newline is no part of its value.
-                let (secret, end) = text.split_at(text.trim_end_matches(['\r', '\n']).len());
-                let known = self.secrets.iter().find(|(_, known)| *known == secret).map(|(name, _)| name.clone());
-                let name = known.unwrap_or_else(|| format!("SECRET_{}", self.secrets.len() + 1));
-                self.secrets.insert(name.clone(), secret.into());
-                *text = format!("${{{name}}}{end}");
+                // In quotes, YAML reads it back as it was, with its last newline. A name that says "secret" forbids that.
+                let is_plain =
+                    text.starts_with(char::is_alphabetic) && !text.contains(char::is_whitespace) && text.len() > 5;
+                let (prefix, content) =
+                    if is_plain { ("SECRET", text.clone()) } else { ("QUOTED", json!(text).to_string()) };
+                let known = self.secrets.iter().find(|(_, known)| **known == content).map(|(name, _)| name.clone());
+                let name = known.unwrap_or_else(|| format!("{prefix}_{}", self.secrets.len() + 1));
+                *text = format!("${{{name}}}");
+                self.secrets.insert(name, content);
             }
             Value::String(_) => references::visit_texts(value, |text| *text = text.replace('$', "$$")),
             Value::Array(items) => items.iter_mut().for_each(|item| self.hide_secrets(key, item, is_named_secret)),
