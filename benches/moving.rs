@@ -43,7 +43,8 @@ async fn create_cluster(client: &Client, namespace: &str, name: &str) {
     let (core, infrastructure) = (format!("{}/v1beta2", capi::GROUP), format!("{INFRASTRUCTURE}/v1beta2"));
     let reference = |kind: &str, name: &str| json!({"apiGroup": INFRASTRUCTURE, "kind": kind, "name": name});
     let in_memory = json!({"backend": {"inMemory": {}}});
-    let cluster = create(&core, "Cluster", name, None, json!({"infrastructureRef": reference("DevCluster", name)})).await;
+    let cluster =
+        create(&core, "Cluster", name, None, json!({"infrastructureRef": reference("DevCluster", name)})).await;
     create(&infrastructure, "DevCluster", name, Some(&cluster), in_memory.clone()).await;
     for purpose in ["ca", "kubeconfig"] {
         create("v1", "Secret", &format!("{name}-{purpose}"), Some(&cluster), json!({"value": "text"})).await;
@@ -62,7 +63,8 @@ async fn create_cluster(client: &Client, namespace: &str, name: &str) {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let Some((programs, data)) = needs::for_benchmark("CTL_UPSTREAM_BIN").zip(needs::for_benchmark("CTL_TEST_DATA")) else {
+    let Some((programs, data)) = needs::for_benchmark("CTL_UPSTREAM_BIN").zip(needs::for_benchmark("CTL_TEST_DATA"))
+    else {
         return;
     };
     let (source, target) = (plane("bench-move", &data).await, plane("bench-move-target", &data).await);
@@ -72,13 +74,21 @@ async fn main() {
         from.create(&Object::new("v1", "Namespace", "", tool)).await.unwrap();
         join_all((0..CLUSTERS).map(async |number| create_cluster(&from, tool, &format!("c{number}")).await)).await;
         let [from_file, to_file] = [&source, &target].map(|side| side.server.kubeconfig.display().to_string());
-        let (arguments, started) = (format!("move -n {tool} --kubeconfig {from_file} --to-kubeconfig {to_file}"), Instant::now());
-        let mut run = if tool == "ctl" { source.workspace.spawn(&arguments) } else { clusterctl(&source.workspace, &programs, &arguments) };
+        let (arguments, started) =
+            (format!("move -n {tool} --kubeconfig {from_file} --to-kubeconfig {to_file}"), Instant::now());
+        let mut run = if tool == "ctl" {
+            source.workspace.spawn(&arguments)
+        } else {
+            clusterctl(&source.workspace, &programs, &arguments)
+        };
         run.finish().await.expect(0, "");
         seconds.push(started.elapsed().as_secs_f64());
         assert_eq!(names(&to, Query::all(capi::GROUP, "Machine").within(tool)).await.len(), 3 * CLUSTERS);
     }
     let share = seconds[0] / seconds[1];
     let verdict = if share <= TARGET { "within" } else { "MISSES" };
-    println!("move of {CLUSTERS} clusters: {:.1} s, clusterctl {:.1} s, share {share:.2} ({verdict} {TARGET})", seconds[0], seconds[1]);
+    println!(
+        "move of {CLUSTERS} clusters: {:.1} s, clusterctl {:.1} s, share {share:.2} ({verdict} {TARGET})",
+        seconds[0], seconds[1]
+    );
 }

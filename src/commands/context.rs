@@ -258,8 +258,9 @@ impl<'a> Context<'a> {
 
     /// It fails if remote state cannot be saved.
     pub async fn close(&self) -> Result<()> {
+        let claimed = self.opened.borrow().last().map(|management| management.assets.clone());
         self.close_planes().await;
-        self.close_state().await
+        self.close_state(claimed).await
     }
 
     /// Releases the locks, and then closes the planes that they may be in.

@@ -193,6 +193,10 @@ async fn sources_for(choice: &Choice, context: &Context<'_>) -> Result<Sources> 
     context.sources_with(choice.config.as_ref().and_then(|config| config.bundle.as_deref())).await
 }
 
+fn note_arrival(metadata: &mut Metadata) {
+    (metadata.pivot, metadata.has_left_itself) = (None, true);
+}
+
 /// Returns the embedded plane, which has the cluster then.
 pub async fn out_of_itself(choice: &Choice, source: &Management, context: &Context<'_>) -> Result<Rc<Management>> {
     let (assets, sources) = (&source.assets, sources_for(choice, context).await?);
@@ -209,7 +213,7 @@ pub async fn out_of_itself(choice: &Choice, source: &Management, context: &Conte
     let target = context.open_embedded(choice, &sources, required).await?;
     transfer(&moving, &target.plane, Clusters::InAnyState, context).await?;
     source.close().await;
-    edit(assets, |metadata| metadata.pivot = None, context).await?;
+    edit(assets, note_arrival, context).await?;
     Ok(target)
 }
 
@@ -242,7 +246,7 @@ pub async fn finish(choice: &Choice, context: &Context<'_>) -> Result<Choice> {
                 let target = context.open(choice, OpenFor::Changing).await?;
                 let moving = discover(&source, PlaneKind::Cluster, cluster, context).await?;
                 transfer(&moving, &target.plane, Clusters::InAnyState, context).await?;
-                edit(assets, |metadata| metadata.pivot = None, context).await?;
+                edit(assets, note_arrival, context).await?;
             }
         }
     }

@@ -70,11 +70,16 @@ pub async fn run(arguments: &BackupRestore, context: &Context<'_>, reply: &mut R
 }
 
 impl Restore<'_> {
-    async fn check_origin(&self, target: Option<&Plane>) -> Result<()> {
+    /// `clusters` are those that the target is to get.
+    async fn check_origin(&self, target: Option<&Plane>, clusters: &[ObjectId]) -> Result<()> {
         if self.arguments.original_is_gone {
             return Ok(());
         }
-        self.context.check("Look for the original", self.backup.index.origin.ensure_it_is_gone(target)).await
+        let look = async {
+            self.backup.index.origin.ensure_it_is_gone(target).await?;
+            Exit::Invalid.unless_none("nothing was restored", &self.backup.managing_themselves(clusters).await)
+        };
+        self.context.check("Look for the original", look).await
     }
 
     async fn missing_from(&self, target: Option<&Client>, only: Option<&ObjectId>) -> Result<SavedObjects> {
@@ -99,7 +104,9 @@ impl Restore<'_> {
         if plane.isolated().is_some() {
             return Err(Exit::Invalid.error("restore onto a management cluster, and then use `ctl move --to-plane`"));
         }
-        self.check_origin(Some(plane)).await?;
+        if !saved.clusters().is_empty() {
+            self.check_origin(Some(plane), &saved.clusters()).await?;
+        }
         let (sources, plane) = (context.sources().await?, &plane.through(client));
         context.guard(client, providers::lock(client, &context.lock_options)).await?;
         let selection = init::select_like(&self.backup.index.providers, plane, &sources, context).await?;
@@ -133,21 +140,21 @@ impl Restore<'_> {
             let verdict = self.objects_onto(&management.plane, cluster, reply).await?;
             return Ok((management, verdict));
         }
-        let management = if choice.has_plane() {
+        let is_new = !choice.has_plane();
+        let management = if !is_new {
             context.open(choice, OpenFor::Changing).await?
         } else {
-            self.check_origin(None).await?;
+            self.check_origin(None, std::slice::from_ref(&choice.cluster)).await?;
             let required = RequiredProviders::like(&self.backup.index.providers, self.backup.objects.iter())?;
             context.open_embedded(choice, &context.sources().await?, required).await?
         };
-        let is_open = choice.has_plane();
-        let saved = self.missing_from(is_open.then(|| management.client()), cluster).await?;
+        let saved = self.missing_from((!is_new).then(|| management.client()), cluster).await?;
         if saved.clusters().is_empty() {
             reply.field("changed", false);
             return Ok((management, "The plane has the cluster; nothing had to change.".into()));
         }
-        if is_open {
-            self.check_origin(Some(&management.plane)).await?;
+        if !is_new {
+            self.check_origin(Some(&management.plane), &saved.clusters()).await?;
         }
         let mut plan = saved.plan(management.client());
         plan.then(
@@ -168,7 +175,7 @@ impl Restore<'_> {
                 false
             }
             Some(metadata) => metadata.management.uid == self.backup.index.origin.uid,
-            None if kubeconfig.exists() => {
+            None if kubeconfig.is_explicit() => {
                 Client::new(&kubeconfig.load().await?)?.server() == self.backup.index.origin.server()
             }
             None => true,
@@ -218,7 +225,7 @@ impl Restore<'_> {
     }
 
     async fn is_due(&self, workload: &Client, reply: &mut Reply) -> Result<bool> {
-        let answers = self.context.check("Ask the cluster's API", async { Ok(has_quorum(workload).await) }).await?;
+        let answers = self.context.check("Ask the cluster's API", has_quorum(workload)).await?;
         if answers && !self.arguments.roll_back {
             reply.field("changed", self.context.engine.changed_anything());
             reply.summary(
@@ -240,12 +247,13 @@ impl Restore<'_> {
         let survey =
             hosts::survey_in_use(choice.config.as_deref(), machines, self.arguments.host_keys, context).await?;
         let controllers = hosts::for_removal(management, cluster, survey, context).await;
-        let recovery =
-            context.check("Find a host to restore on", Recovery::prepare(management, workload, &controllers)).await?;
+        let recovery = context
+            .check("Find a host to restore on", Recovery::prepare(management, workload, &controllers, snapshot))
+            .await?;
         if !recovery.is_unfinished && !self.is_due(workload, reply).await? {
             return Ok(());
         }
-        let plan = recovery.plan(snapshot, &data_deletion(cluster, created), created);
+        let plan = recovery.plan(&data_deletion(cluster, created), created);
         context
             .approve(&format!("cluster {}/{}", cluster.namespace, cluster.name), &plan.deletions(), Ask::Always, reply)
             .await?;

@@ -1,6 +1,6 @@
 //! Remote state in a command: checked out before the directory is read, and saved when the command ends.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{path::PathBuf, rc::Rc, sync::Arc, time::Duration};
 
 use anyhow::{Context as _, Result};
 
@@ -119,12 +119,13 @@ impl Context<'_> {
         }
     }
 
-    pub(super) async fn close_state(&self) -> Result<()> {
+    pub(super) async fn close_state(&self, claimed: Option<Rc<Assets>>) -> Result<()> {
         match self.working_copy.take() {
             None => Ok(()),
             Some(WorkingCopy::Temporary(folder)) => folder.close().context("cannot remove the copy of the state"),
             Some(WorkingCopy::Locked(state, dir)) => {
-                let save = async { state.save(&Assets::inspect(&dir)?).await };
+                let save =
+                    async { state.save(&*claimed.map_or_else(|| Assets::inspect(&dir).map(Rc::new), Ok)?).await };
                 let saved = self.engine.clean_up(Step::new("Finish", "Save the state").on(Target::Host), save).await;
                 if !matches!(tokio::time::timeout(RELEASE_LIMIT, state.close()).await, Ok(Ok(()))) {
                     report::debug(format!("the lock on {} is not released", state.url()));

@@ -52,6 +52,9 @@ pub struct Metadata {
     /// Set while neither plane can be trusted to have all of the cluster's objects.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pivot: Option<Pivot>,
+    /// Whether a `destroy` has moved it out of itself, to the embedded plane.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_left_itself: bool,
     /// The objects that have a file in `manifests/`.
     pub saved: BTreeSet<ObjectId>,
     /// Lets a second `destroy` succeed without looking for the name on some other plane.
@@ -109,6 +112,7 @@ impl Metadata {
             template_version: None,
             state: None,
             pivot: None,
+            has_left_itself: false,
             saved: BTreeSet::new(),
             destroyed: false,
             cleared: false,
@@ -248,7 +252,7 @@ impl Assets {
             management: wanted.management.clone(),
             programs: wanted.programs.clone(),
             install_config,
-            state: wanted.state.clone().or(earlier.state.clone()),
+
             ..earlier
         })
     }

@@ -135,7 +135,8 @@ impl Choice {
             |metadata: &&Metadata| config.as_ref().is_none_or(|config| config.platform == metadata.platform);
         let relevant = recorded.as_ref().filter(|metadata| !metadata.destroyed || is_same_platform(metadata));
         let is_by_name_in_a_cluster = !has_file && flags.dir.is_none() && flags.kubeconfig.is_explicit();
-        let is_pivoting = relevant.is_some_and(|metadata| metadata.pivot.is_some());
+        // Then the kubeconfig names the plane that it is leaving.
+        let is_pivoting = relevant.is_some_and(|it| !it.destroyed && (it.pivot.is_some() || it.has_left_itself));
         let management = flags.management.or((is_by_name_in_a_cluster && !is_pivoting).then_some(PlaneKind::Cluster));
         let kind = Flags { management, ..flags.clone() }.plane_kind(config.as_ref(), relevant)?;
 

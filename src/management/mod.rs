@@ -108,7 +108,8 @@ impl Management {
     /// Makes the directory follow its cluster to another plane, and gives up the embedded one.
     pub async fn hand_over_to(&self, target: PlaneIdentity) -> Result<()> {
         let mut metadata = self.assets.living().unwrap_or_else(|| self.metadata.clone());
-        (metadata.management, metadata.programs, metadata.pivot) = (target, None, None);
+        (metadata.management, metadata.programs) = (target, None);
+        (metadata.pivot, metadata.has_left_itself) = (None, false);
         self.assets.store(metadata)?;
         self.close().await;
         self.assets.remove_abandoned_plane().await

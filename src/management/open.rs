@@ -183,7 +183,11 @@ impl Opener<'_> {
                 if !background.is_running() {
                     super::providers::start(embedded, &releases, management.client(), self.purpose).await?;
                 }
-                EmbeddedProviders::confirm(&folder)
+                EmbeddedProviders::confirm(&folder)?;
+                match &self.state {
+                    Some(state) => state.save(assets).await,
+                    None => Ok(()),
+                }
             };
             engine.perform(start_providers, work).await?;
         }

@@ -136,3 +136,9 @@ impl BucketLock {
         }
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Content>("state-lock.json", FORMAT_VERSION);
+}

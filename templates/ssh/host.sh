@@ -258,24 +258,39 @@ stop_control_plane() {
   done
 }
 
-etcd_setting() { sed -n "s/^ *$1//p" "$manifest" | head -n 1; }
+# begin_restore WORD...: notes what the restore is of, until its jobs are forgotten.
+begin_restore() {
+  forget restore
+  printf 'scope=%s\n' "$@" >"$state/jobs/restore.scope"
+}
 
-# restore_etcd SHA256 BUMP: makes this host the only member of a new etcd, from an upload. The old data stays beside it.
-restore_etcd() {
-  manifest=/etc/kubernetes/manifests/etcd.yaml
-  [ -e "$manifest" ] || manifest=/etc/kubernetes/stopped/etcd.yaml
+restore_scope() { [ ! -e "$state/jobs/restore.scope" ] || cat "$state/jobs/restore.scope"; }
+
+etcd_setting() { cat /etc/kubernetes/*/etcd.yaml | sed -n "s/^ *$1//p" | head -n 1; }
+
+# unpack_snapshot SHA256 BUMP: from an upload, makes the data of a new etcd whose only member is this host.
+unpack_snapshot() {
   member=$(etcd_setting '- --name=') peer=$(etcd_setting '- --initial-advertise-peer-urls=')
   data=$(etcd_setting '- --data-dir=') stamp=$(date +%s)
+  [ -n "$data" ] || fail "it has no etcd.yaml that names a data folder"
   mkdir -p "$data"
   rm -rf "$data/restored"
   ctr --namespace k8s.io run --rm --mount "type=bind,src=$data,dst=/data,options=rbind:rw" \
     --mount "type=bind,src=$state/uploads/$1,dst=/snapshot.db,options=rbind:ro" "$(etcd_setting 'image: ')" "ctl-restore-$stamp" \
     etcdutl snapshot restore /snapshot.db --data-dir /data/restored --name "$member" --initial-cluster "$member=$peer" \
     --initial-advertise-peer-urls "$peer" --initial-cluster-token "restored-$stamp" --bump-revision "$2" --mark-compacted
+  rm "$state/uploads/$1"
+}
+
+# The old data stays beside the new.
+switch_to_snapshot() {
+  data=$(etcd_setting '- --data-dir=')
   stop_control_plane
-  [ ! -e "$data/member" ] || mv "$data/member" "$data/before-restore-$stamp"
-  mv "$data/restored/member" "$data/member"
-  rm -r "$data/restored" "$state/uploads/$1"
+  if [ -e "$data/restored/member" ]; then
+    [ ! -e "$data/member" ] || mv "$data/member" "$data/before-restore-$(date +%s)"
+    mv "$data/restored/member" "$data/member"
+    rm -r "$data/restored"
+  fi
   mv /etc/kubernetes/stopped/*.yaml /etc/kubernetes/manifests/
   systemctl restart kubelet
 }

@@ -67,6 +67,9 @@ async fn a_management_cluster_comes_back_on_an_empty_one_once_it_is_gone() {
     let (restore, sealed) =
         ("backup restore --from backups", std::fs::read(created["backup"].as_str().unwrap()).unwrap());
     target.workspace.run(restore).await.expect(3, "still answers").expect(3, "--original-is-gone");
+    source.client.patch(&paused, &json!({"metadata": {"finalizers": null}})).await.unwrap();
+    source.client.delete(&paused).await.unwrap();
+    source.workspace.run("backup restore --from own.age").await.expect(3, "may have moved to another plane");
     source.server.stop().await;
     target.workspace.write("cut.age", &sealed[..sealed.len() - 1]);
     target.workspace.run("backup restore --from cut.age").await.expect(3, "cut.age: it is damaged or cut short");

@@ -222,10 +222,16 @@ async fn one_cluster_moves_through_kills_and_its_neighbour_keeps_what_they_share
     source.client.create(&other).await.unwrap();
     source.client.patch(&capi::cluster_id("default", "demo"), &json!({"spec": {"identity": "shared"}})).await.unwrap();
 
+    let owner = source.client.get(&capi::cluster_id("default", "demo")).await.unwrap().unwrap().as_owner();
+    source
+        .client
+        .patch(&ObjectId::secret("default", "shared"), &json!({"metadata": {"ownerReferences": [owner]}}))
+        .await
+        .unwrap();
     source.workspace.run(&format!("{command} --cluster typo")).await.expect(3, "there is no Cluster default/typo");
     source.workspace.ok_through_kills(&format!("{command} --cluster demo")).await;
     source.workspace.ok(&format!("{command} --cluster demo")).await;
-    assert_eq!(contents(&target.client, "default").await, [&MOVED[..], &["Secret/shared"]].concat());
+    assert_eq!(contents(&target.client, "default").await, [&MOVED[..], &["Secret/shared of Cluster"]].concat());
     let staying = ["Cluster/other", "Secret/other-ca", "Secret/shared", "Secret/unrelated"];
     assert_eq!(contents(&source.client, "default").await, staying);
 }

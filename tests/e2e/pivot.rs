@@ -18,6 +18,7 @@ use crate::{
     support::{
         apply,
         management::{PROVIDERS, write_small_providers},
+        minio::Minio,
         server::{Server, live_client_for},
         set_status, token_of,
         workspace::Workspace,
@@ -25,7 +26,7 @@ use crate::{
 };
 
 const PROVISION: &str = "provision -f c.yaml --controller-dir controllers";
-const DESTROY: &str = "destroy -f c.yaml --controller-dir controllers";
+
 const CONTROLLER: &str = r#"case "$*" in *--help) echo '  -kubeconfig string' ;; *) exec sleep 3600 ;; esac"#;
 const THINGS: &str = "infrastructure.cluster.x-k8s.io";
 
@@ -150,7 +151,8 @@ async fn killed_at_its_writes_the_pivot_and_its_reverse_keep_the_machine() {
     scene.configure("management: self");
     scene.workspace.ok_through_kills(PROVISION).await;
     scene.assert_it_manages_itself().await;
-    scene.workspace.ok_through_kills(&format!("{DESTROY} --yes")).await;
+    scene.workspace.write("own", scene.workspace.read("clusters/demo/auth/kubeconfig"));
+    scene.workspace.ok_through_kills("destroy cluster demo --kubeconfig own --controller-dir controllers --yes").await;
     scene.assert_it_is_destroyed().await;
 }
 
@@ -212,10 +214,43 @@ async fn a_cluster_leaves_a_management_cluster_for_itself_and_its_neighbour_stay
     scene.configure("");
     let provision = format!("provision -f c.yaml {kubeconfig}");
     scene.workspace.ok(&provision).await;
+    scene.workspace.ok(&format!("{provision} --dir stale")).await;
     scene.configure("management: self");
     scene.workspace.ok(&provision).await;
     scene.assert_it_manages_itself().await;
     assert_eq!(contents(&client, "default").await, ["Cluster/other"]);
     assert_eq!(scene.workspace.ok(&format!("{provision} -o json")).await.json()["changed"], false);
+    for command in [&provision, &format!("destroy -f c.yaml --yes {kubeconfig}")] {
+        scene
+            .workspace
+            .run(&format!("{command} --dir stale"))
+            .await
+            .expect(3, "no longer on the plane that stale names");
+    }
     scene.workspace.run(&format!("{provision} --dir elsewhere")).await.expect(3, "does not manage cluster demo");
+}
+
+#[tokio::test]
+#[ignore = "needs conda"]
+async fn with_remote_state_runners_may_vanish_before_and_in_the_middle_of_each_pivot() {
+    let (mut scene, minio) = (Scene::new("pivot-state", None).await, Minio::start().await);
+    minio.introduce_to(&mut scene.workspace);
+    scene.configure("management: self\nstate: {url: s3://bucket/demo, unencrypted: true}");
+    let (workspace, destroy) = (&scene.workspace, "destroy -f c.yaml --controller-dir controllers --yes");
+    let vanish_at = async |command: &str, point: &str| {
+        let mut run = workspace.spawn(command);
+        run.until_it_says(point).await;
+        run.kill().await;
+        workspace.kill_processes("").await;
+        ctl::files::remove(&workspace.path("clusters")).unwrap();
+    };
+    vanish_at(PROVISION, "Wait for the infrastructure: done").await;
+    let backup = workspace.ok("backup create -f c.yaml --to backups --unencrypted -o json").await.json();
+    assert_eq!(backup["providers"].as_array().unwrap().len(), 2, "a destroy would need them");
+    vanish_at(PROVISION, "Copy the objects to the target: done").await;
+    workspace.ok(PROVISION).await;
+    scene.assert_it_manages_itself().await;
+    vanish_at(destroy, "Delete the objects from the source: done").await;
+    workspace.ok(destroy).await;
+    scene.assert_it_is_destroyed().await;
 }

@@ -87,8 +87,10 @@ impl Scene {
         }
         let (restore, start) = (format!("backup restore -f c.yaml --from backups --yes {flags}"), Instant::now());
         let mut run = workspace.spawn(&restore);
-        run.until("the restore runs on the host", || self.hosts.path(12, "/var/lib/ctl/jobs/restore.log").exists())
-            .await;
+        run.until("the restore runs on the host", || {
+            self.hosts.path(12, "/var/lib/ctl/jobs/restore.switch.log").exists()
+        })
+        .await;
         run.signal(Signal::KILL).await;
         workspace.run(&restore).await.expect(0, "wipe host 192.0.2.11");
         figure(&format!("ssh: a restore after the loss of two hosts took {:.0?}", start.elapsed()));

@@ -264,12 +264,18 @@ async fn runners_that_vanish_at_ten_points_leak_no_vm() {
     assert_eq!((result["machines"].as_array().unwrap().len(), vcenter.vms(&workspace).await), (4, before));
     drop(guests);
 
+    let destroy_elsewhere = async || {
+        ctl::files::remove(&workspace.path("clusters")).unwrap();
+        workspace.ok(&format!("destroy --state s3://bucket/demo --yes {flags}")).await;
+        assert_eq!(vcenter.vms(&workspace).await, [""; 0]);
+    };
     config["compute"][0]["replicas"] = json!(6);
     kill_at_vm(&config, 5).await;
+    destroy_elsewhere().await;
+    // And a cluster whose first run has never ended.
+    kill_at_vm(&config, 1).await;
+    destroy_elsewhere().await;
     minio.assert_it_hides(PASSWORD).await;
-    ctl::files::remove(&workspace.path("clusters")).unwrap();
-    workspace.ok(&format!("destroy --state s3://bucket/demo --yes {flags}")).await;
-    assert_eq!(vcenter.vms(&workspace).await, [""; 0]);
 }
 
 #[tokio::test]

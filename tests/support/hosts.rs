@@ -171,14 +171,17 @@ impl TestHosts {
         let mut of_control_plane = of_workers.clone();
         of_control_plane["initConfiguration"] = node;
         of_control_plane["clusterConfiguration"] = json!({"etcd": {"local": {"imageTag": ETCD_TAG}}});
+        let mut patches = vec![
+            json!({"target": {"kind": "KubeadmControlPlane"}, "patch": {"spec": {"kubeadmConfigSpec": of_control_plane}}}),
+        ];
+        if pools.contains(&"worker") {
+            patches.push(json!({"target": {"kind": "KubeadmConfigTemplate"}, "patch": {"spec": {"template": {"spec": of_workers}}}}));
+        }
         json!({
             "apiVersion": "v1", "metadata": {"name": "demo"},
             "platform": {"ssh": {"user": "admin", "hosts": listed}},
             "providers": ["cluster-api:v1.13.5", "bootstrap-kubeadm:v1.13.5", "control-plane-kubeadm:v1.13.5"],
-            "patches": [
-                {"target": {"kind": "KubeadmControlPlane"}, "patch": {"spec": {"kubeadmConfigSpec": of_control_plane}}},
-                {"target": {"kind": "KubeadmConfigTemplate"}, "patch": {"spec": {"template": {"spec": of_workers}}}},
-            ],
+            "patches": patches,
         })
     }
 

@@ -121,7 +121,10 @@ impl RemoteState {
 
     /// Saves the directory's files, and the keys of its embedded plane.
     pub async fn save(&self, assets: &Assets) -> Result<()> {
-        let Some(metadata) = assets.metadata().filter(|metadata| metadata.state.is_some()) else { return Ok(()) };
+        // One that this run has not claimed may be another cluster's.
+        let Some(mut metadata) = assets.metadata().filter(|it| it.state.is_some() || assets.is_locked()) else {
+            return Ok(());
+        };
         let has_plane = !metadata.destroyed && metadata.management.kind == PlaneKind::Embedded;
         let mut entries = directory::read_files(assets)?;
         let mut inner = self.inner.clone().lock_owned().await;
@@ -133,7 +136,12 @@ impl RemoteState {
         }
         entries.extend(keys);
         let lock = self.lock.clone();
-        self.to_its_end(async move { inner.save(Some(entries), &lock).await }).await
+        self.to_its_end(async move { inner.save(Some(entries), &lock).await }).await?;
+        // Only now may a directory that had a cluster of its own be replaced from the bucket.
+        if metadata.state.replace(self.url().to_string()).is_none() {
+            assets.store(metadata)?;
+        }
+        Ok(())
     }
 
     /// Returns once all that etcd holds now is saved. Callers that wait together share a save.

@@ -195,3 +195,9 @@ impl Writer {
 async fn seal(entries: Entries, protection: Protection) -> Result<Vec<u8>> {
     spawn_blocking(move || protection.encrypt(archive::pack(&entries)?)).await?
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Index>("state.json", FORMAT_VERSION);
+}

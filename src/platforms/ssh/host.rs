@@ -63,10 +63,10 @@ impl<'a> Claimed<'a> {
         self.connection.run(&script.text()).await.map(Answer)
     }
 
-    pub async fn call(&self, words: &[&str]) -> Result<()> {
+    pub async fn call(&self, words: &[&str]) -> Result<Answer> {
         let mut script = self.script();
         script.call(words);
-        self.run(&script).await.map(drop)
+        self.run(&script).await
     }
 
     pub async fn mark(&self, cluster: &ObjectId) -> Result<()> {
@@ -111,7 +111,7 @@ impl<'a> Claimed<'a> {
         virtual_ip.iter().for_each(|(address, interface)| programs::serve_virtual_ip(*address, interface, &mut script));
         self.run(&script).await?;
         self.load(images).await?;
-        self.call(&["finish_preparing"]).await
+        self.call(&["finish_preparing"]).await.map(drop)
     }
 
     /// Does nothing if a job of that name has been started before.

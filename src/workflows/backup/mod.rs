@@ -103,3 +103,9 @@ impl Backup {
         Ok(Self { index, objects, snapshots })
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Index>("backup.json", FORMAT_VERSION);
+}

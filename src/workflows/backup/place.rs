@@ -118,8 +118,11 @@ impl Place {
             return Ok(self.clone());
         }
         let mut listed = self.list().await?;
-        if listed.iter().any(|backup| Some(backup.of.as_str()) == preferred) {
-            listed.retain(|backup| Some(backup.of.as_str()) == preferred);
+        if let Some(last) =
+            listed.iter().rfind(|backup| Some(backup.of.as_str()) == preferred).map(|backup| backup.created)
+        {
+            // A later one of a management cluster may have that cluster too.
+            listed.retain(|it| Some(it.of.as_str()) == preferred || it.created > last && !it.of.contains('.'));
         }
         let newest = listed.last().with_context(|| format!("{self} holds no backup"))?;
         if let Some(other) = listed.iter().find(|other| other.of != newest.of) {

@@ -12,7 +12,7 @@ use crate::{
     config::install::{Wait, ssh::CONTROL_PLANE_POOL},
     exit::Exit,
     inventory::{self, Until},
-    k8s::{self, Change, Client, Query},
+    k8s::{self, Cause, Change, Client, Query},
     manifest::{Object, ObjectId, status::Readiness},
     plan::{Deletion, Plan, Step, Target},
     platforms::ssh::{Controllers, Surveyed, api::Claim, recovery},
@@ -32,6 +32,9 @@ pub struct Recovery<'a> {
     stopping: Vec<&'a Surveyed>,
     /// The Machines of all others.
     machines: Vec<Deletion>,
+    snapshot: &'a Bytes,
+    /// What tells this restore from an earlier one: the snapshot's checksum, and the UIDs of all members' machines.
+    scope: Vec<String>,
     /// Whether an earlier run has begun it.
     pub is_unfinished: bool,
 }
@@ -42,14 +45,15 @@ pub fn data_deletion(cluster: &ObjectId, created: jiff::Timestamp) -> Deletion {
 }
 
 /// A few tries, since a no leads to a question about the cluster's data.
-pub async fn has_quorum(workload: &Client) -> bool {
+pub async fn has_quorum(workload: &Client) -> Result<bool> {
     for _ in 0..3 {
-        if workload.peek("/api/v1/namespaces/kube-system").await.is_ok() {
-            return true;
+        match workload.peek("/api/v1/namespaces/kube-system").await {
+            Ok(_) => return Ok(true),
+            Err(error) if matches!(error.cause, Cause::Access | Cause::Tls) => return Err(error.into()),
+            Err(_) => tokio::time::sleep(Duration::from_secs(1)).await,
         }
-        tokio::time::sleep(Duration::from_secs(1)).await;
     }
-    false
+    Ok(false)
 }
 
 fn step(name: impl Into<String>) -> Step {
@@ -65,13 +69,20 @@ fn machine_of(host: &Surveyed) -> Option<Deletion> {
 
 impl<'a> Recovery<'a> {
     /// Changes nothing. `management` need not answer yet.
-    pub async fn prepare(management: &'a Client, workload: &'a Client, controllers: &'a Controllers) -> Result<Self> {
+    pub async fn prepare(
+        management: &'a Client,
+        workload: &'a Client,
+        controllers: &'a Controllers,
+        snapshot: &'a Bytes,
+    ) -> Result<Self> {
         let is_member = |host: &&Surveyed| {
             host.machine.as_ref().and_then(Claim::of).is_some_and(|it| it.host.pool == CONTROL_PLANE_POOL)
         };
         let members = Vec::from_iter(controllers.survey.hosts.iter().filter(is_member));
         let mut stopping = Vec::from_iter(members.iter().copied().filter(|host| host.is_intact()));
-        let has_begun = try_join_all(stopping.iter().map(|host| recovery::has_begun(host))).await?;
+        let uids = members.iter().filter_map(|host| machine_of(host)?.uid);
+        let scope = Vec::from_iter(uids.chain([crate::files::sha256(snapshot)]));
+        let has_begun = try_join_all(stopping.iter().map(|host| recovery::has_begun(host, &scope))).await?;
         let begun_on = has_begun.iter().position(|has_begun| *has_begun);
         if stopping.is_empty() {
             let reason = |it: &&Surveyed| {
@@ -84,11 +95,28 @@ impl<'a> Recovery<'a> {
         let survivor = stopping.remove(begun_on.unwrap_or(0));
         let others = members.iter().filter(|other| !other.host.is(&survivor.host));
         let machines = others.filter_map(|other| machine_of(other)).collect();
-        Ok(Self { management, workload, controllers, survivor, stopping, machines, is_unfinished: begun_on.is_some() })
+        Ok(Self {
+            management,
+            workload,
+            controllers,
+            survivor,
+            stopping,
+            machines,
+            snapshot,
+            scope,
+            is_unfinished: begun_on.is_some(),
+        })
     }
 
-    pub fn plan<'p>(&'p self, snapshot: &'p Bytes, data: &Deletion, created: jiff::Timestamp) -> Plan<'p> {
+    pub fn plan(&self, data: &Deletion, created: jiff::Timestamp) -> Plan<'_> {
         let mut plan = Plan::default();
+        // Nothing is stopped before the snapshot has proved usable.
+        plan.then(step(format!("Unpack the snapshot on host {}", self.survivor.host)).on(Target::Host), async move {
+            if !self.is_unfinished {
+                recovery::begin(self.survivor, &self.scope).await?;
+            }
+            recovery::unpack(self.survivor, self.snapshot, created).await
+        });
         if !self.stopping.is_empty() {
             plan.then(step("Stop the control plane on the other hosts").on(Target::Host), async {
                 try_join_all(self.stopping.iter().map(|host| recovery::stop_control_plane(host)))
@@ -97,7 +125,7 @@ impl<'a> Recovery<'a> {
             });
         }
         let restore = step(format!("Restore etcd on host {}", self.survivor.host)).on(Target::Host).deleting([data]);
-        plan.then(restore, recovery::restore(self.survivor, snapshot, created));
+        plan.then(restore, recovery::switch_over(self.survivor));
         plan.then(step("Wait for the cluster's API").on(Target::Workload), self.until_answering());
         let resets = Vec::from_iter(self.stopping.iter().filter_map(|host| host.deletion(LEAVES)));
         let remove = step("Remove the other control plane machines").deleting(self.machines.iter().chain(&resets));

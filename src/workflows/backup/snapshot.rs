@@ -28,6 +28,17 @@ impl Backup {
         self.objects.iter().filter(is_on_ssh).map(Object::id).collect()
     }
 
+    /// Says which of these clusters answer, and have their own objects.
+    pub async fn managing_themselves(&self, clusters: &[ObjectId]) -> Vec<String> {
+        let look = async |id: &ObjectId| {
+            let path =
+                format!("/apis/{}/namespaces/{}/clusters/{}", self.get(id)?.api_version(), id.namespace, id.name);
+            self.client_of(id).await.ok()?.peek(&path).await.ok()?;
+            Some(format!("{id} manages itself; restore the others by their names"))
+        };
+        futures::future::join_all(clusters.iter().map(look)).await.into_iter().flatten().collect()
+    }
+
     /// For a cluster's own API, with the kubeconfig that the backup holds.
     pub async fn client_of(&self, cluster: &ObjectId) -> Result<Client> {
         let id = capi::kubeconfig_secret(cluster);

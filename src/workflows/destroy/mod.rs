@@ -121,6 +121,9 @@ impl<'a> Destroy<'a> {
 
     async fn check(&self) -> Result<()> {
         let (management, mut problems) = (self.management, Vec::new());
+        if self.cluster.is_none() && !self.record.exists() {
+            self_managed::refuse_if_moved(management)?;
+        }
         let is_in_file = management.config().is_some_and(|config| config.deletion_protection);
         if self.record.state().deletion_protection || is_in_file && self.root().is_some() {
             problems.push(format!(

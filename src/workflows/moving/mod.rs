@@ -225,6 +225,10 @@ impl<'a> Move<'a> {
             let is_original = |live: &&Object| copied.iter().flatten().any(|(_, uid)| uid == live.uid());
             let going = ids(source.existing(paused).await?.iter().filter(is_original));
             source::set_paused(source, &going, Pause::ForDeleting).await?;
+            let leaving: HashSet<&str> = copied.iter().flatten().map(|(_, uid)| uid.as_str()).collect();
+            let shared = self.graph.objects().filter(|object| !leaving.contains(object.uid()));
+            let shared = shared.filter(|object| self.graph.leaving().all(|other| other.uid() != object.uid()));
+            try_join_all(shared.map(|object| source::disown(source, object, &leaving))).await?;
             for wave in copied.iter().rev() {
                 try_join_all(wave.iter().map(|(id, uid)| source::forget(source, id, uid))).await?;
             }

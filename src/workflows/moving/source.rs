@@ -1,10 +1,10 @@
 //! The cluster that objects leave: finding them, checking that they can go, pausing them, and deleting them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use futures::future::try_join_all;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     Selection,
@@ -21,6 +21,7 @@ use crate::{
     workflows::moving::PlaneKind,
 };
 
+const OWNERS: &str = "/metadata/ownerReferences";
 const BLOCK_MOVE: &str = "clusterctl.cluster.x-k8s.io/block-move";
 const DELETE_FOR_MOVE: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
 
@@ -199,6 +200,17 @@ pub async fn until_unblocked(client: &Client, graph: &Graph) -> Result<bool> {
     };
     client.until_clear(Query::covering(&blocked), obstacles).await?;
     Ok(!blocked.is_empty())
+}
+
+/// Or else the garbage collector would take what stays along with its owners.
+pub async fn disown(client: &Client, staying: &Object, leaving: &HashSet<&str>) -> Result<()> {
+    let leaves = |owner: &Value| owner["uid"].as_str().is_some_and(|uid| leaving.contains(uid));
+    if !staying.items(OWNERS).iter().any(leaves) {
+        return Ok(());
+    }
+    let Some(live) = client.get_metadata(&staying.id()).await? else { return Ok(()) };
+    let others = Vec::from_iter(live.items(OWNERS).iter().filter(|owner| !leaves(owner)));
+    Ok(client.patch(&live.id(), &json!({"metadata": {"ownerReferences": others}})).await?)
 }
 
 /// Removes an object without its controller removing what it stands for. A newer one of the same name is spared.

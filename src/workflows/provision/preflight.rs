@@ -9,7 +9,7 @@ use super::{changes, hosting, pruning::Obsolete, rotation};
 use crate::{
     capi,
     certificates::authority_in,
-    cluster::{credentials, record::ClusterRecord},
+    cluster::{credentials, record::ClusterRecord, self_managed},
     config::{
         install::Hook,
         provider::{ProviderId, ProviderType},
@@ -55,11 +55,8 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     };
     let (record, cluster) = tokio::try_join!(ClusterRecord::open(client, &management.cluster), read_cluster)?;
     let cluster = cluster.as_ref();
-    if cluster.is_none() && management.metadata.management.is_self {
-        let (name, dir) = (&management.cluster.name, management.assets.shown.display());
-        return Err(Exit::Invalid.error(format!(
-            "cluster {name} no longer manages itself, as {dir} says; run this where it has moved to, with another --dir"
-        )));
+    if cluster.is_none() {
+        self_managed::refuse_if_moved(management)?;
     }
     if let Some(cluster) = cluster {
         if cluster.is_deleting() {
