@@ -266,7 +266,11 @@ async fn runners_that_vanish_at_ten_points_leak_no_vm() {
 
     let destroy_elsewhere = async || {
         ctl::files::remove(&workspace.path("clusters")).unwrap();
-        workspace.ok(&format!("destroy --state s3://bucket/demo --yes {flags}")).await;
+        let mut run = workspace.spawn(&format!("destroy --state s3://bucket/demo --yes {flags}"));
+        run.until_it_says("Start the providers: done").await;
+        // They have finalizers too.
+        let _guests = vcenter.boot_guests(&workspace, &plane).await;
+        run.finish().await.expect(0, "");
         assert_eq!(vcenter.vms(&workspace).await, [""; 0]);
     };
     config["compute"][0]["replicas"] = json!(6);

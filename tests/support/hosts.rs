@@ -190,14 +190,18 @@ impl TestHosts {
         let upstream = needs::upstream_bin();
         let images =
             self.images(version, &upstream.join("etcd"), &["coredns", "etcdutl"].map(|name| upstream.join(name))).await;
-        config["kubernetesVersion"] = json!(version);
-        let mut archives = vec![images];
+
+        // A new node runs the old kube-proxy until the whole control plane is upgraded.
+        let earlier = config["kubernetesVersion"].as_str().filter(|earlier| *earlier != version);
+        let mut archives = Vec::from_iter(earlier.map(|earlier| self.workspace.path(&format!("images-{earlier}.tar"))));
+        archives.push(images);
         // The providers run as pods in a cluster that manages itself.
         for (label, image) in IMAGES[..3].iter().filter(|_| config["management"] == "self") {
             archives.push(self.workspace.path(&format!("{label}.tar")));
             let (program, archive) = (upstream.join(label), &archives[archives.len() - 1]);
             images::assemble(&[image], &[(&program, "/manager")], &["/manager"], archive).await.unwrap();
         }
+        config["kubernetesVersion"] = json!(version);
         config["platform"]["ssh"]["images"] = json!(archives);
     }
 

@@ -34,7 +34,6 @@ const FINALIZER: &str = "ctl.cluster.x-k8s.io/ssh";
 
 pub struct Settings {
     pub intent: Intent,
-
     pub images: Vec<PathBuf>,
     pub connectivity: Connectivity,
 }
@@ -267,6 +266,16 @@ impl Controllers {
         host.prepare(&version, &programs, images, virtual_ip).await.context("cannot prepare it")
     }
 
+    /// An upgrade gives the old nodes new pods before it replaces them, such as kube-proxy and kubeadm's own check.
+    pub async fn load_images(&self) -> Result<()> {
+        let machines = self.survey.hosts.iter().filter(|it| it.is_intact()).filter_map(|it| it.machine.as_ref());
+        let load = async |claim: Claim| {
+            let loaded = async { Claimed::open(&claim).await?.load(&self.settings.images).await };
+            loaded.await.with_context(|| format!("host {}", claim.host))
+        };
+        futures::future::try_join_all(machines.filter_map(|it| self.claim_of(it)).map(load)).await.map(drop)
+    }
+
     /// For a control plane of one host, which cannot be replaced. `ignored` is kubeadm's preflight errors to pass over.
     pub async fn upgrade_in_place(&self, ssh_machine: &Object, version: &Version, ignored: &str) -> Result<()> {
         let claim = self.claim_of(ssh_machine).context("the control plane has no host")?;
@@ -275,7 +284,7 @@ impl Controllers {
             let architecture = facts.and_then(|facts| facts.architecture).context("its architecture is not known")?;
             let programs =
                 programs::obtain(&[HostPackage::Kubernetes], version, architecture, self.settings.connectivity).await?;
-            Claimed::open(&claim).await?.upgrade(version, &programs, &self.settings.images, ignored).await
+            Claimed::open(&claim).await?.upgrade(version, &programs, ignored).await
         };
         upgrade.await.with_context(|| format!("host {}", claim.host))
     }

@@ -86,7 +86,7 @@ impl<'a> Claimed<'a> {
         Ok(())
     }
 
-    async fn load(&self, images: &[PathBuf]) -> Result<()> {
+    pub async fn load(&self, images: &[PathBuf]) -> Result<()> {
         for archive in images {
             self.connection
                 .feed(LOAD_IMAGES, archive)
@@ -127,19 +127,12 @@ impl<'a> Claimed<'a> {
     }
 
     /// Has kubeadm upgrade the control plane on it, and then upgrades its kubelet.
-    pub async fn upgrade(
-        &self,
-        version: &Version,
-        programs: &[Program],
-        images: &[PathBuf],
-        ignored: &str,
-    ) -> Result<()> {
+    pub async fn upgrade(&self, version: &Version, programs: &[Program], ignored: &str) -> Result<()> {
         let name = format!("upgrade-{version}");
         let mut job = self.outcome(&name).await?;
         if matches!(job, Job::Absent | Job::Failed(_)) {
             self.call(&["forget", &name]).await?;
             self.upload(programs).await?;
-            self.load(images).await?;
             let mut script = Script::default();
             programs.iter().filter(|program| program.is("kubeadm")).for_each(|program| program.install(&mut script));
             let ignored = format!("--ignore-preflight-errors={ignored}");

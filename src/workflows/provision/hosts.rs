@@ -45,6 +45,8 @@ struct Changes {
     starts_over: bool,
     before: Vec<Deletion>,
     after: Vec<Deletion>,
+    /// Whether nodes of another version run, which lack the file's image archives.
+    needs_images: bool,
     /// The annotations that say which machines leave.
     marks: Vec<(ObjectId, Value)>,
 }
@@ -95,7 +97,11 @@ impl HostChanges {
         let control_plane = Vec::from_iter(all.iter().filter(|it| it.is_of_control_plane()));
         let has_majority =
             2 * control_plane.iter().filter(|it| it.host.obstacle().is_none()).count() > control_plane.len();
-        let mut changes = Changes::default();
+        let config = management.config().filter(|config| !config.image_archives.is_empty());
+        let version = config.and_then(|config| Some(config.kubernetes_version.as_ref()?.to_string()));
+        let is_outdated =
+            |used: &&InUse<'_>| version.as_ref().is_some_and(|it| *it != used.machine.text("/spec/version"));
+        let mut changes = Changes { needs_images: control_plane.iter().any(is_outdated), ..Changes::default() };
         for used in &all {
             let is_alone = used.is_of_control_plane() && control_plane.len() == 1;
             if !used.stays(&management.cluster) {
@@ -197,6 +203,9 @@ impl Provision<'_> {
                 }
                 anyhow::Ok(Change::Made)
             });
+        }
+        if changes.needs_images {
+            plan.then(self.host_step("Load the new images into the hosts"), controllers.load_images());
         }
         if let Some(in_place) = in_place {
             plan.then(
