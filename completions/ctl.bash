@@ -16,8 +16,14 @@ _ctl() {
             ",$1")
                 cmd="ctl"
                 ;;
+            ctl,adopt)
+                cmd="ctl__subcmd__adopt"
+                ;;
             ctl,alpha)
                 cmd="ctl__subcmd__alpha"
+                ;;
+            ctl,backup)
+                cmd="ctl__subcmd__backup"
                 ;;
             ctl,bundle)
                 cmd="ctl__subcmd__bundle"
@@ -90,6 +96,36 @@ _ctl() {
                 ;;
             ctl__subcmd__alpha__subcmd__help,rollout)
                 cmd="ctl__subcmd__alpha__subcmd__help__subcmd__rollout"
+                ;;
+            ctl__subcmd__backup,create)
+                cmd="ctl__subcmd__backup__subcmd__create"
+                ;;
+            ctl__subcmd__backup,help)
+                cmd="ctl__subcmd__backup__subcmd__help"
+                ;;
+            ctl__subcmd__backup,list)
+                cmd="ctl__subcmd__backup__subcmd__list"
+                ;;
+            ctl__subcmd__backup,restore)
+                cmd="ctl__subcmd__backup__subcmd__restore"
+                ;;
+            ctl__subcmd__backup,verify)
+                cmd="ctl__subcmd__backup__subcmd__verify"
+                ;;
+            ctl__subcmd__backup__subcmd__help,create)
+                cmd="ctl__subcmd__backup__subcmd__help__subcmd__create"
+                ;;
+            ctl__subcmd__backup__subcmd__help,help)
+                cmd="ctl__subcmd__backup__subcmd__help__subcmd__help"
+                ;;
+            ctl__subcmd__backup__subcmd__help,list)
+                cmd="ctl__subcmd__backup__subcmd__help__subcmd__list"
+                ;;
+            ctl__subcmd__backup__subcmd__help,restore)
+                cmd="ctl__subcmd__backup__subcmd__help__subcmd__restore"
+                ;;
+            ctl__subcmd__backup__subcmd__help,verify)
+                cmd="ctl__subcmd__backup__subcmd__help__subcmd__verify"
                 ;;
             ctl__subcmd__bundle,create)
                 cmd="ctl__subcmd__bundle__subcmd__create"
@@ -265,8 +301,14 @@ _ctl() {
             ctl__subcmd__get__subcmd__help,providers)
                 cmd="ctl__subcmd__get__subcmd__help__subcmd__providers"
                 ;;
+            ctl__subcmd__help,adopt)
+                cmd="ctl__subcmd__help__subcmd__adopt"
+                ;;
             ctl__subcmd__help,alpha)
                 cmd="ctl__subcmd__help__subcmd__alpha"
+                ;;
+            ctl__subcmd__help,backup)
+                cmd="ctl__subcmd__help__subcmd__backup"
                 ;;
             ctl__subcmd__help,bundle)
                 cmd="ctl__subcmd__help__subcmd__bundle"
@@ -330,6 +372,18 @@ _ctl() {
                 ;;
             ctl__subcmd__help__subcmd__alpha,rollout)
                 cmd="ctl__subcmd__help__subcmd__alpha__subcmd__rollout"
+                ;;
+            ctl__subcmd__help__subcmd__backup,create)
+                cmd="ctl__subcmd__help__subcmd__backup__subcmd__create"
+                ;;
+            ctl__subcmd__help__subcmd__backup,list)
+                cmd="ctl__subcmd__help__subcmd__backup__subcmd__list"
+                ;;
+            ctl__subcmd__help__subcmd__backup,restore)
+                cmd="ctl__subcmd__help__subcmd__backup__subcmd__restore"
+                ;;
+            ctl__subcmd__help__subcmd__backup,verify)
+                cmd="ctl__subcmd__help__subcmd__backup__subcmd__verify"
                 ;;
             ctl__subcmd__help__subcmd__bundle,create)
                 cmd="ctl__subcmd__help__subcmd__bundle__subcmd__create"
@@ -512,12 +566,94 @@ _ctl() {
 
     case "${cmd}" in
         ctl)
-            opts="-v -q -h -V --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help --version init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help"
+            opts="-v -q -h -V --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help --version init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__adopt)
+            opts="-n -o -v -q -h --namespace --write-to --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --write-to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
                 --kubeconfig)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -690,6 +826,532 @@ _ctl() {
                     ;;
                 -n)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__backup)
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help create list verify restore help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__backup__subcmd__create)
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --state --recipient --unencrypted --to --keep --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --management)
+                    COMPREPLY=($(compgen -W "cluster embedded" -- "${cur}"))
+                    return 0
+                    ;;
+                --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keep)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__backup__subcmd__help)
+            opts="create list verify restore help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__backup__subcmd__help__subcmd__create)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__backup__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__backup__subcmd__help__subcmd__list)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__backup__subcmd__help__subcmd__restore)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__backup__subcmd__help__subcmd__verify)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__backup__subcmd__list)
+            opts="-o -v -q -h --from --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__backup__subcmd__restore)
+            opts="-f -n -o -y -v -q -h --file --namespace --dir --management --controller-dir --state --recipient --unencrypted --from --output --original-is-gone --roll-back --accept-new-host-keys --yes --plan --save-plan --dry-run --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --management)
+                    COMPREPLY=($(compgen -W "cluster embedded" -- "${cur}"))
+                    return 0
+                    ;;
+                --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --save-plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__backup__subcmd__verify)
+            opts="-o -v -q -h --from --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1924,7 +2586,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__describe__subcmd__cluster)
-            opts="-n -c -w -o -v -q -h --namespace --dir --show-conditions --show-machinesets --show-resourcesets --show-templates --echo --grouping --color --v1beta2 --watch --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -c -w -o -v -q -h --namespace --dir --state --recipient --unencrypted --show-conditions --show-machinesets --show-resourcesets --show-templates --echo --grouping --color --v1beta2 --watch --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1939,6 +2601,14 @@ _ctl() {
                     return 0
                     ;;
                 --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2068,7 +2738,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__destroy)
-            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --yes --plan --save-plan --keep-load-balancers --delete-volumes --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster bootstrap help"
+            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --state --recipient --unencrypted --yes --plan --save-plan --keep-load-balancers --delete-volumes --skip-unreachable-hosts --accept-new-host-keys --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster bootstrap help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2103,6 +2773,14 @@ _ctl() {
                     return 0
                     ;;
                 --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2178,7 +2856,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__destroy__subcmd__bootstrap)
-            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --yes --plan --save-plan --keep-load-balancers --delete-volumes --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --state --recipient --unencrypted --yes --plan --save-plan --keep-load-balancers --delete-volumes --skip-unreachable-hosts --accept-new-host-keys --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2213,6 +2891,14 @@ _ctl() {
                     return 0
                     ;;
                 --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2288,7 +2974,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__destroy__subcmd__cluster)
-            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --yes --plan --save-plan --keep-load-balancers --delete-volumes --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -y -o -v -q -h --file --parallel --namespace --dir --management --controller-dir --state --recipient --unencrypted --yes --plan --save-plan --keep-load-balancers --delete-volumes --skip-unreachable-hosts --accept-new-host-keys --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2323,6 +3009,14 @@ _ctl() {
                     return 0
                     ;;
                 --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2454,7 +3148,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__gather)
-            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --write-to --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --state --recipient --unencrypted --write-to --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2485,6 +3179,14 @@ _ctl() {
                     return 0
                     ;;
                 --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3436,7 +4138,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get__subcmd__addons)
-            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --state --recipient --unencrypted --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3467,6 +4169,14 @@ _ctl() {
                     return 0
                     ;;
                 --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3796,7 +4506,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__get__subcmd__kubeconfig)
-            opts="-n -o -v -q -h --namespace --dir --merge --ttl --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -o -v -q -h --namespace --dir --state --recipient --unencrypted --merge --ttl --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3811,6 +4521,14 @@ _ctl() {
                     return 0
                     ;;
                 --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3956,8 +4674,22 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help)
-            opts="init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help"
+            opts="init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__adopt)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -3984,6 +4716,76 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__alpha__subcmd__rollout)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__backup)
+            opts="create list verify restore"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__backup__subcmd__create)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__backup__subcmd__list)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__backup__subcmd__restore)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__backup__subcmd__verify)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -4726,7 +5528,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__hibernate)
-            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --state --recipient --unencrypted --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4757,6 +5559,14 @@ _ctl() {
                     return 0
                     ;;
                 --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5114,13 +5924,25 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__move)
-            opts="-n -o -v -q -h --dir --to-kubeconfig --to-kubeconfig-context --to-plane --namespace --to-directory --from-directory --abort --hide-api-warnings --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-n -o -v -q -h --dir --state --recipient --unencrypted --cluster --to-kubeconfig --to-kubeconfig-context --to-plane --namespace --to-directory --from-directory --abort --hide-api-warnings --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -5922,7 +6744,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__provision)
-            opts="-f -n -y -o -v -q -h --file --namespace --kubernetes-version --parallel --dir --management --controller-dir --wait --yes --plan --save-plan --dry-run --diff --exit-code --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -y -o -v -q -h --file --namespace --kubernetes-version --parallel --dir --management --controller-dir --state --recipient --unencrypted --wait --accept-new-host-keys --yes --plan --save-plan --dry-run --diff --exit-code --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -5961,6 +6783,14 @@ _ctl() {
                     return 0
                     ;;
                 --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -6658,7 +7488,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__wake)
-            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --state --recipient --unencrypted --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -6689,6 +7519,14 @@ _ctl() {
                     return 0
                     ;;
                 --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

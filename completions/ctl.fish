@@ -51,6 +51,8 @@ complete -c ctl -n "__fish_ctl_needs_command" -f -a "delete" -d 'Remove provider
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "generate" -d 'Write an install-config, or print objects from one, from a template or from a provider\'s release'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "describe" -d 'Show the state of a cluster'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "move" -d 'Move a namespace\'s clusters to another management cluster, or through a directory'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "backup" -d 'Back up a management cluster or a cluster\'s etcd, and restore it'
+complete -c ctl -n "__fish_ctl_needs_command" -f -a "adopt" -d 'Write an install-config for a cluster that another tool made, and take its objects over'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "bundle" -d 'Pin a set of providers, check it, and carry it to a site with no network'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "plane" -d 'Give a team its own Cluster API on a shared cluster, or keep an embedded plane running'
 complete -c ctl -n "__fish_ctl_needs_command" -f -a "gather" -d 'Write a cluster\'s objects, conditions, events and controller logs to one archive, without secrets'
@@ -133,6 +135,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand provision" -l dir -d 'The cluste
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l wait -d 'How far to go' -r -f -a "infrastructure\t'The infrastructure is ready; no machine is created'
 machines\t'Every machine is provisioned'
 api\t'The new cluster\'s API answers'
@@ -152,6 +156,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand provision" -l lock-timeout -d 'H
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
+complete -c ctl -n "__fish_ctl_using_subcommand provision" -l accept-new-host-keys -d 'On platform ssh, trust a host whose key is not known yet. A changed key is always refused'
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand provision" -l diff -d 'Print how the objects would change, and change nothing'
@@ -166,6 +172,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_sub
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l plan -d 'Do not ask, and delete nothing but what this saved plan lists' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l save-plan -d 'With --dry-run or --diff, save what would be deleted, for --plan' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
@@ -181,9 +189,12 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_sub
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l keep-load-balancers -d 'Leave the cluster\'s LoadBalancer Services alone, and so perhaps their load balancers in the cloud'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l delete-volumes -d 'Also delete the volumes that the cluster has provisioned in the cloud, and all data on them'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l skip-unreachable-hosts -d 'On platform ssh, leave a host that cannot be reached as it is'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l accept-new-host-keys -d 'On platform ssh, trust a host whose key is not known yet. A changed key is always refused'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and not __fish_seen_subcommand_from cluster bootstrap help" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -198,6 +209,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l plan -d 'Do not ask, and delete nothing but what this saved plan lists' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l save-plan -d 'With --dry-run or --diff, save what would be deleted, for --plan' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
@@ -213,9 +226,12 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l keep-load-balancers -d 'Leave the cluster\'s LoadBalancer Services alone, and so perhaps their load balancers in the cloud'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l delete-volumes -d 'Also delete the volumes that the cluster has provisioned in the cloud, and all data on them'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l skip-unreachable-hosts -d 'On platform ssh, leave a host that cannot be reached as it is'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l accept-new-host-keys -d 'On platform ssh, trust a host whose key is not known yet. A changed key is always refused'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from cluster" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -227,6 +243,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l plan -d 'Do not ask, and delete nothing but what this saved plan lists' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l save-plan -d 'With --dry-run or --diff, save what would be deleted, for --plan' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
@@ -242,9 +260,12 @@ complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcomm
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l keep-load-balancers -d 'Leave the cluster\'s LoadBalancer Services alone, and so perhaps their load balancers in the cloud'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l delete-volumes -d 'Also delete the volumes that the cluster has provisioned in the cloud, and all data on them'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l skip-unreachable-hosts -d 'On platform ssh, leave a host that cannot be reached as it is'
+complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l accept-new-host-keys -d 'On platform ssh, trust a host whose key is not known yet. A changed key is always refused'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand destroy; and __fish_seen_subcommand_from bootstrap" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -258,6 +279,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l dir -d 'The cluste
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -271,6 +294,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l lock-timeout -d 'H
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand hibernate" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -281,6 +305,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand wake" -l dir -d 'The cluster\'s 
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -294,6 +320,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand wake" -l lock-timeout -d 'How lo
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand wake" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand wake" -s q -l quiet -d 'Print only requested data, warnings and errors'
@@ -378,6 +405,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
@@ -391,11 +420,14 @@ complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from addons" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory or the kubeconfig]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l dir -d 'The cluster\'s asset directory [default: clusters/NAME]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l merge -d 'Add it to your own kubeconfig, as a context of this name [default: the cluster\'s], and print nothing' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l ttl -d 'Issue new credentials that last this long, as in 8h' -r
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
@@ -411,6 +443,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand get; and __fish_seen_subcommand_from kubeconfig" -s h -l help -d 'Print help'
@@ -761,6 +794,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_su
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and not __fish_seen_subcommand_from cluster help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -s n -l namespace -d 'The namespace [default: that of the kubeconfig\'s context]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l dir -d 'Read from the plane of this asset directory [default: without a kubeconfig, clusters/NAME]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l show-conditions -d 'List every condition of: all, a Kind, or a Kind/name. A + after one lists only those that block' -r
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l grouping -d 'Fold Machines in the same state into one row' -r -f -a "true\t''
 false\t''"
@@ -781,6 +816,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcom
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l show-machinesets -d 'Show MachineSets'
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l show-resourcesets -d 'Show ClusterResourceSets'
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from cluster" -l show-templates -d 'Show infrastructure and bootstrap templates'
@@ -792,6 +828,9 @@ complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcom
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from help" -f -a "cluster" -d 'Show a cluster\'s objects as a tree, with their conditions'
 complete -c ctl -n "__fish_ctl_using_subcommand describe; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l dir -d 'Take the cluster from the embedded plane of this asset directory' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l cluster -d 'Move only this cluster, and copy what it shares with others' -r
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l to-kubeconfig -d 'The target\'s kubeconfig' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l to-kubeconfig-context -d 'The context to use in it' -r
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l to-plane -d 'An isolated plane as the target, on the cluster of --to-kubeconfig or else on the same one' -r
@@ -814,11 +853,150 @@ complete -c ctl -n "__fish_ctl_using_subcommand move" -l lock-timeout -d 'How lo
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand move" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand move" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l abort -d 'Undo an unfinished move: resume the source, and delete the copies from the target if one is given'
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l dry-run -d 'Print the plan and change nothing'
 complete -c ctl -n "__fish_ctl_using_subcommand move" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand move" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand move" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -l plane -d 'Work in this isolated plane on that cluster' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -l bundle -d 'Take every release from this bundle\'s file or archive, byte for byte' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -l metrics-file -d 'Write the outcome and the time of each stage to this file, in Prometheus\' text format' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -f -a "create" -d 'Back up a management cluster, or one cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -f -a "list" -d 'List the backups in a folder or under a prefix'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -f -a "verify" -d 'Check that a backup is whole and that your key opens it, and say what it holds'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -f -a "restore" -d 'Install a backup\'s providers and objects, or bring back a cluster whose etcd has lost quorum'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and not __fish_seen_subcommand_from create list verify restore help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -s f -l file -d 'The cluster\'s install-config, whose secret values are then masked too' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory, the file or the kubeconfig]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l dir -d 'The cluster\'s asset directory, or for a fleet the folder of them [default: clusters/NAME]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l to -d 'A folder, or a prefix such as s3://bucket/backups. A name that ends in .age or .tar.gz is the file itself' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l keep -d 'Afterwards, delete all but the newest N backups of the same cluster there [default: delete none]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l plane -d 'Work in this isolated plane on that cluster' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l bundle -d 'Take every release from this bundle\'s file or archive, byte for byte' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l metrics-file -d 'Write the outcome and the time of each stage to this file, in Prometheus\' text format' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from create" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -l from -d 'A backup, or the folder or prefix whose newest backup is meant' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -l plane -d 'Work in this isolated plane on that cluster' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -l bundle -d 'Take every release from this bundle\'s file or archive, byte for byte' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -l metrics-file -d 'Write the outcome and the time of each stage to this file, in Prometheus\' text format' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -l from -d 'A backup, or the folder or prefix whose newest backup is meant' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -l plane -d 'Work in this isolated plane on that cluster' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -l bundle -d 'Take every release from this bundle\'s file or archive, byte for byte' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -l metrics-file -d 'Write the outcome and the time of each stage to this file, in Prometheus\' text format' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from verify" -s h -l help -d 'Print help'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -s f -l file -d 'The cluster\'s install-config, whose secret values are then masked too' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -s n -l namespace -d 'The cluster\'s namespace [default: from the directory, the file or the kubeconfig]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l dir -d 'The cluster\'s asset directory, or for a fleet the folder of them [default: clusters/NAME]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
+embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l from -d 'A backup, or the folder or prefix whose newest backup is meant' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l plan -d 'Do not ask, and delete nothing but what this saved plan lists' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l save-plan -d 'With --dry-run or --diff, save what would be deleted, for --plan' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l plane -d 'Work in this isolated plane on that cluster' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l bundle -d 'Take every release from this bundle\'s file or archive, byte for byte' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l metrics-file -d 'Write the outcome and the time of each stage to this file, in Prometheus\' text format' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l original-is-gone -d 'Go on without proof that the plane which was backed up has stopped managing the clusters'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l roll-back -d 'Put the cluster\'s etcd back to the snapshot even though its API answers'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l accept-new-host-keys -d 'On platform ssh, trust a host whose key is not known yet. A changed key is always refused'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -s y -l yes -d 'Do not ask before deleting. Needed for that where there is no terminal'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from restore" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from help" -f -a "create" -d 'Back up a management cluster, or one cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the backups in a folder or under a prefix'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from help" -f -a "verify" -d 'Check that a backup is whole and that your key opens it, and say what it holds'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from help" -f -a "restore" -d 'Install a backup\'s providers and objects, or bring back a cluster whose etcd has lost quorum'
+complete -c ctl -n "__fish_ctl_using_subcommand backup; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -s n -l namespace -d 'The namespace [default: that of the kubeconfig\'s context]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -l write-to -d 'The folder for the install-config and its manifests [default: NAME]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -l plane -d 'Work in this isolated plane on that cluster' -r
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -l config -d 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -l bundle -d 'Take every release from this bundle\'s file or archive, byte for byte' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -l metrics-file -d 'Write the outcome and the time of each stage to this file, in Prometheus\' text format' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -l timeout -d 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait' -r
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -l lock-timeout -d 'How long to wait for another run that holds the lock [default: not at all]' -r
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
+json\t''"
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -l dry-run -d 'Print the plan and change nothing'
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -s q -l quiet -d 'Print only requested data, warnings and errors'
+complete -c ctl -n "__fish_ctl_using_subcommand adopt" -s h -l help -d 'Print help'
 complete -c ctl -n "__fish_ctl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify export push help" -l kubeconfig -d 'The management cluster\'s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify export push help" -l kubeconfig-context -d 'The context to use in the kubeconfig [default: its current one]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand bundle; and not __fish_seen_subcommand_from create verify export push help" -l plane -d 'Work in this isolated plane on that cluster' -r
@@ -1090,6 +1268,8 @@ complete -c ctl -n "__fish_ctl_using_subcommand gather" -l dir -d 'The cluster\'
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -l management -d 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]' -r -f -a "cluster\t'The kubeconfig\'s cluster'
 embedded\t'etcd and an API server that ctl runs for the length of the command, with their state in --dir'"
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -l controller-dir -d 'On the embedded plane, run the providers\' programs from here, each named by its label, and pull no image' -r -F
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l state -d 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them' -r
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l recipient -d 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]' -r
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -l write-to -d 'The archive [default: gather.tar.gz in the asset directory, or else NAME-gather.tar.gz]' -r -F
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -s o -l output -d 'The form of the result on stdout' -r -f -a "text\t''
 json\t''"
@@ -1104,6 +1284,7 @@ complete -c ctl -n "__fish_ctl_using_subcommand gather" -l lock-timeout -d 'How 
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -l log-format -d 'The form of progress, warnings and errors on stderr' -r -f -a "text\t''
 json\t''"
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -s v -l v -l verbose -d 'Also log each request. The level may be left out' -r
+complete -c ctl -n "__fish_ctl_using_subcommand gather" -l unencrypted -d 'Store the state or the backup unencrypted, with the credentials in it'
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand gather" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -1260,27 +1441,29 @@ complete -c ctl -n "__fish_ctl_using_subcommand version" -s v -l v -l verbose -d
 complete -c ctl -n "__fish_ctl_using_subcommand version" -l offline -d 'Download nothing; use only local repositories, a bundle\'s archive and the cache'
 complete -c ctl -n "__fish_ctl_using_subcommand version" -s q -l quiet -d 'Print only requested data, warnings and errors'
 complete -c ctl -n "__fish_ctl_using_subcommand version" -s h -l help -d 'Print help'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "init" -d 'Install Cluster API providers on the management cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "provision" -d 'Create a cluster, or bring it in line with its install-config'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "destroy" -d 'Remove a cluster, or only its bootstrap machine'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "hibernate" -d 'Scale a cluster\'s workers to zero, and stop what can be stopped of its control plane'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "wake" -d 'Bring a hibernated cluster back to its earlier size'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "validate" -d 'Check an install-config and its manifests, without any cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "get" -d 'Print the clusters, the installed providers, or a cluster\'s add-ons, kubeconfig or join command'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "upgrade" -d 'Plan, apply or roll back an upgrade of providers'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "delete" -d 'Remove providers from the management cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "generate" -d 'Write an install-config, or print objects from one, from a template or from a provider\'s release'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "describe" -d 'Show the state of a cluster'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "move" -d 'Move a namespace\'s clusters to another management cluster, or through a directory'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "bundle" -d 'Pin a set of providers, check it, and carry it to a site with no network'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "plane" -d 'Give a team its own Cluster API on a shared cluster, or keep an embedded plane running'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "gather" -d 'Write a cluster\'s objects, conditions, events and controller logs to one archive, without secrets'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "certs" -d 'Check or renew the certificates that ctl has issued'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "config" -d 'Show the configuration'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "alpha" -d 'Commands that clusterctl has in alpha'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "completion" -d 'Print a shell\'s completion script'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "version" -d 'Print the version of ctl'
-complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move bundle plane gather certs config alpha completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "init" -d 'Install Cluster API providers on the management cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "provision" -d 'Create a cluster, or bring it in line with its install-config'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "destroy" -d 'Remove a cluster, or only its bootstrap machine'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "hibernate" -d 'Scale a cluster\'s workers to zero, and stop what can be stopped of its control plane'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "wake" -d 'Bring a hibernated cluster back to its earlier size'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "validate" -d 'Check an install-config and its manifests, without any cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "get" -d 'Print the clusters, the installed providers, or a cluster\'s add-ons, kubeconfig or join command'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "upgrade" -d 'Plan, apply or roll back an upgrade of providers'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "delete" -d 'Remove providers from the management cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "generate" -d 'Write an install-config, or print objects from one, from a template or from a provider\'s release'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "describe" -d 'Show the state of a cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "move" -d 'Move a namespace\'s clusters to another management cluster, or through a directory'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "backup" -d 'Back up a management cluster or a cluster\'s etcd, and restore it'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "adopt" -d 'Write an install-config for a cluster that another tool made, and take its objects over'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "bundle" -d 'Pin a set of providers, check it, and carry it to a site with no network'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "plane" -d 'Give a team its own Cluster API on a shared cluster, or keep an embedded plane running'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "gather" -d 'Write a cluster\'s objects, conditions, events and controller logs to one archive, without secrets'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "certs" -d 'Check or renew the certificates that ctl has issued'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "config" -d 'Show the configuration'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "alpha" -d 'Commands that clusterctl has in alpha'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "completion" -d 'Print a shell\'s completion script'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "version" -d 'Print the version of ctl'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and not __fish_seen_subcommand_from init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from init" -f -a "list-images" -d 'List the container images that init would need'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from destroy" -f -a "cluster" -d 'Remove the whole cluster. This is the default'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from destroy" -f -a "bootstrap" -d 'Remove only the Machine NAME-bootstrap and its Secret'
@@ -1300,6 +1483,10 @@ complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "provider" -d 'Print a provider\'s objects'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "yaml" -d 'Fill in the variables of any YAML file'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from describe" -f -a "cluster" -d 'Show a cluster\'s objects as a tree, with their conditions'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from backup" -f -a "create" -d 'Back up a management cluster, or one cluster'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from backup" -f -a "list" -d 'List the backups in a folder or under a prefix'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from backup" -f -a "verify" -d 'Check that a backup is whole and that your key opens it, and say what it holds'
+complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from backup" -f -a "restore" -d 'Install a backup\'s providers and objects, or bring back a cluster whose etcd has lost quorum'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "create" -d 'Pin providers and cert-manager to their versions and bytes, in a file for git'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "verify" -d 'Check that the sources still have a bundle\'s bytes, and that a cluster runs it'
 complete -c ctl -n "__fish_ctl_using_subcommand help; and __fish_seen_subcommand_from bundle" -f -a "export" -d 'Write a bundle and all its files to one archive, for a site with no network'
