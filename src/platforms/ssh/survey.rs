@@ -149,7 +149,7 @@ impl Survey {
             surveyed.facts = look_at(&surveyed.host, settings).await;
         };
         stream::iter(self.hosts.iter_mut().filter(|it| it.new_key.is_some()))
-            .for_each_concurrent(AT_ONCE, |it| accept(it))
+            .for_each_concurrent(AT_ONCE, accept)
             .await;
     }
 
