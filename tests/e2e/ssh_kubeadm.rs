@@ -258,6 +258,8 @@ async fn a_self_managed_cluster_is_scaled_upgraded_restored_and_destroyed_with_o
     let mut scene = Scene::new(&[OLD, NEW], &["control-plane"]).await;
     scene.config["platform"]["ssh"]["virtualIP"] = json!(VIRTUAL_IP);
     scene.config["management"] = json!("self");
+    // Its controllers move with each host, and wait for their leases every time.
+    scene.hosts.workspace.patience *= 2;
     scene.use_version(OLD).await;
     let bare = scene.hosts.written(11).await;
     assert_eq!(scene.provision("one host that manages itself").await["management"]["self"], true);
