@@ -29,7 +29,6 @@ use crate::{
     },
     plan::{Deletion, Plan, Step, StepId, Target},
     report,
-    version::Version,
 };
 
 const DROPPED: &str = "the file no longer has it";
@@ -56,10 +55,6 @@ impl Wanted {
     fn pending_hooks(&self) -> Vec<&Object> {
         hooks::of(&self.hooks, &self.record.release.as_ref().map(Release::pending_events).unwrap_or_default())
     }
-}
-
-async fn version_of(client: &Client) -> Result<Option<Version>> {
-    Ok(serde_json::from_str::<Object>(&client.text("/version").await?)?.text("/gitVersion").parse().ok())
 }
 
 impl<'a> AddonInstaller<'a> {
@@ -191,8 +186,8 @@ impl<'a> AddonInstaller<'a> {
                 .and_then(Endpoint::of)
                 .context("the cluster has no endpoint")?;
             let (version, management_version) = tokio::try_join!(
-                version_of(clients.client(AddonTarget::Cluster).await?),
-                version_of(&clients.management)
+                clients.client(AddonTarget::Cluster).await?.kubernetes_version(),
+                clients.management.kubernetes_version()
             )?;
             let mut facts = self.rendered.facts.clone();
             facts.infrastructure = infrastructure;

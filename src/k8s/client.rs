@@ -118,6 +118,10 @@ pub(super) async fn a_few_times<T, F: Future<Output = Result<T, ApiError>>>(
     attempt.retry(pauses).when(|error| error.reason == Reason::WebhookDown).await
 }
 
+fn version_in(answer: &Value) -> Option<Version> {
+    answer["gitVersion"].as_str()?.parse().ok()
+}
+
 impl Client {
     pub fn new(access: &Access) -> Result<Self, ApiError> {
         let mut config = access.config.clone();
@@ -153,8 +157,7 @@ impl Client {
         })
         .await;
         let answer = answer.unwrap_or_else(|_| Err(silence())).or_exit(Exit::Management)?;
-        let version = answer["gitVersion"].as_str().and_then(|text| text.parse::<Version>().ok());
-        let version = version
+        let version = version_in(&answer)
             .ok_or_else(|| Exit::Management.error(format!("{} is not a Kubernetes API server", client.server())))?;
         Ok((client, version.release()))
     }
@@ -230,6 +233,10 @@ impl Client {
 
     pub fn default_namespace(&self) -> &str {
         &self.0.config.default_namespace
+    }
+
+    pub async fn kubernetes_version(&self) -> Result<Option<Version>, ApiError> {
+        Ok(version_in(&self.send(&Request::get("read the Kubernetes version", "/version")).await?))
     }
 
     /// One quick try at a health endpoint.

@@ -122,17 +122,22 @@ impl Client {
         self.resources(api_version).await
     }
 
-    /// Each API version, and each as `VERSION/KIND` too. A group that does not answer has no kinds.
+    /// Each API version, and each as `VERSION/KIND` too. As for Helm, an aggregated API that is down has no kinds.
     pub async fn api_versions(&self) -> Result<Vec<String>, ApiError> {
         let groups = self.send(&Request::get("discover the API groups", "/apis")).await?;
         let versions = list(&groups, "groups").flat_map(|group| list(group, "versions"));
         let versions = std::iter::once("v1").chain(versions.filter_map(|version| version["groupVersion"].as_str()));
         let with_kinds = versions.map(async |version| {
-            let document = self.peek(&root(version)).await.unwrap_or_default();
+            let document = match self.peek(&root(version)).await {
+                Ok(document) => document,
+                Err(error) if error.cause == Cause::NotFound => Value::Null,
+                Err(_) if self.is_aggregated(group_of(version)).await? => Value::Null,
+                Err(_) => self.send(&Request::get(format!("discover {version}"), root(version))).await?,
+            };
             let kinds = list(&document, "resources").filter_map(|resource| resource["kind"].as_str());
-            Vec::from_iter(kinds.map(|kind| format!("{version}/{kind}")).chain([version.into()]))
+            Ok(Vec::from_iter(kinds.map(|kind| format!("{version}/{kind}")).chain([version.into()])))
         });
-        Ok(futures::future::join_all(with_kinds).await.concat())
+        futures::future::try_join_all(with_kinds).await.map(|versions| versions.concat())
     }
 
     /// Forgets which kinds of a group were missing, for a wait on somebody else's installation.
@@ -168,9 +173,12 @@ impl Client {
 
     /// Whether this was the kind of a CRD that no longer exists.
     pub async fn has_lost(&self, kind: &Resource) -> Result<bool, ApiError> {
-        let is_aggregated = self.aggregated_apis().await?.iter().any(|(group, _)| group == kind.group());
         let crd = crate::manifest::ObjectId::crd(&format!("{}.{}", kind.plural, kind.group()));
-        Ok(!is_aggregated && self.get_metadata(&crd).await?.is_none())
+        Ok(!self.is_aggregated(kind.group()).await? && self.get_metadata(&crd).await?.is_none())
+    }
+
+    async fn is_aggregated(&self, group: &str) -> Result<bool, ApiError> {
+        Ok(self.aggregated_apis().await?.iter().any(|(aggregated, _)| aggregated == group))
     }
 
     /// The groups that another server answers for, each with whether it does.

@@ -332,7 +332,13 @@ async fn twenty_clusters_keep_their_vms_through_an_adoption_a_backup_and_a_resto
     let provision = "provision -f fleet --parallel 20 --wait nodes -o json";
     workspace.ok(provision).await;
     let machines = || Query::all("cluster.x-k8s.io", "Machine");
-    crate::support::nodes::until_ready(&client, machines(), CLUSTERS + 1).await;
+    // They are never Ready, because the simulated Nodes lack kubeadm's taint.
+    eventually("every Machine is Running", async || {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        let listed = client.list(&machines()).await.unwrap();
+        listed.iter().filter(|machine| machine.text("/status/phase") == "Running").count() == CLUSTERS + 1
+    })
+    .await;
     let before = (vcenter.vms(workspace).await, names(&client, machines()).await);
 
     workspace.ok("adopt demo-00").await;

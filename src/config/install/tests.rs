@@ -131,7 +131,8 @@ fn the_management_plane_is_one_that_the_cluster_can_run_on() {
         assert_eq!(management("management: embedded\nplatform: {local: {}}"), Some(PlaneKind::Embedded));
     }
     for (rest, problem) in [
-        ("management: self\nplatform: {aws: {}}", "expected cluster or embedded"),
+        ("management: itself\nplatform: {aws: {}}", "expected cluster, embedded or self"),
+        ("management: self\nplatform: {local: {}}", "platform local runs only on the embedded plane"),
         ("management: cluster\nplatform: {local: {}}", "platform local runs only on the embedded plane"),
         ("management: embedded\nplatform: {none: {}}\ncontrolPlane: {hosted: {}}", "the embedded plane runs no pods"),
     ] {
