@@ -31,7 +31,7 @@ pub use self::{
 const TAIL_LINES: usize = 15;
 const TAIL_BYTES: u64 = 6000;
 /// The rest of the environment may hold credentials, a proxy, or `ETCD_*` settings that clash with flags.
-const INHERITED: [&str; 4] = ["PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH"];
+const INHERITED: [&str; 5] = ["PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "GOGC"];
 
 /// What a program that calls a cloud needs of our environment: the proxy, and where the trusted certificates are.
 pub fn network_settings() -> impl Iterator<Item = (String, String)> {

@@ -59,6 +59,9 @@ impl Workspace {
         }
         workspace.set("CTL_GITHUB_API", NO_MIRROR);
         workspace.set("GOPROXY", "off");
+        if let Ok(percent) = std::env::var("GOGC") {
+            workspace.set("GOGC", percent);
+        }
         workspace
     }
 
