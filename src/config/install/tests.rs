@@ -134,7 +134,10 @@ fn the_management_plane_is_one_that_the_cluster_can_run_on() {
         ("management: itself\nplatform: {aws: {}}", "expected cluster, embedded or self"),
         ("management: self\nplatform: {local: {}}", "platform local runs only on the embedded plane"),
         ("management: cluster\nplatform: {local: {}}", "platform local runs only on the embedded plane"),
-        ("management: embedded\nplatform: {none: {}}\ncontrolPlane: {hosted: {}}", "the embedded plane runs no pods"),
+        (
+            "management: embedded\nplatform: {none: {}}\ncontrolPlane: {hosted: {}}",
+            "controlPlane.hosted needs a management cluster",
+        ),
     ] {
         let found = problems(&file(rest)).join("\n");
         assert!(found.starts_with(&format!("c.yaml:3: management: {problem}")), "{found}");
