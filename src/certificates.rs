@@ -57,6 +57,8 @@ pub struct Certificate<'a> {
     issuer: &'a Authority,
     /// The CA that its holder trusts the other side by.
     trusted: &'a str,
+    /// Certificates that its holder shows after its own.
+    chain: &'a str,
     format: Format<'a>,
 }
 
@@ -67,11 +69,15 @@ enum Format<'a> {
 
 impl<'a> Certificate<'a> {
     pub fn new(subject: Subject<'a>, issuer: &'a Authority) -> Self {
-        Self { subject, issuer, trusted: &issuer.identity.certificate, format: Format::KeyPair }
+        Self { subject, issuer, trusted: &issuer.identity.certificate, chain: "", format: Format::KeyPair }
     }
 
     pub fn trusting(self, trusted: &'a str) -> Self {
         Self { trusted, ..self }
+    }
+
+    pub fn followed_by(self, chain: &'a str) -> Self {
+        Self { chain, ..self }
     }
 
     pub fn in_kubeconfig(self, cluster: &'a str, server: &'a str) -> Self {
@@ -81,7 +87,8 @@ impl<'a> Certificate<'a> {
     fn files_for(&self, identity: Identity) -> Result<Vec<(&'static str, String)>> {
         Ok(match self.format {
             Format::KeyPair => {
-                vec![(TLS_CRT, identity.certificate), (TLS_KEY, identity.key), (CA_CRT, self.trusted.into())]
+                let own = pki::certificates_in(&identity.certificate).next().unwrap_or_default();
+                vec![(TLS_CRT, [own, self.chain].concat()), (TLS_KEY, identity.key), (CA_CRT, self.trusted.into())]
             }
             Format::Kubeconfig { cluster, server } => {
                 vec![(KUBECONFIG, kubeconfig::render(cluster, server, self.trusted, &identity)?)]

@@ -91,22 +91,47 @@ properties:
                 type: [object, "null"]
                 required: [hostname]
                 additionalProperties: false
-                properties: {hostname: {type: string}, port: *port, className: &text {type: [string, "null"]}, annotations: *pairs}
+                properties:
+                  hostname: {type: string}
+                  port: *port
+                  className: &text {type: [string, "null"]}
+                  annotations: *pairs
+                  konnectivityHostname: *text
           datastore:
             type: [object, "null"]
             additionalProperties: false
-            properties: {image: *text, hostPath: *text, storageClass: *text, size: *text, endpoints: *texts, secret: *text}
+            properties:
+              name: {type: [string, "null"], default: default, description: Changing it migrates the cluster's data}
+              replicas: {type: [integer, string, "null"], examples: [1, 3, 5]}
+              image: *text
+              hostPath: *text
+              storageClass: *text
+              size: *text
+              endpoints: *texts
+              secret: *text
           addons:
             type: [object, "null"]
             additionalProperties: false
-            properties: {coreDNS: &switch {type: [boolean, "null"], default: true}, kubeProxy: *switch}
+            properties:
+              coreDNS: &switch {type: [boolean, "null"], default: true}
+              kubeProxy: *switch
+              konnectivity: {type: [boolean, "null"], default: false}
           apiServer: &component
             type: [object, "null"]
             additionalProperties: false
-            properties: {extraArgs: *pairs, resources: {type: [object, "null"]}}
+            properties:
+              extraArgs: *pairs
+              resources: {type: [object, "null"]}
+              extraVolumeMounts: &mappings {type: [array, "null"], items: {type: object}}
           controllerManager: *component
           scheduler: *component
           kubelet: {type: [object, "null"], description: A merge patch on the KubeletConfiguration of nodes that join}
+          extraVolumes: *mappings
+          nodeSelector: *pairs
+          tolerations: *mappings
+          affinity: {type: [object, "null"]}
+          topologySpreadConstraints: *mappings
+          podMetadata: {type: [object, "null"], additionalProperties: false, properties: {labels: *pairs, annotations: *pairs}}
       hyperthreading: &openShiftOnly {$ref: "#/definitions/openShiftOnly"}
       architecture: *openShiftOnly
   compute:
@@ -187,6 +212,7 @@ properties:
         additionalProperties: false
         properties:
           images: &images {type: [array, "null"], items: {type: string}, description: Image archives to load into each node}
+          clusterDNS: {type: [boolean, "null"], default: true, description: Whether CoreDNS runs and the nodes use it}
       ssh:
         type: object
         required: [hosts]

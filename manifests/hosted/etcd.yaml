@@ -1,23 +1,29 @@
-# The shared datastore. Its flags and its volume come from the code.
+# One member of a shared datastore. Its image, labels, flags and volume come from the code.
 apiVersion: apps/v1
 kind: StatefulSet
-metadata: {name: ctl-etcd, namespace: ctl-system}
+metadata: {name: "${NAME}", namespace: ctl-system}
 spec:
-  serviceName: ctl-etcd
+  serviceName: "${DATASTORE}"
   replicas: 1
-  selector:
-    matchLabels: {app.kubernetes.io/name: ctl-etcd}
   template:
-    metadata:
-      labels: {app.kubernetes.io/name: ctl-etcd}
     spec:
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector: {matchLabels: {ctl.cluster.x-k8s.io/datastore: "${DATASTORE}"}}
+            - weight: 50
+              podAffinityTerm:
+                topologyKey: topology.kubernetes.io/zone
+                labelSelector: {matchLabels: {ctl.cluster.x-k8s.io/datastore: "${DATASTORE}"}}
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:
         {runAsNonRoot: true, runAsUser: 65532, fsGroup: 65532, fsGroupChangePolicy: OnRootMismatch, seccompProfile: {type: RuntimeDefault}}
       containers:
         - name: etcd
-          image: "${IMAGE}"
           command: ${COMMAND}
           ports: [{name: client, containerPort: 2379}, {name: metrics, containerPort: 2381}]
           # A full etcd must stay reachable, so that a tenant can be removed.
@@ -26,4 +32,4 @@ spec:
           resources: {requests: {cpu: 100m, memory: 128Mi}}
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
           volumeMounts: [{name: data, mountPath: /data}, {name: pki, mountPath: /pki, readOnly: true}]
-      volumes: [{name: pki, secret: {secretName: ctl-etcd-server}}]
+      volumes: [{name: pki, secret: {secretName: "${DATASTORE}-server"}}]

@@ -41,6 +41,7 @@ spec:
                     - rule: self == oldSelf
                       message: the service network cannot change; destroy the cluster and provision it again
                 machineNetwork: {type: string, description: The range of the nodes' addresses. By default a free one.}
+                clusterDNS: {type: boolean, description: Whether CoreDNS runs and the nodes use it. By default they do.}
                 controlPlaneEndpoint:
                   type: object
                   description: Set by the provider.

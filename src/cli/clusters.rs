@@ -226,6 +226,20 @@ pub struct Hibernation {
 }
 
 #[derive(Args)]
+pub struct RotateCa {
+    #[command(flatten)]
+    pub cluster: Existing,
+    /// Stop trusting the old CA, once every node has the new one
+    #[arg(long)]
+    pub finish: bool,
+    /// Print the plan and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
 pub struct JoinCommand {
     /// The cluster's name
     #[arg(value_parser = parse_cluster_name)]
@@ -299,6 +313,15 @@ pub enum Describe {
     /// Show a cluster's objects as a tree, with their conditions
     #[command(after_help = "Example:\n  ctl describe cluster demo --show-conditions all --watch")]
     Cluster(DescribeCluster),
+    /// Show the members of the datastores that ctl has deployed, and the size of each tenant
+    #[command(after_help = "Example:\n  ctl describe datastore")]
+    Datastore {
+        /// The datastore's name [default: all]
+        #[arg(value_parser = crate::config::install::hosted::Location::named)]
+        name: Option<crate::config::install::hosted::Location>,
+        #[command(flatten)]
+        output: Output,
+    },
 }
 
 #[derive(Args)]

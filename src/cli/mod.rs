@@ -16,7 +16,7 @@ use clap::{
 
 pub use self::{backups::*, bundles::*, clusters::*, install_config::*, planes::*, providers::*};
 use crate::{
-    config::parse_duration,
+    config::{install::hosted, parse_duration},
     k8s::KubeconfigChoice,
     management::background,
     manifest,
@@ -72,9 +72,21 @@ pub enum Verb {
     /// Write an install-config, or print objects from one, from a template or from a provider's release
     #[command(subcommand, after_help = "Example:\n  ctl generate cluster demo --kubernetes-version v1.34.3")]
     Generate(Generate),
-    /// Show the state of a cluster
+    /// Show the state of a cluster, or of the datastores of hosted control planes
     #[command(subcommand, after_help = "Example:\n  ctl describe cluster demo")]
     Describe(Describe),
+    /// Give a datastore of hosted control planes its free space back, and clear its quota alarm
+    #[command(after_help = "Example:\n  ctl defragment")]
+    Defragment {
+        /// The datastore's name
+        #[arg(default_value = "default", value_parser = hosted::Location::named)]
+        name: hosted::Location,
+        /// Print the plan and change nothing
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        output: Output,
+    },
     /// Move a namespace's clusters to another management cluster, or through a directory
     #[command(after_help = "Example:\n  ctl move -n team-a --to-kubeconfig target.kubeconfig")]
     Move(Move),
@@ -180,6 +192,8 @@ impl Verb {
             | Self::Delete(Delete { dry_run, .. })
             | Self::Hibernate(Hibernation { dry_run, .. })
             | Self::Wake(Hibernation { dry_run, .. })
+            | Self::Defragment { dry_run, .. }
+            | Self::Certs(Certs::RotateCa(RotateCa { dry_run, .. }))
             | Self::Move(Move { dry_run, .. })
             | Self::Adopt(Adopt { dry_run, .. })
             | Self::Backup(
@@ -202,6 +216,7 @@ impl Verb {
                 | Self::Hibernate(_)
                 | Self::Wake(_)
                 | Self::Move(_)
+                | Self::Certs(Certs::RotateCa(_))
                 | Self::Backup(Backup::Restore(_))
         )
     }

@@ -152,6 +152,9 @@ pub enum Certs {
         #[command(flatten)]
         output: Output,
     },
+    /// Give a hosted cluster a new CA, and print the script that renews a node
+    #[command(after_help = "Examples:\n  ctl certs rotate-ca demo >renew-node.sh\n  ctl certs rotate-ca demo --finish")]
+    RotateCa(super::RotateCa),
 }
 
 #[derive(Subcommand)]

@@ -7,12 +7,11 @@ use serde_json::json;
 
 use super::{Context, approval::Ask};
 use crate::{
-    capi,
     cli::{BackupCreate, BackupSource},
     config::install::LOCAL,
     exit::{Exit, OrExit},
-    hosted,
-    k8s::{Change, Query},
+    hosted::ControlPlane,
+    k8s::{Change, Client},
     management::{Choice, OpenFor, Plane, PlaneKind, Presence},
     manifest::ObjectId,
     plan::{Deletion, Mode, Plan, Step, Target},
@@ -50,7 +49,7 @@ pub async fn create(arguments: &BackupCreate, context: &Context<'_>, reply: &mut
     let protection =
         Keys::from_environment()?.protection(&asked, &in_file.unwrap_or_default()).context("no backup was made")?;
 
-    let mut backup = match &choice {
+    let (backup, is_whole) = match &choice {
         Some(choice) => of_cluster(choice, context).await?,
         None => {
             let plane = context.management().await?;
@@ -58,7 +57,6 @@ pub async fn create(arguments: &BackupCreate, context: &Context<'_>, reply: &mut
             collect(&plane, PlaneKind::Cluster, None, providers, context).await?
         }
     };
-    let is_whole = add_snapshots(&mut backup, context).await?;
     let subject = subject_of(choice.as_ref().map(|choice| &choice.cluster), backup.index.origin.uid.as_deref());
     let place = to.for_new(&subject, backup.index.created, protection.suffix());
     // One without a snapshot must not push out those that have it.
@@ -81,15 +79,18 @@ pub async fn create(arguments: &BackupCreate, context: &Context<'_>, reply: &mut
     context.carry_out(plan, &format!("Wrote {place}, with {contents}."), reply).await
 }
 
-async fn of_cluster(choice: &Choice, context: &Context<'_>) -> Result<Backup> {
+async fn of_cluster(choice: &Choice, context: &Context<'_>) -> Result<(Backup, bool)> {
     if choice.assets.living().is_some_and(|metadata| metadata.pivot.is_some()) {
         return Err(Exit::Invalid.error("the cluster's pivot is unfinished; run `ctl provision` first"));
     }
     // An embedded plane is read from a copy, on which no controller runs.
     let management = context.open(choice, OpenFor::DryRun).await?;
     let (plane, kind, cluster) = (&management.plane, management.kind, &management.cluster);
-    let exists =
-        async { Ok(management.presence != Presence::Absent && plane.client.get_metadata(cluster).await?.is_some()) };
+    let exists = async {
+        Ok(management.presence != Presence::Absent
+            && (plane.client.get_metadata(cluster).await?.is_some()
+                || ControlPlane::behind(&plane.client, cluster, None).await?.is_some()))
+    };
     if !context.unannounced(exists).await? {
         return Err(choice.unknown());
     }
@@ -100,45 +101,43 @@ async fn of_cluster(choice: &Choice, context: &Context<'_>) -> Result<Backup> {
     let take = async {
         let mut backup = Backup::new(Origin::of(plane, kind).await?, Vec::new(), Vec::new());
         backup.add_snapshot(cluster, local::recovery::snapshot(&choice.assets.local()).await?);
-        Ok(backup)
+        Ok((backup, true))
     };
     context.engine.perform(transfer_step("Take a snapshot of etcd".into()).fails_as(Exit::Machine), take).await
 }
 
+/// Also says whether it has every snapshot.
 async fn collect(
     plane: &Plane,
     kind: PlaneKind,
     only: Option<&ObjectId>,
     providers: Vec<Setup>,
     context: &Context<'_>,
-) -> Result<Backup> {
+) -> Result<(Backup, bool)> {
     let read = async {
-        for control_plane in
-            plane.client.list(&Query::all(capi::CONTROL_PLANE_GROUP, hosted::KIND).metadata_only()).await?
-        {
-            let cluster = capi::cluster_id(control_plane.namespace(), control_plane.name());
-            let problem = format!("{} has a hosted control plane, which a backup cannot hold", cluster);
-            match only {
-                Some(only) if *only == cluster => return Err(Exit::Invalid.error(problem)),
-                Some(_) => {}
-                None => report::warn(problem),
-            }
-        }
         let objects = SavedObjects::collect(&plane.client, kind, only.filter(|_| kind == PlaneKind::Cluster)).await?;
         Ok(Backup::new(Origin::of(plane, kind).await?, providers, objects))
     };
-    context.check("Read the objects", read).await
+    let mut backup = context.check("Read the objects", read).await?;
+    let is_whole = add_snapshots(&mut backup, &plane.client, context).await?;
+    // Without its keys, a hosted cluster's objects restore nothing.
+    if let Some(cluster) = only.filter(|only| !is_whole && backup.hosted_clusters().contains(only)) {
+        return Err(Exit::Machine.error(format!("no backup was made, as the data of {cluster} cannot be read")));
+    }
+    Ok((backup, is_whole))
 }
 
 /// Says whether it got them all. A cluster that is down must not keep the others from being backed up.
-async fn add_snapshots(backup: &mut Backup, context: &Context<'_>) -> Result<bool> {
+async fn add_snapshots(backup: &mut Backup, client: &Client, context: &Context<'_>) -> Result<bool> {
     let mut is_whole = true;
-    for cluster in backup.ssh_clusters().iter().filter(|_| context.mode == Mode::Run) {
+    for cluster in
+        [backup.ssh_clusters(), backup.hosted_clusters()].concat().iter().filter(|_| context.mode == Mode::Run)
+    {
         let step = transfer_step(format!("Take a snapshot of the etcd of cluster {}", cluster.name));
-        match context.engine.perform(step, async { Ok(snapshot::take(backup, cluster).await) }).await? {
+        match context.engine.perform(step, async { Ok(snapshot::take(backup, client, cluster).await) }).await? {
             Ok((snapshot, identity)) => {
                 backup.add_snapshot(cluster, snapshot);
-                if Some(identity) == backup.index.origin.uid {
+                if identity.is_some() && identity == backup.index.origin.uid {
                     backup.index.self_managed = Some(cluster.clone());
                 }
             }

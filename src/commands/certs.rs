@@ -10,7 +10,7 @@ use crate::{
     certificates::{Renew, Status},
     config::install::Wait,
     exit::Exit,
-    hosted::{self, ControlPlane, Reconciler},
+    hosted::{ControlPlane, Reconciler, datastore::shared::Shared},
     k8s::{Client, Lock},
     manifest::ObjectId,
     plan::{Plan, Step},
@@ -24,15 +24,16 @@ struct Owners {
     inventory: ProviderList,
     /// Those with a hosted control plane or generated Secrets, each with whether a certificate is due.
     clusters: BTreeMap<ObjectId, bool>,
-    has_datastore: bool,
+    datastores: Vec<Shared>,
 }
 
 async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Owners, Vec<Status>)> {
     let read = async {
         let (inventory, hosted) = tokio::try_join!(ProviderList::read(client), ControlPlane::list(client, ""))?;
-        let (of_providers, of_datastore) = tokio::try_join!(
+        let datastores = Shared::list(client).await?;
+        let (of_providers, of_datastores) = tokio::try_join!(
             try_join_all(inventory.entries.iter().map(|entry| certificates::check(client, entry))),
-            hosted::certificates::of_shared_datastore(client),
+            try_join_all(datastores.iter().map(Shared::certificates)),
         )?;
         let mut of_clusters: BTreeMap<ObjectId, Vec<Status>> = BTreeMap::new();
         for plane in hosted.iter().filter(|plane| plane.is_initialized() && !plane.object.is_deleting()) {
@@ -49,9 +50,10 @@ async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Owners, Vec
         }
         let clusters =
             of_clusters.iter().map(|(id, statuses)| (id.clone(), statuses.iter().any(|status| status.due))).collect();
-        let owners = Owners { inventory, clusters, has_datastore: !of_datastore.is_empty() };
+        let readable = datastores.into_iter().zip(&of_datastores).filter(|(_, statuses)| !statuses.is_empty());
+        let owners = Owners { inventory, clusters, datastores: readable.map(|(datastore, _)| datastore).collect() };
         let all =
-            Vec::from_iter(of_providers.into_iter().chain(of_clusters.into_values()).flatten().chain(of_datastore));
+            Vec::from_iter(of_providers.into_iter().chain(of_clusters.into_values()).chain(of_datastores).flatten());
         if all.is_empty() {
             report::info(
                 "ctl has issued no certificates here; it does so for hosted control planes and add-ons, and with `init --cert-manager=builtin`.",
@@ -96,11 +98,9 @@ pub async fn renew(when: Renew, context: &Context<'_>, reply: &mut Reply) -> Res
             certificates::renew(&client, entry, when),
         );
     }
-    if owners.has_datastore {
-        plan.add(
-            Step::new("Renew", "Renew the certificates of the datastore"),
-            hosted::certificates::renew_shared_datastore(&client, when),
-        );
+    for datastore in &owners.datastores {
+        let name = datastore.location.name.as_ref().map_or("the datastore".into(), |_| datastore.location.to_string());
+        plan.add(Step::new("Renew", format!("Renew the certificates of {name}")), datastore.issue(when));
     }
     plane.isolated().inspect(|isolated| isolated.plan_controllers(&mut plan, &client, &[], None));
     let mut outcomes = vec![context.engine.run(plan).await];

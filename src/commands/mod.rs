@@ -8,6 +8,7 @@ mod certs;
 mod completion;
 mod config;
 mod context;
+mod datastore;
 mod delete;
 mod describe;
 mod destroy;
@@ -29,7 +30,9 @@ mod plane_delete;
 mod plugin;
 mod provision;
 mod restore;
+mod restore_hosted;
 mod rollout;
+mod rotate_ca;
 mod state;
 mod upgrade;
 mod validate;
@@ -143,6 +146,9 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Plane(Plane::List(_)) => isolated::list(context, reply).await,
         Verb::KeepPlane { folder, programs } => plane::serve(folder, programs, context).await,
         Verb::Describe(Describe::Cluster(arguments)) => describe::run(arguments, context, reply).await,
+        Verb::Describe(Describe::Datastore { name, .. }) => datastore::describe(name.as_ref(), context, reply).await,
+        Verb::Defragment { name, .. } => datastore::defragment(name, context, reply).await,
+        Verb::Certs(Certs::RotateCa(arguments)) => Box::pin(rotate_ca::run(arguments, context, reply)).await,
         Verb::Move(arguments) => moving::run(arguments, context, reply).await,
         Verb::Backup(Backup::Create(arguments)) => Box::pin(backup::create(arguments, context, reply)).await,
         Verb::Backup(Backup::List(arguments)) => backup::list(arguments, context, reply).await,
@@ -197,6 +203,9 @@ fn manner(verb: &Verb) -> (&'static str, Format, bool) {
         Verb::Backup(Backup::Restore(arguments)) => ("backup restore", arguments.source.output.format, true),
         Verb::Adopt(arguments) => ("adopt", arguments.output.format, true),
         Verb::Certs(Certs::Renew { output, .. }) => ("certs renew", output.format, true),
+        Verb::Certs(Certs::RotateCa(arguments)) => ("certs rotate-ca", arguments.output.format, true),
+        Verb::Describe(Describe::Datastore { output, .. }) => ("describe datastore", output.format, false),
+        Verb::Defragment { output, .. } => ("defragment", output.format, true),
         Verb::Certs(Certs::Check(output)) => ("certs check", output.format, false),
         Verb::Upgrade(Upgrade::Plan(output)) => ("upgrade plan", output.format, false),
         Verb::Bundle(Bundle::Create(arguments)) => ("bundle create", arguments.result.format, false),

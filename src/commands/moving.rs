@@ -103,6 +103,9 @@ async fn transfer(
     if arguments.abort {
         return abort(&moving, target, &subject, context, reply).await;
     }
+    if arguments.to_directory.is_some() {
+        moving.ensure_none_is_hosted()?;
+    }
     let clusters = if context.mode == Mode::Run { Clusters::Finished } else { Clusters::InAnyState };
     context.check("Check the source and the target", moving.check(target, clusters)).await?;
     let objects = count(moving.objects().len(), "object");

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::{Context as _, Result};
 
-use super::{Context, approval::Ask, backup, hosts, init};
+use super::{Context, approval::Ask, backup, hosts, init, restore_hosted::HostedRestore};
 use crate::{
     capi,
     cli::BackupRestore,
@@ -51,6 +51,10 @@ pub async fn run(arguments: &BackupRestore, context: &Context<'_>, reply: &mut R
         let plane = context.home_of_providers().await?;
         let verdict = restore.objects_onto(&plane, None, reply).await?;
         reply.summary(verdict);
+        for cluster in &restore.backup.hosted_clusters() {
+            let hosted = HostedRestore { backup: &restore.backup, cluster, roll_back: false, datastore: None };
+            hosted.run_locked(&plane.client, context, reply).await?;
+        }
         return Ok(());
     };
     if !restore.backup.clusters().contains(&choice.cluster) {
@@ -99,7 +103,11 @@ impl Restore<'_> {
         let saved = self.missing_from(Some(client), only).await?;
         if saved.clusters().is_empty() && !self.backup.clusters().is_empty() {
             reply.field("changed", false);
-            return Ok("The plane has every cluster of the backup; nothing had to change.".into());
+            let has_more = !self.backup.hosted_clusters().is_empty();
+            return Ok(format!(
+                "The plane has every cluster of the backup{}.",
+                if has_more { "" } else { "; nothing had to change" }
+            ));
         }
         if plane.isolated().is_some() {
             return Err(Exit::Invalid.error("restore onto a management cluster, and then use `ctl move --to-plane`"));
@@ -200,6 +208,11 @@ impl Restore<'_> {
 
         let (management, verdict) = self.objects_of(choice, reply).await?;
         reply.summary(verdict);
+        if backup.hosted_clusters().contains(cluster) {
+            let datastore = choice.config.as_ref().and_then(|config| Some(&config.hosted.as_ref()?.datastore));
+            let hosted = HostedRestore { backup, cluster, roll_back: self.arguments.roll_back, datastore };
+            return hosted.run(management.client(), context, reply).await;
+        }
         // Its snapshot has Cluster API in it, or lacks what is there now. Either way two planes, or none, would own it.
         let has_pivoted = backup.index.self_managed.as_ref() == Some(cluster) || management.metadata.management.is_self;
         let machines = context.unannounced(hosts::machines(&management)).await?;

@@ -31,6 +31,10 @@ pub fn api_server_names(domain: &str) -> Vec<String> {
 pub struct Leaves<'a> {
     pub cluster: &'a str,
     pub cluster_ca: &'a Authority,
+    /// The cluster's CA, and during a rotation the other one too.
+    pub trusted: &'a str,
+    /// What leads from the cluster's CA to an earlier one, for those who trust only that.
+    pub chain: &'a str,
     pub front_proxy_ca: &'a Authority,
     /// etcd has a CA of its own, so that no certificate for the API server opens it.
     pub etcd_client_ca: &'a Authority,
@@ -43,18 +47,25 @@ pub struct Leaves<'a> {
 }
 
 impl<'a> Leaves<'a> {
+    fn of_cluster(&self, subject: Subject<'a>) -> Certificate<'a> {
+        Certificate::new(subject, self.cluster_ca).trusting(self.trusted)
+    }
+
+    /// The kubeconfig of a program that runs beside the API server.
+    pub fn of_component(&self, user: &'a str) -> Certificate<'a> {
+        self.of_cluster(Subject::client(user)).in_kubeconfig(self.cluster, self.local_url)
+    }
+
     pub fn all(&self) -> [(&'static str, Certificate<'a>); 7] {
-        let of_cluster = |subject| Certificate::new(subject, self.cluster_ca);
-        let of_component = |user| of_cluster(Subject::client(user)).in_kubeconfig(self.cluster, self.local_url);
         let of_etcd_user = Certificate::new(Subject::client(self.etcd_user), self.etcd_client_ca);
         [
-            (SERVING, of_cluster(Subject::server("kube-apiserver", self.server_names))),
-            (KUBELET, of_cluster(Subject::client(KUBELET_CLIENT))),
+            (SERVING, self.of_cluster(Subject::server("kube-apiserver", self.server_names)).followed_by(self.chain)),
+            (KUBELET, self.of_cluster(Subject::client(KUBELET_CLIENT)).followed_by(self.chain)),
             (FRONT_PROXY, Certificate::new(Subject::client(FRONT_PROXY), self.front_proxy_ca)),
             (ETCD_CLIENT, of_etcd_user.trusting(self.etcd_server_ca)),
-            (CONTROLLER_MANAGER, of_component("system:kube-controller-manager")),
-            (SCHEDULER, of_component("system:kube-scheduler")),
-            (ADMIN, of_cluster(Subject::ADMIN).in_kubeconfig(self.cluster, self.public_url)),
+            (CONTROLLER_MANAGER, self.of_component("system:kube-controller-manager")),
+            (SCHEDULER, self.of_component("system:kube-scheduler")),
+            (ADMIN, self.of_cluster(Subject::ADMIN).in_kubeconfig(self.cluster, self.public_url)),
         ]
     }
 }

@@ -54,6 +54,11 @@ impl Flags {
         self
     }
 
+    pub fn without(mut self, flag: &str) -> Self {
+        self.0.remove(flag);
+        self
+    }
+
     pub fn with_key_pair(self, certificate_flag: &str, key_flag: &str, folder: &Path) -> Self {
         self.with(certificate_flag, folder.join(TLS_CRT)).with(key_flag, folder.join(TLS_KEY))
     }

@@ -3,6 +3,8 @@
 //! `process` runs it on loopback, for the embedded plane and platform `local`. `hosted` runs it as pods.
 
 pub mod certificates;
+pub mod dns;
+pub mod encryption;
 pub mod flags;
 mod process;
 

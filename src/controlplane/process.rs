@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     certificates::{CLUSTER_CA, LOOPBACK, Leaves, SERVICE_ACCOUNTS, api_server_names},
+    dns::DOMAIN,
     flags::{self, Component, Flags, Purpose},
 };
 use crate::{
@@ -21,7 +22,6 @@ use crate::{
     repository::programs::Programs,
 };
 
-const DOMAIN: &str = "cluster.local";
 const HEALTH_PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -156,6 +156,8 @@ impl Member {
         let leaves = Leaves {
             cluster: &self.name,
             cluster_ca: cluster,
+            trusted: &cluster.identity.certificate,
+            chain: "",
             front_proxy_ca: front_proxy,
             etcd_client_ca: etcd,
             etcd_server_ca: &etcd.identity.certificate,

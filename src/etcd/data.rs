@@ -3,54 +3,56 @@
 use anyhow::Result;
 use prost::{Message, bytes::Bytes};
 
-use super::Etcd;
+use super::{CALL_LIMIT, Etcd, Header};
 
 /// All keys of an API server lie between these.
 const FIRST_KEY: &str = "/registry/";
 const BEYOND_LAST_KEY: &str = "/registry0";
 
 #[derive(Message)]
-struct Range {
+pub(super) struct Range {
     #[prost(string, tag = "1")]
-    key: String,
+    pub key: String,
     #[prost(string, tag = "2")]
-    range_end: String,
-    #[prost(int64, tag = "4")]
-    revision: i64,
-    #[prost(bool, tag = "8")]
-    keys_only: bool,
-    #[prost(int64, tag = "10")]
-    min_mod_revision: i64,
-}
-
-#[derive(Message)]
-struct Found {
-    #[prost(message, required, tag = "1")]
-    header: Header,
-    #[prost(message, repeated, tag = "2")]
-    pairs: Vec<Pair>,
-}
-
-#[derive(Message)]
-struct Header {
+    pub range_end: String,
     #[prost(int64, tag = "3")]
-    revision: i64,
+    pub limit: i64,
+    #[prost(int64, tag = "4")]
+    pub revision: i64,
+    #[prost(bool, tag = "8")]
+    pub keys_only: bool,
+    #[prost(int64, tag = "10")]
+    pub min_mod_revision: i64,
 }
 
 #[derive(Message)]
-struct Pair {
+pub(super) struct Found {
+    #[prost(message, required, tag = "1")]
+    pub header: Header,
+    #[prost(message, repeated, tag = "2")]
+    pub pairs: Vec<Pair>,
+    #[prost(bool, tag = "3")]
+    pub has_more: bool,
+}
+
+#[derive(Message)]
+pub(super) struct Pair {
     #[prost(string, tag = "1")]
-    key: String,
+    pub key: String,
     #[prost(bytes = "bytes", tag = "5")]
-    value: Bytes,
+    pub value: Bytes,
+    #[prost(int64, tag = "6")]
+    pub lease: i64,
 }
 
 #[derive(Message)]
-struct Put {
+pub(super) struct Put {
     #[prost(string, tag = "1")]
-    key: String,
+    pub key: String,
     #[prost(bytes = "bytes", tag = "2")]
-    value: Bytes,
+    pub value: Bytes,
+    #[prost(int64, tag = "3")]
+    pub lease: i64,
 }
 
 #[derive(Message)]
@@ -64,8 +66,8 @@ fn everything_at(revision: i64) -> Range {
 }
 
 impl Etcd {
-    async fn range(&self, range: Range) -> Result<Found> {
-        Ok(Found::decode(Bytes::from(self.call("KV/Range", range).await?))?)
+    pub(super) async fn range(&self, range: Range) -> Result<Found> {
+        self.ask("KV/Range", range).await
     }
 
     pub async fn revision(&self) -> Result<i64> {
@@ -85,13 +87,13 @@ impl Etcd {
     }
 
     pub async fn put(&self, key: String, value: Bytes) -> Result<()> {
-        self.call("KV/Put", Put { key, value }).await.map(drop)
+        self.call("KV/Put", Put { key, value, lease: 0 }).await.map(drop)
     }
 
     /// The file that `etcdctl snapshot save` would write.
     pub async fn snapshot(&self) -> Result<Bytes> {
         let mut file = Vec::new();
-        for part in self.call_for_many("Maintenance/Snapshot", ()).await? {
+        for part in self.call_for_many("Maintenance/Snapshot", (), CALL_LIMIT).await? {
             file.extend_from_slice(&SnapshotPart::decode(part)?.blob);
         }
         let (data, checksum) = file.split_at(file.len().saturating_sub(32));

@@ -1,6 +1,8 @@
 //! The few calls of etcd's gRPC API that `ctl` needs. Its JSON gateway refuses a client certificate with a name.
 
 mod data;
+mod members;
+mod tenants;
 mod users;
 
 use std::{sync::Arc, time::Duration};
@@ -17,7 +19,11 @@ use tokio_rustls::{
     },
 };
 
-pub use self::users::ROOT;
+pub use self::{
+    members::{Member, Status},
+    tenants::TenantKeys,
+    users::ROOT,
+};
 use crate::pki::Identity;
 
 const CALL_LIMIT: Duration = Duration::from_secs(15);
@@ -35,6 +41,8 @@ pub enum Refusal {
     NotFound,
     #[error("etcdserver: permission denied")]
     PermissionDenied,
+    #[error("that revision has been compacted")]
+    Compacted,
     #[error("{0}")]
     Other(String),
 }
@@ -45,12 +53,33 @@ fn failure(status: &str, name: &str) -> anyhow::Error {
         (UNAVAILABLE, _) => anyhow::anyhow!("{name}"),
         // Another tenant's user came or went meanwhile.
         (_, "revision of auth store is old") => anyhow::anyhow!("its users changed"),
+        (_, "can only promote a learner member which is in sync with leader") => {
+            anyhow::anyhow!("the new member has not caught up")
+        }
+        (_, "re-configuration failed due to not enough started members") => anyhow::anyhow!("too few members are up"),
+        (_, "mvcc: required revision has been compacted") => Refusal::Compacted.into(),
         (_, "user name already exists" | "role name already exists") => Refusal::AlreadyExists.into(),
         (_, "user name not found" | "role name not found") => Refusal::NotFound.into(),
         (_, "permission denied") => Refusal::PermissionDenied.into(),
         ("", _) => Refusal::Other("it does not speak etcd's protocol".into()).into(),
         _ => Refusal::Other(name.into()).into(),
     }
+}
+
+/// Takes one refusal for success, which makes a call repeatable.
+fn unless<T>(expected: Refusal, outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.downcast_ref() == Some(&expected) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+#[derive(Message)]
+struct Header {
+    #[prost(uint64, tag = "2")]
+    member: u64,
+    #[prost(int64, tag = "3")]
+    revision: i64,
 }
 
 pub struct Etcd {
@@ -98,11 +127,16 @@ impl Etcd {
         Ok(Self { requests, _connection: task })
     }
 
-    async fn call(&self, method: &str, message: impl Message) -> Result<Vec<u8>> {
-        Ok(self.call_for_many(method, message).await?.first().map(|answer| answer.to_vec()).unwrap_or_default())
+    async fn call(&self, method: &str, message: impl Message) -> Result<Bytes> {
+        Ok(self.call_for_many(method, message, CALL_LIMIT).await?.into_iter().next().unwrap_or_default())
     }
 
-    async fn call_for_many(&self, method: &str, message: impl Message) -> Result<Vec<Bytes>> {
+    async fn ask<T: Message + Default>(&self, method: &str, message: impl Message) -> Result<T> {
+        Ok(T::decode(self.call(method, message).await?)?)
+    }
+
+    /// `limit` is for the start of the answer.
+    async fn call_for_many(&self, method: &str, message: impl Message, limit: Duration) -> Result<Vec<Bytes>> {
         let ask = async {
             let request = http::Request::post(format!("https://etcd/etcdserverpb.{method}"))
                 .header("content-type", "application/grpc")
@@ -112,7 +146,7 @@ impl Etcd {
             sender.send_data([&[0][..], &u32::try_from(body.len())?.to_be_bytes(), &body].concat().into(), true)?;
             anyhow::Ok(response.await?)
         };
-        let (head, mut stream) = timeout(CALL_LIMIT, ask).await.context("no answer")??.into_parts();
+        let (head, mut stream) = timeout(limit, ask).await.context("no answer")??.into_parts();
         let mut answer = Vec::new();
         while let Some(chunk) = timeout(CALL_LIMIT, stream.data()).await.context("no answer")?.transpose()? {
             stream.flow_control().release_capacity(chunk.len())?;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use prost::Message;
 
-use super::{Etcd, Refusal};
+use super::{Etcd, Refusal, unless};
 
 pub const ROOT: &str = "root";
 const READ_WRITE: i32 = 2;
@@ -60,23 +60,15 @@ fn names(first: &str, second: &str) -> Names {
 }
 
 /// Exactly the keys below `/tenant/`, since `0` is the character after `/`.
-fn range_of(tenant: &str) -> Names {
-    names(&format!("/{tenant}/"), &format!("/{tenant}0"))
-}
-
-/// Takes one refusal for success, which makes a call repeatable.
-fn unless(expected: Refusal, outcome: Result<Vec<u8>>) -> Result<Option<Vec<u8>>> {
-    match outcome {
-        Err(error) if error.downcast_ref() == Some(&expected) => Ok(None),
-        outcome => outcome.map(Some),
-    }
+pub(super) fn range_of(tenant: &str) -> (String, String) {
+    (format!("/{tenant}/"), format!("/{tenant}0"))
 }
 
 impl Etcd {
     /// Whether [`Self::add_user`] has run to its end.
     pub async fn has_user(&self, name: &str) -> Result<bool> {
         let answer = unless(Refusal::NotFound, self.call("Auth/UserGet", names(name, "")).await)?;
-        Ok(User::decode(answer.unwrap_or_default().as_slice())?.roles.iter().any(|role| role == name))
+        Ok(User::decode(answer.unwrap_or_default())?.roles.iter().any(|role| role == name))
     }
 
     /// A user who is known by certificate, with a role of the same name. Any but `root` gets its own keys.
@@ -85,7 +77,7 @@ impl Etcd {
         unless(Refusal::AlreadyExists, self.call("Auth/UserAdd", user).await)?;
         unless(Refusal::AlreadyExists, self.call("Auth/RoleAdd", names(name, "")).await)?;
         if name != ROOT {
-            let Names { first: key, second: range_end } = range_of(name);
+            let (key, range_end) = range_of(name);
             let permission = Some(Permission { kind: READ_WRITE, key, range_end });
             self.call("Auth/RoleGrantPermission", Grant { role: name.into(), permission }).await?;
         }
@@ -99,14 +91,20 @@ impl Etcd {
 
     /// Whether this connection's user is kept from a tenant's keys.
     pub async fn is_kept_from(&self, tenant: &str) -> Result<bool> {
-        let read = self.call("KV/Range", names(&range_of(tenant).first, "")).await;
+        let read = self.call("KV/Range", names(&range_of(tenant).0, "")).await;
         Ok(unless(Refusal::PermissionDenied, read)?.is_none())
+    }
+
+    /// From then on it can neither read nor write, and [`Self::has_user`] says no, until [`Self::add_user`].
+    pub async fn revoke(&self, name: &str) -> Result<()> {
+        unless(Refusal::NotFound, self.call("Auth/RoleDelete", names(name, "")).await).map(drop)
     }
 
     /// The rights go before the keys, so that a pod that still runs can write no more.
     pub async fn remove_user(&self, name: &str) -> Result<()> {
-        unless(Refusal::NotFound, self.call("Auth/RoleDelete", names(name, "")).await)?;
+        self.revoke(name).await?;
         unless(Refusal::NotFound, self.call("Auth/UserDelete", names(name, "")).await)?;
-        self.call("KV/DeleteRange", range_of(name)).await.map(drop)
+        let (key, range_end) = range_of(name);
+        self.call("KV/DeleteRange", names(&key, &range_end)).await.map(drop)
     }
 }

@@ -3,8 +3,7 @@
 use anyhow::Result;
 use futures::future::try_join_all;
 
-pub use super::datastore::shared::{certificates as of_shared_datastore, issue as renew_shared_datastore};
-use super::{API_PORT, ControlPlane, LABEL, datastore::Datastore, exposure::Addresses};
+use super::{API_PORT, ControlPlane, LABEL, datastore::Datastore, exposure::Addresses, konnectivity::KONNECTIVITY};
 use crate::{
     certificates::{Ca, CaRenewal, Renew, Status, authority_in, with_key_pair},
     controlplane::certificates::{
@@ -18,6 +17,7 @@ use crate::{
     pki::{self, Authority, KeyType},
 };
 
+pub(super) const CA_NAME: &str = "kubernetes";
 pub(super) const AUTHORITIES: [&str; 2] = [CLUSTER_CA, FRONT_PROXY_CA];
 pub(super) const LEAVES: [&str; 7] = [SERVING, KUBELET, FRONT_PROXY, ETCD_CLIENT, ADMIN, CONTROLLER_MANAGER, SCHEDULER];
 
@@ -29,9 +29,9 @@ impl ControlPlane {
     }
 
     /// A Secret that is made only once. `None` if that is still to come.
-    async fn irreplaceable_secret(&self, purpose: &str) -> Result<Option<Object>> {
+    pub(super) async fn irreplaceable_secret(&self, purpose: &str) -> Result<Option<Object>> {
         let secret = self.secret(purpose).await?;
-        if secret.is_none() && self.is_initialized() {
+        if secret.is_none() && self.has_data() {
             let id = self.empty_secret(purpose).id();
             let message = format!("{id} is gone, and a new one would lock out all that trusts it; restore it");
             return Err(Exit::Invalid.error(message));
@@ -67,13 +67,16 @@ impl ControlPlane {
         let ca = |name, key_type| Ca { name, key_type, renewal: renew.into() };
         let ((made_cluster_ca, cluster_ca), (made_proxy_ca, front_proxy_ca), (made_keys, keys)) = tokio::try_join!(
             // Cluster API's bootstrap providers, and some clouds' own, take only an RSA key for the cluster's CA.
-            self.authority(CLUSTER_CA, ca("kubernetes", KeyType::Rsa)),
+            self.authority(CLUSTER_CA, ca(CA_NAME, KeyType::Rsa)),
             self.authority(FRONT_PROXY_CA, ca("front-proxy-ca", KeyType::Ecdsa)),
             self.service_account_keys(),
         )?;
+        let rotation = self.rotation().await?;
         let leaves = Leaves {
             cluster: self.object.name(),
             cluster_ca: &cluster_ca,
+            trusted: rotation.as_ref().map_or(&cluster_ca.identity.certificate, |rotation| &rotation.both),
+            chain: rotation.as_ref().map_or("", |rotation| rotation.chain_for(&cluster_ca)),
             front_proxy_ca: &front_proxy_ca,
             etcd_client_ca: &etcd.authority,
             etcd_server_ca: &etcd.trusted,
@@ -82,7 +85,7 @@ impl ControlPlane {
             local_url: &format!("https://{LOOPBACK}:{API_PORT}"),
             public_url: &addresses.public.url(),
         };
-        let leaves = leaves.all();
+        let leaves = Vec::from_iter(leaves.all().into_iter().chain(self.konnectivity_leaf(&leaves)));
         let issued =
             leaves.iter().map(|(purpose, leaf)| leaf.reconcile(&self.client, self.empty_secret(purpose), renew));
         let (changes, secrets): (Vec<_>, Vec<_>) = try_join_all(issued).await?.into_iter().unzip();
@@ -98,6 +101,7 @@ impl ControlPlane {
             let secret = self.secret(purpose).await?.unwrap_or_else(|| self.empty_secret(purpose));
             Ok(Status::of(&secret, &format!("hosted/{}", self.object.name())))
         };
-        try_join_all(AUTHORITIES.into_iter().chain(LEAVES).map(status)).await
+        let of_addons = self.has_konnectivity().then_some(KONNECTIVITY);
+        try_join_all(AUTHORITIES.into_iter().chain(LEAVES).chain(of_addons).map(status)).await
     }
 }

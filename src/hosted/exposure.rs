@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::Service;
 use serde_json::json;
 
-use super::{API_PORT, ControlPlane, LABEL};
+use super::{API_PORT, ControlPlane, LABEL, konnectivity::AGENT_PORT};
 use crate::{
     capi::Endpoint,
     config::install::hosted::{Ingress, ServiceType},
@@ -14,6 +14,7 @@ use crate::{
 };
 
 const INGRESS_PORT: u16 = 443;
+const FOR_AGENTS: &str = "konnectivity";
 
 #[derive(Clone)]
 pub struct Addresses {
@@ -21,6 +22,8 @@ pub struct Addresses {
     pub public: Endpoint,
     /// The Service's own. Pods use it: they ask for an IP address, so an Ingress would see no name to route by.
     pub direct: Endpoint,
+    /// What Konnectivity's agents dial, if there are any.
+    pub for_agents: Option<Endpoint>,
     cluster_address: String,
 }
 
@@ -36,12 +39,19 @@ impl ControlPlane {
     fn service(&self) -> Object {
         let (settings, name) = (&self.spec.settings.service, self.object.name());
         let mut port = json!({"name": "https", "protocol": "TCP", "port": API_PORT, "targetPort": API_PORT});
-        if let Some(chosen) = settings.port {
+        // Its nodes know a copy from another management cluster by the port that the original was given.
+        let inherited = Endpoint::of(&self.object)
+            .filter(|_| self.is_restored() && settings.kind == ServiceType::NodePort && settings.ingress.is_none());
+        if let Some(chosen) = settings.port.or(inherited.map(|endpoint| endpoint.port)) {
             port[if settings.kind == ServiceType::NodePort { "nodePort" } else { "port" }] = chosen.into();
+        }
+        let mut ports = vec![port];
+        if self.has_konnectivity() {
+            ports.push(json!({"name": FOR_AGENTS, "protocol": "TCP", "port": AGENT_PORT, "targetPort": AGENT_PORT}));
         }
         let mut service = self.part("v1", "Service", name);
         settings.annotations.iter().for_each(|(key, value)| service.set_annotation(key, value));
-        service.set(&["spec"], json!({"type": settings.kind, "selector": {LABEL: name}, "ports": [port]}));
+        service.set(&["spec"], json!({"type": settings.kind, "selector": {LABEL: name}, "ports": ports}));
         service
     }
 
@@ -51,8 +61,13 @@ impl ControlPlane {
         ingress.set_annotation("nginx.ingress.kubernetes.io/ssl-passthrough", "true");
         ingress.set_annotation("haproxy.org/ssl-passthrough", "true");
         settings.annotations.iter().for_each(|(key, value)| ingress.set_annotation(key, value));
-        let path = json!({"path": "/", "pathType": "Prefix", "backend": {"service": {"name": self.object.name(), "port": {"name": "https"}}}});
-        ingress.set(&["spec", "rules"], json!([{"host": settings.hostname, "http": {"paths": [path]}}]));
+        let rule = |host: &str, port: &str| {
+            let backend = json!({"service": {"name": self.object.name(), "port": {"name": port}}});
+            json!({"host": host, "http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]}})
+        };
+        let mut rules = vec![rule(&settings.hostname, "https")];
+        rules.extend(self.has_konnectivity().then(|| rule(&settings.name_for_agents(), FOR_AGENTS)));
+        ingress.set(&["spec", "rules"], rules);
         settings.class_name.iter().for_each(|class| ingress.set(&["spec", "ingressClassName"], class.as_str()));
         ingress
     }
@@ -78,19 +93,29 @@ impl ControlPlane {
 
     fn addresses(&self, service: Service) -> Option<Addresses> {
         let (settings, spec) = (&self.spec.settings.service, service.spec?);
-        let (cluster_address, port) = (spec.cluster_ip?, spec.ports?.into_iter().next()?);
+        let (cluster_address, ports) = (spec.cluster_ip?, spec.ports?);
         let balancer = service.status.and_then(|status| status.load_balancer?.ingress?.into_iter().next());
-        let (host, port) = match settings.kind {
-            ServiceType::ClusterIP => (Some(cluster_address.clone()), port.port),
-            ServiceType::NodePort => (None, port.node_port?),
-            ServiceType::LoadBalancer => (balancer.and_then(|balancer| balancer.ip.or(balancer.hostname)), port.port),
+        let assigned = match settings.kind {
+            ServiceType::ClusterIP => Some(cluster_address.clone()),
+            ServiceType::NodePort => None,
+            ServiceType::LoadBalancer => balancer.and_then(|balancer| balancer.ip.or(balancer.hostname)),
         };
-        let direct = Endpoint { host: settings.address.clone().or(host)?, port: port.try_into().ok()? };
-        let by_name = settings
-            .ingress
-            .as_ref()
-            .map(|ingress| Endpoint { host: ingress.hostname.clone(), port: ingress.port.unwrap_or(INGRESS_PORT) });
-        Some(Addresses { public: by_name.unwrap_or_else(|| direct.clone()), direct, cluster_address })
+        let host = settings.address.clone().or(assigned)?;
+        let at_service = |name: &str| {
+            let port = ports.iter().find(|port| port.name.as_deref() == Some(name))?;
+            let number = if settings.kind == ServiceType::NodePort { port.node_port? } else { port.port };
+            Some(Endpoint { host: host.clone(), port: number.try_into().ok()? })
+        };
+        let direct = at_service("https")?;
+        let (public, for_agents) = match &settings.ingress {
+            Some(ingress) => {
+                let at_ingress = |host| Endpoint { host, port: ingress.port.unwrap_or(INGRESS_PORT) };
+                (at_ingress(ingress.hostname.clone()), Some(at_ingress(ingress.name_for_agents())))
+            }
+            None => (direct.clone(), at_service(FOR_AGENTS)),
+        };
+        let for_agents = if self.has_konnectivity() { Some(for_agents?) } else { None };
+        Some(Addresses { public, direct, for_agents, cluster_address })
     }
 
     /// Where pods of the management cluster reach the API server.
@@ -112,6 +137,7 @@ impl ControlPlane {
         ];
         let mut names =
             [api_server_names(&self.spec.domain), own, self.spec.settings.service.more_names.clone()].concat();
+        names.extend(addresses.for_agents.iter().map(|endpoint| endpoint.host.clone()));
         names.sort();
         names.dedup();
         Ok(names)

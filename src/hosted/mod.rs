@@ -3,43 +3,59 @@
 //! There is no operator. A `CtlControlPlane` holds all that is wanted, and `ctl` reconciles from it when it runs.
 
 pub mod certificates;
-mod datastore;
+mod changes;
+pub mod datastore;
 mod deployment;
+mod encryption;
 mod exposure;
+mod konnectivity;
+mod network_policy;
 pub mod preflight;
 mod reconcile;
+mod rollout;
+pub mod rotation;
 pub mod spec;
 mod teardown;
 mod tenant;
+mod transfer;
 
 use anyhow::{Context, Result};
 
 use self::spec::Spec;
 pub use self::{
+    changes::Changes,
     reconcile::Reconciler,
     teardown::{check_removal, release, until_pods_end},
-    tenant::{Tenant, dropped_addons},
+    tenant::Tenant,
 };
 use crate::{
     capi,
     exit::Exit,
     inventory::{CONTROL_PLANE_LABEL as LABEL, Owner},
     k8s::{Cause, Client, Query},
-    manifest::{self, Object, ObjectId},
-    subst::Template,
+    manifest::{Object, ObjectId},
 };
 
 pub const KIND: &str = "CtlControlPlane";
 pub const CRD: &str = "ctlcontrolplanes.controlplane.cluster.x-k8s.io";
+pub const TEMPLATE_CRD: &str = "ctlcontrolplanetemplates.controlplane.cluster.x-k8s.io";
 
 const FINALIZER: &str = "ctl.cluster.x-k8s.io/datastore";
 /// The name of its user, role and key prefix in the datastore. An annotation, unlike the UID, survives a restore.
 const TENANT: &str = "ctl.cluster.x-k8s.io/tenant";
+/// Set while clients may hold a resource version that the datastore has yet to reach.
+const RELIST: &str = "ctl.cluster.x-k8s.io/relist";
 const API_PORT: u16 = 6443;
 
 /// A cluster's control plane has its name.
 pub fn id_for(cluster: &ObjectId) -> ObjectId {
     ObjectId::new(capi::CONTROL_PLANE_GROUP, KIND, &cluster.namespace, &cluster.name)
+}
+
+/// The cluster that an object stands for: a Cluster, or a control plane, which on platform `none` is all there is.
+pub fn cluster_behind(object: &Object) -> Option<ObjectId> {
+    let is_root = object.is(capi::GROUP, "Cluster") || object.is(capi::CONTROL_PLANE_GROUP, KIND);
+    is_root.then(|| capi::cluster_id(object.namespace(), object.name()))
 }
 
 pub fn is_hosted(cluster: &Object) -> bool {
@@ -112,6 +128,10 @@ impl ControlPlane {
         self.object.annotation(TENANT).is_some_and(|tenant| tenant != self.object.uid())
     }
 
+    fn has_data(&self) -> bool {
+        self.is_initialized() || self.is_restored()
+    }
+
     fn endpoint(&self) -> Result<capi::Endpoint> {
         capi::Endpoint::of(&self.object)
             .with_context(|| format!("{} has no endpoint yet; run `ctl provision`", self.object.id()))
@@ -142,10 +162,4 @@ impl ControlPlane {
         let secret = self.client.get(&ObjectId::secret(self.object.namespace(), &self.secret_name(purpose))).await?;
         Ok(secret.inspect(Object::mark_secret_values))
     }
-}
-
-/// The objects of one of our own files.
-fn fill(text: &str, variables: &[(&str, &str)]) -> Result<Vec<Object>> {
-    let lookup = |name: &str| variables.iter().find(|(known, _)| *known == name).map(|(_, value)| (*value).to_owned());
-    manifest::parse(&Template::parse(text)?.render(&lookup)?)
 }

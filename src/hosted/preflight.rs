@@ -2,16 +2,18 @@
 
 use anyhow::Result;
 use k8s_openapi::api::core::v1::NodeSystemInfo;
+use serde_json::json;
 
 use super::{
-    API_PORT, ControlPlane,
+    API_PORT, ControlPlane, TENANT,
     certificates::{AUTHORITIES, LEAVES},
-    datastore::{Datastore, shared},
+    datastore::{Datastore, shared::Shared},
+    deployment::Serving,
 };
 use crate::{
     certificates::authority_in,
     config::install::hosted::ServiceType,
-    controlplane::certificates::SERVICE_ACCOUNTS,
+    controlplane::{certificates::SERVICE_ACCOUNTS, dns},
     inventory,
     k8s::{Cause, Client, Query},
     manifest::{Object, ObjectId},
@@ -29,7 +31,7 @@ pub async fn problems(
     supplied: impl Fn(&ObjectId) -> Option<Object>,
 ) -> Result<Vec<String>> {
     let wanted = ControlPlane::new(client, wanted.clone())?;
-    let (namespace, settings) = (wanted.object.namespace(), &wanted.spec.settings.datastore);
+    let (namespace, settings) = (wanted.object.namespace(), wanted.location());
     let secret = async |name: &str| {
         let id = ObjectId::secret(namespace, name);
         match supplied(&id) {
@@ -44,19 +46,22 @@ pub async fn problems(
         }
     }
     match &settings.secret {
-        None => problems.extend(shared::problems(client, &wanted.spec).await?),
+        None => problems.extend(Shared::new(client, settings).problems(&wanted.spec).await?),
         Some(name) => problems.extend(match secret(name).await? {
             Some(secret) => Datastore::external(&settings.endpoints, &secret).err().map(|error| format!("{error:#}")),
             None => Some(format!("controlPlane.hosted.datastore.secret: Secret {namespace}/{name} does not exist; create it, or add it to `manifests`")),
         }),
     }
-    if let Err(error) = wanted.spec.service_address(10) {
+    if let Err(error) = wanted.spec.service_address(dns::OFFSET) {
         problems.push(format!("networking.serviceNetwork: {error}; choose a larger one"));
     }
     problems.extend(wanted.clashes().await?);
     let live = ControlPlane::find(client, &wanted.cluster()).await?;
     if let Some(plane) = live.as_ref().filter(|live| live.spec.is_plane && !wanted.spec.is_plane) {
         return Ok(vec![plane.plane_refusal()]);
+    }
+    if let Some(live) = live.as_ref().filter(|live| live.has_data()) {
+        problems.extend(live.encryption_problem(wanted.spec.settings.encryption).await?);
     }
     if let Some(live) = live.filter(ControlPlane::is_initialized) {
         problems.extend(wanted.changes_from(&live).await?);
@@ -66,15 +71,6 @@ pub async fn problems(
             problems.extend(replaced.map(|(new, _)| {
                 format!("manifests: {} would replace the key that the running cluster rests on; remove it", new.id())
             }));
-        }
-        let old = &live.spec.settings.datastore;
-        if let Some(name) = &settings.secret
-            && problems.is_empty()
-            && (&settings.endpoints, &settings.secret) != (&old.endpoints, &old.secret)
-            && let Some(secret) = secret(name).await?
-            && !Datastore::external(&settings.endpoints, &secret)?.has_tenant(live.tenant_name()?).await?
-        {
-            problems.push("controlPlane.hosted.datastore: that etcd does not hold this cluster; change it back, or restore a snapshot there first".into());
         }
     }
     Ok(problems)
@@ -92,7 +88,19 @@ impl ControlPlane {
             let refusal = self.client.dry_run(&object).await.err().filter(|error| error.cause == Cause::Invalid);
             problems.extend(refusal.map(|error| format!("{}: {error}", self.spec.name_of("service"))));
         }
+        problems.extend(self.pod_refusal().await?);
         Ok(problems)
+    }
+
+    /// What the API server says to the settings of the pods, with stand-ins for what is not known yet.
+    async fn pod_refusal(&self) -> Result<Option<String>> {
+        let mut draft = self.clone();
+        draft.object.set_annotation(TENANT, &"0".repeat(36));
+        draft.object.set(&["spec", "controlPlaneEndpoint"], json!({"host": "api.invalid", "port": API_PORT}));
+        let [mut deployment, _] = draft.workload(&[], "", Serving::Everybody).await?;
+        deployment.remove("/metadata", "ownerReferences");
+        let refusal = self.client.dry_run(&deployment).await.err().filter(|error| error.cause == Cause::Invalid);
+        Ok(refusal.map(|error| format!("controlPlane.hosted: {error}")))
     }
 
     async fn changes_from(&self, live: &Self) -> Result<Vec<String>> {
@@ -111,10 +119,8 @@ impl ControlPlane {
             .map_or(old.settings.service.address.is_some(), |address| *address != endpoint.host);
         let moves = service.ingress.is_none() && (address_moves || port.is_some_and(|port| port != endpoint.port));
         let [networks, old_networks] = [new, old].map(|spec| (&spec.pod_network, &spec.service_network, &spec.domain));
-        let [is_external, was_external] = [new, old].map(|spec| spec.settings.datastore.secret.is_some());
         let immutable = [
             ("networking".into(), networks != old_networks),
-            (new.name_of("datastore"), is_external != was_external),
             (new.name_of("service"), moves || exposure(new) != exposure(old)),
         ];
         let mut problems = Vec::new();

@@ -1,13 +1,14 @@
 //! The steps that bring a control plane in line with its object.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, time::Duration};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{
-    ControlPlane, LABEL, TENANT,
-    datastore::{Datastore, shared},
+    Changes, ControlPlane, LABEL, RELIST,
+    datastore::{Datastore, shared::Shared},
+    deployment::Serving,
     exposure::Addresses,
 };
 use crate::{
@@ -16,20 +17,46 @@ use crate::{
     exit::Exit,
     k8s::{Change, Client},
     manifest::{ObjectId, status},
-    plan::{Plan, Step, Target},
+    plan::{Deletion, Plan, Step, Target},
+    report,
 };
+
+/// client-go waits up to a minute between two tries.
+const UNTIL_EVERY_CLIENT_HAS_TRIED: Duration = Duration::from_secs(75);
 
 pub struct Reconciler<'a> {
     client: &'a Client,
     cluster: ObjectId,
     renew: Renew,
+    /// Only `provision` has checked the spec against the datastore, so only it changes that, or migrates.
+    changes: Option<Changes>,
     exposed: OnceCell<Addresses>,
     datastore: OnceCell<Datastore>,
 }
 
 impl<'a> Reconciler<'a> {
     pub fn new(client: &'a Client, cluster: &ObjectId, renew: Renew) -> Self {
-        Self { client, cluster: cluster.clone(), renew, exposed: OnceCell::new(), datastore: OnceCell::new() }
+        let cluster = cluster.clone();
+        Self { client, cluster, renew, changes: None, exposed: OnceCell::new(), datastore: OnceCell::new() }
+    }
+
+    pub fn making(self, changes: Changes) -> Self {
+        Self { changes: Some(changes), ..self }
+    }
+
+    pub fn dropped_addons(&self) -> impl Iterator<Item = &Deletion> {
+        self.changes.iter().flat_map(|changes| &changes.addons)
+    }
+
+    /// It must come before the new spec, which would leave no word of where the data is.
+    pub async fn note_migration(&self) -> Result<()> {
+        if let Some(migration) = self.changes.as_ref().and_then(|changes| changes.migration.as_ref()) {
+            let live = self.live().await?;
+            if live.migration()?.is_none() {
+                live.note(migration).await?;
+            }
+        }
+        Ok(())
     }
 
     pub fn endpoint(&self) -> Option<&Endpoint> {
@@ -42,17 +69,31 @@ impl<'a> Reconciler<'a> {
         let earlier = plan.ends();
         // No certificate can be issued before the address is known.
         plan.add(step("Expose the API server").fails_as(Exit::Infrastructure).after(earlier.clone()), self.expose());
-        plan.add(
-            step("Give it a place in the datastore").fails_as(Exit::Infrastructure).after(earlier),
-            self.join_datastore(),
-        );
+        let lost = self.changes.iter().flat_map(|changes| &changes.lost_members);
+        let join = step("Give it a place in the datastore").fails_as(Exit::Infrastructure).deleting(lost);
+        plan.add(join.after(earlier), self.join_datastore());
+        let migrates = self.changes.as_ref().filter(|changes| changes.migration.is_some());
+        if migrates.is_some() {
+            plan.then(step("Migrate its data").fails_as(Exit::Infrastructure), async {
+                self.live().await?.migrate(self.datastore()?).await
+            });
+        }
         plan.then(step("Issue the certificates and roll out the pods"), self.roll_out());
+        if let Some(changes) = migrates {
+            let leave = step("Leave the other datastore").fails_as(Exit::Infrastructure).deleting(&changes.old_keys);
+            plan.then(leave, async { self.live().await?.end_migration().await });
+        }
         plan.then(step("Finish its configuration").on(Target::Workload), self.configure());
     }
 
     /// The steps up to running pods, one after the other.
     pub async fn start(&self) -> Result<Change> {
         Ok(self.expose().await?.max(self.join_datastore().await?).max(self.roll_out().await?))
+    }
+
+    /// All the steps, one after the other.
+    pub async fn run(&self) -> Result<Change> {
+        Ok(self.start().await?.max(self.configure().await?))
     }
 
     async fn live(&self) -> Result<ControlPlane> {
@@ -81,61 +122,29 @@ impl<'a> Reconciler<'a> {
     }
 
     async fn join_datastore(&self) -> Result<Change> {
-        let mut live = self.live().await?;
-        let mut datastore = live.datastore().await?;
+        let live = self.live().await?;
+        let migrates = self.changes.as_ref().is_some_and(|changes| changes.migration.is_some());
+        if !migrates {
+            live.ensure_it_is_settled()?;
+        }
+        live.ensure_datastore_is_not_lost().await?;
         let mut change = Change::None;
-        if live.spec.settings.datastore.secret.is_none() {
-            if datastore.is_none() {
-                let all = ControlPlane::list(&live.client, "").await?;
-                let has_data_there =
-                    |other: &&ControlPlane| other.is_initialized() && other.spec.settings.datastore.secret.is_none();
-                if let Some(other) = all.iter().find(has_data_there) {
-                    anyhow::bail!(
-                        "the shared etcd's StatefulSet is gone, and a new one may lack the data of {}; restore it",
-                        other.object.id()
-                    );
-                }
-                shared::deploy(&live.client, &live.spec).await?;
-                // Another first tenant may have been quicker, with other settings.
-                let problems = shared::problems(&live.client, &live.spec).await?;
-                Exit::Infrastructure.unless_none("the datastore is not as asked for", &problems)?;
-                datastore = live.datastore().await?;
-            }
-            (change, ()) =
-                tokio::try_join!(shared::issue(&live.client, Renew::LeavesWhenDue), shared::until_ready(&live.client))?;
+        let (shared, asked) = (Shared::new(self.client, live.location()), &live.spec.settings.datastore);
+        if let Some(changes) = self.changes.as_ref().filter(|_| !live.location().is_external()) {
+            shared.deploy_if_missing(&live.spec).await?;
+            // Before the wait for a member that serves, as another image may be what it takes.
+            change = shared.converge(asked, &changes.lost_members).await?;
         }
-        let datastore = datastore.context("the datastore was deleted meanwhile")?;
-        // Before the user exists, so that `destroy` knows of it whenever we are killed. Only once etcd has answered,
-        // so that `destroy` does not need one that never did.
-        if live.object.annotation(TENANT).is_none() {
-            ensure!(
-                !live.is_initialized(),
-                "{} has lost its annotation {TENANT}; restore it from the flag --etcd-prefix of its pods",
-                live.object.id()
-            );
-            let name = live.object.uid();
-            datastore.has_tenant(name).await?;
-            live.client.patch(&live.object.id(), &json!({"metadata": {"annotations": {TENANT: name}}})).await?;
-            live = self.live().await?;
-        } else if live.tenant_name()? != live.object.uid()
-            && let Some(twin) = live.twin().await?
-        {
-            anyhow::bail!(
-                "{} has the same annotation {TENANT} as {twin}, and so the same data; destroy the copy",
-                live.object.id()
-            );
-        }
-        let tenant = live.tenant_name()?;
-        if !datastore.has_tenant(tenant).await? {
-            ensure!(
-                !live.is_initialized(),
-                "the datastore has lost this cluster's user {tenant}, and so most likely its data; restore the datastore, or destroy the cluster"
-            );
-            datastore.add_tenant(tenant).await?;
-            change = Change::Made;
+        let (opened, datastore) = live.open_datastore().await?;
+        if !migrates {
+            change = change.max(live.join(&datastore).await?);
         }
         self.datastore.get_or_init(|| datastore);
-        Ok(change)
+        Ok(change.max(opened))
+    }
+
+    fn datastore(&self) -> Result<&Datastore> {
+        self.datastore.get().context("there is no datastore")
     }
 
     fn addresses(&self) -> Result<&Addresses> {
@@ -143,11 +152,25 @@ impl<'a> Reconciler<'a> {
     }
 
     async fn roll_out(&self) -> Result<Change> {
-        let (live, datastore) = (self.live().await?, self.datastore.get().context("there is no datastore")?);
+        let (live, datastore) = (self.live().await?, self.datastore()?);
         let (issued, checksum) = live.issue(self.addresses()?, datastore, self.renew).await?;
-        let applied = live.client.converge_all(&live.workload(&datastore.endpoints, &checksum)?).await?;
-        live.until_rolled_out().await?;
-        Ok(issued.max(applied))
+        let keyed = live.ensure_encryption_key().await?;
+        let confined = live.confine().await?;
+        let serve = async |serving| {
+            let applied =
+                live.client.converge_all(&live.workload(&datastore.endpoints, &checksum, serving).await?).await?;
+            live.until_rolled_out().await.map(|()| applied)
+        };
+        // A watch from a version that etcd has yet to reach would stay silent. A client that is refused lists again.
+        if live.is_to_relist() {
+            serve(Serving::Nobody).await?;
+            report::info(format!(
+                "The API turns its clients away for {UNTIL_EVERY_CLIENT_HAS_TRIED:?}, so that they drop their caches."
+            ));
+            tokio::time::sleep(UNTIL_EVERY_CLIENT_HAS_TRIED).await;
+            live.annotate(RELIST, None).await?;
+        }
+        Ok(serve(Serving::Everybody).await?.max(issued).max(keyed).max(confined))
     }
 
     /// The status comes last, as core and the bootstrap provider take it as leave to start on the workers.

@@ -3,7 +3,6 @@
 use std::net::IpAddr;
 
 use anyhow::{Context, Result};
-use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -11,6 +10,7 @@ use super::{FINALIZER, KIND};
 use crate::{
     capi::{self, Endpoint},
     config::{clusterctl::ClusterctlConfig, install::hosted::Hosted},
+    controlplane::dns,
     exit::{Exit, OrExit},
     files,
     manifest::{self, Object, references},
@@ -20,8 +20,11 @@ use crate::{
 const FORMAT_VERSION: u64 = 1;
 /// The scope for these images in `clusterctl.yaml`.
 const IMAGE_SCOPE: &str = "control-plane-hosted";
-const ETCD_IMAGE: &str = "registry.k8s.io/etcd:3.6.5-0";
-const CORE_DNS_IMAGE: &str = "registry.k8s.io/coredns/coredns:v1.12.1";
+const ETCD_IMAGE: &str = "registry.k8s.io/etcd:3.6.14-0";
+const KONNECTIVITY_IMAGES: [&str; 2] =
+    ["registry.k8s.io/kas-network-proxy/proxy-server:v0.34.0", "registry.k8s.io/kas-network-proxy/proxy-agent:v0.34.0"];
+/// Core takes an existing control plane into a topology only with this label.
+const TOPOLOGY_OWNED: &str = "topology.cluster.x-k8s.io/owned";
 const DEFAULT_PODS: &str = "10.244.0.0/16";
 const DEFAULT_SERVICES: &str = "10.96.0.0/16";
 
@@ -52,6 +55,10 @@ pub struct Images {
     #[serde(rename = "coreDNS")]
     pub core_dns: String,
     pub etcd: String,
+    #[serde(default)]
+    pub konnectivity_server: String,
+    #[serde(default)]
+    pub konnectivity_agent: String,
 }
 
 impl Spec {
@@ -68,20 +75,23 @@ impl Spec {
         let network: capi::ClusterNetwork = cluster.parse_at("/spec/clusterNetwork")?;
         let or_default =
             |ranges: Vec<String>, default: &str| if ranges.is_empty() { vec![default.into()] } else { ranges };
+        let [konnectivity_server, konnectivity_agent] = KONNECTIVITY_IMAGES.map(image);
         Ok(Self {
             format_version: FORMAT_VERSION,
             is_plane: false,
             replicas,
             pod_network: or_default(network.pods.cidr_blocks, DEFAULT_PODS),
             service_network: or_default(network.services.cidr_blocks, DEFAULT_SERVICES),
-            domain: network.service_domain.unwrap_or_else(|| "cluster.local".into()),
+            domain: network.service_domain.unwrap_or_else(|| dns::DOMAIN.into()),
             images: Images {
                 api_server: of_release("kube-apiserver"),
                 controller_manager: of_release("kube-controller-manager"),
                 scheduler: of_release("kube-scheduler"),
                 kube_proxy: of_release("kube-proxy"),
-                core_dns: image(CORE_DNS_IMAGE),
+                core_dns: image(dns::IMAGE),
                 etcd: settings.datastore.image.clone().unwrap_or_else(|| image(ETCD_IMAGE)),
+                konnectivity_server,
+                konnectivity_agent,
             },
             version,
             settings,
@@ -109,6 +119,9 @@ impl Spec {
         let mut object =
             Object::new(&format!("{}/v1alpha1", capi::CONTROL_PLANE_GROUP), KIND, cluster.namespace(), cluster.name());
         object.set_label(capi::CLUSTER_NAME, cluster.name());
+        if capi::has_topology(cluster) {
+            object.set_label(TOPOLOGY_OWNED, "");
+        }
         object.set(&["metadata", "finalizers"], vec![FINALIZER]);
         object.set(&["spec"], serde_json::to_value(self)?);
         references::visit(object.value_mut(), &mut |value| {
@@ -119,14 +132,7 @@ impl Spec {
 
     /// An address of the first service network, counted from its base.
     pub fn service_address(&self, offset: u8) -> Result<IpAddr> {
-        let network: IpNet = self.service_network.first().context("there is no service network")?.parse()?;
-        let address = match network.network() {
-            IpAddr::V4(base) => IpAddr::V4((base.to_bits() | u32::from(offset)).into()),
-            IpAddr::V6(base) => IpAddr::V6((base.to_bits() | u128::from(offset)).into()),
-        };
-        Some(address)
-            .filter(|address| network.contains(address))
-            .with_context(|| format!("the service network {network} is too small"))
+        dns::service_address(self.service_network.first().context("there is no service network")?.parse()?, offset)
     }
 }
 

@@ -18,6 +18,21 @@ pub async fn check_removal(hosted: &ControlPlane) -> Result<()> {
     Ok(())
 }
 
+impl ControlPlane {
+    pub(super) async fn evict(&self) -> Result<()> {
+        let tenant = self.tenant_name()?;
+        for location in self.locations()? {
+            match self.datastore(&location).await? {
+                Some(datastore) => datastore.evict(tenant).await?,
+                None => report::warn(format!(
+                    "{location} is gone; if its volume is not, that keeps the keys below /{tenant}/"
+                )),
+            }
+        }
+        Ok(())
+    }
+}
+
 /// Waits until somebody has asked for its deletion, as core does once the workers are gone, and returns when it is gone.
 pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
     let id = super::id_for(cluster);
@@ -31,13 +46,9 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
     let Some(object) = view.until(once_deleted).await? else { return Ok(Change::None) };
     let doomed = ControlPlane::new(client, object)?;
     if doomed.object.annotation(TENANT).is_some() {
-        let tenant = doomed.tenant_name()?;
-        match (doomed.twin().await?, doomed.datastore().await?) {
-            (None, Some(datastore)) => datastore.evict(tenant).await?,
-            (Some(twin), _) => report::warn(format!("keeping its data, which {twin} uses too")),
-            (None, None) => report::warn(format!(
-                "the shared etcd is gone; if its volume is not, that keeps the keys below /{tenant}/"
-            )),
+        match doomed.twin().await? {
+            Some(twin) => report::warn(format!("keeping its data, which {twin} uses too")),
+            None => doomed.evict().await?,
         }
     }
     while let Some(live) = client.get(&id).await?.filter(|live| live.finalizers().contains(&FINALIZER)) {

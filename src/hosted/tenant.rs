@@ -6,18 +6,19 @@ use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
-use super::{API_PORT, ControlPlane, exposure::Addresses, fill, spec::Spec};
+use super::{API_PORT, ControlPlane, exposure::Addresses, rotation::ROTATED};
 use crate::{
-    controlplane::certificates::{ADMIN, CLUSTER_CA},
+    controlplane::{
+        certificates::{ADMIN, CLUSTER_CA},
+        dns::{self, CoreDns},
+    },
     inventory::ADDON_MARK,
     k8s::{Access, Change, Client, FINGERPRINT, Query, Snapshot, Tunnel},
     manifest::{
-        self, Object, ObjectId,
+        self, Object, ObjectId, fill,
         joining::{self, Token},
     },
-    pki,
-    plan::{Deletion, Target},
-    report, yaml,
+    pki, report, yaml,
 };
 
 /// kubeadm reads its configuration as v1beta4 from this minor version on.
@@ -59,29 +60,42 @@ impl ControlPlane {
         Ok(Tenant { client: Client::new(&Access::from_secret(&kubeconfig).await?)?, kubeconfig, _tunnel: tunnel })
     }
 
-    async fn authority_certificate(&self) -> Result<String> {
+    pub(super) async fn authority_certificate(&self) -> Result<String> {
         self.secret(CLUSTER_CA).await?.and_then(|secret| secret.secret_text("tls.crt")).context("the cluster has no CA")
     }
 
     pub(super) async fn configure(&self, addresses: &Addresses) -> Result<Change> {
         let (tenant, spec) = (self.connect().await?, &self.spec);
-        let (server, dns) = (addresses.public.url(), spec.service_address(10)?.to_string());
+        let (server, dns) = (addresses.public.url(), spec.service_address(dns::OFFSET)?);
         let mut objects =
             [joining::permissions()?, manifest::parse(include_str!("../../manifests/hosted/join.yaml"))?].concat();
-        objects.extend(self.kubeadm_settings(&server, &dns, &self.authority_certificate().await?)?);
+        objects.extend(self.kubeadm_settings(&server, &dns.to_string(), &self.authority_certificate().await?)?);
         objects.extend(api_endpoints(addresses, &tenant.client).await?);
 
         let pods = spec.pod_network.join(",");
         let kube_proxy = [("IMAGE", spec.images.kube_proxy.as_str()), ("POD_NETWORK", &pods), ("SERVER", &server)];
-        let core_dns = [("IMAGE", spec.images.core_dns.as_str()), ("DOMAIN", &spec.domain), ("DNS_ADDRESS", &dns)];
+        let core_dns = CoreDns { image: &spec.images.core_dns, domain: &spec.domain, address: dns, forwards: true };
+        let for_agents = addresses.for_agents.as_ref().unwrap_or(&addresses.public);
+        let port = for_agents.port.to_string();
+        let agents = [("IMAGE", spec.images.konnectivity_agent.as_str()), ("HOST", &for_agents.host), ("PORT", &port)];
         let mut unwanted = Vec::new();
-        for (is_wanted, text, variables) in [
-            (spec.settings.addons.kube_proxy, include_str!("../../manifests/hosted/kube-proxy.yaml"), kube_proxy),
-            (spec.settings.addons.core_dns, include_str!("../../manifests/hosted/coredns.yaml"), core_dns),
+        for (is_wanted, addon) in [
+            (
+                spec.settings.addons.kube_proxy,
+                fill(include_str!("../../manifests/hosted/kube-proxy.yaml"), &kube_proxy)?,
+            ),
+            (spec.settings.addons.core_dns, core_dns.objects()?),
+            (self.has_konnectivity(), fill(include_str!("../../manifests/hosted/konnectivity.yaml"), &agents)?),
         ] {
-            (if is_wanted { &mut objects } else { &mut unwanted }).extend(fill(text, &variables)?);
+            (if is_wanted { &mut objects } else { &mut unwanted }).extend(addon);
         }
-        let mut change = tenant.client.converge_all(&objects).await?;
+        // They read the CA only when they start.
+        if let Some(rotated) = self.secret(CLUSTER_CA).await?.as_ref().and_then(|secret| secret.annotation(ROTATED)) {
+            for object in objects.iter_mut().filter(|object| object.has("/spec/template")) {
+                object.set(&["spec", "template", "metadata", "annotations", ROTATED], rotated);
+            }
+        }
+        let mut change = tenant.client.converge_all(&objects).await?.max(self.unpublish_old_ca(&tenant.client).await?);
         let live = futures::future::try_join_all(unwanted.iter().map(|object| tenant.client.get_like(object))).await?;
         // One of the same name that the user or an add-on has applied is the replacement for it.
         let is_built_in =
@@ -143,18 +157,6 @@ impl ControlPlane {
     }
 }
 
-/// The built-in add-ons that a running control plane has, and `wanted` turns off.
-pub async fn dropped_addons(client: &Client, wanted: &Object) -> Result<Vec<Deletion>> {
-    let Some(live) = client.get_like(wanted).await? else { return Ok(Vec::new()) };
-    let (old, new) = (Spec::of(&live)?.settings.addons, Spec::of(wanted)?.settings.addons);
-    let addons = [("kube-proxy", old.kube_proxy && !new.kube_proxy), ("CoreDNS", old.core_dns && !new.core_dns)];
-    let deletion = |name| {
-        let description = format!("the built-in {name} of {}", live.id());
-        Deletion::described(description, "the file turns it off").on(Target::Workload)
-    };
-    Ok(addons.into_iter().filter(|(_, is_dropped)| *is_dropped).map(|(name, _)| deletion(name)).collect())
-}
-
 /// `None` if a host name does not resolve here, in which case any earlier addresses stand.
 async fn api_endpoints(addresses: &Addresses, tenant: &Client) -> Result<Option<Object>> {
     let (host, port) = (addresses.direct.host.as_str(), addresses.direct.port);
@@ -166,6 +168,12 @@ async fn api_endpoints(addresses: &Addresses, tenant: &Client) -> Result<Option<
     if found.is_empty() && tenant.get_like(&slice).await?.is_none() {
         report::warn(format!(
             "{host} does not resolve here, so pods cannot reach the Service `kubernetes`; run this again once it does"
+        ));
+    }
+    if !found.is_empty() && host.parse::<IpAddr>().is_err() {
+        report::warn(format!(
+            "the Service `kubernetes` leads to the addresses that {host} has now; if they can change, \
+             give the load balancer fixed ones"
         ));
     }
     Ok((!found.is_empty()).then_some(slice))

@@ -213,6 +213,11 @@ impl Client {
         }
     }
 
+    /// A further lock for the same run. `None` if this client has no guard.
+    pub fn second_lock(&self, namespace: &str, name: &str) -> Option<Lock> {
+        self.0.guard.get().map(|lock| lock.beside(namespace, name))
+    }
+
     pub async fn release_lock(&self) {
         if let Some(lock) = self.0.guard.get() {
             lock.release().await;

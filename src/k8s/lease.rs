@@ -87,6 +87,12 @@ impl Lock {
         Self::new(client, &cluster.namespace, &format!("{}-ctl", cluster.name), options)
     }
 
+    /// For something that many clusters share, so it waits for as long as another run needs.
+    pub(super) fn beside(&self, namespace: &str, name: &str) -> Self {
+        let options = LockOptions { patience: Duration::from_hours(1), ..self.options.clone() };
+        Self::new(&self.client, namespace, name, &options)
+    }
+
     pub fn creating(self, namespace: Object) -> Self {
         Self { namespace: Some(namespace), ..self }
     }

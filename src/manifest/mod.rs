@@ -16,12 +16,18 @@ use anyhow::{Result, bail};
 use serde_json::Value;
 
 pub use self::object::{CRD, CRD_GROUP, Object, ObjectId, group_of};
-use crate::yaml;
+use crate::{subst::Template, yaml};
 
 pub const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
 pub const WEBHOOK_KINDS: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 pub const CLUSTER_API_GROUP: &str = "cluster.x-k8s.io";
 pub const CONTROL_PLANE_GROUP: &str = "controlplane.cluster.x-k8s.io";
+
+/// The objects of one of our own files.
+pub fn fill(text: &str, variables: &[(&str, &str)]) -> Result<Vec<Object>> {
+    let lookup = |name: &str| variables.iter().find(|(known, _)| *known == name).map(|(_, value)| (*value).to_owned());
+    parse(&Template::parse(text)?.render(&lookup)?)
+}
 
 /// The objects of a YAML stream, with any `List` flattened.
 pub fn parse(text: &str) -> Result<Vec<Object>> {

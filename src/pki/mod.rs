@@ -106,11 +106,18 @@ impl Authority {
     }
 
     fn self_signed(name: &str, key: KeyPair) -> Result<Self> {
-        let mut parameters = Subject::client(name).parameters(DAY * AUTHORITY_DAYS)?;
-        parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        parameters.key_usages.extend([KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign]);
+        let parameters = authority_parameters(name)?;
         let identity = Identity { certificate: parameters.self_signed(&key)?.pem(), key: key.serialize_pem() };
         Ok(Self { identity, issuer: Issuer::new(parameters, key) })
+    }
+
+    /// A certificate for another CA of this name, by which those who trust this one trust all that the other signs.
+    pub fn cross_sign(&self, name: &str, other: &Identity) -> Result<String> {
+        let mut parameters = authority_parameters(name)?;
+        parameters.use_authority_key_identifier_extension = true;
+        // By default it follows from the key alone, and so would be that of the other's own certificate.
+        parameters.serial_number = Some(OffsetDateTime::now_utc().unix_timestamp().unsigned_abs().into());
+        Ok(parameters.signed_by(&KeyPair::from_pem(&other.key)?, &self.issuer)?.pem())
     }
 
     /// Checks what rcgen does not: that the certificate is a valid CA, and that the key is its key.
@@ -157,6 +164,18 @@ impl Authority {
         ensure!(matches, "the CA's subject repeats an attribute, such as OU or DC; use a CA whose subject does not");
         Ok(Identity { certificate, key: key.serialize_pem() })
     }
+}
+
+fn authority_parameters(name: &str) -> Result<CertificateParams> {
+    let mut parameters = Subject::client(name).parameters(DAY * AUTHORITY_DAYS)?;
+    parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    parameters.key_usages.extend([KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign]);
+    Ok(parameters)
+}
+
+/// Each certificate of a PEM text, as it is written there.
+pub fn certificates_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive("-----END CERTIFICATE-----\n").filter(|part| part.contains("-----BEGIN CERTIFICATE-----"))
 }
 
 /// P-256, not rcgen's default of P-384, which costs etcd seconds for the handshakes of an API server's start.

@@ -53,7 +53,7 @@ impl Additions {
     }
 
     fn for_encryption(mode: Encryption, cluster: &str) -> Self {
-        let key = if mode == Encryption::On { encryption::ENCRYPTING } else { encryption::DECRYPTING };
+        let key = mode.secret_key();
         let content = json!({"contentFrom": {"secret": {"name": encryption::secret_name(cluster), "key": key}}});
         let mut additions = Self::default();
         additions.file("encryption-provider-config", encryption::FILE, content);
@@ -85,6 +85,9 @@ impl Additions {
 
 /// Returns the problems.
 pub fn apply(config: &InstallConfig, objects: &mut [Object]) -> Vec<String> {
+    if config.hosted.is_some() {
+        return Vec::new();
+    }
     let Components { oidc, encryption, audit_policy, extra_args } = &config.components;
     let mut outcomes = Vec::new();
     if let Some(given) = oidc {

@@ -270,7 +270,7 @@ impl<'a> Renderer<'a> {
     fn customise(&mut self, rendering: &mut Rendering, findings: &mut Findings) -> Result<()> {
         let (config, objects) = (self.config, &mut rendering.objects);
         if config.hosted.is_some() {
-            findings.problems.extend(self.make_room_for_hosted(objects));
+            self.make_room_for_hosted(objects)?;
         }
         self.class = class::position(objects).map(|index| objects[index].clone());
         let of_control_plane = control_plane::parts(objects);

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
@@ -14,7 +15,10 @@ use crate::{
         preset::{Flags, Program},
         reader::{Field, Section},
     },
-    manifest::quoting,
+    manifest::{
+        encryption::{DECRYPTING, ENCRYPTING},
+        quoting,
+    },
     yaml,
 };
 
@@ -37,17 +41,42 @@ pub struct Components {
     pub extra_args: Option<Given<BTreeMap<Program, Flags>>>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Oidc {
     pub flags: Flags,
     /// The certificates that the issuer's own is checked against.
     pub ca: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Encryption {
     On,
     /// Reads encrypted Secrets, and writes plain ones. A running cluster passes through this in either direction.
     DecryptOnly,
+}
+
+impl Encryption {
+    /// The key of the Secret that has its configuration.
+    pub fn secret_key(self) -> &'static str {
+        if self == Self::On { ENCRYPTING } else { DECRYPTING }
+    }
+
+    /// Why API servers that use the Secret's key `used` cannot go to `wanted`. `is_settled` says that all of them use it.
+    pub fn refusal(used: Option<&str>, wanted: Option<Self>, is_settled: bool) -> Option<&'static str> {
+        match (used, wanted) {
+            (Some(_), None) => {
+                Some("the cluster may hold encrypted Secrets, which it could no longer read; use decryptOnly")
+            }
+            (None, Some(Self::On)) => Some(
+                "the old API servers could not read what the new ones write; provision with decryptOnly first, and then with true",
+            ),
+            (Some(DECRYPTING), Some(Self::On)) if !is_settled => {
+                Some("not every API server has the key yet; let a run with decryptOnly finish first")
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Components {

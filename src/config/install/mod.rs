@@ -81,6 +81,8 @@ pub struct InstallConfig {
     pub compute: Vec<Pool>,
     pub health_check: Option<Given<HealthCheck>>,
     pub ssh: Option<ssh::Ssh>,
+    /// `clusterDNS` of platform `local`.
+    pub cluster_dns: Option<bool>,
     /// `images` of platform `local` or `ssh`, as absolute paths.
     pub image_archives: Vec<PathBuf>,
     pub networks: Networks,

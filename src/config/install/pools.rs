@@ -60,8 +60,7 @@ impl Reader<'_> {
         if self.config.is_local() {
             entry.forbid(&components::KEYS, NOT_FOR_LOCAL);
         } else if self.config.hosted.is_some() {
-            entry
-                .forbid(&components::KEYS, "a hosted control plane does not take it; use `hosted.apiServer.extraArgs`");
+            entry.forbid(&["extraArgs"], "a hosted control plane does not take it; use `hosted.apiServer.extraArgs`");
             entry.forbid(&MACHINE_KEYS, "a hosted control plane has no machines; remove it");
         }
         let Pool { machines, replicas, .. } = &self.config.control_plane;

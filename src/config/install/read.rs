@@ -146,6 +146,9 @@ impl Reader<'_> {
             };
             let entry = section.section();
             self.config.image_archives = entry.items("images").iter().filter_map(archive).collect();
+            if *name == LOCAL {
+                self.config.cluster_dns = entry.get("clusterDNS").and_then(Field::switch);
+            }
             self.config.ssh = (*name == SSH).then(|| Ssh::read(&entry, &self.config.folder));
             self.config.mapping.machine_network.ignored = *name == SSH;
             return None;

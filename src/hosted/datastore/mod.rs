@@ -1,19 +1,22 @@
-//! The etcd that holds hosted control planes' data: the `shared` one that `ctl` deploys, or an external one.
+//! The etcd that holds hosted control planes' data: a `shared` one that `ctl` deploys, or an external one.
 
+mod member;
+pub mod migration;
+mod replication;
 pub mod shared;
+mod tenancy;
+pub mod upkeep;
 
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{ControlPlane, KIND, TENANT};
-use crate::etcd::{Etcd, ROOT, Refusal};
 use crate::{
-    capi,
     certificates::authority_in,
+    etcd::{Etcd, ROOT, Refusal, TenantKeys},
     exit::Exit,
-    k8s::{self, Cause, Client, Query},
-    manifest::{Object, ObjectId, status::Readiness},
+    k8s::{self, Client, Query},
+    manifest::{Object, status::Readiness},
     pki::{Authority, Subject},
 };
 
@@ -27,8 +30,8 @@ pub struct Datastore {
     pub authority: Authority,
     /// The CA of its own certificate.
     pub trusted: String,
-    /// For the shared one, the management cluster, through whose API `ctl` reaches its pod.
-    host: Option<Client>,
+    /// For a shared one, the management cluster, through whose API `ctl` reaches one of these pods.
+    host: Option<(Client, Query)>,
 }
 
 impl Datastore {
@@ -38,13 +41,12 @@ impl Datastore {
         Ok(Self { endpoints: endpoints.into(), authority, trusted, host: None })
     }
 
-    /// Tries `work` again for as long as etcd cannot be reached, so it must be repeatable.
-    async fn as_user<T>(&self, user: &str, work: impl AsyncFn(&Etcd) -> Result<T>) -> Result<T> {
+    async fn attempt<T>(&self, endpoint: &str, user: &str, work: &impl AsyncFn(&Etcd) -> Result<T>) -> Result<T> {
         let identity = self.authority.issue(Subject::client(user))?;
         let at = async |host: &str, port| work(&Etcd::connect(host, port, &self.trusted, &identity).await?).await;
-        let attempt = async |endpoint: &str| match &self.host {
-            Some(client) => {
-                let tunnel = client.tunnel(shared::pods(), shared::PORT).await?;
+        match &self.host {
+            Some((client, pods)) => {
+                let tunnel = client.tunnel(pods.clone(), shared::PORT).await?;
                 at(&tunnel.address.ip().to_string(), tunnel.address.port()).await
             }
             None => {
@@ -52,11 +54,15 @@ impl Datastore {
                 let (host, port) = url.host_str().zip(url.port_or_known_default()).context("no address")?;
                 at(host.trim_matches(['[', ']']), port).await
             }
-        };
+        }
+    }
+
+    /// Tries `work` again for as long as etcd cannot be reached, so it must be repeatable.
+    async fn as_user<T>(&self, user: &str, work: impl AsyncFn(&Etcd) -> Result<T>) -> Result<T> {
         k8s::poll(LONGEST_PAUSE, || async {
             let mut failures = Vec::new();
             for endpoint in &self.endpoints {
-                match attempt(endpoint).await {
+                match self.attempt(endpoint, user, &work).await {
                     Ok(value) => return Ok(Readiness::Ready(value)),
                     Err(error) if is_final(&error) => return Err(error.context(format!("the datastore at {endpoint}"))),
                     Err(error) => failures.push(format!("cannot reach the datastore at {endpoint}: {error:#}")),
@@ -72,14 +78,39 @@ impl Datastore {
     }
 
     /// Nothing keeps tenants apart until authentication is on. In an external etcd, that is for its owner to do.
-    pub async fn add_tenant(&self, tenant: &str) -> Result<()> {
+    async fn secure_for(&self, tenant: &str) -> Result<()> {
         if self.host.is_some() {
             self.as_user(ROOT, async |etcd| etcd.enable_authentication().await).await?;
         } else if !self.as_user("ctl-nobody", async |etcd| etcd.is_kept_from(tenant).await).await? {
             let message = "the external etcd lets any client read every key; give it a user `root` with that role, and run `etcdctl auth enable`";
             return Err(Exit::Invalid.error(message));
         }
+        Ok(())
+    }
+
+    pub async fn add_tenant(&self, tenant: &str) -> Result<()> {
+        self.secure_for(tenant).await?;
         self.as_user(ROOT, async |etcd| etcd.add_user(tenant).await).await
+    }
+
+    /// Keeps out even a pod on a node that is cut off, until [`Self::add_tenant`].
+    pub async fn lock_out(&self, tenant: &str) -> Result<()> {
+        self.as_user(ROOT, async |etcd| etcd.revoke(tenant).await).await
+    }
+
+    pub async fn keys_of(&self, tenant: &str) -> Result<TenantKeys> {
+        self.as_user(ROOT, async |etcd| etcd.keys_of(tenant).await).await
+    }
+
+    /// Leaves the tenant locked out, so that no API server starts on a part of its keys.
+    pub async fn replace_keys(&self, tenant: &str, keys: &TenantKeys) -> Result<()> {
+        self.secure_for(tenant).await?;
+        self.lock_out(tenant).await?;
+        self.as_user(ROOT, async |etcd| etcd.replace_keys(tenant, keys).await).await
+    }
+
+    async fn revision(&self) -> Result<i64> {
+        self.as_user(ROOT, Etcd::revision).await
     }
 
     pub async fn evict(&self, tenant: &str) -> Result<()> {
@@ -89,47 +120,4 @@ impl Datastore {
 
 fn is_final(error: &anyhow::Error) -> bool {
     error.is::<Refusal>() || Exit::of(error) == Exit::Forbidden
-}
-
-impl ControlPlane {
-    pub(super) fn tenant_name(&self) -> Result<&str> {
-        // Anyone who may edit the object could write here, and a slash or `root` would reach beyond the tenant.
-        let is_ours =
-            |name: &&str| name.len() == 36 && name.chars().all(|letter| letter.is_ascii_hexdigit() || letter == '-');
-        self.object
-            .annotation(TENANT)
-            .filter(is_ours)
-            .with_context(|| format!("{} has no valid annotation {TENANT}", self.object.id()))
-    }
-
-    /// Another control plane with the same place in the datastore, as a copy of the object would have.
-    pub(super) async fn twin(&self) -> Result<Option<ObjectId>> {
-        let all = match self.client.list(&Query::all(capi::CONTROL_PLANE_GROUP, KIND).metadata_only()).await {
-            // The original's data is its own, and `provision` never starts a copy beside it.
-            Err(error) if error.cause == Cause::Access && !self.is_restored() => return Ok(None),
-            all => all.map_err(anyhow::Error::from).with_context(|| {
-                format!(
-                    "{} is a copy, and it takes a look at all namespaces to know whose data it has",
-                    self.object.id()
-                )
-            })?,
-        };
-        let is_twin = |other: &&Object| {
-            other.id() != self.object.id() && other.annotation(TENANT) == self.object.annotation(TENANT)
-        };
-        Ok(all.iter().find(is_twin).map(Object::id))
-    }
-
-    /// `None` if it is the shared one, and that does not exist.
-    pub(super) async fn datastore(&self) -> Result<Option<Datastore>> {
-        let settings = &self.spec.settings.datastore;
-        let Some(name) = &settings.secret else { return shared::find(&self.client).await };
-        let id = ObjectId::secret(self.object.namespace(), name);
-        let absent = || {
-            Exit::Invalid.error(format!(
-                "{id} does not exist; create it, with the CA of the external etcd's clients as tls.crt and tls.key"
-            ))
-        };
-        Datastore::external(&settings.endpoints, &self.client.get(&id).await?.ok_or_else(absent)?).map(Some)
-    }
 }

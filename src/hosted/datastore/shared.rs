@@ -1,194 +1,314 @@
-//! The etcd that `ctl` deploys on first use. It is made once, and from then on only its certificate is renewed.
+//! An etcd that `ctl` deploys on first use, for any number of hosted control planes.
 
 use anyhow::{Context, Result};
-use k8s_openapi::api::{apps::v1::StatefulSetSpec, core::v1::NodeSpec};
+use k8s_openapi::api::core::v1::NodeSpec;
 use serde_json::json;
 
-use super::Datastore;
+use super::{
+    Datastore,
+    member::{DATASTORE, HOST_NAME, Member, Settings, version_of},
+};
 use crate::{
     certificates::{Ca, CaRenewal, Certificate, Renew, Status, authority_in},
-    controlplane::{Component, LOOPBACK, flags},
-    hosted::{exposure::cluster_endpoint, fill, spec::Spec},
+    config::install::hosted::Location,
+    controlplane::LOOPBACK,
+    exit::Exit,
+    hosted::{exposure::cluster_endpoint, network_policy, spec::Spec},
     k8s::{Cause, Change, Client, Query, Snapshot},
-    manifest::{Object, ObjectId, references, status},
+    manifest::{Object, ObjectId, status},
     pki::{KeyType, Subject},
+    report,
+    version::Version,
 };
 
-pub(super) const PORT: u16 = 2379;
-const NAMESPACE: &str = "ctl-system";
-const NAME: &str = "ctl-etcd";
-const AUTHORITY: &str = "ctl-etcd-ca";
-const SERVER: &str = "ctl-etcd-server";
-const APP: &str = "app.kubernetes.io/name";
-const HOST_NAME: &str = "kubernetes.io/hostname";
-const DEFAULT_SIZE: &str = "8Gi";
+pub const PORT: u16 = 2379;
+pub const NAMESPACE: &str = "ctl-system";
+pub(super) const DEFAULT: &str = "ctl-etcd";
+pub const APP: &str = "app.kubernetes.io/name";
+/// On its Service, once it is to have more than one member.
+pub(super) const REPLICAS: &str = "ctl.cluster.x-k8s.io/replicas";
+/// Earlier releases of 3.6 have published ways around the roles that keep tenants apart.
+const FIRST_SAFE: Version = Version::new(3, 6, 14);
 
-pub(super) fn pods() -> Query {
-    Query::all("", "Pod").within(NAMESPACE).labelled(APP, NAME)
+#[derive(Clone)]
+pub struct Shared {
+    pub(super) client: Client,
+    pub location: Location,
+    /// That of its Service, and the start of its other objects'.
+    pub(in crate::hosted) name: String,
 }
 
-fn set_id() -> ObjectId {
-    ObjectId::new("apps", "StatefulSet", NAMESPACE, NAME)
-}
-
-/// Its CA and its Service.
-async fn parts(client: &Client) -> Result<Option<(Object, Object)>> {
-    let (authority, service) = (ObjectId::secret(NAMESPACE, AUTHORITY), ObjectId::new("", "Service", NAMESPACE, NAME));
-    let (authority, service) = tokio::try_join!(client.get(&authority), client.get(&service))?;
-    Ok(authority.zip(service))
-}
-
-pub async fn find(client: &Client) -> Result<Option<Datastore>> {
-    let (parts, set) = tokio::try_join!(parts(client), async { Ok(client.get_metadata(&set_id()).await?) })?;
-    if set.is_none() {
-        return Ok(None);
+impl Shared {
+    pub fn new(client: &Client, location: &Location) -> Self {
+        let name = location.name.as_ref().map_or(DEFAULT.into(), |name| format!("{DEFAULT}-{name}"));
+        Self { client: client.clone(), location: location.clone(), name }
     }
-    let (authority, service) = parts.with_context(|| {
-        format!("Secret {AUTHORITY} or Service {NAME} is gone from namespace {NAMESPACE}; restore it")
-    })?;
-    let authority = authority_in(&authority)?;
-    // By address, so that a management cluster needs no DNS.
-    Ok(Some(Datastore {
-        endpoints: vec![cluster_endpoint(&service)?.url()],
-        trusted: authority.identity.certificate.clone(),
-        authority,
-        host: Some(client.clone()),
-    }))
-}
 
-/// Why the settings cannot be met, if they cannot.
-pub async fn problems(client: &Client, spec: &Spec) -> Result<Vec<String>> {
-    let settings = &spec.settings.datastore;
-    let Some(set) = client.get(&set_id()).await? else {
-        return Ok(Vec::from_iter(storage_problem(client, spec).await?));
-    };
-    let set: StatefulSetSpec = set.parse_at("/spec")?;
-    let pod = set.template.spec.unwrap_or_default();
-    let claim = set.volume_claim_templates.into_iter().flatten().find_map(|claim| claim.spec).unwrap_or_default();
-    let host_path = pod.volumes.into_iter().flatten().find_map(|volume| Some(volume.host_path?.path));
-    let size = claim.resources.and_then(|resources| Some(resources.requests?.remove("storage")?.0));
-    let mut problems = Vec::new();
-    for (key, wanted, actual) in [
-        ("datastore.image", &settings.image, pod.containers.into_iter().find_map(|etcd| etcd.image)),
-        ("datastore.hostPath", &settings.host_path, host_path),
-        ("datastore.storageClass", &settings.storage_class, claim.storage_class_name),
-        ("datastore.size", &settings.size, size),
-    ] {
-        let actual = actual.unwrap_or_default();
-        if wanted.as_ref().is_some_and(|wanted| *wanted != actual) {
-            let remedy = "write that, or leave it out, or delete it and its claim if it has never run";
-            let (key, id) = (spec.name_of(key), set_id());
+    /// The default one, whether or not it exists, and the named ones that do.
+    pub async fn list(client: &Client) -> Result<Vec<Self>> {
+        let services = match client.list(&Query::all("", "Service").within(NAMESPACE).with_label(APP)).await {
+            Err(error) if error.cause == Cause::Access => Vec::new(),
+            listed => listed?,
+        };
+        let prefix = format!("{DEFAULT}-");
+        let named = services.iter().filter_map(|service| Location::named(service.name().strip_prefix(&prefix)?).ok());
+        Ok([Location::default()].into_iter().chain(named).map(|location| Self::new(client, &location)).collect())
+    }
+
+    /// The members that have a vote.
+    pub(super) fn pods(&self) -> Query {
+        Query::all("", "Pod").within(NAMESPACE).labelled(APP, &self.name)
+    }
+
+    pub(super) fn service_id(&self) -> ObjectId {
+        ObjectId::new("", "Service", NAMESPACE, &self.name)
+    }
+
+    fn secret(&self, purpose: &str) -> Object {
+        Object::new("v1", "Secret", NAMESPACE, &format!("{}-{purpose}", self.name))
+    }
+
+    /// Its CA and its Service.
+    async fn parts(&self) -> Result<Option<(Object, Object)>> {
+        let (authority, service) = (self.secret("ca").id(), self.service_id());
+        let (authority, service) = tokio::try_join!(self.client.get(&authority), self.client.get(&service))?;
+        Ok(authority.zip(service))
+    }
+
+    pub(super) fn queries(&self) -> [Query; 3] {
+        [("apps", "StatefulSet"), ("", "Service"), ("", "Pod")]
+            .map(|(group, kind)| Query::all(group, kind).within(NAMESPACE))
+    }
+
+    pub(super) fn members_in(&self, seen: &Snapshot) -> Vec<Member> {
+        let sets = seen.of_kind("StatefulSet").filter(|set| set.text("/spec/serviceName") == self.name);
+        let services = seen.of_kind("Service").filter(|service| service.label(DATASTORE) == Some(&self.name));
+        let names = sets.map(Object::name).chain(services.filter_map(Member::name_in));
+        let member = |name| {
+            let member = Member::new(&self.name, name);
+            let find = |group, kind, name: &str| seen.get(&ObjectId::new(group, kind, NAMESPACE, name)).cloned();
+            Member {
+                set: find("apps", "StatefulSet", name),
+                service: find("", "Service", &member.name_of_service()),
+                pod: find("", "Pod", &member.pod_name()),
+                ..member
+            }
+        };
+        std::collections::BTreeSet::from_iter(names).into_iter().map(member).collect()
+    }
+
+    /// How many members it is to have, and those that it has.
+    pub(super) async fn members(&self) -> Result<(usize, Vec<Member>)> {
+        let service = self.client.get(&self.service_id()).await?;
+        if let Some(replicas) = service.and_then(|service| service.annotation(REPLICAS)?.parse().ok()) {
+            return Ok((replicas, self.members_in(&self.client.snapshot(&self.queries()).await?)));
+        }
+        // One member takes no right to list StatefulSets or Services.
+        let mut only = Member::new(&self.name, &self.name);
+        only.set = self.client.get(&ObjectId::new("apps", "StatefulSet", NAMESPACE, &self.name)).await?;
+        if only.set.is_none() {
+            return Ok((1, Vec::new()));
+        }
+        only.pod = self.client.list(&self.pods()).await?.pop();
+        Ok((1, vec![only]))
+    }
+
+    pub async fn find(&self) -> Result<Option<Datastore>> {
+        let (parts, (_, members)) = tokio::try_join!(self.parts(), self.members())?;
+        if members.iter().all(|member| member.set.is_none()) {
+            return Ok(None);
+        }
+        let (authority, service) = parts
+            .with_context(|| format!("{} or {} is gone; restore it", self.secret("ca").id(), self.service_id()))?;
+        let authority = authority_in(&authority)?;
+        // By address, so that a management cluster needs no DNS.
+        Ok(Some(Datastore {
+            endpoints: vec![cluster_endpoint(&service)?.url()],
+            trusted: authority.identity.certificate.clone(),
+            authority,
+            host: Some((self.client.clone(), self.pods())),
+        }))
+    }
+
+    /// Why the settings cannot be met, if they cannot.
+    pub async fn problems(&self, spec: &Spec) -> Result<Vec<String>> {
+        let (settings, (replicas, members)) = (&spec.settings.datastore, self.members().await?);
+        let Some(set) = members.iter().find_map(|member| member.set.as_ref()) else {
+            return Ok(Vec::from_iter(self.storage_problem(spec).await?));
+        };
+        let (actual, mut problems) = (Settings::of(set)?, Vec::new());
+        let mut refuse = |key: &str, actual: &str, remedy: &str| {
+            let (key, id) = (spec.name_of(&format!("datastore.{key}")), set.id());
             problems.push(format!("{key}: {id}, which other clusters may share, has {actual:?}; {remedy}"));
+        };
+        for (key, wanted, actual) in [
+            ("hostPath", &settings.host_path, actual.host_path),
+            ("storageClass", &settings.storage_class, actual.storage_class),
+            ("size", &settings.size, actual.size),
+        ] {
+            let actual = actual.unwrap_or_default();
+            if wanted.as_ref().is_some_and(|wanted| *wanted != actual) {
+                refuse(key, &actual, "write that, or leave it out, or migrate to a datastore with another name");
+            }
         }
-    }
-    Ok(problems)
-}
-
-async fn storage_problem(client: &Client, spec: &Spec) -> Result<Option<String>> {
-    if spec.settings.datastore.host_path.is_some() {
-        return Ok(None);
-    }
-    let classes = client.list(&Query::all("storage.k8s.io", "StorageClass")).await?;
-    let is_default = |class: &Object| class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true");
-    let lack = match &spec.settings.datastore.storage_class {
-        Some(name) if !classes.iter().any(|class| class.name() == name) => format!("StorageClass {name}"),
-        None if !classes.iter().any(is_default) => "default StorageClass".into(),
-        _ => return Ok(None),
-    };
-    let [key, class, path] = ["datastore", "datastore.storageClass", "datastore.hostPath"].map(|key| spec.name_of(key));
-    Ok(Some(format!("{key}: the management cluster has no {lack}; set {class} to one that it has, or {path}")))
-}
-
-fn command() -> Vec<String> {
-    let (client_url, peer_url) = (format!("https://{LOOPBACK}:{PORT}"), format!("http://{LOOPBACK}:2380"));
-    flags::etcd(NAME, "/data/etcd".as_ref(), "/pki".as_ref(), &client_url, &peer_url)
-        .with("listen-client-urls", format!("https://0.0.0.0:{PORT}"))
-        .with("listen-metrics-urls", "http://0.0.0.0:2381")
-        // The gateway would speak to etcd with the server's own certificate.
-        .with("enable-grpc-gateway", "false")
-        // A compaction concerns every tenant, so no API server makes one.
-        .with("auto-compaction-mode", "periodic")
-        .with("auto-compaction-retention", "5m")
-        .with("quota-backend-bytes", "4294967296")
-        .command(Component::Etcd)
-}
-
-/// Every write creates and none overwrites, so two first tenants end with the same datastore.
-pub async fn deploy(client: &Client, spec: &Spec) -> Result<()> {
-    let settings = &spec.settings.datastore;
-    let mut namespace = Object::new("v1", "Namespace", "", NAMESPACE);
-    let variables = [("IMAGE", spec.images.etcd.as_str()), ("COMMAND", &json!(command()).to_string())];
-    let mut set = fill(include_str!("../../../manifests/hosted/etcd.yaml"), &variables)?.remove(0);
-    if let Some(path) = &settings.host_path {
-        namespace.set_label("pod-security.kubernetes.io/enforce", "privileged");
-        let volume = json!({"name": "data", "hostPath": {"path": path, "type": "DirectoryOrCreate"}});
-        references::list(references::place(set.value_mut(), "/spec/template/spec/volumes")).push(volume);
-        // The kubelet makes the folder for root. On another node it would be empty.
-        set.set(
-            &["spec", "template", "spec", "securityContext"],
-            json!({"runAsUser": 0, "seccompProfile": {"type": "RuntimeDefault"}}),
-        );
-        set.set(&["spec", "template", "spec", "nodeSelector", HOST_NAME], choose_node(client).await?);
-    } else {
-        let size = settings.size.as_deref().unwrap_or(DEFAULT_SIZE);
-        let claim = json!({"accessModes": ["ReadWriteOnce"], "storageClassName": settings.storage_class, "resources": {"requests": {"storage": size}}});
-        set.set(&["spec", "volumeClaimTemplates"], json!([{"metadata": {"name": "data"}, "spec": claim}]));
-    }
-    client.create(&namespace).await?;
-    let mut service = Object::new("v1", "Service", NAMESPACE, NAME);
-    service.set(&["spec"], json!({"selector": {APP: NAME}, "ports": [{"name": "client", "port": PORT}]}));
-    client.create(&service).await?;
-    ca(CaRenewal::Never).reconcile(client, empty_secret(AUTHORITY), None).await?;
-    issue(client, Renew::LeavesWhenDue).await?;
-    Ok(client.create(&set).await.map(drop)?)
-}
-
-async fn choose_node(client: &Client) -> Result<String> {
-    for node in client.list(&Query::all("", "Node")).await?.iter().filter(|node| status::is_ready(node)) {
-        let spec: NodeSpec = node.parse_at("/spec")?;
-        let is_tainted = spec.taints.iter().flatten().any(|taint| taint.effect != "PreferNoSchedule");
-        if let Some(name) = node.label(HOST_NAME).filter(|_| !is_tainted && spec.unschedulable != Some(true)) {
-            return Ok(name.into());
+        if settings.replicas.is_some_and(|wanted| wanted < replicas) {
+            refuse("replicas", &replicas.to_string(), "a datastore never shrinks, so write that, or leave it out");
         }
-    }
-    anyhow::bail!("no node of the management cluster is Ready for the datastore")
-}
-
-fn ca(renewal: CaRenewal) -> Ca<'static> {
-    Ca { name: AUTHORITY, key_type: KeyType::Ecdsa, renewal }
-}
-
-fn empty_secret(name: &str) -> Object {
-    Object::new("v1", "Secret", NAMESPACE, name)
-}
-
-/// etcd reads its certificate anew for each connection, so a renewal needs no restart.
-pub async fn issue(client: &Client, renew: Renew) -> Result<Change> {
-    let Some((stored, service)) = parts(client).await? else { return Ok(Change::None) };
-    let (renewed, stored) = ca(renew.into()).reconcile(client, empty_secret(AUTHORITY), Some(stored)).await?;
-    let authority = authority_in(&stored)?;
-    let hosts = [LOOPBACK.into(), cluster_endpoint(&service)?.host, format!("{NAME}.{NAMESPACE}.svc")];
-    let server = Certificate::new(Subject::server(NAME, &hosts), &authority);
-    Ok(server.reconcile(client, empty_secret(SERVER), renew).await?.0.max(renewed))
-}
-
-/// None for a user who may not read them.
-pub async fn certificates(client: &Client) -> Result<Vec<Status>> {
-    let mut statuses = Vec::new();
-    for name in [AUTHORITY, SERVER] {
-        match client.get(&ObjectId::secret(NAMESPACE, name)).await {
-            Err(error) if error.cause == Cause::Access => {}
-            found => statuses.extend(found?.map(|secret| Status::of(&secret, "hosted-datastore"))),
+        // An image that does not run may be taken back.
+        let running = members.iter().filter(|member| member.is_ready() && !member.is_outdated());
+        let images = running.filter_map(|member| Some(Settings::of(member.set.as_ref()?).ok()?.image));
+        if let Some(running) = images.max_by_key(|image| version_of(image)) {
+            let wanted = settings.image.as_deref().unwrap_or(&running);
+            if !may_follow(wanted, &running) {
+                refuse("image", &running, "write that, or one whose tag is a later version, by one minor at most");
+            } else if version_of(wanted).is_some_and(|it| it.series() == FIRST_SAFE.series() && it < FIRST_SAFE) {
+                report::warn(format!(
+                    "{} runs {wanted}, in which a tenant can get around the roles that keep it from the others; \
+                     set `datastore.image` to etcd {FIRST_SAFE} or later",
+                    self.location
+                ));
+            }
         }
+        Ok(problems)
     }
-    Ok(statuses)
+
+    async fn storage_problem(&self, spec: &Spec) -> Result<Option<String>> {
+        if spec.settings.datastore.host_path.is_some() {
+            return Ok(None);
+        }
+        let classes = self.client.list(&Query::all("storage.k8s.io", "StorageClass")).await?;
+        let is_default =
+            |class: &Object| class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true");
+        let lack = match &spec.settings.datastore.storage_class {
+            Some(name) if !classes.iter().any(|class| class.name() == name) => format!("StorageClass {name}"),
+            None if !classes.iter().any(is_default) => "default StorageClass".into(),
+            _ => return Ok(None),
+        };
+        let [key, class, path] =
+            ["datastore", "datastore.storageClass", "datastore.hostPath"].map(|key| spec.name_of(key));
+        Ok(Some(format!("{key}: the management cluster has no {lack}; set {class} to one that it has, or {path}")))
+    }
+
+    pub async fn deploy_if_missing(&self, spec: &Spec) -> Result<()> {
+        if self.find().await?.is_some() {
+            return Ok(());
+        }
+        self.deploy(spec).await?;
+        // Another first tenant may have been quicker, with other settings.
+        Exit::Infrastructure.unless_none("the datastore is not as asked for", &self.problems(spec).await?)
+    }
+
+    /// With one member. Every write creates and none overwrites, so two first tenants end with the same datastore.
+    async fn deploy(&self, spec: &Spec) -> Result<()> {
+        let (client, asked) = (&self.client, spec.settings.datastore.clone());
+        let settings = Settings {
+            image: spec.images.etcd.clone(),
+            host_path: asked.host_path,
+            storage_class: asked.storage_class,
+            size: asked.size,
+        };
+        let node = self.choose_node(&settings, &[]).await?;
+        let set = Member::new(&self.name, &self.name).new_set(&settings, node.as_deref(), None)?;
+        let mut namespace = Object::new("v1", "Namespace", "", NAMESPACE);
+        if settings.host_path.is_some() {
+            namespace.set_label("pod-security.kubernetes.io/enforce", "privileged");
+        }
+        client.create(&namespace).await?;
+        let mut service = Object::new("v1", "Service", NAMESPACE, &self.name);
+        service.set_label(APP, &self.name);
+        service.set(&["spec"], json!({"selector": {APP: self.name}, "ports": [{"name": "client", "port": PORT}]}));
+        client.create(&service).await?;
+        self.reconcile_authority(CaRenewal::Never, None).await?;
+        self.issue(Renew::LeavesWhenDue).await?;
+        Ok(client.create(&set).await.map(drop)?)
+    }
+
+    pub(super) async fn confine(&self) -> Result<Change> {
+        let mut policy = network_policy::for_datastore(NAMESPACE, &self.name, PORT);
+        policy.set_label(APP, &self.name);
+        network_policy::converge(&self.client, &policy, |live| live.label(APP) == Some(&self.name)).await
+    }
+
+    /// For a folder on a node: one with the fewest members. The scheduler places a member that has a claim.
+    pub(super) async fn choose_node(&self, settings: &Settings, members: &[Member]) -> Result<Option<String>> {
+        if settings.host_path.is_none() {
+            return Ok(None);
+        }
+        let mut usable = Vec::new();
+        for node in self.client.list(&Query::all("", "Node")).await?.iter().filter(|node| status::is_ready(node)) {
+            let spec: NodeSpec = node.parse_at("/spec")?;
+            let is_tainted = spec.taints.iter().flatten().any(|taint| taint.effect != "PreferNoSchedule");
+            usable.extend(
+                node.label(HOST_NAME).filter(|_| !is_tainted && spec.unschedulable != Some(true)).map(str::to_owned),
+            );
+        }
+        let chosen = usable.into_iter().min_by_key(|node| members.iter().filter(|it| it.node() == Some(node)).count());
+        chosen.context("no node of the management cluster is Ready for the datastore").map(Some)
+    }
+
+    async fn reconcile_authority(&self, renewal: CaRenewal, stored: Option<Object>) -> Result<(Change, Object)> {
+        let secret = self.secret("ca");
+        Ca { name: secret.name(), key_type: KeyType::Ecdsa, renewal }
+            .reconcile(&self.client, secret.clone(), stored)
+            .await
+    }
+
+    /// etcd reads its certificate anew for each connection, so a renewal needs no restart.
+    pub async fn issue(&self, renew: Renew) -> Result<Change> {
+        let (Some((stored, service)), (_, members)) = tokio::try_join!(self.parts(), self.members())? else {
+            return Ok(Change::None);
+        };
+        let (renewed, stored) = self.reconcile_authority(renew.into(), Some(stored)).await?;
+        let authority = authority_in(&stored)?;
+        let mut hosts = vec![LOOPBACK.into(), format!("{}.{NAMESPACE}.svc", self.name)];
+        for service in members.iter().filter_map(|member| member.service.as_ref()).chain([&service]) {
+            hosts.push(cluster_endpoint(service)?.host);
+        }
+        let server = Certificate::new(Subject::server(&self.name, &hosts), &authority);
+        Ok(server.reconcile(&self.client, self.secret("server"), renew).await?.0.max(renewed))
+    }
+
+    /// None for a user who may not read them.
+    pub async fn certificates(&self) -> Result<Vec<Status>> {
+        let mut statuses = Vec::new();
+        for purpose in ["ca", "server"] {
+            match self.client.get_like(&self.secret(purpose)).await {
+                Err(error) if error.cause == Cause::Access => {}
+                found => statuses.extend(found?.map(|secret| Status::of(&secret, "hosted-datastore"))),
+            }
+        }
+        Ok(statuses)
+    }
+
+    /// A member is ready only while it is part of a quorum.
+    pub async fn until_ready(&self) -> Result<()> {
+        let obstacles = |seen: &Snapshot| {
+            if seen.all().any(|pod| !pod.is_deleting() && status::is_ready(pod)) {
+                return Vec::new();
+            }
+            let describe = |pod: &Object| {
+                format!("{}: {}", pod.id(), status::pod_obstacle(pod).unwrap_or_else(|| "not ready".into()))
+            };
+            let obstacles = Vec::from_iter(seen.all().map(describe));
+            if obstacles.is_empty() {
+                vec![format!("StatefulSet {NAMESPACE}/{} has no pod yet", self.name)]
+            } else {
+                obstacles
+            }
+        };
+        self.client.until_clear([self.pods()], obstacles).await
+    }
 }
 
-pub async fn until_ready(client: &Client) -> Result<()> {
-    let obstacle = |seen: &Snapshot| match seen.of_kind("Pod").next() {
-        Some(pod) if !pod.is_deleting() && status::is_ready(pod) => None,
-        Some(pod) => Some(format!("{}: {}", pod.id(), status::pod_obstacle(pod).unwrap_or_else(|| "not ready".into()))),
-        None => Some(format!("{} has no pod yet", set_id())),
-    };
-    client.until_clear([pods()], obstacle).await
+/// etcd goes up by one minor version at a time, and never down.
+fn may_follow(wanted: &str, running: &str) -> bool {
+    let is_next = |(new, old): (Version, Version)| new >= old && new.series() <= (old.series().0, old.series().1 + 1);
+    wanted == running || version_of(wanted).zip(version_of(running)).is_some_and(is_next)
+}
+
+#[cfg(test)]
+#[test]
+fn an_image_goes_forward_by_one_minor_version_at_most() {
+    let allowed = ["a:3.5.16-0", "b:v3.5.16", "a:3.5.33-0", "a:3.6.14-0", "a:3.5.15-0", "a:3.7.0-0", "a:latest"];
+    assert_eq!(allowed.map(|image| may_follow(image, "a:3.5.16-0")), [true, true, true, true, false, false, false]);
 }

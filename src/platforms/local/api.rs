@@ -22,6 +22,8 @@ pub struct LocalClusterSpec {
     pub members: Vec<String>,
     pub service_network: String,
     pub machine_network: String,
+    #[serde(rename = "clusterDNS")]
+    pub cluster_dns: Option<bool>,
 }
 
 impl LocalClusterSpec {

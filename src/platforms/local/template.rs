@@ -46,6 +46,9 @@ pub fn render(config: &InstallConfig) -> Result<Vec<Object>> {
     if let Some(network) = config.networks.machines.first() {
         objects[0].set(&["spec", "machineNetwork"], network.to_string());
     }
+    if let Some(is_wanted) = config.cluster_dns {
+        objects[0].set(&["spec", "clusterDNS"], is_wanted);
+    }
     Ok(objects)
 }
 

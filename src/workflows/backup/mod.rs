@@ -15,7 +15,7 @@ pub use self::{
     place::{Listed, Place, subject_of},
 };
 use crate::{
-    capi, files,
+    files, hosted,
     manifest::{Object, ObjectId},
     providers::setup::Setup,
     storage::{
@@ -45,7 +45,7 @@ pub struct Index {
 pub struct Backup {
     pub index: Index,
     pub objects: Vec<Object>,
-    /// Of etcd, by cluster.
+    /// Of etcd, by cluster. For a hosted one, only its own keys.
     pub snapshots: BTreeMap<ObjectId, Bytes>,
 }
 
@@ -73,9 +73,13 @@ impl Backup {
     }
 
     pub fn clusters(&self) -> Vec<ObjectId> {
-        let clusters = self.objects.iter().filter(|object| object.is(capi::GROUP, "Cluster")).map(Object::id);
+        let clusters = self.objects.iter().filter_map(hosted::cluster_behind);
         let clusters = std::collections::BTreeSet::from_iter(clusters.chain(self.snapshots.keys().cloned()));
         clusters.into_iter().collect()
+    }
+
+    pub fn hosted_clusters(&self) -> Vec<ObjectId> {
+        self.clusters().into_iter().filter(|cluster| self.get(&hosted::id_for(cluster)).is_some()).collect()
     }
 
     pub fn get(&self, id: &ObjectId) -> Option<&Object> {

@@ -1,4 +1,4 @@
-//! A snapshot of the etcd of a cluster on platform `ssh`, taken through its API, so that it needs no SSH key.
+//! A snapshot of a hosted cluster's keys, or of the etcd of one on platform `ssh`. Neither needs an SSH key.
 
 use anyhow::{Context, Result};
 
@@ -9,6 +9,7 @@ use crate::{
     cluster::credentials::secret_id,
     controlplane::LOOPBACK,
     etcd::Etcd,
+    hosted::{self, ControlPlane},
     k8s::{Client, Query},
     manifest::{Object, ObjectId},
     pki::Subject,
@@ -18,12 +19,15 @@ use crate::{
 };
 
 const ETCD_PORT: u16 = 2379;
+/// etcd keeps a revision readable for no longer than this.
+const DATASTORE_LIMIT: std::time::Duration = std::time::Duration::from_mins(5);
 
 impl Backup {
     pub fn ssh_clusters(&self) -> Vec<ObjectId> {
         let is_on_ssh = |cluster: &&Object| {
             cluster.is(capi::GROUP, "Cluster")
                 && capi::infrastructure_of(cluster).is_some_and(|id| id.kind == SSH_CLUSTER)
+                && !hosted::is_hosted(cluster)
         };
         self.objects.iter().filter(is_on_ssh).map(Object::id).collect()
     }
@@ -49,8 +53,15 @@ impl Backup {
     }
 }
 
-/// Also returns what tells that cluster from any other.
-pub async fn take(backup: &Backup, cluster: &ObjectId) -> Result<(Bytes, String)> {
+/// For a cluster that could be its own plane, it also returns what tells that from any other.
+pub async fn take(backup: &Backup, plane: &Client, cluster: &ObjectId) -> Result<(Bytes, Option<String>)> {
+    if let Some(saved) = backup.get(&hosted::id_for(cluster)) {
+        let read = async { ControlPlane::new(plane, saved.clone())?.save_keys().await };
+        return Ok((
+            tokio::time::timeout(DATASTORE_LIMIT, read).await.context("its datastore does not answer")??,
+            None,
+        ));
+    }
     let (client, id) = (backup.client_of(cluster).await?, secret_id(cluster, "etcd"));
     let identity = Object::from(client.peek("/api/v1/namespaces/kube-system").await?).uid().to_owned();
     let authority = authority_in(backup.get(&id).with_context(|| format!("there is no {id}"))?)?;
@@ -58,5 +69,5 @@ pub async fn take(backup: &Backup, cluster: &ObjectId) -> Result<(Bytes, String)
         client.tunnel(Query::all("", "Pod").within("kube-system").labelled("component", "etcd"), ETCD_PORT).await?;
     let own = authority.issue(Subject::client("ctl-backup"))?;
     let etcd = Etcd::connect(LOOPBACK, tunnel.address.port(), &authority.identity.certificate, &own).await?;
-    Ok((etcd.snapshot().await?, identity))
+    Ok((etcd.snapshot().await?, Some(identity)))
 }

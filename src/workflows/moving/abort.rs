@@ -3,13 +3,14 @@
 use anyhow::Result;
 
 use super::{
-    Move, STAGE, ids,
+    Move, STAGE, hosting, ids,
     source::{self, Pause},
     target,
 };
 use crate::{
     capi::PAUSED_BY_MOVE,
     exit::Exit,
+    hosted::ControlPlane,
     k8s::{Change, Client},
     management::Plane,
     manifest::{Object, ObjectId},
@@ -21,6 +22,7 @@ pub struct Abort<'a> {
     target: Option<&'a Client>,
     pub paused: Vec<ObjectId>,
     copies: Vec<Object>,
+    stopped: Vec<ControlPlane>,
 }
 
 impl<'a> Abort<'a> {
@@ -38,7 +40,9 @@ impl<'a> Abort<'a> {
                 "the target has all the objects, and the source may have lost some; run the move again to finish it",
             ));
         }
-        Ok(Self { source: &moving.source.client, target, paused, copies })
+        let mut stopped = hosting::among(&moving.source.client, graph.leaving())?;
+        stopped.retain(ControlPlane::is_moving);
+        Ok(Self { source: &moving.source.client, target, paused, copies, stopped })
     }
 
     /// The copies go first, so that no two management clusters ever run one cluster.
@@ -48,11 +52,17 @@ impl<'a> Abort<'a> {
             let deletions =
                 Vec::from_iter(self.copies.iter().map(|copy| Deletion::of(copy, "it is the target's copy")));
             plan.then(Step::new(STAGE, "Delete the copies from the target").deleting(&deletions), async {
+                for copy in hosting::among(target, &self.copies)? {
+                    copy.give_up_data().await?;
+                }
                 for copy in &self.copies {
                     source::forget(target, &copy.id(), copy.uid()).await?;
                 }
                 Ok(Change::Made)
             });
+        }
+        for original in &self.stopped {
+            plan.then(Step::new(STAGE, format!("Start {} again", original.object.id())), original.end_move());
         }
         if !self.paused.is_empty() {
             plan.then(Step::new(STAGE, "Resume the source").details(&self.paused), async {

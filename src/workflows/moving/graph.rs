@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    capi,
+    capi, hosted,
     manifest::{Object, ObjectId, references},
 };
 
@@ -104,7 +104,8 @@ fn owners(objects: &[Object]) -> Vec<Vec<usize>> {
             "ClusterResourceSetBinding" => vec![object.text("/spec/clusterName")],
             _ => Vec::new(),
         };
-        let implied = implied.into_iter().filter_map(|name| by_id.get(&capi::cluster_id(object.namespace(), name)));
+        let implied = implied.into_iter().map(|name| capi::cluster_id(object.namespace(), name));
+        let implied = implied.filter_map(|cluster| by_id.get(&cluster).or(by_id.get(&hosted::id_for(&cluster))));
         references.iter().filter_map(|reference| by_uid.get(reference.uid.as_str())).chain(implied).copied().collect()
     };
     objects.iter().map(of).collect()
@@ -125,14 +126,6 @@ fn with_descendants(mut marked: Vec<bool>, owners: &[Vec<usize>]) -> Vec<bool> {
 impl Graph {
     pub fn select(objects: Vec<Object>, scope: &Scope<'_>) -> Result<Self> {
         let is_here = |object: &Object| object.namespace() == scope.namespace;
-        let moves_hosted =
-            |object: &&Object| is_here(object) && crate::hosted::is_hosted(object) && !scope.stays(object.name());
-        if let Some(cluster) = objects.iter().find(moves_hosted) {
-            let problem =
-                format!("{} has a hosted control plane, whose pods and data cannot leave this cluster", cluster.id());
-            return Err(crate::exit::Exit::Invalid
-                .error(format!("{problem}; move the others with --cluster, or keep them in another namespace")));
-        }
         let (objects, common) = Self::without_staying(objects, scope);
         let owners = owners(&objects);
         let is_labelled = |object: &Object, label| {
@@ -179,7 +172,8 @@ impl Graph {
             (with_named(ours.clone(), &objects), with_named(theirs.clone(), &objects));
         let has_cluster = objects
             .iter()
-            .any(|it| it.is(capi::GROUP, "Cluster") && it.namespace() == scope.namespace && !scope.stays(it.name()));
+            .filter_map(hosted::cluster_behind)
+            .any(|cluster| cluster.namespace == scope.namespace && !scope.stays(&cluster.name));
         let sort = |(at, object): (usize, Object)| {
             let id = object.id();
             let is_ours = ours[at] || scope.owned.contains(&id);
@@ -217,6 +211,10 @@ impl Graph {
 
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
         self.items().map(|item| &item.object)
+    }
+
+    pub fn clusters(&self) -> Vec<ObjectId> {
+        BTreeSet::from_iter(self.objects().filter_map(hosted::cluster_behind)).into_iter().collect()
     }
 
     /// What the source loses.

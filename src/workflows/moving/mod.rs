@@ -5,6 +5,7 @@
 
 mod abort;
 mod graph;
+mod hosting;
 mod saved;
 mod source;
 mod target;
@@ -24,7 +25,7 @@ use self::{
 use crate::{
     capi,
     exit::{Exit, OrExit},
-    files,
+    files, hosted,
     k8s::{Change, Client},
     management::{Plane, PlaneKind},
     manifest::{Object, ObjectId},
@@ -94,7 +95,7 @@ fn ids<'a>(objects: impl Iterator<Item = &'a Object>) -> Vec<ObjectId> {
 impl<'a> Move<'a> {
     /// Finds the objects, and changes nothing.
     pub async fn discover(source: &'a Plane, kind: PlaneKind, selection: Selection<'a>) -> Result<Self> {
-        contract::required(&source.client).await?;
+        hosting::require_cluster_api_or_hosted(&source.client).await?;
         let inventory = ProviderList::read(&source.client).await?;
         let graph = source::discover(&source.client, kind, selection, &inventory).await?;
         Ok(Self { source, kind, selection, inventory, graph, journal: OnceCell::new() })
@@ -106,10 +107,12 @@ impl<'a> Move<'a> {
 
     /// Checks both sides before the source is paused. A dry run need not have a target.
     pub async fn check(&self, target: Option<&Plane>, clusters: Clusters) -> Result<()> {
-        let mut problems = Vec::new();
+        let (mut problems, hosted) = (Vec::new(), hosting::among(&self.source.client, self.graph.leaving())?);
         if let Some(target) = target {
             let client = &target.client;
-            contract::required(client).await?;
+            if contract::installed(&self.source.client).await?.is_some() {
+                contract::required(client).await?;
+            }
             let (from, to) = tokio::try_join!(self.source.identity(), target.identity())?;
             if from.as_ref().map_or(self.source.client.server() == client.server(), |_| from == to) {
                 return Exit::Invalid
@@ -127,13 +130,16 @@ impl<'a> Move<'a> {
         if let Some(name) = self.selection.cluster.filter(|_| self.clusters().is_empty()) {
             let id = capi::cluster_id(self.selection.namespace, name);
             let has_arrived = match target {
-                Some(target) => target.client.get_metadata(&id).await?.is_some(),
+                Some(target) => !target.client.existing([&id, &hosted::id_for(&id)]).await?.is_empty(),
                 None => false,
             };
             problems.extend((!has_arrived).then(|| format!("there is no {id}; check --cluster and -n")));
         }
         if source::is_being_deleted(&self.graph) {
             problems.push("a move to another target has begun to delete these objects; run that one again".into());
+        }
+        for control_plane in &hosted {
+            problems.extend(control_plane.obstacles_to_moving(target.map(|target| &target.client)).await?);
         }
         problems.extend(source::paused_by_others(&self.graph));
         problems.extend(source::unfinished(&self.graph).filter(|_| clusters == Clusters::Finished));
@@ -162,16 +168,23 @@ impl<'a> Move<'a> {
         }
         let is_copied = |object: &Object| journal.copied.iter().flatten().any(|(_, uid)| uid == object.uid());
         let is_resumed = self.graph.pausable().any(|object| is_copied(object) && !capi::is_paused(object));
-        Ok((!is_resumed).then_some(journal))
+        let hosted = hosting::among(&self.source.client, self.graph.objects().filter(|object| is_copied(object)))?;
+        let is_restarted = hosted.iter().any(|control_plane| !control_plane.is_moving());
+        Ok((!is_resumed && !is_restarted).then_some(journal))
     }
 
     fn deletions(&self) -> Vec<Deletion> {
         let deletion =
             |(id, uid): &(ObjectId, String)| Deletion { uid: Some(uid.clone()), ..Deletion::named(id, REASON) };
-        match self.journal.get() {
+        let objects: Vec<Deletion> = match self.journal.get() {
             Some(journal) => journal.copied.iter().flatten().map(deletion).collect(),
             None => self.graph.leaving().map(|object| Deletion::of(object, REASON)).collect(),
-        }
+        };
+        let with_keys = |deletion: Deletion| match deletion.object.as_ref().is_some_and(|id| id.kind == hosted::KIND) {
+            true => deletion.noting("with its pods, and its keys in a datastore of ctl's"),
+            false => deletion,
+        };
+        objects.into_iter().map(with_keys).collect()
     }
 
     pub fn objects(&self) -> Vec<ObjectId> {
@@ -182,7 +195,7 @@ impl<'a> Move<'a> {
     }
 
     pub fn clusters(&self) -> Vec<ObjectId> {
-        ids(self.graph.objects().filter(|object| object.is(capi::GROUP, "Cluster")))
+        self.graph.clusters()
     }
 
     fn journal_id(&self) -> ObjectId {
@@ -225,6 +238,9 @@ impl<'a> Move<'a> {
             let is_original = |live: &&Object| copied.iter().flatten().any(|(_, uid)| uid == live.uid());
             let going = ids(source.existing(paused).await?.iter().filter(is_original));
             source::set_paused(source, &going, Pause::ForDeleting).await?;
+            for original in hosting::listed(source, copied).await?.iter().filter(|it| is_original(&&it.object)) {
+                original.give_up_data().await?;
+            }
             let leaving: HashSet<&str> = copied.iter().flatten().map(|(_, uid)| uid.as_str()).collect();
             let shared = self.graph.objects().filter(|object| !leaving.contains(object.uid()));
             let shared = shared.filter(|object| self.graph.leaving().all(|other| other.uid() != object.uid()));
@@ -236,6 +252,9 @@ impl<'a> Move<'a> {
             source::set_paused(source, &staying, Pause::Off).await
         });
         plan.then(Step::new(STAGE, "Resume the target"), async move {
+            for copy in hosting::listed(target()?, &journal()?.copied).await? {
+                copy.end_move().await?;
+            }
             source::set_paused(target()?, &journal()?.paused, Pause::Off).await?;
             if let Some(stored) = target()?.get_metadata(&self.journal_id()).await? {
                 target()?.delete_live(&stored).await?;
@@ -255,6 +274,7 @@ impl<'a> Move<'a> {
             anyhow::bail!("{} appeared after the plan was made; run the command again", newcomer.id());
         }
         target::create(target, &graph, Existing::Overwrite).await?;
+        hosting::hand_over(&self.source.client, target, &graph).await?;
         let leaving = |wave: &Vec<Item>| {
             wave.iter()
                 .filter(|item| !item.is_shared)
@@ -276,6 +296,14 @@ impl<'a> Move<'a> {
         }
         self.journal.get_or_init(|| journal);
         Ok(())
+    }
+
+    /// A directory holds only objects.
+    pub fn ensure_none_is_hosted(&self) -> Result<()> {
+        let hosted = self.graph.leaving().filter(|object| object.kind() == hosted::KIND);
+        let problem =
+            |object: &Object| format!("{} has data that no directory holds; use `ctl backup create`", object.id());
+        Exit::Invalid.unless_none(CONSEQUENCE, &Vec::from_iter(hosted.map(problem)))
     }
 
     /// Writes the files that `clusterctl move --from-directory` reads, and leaves the source as it was.

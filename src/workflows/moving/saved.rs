@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::{
     STAGE, Selection,
     graph::{Graph, Item, parts_of},
-    ids,
+    hosting, ids,
     source::{self, Pause},
     target::{self, Existing},
 };
@@ -37,8 +37,12 @@ pub struct SavedObjects {
 
 /// Each namespace that has any, or only the one cluster.
 async fn read_plane(client: &Client, kind: PlaneKind, only: Option<&ObjectId>) -> Result<BTreeMap<String, Item>> {
-    let roots =
-        [(capi::GROUP, "Cluster"), (capi::GROUP, "ClusterClass"), ("addons.cluster.x-k8s.io", "ClusterResourceSet")];
+    let roots = [
+        (capi::GROUP, "Cluster"),
+        (capi::GROUP, "ClusterClass"),
+        ("addons.cluster.x-k8s.io", "ClusterResourceSet"),
+        (capi::CONTROL_PLANE_GROUP, hosted::KIND),
+    ];
     let roots = client.snapshot(&roots.map(|(group, kind)| Query::all(group, kind).metadata_only())).await?;
     let namespaces = match only {
         Some(cluster) => BTreeSet::from([cluster.namespace.as_str()]),
@@ -47,8 +51,7 @@ async fn read_plane(client: &Client, kind: PlaneKind, only: Option<&ObjectId>) -
     let (inventory, mut items) = (ProviderList::read(client).await?, BTreeMap::new());
     for namespace in namespaces {
         let selection = Selection { namespace, cluster: only.map(|cluster| cluster.name.as_str()) };
-        let is_chosen = |it: &Object| !hosted::is_hosted(it) && selection.cluster.is_none_or(|name| name == it.name());
-        let graph = source::discover_where(client, kind, selection, is_chosen, &inventory).await?;
+        let graph = source::discover(client, kind, selection, &inventory).await?;
         items.extend(graph.waves.into_iter().flatten().map(|item| (item.object.uid().to_owned(), item)));
     }
     Ok(items)
@@ -57,7 +60,7 @@ async fn read_plane(client: &Client, kind: PlaneKind, only: Option<&ObjectId>) -
 impl SavedObjects {
     /// It only reads.
     pub async fn collect(client: &Client, kind: PlaneKind, only: Option<&ObjectId>) -> Result<Vec<Object>> {
-        contract::required(client).await?;
+        hosting::require_cluster_api_or_hosted(client).await?;
         let mut items = read_plane(client, kind, only).await?;
         for reading in 2..=MOST_READINGS {
             let earlier = std::mem::replace(&mut items, read_plane(client, kind, only).await?);
@@ -78,13 +81,18 @@ impl SavedObjects {
         only: Option<&ObjectId>,
     ) -> Result<Self> {
         let (mut skipped, mut resumed) = (BTreeSet::new(), Vec::new());
-        for original in objects.iter().filter(|object| object.is(capi::GROUP, "Cluster")) {
-            let id = original.id();
+        let has_cluster = |id: &ObjectId| objects.iter().any(|object| object.id() == *id);
+        for original in &objects {
+            let Some(id) = hosted::cluster_behind(original).filter(|id| *id == original.id() || !has_cluster(id))
+            else {
+                continue;
+            };
             let live = match target {
-                Some(target) => target.get(&id).await?,
+                Some(target) => target.get(&original.id()).await?,
                 None => None,
             };
-            let is_there = live.is_some_and(|live| !target::is_copy(&live, original) || !capi::is_paused(&live));
+            let runs = |live: &Object| if live.id() == id { !capi::is_paused(live) } else { target::has_started(live) };
+            let is_there = live.is_some_and(|live| !target::is_copy(&live, original) || runs(&live));
             if is_there {
                 report::info(format!("{id} exists, and stays as it is."));
             }
@@ -109,7 +117,7 @@ impl SavedObjects {
     }
 
     pub fn clusters(&self) -> Vec<ObjectId> {
-        ids(self.graph.objects().filter(|object| object.is(capi::GROUP, "Cluster")))
+        self.graph.clusters()
     }
 
     pub fn read(directory: &Path) -> Result<Self> {

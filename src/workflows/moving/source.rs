@@ -43,17 +43,6 @@ pub async fn discover(
     inventory: &ProviderList,
 ) -> Result<Graph> {
     let is_chosen = |cluster: &Object| selection.cluster.is_none_or(|name| name == cluster.name());
-    discover_where(client, kind, selection, is_chosen, inventory).await
-}
-
-/// `is_chosen` picks among the namespace's Clusters.
-pub async fn discover_where(
-    client: &Client,
-    kind: PlaneKind,
-    selection: Selection<'_>,
-    is_chosen: impl Fn(&Object) -> bool,
-    inventory: &ProviderList,
-) -> Result<Graph> {
     let namespace = selection.namespace;
     let (crds, clusters) = (Query::all(CRD_GROUP, CRD).with_label(MANAGED_LABEL), Query::all(capi::GROUP, "Cluster"));
     let (crds, clusters) = tokio::try_join!(client.list(&crds), client.list(&clusters))?;

@@ -78,12 +78,20 @@ fn says_the_same(live: &Object, original: &Object) -> bool {
     Client::is_satisfied(&content, live)
 }
 
+/// A move starts the copy of a hosted control plane last of all.
+pub fn has_started(live: &Object) -> bool {
+    live.kind() == crate::hosted::KIND && live.flag("/status/initialized")
+}
+
 fn conflict(item: &Item, live: &Object) -> Option<String> {
     let (original, id) = (&item.object, live.id());
     if live.is(capi::GROUP, "Cluster") {
         let is_foreign =
             live.annotation(PAUSED_BY_MOVE).is_none() || !is_copy(live, original) && !says_the_same(live, original);
         return is_foreign.then(|| format!("the target already has a {id} of its own; move or delete that one"));
+    }
+    if has_started(live) {
+        return Some(format!("the target already runs a {id}; move or destroy that one"));
     }
     // Others may have come to use the copy of what is shared.
     let fits = live.is_crd() || says_the_same(live, original) || is_copy(live, original) && !item.is_shared;
@@ -101,7 +109,7 @@ pub async fn conflicts<'a>(client: &Client, items: impl Iterator<Item = &'a Item
 pub async fn copies(client: &Client, graph: &Graph) -> Result<Vec<Object>> {
     let copy_of = async |original| anyhow::Ok(client.get_like(original).await?.filter(|live| is_copy(live, original)));
     let copies = Vec::from_iter(try_join_all(graph.leaving().map(copy_of)).await?.into_iter().flatten().rev());
-    let is_running = |copy: &&Object| copy.is(capi::GROUP, "Cluster") && !capi::is_paused(copy);
+    let is_running = |copy: &&Object| copy.is(capi::GROUP, "Cluster") && !capi::is_paused(copy) || has_started(copy);
     match copies.iter().find(is_running) {
         Some(cluster) => {
             Err(Exit::Invalid.error(format!("the target already runs {}; pause it there first", cluster.id())))

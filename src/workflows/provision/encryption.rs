@@ -6,16 +6,15 @@ use crate::{
     capi::{self, MachineGroup},
     cluster::credentials,
     config::install::components::Encryption,
+    controlplane::encryption::ensure_key,
     k8s::{Change, Client},
     management::Management,
-    manifest::{
-        Object, ObjectId,
-        encryption::{self, DECRYPTING, ENCRYPTING},
-    },
+    manifest::{Object, ObjectId, encryption},
 };
 
+/// A hosted control plane sees to its own key.
 pub fn wanted(management: &Management) -> Option<Encryption> {
-    Some(management.config()?.components.encryption.as_ref()?.value)
+    Some(management.config().filter(|config| config.hosted.is_none())?.components.encryption.as_ref()?.value)
 }
 
 fn secret_id(cluster: &ObjectId) -> ObjectId {
@@ -40,32 +39,15 @@ pub async fn refusal(management: &Management, cluster: &Object, control_plane: &
             encryption::FILE,
             used.unwrap_or_default()
         ),
-        (Some(_), None) => {
-            "the cluster may hold encrypted Secrets, which it could no longer read; use decryptOnly".into()
-        }
-        (None, Some(Encryption::On)) => "the old API servers could not read what the new ones write; \
-                                         provision with decryptOnly first, and then with true"
-            .into(),
-        (Some(DECRYPTING), Some(Encryption::On)) if !is_settled => {
-            "not every API server has the key yet; let a run with decryptOnly finish first".into()
-        }
-        _ => return Ok(None),
+        (used, _) => match Encryption::refusal(used, wanted, is_settled) {
+            Some(refusal) => refusal.into(),
+            None => return Ok(None),
+        },
     };
     Ok(Some(format!("controlPlane.encryption: {refusal}")))
 }
 
 /// Makes the key, unless there is one.
 pub async fn generate(client: &Client, cluster: &Object) -> Result<Change> {
-    let id = secret_id(&cluster.id());
-    if let Some(secret) = client.get(&id).await? {
-        secret.mark_secret_values();
-        let absent = [ENCRYPTING, DECRYPTING].into_iter().all(|key| secret.secret_value(key).is_none());
-        anyhow::ensure!(!absent, "{id} holds no encryption key of ctl's; give that Secret another name");
-        return Ok(Change::None);
-    }
-    let mut secret = credentials::cluster_secret(cluster, &id);
-    encryption::generate(&mut secret)?;
-    secret.mark_secret_values();
-    client.create(&secret).await?;
-    Ok(Change::Made)
+    ensure_key(client, credentials::cluster_secret(cluster, &secret_id(&cluster.id()))).await
 }

@@ -26,6 +26,17 @@ pub async fn check(client: &Client, manifests: &mut ClusterManifests) -> Result<
     Ok(problems)
 }
 
+/// Core admits a topology's new version only while its control plane still has the old one.
+pub async fn upgrade_topology(client: &Client, cluster: &Object) -> Result<()> {
+    let version = cluster.text("/spec/topology/version");
+    if capi::has_topology(cluster)
+        && client.get_like(cluster).await?.is_some_and(|live| live.text("/spec/topology/version") != version)
+    {
+        client.patch(&cluster.id(), &json!({"spec": {"topology": {"version": version}}})).await?;
+    }
+    Ok(())
+}
+
 /// Tells the Cluster the endpoint, and its infrastructure too unless that kind has no such field.
 pub async fn point_at(client: &Client, cluster: &Object, objects: &mut [Object], endpoint: &Endpoint) -> Result<()> {
     let infrastructure = capi::infrastructure_of(cluster);

@@ -73,8 +73,6 @@ pub struct Provision<'a> {
     obsolete: Obsolete,
     /// The bootstrap machine's objects, if this run removes them.
     bootstrap: Vec<Deletion>,
-    /// The built-in add-ons that a hosted control plane is to lose.
-    hosted_addons: Vec<Deletion>,
     /// The control plane's machines that never got a server.
     unstarted: Vec<Deletion>,
     /// Set on platform `ssh`.
@@ -125,15 +123,17 @@ impl<'a> Provision<'a> {
         goal: Goal,
     ) -> Result<Self> {
         let Checked { manifests, record, obsolete } = preflight::check(management, rendered).await?;
-        let (mut addons, mut hosted_addons) = (AddonInstaller::new(addons, management.client()), Vec::new());
+        let mut addons = AddonInstaller::new(addons, management.client());
         if management.presence != Presence::Absent {
             addons.check().await?;
         }
         if record.exists() && record.state().has_addons {
             addons.prepare().await.or_exit(Exit::Hook)?;
         }
-        if let Some(wanted) = manifests.hosted().filter(|_| record.exists()) {
-            hosted_addons = hosted::dropped_addons(management.client(), wanted).await?;
+        let mut hosted = Reconciler::new(management.client(), &management.cluster, Renew::LeavesWhenDue);
+        if let Some(wanted) = manifests.hosted() {
+            hosted = hosted
+                .making(hosted::Changes::find(management.client(), wanted, |id| manifests.get(id).cloned()).await?);
         }
         let bootstrap = if record.state().retired.is_empty() {
             let ids = bootstrap::ids(&management.cluster, manifests.plain_machines());
@@ -155,13 +155,12 @@ impl<'a> Provision<'a> {
             record,
             obsolete,
             bootstrap,
-            hosted_addons,
             cluster: OnceCell::new(),
             new_authority: RefCell::default(),
             machines: Default::default(),
             workload: OnceCell::new(),
             addons,
-            hosted: Reconciler::new(management.client(), &management.cluster, Renew::LeavesWhenDue),
+            hosted,
         })
     }
 
@@ -197,7 +196,10 @@ impl<'a> Provision<'a> {
         if manifests.hosted().is_some() {
             let first = manifests.infrastructure.iter().filter(|object| hosting::comes_first(object));
             let apply = Step::new(CONTROL_PLANE, "Describe the hosted control plane").fails_as(Exit::Infrastructure);
-            plan.then(apply.details(first.map(Object::id)).deleting(&self.hosted_addons), self.describe_hosted());
+            plan.then(
+                apply.details(first.map(Object::id)).deleting(self.hosted.dropped_addons()),
+                self.describe_hosted(),
+            );
             self.hosted.plan(&mut plan, CONTROL_PLANE, |step| timed(step, Wait::Api));
         }
         let apply = Step::new(INFRASTRUCTURE, "Apply the infrastructure objects").fails_as(Exit::Infrastructure);

@@ -324,7 +324,9 @@ async fn warn_of_missing_data(
 /// Lists the objects in the record, and fails if one of them is somebody else's.
 async fn adopt(record: &ClusterRecord, wanted: &[(&Object, Option<&Object>)]) -> Result<()> {
     // All clusters have the same CRDs of ours, in the version of the last `ctl` that ran.
-    let ours = Vec::from_iter(ssh::template::crds()?.iter().map(Object::id).chain([ObjectId::crd(hosted::CRD)]));
+    let ours = Vec::from_iter(
+        ssh::template::crds()?.iter().map(Object::id).chain([hosted::CRD, hosted::TEMPLATE_CRD].map(ObjectId::crd)),
+    );
     let is_our_crd = |live: &Object| ours.contains(&live.id()) && live.annotation(FINGERPRINT).is_some();
     Exit::Invalid.unless_none(CONSEQUENCE, &record.adopt(wanted, is_our_crd).await?)?;
 

@@ -70,6 +70,8 @@ impl Provision<'_> {
 
     pub(super) async fn describe_hosted(&self) -> Result<Change> {
         let first = self.manifests.infrastructure.iter().filter(|object| hosting::comes_first(object));
+        self.hosted.note_migration().await?;
+        hosting::upgrade_topology(self.management.client(), &self.manifests.cluster).await?;
         self.converge(&Vec::from_iter(first.cloned())).await
     }
 

@@ -1,8 +1,10 @@
 //! Worker machines of a local cluster: real nodes, each in namespaces of its own, on a bridge that the host is part of.
 
+mod dns;
 pub mod host;
 pub mod images;
 pub mod node;
+mod volumes;
 
 use std::{collections::BTreeSet, path::Path, sync::Mutex, time::Duration};
 
@@ -85,6 +87,7 @@ impl Controllers {
         static CLAIMED: Mutex<BTreeSet<Ipv4Net>> = Mutex::new(BTreeSet::new());
         routed.extend(locked(&CLAIMED).iter());
         let local_cluster = infrastructure_of(cluster, seen).map(LocalClusterSpec::of).transpose()?;
+        let dns = local_cluster.as_ref().and_then(dns::address);
         let wanted = local_cluster.and_then(|spec| spec.machine_network.parse().ok());
         let taken = Vec::from_iter(routed.iter().copied().chain([pod_network]).chain(first_v4(&ranges.services)));
         let mut network = match layout.network.take() {
@@ -101,7 +104,16 @@ impl Controllers {
         layout.network = Some(network.clone());
         layout.store(&self.folder)?;
         let (folder, bridge) = (self.machine_folder(object), host::link_name(&self.folder));
-        Ok(Node { name: object.name(), folder, bridge, network, slot, pod_network, api_port: layout.endpoint_port })
+        Ok(Node {
+            name: object.name(),
+            folder,
+            bridge,
+            network,
+            slot,
+            pod_network,
+            dns,
+            api_port: layout.endpoint_port,
+        })
     }
 
     /// Ready with the fields that its status has beyond those of any machine.
@@ -136,6 +148,7 @@ impl Controllers {
         if LocalStatus::of(object).revision != revision || started.is_some() {
             images::load(&archives, &node.process().context("the node stopped")?.path("root"), &node.folder).await?;
         }
+        volumes::top_up(&workload, node.name, &node.folder).await?;
         self.writer.set_spec(object, "providerID", &format!("local://{}", node.name).into()).await?;
         let ready = status::condition(&live, "Ready").context("the Node has no condition Ready")?;
         Ok(Readiness::Ready(json!({
@@ -166,7 +179,11 @@ impl Controllers {
             balancer::start(&Layout::require(&self.folder)?, gateway, self.folder.join("node-balancer.log")).await?;
             let objects =
                 [joining::permissions()?, vec![joining::api_endpoints(&[gateway.into()], node.api_port)]].concat();
-            workload.converge_all(&objects).await.map(drop)
+            workload.converge_all(&objects).await?;
+            if let Some(address) = node.dns {
+                dns::install(workload, address).await?;
+            }
+            volumes::install_class(workload).await
         };
         self.host_is_connected.get_or_try_init(connect).await.copied()
     }

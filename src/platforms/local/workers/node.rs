@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     ffi::OsString,
+    net::IpAddr,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -12,8 +13,9 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use ipnet::Ipv4Net;
 use serde_json::json;
 
-use super::{host, images};
+use super::{dns, host, images};
 use crate::{
+    controlplane::dns::DOMAIN,
     files, k8s,
     manifest::{kubeconfig, status::Readiness},
     pki::{Authority, Subject},
@@ -35,6 +37,7 @@ pub struct Node<'a> {
     pub network: Network,
     pub slot: Slot,
     pub pod_network: Ipv4Net,
+    pub dns: Option<IpAddr>,
     pub api_port: u16,
 }
 
@@ -107,6 +110,7 @@ impl Node<'_> {
             "containerRuntimeEndpoint": "unix:///run/containerd/containerd.sock",
             "authentication": {"x509": {"clientCAFile": "/run/node/ca.crt"}},
             "rotateCertificates": true,
+            "clusterDNS": Vec::from_iter(self.dns), "clusterDomain": self.dns.map(|_| DOMAIN),
             "volumePluginDir": "/var/lib/kubelet/volume-plugins",
             // The nodes share this host's control groups, memory and disk, so none of them may manage those.
             "cgroupDriver": "cgroupfs", "cgroupsPerQOS": false, "enforceNodeAllocatable": [], "failSwapOn": false,
@@ -122,16 +126,12 @@ impl Node<'_> {
              [plugins.\"io.containerd.grpc.v1.cri\".cni]\nbin_dir = \"{}\"\nconf_dir = \"/run/node/cni\"\n",
             host::plugin_folder().context("the CNI plugins are gone")?
         );
-        // systemd's stub resolver is on the host's loopback, which a node cannot reach.
-        let resolvers = ["/run/systemd/resolve/resolv.conf", "/etc/resolv.conf"]
-            .iter()
-            .find_map(|path| std::fs::read_to_string(path).ok());
         let (address, gateway) = (self.slot.address, self.network.gateway());
         let kube_proxy = authority.issue(Subject::client("system:kube-proxy"))?;
         for (name, content) in [
             ("node.sh", SCRIPT.into()),
             ("hosts", format!("127.0.0.1 localhost\n{address} {}\n{gateway} {API_HOST}\n", self.name)),
-            ("resolv.conf", resolvers.unwrap_or_default()),
+            ("resolv.conf", dns::resolvers()),
             ("ca.crt", certificate.clone()),
             ("bootstrap.kubeconfig", bootstrap.to_string()),
             ("kube-proxy.kubeconfig", kubeconfig::render("local", &server, certificate, &kube_proxy)?),

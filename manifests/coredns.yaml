@@ -31,7 +31,7 @@ data:
             fallthrough in-addr.arpa ip6.arpa
         }
         prometheus :9153
-        forward . /etc/resolv.conf
+        ${FORWARD}
         cache 30
         loop
         reload

@@ -1,10 +1,18 @@
 //! `controlPlane.hosted`. The same types are stored in the cluster, as part of a `CtlControlPlane`.
 
+mod datastore;
+mod pods;
+
 use std::{collections::BTreeMap, net::IpAddr};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::{
+    datastore::{Datastore, Location},
+    pods::Pods,
+};
+use super::components::{Encryption, Oidc};
 use crate::{
     config::reader::{Field, Section},
     manifest::is_dns_name,
@@ -40,6 +48,11 @@ pub struct Hosted {
     pub scheduler: Component,
     /// A merge patch on the KubeletConfiguration that joining nodes get. As JSON text, which keeps its nulls.
     pub kubelet: Option<String>,
+    pub pods: Pods,
+    // These three are keys of `controlPlane` itself.
+    pub oidc: Option<Oidc>,
+    pub encryption: Option<Encryption>,
+    pub audit_policy: Option<Value>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,22 +94,17 @@ impl Service {
 #[serde(default, rename_all = "camelCase")]
 pub struct Ingress {
     pub hostname: String,
+    pub konnectivity_hostname: Option<String>,
     pub port: Option<u16>,
     pub class_name: Option<String>,
     pub annotations: Pairs,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Datastore {
-    pub image: Option<String>,
-    pub host_path: Option<String>,
-    pub storage_class: Option<String>,
-    pub size: Option<String>,
-    /// Of an external etcd, each as `https://HOST:PORT`.
-    pub endpoints: Vec<String>,
-    /// The Secret with the CA that the external etcd trusts its clients by.
-    pub secret: Option<String>,
+impl Ingress {
+    /// The Ingress tells Konnectivity's agents from the API's clients by the name that they ask for.
+    pub fn name_for_agents(&self) -> String {
+        self.konnectivity_hostname.clone().unwrap_or_else(|| format!("konnectivity-{}", self.hostname))
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -105,11 +113,12 @@ pub struct Addons {
     #[serde(rename = "coreDNS")]
     pub core_dns: bool,
     pub kube_proxy: bool,
+    pub konnectivity: bool,
 }
 
 impl Default for Addons {
     fn default() -> Self {
-        Self { core_dns: true, kube_proxy: true }
+        Self { core_dns: true, kube_proxy: true, konnectivity: false }
     }
 }
 
@@ -118,6 +127,7 @@ impl Default for Addons {
 pub struct Component {
     pub extra_args: Pairs,
     pub resources: Option<Value>,
+    pub extra_volume_mounts: Vec<Value>,
 }
 
 fn pairs(record: &Section<'_>, key: &str) -> Pairs {
@@ -145,20 +155,31 @@ fn mapping(field: &Field<'_>) -> Option<Value> {
     field.mapping()?.value()
 }
 
+fn mappings(record: &Section<'_>, key: &str) -> Vec<Value> {
+    record.items(key).iter().filter_map(mapping).collect()
+}
+
 impl Hosted {
     pub fn read(field: &Field<'_>) -> Self {
         let top = field.section();
-        let part = |key| top.get(key).map(component).unwrap_or_default();
+        let pods = pods::read(&top);
+        let part = |key| top.get(key).map(|field| component(field, &pods)).unwrap_or_default();
         let addons = top.get("addons").map(Field::section);
-        let is_on = |key| addons.as_ref().and_then(|addons| addons.get(key)?.switch()).unwrap_or(true);
+        let switch = |key| addons.as_ref().and_then(|addons| addons.get(key)?.switch());
         Self {
             service: top.get("service").map(service).unwrap_or_default(),
-            datastore: top.get("datastore").map(datastore).unwrap_or_default(),
-            addons: Addons { core_dns: is_on("coreDNS"), kube_proxy: is_on("kubeProxy") },
+            datastore: top.get("datastore").map(datastore::read).unwrap_or_default(),
+            addons: Addons {
+                core_dns: switch("coreDNS").unwrap_or(true),
+                kube_proxy: switch("kubeProxy").unwrap_or(true),
+                konnectivity: switch("konnectivity").unwrap_or(false),
+            },
             api_server: part("apiServer"),
             controller_manager: part("controllerManager"),
             scheduler: part("scheduler"),
             kubelet: top.get("kubelet").and_then(mapping).map(|patch| patch.to_string()),
+            pods,
+            ..Self::default()
         }
     }
 }
@@ -168,6 +189,7 @@ fn service(field: &Field<'_>) -> Service {
     let kind = record.get("type").and_then(Field::parse);
     let ingress = record.get("ingress").map(Field::section).map(|ingress| Ingress {
         hostname: ingress.require("hostname", "api.example.test").and_then(host).unwrap_or_default(),
+        konnectivity_hostname: ingress.get("konnectivityHostname").and_then(host),
         port: port(&ingress),
         class_name: ingress.filled("className"),
         annotations: pairs(&ingress, "annotations"),
@@ -185,41 +207,7 @@ fn service(field: &Field<'_>) -> Service {
     }
 }
 
-fn datastore(field: &Field<'_>) -> Datastore {
-    let record = field.section();
-    let endpoint = |field: &Field<'_>| {
-        let written = field.text()?;
-        let url = url::Url::parse(&if written.contains("://") { written.into() } else { format!("https://{written}") });
-        let address = url
-            .ok()
-            .filter(|url| url.scheme() == "https")
-            .and_then(|url| Some(format!("https://{}:{}", url.host_str()?, url.port()?)));
-        field.check(address.ok_or("expected https://HOST:PORT"))
-    };
-    let datastore = Datastore {
-        image: record.filled("image"),
-        host_path: record.filled("hostPath"),
-        storage_class: record.filled("storageClass"),
-        size: record.filled("size"),
-        endpoints: record.items("endpoints").iter().filter_map(endpoint).collect(),
-        secret: record.filled("secret"),
-    };
-    let has = |keys: &[&str]| keys.iter().any(|key| record.get(key).is_some());
-    if has(&["endpoints", "secret"]) {
-        record.require("secret", "etcd-ca");
-        record.require("endpoints", "[https://etcd.example.test:2379]");
-        if has(&["image", "hostPath", "storageClass", "size"]) {
-            field.problem("with `endpoints`, ctl deploys no etcd; remove the keys that describe one");
-        }
-    } else if has(&["hostPath"]) && has(&["storageClass", "size"]) {
-        field.problem("`hostPath` takes no storageClass or size; remove one or the others");
-    } else if datastore.host_path.as_ref().is_some_and(|path| !path.starts_with('/')) {
-        field.problem("hostPath must start with /");
-    }
-    datastore
-}
-
-fn component(field: &Field<'_>) -> Component {
+fn component(field: &Field<'_>, pods: &Pods) -> Component {
     let record = field.section();
     for (flag, field) in record.entries("extraArgs") {
         if flag.starts_with('-') {
@@ -228,5 +216,9 @@ fn component(field: &Field<'_>) -> Component {
             field.problem("ctl sets this flag, and it cannot be changed; remove it");
         }
     }
-    Component { extra_args: pairs(&record, "extraArgs"), resources: record.get("resources").and_then(mapping) }
+    Component {
+        extra_args: pairs(&record, "extraArgs"),
+        resources: record.get("resources").and_then(mapping),
+        extra_volume_mounts: pods::mounts(&record, pods),
+    }
 }

@@ -1,5 +1,8 @@
 //! Puts a hosted control plane in the place of the one that a template has.
 
+mod resource_sets;
+mod topology;
+
 use anyhow::Result;
 
 use super::{Renderer, Rendering, is_cluster, set_networks};
@@ -17,14 +20,11 @@ use crate::{
 };
 
 impl Renderer<'_> {
-    /// Takes out the control plane on machines, with all that only it needs. Returns the problems.
-    pub(super) fn make_room_for_hosted(&self, objects: &mut Vec<Object>) -> Vec<String> {
-        if objects.iter().any(capi::has_topology) {
-            return vec![
-                "controlPlane.hosted: cannot be applied to a ClusterClass; choose a template without one".into(),
-            ];
-        }
-        let Some(cluster) = objects.iter_mut().find(|object| is_cluster(object)) else { return Vec::new() };
+    /// Takes out the control plane on machines, with all that only it needs.
+    pub(super) fn make_room_for_hosted(&self, objects: &mut Vec<Object>) -> Result<()> {
+        resource_sets::allow_on_workers(objects)?;
+        topology::replace_control_plane(objects)?;
+        let Some(cluster) = objects.iter_mut().find(|object| is_cluster(object)) else { return Ok(()) };
         let (replaced, infrastructure) = (capi::control_plane_of(cluster), capi::infrastructure_of(cluster));
         spec::refer(cluster);
         let is_replaced = |object: &Object| {
@@ -45,7 +45,13 @@ impl Renderer<'_> {
                 *references::place(object.value_mut(), pointer) = value.clone();
             }
         }
-        Vec::new()
+        for template in objects.iter_mut() {
+            let kind = template.kind().strip_suffix("Template");
+            for (pointer, value) in kind.and_then(|kind| self.config.mapping.hosted.get(kind)).into_iter().flatten() {
+                *references::place(template.value_mut(), &format!("/spec/template{pointer}")) = value.clone();
+            }
+        }
+        Ok(())
     }
 
     /// Whether the field behind a variable takes effect through the hosted control plane.
@@ -71,7 +77,12 @@ impl Renderer<'_> {
         let mut stand_in = Object::new("", "Cluster", &config.namespace, &config.name);
         set_networks(&mut stand_in, config);
         let cluster = objects.iter().find(|object| is_cluster(object)).unwrap_or(&stand_in);
-        let mut settings = settings.clone();
+        let mut settings = Hosted {
+            oidc: config.components.oidc.as_ref().map(|given| given.value.clone()),
+            encryption: config.components.encryption.as_ref().map(|given| given.value),
+            audit_policy: config.components.audit_policy.as_ref().map(|given| given.value.clone()),
+            ..settings.clone()
+        };
         settings
             .service
             .more_names

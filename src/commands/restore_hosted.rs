@@ -1,0 +1,94 @@
+//! The part of `backup restore` that puts a hosted cluster's keys back into a datastore.
+
+use anyhow::{Context as _, Result};
+
+use super::{Context, approval::Ask};
+use crate::{
+    capi,
+    certificates::Renew,
+    config::install::{Wait, hosted::Datastore},
+    exit::Exit,
+    hosted::{self, ControlPlane, Reconciler},
+    k8s::{Client, Lock},
+    manifest::ObjectId,
+    plan::{Mode, Plan, Step},
+    ui::Reply,
+    workflows::backup::{Backup, STAGE, recovery::data_deletion},
+};
+
+pub struct HostedRestore<'a> {
+    pub backup: &'a Backup,
+    pub cluster: &'a ObjectId,
+    pub roll_back: bool,
+    /// What the cluster's file asks for, if there is one.
+    pub datastore: Option<&'a Datastore>,
+}
+
+impl HostedRestore<'_> {
+    /// `None` if its datastore has the cluster, and that is to stay so.
+    async fn find(&self, client: &Client) -> Result<Option<ControlPlane>> {
+        let (name, saved) = (&self.cluster.name, self.backup.get(&hosted::id_for(self.cluster)));
+        let live = ControlPlane::find(client, self.cluster).await?;
+        let Some(mut live) = live.filter(|live| saved.is_some_and(|saved| live.is_same_cluster_as(saved))) else {
+            let problem = format!("the backup is of an earlier cluster {name}; destroy the present one first");
+            return if self.roll_back { Err(Exit::Invalid.error(problem)) } else { Ok(None) };
+        };
+        live.ensure_it_is_settled()?;
+        if let Some(datastore) = self.datastore.filter(|_| !live.is_initialized()) {
+            live.spec.settings.datastore = datastore.clone();
+        }
+        if !self.roll_back && live.is_in_datastore().await? && !live.is_to_relist() {
+            return Ok(None);
+        }
+        if capi::is_hibernated(&live.object) && live.is_initialized() {
+            return Err(Exit::Invalid.error(format!("the cluster is hibernated; run `ctl wake {name}` first")));
+        }
+        let consequence = format!("the data of cluster {name} was not restored; restore it with -f and its file");
+        Exit::Invalid.unless_none(&consequence, &live.datastore_problems(client).await?)?;
+        Ok(Some(live))
+    }
+
+    /// For once its objects are there. `client` holds the cluster's lock, or none.
+    pub async fn run(&self, client: &Client, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+        let (cluster, name) = (self.cluster, &self.cluster.name);
+        if context.mode == Mode::Preview && context.unannounced(ControlPlane::find(client, cluster)).await?.is_none() {
+            reply.data(format!("Then the keys of cluster {name} go into its datastore.\n"));
+            return Ok(());
+        }
+        let Some(live) = context.check("Look for the cluster's data", self.find(client)).await? else {
+            reply.summary(format!("The data of cluster {name} stays as it is. --roll-back restores it all the same."));
+            return Ok(());
+        };
+        let keys = self.backup.snapshots.get(cluster);
+        let keys = keys.with_context(|| format!("the backup lacks the data of cluster {name}; use another"))?;
+        let has_data = context.unannounced(live.is_in_datastore()).await?;
+        let later_writes = (has_data && self.roll_back).then(|| data_deletion(cluster, self.backup.index.created));
+
+        let limited = |step: Step| step.limit(None, Wait::Api.default_limit(), "--timeout");
+        let (reconciler, mut plan) = (Reconciler::new(client, cluster, Renew::LeavesWhenDue), Plan::default());
+        plan.then(Step::new(STAGE, "Create its Secrets that are gone"), live.restore_secrets(&self.backup.objects));
+        if self.roll_back || !has_data {
+            let step = Step::new(STAGE, format!("Stop its pods, and write its keys to {}", live.location()));
+            plan.then(limited(step.fails_as(Exit::Infrastructure).deleting(&later_writes)), live.restore_keys(keys));
+        }
+        // On another management cluster, its file may have to give it another address.
+        let verdict = if live.is_initialized() {
+            reconciler.plan(&mut plan, STAGE, limited);
+            format!("Cluster {name} is back.")
+        } else {
+            format!("The datastore has cluster {name}. Run `ctl provision` with its file to start it.")
+        };
+        context
+            .approve(&format!("cluster {}/{name}", cluster.namespace), &plan.deletions(), Ask::ForData, reply)
+            .await?;
+        context.take_lock(client).await?;
+        context.carry_out(plan, &verdict, reply).await
+    }
+
+    /// For one of several clusters.
+    pub async fn run_locked(&self, plane: &Client, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+        let client = plane.sibling();
+        context.guard(&client, Lock::for_cluster(&client, self.cluster, &context.lock_options)).await?;
+        self.run(&client, context, reply).await
+    }
+}
