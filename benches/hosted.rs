@@ -1,4 +1,5 @@
-//! A hosted control plane on a warm datastore, and the API server's own share of its time. See `docs/reference/performance.md`.
+//! Ten hosted control planes on one datastore: the time and memory of each, and the API server's own share of the time.
+//! See `docs/reference/performance.md`.
 
 #[path = "../tests/support/mod.rs"]
 mod support;
@@ -11,8 +12,8 @@ use ctl::{
 };
 use support::{eventually, median, nodes::RealCluster, server::programs};
 
-const SAMPLES: usize = 5;
-const TARGET: Duration = Duration::from_secs(12);
+const TENANTS: usize = 10;
+const TARGET: f64 = 1.4;
 
 /// From the API server's first line of log until it says, asked at its pod's address, that it is ready.
 async fn own_start(client: &Client, name: &str) -> Duration {
@@ -42,6 +43,15 @@ async fn own_start(client: &Client, name: &str) -> Duration {
     ready.duration_since(began).unsigned_abs()
 }
 
+/// In MB, of the containers that `picks` by their names.
+async fn memory(client: &Client, picks: impl Fn(&str) -> bool) -> u64 {
+    let summary = client.peek("/api/v1/nodes/local-workers-worker-0/proxy/stats/summary").await.unwrap();
+    let containers =
+        summary["pods"].as_array().unwrap().iter().filter_map(|pod| pod["containers"].as_array()).flatten();
+    let chosen = containers.filter(|container| picks(container["name"].as_str().unwrap()));
+    chosen.filter_map(|container| container["memory"]["rssBytes"].as_u64()).sum::<u64>() / 1_000_000
+}
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     let mut cluster = RealCluster::prepare();
@@ -56,8 +66,9 @@ async fn main() {
         .replace("{type: LoadBalancer}", &service)
         .replace("replicas: 2", "replicas: 1");
     let (mut whole, mut own) = (Vec::new(), Vec::new());
+    println!("tenant\tprovision\tAPI server\tratio\tpods, in all\tetcd");
     // The first also deploys the datastore.
-    for name in (0..=SAMPLES).map(|run| format!("t{run}")) {
+    for name in (1..=TENANTS).map(|number| format!("t{number}")) {
         workspace.write("c.yaml", config.replace("name: hosted", &format!("name: {name}")));
         let provision = async {
             let started = Instant::now();
@@ -65,13 +76,17 @@ async fn main() {
             started.elapsed()
         };
         let (took, of_server) = tokio::join!(provision, own_start(&client, &name));
+        // Its controllers finish starting, and the kubelet measures again.
+        tokio::time::sleep(Duration::from_secs(12)).await;
+        let (pods, etcd) = (memory(&client, |name| name != "etcd").await, memory(&client, |name| name == "etcd").await);
+        println!("{name}\t{took:.1?}\t{of_server:.1?}\t{:.2}\t{pods} MB\t{etcd} MB", took.div_duration_f64(of_server));
         whole.push(took);
         own.push(of_server);
-        workspace.ok(&format!("destroy cluster {name} --yes")).await;
     }
-    let (warm, own) = (&whole[1..], &own[1..]);
-    let verdict = if median(warm) <= TARGET { "within" } else { "MISSES" };
-    println!("with the datastore to deploy: {:.1?}", whole[0]);
-    println!("on a warm datastore: median {:.1?} of {warm:.1?} ({verdict} the target of {TARGET:?})", median(warm));
-    println!("the API server's own start: median {:.1?} of {own:.1?}", median(own));
+    let (warm, own) = (median(&whole[1..]), median(&own[1..]));
+    let ratio = warm.div_duration_f64(own);
+    let verdict = if ratio <= TARGET { "within" } else { "MISSES" };
+    println!(
+        "on a warm datastore: median {warm:.1?} to {own:.1?}, ratio {ratio:.2} ({verdict} the target of {TARGET})"
+    );
 }

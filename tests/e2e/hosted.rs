@@ -1,14 +1,14 @@
 //! Hosted control planes, as real pods.
 //!
-//! The tests take turns on one management cluster with a tenant `b`, as two cores carry no more. They do not depend
-//! on each other, but in the order of their names, which is the harness's, the cluster is made only once.
+//! Most share a tenant `b`. They do not depend on each other, but in the order of their names, which is the harness's,
+//! it is made only once.
 
-use std::{cell::Cell, path::Path, sync::Mutex, time::Duration};
+use std::{cell::Cell, path::Path, time::Duration};
 
 use ctl::{
-    k8s::{Client, Query},
+    k8s::Query,
     manifest::{Object, ObjectId, kubeconfig},
-    pki::{Authority, KeyType, Subject},
+    pki::{Authority, KeyType},
     platforms::local::workers::host,
 };
 use rustix::process::Signal;
@@ -17,167 +17,17 @@ use serde_json::json;
 use crate::{
     kubeadm,
     support::{
-        DeleteByName, apply, clouds, eventually, exists, grant,
+        DeleteByName, apply, clouds, eventually, grant,
+        hosted::{Host, KEPT, OLDER, newest},
         kubeadm::{Machine, kube_proxy_image},
         names, needs,
-        nodes::{BUSYBOX, DIRECTORY, RealCluster, is_ready, release, until_ready},
-        server::{client_for, programs},
-        set_status, tools,
-        turns::{Turn, Turns},
-        workspace::{Finished, Workspace},
+        nodes::{BUSYBOX, DIRECTORY, release, until_ready},
+        set_status,
+        workspace::Workspace,
     },
 };
 
 const EXAMPLE: &str = include_str!("../../examples/hosted.yaml");
-const OLDER: &str = "v1.33.4";
-const KEPT: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept, namespace: kube-system}}";
-/// What a node needs that shares its control groups and disk with others.
-const KUBELET: &str =
-    "{cgroupDriver: cgroupfs, cgroupsPerQOS: false, enforceNodeAllocatable: [none], failSwapOn: false,
-    imageGCHighThresholdPercent: 100, evictionHard: {nodefs.available: 0%}, volumePluginDir: /var/lib/plugins}";
-
-/// The management cluster.
-struct Shared {
-    cluster: RealCluster,
-    address: String,
-    version_of_b: Mutex<Option<String>>,
-}
-
-impl Shared {
-    async fn start() -> Self {
-        let (older, _) = release(OLDER);
-        let mut cluster = RealCluster::prepare();
-        cluster.add_etcd().await;
-        cluster.add_control_plane(&older).await;
-        cluster.add_control_plane(programs()).await;
-        let address = RealCluster::node_address(&cluster.start(1).await).await;
-        host::run("ip", &["route", "add", "172.30.0.0/16", "via", &address]).await.unwrap();
-        Self { cluster, address, version_of_b: Mutex::default() }
-    }
-
-    fn version_of_b(&self) -> Option<String> {
-        self.version_of_b.lock().unwrap().clone()
-    }
-}
-
-/// One test's turn on the management cluster.
-struct Host {
-    shared: Turn<Shared>,
-    client: Client,
-}
-
-fn newest() -> String {
-    programs().version.to_string()
-}
-
-impl Host {
-    /// `suits` is given the version of `b`, if that exists.
-    async fn take(suits: impl FnOnce(Option<&str>) -> bool) -> Self {
-        static TURNS: Turns<Shared> = Turns::new();
-        let shared = TURNS.take(|shared| suits(shared.version_of_b().as_deref()), Shared::start).await;
-        shared.cluster.enter();
-        Self { client: shared.cluster.client().await, shared }
-    }
-
-    async fn without_tenants() -> Self {
-        Self::take(|found| found.is_none()).await
-    }
-
-    /// An upgrade cannot be undone, so only an older `b` can be brought to the version.
-    async fn with_b(version: &str) -> Self {
-        let host = Self::take(|found| found.is_none_or(|found| [OLDER, version].contains(&found))).await;
-        let found = host.shared.version_of_b();
-        if found.as_deref() != Some(version) {
-            host.workspace().ok(&host.describe_b(version)).await;
-        }
-        if found.is_none() {
-            apply(&host.tenant("b").await, KEPT).await;
-        }
-        host
-    }
-
-    fn pass_on(self, version_of_b: &str) {
-        *self.shared.version_of_b.lock().unwrap() = Some(version_of_b.into());
-        self.shared.pass_on();
-    }
-
-    fn cluster(&self) -> &RealCluster {
-        &self.shared.cluster
-    }
-
-    fn workspace(&self) -> &Workspace {
-        &self.cluster().workspace
-    }
-
-    fn describe(&self, name: &str, version: &str, replicas: u8, hosted: &str) -> String {
-        let file = format!(
-            "{{apiVersion: v1, metadata: {{name: {name}}}, kubernetesVersion: {version}, platform: {{none: {{}}}},
-              controlPlane: {{replicas: {replicas}, hosted: {{{hosted}}}}}}}"
-        );
-        self.workspace().write(&format!("{name}.yaml"), file);
-        format!("provision -f {name}.yaml -o json")
-    }
-
-    fn describe_b(&self, version: &str) -> String {
-        let service = format!("{{type: NodePort, address: {}}}", self.shared.address);
-        let rest = format!(
-            "datastore: {{hostPath: /var/lib/etcd}}, addons: {{coreDNS: {}}}, kubelet: {KUBELET}",
-            version == OLDER
-        );
-        self.describe("b", version, 2, &format!("service: {service}, {rest}"))
-    }
-
-    async fn tenant(&self, name: &str) -> Client {
-        client_for(&self.workspace().path(&format!("clusters/{name}/auth/kubeconfig"))).await
-    }
-
-    async fn secret(&self, namespace: &str, name: &str) -> Object {
-        self.client.get(&ObjectId::secret(namespace, name)).await.unwrap().unwrap()
-    }
-
-    async fn service_address(&self, namespace: &str, name: &str) -> String {
-        self.client
-            .get(&ObjectId::new("", "Service", namespace, name))
-            .await
-            .unwrap()
-            .unwrap()
-            .text("/spec/clusterIP")
-            .into()
-    }
-
-    async fn prefix_of(&self, name: &str) -> String {
-        let id = ctl::hosted::id_for(&ctl::capi::cluster_id("default", name));
-        self.client.get(&id).await.unwrap().unwrap().annotation("ctl.cluster.x-k8s.io/tenant").unwrap().into()
-    }
-
-    /// Saves the certificate that etcd knows a tenant, or `root`, by.
-    async fn take_identity(&self, user: &str) {
-        let authority = Authority::load(self.secret("ctl-system", "ctl-etcd-ca").await.key_pair().unwrap()).unwrap();
-        let identity = match user {
-            "root" => authority.issue(Subject::client(user)).unwrap(),
-            _ => self.secret("default", &format!("{user}-apiserver-etcd-client")).await.key_pair().unwrap(),
-        };
-        self.workspace().write("etcd-ca.crt", authority.identity.certificate);
-        self.workspace().write(&format!("{user}.pem"), identity.certificate + &identity.key);
-    }
-
-    async fn etcdctl(&self, user: &str, arguments: &str) -> Finished {
-        let endpoint = self.service_address("ctl-system", "ctl-etcd").await;
-        let options =
-            format!("--endpoints https://{endpoint}:2379 --cacert etcd-ca.crt --cert {user}.pem --key {user}.pem");
-        self.cluster().run(&tools::beside(&programs().etcd, "etcdctl"), &format!("{options} {arguments}")).await
-    }
-
-    async fn pods_of_b(&self) -> Vec<Object> {
-        let pods =
-            self.client.list(&Query::all("", "Pod").labelled("ctl.cluster.x-k8s.io/control-plane", "b")).await.unwrap();
-        pods.into_iter().filter(is_ready).collect()
-    }
-
-    async fn has_kept(&self, name: &str) -> bool {
-        exists(&self.tenant(name).await, &ObjectId::new("", "ConfigMap", "kube-system", "kept")).await
-    }
-}
 
 #[tokio::test]
 async fn a_wrong_file_is_refused_with_the_key_to_change() {
@@ -200,6 +50,9 @@ async fn a_wrong_file_is_refused_with_the_key_to_change() {
             "datastore: {endpoints: ['http://a:2379'], secret: s}",
             "expected https://HOST:PORT",
         ),
+        ("service: {type: LoadBalancer}", "datastore: {replicas: 2}", "datastore.replicas: expected 1, 3 or 5"),
+        ("service: {type: LoadBalancer}", "datastore: {name: A.b}", "lower-case letters, digits and hyphens"),
+        ("service: {type: LoadBalancer}", "apiServer: {extraVolumeMounts: [{name: a}]}", "that of no volume"),
         ("kubernetesVersion: v1.34.3", "", "kubernetesVersion: missing"),
         ("name: hosted", "name: a.b", "has no dot"),
         ("none: {}", "local: {}", "platform local runs its own control plane"),
@@ -215,6 +68,7 @@ async fn a_wrong_file_is_refused_with_the_key_to_change() {
 async fn a_first_tenant_brings_the_datastore_through_kills() {
     let host = Host::without_tenants().await;
     let workspace = host.workspace();
+    host.client.delete(&ObjectId::new("storage.k8s.io", "StorageClass", "", "local")).await.unwrap();
     workspace.run(&host.describe("b", OLDER, 1, "")).await.expect(3, "has no default StorageClass");
     let provision = host.describe_b(OLDER);
     let mut first = workspace.spawn(&provision);
@@ -235,6 +89,8 @@ async fn a_first_tenant_brings_the_datastore_through_kills() {
     for (old, new, complaint) in [
         ("platform:", "manifests: [ca.json], platform:", "would replace the key"),
         ("type: NodePort,", "type: NodePort, port: 29999,", "controlPlane.hosted.service: this cannot change"),
+        ("addons:", "tolerations: [{operator: Perhaps}], addons:", "tolerations[0].operator"),
+        ("replicas: 2,", "replicas: 2, encryption: true,", "provision with decryptOnly first"),
         ("/var/lib/etcd", "/var/lib/other", "which other clusters may share"),
     ] {
         workspace.write("edited.yaml", workspace.read("b.yaml").replace(old, new));
@@ -254,7 +110,7 @@ async fn an_upgrade_drops_no_request() {
     let (host, version) = (Host::with_b(OLDER).await, &newest());
     let workspace = host.workspace();
     workspace.run(&host.describe_b("v1.35.0")).await.expect(3, "cannot skip a minor version").expect(3, "v1.34");
-    assert!(host.pods_of_b().await.iter().all(|pod| pod.to_string().contains(OLDER)));
+    assert!(host.pods_of("b").await.iter().all(|pod| pod.to_string().contains(OLDER)));
     let answers = Cell::new(0);
     let ask = async {
         loop {
@@ -360,9 +216,9 @@ async fn renewing_certificates_rolls_the_pods_and_every_chain_verifies() {
         listed.iter().map(|status| (status["namespace"].as_str().unwrap(), status["secret"].as_str().unwrap())),
     );
     let before = futures::future::join_all(places.iter().map(|(namespace, name)| certificate(namespace, name))).await;
-    let pods = host.pods_of_b().await;
+    let pods = host.pods_of("b").await;
     workspace.ok("certs renew").await;
-    assert!(host.pods_of_b().await.iter().all(|pod| pods.iter().all(|old| old.name() != pod.name())));
+    assert!(host.pods_of("b").await.iter().all(|pod| pods.iter().all(|old| old.name() != pod.name())));
     assert!(host.has_kept("b").await);
 
     for ((namespace, name), before) in places.into_iter().zip(before) {
@@ -516,6 +372,9 @@ async fn the_released_tenant_is_upgraded_and_destroyed() {
     apply(&host.tenant("b").await, KEPT).await;
     apply(&host.client, "{apiVersion: v1, kind: Secret, metadata: {name: theirs, namespace: default}}").await;
 
+    let pods = names(&host.client, Query::all("", "Pod")).await;
+    workspace.ok(&provision).await;
+    assert_eq!(names(&host.client, Query::all("", "Pod")).await, pods, "no pod has to restart");
     assert_eq!(workspace.ok(&provision).await.json()["changed"], false);
     workspace.ok(&host.describe_b(&newest())).await;
     assert!(host.has_kept("b").await);
@@ -523,4 +382,47 @@ async fn the_released_tenant_is_upgraded_and_destroyed() {
     host.take_identity("root").await;
     assert_eq!(host.etcdctl("root", "get --prefix / --keys-only").await.expect(0, "").stdout, "");
     assert_eq!(names(&host.client, Query::all("", "Secret").within("default")).await, ["theirs"]);
+}
+
+#[tokio::test]
+#[ignore = "needs CTL_TEST_DATA"]
+async fn what_a_template_delivers_for_control_plane_nodes_may_run_on_workers() {
+    let mut workspace = Workspace::new();
+    workspace.know_clouds(&[]);
+    let pinned = |objects: Vec<Object>| {
+        let texts = objects.iter().flat_map(|it| [&it["data"], &it["stringData"]]).filter_map(|it| it.as_object());
+        let texts = texts.flat_map(|entries| entries.values()).filter_map(|text| text.as_str());
+        let delivered = texts.flat_map(|text| ctl::manifest::parse(text).unwrap_or_default());
+        let pods = Vec::from_iter(
+            delivered.map(|object| object["spec"]["template"]["spec"].clone()).filter(|pod| !pod.is_null()),
+        );
+        let is_pinned =
+            |pod: &&serde_json::Value| format!("{}{}", pod["nodeSelector"], pod["affinity"]).contains("node-role");
+        (pods.len(), pods.iter().filter(is_pinned).count())
+    };
+    for platform in ["aws", "vsphere"] {
+        let config = clouds::edited(clouds::example(platform), "{addons: null, controlPlane: {platform: null}}");
+        let (all, on_control_plane) = pinned(workspace.render(&config).await);
+        assert_eq!(on_control_plane, 2, "{platform}");
+        assert_eq!(pinned(workspace.render(&clouds::edited(config, "controlPlane: {hosted: {}}")).await), (all, 0));
+    }
+}
+
+#[tokio::test]
+async fn a_cluster_class_gets_a_hosted_control_plane_and_loses_what_only_the_old_one_needed() {
+    let workspace = Workspace::new();
+    workspace.write("class.yaml", include_str!("../fixtures/hosted-class.yaml"));
+    let config = clouds::edited(
+        ctl::yaml::from_str(EXAMPLE).unwrap(),
+        "{platform: {none: null, plain: {}}, template: {from: class.yaml}}",
+    );
+    let objects = workspace.render(&config).await;
+    let class = clouds::of_kind(&objects, "ClusterClass");
+    assert_eq!(class.name(), clouds::of_kind(&objects, "Cluster").text("/spec/topology/classRef/name"));
+    assert_eq!(
+        class.text("/spec/controlPlane/templateRef/name"),
+        clouds::of_kind(&objects, "CtlControlPlaneTemplate").name()
+    );
+    assert_eq!(Vec::from_iter(class.items("/spec/patches").iter().map(|patch| &patch["name"])), ["backend"]);
+    assert!(objects.iter().all(|object| !object.kind().starts_with("Kubeadm")));
 }

@@ -39,6 +39,8 @@ mod generate;
 mod hibernation;
 mod hooks;
 mod hosted;
+mod hosted_data;
+mod hosted_nodes;
 mod in_memory;
 mod init;
 mod input;

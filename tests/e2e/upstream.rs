@@ -16,10 +16,11 @@ use serde_json::{Value, json};
 
 use crate::support::{
     eventually, exists,
+    hosted::{OLDER, newest},
     in_memory::IMAGES,
     management::{install_cert_manager_crds, write_config},
     names, needs,
-    nodes::{DIRECTORY, RealCluster},
+    nodes::{DIRECTORY, RealCluster, release},
     server::programs,
 };
 
@@ -226,10 +227,54 @@ async fn core_takes_a_hosted_control_plane_and_a_worker_gets_its_join_data() {
     assert!(live.flag("/status/initialization/controlPlaneInitialized"), "{}", live["status"]);
     run.signal(Signal::INT).await;
     assert_eq!(workspace.ok("provision -f c.yaml --wait infrastructure -o json").await.json()["changed"], false);
-    workspace.run("move --to-directory . --dry-run").await.expect(3, "has a hosted control plane");
+    workspace.run("move --to-directory . --dry-run").await.expect(3, "use `ctl backup create`");
 
     workspace.ok("destroy cluster demo --yes").await;
     for (group, kind) in [("", "Secret"), ("", "Pod"), (capi::GROUP, "Machine"), (capi::GROUP, "Cluster")] {
+        assert_eq!(names(&client, Query::all(group, kind).within("default")).await, [""; 0]);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn a_topology_takes_a_hosted_control_plane_through_an_upgrade_and_a_restore() {
+    let (older, _) = release(OLDER);
+    let (mut cluster, _) = prepare().await;
+    cluster.add_etcd().await;
+    cluster.workspace.set("CLUSTER_TOPOLOGY", true);
+    cluster.add_control_plane(&older).await;
+    cluster.add_control_plane(programs()).await;
+    let (client, workspace) = (cluster.start(1).await, &cluster.workspace);
+    workspace.ok("init -i docker --bootstrap - --control-plane - --cert-manager=builtin").await;
+    workspace.write("class.yaml", include_str!("../fixtures/hosted-class.yaml"));
+    let address = RealCluster::node_address(&client).await;
+    let provision = "provision -f c.yaml -o json";
+    for version in [OLDER, &newest()] {
+        let config = format!(
+            "{{apiVersion: v1, metadata: {{name: demo}}, kubernetesVersion: {version}, platform: {{docker: {{}}}}, template: {{from: class.yaml}},
+              controlPlane: {{replicas: 1, hosted: {{service: {{type: NodePort, address: {address}}}}}}}}}"
+        );
+        workspace.write("c.yaml", config);
+        workspace.ok(provision).await;
+        assert!(
+            cluster
+                .kubectl("--kubeconfig clusters/demo/auth/kubeconfig version")
+                .await
+                .stdout
+                .contains(&format!("Server Version: {version}"))
+        );
+        eventually("core has taken it in", async || {
+            let live = client.get(&capi::cluster_id("default", "demo")).await.unwrap().unwrap();
+            ctl::manifest::status::condition(&live, "TopologyReconciled").is_some_and(|it| it.is_true())
+        })
+        .await;
+        assert_eq!(workspace.ok(provision).await.json()["changed"], false);
+    }
+    assert_eq!(names(&client, Query::all(capi::CONTROL_PLANE_GROUP, ctl::hosted::KIND)).await, ["demo"]);
+    workspace.ok("backup create demo --to backups --unencrypted").await;
+    workspace.ok("backup restore demo --from backups --roll-back --yes").await;
+    workspace.ok("destroy -f c.yaml --yes").await;
+    for (group, kind) in [("", "Secret"), ("", "Pod"), (capi::GROUP, "ClusterClass"), (capi::GROUP, "Cluster")] {
         assert_eq!(names(&client, Query::all(group, kind).within("default")).await, [""; 0]);
     }
 }

@@ -109,3 +109,36 @@ async fn two_nodes_carry_a_service_survive_a_reboot_drain_and_leave_nothing() {
         ""
     );
 }
+
+#[tokio::test]
+#[ignore = "needs root, conda"]
+async fn an_application_finds_its_service_by_name_and_keeps_a_volume() {
+    let mut cluster = RealCluster::prepare();
+    cluster.add_busybox().await;
+    cluster.add_dns().await;
+    let client = cluster.start(1).await;
+    let script = "[ -e /data/index.html ] || busybox cat /proc/sys/kernel/random/uuid >/data/index.html; exec busybox httpd -f -p 8080 -h /data";
+    let application = format!(
+        "{{apiVersion: v1, kind: Service, metadata: {{name: web, namespace: default}}, spec: {{selector: {{app: web}}, ports: [{{port: 8080}}]}}}}
+---
+{{apiVersion: apps/v1, kind: StatefulSet, metadata: {{name: web, namespace: default}}, spec: {{selector: {{matchLabels: {{app: web}}}},
+  volumeClaimTemplates: [{{metadata: {{name: data}}, spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: 1Gi}}}}}}}}],
+  template: {{metadata: {{labels: {{app: web}}}}, spec: {{terminationGracePeriodSeconds: 1, securityContext: {{runAsUser: 1000}},
+    containers: [{{name: main, image: '{BUSYBOX}', args: [sh, -c, '{script}'], volumeMounts: [{{name: data, mountPath: /data}}]}}]}}}}}}}}"
+    );
+    apply(&client, &application).await;
+    let resolves = async || {
+        let service = client.get(&ObjectId::new("", "Service", "default", "web")).await.unwrap().unwrap();
+        let answer = cluster.kubectl("exec web-0 -- busybox nslookup -type=a web.default.svc.cluster.local").await;
+        answer.stdout.contains(&format!("Address: {}", service.text("/spec/clusterIP")))
+    };
+    eventually("CoreDNS answers", resolves).await;
+    let read = async || cluster.kubectl("exec web-0 -- busybox cat /data/index.html").await.stdout;
+    let first = read().await;
+    assert_eq!(first.trim().len(), 36);
+    cluster.kubectl("delete pod web-0").await.expect(0, "");
+    eventually("the new pod has the same data", async || read().await == first).await;
+
+    cluster.start(1).await;
+    assert_eq!(names(&client, Query::all("", "PersistentVolume")).await.len(), 11, "ten are free again");
+}

@@ -16,7 +16,10 @@ use super::{
 
 const PODS: &str = "10.244.0.0/24";
 
-pub struct Machine(PathBuf);
+pub struct Machine {
+    folder: PathBuf,
+    process: Option<Detached>,
+}
 
 impl Machine {
     /// `neighbour` is the address of a node of `cluster`.
@@ -28,15 +31,17 @@ impl Machine {
         archives: &[PathBuf],
     ) -> Self {
         let (workspace, place) = (&cluster.workspace, "clusters/joiner");
-        let (local, machine) = (workspace.path(DIRECTORY).join("local"), Self(workspace.path(place)));
-        let (subnet, folder) = (neighbour.rsplit_once('.').unwrap().0, &machine.0);
+        let local = workspace.path(DIRECTORY).join("local");
+        let mut machine = Self { folder: workspace.path(place), process: None };
+        let (subnet, folder) = (neighbour.rsplit_once('.').unwrap().0, &machine.folder);
         let address = format!("{subnet}.200");
         let start = include_str!("../../templates/local/node.sh").split("run kubelet").next().unwrap();
         let plugin = serde_json::json!({"type": "ptp", "ipam": {"type": "host-local", "subnet": PODS, "routes": [{"dst": "0.0.0.0/0"}]}});
         for (name, content) in [
             ("node.sh", [start, include_str!("../fixtures/kubeadm-join.sh")].concat()),
             ("hosts", format!("127.0.0.1 localhost\n{address} joiner\n")),
-            ("resolv.conf", String::new()),
+            // CoreDNS wants one. Nothing answers there.
+            ("resolv.conf", format!("nameserver {subnet}.201\n")),
             (
                 "cni/10-pods.conflist",
                 serde_json::json!({"cniVersion": "0.4.0", "name": "pods", "plugins": [plugin]}).to_string(),
@@ -79,13 +84,25 @@ impl Machine {
         let read = |name: &str| workspace.read(&format!("{place}/{name}"));
         eventually("kubeadm ends", async || !read("outcome").is_empty() || !process.is_running()).await;
         assert_eq!(read("outcome"), "joined\n", "{}{}", read("node.log"), read("kubelet.log"));
+        machine.process = Some(process);
         machine
+    }
+
+    /// Runs a script as root on it.
+    pub async fn shell(&self, script: &str) {
+        let process = self.process.as_ref().unwrap();
+        let (pid, own) =
+            (process.pid().to_string(), format!("--pid={}", process.path("ns/pid_for_children").display()));
+        let script = format!("PATH=/run/node/bin:$PATH\n{script}");
+        host::run("nsenter", &["--target", &pid, "--net", "--mount", "--uts", &own, "sh", "-ec", &script])
+            .await
+            .unwrap();
     }
 }
 
 impl Drop for Machine {
     fn drop(&mut self) {
-        let folder = self.0.clone();
+        let folder = self.folder.clone();
         std::thread::spawn(move || runtime().block_on(node::stop(&folder))).join().unwrap().unwrap();
     }
 }

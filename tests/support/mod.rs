@@ -6,6 +6,7 @@
 pub mod chaos;
 pub mod clouds;
 pub mod helm;
+pub mod hosted;
 pub mod hosts;
 pub mod http;
 pub mod in_memory;

@@ -7,9 +7,11 @@ use std::{
 };
 
 use ctl::{
+    controlplane::dns,
     k8s::{Client, Query},
     manifest::{Object, status},
     platforms::local::workers::{host, images},
+    process::Detached,
     repository::{Connectivity, programs::Programs},
 };
 use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
@@ -19,6 +21,7 @@ use super::{
     in_memory::leave_the_network,
     proxy::Proxy,
     server::{client_for, programs, runtime},
+    tools,
     workspace::{Finished, Running, Workspace},
 };
 
@@ -31,6 +34,7 @@ pub const BUSYBOX: &str = "ctl.invalid/busybox:1";
 pub struct RealCluster {
     pub workspace: Workspace,
     archives: Vec<PathBuf>,
+    has_dns: bool,
     network: File,
 }
 
@@ -57,7 +61,12 @@ impl RealCluster {
         workspace.set("KUBECONFIG", workspace.path(DIRECTORY).join("auth/kubeconfig").display());
         workspace.patience *= 2;
         leave_the_network();
-        Self { workspace, archives: Vec::new(), network: File::open("/proc/thread-self/ns/net").unwrap() }
+        Self {
+            workspace,
+            archives: Vec::new(),
+            has_dns: false,
+            network: File::open("/proc/thread-self/ns/net").unwrap(),
+        }
     }
 
     /// Moves this thread to the cluster's network, for a cluster that another thread has prepared.
@@ -99,12 +108,44 @@ impl RealCluster {
         }
     }
 
+    /// `CTL_TEST_ETCD` may name another etcd than the one that `ctl` fetches. The first name is that of 33e315b.
     pub async fn add_etcd(&mut self) {
-        self.add_image("registry.k8s.io/etcd:3.6.5-0", &programs().etcd, "/usr/local/bin/etcd").await;
+        let etcd = std::env::var_os("CTL_TEST_ETCD").map_or(programs().etcd.clone(), PathBuf::from);
+        let (names, place) = (["registry.k8s.io/etcd:3.6.5-0", "registry.k8s.io/etcd:3.6.14-0"], "/usr/local/bin/etcd");
+        let archive = self.workspace.path("images/etcd");
+        images::assemble(&names, &[(&etcd, place)], &[place], &archive).await.unwrap();
+        self.archives.push(archive);
+    }
+
+    pub async fn core_dns_image(&self) -> PathBuf {
+        self.image(dns::IMAGE, &[(&tools::cache().join("coredns/bin/coredns"), "/coredns")]).await
+    }
+
+    pub async fn add_dns(&mut self) {
+        self.archives.push(self.core_dns_image().await);
+        self.has_dns = true;
+    }
+
+    pub fn removing(&self, directory: &str) -> Removal {
+        Removal(self.workspace.path(directory).join("local"))
+    }
+
+    pub fn node_folder(&self, node: &str) -> PathBuf {
+        self.workspace.path(DIRECTORY).join("local/machines").join(node)
+    }
+
+    /// Ends a pod's first container with no warning.
+    pub async fn kill(&self, pod: &Object) {
+        let processes = Detached::under(&self.node_folder(pod.text("/spec/nodeName")).join("node.log"));
+        let mut sockets = processes.iter().map(|process| process.path("root/run/containerd/containerd.sock"));
+        let socket = sockets.rfind(|socket| socket.exists()).unwrap();
+        let container = pod.text("/status/containerStatuses/0/containerID").replace("containerd://", "");
+        let arguments = format!("--address {} --namespace k8s.io task kill -s KILL {container}", socket.display());
+        host::run("ctr", &Vec::from_iter(arguments.split(' '))).await.unwrap();
     }
 
     pub fn configure(&self, nodes: u32) {
-        let images = format!("images: {}", serde_json::json!(self.archives));
+        let images = format!("images: {}\n    clusterDNS: {}", serde_json::json!(self.archives), self.has_dns);
         self.workspace.write(
             "local-workers.yaml",
             EXAMPLE.replace("images: []", &images).replace("replicas: 2", &format!("replicas: {nodes}")),
@@ -142,12 +183,20 @@ impl RealCluster {
     }
 }
 
+/// Ends a local cluster when it is dropped. A kill alone would leave the containers' control groups.
+pub struct Removal(PathBuf);
+
+impl Drop for Removal {
+    fn drop(&mut self) {
+        let folder = self.0.clone();
+        std::thread::spawn(move || runtime().block_on(ctl::platforms::local::remove(&folder))).join().unwrap().unwrap();
+    }
+}
+
 impl Drop for RealCluster {
-    /// A kill alone would leave the containers' control groups.
     fn drop(&mut self) {
         self.enter();
-        let folder = self.workspace.path(DIRECTORY).join("local");
-        std::thread::spawn(move || runtime().block_on(ctl::platforms::local::remove(&folder))).join().unwrap().unwrap();
+        drop(self.removing(DIRECTORY));
     }
 }
 
