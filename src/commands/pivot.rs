@@ -117,12 +117,8 @@ async fn discover<'a>(
 ) -> Result<Move<'a>> {
     // The embedded plane is given up, so all that it holds must go along.
     let name = Some(cluster.name.as_str()).filter(|_| kind == PlaneKind::Cluster);
-    context
-        .check(
-            "Find the objects",
-            Move::discover(source, kind, Selection { namespace: &cluster.namespace, cluster: name }),
-        )
-        .await
+    let find = Move::discover(source, kind, Selection { namespace: &cluster.namespace, cluster: name });
+    Ok(context.check("Find the objects", find).await?.with_newcomers())
 }
 
 async fn transfer(moving: &Move<'_>, target: &Plane, clusters: Clusters, context: &Context<'_>) -> Result<()> {

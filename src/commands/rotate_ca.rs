@@ -56,6 +56,9 @@ pub async fn run(arguments: &RotateCa, context: &Context<'_>, reply: &mut Reply)
     context.carry_out(plan, verdict, reply).await?;
     if context.mode == Mode::Run {
         let script = context.unannounced(live.node_script()).await?;
+        // Standard output must be the script alone.
+        reply.drop_summary();
+        report::info(verdict);
         reply.data(&script);
         reply.field("nodeScript", script);
     }

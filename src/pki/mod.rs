@@ -269,6 +269,16 @@ mod tests {
     }
 
     #[test]
+    fn a_cross_signed_certificate_has_the_new_key_and_the_old_signature() {
+        let [old, new] = [(); 2].map(|()| Authority::generate("ca", KeyType::Ecdsa).unwrap());
+        let certificate = old.cross_sign("ca", &new.identity).unwrap();
+        assert!(old.has_signed(&certificate) && !new.has_signed(&certificate));
+        let both = [certificate.as_str(), &new.identity.certificate].concat();
+        let hashes = Vec::from_iter(certificates_in(&both).map(|it| public_key_hash(it).unwrap()));
+        assert_eq!(hashes, vec![public_key_hash(&new.identity.certificate).unwrap(); 2]);
+    }
+
+    #[test]
     fn a_foreign_key_and_a_leaf_are_refused_as_authorities() {
         let authority = Authority::generate("ca", KeyType::Ecdsa).unwrap();
         let refusal = |identity| Authority::load(identity).err().unwrap().to_string();

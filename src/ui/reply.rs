@@ -59,7 +59,6 @@ impl Reply {
         }
     }
 
-    /// For `--quiet`.
     pub fn drop_summary(&mut self) {
         self.summary.clear();
     }

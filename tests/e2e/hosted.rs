@@ -401,10 +401,13 @@ async fn what_a_template_delivers_for_control_plane_nodes_may_run_on_workers() {
         (pods.len(), pods.iter().filter(is_pinned).count())
     };
     for platform in ["aws", "vsphere"] {
-        let config = clouds::edited(clouds::example(platform), "{addons: null, controlPlane: {platform: null}}");
+        let config = clouds::edited(clouds::example(platform), "addons: null");
         let (all, on_control_plane) = pinned(workspace.render(&config).await);
         assert_eq!(on_control_plane, 2, "{platform}");
-        assert_eq!(pinned(workspace.render(&clouds::edited(config, "controlPlane: {hosted: {}}")).await), (all, 0));
+        assert_eq!(
+            pinned(workspace.render(&clouds::edited(config, "controlPlane: {hosted: {}, platform: null}")).await),
+            (all, 0)
+        );
     }
 }
 

@@ -160,7 +160,7 @@ async fn one_of_three_tenants_is_restored_and_migrated_and_the_others_see_no_cha
     let c = host.tenant("c").await;
     let busy = (0..2500).map(|number| config_map(&format!("n{number}")));
     futures::future::join_all(busy.map(async |object| c.create(&object).await.unwrap())).await;
-    workspace.ok(&describe_a(&host, "default")).await;
+    let server = workspace.ok(&describe_a(&host, "default")).await.json()["endpoint"].take();
     workspace.ok(&host.describe_tenant("b", "")).await;
     let (a, b) = (host.tenant("a").await, host.tenant("b").await);
     apply(&a, "{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: default}, stringData: {key: plain-text}}")
@@ -173,7 +173,6 @@ async fn one_of_three_tenants_is_restored_and_migrated_and_the_others_see_no_cha
     let stored =
         host.etcdctl("root", &format!("get /{}/secrets/default/s -w fields", host.prefix_of("a").await)).await.stdout;
     assert!(stored.contains("k8s:enc:secretbox") && !stored.contains("plain-text"), "{stored}");
-    let server = workspace.ok("get clusters -o json").await.json()["clusters"][0]["endpoint"].take();
     let visit = format!(
         "--kubeconfig /dev/null --server https://{}:{} --insecure-skip-tls-verify --token known get pods",
         server["host"].as_str().unwrap(),
@@ -191,7 +190,7 @@ async fn one_of_three_tenants_is_restored_and_migrated_and_the_others_see_no_cha
     let others = async || (host.pods_of("b").await, host.pods_of("c").await, contents(&b).await, contents(&c).await);
     let before = others().await;
     let restore = "backup restore a --from backups";
-    workspace.run(restore).await.expect(0, "--roll-back restores it all the same");
+    assert!(workspace.ok(restore).await.stdout.contains("--roll-back restores it all the same"));
     workspace.run(&format!("{restore} --roll-back")).await.expect(2, "--yes");
     host.client.delete(&ObjectId::secret("default", "a-encryption")).await.unwrap();
     workspace.ok(&format!("{restore} --roll-back --yes")).await;

@@ -195,7 +195,18 @@ async fn after_one_command_the_kubeconfig_is_all_that_any_other_needs() {
     workspace.run(&destroy).await.expect(2, "--yes");
     assert!(!workspace.path("clusters").exists());
     workspace.ok(&format!("{destroy} --dry-run --save-plan plan.json")).await;
-    workspace.ok(&format!("{destroy} --plan plan.json")).await;
+
+    // A controller is slow to stop, and adds an object after the move has looked.
+    let thing = scene.client.list(&Query::all(THINGS, "Thing")).await.unwrap().remove(0);
+    let block = |value| json!({"metadata": {"annotations": {"clusterctl.cluster.x-k8s.io/block-move": value}}});
+    scene.client.patch(&thing.id(), &block(Some(""))).await.unwrap();
+    let mut run = workspace.spawn(&format!("{destroy} --plan plan.json"));
+    run.until_it_says("has the annotation").await;
+    let mut late = Object::new("v1", "Secret", "default", "late");
+    late.set(&["metadata", "ownerReferences"], json!([thing.as_owner()]));
+    scene.client.create(&late).await.unwrap();
+    scene.client.patch(&thing.id(), &block(None)).await.unwrap();
+    run.finish().await.expect(0, "");
     scene.assert_it_is_destroyed().await;
 }
 

@@ -351,10 +351,11 @@ async fn twenty_clusters_keep_their_vms_through_an_adoption_a_backup_and_a_resto
     ctl::files::remove(&workspace.path("clusters")).unwrap();
 
     let client = cluster.start(1).await;
-    let _guests = vcenter.boot_guests_of(CLUSTERS, workspace, &kubeconfig).await;
     let started = std::time::Instant::now();
     workspace.ok("backup restore --from backups").await;
     crate::support::figure(&format!("the restore of {CLUSTERS} clusters took {:.0?}", started.elapsed()));
+    // The guests' controller does not start without the provider's CRDs.
+    let _guests = vcenter.boot_guests_of(CLUSTERS, workspace, &kubeconfig).await;
     workspace.ok(provision).await;
     workspace.ok(adopted).await;
     assert_eq!((vcenter.vms(workspace).await, names(&client, machines()).await), before);

@@ -143,3 +143,9 @@ fn a_migration_can_be_taken_back_only_until_the_target_has_the_data() {
     assert_eq!([Stage::Planned, Stage::Copying].map(ends), [[true, true, false]; 2]);
     assert_eq!(ends(Stage::Copied), [false, true, false]);
 }
+
+#[cfg(test)]
+#[test]
+fn the_released_format_opens_whole() {
+    files::assert_opens_whole::<Migration>("migration.json", FORMAT_VERSION);
+}

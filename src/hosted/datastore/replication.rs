@@ -51,7 +51,6 @@ impl Shared {
     pub async fn converge(&self, asked: &hosted::Datastore, approved: &[Deletion]) -> Result<Change> {
         let (replicas, members) = self.members().await?;
         let (wanted, image) = (asked.replicas.unwrap_or(1).max(replicas), asked.image.as_deref());
-        let confined = self.confine().await?;
         let is_settled = |member: &Member| member.set.is_some() && member.update(image).is_none();
         if approved.is_empty() && members.len() >= wanted && members.iter().all(is_settled) {
             self.until_ready().await?;
@@ -59,7 +58,7 @@ impl Shared {
                 let down = members.iter().filter_map(Member::obstacle);
                 down.for_each(|obstacle| report::warn(format!("{} lacks a member: {obstacle}", self.location)));
             }
-            return Ok(confined);
+            return Ok(Change::None);
         }
         let _alone = CHANGING.lock().await;
         let lock = self.client.second_lock(NAMESPACE, &self.name);

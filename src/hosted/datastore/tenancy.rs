@@ -86,8 +86,9 @@ impl ControlPlane {
         if !location.is_external() {
             let shared = Shared::new(&self.client, location);
             shared.deploy_if_missing(&self.spec).await?;
-            change = shared.issue(Renew::LeavesWhenDue).await?;
-            shared.until_ready().await?;
+            let (issued, confined, ()) =
+                tokio::try_join!(shared.issue(Renew::LeavesWhenDue), shared.confine(), shared.until_ready())?;
+            change = issued.max(confined);
         }
         Ok((change, self.existing_datastore(location).await?))
     }

@@ -85,6 +85,7 @@ pub struct Move<'a> {
     inventory: ProviderList,
     /// As found before the pause.
     graph: Graph,
+    takes_newcomers: bool,
     journal: OnceCell<Journal>,
 }
 
@@ -98,7 +99,12 @@ impl<'a> Move<'a> {
         hosting::require_cluster_api_or_hosted(&source.client).await?;
         let inventory = ProviderList::read(&source.client).await?;
         let graph = source::discover(&source.client, kind, selection, &inventory).await?;
-        Ok(Self { source, kind, selection, inventory, graph, journal: OnceCell::new() })
+        Ok(Self { source, kind, selection, inventory, graph, takes_newcomers: false, journal: OnceCell::new() })
+    }
+
+    /// For a pivot, whose plan names the cluster and not each of its objects. Controllers add some until the pause.
+    pub fn with_newcomers(self) -> Self {
+        Self { takes_newcomers: true, ..self }
     }
 
     pub fn found(&self) -> impl Iterator<Item = &Object> {
@@ -270,7 +276,7 @@ impl<'a> Move<'a> {
             graph = self.at_rest().await?;
         }
         let planned: HashSet<&str> = self.graph.leaving().map(Object::uid).collect();
-        if let Some(newcomer) = graph.leaving().find(|new| !planned.contains(new.uid())) {
+        if let Some(newcomer) = graph.leaving().find(|new| !self.takes_newcomers && !planned.contains(new.uid())) {
             anyhow::bail!("{} appeared after the plan was made; run the command again", newcomer.id());
         }
         target::create(target, &graph, Existing::Overwrite).await?;

@@ -38,7 +38,7 @@ fn volume(node: &str, name: &str) -> Object {
     let on_node = json!({"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": [node]}]});
     let spec = json!({
         "storageClassName": CLASS,
-        "accessModes": ["ReadWriteOnce", "ReadWriteOncePod"],
+        "accessModes": ["ReadWriteOnce"],
         "capacity": {"storage": CAPACITY},
         "local": {"path": format!("/var/lib/volumes/{name}")},
         "nodeAffinity": {"required": {"nodeSelectorTerms": [on_node]}},
