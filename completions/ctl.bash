@@ -37,6 +37,9 @@ _ctl() {
             ctl,config)
                 cmd="ctl__subcmd__config"
                 ;;
+            ctl,defragment)
+                cmd="ctl__subcmd__defragment"
+                ;;
             ctl,delete)
                 cmd="ctl__subcmd__delete"
                 ;;
@@ -166,6 +169,9 @@ _ctl() {
             ctl__subcmd__certs,renew)
                 cmd="ctl__subcmd__certs__subcmd__renew"
                 ;;
+            ctl__subcmd__certs,rotate-ca)
+                cmd="ctl__subcmd__certs__subcmd__rotate__subcmd__ca"
+                ;;
             ctl__subcmd__certs__subcmd__help,check)
                 cmd="ctl__subcmd__certs__subcmd__help__subcmd__check"
                 ;;
@@ -174,6 +180,9 @@ _ctl() {
                 ;;
             ctl__subcmd__certs__subcmd__help,renew)
                 cmd="ctl__subcmd__certs__subcmd__help__subcmd__renew"
+                ;;
+            ctl__subcmd__certs__subcmd__help,rotate-ca)
+                cmd="ctl__subcmd__certs__subcmd__help__subcmd__rotate__subcmd__ca"
                 ;;
             ctl__subcmd__config,help)
                 cmd="ctl__subcmd__config__subcmd__help"
@@ -190,11 +199,17 @@ _ctl() {
             ctl__subcmd__describe,cluster)
                 cmd="ctl__subcmd__describe__subcmd__cluster"
                 ;;
+            ctl__subcmd__describe,datastore)
+                cmd="ctl__subcmd__describe__subcmd__datastore"
+                ;;
             ctl__subcmd__describe,help)
                 cmd="ctl__subcmd__describe__subcmd__help"
                 ;;
             ctl__subcmd__describe__subcmd__help,cluster)
                 cmd="ctl__subcmd__describe__subcmd__help__subcmd__cluster"
+                ;;
+            ctl__subcmd__describe__subcmd__help,datastore)
+                cmd="ctl__subcmd__describe__subcmd__help__subcmd__datastore"
                 ;;
             ctl__subcmd__describe__subcmd__help,help)
                 cmd="ctl__subcmd__describe__subcmd__help__subcmd__help"
@@ -322,6 +337,9 @@ _ctl() {
             ctl__subcmd__help,config)
                 cmd="ctl__subcmd__help__subcmd__config"
                 ;;
+            ctl__subcmd__help,defragment)
+                cmd="ctl__subcmd__help__subcmd__defragment"
+                ;;
             ctl__subcmd__help,delete)
                 cmd="ctl__subcmd__help__subcmd__delete"
                 ;;
@@ -403,11 +421,17 @@ _ctl() {
             ctl__subcmd__help__subcmd__certs,renew)
                 cmd="ctl__subcmd__help__subcmd__certs__subcmd__renew"
                 ;;
+            ctl__subcmd__help__subcmd__certs,rotate-ca)
+                cmd="ctl__subcmd__help__subcmd__certs__subcmd__rotate__subcmd__ca"
+                ;;
             ctl__subcmd__help__subcmd__config,repositories)
                 cmd="ctl__subcmd__help__subcmd__config__subcmd__repositories"
                 ;;
             ctl__subcmd__help__subcmd__describe,cluster)
                 cmd="ctl__subcmd__help__subcmd__describe__subcmd__cluster"
+                ;;
+            ctl__subcmd__help__subcmd__describe,datastore)
+                cmd="ctl__subcmd__help__subcmd__describe__subcmd__datastore"
                 ;;
             ctl__subcmd__help__subcmd__destroy,bootstrap)
                 cmd="ctl__subcmd__help__subcmd__destroy__subcmd__bootstrap"
@@ -566,7 +590,7 @@ _ctl() {
 
     case "${cmd}" in
         ctl)
-            opts="-v -q -h -V --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help --version init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help"
+            opts="-v -q -h -V --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help --version init provision destroy hibernate wake validate get upgrade delete generate describe defragment move backup adopt bundle plane gather certs config alpha completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1912,7 +1936,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__certs)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help check renew help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help check renew rotate-ca help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2044,7 +2068,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__certs__subcmd__help)
-            opts="check renew help"
+            opts="check renew rotate-ca help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2099,6 +2123,20 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ctl__subcmd__certs__subcmd__help__subcmd__rotate__subcmd__ca)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ctl__subcmd__certs__subcmd__renew)
             opts="-o -v -q -h --if-due --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -2106,6 +2144,112 @@ _ctl() {
                 return 0
             fi
             case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__certs__subcmd__rotate__subcmd__ca)
+            opts="-f -n -o -v -q -h --file --namespace --dir --management --controller-dir --state --recipient --unencrypted --finish --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --management)
+                    COMPREPLY=($(compgen -W "cluster embedded" -- "${cur}"))
+                    return 0
+                    ;;
+                --controller-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recipient)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --output)
                     COMPREPLY=($(compgen -W "text json" -- "${cur}"))
                     return 0
@@ -2405,6 +2549,76 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ctl__subcmd__defragment)
+            opts="-o -v -q -h --dry-run --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ctl__subcmd__delete)
             opts="-y -o -b -c -i -v -q -h --all --include-namespace --include-crd --yes --plan --save-plan --dry-run --output --core --bootstrap --control-plane --infrastructure --ipam --runtime-extension --addon --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -2524,7 +2738,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__describe)
-            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster help"
+            opts="-v -q -h --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help cluster datastore help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2695,8 +2909,78 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ctl__subcmd__describe__subcmd__datastore)
+            opts="-o -v -q -h --output --kubeconfig --kubeconfig-context --plane --config --bundle --metrics-file --timeout --lock-timeout --offline --log-format --verbose --v --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --plane)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --bundle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --verbose)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ctl__subcmd__describe__subcmd__help)
-            opts="cluster help"
+            opts="cluster datastore help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2710,6 +2994,20 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__describe__subcmd__help__subcmd__cluster)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__describe__subcmd__help__subcmd__datastore)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -4674,7 +4972,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help)
-            opts="init provision destroy hibernate wake validate get upgrade delete generate describe move backup adopt bundle plane gather certs config alpha completion version help"
+            opts="init provision destroy hibernate wake validate get upgrade delete generate describe defragment move backup adopt bundle plane gather certs config alpha completion version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4870,7 +5168,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__certs)
-            opts="check renew"
+            opts="check renew rotate-ca"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4898,6 +5196,20 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__certs__subcmd__renew)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__certs__subcmd__rotate__subcmd__ca)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -4953,6 +5265,20 @@ _ctl() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        ctl__subcmd__help__subcmd__defragment)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         ctl__subcmd__help__subcmd__delete)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -4968,7 +5294,7 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__describe)
-            opts="cluster"
+            opts="cluster datastore"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -4982,6 +5308,20 @@ _ctl() {
             return 0
             ;;
         ctl__subcmd__help__subcmd__describe__subcmd__cluster)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        ctl__subcmd__help__subcmd__describe__subcmd__datastore)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

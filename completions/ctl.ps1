@@ -50,7 +50,8 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('upgrade', 'upgrade', [CompletionResultType]::ParameterValue, 'Plan, apply or roll back an upgrade of providers')
             [CompletionResult]::new('delete', 'delete', [CompletionResultType]::ParameterValue, 'Remove providers from the management cluster')
             [CompletionResult]::new('generate', 'generate', [CompletionResultType]::ParameterValue, 'Write an install-config, or print objects from one, from a template or from a provider''s release')
-            [CompletionResult]::new('describe', 'describe', [CompletionResultType]::ParameterValue, 'Show the state of a cluster')
+            [CompletionResult]::new('describe', 'describe', [CompletionResultType]::ParameterValue, 'Show the state of a cluster, or of the datastores of hosted control planes')
+            [CompletionResult]::new('defragment', 'defragment', [CompletionResultType]::ParameterValue, 'Give a datastore of hosted control planes its free space back, and clear its quota alarm')
             [CompletionResult]::new('move', 'move', [CompletionResultType]::ParameterValue, 'Move a namespace''s clusters to another management cluster, or through a directory')
             [CompletionResult]::new('backup', 'backup', [CompletionResultType]::ParameterValue, 'Back up a management cluster or a cluster''s etcd, and restore it')
             [CompletionResult]::new('adopt', 'adopt', [CompletionResultType]::ParameterValue, 'Write an install-config for a cluster that another tool made, and take its objects over')
@@ -1084,6 +1085,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('cluster', 'cluster', [CompletionResultType]::ParameterValue, 'Show a cluster''s objects as a tree, with their conditions')
+            [CompletionResult]::new('datastore', 'datastore', [CompletionResultType]::ParameterValue, 'Show the members of the datastores that ctl has deployed, and the size of each tenant')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -1126,15 +1128,64 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'ctl;describe;datastore' {
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--plane', '--plane', [CompletionResultType]::ParameterName, 'Work in this isolated plane on that cluster')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--bundle', '--bundle', [CompletionResultType]::ParameterName, 'Take every release from this bundle''s file or archive, byte for byte')
+            [CompletionResult]::new('--metrics-file', '--metrics-file', [CompletionResultType]::ParameterName, 'Write the outcome and the time of each stage to this file, in Prometheus'' text format')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories, a bundle''s archive and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'ctl;describe;help' {
             [CompletionResult]::new('cluster', 'cluster', [CompletionResultType]::ParameterValue, 'Show a cluster''s objects as a tree, with their conditions')
+            [CompletionResult]::new('datastore', 'datastore', [CompletionResultType]::ParameterValue, 'Show the members of the datastores that ctl has deployed, and the size of each tenant')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
         'ctl;describe;help;cluster' {
             break
         }
+        'ctl;describe;help;datastore' {
+            break
+        }
         'ctl;describe;help;help' {
+            break
+        }
+        'ctl;defragment' {
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--plane', '--plane', [CompletionResultType]::ParameterName, 'Work in this isolated plane on that cluster')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--bundle', '--bundle', [CompletionResultType]::ParameterName, 'Take every release from this bundle''s file or archive, byte for byte')
+            [CompletionResult]::new('--metrics-file', '--metrics-file', [CompletionResultType]::ParameterName, 'Write the outcome and the time of each stage to this file, in Prometheus'' text format')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print the plan and change nothing')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories, a bundle''s archive and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
         'ctl;move' {
@@ -1806,6 +1857,7 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end')
             [CompletionResult]::new('renew', 'renew', [CompletionResultType]::ParameterValue, 'Issue the certificates of webhooks, hosted control planes and add-ons anew')
+            [CompletionResult]::new('rotate-ca', 'rotate-ca', [CompletionResultType]::ParameterValue, 'Give a hosted cluster a new CA, and print the script that renews a node')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -1854,9 +1906,44 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'ctl;certs;rotate-ca' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The cluster''s install-config, whose secret values are then masked too')
+            [CompletionResult]::new('--file', '--file', [CompletionResultType]::ParameterName, 'The cluster''s install-config, whose secret values are then masked too')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the directory, the file or the kubeconfig]')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The cluster''s namespace [default: from the directory, the file or the kubeconfig]')
+            [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The cluster''s asset directory, or for a fleet the folder of them [default: clusters/NAME]')
+            [CompletionResult]::new('--management', '--management', [CompletionResultType]::ParameterName, 'The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]')
+            [CompletionResult]::new('--controller-dir', '--controller-dir', [CompletionResultType]::ParameterName, 'On the embedded plane, run the providers'' programs from here, each named by its label, and pull no image')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them')
+            [CompletionResult]::new('--recipient', '--recipient', [CompletionResultType]::ParameterName, 'Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The form of the result on stdout')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The management cluster''s kubeconfig [default: $KUBECONFIG, then ~/.kube/config]')
+            [CompletionResult]::new('--kubeconfig-context', '--kubeconfig-context', [CompletionResultType]::ParameterName, 'The context to use in the kubeconfig [default: its current one]')
+            [CompletionResult]::new('--plane', '--plane', [CompletionResultType]::ParameterName, 'Work in this isolated plane on that cluster')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The clusterctl.yaml to read, as a path or a URL [default: in ~/.config/cluster-api, then ~/.cluster-api]')
+            [CompletionResult]::new('--bundle', '--bundle', [CompletionResultType]::ParameterName, 'Take every release from this bundle''s file or archive, byte for byte')
+            [CompletionResult]::new('--metrics-file', '--metrics-file', [CompletionResultType]::ParameterName, 'Write the outcome and the time of each stage to this file, in Prometheus'' text format')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'Give up after this long in all, as in 90s or 1h. It replaces the default limit of each wait')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run that holds the lock [default: not at all]')
+            [CompletionResult]::new('--log-format', '--log-format', [CompletionResultType]::ParameterName, 'The form of progress, warnings and errors on stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Also log each request. The level may be left out')
+            [CompletionResult]::new('--unencrypted', '--unencrypted', [CompletionResultType]::ParameterName, 'Store the state or the backup unencrypted, with the credentials in it')
+            [CompletionResult]::new('--finish', '--finish', [CompletionResultType]::ParameterName, 'Stop trusting the old CA, once every node has the new one')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print the plan and change nothing')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Download nothing; use only local repositories, a bundle''s archive and the cache')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only requested data, warnings and errors')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'ctl;certs;help' {
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end')
             [CompletionResult]::new('renew', 'renew', [CompletionResultType]::ParameterValue, 'Issue the certificates of webhooks, hosted control planes and add-ons anew')
+            [CompletionResult]::new('rotate-ca', 'rotate-ca', [CompletionResultType]::ParameterValue, 'Give a hosted cluster a new CA, and print the script that renews a node')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -1864,6 +1951,9 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             break
         }
         'ctl;certs;help;renew' {
+            break
+        }
+        'ctl;certs;help;rotate-ca' {
             break
         }
         'ctl;certs;help;help' {
@@ -2032,7 +2122,8 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
             [CompletionResult]::new('upgrade', 'upgrade', [CompletionResultType]::ParameterValue, 'Plan, apply or roll back an upgrade of providers')
             [CompletionResult]::new('delete', 'delete', [CompletionResultType]::ParameterValue, 'Remove providers from the management cluster')
             [CompletionResult]::new('generate', 'generate', [CompletionResultType]::ParameterValue, 'Write an install-config, or print objects from one, from a template or from a provider''s release')
-            [CompletionResult]::new('describe', 'describe', [CompletionResultType]::ParameterValue, 'Show the state of a cluster')
+            [CompletionResult]::new('describe', 'describe', [CompletionResultType]::ParameterValue, 'Show the state of a cluster, or of the datastores of hosted control planes')
+            [CompletionResult]::new('defragment', 'defragment', [CompletionResultType]::ParameterValue, 'Give a datastore of hosted control planes its free space back, and clear its quota alarm')
             [CompletionResult]::new('move', 'move', [CompletionResultType]::ParameterValue, 'Move a namespace''s clusters to another management cluster, or through a directory')
             [CompletionResult]::new('backup', 'backup', [CompletionResultType]::ParameterValue, 'Back up a management cluster or a cluster''s etcd, and restore it')
             [CompletionResult]::new('adopt', 'adopt', [CompletionResultType]::ParameterValue, 'Write an install-config for a cluster that another tool made, and take its objects over')
@@ -2151,9 +2242,16 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
         }
         'ctl;help;describe' {
             [CompletionResult]::new('cluster', 'cluster', [CompletionResultType]::ParameterValue, 'Show a cluster''s objects as a tree, with their conditions')
+            [CompletionResult]::new('datastore', 'datastore', [CompletionResultType]::ParameterValue, 'Show the members of the datastores that ctl has deployed, and the size of each tenant')
             break
         }
         'ctl;help;describe;cluster' {
+            break
+        }
+        'ctl;help;describe;datastore' {
+            break
+        }
+        'ctl;help;defragment' {
             break
         }
         'ctl;help;move' {
@@ -2233,12 +2331,16 @@ Register-ArgumentCompleter -Native -CommandName 'ctl' -ScriptBlock {
         'ctl;help;certs' {
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end')
             [CompletionResult]::new('renew', 'renew', [CompletionResultType]::ParameterValue, 'Issue the certificates of webhooks, hosted control planes and add-ons anew')
+            [CompletionResult]::new('rotate-ca', 'rotate-ca', [CompletionResultType]::ParameterValue, 'Give a hosted cluster a new CA, and print the script that renews a node')
             break
         }
         'ctl;help;certs;check' {
             break
         }
         'ctl;help;certs;renew' {
+            break
+        }
+        'ctl;help;certs;rotate-ca' {
             break
         }
         'ctl;help;config' {

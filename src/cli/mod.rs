@@ -193,7 +193,6 @@ impl Verb {
             | Self::Hibernate(Hibernation { dry_run, .. })
             | Self::Wake(Hibernation { dry_run, .. })
             | Self::Defragment { dry_run, .. }
-            | Self::Certs(Certs::RotateCa(RotateCa { dry_run, .. }))
             | Self::Move(Move { dry_run, .. })
             | Self::Adopt(Adopt { dry_run, .. })
             | Self::Backup(
@@ -202,6 +201,7 @@ impl Verb {
             | Self::Bundle(Bundle::Push(BundlePush { dry_run, .. }))
             | Self::Plane(Plane::Up(PlaneUp { dry_run, .. }) | Plane::Delete(PlaneDelete { dry_run, .. })) => *dry_run,
             Self::Plane(Plane::Create(arguments)) => arguments.dry_run,
+            Self::Certs(Certs::RotateCa(arguments)) => arguments.dry_run,
             _ => false,
         };
         if is_preview { Mode::Preview } else { Mode::Run }

@@ -154,7 +154,7 @@ pub enum Certs {
     },
     /// Give a hosted cluster a new CA, and print the script that renews a node
     #[command(after_help = "Examples:\n  ctl certs rotate-ca demo >renew-node.sh\n  ctl certs rotate-ca demo --finish")]
-    RotateCa(super::RotateCa),
+    RotateCa(Box<super::RotateCa>),
 }
 
 #[derive(Subcommand)]

@@ -119,16 +119,14 @@ async fn collect(
         Ok(Backup::new(Origin::of(plane, kind).await?, providers, objects))
     };
     let mut backup = context.check("Read the objects", read).await?;
-    let is_whole = add_snapshots(&mut backup, &plane.client, context).await?;
     // Without its keys, a hosted cluster's objects restore nothing.
-    if let Some(cluster) = only.filter(|only| !is_whole && backup.hosted_clusters().contains(only)) {
-        return Err(Exit::Machine.error(format!("no backup was made, as the data of {cluster} cannot be read")));
-    }
+    let needs_all = only.is_some_and(|only| backup.hosted_clusters().contains(only));
+    let is_whole = add_snapshots(&mut backup, &plane.client, needs_all, context).await?;
     Ok((backup, is_whole))
 }
 
 /// Says whether it got them all. A cluster that is down must not keep the others from being backed up.
-async fn add_snapshots(backup: &mut Backup, client: &Client, context: &Context<'_>) -> Result<bool> {
+async fn add_snapshots(backup: &mut Backup, client: &Client, needs_all: bool, context: &Context<'_>) -> Result<bool> {
     let mut is_whole = true;
     for cluster in
         [backup.ssh_clusters(), backup.hosted_clusters()].concat().iter().filter(|_| context.mode == Mode::Run)
@@ -141,6 +139,7 @@ async fn add_snapshots(backup: &mut Backup, client: &Client, context: &Context<'
                     backup.index.self_managed = Some(cluster.clone());
                 }
             }
+            Err(error) if needs_all => return Err(error.context("no backup was made")),
             Err(error) => {
                 is_whole = false;
                 report::warn(format!(

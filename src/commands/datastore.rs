@@ -6,12 +6,11 @@ use indicatif::HumanBytes;
 use super::Context;
 use crate::{
     config::install::hosted::Location,
-    exit::{Exit, OrExit},
     hosted::{
         ControlPlane,
         datastore::{
             shared::Shared,
-            upkeep::{Description, MemberDescription, TenantDescription},
+            upkeep::{Description, MemberDescription, TenantDescription, absence},
         },
     },
     report,
@@ -61,9 +60,7 @@ pub async fn describe(only: Option<&Location>, context: &Context<'_>, reply: &mu
     };
     let found = context.check("Read the datastores", read).await?;
     match only {
-        Some(only) if found.is_empty() => {
-            return Err(Exit::Invalid.error(format!("there is no {only}; `ctl describe datastore` lists them")));
-        }
+        Some(only) if found.is_empty() => return Err(absence(only)),
         None if found.is_empty() => report::info("ctl has deployed no datastore here."),
         _ => reply.data(Vec::from_iter(found.iter().map(render)).join("\n")),
     }
@@ -74,8 +71,7 @@ pub async fn describe(only: Option<&Location>, context: &Context<'_>, reply: &mu
 pub async fn defragment(location: &Location, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let client = context.reach().await?.client;
     let datastore = Shared::new(&client, location);
-    let plan =
-        context.check("Read the datastore", datastore.plan_defragmenting()).await.or_exit(Exit::Infrastructure)?;
+    let plan = context.check("Read the datastore", datastore.plan_defragmenting()).await?;
     context.hold(datastore.lock(&context.lock_options)).await?;
     context.carry_out(plan, &format!("Defragmented {location}."), reply).await
 }

@@ -202,9 +202,9 @@ async fn one_of_three_tenants_is_restored_and_migrated_and_the_others_see_no_cha
     let migrate = describe_a(&host, "second");
     workspace.run(migrate.trim_end_matches("--yes")).await.expect(2, "the keys of CtlControlPlane default/a");
     let mut run = workspace.spawn(&migrate);
-    run.until_it_says("Copied and compared").await;
+    run.until_it_says("Copying and comparing").await;
     run.signal(Signal::KILL).await;
-    workspace.run("backup create a --to backups --unencrypted").await.expect(5, "is migrating");
+    workspace.run("backup create a --to backups --unencrypted").await.expect(3, "is migrating");
     workspace.ok(&describe_a(&host, "default")).await;
     assert_eq!(contents(&a).await, saved);
     assert_eq!(tenants_of(&datastores(&host, "second").await[0]), ["c"]);
@@ -250,7 +250,7 @@ async fn a_full_datastore_takes_writes_again_once_it_is_defragmented() {
     assert!(workspace.ok("describe datastore").await.stdout.contains("run `ctl defragment default`"));
     workspace.ok("defragment").await;
     tenant.apply(&large).await.unwrap();
-    workspace.run("defragment absent").await.expect(4, "there is no datastore absent");
+    workspace.run("defragment absent").await.expect(3, "there is no datastore absent");
 }
 
 /// Through the management cluster, as the tenant's name leads nowhere.
@@ -277,7 +277,7 @@ async fn a_tenant_moves_to_another_management_cluster_and_is_restored_on_the_fir
 
     let moving = format!("move --cluster a --to-kubeconfig {there}");
     let mut run = workspace.spawn(&moving);
-    run.until_it_says("Copied and compared").await;
+    run.until_it_says("Copying and comparing").await;
     run.signal(Signal::KILL).await;
     workspace.run(&format!("{provision} --lock-timeout 1m")).await.expect(3, "is being moved");
     workspace.ok(&format!("{moving} --abort --lock-timeout 1m")).await;

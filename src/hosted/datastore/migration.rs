@@ -83,8 +83,8 @@ impl ControlPlane {
         source.lock_out(tenant).await?;
         let keys = source.keys_of(tenant).await?;
         ensure!(keys.count() > 0, "the datastore has no keys of {}; restore it, or a backup", self.object.id());
+        report::info(format!("Copying and comparing {} of {}.", count(keys.count(), "key"), self.object.id()));
         target.replace_keys(tenant, &keys).await?;
-        report::info(format!("Copied and compared {} of {}.", count(keys.count(), "key"), self.object.id()));
         if target.revision().await? <= source.revision().await? {
             copy.annotate(RELIST, Some("true")).await?;
         }

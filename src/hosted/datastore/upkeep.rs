@@ -1,6 +1,6 @@
 //! How full a shared datastore is, and making room in it.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::Serialize;
 
 use super::{
@@ -8,7 +8,9 @@ use super::{
     shared::{NAMESPACE, Shared},
 };
 use crate::{
+    config::install::hosted::Location,
     etcd::{Etcd, ROOT},
+    exit::Exit,
     hosted::{ControlPlane, TENANT},
     k8s::{Change, Lock, LockOptions},
     manifest::ObjectId,
@@ -45,6 +47,10 @@ pub struct TenantDescription {
     pub cluster: ObjectId,
     pub keys: Option<usize>,
     pub bytes: Option<usize>,
+}
+
+pub fn absence(location: &Location) -> anyhow::Error {
+    Exit::Invalid.error(format!("there is no {location}; `ctl describe datastore` lists them"))
 }
 
 impl Shared {
@@ -93,9 +99,12 @@ impl Shared {
     /// A member serves nothing meanwhile, so they take turns, and all must be up.
     pub async fn plan_defragmenting(&self) -> Result<Plan<'_>> {
         let (_, members) = self.members().await?;
-        ensure!(!members.is_empty(), "there is no {}; `ctl describe datastore` lists them", self.location);
+        if members.is_empty() {
+            return Err(absence(&self.location));
+        }
         if let Some(obstacle) = members.iter().find_map(Member::obstacle) {
-            anyhow::bail!("{} lacks a member: {obstacle}; run `ctl provision` for one of its clusters", self.location);
+            let remedy = "run `ctl provision` for one of its clusters";
+            return Err(Exit::Infrastructure.error(format!("{} lacks a member: {obstacle}; {remedy}", self.location)));
         }
         let mut plan = Plan::default();
         plan.then(Step::new(STAGE, "Compact the history"), async {

@@ -1,6 +1,7 @@
 //! The hosted control planes among the objects that move. Their data goes along, and their pods start anew.
 
 use anyhow::{Context, Result};
+use futures::future::try_join_all;
 
 use super::graph::Graph;
 use crate::{
@@ -29,7 +30,7 @@ pub fn among<'a>(client: &Client, objects: impl IntoIterator<Item = &'a Object>)
 /// Those that a journal lists, and `client`'s cluster has.
 pub async fn listed(client: &Client, copied: &[Vec<(ObjectId, String)>]) -> Result<Vec<ControlPlane>> {
     let ids = copied.iter().flatten().map(|(id, _)| id).filter(|id| id.kind == hosted::KIND);
-    among(client, &client.existing(ids).await?)
+    among(client, try_join_all(ids.map(|id| client.get(id))).await?.iter().flatten())
 }
 
 pub async fn hand_over(source: &Client, target: &Client, graph: &Graph) -> Result<()> {
