@@ -115,6 +115,10 @@ impl Restore<'_> {
         if !saved.clusters().is_empty() {
             self.check_origin(Some(plane), &saved.clusters()).await?;
         }
+        // Hosted clusters on platform `none` need no Cluster API.
+        if self.backup.index.providers.is_empty() && !self.backup.hosted_clusters().is_empty() {
+            return self.carry_out(saved.plan(client), &saved, reply).await;
+        }
         let (sources, plane) = (context.sources().await?, &plane.through(client));
         context.guard(client, providers::lock(client, &context.lock_options)).await?;
         let selection = init::select_like(&self.backup.index.providers, plane, &sources, context).await?;

@@ -7,19 +7,17 @@ use super::graph::Graph;
 use crate::{
     capi,
     hosted::{self, ControlPlane},
-    k8s::{Client, Query},
+    k8s::{Cause, Client},
     manifest::{Object, ObjectId},
     providers::contract,
 };
 
-/// A cluster on platform `none` needs no Cluster API.
+/// A cluster on platform `none` needs no Cluster API. The kind counts, as a move may have deleted the last of it.
 pub async fn require_cluster_api_or_hosted(client: &Client) -> Result<()> {
-    if contract::installed(client).await?.is_none()
-        && !client.has_any(&Query::all(capi::CONTROL_PLANE_GROUP, hosted::KIND)).await?
-    {
-        contract::required(client).await?;
+    match client.preferred_resource(capi::CONTROL_PLANE_GROUP, hosted::KIND).await {
+        Err(error) if error.cause == Cause::NotServed => contract::required(client).await.map(drop),
+        served => Ok(served.map(drop)?),
     }
-    Ok(())
 }
 
 pub fn among<'a>(client: &Client, objects: impl IntoIterator<Item = &'a Object>) -> Result<Vec<ControlPlane>> {
