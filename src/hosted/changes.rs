@@ -75,6 +75,11 @@ impl ControlPlane {
         if from == to || !self.has_data() {
             return Ok(None);
         }
+        if self.is_restored()
+            && let Some(twin) = self.twin().await?
+        {
+            return refuse(format!("a migration would take the data from {twin} too; destroy the copy"));
+        }
         let secret = to.secret.as_ref().and_then(|name| supplied(&ObjectId::secret(self.object.namespace(), name)));
         let target = match secret.and_then(|secret| Client::update_for(&secret, None)) {
             Some(secret) => Some(Datastore::external(&to.endpoints, &secret)?),

@@ -90,6 +90,7 @@ async fn two_planes_hold_two_versions_of_core_and_open_only_to_their_own() {
     let (client, workspace) = (cluster.start(1).await, &cluster.workspace);
     let exposure = format!("--service-type NodePort --address {}", RealCluster::node_address(&client).await);
     apply(&client, "{apiVersion: v1, kind: Namespace, metadata: {name: plane-taken}}").await;
+    cluster.kubectl("delete storageclass local").await.expect(0, "");
     let before = everything(&client).await;
 
     workspace
