@@ -23,8 +23,6 @@ const IMAGE_SCOPE: &str = "control-plane-hosted";
 const ETCD_IMAGE: &str = "registry.k8s.io/etcd:3.6.14-0";
 const KONNECTIVITY_IMAGES: [&str; 2] =
     ["registry.k8s.io/kas-network-proxy/proxy-server:v0.34.0", "registry.k8s.io/kas-network-proxy/proxy-agent:v0.34.0"];
-/// Core takes an existing control plane into a topology only with this label.
-const TOPOLOGY_OWNED: &str = "topology.cluster.x-k8s.io/owned";
 const DEFAULT_PODS: &str = "10.244.0.0/16";
 const DEFAULT_SERVICES: &str = "10.96.0.0/16";
 
@@ -120,7 +118,8 @@ impl Spec {
             Object::new(&format!("{}/v1alpha1", capi::CONTROL_PLANE_GROUP), KIND, cluster.namespace(), cluster.name());
         object.set_label(capi::CLUSTER_NAME, cluster.name());
         if capi::has_topology(cluster) {
-            object.set_label(TOPOLOGY_OWNED, "");
+            // Core takes an existing control plane into a topology only with this label.
+            object.set_label(capi::TOPOLOGY_OWNED, "");
         }
         object.set(&["metadata", "finalizers"], vec![FINALIZER]);
         object.set(&["spec"], serde_json::to_value(self)?);

@@ -20,6 +20,7 @@ use crate::{subst::Template, yaml};
 
 pub const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
 pub const WEBHOOK_KINDS: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
+pub const IS_DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
 pub const CLUSTER_API_GROUP: &str = "cluster.x-k8s.io";
 pub const CONTROL_PLANE_GROUP: &str = "controlplane.cluster.x-k8s.io";
 

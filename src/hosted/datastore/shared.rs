@@ -15,7 +15,7 @@ use crate::{
     exit::Exit,
     hosted::{exposure::cluster_endpoint, network_policy, spec::Spec},
     k8s::{Cause, Change, Client, Query, Snapshot},
-    manifest::{Object, ObjectId, status},
+    manifest::{IS_DEFAULT_CLASS, Object, ObjectId, status},
     pki::{KeyType, Subject},
     report,
     version::Version,
@@ -177,8 +177,7 @@ impl Shared {
             return Ok(None);
         }
         let classes = self.client.list(&Query::all("storage.k8s.io", "StorageClass")).await?;
-        let is_default =
-            |class: &Object| class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true");
+        let is_default = |class: &Object| class.annotation(IS_DEFAULT_CLASS) == Some("true");
         let lack = match &spec.settings.datastore.storage_class {
             Some(name) if !classes.iter().any(|class| class.name() == name) => format!("StorageClass {name}"),
             None if !classes.iter().any(is_default) => "default StorageClass".into(),

@@ -8,11 +8,10 @@ use serde_json::json;
 
 use crate::{
     k8s::{Client, Query},
-    manifest::Object,
+    manifest::{IS_DEFAULT_CLASS, Object},
 };
 
 const CLASS: &str = "local";
-const IS_DEFAULT: &str = "storageclass.kubernetes.io/is-default-class";
 const NODE: &str = "ctl.cluster.x-k8s.io/node";
 const FREE_PER_NODE: usize = 10;
 /// It only has to be more than any claim asks for. Nothing enforces it.
@@ -21,11 +20,11 @@ const CAPACITY: &str = "1Ti";
 /// A default of the user's stays the default.
 pub async fn install_class(workload: &Client) -> Result<()> {
     let classes = workload.list(&Query::all("storage.k8s.io", "StorageClass")).await?;
-    if classes.iter().any(|class| class.name() == CLASS || class.annotation(IS_DEFAULT) == Some("true")) {
+    if classes.iter().any(|class| class.name() == CLASS || class.annotation(IS_DEFAULT_CLASS) == Some("true")) {
         return Ok(());
     }
     let mut class = Object::new("storage.k8s.io/v1", "StorageClass", "", CLASS);
-    class.set_annotation(IS_DEFAULT, "true");
+    class.set_annotation(IS_DEFAULT_CLASS, "true");
     class.set(&["provisioner"], "kubernetes.io/no-provisioner");
     class.set(&["volumeBindingMode"], "WaitForFirstConsumer");
     class.set(&["reclaimPolicy"], "Retain");
