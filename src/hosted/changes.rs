@@ -75,6 +75,8 @@ impl ControlPlane {
         if from == to || !self.has_data() {
             return Ok(None);
         }
+        // An unfinished move may count on the data where it is.
+        self.ensure_it_is_settled()?;
         if self.is_restored()
             && let Some(twin) = self.twin().await?
         {

@@ -280,6 +280,8 @@ async fn a_tenant_moves_to_another_management_cluster_and_is_restored_on_the_fir
     run.until_it_says("Copying and comparing").await;
     run.signal(Signal::KILL).await;
     workspace.run(&format!("{provision} --lock-timeout 1m")).await.expect(3, "is being moved");
+    workspace.write("edited.yaml", workspace.read("a.yaml").replace("service:", "datastore: {name: second}, service:"));
+    workspace.run("provision -f edited.yaml --yes").await.expect(3, "is being moved");
     workspace.ok(&format!("{moving} --abort --lock-timeout 1m")).await;
     assert!(has_kept(&host.client).await);
     assert_eq!(tenants_of(&datastores(&host, &format!("--kubeconfig {there}")).await[0]), [""; 0]);
