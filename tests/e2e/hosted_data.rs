@@ -182,6 +182,13 @@ async fn one_of_three_tenants_is_restored_and_migrated_and_the_others_see_no_cha
     let log = host.cluster().kubectl(&format!("logs {} -c kube-apiserver", pod.name())).await.stdout;
     assert!(log.contains(r#""username":"visitor""#), "the audit log");
 
+    // A controller manager is still starting when `provision` ends.
+    for tenant in [&a, &b, &c] {
+        eventually("each namespace has its CA", async || {
+            contents(tenant).await.iter().filter(|line| line.contains("kube-root-ca.crt")).count() == 4
+        })
+        .await;
+    }
     let saved = contents(&a).await;
     workspace.ok("backup create a --to backups --unencrypted").await;
     a.delete(&ObjectId::new("", "ConfigMap", "kube-system", "kept")).await.unwrap();
@@ -215,7 +222,7 @@ async fn one_of_three_tenants_is_restored_and_migrated_and_the_others_see_no_cha
     assert_eq!([tenants_of(&all[0]), tenants_of(&all[1])], [vec!["b"], vec!["a", "c"]]);
     let left = host.etcdctl("root", &format!("get --prefix /{}/ --keys-only", host.prefix_of("a").await)).await;
     assert_eq!(left.expect(0, "").stdout, "");
-    assert!(others().await == before);
+    assert_eq!(others().await, before);
     assert_eq!(b.get_like(&of_b).await.unwrap().unwrap().resource_version(), of_b.resource_version());
 }
 
