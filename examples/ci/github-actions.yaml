@@ -1,5 +1,6 @@
 # As .github/workflows/clusters.yaml, in a repository with bundle.yaml, fleet/ and a copy of provision.sh.
 # The runner needs ctl and jq. Each file in fleet/ says `management: self` or `management: embedded`.
+# --management keeps a kubeconfig that the runner happens to have from deciding where a cluster is made.
 name: clusters
 on:
   pull_request:
@@ -20,10 +21,11 @@ jobs:
       - uses: actions/checkout@v4
       - name: Show what would change
         if: github.event_name == 'pull_request'
-        run: ctl provision -f fleet --state "$STATE" --bundle bundle.yaml --diff
+        run: ctl provision -f fleet --state "$STATE" --management embedded --bundle bundle.yaml --diff
       - name: Provision
         if: github.event_name == 'push'
-        run: ./provision.sh fleet --state "$STATE" --bundle bundle.yaml
+        # --yes approves the deletions that the pull request has shown.
+        run: ./provision.sh fleet --state "$STATE" --management embedded --bundle bundle.yaml --yes
       # Not all of clusters/, which holds credentials.
       - uses: actions/upload-artifact@v4
         if: always() && github.event_name == 'push'

@@ -1,5 +1,6 @@
 # As .gitlab-ci.yml, in a repository with bundle.yaml, fleet/ and a copy of provision.sh.
 # The runner needs ctl and jq. Each file in fleet/ says `management: self` or `management: embedded`.
+# --management keeps a kubeconfig that the runner happens to have from deciding where a cluster is made.
 # CTL_PASSPHRASE, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY are masked CI/CD variables.
 variables:
   STATE: s3://my-bucket/clusters
@@ -7,14 +8,15 @@ variables:
 
 diff:
   rules: [{if: $CI_PIPELINE_SOURCE == "merge_request_event"}]
-  script: ctl provision -f fleet --state "$STATE" --bundle bundle.yaml --diff --exit-code
+  script: ctl provision -f fleet --state "$STATE" --management embedded --bundle bundle.yaml --diff --exit-code
   # Changes show as a warning.
   allow_failure: {exit_codes: [10]}
 
 provision:
   rules: [{if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH}]
   resource_group: clusters
-  script: ./provision.sh fleet --state "$STATE" --bundle bundle.yaml
+  # --yes approves the deletions that the merge request has shown.
+  script: ./provision.sh fleet --state "$STATE" --management embedded --bundle bundle.yaml --yes
   artifacts:
     when: always
     # Not all of clusters/, which holds credentials.

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     config::{
-        bundle::AddonPin,
+        bundle::{AddonPin, ManifestPin},
         data_file,
         install::{
             InstallConfig,
@@ -30,7 +30,7 @@ use crate::{
     manifest::{self, Object, ObjectId, namespace, references},
     providers::images,
     report,
-    repository::{Sources, image::host_architecture},
+    repository::{Sources, image::host_architecture, shown},
     version::Version,
 };
 
@@ -98,7 +98,7 @@ impl<'a> RenderedAddons<'a> {
         Ok(rendered)
     }
 
-    /// Each add-on's chart and images, for a bundle.
+    /// Each add-on's chart, downloads and images, for a bundle.
     pub async fn pins(&self) -> Result<Vec<AddonPin>> {
         let mut pins = Vec::new();
         for (addon, draft) in self.drafted() {
@@ -108,7 +108,11 @@ impl<'a> RenderedAddons<'a> {
             };
             let mut images = images::list(&mut [&draft.objects[..], &draft.hooks].concat());
             images.extend(addon.preset.iter().flat_map(|preset| preset.definition.images.clone()));
-            pins.push(AddonPin { name: addon.name.clone(), chart, images });
+            let manifests = addon.manifests.iter().filter_map(|manifest| match manifest {
+                Manifest::Download { url, sha256 } => Some(ManifestPin { url: shown(url), sha256: sha256.clone() }),
+                Manifest::File(_) => None,
+            });
+            pins.push(AddonPin { name: addon.name.clone(), chart, manifests: manifests.collect(), images });
         }
         Ok(pins)
     }
@@ -204,9 +208,9 @@ impl<'a> RenderedAddons<'a> {
         let mut objects = Vec::new();
         for manifest in &addon.manifests {
             let (source, text) = match manifest {
-                Manifest::File(file) => (file.display().to_string(), files::read_text(file)?),
+                Manifest::File(file) => (file.display().to_string(), self.sources.manifest_text(file).await?),
                 Manifest::Download { url, sha256 } => {
-                    self.sources.pinned(url, sha256).await.map(|document| (document.source, document.text))?
+                    (shown(url), files::decode(self.sources.pinned(url, sha256).await?).context(shown(url))?)
                 }
             };
             objects.extend(words.fill(&text).and_then(|text| manifest::parse(&text)).context(source)?);

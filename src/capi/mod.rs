@@ -1,6 +1,7 @@
 //! Reading Cluster API objects. Every view and function takes the v1beta1 and the v1beta2 shape alike.
 
 mod conditions;
+pub mod conversion;
 mod views;
 
 use std::{fmt, str::FromStr};

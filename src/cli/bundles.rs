@@ -6,16 +6,17 @@ use clap::{Args, Subcommand};
 
 use super::{Output, Providers};
 use crate::{
-    config::bundle::{is_file_name, parse_date, parse_registry},
+    config::bundle::{is_file_name, parse_architecture, parse_date, parse_registry},
     providers::cert_manager::Mode,
     ui::Format,
+    version::Version,
 };
 
 #[derive(Subcommand)]
 pub enum Bundle {
     /// Pin providers and cert-manager to their versions and bytes, in a file for git
     #[command(
-        after_help = "Examples:\n  ctl bundle create -i aws --output bundle.yaml\n  ctl bundle create --from-cluster"
+        after_help = "Examples:\n  ctl bundle create -i aws --output bundle.yaml\n  ctl bundle create -f install-config.yaml --architecture amd64,arm64\n  ctl bundle create --from-cluster"
     )]
     Create(Box<BundleCreate>),
     /// Check that the sources still have a bundle's bytes, and that a cluster runs it
@@ -65,9 +66,15 @@ pub struct BundleCreate {
     /// Further files of the infrastructure providers, for a repository that cannot list them
     #[arg(long, value_name = "FILE", value_delimiter = ',', value_parser = parse_file_name)]
     pub template: Vec<String>,
-    /// Also pin the charts and images of this install-config's add-ons, presets included. May be repeated
+    /// Also pin this install-config's providers and add-ons, presets included. May be repeated
     #[arg(short, long, value_name = "FILE")]
     pub file: Vec<PathBuf>,
+    /// Pin all that a site with these architectures needs: images by digest, control planes and programs
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = parse_architecture)]
+    pub architecture: Vec<String>,
+    /// Also pin the images of an isolated plane with this version of Kubernetes
+    #[arg(long, value_name = "VERSION", requires = "architecture")]
+    pub plane_version: Vec<Version>,
     #[command(flatten)]
     pub result: ShortFormat,
     #[command(flatten)]
@@ -95,9 +102,9 @@ pub struct BundleExport {
     /// Add the container images, in OCI layout
     #[arg(long)]
     pub images: bool,
-    /// The images' architecture, as in arm64 [default: this host's]
-    #[arg(long, requires = "images")]
-    pub architecture: Option<String>,
+    /// The images' architectures, as in amd64,arm64 [default: the bundle's, or else this host's]
+    #[arg(long, requires = "images", value_delimiter = ',', value_parser = parse_architecture)]
+    pub architecture: Vec<String>,
     #[command(flatten)]
     pub result: ShortFormat,
 }
@@ -109,7 +116,7 @@ pub struct BundlePush {
     /// Takes the place of each image's own registry
     #[arg(long, value_name = "HOST[/PATH]", value_parser = parse_registry)]
     pub registry: String,
-    /// The archive to install from. It has the manifests, and no images
+    /// The archive to install from. It has all but the images
     #[arg(long, value_name = "ARCHIVE")]
     pub output: PathBuf,
     /// Print the plan and change nothing

@@ -70,6 +70,10 @@ impl StateFlags {
 }
 
 impl Location {
+    pub fn is_given(&self) -> bool {
+        self.dir.is_some() || self.state.url.is_some() || self.management.is_some()
+    }
+
     pub fn of(dir: Option<PathBuf>, state: &StateFlags) -> Self {
         Self { dir, state: state.clone(), ..Self::default() }
     }
@@ -176,7 +180,7 @@ pub enum Get {
     Clusters(Clusters),
     /// List the providers in the management cluster's inventory
     #[command(after_help = "Example:\n  ctl get providers -o json")]
-    Providers(Output),
+    Providers(InstalledProviders),
     /// List a cluster's add-ons, with their health and drift
     #[command(after_help = "Example:\n  ctl get addons demo")]
     Addons(Addons),
@@ -204,6 +208,31 @@ pub struct Existing {
     pub namespace: Option<String>,
     #[command(flatten)]
     pub location: Location,
+}
+
+impl Existing {
+    /// Its name, if that is all that was given.
+    pub fn bare_name(&self) -> Option<&str> {
+        self.name.as_deref().filter(|_| self.file.is_none() && !self.location.is_given())
+    }
+}
+
+/// The ways to name a plane through its cluster, for a command that otherwise takes the kubeconfig's.
+#[derive(Args)]
+pub struct PlaneOfCluster {
+    /// Use the plane of this install-config's cluster
+    #[arg(short, long, value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub location: Location,
+}
+
+#[derive(Args)]
+pub struct InstalledProviders {
+    #[command(flatten)]
+    pub plane_of: PlaneOfCluster,
+    #[command(flatten)]
+    pub output: Output,
 }
 
 #[derive(Args)]
@@ -241,11 +270,8 @@ pub struct RotateCa {
 
 #[derive(Args)]
 pub struct JoinCommand {
-    /// The cluster's name
-    #[arg(value_parser = parse_cluster_name)]
-    pub name: String,
     #[command(flatten)]
-    pub namespace: Namespace,
+    pub cluster: Existing,
     /// How long the token is valid
     #[arg(long, value_name = "DURATION", default_value = "24h", value_parser = crate::config::parse_duration)]
     pub ttl: std::time::Duration,
@@ -280,9 +306,12 @@ pub struct Gather {
 
 #[derive(Args)]
 pub struct Kubeconfig {
-    /// The cluster's name. It may be left out with --dir
-    #[arg(value_parser = parse_cluster_name, required_unless_present_any = ["dir", "state"])]
+    /// The cluster's name. It may be left out with -f or --dir
+    #[arg(value_parser = parse_cluster_name, required_unless_present_any = ["file", "dir", "state"])]
     pub name: Option<String>,
+    /// The cluster's install-config
+    #[arg(short, long, value_name = "FILE")]
+    pub file: Option<PathBuf>,
     /// The cluster's namespace [default: from the directory or the kubeconfig]
     #[arg(short, long, value_name = "NAMESPACE", value_parser = parse_namespace)]
     pub namespace: Option<String>,
@@ -326,16 +355,8 @@ pub enum Describe {
 
 #[derive(Args)]
 pub struct DescribeCluster {
-    /// The cluster's name
-    #[arg(value_parser = parse_cluster_name)]
-    pub name: String,
     #[command(flatten)]
-    pub namespace: Namespace,
-    /// Read from the plane of this asset directory [default: without a kubeconfig, clusters/NAME]
-    #[arg(long, value_name = "DIR")]
-    pub dir: Option<PathBuf>,
-    #[command(flatten)]
-    pub state: StateFlags,
+    pub cluster: Existing,
     /// List every condition of: all, a Kind, or a Kind/name. A + after one lists only those that block
     #[arg(long, value_name = "OBJECTS", value_delimiter = ',')]
     pub show_conditions: Vec<String>,
@@ -434,6 +455,8 @@ pub enum Alpha {
         /// Each as KIND/NAME
         #[arg(required = true)]
         objects: Vec<String>,
+        #[command(flatten)]
+        plane_of: PlaneOfCluster,
         #[command(flatten)]
         namespace: Namespace,
     },

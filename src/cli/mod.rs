@@ -108,6 +108,9 @@ pub enum Verb {
     /// Check or renew the certificates that ctl has issued
     #[command(subcommand, after_help = "Example:\n  ctl certs check")]
     Certs(Certs),
+    /// Rewrite Cluster API's v1beta1 objects as v1beta2, without any cluster
+    #[command(after_help = "Example:\n  ctl convert cluster.yaml --output converted.yaml")]
+    Convert(Convert),
     /// Show the configuration
     #[command(subcommand, after_help = "Example:\n  ctl config repositories")]
     Config(Config),
@@ -216,6 +219,7 @@ impl Verb {
                 | Self::Hibernate(_)
                 | Self::Wake(_)
                 | Self::Move(_)
+                | Self::Alpha(_)
                 | Self::Certs(Certs::RotateCa(_))
                 | Self::Backup(Backup::Restore(_))
         )

@@ -216,6 +216,19 @@ pub struct GenerateYaml {
 }
 
 #[derive(Args)]
+pub struct Convert {
+    /// A file, an https URL, or - for standard input
+    #[arg(default_value = "-")]
+    pub source: String,
+    /// Write to this file, with mode 0600, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<std::ffi::OsString>,
+    /// The API version to convert to
+    #[arg(long, value_name = "VERSION", default_value = "v1beta2", value_parser = ["v1beta2"])]
+    pub to_version: String,
+}
+
+#[derive(Args)]
 pub struct Rendering {
     /// The objects' namespace [default: for a cluster the kubeconfig's, for a provider its own]
     #[arg(short = 'n', long, value_name = "NAMESPACE", value_parser = parse_namespace)]

@@ -128,7 +128,7 @@ async fn addons_beside(client: &Client, cluster: &ObjectId) -> Result<Vec<AddonR
     Ok(addons.into_iter().filter(|addon| addon.target == AddonTarget::Management).collect())
 }
 
-fn is_pooled(machine: &Object) -> bool {
+pub fn is_pooled(machine: &Object) -> bool {
     [super::rollout::DEPLOYMENT_NAME, super::rollout::POOL_NAME].iter().any(|label| machine.label(label).is_some())
 }
 

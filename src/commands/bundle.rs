@@ -1,48 +1,66 @@
-use std::path::Path;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+    time::Duration,
+};
 
 use anyhow::{Context as _, Result};
 
-use super::{Context, context::requests, input::Input};
+use super::{
+    Context,
+    context::{PENDING_CHANGES, requests},
+    input::Input,
+};
 use crate::{
     cli::{BundleCreate, BundleExport, BundlePush, BundleVerify, Overrides},
-    config::bundle::{Bundle, FORMAT_VERSION},
+    config::{
+        bundle::Bundle,
+        provider::{ProviderId, ProviderRequest, ProviderType},
+    },
     exit::Exit,
     files,
-    plan::Plan,
+    plan::{Plan, Step, Target},
     providers::select::Requested,
     report::count,
     repository::{Sources, bundle::archive::is_archive, image::host_architecture},
     ui::{Reply, table},
-    workflows::bundles::{create, export, verify},
+    workflows::bundles::{clusters::Needs, create, export, verify},
     yaml,
 };
+
+const PINNING_LIMIT: Duration = Duration::from_hours(1);
 
 pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let is_bundle = |head: &[u8]| files::decode(head).is_ok_and(|text| text.contains("formatVersion"));
     arguments.output.as_ref().map(|path| files::ensure_is_replaceable(path, "a bundle", is_bundle)).transpose()?;
     let mut sources = context.sources().await?;
+    let mut inputs = Vec::new();
+    for file in &arguments.file {
+        inputs.push(Input::load(file, &Overrides::default(), None, context, &mut Reply::default()).await?);
+    }
     let requested = if arguments.from_cluster {
         let client = context.reach().await?.client;
         let (requested, cert_manager) = context.check("Read the inventory", create::running(&client)).await?;
         cert_manager.into_iter().for_each(|version| sources.config.cert_manager.version = version);
         requested
     } else {
-        let (providers, declined) = requests(&arguments.providers)?;
+        let (mut providers, declined) = requests(&arguments.providers)?;
+        let named = Vec::from_iter(providers.iter().map(|request| request.id.clone()));
+        providers.extend(inputs.iter().flat_map(providers_of).filter(|request| !named.contains(&request.id)));
         Requested { declined, cert_manager: arguments.cert_manager, ..Requested::exactly(providers) }
             .within(sources.bundle())
     };
     let (providers, cert_manager) =
         context.check_input("Read the releases", create::pin(&requested, &arguments.template, &sources)).await?;
     let mut addons = Vec::new();
-    for file in &arguments.file {
-        let input = Input::load(file, &Overrides::default(), None, context, &mut Reply::default()).await?;
+    for input in &inputs {
         let rendered = input.addons(context).await?;
         for pin in context.unannounced(rendered.pins()).await? {
             addons.extend(Some(pin).filter(|pin| !addons.contains(pin)));
         }
     }
-    let bundle = Bundle {
-        format_version: if addons.is_empty() { 1 } else { FORMAT_VERSION },
+    let mut bundle = Bundle {
+        format_version: 0,
         addons,
         name: arguments.name.clone(),
         version: arguments.version.clone(),
@@ -51,29 +69,67 @@ pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut
         image_registry: None,
         providers,
         cert_manager,
+        architectures: arguments.architecture.iter().cloned().collect(),
+        control_planes: BTreeSet::new(),
+        programs: Vec::new(),
+        digests: BTreeMap::new(),
     };
+    bundle.format_version = bundle.oldest_format();
+    if !bundle.architectures.is_empty() {
+        let pin = async {
+            let mut needs = Needs::default();
+            arguments.plane_version.iter().for_each(|version| needs.add_plane(version));
+            for Input { config, manifests, .. } in &inputs {
+                needs.add_cluster(config, manifests, &sources).await?;
+            }
+            needs.pin(&mut bundle, &sources).await
+        };
+        let step = Step::new("Check", "Pin the images and programs").on(Target::Host);
+        context.engine.perform(step.limit(None, PINNING_LIMIT, "--timeout"), pin).await?;
+    }
     reply.field("bundle", &bundle);
     let Some(path) = arguments.output.as_ref().filter(|path| *path != Path::new("-")) else {
         reply.data(yaml::to_string(&bundle)?);
         return Ok(());
     };
     files::write_shared(path, yaml::to_string(&bundle)?)?;
-    let rows = bundle.pins().map(|(label, pin)| {
-        [label, pin.version.to_string(), pin.files.len().to_string(), pin.images.len().to_string()]
-    });
-    let of_addons = bundle.addons.iter().map(|addon| {
-        let version = addon.chart.as_ref().map(|chart| chart.version.clone()).unwrap_or_default();
-        [
-            format!("add-on {}", addon.name),
-            version,
-            addon.chart.iter().len().to_string(),
-            addon.images.len().to_string(),
-        ]
-    });
-    reply.summary(table::render(["NAME", "VERSION", "FILES", "IMAGES"], rows.chain(of_addons)));
+    reply.summary(contents(&bundle));
     let init = init_line(&bundle, path, "");
     reply.summary(format!("Wrote {} to {}. To install it:\n  {init}", bundle.title(), path.display()));
     Ok(())
+}
+
+/// Those that it lists, and the one whose template it uses.
+fn providers_of(Input { config, manifests, .. }: &Input) -> Vec<ProviderRequest> {
+    let id = ProviderId::new(ProviderType::Infrastructure, &config.platform);
+    let version = manifests.template_version.clone().filter(|_| config.providers.iter().all(|listed| listed.id != id));
+    config
+        .providers
+        .iter()
+        .cloned()
+        .chain(version.map(|version| ProviderRequest { id, version: Some(version) }))
+        .collect()
+}
+
+fn contents(bundle: &Bundle) -> String {
+    let row = |name: String, version: String, files: usize, images: usize| {
+        [name, version, files.to_string(), images.to_string()]
+    };
+    let mut rows = Vec::from_iter(
+        bundle.pins().map(|(label, pin)| row(label, pin.version.to_string(), pin.files.len(), pin.images.len())),
+    );
+    for addon in &bundle.addons {
+        let version = addon.chart.as_ref().map(|chart| chart.version.clone()).unwrap_or_default();
+        let files = addon.chart.iter().len() + addon.manifests.len();
+        rows.push(row(format!("add-on {}", addon.name), version, files, addon.images.len()));
+    }
+    for pin in &bundle.control_planes {
+        rows.push(row("control plane".into(), pin.version.to_string(), 0, pin.images.len()));
+    }
+    for pin in &bundle.programs {
+        rows.push(row(format!("{} for {}", pin.name, pin.architecture), pin.version.to_string(), pin.files.len(), 0));
+    }
+    table::render(["NAME", "VERSION", "FILES", "IMAGES"], rows)
 }
 
 fn init_line(bundle: &Bundle, path: &Path, flags: &str) -> String {
@@ -107,6 +163,7 @@ pub async fn verify(arguments: &BundleVerify, context: &Context<'_>, reply: &mut
     let plane = context.reach().await?;
     let drift = context.check("Compare the cluster", verify::drift(&bundle, &plane.client, &sources)).await?;
     reply.field("drift", &drift);
+    reply.field(PENDING_CHANGES, !drift.is_empty());
     if drift.is_empty() {
         reply.summary("The cluster runs exactly these providers.");
         return Ok(());
@@ -127,17 +184,23 @@ fn how_to_install(bundle: &Bundle, archive: &Path, reply: &mut Reply) -> Result<
 pub async fn export(arguments: &BundleExport, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     check_archive_output(&arguments.file, &arguments.output)?;
     let (sources, bundle) = open(&arguments.file, context).await?;
-    let architecture = arguments.images.then(|| arguments.architecture.as_deref().unwrap_or(host_architecture()));
+    let choices = [arguments.architecture.iter().cloned().collect(), bundle.architectures.clone()];
+    let architectures =
+        choices.into_iter().find(|names| !names.is_empty()).unwrap_or([host_architecture().into()].into());
     let mut plan = Plan::default();
-    export::plan_archive(&mut plan, &bundle, &sources, architecture, &arguments.output);
+    export::plan_archive(&mut plan, &bundle, &sources, arguments.images.then_some(&architectures), &arguments.output);
     context.carry_out(plan, &how_to_install(&bundle, &arguments.output, reply)?, reply).await
 }
 
 pub async fn push(arguments: &BundlePush, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     check_archive_output(&arguments.archive, &arguments.output)?;
     let (sources, bundle) = open(&arguments.archive, context).await?;
-    let bundle = Bundle { image_registry: Some(arguments.registry.clone()), ..bundle };
-    let (relocations, mut plan) = (bundle.relocations(), Plan::default());
+    let mut bundle = Bundle { image_registry: Some(arguments.registry.clone()), ..bundle };
+    for (image, pin) in &mut bundle.digests {
+        pin.digest = sources.pushed_digest(image).await?;
+    }
+    let pushed = bundle.images().into_iter().filter_map(|(_, image)| Some((image.clone(), bundle.pushed_name(image)?)));
+    let (relocations, mut plan) = (BTreeMap::from_iter(pushed), Plan::default());
     reply.field("images", Vec::from_iter(relocations.values()));
     export::plan_push(&mut plan, &relocations, &sources)?;
     export::plan_archive(&mut plan, &bundle, &sources, None, &arguments.output);

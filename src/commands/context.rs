@@ -7,7 +7,7 @@ use futures::future::join_all;
 
 use super::{approval::Consent, pivot, state::WorkingCopy};
 use crate::{
-    cli::{Cli, Existing, Global, Location, Preview, Providers},
+    cli::{Cli, Existing, Global, Location, PlaneOfCluster, Preview, Providers},
     config::{
         install::{InstallConfig, Purpose},
         provider::{ProviderRequest, ProviderType},
@@ -23,6 +23,8 @@ use crate::{
     ui::{Reply, Ui},
 };
 
+/// In a result, whether a comparison has found something to change. `changed` is about what was done.
+pub const PENDING_CHANGES: &str = "pendingChanges";
 const CHECK: &str = "Check";
 /// In place of a provider's name: none of this type.
 const NONE: &str = "-";
@@ -125,13 +127,22 @@ impl<'a> Context<'a> {
         Choice::find(&self.flags(&location), name, config, namespace).await
     }
 
+    /// `None` if the flags leave it at the kubeconfig's plane.
+    pub async fn open_named(&self, flags: &PlaneOfCluster, purpose: OpenFor) -> Result<Option<Rc<Management>>> {
+        if flags.file.is_none() && !flags.location.is_given() {
+            return Ok(None);
+        }
+        let choice = self.find_by(&flags.location, None, flags.file.as_deref(), None).await?;
+        self.open(&choice, purpose).await.map(Some)
+    }
+
     /// Opens the plane of an existing cluster until the command ends.
     pub async fn open(&self, choice: &Choice, purpose: OpenFor) -> Result<Rc<Management>> {
         if !choice.has_plane() {
             return Err(choice.unknown());
         }
         if choice.kind == PlaneKind::Cluster || !EmbeddedProviders::exists(&choice.assets.plane()) {
-            return self.open_with(choice, purpose, None).await;
+            return self.open_with(choice, purpose, None, None).await;
         }
         let (mut sources, config) = (self.sources().await?, choice.config.as_deref());
         // Only for its images: the plane has its releases, and a lost bundle must not stand in a teardown's way.
@@ -145,7 +156,7 @@ impl<'a> Context<'a> {
             controller_dir: choice.controller_dir.clone(),
             ..RequiredProviders::default()
         };
-        self.open_with(choice, purpose, Some((&sources, required))).await
+        self.open_with(choice, purpose, Some(&sources), Some(required)).await
     }
 
     /// Makes the directory's embedded plane, with these providers.
@@ -157,15 +168,16 @@ impl<'a> Context<'a> {
     ) -> Result<Rc<Management>> {
         let required = RequiredProviders { controller_dir: choice.controller_dir.clone(), ..required };
         let choice = Choice { kind: PlaneKind::Embedded, ..choice.clone() };
-        self.open_with(&choice, OpenFor::Changing, Some((sources, required))).await
+        self.open_with(&choice, OpenFor::Changing, Some(sources), Some(required)).await
     }
 
-    /// `providers` are those that an embedded plane is to run.
+    /// The `required` providers are those that an embedded plane is to run.
     pub async fn open_with(
         &self,
         choice: &Choice,
         purpose: OpenFor,
-        providers: Option<(&Sources, RequiredProviders)>,
+        sources: Option<&Sources>,
+        required: Option<RequiredProviders>,
     ) -> Result<Rc<Management>> {
         // Without the lock on remote state, no controller may run.
         let may_not_act = self.mode == Mode::Preview || self.has_temporary_copy();
@@ -173,11 +185,11 @@ impl<'a> Context<'a> {
             choice,
             purpose: if may_not_act { OpenFor::DryRun } else { purpose },
             state: self.remote_state(),
-            providers,
+            providers: sources.zip(required),
             engine: &self.engine,
             connector: &self.connector,
             lock: &self.lock_options,
-            connectivity: self.global.connectivity(),
+            programs: sources.map_or_else(|| self.global.connectivity().into(), Sources::programs),
         };
         let management = Rc::new(Box::pin(opener.open()).await?);
         self.opened.borrow_mut().push(management.clone());
@@ -296,6 +308,7 @@ fn lock_options(global: &Global, engine: &Engine, purpose: String) -> LockOption
 pub fn show_differences(differences: &[Difference], preview: &Preview, reply: &mut Reply) -> Result<()> {
     reply.field("dryRun", true);
     reply.field("differences", differences);
+    reply.field(PENDING_CHANGES, !differences.is_empty());
     differences.iter().for_each(|difference| reply.data(&difference.diff));
     let message = format!("{} would change", report::count(differences.len(), "object"));
     if preview.exit_code && !differences.is_empty() {

@@ -3,7 +3,7 @@ use anyhow::{Context as _, Result};
 use super::Context;
 use crate::{
     capi,
-    cli::{DescribeCluster, Location},
+    cli::DescribeCluster,
     k8s::{Client, Snapshot},
     management::{OpenFor, assets::Assets},
     manifest::ObjectId,
@@ -15,18 +15,15 @@ pub async fn run(arguments: &DescribeCluster, context: &Context<'_>, reply: &mut
     if let Some(color) = arguments.color.filter(|_| std::env::var_os("NO_COLOR").is_none()) {
         console::set_colors_enabled(color);
     }
-    let is_saved = || anyhow::Ok(Assets::inspect(&Assets::default_path(&arguments.name))?.living().is_some());
-    let namespace = arguments.namespace.name.as_deref();
-    if arguments.dir.is_none()
-        && arguments.state.url.is_none()
-        && (context.global.kubeconfig().exists() || !is_saved()?)
+    let is_saved = |name| anyhow::Ok(Assets::inspect(&Assets::default_path(name))?.living().is_some());
+    if let Some(name) = arguments.cluster.bare_name()
+        && (context.global.kubeconfig().exists() || !is_saved(name)?)
     {
         let client = context.reach().await?.client;
-        let id = capi::cluster_id(namespace.unwrap_or(client.default_namespace()), &arguments.name);
+        let id = capi::cluster_id(arguments.cluster.namespace.as_deref().unwrap_or(client.default_namespace()), name);
         return show(&client, &id, arguments, context, reply).await;
     }
-    let location = Location::of(arguments.dir.clone(), &arguments.state);
-    let choice = context.find_by(&location, Some(&arguments.name), None, namespace).await?;
+    let choice = context.find(&arguments.cluster).await?;
     let management = context.open(&choice, OpenFor::Reading).await?;
     show(management.client(), &management.cluster, arguments, context, reply).await
 }

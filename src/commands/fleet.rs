@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use futures::{StreamExt, stream};
 
-use super::Context;
+use super::{Context, context::PENDING_CHANGES};
 use crate::{
     cli::{Location, Parallel},
     config::install::fleet::Member,
@@ -122,6 +122,9 @@ pub async fn run_files(
     let outcomes = run(members, label, parallel.count.get(), context, context.global.kubeconfig(), run_one).await;
     let verdict = worst(&outcomes);
 
+    if outcomes.iter().any(|outcome| outcome.reply.has("differences")) {
+        reply.field(PENDING_CHANGES, outcomes.iter().any(|outcome| outcome.reply.is_set(PENDING_CHANGES)));
+    }
     let (mut rows, mut results) = (Vec::new(), Vec::new());
     for (member, Outcome { label, result, reply: mut own, elapsed }) in members.iter().zip(outcomes) {
         let error = result.as_ref().err();

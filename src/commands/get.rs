@@ -4,11 +4,12 @@ use super::Context;
 use crate::{
     addons::{AddonClients, AddonRecord},
     capi,
-    cli::{Addons, Clusters, JoinCommand},
+    cli::{Addons, Clusters, InstalledProviders, JoinCommand},
     cluster::Hibernation,
     exit::Exit,
     hosted::ControlPlane,
     management::{OpenFor, PlaneKind, assets::Assets},
+    manifest::ObjectId,
     providers::inventory::{Entry, ProviderList},
     report,
     ui::{Reply, age, table},
@@ -20,9 +21,12 @@ pub fn provider_table(entries: &[Entry]) -> String {
     table::render(["NAME", "NAMESPACE", "TYPE", "VERSION"], entries.iter().map(row))
 }
 
-pub async fn providers(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let entries =
-        context.check("Read the inventory", ProviderList::read(&context.reach().await?.client)).await?.entries;
+pub async fn providers(arguments: &InstalledProviders, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let client = match context.open_named(&arguments.plane_of, OpenFor::Reading).await? {
+        Some(management) => management.client().clone(),
+        None => context.reach().await?.client,
+    };
+    let entries = context.check("Read the inventory", ProviderList::read(&client)).await?.entries;
     if entries.is_empty() {
         report::info("No providers are installed; `ctl init` installs them.");
     } else {
@@ -81,11 +85,18 @@ pub async fn clusters(arguments: &Clusters, context: &Context<'_>, reply: &mut R
 }
 
 pub async fn join_command(arguments: &JoinCommand, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (client, name) = (context.reach().await?.client, &arguments.name);
-    let recorded = Assets::inspect(&Assets::default_path(name))?.living().map(|metadata| metadata.namespace);
-    let namespace = arguments.namespace.name.as_deref().or(recorded.as_deref()).unwrap_or(client.default_namespace());
+    let client = context.reach().await?.client;
+    let cluster = match arguments.cluster.bare_name() {
+        Some(name) => {
+            let recorded = Assets::inspect(&Assets::default_path(name))?.living().map(|metadata| metadata.namespace);
+            let namespace = arguments.cluster.namespace.clone().or(recorded);
+            capi::cluster_id(namespace.as_deref().unwrap_or(client.default_namespace()), name)
+        }
+        None => context.find(&arguments.cluster).await?.cluster,
+    };
+    let ObjectId { namespace, name, .. } = &cluster;
     let invite = async {
-        let found = ControlPlane::find(&client, &capi::cluster_id(namespace, name)).await?;
+        let found = ControlPlane::find(&client, &cluster).await?;
         let absent = || {
             Exit::Invalid
                 .error(format!("namespace {namespace} has no hosted control plane {name}; check the name and -n"))

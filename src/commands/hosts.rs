@@ -21,6 +21,7 @@ use crate::{
         },
     },
     report,
+    repository::Sources,
     ui::{indented, prompt},
 };
 
@@ -38,6 +39,7 @@ pub async fn machines(management: &Management) -> Result<Vec<Object>> {
 /// `None` on any other platform.
 pub async fn for_provision(
     management: &Management,
+    sources: &Sources,
     keys: HostKeys,
     context: &Context<'_>,
 ) -> Result<Option<Controllers>> {
@@ -52,7 +54,8 @@ pub async fn for_provision(
     let settings = Settings {
         intent: Intent::Run,
         images: config.image_archives.clone(),
-        connectivity: context.global.connectivity(),
+        programs: sources.programs(),
+        bundle: sources.bundle().cloned(),
     };
     Ok(Some(controllers(management.client(), &management.cluster, survey, settings, context).await))
 }
@@ -98,7 +101,8 @@ pub async fn survey_in_use(
 
 /// Controllers that act only on deletions.
 pub async fn for_removal(client: &Client, cluster: &ObjectId, survey: Survey, context: &Context<'_>) -> Controllers {
-    let settings = Settings { intent: Intent::Remove, images: Vec::new(), connectivity: context.global.connectivity() };
+    let programs = context.global.connectivity().into();
+    let settings = Settings { intent: Intent::Remove, images: Vec::new(), programs, bundle: None };
     controllers(client, cluster, survey, settings, context).await
 }
 

@@ -114,7 +114,7 @@ impl Input {
         // Manifests that bring core's CRDs bring their own controllers too.
         let has_own_controllers = self.config.is_local() || self.manifests.defines(&self.manifests.cluster);
         let required = (choice.kind == PlaneKind::Embedded && !has_own_controllers).then(|| self.required(choice));
-        context.open_with(choice, purpose, required.transpose()?.map(|required| (&self.sources, required))).await
+        context.open_with(choice, purpose, Some(&self.sources), required.transpose()?).await
     }
 
     fn required(&self, choice: &Choice) -> Result<RequiredProviders> {

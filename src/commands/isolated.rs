@@ -51,7 +51,7 @@ pub async fn create(arguments: &PlaneCreate, context: &Context<'_>, reply: &mut 
         host_path: arguments.host_path.clone(),
     };
     let creation =
-        context.check("Check the host", PlaneCreation::check(&host.client, name, &settings, &sources.config)).await?;
+        context.check("Check the host", PlaneCreation::check(&host.client, name, &settings, &sources)).await?;
     let options = init::options(&arguments.waiting, &sources);
 
     // Before any write. A plane that does not answer is about to be mended, and is checked after that.

@@ -11,7 +11,7 @@ use crate::{
     certificates::authority_in,
     cli::{Kubeconfig, Location},
     cluster::credentials,
-    config::install::PlaneKind,
+    config::install::{InstallConfig, PlaneKind, Purpose},
     exit::{Exit, OrExit},
     files,
     k8s::{Client, KubeconfigChoice},
@@ -48,14 +48,17 @@ pub async fn run(arguments: &Kubeconfig, context: &Context<'_>, reply: &mut Repl
 }
 
 async fn obtain(arguments: &Kubeconfig, context: &Context<'_>) -> Result<(ObjectId, String)> {
-    let usual = || Assets::default_path(arguments.name.as_deref().unwrap_or_default());
+    let config = arguments.file.as_ref().map(|file| InstallConfig::load(file, Purpose::Destroy)).transpose()?;
+    let name = arguments.name.clone().or_else(|| Some(config.as_ref()?.name.clone()));
+    let usual = || Assets::default_path(name.as_deref().unwrap_or_default());
     let location = Location::of(arguments.dir.clone(), &arguments.state);
-    let is_from_state = location.state.url.is_some();
-    let dir =
-        if is_from_state { context.check_out(&location, arguments.name.as_deref(), None).await? } else { location.dir };
+    let dir = match location.state.url.is_some() || config.is_some() {
+        true => context.check_out(&location, name.as_deref(), config.as_ref()).await?,
+        false => location.dir,
+    };
     let assets = Assets::inspect(&dir.clone().unwrap_or_else(usual))?;
-    let recorded = assets.living().filter(|metadata| arguments.name.as_ref().is_none_or(|name| *name == metadata.name));
-    let name = arguments.name.clone().or_else(|| Some(recorded.as_ref()?.name.clone()));
+    let recorded = assets.living().filter(|metadata| name.as_ref().is_none_or(|name| *name == metadata.name));
+    let name = name.or_else(|| Some(recorded.as_ref()?.name.clone()));
     let name =
         name.ok_or_else(|| Exit::Invalid.error(format!("{} holds no cluster; check --dir", assets.shown.display())))?;
 
@@ -77,6 +80,7 @@ async fn obtain(arguments: &Kubeconfig, context: &Context<'_>) -> Result<(Object
     let read = async {
         let client = &context.connector.reach().await?.client;
         let namespace = arguments.namespace.as_deref().or(recorded.as_ref().map(|it| it.namespace.as_str()));
+        let namespace = namespace.or(config.as_ref().map(|config| config.namespace.as_str()));
         let cluster = capi::cluster_id(namespace.unwrap_or(client.default_namespace()), &name);
         let id = capi::kubeconfig_secret(&cluster);
         // The user may have the right to read that one Secret, and nothing else.

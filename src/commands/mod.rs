@@ -8,6 +8,7 @@ mod certs;
 mod completion;
 mod config;
 mod context;
+mod convert;
 mod datastore;
 mod delete;
 mod describe;
@@ -23,6 +24,7 @@ mod input;
 mod isolated;
 mod kubeconfig;
 mod left_behind;
+mod man;
 mod moving;
 mod pivot;
 mod plane;
@@ -43,6 +45,7 @@ use std::{process::ExitCode, time::Instant};
 
 use anyhow::Result;
 
+pub use self::completion::answer_the_shell;
 use self::context::Context;
 use crate::{
     certificates::Renew,
@@ -68,7 +71,7 @@ pub fn run(cli: &Cli) -> ExitCode {
     let (command, format, shows_progress) = manner(verb);
     let ui = Ui::install(Settings { log_format: global.log_format, least_level, shows_progress });
     let (mut reply, mut stages, started) = (Reply::default(), Vec::new(), Instant::now());
-    // One thread does all the waiting. It also starts every child, whose life the kernel ties to that thread.
+    // One thread does all the waiting.
     let outcome =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(|runtime| {
             let outcome = runtime.block_on(async {
@@ -127,7 +130,7 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Generate(Generate::Yaml(arguments)) => generate::yaml(arguments, context, reply).await,
         Verb::Generate(Generate::InstallConfig(arguments)) => wizard::run(arguments, context, reply).await,
         Verb::Generate(Generate::Manifests(arguments)) => generate::manifests(arguments, context, reply).await,
-        Verb::Generate(Generate::Man { folder }) => completion::man_pages(folder),
+        Verb::Generate(Generate::Man { folder }) => man::run(folder),
         Verb::Generate(Generate::Schema) => generate::schema(reply),
         Verb::Bundle(Bundle::Create(arguments)) => bundle::create(arguments, context, reply).await,
         Verb::Bundle(Bundle::Verify(arguments)) => bundle::verify(arguments, context, reply).await,
@@ -159,20 +162,21 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Certs(Certs::Renew { if_due: true, .. }) => certs::renew(Renew::WhenDue, context, reply).await,
         Verb::Certs(Certs::Renew { .. }) => certs::renew(Renew::Now, context, reply).await,
         Verb::Config(Config::Repositories { output }) => config::repositories(*output, context, reply).await,
-        Verb::Alpha(Alpha::Rollout { action, objects, namespace }) => {
-            rollout::run(*action, objects, namespace, context, reply).await
+        Verb::Alpha(Alpha::Rollout { action, objects, plane_of, namespace }) => {
+            rollout::run(*action, objects, plane_of, namespace, context, reply).await
         }
         Verb::Plugin(words) => Err(plugin::run(words)),
         Verb::Init(arguments) => init::run(arguments, context, reply).await,
         Verb::Provision(arguments) => provision::run(arguments, context, reply).await,
         Verb::Destroy(arguments) => destroy::run(arguments, context, reply).await,
         Verb::Validate(arguments) => validate::run(arguments, context, reply).await,
-        Verb::Get(Get::Providers(_)) => get::providers(context, reply).await,
+        Verb::Get(Get::Providers(arguments)) => get::providers(arguments, context, reply).await,
         Verb::Get(Get::Kubeconfig(arguments)) => kubeconfig::run(arguments, context, reply).await,
         Verb::Get(Get::JoinCommand(arguments)) => get::join_command(arguments, context, reply).await,
         Verb::Get(Get::Addons(arguments)) => get::addons(arguments, context, reply).await,
         Verb::Hibernate(arguments) => hibernation::run(hibernation::Direction::Sleep, arguments, context, reply).await,
         Verb::Wake(arguments) => hibernation::run(hibernation::Direction::Wake, arguments, context, reply).await,
+        Verb::Convert(arguments) => convert::run(arguments, context, reply).await,
         Verb::Completion { shell } => completion::run(*shell, reply),
         Verb::Version { output } => version::run(*output, reply),
         Verb::Balancer { address, port, backends } => balancer::serve(*address, *port, backends.clone()).await,
@@ -222,7 +226,7 @@ fn manner(verb: &Verb) -> (&'static str, Format, bool) {
         Verb::Generate(Generate::Manifests(arguments)) => ("generate manifests", arguments.output.format, false),
         Verb::Get(Get::Clusters(arguments)) => ("get clusters", arguments.output.format, false),
         Verb::Validate(arguments) => ("validate", arguments.output.format, false),
-        Verb::Get(Get::Providers(output)) => ("get providers", output.format, false),
+        Verb::Get(Get::Providers(arguments)) => ("get providers", arguments.output.format, false),
         Verb::Get(Get::Kubeconfig(arguments)) => ("get kubeconfig", arguments.output.format, false),
         Verb::Describe(Describe::Cluster(arguments)) if !arguments.watch => {
             ("describe cluster", arguments.output.format, false)

@@ -106,7 +106,8 @@ impl<'a> Request<'a> {
     ) -> Result<Provision<'a>> {
         let subject = format!("cluster {}/{}", management.cluster.namespace, management.cluster.name);
         loop {
-            let hosts = hosts::for_provision(management, self.arguments.host_keys, context).await?;
+            let hosts =
+                hosts::for_provision(management, &self.input.sources, self.arguments.host_keys, context).await?;
             let prepare = Provision::prepare(management, &self.input.manifests, self.addons, hosts, goal);
             let mut provision = context.engine.perform(Provision::checking_step(), prepare).await?;
             if context.cannot_get_consent() {

@@ -309,7 +309,7 @@ impl Restore<'_> {
         }
         let (mut plan, data) = (Plan::default(), data_deletion(cluster, self.backup.index.created));
         plan.then(Step::new(STAGE, "Restore each member of etcd").on(Target::Host).deleting([&data]), async {
-            let etcdutl = programs.etcdutl(context.global.connectivity()).await?;
+            let etcdutl = programs.etcdutl(&context.sources().await?.programs()).await?;
             local::recovery::restore(&choice.assets.local(), snapshot, &etcdutl).await.map(|()| Change::Made)
         });
         plan.then(Step::new(STAGE, "Start the cluster").fails_as(Exit::Machine), async {

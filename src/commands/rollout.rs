@@ -3,8 +3,9 @@ use futures::future::try_join_all;
 
 use super::Context;
 use crate::{
-    cli::Namespace,
+    cli::{Namespace, PlaneOfCluster},
     exit::{Exit, OrExit},
+    management::OpenFor,
     plan::Step,
     ui::Reply,
     workflows::rollout::{self, Action},
@@ -13,13 +14,18 @@ use crate::{
 pub async fn run(
     action: Action,
     words: &[String],
+    plane_of: &PlaneOfCluster,
     namespace: &Namespace,
     context: &Context<'_>,
     reply: &mut Reply,
 ) -> Result<()> {
-    let client = context.reach().await?.client;
-    let targets = rollout::targets(words, namespace.name.as_deref().unwrap_or(client.default_namespace()))
-        .or_exit(Exit::Usage)?;
+    let management = context.open_named(plane_of, OpenFor::Changing).await?;
+    let client = match &management {
+        Some(management) => management.client().clone(),
+        None => context.reach().await?.client,
+    };
+    let usual = management.as_ref().map_or(client.default_namespace(), |it| &it.cluster.namespace);
+    let targets = rollout::targets(words, namespace.name.as_deref().unwrap_or(usual)).or_exit(Exit::Usage)?;
     let read = try_join_all(targets.iter().map(|id| rollout::patch_for(&client, id, action)));
     let patches = context.check_input("Read the objects", read).await?;
     let done = match action {
@@ -35,6 +41,9 @@ pub async fn run(
                 .await?;
         }
         reply.summary(format!("{id} is {done}{}.", if patch.is_some() { "" } else { " already" }));
+    }
+    if management.is_some_and(|management| management.runs_providers) {
+        reply.summary("The embedded plane's controllers act on it while `provision` runs, or after `plane up`.");
     }
     Ok(())
 }

@@ -158,7 +158,10 @@ impl ClusterctlConfig {
 fn default_folders() -> Vec<PathBuf> {
     use etcetera::BaseStrategy;
     let Ok(base) = etcetera::choose_base_strategy() else { return Vec::new() };
-    vec![base.config_dir().join("cluster-api"), base.home_dir().join(".cluster-api")]
+    // On macOS, clusterctl keeps its file under `Library/Application Support`.
+    let native = etcetera::base_strategy::choose_native_strategy().ok().filter(|_| cfg!(target_os = "macos"));
+    let folders = [base.config_dir()].into_iter().chain(native.map(|native| native.data_dir()));
+    folders.map(|folder| folder.join("cluster-api")).chain([base.home_dir().join(".cluster-api")]).collect()
 }
 
 fn repository(field: &Field<'_>) -> Option<(ProviderId, String)> {

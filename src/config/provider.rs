@@ -22,7 +22,7 @@ pub enum ProviderType {
 }
 
 impl ProviderType {
-    const ALL: [Self; 7] = [
+    pub const ALL: [Self; 7] = [
         Self::Core,
         Self::Bootstrap,
         Self::ControlPlane,

@@ -12,7 +12,11 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    let read = || read_bytes_from(File::open(path)?);
+    read_bytes_within(path, LARGEST_TEXT)
+}
+
+pub fn read_bytes_within(path: &Path, largest: u64) -> Result<Vec<u8>> {
+    let read = || read_at_most(File::open(path)?, largest);
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
@@ -21,10 +25,14 @@ pub fn read_text_from(source: impl Read) -> Result<String> {
 }
 
 pub fn read_bytes_from(source: impl Read) -> Result<Vec<u8>> {
+    read_at_most(source, LARGEST_TEXT)
+}
+
+fn read_at_most(source: impl Read, largest: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    source.take(LARGEST_TEXT + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > LARGEST_TEXT {
-        bail!("it is larger than the limit of {} MiB", LARGEST_TEXT >> 20);
+    source.take(largest + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > largest {
+        bail!("it is larger than the limit of {} MiB", largest >> 20);
     }
     Ok(bytes)
 }

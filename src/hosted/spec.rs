@@ -1,6 +1,6 @@
 //! What a `CtlControlPlane` says, and how it fits among a cluster's other objects. No I/O.
 
-use std::net::IpAddr;
+use std::{collections::BTreeSet, net::IpAddr};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -9,17 +9,16 @@ use serde_json::json;
 use super::{FINALIZER, KIND};
 use crate::{
     capi::{self, Endpoint},
-    config::{clusterctl::ClusterctlConfig, install::hosted::Hosted},
+    config::{bundle::HOSTED_LABEL, install::hosted::Hosted},
     controlplane::dns,
     exit::{Exit, OrExit},
     files,
     manifest::{self, Object, references},
+    repository::Sources,
     version::Version,
 };
 
 const FORMAT_VERSION: u64 = 1;
-/// The scope for these images in `clusterctl.yaml`.
-const IMAGE_SCOPE: &str = "control-plane-hosted";
 const ETCD_IMAGE: &str = "registry.k8s.io/etcd:3.6.14-0";
 const KONNECTIVITY_IMAGES: [&str; 2] =
     ["registry.k8s.io/kas-network-proxy/proxy-server:v0.34.0", "registry.k8s.io/kas-network-proxy/proxy-agent:v0.34.0"];
@@ -59,21 +58,53 @@ pub struct Images {
     pub konnectivity_agent: String,
 }
 
+impl Images {
+    fn new(settings: &Hosted, version: &Version, sources: &Sources) -> Self {
+        let mut images = Self::usual(version, |name| sources.image(name, HOSTED_LABEL));
+        if let Some(own) = &settings.datastore.image {
+            images.etcd = sources.bundle().and_then(|bundle| bundle.relocations().remove(own)).unwrap_or(own.clone());
+        }
+        images
+    }
+
+    fn usual(version: &Version, image: impl Fn(&str) -> String) -> Self {
+        let of_release = |name| image(&format!("registry.k8s.io/{name}:{}", version.to_string().replace('+', "_")));
+        let [konnectivity_server, konnectivity_agent] = KONNECTIVITY_IMAGES.map(&image);
+        Self {
+            api_server: of_release("kube-apiserver"),
+            controller_manager: of_release("kube-controller-manager"),
+            scheduler: of_release("kube-scheduler"),
+            kube_proxy: of_release("kube-proxy"),
+            core_dns: image(dns::IMAGE),
+            etcd: image(ETCD_IMAGE),
+            konnectivity_server,
+            konnectivity_agent,
+        }
+    }
+
+    /// Those that a cluster with these settings runs, for a bundle. Without settings, those of an isolated plane.
+    pub fn in_use(settings: Option<&Hosted>, version: &Version) -> BTreeSet<String> {
+        let usual = Self::usual(version, str::to_owned);
+        let etcd = settings.and_then(|settings| settings.datastore.image.clone()).unwrap_or(usual.etcd);
+        let mut images = BTreeSet::from([usual.api_server, usual.controller_manager, etcd]);
+        if let Some(Hosted { addons, .. }) = settings {
+            images.insert(usual.scheduler);
+            images.extend(addons.kube_proxy.then_some(usual.kube_proxy));
+            images.extend(addons.core_dns.then_some(usual.core_dns));
+            if addons.konnectivity {
+                images.extend([usual.konnectivity_server, usual.konnectivity_agent]);
+            }
+        }
+        images
+    }
+}
+
 impl Spec {
     /// The networks are the Cluster's.
-    pub fn new(
-        settings: Hosted,
-        version: Version,
-        replicas: u32,
-        cluster: &Object,
-        config: &ClusterctlConfig,
-    ) -> Result<Self> {
-        let image = |name: &str| config.overridden(name, IMAGE_SCOPE);
-        let of_release = |name| image(&format!("registry.k8s.io/{name}:{}", version.to_string().replace('+', "_")));
+    pub fn new(settings: Hosted, version: Version, replicas: u32, cluster: &Object, sources: &Sources) -> Result<Self> {
         let network: capi::ClusterNetwork = cluster.parse_at("/spec/clusterNetwork")?;
         let or_default =
             |ranges: Vec<String>, default: &str| if ranges.is_empty() { vec![default.into()] } else { ranges };
-        let [konnectivity_server, konnectivity_agent] = KONNECTIVITY_IMAGES.map(image);
         Ok(Self {
             format_version: FORMAT_VERSION,
             is_plane: false,
@@ -81,16 +112,7 @@ impl Spec {
             pod_network: or_default(network.pods.cidr_blocks, DEFAULT_PODS),
             service_network: or_default(network.services.cidr_blocks, DEFAULT_SERVICES),
             domain: network.service_domain.unwrap_or_else(|| dns::DOMAIN.into()),
-            images: Images {
-                api_server: of_release("kube-apiserver"),
-                controller_manager: of_release("kube-controller-manager"),
-                scheduler: of_release("kube-scheduler"),
-                kube_proxy: of_release("kube-proxy"),
-                core_dns: image(dns::IMAGE),
-                etcd: settings.datastore.image.clone().unwrap_or_else(|| image(ETCD_IMAGE)),
-                konnectivity_server,
-                konnectivity_agent,
-            },
+            images: Images::new(&settings, &version, sources),
             version,
             settings,
         })

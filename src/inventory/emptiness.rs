@@ -7,7 +7,7 @@ use futures::future::try_join_all;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 
 use crate::{
-    k8s::{self, Cause, Client, Lock, Query, Resource},
+    k8s::{Cause, Client, Lock, Query, Resource},
     manifest::{self, Object, ObjectId},
     report,
 };
@@ -32,7 +32,6 @@ async fn contents(client: &Client, container: &ObjectId) -> Result<Vec<Object>> 
         let Some(crd) = client.get(container).await? else { return Ok(Vec::new()) };
         return Ok(client.list_strictly(&Query::instances_of(&crd).metadata_only()).await?);
     }
-    k8s::hide_warnings("Endpoints is deprecated");
     let kinds = client.namespace_contents().await?;
     let list =
         async |kind: &Resource| match client.list_strictly(&kind.query().within(&container.name).metadata_only()).await

@@ -49,13 +49,13 @@ impl FromIterator<Change> for Change {
 impl Client {
     /// Applies an object, taking over any field that it sets. Only the resulting metadata comes back.
     pub async fn apply(&self, object: &Object) -> Result<Object, ApiError> {
-        Ok(self.send(&self.apply_request(&for_apply(object), "", "").await?).await?.into())
+        Ok(self.send(&self.apply_request(for_apply(object), "", "").await?).await?.into())
     }
 
     pub async fn apply_status(&self, object: &Object, status: Value) -> Result<(), ApiError> {
         let mut update = Object::new(object.api_version(), object.kind(), object.namespace(), object.name());
         update.set(&["status"], status);
-        self.send(&self.apply_request(&update, "/status", "").await?).await.map(drop)
+        self.send(&self.apply_request(update, "/status", "").await?).await.map(drop)
     }
 
     /// Has the server validate an object, webhooks included, and store nothing.
@@ -94,7 +94,7 @@ impl Client {
             // A create ignores the version, and no stored object has this one.
             None => body.set(&["metadata", "resourceVersion"], "1"),
         }
-        let applied = Object::from(self.send(&self.apply_request(&body, "", "").await?).await?);
+        let applied = Object::from(self.send(&self.apply_request(body, "", "").await?).await?);
         // `wake` puts the bounds back by a patch, and an apply removes only what an apply has set.
         if live.is_some_and(has_our_bounds) && !capi::is_autoscaled(update) && capi::is_autoscaled(&applied) {
             let bounds = serde_json::json!({capi::AUTOSCALER_MIN: null, capi::AUTOSCALER_MAX: null});
@@ -166,14 +166,17 @@ impl Client {
     }
 
     async fn dry_run_request(&self, object: &Object) -> Result<Request, ApiError> {
-        self.apply_request(&for_apply(object), "", "&dryRun=All").await
+        self.apply_request(for_apply(object), "", "&dryRun=All").await
     }
 
-    async fn apply_request(&self, object: &Object, subresource: &str, options: &str) -> Result<Request, ApiError> {
+    /// Takes the object, so that only its text is held while the request waits for its turn.
+    async fn apply_request(&self, object: Object, subresource: &str, options: &str) -> Result<Request, ApiError> {
         let path = self.resource(object.api_version(), object.kind()).await?.path(object.namespace(), object.name());
-        let path = format!("{path}{subresource}?{MANAGER}&force=true&fieldValidation=Strict{options}");
+        // An apply refuses a CRD's unknown fields anyway, and `Strict` has the server parse its megabytes twice.
+        let validation = if object.is_crd() { "Ignore" } else { "Strict" };
+        let path = format!("{path}{subresource}?{MANAGER}&force=true&fieldValidation={validation}{options}");
         let action = format!("apply {}", object.id());
-        Ok(Request::write(action, Method::PATCH, path, APPLY_PATCH, object).for_metadata())
+        Ok(Request::write(action, Method::PATCH, path, APPLY_PATCH, &object).for_metadata())
     }
 }
 

@@ -1,8 +1,7 @@
 //! Sending requests: time limits, the one retry policy, and renewal of credentials.
 
 use std::{
-    collections::HashSet,
-    sync::{Arc, LazyLock, Mutex, OnceLock},
+    sync::{Arc, Mutex, OnceLock},
     time::Duration,
 };
 
@@ -15,7 +14,7 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 
-use super::{Access, ApiError, Cause, Lock, Reason, discovery::Catalog, feeds::Feeds, objects::METADATA};
+use super::{Access, ApiError, Cause, Lock, Reason, discovery::Catalog, feeds::Feeds, objects::METADATA, warnings};
 use crate::{
     exit::{Exit, OrExit},
     net,
@@ -42,14 +41,6 @@ const RENEW_BEFORE: jiff::SignedDuration = jiff::SignedDuration::from_secs(10);
 
 pub const JSON: &str = "application/json";
 
-/// Every provider's generated CRDs draw the first, and no user can act on it.
-static HIDDEN_WARNINGS: LazyLock<Mutex<Vec<&str>>> = LazyLock::new(|| vec!["unrecognized format"].into());
-
-/// Keeps the API server's warnings that contain `text` out of sight, in this whole run.
-pub fn hide_warnings(text: &'static str) {
-    locked(&HIDDEN_WARNINGS).push(text);
-}
-
 #[derive(Clone)]
 pub struct Client(Arc<Shared>);
 
@@ -57,7 +48,6 @@ struct Shared {
     config: kube::Config,
     connection: Mutex<kube::Client>,
     in_flight: Arc<Semaphore>,
-    warnings: Arc<Mutex<HashSet<String>>>,
     feeds: Option<Arc<Feeds>>,
     /// It grows if a server turns out to be slow.
     first_limit: Mutex<Duration>,
@@ -132,7 +122,6 @@ impl Client {
             connection: Mutex::new(connect(&config)?),
             config,
             in_flight: Semaphore::new(AT_ONCE).into(),
-            warnings: Arc::default(),
             feeds: None,
             first_limit: FIRST_REQUEST_LIMIT.into(),
             catalog: Arc::default(),
@@ -188,7 +177,6 @@ impl Client {
             config: self.0.config.clone(),
             connection: locked(&self.0.connection).clone().into(),
             in_flight: self.0.in_flight.clone(),
-            warnings: self.0.warnings.clone(),
             feeds: self.0.feeds.clone(),
             first_limit: self.first_limit().into(),
             catalog: self.0.catalog.clone(),
@@ -347,7 +335,7 @@ impl Client {
             .get_all(header::WARNING)
             .iter()
             .filter_map(|value| value.to_str().ok())
-            .for_each(|text| self.warn_once(text));
+            .for_each(|text| warnings::pass_on(text, &request.method));
         if head.status.is_success() {
             return Ok(body);
         }
@@ -372,15 +360,6 @@ impl Client {
 
     pub(super) fn catalog(&self) -> &Catalog {
         &self.0.catalog
-    }
-
-    fn warn_once(&self, header: &str) {
-        let text =
-            header.split_once('"').map_or(header, |(_, quoted)| quoted).trim_end_matches('"').replace("\\\"", "\"");
-        if locked(&self.0.warnings).insert(text.clone()) {
-            let is_noise = locked(&HIDDEN_WARNINGS).iter().any(|hidden| text.contains(hidden));
-            (if is_noise { report::debug } else { report::warn })(format!("the API server says: {text}"));
-        }
     }
 }
 

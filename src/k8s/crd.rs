@@ -8,11 +8,11 @@ use http::Method;
 use serde_json::json;
 
 use super::{
-    ApiError, Client, Query,
+    ApiError, Cause, Client, Query,
     client::{Request, backoff},
     objects::MERGE_PATCH,
 };
-use crate::manifest::{Object, ObjectId, status};
+use crate::manifest::{CRD, CRD_GROUP, Object, ObjectId, status};
 
 const QUICK_LOOKS: usize = 6;
 
@@ -42,6 +42,18 @@ impl Client {
             tokio::time::sleep(pause()).await;
         }
         try_join_all(waiting.iter().map(|crd| self.watch_until_established(crd.id()))).await.map(drop)
+    }
+
+    /// For a group whose provider may have been installed a moment ago. Without the right to list CRDs, it waits for none.
+    pub async fn until_group_is_established(&self, group: &str) -> Result<()> {
+        let crds = match self.list(&Query::all(CRD_GROUP, CRD).metadata_only()).await {
+            Err(error) if error.cause == Cause::Access => return Ok(()),
+            listed => listed?,
+        };
+        let of_group = crds.iter().filter(|crd| crd.name().split_once('.').is_some_and(|(_, own)| own == group));
+        let ids = Vec::from_iter(of_group.filter(|crd| !crd.is_deleting()).map(Object::id));
+        let crds = try_join_all(ids.iter().map(|id| self.get(id))).await?;
+        self.until_established(crds.iter().flatten()).await
     }
 
     async fn watch_until_established(&self, id: ObjectId) -> Result<()> {

@@ -67,6 +67,11 @@ impl KubeconfigChoice {
         Ok(Access { kubeconfig: Some(list), ..access })
     }
 
+    pub fn contexts(&self) -> Result<Vec<String>> {
+        let files = self.files().iter().map(|file| read(file)).collect::<Result<Vec<_>>>()?;
+        Ok(files.into_iter().flat_map(|kubeconfig| kubeconfig.contexts).map(|context| context.name).collect())
+    }
+
     /// The user's own files, whatever the flags say and whether or not they exist.
     pub fn usual_files() -> Vec<PathBuf> {
         match std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {

@@ -12,11 +12,12 @@ mod lease;
 mod managed_fields;
 mod objects;
 mod tunnel;
+mod warnings;
 mod watch;
 
 pub use self::{
     apply::{Change, FINGERPRINT, OWNER, crds_in_use},
-    client::{Client, hide_warnings},
+    client::Client,
     diff::Difference,
     discovery::Resource,
     error::{ApiError, Cause, Reason},
@@ -25,5 +26,6 @@ pub use self::{
     managed_fields::applied_fields,
     objects::{Propagation, Query},
     tunnel::Tunnel,
+    warnings::hide_warnings,
     watch::{Snapshot, View, poll},
 };

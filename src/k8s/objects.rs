@@ -11,7 +11,9 @@ use super::{
 use crate::manifest::{Object, ObjectId};
 
 const PAGE: usize = 500;
-const GLIMPSE: usize = 16;
+const FIRST_GLIMPSE: usize = 4;
+/// Up to so many objects are asked for by name, which spares listing all their neighbours.
+const MOST_BY_NAME: usize = 32;
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 pub(super) const MERGE_PATCH: &str = "application/merge-patch+json";
@@ -163,16 +165,26 @@ impl Client {
         Ok(objects)
     }
 
-    /// For a question that the first few objects usually settle: only those if `is_enough`, and otherwise all.
+    /// For a question that the first few objects usually settle. It reads ever larger pages until `is_enough`.
     pub async fn list_enough(
         &self,
         query: &Query,
         is_enough: impl Fn(&[Object]) -> bool,
     ) -> Result<Vec<Object>, ApiError> {
         let resource = self.resource_for(query).await?;
-        let page = Object::from(self.send(&query.request("list", &resource, &format!("limit={GLIMPSE}"))).await?);
-        let first = Vec::from_iter(page.items("/items").iter().map(|item| resource.typed(item.clone())));
-        if page.text("/metadata/continue").is_empty() || is_enough(&first) { Ok(first) } else { self.list(query).await }
+        let (mut objects, mut limit, mut token) = (Vec::new(), FIRST_GLIMPSE, String::new());
+        loop {
+            let parameters = format!("limit={limit}&continue={}", escape(&token));
+            let page = match self.send(&query.request("list", &resource, &parameters)).await {
+                Err(error) if error.cause == Cause::Expired => return self.list(query).await,
+                page => Object::from(page?),
+            };
+            objects.extend(page.items("/items").iter().map(|item| resource.typed(item.clone())));
+            (limit, token) = ((limit * 3).min(PAGE), page.text("/metadata/continue").to_owned());
+            if token.is_empty() || is_enough(&objects) {
+                return Ok(objects);
+            }
+        }
     }
 
     /// Fails where [`Self::list`] would find no such kind or wait for a webhook, so no objects means that there are none.
@@ -198,7 +210,11 @@ impl Client {
     /// The metadata of those of the objects that exist.
     pub async fn existing(&self, ids: impl IntoIterator<Item = &ObjectId>) -> Result<Vec<Object>, ApiError> {
         let ids = std::collections::BTreeSet::from_iter(ids);
-        let queries = Vec::from_iter(Query::covering(ids.iter().copied()).into_iter().map(Query::metadata_only));
+        let queries = match ids.len() {
+            ..=MOST_BY_NAME => ids.iter().map(|id| Query::one(id)).collect(),
+            _ => Query::covering(ids.iter().copied()),
+        };
+        let queries = Vec::from_iter(queries.into_iter().map(Query::metadata_only));
         let seen = self.snapshot(&queries).await?;
         Ok(ids.into_iter().filter_map(|id| seen.get(id)).cloned().collect())
     }

@@ -23,7 +23,10 @@ use crate::{
     },
     process::Detached,
     report,
-    repository::{Connectivity, Sources, programs::Programs},
+    repository::{
+        Sources,
+        programs::{ProgramSources, Programs},
+    },
 };
 
 const DOWNLOAD_LIMIT: Duration = Duration::from_mins(30);
@@ -52,7 +55,7 @@ pub struct Opener<'a> {
     pub engine: &'a Engine,
     pub connector: &'a Connector,
     pub lock: &'a LockOptions,
-    pub connectivity: Connectivity,
+    pub programs: ProgramSources,
     pub state: Option<Arc<RemoteState>>,
 }
 
@@ -193,7 +196,8 @@ impl Opener<'_> {
         }
         if management.is_local() && !matches!(self.purpose, OpenFor::Moving | OpenFor::Background) {
             let intent = if self.purpose == OpenFor::Starting { Intent::Run } else { Intent::Remove };
-            let controllers = Controllers::new(management.client().clone(), assets.local(), programs, intent);
+            let controllers =
+                Controllers::new(management.client().clone(), assets.local(), programs, self.programs.clone(), intent);
             let before = Detached::under(&assets.local()).len();
             embedded.host(engine.perform(start_built_in, local::start(controllers)).await?);
             engine.note((Detached::under(&assets.local()).len() != before).into());
@@ -205,10 +209,10 @@ impl Opener<'_> {
         let config = management.config().filter(|_| management.is_local());
         let wanted = config.and_then(|config| config.kubernetes_version.as_ref());
         let earlier = management.assets.living().and_then(|metadata| metadata.programs);
-        let programs = Programs::obtain(wanted, earlier.as_ref(), self.connectivity).await?;
+        let programs = Programs::obtain(wanted, earlier.as_ref(), &self.programs).await?;
         report::debug(format!("using {} and {}", programs.api_server.display(), programs.etcd.display()));
         if config.is_some_and(InstallConfig::has_local_workers) && self.purpose == OpenFor::Starting {
-            programs.for_nodes(self.connectivity).await?;
+            programs.for_nodes(&self.programs).await?;
         }
         Ok(programs)
     }

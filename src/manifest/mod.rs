@@ -36,30 +36,58 @@ pub fn parse(text: &str) -> Result<Vec<Object>> {
 }
 
 fn parse_with(text: &str, edit: impl Fn(&mut yaml::Node) -> Result<()>) -> Result<Vec<Object>> {
-    let convert = |mut document: yaml::Node| {
-        edit(&mut document)?;
-        anyhow::Ok((document.line, document.into_value()?))
-    };
     let mut objects = Vec::new();
-    for document in yaml::parse_with(text, |document| Ok(convert(document)))? {
-        let (line, mut value) = document?;
-        let is_list = value["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
-        let items = match value.get_mut("items") {
-            Some(Value::Array(items)) if is_list => std::mem::take(items),
-            _ => vec![value],
-        };
-        for item in items {
-            if let Some(flaw) = flaw(&item) {
-                bail!("line {line}: {flaw}");
-            }
-            objects.push(Object::from(item));
-        }
+    let of_documents =
+        yaml::parse_with(text, |mut document| Ok(edit(&mut document).and_then(|()| objects_in(document))))?;
+    for found in of_documents {
+        objects.extend(found?);
     }
     Ok(objects)
 }
 
+/// Like [`parse`], for a caller that needs only one object at a time, and so far less memory.
+pub fn parse_each(text: &str, mut take: impl FnMut(Object) -> Result<()>) -> Result<()> {
+    let each = |document| Ok(objects_in(document).and_then(|objects| objects.into_iter().try_for_each(&mut take)));
+    yaml::parse_with(text, each)?.into_iter().collect()
+}
+
+fn objects_in(document: yaml::Node) -> Result<Vec<Object>> {
+    let (line, mut value) = (document.line, document.into_value()?);
+    let is_list = value["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
+    let items = match value.get_mut("items") {
+        Some(Value::Array(items)) if is_list => std::mem::take(items),
+        _ => vec![value],
+    };
+    if let Some(flaw) = items.iter().find_map(flaw) {
+        bail!("line {line}: {flaw}");
+    }
+    Ok(items.into_iter().map(Object::from).collect())
+}
+
+/// What a file is, if it is one that people often take for manifests.
+fn mistaken(value: &Value) -> Option<&'static str> {
+    let text = value.as_str().unwrap_or_default();
+    if value["apiVersion"].as_str().is_some_and(|version| version.starts_with("kustomize.config.k8s.io/"))
+        || value["kind"].is_null() && value["resources"].is_array()
+    {
+        Some("this is a kustomization; to have it built, name the folder that holds it as kustomization.yaml")
+    } else if value["kind"].is_null() && ["apiVersion", "name", "version"].iter().all(|key| value.get(key).is_some()) {
+        Some("this is a Helm chart's Chart.yaml; give its folder as the `chart` of an add-on")
+    } else if text.starts_with('<') {
+        Some("this is a web page; use the address of the raw file")
+    } else if text.starts_with("version https://git-lfs") {
+        Some("this is a pointer of Git LFS; run `git lfs pull`")
+    } else {
+        None
+    }
+}
+
 /// What keeps a value from being a Kubernetes object, if anything does.
 pub fn flaw(object: &Value) -> Option<String> {
+    symptom(object).map(|symptom| mistaken(object).map_or(symptom, str::to_owned))
+}
+
+fn symptom(object: &Value) -> Option<String> {
     if !object.is_object() {
         return Some("expected a Kubernetes object, with apiVersion, kind and metadata".into());
     }
@@ -125,6 +153,19 @@ mod tests {
             "{apiVersion: v1, kind: A, metadata: {name: a}}\n---\n{apiVersion: v1, kind: A, metadata: {name: 1}}",
         );
         assert_eq!(error.unwrap_err().to_string(), "line 3: metadata.name must be text; put it in quotes");
+    }
+
+    #[test]
+    fn a_file_of_another_kind_is_named_for_what_it_is() {
+        for (text, cause) in [
+            ("{apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization}", "a kustomization"),
+            ("resources: [a.yaml]", "a kustomization"),
+            ("{apiVersion: v2, name: cni, version: 1.0.0}", "a Helm chart"),
+            ("<!DOCTYPE html>\n<html></html>", "a web page"),
+            ("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1", "Git LFS"),
+        ] {
+            assert!(parse(text).unwrap_err().to_string().contains(cause), "{text}");
+        }
     }
 
     #[test]

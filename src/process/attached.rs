@@ -8,16 +8,14 @@ use std::{
 use anyhow::{Context, Result};
 use tokio::{process::Child, sync::watch, task::JoinSet};
 
-use super::{Server, tie_to_us, with_log_tail};
+use super::{Server, watchdog::Watchdog, with_log_tail};
 use crate::report;
 
 /// A server that ends sooner than this after its start would only do so again.
 const SETTLED: Duration = Duration::from_secs(5);
 
-fn spawn(server: &Server) -> Result<Child> {
-    let mut command = server.command()?;
-    tie_to_us(&mut command);
-    command.spawn().with_context(|| server.cannot_start())
+fn spawn(server: &Server) -> Result<(Child, Watchdog)> {
+    Watchdog::spawn(&mut server.command()?).with_context(|| server.cannot_start())
 }
 
 #[derive(PartialEq, Eq)]
@@ -39,13 +37,12 @@ impl Supervisor {
         Self { on_death: Arc::new(on_death), stopping: watch::Sender::new(false), children: JoinSet::new() }
     }
 
-    /// Call this from a thread that lasts as long as the server should: the child is tied to it.
     pub fn start(&mut self, server: Server, restart: Restart) -> Result<()> {
-        let mut child = spawn(&server)?;
+        let mut running = spawn(&server)?;
         let (on_death, mut stopping) = (self.on_death.clone(), self.stopping.subscribe());
         self.children.spawn(async move {
             loop {
-                let started = Instant::now();
+                let (started, (mut child, _watchdog)) = (Instant::now(), running);
                 let ended = tokio::select! {
                     biased;
                     // etcd syncs before it answers and the others keep nothing, so a kill loses nothing.
@@ -55,7 +52,7 @@ impl Supervisor {
                 let how = ended.map_or_else(|error| error.to_string(), |status| status.to_string());
                 let what_happened = format!("{} stopped ({how})", server.name);
                 match (restart == Restart::OnceSettled && started.elapsed() >= SETTLED).then(|| spawn(&server)) {
-                    Some(Ok(again)) => child = again,
+                    Some(Ok(again)) => running = again,
                     _ => return on_death(with_log_tail(&what_happened, &server.log)),
                 }
                 report::warn(format!("{what_happened} and was started again; see {}.1", server.log.display()));

@@ -5,10 +5,10 @@ use std::{ffi::OsStr, path::Path, pin::pin, process::Stdio, sync::Mutex, time::D
 use anyhow::{Context, Result, ensure};
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader},
-    process::{Child, Command},
+    process::Command,
 };
 
-use super::{TAIL_LINES, quote_last_lines, tie_to_us};
+use super::{TAIL_LINES, quote_last_lines, watchdog::Watchdog};
 
 const MOST_CAPTURED: u64 = 16 << 20;
 const LONGEST_LINE: u64 = 64 << 10;
@@ -30,23 +30,6 @@ pub struct Invocation<'a, A> {
     pub stdout: Stdout,
 }
 
-/// Kills a process group unless it is dismissed, so that a script never leaves its children at work.
-///
-/// It is a process of its own that waits on a pipe from us, because the pipe closes even when we get SIGKILL.
-struct Watchdog(Child);
-
-impl Watchdog {
-    fn start(leader: u32) -> Result<Self> {
-        let mut command = Command::new("/bin/sh");
-        command.arg("-c").arg(format!("read -r _ || kill -s KILL -- -{leader}")).process_group(0);
-        Ok(Self(command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?))
-    }
-
-    async fn dismiss(mut self) {
-        let _ = self.0.kill().await;
-    }
-}
-
 impl<'a, A: AsRef<OsStr>> Invocation<'a, A> {
     /// In the root folder, with no input, and with its output captured.
     pub fn new(program: &'a Path, arguments: &'a [A]) -> Self {
@@ -58,9 +41,8 @@ impl<'a, A: AsRef<OsStr>> Invocation<'a, A> {
         let name = self.program.display();
         let mut command = Command::new(self.program);
         command.args(self.arguments).current_dir(self.folder);
-        tie_to_us(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
-        let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
-        let watchdog = child.id().map(Watchdog::start).transpose().context("cannot start /bin/sh")?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (mut child, watchdog) = Watchdog::spawn(&mut command).with_context(|| format!("cannot run {name}"))?;
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let ((mut stdin, stdout), stderr) = pipes.with_context(|| format!("cannot talk to {name}"))?;
 
@@ -94,9 +76,7 @@ impl<'a, A: AsRef<OsStr>> Invocation<'a, A> {
                 }
             }
         };
-        if let Some(watchdog) = watchdog {
-            watchdog.dismiss().await;
-        }
+        watchdog.dismiss().await;
         ensure!(captured.len() as u64 <= MOST_CAPTURED, "{name} printed more than {} MiB", MOST_CAPTURED >> 20);
         ensure!(status.success(), "{name} failed ({status}){}", quote_last_lines(&crate::report::locked(&last_lines)));
         Ok(captured)

@@ -4,8 +4,6 @@
 //! reboot, and would be missing if `ctl` were killed right after the start.
 
 use std::{
-    ffi::OsStr,
-    os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -13,10 +11,10 @@ use std::{
 use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal, kill_process, setsid, test_kill_process};
 
-use super::Server;
+use super::{Server, os};
 
 pub(super) const MARKER: &str = "CTL_DETACHED_LOG";
-const COLLECTION_PATIENCE: Duration = Duration::from_secs(3);
+const PATIENCE: Duration = Duration::from_secs(3);
 
 pub struct Detached {
     pid: Pid,
@@ -31,19 +29,17 @@ impl Detached {
         let child = command.spawn().with_context(|| server.cannot_start())?;
         let pid =
             child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)).with_context(|| server.cannot_start())?;
+        // The system shows a new program's environment only a moment after it has started.
+        let (started, is_found) = (Instant::now(), || Self::under(&server.log).iter().any(|found| found.pid == pid));
+        while os::is_running(pid) && !is_found() && started.elapsed() < PATIENCE {
+            std::thread::sleep(Duration::from_millis(1));
+        }
         Ok(Self { pid, log: server.log.clone() })
     }
 
     /// This user's servers whose logs are in or below `path`.
     pub fn under(path: &Path) -> Vec<Self> {
-        let prefix = format!("{MARKER}=");
-        let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-        let found = processes.filter_map(|process| {
-            let pid = Pid::from_raw(process.file_name().to_str()?.parse().ok()?)?;
-            let environment = std::fs::read(process.path().join("environ")).ok()?;
-            let log = environment.split(|byte| *byte == 0).find_map(|entry| entry.strip_prefix(prefix.as_bytes()))?;
-            Some(Self { pid, log: OsStr::from_bytes(log).into() })
-        });
+        let found = os::processes_with(MARKER).into_iter().map(|(pid, log)| Self { pid, log: log.into() });
         found.filter(|process| process.log.starts_with(path)).collect()
     }
 
@@ -51,15 +47,8 @@ impl Detached {
         self.pid.as_raw_nonzero().get()
     }
 
-    /// One of its entries under `/proc`.
-    pub fn path(&self, name: &str) -> PathBuf {
-        format!("/proc/{}/{name}", self.pid()).into()
-    }
-
-    /// False only once every thread has ended, as its ports and file locks are held until then.
     pub fn is_running(&self) -> bool {
-        let status = std::fs::read_to_string(self.path("status")).unwrap_or_default();
-        !(status.is_empty() || status.contains("State:\tZ") && status.contains("Threads:\t1\n"))
+        os::is_running(self.pid)
     }
 
     /// Kills the servers in or below `path`, waits until they are gone, and says whether there were any.
@@ -75,8 +64,7 @@ impl Detached {
         }
         // A dead process stays in `ps` until init collects it, which a container's init may never do.
         let started = Instant::now();
-        let lingers =
-            |process: &Self| started.elapsed() < COLLECTION_PATIENCE && test_kill_process(process.pid).is_ok();
+        let lingers = |process: &Self| started.elapsed() < PATIENCE && test_kill_process(process.pid).is_ok();
         while processes.iter().any(|process| process.is_running() || lingers(process)) {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }

@@ -4,8 +4,10 @@ mod attached;
 mod command;
 mod detached;
 pub mod identity;
+pub mod os;
 mod ports;
 pub mod ssh;
+mod watchdog;
 
 use std::{
     collections::BTreeMap,
@@ -18,7 +20,6 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
 use tokio::process::Command;
 
 pub use self::{
@@ -99,20 +100,4 @@ pub fn with_log_tail(what_happened: &str, log: &Path) -> String {
 
 fn quote_last_lines(lines: &[impl AsRef<str>]) -> String {
     lines[lines.len().saturating_sub(TAIL_LINES)..].iter().map(|line| format!("\n  | {}", line.as_ref())).collect()
-}
-
-/// Has the kernel kill the child when the spawning thread ends, as it does even on SIGKILL.
-///
-/// The child gets a process group of its own, so that Ctrl-C reaches only us and we choose when it stops.
-fn tie_to_us(command: &mut Command) {
-    let parent = getpid();
-    command.process_group(0).kill_on_drop(true);
-    // SAFETY: the closure makes only system calls, which are safe between fork and exec.
-    unsafe {
-        command.pre_exec(move || {
-            set_parent_process_death_signal(Some(Signal::KILL))?;
-            // The signal is not sent if the parent died before it was asked for.
-            if getppid() == Some(parent) { Ok(()) } else { Err(std::io::ErrorKind::Interrupted.into()) }
-        });
-    }
 }

@@ -1,12 +1,8 @@
 //! Choosing loopback ports for the servers that we start.
 
 use std::{
-    net::{Ipv4Addr, TcpListener},
+    net::{Ipv4Addr, TcpListener, UdpSocket},
     ops::Range,
-    os::{
-        linux::net::SocketAddrExt,
-        unix::net::{SocketAddr, UnixDatagram},
-    },
     sync::Mutex,
 };
 
@@ -18,12 +14,12 @@ use crate::report::locked;
 /// below the ports of the docker provider's in-memory backend.
 const RANGE: Range<u16> = 11_000..19_000;
 
-/// Abstract sockets that keep other `ctl` processes off our ports until the servers have bound them.
-static RESERVATIONS: Mutex<Vec<UnixDatagram>> = Mutex::new(Vec::new());
+/// The UDP ports of the same numbers, which keep other `ctl` processes off ours until the servers have bound them.
+static RESERVATIONS: Mutex<Vec<UdpSocket>> = Mutex::new(Vec::new());
 
 pub fn free_port() -> Result<u16> {
     let reserve = |port: u16| -> std::io::Result<u16> {
-        let reservation = UnixDatagram::bind_addr(&SocketAddr::from_abstract_name(format!("ctl-port-{port}"))?)?;
+        let reservation = UdpSocket::bind((Ipv4Addr::LOCALHOST, port))?;
         TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         locked(&RESERVATIONS).push(reservation);
         Ok(port)

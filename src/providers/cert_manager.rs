@@ -71,7 +71,13 @@ pub async fn release(sources: &Sources) -> Result<Vec<Object>> {
     let read = async {
         let repository = sources.cert_manager_repository()?;
         let file = repository.required_file(&settings.version, &repository.components_file).await?;
-        manifest::parse(&file.text).context(file.source)
+        let objects = manifest::parse(&file.text).context(file.source.clone())?;
+        anyhow::ensure!(
+            !objects.is_empty(),
+            "{} holds no objects; check the URL, or download the file again",
+            file.source
+        );
+        Ok(objects)
     };
     let mut objects = read
         .await

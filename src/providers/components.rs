@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{
     MANAGED_LABEL, PROVIDER_LABEL, cert_manager, certificates, images, inventory::Entry, state::Settings, template,
@@ -128,6 +128,7 @@ impl Components {
             }
         };
 
+        ensure!(!objects.is_empty(), "{source} holds no objects; check the URL, or download the file again");
         let own: Vec<&str> = objects.iter().filter(|object| object.is("", "Namespace")).map(Object::name).collect();
         let target = match (&own[..], target_namespace.as_deref()) {
             ([_, _, ..], _) => bail!("{source} holds more than one Namespace"),

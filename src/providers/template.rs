@@ -12,12 +12,16 @@ use crate::{
     repository::{Document, Repository},
     subst::{Lookup, Template},
     version::Version,
+    yaml,
 };
 
 /// Substitutes and parses a file, naming all the variables that it lacks.
 pub fn fill(document: &Document, lookup: Lookup<'_>, config: &ClusterctlConfig) -> Result<Vec<Object>> {
-    manifest::parse(&substitute(document, lookup, config)?)
-        .with_context(|| format!("{}, with its variables filled in", document.source))
+    manifest::parse(&substitute(document, lookup, config)?).with_context(|| filled_in(document))
+}
+
+fn filled_in(document: &Document) -> String {
+    format!("{}, with its variables filled in", document.source)
 }
 
 pub fn substitute(document: &Document, lookup: Lookup<'_>, config: &ClusterctlConfig) -> Result<String> {
@@ -47,43 +51,57 @@ pub struct ClusterTemplate<'a> {
     pub fixed: BTreeMap<&'static str, String>,
 }
 
+#[derive(Default)]
+pub struct Rendered {
+    pub text: String,
+    ids: Vec<ObjectId>,
+    /// Those that its Clusters use.
+    pub classes: BTreeSet<ObjectId>,
+}
+
 impl ClusterTemplate<'_> {
-    pub fn render(&self, document: &Document, namespace: &str) -> Result<Vec<Object>> {
-        let mut objects =
-            fill(document, &|name| self.fixed.get(name).cloned().or_else(|| self.config.variable(name)), self.config)?;
-        objects.iter_mut().try_for_each(|object| namespace::retarget(object, namespace))?;
-        Ok(objects)
+    /// One object at a time becomes text, so that a large template is never held whole as objects.
+    pub fn render(&self, document: &Document, namespace: &str) -> Result<Rendered> {
+        let lookup = |name: &str| self.fixed.get(name).cloned().or_else(|| self.config.variable(name));
+        let mut rendered = Rendered::default();
+        let add = |mut object: Object| {
+            namespace::retarget(&mut object, namespace)?;
+            rendered.ids.push(object.id());
+            rendered.classes.extend(capi::class_of(&object));
+            rendered.text += if rendered.text.is_empty() { "" } else { "---\n" };
+            rendered.text += &yaml::to_string(&object)?;
+            Ok(())
+        };
+        manifest::parse_each(&substitute(document, &lookup, self.config)?, add).with_context(|| filled_in(document))?;
+        Ok(rendered)
     }
 
-    /// The objects of each ClusterClass that the template uses, does not hold, and that the cluster does not have.
+    /// The text of each ClusterClass that the template uses, does not hold, and that the cluster does not have.
     pub async fn classes(
         &self,
-        objects: &[Object],
+        template: &Rendered,
         repository: &Repository<'_>,
         version: &Version,
         cluster: Option<&Client>,
-    ) -> Result<Vec<Object>> {
-        let used: BTreeSet<ObjectId> = objects.iter().filter_map(capi::class_of).collect();
+    ) -> Result<Vec<String>> {
         let exists = async |id: &ObjectId| match cluster {
             Some(client) => anyhow::Ok(client.get(id).await?.is_some()),
             None => Ok(false),
         };
         let mut classes = Vec::new();
-        for class in used.iter().filter(|class| !objects.iter().any(|object| object.id() == **class)) {
+        for class in template.classes.iter().filter(|class| !template.ids.contains(class)) {
             if exists(class).await? {
                 continue;
             }
-            for object in self.render(
-                &repository.required_file(version, &format!("clusterclass-{}.yaml", class.name)).await?,
-                &class.namespace,
-            )? {
+            let file = repository.required_file(version, &format!("clusterclass-{}.yaml", class.name)).await?;
+            let Rendered { text, ids, .. } = self.render(&file, &class.namespace)?;
+            for id in ids {
                 ensure!(
-                    !exists(&object.id()).await?,
-                    "{} exists in the cluster, but {class}, whose file holds it, does not; remove it, or create the class",
-                    object.id()
+                    !exists(&id).await?,
+                    "{id} exists in the cluster, but {class}, whose file holds it, does not; remove it, or create the class"
                 );
-                classes.push(object);
             }
+            classes.push(text);
         }
         Ok(classes)
     }

@@ -9,6 +9,7 @@ mod fields;
 mod health_check;
 mod hosted;
 pub mod kubeadm;
+pub mod kubeadm_images;
 mod machines;
 pub mod manifests;
 mod nodes;
@@ -112,7 +113,7 @@ pub async fn render(inputs: &Inputs<'_>) -> Result<Rendering> {
     let Inputs { config, sources, .. } = *inputs;
     let mut renderer = Renderer {
         config,
-        source: Source::manifests(config)?,
+        source: Source::manifests(config, sources).await?,
         variables: Variables::new(config, inputs.uses_environment.then_some(&sources.config)),
         class: None,
     };
@@ -182,12 +183,15 @@ impl<'a> Renderer<'a> {
         }
         self.apply_generic_keys(rendering, findings);
         findings.problems.extend(patches::apply(config, rendering));
+        if let Some(bundle) = inputs.sources.bundle() {
+            findings.problems.extend(kubeadm_images::relocate(&mut rendering.objects, bundle));
+        }
         if rendering.is_from_template {
             rendering.objects.iter_mut().for_each(topology::release_autoscaled);
             class::stamp(&mut rendering.objects);
         }
         if let Some(settings) = &config.hosted {
-            match self.hosted_objects(settings, &rendering.objects, &inputs.sources.config) {
+            match self.hosted_objects(settings, &rendering.objects, inputs.sources) {
                 Ok(objects) => rendering.objects.extend(objects),
                 Err(error) => findings.problems.push(format!("{error:#}")),
             }

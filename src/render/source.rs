@@ -11,7 +11,6 @@ use crate::{
         provider::{ProviderId, ProviderType},
         suggestion,
     },
-    files,
     manifest::{Object, filling::Misfit, namespace, references},
     platforms::ssh,
     providers::template,
@@ -45,15 +44,12 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn manifests(config: &'a InstallConfig) -> Result<Self> {
-        let read = |file: &std::path::PathBuf| {
-            Ok(Document { source: file.display().to_string(), text: files::read_text(file)? })
-        };
-        Ok(Self {
-            documents: config.manifests.iter().map(read).collect::<Result<_>>()?,
-            namespace: &config.namespace,
-            ..Self::default()
-        })
+    pub async fn manifests(config: &'a InstallConfig, sources: &Sources) -> Result<Self> {
+        let mut documents = Vec::new();
+        for path in &config.manifests {
+            documents.push(Document { source: path.display().to_string(), text: sources.manifest_text(path).await? });
+        }
+        Ok(Self { documents, namespace: &config.namespace, ..Self::default() })
     }
 
     pub async fn template(config: &'a InstallConfig, sources: &'a Sources, known: KnownVersion<'_>) -> Result<Self> {

@@ -110,19 +110,28 @@ impl Backend {
     }
 
     /// `None` when the release has no such file.
-    pub async fn file(&self, sources: &Sources, tag: &str, name: &str) -> Result<Option<Vec<u8>>> {
+    pub async fn file(&self, sources: &Sources, tag: &str, name: &str, largest: u64) -> Result<Option<Vec<u8>>> {
         match self {
             Self::Local(folder) => {
                 let paths = [tag, tag.trim_start_matches('v')].map(|tag| folder.join(tag).join(name));
-                paths.iter().find(|path| path.is_file()).map(|path| crate::files::read_bytes(path)).transpose()
+                paths
+                    .iter()
+                    .find(|path| path.is_file())
+                    .map(|path| crate::files::read_bytes_within(path, largest))
+                    .transpose()
             }
-            Self::GitHub(project) => project.asset(sources, tag, name).await,
+            Self::GitHub(project) => project.asset(sources, tag, name, largest).await,
             Self::GitLab { project, package } => {
                 let url = format!("{project}/packages/generic/{package}/{tag}/{name}");
-                sources.downloader.bytes(gitlab(&url, sources.token("gitlab-access-token").as_deref())).await
+                sources
+                    .downloader
+                    .bytes_within(gitlab(&url, sources.token("gitlab-access-token").as_deref()), largest)
+                    .await
             }
-            Self::Https(base) => sources.downloader.bytes(Get::plain(&format!("{base}/{tag}/{name}"))).await,
-            Self::Oci(artifact) => artifact.file(tag, name).await.or_exit(Exit::Other),
+            Self::Https(base) => {
+                sources.downloader.bytes_within(Get::plain(&format!("{base}/{tag}/{name}")), largest).await
+            }
+            Self::Oci(artifact) => artifact.file(tag, name, largest).await.or_exit(Exit::Other),
         }
     }
 }

@@ -42,7 +42,7 @@ impl Remote<'_> {
 
 impl Sources {
     pub async fn helm(&self) -> Result<&Helm> {
-        self.helm.get_or_try_init(|| Helm::obtain(self.downloader.connectivity)).await
+        self.helm.get_or_try_init(async || Helm::obtain(&self.programs()).await).await
     }
 
     pub async fn chart(&self, chart: Remote<'_>) -> Result<Rc<Vec<u8>>> {

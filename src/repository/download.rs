@@ -20,7 +20,7 @@ use crate::{
 pub const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 pub const SILENCE_LIMIT: Duration = Duration::from_secs(30);
 pub const LARGEST_TEXT: u64 = 64 << 20;
-const LARGEST_FILE: u64 = 1 << 30;
+pub const LARGEST_FILE: u64 = 1 << 30;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
 const MOST_PAGES: usize = 100;
 
@@ -114,6 +114,10 @@ fn follow(attempt: redirect::Attempt<'_>) -> redirect::Action {
     redirect::Policy::default().redirect(attempt)
 }
 
+pub fn retry_policy() -> ExponentialBuilder {
+    ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_jitter()
+}
+
 fn pause_before_retry(error: &anyhow::Error) -> Option<Duration> {
     match error.downcast_ref::<HttpError>() {
         Some(failure) => failure.retry_after,
@@ -159,7 +163,11 @@ impl Downloader {
 
     /// `None` when the server has no such file.
     pub async fn bytes(&self, get: Get<'_>) -> Result<Option<Vec<u8>>> {
-        Ok(self.fetch(get, LARGEST_TEXT, || Ok(Vec::new())).await?.map(|fetched| fetched.sink))
+        self.bytes_within(get, LARGEST_TEXT).await
+    }
+
+    pub async fn bytes_within(&self, get: Get<'_>, largest: u64) -> Result<Option<Vec<u8>>> {
+        Ok(self.fetch(get, largest, || Ok(Vec::new())).await?.map(|fetched| fetched.sink))
     }
 
     pub async fn text(&self, get: Get<'_>) -> Result<String> {
@@ -221,9 +229,8 @@ impl Downloader {
             let next_page = next_page(response.url(), response.headers());
             Ok(Fetched { sink, sha256: files::hex(hash.finish()), next_page })
         };
-        let policy = ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_jitter();
         let outcome =
-            attempt.retry(policy).adjust(|error, planned| Some(planned?.max(pause_before_retry(error)?))).await;
+            attempt.retry(retry_policy()).adjust(|error, planned| Some(planned?.max(pause_before_retry(error)?))).await;
         report::emit(Event::TransferEnded);
         let is_absent = |failure: &HttpError| matches!(failure.status, StatusCode::NOT_FOUND | StatusCode::GONE);
         match outcome {

@@ -4,7 +4,10 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use url::Url;
 
-use super::{Sources, download::Get};
+use super::{
+    Sources,
+    download::{Get, LARGEST_TEXT},
+};
 use crate::{exit::Exit, files, report};
 
 pub const HOST: &str = "github.com";
@@ -31,6 +34,10 @@ pub struct Asset {
 fn base(variable: &str, default: &str) -> String {
     let chosen = std::env::var(variable).ok().filter(|url| !url.is_empty());
     chosen.as_deref().unwrap_or(default).trim_end_matches('/').into()
+}
+
+fn mirror() -> String {
+    base("CTL_GITHUB_MIRROR", "https://github.com")
 }
 
 fn authorized<'a>(url: &'a str, accept: &'static str, token: Option<&'a str>) -> Get<'a> {
@@ -86,12 +93,11 @@ impl Project {
         Ok(serde_json::from_slice::<Release>(&release).context("GitHub's answer is not a release")?.assets)
     }
 
-    pub async fn asset(&self, sources: &Sources, tag: &str, name: &str) -> Result<Option<Vec<u8>>> {
-        let url =
-            format!("{}/{}/releases/download/{tag}/{name}", base("CTL_GITHUB_MIRROR", "https://github.com"), self.0);
+    pub async fn asset(&self, sources: &Sources, tag: &str, name: &str, largest: u64) -> Result<Option<Vec<u8>>> {
+        let url = format!("{}/{}/releases/download/{tag}/{name}", mirror(), self.0);
         let (downloader, token) = (&sources.downloader, sources.token("github-token"));
         // A private repository answers 404 to this, and only a token can tell that from a missing file.
-        match downloader.bytes(Get::plain(&url)).await {
+        match downloader.bytes_within(Get::plain(&url), largest).await {
             Ok(None) if token.is_some() => {}
             // A mirror that breaks the rule for downloads is the user's to mend.
             Err(error) if Exit::of(&error) != Exit::Invalid => {
@@ -103,7 +109,7 @@ impl Project {
             return Ok(None);
         };
         let url = self.api(&format!("releases/assets/{}", asset.id));
-        downloader.bytes(authorized(&url, "application/octet-stream", token.as_deref())).await
+        downloader.bytes_within(authorized(&url, "application/octet-stream", token.as_deref()), largest).await
     }
 }
 
@@ -116,8 +122,12 @@ pub async fn document(sources: &Sources, url: &Url) -> Result<String> {
             sources.downloader.text(authorized(&url, "application/vnd.github.raw+json", token.as_deref())).await
         }
         [owner, name, "releases", "download", tag, asset] => {
-            let content = Project(format!("{owner}/{name}")).asset(sources, tag, asset).await?;
+            let content = Project(format!("{owner}/{name}")).asset(sources, tag, asset, LARGEST_TEXT).await?;
             files::decode(content.with_context(|| format!("{url} does not exist"))?).context(url.clone())
+        }
+        [owner, name, "releases", "latest", "download", asset] => {
+            let url = format!("{}/{owner}/{name}/releases/latest/download/{asset}", mirror());
+            sources.downloader.text(Get::plain(&url)).await
         }
         _ => bail!("{url} must have the form OWNER/REPO/blob/REF/PATH or OWNER/REPO/releases/download/TAG/FILE"),
     }

@@ -7,8 +7,10 @@ pub mod charts;
 mod download;
 mod github;
 pub mod image;
+mod kustomize;
 mod oci;
 pub mod programs;
+mod registry;
 mod release;
 
 use std::{cell::RefCell, collections::BTreeMap, path::Path, rc::Rc};
@@ -53,7 +55,7 @@ impl Sources {
     pub async fn document(&self, location: &str) -> Result<Document> {
         let text = match Url::parse(location) {
             _ if location == "-" => files::read_text_from(std::io::stdin()).context("cannot read standard input")?,
-            Err(_) => files::read_text(location.as_ref())?,
+            Err(_) => self.manifest_text(location.as_ref()).await?,
             Ok(url) if url.scheme() == "file" => {
                 files::read_text(&url.to_file_path().ok().context("not an absolute path")?)?
             }
@@ -63,24 +65,23 @@ impl Sources {
         Ok(Document { source: shown(location), text })
     }
 
-    /// A file that must have this SHA-256, and so may come from the cache.
-    pub async fn pinned(&self, url: &str, sha256: &str) -> Result<Document> {
+    /// A file that must have this SHA-256, and so may come from the bundle's archive or the cache.
+    pub async fn pinned(&self, url: &str, sha256: &str) -> Result<Vec<u8>> {
         let (source, key) = (shown(url), format!("sha256:{sha256}"));
-        let bytes = match cache::get(&key).filter(|bytes| files::sha256(bytes) == sha256) {
-            Some(bytes) => bytes,
-            None => {
-                let bytes = self.downloader.bytes(Get::plain(url)).await?;
-                let bytes = bytes.with_context(|| format!("{source} does not exist"))?;
-                let found = files::sha256(&bytes);
-                ensure!(
-                    found == sha256,
-                    "{source} has the SHA-256 {found}, not {sha256}; if you trust the new content, write its sum"
-                );
-                cache::put(&key, &bytes);
-                bytes
-            }
-        };
-        Ok(Document { text: files::decode(bytes).context(source.clone())?, source })
+        let archive = self.bundle.as_ref().and_then(|opened| opened.archive.as_ref());
+        let archived = archive.map(|archive| archive.read(&bundle::place_of_manifest(sha256))).transpose()?.flatten();
+        if let Some(bytes) = archived.or_else(|| cache::get(&key)).filter(|bytes| files::sha256(bytes) == sha256) {
+            return Ok(bytes);
+        }
+        let bytes =
+            self.downloader.bytes(Get::plain(url)).await?.with_context(|| format!("{source} does not exist"))?;
+        let found = files::sha256(&bytes);
+        ensure!(
+            found == sha256,
+            "{source} has the SHA-256 {found}, not {sha256}; if you trust the new content, write its sum"
+        );
+        cache::put(&key, &bytes);
+        Ok(bytes)
     }
 
     pub fn ensure_online(&self, wanted: &str) -> Result<()> {

@@ -1,11 +1,18 @@
 //! A provider's releases, whatever kind of repository holds them: overrides, the cache, and which one is the latest.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, fs::Permissions, os::unix::fs::PermissionsExt, path::PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::{Sources, backend::Backend, bundle::PinnedRelease, cache, shown};
+use super::{
+    Sources,
+    backend::Backend,
+    bundle::PinnedRelease,
+    cache,
+    download::{LARGEST_FILE, LARGEST_TEXT},
+    shown,
+};
 use crate::{
     capi::Contract,
     config::{
@@ -130,6 +137,8 @@ impl Sources {
     }
 
     pub(super) fn open_repository(&self, url: &str, label: &str) -> Result<Repository<'_>> {
+        // GitHub's own pages give this form.
+        let url = url.replacen("/releases/latest/download/", "/releases/latest/", 1);
         let [components_file, tag, base] = url.rsplitn(3, '/').collect::<Vec<_>>()[..] else {
             bail!("it must end in /VERSION/FILE")
         };
@@ -237,8 +246,24 @@ impl Repository<'_> {
         if !self.is_local() {
             self.sources.ensure_online(&origin)?;
         }
-        let content = self.backend.file(self.sources, &self.tag(version), name).await?;
+        let content = self.backend.file(self.sources, &self.tag(version), name, LARGEST_TEXT).await?;
         Ok(content.map(|content| File { source: shown(&origin), content }))
+    }
+
+    /// A program that the release has beside its manifests, from the cache if it is there.
+    pub async fn program(&self, version: &Version, name: &str) -> Result<Option<PathBuf>> {
+        let origin = self.origin(version, name);
+        let path = cache::folder()?.join("controllers").join(files::sha256(&origin)).join(name);
+        if self.bundled.is_some() || self.sources.is_offline() && !self.is_local() && !path.is_file() {
+            return Ok(None);
+        }
+        if self.is_local() || !path.is_file() {
+            let content = self.backend.file(self.sources, &self.tag(version), name, LARGEST_FILE).await?;
+            let Some(content) = content else { return Ok(None) };
+            files::write_private(&path, content)?;
+        }
+        fs_err::set_permissions(&path, Permissions::from_mode(0o700))?;
+        Ok(Some(path))
     }
 
     fn assemble(&self, version: &Version, contract: Contract, components: Document) -> Release {

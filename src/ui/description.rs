@@ -1,17 +1,78 @@
 //! `describe cluster`'s tree, as a table.
 
-use console::style;
+use console::{Term, measure_text_width, style};
 
 use super::{lines::sanitized, table};
 use crate::{capi, manifest::status::Condition, report, workflows::describe::Node};
 
+/// The least room that a name or a message gets.
+const NARROWEST: usize = 20;
+
+/// On a terminal, or with `COLUMNS`, the table is made to fit.
 pub fn render(root: &Node<'_>) -> String {
+    let given = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let width = given.or_else(|| Some(usize::from(Term::stdout().size_checked()?.1)));
     let mut rows = Vec::new();
     add(root, "", "", &mut rows);
-    table::render(
+    let whole = table::render(
         ["NAME", "REPLICAS", "AVAILABLE", "READY", "UP TO DATE", "STATUS", "REASON", "SINCE", "MESSAGE"],
-        rows,
-    )
+        rows.clone(),
+    );
+    match width.filter(|width| widest(&whole) > *width) {
+        Some(width) => narrow(&rows, width),
+        None => whole,
+    }
+}
+
+fn widest(text: &str) -> usize {
+    text.lines().map(measure_text_width).max().unwrap_or_default()
+}
+
+/// With fewer columns, and each message below its row.
+fn narrow(rows: &[[String; 9]], width: usize) -> String {
+    let with_names_of = |room: usize| {
+        let shortened = rows.iter().map(|[name, replicas, _, ready, _, status, _, since, _]| {
+            let wanted = replicas.rsplit('/').next().unwrap_or_default();
+            let ready = if ready.is_empty() { String::new() } else { format!("{ready}/{wanted}") };
+            [without_middle(name, room), ready, status.clone(), since.clone()]
+        });
+        table::render(["NAME", "READY", "STATUS", "SINCE"], shortened)
+    };
+    let others = widest(&with_names_of(NARROWEST)).saturating_sub(NARROWEST);
+    let table = with_names_of(width.saturating_sub(others).max(NARROWEST));
+    let mut lines = table.lines();
+    let mut text = format!("{}\n", lines.next().unwrap_or_default());
+    for (line, [name, .., reason, _, message]) in lines.zip(rows) {
+        text += &format!("{line}\n");
+        let indent = name.chars().take_while(|letter| !letter.is_alphanumeric()).count() + 2;
+        let is_healthy = line.contains(": True");
+        let said = [if is_healthy { "" } else { reason }, message].join(" ");
+        for part in wrapped(&said, width.saturating_sub(indent).max(NARROWEST)) {
+            text += &format!("{:indent$}{part}\n", "");
+        }
+    }
+    text
+}
+
+/// The end of a generated name is what tells it from the others.
+fn without_middle(name: &str, room: usize) -> String {
+    let letters = Vec::from_iter(name.chars());
+    if letters.len() <= room {
+        return name.into();
+    }
+    let (start, end) = (&letters[..(room - 1) / 2], &letters[letters.len() - room / 2..]);
+    start.iter().chain(&['…']).chain(end).collect()
+}
+
+fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut().filter(|line| measure_text_width(line) + measure_text_width(word) < width) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(word.into()),
+        }
+    }
+    lines
 }
 
 fn add(node: &Node<'_>, branch: &str, trunk: &str, rows: &mut Vec<[String; 9]>) {

@@ -85,6 +85,10 @@ impl Reply {
         }
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        self.fields.contains_key(key)
+    }
+
     pub fn is_set(&self, key: &str) -> bool {
         self.fields.get(key) == Some(&Value::Bool(true))
     }

@@ -5,7 +5,9 @@ use k8s_openapi::api::apps::v1::DeploymentStatus;
 use serde::Serialize;
 
 use crate::{
-    capi, files,
+    capi,
+    cluster::hibernation::is_pooled,
+    files,
     hosted::{self, ControlPlane},
     k8s::{Client, Query},
     management::{PlaneKind, assets::Assets},
@@ -111,7 +113,15 @@ pub fn as_saved(assets: &Assets) -> Result<Option<Summary>> {
     let unsaved = Object::new("", "Cluster", &metadata.namespace, &metadata.name);
     let cluster = objects.iter().find(|object| object.kind() == "Cluster").unwrap_or(&unsaved);
     let mut summary = summarise(cluster, &objects, metadata.management.kind);
-    let of_programs = metadata.programs.filter(|_| metadata.platform == crate::config::install::LOCAL);
+    let is_local = metadata.platform == crate::config::install::LOCAL;
+    // The Machines were saved while they ran. A local cluster's are stopped now, and a pool's are gone.
+    if capi::is_hibernated(cluster) && is_local {
+        (summary.control_plane.running, summary.workers.running) = (0, 0);
+    } else if capi::is_hibernated(cluster) {
+        let staying = Vec::from_iter(objects.iter().filter(|object| !is_pooled(object)).cloned());
+        summary = summarise(cluster, &staying, metadata.management.kind);
+    }
+    let of_programs = metadata.programs.filter(|_| is_local);
     summary.version = summary.version.or(of_programs.map(|programs| programs.version.into()));
     Ok(Some(summary))
 }

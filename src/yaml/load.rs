@@ -16,7 +16,7 @@ pub fn parse(text: &str) -> Result<Vec<Node>, Error> {
 }
 
 /// Converts each document as soon as it is read, so that only one is ever held as nodes.
-pub fn parse_with<T>(text: &str, convert: impl Fn(Node) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+pub fn parse_with<T>(text: &str, convert: impl FnMut(Node) -> Result<T, Error>) -> Result<Vec<T>, Error> {
     documents(text, convert).map_err(|Error { line, mut message }| {
         if text.lines().skip(line.saturating_sub(2)).take(2).any(|nearby| nearby.contains('\u{a0}')) {
             message += "; this line or the one before has a non-breaking space, which YAML does not take for a space";
@@ -25,7 +25,7 @@ pub fn parse_with<T>(text: &str, convert: impl Fn(Node) -> Result<T, Error>) -> 
     })
 }
 
-fn documents<T>(text: &str, convert: impl Fn(Node) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+fn documents<T>(text: &str, mut convert: impl FnMut(Node) -> Result<T, Error>) -> Result<Vec<T>, Error> {
     // Files joined with `cat` keep each one's byte order mark.
     let text = if text.contains("\n\u{feff}") { Cow::Owned(text.replace("\n\u{feff}", "\n")) } else { text.into() };
     let mut options = Options::default();
@@ -38,7 +38,7 @@ fn documents<T>(text: &str, convert: impl Fn(Node) -> Result<T, Error>) -> Resul
             (Event::StreamEnd, _) => return Ok(documents),
             (event, line) if event.is_node() => {
                 documents.extend(
-                    Some(loader.node(event, line, 0)?).filter(|node| !node.is_null()).map(&convert).transpose()?,
+                    Some(loader.node(event, line, 0)?).filter(|node| !node.is_null()).map(&mut convert).transpose()?,
                 );
             }
             _ => {}

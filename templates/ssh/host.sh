@@ -129,9 +129,9 @@ install_packages() {
   done
 }
 
-# configure_runtime VERSION: writes containerd's settings from standard input, and starts it.
+# configure_runtime VERSION [PAUSE_IMAGE]: writes containerd's settings from standard input, and starts it.
 configure_runtime() {
-  pause=$(kubeadm config images list --kubernetes-version "$1" </dev/null | grep /pause:)
+  pause=${2:-$(kubeadm config images list --kubernetes-version "$1" </dev/null | grep /pause:)}
   sed "s|PAUSE_IMAGE|$pause|" | put /etc/containerd/config.toml 644 root:root
   printf 'overlay\nbr_netfilter\n' | put /etc/modules-load.d/ctl.conf 644 root:root
   printf 'net.%s = 1\n' ipv4.ip_forward bridge.bridge-nf-call-iptables bridge.bridge-nf-call-ip6tables |

@@ -121,7 +121,9 @@ async fn retention_deletes_only_older_backups_of_the_same_thing() {
 #[tokio::test]
 async fn a_local_cluster_that_has_lost_two_of_three_members_comes_back() {
     let workspace = Workspace::new().with_programs();
-    workspace.link(&crate::support::server::programs().etcdutl(ctl::repository::Connectivity::Online).await.unwrap());
+    workspace.link(
+        &crate::support::server::programs().etcdutl(&ctl::repository::Connectivity::Online.into()).await.unwrap(),
+    );
     workspace.write("c.yaml", include_str!("../../examples/local.yaml").replace("replicas: 1", "replicas: 3"));
     workspace.ok("provision -f c.yaml").await;
     let client = client_for(&workspace.path("clusters/local/auth/kubeconfig")).await;

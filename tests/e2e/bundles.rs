@@ -188,7 +188,7 @@ async fn exports_are_identical_and_a_tampered_or_escaping_archive_is_refused() {
         (with_entry(&sound, "./bundle.yaml", file), "holds bundle.yaml twice"),
         (bytes("first.tar")[..700].into(), "not a sound archive"),
         (bytes("first.tar.gz")[..700].into(), "not a sound archive"),
-        (workspace.read("b.yaml").replace("formatVersion: 1", "formatVersion: 3\nmore: 1").into(), "use a newer ctl"),
+        (workspace.read("b.yaml").replace("formatVersion: 1", "formatVersion: 4\nmore: 1").into(), "use a newer ctl"),
         (workspace.read("b.yaml").replace("metadata.yaml", "../x").into(), "files.../x: not a file's name"),
         (workspace.read("b.yaml").replace("source:", "sorce:").into(), "did you mean `source`?"),
     ] {

@@ -41,7 +41,13 @@ async fn the_example_gives_a_cluster_that_survives_a_reboot_and_leaves_nothing()
     .await;
     let (running, kubeconfig) = (pids(&workspace), workspace.read("clusters/local/auth/kubeconfig"));
     assert_eq!(running.len(), 5, "the balancer and four components, and nothing of the embedded plane");
-    assert_eq!(workspace.ok("get kubeconfig local").await.stdout, kubeconfig);
+    for named in ["local", "-f local.yaml"] {
+        assert_eq!(workspace.ok(&format!("get kubeconfig {named}")).await.stdout, kubeconfig);
+    }
+    workspace.set("COLUMNS", 60);
+    let described = workspace.ok("describe cluster -f local.yaml").await.stdout;
+    assert!(described.lines().all(|line| line.chars().count() <= 60), "{described}");
+    assert!(described.lines().any(|line| line.contains("1/1") && line.contains("Ready: True")), "{described}");
 
     let saved = workspace.read("clusters/local/manifests/Machine-default-local-master-0.yaml");
     assert_eq!(workspace.ok(PROVISION).await.json()["changed"], false);

@@ -190,3 +190,16 @@ async fn the_program_comes_from_its_image_by_digest_through_a_mirror_with_a_logi
     workspace.ok("plane down --dir clusters/demo").await;
     assert_eq!(workspace.processes(), []);
 }
+
+#[tokio::test]
+async fn where_its_image_cannot_be_had_a_controller_comes_from_its_release() {
+    let (mut workspace, up) = (workspace(), "plane up -f install-config.yaml --offline");
+    workspace.set("FAKE_TOKEN", TOKEN);
+    let name = format!("infrastructure-fake-linux-{}", host_architecture());
+    workspace.write(&format!("releases/infrastructure-fake/v2.0.0/{name}"), CONTROLLER);
+    workspace.ok(up).await.expect(0, &format!("Running the release's own {name}"));
+    assert_eq!(seen(&workspace)["credentials"], TOKEN);
+    let listed = workspace.ok("get providers --dir clusters/demo --offline").await.stdout;
+    assert!(listed.contains("infrastructure-fake   "), "{listed}");
+    workspace.ok("plane down --dir clusters/demo").await;
+}

@@ -311,3 +311,20 @@ async fn an_oci_artifact_is_pulled_with_a_login_and_checked_against_its_digests(
     generates(&workspace, "", "v2.0.0").await;
     workspace.run(&format!("{GENERATE}:v2.0.1")).await.expect(1, "igest");
 }
+
+#[tokio::test]
+async fn githubs_own_form_of_latest_is_taken_and_an_empty_file_is_named_as_such() {
+    let forge = Forge::start(None, |path, _, _| match path {
+        _ if path.starts_with("/repos/") => respond(200, json!([{"tag_name": "v2.0.0"}]).to_string()),
+        "/Acme/fake/releases/download/v1.0.0/components.yaml" => respond(200, "# nothing\n"),
+        "/Acme/fake/releases/latest/download/template.yaml" => respond(200, components("latest")),
+        _ => release_file(path),
+    })
+    .await;
+    let (workspace, file) = (on_github(&forge), ".cluster-api/clusterctl.yaml");
+    workspace.write(file, workspace.read(file).replace("/latest/", "/latest/download/"));
+    generates(&workspace, "", "v2.0.0").await;
+    let from = "generate yaml --from https://github.com/Acme/fake/releases/latest/download/template.yaml";
+    assert!(workspace.ok(from).await.stdout.contains("release: latest"));
+    workspace.run(&format!("{GENERATE}:v1.0.0")).await.expect(3, "components.yaml holds no objects");
+}

@@ -6,7 +6,7 @@ use ctl::{
     platforms::local::workers::{host, images},
     repository::{
         image::host_architecture,
-        programs::{HostPackage, Programs},
+        programs::{PackageName, Programs},
     },
 };
 use serde_json::{Value, json};
@@ -67,7 +67,7 @@ impl TestHosts {
     }
 
     fn fill_cache(&self) {
-        let link = |folder: &str, package: HostPackage, source: &dyn Fn(&str) -> PathBuf| {
+        let link = |folder: &str, package: PackageName, source: &dyn Fn(&str) -> PathBuf| {
             let bin = self.workspace.path(&format!(".cache/ctl/programs/{folder}-{}/bin", host_architecture()));
             std::fs::create_dir_all(&bin).unwrap();
             package
@@ -76,13 +76,15 @@ impl TestHosts {
                 .for_each(|name| std::os::unix::fs::symlink(source(name), bin.join(name)).unwrap());
         };
         // Debian's programs take the places of the pinned releases.
-        link("containerd-v2.3.4", HostPackage::Containerd, &|name| host::find(name).unwrap());
-        link("runc-v1.4.3", HostPackage::Runc, &|name| host::find(name).unwrap());
-        link("cni-plugins-v1.9.1", HostPackage::Plugins, &|name| Path::new(host::plugin_folder().unwrap()).join(name));
+        link("containerd-v2.3.4", PackageName::Containerd, &|name| host::find(name).unwrap());
+        link("runc-v1.4.3", PackageName::Runc, &|name| host::find(name).unwrap());
+        link("cni-plugins-v1.9.1", PackageName::CniPlugins, &|name| {
+            Path::new(host::plugin_folder().unwrap()).join(name)
+        });
         for (programs, kubelet) in &self.releases {
             let source =
                 |name: &str| if name == "kubectl" { programs.kubectl().unwrap() } else { tools::beside(kubelet, name) };
-            link(&format!("kubeadm-{}", programs.version), HostPackage::Kubernetes, &source);
+            link(&format!("kubeadm-{}", programs.version), PackageName::Kubeadm, &source);
         }
     }
 

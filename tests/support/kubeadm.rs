@@ -77,7 +77,10 @@ impl Machine {
         })
         .unwrap();
         let own = std::fs::read_link("/proc/thread-self/ns/net").unwrap();
-        eventually("it has its own network", async || std::fs::read_link(process.path("ns/net")).unwrap() != own).await;
+        eventually("it has its own network", async || {
+            std::fs::read_link(host::entry_of(&process, "ns/net")).unwrap() != own
+        })
+        .await;
         host::network(&["attach", &host::link_name(&local), "joiner", &process.pid().to_string(), &address, PODS])
             .await
             .unwrap();
@@ -92,7 +95,7 @@ impl Machine {
     pub async fn shell(&self, script: &str) {
         let process = self.process.as_ref().unwrap();
         let (pid, own) =
-            (process.pid().to_string(), format!("--pid={}", process.path("ns/pid_for_children").display()));
+            (process.pid().to_string(), format!("--pid={}", host::entry_of(process, "ns/pid_for_children").display()));
         let script = format!("PATH=/run/node/bin:$PATH\n{script}");
         host::run("nsenter", &["--target", &pid, "--net", "--mount", "--uts", &own, "sh", "-ec", &script])
             .await

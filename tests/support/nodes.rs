@@ -42,8 +42,8 @@ pub struct RealCluster {
 pub fn release(version: &str) -> (Programs, PathBuf) {
     let version = version.parse().unwrap();
     let obtain = async move {
-        let programs = Programs::obtain(Some(&version), None, Connectivity::Online).await.unwrap();
-        let kubelet = programs.for_nodes(Connectivity::Online).await.unwrap().kubelet;
+        let programs = Programs::obtain(Some(&version), None, &Connectivity::Online.into()).await.unwrap();
+        let kubelet = programs.for_nodes(&Connectivity::Online.into()).await.unwrap().kubelet;
         (programs, kubelet)
     };
     std::thread::scope(|scope| scope.spawn(|| runtime().block_on(obtain)).join().unwrap())
@@ -137,7 +137,9 @@ impl RealCluster {
     /// Ends a pod's first container with no warning.
     pub async fn kill(&self, pod: &Object) {
         let processes = Detached::under(&self.node_folder(pod.text("/spec/nodeName")).join("node.log"));
-        let mut sockets = processes.iter().map(|process| process.path("root/run/containerd/containerd.sock"));
+        let mut sockets = processes.iter().map(|process| {
+            ctl::platforms::local::workers::host::entry_of(process, "root/run/containerd/containerd.sock")
+        });
         let socket = sockets.rfind(|socket| socket.exists()).unwrap();
         let container = pod.text("/status/containerStatuses/0/containerID").replace("containerd://", "");
         let arguments = format!("--address {} --namespace k8s.io task kill -s KILL {container}", socket.display());

@@ -78,6 +78,8 @@ struct Shared {
     watch_faults: watch::Sender<WatchFault>,
     /// While set, every request is answered with 503.
     is_out: Mutex<bool>,
+    /// The next request for this path is answered with 404.
+    hidden: Mutex<Option<&'static str>>,
     /// How many more writes get an answer. The next one is carried out and never answered.
     answers_left: Mutex<Option<usize>>,
     has_swallowed: watch::Sender<bool>,
@@ -105,6 +107,7 @@ impl Proxy {
             calls: Mutex::default(),
             watch_faults: watch::Sender::new(WatchFault::Dropped),
             is_out: false.into(),
+            hidden: None.into(),
             answers_left: None.into(),
             has_swallowed: watch::Sender::new(false),
         });
@@ -147,6 +150,10 @@ impl Proxy {
         self.shared.watch_faults.send_replace(fault);
     }
 
+    pub fn hide_once(&self, path: &'static str) {
+        *self.shared.hidden.lock().unwrap() = Some(path);
+    }
+
     pub fn restore(&self) {
         *self.shared.is_out.lock().unwrap() = false;
         *self.shared.answers_left.lock().unwrap() = None;
@@ -181,6 +188,9 @@ impl Shared {
                 503,
                 json!({"kind": "Status", "code": 503, "message": "injected outage"}).to_string(),
             );
+        }
+        if self.hidden.lock().unwrap().take_if(|path| *path == call.path).is_some() {
+            return http::respond(404, json!({"kind": "Status", "code": 404}).to_string());
         }
         let fault = self.chaos.lock().unwrap().as_mut().and_then(|chaos| chaos.choose(&call));
         if let Some(fault) = fault.filter(|fault| *fault != Fault::LostReply) {

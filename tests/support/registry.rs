@@ -3,6 +3,7 @@
 use std::{io::Write, process::Stdio};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use ctl::pki::{Authority, Subject};
 use flate2::{Compression, write::GzEncoder};
 use oci_client::{
     Client, Reference,
@@ -15,8 +16,8 @@ use tokio::process::{Child, Command};
 
 use super::{eventually, tools, workspace::Workspace};
 
-const USER: &str = "robot";
-const PASSWORD: &str = "registry-password";
+pub const USER: &str = "robot";
+pub const PASSWORD: &str = "registry-password";
 
 pub struct Registry {
     pub address: String,
@@ -30,24 +31,28 @@ pub fn host_architecture() -> &'static str {
 
 impl Registry {
     pub async fn start() -> Self {
-        let (folder, address) =
-            (tempfile::tempdir().unwrap(), format!("127.0.0.1:{}", ctl::process::free_port().unwrap()));
-        let path = |name| folder.path().join(name);
-        assert!(
-            Command::new(tools::find("htpasswd"))
-                .arg("-Bbc")
-                .arg(path("users"))
-                .args([USER, PASSWORD])
-                .output()
-                .await
-                .unwrap()
-                .status
-                .success()
-        );
-        let config = json!({
-            "version": 0.1, "http": {"addr": address}, "storage": {"filesystem": {"rootdirectory": path("data")}},
-            "auth": {"htpasswd": {"realm": "test", "path": path("users")}},
-        });
+        let folder = tempfile::tempdir().unwrap();
+        let users = folder.path().join("users");
+        let made = Command::new(tools::find("htpasswd")).arg("-Bbc").arg(&users).args([USER, PASSWORD]).output().await;
+        assert!(made.unwrap().status.success());
+        Self::serve(folder, "127.0.0.1", json!({"auth": {"htpasswd": {"realm": "test", "path": users}}})).await
+    }
+
+    /// With TLS and no password, at an address that test hosts can reach.
+    pub async fn for_hosts(host: &str, authority: &Authority) -> Self {
+        let (folder, identity) =
+            (tempfile::tempdir().unwrap(), authority.issue(Subject::server("registry", &[host.into()])).unwrap());
+        let [certificate, key] = ["tls.crt", "tls.key"].map(|name| folder.path().join(name));
+        std::fs::write(&certificate, identity.certificate).unwrap();
+        std::fs::write(&key, identity.key).unwrap();
+        Self::serve(folder, host, json!({"http": {"tls": {"certificate": certificate, "key": key}}})).await
+    }
+
+    async fn serve(folder: tempfile::TempDir, host: &str, mut config: Value) -> Self {
+        let (address, path) =
+            (format!("{host}:{}", ctl::process::free_port().unwrap()), |name| folder.path().join(name));
+        let storage = json!({"filesystem": {"rootdirectory": path("data")}});
+        json_patch::merge(&mut config, &json!({"version": 0.1, "http": {"addr": address}, "storage": storage}));
         std::fs::write(path("config.yml"), config.to_string()).unwrap();
         let mut command = Command::new(tools::find("docker-registry"));
         command.arg("serve").arg(path("config.yml")).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);

@@ -20,7 +20,7 @@ pub fn runtime() -> tokio::runtime::Runtime {
 pub fn programs() -> &'static Programs {
     static PROGRAMS: OnceLock<Programs> = OnceLock::new();
     PROGRAMS.get_or_init(|| {
-        std::thread::spawn(|| runtime().block_on(Programs::obtain(None, None, Connectivity::Online)).unwrap())
+        std::thread::spawn(|| runtime().block_on(Programs::obtain(None, None, &Connectivity::Online.into())).unwrap())
             .join()
             .unwrap()
     })

@@ -143,10 +143,7 @@ impl Workspace {
     }
 
     pub fn spawn(&self, arguments: &str) -> Running {
-        Running {
-            patience: self.patience,
-            ..Running::start(self.command(&self.binary).args(arguments.split_whitespace()))
-        }
+        Running::start(self.command(&self.binary).args(arguments.split_whitespace())).with_patience(self.patience)
     }
 
     /// Its screen is the standard output, and its keyboard [`Running::stdin`].
@@ -260,6 +257,10 @@ impl Running {
             output,
             patience: PATIENCE,
         }
+    }
+
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
     }
 
     fn read(&self, stream: &str) -> String {

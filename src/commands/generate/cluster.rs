@@ -7,7 +7,6 @@ use tokio::sync::OnceCell;
 
 use super::{bullets, deliver};
 use crate::{
-    capi,
     cli::GenerateCluster,
     commands::Context,
     config::provider::{ProviderId, ProviderRequest, ProviderType},
@@ -22,7 +21,6 @@ use crate::{
     repository::{Document, Repository, Sources},
     ui::Reply,
     version::Version,
-    yaml,
 };
 
 pub async fn cluster(arguments: &GenerateCluster, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -31,7 +29,7 @@ pub async fn cluster(arguments: &GenerateCluster, context: &Context<'_>, reply: 
     }
     let generator = Generator { arguments, context, sources: context.sources().await?, plane: OnceCell::new() };
     let text = context.check_input("Render the template", generator.render()).await?;
-    deliver(text, &arguments.rendering, reply)
+    deliver(text, arguments.rendering.write_to.as_ref(), reply)
 }
 
 struct Generator<'a> {
@@ -59,16 +57,15 @@ impl Generator<'_> {
         if arguments.list_variables {
             return list_variables(&document, &template);
         }
-        let objects = template.render(&document, &namespace)?;
-        let mut classes = Vec::new();
-        if let Some((repository, version)) =
-            release.filter(|_| objects.iter().any(|object| capi::class_of(object).is_some()))
-        {
-            let warn = |error| report::warn(format!("including every ClusterClass: {error:#}"));
-            let plane = if choice.exists() { self.plane().await.map_err(warn).ok() } else { None };
-            classes = template.classes(&objects, &repository, &version, plane.map(|plane| &plane.client)).await?;
-        }
-        yaml::to_stream(&[classes, objects].concat())
+        let rendered = template.render(&document, &namespace)?;
+        let Some((repository, version)) = release.filter(|_| !rendered.classes.is_empty()) else {
+            return Ok(rendered.text);
+        };
+        let warn = |error| report::warn(format!("including every ClusterClass: {error:#}"));
+        let plane = if choice.exists() { self.plane().await.map_err(warn).ok() } else { None };
+        let mut parts = template.classes(&rendered, &repository, &version, plane.map(|plane| &plane.client)).await?;
+        parts.push(rendered.text);
+        Ok(parts.join("---\n"))
     }
 
     fn fixed_variables(&self, namespace: &str) -> Result<BTreeMap<&'static str, String>> {

@@ -1,6 +1,6 @@
 mod cluster;
 
-use std::path::Path;
+use std::{ffi::OsString, path::Path};
 
 use anyhow::{Context as _, Result};
 
@@ -8,7 +8,7 @@ pub use self::cluster::cluster;
 use super::{Context, context::requests, input::Input};
 use crate::{
     capi::Contract,
-    cli::{GenerateManifests, GenerateProvider, GenerateYaml, Rendering},
+    cli::{GenerateManifests, GenerateProvider, GenerateYaml},
     config::{install, provider::ProviderRequest},
     exit::Exit,
     files,
@@ -21,8 +21,8 @@ use crate::{
     yaml,
 };
 
-fn deliver(text: String, rendering: &Rendering, reply: &mut Reply) -> Result<()> {
-    match rendering.write_to.as_ref().filter(|path| !path.is_empty() && *path != "-").map(Path::new) {
+pub(super) fn deliver(text: String, write_to: Option<&OsString>, reply: &mut Reply) -> Result<()> {
+    match write_to.filter(|path| !path.is_empty() && *path != "-").map(Path::new) {
         // A pipe or a device cannot be replaced, and a link should keep pointing where it does.
         Some(path) if path.is_symlink() || (path.exists() && !path.is_file()) => fs_err::write(path, text)?,
         Some(path) => files::write_private(path, text)?,
@@ -86,7 +86,7 @@ pub async fn provider(arguments: &GenerateProvider, context: &Context<'_>, reply
     };
     let text =
         context.check_input("Render the provider", async { render.await.with_context(|| id.to_string()) }).await?;
-    deliver(text, &arguments.rendering, reply)
+    deliver(text, arguments.rendering.write_to.as_ref(), reply)
 }
 
 pub async fn manifests(arguments: &GenerateManifests, context: &Context<'_>, reply: &mut Reply) -> Result<()> {

@@ -36,7 +36,7 @@ pub use self::{
     nodes::{Given, Nodes, Proxy},
     pools::{Bounds, DEFAULT_POOL, DEFAULT_REPLICAS, Pool, ZONES},
     settings::Setting,
-    values::{manifest_files, visible_entries},
+    values::{is_kustomization, manifest_files, visible_entries},
 };
 use super::{Problem, platform::Platform, provider::ProviderRequest, reader::Document};
 use crate::{

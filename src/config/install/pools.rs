@@ -170,7 +170,13 @@ impl Reader<'_> {
     /// By their text, as they cannot be parsed before their variables are filled in.
     pub(super) fn manifests_hold_cluster(&self) -> bool {
         let Ok(kind) = regex::Regex::new(r#"(?m)kind["']?: *["']?Cluster["']? *([,}#\r]|$)"#) else { return false };
-        self.config.manifests.iter().any(|file| crate::files::read_text(file).is_ok_and(|text| kind.is_match(&text)))
+        // Of a kustomization, which is not built yet, the files in its own folder.
+        let files = |path: &std::path::PathBuf| super::visible_entries(path).unwrap_or_else(|_| vec![path.clone()]);
+        self.config
+            .manifests
+            .iter()
+            .flat_map(files)
+            .any(|file| crate::files::read_text(&file).is_ok_and(|text| kind.is_match(&text)))
     }
 
     fn hosted(&self, control_plane: &Section<'_>) -> Option<Hosted> {

@@ -66,10 +66,19 @@ pub fn text(field: &Field<'_>, folder: &Path) -> Option<String> {
     Some(text)
 }
 
-/// The file itself, or the YAML and JSON files of a folder in name order.
+const KUSTOMIZATIONS: [&str; 2] = ["kustomization.yaml", "kustomization.yml"];
+
+pub fn is_kustomization(folder: &Path) -> bool {
+    KUSTOMIZATIONS.iter().any(|name| folder.join(name).is_file())
+}
+
+/// The file itself, a kustomization's folder, or the YAML and JSON files of another folder in name order.
 pub fn manifest_files(path: &Path) -> Result<Vec<PathBuf>> {
     ensure!(path.exists(), "{} does not exist; paths start from the install-config's folder", path.display());
-    if !path.is_dir() {
+    if KUSTOMIZATIONS.iter().any(|name| path.ends_with(name)) {
+        return Ok(vec![crate::files::folder_of(path).into()]);
+    }
+    if !path.is_dir() || is_kustomization(path) {
         return Ok(vec![path.into()]);
     }
     let mut files = visible_entries(path)?;

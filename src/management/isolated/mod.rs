@@ -8,7 +8,7 @@ mod pod;
 mod removal;
 mod server;
 
-use std::{io::Write, os::fd::AsRawFd, sync::Arc};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
@@ -24,6 +24,7 @@ use crate::{
     inventory::PLANE_LABEL as LABEL,
     k8s::{Client, Lock, LockOptions, Query},
     manifest::{Object, ObjectId},
+    process::os::PrivateFile,
 };
 
 /// On its `CtlControlPlane`, once no cluster inside needs it any more.
@@ -44,7 +45,7 @@ pub struct Isolated {
 pub struct Connection {
     pub plane: Isolated,
     _tunnel: Tenant,
-    _kubeconfig: std::fs::File,
+    _kubeconfig: PrivateFile,
 }
 
 /// Held by whatever makes or removes this plane.
@@ -124,12 +125,11 @@ impl Isolated {
     pub async fn open(&self) -> Result<Plane> {
         let tunnel = self.running_server()?.connect().await;
         let tunnel = tunnel.with_context(|| format!("plane {}", self.name)).or_exit(Exit::Management)?;
-        // For hooks. A file with no name cannot outlive us with the key in it.
-        let mut file = tempfile::tempfile()?;
-        file.write_all(tunnel.kubeconfig.as_bytes())?;
+        // For hooks.
+        let file = PrivateFile::new(&tunnel.kubeconfig)?;
         Ok(Plane {
             client: tunnel.client.clone(),
-            kubeconfig: Some(format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd())),
+            kubeconfig: Some(file.path()),
             context: None,
             connection: Some(Arc::new(Connection { plane: self.clone(), _tunnel: tunnel, _kubeconfig: file })),
         })

@@ -7,17 +7,14 @@ use super::{Isolated, LABEL, SERVER};
 use crate::{
     capi,
     certificates::Renew,
-    config::{
-        clusterctl::ClusterctlConfig,
-        install::hosted::{Hosted, ServiceType},
-    },
+    config::install::hosted::{Hosted, ServiceType},
     exit::Exit,
     hosted::{self, Reconciler, spec::Spec},
     inventory::Owner,
     k8s::{Change, Client},
     manifest::{Object, ObjectId},
     plan::{Plan, Step},
-    repository::programs::DEFAULT_VERSION,
+    repository::{Sources, programs::DEFAULT_VERSION},
     version::Version,
 };
 
@@ -46,7 +43,7 @@ pub struct PlaneCreation<'a> {
 }
 
 impl Settings {
-    fn spec(&self, live: Option<&Spec>, cluster: &Object, config: &ClusterctlConfig) -> Result<Spec> {
+    fn spec(&self, live: Option<&Spec>, cluster: &Object, sources: &Sources) -> Result<Spec> {
         let mut hosted = live.map(|live| live.settings.clone()).unwrap_or_else(|| {
             let mut hosted = Hosted::default();
             hosted.service.kind = ServiceType::ClusterIP;
@@ -73,7 +70,7 @@ impl Settings {
                 running.unwrap_or(&OLDEST)
             )));
         }
-        let mut spec = Spec::new(hosted, version.clone(), 1, cluster, config)?;
+        let mut spec = Spec::new(hosted, version.clone(), 1, cluster, sources)?;
         spec.is_plane = true;
         Ok(spec)
     }
@@ -81,7 +78,7 @@ impl Settings {
 
 impl<'a> PlaneCreation<'a> {
     /// Writes nothing.
-    pub async fn check(host: &'a Client, name: &str, settings: &Settings, config: &ClusterctlConfig) -> Result<Self> {
+    pub async fn check(host: &'a Client, name: &str, settings: &Settings, sources: &Sources) -> Result<Self> {
         let found = Isolated::find(host, name).await?;
         let is_new = found.is_none();
         let plane = found.unwrap_or_else(|| {
@@ -96,7 +93,7 @@ impl<'a> PlaneCreation<'a> {
         let id = plane.server_id();
         let cluster = Object::new(&format!("{}/v1beta2", capi::GROUP), "Cluster", &id.namespace, SERVER);
         let objects =
-            settings.spec(plane.server.as_ref().map(|live| &live.spec), &cluster, config)?.objects(&cluster)?;
+            settings.spec(plane.server.as_ref().map(|live| &live.spec), &cluster, sources)?.objects(&cluster)?;
         let mut problems = Vec::new();
         if is_new && host.get(&plane.namespace.id()).await?.is_some() {
             let namespace = plane.namespace.id();

@@ -20,12 +20,16 @@ use crate::{
     exit::{Exit, OrExit},
     files,
     manifest::Object,
+    process::os,
     providers::{
         components::{Components, ComponentsInput},
         setup::Setup,
     },
     report,
-    repository::{Document, Release, Sources, image::Startup},
+    repository::{
+        Document, Release, Sources,
+        image::{Startup, Unpacked, host_architecture},
+    },
     secrets,
     version::Version,
 };
@@ -74,7 +78,40 @@ pub struct EmbeddedProviders {
     pub(super) providers: Vec<Provider>,
 }
 
+impl Program {
+    fn at(path: PathBuf) -> Self {
+        Self { path, image: None, startup: Startup::default() }
+    }
+}
+
 impl Provider {
+    /// From its image or, where that cannot be had or run, from the release's own build for this host.
+    async fn pull(&self, deployment: &Object, sources: &Sources) -> Result<Program> {
+        let container = pod::container(deployment)?;
+        let image = container.image.as_deref().unwrap_or_default();
+        let command = container.command.iter().flatten().next().map(String::as_str);
+        let earlier = self.program(deployment).ok().and_then(|program| program.image.as_ref());
+        let digest = earlier.filter(|(name, _)| name == image).map(|(_, digest)| digest.as_str());
+        let failure = match sources.program_of(image, digest, command).await {
+            Ok(Unpacked { program, digest, startup, .. }) => {
+                return Ok(Program { path: program, image: Some((image.into(), digest)), startup });
+            }
+            Err(failure) => failure,
+        };
+        let name = format!("{}-{}-{}", self.name_of(deployment), os::NAME, host_architecture());
+        let of_release =
+            async { sources.repository(&self.components.entry.id())?.program(&self.record.version, &name).await };
+        match of_release.await {
+            Ok(Some(path)) => {
+                report::info(format!("Running the release's own {name}, in place of the image {image}."));
+                return Ok(Program::at(path));
+            }
+            Ok(None) => {}
+            Err(error) => report::debug(format!("cannot look for {name} in the release: {error:#}")),
+        }
+        Err(failure)
+    }
+
     pub fn deployments(&self) -> impl Iterator<Item = &Object> {
         self.components.objects.iter().filter(|object| object.is("apps", "Deployment"))
     }
@@ -285,25 +322,9 @@ impl EmbeddedProviders {
         for provider in &mut self.providers {
             let mut programs = BTreeMap::new();
             for deployment in provider.deployments() {
-                let container = pod::container(deployment)?;
-                let program = if let Some(folder) = &self.controller_dir {
-                    Program {
-                        path: folder.join(provider.name_of(deployment)),
-                        image: None,
-                        startup: Startup::default(),
-                    }
-                } else {
-                    let image = container.image.as_deref().unwrap_or_default();
-                    let command = container.command.iter().flatten().next().map(String::as_str);
-                    let earlier = provider.program(deployment).ok().and_then(|program| program.image.as_ref());
-                    let digest = earlier.filter(|(name, _)| name == image).map(|(_, digest)| digest.as_str());
-                    let pulled = sources.program_of(image, digest, command).await;
-                    let pulled = pulled.with_context(|| provider.record.label.clone())?;
-                    Program {
-                        path: pulled.program,
-                        image: Some((image.into(), pulled.digest)),
-                        startup: pulled.startup,
-                    }
+                let program = match &self.controller_dir {
+                    Some(folder) => Program::at(folder.join(provider.name_of(deployment))),
+                    None => provider.pull(deployment, sources).await.with_context(|| provider.record.label.clone())?,
                 };
                 programs.insert(deployment.name().to_owned(), program);
             }

@@ -11,7 +11,7 @@ use crate::{
     k8s::Client,
     manifest::{Object, ObjectId, status::Readiness},
     platforms::controller::{Intent, Writer, condition},
-    repository::programs::Programs,
+    repository::programs::{ProgramSources, Programs},
 };
 
 const FINALIZER: &str = "ctl.cluster.x-k8s.io/local";
@@ -22,6 +22,8 @@ pub struct Controllers {
     /// Holds the cluster's keys, data and logs. Its path also identifies the processes.
     pub(super) folder: PathBuf,
     pub(super) programs: Programs,
+    /// For those of the nodes.
+    pub(super) sources: ProgramSources,
     pub(super) intent: Intent,
     /// What failed in this run is left for the next run, so that its failure stays to be read.
     pub(super) failed: Mutex<HashSet<ObjectId>>,
@@ -29,13 +31,14 @@ pub struct Controllers {
 }
 
 impl Controllers {
-    pub fn new(client: Client, folder: PathBuf, programs: Programs, intent: Intent) -> Self {
+    pub fn new(client: Client, folder: PathBuf, programs: Programs, sources: ProgramSources, intent: Intent) -> Self {
         let writer = Writer { client: client.clone(), finalizer: FINALIZER };
         Self {
             client,
             writer,
             folder,
             programs,
+            sources,
             intent,
             failed: Mutex::default(),
             host_is_connected: Default::default(),

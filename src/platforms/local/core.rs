@@ -89,6 +89,15 @@ fn status_of(object: &Object, seen: &Snapshot) -> Result<Value> {
         condition(object, "Paused", is_paused, if is_paused { "Paused" } else { "NotPaused" }, ""),
     ];
     let mut status = json!({"phase": phase, "initialization": {"infrastructureProvisioned": provisioned}});
+    let is_available = is_ready && reported.node.as_ref().is_none_or(|node| node.ready);
+    if object.kind() == "Machine" {
+        for kind in ["Ready", "Available"] {
+            let reason = format!("{}{kind}", if is_available { "" } else { "Not" });
+            conditions.push(condition(object, kind, is_available, &reason, message));
+        }
+        // `provision` replaces an outdated machine itself.
+        conditions.push(condition(object, "UpToDate", true, "UpToDate", ""));
+    }
     if let Some(addresses) = reported.addresses {
         status["addresses"] = json!(addresses);
     }

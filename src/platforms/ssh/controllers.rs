@@ -16,7 +16,10 @@ use super::{
 };
 use crate::{
     capi,
-    config::install::ssh::{CONTROL_PLANE_POOL, Host},
+    config::{
+        bundle::Bundle,
+        install::ssh::{CONTROL_PLANE_POOL, Host},
+    },
     exit::{Exit, Failure},
     k8s::{self, Client, Query, Snapshot},
     manifest::{
@@ -26,7 +29,7 @@ use crate::{
     platforms::controller::{self, Controller, Intent, Writer, condition, owner},
     process::ssh::Unreachable,
     report::{self, locked},
-    repository::{Connectivity, programs::HostPackage},
+    repository::programs::{OF_A_HOST, PackageName, ProgramSources},
     version::Version,
 };
 
@@ -35,7 +38,8 @@ const FINALIZER: &str = "ctl.cluster.x-k8s.io/ssh";
 pub struct Settings {
     pub intent: Intent,
     pub images: Vec<PathBuf>,
-    pub connectivity: Connectivity,
+    pub programs: ProgramSources,
+    pub bundle: Option<Bundle>,
 }
 
 pub struct Controllers {
@@ -254,16 +258,17 @@ impl Controllers {
 
     async fn prepare(&self, host: &Claimed<'_>, claim: &Claim, facts: &Facts, version: &str) -> Result<()> {
         let version: Version = version.parse().context("its Machine needs a spec.version")?;
-        let Settings { images, connectivity, .. } = &self.settings;
+        let Settings { images, programs, bundle, .. } = &self.settings;
         let architecture = facts.architecture.context("its architecture is not known")?;
-        let programs = programs::obtain(&HostPackage::ALL, &version, architecture, *connectivity).await?;
+        let programs = programs::obtain(&OF_A_HOST, &version, architecture, programs).await?;
         let virtual_ip = self
             .survey
             .settings
             .virtual_ip
             .zip(facts.interface.as_deref())
             .filter(|_| claim.host.pool == CONTROL_PLANE_POOL);
-        host.prepare(&version, &programs, images, virtual_ip).await.context("cannot prepare it")
+        let pause = bundle.as_ref().and_then(|bundle| programs::pause_image(bundle, &version));
+        host.prepare(&version, pause.as_deref(), &programs, images, virtual_ip).await.context("cannot prepare it")
     }
 
     /// An upgrade gives the old nodes new pods before it replaces them, such as kube-proxy and kubeadm's own check.
@@ -283,7 +288,7 @@ impl Controllers {
             let facts = self.host_of(ssh_machine).and_then(|surveyed| surveyed.facts.as_ref().ok());
             let architecture = facts.and_then(|facts| facts.architecture).context("its architecture is not known")?;
             let programs =
-                programs::obtain(&[HostPackage::Kubernetes], version, architecture, self.settings.connectivity).await?;
+                programs::obtain(&[PackageName::Kubeadm], version, architecture, &self.settings.programs).await?;
             Claimed::open(&claim).await?.upgrade(version, &programs, ignored).await
         };
         upgrade.await.with_context(|| format!("host {}", claim.host))

@@ -100,6 +100,7 @@ impl<'a> Claimed<'a> {
     pub async fn prepare(
         &self,
         version: &Version,
+        pause_image: Option<&str>,
         programs: &[Program],
         images: &[PathBuf],
         virtual_ip: Option<(Ipv4Addr, &str)>,
@@ -107,7 +108,7 @@ impl<'a> Claimed<'a> {
         self.upload(programs).await?;
         let mut script = self.script();
         programs.iter().for_each(|program| program.install(&mut script));
-        programs::start_runtime(version, &mut script);
+        programs::start_runtime(version, pause_image, &mut script);
         virtual_ip.iter().for_each(|(address, interface)| programs::serve_virtual_ip(*address, interface, &mut script));
         self.run(&script).await?;
         self.load(images).await?;

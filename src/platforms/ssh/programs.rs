@@ -9,11 +9,9 @@ use anyhow::Result;
 
 use super::script::Script;
 use crate::{
+    config::bundle::Bundle,
     files,
-    repository::{
-        Connectivity,
-        programs::{HostPackage, for_host},
-    },
+    repository::programs::{OF_A_HOST, Package, PackageName, ProgramSources},
     version::Version,
 };
 
@@ -31,27 +29,26 @@ pub struct Program {
     destination: String,
 }
 
-fn destination(package: HostPackage, name: &str) -> String {
-    format!("{}/{name}", if package == HostPackage::Plugins { PLUGIN_FOLDER } else { PROGRAM_FOLDER })
+fn destination(package: PackageName, name: &str) -> String {
+    format!("{}/{name}", if package == PackageName::CniPlugins { PLUGIN_FOLDER } else { PROGRAM_FOLDER })
 }
 
 /// The files that a host must not have already, as they would be replaced.
 pub fn paths() -> Vec<String> {
-    let programs = HostPackage::ALL.iter().flat_map(|it| it.programs().iter().map(|name| destination(*it, name)));
+    let programs = OF_A_HOST.iter().flat_map(|it| it.programs().iter().map(|name| destination(*it, name)));
     let settings = UNITS.iter().map(|(path, _)| *path).chain([VIRTUAL_IP_UNIT, "/etc/containerd/config.toml"]);
     programs.filter(|path| path.starts_with(PROGRAM_FOLDER)).chain(settings.map(str::to_owned)).collect()
 }
 
-/// From the cache, which it fills.
 pub async fn obtain(
-    packages: &[HostPackage],
+    packages: &[PackageName],
     version: &Version,
     architecture: &str,
-    connectivity: Connectivity,
+    sources: &ProgramSources,
 ) -> Result<Vec<Program>> {
     let mut programs = Vec::new();
     for package in packages {
-        let folder = for_host(*package, version, architecture, connectivity).await?;
+        let folder = sources.folder(&Package::new(*package, version).built_for(architecture)).await?;
         for name in package.programs() {
             let (source, destination) = (folder.join(name), destination(*package, name));
             programs.push(Program { sha256: checksum(&source).await?, source, destination });
@@ -76,10 +73,19 @@ impl Program {
     }
 }
 
-pub fn start_runtime(version: &Version, script: &mut Script) {
+/// The one in the bundle's own registry. It goes by its tag, as kubeadm looks for that.
+pub fn pause_image(bundle: &Bundle, version: &Version) -> Option<String> {
+    // The host puts the name into a command of sed.
+    let is_plain =
+        |image: &&String| image.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-:/".contains(letter));
+    bundle.pushed_name(bundle.kubeadm_images(version).filter(is_plain).find(|image| image.contains("/pause:"))?)
+}
+
+/// Without a `pause_image`, it is kubeadm's.
+pub fn start_runtime(version: &Version, pause_image: Option<&str>, script: &mut Script) {
     UNITS.iter().for_each(|(path, text)| script.put(path, "644", text));
     script.call_with(
-        &["configure_runtime", &version.to_string()],
+        &["configure_runtime", &version.to_string(), pause_image.unwrap_or_default()],
         include_str!("../../../templates/ssh/containerd.toml"),
     );
 }

@@ -8,15 +8,13 @@ use anyhow::Result;
 use super::{Renderer, Rendering, is_cluster, set_networks};
 use crate::{
     capi,
-    config::{
-        clusterctl::ClusterctlConfig,
-        install::{DEFAULT_REPLICAS, hosted::Hosted},
-    },
+    config::install::{DEFAULT_REPLICAS, hosted::Hosted},
     hosted::spec::{self, Spec},
     manifest::{
         Object,
         references::{self, Reference},
     },
+    repository::Sources,
 };
 
 impl Renderer<'_> {
@@ -68,7 +66,7 @@ impl Renderer<'_> {
         &self,
         settings: &Hosted,
         objects: &[Object],
-        overrides: &ClusterctlConfig,
+        sources: &Sources,
     ) -> Result<Vec<Object>> {
         let config = self.config;
         let Some(version) = config.kubernetes_version.clone() else {
@@ -87,7 +85,7 @@ impl Renderer<'_> {
             .service
             .more_names
             .extend(config.base_domain.iter().map(|domain| format!("api.{}.{domain}", config.name)));
-        Spec::new(settings, version, config.control_plane.replicas.unwrap_or(DEFAULT_REPLICAS), cluster, overrides)?
+        Spec::new(settings, version, config.control_plane.replicas.unwrap_or(DEFAULT_REPLICAS), cluster, sources)?
             .objects(cluster)
     }
 }

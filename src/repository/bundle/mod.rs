@@ -5,6 +5,7 @@ pub mod archive;
 use std::{
     io::Read,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result};
@@ -24,7 +25,7 @@ pub const FILE: &str = "bundle.yaml";
 pub struct OpenBundle {
     pub path: PathBuf,
     pub bundle: Bundle,
-    pub archive: Option<Archive>,
+    pub archive: Option<Arc<Archive>>,
 }
 
 /// A release that a repository is held to.
@@ -40,6 +41,11 @@ pub fn place_of(label: &str, version: &Version, name: &str) -> String {
     format!("providers/{label}/{version}/{name}")
 }
 
+/// Where an archive keeps an add-on's downloaded manifest.
+pub fn place_of_manifest(sha256: &str) -> String {
+    format!("manifests/{sha256}")
+}
+
 impl OpenBundle {
     /// Reads a bundle's file or archive, or standard input for `-`. An archive's manifests are all checked at once.
     fn read(path: &Path) -> Result<Self> {
@@ -53,7 +59,7 @@ impl OpenBundle {
             let archive = Archive::open(&head, file).context("it is not a sound archive; export it again")?;
             let text =
                 archive.read(FILE)?.with_context(|| format!("it has no {FILE}; `ctl bundle export` makes one"))?;
-            anyhow::Ok((files::decode(text)?, Some(archive)))
+            anyhow::Ok((files::decode(text)?, Some(archive.into())))
         };
         let (text, archive) = read().with_context(|| format!("cannot read bundle {}", path.display()))?;
         let opened = Self { bundle: Bundle::parse(path, &text)?, path: path.into(), archive };

@@ -14,10 +14,16 @@ use anyhow::{Context, Result, ensure};
 use oci_client::Reference;
 use serde::{Deserialize, Serialize};
 
-use self::store::Store;
+use self::store::{Manifest, Store};
 pub use self::transfer::Layout;
 use super::{Sources, cache};
-use crate::{config::bundle::Bundle, files, report};
+use crate::{
+    config::bundle::{Bundle, ImagePin},
+    exit::Exit,
+    files,
+    process::os,
+    report,
+};
 
 /// A program may read CRDs from this folder of its working directory, so that is kept beside it.
 pub const CRD_FOLDER: &str = "crds";
@@ -50,13 +56,18 @@ impl Sources {
     ///
     /// With the `digest` of an earlier pull it is that very image, wherever the tag points now.
     pub async fn program_of(&self, image: &str, digest: Option<&str>, command: Option<&str>) -> Result<Unpacked> {
+        os::ensure_linux(&format!("the program in {image}"), "build it for this system, and pass --controller-dir")?;
         let is_it = |label: &str, known: &&String| self.config.overridden(known, label) == image;
         let mut pins = self.bundle().into_iter().flat_map(Bundle::pins);
-        if let Some(known) = pins.find_map(|(label, pin)| pin.images.iter().find(|known| is_it(&label, known)))
+        let known = pins.find_map(|(label, pin)| pin.images.iter().find(|known| is_it(&label, known)));
+        if let Some(known) = known
             && let Some(store) = self.archived_image(known)?
         {
+            self.ensure_is_pinned(known, &store.manifest(host_architecture()).await.context(known.clone())?)?;
             return unpack(&store, command).await.context(known.clone());
         }
+        let pinned = known.and_then(|known| self.pin_of(known)?.architectures.get(host_architecture()));
+        let digest = pinned.map(String::as_str).or(digest);
         let tag_key = format!("digest of {image}");
         let last_seen =
             || files::decode(cache::get(&tag_key)?).ok().filter(|_| self.is_offline() || image.contains('@'));
@@ -71,8 +82,28 @@ impl Sources {
     }
 
     fn archived_image(&self, image: &str) -> Result<Option<Store<'_>>> {
-        let archive = self.bundle.as_ref().and_then(|opened| opened.archive.as_ref());
+        let archive = self.bundle.as_ref().and_then(|opened| opened.archive.as_deref());
         archive.map_or(Ok(None), |archive| Store::layout(archive, image))
+    }
+
+    /// What a pod asks for in place of an image: with the bundle and the overrides of this label applied.
+    pub fn image(&self, image: &str, label: &str) -> String {
+        let relocated = self.bundle().and_then(|bundle| bundle.relocations().remove(image));
+        self.config.overridden(relocated.as_deref().unwrap_or(image), label)
+    }
+
+    fn pin_of(&self, image: &str) -> Option<&ImagePin> {
+        self.bundle()?.digests.get(image)
+    }
+
+    fn ensure_is_pinned(&self, image: &str, manifest: &Manifest) -> Result<()> {
+        if self.pin_of(image).is_none_or(|pin| pin.architectures.values().any(|digest| *digest == manifest.digest)) {
+            return Ok(());
+        }
+        Err(Exit::Invalid.error(format!(
+            "{image} has the digest {}, which the bundle does not pin; check the architecture, or make a new bundle",
+            manifest.digest
+        )))
     }
 
     /// Tries each mirror, and then the image's own registry or the one that the bundle has moved it to.
@@ -88,7 +119,7 @@ impl Sources {
         let reference = digest.map_or(reference.clone(), |digest| reference.clone_with_digest(digest));
         let mut failures = Vec::new();
         for candidate in self.mirrors_of(&reference)?.into_iter().chain([reference]) {
-            match async { read(&Store::registry(&candidate)?).await }.await {
+            match async { read(&Store::registry(&candidate).await?).await }.await {
                 Ok(value) => {
                     failures.iter().for_each(|failure| report::warn(format!("passing over a mirror: {failure}")));
                     return Ok(value);
@@ -147,7 +178,7 @@ impl Configuration {
 }
 
 async fn unpack(store: &Store<'_>, command: Option<&str>) -> Result<Unpacked> {
-    let store::Manifest { digest, parsed: manifest, .. } = store.manifest(host_architecture()).await?;
+    let Manifest { digest, parsed: manifest, .. } = store.manifest(host_architecture()).await?;
     if let Some(unpacked) = cached(&digest, command) {
         return Ok(unpacked);
     }

@@ -5,19 +5,21 @@ use std::{io::Write, path::Path};
 use anyhow::{Context, Result, ensure};
 use futures::TryStreamExt;
 use oci_client::{
-    Client, Reference,
+    Reference, RegistryOperation,
     manifest::{
         IMAGE_MANIFEST_LIST_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, ImageIndexEntry, OCI_IMAGE_INDEX_MEDIA_TYPE,
         OCI_IMAGE_MEDIA_TYPE, OciDescriptor, OciImageIndex, OciImageManifest,
     },
-    secrets::RegistryAuth,
 };
 
 use crate::{
     exit::{Exit, OrExit},
     files,
     report::{self, Event},
-    repository::{bundle::archive::Archive, oci},
+    repository::{
+        bundle::archive::Archive,
+        registry::{Session, with_retries},
+    },
 };
 
 pub const INDEX: &str = "index.json";
@@ -29,8 +31,8 @@ const MEDIA_TYPES: [&str; 4] =
 const DAMAGED: &str = "the bundle's archive is damaged; export it again";
 
 pub enum Store<'a> {
-    Registry(Box<(Client, RegistryAuth, Reference)>),
-    /// With the digest of the image's manifest.
+    Registry(Box<Session>),
+    /// With the digest of the image's index or only manifest.
     Layout(&'a Archive, String),
 }
 
@@ -44,7 +46,7 @@ pub struct Manifest {
 impl Manifest {
     fn parse(raw: Vec<u8>) -> Result<Self> {
         let parsed = serde_json::from_slice(&raw).context("its manifest is not valid")?;
-        Ok(Self { digest: format!("sha256:{}", files::sha256(&raw)), raw, parsed })
+        Ok(Self { digest: digest_of(&raw), raw, parsed })
     }
 
     pub fn media_type(&self) -> &str {
@@ -56,6 +58,10 @@ impl Manifest {
     }
 }
 
+pub fn digest_of(content: &[u8]) -> String {
+    format!("sha256:{}", files::sha256(content))
+}
+
 /// Where a layout keeps a blob.
 pub fn place_of(digest: &str) -> Result<String> {
     let sum = digest.strip_prefix("sha256:").filter(|sum| files::is_sha256(sum));
@@ -63,9 +69,8 @@ pub fn place_of(digest: &str) -> Result<String> {
 }
 
 impl<'a> Store<'a> {
-    pub fn registry(reference: &Reference) -> Result<Self> {
-        let (client, login) = oci::connect(reference.resolve_registry())?;
-        Ok(Self::Registry(Box::new((client, login, reference.clone()))))
+    pub async fn registry(reference: &Reference) -> Result<Self> {
+        Ok(Self::Registry(Session::open(reference, RegistryOperation::Pull).await?.into()))
     }
 
     /// `None` if the archive does not hold the image.
@@ -78,63 +83,90 @@ impl<'a> Store<'a> {
         Ok(index.manifests.into_iter().find(is_it).map(|entry| Self::Layout(archive, entry.digest)))
     }
 
-    /// A layout has one architecture, and gives that whichever is asked for.
-    pub async fn manifest(&self, architecture: &str) -> Result<Manifest> {
-        let (client, login, reference) = match self {
-            Self::Registry(registry) => &**registry,
-            Self::Layout(archive, digest) => {
-                let read = || {
-                    let manifest =
-                        Manifest::parse(archive.read(&place_of(digest)?)?.context("a manifest is missing")?)?;
-                    ensure!(manifest.digest == *digest, "the manifest {digest} has changed");
-                    Ok(manifest)
-                };
-                return read().context(DAMAGED).or_exit(Exit::Invalid);
+    /// An index or a manifest. Without a digest, the one that the image's name leads to.
+    pub async fn document(&self, digest: Option<&str>) -> Result<Vec<u8>> {
+        match self {
+            Self::Registry(session) => {
+                let Session { client, login, reference } = &**session;
+                let reference = digest.map_or(reference.clone(), |digest| reference.clone_with_digest(digest.into()));
+                // The client checks what it reads against the digest that it asked for.
+                with_retries(async || Ok(client.pull_manifest_raw(&reference, login, &MEDIA_TYPES).await?.0.into()))
+                    .await
             }
-        };
-        // The client checks what it reads against the digest that it asked for.
-        let (mut raw, _) = client.pull_manifest_raw(reference, login, &MEDIA_TYPES).await?;
-        if let Ok(index) = serde_json::from_slice::<OciImageIndex>(&raw) {
-            let wanted = format!("linux/{architecture}");
-            let fits = |entry: &ImageIndexEntry| {
-                entry.platform.iter().any(|platform| format!("{}/{}", platform.os, platform.architecture) == wanted)
-            };
-            let entry =
-                index.manifests.into_iter().find(fits).with_context(|| format!("it has no image for {wanted}"))?;
-            (raw, _) =
-                client.pull_manifest_raw(&reference.clone_with_digest(entry.digest), login, &MEDIA_TYPES).await?;
+            Self::Layout(archive, own) => {
+                let digest = digest.unwrap_or(own);
+                let read = || {
+                    let raw = archive.read(&place_of(digest)?)?.context("a manifest is missing")?;
+                    ensure!(digest_of(&raw) == digest, "the manifest {digest} has changed");
+                    Ok(raw)
+                };
+                read().context(DAMAGED).or_exit(Exit::Invalid)
+            }
         }
-        Manifest::parse(raw.into())
+    }
+
+    /// An image with no index gives its one manifest, whichever architecture is asked for.
+    pub async fn manifest(&self, architecture: &str) -> Result<Manifest> {
+        let raw = self.document(None).await?;
+        let Ok(index) = serde_json::from_slice::<OciImageIndex>(&raw) else { return Manifest::parse(raw) };
+        let entry = index.manifests.iter().find(|entry| architecture_of(entry).is_some_and(|it| it == architecture));
+        let entry = entry.with_context(|| format!("it has no image for linux/{architecture}"))?;
+        Manifest::parse(self.document(Some(&entry.digest)).await?)
+    }
+
+    /// Each with its architecture, if an index names that.
+    pub async fn manifests(&self) -> Result<Vec<(Option<String>, Manifest)>> {
+        let raw = self.document(None).await?;
+        let Ok(index) = serde_json::from_slice::<OciImageIndex>(&raw) else {
+            return Ok(vec![(None, Manifest::parse(raw)?)]);
+        };
+        let mut manifests = Vec::new();
+        for entry in &index.manifests {
+            manifests.push((architecture_of(entry), Manifest::parse(self.document(Some(&entry.digest)).await?)?));
+        }
+        Ok(manifests)
     }
 
     /// Copies a blob to a file, and checks it against its digest.
     pub async fn save(&self, blob: &OciDescriptor, path: &Path) -> Result<()> {
         let size = u64::try_from(blob.size).unwrap_or(u64::MAX);
         ensure!(size <= LARGEST_BLOB, "{} is larger than the limit of {} MiB", blob.digest, LARGEST_BLOB >> 20);
-        let mut file = fs_err::File::create(path)?;
-        let (client, _, reference) = match self {
-            Self::Registry(registry) => &**registry,
-            Self::Layout(archive, _) => {
-                let sum = archive.reader(&place_of(&blob.digest)?)?.map(|reader| files::copy_and_hash(reader, file));
-                return match sum.transpose()? {
-                    Some(sum) if blob.digest.ends_with(&sum) => Ok(()),
-                    _ => Err(Exit::Invalid.error(format!("{DAMAGED}: {} is missing or has changed", blob.digest))),
-                };
-            }
+        let archive = match self {
+            Self::Registry(session) => return with_retries(async || download(session, blob, size, path).await).await,
+            Self::Layout(archive, _) => archive,
         };
-        // By digest alone: a descriptor may list URLs on any host.
-        let (mut stream, mut bytes) = (client.pull_blob_stream(reference, blob.digest.as_str()).await?, 0);
-        let copy = async {
-            while let Some(chunk) = stream.try_next().await? {
-                bytes += chunk.len() as u64;
-                ensure!(bytes <= size, "{} is larger than its manifest says", blob.digest);
-                file.write_all(&chunk)?;
-                report::emit(Event::Transfer { name: reference.repository(), bytes, total: Some(size) });
-            }
-            Ok(())
-        };
-        let outcome = copy.await;
-        report::emit(Event::TransferEnded);
-        outcome
+        let file = fs_err::File::create(path)?;
+        match archive.reader(&place_of(&blob.digest)?)?.map(|reader| files::copy_and_hash(reader, file)).transpose()? {
+            Some(sum) if blob.digest.ends_with(&sum) => Ok(()),
+            _ => Err(Exit::Invalid.error(format!("{DAMAGED}: {} is missing or has changed", blob.digest))),
+        }
     }
+}
+
+fn architecture_of(entry: &ImageIndexEntry) -> Option<String> {
+    let platform = entry.platform.as_ref().filter(|platform| platform.os.to_string() == "linux");
+    platform.map(|platform| platform.architecture.to_string())
+}
+
+async fn download(
+    Session { client, reference, .. }: &Session,
+    blob: &OciDescriptor,
+    size: u64,
+    path: &Path,
+) -> Result<()> {
+    let mut file = fs_err::File::create(path)?;
+    // By digest alone: a descriptor may list URLs on any host.
+    let (mut stream, mut bytes) = (client.pull_blob_stream(reference, blob.digest.as_str()).await?, 0);
+    let copy = async {
+        while let Some(chunk) = stream.try_next().await? {
+            bytes += chunk.len() as u64;
+            ensure!(bytes <= size, "{} is larger than its manifest says", blob.digest);
+            file.write_all(&chunk)?;
+            report::emit(Event::Transfer { name: reference.repository(), bytes, total: Some(size) });
+        }
+        Ok(())
+    };
+    let outcome = copy.await;
+    report::emit(Event::TransferEnded);
+    outcome
 }

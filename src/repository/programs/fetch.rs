@@ -1,128 +1,40 @@
 //! Gets a package's programs from conda-forge or from the official releases.
 
-use std::{fmt, fs::Permissions, io::Read, os::unix::fs::PermissionsExt, path::Path};
+use std::{fs::Permissions, io::Read, os::unix::fs::PermissionsExt, path::Path};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{API_SERVER, CONTROLLER_MANAGER, NODE_PROGRAMS, SCHEDULER};
+use super::Package;
 use crate::{
+    config::bundle::PackageName,
     files,
-    process::{Invocation, Stdout},
+    process::{Invocation, Stdout, os},
     report::{self, Event},
     repository::{
         download::{Connectivity, Downloader, Get},
         image::host_architecture,
     },
-    version::Version,
 };
 
-/// The release that kubeadm pairs with the default Kubernetes version.
-const ETCD_VERSION: &str = "v3.6.5";
-const HELM_VERSION: &str = "v4.2.0";
-const CONTAINERD_VERSION: &str = "2.3.4";
-const RUNC_VERSION: &str = "1.4.3";
-const PLUGINS_VERSION: &str = "1.9.1";
 const LARGEST_PROGRAM: u64 = 1 << 30;
 
-/// What a host of platform `ssh` needs to be a node.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum HostPackage {
-    Kubernetes,
-    Containerd,
-    Runc,
-    Plugins,
-}
-
-impl HostPackage {
-    pub const ALL: [Self; 4] = [Self::Kubernetes, Self::Containerd, Self::Runc, Self::Plugins];
-
-    pub fn programs(self) -> &'static [&'static str] {
-        match self {
-            Self::Kubernetes => &["kubeadm", "kubelet", "kubectl"],
-            Self::Containerd => &["containerd", "containerd-shim-runc-v2", "ctr"],
-            Self::Runc => &["runc"],
-            Self::Plugins => &["bandwidth", "bridge", "firewall", "host-local", "loopback", "portmap", "ptp", "tuning"],
+impl Package {
+    fn in_conda(&self) -> Option<Vec<String>> {
+        let of_kubernetes = |part: &str| format!("kubernetes-{part}={}", self.version.without_prefix());
+        match self.name {
+            _ if self.architecture.is_some() => None,
+            PackageName::Kubernetes => Some(["server", "client"].map(of_kubernetes).into()),
+            PackageName::KubernetesNode => Some(vec![of_kubernetes("node")]),
+            PackageName::Kubectl => Some(vec![of_kubernetes("client")]),
+            PackageName::Etcd => Some(vec!["etcd>=3.4".to_owned()]),
+            PackageName::Helm => Some(vec!["kubernetes-helm=4".to_owned()]),
+            _ => None,
         }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Package<'a> {
-    Kubernetes(&'a Version),
-    Node(&'a Version),
-    Etcd,
-    Etcdutl,
-    Helm,
-    /// With the Kubernetes version, and the host's architecture.
-    Host(HostPackage, &'a Version, &'a str),
-}
-
-impl fmt::Display for Package<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Kubernetes(version) => write!(formatter, "kubernetes-{version}"),
-            Self::Node(version) => write!(formatter, "kubernetes-node-{version}"),
-            Self::Etcd => formatter.write_str("etcd"),
-            Self::Etcdutl => formatter.write_str("etcdutl"),
-            Self::Helm => formatter.write_str("helm"),
-            Self::Host(package, version, architecture) => match package {
-                HostPackage::Kubernetes => write!(formatter, "kubeadm-{version}-{architecture}"),
-                HostPackage::Containerd => write!(formatter, "containerd-v{CONTAINERD_VERSION}-{architecture}"),
-                HostPackage::Runc => write!(formatter, "runc-v{RUNC_VERSION}-{architecture}"),
-                HostPackage::Plugins => write!(formatter, "cni-plugins-v{PLUGINS_VERSION}-{architecture}"),
-            },
-        }
-    }
-}
-
-impl Package<'_> {
-    pub fn programs(self) -> &'static [&'static str] {
-        match self {
-            Self::Kubernetes(_) => &[API_SERVER, CONTROLLER_MANAGER, SCHEDULER, "kubectl"],
-            Self::Node(_) => &NODE_PROGRAMS,
-            Self::Etcd => &["etcd"],
-            Self::Etcdutl => &["etcdutl"],
-            Self::Helm => &["helm"],
-            Self::Host(package, ..) => package.programs(),
-        }
-    }
-
-    /// The variable that names a mirror, and where the official releases are.
-    pub fn source(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Kubernetes(_) | Self::Node(_) | Self::Host(HostPackage::Kubernetes, ..) => {
-                ("CTL_KUBERNETES_MIRROR", "https://dl.k8s.io/release")
-            }
-            Self::Etcd | Self::Etcdutl => ("CTL_ETCD_MIRROR", "https://github.com/etcd-io/etcd/releases/download"),
-            Self::Helm => ("CTL_HELM_MIRROR", "https://get.helm.sh"),
-            Self::Host(HostPackage::Containerd, ..) => {
-                ("CTL_CONTAINERD_MIRROR", "https://github.com/containerd/containerd/releases/download")
-            }
-            Self::Host(HostPackage::Runc, ..) => {
-                ("CTL_RUNC_MIRROR", "https://github.com/opencontainers/runc/releases/download")
-            }
-            Self::Host(HostPackage::Plugins, ..) => {
-                ("CTL_CNI_MIRROR", "https://github.com/containernetworking/plugins/releases/download")
-            }
-        }
-    }
-
-    /// None for a host, which needs programs that run on any distribution. Its etcd comes with a tool for snapshots.
-    fn in_conda(self) -> Option<Vec<String>> {
-        Some(match self {
-            Self::Kubernetes(version) => {
-                ["server", "client"].map(|part| format!("kubernetes-{part}={}", version.without_prefix())).into()
-            }
-            Self::Node(version) => vec![format!("kubernetes-node={}", version.without_prefix())],
-            Self::Etcd => vec!["etcd>=3.4".to_owned()],
-            Self::Helm => vec!["kubernetes-helm=4".to_owned()],
-            Self::Host(..) | Self::Etcdutl => return None,
-        })
     }
 
     /// Leaves the programs in `prefix/bin`. A mirror is a choice that the user made, so it comes before conda.
-    pub async fn fetch(self, prefix: &Path) -> Result<()> {
-        let (variable, official) = self.source();
+    pub async fn fetch(&self, prefix: &Path) -> Result<()> {
+        let (variable, official) = self.name.source();
         let mirror = std::env::var(variable).ok().filter(|url| !url.is_empty());
         let conda = ["micromamba", "conda"].into_iter().find_map(|name| which::which(name).ok());
         files::remove(prefix)?;
@@ -141,47 +53,55 @@ impl Package<'_> {
         report::pending(format!("downloading {self}"));
         self.download(base, &bin).await?;
         let make_executable = |name| Ok(fs_err::set_permissions(bin.join(name), Permissions::from_mode(0o755))?);
-        self.programs().iter().try_for_each(make_executable)
+        self.name.programs().iter().try_for_each(make_executable)
     }
 
-    async fn download(self, base: &str, bin: &Path) -> Result<()> {
-        let architecture = if let Self::Host(_, _, architecture) = self { architecture } else { own_architecture()? };
-        let (folder, name, sums) = match self {
-            Self::Kubernetes(version) | Self::Node(version) | Self::Host(HostPackage::Kubernetes, version, _) => {
-                let folder = format!("{base}/{version}/bin/linux/{architecture}");
-                for name in self.programs() {
+    async fn download(&self, base: &str, bin: &Path) -> Result<()> {
+        let (system, architecture) = match &self.architecture {
+            Some(architecture) => ("linux", architecture.as_str()),
+            None => (os::NAME, own_architecture()?),
+        };
+        if system != "linux" && ![PackageName::Helm, PackageName::Kubectl].contains(&self.name) {
+            os::ensure_linux(&format!("the official release of {}", self.name), "install or build it yourself")?;
+        }
+        let (version, number) = (&self.version, self.version.without_prefix());
+        let (folder, name, sums) = match self.name {
+            PackageName::Kubernetes | PackageName::KubernetesNode | PackageName::Kubectl | PackageName::Kubeadm => {
+                let folder = format!("{base}/{version}/bin/{system}/{architecture}");
+                for name in self.name.programs() {
                     download_checked(&folder, name, &format!("{name}.sha256"), &bin.join(name)).await?;
                 }
                 return Ok(());
             }
-            Self::Host(HostPackage::Runc, ..) => {
-                let (folder, name) = (format!("{base}/v{RUNC_VERSION}"), format!("runc.{architecture}"));
+            PackageName::Runc => {
+                let (folder, name) = (format!("{base}/{version}"), format!("runc.{architecture}"));
                 return download_checked(&folder, &name, "runc.sha256sum", &bin.join("runc")).await;
             }
-            Self::Etcd | Self::Etcdutl => {
-                let name = format!("etcd-{ETCD_VERSION}-linux-{architecture}.tar.gz");
-                (format!("{base}/{ETCD_VERSION}"), name, "SHA256SUMS".into())
-            }
-            Self::Helm => {
-                let name = format!("helm-{HELM_VERSION}-linux-{architecture}.tar.gz");
+            PackageName::Etcd | PackageName::Etcdutl => (
+                format!("{base}/{version}"),
+                format!("etcd-{version}-linux-{architecture}.tar.gz"),
+                "SHA256SUMS".into(),
+            ),
+            PackageName::Helm => {
+                let name = format!("helm-{version}-{system}-{architecture}.tar.gz");
                 (base.into(), name.clone(), name + ".sha256sum")
             }
-            Self::Host(HostPackage::Containerd, ..) => {
-                let name = format!("containerd-static-{CONTAINERD_VERSION}-linux-{architecture}.tar.gz");
-                (format!("{base}/v{CONTAINERD_VERSION}"), name.clone(), name + ".sha256sum")
+            PackageName::Containerd => {
+                let name = format!("containerd-static-{number}-linux-{architecture}.tar.gz");
+                (format!("{base}/{version}"), name.clone(), name + ".sha256sum")
             }
-            Self::Host(HostPackage::Plugins, ..) => {
-                let name = format!("cni-plugins-linux-{architecture}-v{PLUGINS_VERSION}.tgz");
-                (format!("{base}/v{PLUGINS_VERSION}"), name.clone(), name + ".sha256")
+            PackageName::CniPlugins => {
+                let name = format!("cni-plugins-linux-{architecture}-{version}.tgz");
+                (format!("{base}/{version}"), name.clone(), name + ".sha256")
             }
         };
         let archive = bin.join(&name);
         download_checked(&folder, &name, &sums, &archive).await?;
-        extract(&archive, self.programs(), bin).context(name)?;
+        extract(&archive, self.name.programs(), bin).context(name)?;
         files::remove(&archive)
     }
 
-    async fn install_with(self, conda: &Path, packages: &[String], prefix: &Path) -> Result<()> {
+    async fn install_with(&self, conda: &Path, packages: &[String], prefix: &Path) -> Result<()> {
         let options =
             ["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"].map(str::to_owned);
         let arguments = [&options[..], &[prefix.display().to_string()], packages].concat();
@@ -191,7 +111,7 @@ impl Package<'_> {
         let outcome = invocation.run(|line| report::debug(line)).await;
         report::emit(Event::TransferEnded);
         outcome?;
-        self.programs().iter().try_for_each(|name| {
+        self.name.programs().iter().try_for_each(|name| {
             ensure!(prefix.join("bin").join(name).is_file(), "the package has no {name}");
             Ok(())
         })
@@ -241,7 +161,7 @@ fn extract(archive: &Path, programs: &[&str], bin: &Path) -> Result<()> {
 async fn a_hosts_programs_come_for_its_own_architecture_and_only_with_their_checksums() {
     use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
-    let packed = |folder: &str, package: HostPackage| {
+    let packed = |folder: &str, package: PackageName| {
         let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
         for name in package.programs() {
             let mut header = tar::Header::new_gnu();
@@ -252,8 +172,8 @@ async fn a_hosts_programs_come_for_its_own_architecture_and_only_with_their_chec
     };
     let mut served = std::collections::HashMap::from([("/v1.4.3/runc.amd64".to_owned(), b"tampered".to_vec())]);
     for (path, sums, content) in [
-        ("v2.3.4/containerd-static-2.3.4-linux-arm64.tar.gz", "$.sha256sum", packed("bin", HostPackage::Containerd)),
-        ("v1.9.1/cni-plugins-linux-arm64-v1.9.1.tgz", "$.sha256", packed(".", HostPackage::Plugins)),
+        ("v2.3.4/containerd-static-2.3.4-linux-arm64.tar.gz", "$.sha256sum", packed("bin", PackageName::Containerd)),
+        ("v1.9.1/cni-plugins-linux-arm64-v1.9.1.tgz", "$.sha256", packed(".", PackageName::CniPlugins)),
         ("v1.4.3/runc.arm64", "v1.4.3/runc.sha256sum", b"runc".to_vec()),
     ] {
         let name = path.split_once('/').unwrap().1;
@@ -274,10 +194,10 @@ async fn a_hosts_programs_come_for_its_own_architecture_and_only_with_their_chec
     });
 
     let (bin, version) = (tempfile::tempdir().unwrap(), super::DEFAULT_VERSION);
-    let tampered = Package::Host(HostPackage::Runc, &version, "amd64").download(&base, bin.path()).await;
+    let tampered = Package::new(PackageName::Runc, &version).built_for("amd64").download(&base, bin.path()).await;
     assert!(format!("{:#}", tampered.unwrap_err()).contains("not the published"));
-    for package in [HostPackage::Containerd, HostPackage::Runc, HostPackage::Plugins] {
-        Package::Host(package, &version, "arm64").download(&base, bin.path()).await.unwrap();
+    for package in [PackageName::Containerd, PackageName::Runc, PackageName::CniPlugins] {
+        Package::new(package, &version).built_for("arm64").download(&base, bin.path()).await.unwrap();
         package.programs().iter().for_each(|name| assert_eq!(files::read_text(&bin.path().join(name)).unwrap(), *name));
     }
 }

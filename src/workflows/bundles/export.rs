@@ -1,6 +1,10 @@
 //! Writes a bundle's archive, and pushes the images in one.
 
-use std::{collections::BTreeMap, path::Path, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
@@ -15,10 +19,11 @@ use crate::{
         bundle::{
             FILE,
             archive::{self, Content},
-            place_of,
+            place_of, place_of_manifest,
         },
         charts,
         image::Layout,
+        programs,
     },
     yaml,
 };
@@ -29,17 +34,17 @@ fn step(stage: &str, name: String) -> Step {
     Step::new(stage, name).on(Target::Host).limit(None, TRANSFER_LIMIT, "--timeout")
 }
 
-/// With an `architecture`, the archive also gets the images for it.
+/// With `architectures`, the archive also gets the images for those.
 pub fn plan_archive<'a>(
     plan: &mut Plan<'a>,
     bundle: &'a Bundle,
     sources: &'a Sources,
-    architecture: Option<&'a str>,
+    architectures: Option<&'a BTreeSet<String>>,
     path: &'a Path,
 ) {
     plan.then(step("Archive", format!("Write {}", path.display())), async move {
-        let mut entries = manifests(bundle, sources).await?;
-        let mut layout = architecture.map(|name| Layout::new(name, crate::files::folder_of(path))).transpose()?;
+        let mut entries = files(bundle, sources).await?;
+        let mut layout = architectures.map(|names| Layout::new(names, crate::files::folder_of(path))).transpose()?;
         if let Some(layout) = &mut layout {
             for (label, image) in bundle.images() {
                 layout.add(sources, &label, image).await?;
@@ -50,7 +55,7 @@ pub fn plan_archive<'a>(
     });
 }
 
-async fn manifests(bundle: &Bundle, sources: &Sources) -> Result<BTreeMap<String, Content>> {
+async fn files(bundle: &Bundle, sources: &Sources) -> Result<BTreeMap<String, Content>> {
     let mut entries = BTreeMap::from([(FILE.to_owned(), Content::Bytes(yaml::to_string(bundle)?.into()))]);
     for (label, pin) in bundle.pins() {
         let repository = sources.bundled_repository(&label)?.context("no bundle is open")?;
@@ -62,6 +67,13 @@ async fn manifests(bundle: &Bundle, sources: &Sources) -> Result<BTreeMap<String
     }
     for pin in bundle.charts() {
         entries.insert(charts::place_of(pin), Content::Bytes(sources.chart(pin.into()).await?.to_vec()));
+    }
+    for pin in bundle.manifests() {
+        entries.insert(place_of_manifest(&pin.sha256), Content::Bytes(sources.pinned(&pin.url, &pin.sha256).await?));
+    }
+    for pin in &bundle.programs {
+        let folder = sources.programs().pinned_folder(pin).await?;
+        entries.extend(pin.files.iter().map(|(name, sum)| (programs::place_of(sum), Content::File(folder.join(name)))));
     }
     Ok(entries)
 }

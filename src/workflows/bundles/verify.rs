@@ -7,7 +7,7 @@ use futures::future::join_all;
 use serde::Serialize;
 
 use crate::{
-    config::bundle::{Bundle, CERT_MANAGER, Pin},
+    config::bundle::{Bundle, CERT_MANAGER},
     exit::Exit,
     k8s::{Client, Query},
     manifest::Object,
@@ -26,7 +26,7 @@ pub struct Drift {
     pub difference: String,
 }
 
-/// Fails with every file that has changed or is gone. Returns how many files, and images in an archive, are sound.
+/// Fails with every file that has changed or is gone. Returns how many files, and archived or pinned images, are sound.
 pub async fn sources(bundle: &Bundle, sources: &Sources) -> Result<(usize, usize)> {
     let (mut outcomes, mut images) = (Vec::new(), Vec::new());
     for (label, pin) in bundle.pins() {
@@ -36,8 +36,14 @@ pub async fn sources(bundle: &Bundle, sources: &Sources) -> Result<(usize, usize
     for pin in bundle.charts() {
         outcomes.push(sources.chart(pin.into()).await.map(drop));
     }
-    for (_, image) in bundle.images() {
-        images.push(sources.verify_image(image).await.context(image.clone()));
+    for pin in bundle.manifests() {
+        outcomes.push(sources.pinned(&pin.url, &pin.sha256).await.map(drop));
+    }
+    for pin in &bundle.programs {
+        outcomes.push(sources.programs().verify(pin).await);
+    }
+    for (label, image) in bundle.images() {
+        images.push(sources.verify_image(&label, image).await.context(image.clone()));
     }
     let of_files = outcomes.iter().filter_map(|file| file.as_ref().err());
     let errors = of_files.chain(images.iter().filter_map(|image| image.as_ref().err()));
@@ -68,7 +74,7 @@ pub async fn drift(bundle: &Bundle, client: &Client, sources: &Sources) -> Resul
             }
             Some(pin) => {
                 let running = deployments.iter().filter(is_its).flat_map(images::of).collect();
-                image_drift(&running, &expected_images(bundle, label, pin, sources))
+                image_drift(&running, &pin.images.iter().map(|image| sources.image(image, label)).collect())
             }
         };
         drift.extend(differences.into_iter().map(|difference| Drift { provider: label.clone(), difference }));
@@ -80,11 +86,6 @@ pub async fn drift(bundle: &Bundle, client: &Client, sources: &Sources) -> Resul
         difference: format!("it is not installed, and the bundle pins {}", pin.version),
     }));
     Ok(drift)
-}
-
-fn expected_images(bundle: &Bundle, label: &str, pin: &Pin, sources: &Sources) -> BTreeSet<String> {
-    let moved = bundle.relocations();
-    pin.images.iter().map(|image| sources.config.overridden(moved.get(image).unwrap_or(image), label)).collect()
 }
 
 fn image_drift(running: &BTreeSet<String>, expected: &BTreeSet<String>) -> Vec<String> {

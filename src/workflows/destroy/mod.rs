@@ -101,6 +101,17 @@ impl<'a> Destroy<'a> {
         self.root().is_some_and(|root| !root.is_deleting())
     }
 
+    /// Whether the Cluster is its only owner, so that it is collected as garbage once that is gone.
+    fn alone_owns(&self, live: &Object) -> bool {
+        let ObjectId { namespace, name, .. } = &self.management.cluster;
+        match &Vec::from_iter(live.owners())[..] {
+            [owner] if owner.kind == "Cluster" && owner.name == *name && live.namespace() == namespace => {
+                self.cluster.as_ref().is_none_or(|cluster| cluster.uid() == owner.uid)
+            }
+            _ => false,
+        }
+    }
+
     fn volumes(&self) -> Volumes<'_> {
         Volumes {
             management: self.management.client(),

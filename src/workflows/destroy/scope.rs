@@ -94,9 +94,13 @@ impl Scope {
         let mut ours = client.existing(&record.ids()).await?;
         ours.retain(|live| record.owns(live) && !scope.cluster.iter().any(|deletion| deletion.is_of(live)));
         ours.retain(|live| live.id() != ObjectId::namespace(&id.namespace));
-        let sole = record.unshared(ours.clone(), |other| !other.has_let_go).await?;
+        // Core deletes these whoever else lists them, so no other cluster's record needs to be read for them.
+        let parts = Vec::from_iter(seen.all().flat_map(|object| capi::Machine::of(object).spec.referents(object)));
+        let is_part = |live: &mut Object| parts.contains(&live.id()) || destroy.alone_owns(live);
+        let mut sole = Vec::from_iter(ours.extract_if(.., is_part));
+        sole.extend(record.unshared(ours.clone(), |other| !other.has_let_go).await?);
         ours.retain(|live| sole.iter().all(|it| it.uid() != live.uid()));
-        let shared = record.unshared(ours, stays).await?;
+        let shared = if fleet == Fleet::Yes { ours } else { record.unshared(ours, stays).await? };
         scope.objects.extend(sole.iter().map(|live| Deletion::of(live, MADE_FOR_IT)));
         scope.shared.extend(shared.iter().map(|live| Deletion::of(live, MADE_FOR_IT).noting(UNLESS_SHARED)));
         for secret in owned_secrets(destroy).await?.iter().filter(|it| !record.inventory().uses(&it.id())) {
@@ -123,7 +127,7 @@ impl Scope {
             let deletion = Some(Deletion::of(&namespace, MADE_FOR_IT));
             if namespace.is_deleting() {
                 scope.ending = deletion;
-            } else if scope.has_objects() && scope.empties_namespace(record, stays).await? {
+            } else if scope.has_objects() && scope.empties_namespace(record, fleet, stays).await? {
                 scope.namespace = deletion;
             }
         }
@@ -144,9 +148,14 @@ impl Scope {
     }
 
     /// Whether nothing in the cluster's namespace is going to stay.
-    async fn empties_namespace(&self, record: &ClusterRecord, stays: impl Fn(&State) -> bool) -> Result<bool> {
+    async fn empties_namespace(
+        &self,
+        record: &ClusterRecord,
+        fleet: Fleet,
+        stays: impl Fn(&State) -> bool,
+    ) -> Result<bool> {
         let (client, cluster) = (record.client(), &record.cluster);
-        let neighbours = record.neighbours(&stays).await?;
+        let neighbours = record.neighbours(|other| fleet == Fleet::Yes || stays(other)).await?;
         let addons = self.addons.iter().flat_map(Removal::deletions);
         let planned = Vec::from_iter(self.cluster.iter().chain(&self.objects).chain(&self.record).chain(addons));
         // The last look is made after the teardown, when it shows what the providers have really removed.
@@ -175,13 +184,7 @@ async fn own_namespace(record: &ClusterRecord) -> Result<Option<Object>> {
 async fn owned_secrets(destroy: &Destroy<'_>) -> Result<Vec<Object>> {
     let ObjectId { namespace, name, .. } = &destroy.management.cluster;
     let labelled = Query::all("", "Secret").within(namespace).labelled(capi::CLUSTER_NAME, name).metadata_only();
-    let is_owned = |secret: &Object| match &Vec::from_iter(secret.owners())[..] {
-        [owner] if owner.kind == "Cluster" && owner.name == *name => {
-            destroy.cluster.as_ref().is_none_or(|cluster| cluster.uid() == owner.uid)
-        }
-        _ => false,
-    };
-    Ok(destroy.management.client().list(&labelled).await?.into_iter().filter(is_owned).collect())
+    Ok(destroy.management.client().list(&labelled).await?.into_iter().filter(|it| destroy.alone_owns(it)).collect())
 }
 
 async fn addons(destroy: &Destroy<'_>) -> Result<Vec<Removal>> {

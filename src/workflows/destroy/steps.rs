@@ -100,7 +100,8 @@ impl Destroy<'_> {
     /// A teardown takes long enough for another cluster to have taken something up, or to have let go of it.
     async fn still_unshared(&self, planned: &[Deletion]) -> Result<Vec<Deletion>> {
         let live = self.management.client().existing(planned.iter().filter_map(|it| it.object.as_ref())).await?;
-        let unshared: Vec<Object> = self.record.unshared(live, |other| !other.has_let_go).await?;
+        let (mut unshared, others): (Vec<Object>, _) = live.into_iter().partition(|live| self.alone_owns(live));
+        unshared.extend(self.record.unshared(others, |other| !other.has_let_go).await?);
         Ok(planned.iter().filter(|deletion| unshared.iter().any(|live| deletion.is_of(live))).cloned().collect())
     }
 

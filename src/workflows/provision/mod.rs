@@ -39,6 +39,7 @@ use crate::{
     pki::Identity,
     plan::{Deletion, Engine, Plan, Step, Target},
     platforms::{local, ssh},
+    process::os,
     render::manifests::ClusterManifests,
     report,
     workload::Workload,
@@ -98,6 +99,7 @@ pub fn check_request(config: &InstallConfig, rendered: &ClusterManifests, goal: 
         return Err(Exit::Invalid.error("--wait nodes: with platform none, nodes join by hand; use --wait api"));
     }
     if has_local_workers {
+        os::ensure_linux("a worker of platform local", "remove `compute`, or use another platform")?;
         Exit::Invalid.unless_none(
             "the workers of platform local need more than this host has",
             &local::workers::host::lacks(),

@@ -18,7 +18,7 @@ use crate::{
     hosted,
     k8s::{Cause, Client, FINGERPRINT, Reason},
     management::{Management, PlaneKind, Presence},
-    manifest::{Object, ObjectId},
+    manifest::{Object, ObjectId, group_of},
     platforms::ssh,
     providers::{contract, inventory::ProviderList},
     render::manifests::ClusterManifests,
@@ -202,6 +202,9 @@ async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) 
         );
     }
     let crds: Vec<Object> = manifests.objects().filter(|object| object.is_crd()).cloned().collect();
+    if is_final && management.kind == PlaneKind::Cluster {
+        until_served(client, manifests).await?;
+    }
     let mut unserved = BTreeSet::new();
     for object in manifests.objects_mut() {
         let namespaced = match crds.iter().find(|crd| crd.defines(object)) {
@@ -243,6 +246,23 @@ async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) 
         );
     }
     Exit::Management.unless_none(CONSEQUENCE, &Vec::from_iter(unserved))
+}
+
+/// `init --wait-providers=false` may end before the server has established the CRDs.
+async fn until_served(client: &Client, manifests: &ClusterManifests) -> Result<()> {
+    let of_providers = manifests.objects().filter(|object| object.id().is_custom() && !manifests.defines(object));
+    let mut kinds = BTreeSet::from_iter(of_providers.map(|object| (object.api_version(), object.kind())));
+    if !manifests.is_standalone {
+        kinds.insert((manifests.cluster.api_version(), "Machine"));
+    }
+    let mut awaited = BTreeSet::new();
+    for (api_version, kind) in kinds {
+        let is_unserved = client.resource(api_version, kind).await.is_err_and(|error| error.cause == Cause::NotServed);
+        if is_unserved && awaited.insert(group_of(api_version)) {
+            client.until_group_is_established(group_of(api_version)).await?;
+        }
+    }
+    Ok(())
 }
 
 async fn explain_unserved(client: &Client, object: &Object) -> String {

@@ -26,6 +26,9 @@ use crate::{
 };
 
 const CONTROL_PLANE_APPLIED: &str = "ctl.cluster.x-k8s.io/control-plane-applied";
+const BOOTSTRAP_GROUP: &str = "bootstrap.cluster.x-k8s.io";
+/// Their simulated API servers take only an RSA key.
+const IN_MEMORY: [&str; 3] = ["DevCluster", "InMemoryCluster", "VCenterSimulator"];
 
 type Check = fn(&Expected, &k8s::Snapshot) -> Result<Readiness>;
 
@@ -94,7 +97,7 @@ impl Provision<'_> {
                 let readiness = readiness::infrastructure(id, seen)?;
                 // An RSA key takes long enough to be felt, so it is made while there is nothing else to do.
                 if matches!(readiness, Readiness::Pending(_)) && !manifests.has_control_plane_provider() {
-                    self.new_authority.borrow_mut().get_or_insert_with(generate_authority);
+                    self.new_authority.borrow_mut().get_or_insert_with(|| self.generate_authority());
                 }
                 Ok(readiness)
             })
@@ -104,7 +107,7 @@ impl Provision<'_> {
     }
 
     pub(super) async fn issue_credentials(&self) -> Result<Change> {
-        let authority = async { self.new_authority.take().unwrap_or_else(generate_authority).await? };
+        let authority = async { self.new_authority.take().unwrap_or_else(|| self.generate_authority()).await? };
         credentials::issue(self.management, self.live_cluster()?, authority).await
     }
 
@@ -252,8 +255,11 @@ impl Provision<'_> {
         workload.until_answering().await?;
         Ok(change)
     }
-}
 
-fn generate_authority() -> JoinHandle<Result<Identity>> {
-    tokio::task::spawn_blocking(|| Ok(Authority::generate("kubernetes", KeyType::Rsa)?.identity))
+    /// An RSA key costs a hundred times as much, so it is only for a cluster whose providers may need one.
+    fn generate_authority(&self) -> JoinHandle<Result<Identity>> {
+        let may_need_rsa = |object: &Object| object.group() == BOOTSTRAP_GROUP || IN_MEMORY.contains(&object.kind());
+        let key_type = if self.manifests.objects().any(may_need_rsa) { KeyType::Rsa } else { KeyType::Ecdsa };
+        tokio::task::spawn_blocking(move || Ok(Authority::generate("kubernetes", key_type)?.identity))
+    }
 }

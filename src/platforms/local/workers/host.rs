@@ -1,4 +1,6 @@
 //! What a node needs of this host, and the host's side of the nodes' network.
+//!
+//! It builds anywhere, but only on Linux does `provision` accept a local cluster with nodes.
 
 use std::{
     net::Ipv4Addr,
@@ -8,7 +10,11 @@ use std::{
 use anyhow::{Context, Result};
 use ipnet::Ipv4Net;
 
-use crate::{files, process::Invocation, report};
+use crate::{
+    files,
+    process::{Detached, Invocation},
+    report,
+};
 
 const NETWORK_SCRIPT: &str = include_str!("../../../../templates/local/network.sh");
 /// Each program, with the Debian package that has it.
@@ -67,6 +73,11 @@ pub async fn network(arguments: &[&str]) -> Result<()> {
         .await
         .map(drop)
         .context("cannot change the host's network")
+}
+
+/// One of a process's entries under `/proc`.
+pub fn entry_of(process: &Detached, name: &str) -> PathBuf {
+    format!("/proc/{}/{name}", process.pid()).into()
 }
 
 /// It follows from the path, so that a link is found even when its folder has been deleted.

@@ -36,7 +36,6 @@ use crate::{
     platforms::controller::owner,
     process::Detached,
     report::{self, locked},
-    repository::Connectivity,
 };
 
 const TOKEN_LIFETIME: Duration = Duration::from_mins(15);
@@ -133,7 +132,7 @@ impl Controllers {
             self.report_pending(object, "its node is starting").await?;
             let token = Token::generate(TOKEN_LIFETIME)?;
             workload.create(&token.to_secret()).await?;
-            node.start(&self.programs.for_nodes(Connectivity::Online).await?, &authority, &token.text()).await?;
+            node.start(&self.programs.for_nodes(&self.sources).await?, &authority, &token.text()).await?;
         }
         let live = k8s::poll(LONGEST_PAUSE, || async {
             node.ensure_running()?;
@@ -146,7 +145,12 @@ impl Controllers {
         .await?;
         let WorkerSpec { images: archives, revision } = object.parse_at("/spec/node")?;
         if LocalStatus::of(object).revision != revision || started.is_some() {
-            images::load(&archives, &node.process().context("the node stopped")?.path("root"), &node.folder).await?;
+            images::load(
+                &archives,
+                &host::entry_of(&node.process().context("the node stopped")?, "root"),
+                &node.folder,
+            )
+            .await?;
         }
         volumes::top_up(&workload, node.name, &node.folder).await?;
         self.writer.set_spec(object, "providerID", &format!("local://{}", node.name).into()).await?;
@@ -162,7 +166,7 @@ impl Controllers {
     async fn restart_outdated_api_servers(&self) -> Result<()> {
         for process in Detached::under(&self.folder) {
             let is_api_server = process.log.file_stem() == Some(Component::ApiServer.name().as_ref());
-            let command = std::fs::read_to_string(process.path("cmdline")).unwrap_or_default();
+            let command = std::fs::read_to_string(host::entry_of(&process, "cmdline")).unwrap_or_default();
             if is_api_server && !command.is_empty() && !command.contains("--enable-bootstrap-token-auth") {
                 Detached::stop_under(&process.log).await?;
             }

@@ -49,8 +49,9 @@ impl Node<'_> {
     /// Any process that is inside its namespaces.
     pub fn process(&self) -> Option<Detached> {
         let own = std::fs::read_link("/proc/thread-self/ns/net").ok();
-        let is_inside =
-            |process: &Detached| std::fs::read_link(process.path("ns/net")).is_ok_and(|theirs| Some(theirs) != own);
+        let is_inside = |process: &Detached| {
+            std::fs::read_link(host::entry_of(process, "ns/net")).is_ok_and(|theirs| Some(theirs) != own)
+        };
         Detached::under(&self.log()).into_iter().filter(is_inside).min_by_key(Detached::pid)
     }
 

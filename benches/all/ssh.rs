@@ -1,13 +1,10 @@
-//! Platform `ssh` against a script of the same commands, and its checks of 5 and of 50 hosts. See
-//! `docs/reference/performance.md`.
-
-#[path = "../tests/support/mod.rs"]
-mod support;
+//! Platform `ssh` against a script of the same commands, and its checks of 5 and of 50 hosts.
 
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
-use support::{
+
+use crate::support::{
     hosts::{ETCD_TAG, TestHosts},
     median, needs,
     server::programs,
@@ -20,9 +17,8 @@ const CLUSTER_TARGET: f64 = 1.5;
 const CHECKS_TARGET: f64 = 3.0;
 
 fn compare(title: &str, ours: &[Duration], other: &[Duration], target: f64) {
-    let ratio = median(ours).as_secs_f64() / median(other).as_secs_f64();
-    let verdict = if ratio <= target { "within" } else { "MISSES" };
-    println!("{title}: {ours:.1?} against {other:.1?}, ratio {ratio:.2} ({verdict} the target of {target})");
+    let [ours, other] = [ours, other].map(|times| median(times).as_secs_f64());
+    crate::measure::compare(title, ours, other, "s", target);
 }
 
 async fn cluster(is_ours: bool) -> Duration {
@@ -75,18 +71,20 @@ async fn checks(count: usize) -> [Vec<Duration>; 2] {
     times
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
-    if needs::for_benchmark("CTL_UPSTREAM_BIN").zip(needs::for_benchmark("CTL_TEST_DATA")).is_none() {
-        return;
-    }
-    let is_wanted = |title: &str| std::env::args().skip(1).all(|word| word.starts_with('-') || title.contains(&word));
-    if is_wanted("checks") {
+fn has_what_it_needs() -> bool {
+    needs::for_benchmark("CTL_UPSTREAM_BIN").zip(needs::for_benchmark("CTL_TEST_DATA")).is_some()
+}
+
+pub async fn of_checks() {
+    if has_what_it_needs() {
         let ([few, few_logins], [many, many_logins]) = (checks(5).await, checks(50).await);
         compare("checks of 50 hosts, against 5", &many, &few, CHECKS_TARGET);
         compare("`ssh HOST sudo true` on 50 hosts, against 5", &many_logins, &few_logins, CHECKS_TARGET);
     }
-    if is_wanted("cluster") {
+}
+
+pub async fn of_a_cluster() {
+    if has_what_it_needs() {
         let (ours, by_hand) = (cluster(true).await, cluster(false).await);
         compare("a cluster of 1 + 1, against the plane's start and a script", &[ours], &[by_hand], CLUSTER_TARGET);
     }

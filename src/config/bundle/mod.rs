@@ -1,36 +1,20 @@
 //! A bundle's file: provider releases, pinned to their bytes. `docs/how-to/air-gapped.md` is the reference.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::Path,
-};
+mod read;
 
-use anyhow::Result;
+use std::collections::{BTreeMap, BTreeSet};
+
 use jiff::civil::Date;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{
-    provider::{CORE_NAME, ProviderId, ProviderType},
-    reader::{Document, Field, Section},
-};
-use crate::{exit::Exit, files, manifest::is_dns_label, version::Version};
+use super::provider::{ProviderId, ProviderType};
+use crate::version::Version;
 
-/// Version 2 adds `addons`. A bundle without those is still written as version 1.
-pub const FORMAT_VERSION: u64 = 2;
+/// The newest that we read. A bundle is written in the oldest that can hold it.
+const FORMAT_VERSION: u64 = 3;
+/// The scope in `clusterctl.yaml` for the images of a hosted control plane.
+pub const HOSTED_LABEL: &str = "control-plane-hosted";
 pub const CERT_MANAGER: &str = "cert-manager";
-
-const KEYS: &[&str] = &[
-    "formatVersion",
-    "name",
-    "version",
-    "preview",
-    "endOfLife",
-    "imageRegistry",
-    "providers",
-    "certManager",
-    "addons",
-];
-const PIN_KEYS: &[&str] = &["version", "source", "files", "images"];
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -51,6 +35,78 @@ pub struct Bundle {
     pub cert_manager: Option<Pin>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub addons: Vec<AddonPin>,
+    /// Those that the programs and digests are for.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub architectures: BTreeSet<String>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub control_planes: BTreeSet<ControlPlanePin>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<ProgramPin>,
+    /// By image.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub digests: BTreeMap<String, ImagePin>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ControlPlaneKind {
+    Kubeadm,
+    Hosted,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct ControlPlanePin {
+    pub name: ControlPlaneKind,
+    pub version: Version,
+    pub images: BTreeSet<String>,
+}
+
+/// Programs that are released together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PackageName {
+    /// Those of a control plane.
+    Kubernetes,
+    KubernetesNode,
+    Kubectl,
+    Etcd,
+    Etcdutl,
+    Helm,
+    /// With the kubelet and kubectl.
+    Kubeadm,
+    Containerd,
+    Runc,
+    CniPlugins,
+}
+
+impl std::fmt::Display for PackageName {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// A package, as built for Linux.
+#[derive(Clone, Serialize)]
+pub struct ProgramPin {
+    pub name: PackageName,
+    pub version: Version,
+    pub architecture: String,
+    /// Each program's SHA-256, by its name.
+    pub files: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct ImagePin {
+    /// What pods ask for: that of its index or only manifest, in its own registry or in `imageRegistry`.
+    pub digest: String,
+    /// The digest of each architecture's manifest, which is the same in any registry.
+    pub architectures: BTreeMap<String, String>,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct ManifestPin {
+    pub url: String,
+    pub sha256: String,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -58,6 +114,8 @@ pub struct AddonPin {
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chart: Option<ChartPin>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub manifests: Vec<ManifestPin>,
     pub images: BTreeSet<String>,
 }
 
@@ -98,30 +156,14 @@ impl Provider {
 }
 
 impl Bundle {
-    pub fn parse(file: &Path, text: &str) -> Result<Self> {
-        let document = Document::parse(file, text, Vec::new())?;
-        let root = document.root();
-        let format = root.leniently(|| root.open_section().get("formatVersion")?.parse::<u64>());
-        if let Some(format) = format.filter(|format| *format > FORMAT_VERSION) {
-            return Err(Exit::Invalid.error(format!(
-                "{} has format version {format}, and this ctl reads up to {FORMAT_VERSION}; use a newer ctl",
-                file.display()
-            )));
+    pub fn oldest_format(&self) -> u64 {
+        if !self.architectures.is_empty() || self.manifests().next().is_some() {
+            FORMAT_VERSION
+        } else if self.addons.is_empty() {
+            1
+        } else {
+            2
         }
-        let top = root.section_of(KEYS);
-        let text = |key, example| top.require(key, example).and_then(Field::text).unwrap_or_default().to_owned();
-        let bundle = Self {
-            format_version: top.require("formatVersion", "1").and_then(Field::parse).unwrap_or_default(),
-            name: text("name", "platform"),
-            version: text("version", "1.0.0"),
-            preview: top.get("preview").and_then(Field::switch).unwrap_or_default(),
-            end_of_life: top.get("endOfLife").and_then(|field| field.check(parse_date(field.text()?))),
-            image_registry: top.get("imageRegistry").and_then(|field| field.check(parse_registry(field.text()?))),
-            providers: top.require("providers", "[]").map(providers).unwrap_or_default(),
-            cert_manager: top.get("certManager").and_then(|field| pin(&field.section_of(PIN_KEYS))),
-            addons: top.items("addons").iter().filter_map(addon).collect(),
-        };
-        document.finish().map(|()| bundle)
     }
 
     pub fn title(&self) -> String {
@@ -138,10 +180,23 @@ impl Bundle {
         self.addons.iter().filter_map(|addon| addon.chart.as_ref())
     }
 
+    pub fn manifests(&self) -> impl Iterator<Item = &ManifestPin> {
+        self.addons.iter().flat_map(|addon| &addon.manifests)
+    }
+
+    /// The images that kubeadm runs for this version of Kubernetes.
+    pub fn kubeadm_images(&self, version: &Version) -> impl Iterator<Item = &String> {
+        let pins = self.control_planes.iter().filter(|pin| pin.name == ControlPlaneKind::Kubeadm);
+        pins.filter(move |pin| pin.version == *version).flat_map(|pin| &pin.images)
+    }
+
     /// Each image, with the label of its release or the name of its add-on.
     pub fn images(&self) -> Vec<(String, &String)> {
         let of_releases = self.pins().map(|(label, pin)| (label, &pin.images));
-        let all = of_releases.chain(self.addons.iter().map(|addon| (addon.name.clone(), &addon.images)));
+        let of_addons = self.addons.iter().map(|addon| (addon.name.clone(), &addon.images));
+        let label = |pin: &ControlPlanePin| if pin.name == ControlPlaneKind::Hosted { HOSTED_LABEL } else { "kubeadm" };
+        let all =
+            of_releases.chain(of_addons).chain(self.control_planes.iter().map(|pin| (label(pin).into(), &pin.images)));
         let mut images =
             Vec::from_iter(all.flat_map(|(label, images)| images.iter().map(move |it| (label.clone(), it))));
         let mut seen = BTreeSet::new();
@@ -162,14 +217,25 @@ impl Bundle {
         preview.into_iter().chain(end).collect()
     }
 
-    /// The name of each image in `imageRegistry`, by the name that its release gives it.
+    /// An image's name in `imageRegistry`.
+    pub fn pushed_name(&self, image: &str) -> Option<String> {
+        Some(relocated(image, self.image_registry.as_ref()?))
+    }
+
+    /// What pods ask for in place of each image that is moved or pinned, by the name that its release gives it.
     pub fn relocations(&self) -> BTreeMap<String, String> {
-        let images = self.images().into_iter().map(|(_, image)| image);
-        images.filter_map(|image| Some((image.clone(), relocated(image, self.image_registry.as_ref()?)))).collect()
+        let asked_for = |image: &String| match (self.pushed_name(image), self.digests.get(image)) {
+            (pushed, None) => pushed,
+            (pushed, Some(pin)) => {
+                let name = pushed.as_deref().unwrap_or(image).split('@').next().unwrap_or_default();
+                Some(format!("{name}@{}", pin.digest))
+            }
+        };
+        self.images().into_iter().filter_map(|(_, image)| Some((image.clone(), asked_for(image)?))).collect()
     }
 }
 
-/// A digest is dropped, as it may be that of an index, and only one architecture's image is copied.
+/// A digest is dropped, as it may be that of an index, and not every architecture's image is copied.
 fn relocated(image: &str, registry: &str) -> String {
     let is_host = |first: &str| first.contains(['.', ':']) || first == "localhost";
     let path = image.split_once('/').filter(|(first, _)| is_host(first)).map_or(image, |(_, path)| path);
@@ -182,6 +248,17 @@ fn relocated(image: &str, registry: &str) -> String {
 
 pub fn parse_date(text: &str) -> Result<Date, String> {
     text.trim().parse().map_err(|_| format!("`{text}` is not a date; write it as in 2027-06-30"))
+}
+
+pub fn parse_architecture(text: &str) -> Result<String, String> {
+    match text.trim() {
+        "x86_64" => Ok("amd64".into()),
+        "aarch64" => Ok("arm64".into()),
+        name if !name.is_empty() && name.chars().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit()) => {
+            Ok(name.into())
+        }
+        _ => Err("write an architecture as amd64 or arm64".into()),
+    }
 }
 
 pub fn parse_registry(text: &str) -> Result<String, String> {
@@ -200,65 +277,13 @@ pub fn is_file_name(name: &str) -> bool {
         && name.chars().all(|letter| letter.is_alphanumeric() || "-_.+".contains(letter))
 }
 
-fn providers(list: &Field<'_>) -> Vec<Provider> {
-    let mut providers: Vec<Provider> = Vec::new();
-    for field in list.items() {
-        let entry = field.section_of(&[&["name", "type"], PIN_KEYS].concat());
-        let name = entry.require("name", "docker").and_then(Field::text);
-        let kind = entry.require("type", "InfrastructureProvider").and_then(Field::parse);
-        let Some(((name, kind), pin)) = name.zip(kind).zip(pin(&entry)) else { continue };
-        let provider = Provider { name: name.into(), kind, pin };
-        if !is_dns_label(name) || (kind == ProviderType::Core) != (name == CORE_NAME) {
-            field.problem(format!("`{name}` cannot be the name of a {}; make the bundle again", kind.as_str()));
-        } else if providers.iter().any(|other| other.id() == provider.id()) {
-            field.problem(format!("{} is listed twice; remove one of the two", provider.id()));
-        }
-        providers.push(provider);
-    }
-    if list.is_empty() {
-        list.problem("it lists no provider; make the bundle with `ctl bundle create`");
-    }
-    providers.sort_by_key(Provider::id);
-    providers
-}
-
-fn sha256(field: &Field<'_>) -> Option<String> {
-    let sum = Some(field.text()?.trim().to_ascii_lowercase()).filter(|sum| files::is_sha256(sum));
-    field.check(sum.ok_or("expected a SHA-256, as 64 hexadecimal digits"))
-}
-
-fn addon(field: &Field<'_>) -> Option<AddonPin> {
-    let entry = field.section_of(&["name", "chart", "images"]);
-    let chart = |field: &Field<'_>| {
-        let chart = field.section_of(&["name", "repository", "version", "sha256"]);
-        let text = |key, example| Some(chart.require(key, example)?.text()?.to_owned());
-        let (name, version, sum) = (text("name", "cilium"), text("version", "1.0.0"), chart.require("sha256", "SUM"));
-        Some(ChartPin { name: name?, repository: chart.filled("repository"), version: version?, sha256: sha256(sum?)? })
-    };
-    let (chart, images) = (entry.get("chart").and_then(chart), entry.texts("images").into_iter().collect());
-    Some(AddonPin { name: entry.require("name", "cilium")?.text()?.into(), chart, images })
-}
-
-fn pin(entry: &Section<'_>) -> Option<Pin> {
-    let file = |(name, field): &(&str, Field<'_>)| match is_file_name(name) {
-        true => Some(((*name).to_owned(), sha256(field)?)),
-        false => field.check(Err("not a file's name; remove it")),
-    };
-    let version = entry.require("version", "v1.0.0").and_then(Field::parse);
-    let source = entry.require("source", "URL").and_then(Field::text);
-    let files =
-        entry.require("files", "{NAME: SHA-256}").map(|files| files.entries().iter().filter_map(file).collect());
-    let images = entry.texts("images").into_iter().collect();
-    Some(Pin { version: version?, source: source?.trim().into(), files: files?, images })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn the_released_format_opens_whole() {
-        let text = include_str!("../../tests/compat/bundle.yaml");
+        let text = include_str!("../../../tests/compat/bundle.yaml");
         let sample: serde_json::Value = crate::yaml::from_str(text).unwrap();
         assert_eq!(serde_json::to_value(Bundle::parse("b".as_ref(), text).unwrap()).unwrap(), sample);
     }

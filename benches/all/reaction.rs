@@ -1,21 +1,19 @@
-//! How fast `provision` reacts, what waiting costs, and how long a local cluster takes. See `docs/reference/performance.md`.
-
-#[path = "../tests/support/mod.rs"]
-mod support;
+//! How fast `provision` reacts, what waiting costs, and how soon a run starts and stops.
 
 use std::time::{Duration, Instant};
 
 use ctl::capi::Contract;
 use futures::future::join_all;
-use support::{
-    provider::{Cloud, PROVISION, Scene},
-    proxy::Call,
-    workspace::Workspace,
+use rustix::process::Signal;
+
+use crate::support::{
+    median,
+    provider::{Cloud, DESTROY, PROVISION, Scene},
+    proxy::{Call, WatchFault},
 };
 
 const SAMPLES: usize = 15;
 const REACTION_TARGET: Duration = Duration::from_millis(250);
-const LOCAL_TARGET: Duration = Duration::from_secs(20);
 
 /// Holds the infrastructure back for `delay`. Returns the time from its readiness to our next write, and all requests.
 async fn held_run(contract: Contract, namespace: String, delay: Duration) -> (Duration, Vec<Call>) {
@@ -41,21 +39,8 @@ fn spread(mut samples: Vec<Duration>, target: Duration) -> String {
     )
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
-    let (mut first, mut again) = (Vec::new(), Vec::new());
-    for _ in 0..3 {
-        let workspace = Workspace::new().with_programs();
-        workspace.write("local.yaml", include_str!("../examples/local.yaml"));
-        for samples in [&mut first, &mut again] {
-            let started = Instant::now();
-            workspace.ok("provision -f local.yaml").await;
-            samples.push(started.elapsed());
-        }
-    }
-    println!("local cluster, from nothing: {}", spread(first, LOCAL_TARGET));
-    println!("local cluster, second run:   {}", spread(again, LOCAL_TARGET));
-
+pub async fn run() {
+    start_and_stop().await;
     for contract in [Contract::V1beta1, Contract::V1beta2] {
         let mut samples = Vec::new();
         for sample in 0..SAMPLES {
@@ -72,6 +57,36 @@ async fn main() {
         println!(
             "a whole provision that waits {seconds:>3} s: {} requests, and {renewals} renewals of its lock",
             calls.len() - renewals
+        );
+    }
+}
+
+async fn start_and_stop() {
+    let scene = Scene::new(Contract::V1beta2, "stop").await;
+    let mut starts = Vec::new();
+    for _ in 0..100 {
+        let started = Instant::now();
+        assert!(std::process::Command::new(&scene.workspace.binary).arg("version").output().unwrap().status.success());
+        starts.push(started.elapsed());
+    }
+    println!("`version`: median {:.1?} (target 10 ms)", median(&starts));
+
+    scene.provider.direct(|script| script.infrastructure = Cloud::Stalls);
+    for is_cut in [false, true] {
+        let mut worst = Duration::ZERO;
+        for signal in [Signal::INT, Signal::TERM].repeat(3) {
+            let mut run = scene.workspace.spawn(&format!("{PROVISION} --dir clusters/{}", fastrand::u32(..)));
+            run.until_it_says("[Infrastructure] waiting").await;
+            is_cut.then(|| scene.proxy.cut(WatchFault::Dropped));
+            let signalled = Instant::now();
+            run.signal(signal).await.expect(128 + signal.as_raw(), "");
+            worst = worst.max(signalled.elapsed());
+            scene.proxy.restore();
+            scene.workspace.ok(DESTROY).await;
+        }
+        println!(
+            "from a signal to the exit, with the server {}: worst {worst:.2?} (target 2 s)",
+            if is_cut { "down" } else { "up" }
         );
     }
 }

@@ -1,17 +1,16 @@
-//! The embedded plane with upstream's four providers, and what `provision` adds to their own time. See
-//! `docs/reference/performance.md`.
-
-#[path = "../tests/support/mod.rs"]
-mod support;
+//! The embedded plane with upstream's four providers, and what `provision` adds to their own time.
 
 use std::time::{Duration, Instant};
 
 use ctl::{capi, k8s::Query, manifest, manifest::status::Readiness};
 use futures::future::try_join_all;
-use support::{in_memory, median, needs, server::client_for, workspace::Workspace};
+
+use crate::{
+    measure,
+    support::{in_memory, median, needs, server::client_for, workspace::Workspace},
+};
 
 const SAMPLES: usize = 3;
-const PLANE_TARGET: Duration = Duration::from_secs(15);
 const RATIO_TARGET: f64 = 1.1;
 const MACHINES: usize = 6;
 
@@ -36,41 +35,45 @@ async fn timed(work: impl Future) -> Duration {
     started.elapsed()
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
+/// `plane up` with upstream's four providers, beside the released `ctl`.
+pub async fn start() {
+    let needed = ["CTL_UPSTREAM_BIN", "CTL_TEST_DATA", "CTL_RELEASED_BIN"].map(needs::for_benchmark);
+    let [Some(_), Some(_), Some(released)] = needed else { return };
+    let (mut ours, mut earlier) = (Vec::new(), Vec::new());
+    for is_ours in [true, false].repeat(5) {
+        let (workspace, controllers) = in_memory::workspace();
+        let program = if is_ours { workspace.binary.clone() } else { released.join("ctl") };
+        let up = format!("plane up -f c.yaml --controller-dir {}", controllers.display());
+        let seconds = measure::cost(&workspace, &program, &up).await.seconds;
+        (if is_ours { &mut ours } else { &mut earlier }).push(seconds);
+    }
+    let [ours, earlier] = [ours, earlier].map(measure::median);
+    measure::compare("the embedded plane, against the released ctl", ours, earlier, "s", 0.75);
+}
+
+pub async fn provision() {
     if needs::for_benchmark("CTL_UPSTREAM_BIN").zip(needs::for_benchmark("CTL_TEST_DATA")).is_none() {
         return;
     }
     let without_class = in_memory::EXAMPLE.replace("flavor: in-memory", "from: template.yaml");
-    let mut planes = Vec::new();
     for (title, config) in [("a ClusterClass", in_memory::EXAMPLE), ("two stages", &without_class)] {
-        if std::env::args().skip(1).any(|wanted| !wanted.starts_with('-') && !title.contains(&wanted)) {
-            continue;
-        }
         let (mut ours, mut limit) = (Vec::new(), Vec::new());
         for is_ours in [true, false].repeat(SAMPLES) {
             let (workspace, controllers) = in_memory::workspace();
             workspace.write("c.yaml", config);
-            workspace.write("template.yaml", include_str!("../examples/kubeadm/cluster.yaml"));
+            workspace.write("template.yaml", include_str!("../../examples/kubeadm/cluster.yaml"));
             let options = format!("-f c.yaml --controller-dir {}", controllers.display());
             if is_ours {
                 ours.push(timed(workspace.ok(&format!("provision {options}"))).await);
             } else {
                 let manifests = workspace.ok("generate manifests -f c.yaml").await.stdout;
                 let plane = timed(workspace.ok(&format!("plane up {options}"))).await;
-                let rest = tokio::time::timeout(support::PATIENCE, timed(apply_and_watch(&workspace, &manifests)));
+                let rest =
+                    tokio::time::timeout(crate::support::PATIENCE, timed(apply_and_watch(&workspace, &manifests)));
                 limit.push(plane + rest.await.expect("the machines never all ran"));
-                planes.push(plane);
             }
         }
-        let ratio = median(&ours).as_secs_f64() / median(&limit).as_secs_f64();
-        let verdict = if ratio <= RATIO_TARGET { "within" } else { "MISSES" };
-        println!("{title}: provision {ours:.1?}, plane up + apply + watch {limit:.1?}");
-        println!("{title}: ratio of the medians {ratio:.2} ({verdict} the target of {RATIO_TARGET})");
+        let [ours, limit] = [ours, limit].map(|times| median(&times).as_secs_f64());
+        measure::compare(&format!("provision with {title}, against a bare apply"), ours, limit, "s", RATIO_TARGET);
     }
-    let verdict = if planes.iter().all(|plane| *plane <= PLANE_TARGET) { "within" } else { "MISSES" };
-    println!(
-        "plane with four providers: median {:.1?} of {planes:.1?} ({verdict} the target of {PLANE_TARGET:?})",
-        median(&planes)
-    );
 }

@@ -1,11 +1,8 @@
-//! An isolated plane with upstream's four controllers. See `docs/reference/performance.md`.
-
-#[path = "../tests/support/mod.rs"]
-mod support;
+//! An isolated plane with upstream's four controllers.
 
 use std::time::{Duration, Instant};
 
-use support::{
+use crate::support::{
     in_memory::IMAGES,
     management::{real_providers, write_config},
     median, needs,
@@ -16,8 +13,7 @@ use support::{
 const SAMPLES: usize = 3;
 const TARGET: Duration = Duration::from_secs(30);
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
+pub async fn run() {
     let Some((controllers, data)) = needs::for_benchmark("CTL_UPSTREAM_BIN").zip(needs::for_benchmark("CTL_TEST_DATA"))
     else {
         return;

@@ -1,14 +1,13 @@
 //! Values that must never be shown. Inputs mark them; everything that is printed or saved passes through [`redact`].
 
-use std::{
-    cmp::Reverse,
-    collections::BTreeSet,
-    sync::{LazyLock, Mutex},
-};
+mod set;
+
+use std::sync::{LazyLock, Mutex};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use regex::Regex;
 
+use self::set::Set;
 use crate::report::locked;
 
 pub const MASK: &str = "[redacted]";
@@ -16,15 +15,16 @@ pub const MASK: &str = "[redacted]";
 /// Masking anything shorter would blank out ordinary words and numbers.
 const SHORTEST: usize = 6;
 
-/// Longest first, so that a value is masked whole before any part of it.
-static MARKED: Mutex<BTreeSet<(Reverse<usize>, String)>> = Mutex::new(BTreeSet::new());
+static MARKED: LazyLock<Mutex<Set>> = LazyLock::new(Mutex::default);
 
 /// Masked only in a program's output, as elsewhere they would blank out ordinary YAML: the lines of marked values,
 /// and the credentials that the program inherits from our environment.
-static LINES: LazyLock<Mutex<BTreeSet<String>>> = LazyLock::new(|| {
+static LINES: LazyLock<Mutex<Set>> = LazyLock::new(|| {
     let inherited = std::env::vars_os().filter(|(name, _)| is_sensitive_name(&name.to_string_lossy()));
     let inherited = Vec::from_iter(inherited.filter_map(|(_, value)| value.into_string().ok()));
-    Mutex::new(inherited.iter().flat_map(|value| lines_of(value).chain(forms_of(value))).collect())
+    let mut lines = Set::default();
+    lines.extend(inherited.iter().flat_map(|value| lines_of(value).chain(forms_of(value))));
+    Mutex::new(lines)
 });
 
 fn lines_of(value: &str) -> impl Iterator<Item = String> {
@@ -33,7 +33,7 @@ fn lines_of(value: &str) -> impl Iterator<Item = String> {
 
 pub fn mark(value: &str) {
     locked(&LINES).extend(lines_of(value));
-    locked(&MARKED).extend(forms_of(value).into_iter().map(|form| (Reverse(form.len()), form)));
+    locked(&MARKED).extend(forms_of(value));
 }
 
 /// A value, and the spellings that it takes in Secrets and in quoted error messages.
@@ -69,21 +69,12 @@ pub fn is_sensitive_name(name: &str) -> bool {
 }
 
 pub fn redact(text: &str) -> String {
-    let marked = locked(&MARKED);
-    marked
-        .iter()
-        .filter(|(_, secret)| text.contains(secret))
-        .fold(text.to_owned(), |text, (_, secret)| text.replace(secret, MASK))
+    locked(&MARKED).mask(text)
 }
 
 /// For one line of a program's output, which may be one line of a secret.
 pub fn redact_line(line: &str) -> String {
-    let lines = locked(&LINES);
-    lines
-        .iter()
-        .rev()
-        .filter(|secret| line.contains(*secret))
-        .fold(redact(line), |line, secret| line.replace(secret, MASK))
+    locked(&LINES).mask(&redact(line))
 }
 
 /// Like [`redact`], for text that others wrote. It also masks what is secret by its form, whoever made it.

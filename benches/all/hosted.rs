@@ -1,8 +1,4 @@
 //! Ten hosted control planes on one datastore: the time and memory of each, and the API server's own share of the time.
-//! See `docs/reference/performance.md`.
-
-#[path = "../tests/support/mod.rs"]
-mod support;
 
 use std::time::{Duration, Instant};
 
@@ -10,7 +6,8 @@ use ctl::{
     k8s::{Access, Client, Query},
     manifest::ObjectId,
 };
-use support::{eventually, median, nodes::RealCluster, server::programs};
+
+use crate::support::{eventually, median, nodes::RealCluster, server::programs};
 
 const TENANTS: usize = 10;
 const TARGET: f64 = 1.4;
@@ -52,8 +49,7 @@ async fn memory(client: &Client, picks: impl Fn(&str) -> bool) -> u64 {
     chosen.filter_map(|container| container["memory"]["rssBytes"].as_u64()).sum::<u64>() / 1_000_000
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
+pub async fn run() {
     let mut cluster = RealCluster::prepare();
     cluster.add_etcd().await;
     cluster.add_control_plane(programs()).await;
@@ -62,7 +58,7 @@ async fn main() {
         "{{type: NodePort, address: {}}}\n    datastore: {{hostPath: /var/lib/etcd}}",
         RealCluster::node_address(&client).await
     );
-    let config = include_str!("../examples/hosted.yaml")
+    let config = include_str!("../../examples/hosted.yaml")
         .replace("{type: LoadBalancer}", &service)
         .replace("replicas: 2", "replicas: 1");
     let (mut whole, mut own) = (Vec::new(), Vec::new());
@@ -83,10 +79,6 @@ async fn main() {
         whole.push(took);
         own.push(of_server);
     }
-    let (warm, own) = (median(&whole[1..]), median(&own[1..]));
-    let ratio = warm.div_duration_f64(own);
-    let verdict = if ratio <= TARGET { "within" } else { "MISSES" };
-    println!(
-        "on a warm datastore: median {warm:.1?} to {own:.1?}, ratio {ratio:.2} ({verdict} the target of {TARGET})"
-    );
+    let [warm, own] = [whole, own].map(|times| median(&times[1..]).as_secs_f64());
+    crate::measure::compare("on a warm datastore, against the API server's start", warm, own, "s", TARGET);
 }

@@ -1,7 +1,4 @@
-//! `move` of 50 clusters, beside clusterctl. See `docs/reference/performance.md`.
-
-#[path = "../tests/support/mod.rs"]
-mod support;
+//! `move` of 50 clusters, beside clusterctl.
 
 use std::time::Instant;
 
@@ -12,7 +9,8 @@ use ctl::{
 };
 use futures::future::join_all;
 use serde_json::{Value, json};
-use support::{
+
+use crate::support::{
     management::{Management, clusterctl, real_providers},
     names, needs, set_status,
 };
@@ -61,8 +59,7 @@ async fn create_cluster(client: &Client, namespace: &str, name: &str) {
     set_status(client, &cluster, status).await.unwrap();
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
+pub async fn run() {
     let Some((programs, data)) = needs::for_benchmark("CTL_UPSTREAM_BIN").zip(needs::for_benchmark("CTL_TEST_DATA"))
     else {
         return;
@@ -85,10 +82,6 @@ async fn main() {
         seconds.push(started.elapsed().as_secs_f64());
         assert_eq!(names(&to, Query::all(capi::GROUP, "Machine").within(tool)).await.len(), 3 * CLUSTERS);
     }
-    let share = seconds[0] / seconds[1];
-    let verdict = if share <= TARGET { "within" } else { "MISSES" };
-    println!(
-        "move of {CLUSTERS} clusters: {:.1} s, clusterctl {:.1} s, share {share:.2} ({verdict} {TARGET})",
-        seconds[0], seconds[1]
-    );
+    let work = format!("move of {CLUSTERS} clusters, against clusterctl");
+    crate::measure::compare(&work, seconds[0], seconds[1], "s", TARGET);
 }
