@@ -79,12 +79,12 @@ need_packages() {
   fi
 }
 
-# from_conda_forge PREFIX PACKAGE
+# from_conda_forge PREFIX PACKAGE...
 from_conda_forge() {
   [[ $conda ]] || return 1
-  say "getting $2 from conda-forge"
+  say "getting ${*:2} from conda-forge"
   rm -rf "$1"
-  "$conda" create --quiet --yes --override-channels --channel conda-forge --prefix "$1" "$2" >&2
+  "$conda" create --quiet --yes --override-channels --channel conda-forge --prefix "$@" >&2
 }
 
 # download URL FILE: the file appears once it matches the checksum that is published beside it.
