@@ -201,7 +201,38 @@ impl Member {
             Component::ApiServer => "/readyz",
             Component::ControllerManager | Component::Scheduler => "/healthz",
         };
-        let client = Client::new(&Access::from_secret(&self.admin_kubeconfig(component)?).await?)?;
+        self.until_answers(component, path, still_alive).await
+    }
+
+    /// Waits until an administrator can use the API server. That is 2 s before it has made its default roles.
+    pub async fn until_api_serves(&self) -> Result<()> {
+        let nearly_ready = "/readyz?exclude=poststarthook/rbac/bootstrap-roles\
+                            &exclude=poststarthook/scheduling/bootstrap-system-priority-classes";
+        self.until_answers(Component::ApiServer, nearly_ready, || Ok(())).await?;
+        self.until_answers(Component::ApiServer, "/api/v1/namespaces/default", || Ok(())).await
+    }
+
+    /// Ends when the API server is wholly ready. It reports nothing, so it suits the background.
+    pub async fn api_readiness(&self) -> Result<impl Future<Output = ()> + Send + use<>> {
+        let client = self.client(Component::ApiServer).await?;
+        Ok(async move {
+            while client.probe("/readyz").await.is_err() {
+                tokio::time::sleep(HEALTH_PAUSE).await;
+            }
+        })
+    }
+
+    async fn client(&self, component: Component) -> Result<Client> {
+        Ok(Client::new(&Access::from_secret(&self.admin_kubeconfig(component)?).await?)?)
+    }
+
+    async fn until_answers(
+        &self,
+        component: Component,
+        path: &str,
+        still_alive: impl Fn() -> Result<()>,
+    ) -> Result<()> {
+        let client = self.client(component).await?;
         k8s::poll(HEALTH_PAUSE, || async {
             still_alive()?;
             Ok(match client.probe(path).await {

@@ -116,15 +116,15 @@ impl Embedded {
         if seed.exists() {
             files::remove(&self.folder.join("etcd"))?;
         }
-        for component in [Component::Etcd, Component::ApiServer] {
-            self.supervisor.start(member.prepare(component)?, Restart::Never)?;
-            member.until_healthy(component, || Ok(())).await?;
-            if seed.exists() {
-                state::load_seed(&seed, &controlplane::connect_to_etcd(ports, &member.trust.etcd).await?).await?;
-            }
+        self.supervisor.start(member.prepare(Component::Etcd)?, Restart::Never)?;
+        member.until_healthy(Component::Etcd, || Ok(())).await?;
+        if seed.exists() {
+            state::load_seed(&seed, &controlplane::connect_to_etcd(ports, &member.trust.etcd).await?).await?;
         }
-        // Nothing needs garbage collection to be up before it goes on.
-        self.supervisor.start(member.prepare(Component::ControllerManager)?, Restart::Never)?;
+        self.supervisor.start(member.prepare(Component::ApiServer)?, Restart::Never)?;
+        member.until_api_serves().await?;
+        // It gives up on an API server that is not ready within 10 s, and nothing has to wait for garbage collection.
+        self.supervisor.start_when(member.api_readiness().await?, member.prepare(Component::ControllerManager)?);
         Ok(member)
     }
 

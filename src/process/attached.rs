@@ -25,8 +25,10 @@ pub enum Restart {
     OnceSettled,
 }
 
+type OnDeath = Arc<dyn Fn(String) + Send + Sync>;
+
 pub struct Supervisor {
-    on_death: Arc<dyn Fn(String) + Send + Sync>,
+    on_death: OnDeath,
     stopping: watch::Sender<bool>,
     children: JoinSet<()>,
 }
@@ -38,32 +40,54 @@ impl Supervisor {
     }
 
     pub fn start(&mut self, server: Server, restart: Restart) -> Result<()> {
-        let mut running = spawn(&server)?;
+        let running = spawn(&server)?;
+        self.children.spawn(supervise(server, running, restart, self.on_death.clone(), self.stopping.subscribe()));
+        Ok(())
+    }
+
+    /// Returns at once, and starts the server in the background when `is_due` ends.
+    pub fn start_when(&mut self, is_due: impl Future<Output = ()> + Send + 'static, server: Server) {
         let (on_death, mut stopping) = (self.on_death.clone(), self.stopping.subscribe());
         self.children.spawn(async move {
-            loop {
-                let (started, (mut child, _watchdog)) = (Instant::now(), running);
-                let ended = tokio::select! {
-                    biased;
-                    // etcd syncs before it answers and the others keep nothing, so a kill loses nothing.
-                    _ = stopping.changed() => return drop(child.kill().await),
-                    ended = child.wait() => ended,
-                };
-                let how = ended.map_or_else(|error| error.to_string(), |status| status.to_string());
-                let what_happened = format!("{} stopped ({how})", server.name);
-                match (restart == Restart::OnceSettled && started.elapsed() >= SETTLED).then(|| spawn(&server)) {
-                    Some(Ok(again)) => running = again,
-                    _ => return on_death(with_log_tail(&what_happened, &server.log)),
-                }
-                report::warn(format!("{what_happened} and was started again; see {}.1", server.log.display()));
+            tokio::select! {
+                biased;
+                _ = stopping.changed() => {}
+                () = is_due => match spawn(&server) {
+                    Ok(running) => supervise(server, running, Restart::Never, on_death, stopping).await,
+                    Err(error) => on_death(format!("{} did not start: {error:#}", server.name)),
+                },
             }
         });
-        Ok(())
     }
 
     /// Returns once every child is gone.
     pub async fn stop(&mut self) {
         self.stopping.send_replace(true);
         while self.children.join_next().await.is_some() {}
+    }
+}
+
+async fn supervise(
+    server: Server,
+    mut running: (Child, Watchdog),
+    restart: Restart,
+    on_death: OnDeath,
+    mut stopping: watch::Receiver<bool>,
+) {
+    loop {
+        let (started, (mut child, _watchdog)) = (Instant::now(), running);
+        let ended = tokio::select! {
+            biased;
+            // etcd syncs before it answers and the others keep nothing, so a kill loses nothing.
+            _ = stopping.changed() => return drop(child.kill().await),
+            ended = child.wait() => ended,
+        };
+        let how = ended.map_or_else(|error| error.to_string(), |status| status.to_string());
+        let what_happened = format!("{} stopped ({how})", server.name);
+        match (restart == Restart::OnceSettled && started.elapsed() >= SETTLED).then(|| spawn(&server)) {
+            Some(Ok(again)) => running = again,
+            _ => return on_death(with_log_tail(&what_happened, &server.log)),
+        }
+        report::warn(format!("{what_happened} and was started again; see {}.1", server.log.display()));
     }
 }

@@ -66,7 +66,9 @@ impl Server {
         let log = log.with_context(|| format!("cannot write {}", self.log.display()))?;
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir("/").stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-        command.env_clear().envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        // Go's programs start a tenth sooner if they collect garbage half as often, for a sixth more memory.
+        command.env_clear().env("GOGC", "200");
+        command.envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.envs(&self.environment).env(detached::MARKER, &self.log);
         Ok(command)
     }

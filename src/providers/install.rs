@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use futures::future::try_join_all;
 
 use super::{
     cert_manager, certificates,
@@ -59,6 +60,12 @@ pub(super) fn is_definition(object: &Object) -> bool {
     object.is_crd() || object.is("", "Namespace")
 }
 
+/// What needs only its namespace, and does nothing until a controller uses it.
+fn is_setting(object: &Object) -> bool {
+    object.group() == "rbac.authorization.k8s.io"
+        || ["ServiceAccount", "ConfigMap", "Secret", "Service"].iter().any(|kind| object.is("", kind))
+}
+
 /// Adds the two steps of builtin certificates around the one that `controllers` adds, and returns the last.
 pub(super) fn with_certificates<'a>(
     plan: &mut Plan<'a>,
@@ -111,29 +118,37 @@ pub fn plan<'a>(client: &'a Client, selection: &'a Selection, options: &Options)
         let step = |what: &str, objects: &[&Object]| {
             Step::new(INSTALL, format!("{verb} {title}: {what}")).details(objects.iter().map(|object| object.id()))
         };
-        let (definitions, rest): (Vec<_>, Vec<_>) = components.objects.iter().partition(|object| is_definition(object));
+        let (definitions, rest): (Vec<_>, Vec<_>) =
+            components.objects.iter().partition(|object| is_definition(object) || is_setting(object));
 
         let stand_ins = watched::crds(entry).unwrap_or_default();
-        let define = step("namespace and CRDs", &[&definitions[..], &Vec::from_iter(&stand_ins)].concat());
+        let define = step("namespace, rights and CRDs", &[&definitions[..], &Vec::from_iter(&stand_ins)].concat());
         let defined = plan.add(define, async move {
-            anyhow::Ok(client.apply_all(definitions).await?.max(watched::supply(client, entry).await?))
+            let (crds, small): (Vec<_>, Vec<_>) = definitions.into_iter().partition(|object| object.is_crd());
+            // These go first, because every request is slow once the server is busy with new CRDs.
+            let change = client.apply_all(small).await?;
+            anyhow::Ok(change.max(client.apply_all(crds).await?).max(watched::supply(client, entry).await?))
         });
         let applied = with_certificates(&mut plan, client, INSTALL, components, defined, |plan, earlier| {
             // A controller exits if it starts before core's kinds exist.
             let controllers = step("controllers", &rest).after([earlier]).after(core_definitions).after(cert_manager);
-            plan.add(options.awaiting_cert_manager(controllers), apply_rest(client, &components.objects, rest))
+            plan.add(options.awaiting_cert_manager(controllers), async move {
+                let state = (!provider.is_installed).then(|| state_of(components));
+                let save = try_join_all(state.iter().map(|state| state.write(client, entry)));
+                anyhow::Ok(tokio::try_join!(apply_rest(client, &components.objects, rest), save)?.0)
+            })
         });
         let step = Step::new(INSTALL, format!("Record {title}")).after([applied]).after(inventory);
         if entry.kind == ProviderType::Core {
             core_definitions = Some(defined);
-            core_record = Some((step, components)).filter(|_| !provider.is_installed);
+            core_record = Some((step, entry)).filter(|_| !provider.is_installed);
         } else if !provider.is_installed {
-            records.push(plan.add(step, record(client, components)));
+            records.push(plan.add(step, entry.record(client)));
         }
     }
     // Last, because the default providers are chosen only while no core is recorded: a rerun must still choose them.
-    if let Some((step, components)) = core_record {
-        plan.add(step.after(records), record(client, components));
+    if let Some((step, entry)) = core_record {
+        plan.add(step.after(records), entry.record(client));
     }
     plan_renewals(&mut plan, client, INSTALL, &selection.renewable);
     plan
@@ -149,15 +164,13 @@ pub(super) fn plan_renewals<'a>(plan: &mut Plan<'a>, client: &'a Client, stage: 
     }
 }
 
-async fn record(client: &Client, components: &Components) -> Result<Change> {
-    let state = State {
+fn state_of(components: &Components) -> State {
+    State {
         current: Some(components.settings()),
         pending: None,
         builtin_certificates: components.certificates.is_some(),
         keeps_text: components.keeps_text,
-    };
-    state.write(client, &components.entry).await?;
-    components.entry.record(client).await
+    }
 }
 
 /// Applies what follows a release's CRDs, once those that it has instances of are established.

@@ -1,6 +1,6 @@
 //! What `ctl` keeps beside a provider: how it was installed, and the release that it ran before the last upgrade.
 
-use std::{collections::BTreeMap, io::Write};
+use std::{collections::BTreeMap, io::BufWriter};
 
 use anyhow::{Context, Result};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
@@ -83,7 +83,8 @@ pub trait Stored: Serialize + DeserializeOwned {
         Ok(Some(stored))
     }
 
-    fn to_secret(&self, entry: &Entry) -> Result<Object> {
+    /// `content` has the fields of `Self`.
+    fn secret_with(content: &impl Serialize, entry: &Entry) -> Result<Object> {
         #[derive(Serialize)]
         #[serde(rename_all = "camelCase")]
         struct Versioned<'a, T> {
@@ -91,15 +92,15 @@ pub trait Stored: Serialize + DeserializeOwned {
             #[serde(flatten)]
             content: &'a T,
         }
-        let mut packed = GzEncoder::new(Vec::new(), Compression::new(3));
-        packed.write_all(&serde_json::to_vec(&Versioned { format_version: FORMAT_VERSION, content: self })?)?;
+        let mut packed = BufWriter::new(GzEncoder::new(Vec::new(), Compression::new(3)));
+        serde_json::to_writer(&mut packed, &Versioned { format_version: FORMAT_VERSION, content })?;
         let mut secret = secret(entry, &Self::id(entry).name, Self::ROLE);
-        secret.set_secret_value(KEY, packed.finish()?);
+        secret.set_secret_value(KEY, packed.into_inner()?.finish()?);
         Ok(secret)
     }
 
     async fn write(&self, client: &Client, entry: &Entry) -> Result<()> {
-        client.apply(&self.to_secret(entry)?).await?;
+        client.apply(&Self::secret_with(self, entry)?).await?;
         Ok(())
     }
 }

@@ -45,13 +45,19 @@ impl Server {
         let kubeconfig = folder.join("kubeconfig");
         let (stop, stopped) = oneshot::channel::<oneshot::Sender<()>>();
         let (started, has_started) = std::sync::mpsc::channel();
-        // The servers are tied to the thread that starts them, so they get one that outlives any one test.
+        // The servers are tied to the runtime that starts them, so they get one that outlives any one test.
         std::thread::spawn(move || {
             runtime().block_on(async {
                 let aborter = Aborter::default();
                 let mut plane = Embedded::new(&folder, aborter.clone());
+                let start = async {
+                    let client = plane.start(programs()).await?.client;
+                    // A test may need the default roles.
+                    super::eventually("the API server is ready", async || client.probe("/readyz").await.is_ok()).await;
+                    anyhow::Ok(())
+                };
                 tokio::select! {
-                    outcome = plane.start(programs()) => started.send(outcome.map(drop)).unwrap(),
+                    outcome = start => started.send(outcome).unwrap(),
                     error = aborter.aborted() => started.send(Err(error)).unwrap(),
                 }
                 let asker = stopped.await;

@@ -42,7 +42,11 @@ pub async fn start(
     let authority = Authority::generate("webhook-ca", KeyType::Ecdsa)?;
     let identity = authority.issue(Subject::server("webhook", &[LOOPBACK.into(), "localhost".into()]))?;
     let (mut objects, mut controllers) = (Vec::new(), Vec::new());
-    for provider in &releases.providers {
+    let prepared = try_join_all(releases.providers.iter().map(async |provider| {
+        let prepare = |deployment| Controller::prepare(provider, deployment, &plane.folder, &identity, &authority);
+        try_join_all(provider.deployments().map(prepare)).await.with_context(|| provider.components.entry.name.clone())
+    }));
+    for (provider, own) in releases.providers.iter().zip(prepared.await?) {
         let (entry, release) = (&provider.components.entry, &provider.components.objects);
         let fixed_ports = Platform::load(&entry.provider_name)?.fixed_ports;
         let is_off = purpose == OpenFor::Moving && !fixed_ports.is_empty();
@@ -51,10 +55,6 @@ pub async fn start(
                 format!("{} always listens on port {port}, so a host can run it only once", entry.name)
             })?;
         }
-        let prepared = provider
-            .deployments()
-            .map(|deployment| Controller::prepare(provider, deployment, &plane.folder, &identity, &authority));
-        let own = try_join_all(prepared).await.with_context(|| entry.name.clone())?;
         let address = |deployment: &Object| {
             let controller = own.iter().find(|controller| controller.deployment == deployment.name())?;
             Some(Address {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use futures::future::{join_all, try_join_all};
+use serde::{Serialize, Serializer};
 
 use super::{Transition, Update, Upgrade, check, targets, variables};
 use crate::{
@@ -240,6 +241,18 @@ async fn outdated_cert_manager(installed: &Installed, sources: &Sources) -> Resu
     Ok((has_leftovers || !objects.iter().all(is_current)).then_some(objects))
 }
 
+/// Is written as a [`Previous`], with a copy of only one object in memory at a time.
+#[derive(Serialize)]
+struct RunningRelease<'a> {
+    settings: Settings,
+    #[serde(serialize_with = "each_restorable")]
+    objects: Vec<&'a Object>,
+}
+
+fn each_restorable<S: Serializer>(objects: &[&Object], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(objects.iter().map(|live| restorable(live)))
+}
+
 /// What to apply to get a live object back. What others have filled in is left for them to fill in again.
 fn restorable(live: &Object) -> Object {
     let mut object = live.without_server_fields();
@@ -292,8 +305,8 @@ async fn assemble(
             digest: None,
         });
         let previous = (!is_rollback && state.pending.is_none())
-            .then(|| Previous { settings, objects: installed.release_of(&from).map(restorable).collect() });
-        let mut previous = previous.map(|previous| previous.to_secret(&from)).transpose()?;
+            .then(|| RunningRelease { settings, objects: installed.release_of(&from).collect() });
+        let mut previous = previous.map(|release| Previous::secret_with(&release, &from)).transpose()?;
         previous.iter_mut().for_each(|secret| secret.set_annotation(SAVED_VERSION, &from.version));
         let restored = saved_release(&from, "the rollback uses up the saved release").filter(|_| is_rollback);
         transitions.push(Transition { previous, restored, from, to, state, update });
