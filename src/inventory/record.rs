@@ -140,10 +140,13 @@ impl<T: Details> Record<T> {
 
     /// A user who is confined to a namespace gets only those in it, and the server's refusal to list the rest.
     pub async fn others(&self, is_enough: impl Fn(&[Self]) -> bool) -> Result<(Vec<Self>, Option<anyhow::Error>)> {
-        match self.others_in("", &is_enough).await {
-            Err(error) if Exit::of(&error) == Exit::Forbidden => {
-                Ok((self.others_in(&self.cluster.namespace, is_enough).await?, Some(error)))
-            }
+        // Most sharing is within a namespace, and a fleet may have many others.
+        let near = self.others_in(&self.cluster.namespace, &is_enough).await?;
+        if is_enough(&near) {
+            return Ok((near, None));
+        }
+        match self.others_in("", is_enough).await {
+            Err(error) if Exit::of(&error) == Exit::Forbidden => Ok((near, Some(error))),
             others => Ok((others?, None)),
         }
     }

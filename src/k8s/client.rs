@@ -14,7 +14,10 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 
-use super::{Access, ApiError, Cause, Lock, Reason, discovery::Catalog, feeds::Feeds, objects::METADATA, warnings};
+use super::{
+    Access, ApiError, Cause, Lock, Reason, connection::connect, discovery::Catalog, feeds::Feeds, objects::METADATA,
+    warnings,
+};
 use crate::{
     exit::{Exit, OrExit},
     net,
@@ -366,9 +369,4 @@ impl Client {
 /// Boxed, because taking the lock sends requests in turn.
 fn hold(lock: &Lock) -> futures::future::BoxFuture<'_, Result<(), ApiError>> {
     Box::pin(lock.hold())
-}
-
-fn connect(config: &kube::Config) -> Result<kube::Client, ApiError> {
-    let failed = |error| ApiError { cause: Cause::Access, ..ApiError::from_transport("use the kubeconfig", &error) };
-    kube::Client::try_from(config.clone()).map_err(failed)
 }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod client;
+mod connection;
 mod crd;
 mod diff;
 mod discovery;

@@ -40,7 +40,7 @@ async fn held_in(workspace: &Workspace, command: &str, hook: &str) -> Running {
 async fn it_is_closed_to_other_users_and_dies_with_ctl() {
     let workspace = workspace();
     let run = held_in(&workspace, provider::PROVISION, "preProvision").await;
-    assert_eq!(workspace.processes().len(), 3);
+    eventually("the controller manager has started", async || workspace.processes().len() == 3).await;
     for folder in ["clusters/demo", "clusters/demo/plane"] {
         assert_eq!(workspace.path(folder).metadata().unwrap().permissions().mode() & 0o777, 0o700);
     }

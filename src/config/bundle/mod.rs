@@ -282,10 +282,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_released_format_opens_whole() {
-        let text = include_str!("../../../tests/compat/bundle.yaml");
-        let sample: serde_json::Value = crate::yaml::from_str(text).unwrap();
-        assert_eq!(serde_json::to_value(Bundle::parse("b".as_ref(), text).unwrap()).unwrap(), sample);
+    fn the_stored_formats_open_whole() {
+        for text in
+            [include_str!("../../../tests/compat/bundle.yaml"), include_str!("../../../tests/compat/bundle-3.yaml")]
+        {
+            let sample: serde_json::Value = crate::yaml::from_str(text).unwrap();
+            assert_eq!(serde_json::to_value(Bundle::parse("b".as_ref(), text).unwrap()).unwrap(), sample);
+        }
     }
 
     #[test]
