@@ -78,7 +78,7 @@ async fn two_nodes_carry_a_service_survive_a_reboot_drain_and_leave_nothing() {
         serde_json::json!([])
     );
     workspace.run(PROVISION).await.expect(3, "is hibernated");
-    let listed = workspace.ok("get clusters -o json").await.json();
+    let listed = workspace.ok("get clusters --dir clusters/local-workers -o json").await.json();
     assert_eq!(["controlPlane", "workers"].map(|role| &listed["clusters"][0][role]["running"]), [0, 0]);
     assert_eq!((workspace.processes(), &host_network().await), (vec![], &before));
     workspace.ok("wake -f local-workers.yaml").await;
