@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use futures::future::try_join_all;
 
 use super::{
     cert_manager, certificates,
@@ -133,8 +132,12 @@ pub fn plan<'a>(client: &'a Client, selection: &'a Selection, options: &Options)
             // A controller exits if it starts before core's kinds exist.
             let controllers = step("controllers", &rest).after([earlier]).after(core_definitions).after(cert_manager);
             plan.add(options.awaiting_cert_manager(controllers), async move {
-                let state = (!provider.is_installed).then(|| state_of(components));
-                let save = try_join_all(state.iter().map(|state| state.write(client, entry)));
+                let save = async {
+                    if provider.is_installed {
+                        return Ok(());
+                    }
+                    state_of(components).write(client, entry).await
+                };
                 anyhow::Ok(tokio::try_join!(apply_rest(client, &components.objects, rest), save)?.0)
             })
         });
