@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::{
     exit::{Exit, OrExit},
+    health::Health,
     k8s::{Change, Client},
     manifest::{Object, kubeconfig},
     pki::{self, Authority, Identity, KeyType, Subject},
@@ -19,7 +20,8 @@ pub const TLS_KEY: &str = "tls.key";
 pub const CA_CRT: &str = "ca.crt";
 pub const KUBECONFIG: &str = "value";
 
-const RENEW_WITHIN: SignedDuration = SignedDuration::from_hours(30 * 24);
+pub const DUE_DAYS: i64 = 30;
+const RENEW_WITHIN: SignedDuration = SignedDuration::from_hours(DUE_DAYS * 24);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Renew {
@@ -37,8 +39,12 @@ enum Decision {
     Issue(&'static str),
 }
 
-fn is_due(certificate: &str, now: Timestamp) -> bool {
-    pki::expiry(certificate).is_none_or(|expiry| expiry.duration_since(now) < RENEW_WITHIN)
+pub fn is_due(certificate: &str, now: Timestamp) -> bool {
+    ends_soon(pki::expiry(certificate), now)
+}
+
+fn ends_soon(expiry: Option<Timestamp>, now: Timestamp) -> bool {
+    expiry.is_none_or(|expiry| expiry.duration_since(now) < RENEW_WITHIN)
 }
 
 fn identity_in(secret: &Object) -> Option<Identity> {
@@ -213,22 +219,49 @@ pub fn authority_in(secret: &Object) -> Result<Authority> {
 pub struct Status {
     pub provider: String,
     pub namespace: String,
+    /// For a certificate outside a Secret, its machine and its file.
     pub secret: String,
     pub expires: Option<Timestamp>,
     /// Expired, unreadable, or within 30 days of its end.
     pub due: bool,
+    /// Why it could not be looked at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unknown: Option<String>,
 }
 
 impl Status {
-    pub fn of(secret: &Object, provider: &str) -> Self {
-        secret.mark_secret_values();
-        let certificate = identity_in(secret).map(|identity| identity.certificate).unwrap_or_default();
+    pub fn new(provider: &str, namespace: &str, name: &str, expires: Option<Timestamp>) -> Self {
+        let due = ends_soon(expires, Timestamp::now());
         Self {
             provider: provider.into(),
-            namespace: secret.namespace().into(),
-            secret: secret.name().into(),
-            expires: pki::expiry(&certificate),
-            due: is_due(&certificate, Timestamp::now()),
+            namespace: namespace.into(),
+            secret: name.into(),
+            expires,
+            due,
+            unknown: None,
+        }
+    }
+
+    pub fn of(secret: &Object, provider: &str) -> Self {
+        secret.mark_secret_values();
+        let certificate = identity_in(secret).map(|identity| identity.certificate).or(secret.secret_text(TLS_CRT));
+        Self::new(provider, secret.namespace(), secret.name(), certificate.as_deref().and_then(pki::expiry))
+    }
+
+    pub fn unknown(provider: &str, namespace: &str, name: &str, reason: impl std::fmt::Display) -> Self {
+        Self { due: false, unknown: Some(format!("{reason:#}")), ..Self::new(provider, namespace, name, None) }
+    }
+
+    pub fn has_expired(&self) -> bool {
+        self.expires.is_some_and(|expiry| expiry <= Timestamp::now())
+    }
+
+    pub fn health(&self) -> Health {
+        let Self { provider, namespace, secret, .. } = self;
+        match (&self.unknown, self.due) {
+            (Some(reason), _) => Health::Unknown(format!("{namespace}/{secret} of {provider}: {reason}")),
+            (None, true) => Health::Broken(format!("{namespace}/{secret} of {provider}")),
+            (None, false) => Health::Healthy,
         }
     }
 }
@@ -256,8 +289,8 @@ mod tests {
         }
         let decide = |wanted: Certificate<'_>, days| wanted.decide(Some(&stored), Renew::WhenDue, in_days(days));
 
-        assert_eq!(decide(wanted(&hosts, &ca), 334), Keep);
-        assert_eq!(decide(wanted(&hosts, &ca), 336), Issue("it is due"));
+        assert_eq!(decide(wanted(&hosts, &ca), 1065), Keep);
+        assert_eq!(decide(wanted(&hosts, &ca), 1067), Issue("it is due"));
         assert_eq!(decide(wanted(&hosts[1..], &ca), 0), Issue("it has other names"));
         assert_eq!(decide(wanted(&hosts, &namesake), 0), Issue("another CA signed it"));
         assert_eq!(decide(wanted(&hosts, &ca).trusting("other"), 0), Issue("it names another CA or server"));

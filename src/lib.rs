@@ -12,6 +12,7 @@ pub mod controlplane;
 pub mod etcd;
 pub mod exit;
 pub mod files;
+pub mod health;
 pub mod hosted;
 pub mod inventory;
 pub mod k8s;

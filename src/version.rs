@@ -14,6 +14,12 @@ pub struct Version(semver::Version);
 pub struct InvalidVersion(String);
 
 impl Version {
+    /// The version that an image's tag names, as `3.6.14-0` and `v3.6.14` do.
+    pub fn of_image(image: &str) -> Option<Self> {
+        let (_, tag) = image.split('@').next()?.rsplit_once(':')?;
+        format!("v{}", tag.trim_start_matches('v').split('-').next()?).parse().ok()
+    }
+
     pub const fn new(major: u64, minor: u64, patch: u64) -> Self {
         Self(semver::Version::new(major, minor, patch))
     }
@@ -62,4 +68,13 @@ impl fmt::Display for Version {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "v{}", self.0)
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_version_is_read_from_the_tag() {
+    for image in ["registry.k8s.io/etcd:3.6.14-0", "a.test:5000/etcd:v3.6.14", "etcd:3.6.14@sha256:00"] {
+        assert_eq!(Version::of_image(image), Some(Version::new(3, 6, 14)), "{image}");
+    }
+    assert_eq!(["a.test:5000/etcd", "etcd:latest", "etcd@sha256:00"].map(Version::of_image), [None, None, None]);
 }

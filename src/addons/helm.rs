@@ -44,7 +44,7 @@ pub fn remote(chart: &Chart) -> Option<Remote<'_>> {
 
 impl<'a> Template<'a> {
     pub async fn new(addon: &'a Addon, chart: &Chart, values: &Value, sources: &'a Sources) -> Result<Self> {
-        let (scratch, values) = (tempfile::tempdir()?, values.to_string());
+        let (scratch, values) = (files::temp_dir()?, values.to_string());
         let mut path = PathBuf::from(&chart.location);
         if let Some(remote) = remote(chart) {
             path = scratch.path().join("chart.tgz");

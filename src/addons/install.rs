@@ -210,6 +210,7 @@ impl<'a> AddonInstaller<'a> {
             secrets: Vec::new(),
             is_complete: false,
             release: None,
+            reads_secrets: None,
         };
         let mut record = AddonRecord::new(management, &clients.cluster, settings.clone());
         if let Some(stored) = management.get(&record.id()).await? {
@@ -218,7 +219,8 @@ impl<'a> AddonInstaller<'a> {
         }
         let live = Live { management, target: client, earlier: record.exists().then_some(&record.details) };
         let rendered = self.rendered.render(addon, self.facts().await?, Some(live)).await?;
-        record.details = Settings { secrets: rendered.secrets, release: rendered.release, ..settings };
+        let reads_secrets = Some(rendered.reads_secrets);
+        record.details = Settings { secrets: rendered.secrets, release: rendered.release, reads_secrets, ..settings };
         let (mut objects, mut hooks) = (rendered.objects, rendered.hooks);
         let crds = Vec::from_iter(
             objects.iter().chain(&hooks).chain(self.rendered.before(addon)).filter(|object| object.is_crd()).cloned(),
@@ -399,6 +401,9 @@ impl<'a> AddonInstaller<'a> {
         if self.removals.is_empty() && (self.addons().is_empty() || clients.client(AddonTarget::Cluster).await.is_err())
         {
             return self.creations().await;
+        }
+        for record in self.removals.iter().map(|removal| &removal.record) {
+            record.mark_secret_fields(clients.client(record.target).await?).await?;
         }
         let mut differences = Vec::new();
         for wanted in try_join_all(self.addons().iter().map(|addon| self.wanted(addon))).await? {

@@ -1,6 +1,7 @@
 //! Add-ons: manifests and Helm charts that `provision` keeps in line with the install-config.
 
 mod checksums;
+mod derived;
 mod essentials;
 mod facts;
 pub mod generated;

@@ -1,5 +1,7 @@
 //! What an add-on has applied. It is kept beside the Cluster, where it can be read while the cluster is down.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
@@ -27,6 +29,15 @@ pub struct Settings {
     pub is_complete: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub release: Option<Release>,
+    /// The Secrets beside the Cluster that its values come from. An earlier release did not list them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reads_secrets: Option<BTreeSet<String>>,
+}
+
+impl Settings {
+    pub fn may_read_unlisted_secrets(&self) -> bool {
+        self.reads_secrets.is_none() && self.release.is_some()
+    }
 }
 
 /// One install or upgrade of a chart, in Helm's sense. A run with the same chart and values belongs to the same one.

@@ -1,19 +1,23 @@
 //! From an add-on's files and chart to its objects.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use anyhow::{Context, Result, ensure};
 use futures::future::{join_all, try_join_all};
 use serde_json::{Value, json};
 
 use super::{
-    checksums,
+    checksums, derived,
     essentials::{self, Role},
     facts::Facts,
     helm, hooks,
     images::{Needs, Vector},
     random,
     record::{Release, Settings},
+    values::secrets_in,
 };
 use crate::{
     config::{
@@ -43,6 +47,8 @@ pub struct Rendered {
     pub hooks: Vec<Object>,
     /// Set for a chart.
     pub release: Option<Release>,
+    /// The Secrets beside the Cluster that its values come from.
+    pub reads_secrets: BTreeSet<String>,
 }
 
 /// The clusters that an add-on is rendered for, once they answer.
@@ -223,7 +229,15 @@ impl<'a> RenderedAddons<'a> {
             let mut values = self.implied_values(addon, &images);
             data_file::overlay(&mut values, &self.resolve(&chart.values, &words, management).await?);
             let template = helm::Template::new(addon, chart, &values, self.sources).await?;
-            rendered = self.render_chart(addon, &template, runtime.as_ref(), live).await?;
+            let other = match derived::with_other_secrets(&values) {
+                Some(values) => Some(helm::Template::new(addon, chart, &values, self.sources).await?),
+                None => None,
+            };
+            rendered = self.render_chart(addon, &template, other.as_ref(), runtime.as_ref(), live).await?;
+        }
+        let of_preset = addon.preset.iter().flat_map(|preset| &preset.definition.objects);
+        for value in of_preset.chain(addon.chart.iter().map(|chart| &chart.values)) {
+            rendered.reads_secrets.extend(secrets_in(value, &words)?);
         }
         objects.iter_mut().for_each(|object| self.complete(object, addon));
         objects.append(&mut rendered.objects);
@@ -247,24 +261,26 @@ impl<'a> RenderedAddons<'a> {
         values
     }
 
+    /// `other` is the same chart with other secrets, if its values have any.
     async fn render_chart(
         &self,
         addon: &Addon,
         template: &helm::Template<'_>,
+        other: Option<&helm::Template<'_>>,
         version: Option<&Version>,
         live: Option<Live<'_>>,
     ) -> Result<Rendered> {
         let earlier = live.and_then(|live| live.earlier);
         let release = Release::following(earlier, &template.digest);
         let target = helm::Target { version, client: live.map(|live| live.target), is_upgrade: release.is_upgrade };
-        let render = async || {
+        let render = async |template: &helm::Template<'_>| {
             let mut objects = template.render(&target).await?;
             objects.iter_mut().for_each(|object| self.complete(object, addon));
             anyhow::Ok(objects)
         };
-        let mut objects = render().await?;
+        let mut objects = render(template).await?;
         if let Some(client) = target.client.filter(|_| earlier.is_some()) {
-            let again = render().await?;
+            let again = render(template).await?;
             let read = objects.iter().map(async |object| match again.contains(object) {
                 true => Ok(None),
                 false => client.get_like(object).await,
@@ -272,6 +288,10 @@ impl<'a> RenderedAddons<'a> {
             let stored = try_join_all(read).await?;
             let has_changed = earlier.and_then(|it| it.release.as_ref()).is_some_and(|it| it.digest != release.digest);
             random::keep(&mut objects, &again, &stored, has_changed);
+        }
+        if let Some(other) = other {
+            // A chart that refuses the other secrets gives no sign of what is free of them.
+            derived::mark(&objects, &render(other).await.unwrap_or_default());
         }
         let hooks = Vec::from_iter(objects.extract_if(.., |object| hooks::is_hook(object)));
         objects.extend(hooks::store(addon, &hooks)?);

@@ -33,6 +33,12 @@ pub fn references_in(value: &Value, kind: &str) -> Vec<Reference> {
     found
 }
 
+/// The names of the Secrets that a value reads.
+pub fn secrets_in(value: &Value, words: &Words) -> Result<Vec<String>> {
+    let value = words.fill_in(value)?;
+    Ok([FROM_SECRET, IF_SECRET].iter().flat_map(|kind| references_in(&value, kind)).map(|(name, _)| name).collect())
+}
+
 impl RenderedAddons<'_> {
     async fn secret(&self, management: &Client, name: &str) -> Result<Object> {
         let id = ObjectId::secret(&self.config.namespace, name);

@@ -7,7 +7,7 @@ use clap::{ArgAction, Args, Subcommand};
 use super::{Approval, Output, Preview, parse_cluster_name, parse_namespace};
 use crate::{
     config::install::state::{BucketUrl, Encryption, Recipient},
-    management::PlaneKind,
+    management::{PlaneKind, state::place::Layout},
     version::Version,
     workflows::{provision::Goal, rollout::Action},
 };
@@ -17,6 +17,13 @@ pub struct Parallel {
     /// With several install-configs, how many clusters to work on at once
     #[arg(id = "parallel", long, global = true, value_name = "N", default_value = "10", value_parser = parse_count)]
     pub count: NonZeroUsize,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Subfolders {
+    /// Whether to take the install-configs in the subfolders of a -f folder. It is required if there are any
+    #[arg(long, global = true, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub recursive: Option<bool>,
 }
 
 pub(super) fn parse_count(text: &str) -> Result<NonZeroUsize, &'static str> {
@@ -50,7 +57,7 @@ pub struct Location {
 
 #[derive(Args, Clone, Default)]
 pub struct StateFlags {
-    /// The object store that keeps the asset directory, as in s3://bucket/demo. For a fleet, the prefix of them
+    /// The object store that keeps the asset directory, as in s3://bucket/demo, or a fleet's prefix of them
     #[arg(id = "state", long, global = true, value_name = "URL")]
     pub url: Option<BucketUrl>,
     /// Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]
@@ -59,6 +66,8 @@ pub struct StateFlags {
     /// Store the state or the backup unencrypted, with the credentials in it
     #[arg(long, global = true, conflicts_with = "recipient")]
     pub unencrypted: bool,
+    #[arg(skip)]
+    pub layout: Layout,
 }
 
 impl StateFlags {
@@ -92,6 +101,8 @@ pub struct Provision {
     #[arg(short, long, value_name = "FILE", required = true)]
     pub file: Vec<PathBuf>,
     #[command(flatten)]
+    pub subfolders: Subfolders,
+    #[command(flatten)]
     pub overrides: Overrides,
     #[command(flatten)]
     pub parallel: Parallel,
@@ -116,6 +127,8 @@ pub struct Validate {
     #[arg(short, long, value_name = "FILE", required = true)]
     pub file: Vec<PathBuf>,
     #[command(flatten)]
+    pub subfolders: Subfolders,
+    #[command(flatten)]
     pub overrides: Overrides,
     #[command(flatten)]
     pub output: Output,
@@ -128,6 +141,8 @@ pub struct Destroy {
     /// The cluster's install-config, which also supplies the destroy hooks. Several, or a folder of them, make a fleet
     #[arg(short, long, global = true, value_name = "FILE")]
     pub file: Vec<PathBuf>,
+    #[command(flatten)]
+    pub subfolders: Subfolders,
     #[command(flatten)]
     pub parallel: Parallel,
     /// The cluster's namespace [default: from the file, the directory or the kubeconfig]

@@ -220,7 +220,7 @@ impl Verb {
                 | Self::Wake(_)
                 | Self::Move(_)
                 | Self::Alpha(_)
-                | Self::Certs(Certs::RotateCa(_))
+                | Self::Certs(Certs::RotateCa(_) | Certs::Renew { .. })
                 | Self::Backup(Backup::Restore(_))
         )
     }

@@ -140,12 +140,19 @@ pub struct Delete {
 
 #[derive(Subcommand)]
 pub enum Certs {
-    /// List the certificates that ctl has issued. Exits 1 if one is within 30 days of its end
-    #[command(after_help = "Example:\n  ctl certs check -o json")]
-    Check(Output),
-    /// Issue the certificates of webhooks, hosted control planes and add-ons anew
-    #[command(after_help = "Example:\n  ctl certs renew --if-due")]
+    /// List the certificates of a plane or of one cluster. Exits 1 if one is within 30 days of its end, or cannot be read
+    #[command(after_help = "Examples:\n  ctl certs check -o json\n  ctl certs check -f install-config.yaml")]
+    Check {
+        #[command(flatten)]
+        cluster: Box<super::Existing>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Issue the certificates of a plane or of one cluster anew
+    #[command(after_help = "Examples:\n  ctl certs renew --if-due\n  ctl certs renew -f install-config.yaml")]
     Renew {
+        #[command(flatten)]
+        cluster: Box<super::Existing>,
         /// Only those within 30 days of their end
         #[arg(long)]
         if_due: bool,

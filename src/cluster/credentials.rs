@@ -1,6 +1,6 @@
 //! The Secrets that no provider makes for plain Machines: the cluster's CA, its kubeconfig, and bootstrap data.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 use super::{facts::Facts, hooks::Call, record::ClusterRecord};
 use crate::{
     capi,
-    certificates::{Certificate, Renew, authority_in, with_key_pair},
+    certificates::{self, Certificate, Renew, authority_in, with_key_pair},
     config::install::Hook,
     files,
     inventory::CREATED,
     k8s::{Change, Client},
     management::Management,
-    manifest::{Object, ObjectId},
-    pki::{Identity, Subject},
+    manifest::{Object, ObjectId, kubeconfig},
+    pki::{self, Identity, Subject},
 };
 
 pub fn secret_id(cluster: &ObjectId, purpose: &str) -> ObjectId {
@@ -33,12 +33,51 @@ pub fn cluster_secret(cluster: &Object, id: &ObjectId) -> Object {
     secret
 }
 
-/// Writes the kubeconfig of a Secret to the asset directory, and returns it.
+/// Writes the kubeconfig of a Secret to the asset directory, and returns it. A copy there that lasts longer stays.
 pub fn save_kubeconfig(management: &Management, secret: &Object) -> Result<Option<String>> {
     secret.mark_secret_values();
     let Some(text) = secret.secret_text("value") else { return Ok(None) };
-    files::write_private(&management.assets.kubeconfig(), &text)?;
+    let saved = files::read_text(&management.assets.kubeconfig()).unwrap_or_default();
+    if !is_of_kubeadm(secret) || !outlasts(&saved, &text) {
+        management.assets.save_kubeconfig(&text)?;
+    }
     Ok(Some(text))
+}
+
+/// Whether `saved` is `text` with other credentials, which end later.
+fn outlasts(saved: &str, text: &str) -> bool {
+    let Some((own, other)) = kubeconfig::client_identity(saved).zip(kubeconfig::client_identity(text)) else {
+        return false;
+    };
+    let is_copy = kubeconfig::with_identity(text, &own).is_ok_and(|copy| copy == saved);
+    is_copy && pki::expiry(&own.certificate) > pki::expiry(&other.certificate)
+}
+
+pub fn ends_within_a_year(file: &Path) -> bool {
+    let identity = files::read_text(file).ok().as_deref().and_then(kubeconfig::client_identity);
+    let in_a_year = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(366 * 24);
+    identity.is_some_and(|identity| pki::expiry(&identity.certificate) < Some(in_a_year))
+}
+
+/// Whether the kubeadm control plane provider has issued this kubeconfig.
+pub fn is_of_kubeadm(secret: &Object) -> bool {
+    secret.owners().any(|owner| owner.kind == "KubeadmControlPlane")
+}
+
+/// The kubeconfig with new credentials. `None` unless it has a certificate that the CA in `authority` has signed.
+pub fn renewed(text: &str, authority: Option<&Object>) -> Result<Option<String>> {
+    let authority = authority.and_then(|secret| authority_in(secret).ok());
+    match kubeconfig::client_identity(text).zip(authority) {
+        Some((old, authority)) if authority.has_signed(&old.certificate) => {
+            kubeconfig::with_identity(text, &authority.issue(Subject::ADMIN)?).map(Some)
+        }
+        _ => Ok(None),
+    }
+}
+
+pub fn renewed_if_due(text: &str, authority: Option<&Object>) -> Result<Option<String>> {
+    let is_due = |own: Identity| certificates::is_due(&own.certificate, jiff::Timestamp::now());
+    if kubeconfig::client_identity(text).is_some_and(is_due) { renewed(text, authority) } else { Ok(None) }
 }
 
 /// The kubeconfig that a managed control plane makes for people. Its other one has a token that lasts minutes.

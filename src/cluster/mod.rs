@@ -1,10 +1,13 @@
 //! What the workflows share about one workload cluster: its record, hooks, credentials and readiness.
 
 pub mod bootstrap;
+pub mod certificates;
+pub mod claims;
 pub mod credentials;
 pub mod facts;
 pub mod hibernation;
 pub mod hooks;
+pub mod moved;
 pub mod readiness;
 pub mod record;
 pub mod rollout;

@@ -6,14 +6,16 @@ use std::{
 };
 
 use anyhow::Result;
+use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
 use super::Facts;
 use crate::{
+    capi,
     config::install::Hook,
     inventory::{self, Details, Owner, Record},
     k8s::{Cause, Client, Query},
-    manifest::{Object, ObjectId},
+    manifest::{Object, ObjectId, group_of},
     report,
 };
 
@@ -41,6 +43,9 @@ pub struct State {
     pub fleet: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub deletion_protection: bool,
+    /// Set before `destroy --delete-volumes` puts its quotas into the cluster.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub forbids_claims: bool,
 }
 
 impl Details for RefCell<State> {
@@ -123,11 +128,36 @@ impl ClusterRecord {
         };
         let (others, refusal) = self.others(|others| objects.iter().all(|object| is_used(others, object))).await?;
         objects.retain(|object| !is_used(&others, object));
+        let mut is_kept = try_join_all(objects.iter().map(|object| self.has_another_owner(object))).await?.into_iter();
+        objects.retain(|_| is_kept.next() == Some(false));
         if let Some(refusal) = refusal {
             for kept in objects.extract_if(.., |object| object.namespace() != self.cluster.namespace) {
                 report::warn(format!("keeping {}, which another cluster may use: {refusal}", kept.id()));
             }
         }
         Ok(objects)
+    }
+
+    /// A cluster that `ctl` did not make has no record, but Cluster API names it as an owner of what it uses.
+    async fn has_another_owner(&self, object: &Object) -> Result<bool> {
+        for owner in object.owners() {
+            let near = ObjectId::new(group_of(&owner.api_version), &owner.kind, object.namespace(), &owner.name);
+            let cluster_wide = ObjectId { namespace: String::new(), ..near.clone() };
+            if near == self.cluster || [&near, &cluster_wide].iter().any(|id| self.inventory().entries.contains_key(id))
+            {
+                continue;
+            }
+            let is_another = match self.client().get_metadata(&near).await {
+                Err(error) if error.cause == Cause::Access => true,
+                found => found?.is_some_and(|live| {
+                    live.uid() == owner.uid && live.label(capi::CLUSTER_NAME) != Some(&self.cluster.name)
+                }),
+            };
+            if is_another {
+                report::debug(format!("{} stays, as {} {} owns it too", object.id(), owner.kind, owner.name));
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

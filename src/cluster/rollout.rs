@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::{Value, json};
+
 use crate::{
     capi,
     capi::{Cluster, Machine, MachineGroup},
@@ -119,6 +121,16 @@ pub fn obstacle(group: &Object, class_revision: Option<&str>, seen: &Snapshot) -
 fn lags(control_plane: &MachineGroup<'_>) -> bool {
     let running = series(&control_plane.status.version);
     running.is_some() && running < series(&control_plane.spec.version)
+}
+
+/// The merge patch that has a control plane or deployment replace each machine that is older than `now`.
+pub fn restart_patch(group: &Object, now: jiff::Timestamp) -> Value {
+    let now = format!("{now:.0}");
+    if group.api_version().ends_with("/v1beta1") {
+        json!({"spec": {"rolloutAfter": now}})
+    } else {
+        json!({"spec": {"rollout": {"after": now}}})
+    }
 }
 
 /// Whether a live control plane is yet to get to a version, or to finish getting there.

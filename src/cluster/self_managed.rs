@@ -48,21 +48,6 @@ pub async fn is_self_managed(management: &Management) -> Result<bool> {
         || has_its_api(management).await?)
 }
 
-/// For a plane that lacks the Cluster. If it has moved, it must be neither made anew nor called destroyed.
-pub fn refuse_if_moved(management: &Management) -> Result<()> {
-    let (name, assets) = (&management.cluster.name, &management.assets);
-    let was_to_pivot = management.config().is_some_and(|config| config.is_self_managed)
-        && management.kind == PlaneKind::Cluster
-        && assets.kubeconfig().exists();
-    if !management.metadata.management.is_self && !was_to_pivot {
-        return Ok(());
-    }
-    Err(Exit::Invalid.error(format!(
-        "cluster {name} is no longer on the plane that {} names; pass the kubeconfig of the one that has it now, and another --dir",
-        assets.shown.display()
-    )))
-}
-
 pub async fn refuse_hibernation(management: &Management) -> Result<()> {
     let is_pivoting = management.assets.living().is_some_and(|metadata| metadata.pivot.is_some());
     if !is_pivoting && !is_self_managed(management).await? {

@@ -24,11 +24,22 @@ pub async fn save_kubeconfig(management: &Management) -> Result<()> {
 }
 
 /// The one that lasts.
-async fn save_users_kubeconfig(management: &Management) -> Result<()> {
-    match users_kubeconfig(management.client(), &management.cluster).await? {
-        Some(secret) => credentials::save_kubeconfig(management, &secret).map(drop),
-        None => save_kubeconfig(management).await,
+pub async fn save_users_kubeconfig(management: &Management) -> Result<()> {
+    let (client, cluster, assets) = (management.client(), &management.cluster, &management.assets);
+    let secret = match users_kubeconfig(client, cluster).await? {
+        Some(secret) => Some(secret),
+        None => client.get(&capi::kubeconfig_secret(cluster)).await?,
+    };
+    let Some(secret) = secret else { return Ok(()) };
+    let text = credentials::save_kubeconfig(management, &secret)?.unwrap_or_default();
+    // The provider's own ends within a year, and may be the only way into a cluster that manages itself.
+    if credentials::is_of_kubeadm(&secret) && credentials::ends_within_a_year(&assets.kubeconfig()) {
+        let authority = client.get(&credentials::secret_id(cluster, "ca")).await?;
+        if let Some(lasting) = credentials::renewed(&text, authority.as_ref())? {
+            assets.save_kubeconfig(lasting)?;
+        }
     }
+    Ok(())
 }
 
 pub async fn save(management: &Management, manifests: &ClusterManifests) -> Result<Facts> {

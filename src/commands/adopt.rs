@@ -19,7 +19,7 @@ pub async fn run(arguments: &Adopt, context: &Context<'_>, reply: &mut Reply) ->
     let adoption = context.check("Read the cluster's objects", Adoption::prepare(&client, &cluster)).await?;
     adoption.check_folder(&folder)?;
 
-    let trial = tempfile::tempdir()?;
+    let trial = crate::files::temp_dir()?;
     adoption.write(trial.path())?;
     let input = Input::load(&trial.path().join(INSTALL_CONFIG), &Overrides::default(), None, context, reply).await?;
     adoption.check_rendering(input.manifests.objects())?;

@@ -21,7 +21,7 @@ use crate::{
     storage::encryption::Keys,
     ui::{Reply, age, indented, table},
     workflows::{
-        backup::{Backup, Origin, Place, STAGE, snapshot, subject_of},
+        backup::{Backup, Label, Origin, Place, STAGE, Unpack, snapshot, subject_of},
         moving::SavedObjects,
     },
 };
@@ -49,7 +49,10 @@ pub async fn create(arguments: &BackupCreate, context: &Context<'_>, reply: &mut
     let protection =
         Keys::from_environment()?.protection(&asked, &in_file.unwrap_or_default()).context("no backup was made")?;
 
-    let (backup, is_whole) = match &choice {
+    // Now, as a passphrase takes much memory, and little else is in use yet.
+    let encryptor = protection.encryptor()?;
+
+    let backup = match &choice {
         Some(choice) => of_cluster(choice, context).await?,
         None => {
             let plane = context.management().await?;
@@ -57,16 +60,21 @@ pub async fn create(arguments: &BackupCreate, context: &Context<'_>, reply: &mut
             collect(&plane, PlaneKind::Cluster, None, providers, context).await?
         }
     };
-    let subject = subject_of(choice.as_ref().map(|choice| &choice.cluster), backup.index.origin.uid.as_deref());
-    let place = to.for_new(&subject, backup.index.created, protection.suffix());
-    // One without a snapshot must not push out those that have it.
-    let old = context.unannounced(outdated(to, &subject, keep.filter(|_| is_whole))).await?;
+    let only = choice.as_ref().map(|choice| &choice.cluster);
+    let label = Label {
+        of: subject_of(only, backup.index.origin.uid.as_deref()),
+        identity: only.map(|cluster| backup.identity_of(cluster)),
+        created: backup.index.created,
+        complete: context.mode == Mode::Preview || backup.lacking().is_empty(),
+    };
+    let place = to.for_new(&label, protection.suffix());
+    let old = context.unannounced(outdated(to, &label, *keep)).await?;
     let deletions =
         Vec::from_iter(old.iter().map(|it| Deletion::described(it.to_string(), "of --keep").on(Target::Host)));
 
     let mut plan = Plan::default();
     plan.then(transfer_step(format!("Write {place}")).on(Target::Host), async {
-        place.write(backup.seal(&protection)?).await.map(|()| Change::Made)
+        place.write(backup.sealer(encryptor)?).await.map(|()| Change::Made)
     });
     if !old.is_empty() {
         plan.then(Step::new(STAGE, "Delete the older backups").on(Target::Host).deleting(&deletions), async {
@@ -74,12 +82,21 @@ pub async fn create(arguments: &BackupCreate, context: &Context<'_>, reply: &mut
         });
     }
     context.approve(&to.to_string(), &deletions, Ask::Never, reply).await?;
-    reply.field("complete", is_whole);
     let contents = describe(&backup, &place, reply);
-    context.carry_out(plan, &format!("Wrote {place}, with {contents}."), reply).await
+    reply.field("complete", label.complete);
+    context.carry_out(plan, &format!("Wrote {place}, with {contents}."), reply).await?;
+    if label.complete {
+        return Ok(());
+    }
+    Err(Exit::Machine.error(format!("{}; it is kept, and no older backup was deleted", incomplete(&backup, &place))))
 }
 
-async fn of_cluster(choice: &Choice, context: &Context<'_>) -> Result<(Backup, bool)> {
+fn incomplete(backup: &Backup, place: &Place) -> String {
+    let clusters = Vec::from_iter(backup.lacking().iter().map(ToString::to_string));
+    format!("{place} is incomplete, as it lacks the etcd of {}", report::some_of(&clusters, ", "))
+}
+
+async fn of_cluster(choice: &Choice, context: &Context<'_>) -> Result<Backup> {
     if choice.assets.living().is_some_and(|metadata| metadata.pivot.is_some()) {
         return Err(Exit::Invalid.error("the cluster's pivot is unfinished; run `ctl provision` first"));
     }
@@ -100,20 +117,19 @@ async fn of_cluster(choice: &Choice, context: &Context<'_>) -> Result<(Backup, b
     }
     let take = async {
         let mut backup = Backup::new(Origin::of(plane, kind).await?, Vec::new(), Vec::new());
-        backup.add_snapshot(cluster, local::recovery::snapshot(&choice.assets.local()).await?);
-        Ok((backup, true))
+        backup.add_snapshot(cluster, local::recovery::snapshot(&choice.assets.local()).await?.into());
+        Ok(backup)
     };
     context.engine.perform(transfer_step("Take a snapshot of etcd".into()).fails_as(Exit::Machine), take).await
 }
 
-/// Also says whether it has every snapshot.
 async fn collect(
     plane: &Plane,
     kind: PlaneKind,
     only: Option<&ObjectId>,
     providers: Vec<Setup>,
     context: &Context<'_>,
-) -> Result<(Backup, bool)> {
+) -> Result<Backup> {
     let read = async {
         let objects = SavedObjects::collect(&plane.client, kind, only.filter(|_| kind == PlaneKind::Cluster)).await?;
         Ok(Backup::new(Origin::of(plane, kind).await?, providers, objects))
@@ -121,16 +137,15 @@ async fn collect(
     let mut backup = context.check("Read the objects", read).await?;
     // Without its keys, a hosted cluster's objects restore nothing.
     let needs_all = only.is_some_and(|only| backup.hosted_clusters().contains(only));
-    let is_whole = add_snapshots(&mut backup, &plane.client, needs_all, context).await?;
-    Ok((backup, is_whole))
+    if context.mode == Mode::Run {
+        add_snapshots(&mut backup, &plane.client, needs_all, context).await?;
+    }
+    Ok(backup)
 }
 
-/// Says whether it got them all. A cluster that is down must not keep the others from being backed up.
-async fn add_snapshots(backup: &mut Backup, client: &Client, needs_all: bool, context: &Context<'_>) -> Result<bool> {
-    let mut is_whole = true;
-    for cluster in
-        [backup.ssh_clusters(), backup.hosted_clusters()].concat().iter().filter(|_| context.mode == Mode::Run)
-    {
+/// A cluster that is down must not keep the others from being backed up.
+async fn add_snapshots(backup: &mut Backup, client: &Client, needs_all: bool, context: &Context<'_>) -> Result<()> {
+    for cluster in &backup.lacking() {
         let step = transfer_step(format!("Take a snapshot of the etcd of cluster {}", cluster.name));
         match context.engine.perform(step, async { Ok(snapshot::take(backup, client, cluster).await) }).await? {
             Ok((snapshot, identity)) => {
@@ -140,23 +155,17 @@ async fn add_snapshots(backup: &mut Backup, client: &Client, needs_all: bool, co
                 }
             }
             Err(error) if needs_all => return Err(error.context("no backup was made")),
-            Err(error) => {
-                is_whole = false;
-                report::warn(format!(
-                    "the backup has no etcd snapshot of cluster {}, and no older one is deleted: {error:#}",
-                    cluster.name
-                ));
-            }
+            Err(error) => report::warn(format!("cannot take a snapshot of cluster {}: {error:#}", cluster.name)),
         }
     }
-    Ok(is_whole)
+    Ok(())
 }
 
-/// The backups that go once there is a new one.
-async fn outdated(folder: &Place, subject: &str, keep: Option<NonZeroUsize>) -> Result<Vec<Place>> {
+/// The backups that go once there is a new one with this label.
+async fn outdated(folder: &Place, label: &Label, keep: Option<NonZeroUsize>) -> Result<Vec<Place>> {
     let Some(keep) = keep.filter(|_| !folder.is_missing_folder()) else { return Ok(Vec::new()) };
-    let newest_first = folder.list().await?.into_iter().rev().filter(|backup| backup.of == subject);
-    Ok(newest_first.skip(keep.get() - 1).map(|backup| folder.with(&backup.name)).collect())
+    let listed = folder.list().await?;
+    Ok(label.outdates(&listed, keep.get()).iter().map(|backup| folder.with(&backup.name)).collect())
 }
 
 /// Returns the same in words.
@@ -169,10 +178,11 @@ pub fn describe(backup: &Backup, place: &Place, reply: &mut Reply) -> String {
         Vec::from_iter(providers.iter().map(|it| json!({"name": it.label, "version": it.version}))),
     );
     reply.field("clusters", &clusters);
-    reply.field("snapshots", Vec::from_iter(backup.snapshots.keys()));
+    reply.field("snapshots", &backup.index.snapshots);
+    reply.field("complete", backup.lacking().is_empty());
     let counts = [(providers.len(), "provider"), (clusters.len(), "cluster"), (backup.objects.len(), "object")];
     let [providers, clusters, objects] = counts.map(|(number, noun)| count(number, noun));
-    format!("{providers}, {clusters}, {objects} and {}", count(backup.snapshots.len(), "etcd snapshot"))
+    format!("{providers}, {clusters}, {objects} and {}", count(backup.index.snapshots.len(), "etcd snapshot"))
 }
 
 pub async fn list(arguments: &BackupSource, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
@@ -180,27 +190,59 @@ pub async fn list(arguments: &BackupSource, context: &Context<'_>, reply: &mut R
     if backups.is_empty() {
         report::info(format!("{} holds no backup.", arguments.from));
     } else {
-        let rows =
-            backups.iter().map(|it| [it.name.clone(), age(it.created), indicatif::HumanBytes(it.bytes).to_string()]);
+        let rows = backups
+            .iter()
+            .map(|it| [it.name.clone(), age(it.label.created), indicatif::HumanBytes(it.bytes).to_string()]);
         reply.data(table::render(["NAME", "AGE", "SIZE"], rows));
     }
     reply.field("backups", backups);
     Ok(())
 }
 
-/// `cluster` is the one whose backup to take from a folder that has those of several.
-pub async fn open(source: &Place, cluster: Option<&ObjectId>, context: &Context<'_>) -> Result<(Backup, Place)> {
+async fn find(source: &Place, cluster: Option<&ObjectId>, context: &Context<'_>) -> Result<Vec<Place>> {
+    let subject = cluster.map(|cluster| subject_of(Some(cluster), None));
+    context.unannounced(source.newest_first(subject.as_deref())).await
+}
+
+async fn open(place: &Place, unpack: Unpack, context: &Context<'_>) -> Result<Backup> {
     let open = async {
-        let place = source.newest(cluster.map(|cluster| subject_of(Some(cluster), None)).as_deref()).await?;
-        let opened = async { Backup::open(&place.read().await?, &Keys::from_environment()?) };
-        Ok((opened.await.with_context(|| format!("cannot use {place}")).or_exit(Exit::Invalid)?, place))
+        let keys = Keys::from_environment()?;
+        let opened = place.read(move |sealed| Backup::open(sealed, &keys, &unpack)).await;
+        opened.with_context(|| format!("cannot use {place}")).or_exit(Exit::Invalid)
     };
     context.engine.perform(transfer_step("Read the backup".into()).on(Target::Host).fails_as(Exit::Invalid), open).await
 }
 
+/// The file that is named, or else the newest in the folder that has the data of `cluster`, or of all its clusters.
+pub async fn choose(source: &Place, cluster: Option<&ObjectId>, context: &Context<'_>) -> Result<(Backup, Place)> {
+    let mut passed_over = None;
+    for place in find(source, cluster, context).await? {
+        let backup = open(&place, cluster.cloned().map_or(Unpack::All, Unpack::Of), context).await?;
+        let lacking = backup.lacking();
+        if source.file.is_some() || cluster.map_or(lacking.is_empty(), |cluster| !lacking.contains(cluster)) {
+            return Ok((backup, place));
+        }
+        // An older one would silently lack the machines that have come since.
+        if cluster.is_none() {
+            let remedy = "give --from that file to restore what it has, or an older one that `ctl backup list` shows";
+            return Err(Exit::Invalid.error(format!("nothing was restored: {}; {remedy}", incomplete(&backup, &place))));
+        }
+        report::warn(format!("{}; trying the backup before it", incomplete(&backup, &place)));
+        passed_over.get_or_insert(place);
+    }
+    let newest = passed_over.unwrap_or_else(|| source.clone());
+    Err(Exit::Invalid.error(format!(
+        "nothing was restored, as no backup in {source} has the cluster's etcd; to restore only its objects, pass --from {newest}"
+    )))
+}
+
 pub async fn verify(arguments: &BackupSource, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (backup, place) = open(&arguments.from, None, context).await?;
+    let place = find(&arguments.from, None, context).await?.into_iter().next().context("there is no backup")?;
+    let backup = open(&place, Unpack::None, context).await?;
     let contents = describe(&backup, &place, reply);
+    if !backup.lacking().is_empty() {
+        return Err(Exit::Invalid.error(format!("{}; it holds {contents}", incomplete(&backup, &place))));
+    }
     let clusters = Vec::from_iter(backup.clusters().iter().map(ToString::to_string));
     reply.data(format!(
         "{place} is whole. It is of {:.0}, and holds {contents}.{}\n",

@@ -1,155 +1,197 @@
-use std::collections::BTreeMap;
+//! `certs check` and `certs renew`, for all that is on the kubeconfig's plane or for one cluster.
 
 use anyhow::Result;
-use futures::future::try_join_all;
 
-use super::Context;
+use super::{Context, approval::Ask, fleet};
 use crate::{
-    addons::{AddonClients, AddonRecord},
-    capi,
     certificates::{Renew, Status},
-    config::install::Wait,
+    cli::Existing,
+    cluster::snapshot,
+    config::install::LOCAL,
     exit::Exit,
-    hosted::{ControlPlane, Reconciler, datastore::shared::Shared},
+    health::Health,
+    hosted::{Reconciler, datastore::shared::Shared},
     k8s::{Client, Lock},
-    manifest::ObjectId,
-    plan::{Plan, Step},
-    providers::{self, certificates, inventory::ProviderList},
-    report,
+    management::{Choice, Management, OpenFor, PlaneKind, Presence},
+    providers, report,
     ui::{Reply, table},
+    workflows::certs::{Known, OfCluster, OfPlane},
 };
 
-/// All that `ctl` has issued certificates for on a management cluster.
-struct Owners {
-    inventory: ProviderList,
-    /// Those with a hosted control plane or generated Secrets, each with whether a certificate is due.
-    clusters: BTreeMap<ObjectId, bool>,
-    datastores: Vec<Shared>,
+struct Found {
+    plane: OfPlane,
+    clusters: Vec<OfCluster>,
 }
 
-async fn statuses(client: &Client, context: &Context<'_>) -> Result<(Owners, Vec<Status>)> {
-    let read = async {
-        let (inventory, hosted) = tokio::try_join!(ProviderList::read(client), ControlPlane::list(client, ""))?;
-        let datastores = Shared::list(client).await?;
-        let (of_providers, of_datastores) = tokio::try_join!(
-            try_join_all(inventory.entries.iter().map(|entry| certificates::check(client, entry))),
-            try_join_all(datastores.iter().map(Shared::certificates)),
-        )?;
-        let mut of_clusters: BTreeMap<ObjectId, Vec<Status>> = BTreeMap::new();
-        for plane in hosted.iter().filter(|plane| plane.is_initialized() && !plane.object.is_deleting()) {
-            of_clusters.insert(plane.cluster(), plane.certificates().await?);
-        }
-        let addons = AddonRecord::list(client, &AddonRecord::query())
-            .await
-            .map_err(|error| report::warn(format!("leaving out add-ons: {error:#}")));
-        for addon in addons.unwrap_or_default().iter().filter(|addon| !addon.secrets.is_empty()) {
-            match addon.certificates(&AddonClients::new(client, &addon.cluster)).await {
-                Ok(statuses) => of_clusters.entry(addon.cluster.clone()).or_default().extend(statuses),
-                Err(error) => report::warn(format!("leaving out {}: {error:#}", addon.inventory().owner)),
+impl Found {
+    fn statuses(&self) -> Vec<&Status> {
+        self.plane.statuses.iter().chain(self.clusters.iter().flat_map(|cluster| &cluster.statuses)).collect()
+    }
+
+    /// `consequence` says what to do about those that are due.
+    fn ensure_all_are_well(&self, consequence: &str) -> Result<()> {
+        let (mut due, mut unknown) = (Vec::new(), Vec::new());
+        for status in self.statuses() {
+            match status.health() {
+                Health::Healthy => {}
+                Health::Broken(name) => due.push(name),
+                Health::Unknown(reason) => unknown.push(reason),
             }
         }
-        let clusters =
-            of_clusters.iter().map(|(id, statuses)| (id.clone(), statuses.iter().any(|status| status.due))).collect();
-        let readable = datastores.into_iter().zip(&of_datastores).filter(|(_, statuses)| !statuses.is_empty());
-        let owners = Owners { inventory, clusters, datastores: readable.map(|(datastore, _)| datastore).collect() };
-        let all =
-            Vec::from_iter(of_providers.into_iter().chain(of_clusters.into_values()).chain(of_datastores).flatten());
-        if all.is_empty() {
-            report::info(
-                "ctl has issued no certificates here; it does so for hosted control planes and add-ons, and with `init --cert-manager=builtin`.",
-            );
+        if !due.is_empty() {
+            unknown.iter().for_each(|reason| report::warn(format!("cannot look at {reason}")));
+            let count = report::count(due.len(), "certificate");
+            anyhow::bail!("{count} due for renewal; {consequence}: {}", report::some_of(&due, ", "));
         }
-        Ok((owners, all))
+        Exit::Other.unless_none("cannot tell whether these are due", &unknown)
+    }
+}
+
+async fn on_plane(client: &Client, context: &Context<'_>) -> Result<Found> {
+    let read = async { Ok(Found { plane: OfPlane::read(client).await?, clusters: OfCluster::list(client).await? }) };
+    context.check("Read the certificates", read).await
+}
+
+/// With those of its datastore, and of the providers that it runs for itself.
+async fn of_cluster(choice: &Choice, management: &Management, context: &Context<'_>) -> Result<Found> {
+    let read = async {
+        if management.presence == Presence::Absent {
+            return Err(choice.unknown());
+        }
+        let client = management.client();
+        let known = Known { config: management.config(), local: management.is_local().then(|| choice.assets.local()) };
+        let cluster = OfCluster::read(client, &choice.cluster, known).await?.ok_or_else(|| choice.unknown())?;
+        let mut plane =
+            if management.metadata.management.is_self { OfPlane::read(client).await? } else { OfPlane::default() };
+        if let Some(location) = cluster.hosted.as_ref().map(|hosted| hosted.location()).filter(|it| !it.is_external()) {
+            plane.add_datastore(Shared::new(client, location)).await?;
+        }
+        Ok(Found { plane, clusters: vec![cluster] })
     };
     context.check("Read the certificates", read).await
 }
 
-pub async fn check(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (_, all) = statuses(&context.reach().await?.client, context).await?;
-    let row = |status: &Status| {
-        let expires = status.expires.map_or("unreadable".into(), |expiry| expiry.to_string());
-        [
-            status.provider.clone(),
-            status.namespace.clone(),
-            status.secret.clone(),
-            expires,
-            if status.due { "due" } else { "ok" }.into(),
-        ]
-    };
-    if !all.is_empty() {
-        reply.data(table::render(["PROVIDER", "NAMESPACE", "SECRET", "EXPIRES", "STATUS"], all.iter().map(row)));
+/// `None` if the flags leave it at the kubeconfig's plane.
+async fn choose(cluster: &Existing, context: &Context<'_>) -> Result<Option<Choice>> {
+    if cluster.is_given() {
+        return context.find(cluster).await.map(Some);
     }
-    reply.field("certificates", &all);
-    let due = all.iter().filter(|status| status.due).count();
-    anyhow::ensure!(due == 0, "{} due for renewal; run `ctl certs renew`", report::count(due, "certificate"));
-    Ok(())
+    if cluster.namespace.is_some() || cluster.location.management == Some(PlaneKind::Embedded) {
+        return Err(Exit::Usage.error("say which cluster: by its name, -f FILE or --dir DIR"));
+    }
+    Ok(None)
 }
 
-pub async fn renew(when: Renew, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+pub async fn check(cluster: &Existing, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let found = match choose(cluster, context).await? {
+        Some(choice) => of_cluster(&choice, &*context.open(&choice, OpenFor::DryRun).await?, context).await?,
+        None => on_plane(&context.reach().await?.client, context).await?,
+    };
+    let row = |status: &&Status| {
+        let (absent, state) = match status.health() {
+            Health::Healthy => ("", "ok"),
+            Health::Broken(_) => ("unreadable", "due"),
+            Health::Unknown(_) => ("", "unknown"),
+        };
+        let expires = status.expires.map_or(absent.into(), |expiry| expiry.to_string());
+        [status.provider.clone(), status.namespace.clone(), status.secret.clone(), expires, state.into()]
+    };
+    let all = found.statuses();
+    if all.is_empty() {
+        report::info("There are no certificates here. For a cluster on another plane, give -f, --dir or --state.");
+    } else {
+        reply.data(table::render(["PROVIDER", "NAMESPACE", "NAME", "EXPIRES", "STATUS"], all.iter().map(row)));
+    }
+    reply.field("certificates", &all);
+    found.ensure_all_are_well("run `ctl certs renew --if-due`")
+}
+
+pub async fn renew(cluster: &Existing, when: Renew, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+    let outcome = match choose(cluster, context).await? {
+        Some(choice) => renew_named(&choice, when, context, reply).await,
+        None => renew_all(when, context, reply).await,
+    };
+    reply.timings(&context.engine);
+    let has_renewed = context.engine.changed_anything();
+    reply.summary(if has_renewed { "The certificates are renewed." } else { "No certificate is due." });
+    outcome?.ensure_all_are_well(
+        "ctl cannot renew a CA or a kubeconfig that it did not issue, or a host that it cannot reach",
+    )
+}
+
+/// Returns the certificates as they are afterwards.
+async fn renew_named(choice: &Choice, when: Renew, context: &Context<'_>, reply: &mut Reply) -> Result<Found> {
+    if choice.assets.living().is_some_and(|metadata| metadata.pivot.is_some()) {
+        return Err(Exit::Invalid.error("the cluster's pivot is unfinished; run `ctl provision` first"));
+    }
+    // A local cluster's controllers renew a machine's certificates by starting it.
+    let purpose = if choice.platform == LOCAL { OpenFor::Starting } else { OpenFor::Changing };
+    let management = context.open(choice, purpose).await?;
+    let (found, client) = (of_cluster(choice, &management, context).await?, management.client());
+    context.engine.run(found.plane.plan(client, when)).await?;
+    for cluster in &found.clusters {
+        if when == Renew::Now {
+            Exit::Infrastructure.unless_none("no host's certificates were renewed", &cluster.unreachable_hosts())?;
+        }
+        renew_cluster(cluster, client, [when, when], context, reply).await?;
+    }
+    if choice.assets.living().is_some() {
+        choice.assets.lock()?;
+        context.unannounced(snapshot::save_users_kubeconfig(&management)).await?;
+    }
+    of_cluster(choice, &management, context).await
+}
+
+/// Returns the certificates as they are afterwards.
+async fn renew_all(when: Renew, context: &Context<'_>, reply: &mut Reply) -> Result<Found> {
     let plane = context.home_of_providers().await?;
     let client = plane.client.clone();
     context.guard(&client, providers::lock(&client, &context.lock_options)).await?;
-    let (owners, all) = statuses(&client, context).await?;
-    let mut plan = Plan::default();
-    for entry in owners.inventory.entries.iter().filter(|entry| all.iter().any(|status| status.provider == entry.name))
-    {
-        plan.add(
-            Step::new("Renew", format!("Renew the certificates of {}", entry.name)),
-            certificates::renew(&client, entry, when),
-        );
-    }
-    for datastore in &owners.datastores {
-        let name = datastore.location.name.as_ref().map_or("the datastore".into(), |_| datastore.location.to_string());
-        plan.add(Step::new("Renew", format!("Renew the certificates of {name}")), datastore.issue(when));
-    }
+    let found = on_plane(&client, context).await?;
+    let mut plan = found.plane.plan(&client, when);
     plane.isolated().inspect(|isolated| isolated.plan_controllers(&mut plan, &client, &[], None));
     let mut outcomes = vec![context.engine.run(plan).await];
     // One cluster's failure must not let the certificates of the others run out.
-    for (cluster, _) in owners.clusters.iter().filter(|(_, is_due)| **is_due || when == Renew::Now) {
-        let is_signal = |error: &anyhow::Error| matches!(Exit::of(error), Exit::Signal(_));
-        if outcomes.iter().any(|outcome| outcome.as_ref().is_err_and(is_signal)) {
-            break;
-        }
-        outcomes.push(renew_cluster(cluster, when, context).await);
+    for cluster in found.clusters.iter().filter(|it| when == Renew::Now || it.statuses.iter().any(|status| status.due))
+    {
+        let renew = async {
+            // A connection holds one lock, and each cluster has its own.
+            let own = context.connector.reach().await?.client;
+            context.guard(&own, Lock::for_cluster(&own, &cluster.cluster, &context.lock_options)).await?;
+            let read = OfCluster::read(&own, &cluster.cluster, Known::default());
+            let Some(cluster) = context.check("Read the cluster", read).await? else { return Ok(()) };
+            // A control plane on machines restarts for it, so only naming its cluster renews that before it is due.
+            let outcome = renew_cluster(&cluster, &own, [when, Renew::WhenDue], context, reply).await;
+            own.release_lock().await;
+            outcome
+        };
+        outcomes.push(renew.await);
     }
-    reply.timings(&context.engine);
-    reply.summary(if context.engine.changed_anything() {
-        "The certificates are renewed."
-    } else {
-        "No certificate is due."
-    });
-    let mut failures = Vec::from_iter(outcomes.into_iter().filter_map(Result::err));
-    let last = failures.pop();
-    failures.iter().for_each(|error| report::warn(format!("{error:#}")));
-    last.map_or(Ok(()), Err)
+    fleet::last_failure(outcomes)?;
+    on_plane(&client, context).await
 }
 
-async fn renew_cluster(cluster: &ObjectId, when: Renew, context: &Context<'_>) -> Result<()> {
-    // A connection holds one lock, and each cluster has its own.
-    let client = context.reach().await?.client;
-    context.guard(&client, Lock::for_cluster(&client, cluster, &context.lock_options)).await?;
-    let (reconciler, stage) =
-        (Reconciler::new(&client, cluster, when), format!("{}/{}", cluster.namespace, cluster.name));
-    let clients = AddonClients::new(&client, cluster);
-    let read =
-        async { tokio::try_join!(ControlPlane::if_readable(&client, cluster), AddonRecord::of(&client, cluster)) };
-    let (hosted, addons) = context.check("Read the cluster", read).await?;
-    if hosted.as_ref().is_some_and(|hosted| capi::is_hibernated(&hosted.object)) {
-        report::warn(format!("passing over {stage}, which is hibernated; wake it, and run this again"));
+async fn renew_cluster(
+    found: &OfCluster,
+    client: &Client,
+    [when, on_machines]: [Renew; 2],
+    context: &Context<'_>,
+    reply: &mut Reply,
+) -> Result<()> {
+    let (cluster, name) = (&found.cluster, &found.cluster.name);
+    let reconciler = Reconciler::new(client, cluster, when);
+    let plan = found.plan(&reconciler, when, on_machines);
+    let is_needed = when == Renew::Now && plan.steps().next().is_some() || found.statuses.iter().any(|it| it.due);
+    if found.is_hibernated && is_needed {
+        let remedy = format!("run `ctl wake {name} -n {}`, and then this again", cluster.namespace);
+        return Err(Exit::Invalid.error(format!("cluster {name} is hibernated, so it was not renewed; {remedy}")));
+    }
+    if found.is_hibernated {
         return Ok(());
     }
-    let mut plan = Plan::default();
-    if hosted.is_some() {
-        reconciler.plan(&mut plan, &stage, |step| step.limit(None, Wait::Api.default_limit(), "--timeout"));
+    context.approve(&format!("cluster {}/{name}", cluster.namespace), &plan.deletions(), Ask::Never, reply).await?;
+    if plan.steps().next().is_some() && is_needed {
+        context.take_lock(client).await?;
     }
-    // Those that others depend on come first, as the others may read their Secrets.
-    for addon in addons.iter().rev().filter(|_| addons.iter().any(|addon| !addon.secrets.is_empty())) {
-        plan.then(
-            Step::new(&stage, format!("Renew the Secrets of add-on {}", addon.name)).fails_as(Exit::Hook),
-            addon.renew(&clients, when),
-        );
-    }
-    let outcome = context.engine.run(plan).await;
-    client.release_lock().await;
-    outcome
+    context.engine.run(plan).await
 }

@@ -102,7 +102,8 @@ impl<'a> Context<'a> {
 
     pub fn flags(&self, location: &Location) -> Flags {
         let Location { dir, management, controller_dir, .. } = location.clone();
-        Flags { kubeconfig: self.connector.choice.clone(), management, dir, controller_dir }
+        let stands_for = dir.as_deref().and_then(|dir| self.original_of(dir));
+        Flags { kubeconfig: self.connector.choice.clone(), management, dir, stands_for, controller_dir }
     }
 
     pub async fn find(&self, cluster: &Existing) -> Result<Choice> {
@@ -151,22 +152,28 @@ impl<'a> Context<'a> {
         {
             report::warn(format!("going on without the bundle: {error:#}"));
         }
-        let required = RequiredProviders {
-            variables: config.map(render::provider_variables).unwrap_or_default(),
-            controller_dir: choice.controller_dir.clone(),
-            ..RequiredProviders::default()
-        };
+        let mut required =
+            RequiredProviders { controller_dir: choice.controller_dir.clone(), ..RequiredProviders::default() };
+        // Such a plane only carries on the `destroy` that made it.
+        if choice.assets.living().is_some_and(|metadata| metadata.is_leaving_itself()) {
+            let setups = EmbeddedProviders::setups(&choice.assets.plane())?;
+            required.variables.extend(setups.into_iter().filter_map(|setup| setup.variables).flatten());
+            required.take_credentials_from(&sources.config);
+        }
+        required.variables.extend(config.map(render::provider_variables).unwrap_or_default());
         self.open_with(choice, purpose, Some(&sources), Some(required)).await
     }
 
-    /// Makes the directory's embedded plane, with these providers.
+    /// Makes the directory's embedded plane, with another plane's providers and this run's credentials.
     pub async fn open_embedded(
         &self,
         choice: &Choice,
         sources: &Sources,
         required: RequiredProviders,
     ) -> Result<Rc<Management>> {
-        let required = RequiredProviders { controller_dir: choice.controller_dir.clone(), ..required };
+        let mut required = RequiredProviders { controller_dir: choice.controller_dir.clone(), ..required };
+        required.take_credentials_from(&sources.config);
+        required.variables.extend(choice.config.as_deref().map(render::provider_variables).unwrap_or_default());
         let choice = Choice { kind: PlaneKind::Embedded, ..choice.clone() };
         self.open_with(&choice, OpenFor::Changing, Some(sources), Some(required)).await
     }

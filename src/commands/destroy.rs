@@ -53,11 +53,11 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
     if name.is_some() {
         return Err(Exit::Usage.error("give either a cluster's name, or several install-configs"));
     }
-    let members = members(&arguments.file)?;
+    let members = members(&arguments.file, arguments.subfolders.recursive)?;
     let work = async |file: &Path, location: &Location, context: &Context<'_>, reply: &mut Reply| {
         one(&context.find_by(location, None, Some(file), namespace).await?, extent, context, reply).await
     };
-    let words = ResultWords { changed: "destroyed", unchanged: "not there" };
+    let words = ResultWords { changed: "destroyed", unchanged: "no record" };
     if context.mode == Mode::Run && !context.consent.is_given() {
         // A cluster that fails here has nothing approved, and fails again below.
         let (preview, unused) = (context.for_member(&context.connector, Mode::Preview), &mut Reply::default());
@@ -141,6 +141,8 @@ fn warn_of_volumes(staying: Option<&[Volume]>, deletes: InTheCloud, reply: &mut 
 enum Found {
     Something,
     Nothing,
+    /// With where it has looked.
+    NoRecord(String),
 }
 
 impl Found {
@@ -148,6 +150,9 @@ impl Found {
         match self {
             Self::Something => format!("Destroyed {subject}."),
             Self::Nothing => format!("Nothing is left of {subject}."),
+            Self::NoRecord(places) => format!(
+                "Found no record of {subject} in {places}, and deleted nothing. ctl has not looked at the cloud."
+            ),
         }
     }
 }
@@ -163,18 +168,24 @@ async fn approve(
     let deletions = plan.deletions();
     reply.field("removes", Vec::from_iter(deletions.iter().map(|deletion| &deletion.description)));
     reply.field("found", true);
-    if deletions.is_empty() {
-        context.unannounced(explain_absence(choice, management, reply)).await?;
-    }
+    let found = match deletions.is_empty() {
+        true => context.unannounced(explain_absence(choice, management, context, reply)).await?,
+        false => Found::Something,
+    };
     context.approve(subject, &deletions, Ask::Always, reply).await?;
-    Ok(if deletions.is_empty() { Found::Nothing } else { Found::Something })
+    Ok(found)
 }
 
 /// With nothing to delete, the name or the namespace may be mistyped.
-async fn explain_absence(choice: &Choice, management: &Management, reply: &mut Reply) -> Result<()> {
+async fn explain_absence(
+    choice: &Choice,
+    management: &Management,
+    context: &Context<'_>,
+    reply: &mut Reply,
+) -> Result<Found> {
     let (id, mut existing) = (&choice.cluster, destroy::visible_clusters(management).await?);
     if existing.contains(id) {
-        return Ok(());
+        return Ok(Found::Nothing);
     }
     reply.field("found", false);
     let ObjectId { namespace, name, .. } = id;
@@ -187,14 +198,14 @@ async fn explain_absence(choice: &Choice, management: &Management, reply: &mut R
         }
     }
     if choice.assets.metadata().is_some_and(|metadata| metadata.name == *name) {
-        return Ok(());
+        return Ok(Found::Nothing);
     }
-    if choice.kind == PlaneKind::Embedded {
-        let dir = choice.assets.root.display();
-        report::warn(format!(
-            "{dir} has no record of it; if it was made in another folder, run this there or pass --dir"
-        ));
+    let mut places = vec![choice.assets.shown.display().to_string()];
+    places.extend(context.state_url(&choice.assets));
+    if choice.kind == PlaneKind::Cluster {
+        places.push(format!("namespace {namespace} of {}", management.describe()));
     }
+    reply.field("lookedIn", &places);
     let embedded = Assets::living_in(&Assets::default_path("")).into_iter().map(|(_, metadata)| metadata);
     let embedded = embedded.filter(|metadata| metadata.management.kind == PlaneKind::Embedded);
     existing.extend(embedded.map(|metadata| crate::capi::cluster_id(&metadata.namespace, &metadata.name)));
@@ -203,5 +214,10 @@ async fn explain_absence(choice: &Choice, management: &Management, reply: &mut R
         if names.is_empty() { "there is none here".into() } else { format!("these exist: {}", names.join(", ")) };
     report::warn(format!("no cluster {name} was found in namespace {namespace}; {others}"));
     reply.field("existingClusters", names);
-    Ok(())
+    let places = places.join(" or ");
+    report::warn(format!(
+        "there is no record of it in {places}, and ctl has not looked at the cloud, where it may still run; \
+         if it was made in another folder or with another --state, run this there or pass --dir"
+    ));
+    Ok(Found::NoRecord(places))
 }

@@ -14,7 +14,7 @@ use crate::{
     config::install::fleet::Member,
     exit::Exit,
     k8s::KubeconfigChoice,
-    management::Connector,
+    management::{Connector, state::place::Layout},
     report::{self, Event, Level},
     ui::{Reply, sanitized, seconds, table},
 };
@@ -86,6 +86,15 @@ pub fn worst(outcomes: &[Outcome]) -> Result<()> {
     })
 }
 
+/// For work that went on after a failure. It warns of the earlier failures, and ends with the last.
+pub fn last_failure(outcomes: Vec<Result<()>>) -> Result<()> {
+    let mut failures = Vec::from_iter(outcomes.into_iter().filter_map(Result::err));
+    let last = failures.pop();
+    let is_news = |error: &&anyhow::Error| !matches!(Exit::of(error), Exit::Signal(_));
+    failures.iter().filter(is_news).for_each(|error| report::warn(format!("{error:#}")));
+    last.map_or(Ok(()), Err)
+}
+
 /// Runs a command's work for each install-config, with the member's asset directory, and reports every outcome.
 pub async fn run_files(
     members: &[Member],
@@ -113,9 +122,8 @@ pub async fn run_files(
             _ => None,
         };
         let mut location = Location { dir, ..location.clone() };
-        if let Some(prefix) = &mut location.state.url {
-            let unnamed = || Exit::Invalid.error(format!("{}: with --state, it must be a valid file", file.display()));
-            *prefix = prefix.join(name.as_ref().ok_or_else(unnamed)?);
+        if location.state.url.is_some() {
+            location.state.layout = Layout::OfFleet;
         }
         work(file, &location, context, reply).await
     };

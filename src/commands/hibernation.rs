@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Context;
 use crate::{
     cli,
-    cluster::{Hibernation, Waking, self_managed},
+    cluster::{ClusterRecord, Hibernation, Waking, claims, self_managed},
     config::install::{LOCAL, SSH},
     exit::Exit,
     management::OpenFor,
@@ -36,9 +36,11 @@ pub async fn run(
     let management =
         context.open(&choice, if starts_processes { OpenFor::Starting } else { OpenFor::Changing }).await?;
     let hibernation = context.check("Read the cluster", Hibernation::read(&management)).await?;
+    let record = context.unannounced(ClusterRecord::open(management.client(), &management.cluster)).await?;
+    let mut plan = Plan::default();
     if direction == Direction::Wake {
-        let mut plan = Plan::default();
         hibernation.plan_waking(&mut plan, Waking::ForUse);
+        claims::plan_allowing(&mut plan, "Wake", &record);
         return context.carry_out(plan, &format!("Cluster {name} is awake."), reply).await;
     }
     context.unannounced(self_managed::refuse_hibernation(&management)).await?;
@@ -49,5 +51,7 @@ pub async fn run(
         if rest.is_empty() { "" } else { " These still run:" }
     );
     reply.field("stillRunning", running);
-    context.carry_out(hibernation.plan_sleep()?, &verdict, reply).await
+    claims::plan_allowing(&mut plan, "Hibernate", &record);
+    plan.append(hibernation.plan_sleep()?);
+    context.carry_out(plan, &verdict, reply).await
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::context::Context;
 use crate::{
     cli::HostKeys,
-    config::install::{InstallConfig, ssh::Ssh},
+    config::install::InstallConfig,
     exit::Exit,
     k8s::Client,
     management::{Management, Presence},
@@ -17,7 +17,7 @@ use crate::{
         Intent,
         ssh::{
             Controllers, Settings, Survey,
-            api::{self, Claim, SSH_MACHINE},
+            api::{self, SSH_MACHINE},
         },
     },
     report,
@@ -92,10 +92,8 @@ pub async fn survey_in_use(
     keys: HostKeys,
     context: &Context<'_>,
 ) -> Result<Survey> {
-    let mut hosts = config.and_then(|config| config.ssh.clone()).unwrap_or_default().hosts;
-    hosts.retain(|host| machines.iter().filter_map(Claim::of).any(|claim| claim.host.is(host)));
-    let in_use = Ssh { hosts, ..Ssh::default() };
-    let mut survey = context.engine.perform(step(), async { Ok(Survey::take(&in_use, machines).await) }).await?;
+    let mut survey =
+        context.engine.perform(step(), async { Ok(Survey::of_hosts_in_use(config, machines).await) }).await?;
     trust(&mut survey, keys, context).await.map(|()| survey)
 }
 

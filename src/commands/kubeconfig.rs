@@ -52,7 +52,7 @@ async fn obtain(arguments: &Kubeconfig, context: &Context<'_>) -> Result<(Object
     let name = arguments.name.clone().or_else(|| Some(config.as_ref()?.name.clone()));
     let usual = || Assets::default_path(name.as_deref().unwrap_or_default());
     let location = Location::of(arguments.dir.clone(), &arguments.state);
-    let dir = match location.state.url.is_some() || config.is_some() {
+    let dir = match location.state.url.is_some() || config.is_some() || arguments.ttl.is_some() {
         true => context.check_out(&location, name.as_deref(), config.as_ref()).await?,
         false => location.dir,
     };

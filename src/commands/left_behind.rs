@@ -43,7 +43,11 @@ pub async fn report(
 
 fn in_directories(folders: &[&Path], location: &Location) -> BTreeSet<ObjectId> {
     let folders = Vec::from_iter(folders.iter().filter_map(|folder| folder.canonicalize().ok()));
-    let is_in_fleet = |file: &Path| folders.iter().any(|folder| file.ancestors().take(3).any(|above| above == folder));
+    let is_in_fleet = |file: &Path| {
+        // One that is still there in a subfolder has only been left out of this run.
+        let depth = if file.exists() { 3 } else { usize::MAX };
+        folders.iter().any(|folder| file.ancestors().take(depth).any(|above| above == folder))
+    };
     let living = Assets::living_in(&location.dir.clone().unwrap_or_else(|| Assets::default_path("")));
     let made = living.iter().map(|(_, it)| it).filter(|it| it.install_config.as_deref().is_some_and(is_in_fleet));
     made.map(|metadata| capi::cluster_id(&metadata.namespace, &metadata.name)).collect()

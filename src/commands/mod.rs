@@ -71,6 +71,7 @@ pub fn run(cli: &Cli) -> ExitCode {
     let (command, format, shows_progress) = manner(verb);
     let ui = Ui::install(Settings { log_format: global.log_format, least_level, shows_progress });
     let (mut reply, mut stages, started) = (Reply::default(), Vec::new(), Instant::now());
+    files::remove_abandoned_in(&std::env::temp_dir());
     // One thread does all the waiting.
     let outcome =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(|runtime| {
@@ -96,6 +97,7 @@ pub fn run(cli: &Cli) -> ExitCode {
             runtime.shutdown_background();
             outcome
         });
+    files::remove_own_temporary_files();
     ui.settle();
     if let Some(path) = &global.metrics_file {
         let exit_code = outcome.as_ref().map_or_else(|error| Exit::of(error).code(), |()| 0);
@@ -158,9 +160,11 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
         Verb::Backup(Backup::Verify(arguments)) => backup::verify(arguments, context, reply).await,
         Verb::Backup(Backup::Restore(arguments)) => Box::pin(restore::run(arguments, context, reply)).await,
         Verb::Adopt(arguments) => Box::pin(adopt::run(arguments, context, reply)).await,
-        Verb::Certs(Certs::Check(_)) => certs::check(context, reply).await,
-        Verb::Certs(Certs::Renew { if_due: true, .. }) => certs::renew(Renew::WhenDue, context, reply).await,
-        Verb::Certs(Certs::Renew { .. }) => certs::renew(Renew::Now, context, reply).await,
+        Verb::Certs(Certs::Check { cluster, .. }) => Box::pin(certs::check(cluster, context, reply)).await,
+        Verb::Certs(Certs::Renew { cluster, if_due, .. }) => {
+            let when = if *if_due { Renew::WhenDue } else { Renew::Now };
+            Box::pin(certs::renew(cluster, when, context, reply)).await
+        }
         Verb::Config(Config::Repositories { output }) => config::repositories(*output, context, reply).await,
         Verb::Alpha(Alpha::Rollout { action, objects, plane_of, namespace }) => {
             rollout::run(*action, objects, plane_of, namespace, context, reply).await
@@ -210,7 +214,7 @@ fn manner(verb: &Verb) -> (&'static str, Format, bool) {
         Verb::Certs(Certs::RotateCa(arguments)) => ("certs rotate-ca", arguments.output.format, true),
         Verb::Describe(Describe::Datastore { output, .. }) => ("describe datastore", output.format, false),
         Verb::Defragment { output, .. } => ("defragment", output.format, true),
-        Verb::Certs(Certs::Check(output)) => ("certs check", output.format, false),
+        Verb::Certs(Certs::Check { output, .. }) => ("certs check", output.format, false),
         Verb::Upgrade(Upgrade::Plan(output)) => ("upgrade plan", output.format, false),
         Verb::Bundle(Bundle::Create(arguments)) => ("bundle create", arguments.result.format, false),
         Verb::Bundle(Bundle::Verify(arguments)) => ("bundle verify", arguments.output.format, false),

@@ -114,7 +114,7 @@ async fn transfer(
         let verdict = format!("Saved {objects}, Secrets among them, to {}.", directory.display());
         return context.carry_out(moving.to_directory(directory), &verdict, reply).await;
     }
-    let mut plan = moving.to_cluster(target.map(|target| &target.client));
+    let mut plan = moving.to_cluster(target);
     let given_up = embedded.zip(target).filter(|(embedded, _)| embedded.cluster.namespace == namespace);
     if let Some((embedded, target)) = given_up {
         let data = format!("the embedded plane's data in {}", embedded.assets.shown.display());

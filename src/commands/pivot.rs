@@ -123,7 +123,7 @@ async fn discover<'a>(
 
 async fn transfer(moving: &Move<'_>, target: &Plane, clusters: Clusters, context: &Context<'_>) -> Result<()> {
     context.check("Check the source and the target", moving.check(Some(target), clusters)).await?;
-    context.engine.run(moving.to_cluster(Some(&target.client))).await
+    context.engine.run(moving.to_cluster(Some(target))).await
 }
 
 async fn is_untouched(source: &Plane, cluster: &ObjectId, context: &Context<'_>) -> Result<bool> {

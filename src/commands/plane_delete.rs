@@ -119,7 +119,7 @@ impl Contents {
     /// Returns what a preview prints.
     async fn destroy(&self, name: &str, context: &Context<'_>) -> Result<String> {
         let inside = KubeconfigChoice { plane: Some(name.into()), ..context.global.kubeconfig() };
-        let elsewhere = tempfile::tempdir()?;
+        let elsewhere = crate::files::temp_dir()?;
         let destroy_one = async |cluster: &ObjectId, context: &Context<'_>, reply: &mut Reply| {
             let dir = self.directory_of(cluster).or_else(|| Some(elsewhere.path().into()));
             let flags = context.flags(&Location { dir, management: Some(PlaneKind::Cluster), ..Location::default() });

@@ -63,7 +63,10 @@ pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut 
     {
         return Box::pin(work(file, location, context, reply)).await;
     }
-    let (members, words) = (members(&arguments.file)?, ResultWords { changed: "changed", unchanged: "unchanged" });
+    let (members, words) = (
+        members(&arguments.file, arguments.subfolders.recursive)?,
+        ResultWords { changed: "changed", unchanged: "unchanged" },
+    );
     let outcome = fleet::run_files(&members, arguments.parallel, location, words, context, reply, work).await;
     if !folders.is_empty() && context.engine.ensure_it_may_go_on().is_ok() {
         left_behind::report(&folders, &members, location, reached.take(), context, reply).await;

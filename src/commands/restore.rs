@@ -4,26 +4,28 @@ use std::rc::Rc;
 
 use anyhow::{Context as _, Result};
 
-use super::{Context, approval::Ask, backup, hosts, init, restore_hosted::HostedRestore};
+use super::{Context, approval::Ask, backup, fleet, hosts, init, restore_hosted::HostedRestore};
 use crate::{
     capi,
     cli::BackupRestore,
     cluster::{credentials::secret_id, snapshot},
     config::install::LOCAL,
+    etcd,
     exit::Exit,
-    k8s::{Change, Client},
+    health::Health,
+    k8s::{Cause, Change, Client},
     management::{Choice, Management, OpenFor, Plane, PlaneKind, RequiredProviders},
     manifest::{Object, ObjectId},
     plan::{Mode, Plan, Step, Target},
     platforms::{local, ssh::api::SSH_MACHINE},
     providers,
     report::{self, count},
-    storage::Bytes,
     ui::Reply,
     workflows::{
         backup::{
-            Backup, STAGE,
-            recovery::{Recovery, data_deletion, has_quorum},
+            Backup, STAGE, Snapshot,
+            recovery::{Recovery, data_deletion},
+            snapshot::ask_api,
         },
         moving::SavedObjects,
     },
@@ -41,21 +43,24 @@ pub async fn run(arguments: &BackupRestore, context: &Context<'_>, reply: &mut R
     if choice.is_none() && (arguments.roll_back || arguments.cluster.location.management == Some(PlaneKind::Embedded)) {
         return Err(Exit::Usage.error("say which cluster: by its name, -f FILE or --dir DIR"));
     }
-    let (backup, place) = backup::open(&arguments.source.from, choice.as_ref().map(|it| &it.cluster), context).await?;
+    let (backup, place) =
+        backup::choose(&arguments.source.from, choice.as_ref().map(|it| &it.cluster), context).await?;
     report::info(format!("{place} holds {}.", backup::describe(&backup, &place, reply)));
     let restore = Restore { arguments, backup, context };
     let Some(choice) = choice else {
-        if restore.backup.objects.is_empty() && !restore.backup.snapshots.is_empty() {
+        if restore.backup.objects.is_empty() && !restore.backup.index.snapshots.is_empty() {
             return Err(Exit::Usage.error("this is a backup of a local cluster; say which with -f FILE or --dir DIR"));
         }
         let plane = context.home_of_providers().await?;
         let verdict = restore.objects_onto(&plane, None, reply).await?;
         reply.summary(verdict);
+        // One cluster's failure must not keep the others down.
+        let mut outcomes = Vec::new();
         for cluster in &restore.backup.hosted_clusters() {
             let hosted = HostedRestore { backup: &restore.backup, cluster, roll_back: false, datastore: None };
-            hosted.run_locked(&plane.client, context, reply).await?;
+            outcomes.push(hosted.run_locked(&plane.client, context, reply).await);
         }
-        return Ok(());
+        return fleet::last_failure(outcomes);
     };
     if !restore.backup.clusters().contains(&choice.cluster) {
         return Err(
@@ -221,8 +226,16 @@ impl Restore<'_> {
         let has_pivoted = backup.index.self_managed.as_ref() == Some(cluster) || management.metadata.management.is_self;
         let machines = context.unannounced(hosts::machines(&management)).await?;
         let Some(snapshot) = snapshot.filter(|_| !has_pivoted && !machines.is_empty()) else {
-            let problem = "--roll-back: the backup has no etcd snapshot of the cluster from its time on this plane";
-            return if self.arguments.roll_back { Err(Exit::Invalid.error(problem)) } else { Ok(()) };
+            let lack = "the backup has no etcd snapshot of the cluster from its time on this plane";
+            if self.arguments.roll_back {
+                return Err(Exit::Invalid.error(format!("--roll-back: {lack}")));
+            }
+            // With its objects there already, only its etcd can have been asked for.
+            if !machines.is_empty() && !reply.is_set("changed") && !reply.is_set("dryRun") {
+                let reach = context.check("Ask the cluster's API", Workload::reach(management.client(), cluster)).await;
+                reach.map_err(|error| Exit::Invalid.error(format!("nothing was restored, as {lack}: {error:#}")))?;
+            }
+            return Ok(());
         };
         let connect = async {
             let (client, authority, id) =
@@ -241,15 +254,40 @@ impl Restore<'_> {
         self.recover(choice, [management.client(), &workload.client], &machines, snapshot, reply).await
     }
 
-    async fn is_due(&self, workload: &Client, reply: &mut Reply) -> Result<bool> {
-        let answers = self.context.check("Ask the cluster's API", has_quorum(workload)).await?;
-        if answers && !self.arguments.roll_back {
-            reply.field("changed", self.context.engine.changed_anything());
-            reply.summary(
-                "The cluster's API answers, so its etcd stays as it is. --roll-back restores it all the same.",
-            );
+    /// Whether the cluster's etcd is to go back to the snapshot. `remedy` is for a cluster that is down for another reason.
+    async fn is_due(
+        &self,
+        workload: &Client,
+        quorum: impl Future<Output = Result<Health>>,
+        remedy: &str,
+        reply: &mut Reply,
+    ) -> Result<bool> {
+        const OVERRIDE: &str = "--roll-back restores it all the same";
+        if self.arguments.roll_back {
+            return Ok(true);
         }
-        Ok(!answers || self.arguments.roll_back)
+        let context = self.context;
+        reply.field("changed", context.engine.changed_anything());
+        let silence = match context.check("Ask the cluster's API", async { Ok(ask_api(workload).await) }).await? {
+            Ok(_) => {
+                reply.summary(format!("The cluster's API answers, so its etcd stays as it is. {OVERRIDE}."));
+                return Ok(false);
+            }
+            Err(error) if matches!(error.cause, Cause::Access | Cause::Tls) => return Err(error.into()),
+            Err(error) => error,
+        };
+        let finding = match context.check("Ask etcd's members", quorum).await? {
+            Health::Broken(seen) => {
+                report::info(format!("Its etcd has lost its quorum: {seen}."));
+                return Ok(true);
+            }
+            Health::Healthy => "its etcd has a quorum".into(),
+            Health::Unknown(seen) => format!("its etcd may have a quorum, or regain one ({seen})"),
+        };
+        Err(Exit::Invalid.error(format!(
+            "nothing was restored: the cluster's API does not answer ({}), but {finding}; {remedy}. {OVERRIDE}",
+            silence.message
+        )))
     }
 
     async fn recover(
@@ -257,7 +295,7 @@ impl Restore<'_> {
         choice: &Choice,
         [management, workload]: [&Client; 2],
         machines: &[Object],
-        snapshot: &Bytes,
+        snapshot: &Snapshot,
         reply: &mut Reply,
     ) -> Result<()> {
         let (context, cluster, created) = (self.context, &choice.cluster, self.backup.index.created);
@@ -267,10 +305,13 @@ impl Restore<'_> {
         let recovery = context
             .check("Find a host to restore on", Recovery::prepare(management, workload, &controllers, snapshot))
             .await?;
-        if !recovery.is_unfinished && !self.is_due(workload, reply).await? {
+        let remedy = "check its virtual IP or load balancer, and its hosts";
+        if !recovery.is_unfinished && !self.is_due(workload, recovery.quorum(), remedy, reply).await? {
             return Ok(());
         }
-        let plan = recovery.plan(&data_deletion(cluster, created), created);
+        let bundle = choice.config.as_ref().and_then(|config| config.bundle.as_deref());
+        let programs = context.sources_with(bundle).await?.programs();
+        let plan = recovery.plan(&data_deletion(cluster, created), created, &programs);
         context
             .approve(&format!("cluster {}/{}", cluster.namespace, cluster.name), &plan.deletions(), Ask::Always, reply)
             .await?;
@@ -304,13 +345,15 @@ impl Restore<'_> {
             Workload::connect(&kubeconfig, &capi::kubeconfig_secret(cluster)).await
         };
         let workload = context.unannounced(read).await?;
-        if !self.is_due(&workload.client, reply).await? {
+        let folder = choice.assets.local();
+        let quorum = etcd::quorum(async || local::recovery::member_states(&folder).await);
+        if !self.is_due(&workload.client, quorum, "`ctl provision` starts what is stopped", reply).await? {
             return Ok(());
         }
         let (mut plan, data) = (Plan::default(), data_deletion(cluster, self.backup.index.created));
         plan.then(Step::new(STAGE, "Restore each member of etcd").on(Target::Host).deleting([&data]), async {
             let etcdutl = programs.etcdutl(&context.sources().await?.programs()).await?;
-            local::recovery::restore(&choice.assets.local(), snapshot, &etcdutl).await.map(|()| Change::Made)
+            local::recovery::restore(&folder, snapshot, &etcdutl).await.map(|()| Change::Made)
         });
         plan.then(Step::new(STAGE, "Start the cluster").fails_as(Exit::Machine), async {
             management.close().await;

@@ -1,6 +1,6 @@
 //! The part of `backup restore` that puts a hosted cluster's keys back into a datastore.
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
 use super::{Context, approval::Ask};
 use crate::{
@@ -60,7 +60,8 @@ impl HostedRestore<'_> {
             return Ok(());
         };
         let keys = self.backup.snapshots.get(cluster);
-        let keys = keys.with_context(|| format!("the backup lacks the data of cluster {name}; use another"))?;
+        let keys = keys
+            .ok_or_else(|| Exit::Invalid.error(format!("the backup lacks the data of cluster {name}; use another")))?;
         let has_data = context.unannounced(live.is_in_datastore()).await?;
         let later_writes = (has_data && self.roll_back).then(|| data_deletion(cluster, self.backup.index.created));
 

@@ -1,56 +1,154 @@
 //! Remote state in a command: checked out before the directory is read, and saved when the command ends.
 
-use std::{path::PathBuf, rc::Rc, sync::Arc, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    rc::Rc,
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::{Context as _, Result};
 
 use super::Context;
 use crate::{
     cli::Location,
-    config::install::{InstallConfig, LOCAL, state::State},
+    config::install::{
+        InstallConfig, LOCAL,
+        state::{BucketUrl, State},
+    },
     exit::Exit,
+    files,
     management::{
         self,
-        assets::Assets,
-        state::{self, RemoteState},
+        assets::{Assets, Metadata},
+        state::{
+            self, RemoteState, Version,
+            place::{self, Note},
+        },
     },
     plan::{Mode, Step, Target},
     report,
 };
 
-const RELEASE_LIMIT: Duration = Duration::from_secs(8);
+const RELEASE_LIMIT: Duration = Duration::from_secs(15);
+const RELEASE_LIMIT_WHEN_ABORTED: Duration = Duration::from_millis(500);
 
 pub enum WorkingCopy {
-    /// With the asset directory.
-    Locked(Arc<RemoteState>, PathBuf),
-    /// For a command that only reads. It leaves the asset directory alone.
-    Temporary(tempfile::TempDir),
+    Locked {
+        state: Arc<RemoteState>,
+        dir: PathBuf,
+        /// Set if the install-config does not say where the state is.
+        note: Option<Note>,
+    },
+    /// For a command that only reads.
+    Temporary { folder: tempfile::TempDir, stands_for: PathBuf },
+    /// A command that only reads has found nothing there.
+    Empty(BucketUrl),
+}
+
+/// What a command knows of the cluster before it has read its state.
+struct Sought<'a> {
+    location: &'a Location,
+    name: Option<&'a str>,
+    config: Option<&'a InstallConfig>,
+    assets: Option<Assets>,
 }
 
 fn step(name: String) -> Step {
     Step::new(management::STAGE, name).on(Target::Host).fails_as(Exit::Invalid)
 }
 
-/// The flags decide, then the file, and then what the directory is a copy of.
-fn settings(location: &Location, config: Option<&InstallConfig>, assets: Option<&Assets>) -> Result<Option<State>> {
-    let (in_file, metadata) = (config.and_then(|config| config.state.clone()), assets.and_then(Assets::living));
-    let given = location.state.url.clone().or_else(|| Some(in_file.as_ref()?.url.clone()));
-    let recorded = metadata.as_ref().and_then(|metadata| metadata.state.as_deref());
-    let recorded = recorded.map(str::parse).transpose().map_err(|error| Exit::Invalid.error(error))?;
-    if let Some(((given, recorded), assets)) = given.as_ref().zip(recorded.as_ref()).zip(assets)
-        && given != recorded
-    {
-        return Err(Exit::Invalid.error(format!(
+fn warn_of_note(outcome: Result<()>) {
+    if let Err(error) = outcome {
+        report::warn(format!("a run that lacks --state will not find the state; add `state` to the file: {error:#}"));
+    }
+}
+
+impl Sought<'_> {
+    fn metadata(&self) -> Option<Metadata> {
+        self.assets.as_ref()?.living()
+    }
+
+    fn in_file(&self) -> Option<&State> {
+        self.config?.state.as_ref()
+    }
+
+    fn note(&self) -> Option<Note> {
+        let config = self.config.filter(|config| config.state.is_none() && !config.is_local())?;
+        Note::of(&config.file, &config.name)
+    }
+
+    /// The flags decide, then the file, then what the directory is a copy of, and last the note of an earlier run.
+    async fn settings(&self) -> Result<Option<State>> {
+        let given = self.location.state.url.clone().or_else(|| Some(self.in_file()?.url.clone()));
+        let recorded = self.metadata().and_then(|metadata| metadata.state);
+        let recorded: Option<BucketUrl> = recorded.map(|url| url.parse()).transpose().map_err(anyhow::Error::msg)?;
+        let is_local = self.config.is_some_and(InstallConfig::is_local)
+            || self.metadata().is_some_and(|metadata| metadata.platform == LOCAL);
+        if is_local && given.is_some() {
+            return Err(Exit::Invalid.error("a local cluster cannot outlive this host; leave out --state"));
+        }
+        let in_file = self.in_file().map(|state| state.encryption.clone());
+        let encryption = self.location.state.encryption().or(in_file).unwrap_or_default();
+        let url = match (given, recorded) {
+            (Some(given), Some(recorded)) => self.check_is_copy_of(&given, &recorded).map(|()| Some(recorded))?,
+            (Some(url), None) => Some(self.locate(State { url, encryption: encryption.clone() }).await?),
+            (None, Some(recorded)) => Some(recorded),
+            (None, None) => self.noted()?,
+        };
+        Ok(url.map(|url| State { url, encryption }))
+    }
+
+    fn check_is_copy_of(&self, given: &BucketUrl, recorded: &BucketUrl) -> Result<()> {
+        let Some((assets, metadata)) = self.assets.as_ref().zip(self.metadata()) else { return Ok(()) };
+        if given == recorded || given.join(&metadata.name) == *recorded {
+            return Ok(());
+        }
+        Err(Exit::Invalid.error(format!(
             "{} is a copy of the state in {recorded}, not of {given}; to move the state, copy its objects and delete the directory",
             assets.shown.display()
-        )));
+        )))
     }
-    let Some(url) = given.or(recorded) else { return Ok(None) };
-    if config.is_some_and(InstallConfig::is_local) || metadata.is_some_and(|metadata| metadata.platform == LOCAL) {
-        return Err(Exit::Invalid.error("a local cluster cannot outlive this host; leave out --state"));
+
+    async fn locate(&self, given: State) -> Result<BucketUrl> {
+        let Some(name) = self.name else { return Ok(given.url) };
+        let url = place::locate(&given, name, self.location.state.layout).await?;
+        if let Some(in_file) = self.in_file().filter(|state| state.url != given.url && state.url != url)
+            && place::find_living(&given, name).await?.is_none()
+            && let Some(other) = place::find_living(in_file, name).await?
+        {
+            return Err(Exit::Invalid.error(format!(
+                "--state: {url} has no cluster {name}, and {other}, which its file names, has; leave out --state"
+            )));
+        }
+        Ok(url)
     }
-    let encryption = location.state.encryption().or(in_file.map(|state| state.encryption)).unwrap_or_default();
-    Ok(Some(State { url, encryption }))
+
+    fn noted(&self) -> Result<Option<BucketUrl>> {
+        let Some(note) = self.note().filter(|_| self.metadata().is_none()) else { return Ok(None) };
+        let url = note.read()?;
+        if let Some(url) = &url {
+            let file = note.file.display();
+            report::info(format!("Using --state {url}, as the last run with this file did. {file} says so."));
+        }
+        Ok(url)
+    }
+
+    /// The asset directory, which without a name is called after the cluster that the state holds.
+    fn dir(&self, url: &BucketUrl, version: Option<&Version>) -> Result<PathBuf> {
+        let saved = version.map(|version| state::metadata_in(&version.entries)).transpose()?.map(|it| it.name);
+        if let Some((saved, name)) = saved.as_deref().zip(self.name).filter(|(saved, name)| saved != name) {
+            let problem = format!("{url} is the state of cluster {saved}; give {name} a prefix of its own");
+            return Err(Exit::Invalid.error(problem));
+        }
+        let usual = saved.filter(|name| !name.contains('/')).as_deref().map(Assets::default_path);
+        let dir = self.assets.as_ref().map(|assets| assets.shown.clone()).or(usual);
+        dir.ok_or_else(|| Exit::Invalid.error(format!("{url} holds no state; check it, or give the cluster's name")))
+    }
+
+    fn seen_version(&self) -> Option<u64> {
+        self.metadata()?.state_version
+    }
 }
 
 impl Context<'_> {
@@ -62,53 +160,81 @@ impl Context<'_> {
         config: Option<&InstallConfig>,
     ) -> Result<Option<PathBuf>> {
         let dir = location.dir.clone().or(name.map(Assets::default_path));
-        let assets = dir.as_deref().map(Assets::inspect).transpose()?;
-        let Some(settings) = settings(location, config, assets.as_ref())? else { return Ok(location.dir.clone()) };
-        let (url, reading) = (&settings.url, step(format!("Read the state in {}", settings.url)));
-        let nothing = || Exit::Invalid.error(format!("{url} holds no state; check it, or give the cluster's name"));
-        if !self.changes_state || self.mode == Mode::Preview {
-            let Some(entries) = self.engine.perform(reading, state::read(&settings)).await? else {
-                return dir.map(Some).ok_or_else(nothing);
-            };
-            let scratch = tempfile::tempdir()?;
-            let dir = scratch.path().join(state::metadata_in(&entries)?.name.replace('/', "_"));
-            state::check_out(&entries, url, &Assets::inspect(&dir)?).await?;
-            self.working_copy.replace(Some(WorkingCopy::Temporary(scratch)));
-            return Ok(Some(dir));
+        let sought = Sought { location, name, config, assets: dir.as_deref().map(Assets::inspect).transpose()? };
+        let Some(settings) = self.unannounced(sought.settings()).await? else { return Ok(location.dir.clone()) };
+        let reading = step(format!("Read the state in {}", settings.url));
+        if self.changes_state && self.mode == Mode::Run {
+            self.lock_and_copy(&sought, &settings, reading).await.map(Some)
+        } else {
+            self.copy_for_reading(&sought, &settings, reading).await.map(Some)
         }
-        let open = RemoteState::open(&settings, &self.lock_options, self.engine.aborter());
-        let (remote, entries) = self.engine.perform(reading.extended_by(self.lock_options.patience), open).await?;
+    }
+
+    async fn copy_for_reading(&self, sought: &Sought<'_>, settings: &State, reading: Step) -> Result<PathBuf> {
+        let version = self.engine.perform(reading, state::read(settings, sought.seen_version())).await?;
+        let stands_for = sought.dir(&settings.url, version.as_ref())?;
+        let Some(version) = version else {
+            self.working_copy.replace(Some(WorkingCopy::Empty(settings.url.clone())));
+            return Ok(stands_for);
+        };
+        // A run that was killed has left its keys there.
+        sought.assets.iter().try_for_each(|assets| state::put_away(assets, version.number))?;
+        let folder = files::temp_dir()?;
+        let dir = folder.path().join("copy");
+        state::check_out(&version, &settings.url, &Assets::inspect(&dir)?).await?;
+        self.working_copy.replace(Some(WorkingCopy::Temporary { folder, stands_for }));
+        Ok(dir)
+    }
+
+    async fn lock_and_copy(&self, sought: &Sought<'_>, settings: &State, reading: Step) -> Result<PathBuf> {
+        let open = RemoteState::open(settings, sought.seen_version(), &self.lock_options, self.engine.aborter());
+        let (remote, version) = self.engine.perform(reading.extended_by(self.lock_options.patience), open).await?;
         let check_out = async {
-            let saved_name = entries.as_ref().map(state::metadata_in).transpose()?.map(|metadata| metadata.name);
-            if let Some((saved, name)) = saved_name.as_deref().zip(name).filter(|(saved, name)| saved != name) {
-                return Err(Exit::Invalid
-                    .error(format!("{url} is the state of cluster {saved}; give {name} a prefix of its own")));
-            }
-            let dir = dir.or(saved_name.filter(|name| !name.contains('/')).as_deref().map(Assets::default_path));
-            let dir = dir.ok_or_else(nothing)?;
-            if let Some(entries) = &entries {
-                state::check_out(entries, url, &Assets::inspect(&dir)?).await?;
+            let dir = sought.dir(&settings.url, version.as_ref())?;
+            if let Some(version) = &version {
+                state::check_out(version, &settings.url, &Assets::inspect(&dir)?).await?;
             }
             Ok(dir)
         };
-        match check_out.await {
-            Ok(dir) => {
-                self.working_copy.replace(Some(WorkingCopy::Locked(remote.into(), dir.clone())));
-                Ok(Some(dir))
-            }
-            Err(error) => remote.close().await.and(Err(error)),
+        let dir = match check_out.await {
+            Ok(dir) => dir,
+            Err(error) => return remote.close().await.and(Err(error)),
+        };
+        // Before the first write, as this run may not get to its end.
+        let note = sought.note();
+        if let Some(note) = note.as_ref().filter(|note| !note.file.exists()) {
+            warn_of_note(note.write(&settings.url));
+        }
+        self.working_copy.replace(Some(WorkingCopy::Locked { state: remote.into(), dir: dir.clone(), note }));
+        Ok(dir)
+    }
+
+    /// The asset directory that `dir` is a temporary stand-in for, if it is one.
+    pub(super) fn original_of(&self, dir: &Path) -> Option<PathBuf> {
+        match &*self.working_copy.borrow() {
+            Some(WorkingCopy::Temporary { folder, stands_for }) if dir.starts_with(folder) => Some(stands_for.clone()),
+            _ => None,
+        }
+    }
+
+    /// Where remote state has been looked for, if anywhere.
+    pub(super) fn state_url(&self, assets: &Assets) -> Option<String> {
+        match self.working_copy.borrow().as_ref()? {
+            WorkingCopy::Locked { state, .. } => Some(state.url().to_string()),
+            WorkingCopy::Temporary { .. } => assets.metadata()?.state,
+            WorkingCopy::Empty(url) => Some(url.to_string()),
         }
     }
 
     pub(super) fn remote_state(&self) -> Option<Arc<RemoteState>> {
         match &*self.working_copy.borrow() {
-            Some(WorkingCopy::Locked(state, _)) => Some(state.clone()),
+            Some(WorkingCopy::Locked { state, .. }) => Some(state.clone()),
             _ => None,
         }
     }
 
     pub fn has_temporary_copy(&self) -> bool {
-        matches!(*self.working_copy.borrow(), Some(WorkingCopy::Temporary(_)))
+        matches!(*self.working_copy.borrow(), Some(WorkingCopy::Temporary { .. }))
     }
 
     /// For a change to the directory that the next step depends on.
@@ -120,18 +246,31 @@ impl Context<'_> {
     }
 
     pub(super) async fn close_state(&self, claimed: Option<Rc<Assets>>) -> Result<()> {
-        match self.working_copy.take() {
-            None => Ok(()),
-            Some(WorkingCopy::Temporary(folder)) => folder.close().context("cannot remove the copy of the state"),
-            Some(WorkingCopy::Locked(state, dir)) => {
-                let save =
-                    async { state.save(&*claimed.map_or_else(|| Assets::inspect(&dir).map(Rc::new), Ok)?).await };
-                let saved = self.engine.clean_up(Step::new("Finish", "Save the state").on(Target::Host), save).await;
-                if !matches!(tokio::time::timeout(RELEASE_LIMIT, state.close()).await, Ok(Ok(()))) {
-                    report::debug(format!("the lock on {} is not released", state.url()));
-                }
-                saved
+        let (state, dir, note) = match self.working_copy.take() {
+            None | Some(WorkingCopy::Empty(_)) => return Ok(()),
+            Some(WorkingCopy::Temporary { folder, .. }) => {
+                return folder.close().context("cannot remove the copy of the state");
             }
+            Some(WorkingCopy::Locked { state, dir, note }) => (state, dir, note),
+        };
+        let save = async {
+            let assets = claimed.map_or_else(|| Assets::inspect(&dir).map(Rc::new), Ok)?;
+            let step = Step::new("Finish", "Save the state").on(Target::Host);
+            let saved = self.engine.clean_up(step, state.save(&assets)).await;
+            saved.and(state.version().map_or(Ok(()), |version| state::put_away(&assets, version)))
+        };
+        let saved = save.await;
+        if let Some(note) = note.filter(|_| saved.is_ok()) {
+            warn_of_note(if state.has_cluster().await { note.write(state.url()) } else { note.forget(state.url()) });
         }
+        let aborter = self.engine.aborter();
+        let is_released = tokio::select! {
+            outcome = tokio::time::timeout(RELEASE_LIMIT, state.close()) => matches!(outcome, Ok(Ok(()))),
+            () = aborter.after_grace(RELEASE_LIMIT_WHEN_ABORTED) => false,
+        };
+        if !is_released {
+            report::debug(format!("the lock on {} is not released", state.url()));
+        }
+        saved
     }
 }

@@ -27,7 +27,16 @@ pub async fn run(arguments: &Validate, context: &Context<'_>, reply: &mut Reply)
         paths => {
             let (in_turn, words) =
                 (Parallel { count: NonZeroUsize::MIN }, ResultWords { changed: "valid", unchanged: "valid" });
-            fleet::run_files(&members(paths)?, in_turn, &Location::default(), words, context, reply, work).await
+            fleet::run_files(
+                &members(paths, arguments.subfolders.recursive)?,
+                in_turn,
+                &Location::default(),
+                words,
+                context,
+                reply,
+                work,
+            )
+            .await
         }
     }
 }

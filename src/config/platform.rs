@@ -52,6 +52,8 @@ pub struct Platform {
     pub infrastructure_pools: Vec<String>,
     /// By kind and JSON pointer, what keeps the provider from making an endpoint of its own for a hosted control plane.
     pub hosted: Writes,
+    /// Whether a Service of type LoadBalancer makes something in the cloud that outlives the cluster.
+    pub service_load_balancers: bool,
     /// Ports that the provider's controller always listens on.
     pub fixed_ports: Vec<u16>,
     /// For an OpenShift platform that is no provider: what to do instead.

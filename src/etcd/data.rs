@@ -1,10 +1,21 @@
 //! Copying what an API server has stored: key by key, or as a snapshot.
 
-use anyhow::Result;
+use std::{io::Write, time::Duration};
+
+use anyhow::{Result, anyhow, ensure};
 use prost::{Message, bytes::Bytes};
+use tempfile::TempPath;
 
-use super::{CALL_LIMIT, Etcd, Header};
+use super::{CALL_LIMIT, Etcd, Header, Refusal};
+use crate::{
+    files::{self, Sha256},
+    report,
+};
 
+/// Of data that is read a piece at a time. etcd takes no value that comes near it.
+pub(super) const LARGEST_PAGE: usize = 16 << 20;
+
+const SNAPSHOT_ROUNDS: u32 = 4;
 /// All keys of an API server lie between these.
 const FIRST_KEY: &str = "/registry/";
 const BEYOND_LAST_KEY: &str = "/registry0";
@@ -65,6 +76,10 @@ fn everything_at(revision: i64) -> Range {
     Range { key: FIRST_KEY.into(), range_end: BEYOND_LAST_KEY.into(), revision, ..Range::default() }
 }
 
+pub(super) fn lack_of_room(error: std::io::Error) -> Refusal {
+    Refusal::Other(format!("cannot keep its data in a temporary file: {error}; set TMPDIR to a folder with room"))
+}
+
 impl Etcd {
     pub(super) async fn range(&self, range: Range) -> Result<Found> {
         self.ask("KV/Range", range).await
@@ -90,14 +105,34 @@ impl Etcd {
         self.call("KV/Put", Put { key, value, lease: 0 }).await.map(drop)
     }
 
-    /// The file that `etcdctl snapshot save` would write.
-    pub async fn snapshot(&self) -> Result<Bytes> {
-        let mut file = Vec::new();
-        for part in self.call_for_many("Maintenance/Snapshot", (), CALL_LIMIT).await? {
-            file.extend_from_slice(&SnapshotPart::decode(part)?.blob);
+    /// The file that `etcdctl snapshot save` would write, from the first member that gives one. Each gets a few tries.
+    pub async fn snapshot_of(members: usize, connect: impl AsyncFn(usize) -> Result<Self>) -> Result<TempPath> {
+        let mut failure = anyhow!("it has no member");
+        for round in 0..SNAPSHOT_ROUNDS {
+            tokio::time::sleep(Duration::from_millis(500) * round).await;
+            for member in 0..members {
+                match async { connect(member).await?.snapshot().await }.await {
+                    Ok(snapshot) => return Ok(snapshot),
+                    Err(error) if error.is::<Refusal>() => return Err(error),
+                    Err(error) => failure = error,
+                }
+                report::pending(format!("trying again: {failure:#}"));
+            }
         }
-        let (data, checksum) = file.split_at(file.len().saturating_sub(32));
-        anyhow::ensure!(crate::files::sha256(data) == crate::files::hex(checksum), "the snapshot fails its checksum");
-        Ok(file.into())
+        Err(failure)
+    }
+
+    async fn snapshot(&self) -> Result<TempPath> {
+        let mut answer = self.start("Maintenance/Snapshot", (), CALL_LIMIT).await?;
+        let (mut file, mut hash) = (files::temp_file()?, Sha256::default());
+        // The last part is the checksum of all others.
+        let mut last = Bytes::new();
+        while let Some(part) = answer.next(LARGEST_PAGE).await? {
+            hash.update(&last);
+            last = SnapshotPart::decode(part)?.blob;
+            file.write_all(&last).map_err(lack_of_room)?;
+        }
+        ensure!(hash.finish() == files::hex(last), "the snapshot fails its checksum");
+        Ok(file.into_temp_path())
     }
 }

@@ -62,6 +62,10 @@ pub struct Status {
 }
 
 impl Status {
+    pub fn has_leader(&self) -> bool {
+        self.leader != 0
+    }
+
     pub fn is_leader(&self) -> bool {
         self.header.member == self.leader
     }
@@ -138,11 +142,11 @@ impl Etcd {
     /// Drops every earlier version of every key.
     pub async fn compact(&self) -> Result<()> {
         let request = Compaction { revision: self.revision().await?, physical: true };
-        let outcome = self.call_for_many("KV/Compact", request, DEFRAGMENT_LIMIT).await;
+        let outcome = self.call_within("KV/Compact", request, DEFRAGMENT_LIMIT).await;
         super::unless(super::Refusal::Compacted, outcome).map(drop)
     }
 
     pub async fn defragment(&self) -> Result<()> {
-        self.call_for_many("Maintenance/Defragment", (), DEFRAGMENT_LIMIT).await.map(drop)
+        self.call_within("Maintenance/Defragment", (), DEFRAGMENT_LIMIT).await.map(drop)
     }
 }

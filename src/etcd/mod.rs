@@ -2,13 +2,20 @@
 
 mod data;
 mod members;
+mod quorum;
 mod tenants;
 mod users;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use anyhow::{Context, Result};
-use prost::{Message, bytes::Bytes};
+use anyhow::{Context, Result, bail, ensure};
+use prost::{
+    Message,
+    bytes::{Bytes, BytesMut},
+};
 use tokio::{net::TcpStream, task::JoinSet, time::timeout};
 use tokio_rustls::{
     TlsConnector,
@@ -21,10 +28,11 @@ use tokio_rustls::{
 
 pub use self::{
     members::{Member, Status},
+    quorum::{MemberState, quorum},
     tenants::TenantKeys,
     users::ROOT,
 };
-use crate::pki::Identity;
+use crate::{pki::Identity, report};
 
 const CALL_LIMIT: Duration = Duration::from_secs(15);
 const UNAVAILABLE: &str = "14";
@@ -74,6 +82,11 @@ fn unless<T>(expected: Refusal, outcome: Result<T>) -> Result<Option<T>> {
     }
 }
 
+/// In the form of the log's lines for an API server.
+fn log_call(method: &str, started: Instant) {
+    report::debug(format!("CALL etcd/{method} OK in {:.0?}", started.elapsed()));
+}
+
 #[derive(Message)]
 struct Header {
     #[prost(uint64, tag = "2")]
@@ -87,15 +100,53 @@ pub struct Etcd {
     _connection: JoinSet<()>,
 }
 
-/// Each message follows a flag for compression and its length.
-fn messages(mut answer: Bytes) -> Result<Vec<Bytes>> {
-    let mut messages = Vec::new();
-    while let Some([_, length @ ..]) = answer.first_chunk::<5>() {
-        let end = 5 + u32::from_be_bytes(*length) as usize;
-        anyhow::ensure!(end <= answer.len(), "its answer is cut short");
-        messages.push(answer.split_to(end).slice(5..));
+#[derive(Debug, thiserror::Error)]
+#[error("its answer is over the limit of {} MiB", .0 >> 20)]
+struct TooLarge(usize);
+
+/// The messages of one answer, as they arrive.
+struct Answer {
+    headers: http::HeaderMap,
+    stream: h2::RecvStream,
+    unread: BytesMut,
+}
+
+impl Answer {
+    /// Each message follows a flag for compression and its length. `None` once etcd has said that all is well.
+    async fn next(&mut self, largest: usize) -> Result<Option<Bytes>> {
+        loop {
+            if let Some([_, length @ ..]) = self.unread.first_chunk::<5>() {
+                let end = 5 + u32::from_be_bytes(*length) as usize;
+                ensure!(end <= largest, TooLarge(largest));
+                if end <= self.unread.len() {
+                    return Ok(Some(self.unread.split_to(end).freeze().slice(5..)));
+                }
+                self.unread.reserve(end - self.unread.len());
+            }
+            let Some(chunk) = timeout(CALL_LIMIT, self.stream.data()).await.context("no answer")?.transpose()? else {
+                return self.check_status().await.map(|()| None);
+            };
+            self.stream.flow_control().release_capacity(chunk.len())?;
+            self.unread.extend_from_slice(&chunk);
+        }
     }
-    Ok(messages)
+
+    async fn check_status(&mut self) -> Result<()> {
+        let trailers = timeout(CALL_LIMIT, self.stream.trailers()).await.context("no answer")??;
+        let fields = trailers.as_ref().unwrap_or(&self.headers);
+        let field = |name| fields.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        match field("grpc-status") {
+            "0" if self.unread.is_empty() => Ok(()),
+            "0" => bail!("its answer is cut short"),
+            status => Err(failure(status, field("grpc-message"))),
+        }
+    }
+
+    async fn only_message(mut self, largest: usize) -> Result<Bytes> {
+        let Some(message) = self.next(largest).await? else { return Ok(Bytes::new()) };
+        while self.next(largest).await?.is_some() {}
+        Ok(message)
+    }
 }
 
 impl Etcd {
@@ -128,7 +179,17 @@ impl Etcd {
     }
 
     async fn call(&self, method: &str, message: impl Message) -> Result<Bytes> {
-        Ok(self.call_for_many(method, message, CALL_LIMIT).await?.into_iter().next().unwrap_or_default())
+        self.call_within(method, message, CALL_LIMIT).await
+    }
+
+    async fn call_within(&self, method: &str, message: impl Message, limit: Duration) -> Result<Bytes> {
+        let started = Instant::now();
+        let answer = self.start(method, message, limit).await?.only_message(LARGEST_ANSWER).await?;
+        // Keys are read and written by the thousand.
+        if !method.starts_with("KV/") {
+            log_call(method, started);
+        }
+        Ok(answer)
     }
 
     async fn ask<T: Message + Default>(&self, method: &str, message: impl Message) -> Result<T> {
@@ -136,7 +197,7 @@ impl Etcd {
     }
 
     /// `limit` is for the start of the answer.
-    async fn call_for_many(&self, method: &str, message: impl Message, limit: Duration) -> Result<Vec<Bytes>> {
+    async fn start(&self, method: &str, message: impl Message, limit: Duration) -> Result<Answer> {
         let ask = async {
             let request = http::Request::post(format!("https://etcd/etcdserverpb.{method}"))
                 .header("content-type", "application/grpc")
@@ -146,18 +207,7 @@ impl Etcd {
             sender.send_data([&[0][..], &u32::try_from(body.len())?.to_be_bytes(), &body].concat().into(), true)?;
             anyhow::Ok(response.await?)
         };
-        let (head, mut stream) = timeout(limit, ask).await.context("no answer")??.into_parts();
-        let mut answer = Vec::new();
-        while let Some(chunk) = timeout(CALL_LIMIT, stream.data()).await.context("no answer")?.transpose()? {
-            stream.flow_control().release_capacity(chunk.len())?;
-            answer.extend_from_slice(&chunk);
-            anyhow::ensure!(answer.len() <= LARGEST_ANSWER, "its answer is over the limit of 2 GiB");
-        }
-        let fields = timeout(CALL_LIMIT, stream.trailers()).await.context("no answer")??.unwrap_or(head.headers);
-        let field = |name| fields.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        match field("grpc-status") {
-            "0" => messages(answer.into()),
-            status => Err(failure(status, field("grpc-message"))),
-        }
+        let (head, stream) = timeout(limit, ask).await.context("no answer")??.into_parts();
+        Ok(Answer { headers: head.headers, stream, unread: BytesMut::new() })
     }
 }

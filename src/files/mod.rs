@@ -2,6 +2,7 @@
 
 mod hash;
 mod stored;
+mod temporary;
 mod text;
 
 use std::{
@@ -13,7 +14,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-pub use self::{hash::*, stored::*, text::*};
+pub use self::{hash::*, stored::*, temporary::*, text::*};
 use crate::exit::Exit;
 
 /// Creates a directory, and its missing parents, that only this user can enter.
@@ -23,6 +24,12 @@ pub fn create_private_dir(path: &Path) -> Result<()> {
         std::fs::set_permissions(path, Permissions::from_mode(0o700))
     };
     create().with_context(|| format!("cannot create directory {}", path.display()))
+}
+
+/// Like [`create_private_dir`], for a folder of keys. Git ignores it, whatever the folders above it say.
+pub fn create_ignored_dir(path: &Path) -> Result<()> {
+    create_private_dir(path)?;
+    write_private(&path.join(".gitignore"), "*\n")
 }
 
 /// Replaces a file atomically, with mode 0600. A file that has this content already is left untouched.

@@ -18,6 +18,8 @@ use crate::{
 pub struct Changes {
     pub(super) addons: Vec<Deletion>,
     pub(super) lost_members: Vec<Deletion>,
+    /// For a datastore whose etcd does not keep tenants apart.
+    pub(super) safer_image: Option<String>,
     /// A new one, or one that an earlier run left unfinished.
     pub(super) migration: Option<Migration>,
     /// The keys that the migration leaves behind.
@@ -33,7 +35,9 @@ impl Changes {
     ) -> Result<Self> {
         let (wanted, mut changes) = (ControlPlane::new(client, wanted.clone())?, Self::default());
         if !wanted.location().is_external() {
-            changes.lost_members = Shared::new(client, wanted.location()).lost_members().await?;
+            let shared = Shared::new(client, wanted.location());
+            (changes.lost_members, changes.safer_image) =
+                tokio::try_join!(shared.lost_members(), shared.safer_image(&wanted.spec))?;
         }
         if let Some(live) = ControlPlane::find(client, &wanted.cluster()).await? {
             changes.addons = live.addons_missing_from(&wanted.spec.settings.addons);

@@ -71,6 +71,8 @@ impl<'a> Reconciler<'a> {
         plan.add(step("Expose the API server").fails_as(Exit::Infrastructure).after(earlier.clone()), self.expose());
         let lost = self.changes.iter().flat_map(|changes| &changes.lost_members);
         let join = step("Give it a place in the datastore").fails_as(Exit::Infrastructure).deleting(lost);
+        let upgrade = self.changes.iter().filter_map(|changes| changes.safer_image.as_ref());
+        let join = join.details(upgrade.map(|image| format!("upgrade the datastore to {image}")));
         plan.add(join.after(earlier), self.join_datastore());
         let migrates = self.changes.as_ref().filter(|changes| changes.migration.is_some());
         if migrates.is_some() {
@@ -129,11 +131,15 @@ impl<'a> Reconciler<'a> {
         }
         live.ensure_datastore_is_not_lost().await?;
         let mut change = Change::None;
-        let (shared, asked) = (Shared::new(self.client, live.location()), &live.spec.settings.datastore);
+        let (shared, mut asked) = (Shared::new(self.client, live.location()), live.spec.settings.datastore.clone());
         if let Some(changes) = self.changes.as_ref().filter(|_| !live.location().is_external()) {
             shared.deploy_if_missing(&live.spec).await?;
+            if let Some(image) = &changes.safer_image {
+                shared.try_out(image).await?;
+                asked.image = Some(image.clone());
+            }
             // Before the wait for a member that serves, as another image may be what it takes.
-            change = shared.converge(asked, &changes.lost_members).await?;
+            change = shared.converge(&asked, &changes.lost_members).await?;
         }
         let (opened, datastore) = live.open_datastore().await?;
         if !migrates {

@@ -1,7 +1,10 @@
 //! Taking a control plane's data out of its datastore and putting it into another: for backups, and for `move`.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use serde_json::json;
+use tempfile::TempPath;
 
 use super::{ControlPlane, LABEL, RELIST, Reconciler, TENANT, datastore::shared::Shared};
 use crate::{
@@ -11,7 +14,6 @@ use crate::{
     exit::Exit,
     k8s::{Change, Client},
     manifest::Object,
-    storage::Bytes,
 };
 
 impl ControlPlane {
@@ -38,13 +40,13 @@ impl ControlPlane {
     }
 
     /// All its keys, as they were at one moment.
-    pub async fn save_keys(&self) -> Result<Bytes> {
+    pub async fn save_keys(&self) -> Result<Arc<TempPath>> {
         self.ensure_it_is_settled()?;
         let (datastore, tenant) = (self.existing_datastore(self.location()).await?, self.tenant_name()?);
         let keys = datastore.keys_of(tenant).await?;
         // Without its user, a restore is half done.
         ensure!(datastore.has_tenant(tenant).await? && keys.count() > 0, "{} lacks its data", self.location());
-        Ok(keys.encode())
+        Ok(keys.file)
     }
 
     /// Whether its datastore has it whole.
@@ -92,9 +94,9 @@ impl ControlPlane {
     }
 
     /// Leaves the pods stopped. As the keys are written anew, every watcher is told that its version is too old.
-    pub async fn restore_keys(&self, saved: &Bytes) -> Result<Change> {
+    pub async fn restore_keys(&self, saved: &Arc<TempPath>) -> Result<Change> {
         let tenant = self.tenant_name()?;
-        let keys = TenantKeys::decode(saved.clone(), tenant)?;
+        let keys = TenantKeys::read(saved.clone(), tenant).await?;
         // A copy may have been given another datastore than its original had.
         if !self.is_initialized() {
             self.client.patch(&self.object.id(), &json!({"spec": {"datastore": self.spec.settings.datastore}})).await?;

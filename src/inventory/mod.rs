@@ -20,6 +20,7 @@ pub use self::{
 use crate::{
     k8s::{Client, FINGERPRINT},
     manifest::{Object, ObjectId},
+    secrets,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -35,6 +36,9 @@ pub struct Entry {
     /// For an add-on, a hash of which fields are ours. Whoever changes one takes it from us, so this shows drift.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fields: Option<String>,
+    /// The JSON pointers to what holds a secret, which stays hidden after the file has dropped that.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    secret_fields: BTreeSet<String>,
 }
 
 #[derive(Clone)]
@@ -109,10 +113,25 @@ impl Inventory {
 
     /// Without a live object, it is one that is about to be created.
     pub fn list(&mut self, id: &ObjectId, live: Option<&Object>) {
-        let fields = self.entries.get(id).and_then(|entry| entry.fields.clone());
+        let earlier = self.entries.remove(id).map(|entry| (entry.fields, entry.secret_fields));
+        let (fields, secret_fields) = earlier.unwrap_or_default();
         let uid = live.map(|live| live.uid().to_owned());
-        self.entries.insert(id.clone(), Entry { id: id.clone(), uid, inherited: false, fields });
+        self.entries.insert(id.clone(), Entry { id: id.clone(), uid, inherited: false, fields, secret_fields });
         self.borrowed.remove(id);
+    }
+
+    /// Adds the fields in which `live` has a secret. Those of a Secret are never shown anyway.
+    fn note_secret_fields(&mut self, live: &Object) {
+        let entry = self.entries.get_mut(&live.id()).filter(|_| !live.is("", "Secret") && !live.is_crd());
+        let Some(entry) = entry else { return };
+        entry.secret_fields.extend(secrets::fields_in(&live.without_server_fields()));
+    }
+
+    /// For an object that has just been applied.
+    fn list_applied(&mut self, applied: &Object) {
+        self.list(&applied.id(), Some(applied));
+        self.entries.entry(applied.id()).and_modify(|entry| entry.secret_fields.clear());
+        self.note_secret_fields(applied);
     }
 
     pub fn retain(&mut self, stays: impl Fn(&ObjectId) -> bool) {

@@ -19,7 +19,7 @@ use crate::{
     k8s::{ApiError, Cause, Change, Client, Query},
     manifest::{Object, ObjectId},
     plan::Deletion,
-    report,
+    report, secrets,
 };
 
 const FORMAT_VERSION: u64 = 2;
@@ -255,6 +255,7 @@ impl<T: Details> Record<T> {
                 Claim::Borrowed => drop(inventory.borrowed.insert(id)),
                 Claim::Conflict(conflict) => conflicts.push(conflict),
             }
+            live.inspect(|live| inventory.note_secret_fields(live));
         }
         Ok(conflicts)
     }
@@ -297,12 +298,23 @@ impl<T: Details> Record<T> {
                 Err(error) if error.cause == Cause::Conflict => report::debug(error.to_string()),
                 applied => {
                     let applied = applied?;
-                    self.edit_inventory(|inventory| inventory.list(&id, Some(&applied)));
+                    self.edit_inventory(|inventory| inventory.list_applied(&applied));
                     return Ok(Change::between(live.as_ref(), &applied));
                 }
             }
         }
         bail!("somebody else keeps changing {id}; run the command again when that has ended")
+    }
+
+    /// Keeps out of all output what the live objects hold of secrets that the file may no longer name.
+    pub async fn mark_secret_fields(&self, client: &Client) -> Result<()> {
+        let entries =
+            Vec::from_iter(self.inventory().entries.values().filter(|it| !it.secret_fields.is_empty()).cloned());
+        for (entry, live) in entries.iter().zip(try_join_all(entries.iter().map(|it| client.get(&it.id))).await?) {
+            let values = entry.secret_fields.iter().filter_map(|pointer| live.as_ref()?.pointer(pointer));
+            values.flat_map(secrets::texts_in).for_each(secrets::mark);
+        }
+        Ok(())
     }
 
     /// The metadata of those of `ids` that exist and are ours. Their entries get the UID, if they lacked it.

@@ -37,6 +37,8 @@ pub enum Reason {
     /// The server or the namespace cannot take the request just now.
     NotYet,
     UnknownField,
+    /// The server's certificate is not from the CA that we trust.
+    UnknownIssuer,
     /// An admission or conversion webhook did not answer.
     WebhookDown,
     /// An admission webhook or policy refused the object.
@@ -114,7 +116,9 @@ impl ApiError {
             _ => match root.downcast_ref().or_else(|| error.source()?.downcast_ref()) {
                 Some(error) => Self::new(Cause::Access, action, credentials_problem(error)),
                 None if message.to_lowercase().contains("certificate") || message.contains("UnknownCA") => {
-                    Self::new(Cause::Tls, action, format!("TLS failed: {message}"))
+                    let is_of_another = ["UnknownIssuer", "BadSignature"].iter().any(|word| message.contains(word));
+                    let reason = if is_of_another { Reason::UnknownIssuer } else { Reason::Unspecified };
+                    Self { reason, ..Self::new(Cause::Tls, action, format!("TLS failed: {message}")) }
                 }
                 None => Self::new(Cause::Network, action, message),
             },
@@ -163,14 +167,26 @@ impl From<ApiError> for anyhow::Error {
             Cause::Access => Exit::Forbidden.error(error),
             Cause::Network | Cause::Tls | Cause::NotServed => Exit::Management.error(error),
             Cause::Locked => Exit::Locked.error(error),
-            _ => anyhow::anyhow!("{error}"),
+            _ => anyhow::Error::msg(error),
         }
     }
+}
+
+/// Whether this is the failure of a request that may succeed once the object has been read again.
+pub fn may_pass(error: &anyhow::Error) -> bool {
+    let is_passing = |error: &ApiError| matches!(error.cause, Cause::Busy | Cause::Conflict | Cause::NotFound);
+    error.downcast_ref().is_some_and(is_passing) || Exit::of(error) == Exit::Management
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_conflict_is_still_known_as_one_after_it_has_been_passed_up() {
+        let passed_up = |code| anyhow::Error::from(ApiError::from_status("patch", code, "")).context("host a");
+        assert_eq!([409, 503, 422, 403].map(|code| may_pass(&passed_up(code))), [true, true, false, false]);
+    }
 
     #[test]
     fn only_what_can_heal_is_retried() {

@@ -8,6 +8,7 @@ mod diff;
 mod discovery;
 mod error;
 mod feeds;
+mod handshake;
 mod kubeconfig;
 mod lease;
 mod managed_fields;
@@ -21,7 +22,8 @@ pub use self::{
     client::Client,
     diff::Difference,
     discovery::Resource,
-    error::{ApiError, Cause, Reason},
+    error::{ApiError, Cause, Reason, may_pass},
+    handshake::shows_certificate_of_api_server,
     kubeconfig::{Access, KubeconfigChoice},
     lease::{Lock, LockOptions},
     managed_fields::applied_fields,

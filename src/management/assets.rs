@@ -23,6 +23,9 @@ use crate::{
 const FORMAT_VERSION: u64 = 1;
 pub(super) const METADATA: &str = "metadata.json";
 const KUBECONFIG: &str = "auth/kubeconfig";
+/// They keep the kubeconfig out of git, whatever the user's own `.gitignore` says.
+const AUTH_IGNORE_FILE: &str = "auth/.gitignore";
+const AUTH_IGNORED: &str = "/.gitignore\n/kubeconfig\n";
 const PLANE: &str = "plane";
 const LOCAL: &str = "local";
 /// All that `ctl` writes. The user's own files may lie in `manifests/` too, and ours start with their kind.
@@ -49,6 +52,9 @@ pub struct Metadata {
     /// The URL of the remote state that the directory is a working copy of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state: Option<String>,
+    /// The newest version of that state which the directory has seen. The state itself does not hold this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state_version: Option<u64>,
     /// Set while neither plane can be trusted to have all of the cluster's objects.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pivot: Option<Pivot>,
@@ -111,6 +117,7 @@ impl Metadata {
             programs: None,
             template_version: None,
             state: None,
+            state_version: None,
             pivot: None,
             has_left_itself: false,
             saved: BTreeSet::new(),
@@ -119,8 +126,17 @@ impl Metadata {
         }
     }
 
+    /// Whether a `destroy` is moving the cluster out of itself, or has done so.
+    pub fn is_leaving_itself(&self) -> bool {
+        self.has_left_itself || matches!(self.pivot, Some(Pivot::OutOfItself(_)))
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         files::parse_stored(text, FORMAT_VERSION)
+    }
+
+    pub fn to_json(&self) -> Result<String> {
+        Ok(serde_json::to_string_pretty(self)? + "\n")
     }
 }
 
@@ -167,6 +183,14 @@ impl Assets {
 
     pub fn kubeconfig(&self) -> PathBuf {
         self.root.join(KUBECONFIG)
+    }
+
+    pub fn save_kubeconfig(&self, content: impl AsRef<[u8]>) -> Result<()> {
+        let ignore = self.root.join(AUTH_IGNORE_FILE);
+        if !ignore.exists() {
+            files::write_private(&ignore, AUTH_IGNORED)?;
+        }
+        files::write_private(&self.kubeconfig(), content)
     }
 
     pub fn shown_kubeconfig(&self) -> PathBuf {
@@ -223,14 +247,6 @@ impl Assets {
         let present = ignore.exists().then(|| files::read_text(&ignore)).transpose()?;
         if present.as_ref().is_none_or(|text| text == IGNORED_ONCE) {
             files::write_private(&ignore, if is_ours { "*\n".into() } else { format!("/.gitignore\n{IGNORED}") })?;
-        } else if let Some(text) =
-            present.filter(|text| self.metadata().is_none() && !text.lines().any(|line| line == "*"))
-        {
-            let missing = Vec::from_iter(IGNORED.lines().filter(|ours| text.lines().all(|line| line != *ours)));
-            if !missing.is_empty() {
-                let (dir, lines) = (self.shown.display(), missing.join(" "));
-                report::warn(format!("{dir} will hold keys; to keep those out of git, add to its .gitignore: {lines}"));
-            }
         }
         // Only now, so that a run that could not write that file saves no key beside it.
         self.lock.get_or_init(|| lock);
@@ -258,7 +274,7 @@ impl Assets {
     }
 
     pub fn store(&self, metadata: Metadata) -> Result<()> {
-        files::write_private(&self.root.join(METADATA), serde_json::to_string_pretty(&metadata)? + "\n")?;
+        files::write_private(&self.root.join(METADATA), metadata.to_json()?)?;
         self.metadata.replace(Some(metadata));
         Ok(())
     }
@@ -289,6 +305,10 @@ impl Assets {
         let plane = (metadata.management.kind == PlaneKind::Embedded).then(|| self.plane());
         let saved = metadata.saved.iter().map(|id| self.manifest(id));
         saved.chain(plane).chain([self.kubeconfig()]).try_for_each(|path| files::remove(&path))?;
+        let ignore = self.root.join(AUTH_IGNORE_FILE);
+        if std::fs::read(&ignore).is_ok_and(|content| content == AUTH_IGNORED.as_bytes()) {
+            files::remove(&ignore)?;
+        }
         // These fail, as they should, where the user keeps files of their own.
         let _ = ["auth", "manifests"].map(|name| std::fs::remove_dir(self.root.join(name)));
         self.store(Metadata { destroyed: true, cleared: true, saved: BTreeSet::new(), programs: None, ..metadata })?;

@@ -23,6 +23,8 @@ pub struct Flags {
     pub kubeconfig: KubeconfigChoice,
     pub management: Option<PlaneKind>,
     pub dir: Option<PathBuf>,
+    /// Set if `dir` is a temporary copy of remote state. Messages and plans name this directory in its place.
+    pub stands_for: Option<PathBuf>,
     pub controller_dir: Option<PathBuf>,
 }
 
@@ -48,7 +50,11 @@ pub struct Choice {
 
 impl Flags {
     pub fn assets(&self, cluster: &str) -> Result<Assets> {
-        Assets::inspect(&self.dir.clone().unwrap_or_else(|| Assets::default_path(cluster)))
+        let mut assets = Assets::inspect(&self.dir.clone().unwrap_or_else(|| Assets::default_path(cluster)))?;
+        if let Some(dir) = &self.stands_for {
+            assets.shown.clone_from(dir);
+        }
+        Ok(assets)
     }
 
     /// The flags decide, then what the cluster cannot do without, then the directory, and then the file.

@@ -56,7 +56,7 @@ impl Embedded {
 
     /// Starts on a copy of the data, and leaves the folder as it is. No controller runs, so the webhooks go.
     pub async fn start_copy(&mut self, programs: &Programs) -> Result<Plane> {
-        let scratch = self.scratch.insert(tempfile::tempdir()?).path().join("plane");
+        let scratch = self.scratch.insert(files::temp_dir()?).path().join("plane");
         files::create_private_dir(&scratch)?;
         for name in ["etcd", SEED].into_iter().filter(|name| self.folder.join(name).exists()) {
             copy_tree(&self.folder.join(name), &scratch.join(name))?;

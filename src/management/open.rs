@@ -224,7 +224,7 @@ impl Opener<'_> {
         releases: Option<&EmbeddedProviders>,
     ) -> Result<Plane> {
         let folder = self.choice.assets.plane();
-        files::create_private_dir(&folder)?;
+        files::create_ignored_dir(&folder)?;
         releases.iter().try_for_each(|releases| releases.store(&folder))?;
         let background = BackgroundPlane::of(&folder);
         let was_up = background.is_running();

@@ -282,7 +282,11 @@ impl Object {
     pub fn mark_secret_values(&self) {
         if self.is("", "Secret") {
             let values = ["data", "stringData"].into_iter().filter_map(|field| self[field].as_object()).flatten();
-            values.filter(|(key, _)| *key != "format").filter_map(|(_, value)| value.as_str()).for_each(secrets::mark);
+            // Bootstrap data names its format, and a service account's token its namespace.
+            values
+                .filter(|(key, _)| !["format", "namespace"].contains(&key.as_str()))
+                .filter_map(|(_, value)| value.as_str())
+                .for_each(secrets::mark);
         }
     }
 }

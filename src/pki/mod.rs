@@ -13,7 +13,8 @@ use x509_parser::{certificate::X509Certificate, extensions::GeneralName, pem::pa
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const AUTHORITY_DAYS: u32 = 3650;
-const LEAF_DAYS: u32 = 365;
+/// Three years, with any leap day.
+const LEAF_DAYS: u32 = 1096;
 const CLOCK_SKEW: Duration = Duration::from_secs(5 * 60);
 
 /// A certificate and its private key, both in PEM.
@@ -215,6 +216,12 @@ pub fn is_self_signed(identity: &Identity, name: &str) -> bool {
 pub fn expiry(certificate: &str) -> Option<jiff::Timestamp> {
     jiff::Timestamp::from_second(inspect(certificate, |certificate| certificate.validity().not_after.timestamp()).ok()?)
         .ok()
+}
+
+/// Whether a certificate in DER is for this host.
+pub fn serves(certificate: &[u8], host: &str) -> bool {
+    let parsed = x509_parser::parse_x509_certificate(certificate).ok();
+    parsed.and_then(|(_, certificate)| hosts_of(&certificate)).is_some_and(|hosts| hosts.contains(host))
 }
 
 /// `None` if one of its names is neither a host name nor an address.

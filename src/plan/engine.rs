@@ -62,6 +62,10 @@ impl Aborter {
         self.fleet.as_ref().and_then(|fleet| fleet.borrow().clone()).or_else(|| self.own.borrow().clone())
     }
 
+    pub fn has_aborted(&self) -> bool {
+        self.reason().is_some()
+    }
+
     /// Resolves a little while after the run is aborted.
     pub async fn after_grace(&self, grace: Duration) {
         self.aborted().await;

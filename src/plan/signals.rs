@@ -1,12 +1,6 @@
-//! Turns a signal into an orderly end of the run, or into a prompt one if the run cannot take notice.
+//! Turns a signal into an orderly end of the run. Whatever holds that up, the process ends within two seconds.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Duration,
-};
+use std::time::Duration;
 
 use anyhow::Result;
 use futures::{StreamExt, stream};
@@ -16,18 +10,18 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::{Aborter, engine::GO_ON};
 use crate::{
     exit::Exit,
+    files,
     report::{self, Event, Level},
 };
 
 const SIGNALS: [(SignalKind, &str); 3] =
     [(SignalKind::interrupt(), "SIGINT"), (SignalKind::terminate(), "SIGTERM"), (SignalKind::hangup(), "SIGHUP")];
-const NOTICE_LIMIT: Duration = Duration::from_secs(1);
-const LAST_WORDS_LIMIT: Duration = Duration::from_millis(200);
+const ORDERLY_END_LIMIT: Duration = Duration::from_millis(1700);
+const LAST_WORDS_LIMIT: Duration = Duration::from_millis(150);
 
 /// Listens on a thread of its own, as the run's may be stuck in a read of standard input or in a long copy.
 pub fn catch(aborter: Aborter) -> Result<()> {
-    let (run, own) =
-        (tokio::runtime::Handle::current(), tokio::runtime::Builder::new_current_thread().enable_io().build()?);
+    let own = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
     let mut arrivals = Vec::new();
     for (kind, name) in SIGNALS {
         let _within = own.enter();
@@ -37,24 +31,18 @@ pub fn catch(aborter: Aborter) -> Result<()> {
     }
     let (mut arrivals, terminal) = (stream::select_all(arrivals), termios::tcgetattr(std::io::stdin()).ok());
     std::thread::Builder::new().spawn(move || {
-        while let Some(failure) = own.block_on(arrivals.next()) {
-            aborter.abort(failure.clone());
-            let is_noticed = Arc::new(AtomicBool::new(false));
-            let notice = is_noticed.clone();
-            run.spawn(async move { notice.store(true, Ordering::Relaxed) });
-            std::thread::sleep(NOTICE_LIMIT);
-            if is_noticed.load(Ordering::Relaxed) {
-                continue;
-            }
-            let code = failure.exit.code();
-            // Apart, as the terminal or standard error may be what is stuck. A prompt leaves the terminal raw.
-            let _ = std::thread::Builder::new().spawn(move || {
-                let _ = terminal.map(|modes| termios::tcsetattr(std::io::stdin(), OptionalActions::Now, &modes));
-                report::emit(Event::Message(Level::Error, &failure.message));
-            });
-            std::thread::sleep(LAST_WORDS_LIMIT);
-            std::process::exit(code.into());
-        }
+        let Some(failure) = own.block_on(arrivals.next()) else { return };
+        aborter.abort(failure.clone());
+        std::thread::sleep(ORDERLY_END_LIMIT);
+        let code = failure.exit.code();
+        // Apart, as the terminal or standard error may be what is stuck. A prompt leaves the terminal raw.
+        let _ = std::thread::Builder::new().spawn(move || {
+            let _ = terminal.map(|modes| termios::tcsetattr(std::io::stdin(), OptionalActions::Now, &modes));
+            report::emit(Event::Message(Level::Error, &failure.message));
+            files::remove_own_temporary_files();
+        });
+        std::thread::sleep(LAST_WORDS_LIMIT);
+        std::process::exit(code.into());
     })?;
     Ok(())
 }

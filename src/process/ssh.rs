@@ -57,7 +57,7 @@ fn builder(host: &Host) -> Result<(SessionBuilder, TempDir), Unreachable> {
         return Err(Unreachable::Other("its address is neither a name nor an IP address".into()));
     }
     which::which("ssh").map_err(|_| Unreachable::Other("ssh is not on PATH; install OpenSSH's client".into()))?;
-    let folder = tempfile::tempdir().map_err(|error| Unreachable::Other(error.to_string()))?;
+    let folder = files::temp_dir().map_err(|error| Unreachable::Other(error.to_string()))?;
     let mut builder = SessionBuilder::default();
     builder.control_directory(folder.path()).control_persist(ControlPersist::IdleFor(IDLE_LIMIT));
     builder.connect_timeout(CONNECT_LIMIT).server_alive_interval(KEEP_ALIVE).known_hosts_check(KnownHosts::Strict);

@@ -11,7 +11,7 @@ use crate::{
     files,
     k8s::{Client, Query},
     manifest::{
-        self, CRD, CRD_GROUP, Object,
+        self, CRD, CRD_GROUP, Object, ObjectId,
         status::{self, Readiness},
     },
     repository::image::CRD_FOLDER,
@@ -19,6 +19,9 @@ use crate::{
 
 /// Keeps it from installing CRDs, and from then exiting so as to be started again.
 pub const LEAVE_CRDS: (&str, &str) = ("crd-management", "none");
+
+/// On one of its objects, `skip` keeps it from changing or deleting anything in Azure.
+pub const RECONCILE_POLICY: &str = "serviceoperator.azure.com/reconcile-policy";
 
 /// Which CRDs a Deployment installs, each as `GROUP/KIND` with wildcards. `None` for any other Deployment.
 fn patterns(deployment: &Object) -> Option<impl Iterator<Item = &str>> {
@@ -74,13 +77,21 @@ pub async fn until_it_has_installed(client: &Client, components: &Components) ->
     Ok(())
 }
 
+/// Matches the CRDs that it has installed.
+pub fn crd_query() -> Query {
+    Query::all(CRD_GROUP, CRD).labelled("app.kubernetes.io/name", "azure-service-operator")
+}
+
+pub fn serves(id: &ObjectId) -> bool {
+    id.group.ends_with(".azure.com")
+}
+
 /// Those that it has installed, and that call a webhook of this provider.
 pub async fn installed_crds(client: &Client, entry: &Entry) -> Result<Vec<Object>> {
     if entry.provider_name != "azure" {
         return Ok(Vec::new());
     }
-    let query = Query::all(CRD_GROUP, CRD).labelled("app.kubernetes.io/name", "azure-service-operator");
-    let mut crds = client.list(&query).await?;
+    let mut crds = client.list(&crd_query()).await?;
     crds.retain(|crd| crd.text("/spec/conversion/webhook/clientConfig/service/namespace") == entry.namespace);
     Ok(crds)
 }

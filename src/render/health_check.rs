@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 use serde_json::{Value, json};
 
 use super::{is_cluster, kubeadm::is_v1beta1, manifests::makes_machines};
@@ -44,6 +45,15 @@ fn fields(check: &HealthCheck, api_version: &str, is_for_workers: bool) -> Value
     fields
 }
 
+/// Whether a check's selector asks for a label that only the control plane's Machines have.
+fn selects_control_plane(check: &Object) -> bool {
+    let selector: LabelSelector = check.parse_at("/spec/selector").unwrap_or_default();
+    let requires = |it: &LabelSelectorRequirement| ["Exists", "In"].contains(&it.operator.as_str());
+    let by_expression = selector.match_expressions.into_iter().flatten().filter(requires).map(|it| it.key);
+    let mut required = selector.match_labels.unwrap_or_default().into_keys().chain(by_expression);
+    required.any(|label| [capi::CONTROL_PLANE, "cluster.x-k8s.io/control-plane-name"].contains(&label.as_str()))
+}
+
 /// Returns the checks that are new, or else the problem.
 pub fn apply(given: &Given<HealthCheck>, objects: &mut [Object]) -> Result<Vec<Object>, String> {
     let check = &given.value;
@@ -81,10 +91,7 @@ pub fn apply(given: &Given<HealthCheck>, objects: &mut [Object]) -> Result<Vec<O
         ("workers", "cluster.x-k8s.io/deployment-name", has_workers),
     ] {
         let is_for_workers = label != capi::CONTROL_PLANE;
-        let is_its = |it: &&mut Object| {
-            it.is(capi::GROUP, KIND)
-                && it["spec"]["selector"].to_string().contains(capi::CONTROL_PLANE) != is_for_workers
-        };
+        let is_its = |it: &&mut Object| it.is(capi::GROUP, KIND) && selects_control_plane(it) != is_for_workers;
         // The template's own checks keep their way to remediate.
         let mut checks = Vec::from_iter(objects.iter_mut().filter(is_its));
         if checks.is_empty() && is_wanted {
@@ -100,4 +107,14 @@ pub fn apply(given: &Given<HealthCheck>, objects: &mut [Object]) -> Result<Vec<O
         }
     }
     Ok(new)
+}
+
+#[cfg(test)]
+#[test]
+fn a_selector_that_only_mentions_the_control_plane_is_for_workers() {
+    let selects = |selector| selects_control_plane(&json!({"spec": {"selector": selector}}).into());
+    let by = |operator| json!({"matchExpressions": [{"key": capi::CONTROL_PLANE, "operator": operator}]});
+    assert!(selects(by("Exists")) && selects(json!({"matchLabels": {capi::CONTROL_PLANE: ""}})));
+    assert!(!selects(by("DoesNotExist")) && !selects(by("NotIn")));
+    assert!(!selects(json!({"matchLabels": {"cluster.x-k8s.io/control-plane-neighbour": "true"}})));
 }

@@ -79,7 +79,7 @@ impl Sources {
         arguments.extend(chart.repository.map(|repository| format!("--repo={repository}")));
         arguments.extend(["--".into(), chart.name.into()]);
         // An empty folder, where nothing could be taken for the chart of that name.
-        let folder = tempfile::tempdir()?;
+        let folder = crate::files::temp_dir()?;
         let helm = Invocation { folder: folder.path(), ..Invocation::new(&self.helm().await?.program, &arguments) };
         helm.run(|line| report::debug(line)).await?;
         let pulled = fs_err::read_dir(folder.path())?.next().context("helm pulled no file")??.path();

@@ -1,5 +1,6 @@
 //! Values that must never be shown. Inputs mark them; everything that is printed or saved passes through [`redact`].
 
+mod fields;
 mod set;
 
 use std::sync::{LazyLock, Mutex};
@@ -7,6 +8,7 @@ use std::sync::{LazyLock, Mutex};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use regex::Regex;
 
+pub use self::fields::{fields_in, texts_in};
 use self::set::Set;
 use crate::report::locked;
 
@@ -70,6 +72,11 @@ pub fn is_sensitive_name(name: &str) -> bool {
 
 pub fn redact(text: &str) -> String {
     locked(&MARKED).mask(text)
+}
+
+/// Whether a text holds a marked value.
+pub fn is_in(text: &str) -> bool {
+    redact(text) != text
 }
 
 /// For one line of a program's output, which may be one line of a secret.

@@ -1,42 +1,81 @@
-//! Named pieces of data, as one `.tar.gz` in memory.
+//! Named pieces of data, as one `.tar.gz`.
 
-use std::{collections::BTreeMap, io::Read};
+use std::{
+    collections::BTreeMap,
+    io::{Read, Write},
+};
 
 use anyhow::{Context, Result, ensure};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 
 use super::Bytes;
 
+/// Of what is held in memory.
 pub const LARGEST: u64 = 4 << 30;
+pub const DAMAGED: &str = "it is damaged or cut short, or ctl did not write it";
 
 pub type Entries = BTreeMap<String, Bytes>;
+
+pub struct Writer<W: Write>(tar::Builder<GzEncoder<W>>);
+
+impl<W: Write> Writer<W> {
+    pub fn new(sink: W) -> Self {
+        Self(tar::Builder::new(GzEncoder::new(sink, Compression::new(3))))
+    }
+
+    pub fn add(&mut self, name: &str, size: u64, content: impl Read) -> Result<()> {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(size);
+        header.set_mode(0o600);
+        self.0.append_data(&mut header, name, content).with_context(|| format!("cannot store {name}"))
+    }
+
+    pub fn finish(self) -> Result<W> {
+        Ok(self.0.into_inner()?.finish()?)
+    }
+}
+
+/// Gives `take` each entry's name, size and content. It reads to the end, so an archive that passes is whole.
+pub fn read(source: impl Read, mut take: impl FnMut(&str, u64, &mut dyn Read) -> Result<()>) -> Result<()> {
+    let mut archive = tar::Archive::new(GzDecoder::new(source));
+    for entry in archive.entries().context(DAMAGED)? {
+        let mut entry = entry.context(DAMAGED)?;
+        let name = String::from_utf8(entry.path_bytes().into()).context(DAMAGED)?;
+        take(&name, entry.size(), &mut entry)?;
+    }
+    // The checksums come last: gzip's, and then that of any encryption around it.
+    let mut rest = archive.into_inner();
+    std::io::copy(&mut rest, &mut std::io::sink()).context(DAMAGED)?;
+    std::io::copy(&mut rest.into_inner(), &mut std::io::sink()).context(DAMAGED)?;
+    Ok(())
+}
+
+/// An entry's content in memory, if `size` is within the limit.
+pub fn load(size: u64, content: &mut dyn Read) -> Result<Bytes> {
+    ensure!(size < LARGEST, "it is over the limit of {} GiB", LARGEST >> 30);
+    let mut loaded = Vec::new();
+    content.read_to_end(&mut loaded).context(DAMAGED)?;
+    Ok(loaded.into())
+}
 
 pub fn pack(entries: &Entries) -> Result<Vec<u8>> {
     let size: u64 = entries.values().map(|content| content.len() as u64).sum();
     ensure!(size < LARGEST, "it would be over the limit of {} GiB", LARGEST >> 30);
-    let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::new(3)));
+    let mut archive = Writer::new(Vec::new());
     for (name, content) in entries {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(content.len() as u64);
-        header.set_mode(0o600);
-        archive.append_data(&mut header, name, &content[..]).with_context(|| format!("cannot store {name}"))?;
+        archive.add(name, content.len() as u64, &content[..])?;
     }
-    Ok(archive.into_inner()?.finish()?)
+    archive.finish()
 }
 
 pub fn unpack(packed: &[u8]) -> Result<Entries> {
-    let read = || {
-        let (mut archive, mut entries) = (tar::Archive::new(GzDecoder::new(packed).take(LARGEST)), Entries::new());
-        for entry in archive.entries()? {
-            let (mut entry, mut content) = (entry?, Vec::new());
-            entry.read_to_end(&mut content)?;
-            entries.insert(String::from_utf8(entry.path_bytes().into())?, content.into());
-        }
-        // The checksum comes last.
-        std::io::copy(&mut archive.into_inner(), &mut std::io::sink())?;
-        anyhow::Ok(entries)
-    };
-    read().context("it is damaged or cut short, or ctl did not write it")
+    let (mut entries, mut total) = (Entries::new(), 0_u64);
+    read(packed, |name, size, content| {
+        total = total.saturating_add(size);
+        entries.insert(name.into(), load(total, content)?);
+        Ok(())
+    })?;
+    Ok(entries)
 }
 
 #[cfg(test)]

@@ -1,26 +1,23 @@
 //! A prefix in S3, Google Cloud Storage or Azure Blob Storage.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use anyhow::Result;
-use futures::TryStreamExt;
+use futures::{Stream, StreamExt, TryStreamExt, stream};
 use object_store::{
-    ClientConfigKey, Error, ObjectStore, ObjectStoreExt, PutMode, RetryConfig, UpdateVersion,
-    aws::{AmazonS3Builder, AmazonS3ConfigKey},
-    azure::MicrosoftAzureBuilder,
-    gcp::{GoogleCloudStorageBuilder, GoogleConfigKey},
-    path::Path,
+    Error, MultipartUpload, ObjectStore, ObjectStoreExt, PutMode, UpdateVersion, aws::AmazonS3Builder,
+    azure::MicrosoftAzureBuilder, gcp::GoogleCloudStorageBuilder, path::Path,
 };
 
-use super::{Bytes, archive::LARGEST};
+use super::{
+    Bytes, parts,
+    transport::{Connector, retries},
+};
 use crate::{
     config::install::state::{BucketUrl, Cloud},
     exit::Exit,
+    report,
 };
-
-const RETRY_LIMIT: Duration = Duration::from_secs(15);
-/// The default of 30 s is for a whole request, which a backup would outlast.
-const REQUEST_LIMIT: &str = "30m";
 
 /// Tells one write of an object from any other.
 pub type Revision = UpdateVersion;
@@ -38,22 +35,19 @@ pub struct Listed {
 }
 
 fn connect(url: &BucketUrl) -> object_store::Result<Arc<dyn ObjectStore>> {
-    let retry = RetryConfig { retry_timeout: RETRY_LIMIT, ..RetryConfig::default() };
     Ok(match url.cloud {
         Cloud::S3 => {
-            let builder = AmazonS3Builder::from_env().with_bucket_name(&url.bucket).with_retry(retry);
-            let builder = builder.with_config(AmazonS3ConfigKey::Client(ClientConfigKey::Timeout), REQUEST_LIMIT);
             // As for the AWS command line, an endpoint's own scheme decides.
-            Arc::new(builder.with_allow_http(true).build()?)
+            let builder = AmazonS3Builder::from_env().with_bucket_name(&url.bucket).with_allow_http(true);
+            Arc::new(builder.with_http_connector(Connector).with_retry(retries()).build()?)
         }
         Cloud::Google => {
-            let builder = GoogleCloudStorageBuilder::from_env().with_bucket_name(&url.bucket).with_retry(retry);
-            Arc::new(builder.with_config(GoogleConfigKey::Client(ClientConfigKey::Timeout), REQUEST_LIMIT).build()?)
+            let builder = GoogleCloudStorageBuilder::from_env().with_bucket_name(&url.bucket);
+            Arc::new(builder.with_http_connector(Connector).with_retry(retries()).build()?)
         }
         Cloud::Azure => {
-            let builder = MicrosoftAzureBuilder::from_env().with_container_name(&url.bucket).with_retry(retry);
-            let timeout = object_store::azure::AzureConfigKey::Client(ClientConfigKey::Timeout);
-            Arc::new(builder.with_config(timeout, REQUEST_LIMIT).build()?)
+            let builder = MicrosoftAzureBuilder::from_env().with_container_name(&url.bucket);
+            Arc::new(builder.with_http_connector(Connector).with_retry(retries()).build()?)
         }
     })
 }
@@ -63,6 +57,10 @@ impl Bucket {
     pub fn open(url: &BucketUrl) -> Result<Self> {
         let store = connect(url).map_err(|error| Exit::Invalid.error(format!("cannot use {url}: {error}")))?;
         Ok(Self { url: url.clone(), store })
+    }
+
+    pub fn join(&self, folder: &str) -> Self {
+        Self { url: self.url.join(folder), store: self.store.clone() }
     }
 
     fn path(&self, name: &str) -> Path {
@@ -86,17 +84,71 @@ impl Bucket {
         Ok(listed)
     }
 
+    /// The names of the folders right below the prefix.
+    pub async fn folders(&self) -> Result<Vec<String>> {
+        let listed = self.store.list_with_delimiter(Some(&self.path(""))).await;
+        let folders = listed.map_err(|error| self.failure("list", "", &error))?.common_prefixes;
+        Ok(folders.iter().filter_map(|folder| folder.filename().map(str::to_owned)).collect())
+    }
+
+    /// `None` if there is no such object.
+    pub async fn size(&self, name: &str) -> Result<Option<u64>> {
+        match self.store.head(&self.path(name)).await {
+            Ok(found) => Ok(Some(found.size)),
+            Err(Error::NotFound { .. }) => Ok(None),
+            Err(error) => Err(self.failure("read", name, &error)),
+        }
+    }
+
+    /// An object of that size, with a request for each part.
+    pub fn download<'a>(&'a self, name: &'a str, size: u64) -> impl Stream<Item = Result<Bytes>> + 'a {
+        stream::iter((0..size).step_by(parts::SIZE)).then(move |start| async move {
+            let part = self.store.get_range(&self.path(name), start..size.min(start + parts::SIZE as u64)).await;
+            part.map_err(|error| self.failure("read", name, &error))
+        })
+    }
+
+    /// Writes a new object, and returns false if the name is taken. The caller must read it back.
+    pub async fn upload(&self, name: &str, parts: impl Stream<Item = Result<Bytes>>) -> Result<bool> {
+        let mut parts = std::pin::pin!(parts.fuse());
+        let first = parts.try_next().await?.unwrap_or_default();
+        let Some(second) = parts.try_next().await? else { return Ok(self.put(name, first, None).await?.is_some()) };
+        let begun = self.store.put_multipart(&self.path(name)).await;
+        let mut upload = begun.map_err(|error| self.failure("write", name, &error))?;
+        let outcome = self.send_parts(name, &mut *upload, stream::iter([Ok(first), Ok(second)]).chain(parts)).await;
+        if !matches!(outcome, Ok(true))
+            && let Err(error) = upload.abort().await
+        {
+            report::warn(format!("the parts of an unfinished upload to {} stay: {error}", self.url.join(name)));
+        }
+        outcome
+    }
+
+    async fn send_parts(
+        &self,
+        name: &str,
+        upload: &mut dyn MultipartUpload,
+        mut parts: impl Stream<Item = Result<Bytes>> + Unpin,
+    ) -> Result<bool> {
+        while let Some(part) = parts.try_next().await? {
+            upload.put_part(part.into()).await.map_err(|error| self.failure("write", name, &error))?;
+        }
+        // An upload in parts takes no condition.
+        if self.size(name).await?.is_some() {
+            return Ok(false);
+        }
+        match upload.complete().await {
+            // After an answer that was lost, the store no longer knows the upload.
+            Err(error) if self.size(name).await?.is_none() => Err(self.failure("write", name, &error)),
+            _ => Ok(true),
+        }
+    }
+
     pub async fn get(&self, name: &str) -> Result<Option<(Bytes, Revision)>> {
         let found = match self.store.get(&self.path(name)).await {
             Err(Error::NotFound { .. }) => return Ok(None),
             found => found.map_err(|error| self.failure("read", name, &error))?,
         };
-        anyhow::ensure!(
-            found.meta.size < LARGEST,
-            "{} is over the limit of {} GiB",
-            self.url.join(name),
-            LARGEST >> 30
-        );
         let revision = Revision { e_tag: found.meta.e_tag.clone(), version: found.meta.version.clone() };
         Ok(Some((found.bytes().await.map_err(|error| self.failure("read", name, &error))?, revision)))
     }

@@ -1,7 +1,7 @@
 //! Encryption with age, and the keys that the environment gives for it.
 
 use std::{
-    io::{Read, Write},
+    io::{BufReader, Cursor, Read, Write},
     path::Path,
     sync::Arc,
 };
@@ -18,9 +18,11 @@ use crate::{
 const PASSPHRASE: &str = "CTL_PASSPHRASE";
 const KEY: &str = "CTL_AGE_KEY";
 const KEY_FILE: &str = "CTL_AGE_KEY_FILE";
-/// That of the `age` program. The crate would choose by this host's speed, and a slower host would refuse the result.
-const WORK_FACTOR: u8 = 18;
+/// It takes 128 MiB. The crate would choose by this host's speed, and a slower host would refuse the result.
+const WORK_FACTOR: u8 = 17;
 const MOST_WORK_FACTOR: u8 = 22;
+const MAGIC: &[u8] = b"age-encryption.org/";
+const DAMAGED: &str = "it is damaged or cut short";
 
 /// An age private key.
 #[derive(Clone)]
@@ -71,9 +73,8 @@ pub enum Protection {
     None,
 }
 
-pub fn is_encrypted(data: &[u8]) -> bool {
-    data.starts_with(b"age-encryption.org/")
-}
+/// Ready to encrypt one file. A passphrase has been paid for by then.
+pub struct Encryptor(Option<age::Encryptor>);
 
 fn variable(name: &str) -> Result<Option<String>> {
     let Some(value) = std::env::var_os(name).filter(|value| !value.is_empty()) else { return Ok(None) };
@@ -128,13 +129,22 @@ impl Keys {
         })
     }
 
-    /// What is not encrypted passes as it is.
     pub fn decrypt(&self, data: &[u8]) -> Result<Vec<u8>> {
-        const DAMAGED: &str = "it is damaged or cut short";
-        if !is_encrypted(data) {
-            return Ok(data.into());
+        let mut plain = Vec::new();
+        self.decrypting(data)?.read_to_end(&mut plain).context(DAMAGED)?;
+        Ok(plain)
+    }
+
+    /// What is not encrypted passes as it is.
+    pub fn decrypting<'a>(&self, mut source: impl Read + 'a) -> Result<Box<dyn Read + 'a>> {
+        let mut start = Vec::new();
+        source.by_ref().take(MAGIC.len() as u64).read_to_end(&mut start)?;
+        let is_encrypted = start == MAGIC;
+        let source = BufReader::new(Cursor::new(start).chain(source));
+        if !is_encrypted {
+            return Ok(Box::new(source));
         }
-        let decryptor = age::Decryptor::new_buffered(data).context(DAMAGED)?;
+        let decryptor = age::Decryptor::new_buffered(source).context(DAMAGED)?;
         let (opened, given) = if decryptor.is_scrypt() {
             let passphrase =
                 self.passphrase.as_deref().with_context(|| format!("it is encrypted; set {PASSPHRASE}"))?;
@@ -146,15 +156,12 @@ impl Keys {
         } else {
             (decryptor.decrypt(self.identities.iter().map(Identity::for_age)), "the private key")
         };
-        let mut reader = match opened {
+        match opened {
             Err(DecryptError::NoMatchingKeys | DecryptError::DecryptionFailed | DecryptError::KeyDecryptionFailed) => {
                 bail!("{given} is not the one that it was encrypted with")
             }
-            opened => opened.context(DAMAGED)?,
-        };
-        let mut plain = Vec::new();
-        reader.read_to_end(&mut plain).context(DAMAGED)?;
-        Ok(plain)
+            opened => Ok(Box::new(opened.context(DAMAGED)?)),
+        }
     }
 }
 
@@ -181,18 +188,32 @@ impl Protection {
         if matches!(self, Self::None) { "" } else { ".age" }
     }
 
-    pub fn encrypt(&self, plain: Vec<u8>) -> Result<Vec<u8>> {
-        let encryptor = match self {
-            Self::None => return Ok(plain),
-            Self::Recipients(all) => age::Encryptor::with_recipients(all.iter().map(for_age))?,
+    pub fn encryptor(&self) -> Result<Encryptor> {
+        Ok(Encryptor(match self {
+            Self::None => None,
+            Self::Recipients(all) => Some(age::Encryptor::with_recipients(all.iter().map(for_age))?),
             Self::Passphrase(passphrase) => {
                 let mut recipient = scrypt::Recipient::new(passphrase.as_str().into());
                 recipient.set_work_factor(WORK_FACTOR);
-                age::Encryptor::with_recipients([&recipient as _].into_iter())?
+                Some(age::Encryptor::with_recipients([&recipient as _].into_iter())?)
             }
-        };
-        let mut writer = encryptor.wrap_output(Vec::new())?;
-        writer.write_all(&plain)?;
-        Ok(writer.finish()?)
+        }))
+    }
+
+    pub fn encrypt(&self, plain: &[u8]) -> Result<Vec<u8>> {
+        let mut sealed = Vec::new();
+        self.encryptor()?.encrypt(&mut sealed, |sink| Ok(sink.write_all(plain)?))?;
+        Ok(sealed)
+    }
+}
+
+impl Encryptor {
+    /// Passes all that `write` writes on to `sink`.
+    pub fn encrypt(self, sink: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        let Some(encryptor) = self.0 else { return write(sink) };
+        let mut writer = encryptor.wrap_output(sink)?;
+        write(&mut writer)?;
+        writer.finish()?;
+        Ok(())
     }
 }

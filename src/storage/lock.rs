@@ -13,13 +13,19 @@ use tokio::{
 };
 
 use super::{Bucket, Bytes, Revision};
-use crate::{exit::Exit, files, k8s::LockOptions, process::identity, report};
+use crate::{
+    exit::Exit,
+    files,
+    k8s::LockOptions,
+    process::identity,
+    report::{self, locked},
+};
 
 const NAME: &str = "lock.json";
 const FORMAT_VERSION: u64 = 1;
-const RENEW_EVERY: Duration = Duration::from_secs(3);
-/// A holder that has not renewed for this long stops, which is well before another takes its place.
-const GIVE_UP_AFTER: Duration = Duration::from_secs(20);
+const RENEW_EVERY: Duration = Duration::from_secs(2);
+/// A holder that has not renewed for this long stops, before another takes its place. That outlasts a fault of 20 s.
+const GIVE_UP_AFTER: Duration = Duration::from_secs(28);
 const DEAD_AFTER: Duration = Duration::from_secs(30);
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
@@ -33,6 +39,9 @@ struct Content {
     process: String,
     /// It makes each write differ from the last.
     renewed: jiff::Timestamp,
+    /// The newest version of the state that anybody may have acted on. An earlier release did not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    saved: Option<u64>,
 }
 
 pub struct BucketLock {
@@ -41,23 +50,37 @@ pub struct BucketLock {
     pub generation: u64,
     holder: String,
     revision: Mutex<Revision>,
+    saved: std::sync::Mutex<Option<u64>>,
 }
 
-fn content(generation: u64, holder: Option<String>) -> Result<Bytes> {
+fn content(generation: u64, holder: Option<String>, saved: Option<u64>) -> Result<Bytes> {
     let (process, renewed) = (identity::own(), jiff::Timestamp::now());
-    Ok(serde_json::to_vec(&Content { format_version: FORMAT_VERSION, generation, holder, process, renewed })?.into())
+    let content = Content { format_version: FORMAT_VERSION, generation, holder, process, renewed, saved };
+    Ok(serde_json::to_vec(&content)?.into())
 }
 
-/// Waits until nobody alive holds the lock, and returns its last generation and revision.
-async fn vacancy(bucket: &Bucket, deadline: Instant) -> Result<(u64, Option<Revision>)> {
+async fn read(bucket: &Bucket) -> Result<Option<(Content, Revision)>> {
+    let Some((bytes, revision)) = bucket.get(NAME).await? else { return Ok(None) };
+    let read = files::decode(bytes).and_then(|text| files::parse_stored(&text, FORMAT_VERSION));
+    Ok(Some((read.with_context(|| format!("cannot use {}", bucket.url.join(NAME)))?, revision)))
+}
+
+/// What [`BucketLock::saved`] gives, for a reader that takes no lock.
+pub async fn saved_version(bucket: &Bucket) -> Result<Option<u64>> {
+    Ok(read(bucket).await?.and_then(|(content, _)| content.saved))
+}
+
+/// Waits until nobody alive holds the lock, and returns it as it then is.
+async fn until_free(bucket: &Bucket, deadline: Instant) -> Result<Option<(Content, Revision)>> {
     let mut first_seen: Option<(Revision, Instant)> = None;
     loop {
-        let Some((bytes, revision)) = bucket.get(NAME).await? else { return Ok((0, None)) };
-        let read = files::decode(bytes).and_then(|text| files::parse_stored::<Content>(&text, FORMAT_VERSION));
-        let found = read.with_context(|| format!("cannot use {}", bucket.url.join(NAME)))?;
+        let Some((found, revision)) = read(bucket).await? else { return Ok(None) };
         let (seen, since) = first_seen.get_or_insert_with(|| (revision.clone(), Instant::now()));
         let is_dead = identity::has_ended(&found.process) || *seen == revision && since.elapsed() >= DEAD_AFTER;
-        let Some(holder) = found.holder.filter(|_| !is_dead) else { return Ok((found.generation, Some(revision))) };
+        let holder = match &found.holder {
+            Some(holder) if !is_dead => holder,
+            _ => return Ok(Some((found, revision))),
+        };
         if *seen != revision {
             if Instant::now() >= deadline {
                 let remedy = "wait for that run, or pass --lock-timeout";
@@ -76,20 +99,37 @@ impl BucketLock {
         let deadline = Instant::now() + options.patience;
         let holder = format!("`{}` as {}", options.purpose, identity::describe());
         loop {
-            let (earlier, over) = vacancy(bucket, deadline).await?;
-            let generation = earlier.max(floor).saturating_add(1);
-            let held = content(generation, Some(holder.clone()))?;
+            let (earlier, over) = until_free(bucket, deadline).await?.unzip();
+            let generation = earlier.as_ref().map_or(0, |it| it.generation).max(floor).saturating_add(1);
+            let saved = earlier.and_then(|it| it.saved);
+            let held = content(generation, Some(holder.clone()), saved)?;
             let Some(revision) = bucket.put(NAME, held.clone(), over.as_ref()).await? else { continue };
             if bucket.put_once(NAME, held, None).await?.is_some() {
                 let problem = "ignores conditional writes, so it cannot keep two runs apart; use another store";
                 return Err(Exit::Management.error(format!("{} {problem}", bucket.url)));
             }
-            return Ok(Self { bucket: bucket.clone(), generation, holder, revision: revision.into() });
+            return Ok(Self {
+                bucket: bucket.clone(),
+                generation,
+                holder,
+                revision: revision.into(),
+                saved: saved.into(),
+            });
         }
     }
 
-    /// Once this succeeds, any later holder sees all that was written before it.
-    pub async fn renew(&self) -> Result<()> {
+    /// The newest version of the state that a holder has confirmed.
+    pub fn saved(&self) -> Option<u64> {
+        *locked(&self.saved)
+    }
+
+    /// Once this succeeds, any later holder sees all that was written before it, and misses this version if it is lost.
+    pub async fn confirm(&self, version: u64) -> Result<()> {
+        *locked(&self.saved) = Some(version);
+        self.renew().await
+    }
+
+    async fn renew(&self) -> Result<()> {
         self.write(Some(self.holder.clone())).await
     }
 
@@ -101,7 +141,7 @@ impl BucketLock {
         let mut revision = self.revision.lock().await;
         loop {
             if let Some(written) =
-                self.bucket.put(NAME, content(self.generation, holder.clone())?, Some(&revision)).await?
+                self.bucket.put(NAME, content(self.generation, holder.clone(), self.saved())?, Some(&revision)).await?
             {
                 *revision = written;
                 return Ok(());

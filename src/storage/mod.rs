@@ -4,10 +4,12 @@ pub mod archive;
 mod bucket;
 pub mod encryption;
 mod lock;
+pub mod parts;
+mod transport;
 
 pub use prost::bytes::Bytes;
 
 pub use self::{
     bucket::{Bucket, Listed, Revision},
-    lock::BucketLock,
+    lock::{BucketLock, saved_version},
 };

@@ -5,6 +5,7 @@
 pub mod adopt;
 pub mod backup;
 pub mod bundles;
+pub mod certs;
 pub mod describe;
 pub mod destroy;
 pub mod gather;

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     capi,
+    cluster::rollout,
     k8s::Client,
     manifest::{Object, ObjectId},
 };
@@ -58,10 +59,5 @@ fn restart(object: &Object) -> Result<Value> {
     if let Some(planned) = capi::MachineGroup::of(object).rollout_after().filter(|planned| *planned > now) {
         bail!("{id} has a rollout planned for {planned}; remove that first");
     }
-    let now = format!("{now:.0}");
-    Ok(if object.api_version().ends_with("/v1beta1") {
-        json!({"spec": {"rolloutAfter": now}})
-    } else {
-        json!({"spec": {"rollout": {"after": now}}})
-    })
+    Ok(rollout::restart_patch(object, now))
 }

@@ -3,8 +3,11 @@
 use anyhow::Result;
 use k8s_openapi::api::core::v1::Service;
 
-use super::{Workload, patiently};
+use super::{Workload, has_run, patiently};
 use crate::{
+    capi,
+    config::{data_file, platform::Platform},
+    exit::Exit,
     hosted::ControlPlane,
     inventory::{self, Until},
     k8s::{Change, Client, Query, Snapshot},
@@ -44,20 +47,41 @@ pub async fn plan(management: &Client, cluster: &ObjectId, hosted: Option<&Contr
     }
 }
 
+/// Whether the cluster has run on a platform whose Services get load balancers in the cloud.
+async fn may_own_some(management: &Client, cluster: &ObjectId) -> Result<bool> {
+    let Some(live) = management.get(cluster).await?.filter(has_run) else { return Ok(false) };
+    // A provider's kinds start with its name.
+    let kind = capi::infrastructure_of(&live).map(|id| id.kind.to_lowercase()).unwrap_or_default();
+    match data_file::names("platforms").find(|name| kind.starts_with(name)) {
+        Some(name) => Ok(Platform::load(name)?.service_load_balancers),
+        None => Ok(false),
+    }
+}
+
 /// Has the cluster's own cloud controller give back its load balancers, which Cluster API knows nothing of.
-///
-/// A cluster that does not answer must still be removable, so that is only a warning.
 pub async fn remove(
     management: &Client,
     cluster: &ObjectId,
     hosted: Option<&ControlPlane>,
     planned: &[Deletion],
 ) -> Result<Change> {
-    let found = patiently(management, cluster, || load_balancers(management, cluster, hosted));
-    let unknown = |error| {
-        report::warn(format!("any load balancer that the cluster's Services own will stay in the cloud: {error:#}"))
-    };
-    let Some((workload, mut services)) = found.await?.map_err(unknown).ok().flatten() else { return Ok(Change::None) };
+    let (workload, mut services) =
+        match patiently(management, cluster, || load_balancers(management, cluster, hosted)).await? {
+            Ok(Some(found)) => found,
+            Ok(None) => return Ok(Change::None),
+            Err(error) if may_own_some(management, cluster).await? => {
+                return Err(Exit::Infrastructure.error(format!(
+                    "cannot see which load balancers the cluster's Services own: {error:#}\n\
+                 run this where its API answers, or pass --keep-load-balancers and delete those in the cloud yourself"
+                )));
+            }
+            Err(error) => {
+                report::warn(format!(
+                    "any load balancer that the cluster's Services own will stay in the cloud: {error:#}"
+                ));
+                return Ok(Change::None);
+            }
+        };
     let client = &workload.client;
     services.retain(|service| planned.iter().any(|planned| planned.object.is_none() || planned.covers(service)));
     inventory::prune(client, &services, Until::Requested).await?;

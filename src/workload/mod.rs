@@ -91,15 +91,17 @@ impl Workload {
     }
 }
 
+fn has_run(cluster: &Object) -> bool {
+    capi::standard_condition(cluster, "ControlPlaneInitialized").is_some_and(|condition| condition.is_true())
+}
+
 /// Tries a look at the cluster for a while, and returns the last outcome.
 async fn patiently<T, F: Future<Output = Result<T>>>(
     management: &Client,
     cluster: &ObjectId,
     look: impl Fn() -> F,
 ) -> Result<Result<T>> {
-    let has_run = management.get(cluster).await?.is_some_and(|cluster| {
-        capi::standard_condition(&cluster, "ControlPlaneInitialized").is_some_and(|condition| condition.is_true())
-    });
+    let has_run = management.get(cluster).await?.as_ref().is_some_and(has_run);
     // A controller that has only just started may have yet to renew a managed cluster's token.
     let deadline = Instant::now() + if has_run { PATIENCE } else { Duration::ZERO };
     k8s::poll(LONGEST_PAUSE, || async {

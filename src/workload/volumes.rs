@@ -19,6 +19,7 @@ use crate::{
 const KIND: &str = "PersistentVolume";
 const PROVISIONER: &str = "pv.kubernetes.io/provisioned-by";
 const REASON: &str = "--delete-volumes asks for it";
+pub const QUOTA: &str = "ctl-delete-volumes";
 const RELEASE_LIMIT: Duration = Duration::from_mins(3);
 
 #[derive(Clone, Serialize)]
@@ -157,7 +158,7 @@ async fn pods_using(client: &Client, claims: &[Object]) -> Result<Vec<Object>> {
 
 /// A StatefulSet would make its claim anew, and the driver a new volume for it.
 async fn forbid_new_claims(client: &Client, namespace: &str) -> Result<()> {
-    let mut quota = Object::new("v1", "ResourceQuota", namespace, "ctl-delete-volumes");
+    let mut quota = Object::new("v1", "ResourceQuota", namespace, QUOTA);
     quota.set(&["spec", "hard"], json!({"persistentvolumeclaims": "0"}));
     match client.create(&quota).await {
         // An earlier run made it, or the namespace is being deleted.
@@ -169,6 +170,14 @@ async fn forbid_new_claims(client: &Client, namespace: &str) -> Result<()> {
         false => Ok(Readiness::Pending(format!("{} is not in force yet", quota.id()))),
     };
     client.view([Query::one(&quota.id())]).until(in_force).await
+}
+
+pub async fn allow_new_claims(client: &Client) -> Result<Change> {
+    let is_ours =
+        |quota: &&Object| quota.name() == QUOTA && quota["spec"] == json!({"hard": {"persistentvolumeclaims": "0"}});
+    let quotas = client.list(&Query::all("", "ResourceQuota")).await?;
+    let deletions = Vec::from_iter(quotas.iter().filter(is_ours).map(|quota| Deletion::of(quota, REASON)));
+    inventory::prune(client, &deletions, Until::Requested).await
 }
 
 /// Gives a driver that is about to go the time to delete the volumes whose claims are gone.

@@ -75,6 +75,7 @@ defaults:
 unsuitableDefaults: [CI_RG, USER_IDENTITY]
 furtherPools:
   AzureManagedMachinePool: {/spec/name: $, /spec/mode: User}
+serviceLoadBalancers: true
 errors:
   - says: AADSTS[0-9]+|InvalidAuthenticationTokenTenant|NamespaceNotAllowedByIdentity
     remedy: check `platform.azure.tenantID`, `clientID` and `clientSecret`

@@ -30,6 +30,7 @@ outdatedFlags:
   replace:
     cloud-provider=gce: external
     feature-gates=DisableCloudProviders=false,DisableKubeletCloudCredentialProviders=false: null
+serviceLoadBalancers: true
 errors:
   - says: invalid_grant|Required '[a-zA-Z.]+' permission|accessNotConfigured|code = (PermissionDenied|Unauthenticated)
     remedy: check GCP_B64ENCODED_CREDENTIALS, and what its account may do in `platform.gcp.projectID`

@@ -17,6 +17,7 @@ machine:
   image: {set: {HCloudMachine: {/spec/imageName: $}}}
 # The provider installs a dedicated server from an archive in its image.
 needsPods: [HetznerBareMetalMachineTemplate, HetznerBareMetalMachine]
+serviceLoadBalancers: true
 errors:
   - says: wrong hcloud token|invalid or not specified hcloud token|could not find HetznerSecret|HCloudCredentialsInvalid
     remedy: check the token in the Secret that `platform.hetzner.secretName` names, by default `hcloud`

@@ -43,6 +43,7 @@ facts() {
     printf 'claim=%s\ncluster=%s\n' "$claim" "$cluster"
     [ ! -e "$state/prepared" ] || echo "prepared=true"
     outcome bootstrap 0
+    certificates
     return
   fi
   [ -z "$endpoint" ] || getent hosts "$endpoint" >/dev/null || echo "unresolved=$endpoint"
@@ -245,6 +246,44 @@ leave_etcd() {
   rm "$manifest"
 }
 
+# Prints the certificates that `kubeadm certs renew` is responsible for, each in base64 and without its key.
+certificates() {
+  [ ! -e "$state/jobs/renew.sh" ] || echo renewing=true
+  for name in apiserver apiserver-etcd-client apiserver-kubelet-client front-proxy-client etcd/healthcheck-client etcd/peer etcd/server; do
+    [ ! -e "/etc/kubernetes/pki/$name.crt" ] || echo "certificate=pki/$name.crt $(base64 -w 0 <"/etc/kubernetes/pki/$name.crt")"
+  done
+  for name in admin super-admin controller-manager scheduler; do
+    [ ! -e "/etc/kubernetes/$name.conf" ] || sed -n "s/^ *client-certificate-data: */certificate=$name.conf /p" "/etc/kubernetes/$name.conf"
+  done
+}
+
+running_containers() {
+  tasks=$(ctr --namespace k8s.io tasks list --quiet)
+  ctr --namespace k8s.io containers list --quiet \
+    "labels.\"io.kubernetes.container.name\"==$1,labels.\"io.kubernetes.pod.namespace\"==kube-system" | grep -Fx "$tasks" || true
+}
+
+# The kubelet starts each container again, with the new files. No manifest moves, so a reboot at any point does no harm.
+renew_certificates() {
+  kubeadm certs renew all
+  for name in kube-controller-manager kube-scheduler kube-apiserver etcd; do
+    for container in $(running_containers "$name"); do
+      ctr --namespace k8s.io tasks kill --signal SIGKILL "$container" || true
+    done
+  done
+  waited=0
+  until is_control_plane_up; do
+    [ $((waited += 1)) -le 400 ] || fail "its control plane is not back; see whether its kubelet runs"
+  done
+}
+
+is_control_plane_up() {
+  sleep 1
+  for name in kube-controller-manager kube-scheduler; do [ -n "$(running_containers "$name")" ] || return 1; done
+  kubectl --kubeconfig /etc/kubernetes/admin.conf --cache-dir /dev/null --server https://127.0.0.1:6443 --tls-server-name kubernetes \
+    --request-timeout 5s get --raw /readyz >/dev/null 2>&1
+}
+
 stop_control_plane() {
   mkdir -p /etc/kubernetes/stopped
   for name in etcd kube-apiserver kube-controller-manager kube-scheduler; do
@@ -261,25 +300,59 @@ stop_control_plane() {
 # begin_restore WORD...: notes what the restore is of, until its jobs are forgotten.
 begin_restore() {
   forget restore
+  rm -f "$state"/uploads/*
   printf 'scope=%s\n' "$@" >"$state/jobs/restore.scope"
 }
 
-restore_scope() { [ ! -e "$state/jobs/restore.scope" ] || cat "$state/jobs/restore.scope"; }
+restore_progress() {
+  [ ! -e "$state/jobs/restore.scope" ] || cat "$state/jobs/restore.scope"
+  [ ! -e "$state/jobs/restore.switch.sh" ] && [ ! -e /etc/kubernetes/stopped/etcd.yaml ] || echo stopped=true
+}
 
-etcd_setting() { cat /etc/kubernetes/*/etcd.yaml | sed -n "s/^ *$1//p" | head -n 1; }
+etcd_setting() { cat /etc/kubernetes/*/etcd.yaml 2>/dev/null | sed -n "s/^ *$1//p" | head -n 1; }
 
-# unpack_snapshot SHA256 BUMP: from an upload, makes the data of a new etcd whose only member is this host.
+# A member serves its metrics even while it has no quorum. kubectl asks for them, as a host need not have curl.
+etcd_state() {
+  data=$(etcd_setting '- --data-dir=') urls=$(etcd_setting '- --listen-metrics-urls=')
+  urls=${urls:-http://127.0.0.1:2381}
+  case $(kubectl --kubeconfig /dev/null --cache-dir /dev/null --server "${urls%%,*}" --request-timeout 3s get --raw /metrics 2>/dev/null |
+    sed -n 's/^etcd_server_has_leader //p') in
+    1) echo etcd=has-leader ;;
+    0) echo etcd=has-no-leader ;;
+    *) if [ -d "${data:-/var/lib/etcd}/member/wal" ]; then echo etcd=stopped; else echo etcd=wiped; fi ;;
+  esac
+}
+
+# Names the program of its etcd image that can restore a snapshot, if there is one.
+restore_tools() {
+  image=$(etcd_setting 'image: ')
+  echo "image=$image"
+  for tool in etcdutl etcdctl; do
+    if ctr --namespace k8s.io run --rm "$image" "ctl-$tool-$(date +%s%N)" "$tool" snapshot restore --help 2>/dev/null | grep -q -e --bump-revision; then
+      echo "tool=$tool"
+      return
+    fi
+  done
+}
+
+# unpack_snapshot SHA256 BUMP TOOL: from an upload, makes the data of a new etcd whose only member is this host.
+# The tool is a program of the etcd image, or the checksum of an etcdutl that has been uploaded too.
 unpack_snapshot() {
   member=$(etcd_setting '- --name=') peer=$(etcd_setting '- --initial-advertise-peer-urls=')
-  data=$(etcd_setting '- --data-dir=') stamp=$(date +%s)
+  data=$(etcd_setting '- --data-dir=') stamp=$(date +%s) snapshot=$state/uploads/$1 tool=$3
   [ -n "$data" ] || fail "it has no etcd.yaml that names a data folder"
   mkdir -p "$data"
   rm -rf "$data/restored"
-  ctr --namespace k8s.io run --rm --mount "type=bind,src=$data,dst=/data,options=rbind:rw" \
-    --mount "type=bind,src=$state/uploads/$1,dst=/snapshot.db,options=rbind:ro" "$(etcd_setting 'image: ')" "ctl-restore-$stamp" \
-    etcdutl snapshot restore /snapshot.db --data-dir /data/restored --name "$member" --initial-cluster "$member=$peer" \
+  set -- snapshot restore "$snapshot" --data-dir "$data/restored" --name "$member" --initial-cluster "$member=$peer" \
     --initial-advertise-peer-urls "$peer" --initial-cluster-token "restored-$stamp" --bump-revision "$2" --mark-compacted
-  rm "$state/uploads/$1"
+  if [ -e "$state/uploads/$tool" ]; then
+    chmod 700 "$state/uploads/$tool"
+    "$state/uploads/$tool" "$@"
+  else
+    ctr --namespace k8s.io run --rm --mount "type=bind,src=$data,dst=$data,options=rbind:rw" \
+      --mount "type=bind,src=$snapshot,dst=$snapshot,options=rbind:ro" "$(etcd_setting 'image: ')" "ctl-restore-$stamp" "$tool" "$@"
+  fi
+  rm -f "$state"/uploads/*
 }
 
 # The old data stays beside the new.

@@ -17,7 +17,6 @@ use crate::{
     controlplane::{Component, LOOPBACK, flags},
     hosted::exposure::cluster_endpoint,
     manifest::{Object, fill, references, status},
-    version::Version,
 };
 
 pub const PEER_PORT: u16 = 2380;
@@ -50,12 +49,6 @@ impl Settings {
             size: claim.resources.and_then(|resources| Some(resources.requests?.remove("storage")?.0)),
         })
     }
-}
-
-/// The version that an image's tag names, as `3.6.14-0` and `v3.6.14` do.
-pub fn version_of(image: &str) -> Option<Version> {
-    let (_, tag) = image.split('@').next()?.rsplit_once(':')?;
-    format!("v{}", tag.trim_start_matches('v').split('-').next()?).parse().ok()
 }
 
 /// Any of its objects may be missing, after a kill or a loss.
@@ -245,13 +238,5 @@ mod tests {
         };
         assert!(loss("False", 1, "waiting", 0) && loss("False", 0, "running", 6));
         assert!(!loss("True", 3, "running", 60) && !loss("False", 1, "running", 1) && !loss("False", 0, "waiting", 4));
-    }
-
-    #[test]
-    fn a_version_is_read_from_the_tag() {
-        for image in ["registry.k8s.io/etcd:3.6.14-0", "a.test:5000/etcd:v3.6.14", "etcd:3.6.14@sha256:00"] {
-            assert_eq!(version_of(image), Some(Version::new(3, 6, 14)), "{image}");
-        }
-        assert_eq!(["a.test:5000/etcd", "etcd:latest", "etcd@sha256:00"].map(version_of), [None, None, None]);
     }
 }

@@ -5,6 +5,7 @@ pub mod migration;
 mod replication;
 pub mod shared;
 mod tenancy;
+mod trial;
 pub mod upkeep;
 
 use std::time::Duration;

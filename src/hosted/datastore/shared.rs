@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{
     Datastore,
-    member::{DATASTORE, HOST_NAME, Member, Settings, version_of},
+    member::{DATASTORE, HOST_NAME, Member, Settings},
 };
 use crate::{
     certificates::{Ca, CaRenewal, Certificate, Renew, Status, authority_in},
@@ -157,19 +157,29 @@ impl Shared {
         // An image that does not run may be taken back.
         let running = members.iter().filter(|member| member.is_ready() && !member.is_outdated());
         let images = running.filter_map(|member| Some(Settings::of(member.set.as_ref()?).ok()?.image));
-        if let Some(running) = images.max_by_key(|image| version_of(image)) {
+        if let Some(running) = images.max_by_key(|image| Version::of_image(image)) {
             let wanted = settings.image.as_deref().unwrap_or(&running);
             if !may_follow(wanted, &running) {
                 refuse("image", &running, "write that, or one whose tag is a later version, by one minor at most");
-            } else if version_of(wanted).is_some_and(|it| it.series() == FIRST_SAFE.series() && it < FIRST_SAFE) {
+            } else if settings.image.is_some() && mixes_tenants(wanted) {
                 report::warn(format!(
                     "{} runs {wanted}, in which a tenant can get around the roles that keep it from the others; \
-                     set `datastore.image` to etcd {FIRST_SAFE} or later",
+                     take `datastore.image` out of the file, or set it to etcd {FIRST_SAFE} or later",
                     self.location
                 ));
             }
         }
         Ok(problems)
+    }
+
+    /// The image to bring it to though the file names none, as the one that it runs does not keep tenants apart.
+    pub async fn safer_image(&self, spec: &Spec) -> Result<Option<String>> {
+        let (_, members) = self.members().await?;
+        let images = members.iter().filter_map(|member| Some(Settings::of(member.set.as_ref()?).ok()?.image));
+        let (images, usual) = (Vec::from_iter(images), &spec.images.etcd);
+        let is_needed = spec.settings.datastore.image.is_none() && images.iter().any(|image| mixes_tenants(image));
+        let is_possible = !mixes_tenants(usual) && images.iter().all(|image| may_follow(usual, image));
+        Ok((is_needed && is_possible).then(|| usual.clone()))
     }
 
     async fn storage_problem(&self, spec: &Spec) -> Result<Option<String>> {
@@ -299,10 +309,14 @@ impl Shared {
     }
 }
 
+fn mixes_tenants(image: &str) -> bool {
+    Version::of_image(image).is_some_and(|version| version.series() == FIRST_SAFE.series() && version < FIRST_SAFE)
+}
+
 /// etcd goes up by one minor version at a time, and never down.
 fn may_follow(wanted: &str, running: &str) -> bool {
     let is_next = |(new, old): (Version, Version)| new >= old && new.series() <= (old.series().0, old.series().1 + 1);
-    wanted == running || version_of(wanted).zip(version_of(running)).is_some_and(is_next)
+    wanted == running || Version::of_image(wanted).zip(Version::of_image(running)).is_some_and(is_next)
 }
 
 #[cfg(test)]

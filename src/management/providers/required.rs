@@ -6,10 +6,15 @@ use anyhow::Result;
 
 use crate::{
     capi,
-    config::provider::{CORE_NAME, ProviderId, ProviderRequest, ProviderType},
+    config::{
+        clusterctl::ClusterctlConfig,
+        provider::{CORE_NAME, ProviderId, ProviderRequest, ProviderType},
+    },
     manifest::{Object, references},
     providers::{select::KUBEADM, setup::Setup},
+    report,
     repository::Sources,
+    secrets,
     version::Version,
 };
 
@@ -42,6 +47,16 @@ impl RequiredProviders {
         }
         required.turn_on(objects.flat_map(features_of));
         Ok(required)
+    }
+
+    /// Those that another plane has stored may have expired long ago.
+    pub fn take_credentials_from(&mut self, config: &ClusterctlConfig) {
+        for (name, value) in self.variables.iter_mut().filter(|(name, _)| secrets::is_sensitive_name(name)) {
+            if let Some(given) = config.variable(name).filter(|given| !given.is_empty() && given != value) {
+                report::info(format!("The providers get this run's {name}, in place of the stored one."));
+                *value = given;
+            }
+        }
     }
 
     fn turn_on(&mut self, features: impl IntoIterator<Item = &'static str>) {

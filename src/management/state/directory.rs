@@ -5,13 +5,14 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use futures::{StreamExt, TryStreamExt, stream};
 
+use super::versions::Version;
 use crate::{
     config::install::state::BucketUrl,
     etcd::Etcd,
     exit::Exit,
     files,
     management::{
-        EmbeddedProviders,
+        EmbeddedProviders, PlaneKind,
         assets::{self, Assets, Metadata},
         background::BackgroundPlane,
     },
@@ -31,13 +32,15 @@ pub fn metadata_in(entries: &Entries) -> Result<Metadata> {
 
 /// Neither logs, nor the keys that the plane makes anew at each start.
 pub fn read_files(assets: &Assets) -> Result<Entries> {
-    let mut paths = vec![assets.root.join(assets::METADATA)];
+    let mut paths = Vec::new();
     if let Some(metadata) = assets.living() {
         paths.push(assets.kubeconfig());
         paths.extend(metadata.saved.iter().map(|id| assets.manifest(id)));
         paths.extend(EmbeddedProviders::files(&assets.plane())?);
     }
-    let mut entries = Entries::new();
+    let mut metadata = assets.metadata().context("the directory has no metadata")?;
+    metadata.state_version = None;
+    let mut entries = Entries::from([(format!("{FILES}{}", assets::METADATA), metadata.to_json()?.into())]);
     for path in paths.iter().filter(|path| path.exists()) {
         let name = format!("{FILES}{}", path.strip_prefix(&assets.root)?.display());
         entries.insert(name, files::read_bytes(path)?.into());
@@ -46,7 +49,8 @@ pub fn read_files(assets: &Assets) -> Result<Entries> {
 }
 
 /// Makes a directory the working copy of the state. What an earlier copy has beyond that, nothing has acted on.
-pub async fn check_out(entries: &Entries, url: &BucketUrl, assets: &Assets) -> Result<()> {
+pub async fn check_out(version: &Version, url: &BucketUrl, assets: &Assets) -> Result<()> {
+    let entries = &version.entries;
     let (mut metadata, earlier) = (metadata_in(entries)?, assets.living());
     match &earlier {
         Some(earlier) if earlier.state.is_none() && metadata.destroyed => return Ok(()),
@@ -63,22 +67,32 @@ pub async fn check_out(entries: &Entries, url: &BucketUrl, assets: &Assets) -> R
         assets.clear().await?;
     }
     BackgroundPlane::of(&assets.plane()).stop().await?;
+    let was_embedded = earlier.as_ref().is_some_and(|earlier| earlier.management.kind == PlaneKind::Embedded);
+    if was_embedded && metadata.management.kind != PlaneKind::Embedded {
+        files::remove(&assets.plane())?;
+    }
     let ours = earlier.map(|earlier| earlier.saved).unwrap_or_default();
     ours.iter().try_for_each(|id| files::remove(&assets.manifest(id)))?;
     metadata.saved.retain(|id| !assets.manifest(id).exists());
     metadata.state = Some(url.to_string());
+    metadata.state_version = Some(version.number);
     // First, so that what a kill leaves is known as a copy.
     assets.store(metadata.clone())?;
 
-    let stale = [assets.kubeconfig(), assets.plane().join("etcd"), assets.plane().join(SEED)];
-    stale.into_iter().chain(EmbeddedProviders::files(&assets.plane())?).try_for_each(|path| files::remove(&path))?;
+    files::remove(&assets.kubeconfig())?;
+    clear_plane(assets)?;
+    if !metadata.destroyed && metadata.management.kind == PlaneKind::Embedded {
+        files::create_ignored_dir(&assets.plane())?;
+    }
     for (name, content) in entries {
         let Some(name) = name.strip_prefix(FILES).filter(|name| !name.split('/').any(|part| part == "..")) else {
             continue;
         };
         let path = assets.root.join(name);
         let is_manifest = metadata.saved.iter().any(|id| assets.manifest(id) == path);
-        if is_manifest || path == assets.kubeconfig() || path.starts_with(assets.plane()) {
+        if path == assets.kubeconfig() {
+            assets.save_kubeconfig(content)?;
+        } else if is_manifest || path.starts_with(assets.plane()) {
             files::write_private(&path, content)?;
         }
     }
@@ -88,6 +102,36 @@ pub async fn check_out(entries: &Entries, url: &BucketUrl, assets: &Assets) -> R
         files::write_private(&assets.plane().join(SEED), archive::pack(&keys)?)?;
     }
     Ok(())
+}
+
+/// Removes the embedded plane's data, keys and credentials. Its logs stay, for `gather`.
+fn clear_plane(assets: &Assets) -> Result<()> {
+    if !assets.plane().exists() {
+        return Ok(());
+    }
+    for entry in fs_err::read_dir(assets.plane())? {
+        let entry = entry?;
+        let name = entry.file_name();
+        if ![".log", ".log.1", ".gitignore"].iter().any(|end| name.as_encoded_bytes().ends_with(end.as_bytes())) {
+            files::remove(&entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// Leaves a working copy with no secret but its kubeconfig, and notes the `version` in the bucket that stands for it.
+pub fn put_away(assets: &Assets, version: u64) -> Result<()> {
+    let Some(mut metadata) = assets.living().filter(|metadata| metadata.state.is_some()) else { return Ok(()) };
+    // Another run that has the directory will do it in its turn.
+    let lock = files::try_lock(&assets.root)?;
+    if lock.is_none() && !assets.is_locked() {
+        return Ok(());
+    }
+    if metadata.state_version < Some(version) {
+        metadata.state_version = Some(version);
+        assets.store(metadata)?;
+    }
+    clear_plane(assets)
 }
 
 /// Fills an empty etcd.

@@ -2,6 +2,7 @@
 
 mod directory;
 pub(super) mod gate;
+pub mod place;
 mod versions;
 
 use std::{
@@ -10,16 +11,20 @@ use std::{
         Arc,
         atomic::{AtomicU64, Ordering},
     },
+    time::Duration,
 };
 
 use anyhow::{Context, Result};
 use tokio::{sync::Mutex, task::JoinSet};
 
 pub(super) use self::directory::{SEED, load_seed};
-pub use self::directory::{check_out, metadata_in};
 use self::{
     directory::{FILES, KEYS},
-    versions::{Version, Writer},
+    versions::{Expected, Writer},
+};
+pub use self::{
+    directory::{check_out, metadata_in, put_away},
+    versions::Version,
 };
 use super::{PlaneKind, assets::Assets};
 use crate::{
@@ -29,12 +34,15 @@ use crate::{
     k8s::LockOptions,
     plan::Aborter,
     report,
-    storage::{Bucket, BucketLock, archive::Entries, encryption::Keys},
+    storage::{self, Bucket, BucketLock, archive::Entries, encryption::Keys},
 };
 
 /// These change all the time, and mean nothing after a restart.
 const PASSING_KEYS: [&str; 4] =
     ["/registry/events/", "/registry/leases/", "/registry/masterleases/", "/registry/peerserverleases/"];
+
+/// For a save that is under way when the run is stopped. Nobody has acted on what it holds.
+const LAST_SAVE_LIMIT: Duration = Duration::from_millis(500);
 
 /// The state, locked for this run.
 pub struct RemoteState {
@@ -59,29 +67,40 @@ struct Inner {
     renewal: JoinSet<()>,
 }
 
-async fn read_latest(bucket: &Bucket, settings: &State, keys: &Keys) -> Result<Option<Version>> {
-    let version = versions::read_latest(bucket, keys).await?;
+async fn read_latest(bucket: &Bucket, settings: &State, keys: &Keys, expected: Expected) -> Result<Option<Version>> {
+    let version = versions::read_latest(bucket, keys, expected).await?;
     if version.as_ref().is_some_and(|version| !version.is_encrypted) && !settings.encryption.is_off {
         report::warn(format!("{} is not encrypted, and its earlier versions will stay so", bucket.url));
     }
     Ok(version)
 }
 
-/// Takes no lock. `None` if nothing has been saved there.
-pub async fn read(settings: &State) -> Result<Option<Entries>> {
-    let version = read_latest(&Bucket::open(&settings.url)?, settings, &Keys::from_environment()?).await?;
-    Ok(version.map(|version| version.entries))
+/// Takes no lock. `None` if nothing has been saved there. `seen` is the version that the working copy knows of.
+pub async fn read(settings: &State, seen: Option<u64>) -> Result<Option<Version>> {
+    let bucket = Bucket::open(&settings.url)?;
+    let expected = Expected { by_lock: storage::saved_version(&bucket).await?, by_working_copy: seen };
+    read_latest(&bucket, settings, &Keys::from_environment()?, expected).await
 }
 
 impl RemoteState {
     /// Also returns what is saved there. The loss of the lock ends the run through `aborter`.
-    pub async fn open(settings: &State, options: &LockOptions, aborter: Aborter) -> Result<(Self, Option<Entries>)> {
+    pub async fn open(
+        settings: &State,
+        seen: Option<u64>,
+        options: &LockOptions,
+        aborter: Aborter,
+    ) -> Result<(Self, Option<Version>)> {
         let (bucket, keys) = (Bucket::open(&settings.url)?, Keys::from_environment()?);
         let lock = Arc::new(BucketLock::take(&bucket, versions::highest(&bucket).await?, options).await?);
         let (mut renewal, kept, on_loss) = (JoinSet::new(), lock.clone(), aborter.clone());
         renewal.spawn(async move { on_loss.abort(Exit::Locked.failure(kept.keep().await)) });
         let read = async {
-            let latest = read_latest(&bucket, settings, &keys).await?;
+            let expected = Expected { by_lock: lock.saved(), by_working_copy: seen };
+            let latest = read_latest(&bucket, settings, &keys, expected).await?;
+            let number = latest.as_ref().map_or(0, |version| version.number);
+            if lock.saved() != Some(number) {
+                lock.confirm(number).await?;
+            }
             let earlier = latest.as_ref().map(|version| &version.recipients[..]).unwrap_or_default();
             let protection = keys.protection(&settings.encryption, earlier);
             anyhow::Ok((protection.with_context(|| format!("cannot keep the state in {}", bucket.url))?, latest))
@@ -97,21 +116,30 @@ impl RemoteState {
         let is_outdated = latest.as_ref().is_some_and(|latest| {
             latest.is_encrypted == asked.is_off || !asked.recipients.is_empty() && asked.recipients != latest.recipients
         });
-        let entries = latest.map(|version| version.entries);
         let inner = Inner {
             writer: Writer::new(&bucket, lock.generation, protection),
-            saved: entries.clone().unwrap_or_default(),
+            saved: latest.as_ref().map(|version| version.entries.clone()).unwrap_or_default(),
             is_outdated,
             etcd: None,
             saves_done: 0,
             failure: None,
             renewal,
         };
-        Ok((Self { bucket, lock, aborter, saves_begun: AtomicU64::new(0), inner: Arc::new(inner.into()) }, entries))
+        Ok((Self { bucket, lock, aborter, saves_begun: AtomicU64::new(0), inner: Arc::new(inner.into()) }, latest))
     }
 
     pub fn url(&self) -> &BucketUrl {
         &self.bucket.url
+    }
+
+    /// The newest version in the bucket, if it has any.
+    pub fn version(&self) -> Option<u64> {
+        self.lock.saved().filter(|number| *number > 0)
+    }
+
+    /// Whether the bucket holds a cluster that has not been destroyed.
+    pub async fn has_cluster(&self) -> bool {
+        metadata_in(&self.inner.lock().await.saved).is_ok_and(|metadata| !metadata.destroyed)
     }
 
     /// From now on, each save has this etcd's keys. `None` once it stops.
@@ -135,8 +163,8 @@ impl RemoteState {
             return Ok(());
         }
         entries.extend(keys);
-        let lock = self.lock.clone();
-        self.to_its_end(async move { inner.save(Some(entries), &lock).await }).await?;
+        let (lock, aborter) = (self.lock.clone(), self.aborter.clone());
+        self.to_its_end(async move { inner.save(Some(entries), &lock, &aborter).await }).await?;
         // Only now may a directory that had a cluster of its own be replaced from the bucket.
         if metadata.state.replace(self.url().to_string()).is_none() {
             assets.store(metadata)?;
@@ -152,8 +180,9 @@ impl RemoteState {
             return Ok(());
         }
         let (number, lock) = (self.saves_begun.fetch_add(1, Ordering::SeqCst) + 1, self.lock.clone());
+        let aborter = self.aborter.clone();
         self.to_its_end(async move {
-            inner.save(None, &lock).await?;
+            inner.save(None, &lock, &aborter).await?;
             inner.saves_done = number;
             Ok(())
         })
@@ -170,6 +199,7 @@ impl RemoteState {
         let mut inner = self.inner.lock().await;
         if inner.writer.has_written()
             && inner.failure.is_none()
+            && !self.aborter.has_aborted()
             && let Err(error) = versions::prune(&self.bucket).await
         {
             report::warn(format!("old versions of the state stay: {error:#}"));
@@ -180,10 +210,14 @@ impl RemoteState {
 }
 
 impl Inner {
-    async fn save(&mut self, entries: Option<Entries>, lock: &BucketLock) -> Result<(), Failure> {
+    async fn save(&mut self, entries: Option<Entries>, lock: &BucketLock, aborter: &Aborter) -> Result<(), Failure> {
         if self.failure.is_none() {
-            let failed =
-                self.try_to_save(entries, lock).await.context("the state is not saved, so this run stops").err();
+            let failed = tokio::select! {
+                outcome = self.try_to_save(entries, lock) => {
+                    outcome.context("the state is not saved, so this run stops").err()
+                }
+                () = aborter.after_grace(LAST_SAVE_LIMIT) => Some(aborter.aborted().await),
+            };
             self.failure = failed.map(|error| Exit::of(&error).failure(error));
         }
         self.failure.clone().map_or(Ok(()), Err)
@@ -208,7 +242,7 @@ impl Inner {
         let Some(entries) = entries.filter(|entries| *entries != self.saved || self.is_outdated) else { return Ok(()) };
         self.writer.write(&entries).await?;
         // A run that has taken our place may have read the state before this write.
-        lock.renew().await?;
+        lock.confirm(self.writer.number()).await?;
         (self.saved, self.is_outdated) = (entries, false);
         Ok(())
     }

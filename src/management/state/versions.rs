@@ -17,7 +17,7 @@ use tokio::task::spawn_blocking;
 use crate::{
     config::install::state::Recipient,
     exit::{Exit, OrExit},
-    files,
+    files, report,
     storage::{
         Bucket, Bytes, Revision,
         archive::{self, Entries},
@@ -46,7 +46,15 @@ struct Index {
     recipients: Vec<String>,
 }
 
+/// What says which version must be there.
+#[derive(Clone, Copy)]
+pub struct Expected {
+    pub by_lock: Option<u64>,
+    pub by_working_copy: Option<u64>,
+}
+
 pub struct Version {
+    pub number: u64,
     pub entries: Entries,
     pub recipients: Vec<Recipient>,
     pub is_encrypted: bool,
@@ -72,11 +80,36 @@ pub async fn highest(bucket: &Bucket) -> Result<u64> {
     Ok(objects(bucket).await?.last().map_or(0, |(version, _)| *version))
 }
 
+/// Why the newest whole version, which is 0 without any, may not be the last one that a run has acted on.
+fn loss(all: &[(u64, String)], whole: u64, expected: Expected) -> Option<String> {
+    // A run that is killed in its first save also leaves a part of a version, but not one that the lock names.
+    let is_damaged = |number: &u64| *number > whole && expected.by_lock.is_none_or(|saved| saved == *number);
+    if let Some(number) = all.iter().map(|(number, _)| *number).rfind(is_damaged) {
+        let folder = path(number, "");
+        return Some(format!("{folder} lacks its {HEAD}; put that back, or to go on without it, move the folder away"));
+    }
+    if let Some(seen) = expected.by_working_copy.filter(|seen| *seen > whole) {
+        return Some(format!(
+            "it lacks version {seen}, which the asset directory has seen; check the store's endpoint and credentials, \
+             put that version back, or to go on without it, move the directory away"
+        ));
+    }
+    let saved = expected.by_lock.filter(|saved| whole == 0 && *saved > 0)?;
+    Some(format!("version {saved} and all before it are gone; put them back, or to start anew, delete lock.json"))
+}
+
 /// `None` if nothing has been saved there.
-pub async fn read_latest(bucket: &Bucket, keys: &Keys) -> Result<Option<Version>> {
+pub async fn read_latest(bucket: &Bucket, keys: &Keys, expected: Expected) -> Result<Option<Version>> {
     for _ in 0..MOST_READS {
         let all = objects(bucket).await?;
-        let Some((number, head)) = all.iter().rfind(|(_, name)| name.starts_with(HEAD)) else { return Ok(None) };
+        let newest = all.iter().rfind(|(_, name)| name.starts_with(HEAD));
+        if let Some(loss) = loss(&all, newest.map_or(0, |(number, _)| *number), expected) {
+            return Err(Exit::Invalid.error(format!("cannot use the state in {}: {loss}", bucket.url)));
+        }
+        let Some((number, head)) = newest else { return Ok(None) };
+        if let Some(saved) = expected.by_lock.filter(|saved| saved > number) {
+            report::warn(format!("{} goes back to version {number}, as version {saved} was taken away", bucket.url));
+        }
         let context = || format!("cannot use the state in {}", bucket.url.join(&path(*number, "")));
         if let Some(version) = read(bucket, *number, head, keys).await.with_context(context).or_exit(Exit::Invalid)? {
             return Ok(Some(version));
@@ -103,7 +136,7 @@ async fn read(bucket: &Bucket, number: u64, head: &str, keys: &Keys) -> Result<O
     entries.retain(|name, _| !index.removed.contains(name));
     entries.extend(changes);
     let recipients = index.recipients.iter().filter_map(|text| text.parse().ok()).collect();
-    Ok(Some(Version { entries, recipients, is_encrypted }))
+    Ok(Some(Version { number, entries, recipients, is_encrypted }))
 }
 
 /// Deletes all but the newest versions.
@@ -133,6 +166,10 @@ impl Writer {
     pub fn new(bucket: &Bucket, number: u64, of_user: Protection) -> Self {
         let own = matches!(of_user, Protection::None).then_some(Protection::None);
         Self { bucket: bucket.clone(), number, of_user, own, base: None, bases_begun: 0, head: None }
+    }
+
+    pub fn number(&self) -> u64 {
+        self.number
     }
 
     pub fn has_written(&self) -> bool {
@@ -179,7 +216,7 @@ impl Writer {
             return Ok(own.clone());
         }
         let ((text, own), of_user) = (self.of_user.new_key(), self.of_user.clone());
-        self.put(KEY, spawn_blocking(move || of_user.encrypt(text.into())).await??, None).await?;
+        self.put(KEY, spawn_blocking(move || of_user.encrypt(text.as_bytes())).await??, None).await?;
         Ok(self.own.insert(own).clone())
     }
 
@@ -193,11 +230,23 @@ impl Writer {
 }
 
 async fn seal(entries: Entries, protection: Protection) -> Result<Vec<u8>> {
-    spawn_blocking(move || protection.encrypt(archive::pack(&entries)?)).await?
+    spawn_blocking(move || protection.encrypt(&archive::pack(&entries)?)).await?
 }
 
 #[cfg(test)]
 #[test]
 fn the_released_format_opens_whole() {
     files::assert_opens_whole::<Index>("state.json", FORMAT_VERSION);
+}
+
+#[cfg(test)]
+#[test]
+fn a_version_that_a_run_has_acted_on_is_missed_and_one_that_was_never_finished_is_not() {
+    let all = [(1, KEY.into()), (1, HEAD.into()), (2, KEY.into())];
+    let is_lost =
+        |all, whole, by_lock, by_working_copy| loss(all, whole, Expected { by_lock, by_working_copy }).is_some();
+    assert!(!is_lost(&all, 1, Some(1), Some(1)) && !is_lost(&all[..2], 1, None, None));
+    assert!(is_lost(&all, 1, Some(2), None) && is_lost(&all, 1, None, None));
+    assert!(is_lost(&all[..2], 1, Some(2), Some(2)) && !is_lost(&all[..2], 1, Some(2), None));
+    assert!(is_lost(&[], 0, Some(2), None) && is_lost(&[], 0, None, Some(2)) && !is_lost(&[], 0, Some(0), None));
 }

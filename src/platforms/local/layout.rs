@@ -25,7 +25,7 @@ pub struct Layout {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub network: Option<super::addresses::Network>,
     pub etcd_authority: Identity,
-    front_proxy_authority: Identity,
+    pub front_proxy_authority: Identity,
     service_account_key: String,
 }
 
@@ -52,6 +52,7 @@ impl Layout {
     }
 
     pub fn store(&self, folder: &Path) -> Result<()> {
+        files::create_ignored_dir(folder)?;
         files::write_private(&folder.join(FILE), serde_json::to_vec_pretty(self)?)
     }
 

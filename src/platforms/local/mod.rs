@@ -5,6 +5,7 @@
 mod addresses;
 mod api;
 pub mod balancer;
+pub mod certificates;
 mod control_plane;
 mod controllers;
 mod core;

@@ -1,37 +1,53 @@
-//! A snapshot of a local cluster's etcd, and putting each member back to one.
+//! A local cluster's etcd: how its members are, a snapshot of it, and putting each member back to one.
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
+use futures::future::join_all;
+use tempfile::TempPath;
 
 use super::{infrastructure::stop, layout::Layout};
 use crate::{
-    controlplane::{LOOPBACK, connect_to_etcd},
+    controlplane::{LOOPBACK, Ports, connect_to_etcd},
+    etcd::{Etcd, MemberState},
     files,
     pki::Authority,
     process::Invocation,
     report,
-    storage::Bytes,
 };
 
-/// From the first member that answers.
-pub async fn snapshot(folder: &Path) -> Result<Bytes> {
+const ANSWER_LIMIT: Duration = Duration::from_secs(3);
+
+pub async fn snapshot(folder: &Path) -> Result<TempPath> {
     let layout = Layout::require(folder)?;
-    let (authority, mut last) = (Authority::load(layout.etcd_authority.clone())?, anyhow!("it has no member"));
-    for ports in layout.members.values() {
-        match async { connect_to_etcd(*ports, &authority).await?.snapshot().await }.await {
-            Ok(snapshot) => return Ok(snapshot),
-            Err(error) => last = error,
-        }
-    }
-    Err(last.context("its etcd does not answer; `ctl provision` or `ctl wake` starts it"))
+    let authority = Authority::load(layout.etcd_authority.clone())?;
+    let members = Vec::from_iter(layout.members.into_values());
+    let snapshot = Etcd::snapshot_of(members.len(), async |at| connect_to_etcd(members[at], &authority).await).await;
+    snapshot.context("its etcd does not answer; `ctl provision` or `ctl wake` starts it")
+}
+
+pub async fn member_states(folder: &Path) -> Result<Vec<(String, MemberState)>> {
+    let layout = Layout::require(folder)?;
+    let authority = Authority::load(layout.etcd_authority.clone())?;
+    let look = async |(name, ports): (&String, &Ports)| {
+        let ask = async { connect_to_etcd(*ports, &authority).await?.status().await };
+        let state = match tokio::time::timeout(ANSWER_LIMIT, ask).await {
+            Ok(Ok(status)) if status.has_leader() => MemberState::HasLeader,
+            Ok(Ok(_)) => MemberState::HasNoLeader,
+            _ => match folder.join("machines").join(name).join("etcd/member/wal").try_exists() {
+                Ok(true) => MemberState::Stopped,
+                Ok(false) => MemberState::Wiped,
+                Err(_) => MemberState::Unreachable,
+            },
+        };
+        (name.clone(), state)
+    };
+    Ok(join_all(layout.members.iter().map(look)).await)
 }
 
 /// It stops every process, so that none keeps a cache. Each member's old data stays beside the new.
-pub async fn restore(folder: &Path, snapshot: &[u8], etcdutl: &Path) -> Result<()> {
+pub async fn restore(folder: &Path, snapshot: &Path, etcdutl: &Path) -> Result<()> {
     let (layout, stamp) = (Layout::require(folder)?, jiff::Timestamp::now().as_millisecond());
-    let file = tempfile::NamedTempFile::new_in(folder)?;
-    fs_err::write(&file, snapshot)?;
     let peer = |port: u16| format!("https://{LOOPBACK}:{port}");
     let peers = Vec::from_iter(layout.members.iter().map(|(name, ports)| format!("{name}={}", peer(ports.etcd_peer))));
     for (name, ports) in &layout.members {
@@ -41,7 +57,7 @@ pub async fn restore(folder: &Path, snapshot: &[u8], etcdutl: &Path) -> Result<(
         let arguments = [
             "snapshot".into(),
             "restore".into(),
-            file.path().display().to_string(),
+            snapshot.display().to_string(),
             format!("--data-dir={}", machine.join("restored").display()),
             format!("--name={name}"),
             format!("--initial-cluster={}", peers.join(",")),

@@ -2,6 +2,8 @@
 
 use std::{net::IpAddr, ops::RangeInclusive};
 
+use base64::{Engine, prelude::BASE64_STANDARD};
+
 use super::script::Answer;
 use crate::{
     config::install::ssh::{API_PORT, CONTROL_PLANE_POOL, Host},
@@ -36,6 +38,29 @@ impl Job {
     }
 }
 
+/// Those that kubeadm has issued on a host, less the CAs.
+#[derive(Clone, Default)]
+pub struct Certificates {
+    /// By the file's path in `/etc/kubernetes`. `None` for one that is no certificate.
+    pub expiries: Vec<(String, Option<jiff::Timestamp>)>,
+    /// Whether a renewal has been started, and no run has seen its end.
+    pub is_renewing: bool,
+}
+
+impl Certificates {
+    pub fn read(answer: &Answer) -> Self {
+        let parse = |line: &str| {
+            let (file, encoded) = line.split_once(' ').unwrap_or((line, ""));
+            let text = BASE64_STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+            (file.to_owned(), text.as_deref().and_then(crate::pki::expiry))
+        };
+        Self {
+            expiries: answer.all("certificate").map(parse).collect(),
+            is_renewing: answer.text("renewing") == "true",
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Facts {
     /// Its node's name.
@@ -50,6 +75,7 @@ pub struct Facts {
     pub claim: Option<(String, String)>,
     pub is_prepared: bool,
     pub bootstrap: Job,
+    pub certificates: Certificates,
     /// The one that is on, if any.
     pub firewall: Option<String>,
     /// The endpoint's name, if the host cannot look that up.
@@ -86,6 +112,7 @@ impl Facts {
             claim: answer.all("claim").next().map(|token| (token.into(), answer.text("cluster").into())),
             is_prepared: answer.text("prepared") == "true",
             bootstrap: Job::read(answer),
+            certificates: Certificates::read(answer),
             firewall: texts("firewall").pop(),
             unresolved: answer.text("unresolved").into(),
             machine_id: answer.text("machine_id").into(),

@@ -79,7 +79,7 @@ impl Controller for Controllers {
             _ => return Ok(()),
         };
         let Err(error) = outcome else { return Ok(()) };
-        if error.is::<k8s::ApiError>() {
+        if k8s::may_pass(&error) {
             return Err(error);
         }
         let host = self.host_of(object).map(|surveyed| format!("host {}", surveyed.host));
@@ -285,8 +285,7 @@ impl Controllers {
     pub async fn upgrade_in_place(&self, ssh_machine: &Object, version: &Version, ignored: &str) -> Result<()> {
         let claim = self.claim_of(ssh_machine).context("the control plane has no host")?;
         let upgrade = async {
-            let facts = self.host_of(ssh_machine).and_then(|surveyed| surveyed.facts.as_ref().ok());
-            let architecture = facts.and_then(|facts| facts.architecture).context("its architecture is not known")?;
+            let architecture = self.host_of(ssh_machine).context("it has no host")?.architecture()?;
             let programs =
                 programs::obtain(&[PackageName::Kubeadm], version, architecture, &self.settings.programs).await?;
             Claimed::open(&claim).await?.upgrade(version, &programs, ignored).await

@@ -2,7 +2,7 @@
 
 use std::{
     net::{IpAddr, Ipv4Addr},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail};
@@ -25,7 +25,7 @@ pub const BOOTSTRAP: &str = "bootstrap";
 /// How many seconds one wait for a job lasts. A deletion of its machine is seen between two.
 const JOB_WAIT: &str = "10";
 /// Stores its input under the checksum that it has arrived with.
-pub const UPLOAD: &str =
+const UPLOAD: &str =
     r#"cd /var/lib/ctl/uploads && new=$(mktemp -p .) && cat >"$new" && mv "$new" "$(sha256sum <"$new" | cut -c 1-64)""#;
 const LOAD_IMAGES: &str = "/usr/local/bin/ctr --namespace k8s.io images import - >&2";
 
@@ -76,12 +76,9 @@ impl<'a> Claimed<'a> {
         self.run(&script).await.map(drop)
     }
 
-    async fn upload(&self, programs: &[Program]) -> Result<()> {
-        for Program { source, .. } in programs {
-            self.connection
-                .feed(UPLOAD, source)
-                .await
-                .with_context(|| format!("cannot upload {}", source.display()))?;
+    async fn upload(&self, files: &[&Path]) -> Result<()> {
+        for file in files {
+            self.connection.feed(UPLOAD, file).await.with_context(|| format!("cannot upload {}", file.display()))?;
         }
         Ok(())
     }
@@ -105,7 +102,8 @@ impl<'a> Claimed<'a> {
         images: &[PathBuf],
         virtual_ip: Option<(Ipv4Addr, &str)>,
     ) -> Result<()> {
-        self.upload(programs).await?;
+        let sources = Vec::from_iter(programs.iter().map(|program| program.source.as_path()));
+        self.upload(&sources).await?;
         let mut script = self.script();
         programs.iter().for_each(|program| program.install(&mut script));
         programs::start_runtime(version, pause_image, &mut script);
@@ -127,30 +125,35 @@ impl<'a> Claimed<'a> {
         Ok(Job::read(&self.run(&Script::of(&["outcome", name, JOB_WAIT])).await?))
     }
 
-    /// Has kubeadm upgrade the control plane on it, and then upgrades its kubelet.
-    pub async fn upgrade(&self, version: &Version, programs: &[Program], ignored: &str) -> Result<()> {
-        let name = format!("upgrade-{version}");
-        let mut job = self.outcome(&name).await?;
+    /// Runs a job to its end, unless an earlier run has. One that has failed starts over. `uploads` are its files.
+    pub async fn run_once(&self, name: &str, script: &Script, uploads: &[&Path]) -> Result<()> {
+        let mut job = self.outcome(name).await?;
         if matches!(job, Job::Absent | Job::Failed(_)) {
-            self.call(&["forget", &name]).await?;
-            self.upload(programs).await?;
-            let mut script = Script::default();
-            programs.iter().filter(|program| program.is("kubeadm")).for_each(|program| program.install(&mut script));
-            let ignored = format!("--ignore-preflight-errors={ignored}");
-            script.call(&["kubeadm", "upgrade", "apply", "--yes", &ignored, &version.to_string()]);
-            programs.iter().filter(|program| !program.is("kubeadm")).for_each(|program| program.install(&mut script));
-            script.line("systemctl restart kubelet\nfinish_preparing");
-            self.start(&name, &script).await?;
+            self.call(&["forget", name]).await?;
+            self.upload(uploads).await?;
+            self.start(name, script).await?;
             job = Job::Running;
         }
         while job == Job::Running {
-            report::pending(format!("kubeadm is upgrading {}", self.claim.host));
-            job = self.outcome(&name).await?;
+            report::pending(format!("host {} runs its job {name}", self.claim.host));
+            job = self.outcome(name).await?;
         }
         match job {
-            Job::Failed(output) => bail!("its upgrade failed:{output}"),
+            Job::Failed(output) => bail!("its job {name} printed:{output}"),
             _ => Ok(()),
         }
+    }
+
+    /// Has kubeadm upgrade the control plane on it, and then upgrades its kubelet.
+    pub async fn upgrade(&self, version: &Version, programs: &[Program], ignored: &str) -> Result<()> {
+        let mut script = Script::default();
+        programs.iter().filter(|program| program.is("kubeadm")).for_each(|program| program.install(&mut script));
+        let ignored = format!("--ignore-preflight-errors={ignored}");
+        script.call(&["kubeadm", "upgrade", "apply", "--yes", &ignored, &version.to_string()]);
+        programs.iter().filter(|program| !program.is("kubeadm")).for_each(|program| program.install(&mut script));
+        script.line("systemctl restart kubelet\nfinish_preparing");
+        let uploads = Vec::from_iter(programs.iter().map(|program| program.source.as_path()));
+        self.run_once(&format!("upgrade-{version}"), &script, &uploads).await.context("its upgrade failed")
     }
 
     /// A host that does not bear the mark is left alone. `leaves_etcd` is for one whose join has stopped halfway.

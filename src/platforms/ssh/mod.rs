@@ -3,6 +3,7 @@
 //! Its controller runs inside `ctl`, against any plane, and upstream's core and kubeadm providers do the rest.
 
 pub mod api;
+pub mod certificates;
 mod checks;
 mod cloud_config;
 mod controllers;

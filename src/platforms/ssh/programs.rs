@@ -1,9 +1,6 @@
 //! What a host gets in order to be a node: the programs, their units, and their settings.
 
-use std::{
-    net::Ipv4Addr,
-    path::{Path, PathBuf},
-};
+use std::{net::Ipv4Addr, path::PathBuf};
 
 use anyhow::Result;
 
@@ -25,7 +22,7 @@ const UNITS: [(&str, &str); 2] = [
 
 pub struct Program {
     pub source: PathBuf,
-    sha256: String,
+    pub sha256: String,
     destination: String,
 }
 
@@ -48,18 +45,18 @@ pub async fn obtain(
 ) -> Result<Vec<Program>> {
     let mut programs = Vec::new();
     for package in packages {
-        let folder = sources.folder(&Package::new(*package, version).built_for(architecture)).await?;
-        for name in package.programs() {
-            let (source, destination) = (folder.join(name), destination(*package, name));
-            programs.push(Program { sha256: checksum(&source).await?, source, destination });
-        }
+        programs.extend(of_package(&Package::new(*package, version).built_for(architecture), sources).await?);
     }
     Ok(programs)
 }
 
-async fn checksum(file: &Path) -> Result<String> {
-    let file = file.to_owned();
-    tokio::task::spawn_blocking(move || Ok(files::sha256(fs_err::read(file)?))).await?
+pub async fn of_package(package: &Package, sources: &ProgramSources) -> Result<Vec<Program>> {
+    let (folder, mut programs) = (sources.folder(package).await?, Vec::new());
+    for name in package.name.programs() {
+        let (source, destination) = (folder.join(name), destination(package.name, name));
+        programs.push(Program { sha256: files::sha256_of_file(&source).await?, source, destination });
+    }
+    Ok(programs)
 }
 
 impl Program {

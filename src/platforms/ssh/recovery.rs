@@ -1,82 +1,120 @@
 //! What a restore of etcd does on the control plane hosts. Its jobs go on if `ctl` is killed, and none runs twice.
 
-use anyhow::{Context, Result, bail};
+use std::path::Path;
+
+use anyhow::{Context, Result};
 
 use super::{
     Surveyed,
-    api::Claim,
-    checks::Job,
-    host::{Claimed, UPLOAD},
+    host::Claimed,
+    programs,
     script::{Answer, Script},
 };
-use crate::{files, report};
+use crate::{
+    etcd::MemberState,
+    repository::programs::{Package, PackageName, ProgramSources},
+    version::Version,
+};
 
 /// To forget it is to forget both jobs.
 const RESTORE: &str = "restore";
 const UNPACK: &str = "restore.unpack";
 const SWITCH: &str = "restore.switch";
+/// For an etcd before 3.6, whose data a later etcdutl need not suit.
+const OLDER_ETCDUTL: Version = Version::new(3, 5, 21);
 
-fn claim_of(surveyed: &Surveyed) -> Result<Claim> {
-    let stored = surveyed.machine.as_ref().and_then(Claim::of).context("it is no machine's")?;
-    Ok(Claim { host: surveyed.host.clone(), ..stored })
+/// How far an earlier restore has come on a host.
+pub struct Progress {
+    /// Whether it was begun there, with the same scope.
+    pub has_begun: bool,
+    /// Whether it has stopped the host's control plane, after which it can only be finished.
+    pub has_stopped: bool,
 }
 
-async fn call(surveyed: &Surveyed, words: &[&str]) -> Result<Answer> {
-    let claim = claim_of(surveyed)?;
-    let called = async { Claimed::open(&claim).await?.call(words).await };
-    called.await.with_context(|| format!("host {}", claim.host))
+/// A host that no longer is its machine has lost that machine's data.
+pub async fn member_state(surveyed: &Surveyed) -> MemberState {
+    if surveyed.obstacle().is_some() {
+        return MemberState::Unreachable;
+    }
+    if !surveyed.is_intact() {
+        return MemberState::Wiped;
+    }
+    match surveyed.call(&["etcd_state"]).await.as_ref().map(|answer| answer.text("etcd")) {
+        Ok("has-leader") => MemberState::HasLeader,
+        Ok("has-no-leader") => MemberState::HasNoLeader,
+        Ok("stopped") => MemberState::Stopped,
+        Ok("wiped") => MemberState::Wiped,
+        _ => MemberState::Unreachable,
+    }
 }
 
 pub async fn begin(surveyed: &Surveyed, scope: &[String]) -> Result<()> {
     let words = Vec::from_iter(["begin_restore"].into_iter().chain(scope.iter().map(String::as_str)));
-    call(surveyed, &words).await.map(drop)
+    surveyed.call(&words).await.map(drop)
 }
 
-/// Whether a restore is unfinished there that was begun with all of these words.
-pub async fn has_begun(surveyed: &Surveyed, scope: &[String]) -> Result<bool> {
-    let answer = call(surveyed, &["restore_scope"]).await?;
-    Ok(scope.iter().all(|word| answer.all("scope").any(|noted| noted == word)))
+pub async fn progress(surveyed: &Surveyed, scope: &[String]) -> Result<Progress> {
+    let answer = surveyed.call(&["restore_progress"]).await?;
+    Ok(Progress {
+        has_begun: scope.iter().all(|word| answer.all("scope").any(|noted| noted == word)),
+        has_stopped: answer.text("stopped") == "true",
+    })
 }
 
-/// `upload` is the file that the job needs.
-async fn run_once(surveyed: &Surveyed, name: &str, words: &[&str], upload: Option<&[u8]>) -> Result<()> {
-    let claim = claim_of(surveyed)?;
-    let host = Claimed::open(&claim).await?;
-    let mut job = host.outcome(name).await?;
-    if matches!(job, Job::Absent | Job::Failed(_)) {
-        host.call(&["forget", name]).await?;
-        if let Some(content) = upload {
-            let file = tempfile::NamedTempFile::new()?;
-            fs_err::write(&file, content)?;
-            host.connection.feed(UPLOAD, file.path()).await.context("cannot upload the snapshot")?;
-        }
-        host.start(name, &Script::of(words)).await?;
-        job = Job::Running;
+/// The release of etcdutl that a host needs, if its etcd image has no program that restores.
+fn lacking_etcdutl(tools: &Answer, architecture: &str) -> Option<Package> {
+    if !tools.text("tool").is_empty() {
+        return None;
     }
-    while job == Job::Running {
-        report::pending(format!("host {} is at work", claim.host));
-        job = host.outcome(name).await?;
-    }
-    match job {
-        Job::Failed(output) => bail!("host {}: the restore failed:{output}", claim.host),
-        _ => Ok(()),
-    }
+    let usual = Package::new(PackageName::Etcdutl, &OLDER_ETCDUTL).built_for(architecture);
+    let is_older = Version::of_image(tools.text("image")).is_some_and(|etcd| etcd.series() < usual.version.series());
+    Some(if is_older { Package { version: OLDER_ETCDUTL, ..usual } } else { usual })
 }
 
-pub async fn unpack(surveyed: &Surveyed, snapshot: &[u8], created: jiff::Timestamp) -> Result<()> {
+/// `sha256` is that of the snapshot.
+pub async fn unpack(
+    surveyed: &Surveyed,
+    snapshot: &Path,
+    sha256: &str,
+    created: jiff::Timestamp,
+    sources: &ProgramSources,
+) -> Result<()> {
+    let tools = surveyed.call(&["restore_tools"]).await?;
+    let brought = match lacking_etcdutl(&tools, surveyed.architecture()?) {
+        Some(package) => programs::of_package(&package, sources).await?.pop(),
+        None => None,
+    };
     // Past any revision that a watcher has seen since, also after an earlier restore, so that none keeps its cache.
     let bump = 1_000_000_000 + jiff::Timestamp::now().duration_since(created).as_millis().max(0);
-    run_once(surveyed, UNPACK, &["unpack_snapshot", &files::sha256(snapshot), &bump.to_string()], Some(snapshot)).await
+    let tool = brought.as_ref().map_or(tools.text("tool"), |program| &program.sha256);
+    let script = Script::of(&["unpack_snapshot", sha256, &bump.to_string(), tool]);
+    let uploads = Vec::from_iter(brought.iter().map(|program| program.source.as_path()).chain([snapshot]));
+    run_once(surveyed, UNPACK, &script, &uploads).await
+}
+
+async fn run_once(surveyed: &Surveyed, name: &str, script: &Script, uploads: &[&Path]) -> Result<()> {
+    let claim = surveyed.claim()?;
+    let run = async { Claimed::open(&claim).await?.run_once(name, script, uploads).await };
+    run.await.with_context(|| format!("host {}: the restore failed", claim.host))
 }
 
 pub async fn stop_control_plane(surveyed: &Surveyed) -> Result<()> {
-    call(surveyed, &["stop_control_plane"]).await.map(drop)
+    surveyed.call(&["stop_control_plane"]).await.map(drop)
 }
 
 pub async fn switch_over(surveyed: &Surveyed) -> Result<()> {
-    run_once(surveyed, SWITCH, &["switch_to_snapshot"], None).await
+    run_once(surveyed, SWITCH, &Script::of(&["switch_to_snapshot"]), &[]).await
 }
 
 pub async fn finish(surveyed: &Surveyed) -> Result<()> {
-    call(surveyed, &["forget", RESTORE]).await.map(drop)
+    surveyed.call(&["forget", RESTORE]).await.map(drop)
+}
+
+#[cfg(test)]
+#[test]
+fn an_image_that_cannot_restore_gets_the_etcdutl_of_its_own_series() {
+    let lacking = |answer: &str| lacking_etcdutl(&Answer(answer.into()), "amd64").map(|package| package.to_string());
+    assert_eq!(lacking("image=registry.k8s.io/etcd:3.5.21-0\ntool=etcdctl"), None);
+    assert_eq!(lacking("image=registry.k8s.io/etcd:3.5.9-0").unwrap(), "etcdutl-v3.5.21-amd64");
+    assert_eq!(lacking("image=registry.k8s.io/etcd:3.6.4-0").unwrap(), "etcdutl-v3.6.5-amd64");
 }

@@ -1,15 +1,19 @@
 //! Looks at all of a cluster's hosts at once, before any is changed.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use futures::{StreamExt, stream};
 
 use super::{
     api::{Claim, is_bootstrapped},
     checks::{Facts, Job},
-    host,
+    host::{self, Claimed},
+    script::Answer,
 };
 use crate::{
-    config::install::ssh::{Host, Ssh},
+    config::install::{
+        InstallConfig,
+        ssh::{CONTROL_PLANE_POOL, Host, Ssh},
+    },
     manifest::Object,
     plan::Deletion,
     process::ssh::{Connection, NewKey, Unreachable},
@@ -65,6 +69,26 @@ impl Surveyed {
             new_key = NewKey::of(&host).await.map_err(|error| facts = Err(error)).ok();
         }
         Self { host, is_listed, machine, facts, new_key }
+    }
+
+    /// Its machine's claim, with the login that this run has checked.
+    pub(super) fn claim(&self) -> Result<Claim> {
+        let stored = self.machine.as_ref().and_then(Claim::of).context("it is no machine's")?;
+        Ok(Claim { host: self.host.clone(), ..stored })
+    }
+
+    /// Calls a function of `host.sh` on it, if it bears its machine's mark.
+    pub(super) async fn call(&self, words: &[&str]) -> Result<Answer> {
+        let called = async { Claimed::open(&self.claim()?).await?.call(words).await };
+        called.await.with_context(|| format!("host {}", self.host))
+    }
+
+    pub(super) fn architecture(&self) -> Result<&'static str> {
+        self.facts.as_ref().ok().and_then(|facts| facts.architecture).context("its architecture is not known")
+    }
+
+    pub fn is_of_control_plane(&self) -> bool {
+        self.machine.as_ref().and_then(Claim::of).is_some_and(|claim| claim.host.pool == CONTROL_PLANE_POOL)
     }
 
     /// Why nothing can be done on it, if so.
@@ -134,6 +158,13 @@ impl Survey {
             Surveyed::take(host, is_listed, machine, settings)
         });
         Self { hosts: stream::iter(all).buffered(AT_ONCE).collect().await, settings: settings.clone() }
+    }
+
+    /// Of only the hosts that these SSHMachines have taken, each with the file's login if that lists it.
+    pub async fn of_hosts_in_use(config: Option<&InstallConfig>, machines: &[Object]) -> Self {
+        let mut hosts = config.and_then(|config| config.ssh.clone()).unwrap_or_default().hosts;
+        hosts.retain(|host| machines.iter().filter_map(Claim::of).any(|claim| claim.host.is(host)));
+        Self::take(&Ssh { hosts, ..Ssh::default() }, machines).await
     }
 
     /// The hosts whose keys are new, each with its fingerprint.

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     config::bundle::ImagePin,
     exit::Exit,
-    report,
+    files, report,
     repository::{
         Sources,
         bundle::archive::Content,
@@ -109,7 +109,7 @@ impl Sources {
     pub async fn pin_image(&self, label: &str, image: &str, architectures: &BTreeSet<String>) -> Result<ImagePin> {
         let read = async |store: &Store<'_>| {
             let mut pin = ImagePin { digest: digest_of(&store.document(None).await?), architectures: BTreeMap::new() };
-            let settings = tempfile::NamedTempFile::new()?;
+            let settings = files::temp_file()?;
             for architecture in architectures {
                 let manifest = store.manifest(architecture).await?;
                 store.save(&manifest.parsed.config, settings.path()).await?;
@@ -180,7 +180,7 @@ impl Sources {
 }
 
 async fn push_one(session: &Session, store: &Store<'_>, manifest: &Manifest, target: &Reference) -> Result<()> {
-    let (client, scratch) = (&session.client, tempfile::NamedTempFile::new()?);
+    let (client, scratch) = (&session.client, files::temp_file()?);
     for blob in manifest.blobs() {
         if !client.blob_exists(target, &blob.digest).await? {
             store.save(blob, scratch.path()).await?;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
 use crate::{
@@ -12,7 +13,11 @@ use crate::{
 
 const VERSION_FIELDS: [&str; 4] =
     ["/spec/version", "/spec/template/spec/version", "/spec/topology/version", "/spec/kubernetesVersion"];
-const SENSITIVE_WORDS: [&str; 5] = ["passw", "secret", "token", "credential", "apikey"];
+/// The fields that hold a file or a script.
+const CONTENT_KEYS: [&str; 6] = ["content", "additionalConfig", "userData", "customData", "cloudInit", "auth"];
+/// They take no credential.
+const HARMLESS_PROGRAMS: [&str; 9] =
+    ["chmod", "chown", "hostname", "hostnamectl", "mkdir", "modprobe", "swapoff", "sysctl", "systemctl"];
 
 #[derive(Default)]
 pub struct Export {
@@ -77,7 +82,7 @@ fn as_written(live: &Object) -> Object {
         drop_fields_of_controllers(object.value_mut(), &controllers, &others);
     }
     let _ = ["ownerReferences", "finalizers", "generateName"].map(|key| object.remove("/metadata", key));
-    for key in ["kubectl.kubernetes.io/last-applied-configuration", "ctl.cluster.x-k8s.io/moved-from"] {
+    for key in ["kubectl.kubernetes.io/last-applied-configuration", capi::MOVED_FROM] {
         object.remove("/metadata/annotations", key);
     }
     if object["metadata"]["annotations"] == json!({}) {
@@ -86,16 +91,28 @@ fn as_written(live: &Object) -> Object {
     object
 }
 
-fn looks_secret(key: &str, text: &str, is_named_secret: bool) -> bool {
-    let lower = text.to_lowercase();
-    let is_script = ["content", "additionalConfig"].contains(&key) || key.ends_with("Commands");
+/// One call of such a program, with nothing that a shell would make more of.
+fn is_harmless_command(command: &str) -> bool {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || " -_./:\"'{}".contains(letter);
+    let program = command.split(' ').next().unwrap_or_default();
+    HARMLESS_PROGRAMS.contains(&program) && command.chars().all(is_plain)
+}
+
+/// No rule finds every secret in a file or a command, so those count as one unless they are known not to be.
+fn may_be_secret(key: &str, text: &str, is_named_secret: bool) -> bool {
+    let is_content = CONTENT_KEYS.contains(&key) || text.trim().contains('\n');
+    let is_command = key.ends_with("Commands") && !is_harmless_command(text);
     // Such a key may only name a Secret.
     let is_credential = secrets::is_sensitive_name(key) && !key.to_lowercase().ends_with("secret");
+    let decoded = BASE64_STANDARD.decode(text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let has_secret_form = |text: &str| secrets::scrub(text) != text || text.contains("Bearer ");
     !text.trim().is_empty()
-        && (is_credential
+        && (is_content
+            || is_command
+            || is_credential
             || key == "value" && is_named_secret
-            || secrets::scrub(text) != text
-            || is_script && SENSITIVE_WORDS.iter().any(|word| lower.contains(word)))
+            || has_secret_form(text)
+            || decoded.as_deref().is_some_and(has_secret_form))
 }
 
 impl Export {
@@ -132,7 +149,7 @@ impl Export {
     /// It also keeps any other `$` from being read as a variable.
     fn hide_secrets(&mut self, key: &str, value: &mut Value, is_named_secret: bool) {
         match value {
-            Value::String(text) if looks_secret(key, text, is_named_secret) => {
+            Value::String(text) if may_be_secret(key, text, is_named_secret) => {
                 // In quotes, YAML reads it back as it was, with its last newline. A name that says "secret" forbids that.
                 let is_plain =
                     text.starts_with(char::is_alphabetic) && !text.contains(char::is_whitespace) && text.len() > 5;
@@ -153,4 +170,24 @@ impl Export {
             _ => {}
         }
     }
+}
+
+#[cfg(test)]
+#[test]
+fn no_file_or_command_stays_in_the_manifests_unless_it_is_known_to_be_harmless() {
+    let key = BASE64_STANDARD.encode("-----BEGIN PRIVATE KEY-----\nplanted\n-----END PRIVATE KEY-----");
+    let commands = [
+        "curl -H 'Authorization: Bearer planted' https://a.test",
+        "tailscale up --authkey planted",
+        "mkdir /a && login planted",
+        "hostnamectl set-hostname \"{{ ds.meta_data.hostname }}\"",
+    ];
+    let files =
+        json!([{"path": "/a/config.json", "content": r#"{"auths": {"a": {"auth": "planted"}}}"#}, {"content": key}]);
+    let spec = json!({"preKubeadmCommands": commands, "files": files, "variables": [{"name": "a", "value": key}]});
+    let export = Export::of(&[json!({"kind": "Cluster", "metadata": {"name": "a"}, "spec": spec}).into()]);
+    let text = export.objects[0].to_string();
+    assert!(!text.contains("planted") && !text.contains(&key), "{text}");
+    assert!(text.contains("hostnamectl set-hostname") && text.contains("/a/config.json"), "{text}");
+    assert_eq!(export.secrets.len(), 5);
 }

@@ -5,23 +5,30 @@ mod place;
 pub mod recovery;
 pub mod snapshot;
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io::{Read, Write},
+    sync::Arc,
+};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use tempfile::TempPath;
 
 pub use self::{
     origin::Origin,
-    place::{Listed, Place, subject_of},
+    place::{Label, Listed, Place, subject_of},
 };
 use crate::{
+    certificates::TLS_CRT,
+    cluster::credentials::secret_id,
     files, hosted,
     manifest::{Object, ObjectId},
+    pki,
     providers::setup::Setup,
     storage::{
-        Bytes,
         archive::{self, Entries},
-        encryption::{Keys, Protection},
+        encryption::{Encryptor, Keys},
     },
 };
 
@@ -29,6 +36,20 @@ pub const STAGE: &str = "Backup";
 const FORMAT_VERSION: u64 = 1;
 const INDEX: &str = "backup.json";
 const OBJECTS: &str = "objects.json";
+const SNAPSHOTS: &str = "etcd/";
+/// Twice the largest size that etcd advises.
+const LARGEST_SNAPSHOT: u64 = 16 << 30;
+
+/// Of etcd, in a temporary file. For a hosted cluster, only its own keys.
+pub type Snapshot = Arc<TempPath>;
+
+/// Which snapshots to unpack. The others are only checked.
+#[derive(Clone)]
+pub enum Unpack {
+    None,
+    Of(ObjectId),
+    All,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,18 +60,18 @@ pub struct Index {
     pub providers: Vec<Setup>,
     /// The cluster that is the plane too, if there is one.
     pub self_managed: Option<ObjectId>,
-    snapshots: Vec<ObjectId>,
+    pub snapshots: Vec<ObjectId>,
 }
 
 pub struct Backup {
     pub index: Index,
     pub objects: Vec<Object>,
-    /// Of etcd, by cluster. For a hosted one, only its own keys.
-    pub snapshots: BTreeMap<ObjectId, Bytes>,
+    /// By cluster, those that are unpacked.
+    pub snapshots: BTreeMap<ObjectId, Snapshot>,
 }
 
 fn snapshot_name(cluster: &ObjectId) -> String {
-    format!("etcd/{}/{}.db", cluster.namespace, cluster.name)
+    format!("{SNAPSHOTS}{}/{}.db", cluster.namespace, cluster.name)
 }
 
 impl Backup {
@@ -67,14 +88,14 @@ impl Backup {
         Self { index, objects, snapshots: BTreeMap::new() }
     }
 
-    pub fn add_snapshot(&mut self, cluster: &ObjectId, snapshot: Bytes) {
+    pub fn add_snapshot(&mut self, cluster: &ObjectId, snapshot: Snapshot) {
         self.index.snapshots.push(cluster.clone());
         self.snapshots.insert(cluster.clone(), snapshot);
     }
 
     pub fn clusters(&self) -> Vec<ObjectId> {
         let clusters = self.objects.iter().filter_map(hosted::cluster_behind);
-        let clusters = std::collections::BTreeSet::from_iter(clusters.chain(self.snapshots.keys().cloned()));
+        let clusters = BTreeSet::from_iter(clusters.chain(self.index.snapshots.iter().cloned()));
         clusters.into_iter().collect()
     }
 
@@ -86,25 +107,94 @@ impl Backup {
         self.objects.iter().find(|object| object.id() == *id)
     }
 
-    pub fn seal(&self, protection: &Protection) -> Result<Bytes> {
-        let mut entries = Entries::from_iter(self.snapshots.iter().map(|(id, data)| (snapshot_name(id), data.clone())));
-        entries.insert(INDEX.into(), serde_json::to_vec_pretty(&self.index)?.into());
-        entries.insert(OBJECTS.into(), serde_json::to_vec(&self.objects)?.into());
-        Ok(protection.encrypt(archive::pack(&entries)?)?.into())
+    /// The clusters whose data it should hold, and does not.
+    pub fn lacking(&self) -> Vec<ObjectId> {
+        let mut clusters = [self.ssh_clusters(), self.hosted_clusters()].concat();
+        clusters.retain(|cluster| !self.index.snapshots.contains(cluster));
+        clusters
     }
 
-    /// It reads all of it, so one that opens is whole.
-    pub fn open(sealed: &[u8], keys: &Keys) -> Result<Self> {
-        let mut entries = archive::unpack(&keys.decrypt(sealed)?)?;
-        let mut take =
-            |name: &str| entries.remove(name).with_context(|| format!("it has no {name}, so it is no backup of ctl's"));
+    /// What tells a cluster from others of its name. Its CA comes first, as that stays through a move and a restore.
+    pub fn identity_of(&self, cluster: &ObjectId) -> String {
+        let authority = self.get(&secret_id(cluster, "ca")).and_then(|secret| secret.secret_text(TLS_CRT));
+        let root = self.get(cluster).or(self.get(&hosted::id_for(cluster)));
+        let uid = root.map(Object::uid).or(self.index.origin.uid.as_deref()).unwrap_or_default();
+        let hash = authority.and_then(|certificate| pki::public_key_hash(&certificate).ok());
+        hash.unwrap_or_else(|| files::sha256(uid))[..8].into()
+    }
+
+    /// Returns what writes the archive, which blocks.
+    pub fn sealer(&self, encryptor: Encryptor) -> Result<impl FnOnce(&mut dyn Write) -> Result<()> + Send + use<>> {
+        let documents =
+            [(INDEX, serde_json::to_vec_pretty(&self.index)?), (OBJECTS, serde_json::to_vec(&self.objects)?)];
+        let snapshots = self.snapshots.clone();
+        let pack = move |sink: &mut dyn Write| {
+            let mut archive = archive::Writer::new(sink);
+            for (name, content) in documents {
+                archive.add(name, content.len() as u64, &content[..])?;
+            }
+            for (cluster, snapshot) in snapshots {
+                let file = fs_err::File::open(&*snapshot)?;
+                archive.add(&snapshot_name(&cluster), check_size(file.metadata()?.len())?, file)?;
+            }
+            archive.finish().map(drop)
+        };
+        Ok(move |sink: &mut dyn Write| encryptor.encrypt(sink, pack))
+    }
+
+    /// It reads all of it, so one that opens is undamaged. It blocks.
+    pub fn open(sealed: &mut dyn Read, keys: &Keys, unpack: &Unpack) -> Result<Self> {
+        let (mut documents, mut found) = (Entries::new(), BTreeMap::new());
+        archive::read(keys.decrypting(sealed)?, |name, size, content| {
+            if [INDEX, OBJECTS].contains(&name) {
+                documents.insert(name.into(), archive::load(size, content)?);
+            } else if name.starts_with(SNAPSHOTS) {
+                check_size(size)?;
+                found.insert(name.to_owned(), if unpack.includes(name) { Some(keep(content)?) } else { None });
+            }
+            Ok(())
+        })?;
+        let absent = |name: &str| format!("it has no {name}, so it is no backup of ctl's");
+        let mut take = |name| documents.remove(name).with_context(|| absent(name));
         let index: Index = files::parse_stored(&files::decode(take(INDEX)?)?, FORMAT_VERSION)?;
         let objects: Vec<Object> = serde_json::from_slice(&take(OBJECTS)?).context(OBJECTS)?;
-        let snapshots = index.snapshots.iter().map(|cluster| Ok((cluster.clone(), take(&snapshot_name(cluster))?)));
-        let snapshots = snapshots.collect::<Result<_>>()?;
+        let mut snapshots = BTreeMap::new();
+        for cluster in &index.snapshots {
+            let name = snapshot_name(cluster);
+            if let Some(snapshot) = found.remove(&name).with_context(|| absent(&name))? {
+                snapshots.insert(cluster.clone(), snapshot);
+            }
+        }
         objects.iter().for_each(Object::mark_secret_values);
         index.providers.iter().for_each(Setup::mark_secret_values);
         Ok(Self { index, objects, snapshots })
+    }
+}
+
+impl Unpack {
+    fn includes(&self, name: &str) -> bool {
+        match self {
+            Self::None => false,
+            Self::Of(cluster) => name == snapshot_name(cluster),
+            Self::All => true,
+        }
+    }
+}
+
+fn check_size(size: u64) -> Result<u64> {
+    ensure!(size <= LARGEST_SNAPSHOT, "a snapshot is over the limit of {} GiB", LARGEST_SNAPSHOT >> 30);
+    Ok(size)
+}
+
+fn keep(content: &mut dyn Read) -> Result<Snapshot> {
+    let (mut file, mut buffer) = (files::temp_file()?, vec![0; 1 << 16]);
+    loop {
+        let length = content.read(&mut buffer).context(archive::DAMAGED)?;
+        if length == 0 {
+            return Ok(file.into_temp_path().into());
+        }
+        file.write_all(&buffer[..length])
+            .context("cannot unpack a snapshot; set TMPDIR to a folder with room for it")?;
     }
 }
 

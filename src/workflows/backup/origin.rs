@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use crate::{
     exit::Exit,
-    k8s::{Access, Cause, Client},
+    health::Health,
+    k8s::{self, Access, Cause, Client, Reason},
     management::{Plane, PlaneKind},
     report,
 };
@@ -32,38 +33,49 @@ impl Origin {
 
     /// Two sets of controllers would fight over the machines. `target` is `None` for a plane that is yet to be made.
     pub async fn ensure_it_is_gone(&self, target: Option<&Plane>) -> Result<()> {
-        let is_the_target = match target {
-            Some(target) => self.uid.is_some() && target.identity().await? == self.uid,
-            None => false,
-        };
-        if !is_the_target && target.is_some_and(|target| target.server() == self.server()) {
-            return Ok(());
-        }
         let server = self.server();
-        let doubt = match self.kind {
-            _ if is_the_target => {
-                "this is the original, and the clusters that it lacks may have moved to another plane".into()
+        let doubt = match self.health(target).await? {
+            Health::Broken(proof) => {
+                report::info(format!("The original is no longer at {server}: {proof}."));
+                return Ok(());
             }
-            PlaneKind::Embedded => "the backup is of an embedded plane, whose directory may still be in use".into(),
-            PlaneKind::Cluster => match self.client().await?.probe("/version").await {
-                // What has that address now has another CA, or nothing listens there.
-                Err(error)
-                    if ["UnknownIssuer", "BadSignature", "Connection refused"]
-                        .iter()
-                        .any(|it| error.message.contains(it)) =>
-                {
-                    report::info(format!("The original is no longer at {server}: {}.", error.message));
-                    return Ok(());
-                }
-                Err(error) if matches!(error.cause, Cause::Network | Cause::Tls) => {
-                    format!("cannot tell whether the original at {server} still runs: {}", error.message)
-                }
-                _ => format!("the original at {server} still answers, so its controllers may be at work"),
-            },
+            Health::Healthy => format!("the original at {server} still answers, so its controllers may be at work"),
+            Health::Unknown(doubt) => doubt,
         };
         let remedy =
             "use `ctl move` instead, or pass --original-is-gone once no other plane will ever manage these clusters";
         Err(Exit::Invalid.error(format!("nothing was restored: {doubt}; {remedy}")))
+    }
+
+    /// Only another cluster at its address shows that it is gone. A tunnel or a load balancer may refuse or be silent.
+    async fn health(&self, target: Option<&Plane>) -> Result<Health> {
+        let server = self.server();
+        if let Some((target, own)) = target.zip(self.uid.as_ref()) {
+            match target.identity().await? {
+                Some(uid) if uid == *own => {
+                    let doubt = "this is the original, and the clusters that it lacks may have moved to another plane";
+                    return Ok(Health::Unknown(doubt.into()));
+                }
+                Some(_) if target.server() == server => {
+                    return Ok(Health::Broken("the target has that address".into()));
+                }
+                _ => {}
+            }
+        }
+        if self.kind == PlaneKind::Embedded {
+            let doubt = "the backup is of an embedded plane, whose directory may still be in use";
+            return Ok(Health::Unknown(doubt.into()));
+        }
+        let error = match self.client().await?.probe("/version").await {
+            Err(error) if matches!(error.cause, Cause::Network | Cause::Tls) => error,
+            _ => return Ok(Health::Healthy),
+        };
+        let has_other_ca =
+            error.reason == Reason::UnknownIssuer && !self.address["certificate-authority-data"].is_null();
+        if has_other_ca && k8s::shows_certificate_of_api_server(server).await.unwrap_or(false) {
+            return Ok(Health::Broken("the API server of a cluster with another CA answers there".into()));
+        }
+        Ok(Health::Unknown(format!("cannot tell whether the original at {server} still runs: {}", error.message)))
     }
 
     async fn client(&self) -> Result<Client> {

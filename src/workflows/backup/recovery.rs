@@ -3,21 +3,24 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures::future::try_join_all;
+use futures::future::{join_all, try_join_all};
 use serde_json::json;
 
-use super::STAGE;
+use super::{STAGE, Snapshot};
 use crate::{
     capi,
-    config::install::{Wait, ssh::CONTROL_PLANE_POOL},
+    config::install::Wait,
+    etcd,
     exit::Exit,
+    files,
+    health::Health,
     inventory::{self, Until},
-    k8s::{self, Cause, Change, Client, Query},
+    k8s::{self, Change, Client, Query},
     manifest::{Object, ObjectId, status::Readiness},
     plan::{Deletion, Plan, Step, Target},
-    platforms::ssh::{Controllers, Surveyed, api::Claim, recovery},
+    platforms::ssh::{Controllers, Surveyed, recovery},
     report,
-    storage::Bytes,
+    repository::programs::ProgramSources,
 };
 
 const LEAVES: &str = "etcd starts anew without it";
@@ -32,28 +35,17 @@ pub struct Recovery<'a> {
     stopping: Vec<&'a Surveyed>,
     /// The Machines of all others.
     machines: Vec<Deletion>,
-    snapshot: &'a Bytes,
+    snapshot: &'a Snapshot,
+    sha256: String,
     /// What tells this restore from an earlier one: the snapshot's checksum, and the UIDs of all members' machines.
     scope: Vec<String>,
-    /// Whether an earlier run has begun it.
+    /// Whether an earlier run has stopped a control plane for it.
     pub is_unfinished: bool,
 }
 
 pub fn data_deletion(cluster: &ObjectId, created: jiff::Timestamp) -> Deletion {
     let description = format!("all changes in cluster {} since {created:.0}", cluster.name);
     Deletion::described(description, "its etcd goes back to the backup").on(Target::Workload).with_data()
-}
-
-/// A few tries, since a no leads to a question about the cluster's data.
-pub async fn has_quorum(workload: &Client) -> Result<bool> {
-    for _ in 0..3 {
-        match workload.peek("/api/v1/namespaces/kube-system").await {
-            Ok(_) => return Ok(true),
-            Err(error) if matches!(error.cause, Cause::Access | Cause::Tls) => return Err(error.into()),
-            Err(_) => tokio::time::sleep(Duration::from_secs(1)).await,
-        }
-    }
-    Ok(false)
 }
 
 fn step(name: impl Into<String>) -> Step {
@@ -73,17 +65,15 @@ impl<'a> Recovery<'a> {
         management: &'a Client,
         workload: &'a Client,
         controllers: &'a Controllers,
-        snapshot: &'a Bytes,
+        snapshot: &'a Snapshot,
     ) -> Result<Self> {
-        let is_member = |host: &&Surveyed| {
-            host.machine.as_ref().and_then(Claim::of).is_some_and(|it| it.host.pool == CONTROL_PLANE_POOL)
-        };
-        let members = Vec::from_iter(controllers.survey.hosts.iter().filter(is_member));
+        let members = Vec::from_iter(controllers.survey.hosts.iter().filter(|host| host.is_of_control_plane()));
         let mut stopping = Vec::from_iter(members.iter().copied().filter(|host| host.is_intact()));
         let uids = members.iter().filter_map(|host| machine_of(host)?.uid);
-        let scope = Vec::from_iter(uids.chain([crate::files::sha256(snapshot)]));
-        let has_begun = try_join_all(stopping.iter().map(|host| recovery::has_begun(host, &scope))).await?;
-        let begun_on = has_begun.iter().position(|has_begun| *has_begun);
+        let sha256 = files::sha256_of_file(snapshot).await?;
+        let scope = Vec::from_iter(uids.chain([sha256.clone()]));
+        let progress = try_join_all(stopping.iter().map(|host| recovery::progress(host, &scope))).await?;
+        let begun_on = progress.iter().position(|progress| progress.has_begun);
         if stopping.is_empty() {
             let reason = |it: &&Surveyed| {
                 format!("{}: {}", it.host, it.obstacle().unwrap_or("it no longer is that machine".into()))
@@ -103,19 +93,27 @@ impl<'a> Recovery<'a> {
             stopping,
             machines,
             snapshot,
+            sha256,
             scope,
-            is_unfinished: begun_on.is_some(),
+            is_unfinished: begun_on.is_some() && progress.iter().any(|progress| progress.has_stopped),
         })
     }
 
-    pub fn plan(&self, data: &Deletion, created: jiff::Timestamp) -> Plan<'_> {
+    /// Asks each member, as the cluster's API may be out of reach for other reasons.
+    pub async fn quorum(&self) -> Result<Health> {
+        let members = Vec::from_iter(self.controllers.survey.hosts.iter().filter(|host| host.is_of_control_plane()));
+        let look = async |host: &&Surveyed| (format!("host {}", host.host), recovery::member_state(host).await);
+        etcd::quorum(async || Ok(join_all(members.iter().map(look)).await)).await
+    }
+
+    pub fn plan<'p>(&'p self, data: &Deletion, created: jiff::Timestamp, sources: &'p ProgramSources) -> Plan<'p> {
         let mut plan = Plan::default();
         // Nothing is stopped before the snapshot has proved usable.
         plan.then(step(format!("Unpack the snapshot on host {}", self.survivor.host)).on(Target::Host), async move {
             if !self.is_unfinished {
                 recovery::begin(self.survivor, &self.scope).await?;
             }
-            recovery::unpack(self.survivor, self.snapshot, created).await
+            recovery::unpack(self.survivor, self.snapshot, &self.sha256, created, sources).await
         });
         if !self.stopping.is_empty() {
             plan.then(step("Stop the control plane on the other hosts").on(Target::Host), async {

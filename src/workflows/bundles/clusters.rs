@@ -49,6 +49,9 @@ impl Needs {
             let images = listed_by_kubeadm(&settings, sources).await.context("cannot list kubeadm's images")?;
             let of_hosts = OF_A_HOST.iter().filter(|_| config.ssh.is_some());
             self.packages.extend(of_hosts.map(|name| Package::new(*name, &settings.version)));
+            if config.ssh.is_some() && images.iter().any(|image| cannot_restore(image)) {
+                self.packages.insert(Package::new(PackageName::Etcdutl, &settings.version));
+            }
             self.control_planes.insert(ControlPlanePin {
                 name: ControlPlaneKind::Kubeadm,
                 version: settings.version,
@@ -76,6 +79,12 @@ impl Needs {
         bundle.digests.extend(digests);
         Ok(())
     }
+}
+
+/// Whether it is an etcd image that has no etcdutl, and whose etcdctl no longer restores a snapshot.
+fn cannot_restore(image: &str) -> bool {
+    let affected = Version::new(3, 6, 0)..Version::new(3, 6, 5);
+    image.contains("/etcd:") && Version::of_image(image).is_some_and(|version| affected.contains(&version))
 }
 
 /// What runs on the host of `ctl`.

@@ -13,9 +13,9 @@ use crate::{
     addons::removal::target_of,
     capi,
     cluster::{
-        ClusterRecord, Facts, Hibernation, Waking, bootstrap,
+        ClusterRecord, Facts, Hibernation, Waking, bootstrap, claims,
         hooks::{self, limited},
-        self_managed,
+        moved, self_managed,
     },
     config::install::{Hook, Wait, addons::AddonTarget},
     exit::Exit,
@@ -132,8 +132,8 @@ impl<'a> Destroy<'a> {
 
     async fn check(&self) -> Result<()> {
         let (management, mut problems) = (self.management, Vec::new());
-        if self.cluster.is_none() && !self.record.exists() {
-            self_managed::refuse_if_moved(management)?;
+        if self.root().is_none() && !self.record.exists() {
+            moved::refuse_if_moved(management).await?;
         }
         let is_in_file = management.config().is_some_and(|config| config.deletion_protection);
         if self.record.state().deletion_protection || is_in_file && self.root().is_some() {
@@ -198,6 +198,9 @@ impl<'a> Destroy<'a> {
             let has_addons = scope.addons_in(AddonTarget::Cluster).next().is_some() || !scope.volumes.is_empty();
             hibernation.plan_waking(plan, if has_addons { Waking::ForItsAddons } else { Waking::ForItsApi });
         }
+        if self.is_running() && scope.volumes.is_empty() {
+            claims::plan_allowing(plan, TEARDOWN, &self.record);
+        }
         self.plan_hook(plan, TEARDOWN, Hook::PreDestroy);
         if let Some(services) = &scope.load_balancers {
             let step = with_time_limit(management, TEARDOWN, "Delete the cluster's LoadBalancer Services")
@@ -207,7 +210,10 @@ impl<'a> Destroy<'a> {
         }
         if !scope.volumes.is_empty() {
             let step = with_time_limit(management, TEARDOWN, "Delete the cluster's volumes").on(Target::Workload);
-            plan.then(step.deleting(&scope.volumes), async { self.volumes().delete(&scope.volumes).await });
+            plan.then(step.deleting(&scope.volumes), async {
+                self.record.update(|state| state.forbids_claims = true).await?;
+                self.volumes().delete(&scope.volumes).await
+            });
         }
         for (target, name) in [
             (AddonTarget::Cluster, "Remove the add-ons in the cluster"),

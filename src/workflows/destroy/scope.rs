@@ -6,7 +6,7 @@ use super::{Destroy, InTheCloud};
 use crate::{
     addons::{AddonClients, AddonRecord, removal::Removal},
     capi,
-    cluster::{ClusterRecord, record::State},
+    cluster::{ClusterRecord, moved, record::State},
     config::install::addons::AddonTarget,
     inventory,
     k8s::{Cause, Query, Snapshot},
@@ -105,6 +105,9 @@ impl Scope {
         scope.shared.extend(shared.iter().map(|live| Deletion::of(live, MADE_FOR_IT).noting(UNLESS_SHARED)));
         for secret in owned_secrets(destroy).await?.iter().filter(|it| !record.inventory().uses(&it.id())) {
             scope.objects.push(Deletion::of(secret, WITH_THE_CLUSTER));
+        }
+        if destroy.root().is_some() {
+            scope.objects.extend(moved::outdated_note(client, id).await?);
         }
         let is_container = |deletion: &mut Deletion| deletion.is_container();
         scope

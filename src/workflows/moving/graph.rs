@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     capi, hosted,
-    manifest::{Object, ObjectId, references},
+    manifest::{Object, ObjectId, group_of, references},
 };
 
 const MOVE_HIERARCHY: &str = "clusterctl.cluster.x-k8s.io/move-hierarchy";
@@ -222,8 +222,8 @@ impl Graph {
         self.items().filter(|item| !item.is_shared).map(|item| &item.object)
     }
 
-    /// Says what these objects name in another namespace that a move does not look into.
-    pub fn distant_references(&self) -> BTreeSet<String> {
+    /// What these objects name in another namespace, which a move does not look into, each after the one that names it.
+    pub fn distant_references(&self) -> BTreeSet<(ObjectId, ObjectId)> {
         let mut found = BTreeSet::new();
         for user in self.objects().filter(|object| object.group().ends_with(capi::GROUP)) {
             references::visit(&mut user["spec"].clone(), &mut |value| {
@@ -232,7 +232,10 @@ impl Graph {
                     && namespace != user.namespace()
                     && !self.objects().any(|other| (other.namespace(), other.name()) == (namespace, name))
                 {
-                    found.insert(format!("{} names {namespace}/{name}, which does not move", user.id()));
+                    // Only a reference to a Secret leaves out the kind.
+                    let kind = value["kind"].as_str().unwrap_or("Secret");
+                    let group = value["apiGroup"].as_str().or(value["apiVersion"].as_str().map(group_of));
+                    found.insert((user.id(), ObjectId::new(group.unwrap_or_default(), kind, namespace, name)));
                 }
             });
         }

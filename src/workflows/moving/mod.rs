@@ -10,7 +10,11 @@ mod saved;
 mod source;
 mod target;
 
-use std::{cell::OnceCell, collections::HashSet, path::Path};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeSet, HashSet},
+    path::Path,
+};
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
@@ -24,6 +28,7 @@ use self::{
 };
 use crate::{
     capi,
+    cluster::moved,
     exit::{Exit, OrExit},
     files, hosted,
     k8s::{Change, Client},
@@ -52,6 +57,14 @@ struct Journal {
     /// What the target has copies of, with each one's UID in the source, owners first.
     copied: Vec<Vec<(ObjectId, String)>>,
     paused: Vec<ObjectId>,
+}
+
+impl Journal {
+    fn clusters(&self) -> BTreeSet<ObjectId> {
+        let is_root = |id: &&ObjectId| id.is(capi::GROUP, "Cluster") || id.is(capi::CONTROL_PLANE_GROUP, hosted::KIND);
+        let roots = self.copied.iter().flatten().map(|(id, _)| id).filter(is_root);
+        roots.map(|id| capi::cluster_id(&id.namespace, &id.name)).collect()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +111,7 @@ impl<'a> Move<'a> {
     pub async fn discover(source: &'a Plane, kind: PlaneKind, selection: Selection<'a>) -> Result<Self> {
         hosting::require_cluster_api_or_hosted(&source.client).await?;
         let inventory = ProviderList::read(&source.client).await?;
-        let graph = source::discover(&source.client, kind, selection, &inventory).await?;
+        let graph = source::discover(&source.client, kind.into(), selection, &inventory).await?;
         Ok(Self { source, kind, selection, inventory, graph, takes_newcomers: false, journal: OnceCell::new() })
     }
 
@@ -150,7 +163,9 @@ impl<'a> Move<'a> {
         problems.extend(source::paused_by_others(&self.graph));
         problems.extend(source::unfinished(&self.graph).filter(|_| clusters == Clusters::Finished));
         Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;
-        self.graph.distant_references().iter().for_each(report::warn);
+        for (user, ObjectId { namespace, name, .. }) in self.graph.distant_references() {
+            report::warn(format!("{user} names {namespace}/{name}, which does not move"));
+        }
         source::what_stays(&self.source.client, self.selection).await?.iter().for_each(report::warn);
         Ok(())
     }
@@ -217,7 +232,7 @@ impl<'a> Move<'a> {
 
     /// The objects as they are now that their controllers rest.
     async fn at_rest(&self) -> Result<Graph> {
-        let graph = source::discover(&self.source.client, self.kind, self.selection, &self.inventory).await?;
+        let graph = source::discover(&self.source.client, self.kind.into(), self.selection, &self.inventory).await?;
         let newcomer = graph.pausable().find(|object| !capi::is_paused(object)).map(Object::id);
         newcomer.map_or(Ok(graph), |id| {
             Err(anyhow::anyhow!("{id} appeared or was resumed meanwhile; run the command again"))
@@ -225,9 +240,10 @@ impl<'a> Move<'a> {
     }
 
     /// Without a target, the plan is only good for printing.
-    pub fn to_cluster<'p>(&'p self, target: Option<&'p Client>) -> Plan<'p> {
+    pub fn to_cluster<'p>(&'p self, target: Option<&'p Plane>) -> Plan<'p> {
         let (mut plan, source) = (Plan::default(), &self.source.client);
-        let target = move || target.context("there is no target");
+        let plane = move || target.context("there is no target");
+        let target = move || plane().map(|plane| &plane.client);
         let journal = || self.journal.get().context("the objects were not copied");
         if self.journal.get().is_none() {
             if self.graph.waves.is_empty() {
@@ -244,6 +260,9 @@ impl<'a> Move<'a> {
             let is_original = |live: &&Object| copied.iter().flatten().any(|(_, uid)| uid == live.uid());
             let going = ids(source.existing(paused).await?.iter().filter(is_original));
             source::set_paused(source, &going, Pause::ForDeleting).await?;
+            for cluster in journal()?.clusters() {
+                moved::leave_note(source, &cluster, plane()?).await?;
+            }
             for original in hosting::listed(source, copied).await?.iter().filter(|it| is_original(&&it.object)) {
                 original.give_up_data().await?;
             }
@@ -260,6 +279,9 @@ impl<'a> Move<'a> {
         plan.then(Step::new(STAGE, "Resume the target"), async move {
             for copy in hosting::listed(target()?, &journal()?.copied).await? {
                 copy.end_move().await?;
+            }
+            for cluster in journal()?.clusters() {
+                moved::remove_note(target()?, &cluster).await?;
             }
             source::set_paused(target()?, &journal()?.paused, Pause::Off).await?;
             if let Some(stored) = target()?.get_metadata(&self.journal_id()).await? {

@@ -6,19 +6,22 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use serde_json::json;
 
 use super::{
     STAGE, Selection,
     graph::{Graph, Item, parts_of},
     hosting, ids,
-    source::{self, Pause},
+    source::{self, Pause, Unowned},
     target::{self, Existing},
 };
 use crate::{
+    addons::AddonRecord,
     capi,
+    cluster::moved,
     exit::Exit,
     files, hosted,
-    k8s::{Change, Client, Query},
+    k8s::{Cause, Change, Client, Query},
     management::PlaneKind,
     manifest::{self, Object, ObjectId},
     plan::{Deletion, Plan, Step},
@@ -28,6 +31,8 @@ use crate::{
 
 /// Nothing is paused for a backup, so it is read until two readings in a row have the same objects.
 const MOST_READINGS: usize = 6;
+/// On a cluster or class from its creation until all its parts are there. Without it, no restore touches one.
+const RESTORING: &str = "ctl.cluster.x-k8s.io/restoring";
 
 pub struct SavedObjects {
     graph: Graph,
@@ -51,10 +56,42 @@ async fn read_plane(client: &Client, kind: PlaneKind, only: Option<&ObjectId>) -
     let (inventory, mut items) = (ProviderList::read(client).await?, BTreeMap::new());
     for namespace in namespaces {
         let selection = Selection { namespace, cluster: only.map(|cluster| cluster.name.as_str()) };
-        let graph = source::discover(client, kind, selection, &inventory).await?;
+        let addons = AddonRecord::list(client, &AddonRecord::query().within(namespace)).await?;
+        let is_unsure = addons.iter().any(|addon| addon.may_read_unlisted_secrets());
+        let unowned = if is_unsure { Unowned::AreCopied } else { kind.into() };
+        let graph =
+            with_distant_objects(client, source::discover(client, unowned, selection, &inventory).await?).await?;
         items.extend(graph.waves.into_iter().flatten().map(|item| (item.object.uid().to_owned(), item)));
     }
     Ok(items)
+}
+
+/// Adds what the objects name in other namespaces, such as an identity and its Secret.
+async fn with_distant_objects(client: &Client, mut graph: Graph) -> Result<Graph> {
+    let mut sought = BTreeSet::new();
+    loop {
+        let mut found = Vec::new();
+        for (_, id) in graph.distant_references().into_iter().filter(|(_, id)| sought.insert(id.clone())) {
+            match client.get(&id).await {
+                Err(error) if error.cause == Cause::Access => report::warn(format!("the backup lacks {id}: {error}")),
+                read => found.extend(read?.inspect(Object::mark_secret_values)),
+            }
+        }
+        if found.is_empty() {
+            return Ok(graph);
+        }
+        graph.waves.push(found.into_iter().map(|object| Item { object, is_shared: true }).collect());
+    }
+}
+
+/// Those that a restore finishes last.
+fn is_root(object: &Object) -> bool {
+    hosted::cluster_behind(object).is_some() || object.is(capi::GROUP, "ClusterClass")
+}
+
+fn marked(mut objects: Vec<Object>) -> Result<Graph> {
+    objects.iter_mut().filter(|object| is_root(object)).for_each(|root| root.set_annotation(RESTORING, "true"));
+    Graph::order(objects.into_iter().map(|object| Item { object, is_shared: false }).collect())
 }
 
 impl SavedObjects {
@@ -91,8 +128,8 @@ impl SavedObjects {
                 Some(target) => target.get(&original.id()).await?,
                 None => None,
             };
-            let runs = |live: &Object| if live.id() == id { !capi::is_paused(live) } else { target::has_started(live) };
-            let is_there = live.is_some_and(|live| !target::is_copy(&live, original) || runs(&live));
+            let is_unfinished = |live: &Object| target::is_copy(live, original) && live.annotation(RESTORING).is_some();
+            let is_there = live.is_some_and(|live| !is_unfinished(&live));
             if is_there {
                 report::info(format!("{id} exists, and stays as it is."));
             }
@@ -112,8 +149,7 @@ impl SavedObjects {
             cluster.set(&["spec", "paused"], true);
             resumed.push(cluster.id());
         }
-        let graph = Graph::order(objects.into_iter().map(|object| Item { object, is_shared: false }).collect())?;
-        Ok(Self { graph, resumed })
+        Ok(Self { graph: marked(objects)?, resumed })
     }
 
     pub fn clusters(&self) -> Vec<ObjectId> {
@@ -121,16 +157,16 @@ impl SavedObjects {
     }
 
     pub fn read(directory: &Path) -> Result<Self> {
-        let mut items = Vec::new();
+        let mut objects = Vec::new();
         for file in crate::config::install::manifest_files(directory)? {
             for object in manifest::parse(&files::read_text(&file)?).with_context(|| file.display().to_string())? {
                 let (file, id) = (file.display(), object.id());
                 ensure!(!object.uid().is_empty(), "{file}: {id} has no UID, so `move --to-directory` did not write it");
                 object.mark_secret_values();
-                items.push(Item { object, is_shared: false });
+                objects.push(object);
             }
         }
-        let graph = Graph::order(items)?;
+        let graph = marked(objects)?;
         Ok(Self { resumed: ids(graph.pausable()), graph })
     }
 
@@ -173,9 +209,24 @@ impl SavedObjects {
                 Ok(Change::Made)
             });
         }
-        plan.then(Step::new(STAGE, "Resume the target"), async {
-            source::set_paused(target, &self.resumed, Pause::Off).await.map(|()| Change::Made)
-        });
+        plan.then(Step::new(STAGE, "Resume the target"), self.finish(target));
         plan
+    }
+
+    /// One that an earlier run has finished may have been paused by a person since.
+    async fn finish(&self, target: &Client) -> Result<Change> {
+        let mut unfinished = target.existing(&ids(self.graph.objects().filter(|object| is_root(object)))).await?;
+        unfinished.retain(|live| live.annotation(RESTORING).is_some());
+        for cluster in unfinished.iter().filter_map(hosted::cluster_behind) {
+            moved::remove_note(target, &cluster).await?;
+        }
+        // The Clusters last, as one that is finished stands for all its parts.
+        unfinished.sort_by_key(|live| live.is(capi::GROUP, "Cluster"));
+        for id in unfinished.iter().map(Object::id) {
+            let mut patch = if self.resumed.contains(&id) { source::pause_patch(&id, Pause::Off) } else { json!({}) };
+            patch["metadata"]["annotations"][RESTORING] = json!(null);
+            target.patch(&id, &patch).await?;
+        }
+        Ok(Change::Made)
     }
 }

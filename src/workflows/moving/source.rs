@@ -13,11 +13,11 @@ use super::{
 use crate::{
     addons::AddonRecord,
     capi::{self, PAUSED_BY_MOVE},
-    cluster::ClusterRecord,
+    cluster::{ClusterRecord, moved},
     config::{install::addons::AddonTarget, provider::ProviderType},
     k8s::{Client, Query, Snapshot},
     manifest::{CRD, CRD_GROUP, Object, ObjectId, status},
-    providers::{MANAGED_LABEL, inventory::ProviderList},
+    providers::{MANAGED_LABEL, inventory::ProviderList, service_operator},
     workflows::moving::PlaneKind,
 };
 
@@ -36,16 +36,32 @@ pub enum Pause {
     Off,
 }
 
+/// What becomes of the namespace's Secrets and ConfigMaps that have no owner, and that nothing names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unowned {
+    Stay,
+    AreCopied,
+}
+
+impl From<PlaneKind> for Unowned {
+    /// The embedded plane is given up afterwards, so all that it holds is the cluster's.
+    fn from(kind: PlaneKind) -> Self {
+        if kind == PlaneKind::Embedded { Self::AreCopied } else { Self::Stay }
+    }
+}
+
 pub async fn discover(
     client: &Client,
-    kind: PlaneKind,
+    unowned: Unowned,
     selection: Selection<'_>,
     inventory: &ProviderList,
 ) -> Result<Graph> {
     let is_chosen = |cluster: &Object| selection.cluster.is_none_or(|name| name == cluster.name());
     let namespace = selection.namespace;
     let (crds, clusters) = (Query::all(CRD_GROUP, CRD).with_label(MANAGED_LABEL), Query::all(capi::GROUP, "Cluster"));
-    let (crds, clusters) = tokio::try_join!(client.list(&crds), client.list(&clusters))?;
+    let (mut crds, clusters) = tokio::try_join!(client.list(&crds), client.list(&clusters))?;
+    // The operator installs its CRDs itself, without clusterctl's label.
+    crds.extend(client.list(&service_operator::crd_query()).await?);
     let (ours, others): (Vec<&Object>, Vec<&Object>) =
         clusters.iter().partition(|cluster| cluster.namespace() == namespace && is_chosen(cluster));
     let staying = others.iter().filter(|cluster| cluster.namespace() == namespace);
@@ -75,9 +91,9 @@ pub async fn discover(
     let lent = classes(others).into_iter().collect();
     let mut scope = Scope { namespace, only: selection.cluster, staying, crds: &crds, lent, ..Scope::default() };
     add_recorded(client, &mut scope, &mut objects).await?;
-    // The embedded plane is given up afterwards, so all that it holds is the cluster's.
+    objects.retain(|object| !moved::is_note(object));
     let is_loose = |object: &&Object| {
-        let is_ours = kind == PlaneKind::Embedded && object.namespace() == namespace && object.group().is_empty();
+        let is_ours = unowned == Unowned::AreCopied && object.namespace() == namespace && object.group().is_empty();
         is_ours && object.owners().next().is_none() && object.name() != "kube-root-ca.crt"
     };
     scope.borrowed.extend(objects.iter().filter(is_loose).map(Object::id));
@@ -106,6 +122,10 @@ async fn add_recorded(client: &Client, scope: &mut Scope<'_>, objects: &mut Vec<
             if is_owned { &mut scope.owned } else { &mut scope.borrowed }.insert(id);
         }
     }
+    for addon in AddonRecord::list(client, &AddonRecord::query().within(scope.namespace)).await? {
+        let read = addon.reads_secrets.iter().flatten().map(|name| ObjectId::secret(scope.namespace, name));
+        if scope.stays(&addon.cluster.name) { &mut scope.lent } else { &mut scope.borrowed }.extend(read);
+    }
     Ok(())
 }
 
@@ -125,7 +145,14 @@ pub async fn what_stays(client: &Client, Selection { namespace, cluster }: Selec
     }
     let describe =
         |what| format!("{what} stays on the source, with its data; `ctl provision` makes it anew on the target");
-    Ok(staying.iter().map(describe).collect())
+    let unlisted = addons.iter().filter(|record| record.may_read_unlisted_secrets() && moves(&record.cluster));
+    let doubt = |record: &AddonRecord| {
+        format!(
+            "any Secret that {} reads by `fromSecret` stays on the source; `ctl provision` before the move lists those",
+            record.inventory().owner
+        )
+    };
+    Ok(staying.iter().map(describe).chain(unlisted.map(doubt)).collect())
 }
 
 pub fn is_being_deleted(graph: &Graph) -> bool {
@@ -155,21 +182,22 @@ pub fn unfinished(graph: &Graph) -> impl Iterator<Item = String> {
     })
 }
 
-pub async fn set_paused(client: &Client, ids: &[ObjectId], pause: Pause) -> Result<()> {
+pub fn pause_patch(id: &ObjectId, pause: Pause) -> Value {
     let (paused, stage) = (pause != Pause::Off, if pause == Pause::ForDeleting { DELETING } else { COPYING });
-    let patch = |id: &ObjectId| {
-        let mut patch = json!({"metadata": {"annotations": {PAUSED_BY_MOVE: paused.then_some(stage)}}});
-        if id.kind == "Cluster" {
-            patch["spec"] = json!({"paused": paused.then_some(true)});
-        } else {
-            patch["metadata"]["annotations"][capi::PAUSED] = json!(paused.then_some(""));
-        }
-        patch
-    };
+    let mut patch = json!({"metadata": {"annotations": {PAUSED_BY_MOVE: paused.then_some(stage)}}});
+    if id.kind == "Cluster" {
+        patch["spec"] = json!({"paused": paused.then_some(true)});
+    } else {
+        patch["metadata"]["annotations"][capi::PAUSED] = json!(paused.then_some(""));
+    }
+    patch
+}
+
+pub async fn set_paused(client: &Client, ids: &[ObjectId], pause: Pause) -> Result<()> {
     // A Cluster that resumed before its class would find that paused.
-    for kind in if paused { ["Cluster", "ClusterClass"] } else { ["ClusterClass", "Cluster"] } {
-        try_join_all(ids.iter().filter(|id| id.kind == kind).map(async |id| client.patch(id, &patch(id)).await))
-            .await?;
+    for kind in if pause == Pause::Off { ["ClusterClass", "Cluster"] } else { ["Cluster", "ClusterClass"] } {
+        let of_kind = ids.iter().filter(|id| id.kind == kind);
+        try_join_all(of_kind.map(async |id| client.patch(id, &pause_patch(id, pause)).await)).await?;
     }
     Ok(())
 }
@@ -205,7 +233,12 @@ pub async fn disown(client: &Client, staying: &Object, leaving: &HashSet<&str>) 
 /// Removes an object without its controller removing what it stands for. A newer one of the same name is spared.
 pub async fn forget(client: &Client, id: &ObjectId, copied_uid: &str) -> Result<()> {
     let Some(object) = client.get(id).await?.filter(|object| object.uid() == copied_uid) else { return Ok(()) };
-    client.patch(id, &json!({"metadata": {"annotations": {DELETE_FOR_MOVE: ""}}})).await?;
+    let mut annotations = json!({DELETE_FOR_MOVE: ""});
+    // The operator knows nothing of a move, and would delete what the object stands for in Azure.
+    if service_operator::serves(id) {
+        annotations[service_operator::RECONCILE_POLICY] = "skip".into();
+    }
+    client.patch(id, &json!({"metadata": {"annotations": annotations}})).await?;
     if client.delete_live(&object).await? && !object.finalizers().is_empty() {
         client.patch(id, &json!({"metadata": {"finalizers": null}})).await?;
     }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::graph::{Graph, Item};
 use crate::{
-    capi::{self, PAUSED_BY_MOVE},
+    capi::{self, MOVED_FROM, PAUSED_BY_MOVE},
     exit::Exit,
     inventory::PROVIDER_LABEL,
     k8s::{Cause, Client, Query, Reason},
@@ -18,9 +18,6 @@ use crate::{
     report,
     version::Version,
 };
-
-/// On each copy, with the UID of its original.
-const MOVED_FROM: &str = "ctl.cluster.x-k8s.io/moved-from";
 
 /// What becomes of a copy that an earlier run made.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,6 +5,7 @@ mod encryption;
 mod hosting;
 mod hosts;
 mod in_place;
+mod lifetime;
 mod preflight;
 mod pruning;
 mod refusals;
@@ -24,7 +25,9 @@ use crate::{
     capi,
     certificates::Renew,
     cluster::{
-        ClusterRecord, bootstrap, credentials,
+        ClusterRecord, bootstrap,
+        certificates::Certificates,
+        claims, credentials,
         facts::{self, Facts},
         hooks::{self, limited},
         readiness::Expected,
@@ -78,6 +81,8 @@ pub struct Provision<'a> {
     unstarted: Vec<Deletion>,
     /// Set on platform `ssh`.
     hosts: Option<hosts::HostChanges>,
+    /// Set if the cluster has machines whose certificates may be due.
+    certificates: Option<Certificates>,
     /// The live Cluster, once its infrastructure is ready.
     cluster: OnceCell<Object>,
     new_authority: RefCell<Option<JoinHandle<Result<Identity>>>>,
@@ -148,9 +153,16 @@ impl<'a> Provision<'a> {
             Some(controllers) => Some(hosts::HostChanges::find(management, &manifests, controllers).await?),
             None => None,
         };
+        let local = management.is_local().then(|| management.assets.local());
+        let has_kubeadm = capi::has_topology(&manifests.cluster) || lifetime::control_plane_in(&manifests).is_some();
+        let certificates = match record.exists() && manifests.hosted().is_none() && (has_kubeadm || local.is_some()) {
+            true => Some(Certificates::read(management.client(), &management.cluster, local).await?),
+            false => None,
+        };
         Ok(Self {
             management,
             hosts,
+            certificates,
             unstarted,
             goal,
             manifests,
@@ -193,6 +205,7 @@ impl<'a> Provision<'a> {
         let timed = |step, wait| limited(step, management.config(), wait);
         let mut plan = Plan::default();
         management.plan_claim(&mut plan);
+        claims::plan_allowing(&mut plan, INFRASTRUCTURE, &self.record);
 
         self.plan_hook(&mut plan, INFRASTRUCTURE, Hook::PreProvision);
         if manifests.hosted().is_some() {
@@ -230,6 +243,12 @@ impl<'a> Provision<'a> {
             plan.then(step, self.store_bootstrap_data());
         }
 
+        let renewal = |stage, name: &str| timed(Step::new(stage, name).fails_as(Exit::Machine), Wait::Machines);
+        if let Some(certificates) = &self.certificates {
+            let hosts = self.hosts().map(|controllers| &controllers.survey.hosts[..]).unwrap_or_default();
+            certificates.plan_in_place(&mut plan, hosts, Renew::LeavesWhenDue, |name| renewal(CREDENTIALS, name));
+        }
+
         self.plan_hosts_before(&mut plan);
         if manifests.hosted().is_none() && manifests.control_plane().is_some_and(|object| object.has("/spec/version")) {
             let upgrade =
@@ -242,6 +261,9 @@ impl<'a> Provision<'a> {
         }
         let applied = plan.ends();
         self.plan_hosts_after(&mut plan);
+        if let Some(certificates) = &self.certificates {
+            certificates.plan_replacing(&mut plan, |name| renewal(MACHINES, name));
+        }
         // A MachinePool may come up only with the network plugin that the hook installs.
         let has_pools = manifests
             .objects()
@@ -311,6 +333,7 @@ impl<'a> Provision<'a> {
             return objects.chain(self.addons.creations().await?.into_iter().map(Ok)).collect();
         }
         let (client, state) = (self.management.client(), self.record.state());
+        self.record.mark_secret_fields(client).await?;
         let is_written = |id: ObjectId| !state.retired.contains(&id) && !self.record.inventory().borrowed.contains(&id);
         let in_the_end =
             |object| self.obsolete.settled.iter().find(|settled| settled.id() == Object::id(object)).unwrap_or(object);

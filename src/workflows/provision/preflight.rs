@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use futures::future::{join_all, try_join_all};
 
-use super::{changes, hosting, pruning::Obsolete, rotation};
+use super::{changes, hosting, lifetime, pruning::Obsolete, rotation};
 use crate::{
     capi,
     certificates::authority_in,
-    cluster::{credentials, record::ClusterRecord, self_managed},
+    cluster::{credentials, moved, record::ClusterRecord},
     config::{
         install::Hook,
         provider::{ProviderId, ProviderType},
@@ -41,6 +41,7 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     let mut manifests = manifests.clone();
     if management.presence == Presence::Absent {
         let record = ClusterRecord::empty(client, &management.cluster);
+        lifetime::extend(management, &mut manifests, None, &record).await?;
         return Ok(Checked { manifests, record, obsolete: Obsolete::default() });
     }
     check_kinds(management, &mut manifests).await?;
@@ -56,7 +57,7 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     let (record, cluster) = tokio::try_join!(ClusterRecord::open(client, &management.cluster), read_cluster)?;
     let cluster = cluster.as_ref();
     if cluster.is_none() {
-        self_managed::refuse_if_moved(management)?;
+        moved::refuse_if_moved(management).await?;
     }
     if let Some(cluster) = cluster {
         if cluster.is_deleting() {
@@ -89,6 +90,7 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
         manifests.defer_pools();
     }
     check_class_exists(client, &manifests).await?;
+    lifetime::extend(management, &mut manifests, cluster, &record).await?;
     let mut generated = rotation::rotate(client, &mut manifests).await?;
     generated.retain(|superseded| record.inventory().uses(superseded));
     generated.extend(manifests.objects().map(Object::id).filter(|id| manifests.generated.contains(id)));

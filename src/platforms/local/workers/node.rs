@@ -24,6 +24,7 @@ use crate::{
     repository::programs::NodePrograms,
 };
 
+pub const KUBE_PROXY_KUBECONFIG: &str = "kube-proxy.kubeconfig";
 const SCRIPT: &str = include_str!("../../../../templates/local/node.sh");
 /// Made from the host's `sleep`, so that a node needs no registry to start a pod.
 pub const PAUSE_IMAGE: &str = "ctl.invalid/pause:1";
@@ -135,7 +136,7 @@ impl Node<'_> {
             ("resolv.conf", dns::resolvers()),
             ("ca.crt", certificate.clone()),
             ("bootstrap.kubeconfig", bootstrap.to_string()),
-            ("kube-proxy.kubeconfig", kubeconfig::render("local", &server, certificate, &kube_proxy)?),
+            (KUBE_PROXY_KUBECONFIG, kubeconfig::render("local", &server, certificate, &kube_proxy)?),
             ("kubelet.yaml", kubelet.to_string()),
             ("cni/10-pods.conflist", pods.to_string()),
             ("containerd.toml", containerd),
