@@ -9,6 +9,7 @@ use crate::{
     files,
     k8s::Client,
     manifest::{Object, ObjectId, references},
+    secrets,
 };
 
 const PREFIX: &str = "checksum.ctl.cluster.x-k8s.io";
@@ -56,8 +57,13 @@ pub async fn stamp(client: &Client, workload: &mut Object, coming: &[Object]) ->
             None => client.get(&id).await?.inspect(Object::mark_secret_values),
         };
         let Some(input) = input else { continue };
+        let checksum = checksum(&input);
+        // A weak password could be guessed from its hash.
+        if input.is("", "Secret") || secrets::texts_in(&input).into_iter().any(secrets::is_in) {
+            secrets::mark(&checksum);
+        }
         let annotations = references::place(workload.value_mut(), &format!("{template}/metadata/annotations"));
-        json_patch::merge(annotations, &Value::from_iter([(key_for(&id), checksum(&input))]));
+        json_patch::merge(annotations, &Value::from_iter([(key_for(&id), checksum)]));
     }
     Ok(())
 }

@@ -215,9 +215,14 @@ async fn open(place: &Place, unpack: Unpack, context: &Context<'_>) -> Result<Ba
 
 /// The file that is named, or else the newest in the folder that has the data of `cluster`, or of all its clusters.
 pub async fn choose(source: &Place, cluster: Option<&ObjectId>, context: &Context<'_>) -> Result<(Backup, Place)> {
-    let mut passed_over = None;
+    let (mut passed_over, mut identity) = (None, None);
     for place in find(source, cluster, context).await? {
         let backup = open(&place, cluster.cloned().map_or(Unpack::All, Unpack::Of), context).await?;
+        // Those before it are of an earlier cluster of that name.
+        let found = cluster.map(|cluster| backup.identity_of(cluster));
+        if *identity.get_or_insert(found.clone()) != found {
+            break;
+        }
         let lacking = backup.lacking();
         if source.file.is_some() || cluster.map_or(lacking.is_empty(), |cluster| !lacking.contains(cluster)) {
             return Ok((backup, place));

@@ -108,6 +108,7 @@ impl Restore<'_> {
         let saved = self.missing_from(Some(client), only).await?;
         if saved.clusters().is_empty() && !self.backup.clusters().is_empty() {
             reply.field("changed", false);
+            reply.field("objects", Vec::<ObjectId>::new());
             let has_more = !self.backup.hosted_clusters().is_empty();
             return Ok(format!(
                 "The plane has every cluster of the backup{}.",
@@ -306,7 +307,8 @@ impl Restore<'_> {
             .check("Find a host to restore on", Recovery::prepare(management, workload, &controllers, snapshot))
             .await?;
         let remedy = "check its virtual IP or load balancer, and its hosts";
-        if !recovery.is_unfinished && !self.is_due(workload, recovery.quorum(), remedy, reply).await? {
+        let listed = choice.config.as_ref().and_then(|config| config.ssh.clone()).unwrap_or_default().hosts;
+        if !recovery.is_unfinished && !self.is_due(workload, recovery.quorum(&listed), remedy, reply).await? {
             return Ok(());
         }
         let bundle = choice.config.as_ref().and_then(|config| config.bundle.as_deref());

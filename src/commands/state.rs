@@ -1,6 +1,7 @@
 //! Remote state in a command: checked out before the directory is read, and saved when the command ends.
 
 use std::{
+    fs::File,
     path::{Path, PathBuf},
     rc::Rc,
     sync::Arc,
@@ -39,6 +40,7 @@ pub enum WorkingCopy {
         dir: PathBuf,
         /// Set if the install-config does not say where the state is.
         note: Option<Note>,
+        kept_plane: Option<File>,
     },
     /// For a command that only reads.
     Temporary { folder: tempfile::TempDir, stands_for: PathBuf },
@@ -191,13 +193,13 @@ impl Context<'_> {
         let (remote, version) = self.engine.perform(reading.extended_by(self.lock_options.patience), open).await?;
         let check_out = async {
             let dir = sought.dir(&settings.url, version.as_ref())?;
-            if let Some(version) = &version {
-                state::check_out(version, &settings.url, &Assets::inspect(&dir)?).await?;
-            }
-            Ok(dir)
+            let Some(version) = &version else { return Ok((dir, None)) };
+            let assets = Assets::inspect(&dir)?;
+            state::check_out(version, &settings.url, &assets).await?;
+            Ok((dir, state::keep_plane(&assets)?))
         };
-        let dir = match check_out.await {
-            Ok(dir) => dir,
+        let (dir, kept_plane) = match check_out.await {
+            Ok(done) => done,
             Err(error) => return remote.close().await.and(Err(error)),
         };
         // Before the first write, as this run may not get to its end.
@@ -205,7 +207,12 @@ impl Context<'_> {
         if let Some(note) = note.as_ref().filter(|note| !note.file.exists()) {
             warn_of_note(note.write(&settings.url));
         }
-        self.working_copy.replace(Some(WorkingCopy::Locked { state: remote.into(), dir: dir.clone(), note }));
+        self.working_copy.replace(Some(WorkingCopy::Locked {
+            state: remote.into(),
+            dir: dir.clone(),
+            note,
+            kept_plane,
+        }));
         Ok(dir)
     }
 
@@ -251,7 +258,10 @@ impl Context<'_> {
             Some(WorkingCopy::Temporary { folder, .. }) => {
                 return folder.close().context("cannot remove the copy of the state");
             }
-            Some(WorkingCopy::Locked { state, dir, note }) => (state, dir, note),
+            Some(WorkingCopy::Locked { state, dir, note, kept_plane }) => {
+                drop(kept_plane);
+                (state, dir, note)
+            }
         };
         let save = async {
             let assets = claimed.map_or_else(|| Assets::inspect(&dir).map(Rc::new), Ok)?;

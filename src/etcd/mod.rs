@@ -208,6 +208,8 @@ impl Etcd {
             anyhow::Ok(response.await?)
         };
         let (head, stream) = timeout(limit, ask).await.context("no answer")??.into_parts();
+        // gRPC takes these, from a proxy in between, for "unavailable".
+        ensure!(![429, 502, 503, 504].contains(&head.status.as_u16()), "it answers with {}", head.status);
         Ok(Answer { headers: head.headers, stream, unread: BytesMut::new() })
     }
 }

@@ -120,18 +120,18 @@ impl Inventory {
         self.borrowed.remove(id);
     }
 
-    /// Adds the fields in which `live` has a secret. Those of a Secret are never shown anyway.
-    fn note_secret_fields(&mut self, live: &Object) {
-        let entry = self.entries.get_mut(&live.id()).filter(|_| !live.is("", "Secret") && !live.is_crd());
+    /// Adds the fields in which `wanted` has a secret. Those of a Secret are never shown anyway.
+    fn note_secret_fields(&mut self, wanted: &Object) {
+        let entry = self.entries.get_mut(&wanted.id()).filter(|_| !wanted.is("", "Secret") && !wanted.is_crd());
         let Some(entry) = entry else { return };
-        entry.secret_fields.extend(secrets::fields_in(&live.without_server_fields()));
+        entry.secret_fields.extend(secrets::fields_in(wanted));
     }
 
-    /// For an object that has just been applied.
-    fn list_applied(&mut self, applied: &Object) {
-        self.list(&applied.id(), Some(applied));
-        self.entries.entry(applied.id()).and_modify(|entry| entry.secret_fields.clear());
-        self.note_secret_fields(applied);
+    /// `applied` is the server's answer, which has only metadata.
+    fn list_applied(&mut self, wanted: &Object, applied: &Object) {
+        self.list(&wanted.id(), Some(applied));
+        self.entries.entry(wanted.id()).and_modify(|entry| entry.secret_fields.clear());
+        self.note_secret_fields(wanted);
     }
 
     pub fn retain(&mut self, stays: impl Fn(&ObjectId) -> bool) {

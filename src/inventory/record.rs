@@ -255,7 +255,7 @@ impl<T: Details> Record<T> {
                 Claim::Borrowed => drop(inventory.borrowed.insert(id)),
                 Claim::Conflict(conflict) => conflicts.push(conflict),
             }
-            live.inspect(|live| inventory.note_secret_fields(live));
+            inventory.note_secret_fields(object);
         }
         Ok(conflicts)
     }
@@ -298,7 +298,7 @@ impl<T: Details> Record<T> {
                 Err(error) if error.cause == Cause::Conflict => report::debug(error.to_string()),
                 applied => {
                     let applied = applied?;
-                    self.edit_inventory(|inventory| inventory.list_applied(&applied));
+                    self.edit_inventory(|inventory| inventory.list_applied(object, &applied));
                     return Ok(Change::between(live.as_ref(), &applied));
                 }
             }

@@ -21,7 +21,7 @@ use crate::{
     files,
     inventory::PROVIDER_LABEL,
     k8s::{Access, Client, Query},
-    manifest::{CRD, CRD_GROUP},
+    manifest::{CRD, CRD_GROUP, status},
     pki::{self, Authority, KeyType},
     plan::Aborter,
     process::{Restart, Supervisor},
@@ -29,6 +29,7 @@ use crate::{
 };
 
 const NAME: &str = "embedded";
+const TOUCHED: &str = "ctl.cluster.x-k8s.io/touched";
 
 pub struct Embedded {
     pub(super) folder: PathBuf,
@@ -38,6 +39,17 @@ pub struct Embedded {
     /// Set where this runs on a copy of the data.
     scratch: Option<tempfile::TempDir>,
     state: Option<Arc<RemoteState>>,
+}
+
+/// A save may catch a CRD before it is established. After a start, the server goes on with that only once the CRD changes.
+async fn establish_crds(client: &Client) -> Result<()> {
+    let touch = serde_json::json!({"metadata": {"annotations": {TOUCHED: jiff::Timestamp::now()}}});
+    for crd in client.list(&Query::all(CRD_GROUP, CRD)).await? {
+        if !status::condition(&crd, "Established").is_some_and(|condition| condition.is_true()) {
+            client.patch(&crd.id(), &touch).await?;
+        }
+    }
+    Ok(())
 }
 
 impl Embedded {
@@ -63,6 +75,7 @@ impl Embedded {
         }
         self.folder = scratch;
         let plane = self.start(programs).await?;
+        establish_crds(&plane.client).await?;
         providers::remove_stale_webhooks(&plane.client, &[]).await?;
         let no_conversion = serde_json::json!({"spec": {"conversion": {"strategy": "None", "webhook": null}}});
         for crd in plane.client.list(&Query::all(CRD_GROUP, CRD).with_label(PROVIDER_LABEL).metadata_only()).await? {
@@ -84,6 +97,9 @@ impl Embedded {
         state: &Arc<RemoteState>,
         assets: &Assets,
     ) -> Result<Plane> {
+        // An empty plane would be saved over the cluster's only record.
+        let is_whole = self.has_data() || !state.has_plane_data().await;
+        anyhow::ensure!(is_whole, "{} was emptied while this run used it; run this again", self.folder.display());
         let mut member = self.start_servers(programs).await?;
         state.follow(Some(controlplane::connect_to_etcd(member.ports, &member.trust.etcd).await?)).await;
         self.state = Some(state.clone());
@@ -91,7 +107,9 @@ impl Embedded {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let api_server = std::mem::replace(&mut member.ports.api_server, listener.local_addr()?.port());
         self.host(gate::serve(listener, api_server, state.clone()));
-        self.connect(&member).await
+        let plane = self.connect(&member).await?;
+        establish_crds(&plane.client).await?;
+        Ok(plane)
     }
 
     async fn start_servers(&mut self, programs: &Programs) -> Result<Member> {

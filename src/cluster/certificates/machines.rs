@@ -48,7 +48,7 @@ impl KubeadmMachine {
         machines.retain(|machine| machine.has("/spec/providerID"));
         let read = async |object: Object| {
             let mut expires = object.text("/status/certificatesExpiryDate").parse().ok();
-            if expires.is_none() {
+            if expires.is_none() && !config_of(&object).name.is_empty() {
                 expires = client.get(&config_of(&object)).await?.and_then(|config| estimate(&object, &config));
             }
             anyhow::Ok(Self { object, expires })

@@ -1,6 +1,6 @@
 //! Between an asset directory and the entries of remote state: `files/PATH`, and `etcd/KEY` for the embedded plane.
 
-use std::path::Path;
+use std::{fs::File, path::Path};
 
 use anyhow::{Context, Result};
 use futures::{StreamExt, TryStreamExt, stream};
@@ -119,12 +119,20 @@ fn clear_plane(assets: &Assets) -> Result<()> {
     Ok(())
 }
 
+/// Keeps [`put_away`] from a plane that is checked out, until the result is dropped. A run locks the directory only later.
+pub fn keep_plane(assets: &Assets) -> Result<Option<File>> {
+    if assets.plane().exists() { files::try_lock(&assets.plane()) } else { Ok(None) }
+}
+
 /// Leaves a working copy with no secret but its kubeconfig, and notes the `version` in the bucket that stands for it.
 pub fn put_away(assets: &Assets, version: u64) -> Result<()> {
     let Some(mut metadata) = assets.living().filter(|metadata| metadata.state.is_some()) else { return Ok(()) };
     // Another run that has the directory will do it in its turn.
     let lock = files::try_lock(&assets.root)?;
     if lock.is_none() && !assets.is_locked() {
+        return Ok(());
+    }
+    if assets.plane().exists() && keep_plane(assets)?.is_none() {
         return Ok(());
     }
     if metadata.state_version < Some(version) {

@@ -23,7 +23,7 @@ use self::{
     versions::{Expected, Writer},
 };
 pub use self::{
-    directory::{check_out, metadata_in, put_away},
+    directory::{check_out, keep_plane, metadata_in, put_away},
     versions::Version,
 };
 use super::{PlaneKind, assets::Assets};
@@ -140,6 +140,10 @@ impl RemoteState {
     /// Whether the bucket holds a cluster that has not been destroyed.
     pub async fn has_cluster(&self) -> bool {
         metadata_in(&self.inner.lock().await.saved).is_ok_and(|metadata| !metadata.destroyed)
+    }
+
+    pub(super) async fn has_plane_data(&self) -> bool {
+        self.inner.lock().await.saved.keys().any(|name| name.starts_with(KEYS))
     }
 
     /// From now on, each save has this etcd's keys. `None` once it stops.

@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use futures::future::join_all;
 
 use super::{
-    Surveyed,
+    Survey, Surveyed,
+    api::is_bootstrapped,
     host::Claimed,
     programs,
     script::{Answer, Script},
@@ -31,13 +33,20 @@ pub struct Progress {
     pub has_stopped: bool,
 }
 
-/// A host that no longer is its machine has lost that machine's data.
-pub async fn member_state(surveyed: &Surveyed) -> MemberState {
-    if surveyed.obstacle().is_some() {
-        return MemberState::Unreachable;
-    }
-    if !surveyed.is_intact() {
-        return MemberState::Wiped;
+/// Of each control plane host that has joined, with its name.
+pub async fn member_states(survey: &Survey) -> Vec<(String, MemberState)> {
+    let has_joined =
+        |host: &&Surveyed| host.is_of_control_plane() && host.machine.as_ref().is_some_and(is_bootstrapped);
+    let look = async |host: &Surveyed| (format!("host {}", host.host), member_state(host).await);
+    join_all(survey.hosts.iter().filter(has_joined).map(look)).await
+}
+
+async fn member_state(surveyed: &Surveyed) -> MemberState {
+    match &surveyed.facts {
+        _ if surveyed.is_intact() => {}
+        Ok(facts) if facts.claim.is_none() => return MemberState::Wiped,
+        // One with another mark may be a newer member, which we cannot ask.
+        _ => return MemberState::Unreachable,
     }
     match surveyed.call(&["etcd_state"]).await.as_ref().map(|answer| answer.text("etcd")) {
         Ok("has-leader") => MemberState::HasLeader,

@@ -101,7 +101,9 @@ fn is_harmless_command(command: &str) -> bool {
 /// No rule finds every secret in a file or a command, so those count as one unless they are known not to be.
 fn may_be_secret(key: &str, text: &str, is_named_secret: bool) -> bool {
     let is_content = CONTENT_KEYS.contains(&key) || text.trim().contains('\n');
-    let is_command = key.ends_with("Commands") && !is_harmless_command(text);
+    // A ClusterClass takes commands through variables of any name.
+    let may_be_command = key.ends_with("Commands") || key == "value" && text.contains(' ') || text.contains(" -");
+    let is_command = may_be_command && !is_harmless_command(text);
     // Such a key may only name a Secret.
     let is_credential = secrets::is_sensitive_name(key) && !key.to_lowercase().ends_with("secret");
     let decoded = BASE64_STANDARD.decode(text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
@@ -184,10 +186,11 @@ fn no_file_or_command_stays_in_the_manifests_unless_it_is_known_to_be_harmless()
     ];
     let files =
         json!([{"path": "/a/config.json", "content": r#"{"auths": {"a": {"auth": "planted"}}}"#}, {"content": key}]);
-    let spec = json!({"preKubeadmCommands": commands, "files": files, "variables": [{"name": "a", "value": key}]});
+    let variables = json!([{"name": "a", "value": key}, {"name": "b", "value": ["login planted"]}]);
+    let spec = json!({"preKubeadmCommands": commands, "files": files, "variables": variables});
     let export = Export::of(&[json!({"kind": "Cluster", "metadata": {"name": "a"}, "spec": spec}).into()]);
     let text = export.objects[0].to_string();
     assert!(!text.contains("planted") && !text.contains(&key), "{text}");
     assert!(text.contains("hostnamectl set-hostname") && text.contains("/a/config.json"), "{text}");
-    assert_eq!(export.secrets.len(), 5);
+    assert_eq!(export.secrets.len(), 6);
 }

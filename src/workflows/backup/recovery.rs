@@ -3,13 +3,16 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures::future::{join_all, try_join_all};
+use futures::future::try_join_all;
 use serde_json::json;
 
 use super::{STAGE, Snapshot};
 use crate::{
     capi,
-    config::install::Wait,
+    config::install::{
+        Wait,
+        ssh::{CONTROL_PLANE_POOL, Host},
+    },
     etcd,
     exit::Exit,
     files,
@@ -99,11 +102,15 @@ impl<'a> Recovery<'a> {
         })
     }
 
-    /// Asks each member, as the cluster's API may be out of reach for other reasons.
-    pub async fn quorum(&self) -> Result<Health> {
-        let members = Vec::from_iter(self.controllers.survey.hosts.iter().filter(|host| host.is_of_control_plane()));
-        let look = async |host: &&Surveyed| (format!("host {}", host.host), recovery::member_state(host).await);
-        etcd::quorum(async || Ok(join_all(members.iter().map(look)).await)).await
+    /// Asks each member, as the cluster's API may be out of reach for other reasons. `listed` are the file's hosts.
+    pub async fn quorum(&self, listed: &[Host]) -> Result<Health> {
+        let survey = &self.controllers.survey;
+        // A cluster that manages itself is known only from the backup, and may have got other members since.
+        let is_self_managed = self.management.server() == self.workload.server();
+        let is_new = |host: &&Host| host.pool == CONTROL_PLANE_POOL && !survey.hosts.iter().any(|it| it.host.is(host));
+        let newer = listed.iter().filter(|host| is_self_managed && is_new(host));
+        let newer = Vec::from_iter(newer.map(|host| (format!("host {host}"), etcd::MemberState::Unreachable)));
+        etcd::quorum(async || Ok([recovery::member_states(survey).await, newer.clone()].concat())).await
     }
 
     pub fn plan<'p>(&'p self, data: &Deletion, created: jiff::Timestamp, sources: &'p ProgramSources) -> Plan<'p> {

@@ -160,6 +160,11 @@ impl<'a> Move<'a> {
         for control_plane in &hosted {
             problems.extend(control_plane.obstacles_to_moving(target.map(|target| &target.client)).await?);
         }
+        if clusters == Clusters::Finished && self.kind == PlaneKind::Cluster {
+            let addons = source::with_unlisted_secrets(&self.source.client, self.selection).await?;
+            let doubt = "may read Secrets that would stay behind; run `ctl provision` once, which lists those";
+            problems.extend(addons.iter().map(|addon| format!("{addon} {doubt}")));
+        }
         problems.extend(source::paused_by_others(&self.graph));
         problems.extend(source::unfinished(&self.graph).filter(|_| clusters == Clusters::Finished));
         Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;

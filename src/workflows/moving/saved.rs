@@ -16,7 +16,6 @@ use super::{
     target::{self, Existing},
 };
 use crate::{
-    addons::AddonRecord,
     capi,
     cluster::moved,
     exit::Exit,
@@ -56,8 +55,7 @@ async fn read_plane(client: &Client, kind: PlaneKind, only: Option<&ObjectId>) -
     let (inventory, mut items) = (ProviderList::read(client).await?, BTreeMap::new());
     for namespace in namespaces {
         let selection = Selection { namespace, cluster: only.map(|cluster| cluster.name.as_str()) };
-        let addons = AddonRecord::list(client, &AddonRecord::query().within(namespace)).await?;
-        let is_unsure = addons.iter().any(|addon| addon.may_read_unlisted_secrets());
+        let is_unsure = !source::with_unlisted_secrets(client, selection).await?.is_empty();
         let unowned = if is_unsure { Unowned::AreCopied } else { kind.into() };
         let graph =
             with_distant_objects(client, source::discover(client, unowned, selection, &inventory).await?).await?;

@@ -145,14 +145,15 @@ pub async fn what_stays(client: &Client, Selection { namespace, cluster }: Selec
     }
     let describe =
         |what| format!("{what} stays on the source, with its data; `ctl provision` makes it anew on the target");
-    let unlisted = addons.iter().filter(|record| record.may_read_unlisted_secrets() && moves(&record.cluster));
-    let doubt = |record: &AddonRecord| {
-        format!(
-            "any Secret that {} reads by `fromSecret` stays on the source; `ctl provision` before the move lists those",
-            record.inventory().owner
-        )
-    };
-    Ok(staying.iter().map(describe).chain(unlisted.map(doubt)).collect())
+    Ok(staying.iter().map(describe).collect())
+}
+
+/// The add-ons whose records are too old to say which Secrets they read.
+pub async fn with_unlisted_secrets(client: &Client, selection: Selection<'_>) -> Result<Vec<String>> {
+    let mut addons = AddonRecord::list(client, &AddonRecord::query().within(selection.namespace)).await?;
+    addons.retain(|addon| selection.cluster.is_none_or(|name| name == addon.cluster.name));
+    addons.retain(|addon| addon.may_read_unlisted_secrets());
+    Ok(addons.iter().map(|addon| addon.inventory().owner.to_string()).collect())
 }
 
 pub fn is_being_deleted(graph: &Graph) -> bool {
