@@ -1,6 +1,9 @@
 //! `adopt`, for objects that kubectl has applied.
 
-use ctl::{capi, manifest::ObjectId};
+use ctl::{
+    capi,
+    manifest::{Object, ObjectId},
+};
 use serde_json::json;
 
 use crate::{
@@ -28,8 +31,8 @@ metadata: {name: demo}
 spec:
   version: v1.34.3
   replicas: 3
-  preKubeadmCommands: ['echo ${HOME} $$ $(id)']
-  files: [{path: /etc/cloud.conf, content: "user: a\nlogin: from-the-secret\n"}]
+  preKubeadmCommands: ['echo ${HOME} $$ $(id)', 'tailscale up --authkey key-of-the-net']
+  files: [{path: /etc/cloud.conf, content: "user: a\nlogin: from-the-secret\n"}, {path: /root/.docker/config.json, content: '{"auth": "b2YtZG9ja2Vy"}'}]
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: cloud}, stringData: {password: from-the-secret}}
 "#;
@@ -70,7 +73,7 @@ async fn the_file_that_it_writes_holds_no_secret_changes_nothing_and_can_then_be
     assert_eq!((management.proxy.take_writes(), workspace.path("demo").exists()), (vec![], false));
     keep_shape("adopt", &workspace.ok("adopt demo -o json").await.json());
     let (config, manifests) = (workspace.read("demo/install-config.yaml"), workspace.read("demo/cluster.yaml"));
-    for absent in ["from-the-secret", "123456", "net-1"] {
+    for absent in ["from-the-secret", "123456", "net-1", "key-of-the-net", "b2YtZG9ja2Vy"] {
         assert!(!format!("{config}{manifests}").contains(absent), "{config}{manifests}");
     }
 
@@ -84,8 +87,14 @@ async fn the_file_that_it_writes_holds_no_secret_changes_nothing_and_can_then_be
     assert_eq!((&infrastructure["region"], &infrastructure["networkID"]), (&json!(null), &json!("net-1")));
     assert_eq!(control_plane["replicas"], 5);
 
-    client.patch(&ids[0], &json!({"metadata": {"finalizers": null}})).await.unwrap();
+    // Another Cluster has since begun to use and own one of its objects.
+    let other = client.create(&Object::new("cluster.x-k8s.io/v1beta2", "Cluster", "default", "other")).await.unwrap();
+    client
+        .patch(&ids[0], &json!({"metadata": {"finalizers": null, "ownerReferences": [other.as_owner()]}}))
+        .await
+        .unwrap();
     workspace.ok("destroy -f demo/install-config.yaml --yes").await;
+    assert!(exists(client, &ids[0]).await);
     assert_eq!(
         (exists(client, &ids[1]).await, exists(client, &ObjectId::secret("default", "cloud")).await),
         (false, true)

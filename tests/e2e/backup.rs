@@ -6,11 +6,12 @@ use ctl::{
     manifest::{Object, ObjectId},
 };
 use serde_json::json;
+use tokio::net::{TcpListener, TcpStream};
 
 use crate::{
     moving::{MOVED, contents, create_cluster},
     support::{
-        DeleteByName, exists,
+        DeleteByName, chaos, exists,
         management::{Management, deployment},
         minio::Minio,
         promise::keep_shape,
@@ -47,6 +48,18 @@ async fn empty(name: &str) -> Management {
     target
 }
 
+/// Has the API server of `other` answer at the address that `gone` had.
+async fn answer_in_place_of(gone: &Client, other: &Client) {
+    let [from, to] =
+        [gone, other].map(|client| client.server().trim_start_matches("https://").trim_end_matches('/').to_owned());
+    let listener = TcpListener::bind(from).await.unwrap();
+    tokio::spawn(async move {
+        while let Ok((client, _)) = listener.accept().await {
+            tokio::spawn(chaos::relay(client, TcpStream::connect(&to).await.unwrap(), None));
+        }
+    });
+}
+
 #[tokio::test]
 async fn a_management_cluster_comes_back_on_an_empty_one_once_it_is_gone() {
     let (mut source, mut target) = (with_clusters("backup").await, empty("backup-target").await);
@@ -71,6 +84,8 @@ async fn a_management_cluster_comes_back_on_an_empty_one_once_it_is_gone() {
     source.client.delete(&paused).await.unwrap();
     source.workspace.run("backup restore --from own.age").await.expect(3, "may have moved to another plane");
     source.server.stop().await;
+    target.workspace.run(restore).await.expect(3, "cannot tell whether the original");
+    answer_in_place_of(&source.client, &target.client).await;
     target.workspace.write("cut.age", &sealed[..sealed.len() - 1]);
     target.workspace.run("backup restore --from cut.age").await.expect(3, "cut.age: it is damaged or cut short");
     target.workspace.set("CTL_PASSPHRASE", "wrong horse");
@@ -85,10 +100,35 @@ async fn a_management_cluster_comes_back_on_an_empty_one_once_it_is_gone() {
     let controller = target.client.get(&deployment("infrastructure-fake")).await.unwrap().unwrap();
     assert_eq!(controller.text("/spec/template/spec/containers/0/args/1"), "as-it-was-installed");
 
-    // A cluster that runs does not get back what it has dropped since.
+    // A cluster that is there does not get back what it has dropped since, and stays paused if a person has paused it.
     target.client.delete(&ObjectId::secret("default", "demo-ca")).await.unwrap();
+    target.client.patch(&capi::cluster_id("default", "demo"), &json!({"spec": {"paused": true}})).await.unwrap();
+    target.client.patch(&paused, &json!({"metadata": {"finalizers": null}})).await.unwrap();
+    target.client.delete(&paused).await.unwrap();
     keep_shape("backup restore", &target.workspace.ok(&format!("{restore} -o json")).await.json());
-    assert!(!exists(&target.client, &ObjectId::secret("default", "demo-ca")).await);
+    assert_eq!(contents(&target.client, "default").await, ["Cluster/demo paused", MOVED[1], MOVED[3]]);
+}
+
+#[tokio::test]
+async fn a_backup_without_a_clusters_etcd_is_kept_and_marked_and_nothing_relies_on_it() {
+    let source = with_clusters("backup-incomplete").await;
+    let (workspace, create) = (&source.workspace, "backup create --to backups --unencrypted --keep 1 -o json");
+    let whole = workspace.ok(create).await.json()["backup"].take();
+    // Its API, and so its etcd, cannot be reached.
+    let on_ssh = json!({"apiGroup": "infrastructure.cluster.x-k8s.io", "kind": "SSHCluster", "name": "demo"});
+    source
+        .client
+        .patch(&capi::cluster_id("team", "demo"), &json!({"spec": {"infrastructureRef": on_ssh}}))
+        .await
+        .unwrap();
+
+    let created = workspace.run(create).await.expect(5, "lacks the etcd of Cluster team/demo").json();
+    assert!(created["complete"] == false && created["backup"].as_str().unwrap().ends_with("_incomplete.tar.gz"));
+    let listed = workspace.ok("backup list --from backups -o json").await.json();
+    assert_eq!([&listed["backups"][0]["complete"], &listed["backups"][1]["complete"]], [true, false]);
+    workspace.run("backup verify --from backups").await.expect(3, "is incomplete");
+    workspace.run("backup restore --from backups").await.expect(3, "nothing was restored").expect(3, "is incomplete");
+    workspace.ok(&format!("backup verify --from {}", whole.as_str().unwrap())).await;
 }
 
 #[tokio::test]
@@ -133,6 +173,10 @@ async fn a_local_cluster_that_has_lost_two_of_three_members_comes_back() {
     client.create(&later).await.unwrap();
     let restore = "backup restore -f c.yaml --from backups";
     assert!(workspace.ok(restore).await.stdout.contains("its etcd stays as it is"));
+    workspace.kill_processes("").await;
+    workspace.run(&format!("{restore} --yes")).await.expect(3, "nothing was restored").expect(3, "has its data");
+    workspace.ok("provision -f c.yaml").await;
+    assert!(exists(&client, &later.id()).await);
 
     for machine in std::fs::read_dir(workspace.path("clusters/local/local/machines")).unwrap().skip(1) {
         let folder = machine.unwrap().path();

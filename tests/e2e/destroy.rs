@@ -1,11 +1,15 @@
 //! `destroy` against a scripted provider.
 
-use ctl::{capi::Contract, manifest::ObjectId};
+use ctl::{
+    capi::Contract,
+    manifest::{Object, ObjectId},
+};
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
 
 use crate::support::{
     apply, exists,
+    management::Management,
     provider::{ALL_HOOKS, Cloud, DESTROY, FAKE, FINALIZER, PROVISION, Scene, write_machine},
     workspace::Workspace,
 };
@@ -215,4 +219,23 @@ async fn a_cluster_that_was_moved_into_itself_by_hand_is_recognised() {
         .await
         .expect(3, "it manages itself, and is the only record of Cluster self-managed/its-workload");
     assert_eq!(scene.proxy.take_writes(), [""; 0]);
+}
+
+#[tokio::test]
+async fn on_a_cloud_a_cluster_whose_load_balancers_cannot_be_seen_stays_until_they_are_given_up() {
+    let management = Management::with_small_providers("unseen-balancers").await;
+    let (workspace, client, id) = (&management.workspace, &management.client, ctl::capi::cluster_id("default", "demo"));
+    workspace.ok("init -b - -c - -i fake --wait-providers=false").await;
+    let mut cluster = Object::new("cluster.x-k8s.io/v1beta2", "Cluster", "default", "demo");
+    cluster.set(&["spec", "infrastructureRef"], json!({"apiGroup": FAKE, "kind": "AWSCluster", "name": "demo"}));
+    cluster.set(&["status"], crate::moving::provisioned());
+    client.create(&cluster).await.unwrap();
+    let mut secret = Object::new("v1", "Secret", "default", "demo-kubeconfig");
+    secret.set_secret_value("value", crate::support::proxy::kubeconfig_for("https://127.0.0.1:9"));
+    client.create(&secret).await.unwrap();
+
+    workspace.run("destroy cluster demo --yes").await.expect(4, "--keep-load-balancers");
+    assert!(exists(client, &id).await);
+    workspace.ok("destroy cluster demo --yes --keep-load-balancers").await;
+    assert!(!exists(client, &id).await);
 }

@@ -168,7 +168,7 @@ async fn a_run_outlasts_a_restart_of_the_api_server() {
     run.finish().await.expect(0, "");
     assert_eq!(workspace.read("hooks.log").matches("start").count(), 4);
     assert_eq!(workspace.ok(&format!("{PROVISION} -o json")).await.json()["changed"], false);
-    figure("fault Restart");
+    figure("fault Restart of the API server");
 }
 
 #[tokio::test]

@@ -147,3 +147,20 @@ async fn a_cluster_whose_file_is_removed_or_renamed_is_reported_as_left_behind()
     assert_eq!(Vec::from_iter(here.map(|id| &id["name"])), ["b", "c"]);
     assert!(scene.get("Cluster", "b").await.is_some());
 }
+
+#[tokio::test]
+async fn configs_in_subfolders_are_named_and_taken_or_left_only_on_request() {
+    let scene = Scene::new(Contract::V1beta2, "nested").await;
+    let workspace = &scene.workspace;
+    enlist(&scene, "a", "");
+    let deep = workspace.read("fleet/a.yaml").replace("name: a,", "name: b,").replace("../capi", "../../../capi");
+    workspace.write("fleet/prod/north/b.yaml", deep);
+    workspace.write("fleet/prod/north/secret.yaml", crate::support::secret("nested", "no-config", "a"));
+    for command in ["validate", "provision", "destroy --yes"] {
+        let refused = workspace.run(&format!("{command} -f fleet")).await.expect(2, "--recursive");
+        assert!(!refused.expect(2, "fleet/prod/north/b.yaml").stderr.contains("secret.yaml"));
+    }
+    for (flag, expected) in [("--recursive", &["a 0", "b 0"][..]), ("--recursive=false", &["a 0"])] {
+        assert_eq!(outcomes(&workspace.ok(&format!("validate -f fleet {flag} -o json")).await.json()), expected);
+    }
+}

@@ -202,7 +202,9 @@ async fn objects_outlive_every_pod() {
 async fn renewing_certificates_rolls_the_pods_and_every_chain_verifies() {
     let host = Host::with_b(&newest()).await;
     let workspace = host.workspace();
-    let listed = workspace.ok("certs check -o json").await.json()["certificates"].as_array().unwrap().clone();
+    let checked = workspace.ok("certs check -o json").await.json();
+    crate::certs::assert_all_last_three_years(&checked);
+    let listed = checked["certificates"].as_array().unwrap().clone();
     assert_eq!(listed.len(), 11);
     assert_eq!(workspace.ok("certs renew --if-due -o json").await.json()["changed"], false);
     let certificate = async |namespace: &str, name: &str| {

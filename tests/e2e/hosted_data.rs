@@ -17,10 +17,13 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::support::{
-    DeleteByName, apply, eventually, exists, figure,
+    DeleteByName, apply,
+    chaos::Fault,
+    eventually, exists, figure,
     hosted::{Host, KEPT, newest},
-    names, needs,
+    is_exhaustive, names, needs,
     nodes::{is_ready, until_ready},
+    proxy::Proxy,
     server::client_for,
 };
 
@@ -190,7 +193,11 @@ async fn one_of_three_tenants_is_restored_and_migrated_and_the_others_see_no_cha
         .await;
     }
     let saved = contents(&a).await;
-    workspace.ok("backup create a --to backups --unencrypted").await;
+    let proxy = Proxy::start(&workspace.path("clusters/local-workers/auth/kubeconfig")).await;
+    workspace.write("through-proxy", proxy.kubeconfig());
+    proxy.break_tunnels([Fault::Dropped].into_iter().chain(is_exhaustive().then_some(Fault::Stall)));
+    workspace.ok("backup create a --to backups --unencrypted --kubeconfig through-proxy --dir fresh").await;
+    assert!(proxy.has_broken_all_tunnels());
     a.delete(&ObjectId::new("", "ConfigMap", "kube-system", "kept")).await.unwrap();
     let later = a.create(&config_map("later")).await.unwrap();
     let of_b = b.create(&config_map("later")).await.unwrap();
@@ -200,7 +207,7 @@ async fn one_of_three_tenants_is_restored_and_migrated_and_the_others_see_no_cha
     assert!(workspace.ok(restore).await.stdout.contains("--roll-back restores it all the same"));
     workspace.run(&format!("{restore} --roll-back")).await.expect(2, "--yes");
     host.client.delete(&ObjectId::secret("default", "a-encryption")).await.unwrap();
-    workspace.ok(&format!("{restore} --roll-back --yes")).await;
+    workspace.ok_through_kills(&format!("{restore} --roll-back --yes")).await;
     assert_eq!(contents(&a).await, saved);
     let watch = format!("/api/v1/configmaps?watch=true&timeoutSeconds=2&resourceVersion={}", later.resource_version());
     assert!(a.text(&watch).await.unwrap().contains("too old resource version"));
@@ -228,10 +235,14 @@ async fn one_of_three_tenants_is_restored_and_migrated_and_the_others_see_no_cha
 
 #[tokio::test]
 #[ignore = "needs root"]
-async fn a_full_datastore_takes_writes_again_once_it_is_defragmented() {
+async fn a_datastore_on_an_unsafe_etcd_is_upgraded_and_a_full_one_takes_writes_again_once_it_is_defragmented() {
     let host = Host::without_tenants().await;
     let workspace = host.workspace();
+    workspace.ok(&host.describe_tenant("a", "datastore: {image: 'registry.k8s.io/etcd:3.6.5-0'}")).await;
     workspace.ok(&host.describe_tenant("a", "")).await;
+    let member = until_ready(&host.client, members(), 1).await.remove(0);
+    assert_eq!(member.text("/spec/containers/0/image"), "registry.k8s.io/etcd:3.6.14-0");
+
     let id = ObjectId::new("apps", "StatefulSet", "ctl-system", "ctl-etcd");
     let set = host.client.get(&id).await.unwrap().unwrap();
     let small: Value = set["spec"]["template"].to_string().replace("4294967296", "16000000").parse().unwrap();

@@ -215,3 +215,38 @@ async fn a_pool_of_a_topology_is_gone_when_a_run_that_waits_only_for_machines_en
         assert!(machines.len() == 2 && machines[0].starts_with(&format!("1 {pool} ")), "{machines:?}");
     }
 }
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn kubeadms_provider_takes_the_longer_validity_and_replaces_a_machine_whose_certificates_are_due() {
+    let (workspace, controllers) = in_memory::workspace();
+    workspace.write("c.yaml", EXAMPLE.replace("replicas: 3", "replicas: 1"));
+    workspace.ok(&format!("plane up -f c.yaml --controller-dir {}", controllers.display())).await;
+    workspace.ok(PROVISION).await;
+    let client = client_for(&workspace.path("clusters/in-memory/plane/kubeconfig")).await;
+    let machines =
+        async || client.list(&Query::all(capi::GROUP, "Machine").with_label(capi::CONTROL_PLANE)).await.unwrap();
+    let first = machines().await.remove(0);
+    let config = ObjectId::new(
+        "bootstrap.cluster.x-k8s.io",
+        "KubeadmConfig",
+        "default",
+        first.text("/spec/bootstrap/configRef/name"),
+    );
+    let settings = client.get(&config).await.unwrap().unwrap();
+    assert_eq!(settings["spec"]["clusterConfiguration"]["certificateValidityPeriodDays"], 1095);
+    assert_eq!(workspace.ok(PROVISION).await.json()["changed"], false);
+    workspace.ok("certs check -f c.yaml").await;
+
+    let soon = format!("{:.0}", crate::certs::in_days(10));
+    let patch =
+        serde_json::json!({"metadata": {"annotations": {"machine.cluster.x-k8s.io/certificates-expiry": soon}}});
+    client.patch(&first.id(), &patch).await.unwrap();
+    eventually("core has noted it", async || machines().await[0].text("/status/certificatesExpiryDate") == soon).await;
+    workspace.run("certs check -f c.yaml").await.expect(1, first.name());
+    workspace.ok(PROVISION).await;
+    let now = machines().await;
+    assert!(now.len() == 1 && now[0].uid() != first.uid());
+    workspace.ok("certs check -f c.yaml").await;
+    workspace.ok("destroy -f c.yaml --yes").await;
+}

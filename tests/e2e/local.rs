@@ -66,7 +66,7 @@ async fn the_example_gives_a_cluster_that_survives_a_reboot_and_leaves_nothing()
     workspace.run(&format!("{PROVISION} --kubernetes-version v1.20.0")).await.expect(3, "whose version cannot change");
 
     assert!(workspace.ok("describe cluster local").await.stdout.contains("local-master-0"));
-    workspace.run("destroy -f local.yaml --dir elsewhere").await.expect(0, "elsewhere has no record of it");
+    workspace.run("destroy -f local.yaml --dir elsewhere").await.expect(0, "there is no record of it in elsewhere");
     workspace.ok("destroy -f local.yaml --yes").await;
     assert_eq!(workspace.processes(), []);
     let left: BTreeSet<_> =

@@ -4,13 +4,14 @@ use ctl::{
     capi,
     k8s::{Client, Query},
     manifest::{Object, ObjectId},
+    storage::archive,
 };
 use serde_json::json;
 
 use crate::{
     consent::CLAIM,
     support::{
-        apply, eventually, exists,
+        PATIENCE, apply, eventually, exists,
         management::{Management, deployment, kill_after_write},
         secret, set_status, token_of,
     },
@@ -45,7 +46,7 @@ pub async fn create_cluster(client: &Client, namespace: &str) {
     }
 }
 
-/// Each object, with whether it is paused and the name of the live object that owns it.
+/// Each object but the note that a move leaves, with whether it is paused and the name of the live object that owns it.
 pub async fn contents(client: &Client, namespace: &str) -> Vec<String> {
     let queries = [(capi::GROUP, "Cluster"), (THINGS, "Thing"), ("", "Secret"), ("", "ConfigMap")]
         .map(|(group, kind)| Query::all(group, kind).within(namespace));
@@ -58,7 +59,7 @@ pub async fn contents(client: &Client, namespace: &str) -> Vec<String> {
         let owners: String = owners.map(|owner| format!(" of {}", owner.kind())).collect();
         format!("{}/{}{owners}{}", object.kind(), object.name(), if capi::is_paused(object) { " paused" } else { "" })
     };
-    seen.all().map(describe).collect()
+    seen.all().filter(|object| !object.name().ends_with("-ctl.moved")).map(describe).collect()
 }
 
 pub const MOVED: [&str; 4] = ["Cluster/demo", "Thing/demo of Cluster", "Secret/demo-ca", "Secret/owned of Thing"];
@@ -160,14 +161,17 @@ async fn another_secret_of_the_same_name_stops_it_before_the_pause() {
 
 /// Has `provision` make a Cluster that names the Secret `named`, with a Secret `cloud` beside it.
 async fn provision(source: &Management) {
+    provision_with(source, "").await;
+}
+
+async fn provision_with(source: &Management, more: &str) {
     let cluster = "{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: demo}, spec: {identity: named, controlPlaneEndpoint: {host: a.test, port: 1}}}";
     let claim = format!("{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {{name: data}}, spec: {CLAIM}}}");
     source
         .workspace
         .write("objects.yaml", format!("{cluster}\n---\n{claim}\n---\n{}", secret("default", "cloud", "ours")));
-    source
-        .workspace
-        .write("c.yaml", "{apiVersion: v1, metadata: {name: demo}, platform: {fake: {}}, manifests: [objects.yaml]}");
+    let head = "apiVersion: v1\nmetadata: {name: demo}\nplatform: {fake: {}}\nmanifests: [objects.yaml]";
+    source.workspace.write("c.yaml", format!("{head}\n{more}"));
     let (mut run, id) = (source.workspace.spawn(PROVISION), capi::cluster_id("default", "demo"));
     eventually("the Cluster exists", async || exists(&source.client, &id).await).await;
     source.client.patch(&id, &json!({"status": provisioned()})).await.unwrap();
@@ -185,8 +189,80 @@ async fn what_provision_made_moves_and_what_the_objects_name_is_copied() {
     assert!(exists(&source.client, &ObjectId::new("", "PersistentVolumeClaim", "default", "data")).await);
     assert_eq!(token_of(&target.client, "default", "cloud").await.unwrap(), "ours");
 
+    let went_to = format!("was moved to the cluster at {}", target.proxy.url());
+    for command in [PROVISION, &format!("{PROVISION} --dir fresh"), "destroy -f c.yaml --yes --dir fresh"] {
+        source.workspace.run(command).await.expect(3, &went_to);
+    }
+    assert_eq!(contents(&source.client, "default").await, ["Secret/named"]);
+
     target.workspace.ok("destroy cluster demo --yes").await;
     assert_eq!(contents(&target.client, "default").await, ["Secret/named"], "the target knows what is the cluster's");
+}
+
+/// As Azure's service operator installs it: without clusterctl's label.
+const RESOURCE_GROUPS: &str = "
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: resourcegroups.resources.azure.com, labels: {app.kubernetes.io/name: azure-service-operator}}
+spec:
+  group: resources.azure.com
+  scope: Namespaced
+  names: {kind: ResourceGroup, plural: resourcegroups}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+";
+
+#[tokio::test]
+async fn an_addons_secret_and_the_objects_of_azures_operator_are_backed_up_and_moved() {
+    let (mut source, target, command) = two_clusters("move-needs").await;
+    target.workspace.ok(INIT).await;
+    source.workspace.add_helm();
+    source.workspace.chart("chart", "{apiVersion: v1, kind: ConfigMap, metadata: {name: of-chart}}");
+    for client in [&source.client, &target.client] {
+        apply(client, RESOURCE_GROUPS).await;
+    }
+    apply(&source.client, &secret("default", "vault", "for-the-addon")).await;
+    let values = "{token: {fromSecret: {name: vault, key: token}}}";
+    provision_with(&source, &format!("addons: [{{name: a, target: management, chart: chart, values: {values}}}]"))
+        .await;
+    // The source stands in for the cluster's own API.
+    let mut kubeconfig = Object::new("v1", "Secret", "default", "demo-kubeconfig");
+    kubeconfig.set_secret_value("value", std::fs::read(&source.server.kubeconfig).unwrap());
+    source.workspace.write("objects.yaml", format!("{}\n---\n{}", source.workspace.read("objects.yaml"), *kubeconfig));
+    let with_addons = "provision -f c.yaml --wait machines";
+    source.workspace.ok(with_addons).await;
+    // As an earlier release has left it.
+    let id = ObjectId::new("", "ConfigMap", "default", "demo-ctl.management.a");
+    let stored = source.client.get(&id).await.unwrap().unwrap();
+    let mut record = Object::from(stored.text("/data/inventory.json").parse::<serde_json::Value>().unwrap());
+    assert!(record.remove("", "readsSecrets").is_some());
+    source.client.patch(&id, &json!({"data": {"inventory.json": record.to_string()}})).await.unwrap();
+    source.workspace.run(&command).await.expect(3, "run `ctl provision` once");
+    source.workspace.ok(with_addons).await;
+    let mut group = Object::new("resources.azure.com/v1", "ResourceGroup", "default", "demo");
+    let owner = source.client.get(&capi::cluster_id("default", "demo")).await.unwrap().unwrap().as_owner();
+    group.set(&["metadata", "ownerReferences"], json!([owner]));
+    group.set(&["metadata", "finalizers"], json!(["serviceoperator.azure.com/finalizer"]));
+    source.client.create(&group).await.unwrap();
+
+    source.workspace.ok("backup create demo --to b.tar.gz --unencrypted").await;
+    let saved = archive::unpack(&std::fs::read(source.workspace.path("b.tar.gz")).unwrap()).unwrap();
+    let saved = String::from_utf8_lossy(&saved["objects.json"]);
+    assert!(saved.contains(r#""name":"vault""#) && saved.contains(r#""kind":"ResourceGroup""#));
+
+    let mut events = source.client.view([Query::one(&group.id())]);
+    let policy = "serviceoperator.azure.com/reconcile-policy";
+    let is_spared =
+        |seen: &ctl::k8s::Snapshot| seen.get(&group.id()).is_some_and(|it| it.annotation(policy) == Some("skip"));
+    let watch = async {
+        while !is_spared(events.current().await.unwrap()) {
+            events.changed().await.unwrap();
+        }
+    };
+    let (watched, _) = tokio::join!(tokio::time::timeout(PATIENCE, watch), source.workspace.ok(&command));
+    watched.expect("the operator is told to leave Azure alone");
+    assert_eq!(token_of(&target.client, "default", "vault").await.unwrap(), "for-the-addon");
+    assert_eq!(target.client.get(&group.id()).await.unwrap().unwrap().annotation(policy), None);
+    assert!(!exists(&source.client, &group.id()).await);
 }
 
 #[tokio::test]

@@ -236,7 +236,7 @@ async fn a_cluster_leaves_a_management_cluster_for_itself_and_its_neighbour_stay
             .workspace
             .run(&format!("{command} --dir stale"))
             .await
-            .expect(3, "no longer on the plane that stale names");
+            .expect(3, &format!("was moved to the cluster at {}", scene.client.server()));
     }
     scene.workspace.run(&format!("{provision} --dir elsewhere")).await.expect(3, "does not manage cluster demo");
 }
@@ -263,5 +263,24 @@ async fn with_remote_state_runners_may_vanish_before_and_in_the_middle_of_each_p
     scene.assert_it_manages_itself().await;
     vanish_at(destroy, "Delete the objects from the source: done").await;
     workspace.ok(destroy).await;
+    scene.assert_it_is_destroyed().await;
+}
+
+#[tokio::test]
+async fn the_controllers_that_destroy_it_get_this_runs_credentials_and_variables() {
+    let mut scene = Scene::new("pivot-credentials", None).await;
+    let (components, log) =
+        ("releases/infrastructure-fake/v2.0.0/infrastructure-components.yaml", scene.workspace.path("started"));
+    scene.workspace.write(components, scene.workspace.read(components).replace("SHARED_SETTING", "SESSION_TOKEN"));
+    scene.workspace.script("controllers/infrastructure-fake", &format!("echo \"$*\" >{}\n{CONTROLLER}", log.display()));
+    scene.workspace.set("SESSION_TOKEN", "long-expired");
+    scene.workspace.ok(PROVISION).await;
+    assert!(scene.workspace.read("started").contains("long-expired"));
+
+    scene.workspace.set("SESSION_TOKEN", "of-this-run");
+    scene.workspace.write("c.yaml", scene.workspace.read("c.yaml").replace("'a ", "'edited "));
+    scene.workspace.ok("destroy -f c.yaml --controller-dir controllers --yes").await;
+    let started = scene.workspace.read("started");
+    assert!(started.contains("of-this-run edited"), "{started}");
     scene.assert_it_is_destroyed().await;
 }

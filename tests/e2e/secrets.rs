@@ -152,3 +152,50 @@ async fn in_a_folder_with_the_users_files_git_ignores_all_that_ctl_writes() {
     scene.workspace.ok("gather --dir repo").await;
     assert_eq!(git("status --short --untracked-files").await, "?? manifests/mine.yaml\n");
 }
+
+/// `ctl` gives it the checksum of what it reads.
+const READER: &str = "
+apiVersion: batch/v1
+kind: CronJob
+metadata: {name: reader}
+spec:
+  schedule: '@yearly'
+  jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a, envFrom: [{configMapRef: {name: chart}}]}]}}}}
+";
+
+#[tokio::test]
+async fn a_diff_shows_nothing_that_a_chart_has_made_of_a_secret_even_after_that_has_left_the_file() {
+    let mut scene = Scene::new(Contract::V1beta2, "derived").await;
+    scene.workspace.add_helm();
+    scene.supply_kubeconfig();
+    let data = "{sum: 'sum-{{ .Values.key | sha256sum }}', encoded: 'b32-{{ .Values.key | b32enc }}', same: '{{ .Values.key }}', size: '{{ .Values.size }}'}";
+    scene
+        .workspace
+        .chart("chart", &format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: chart}}, data: {data}}}"));
+    scene.workspace.write("chart/templates/reader.yaml", READER);
+    let diff_with = async |scene: &Scene, values: &str| {
+        scene.configure(&format!("addons: [{{name: a, target: management, chart: chart, values: {{{values}}}}}]"));
+        let run = scene.workspace.ok(&format!("{PROVISION} --diff")).await;
+        run.stdout + &run.stderr
+    };
+    scene.workspace.set("KEY", MARK);
+    let created = diff_with(&scene, "key: {fromEnv: KEY}, size: small").await;
+    assert!(created.contains("small") && !created.contains("sum-") && !created.contains("b32-"), "{created}");
+    scene.workspace.ok(PROVISION).await;
+
+    scene.workspace.environment.pop();
+    let dropped = diff_with(&scene, "key: none, size: large").await;
+    let removed = String::from_iter(dropped.lines().filter(|line| line.trim_start().starts_with('-')));
+    assert!(removed.contains("small") && !removed.contains("sum-") && !removed.contains("b32-"), "{dropped}");
+    assert!(removed.contains("configmap-chart") && !regex::Regex::new("[0-9a-f]{64}").unwrap().is_match(&removed));
+    assert_clean(&dropped);
+}
+
+#[test]
+fn the_namespace_in_a_service_accounts_token_is_no_secret() {
+    let mut secret = ctl::manifest::Object::new("v1", "Secret", "default", "token");
+    secret.set_secret_value("namespace", "capi-system");
+    secret.set_secret_value("token", "token-of-capi");
+    secret.mark_secret_values();
+    assert_eq!(ctl::secrets::redact("token-of-capi in capi-system"), "[redacted] in capi-system");
+}

@@ -9,13 +9,16 @@ use ctl::{
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{
-    DeleteByName,
-    hosts::{ETCD_TAG, TestHosts, VIRTUAL_IP},
-    nodes::until_ready,
-    provider::{FINALIZER, crds},
-    server::{Server, client_for, programs},
-    workspace::{Running, Workspace},
+use crate::{
+    certs::ends,
+    support::{
+        DeleteByName,
+        hosts::{ETCD_TAG, TestHosts, VIRTUAL_IP},
+        nodes::until_ready,
+        provider::{FINALIZER, crd, crds},
+        server::{Server, client_for, programs},
+        workspace::{Running, Workspace},
+    },
 };
 
 const PROVISION: &str = "provision -f c.yaml --wait machines -o json";
@@ -239,10 +242,36 @@ async fn a_cloud_config_runs_once_through_a_kill_and_a_lost_link_and_destroy_und
     assert!(!hosts.path(12, "/var/lib/ctl").exists() && !hosts.path(12, "/usr/local/bin/kubelet").exists());
 }
 
+async fn renew_as_if_kubeadms_provider_had_made_it(hosts: &TestHosts, management: &Client) {
+    let config = Object::new("bootstrap.cluster.x-k8s.io/v1beta2", "KubeadmConfig", "default", "first");
+    management.converge_all(&[crd(Contract::V1beta2, config.group(), config.kind()), config.clone()]).await.unwrap();
+    let labels = json!({capi::CLUSTER_NAME: "demo", capi::CONTROL_PLANE: ""});
+    let owner = json!({"apiVersion": "v1", "kind": "KubeadmControlPlane", "name": "demo", "uid": "1"});
+    let spec = json!({"providerID": "host11", "bootstrap": {"configRef": {"name": "first"}}});
+    let id = |group, kind| ObjectId::new(group, kind, "default", "demo-control-plane");
+    let patch = json!({"metadata": {"labels": labels, "ownerReferences": [owner]}, "spec": spec});
+    management.patch(&id(capi::GROUP, "Machine"), &patch).await.unwrap();
+    management.patch(&id(INFRASTRUCTURE_GROUP, "SSHMachine"), &json!({"metadata": {"labels": labels}})).await.unwrap();
+
+    let on_the_host = async || {
+        let all = ends(&hosts.workspace.ok("certs check -f c.yaml -o json").await.json());
+        Vec::from_iter(all.into_iter().filter(|(name, _)| name.starts_with("192.0.2.11:")).map(|(_, end)| end))
+    };
+    let before = on_the_host().await;
+    hosts.workspace.ok("certs renew -f c.yaml").await;
+    let after = on_the_host().await;
+    assert!(before.len() == 11 && before.iter().zip(&after).all(|(old, new)| old < new), "{before:?} {after:?}");
+    let noted = management.get_like(&config).await.unwrap().unwrap();
+    assert_eq!(
+        noted.annotation("machine.cluster.x-k8s.io/certificates-expiry").unwrap().parse().ok(),
+        after.into_iter().min()
+    );
+}
+
 #[tokio::test]
 #[ignore = "needs root"]
 async fn kubeadm_makes_a_prepared_host_a_ready_node_behind_the_virtual_ip_and_its_volumes_outlive_it() {
-    let (mut hosts, _server) = test_hosts("ssh-kubeadm").await;
+    let (mut hosts, server) = test_hosts("ssh-kubeadm").await;
     let (version, host) = (programs().version.to_string(), hosts.add(11, "control-plane").await);
     let (bare, images) = (hosts.written(11).await, hosts.images(&version, &programs().etcd, &[]).await);
     let settings = json!({
@@ -263,6 +292,7 @@ async fn kubeadm_makes_a_prepared_host_a_ready_node_behind_the_virtual_ip_and_it
     let client = client_for(&hosts.path(11, "/etc/kubernetes/admin.conf")).await;
     assert!(client.server().contains(VIRTUAL_IP));
     until_ready(&client, Query::one(&ObjectId::new("", "Node", "", "host11")), 1).await;
+    renew_as_if_kubeadms_provider_had_made_it(&hosts, &server.client().await).await;
 
     hosts.workspace.ok(DESTROY).await;
     assert_eq!(hosts.written(11).await, bare);

@@ -12,12 +12,16 @@ use ctl::{
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{
-    apply, eventually, exists, figure,
-    hosts::{IMAGE, TestHosts, VIRTUAL_IP},
-    needs,
-    nodes::until_ready,
-    server::client_for,
+use crate::{
+    certs::{assert_all_last_three_years, ends},
+    support::{
+        apply, eventually, exists, figure,
+        hosts::{IMAGE, TestHosts, VIRTUAL_IP},
+        minio::Minio,
+        needs,
+        nodes::until_ready,
+        server::client_for,
+    },
 };
 
 const OLD: &str = "v1.33.4";
@@ -285,4 +289,64 @@ async fn a_self_managed_cluster_is_scaled_upgraded_restored_and_destroyed_with_o
     forget();
     scene.destroy(&format!("{flags} --controller-dir {}", needs::upstream_bin().display())).await;
     assert_eq!(scene.hosts.written(12).await.len(), bare.len());
+}
+
+#[tokio::test]
+#[ignore = "needs root, conda, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn from_fresh_directories_only_a_lost_quorum_is_restored_and_the_certificates_are_renewed() {
+    let mut scene = Scene::new(&[NEW], &["control-plane", "control-plane", "control-plane", "worker"]).await;
+    let minio = Minio::start().await;
+    minio.introduce_to(&mut scene.hosts.workspace);
+    scene.hosts.workspace.set("CTL_PASSPHRASE", "correct horse");
+    scene.hosts.take_etcdutl_out_of_the_image();
+    scene.config["platform"]["ssh"]["virtualIP"] = json!(VIRTUAL_IP);
+    scene.config["state"] = json!("s3://bucket/demo");
+    scene.use_version(NEW).await;
+    let (hosts, workspace) = (&scene.hosts, &scene.hosts.workspace);
+    let (bare, controllers) = (hosts.written(12).await, needs::upstream_bin());
+    let run = async |command: &str| {
+        ctl::files::remove(&workspace.path("clusters")).unwrap();
+        let (line, start) = (format!("{command} -f c.yaml --controller-dir {}", controllers.display()), Instant::now());
+        let finished = workspace.run(&line).await;
+        figure(&format!("ssh: {command} took {:.0?}", start.elapsed()));
+        finished
+    };
+    let certificates = async || run("certs check -o json").await.expect(0, "").json();
+
+    run("provision --wait nodes").await.expect(0, "");
+    workspace.write("kubeconfig", workspace.read("clusters/demo/auth/kubeconfig"));
+    let client = async || client_for(&workspace.path("kubeconfig")).await;
+    let listed = certificates().await;
+    assert_eq!(ends(&listed).iter().filter(|(name, _)| name.starts_with("192.0.2.1")).count(), 3 * 11);
+    apply(&client().await, KEPT).await;
+    run("backup create --to s3://bucket/backups").await.expect(0, "");
+    apply(&client().await, &KEPT.replace("kept", "later")).await;
+    let (later, restore) =
+        (ObjectId::new("", "ConfigMap", "default", "later"), "backup restore --from s3://bucket/backups --yes");
+
+    hosts.set_virtual_ip_reachable(false).await;
+    run(restore).await.expect(3, "nothing was restored").expect(3, "its etcd has a quorum");
+    hosts.set_virtual_ip_reachable(true).await;
+    assert!(exists(&client().await, &later).await);
+    until_ready(&client().await, Query::all("", "Node"), 4).await;
+
+    for number in [11, 13] {
+        hosts.set_link(number, "down").await;
+    }
+    run(restore).await.expect(0, "has lost its quorum");
+    assert!(has_kept_it(&client().await).await && !exists(&client().await, &later).await);
+
+    let on_the_host = |mut result: Value| {
+        result["certificates"].as_array_mut().unwrap().retain(|it| it["provider"] == "kubeadm/demo");
+        assert_all_last_three_years(&result);
+        ends(&result)
+    };
+    let before = on_the_host(certificates().await);
+    run("certs renew").await.expect(0, "");
+    let after = on_the_host(certificates().await);
+    assert!(before.len() == 11 && before.iter().zip(&after).all(|(old, new)| old.0 == new.0 && old.1 < new.1));
+    assert!(has_kept_it(&client().await).await);
+
+    run("destroy --yes").await.expect(0, "");
+    assert_eq!(hosts.written(12).await, bare);
 }

@@ -20,7 +20,7 @@ const STATE: &str = "state: s3://bucket/demo";
 const HELD: &str = "hooks: {preProvision: [./hook, preProvision]}";
 
 /// A runner with no kubeconfig, and manifests that bring their own CRDs.
-fn runner(minio: &Minio, more: &str) -> Workspace {
+pub fn runner(minio: &Minio, more: &str) -> Workspace {
     let mut workspace = Workspace::new().with_programs();
     minio.introduce_to(&mut workspace);
     workspace.set("CLOUD_PASSWORD", SECRET);
@@ -40,7 +40,7 @@ fn with_passphrase(minio: &Minio, more: &str) -> Workspace {
 }
 
 /// Starts a command, and a provider on its plane.
-async fn start(workspace: &Workspace, command: &str) -> (Running, Client, Provider) {
+pub async fn start(workspace: &Workspace, command: &str) -> (Running, Client, Provider) {
     let mut run = workspace.spawn(command);
     run.until_it_says("Start the embedded plane: done").await;
     let connect = async || client_for(&workspace.path("clusters/demo/plane/kubeconfig")).await;
@@ -50,7 +50,7 @@ async fn start(workspace: &Workspace, command: &str) -> (Running, Client, Provid
     (run, client, provider)
 }
 
-async fn ok(workspace: &Workspace, command: &str) -> serde_json::Value {
+pub async fn ok(workspace: &Workspace, command: &str) -> serde_json::Value {
     let (mut run, _, provider) = start(workspace, &format!("{command} -o json")).await;
     let result = run.finish().await.expect(0, "").json();
     provider.stop();
@@ -82,6 +82,11 @@ async fn what_a_provider_has_seen_outlives_the_runner_and_another_finishes_and_d
     keep_shape("provision with remote state", &ok(&second, PROVISION).await);
     assert!(second.read("clusters/demo/manifests/FakeMachine-default-demo-master-0.yaml").contains(&uid));
     minio.assert_it_hides(SECRET).await;
+    let mut grep = second.command("grep".as_ref());
+    let found = Running::start(grep.args(["-rlE", &format!("PRIVATE KEY|client-key-data|{SECRET}"), "clusters"]))
+        .finish()
+        .await;
+    assert_eq!(found.stdout, "clusters/demo/auth/kubeconfig\n");
 
     let (third, before) = (with_passphrase(&minio, STATE), minio.names().await);
     let lock = minio.read("demo/lock.json").await;
@@ -91,7 +96,11 @@ async fn what_a_provider_has_seen_outlives_the_runner_and_another_finishes_and_d
     assert_eq!((minio.names().await, minio.read("demo/lock.json").await), (before.clone(), lock));
     assert!(!third.path("clusters").exists());
 
-    assert_eq!(ok(&third, "destroy --state s3://bucket/demo --yes").await["found"], true);
+    let mistyped = with_passphrase(&minio, "state: s3://bucket/dmeo\nmanagement: embedded").ok(DESTROY).await;
+    assert!(mistyped.stdout.contains("no record of cluster demo in clusters/demo or s3://bucket/dmeo"), "{mistyped:?}");
+    assert!(mistyped.stdout.contains("has not looked at the cloud"));
+    third.ok("destroy --state s3://bucket/demo --dry-run --save-plan plan.json").await;
+    assert_eq!(ok(&third, "destroy --state s3://bucket/demo --plan plan.json").await["found"], true);
     let after = minio.names().await;
     assert!(before.iter().all(|name| after.contains(name)), "earlier versions stay");
     // Its own directory still has the cluster, and the state knows better.
@@ -112,7 +121,7 @@ async fn of_two_runners_one_exits_9_and_one_that_loses_the_lock_stops() {
 
     // As a runner on another host would leave it, which then vanishes.
     let taken = json!({"formatVersion": 1, "generation": 7, "holder": "another", "process": "elsewhere 1", "renewed": "2999-01-01T00:00:00Z"});
-    minio.store.put(&"demo/lock.json".into(), taken.to_string().into()).await.unwrap();
+    minio.write("demo/lock.json", taken.to_string()).await;
     winner.finish().await.expect(9, "another run has taken the lock");
     assert!(runners.iter().all(|runner| runner.processes().is_empty()));
 
@@ -161,4 +170,68 @@ async fn a_directory_moves_into_a_bucket_for_two_recipients_and_no_wrong_key_or_
 
     owner.set("CTL_AGE_KEY", private(0));
     assert_eq!(ok(&owner, DESTROY).await["found"], true);
+}
+
+#[tokio::test]
+#[ignore = "needs conda"]
+async fn a_cluster_has_one_state_whether_its_file_its_folder_or_no_flag_names_it() {
+    let minio = Minio::start().await;
+    let workspace = runner(&minio, "");
+    workspace.write("fleet/demo.yaml", workspace.read("install-config.yaml").replace("[capi]", "[../capi]"));
+    let forget = |folder| ctl::files::remove(&workspace.path(folder)).unwrap();
+    let has_nothing_to_do = async |how: &str| {
+        forget("clusters");
+        workspace.ok(&format!("provision --wait machines --diff --exit-code {how}")).await;
+    };
+    for (prefix, first) in [("of-file", "fleet/demo.yaml"), ("of-folder", "fleet")] {
+        ["clusters", ".local"].into_iter().for_each(forget);
+        ok(&workspace, &format!("provision -f {first} --wait machines --state s3://bucket/{prefix} --unencrypted"))
+            .await;
+        has_nothing_to_do("-f fleet/demo.yaml").await;
+        forget(".local");
+        has_nothing_to_do(&format!("-f fleet/demo.yaml --state s3://bucket/{prefix}")).await;
+        has_nothing_to_do(&format!("-f fleet --state s3://bucket/{prefix}")).await;
+    }
+    let locks = Vec::from_iter(minio.names().await.into_iter().filter(|name| name.ends_with("lock.json")));
+    assert_eq!(locks, ["of-file/lock.json", "of-folder/demo/lock.json"]);
+}
+
+#[tokio::test]
+#[ignore = "needs conda"]
+async fn an_older_version_never_takes_the_place_of_one_that_is_damaged_or_gone() {
+    let minio = Minio::start().await;
+    let [workspace, fresh] = [(); 2].map(|()| runner(&minio, "state: {url: s3://bucket/demo, unencrypted: true}"));
+    ok(&workspace, PROVISION).await;
+    provider::write_machine(&workspace, Contract::V1beta2, "master-1", "master");
+    ok(&workspace, PROVISION).await;
+    let newest = minio.names().await.into_iter().rfind(|name| name.ends_with("state.tar.gz")).unwrap();
+    let (content, saved) = (minio.read(&newest).await, "clusters/demo/manifests/Machine-default-demo-master-1.yaml");
+
+    minio.write(&newest, &content[..content.len() / 2]).await;
+    workspace.run(PROVISION).await.expect(3, "cannot use the state");
+    minio.store.delete(&newest.as_str().into()).await.unwrap();
+    for runner in [&workspace, &fresh] {
+        runner.run(PROVISION).await.expect(3, "lacks its state.tar.gz");
+    }
+    assert!(workspace.path(saved).exists());
+    minio.write(&newest, content).await;
+    assert_eq!(ok(&workspace, PROVISION).await["changed"], false);
+}
+
+#[tokio::test]
+#[ignore = "needs conda"]
+async fn a_command_that_reads_takes_nothing_from_one_that_has_yet_to_start_its_plane() {
+    let minio = Minio::start().await;
+    let workspace = runner(&minio, "state: {url: s3://bucket/demo, unencrypted: true}");
+    ok(&workspace, PROVISION).await;
+    let seed = workspace.path("clusters/demo/plane/etcd-seed.tar.gz");
+    let mut run = workspace.spawn(&format!("{PROVISION} -o json"));
+    let pid = rustix::process::Pid::from_raw(run.pid() as i32).unwrap();
+    run.until("the state is checked out", || seed.exists()).await;
+    rustix::process::kill_process(pid, Signal::STOP).unwrap();
+    let was_waiting = seed.exists();
+    workspace.ok("get kubeconfig -f install-config.yaml").await;
+    assert_eq!(seed.exists(), was_waiting);
+    rustix::process::kill_process(pid, Signal::CONT).unwrap();
+    assert_eq!(run.finish().await.expect(0, "").json()["changed"], false);
 }

@@ -71,8 +71,14 @@ async fn destroy_lists_the_volumes_deletes_them_on_request_and_takes_the_network
     let staying = &plan.json()["stayingVolumes"];
     assert_eq!([&staying[0]["handle"], &staying[1]["handle"]], ["disk-archive", "disk-data"]);
 
-    let mut destroy = workspace.spawn(&format!("{DESTROY} --delete-volumes -v -o json"));
     let quota = ObjectId::new("", "ResourceQuota", "default", "ctl-delete-volumes");
+    let mut interrupted = workspace.spawn(&format!("{DESTROY} --delete-volumes"));
+    eventually("new claims are forbidden", async || exists(&workload, &quota).await).await;
+    interrupted.kill().await;
+    workspace.ok(PROVISION).await;
+    assert!(!exists(&workload, &quota).await, "the cluster stays, and needs claims again");
+
+    let mut destroy = workspace.spawn(&format!("{DESTROY} --delete-volumes -v -o json"));
     eventually("new claims are forbidden", async || exists(&workload, &quota).await).await;
     let live = workload.get(&quota).await.unwrap().unwrap();
     workload

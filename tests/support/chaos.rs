@@ -2,6 +2,7 @@
 
 use hyper::Response;
 use serde_json::json;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
 
 use super::{
     http::{self, Body},
@@ -9,6 +10,8 @@ use super::{
 };
 
 const ONE_IN: u32 = 10;
+/// In bytes. That is past the handshakes of a connection to etcd, and inside its first long answer.
+const BEFORE_A_BREAK: u64 = 16 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -27,11 +30,17 @@ pub struct Chaos {
     random: fastrand::Rng,
     /// Each costs a time limit, so a sample has few.
     stalls_left: usize,
+    is_for_store: bool,
 }
 
 impl Chaos {
     pub fn new(seed: u64) -> Self {
-        Self { random: fastrand::Rng::with_seed(seed), stalls_left: if super::is_exhaustive() { 5 } else { 1 } }
+        let stalls_left = if super::is_exhaustive() { 5 } else { 1 };
+        Self { random: fastrand::Rng::with_seed(seed), stalls_left, is_for_store: false }
+    }
+
+    pub fn for_store(seed: u64) -> Self {
+        Self { is_for_store: true, ..Self::new(seed) }
     }
 
     pub fn choose(&mut self, call: &Call) -> Option<Fault> {
@@ -45,15 +54,20 @@ impl Chaos {
             "GET" => &[],
             _ => &[Conflict, LostReply],
         });
+        faults.retain(|fault| !self.is_for_store || ![WebhookDown, Conflict].contains(fault));
         faults.extend((self.stalls_left > 0).then_some(Stall));
         let fault = self.random.choice(faults)?;
         self.stalls_left -= usize::from(fault == Stall);
-        super::figure(&format!("fault {fault:?}"));
-        Some(fault)
+        Some(fault.counted(if self.is_for_store { "the store" } else { "the API server" }))
     }
 }
 
 impl Fault {
+    pub fn counted(self, victim: &str) -> Self {
+        super::figure(&format!("fault {self:?} of {victim}"));
+        self
+    }
+
     pub async fn answer(self) -> Response<Body> {
         let status = |code: u16, message: &str| json!({"kind": "Status", "code": code, "message": message});
         let refuse = |code, message| http::respond(code, status(code, message).to_string());
@@ -76,5 +90,23 @@ impl Fault {
             }
             Self::Stall => std::future::pending().await,
         }
+    }
+}
+
+/// Passes a connection on. With a fault, it stalls or breaks once the server has sent some data.
+pub async fn relay(client: impl AsyncRead + AsyncWrite, server: impl AsyncRead + AsyncWrite, fault: Option<Fault>) {
+    let ((mut requests, mut to_client), (answers, mut to_server)) =
+        (tokio::io::split(client), tokio::io::split(server));
+    let pass_answers = async {
+        let mut answers = answers.take(fault.map_or(u64::MAX, |_| BEFORE_A_BREAK));
+        let passed = tokio::io::copy(&mut answers, &mut to_client).await;
+        let fault = fault.filter(|_| passed.is_ok_and(|bytes| bytes == BEFORE_A_BREAK));
+        if fault.map(|fault| fault.counted("etcd")) == Some(Fault::Stall) {
+            std::future::pending::<()>().await;
+        }
+    };
+    tokio::select! {
+        _ = tokio::io::copy(&mut requests, &mut to_server) => {}
+        () = pass_answers => {}
     }
 }

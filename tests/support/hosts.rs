@@ -32,6 +32,8 @@ pub struct TestHosts {
     pub workspace: Workspace,
     releases: Vec<(Programs, PathBuf)>,
     running: Vec<(u8, Running)>,
+    /// From upstream, in the image beside etcd.
+    programs_in_image: Vec<&'static str>,
 }
 
 async fn ip(arguments: &str) {
@@ -61,7 +63,7 @@ impl TestHosts {
         workspace.write("ssh_config", format!("IdentityFile {key}\nIdentitiesOnly yes\nUserKnownHostsFile {known}\n"));
         workspace.script("bin/ssh", &format!("exec {} -F {settings} \"$@\"", host::find("ssh").unwrap().display()));
         workspace.set("PATH", format!("{}:{}", workspace.path("bin").display(), tools::search_path()));
-        let hosts = Self { workspace, releases, running: Vec::new() };
+        let hosts = Self { workspace, releases, running: Vec::new(), programs_in_image: vec!["coredns", "etcdutl"] };
         hosts.fill_cache();
         hosts
     }
@@ -86,6 +88,14 @@ impl TestHosts {
                 |name: &str| if name == "kubectl" { programs.kubectl().unwrap() } else { tools::beside(kubelet, name) };
             link(&format!("kubeadm-{}", programs.version), PackageName::Kubeadm, &source);
         }
+    }
+
+    /// For the images that are made from now on. `ctl`'s cache gets it instead.
+    pub fn take_etcdutl_out_of_the_image(&mut self) {
+        self.programs_in_image.retain(|name| *name != "etcdutl");
+        let bin = self.workspace.path(&format!(".cache/ctl/programs/etcdutl-v3.5.21-{}/bin", host_architecture()));
+        std::fs::create_dir_all(&bin).unwrap();
+        std::os::unix::fs::symlink(needs::upstream_bin().join("etcdutl"), bin.join("etcdutl")).unwrap();
     }
 
     /// An archive with the images of a version, under kubeadm's names for them.
@@ -190,8 +200,8 @@ impl TestHosts {
     /// Sets the version of such a file, with its images.
     pub async fn use_version(&self, config: &mut Value, version: &str) {
         let upstream = needs::upstream_bin();
-        let images =
-            self.images(version, &upstream.join("etcd"), &["coredns", "etcdutl"].map(|name| upstream.join(name))).await;
+        let more = Vec::from_iter(self.programs_in_image.iter().map(|name| upstream.join(name)));
+        let images = self.images(version, &upstream.join("etcd"), &more).await;
 
         // A new node runs the old kube-proxy until the whole control plane is upgraded.
         let earlier = config["kubernetesVersion"].as_str().filter(|earlier| *earlier != version);
@@ -228,6 +238,11 @@ impl TestHosts {
         let mut paths = Vec::from_iter(host::run("find", &arguments).await.unwrap().lines().map(str::to_owned));
         paths.sort();
         paths
+    }
+
+    /// Only for `ctl`: the hosts still reach it.
+    pub async fn set_virtual_ip_reachable(&self, is_reachable: bool) {
+        ip(&format!("route {} unreachable {VIRTUAL_IP}", if is_reachable { "delete" } else { "add" })).await;
     }
 
     pub async fn set_link(&self, number: u8, state: &str) {

@@ -32,6 +32,14 @@ pub async fn listen() -> (TcpListener, u16) {
     (listener, port)
 }
 
+pub fn tls_as(identity: &Identity) -> TlsAcceptor {
+    let certificate = CertificateDer::from_pem_slice(identity.certificate.as_bytes()).unwrap();
+    let key = PrivateKeyDer::from_pem_slice(identity.key.as_bytes()).unwrap();
+    let builder = ServerConfig::builder_with_provider(default_provider().into());
+    let builder = builder.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+    Arc::new(builder.with_single_cert(vec![certificate], key).unwrap()).into()
+}
+
 /// Serves until the test's runtime ends. With an identity, over TLS.
 pub fn serve<F>(
     listener: TcpListener,
@@ -40,18 +48,7 @@ pub fn serve<F>(
 ) where
     F: Future<Output = Response<Body>> + Send,
 {
-    let tls = identity.map(|identity| {
-        let certificate = CertificateDer::from_pem_slice(identity.certificate.as_bytes()).unwrap();
-        let key = PrivateKeyDer::from_pem_slice(identity.key.as_bytes()).unwrap();
-        TlsAcceptor::from(Arc::new(
-            ServerConfig::builder_with_provider(default_provider().into())
-                .with_safe_default_protocol_versions()
-                .unwrap()
-                .with_no_client_auth()
-                .with_single_cert(vec![certificate], key)
-                .unwrap(),
-        ))
-    });
+    let tls = identity.map(tls_as);
     let handle = Arc::new(handle);
     let service = service_fn(move |request: Request<hyper::body::Incoming>| {
         let handle = handle.clone();

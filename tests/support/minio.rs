@@ -7,7 +7,9 @@ use object_store::{
 };
 
 use super::{
-    eventually, tools,
+    eventually,
+    proxy::Proxy,
+    tools,
     workspace::{Running, Workspace},
 };
 
@@ -16,7 +18,8 @@ const PASSWORD: &str = "only-for-this-test";
 
 pub struct Minio {
     pub store: AmazonS3,
-    endpoint: String,
+    /// What `ctl` is led to.
+    pub proxy: Proxy,
     server: Running,
     _data: Workspace,
 }
@@ -35,11 +38,11 @@ impl Minio {
         let builder = AmazonS3Builder::new().with_endpoint(&endpoint).with_allow_http(true).with_bucket_name("bucket");
         let store = builder.with_access_key_id(USER).with_secret_access_key(PASSWORD).build().unwrap();
         eventually("MinIO answers", async || store.list_with_delimiter(None).await.is_ok()).await;
-        Self { store, endpoint, server, _data: data }
+        Self { store, proxy: Proxy::before_store(&endpoint).await, server, _data: data }
     }
 
     pub fn introduce_to(&self, workspace: &mut Workspace) {
-        workspace.set("AWS_ENDPOINT_URL", &self.endpoint);
+        workspace.set("AWS_ENDPOINT_URL", self.proxy.url());
         workspace.set("AWS_ACCESS_KEY_ID", USER);
         workspace.set("AWS_SECRET_ACCESS_KEY", PASSWORD);
     }
@@ -54,6 +57,10 @@ impl Minio {
 
     pub async fn read(&self, name: &str) -> Vec<u8> {
         self.store.get(&name.into()).await.unwrap().bytes().await.unwrap().into()
+    }
+
+    pub async fn write(&self, name: &str, content: impl Into<Vec<u8>>) {
+        self.store.put(&name.into(), content.into().into()).await.unwrap();
     }
 
     /// Compression alone would hide a secret from a search, so this also checks that all but the locks is encrypted.

@@ -1,6 +1,7 @@
-//! Stands between `ctl` and a real API server, to record its requests and to inject faults.
+//! Stands between `ctl` and a real API server or object store, to record its requests and to inject faults.
 
 use std::{
+    collections::VecDeque,
     path::Path,
     sync::{Arc, Mutex},
     time::Instant,
@@ -17,7 +18,7 @@ use serde_json::json;
 use tokio::sync::watch;
 
 use super::{
-    chaos::{Chaos, Fault},
+    chaos::{self, Chaos, Fault},
     http::{self, Body},
 };
 
@@ -35,7 +36,7 @@ impl Call {
     }
 
     pub fn is_any_write(&self) -> bool {
-        self.method != "GET" && !self.path.contains("dryRun")
+        !["GET", "HEAD"].contains(&self.method.as_str()) && !self.path.contains("dryRun")
     }
 
     pub fn is_watch(&self) -> bool {
@@ -68,9 +69,15 @@ impl WatchFault {
     }
 }
 
+type Faults = Box<dyn FnMut(&Call) -> Option<Fault> + Send>;
+
 struct Shared {
     upstream: Mutex<kube::Client>,
-    chaos: Mutex<Option<Chaos>>,
+    /// A request to a store is signed with the host that it was sent to.
+    is_store: bool,
+    faults: Mutex<Faults>,
+    /// What breaks each of the next tunnels to a pod.
+    tunnel_faults: Mutex<VecDeque<Fault>>,
     /// Each open watch holds a clone.
     watches: Arc<()>,
     most_watches: Mutex<usize>,
@@ -99,9 +106,21 @@ async fn connect(kubeconfig: &Path) -> kube::Client {
 
 impl Proxy {
     pub async fn start(kubeconfig: &Path) -> Self {
+        Self::before(connect(kubeconfig).await, false).await
+    }
+
+    pub async fn before_store(endpoint: &str) -> Self {
+        let mut config = kube::Config::new(endpoint.parse().unwrap());
+        (config.default_retry, config.disable_compression) = (false, true);
+        Self::before(config.try_into().unwrap(), true).await
+    }
+
+    async fn before(upstream: kube::Client, is_store: bool) -> Self {
         let shared = Arc::new(Shared {
-            upstream: connect(kubeconfig).await.into(),
-            chaos: None.into(),
+            upstream: upstream.into(),
+            is_store,
+            faults: Mutex::new(Box::new(|_| None)),
+            tunnel_faults: Mutex::default(),
             watches: Arc::default(),
             most_watches: 0.into(),
             calls: Mutex::default(),
@@ -123,7 +142,26 @@ impl Proxy {
 
     /// From now on, a tenth of requests fail.
     pub fn disturb(&self, seed: u64) {
-        *self.shared.chaos.lock().unwrap() = Some(Chaos::new(seed));
+        let mut chaos = if self.shared.is_store { Chaos::for_store(seed) } else { Chaos::new(seed) };
+        self.inject(move |call| chaos.choose(call));
+    }
+
+    /// From now on, `choose` says which requests fail, and how.
+    pub fn inject(&self, choose: impl FnMut(&Call) -> Option<Fault> + Send + 'static) {
+        *self.shared.faults.lock().unwrap() = Box::new(choose);
+    }
+
+    /// Each of the next tunnels gets one of these faults, once some data has passed.
+    pub fn break_tunnels(&self, faults: impl IntoIterator<Item = Fault>) {
+        self.shared.tunnel_faults.lock().unwrap().extend(faults);
+    }
+
+    pub fn has_broken_all_tunnels(&self) -> bool {
+        self.shared.tunnel_faults.lock().unwrap().is_empty()
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://127.0.0.1:{}", self.port)
     }
 
     /// How many watches were open at once, since the last call of this.
@@ -132,7 +170,7 @@ impl Proxy {
     }
 
     pub fn kubeconfig(&self) -> String {
-        kubeconfig_for(&format!("http://127.0.0.1:{}", self.port))
+        kubeconfig_for(&self.url())
     }
 
     pub fn calls(&self) -> Vec<Call> {
@@ -192,7 +230,7 @@ impl Shared {
         if self.hidden.lock().unwrap().take_if(|path| *path == call.path).is_some() {
             return http::respond(404, json!({"kind": "Status", "code": 404}).to_string());
         }
-        let fault = self.chaos.lock().unwrap().as_mut().and_then(|chaos| chaos.choose(&call));
+        let fault = self.faults.lock().unwrap()(&call);
         if let Some(fault) = fault.filter(|fault| *fault != Fault::LostReply) {
             return fault.answer().await;
         }
@@ -204,16 +242,19 @@ impl Shared {
                 .as_mut()
                 .is_some_and(|left| std::mem::replace(left, left.saturating_sub(1)) == 0);
         let mut request = request.map(kube::client::Body::from);
-        request.headers_mut().remove("host");
+        if !self.is_store {
+            request.headers_mut().remove("host");
+        }
         let (upstream, near) = (self.upstream.lock().unwrap().clone(), hyper::upgrade::on(&mut request));
         let (Ok(mut response), None) = (upstream.send(request).await, fault) else {
             return Fault::Dropped.answer().await;
         };
         if response.status() == 101 {
-            let far = hyper::upgrade::on(&mut response);
+            let (far, fault) = (hyper::upgrade::on(&mut response), self.tunnel_faults.lock().unwrap().pop_front());
             tokio::spawn(async move {
                 let (near, far) = tokio::try_join!(near, far).ok()?;
-                tokio::io::copy_bidirectional(&mut TokioIo::new(near), &mut TokioIo::new(far)).await.ok()
+                chaos::relay(TokioIo::new(near), TokioIo::new(far), fault).await;
+                Some(())
             });
         }
         if swallows {

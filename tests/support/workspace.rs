@@ -189,15 +189,20 @@ impl Workspace {
                 log += &format!("{line}\n");
                 let [_, _, method, path, ..] = line.split(' ').collect::<Vec<_>>()[..] else { continue };
                 let call = Call { at: Instant::now(), method: method.into(), path: path.into() };
-                // A create's path does not name its object, so it is told apart by what came before it.
-                let key = format!(
-                    "{method} {path} {}",
-                    if method == "POST" { log.matches(&format!("POST {path} ")).count() } else { 0 }
-                );
-                if ["POST", "PUT", "PATCH", "DELETE"].contains(&method) && call.is_write() && made.insert(key) {
+                let is_write = match method {
+                    "CALL" => !["Get", "List", "Status", "Alarm"].iter().any(|read| path.ends_with(read)),
+                    _ => ["POST", "PUT", "PATCH", "DELETE"].contains(&method) && call.is_write(),
+                };
+                // A create, or a call of etcd's, does not name its object, so it is told apart by what came before it.
+                let is_nameless = ["POST", "CALL"].contains(&method);
+                let turn = if is_nameless { log.matches(&format!("{method} {path} ")).count() } else { 0 };
+                if is_write && made.insert(format!("{method} {path} {turn}")) {
                     if spared == 0 {
                         child.start_kill().unwrap();
                         super::count_kill(arguments);
+                        if method == "CALL" {
+                            super::figure("kill at a write to etcd");
+                        }
                         break;
                     }
                     spared -= 1;

@@ -85,6 +85,13 @@ pub struct Script {
     pub holds: Option<&'static str>,
 }
 
+const ALL_WORKS: Script = Script { infrastructure: Cloud::Works, machines: Cloud::Works, deletes: true, holds: None };
+
+fn queries(namespace: &str) -> Vec<Query> {
+    let kinds = KINDS.iter().filter(|(_, kind)| *kind != "FakeIdentity");
+    kinds.map(|(group, kind)| Query::all(group, kind).within(namespace)).collect()
+}
+
 pub struct Provider {
     script: watch::Sender<Script>,
     /// When each write that made something ready was sent.
@@ -94,15 +101,9 @@ pub struct Provider {
 
 impl Provider {
     pub fn start(client: &Client, contract: Contract, namespace: &str) -> Self {
-        let script = Script { infrastructure: Cloud::Works, machines: Cloud::Works, deletes: true, holds: None };
-        let provider = Self { script: watch::Sender::new(script), readied: Arc::default(), task: OnceLock::new() };
+        let provider = Self { script: watch::Sender::new(ALL_WORKS), readied: Arc::default(), task: OnceLock::new() };
         let mut scripts = provider.script.subscribe();
-        let mut view = client.view(
-            KINDS
-                .iter()
-                .filter(|(_, kind)| *kind != "FakeIdentity")
-                .map(|(group, kind)| Query::all(group, kind).within(namespace)),
-        );
+        let mut view = client.view(queries(namespace));
         let controller = Controller { client: client.clone(), contract, readied: provider.readied.clone() };
         let task = tokio::spawn(async move {
             loop {
@@ -117,6 +118,12 @@ impl Provider {
         });
         provider.task.get_or_init(|| task.abort_handle());
         provider
+    }
+
+    /// For a plane that may be gone at any moment.
+    pub async fn pass_once(client: &Client, contract: Contract, namespace: &str) -> anyhow::Result<()> {
+        let controller = Controller { client: client.clone(), contract, readied: Arc::default() };
+        Ok(controller.pass(&client.snapshot(&queries(namespace)).await?, ALL_WORKS).await?)
     }
 
     /// Leaves all statuses to the test.
