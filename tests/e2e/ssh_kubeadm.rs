@@ -317,7 +317,8 @@ async fn from_fresh_directories_only_a_lost_quorum_is_restored_and_the_certifica
     workspace.write("kubeconfig", workspace.read("clusters/demo/auth/kubeconfig"));
     let client = async || client_for(&workspace.path("kubeconfig")).await;
     let listed = certificates().await;
-    assert_eq!(ends(&listed).iter().filter(|(name, _)| name.starts_with("192.0.2.1")).count(), 3 * 11);
+    // Only the first host has a super-admin.conf.
+    assert_eq!(ends(&listed).iter().filter(|(name, _)| name.starts_with("192.0.2.1")).count(), 3 * 10 + 1);
     apply(&client().await, KEPT).await;
     run("backup create --to s3://bucket/backups").await.expect(0, "");
     apply(&client().await, &KEPT.replace("kept", "later")).await;
@@ -344,7 +345,7 @@ async fn from_fresh_directories_only_a_lost_quorum_is_restored_and_the_certifica
     let before = on_the_host(certificates().await);
     run("certs renew").await.expect(0, "");
     let after = on_the_host(certificates().await);
-    assert!(before.len() == 11 && before.iter().zip(&after).all(|(old, new)| old.0 == new.0 && old.1 < new.1));
+    assert!(before.len() == 10 && before.iter().zip(&after).all(|(old, new)| old.0 == new.0 && old.1 < new.1));
     assert!(has_kept_it(&client().await).await);
 
     run("destroy --yes").await.expect(0, "");
