@@ -9,8 +9,8 @@ use crate::{
     support::{minio::Minio, server::programs, workspace::Workspace},
 };
 
-/// Of 1 MB each, which fills etcd's default quota almost.
-const VALUES: usize = 2000;
+/// Just within etcd's default quota.
+const BYTES: u64 = 2_000_000_000;
 
 /// With noise, which no compression shrinks, under keys that the API server does not load.
 async fn fill_etcd(workspace: &Workspace) {
@@ -18,10 +18,10 @@ async fn fill_etcd(workspace: &Workspace) {
     let authority = Authority::load(serde_json::from_value(layout["etcdAuthority"].take()).unwrap()).unwrap();
     let ports = serde_json::from_value(layout["members"]["local-master-0"].take()).unwrap();
     let (etcd, mut random) = (connect_to_etcd(ports, &authority).await.unwrap(), fastrand::Rng::with_seed(1));
-    for number in 0..VALUES {
+    while etcd.status().await.unwrap().bytes < BYTES {
         let mut noise = vec![0; 1_000_000];
         random.fill(&mut noise);
-        etcd.put(format!("/noise/{number}"), noise.into()).await.unwrap();
+        etcd.put(format!("/noise/{}", random.u64(..)), noise.into()).await.unwrap();
     }
 }
 
@@ -50,7 +50,7 @@ pub async fn run() {
     fill_etcd(&workspace).await;
     let key = age::pq::Identity::generate();
     let key = age::secrecy::ExposeSecret::expose_secret(&key.to_string()).to_owned();
-    for (variable, value) in [("CTL_AGE_KEY", key.as_str()), ("CTL_PASSPHRASE", "correct horse")] {
+    for (variable, value) in [("CTL_PASSPHRASE", "correct horse"), ("CTL_AGE_KEY", key.as_str())] {
         workspace.set(variable, value);
         for (verb, flags) in
             [("create", "-f c.yaml --to"), ("verify", "--from"), ("restore", "-f c.yaml --roll-back --yes --from")]

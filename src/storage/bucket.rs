@@ -102,8 +102,8 @@ impl Bucket {
 
     /// An object of that size, with a request for each part.
     pub fn download<'a>(&'a self, name: &'a str, size: u64) -> impl Stream<Item = Result<Bytes>> + 'a {
-        stream::iter((0..size).step_by(parts::SIZE)).then(move |start| async move {
-            let part = self.store.get_range(&self.path(name), start..size.min(start + parts::SIZE as u64)).await;
+        stream::iter(parts::ranges(size)).then(move |range| async move {
+            let part = self.store.get_range(&self.path(name), range).await;
             part.map_err(|error| self.failure("read", name, &error))
         })
     }

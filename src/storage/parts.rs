@@ -1,6 +1,9 @@
 //! Data of any size, a part at a time. What packs or unpacks it blocks, and so runs on a thread of its own.
 
-use std::io::{self, Read, Write};
+use std::{
+    io::{self, Read, Write},
+    ops::Range,
+};
 
 use anyhow::Result;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
@@ -11,6 +14,16 @@ use super::Bytes;
 
 /// S3 takes no part but the last below 5 MiB, and at most 10,000 parts.
 pub const SIZE: usize = 6 << 20;
+
+/// Two parts are in memory while a passphrase is stretched, which takes all the rest, so the first two are small.
+const FIRST_SIZE: u64 = 32 << 10;
+
+/// The parts in which data of that size is read.
+pub fn ranges(size: u64) -> Vec<Range<u64>> {
+    let starts = [0, FIRST_SIZE].into_iter().chain((2 * FIRST_SIZE..size).step_by(SIZE));
+    let bounds = Vec::from_iter(starts.filter(|start| *start < size).chain([size]));
+    bounds.windows(2).map(|pair| pair[0]..pair[1]).collect()
+}
 
 struct Writer {
     part: Vec<u8>,
@@ -100,4 +113,15 @@ async fn data_passes_whole_and_a_failure_on_either_side_is_no_early_end() {
     assert_eq!(read_by(broken, count).await.unwrap_err().to_string(), "the disk is full");
     let refused = read_by::<()>(written_by(fill), |_| anyhow::bail!("wrong key")).await;
     assert_eq!(refused.unwrap_err().to_string(), "wrong key");
+}
+
+#[cfg(test)]
+#[test]
+fn the_ranges_cover_any_size_once() {
+    for size in [0, 1, FIRST_SIZE, 2 * FIRST_SIZE + 1, 3 * SIZE as u64] {
+        let end = ranges(size).into_iter().try_fold(0, |at, range| {
+            (range.start == at && (1..=SIZE as u64).contains(&(range.end - at))).then_some(range.end)
+        });
+        assert_eq!(end, Some(size));
+    }
 }

@@ -55,7 +55,7 @@ async fn answer_in_place_of(gone: &Client, other: &Client) {
     let listener = TcpListener::bind(from).await.unwrap();
     tokio::spawn(async move {
         while let Ok((client, _)) = listener.accept().await {
-            tokio::spawn(chaos::relay(client, TcpStream::connect(&to).await.unwrap(), None));
+            tokio::spawn(chaos::relay(client, TcpStream::connect(&to).await.unwrap(), || None));
         }
     });
 }

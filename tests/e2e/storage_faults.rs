@@ -167,7 +167,7 @@ async fn disturb_etcd(workspace: &Workspace, faults: [Fault; 3]) {
             let server = TcpStream::connect(format!("127.0.0.1:{real}")).await.unwrap();
             match fault {
                 Some(Fault::Unavailable) => drop(tokio::spawn(async move { answer_with_503(client, &identity).await })),
-                _ => drop(tokio::spawn(chaos::relay(client, server, fault))),
+                _ => drop(tokio::spawn(chaos::relay(client, server, move || fault))),
             }
         }
     });
@@ -194,16 +194,18 @@ async fn a_backup_goes_in_parts_through_faults_of_etcd_and_of_the_store_and_a_ki
         ("backup create -f c.yaml --to s3://bucket/b --unencrypted", "backup verify --from s3://bucket/b");
     let temporary_files = || std::fs::read_dir(workspace.path("temporary")).unwrap().count() - 1;
 
-    // The upload begins, gets two parts, and is completed.
-    for answered in 0..4 {
+    // The upload begins, gets at least two parts, and is completed.
+    for answered in 0.. {
         assert!(kill_after_write(&workspace, &minio.proxy, create, answered).await.is_none());
         figure("kill at a write to the store");
         assert_eq!(temporary_files(), 1);
-        workspace
-            .run(verify)
-            .await
-            .expect(if answered < 3 { 3 } else { 0 }, if answered < 3 { "holds no backup" } else { "" });
+        let verified = workspace.run(verify).await;
         assert_eq!(temporary_files(), 0);
+        if verified.code == Some(0) {
+            assert!(answered >= 3, "{answered}");
+            break;
+        }
+        verified.expect(3, "holds no backup");
     }
 
     let layout = workspace.read("clusters/local/local/layout.json");

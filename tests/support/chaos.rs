@@ -93,20 +93,26 @@ impl Fault {
     }
 }
 
-/// Passes a connection on. With a fault, it stalls or breaks once the server has sent some data.
-pub async fn relay(client: impl AsyncRead + AsyncWrite, server: impl AsyncRead + AsyncWrite, fault: Option<Fault>) {
-    let ((mut requests, mut to_client), (answers, mut to_server)) =
-        (tokio::io::split(client), tokio::io::split(server));
+/// Passes a connection on. Once the server has sent some data, `choose` may have it stall or break.
+pub async fn relay(
+    client: impl AsyncRead + AsyncWrite,
+    server: impl AsyncRead + AsyncWrite,
+    choose: impl FnOnce() -> Option<Fault>,
+) {
+    let (mut requests, mut to_client) = tokio::io::split(client);
+    let (mut answers, mut to_server) = tokio::io::split(server);
     let pass_answers = async {
-        let mut answers = answers.take(fault.map_or(u64::MAX, |_| BEFORE_A_BREAK));
-        let passed = tokio::io::copy(&mut answers, &mut to_client).await;
-        let fault = fault.filter(|_| passed.is_ok_and(|bytes| bytes == BEFORE_A_BREAK));
-        if fault.map(|fault| fault.counted("etcd")) == Some(Fault::Stall) {
-            std::future::pending::<()>().await;
+        if tokio::io::copy(&mut (&mut answers).take(BEFORE_A_BREAK), &mut to_client).await? < BEFORE_A_BREAK {
+            return Ok(0);
+        }
+        match choose().map(|fault| fault.counted("etcd")) {
+            None => tokio::io::copy(&mut answers, &mut to_client).await,
+            Some(Fault::Stall) => std::future::pending().await,
+            Some(_) => Ok(0),
         }
     };
     tokio::select! {
         _ = tokio::io::copy(&mut requests, &mut to_server) => {}
-        () = pass_answers => {}
+        _ = pass_answers => {}
     }
 }

@@ -250,10 +250,11 @@ impl Shared {
             return Fault::Dropped.answer().await;
         };
         if response.status() == 101 {
-            let (far, fault) = (hyper::upgrade::on(&mut response), self.tunnel_faults.lock().unwrap().pop_front());
+            let (far, shared) = (hyper::upgrade::on(&mut response), self.clone());
             tokio::spawn(async move {
                 let (near, far) = tokio::try_join!(near, far).ok()?;
-                chaos::relay(TokioIo::new(near), TokioIo::new(far), fault).await;
+                let next_fault = || shared.tunnel_faults.lock().unwrap().pop_front();
+                chaos::relay(TokioIo::new(near), TokioIo::new(far), next_fault).await;
                 Some(())
             });
         }
