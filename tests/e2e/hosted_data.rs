@@ -207,7 +207,14 @@ async fn one_of_three_tenants_is_restored_and_migrated_and_the_others_see_no_cha
     assert!(workspace.ok(restore).await.stdout.contains("--roll-back restores it all the same"));
     workspace.run(&format!("{restore} --roll-back")).await.expect(2, "--yes");
     host.client.delete(&ObjectId::secret("default", "a-encryption")).await.unwrap();
-    workspace.ok_through_kills(&format!("{restore} --roll-back --yes")).await;
+    let roll_back = format!("{restore} --roll-back --yes");
+    // After a kill, the API turns its clients away for 75 s, and the Service leads to that pod for a moment more.
+    if is_exhaustive() {
+        workspace.ok_through_kills(&roll_back).await;
+        eventually("it lets clients in", async || host.tenant("a").await.probe("/api").await.is_ok()).await;
+    } else {
+        workspace.ok(&roll_back).await;
+    }
     assert_eq!(contents(&a).await, saved);
     let watch = format!("/api/v1/configmaps?watch=true&timeoutSeconds=2&resourceVersion={}", later.resource_version());
     assert!(a.text(&watch).await.unwrap().contains("too old resource version"));
