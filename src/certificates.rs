@@ -51,6 +51,11 @@ fn identity_in(secret: &Object) -> Option<Identity> {
     secret.key_pair().or_else(|| kubeconfig::client_identity(&secret.secret_text(KUBECONFIG)?))
 }
 
+/// That of a key pair or a kubeconfig, or one that is stored without its key.
+pub fn certificate_in(secret: &Object) -> Option<String> {
+    identity_in(secret).map(|identity| identity.certificate).or(secret.secret_text(TLS_CRT))
+}
+
 pub fn with_key_pair(mut secret: Object, identity: &Identity) -> Object {
     secret.set_secret_value(TLS_CRT, &identity.certificate);
     secret.set_secret_value(TLS_KEY, &identity.key);
@@ -244,7 +249,7 @@ impl Status {
 
     pub fn of(secret: &Object, provider: &str) -> Self {
         secret.mark_secret_values();
-        let certificate = identity_in(secret).map(|identity| identity.certificate).or(secret.secret_text(TLS_CRT));
+        let certificate = certificate_in(secret);
         Self::new(provider, secret.namespace(), secret.name(), certificate.as_deref().and_then(pki::expiry))
     }
 

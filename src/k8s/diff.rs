@@ -90,7 +90,7 @@ fn mask(old: Option<&mut Value>, new: Option<&mut Value>) {
             // Items may have moved, so any text that is gone from a list with a secret in it may be the earlier one.
             let mut texts = BTreeSet::new();
             new.iter_mut().for_each(|item| edit_texts(item, |text| _ = texts.insert(text.clone())));
-            let has_secret = texts.iter().any(|text| secrets::redact(text) != *text);
+            let has_secret = texts.iter().any(|text| secrets::is_in(text));
             for item in old.iter_mut().filter(|_| has_secret) {
                 edit_texts(item, |text| {
                     if !texts.contains(text) {
@@ -100,7 +100,7 @@ fn mask(old: Option<&mut Value>, new: Option<&mut Value>) {
             }
             (0..old.len().max(new.len())).for_each(|index| mask(old.get_mut(index), new.get_mut(index)));
         }
-        (Some(Value::String(old)), Some(Value::String(new))) if old != new && secrets::redact(new) != *new => {
+        (Some(Value::String(old)), Some(Value::String(new))) if old != new && secrets::is_in(new) => {
             (*old, *new) = (secrets::MASK.into(), format!("{} (changed)", secrets::redact(new)));
         }
         (old, new) => {

@@ -11,10 +11,10 @@ use self::machines::KubeadmMachine;
 use super::credentials::{self, secret_id};
 use crate::{
     capi,
-    certificates::{KUBECONFIG, Renew, Status, TLS_CRT},
+    certificates::{KUBECONFIG, Renew, Status, certificate_in},
     inventory::CREATED,
     k8s::{Change, Client},
-    manifest::{Object, ObjectId, kubeconfig},
+    manifest::{Object, ObjectId},
     plan::{Deletion, Plan, Step, Target},
     platforms::{
         local,
@@ -33,11 +33,6 @@ pub struct Certificates {
     local: Option<local::certificates::Files>,
 }
 
-fn has_certificate(secret: &Object) -> bool {
-    let in_kubeconfig = secret.secret_text(KUBECONFIG).as_deref().and_then(kubeconfig::client_identity);
-    in_kubeconfig.is_some() || secret.secret_text(TLS_CRT).is_some()
-}
-
 impl Certificates {
     /// `local` is the folder of a cluster on that platform.
     pub async fn read(client: &Client, cluster: &ObjectId, local: Option<PathBuf>) -> Result<Self> {
@@ -46,7 +41,7 @@ impl Certificates {
         Ok(Self {
             client: client.clone(),
             cluster: cluster.clone(),
-            secrets: secrets.filter(has_certificate).collect(),
+            secrets: secrets.filter(|secret| certificate_in(secret).is_some()).collect(),
             machines: KubeadmMachine::list(client, cluster).await?,
             local: local.map(local::certificates::Files::read).transpose()?,
         })
