@@ -307,6 +307,7 @@ properties:
         repository: *text
         version: {type: [string, number, "null"]}
         values: {type: [object, "null"]}
+        valuesFiles: *texts
         secrets:
           type: [array, "null"]
           items:
@@ -318,6 +319,7 @@ properties:
         architecture: {description: Which architecture's entries to take from the image vector}
         dependsOn: *texts
         wait: *switch
+        keep: *switch
   hooks:
     type: [object, "null"]
     additionalProperties: false

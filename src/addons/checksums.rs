@@ -1,6 +1,6 @@
 //! Pod annotations that change with the Secrets and ConfigMaps that the pod reads, so that it is rolled.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -13,6 +13,7 @@ use crate::{
 };
 
 const PREFIX: &str = "checksum.ctl.cluster.x-k8s.io";
+const CONTENT: [&str; 2] = ["data", "binaryData"];
 const LONGEST_KEY: usize = 63;
 
 /// A Job and a bare Pod cannot be rolled.
@@ -44,28 +45,113 @@ fn key_for(id: &ObjectId) -> String {
 /// The same for an object as it is written and as it is stored.
 fn checksum(input: &Object) -> String {
     let stored = Client::update_for(input, None).unwrap_or_else(|| input.clone());
-    let content = ["data", "binaryData"].map(|key| stored[key].as_object().cloned().unwrap_or_default());
+    let content = CONTENT.map(|key| stored[key].as_object().cloned().unwrap_or_default());
     files::sha256(json!(content).to_string())
 }
 
-/// Sets a workload's annotations, from what is about to be applied or else from the cluster.
-pub async fn stamp(client: &Client, workload: &mut Object, coming: &[Object]) -> Result<()> {
-    let Some(template) = template_of(workload) else { return Ok(()) };
-    for id in inputs_of(workload) {
-        let input = match coming.iter().find(|object| object.id() == id) {
-            Some(object) => Some(object.clone()),
-            None => client.get(&id).await?.inspect(Object::mark_secret_values),
+/// The Secrets and ConfigMaps that are about to be written.
+#[derive(Default)]
+pub struct Coming<'a>(BTreeMap<ObjectId, &'a Object>);
+
+impl<'a> FromIterator<&'a Object> for Coming<'a> {
+    fn from_iter<T: IntoIterator<Item = &'a Object>>(objects: T) -> Self {
+        let inputs = objects.into_iter().filter(|object| object.is("", "Secret") || object.is("", "ConfigMap"));
+        Self(inputs.map(|input| (input.id(), input)).collect())
+    }
+}
+
+impl Coming<'_> {
+    /// Of what is about to be written, or else of what the cluster has.
+    async fn checksum(&self, client: &Client, id: &ObjectId) -> Result<Option<String>> {
+        let input = match self.0.get(id) {
+            Some(object) => Some((*object).clone()),
+            None => client.get(id).await?.inspect(Object::mark_secret_values),
         };
-        let Some(input) = input else { continue };
+        let Some(input) = input else { return Ok(None) };
         let checksum = checksum(&input);
         // A weak password could be guessed from its hash.
         if input.is("", "Secret") || secrets::texts_in(&input).into_iter().any(secrets::is_in) {
             secrets::mark(&checksum);
         }
-        let annotations = references::place(workload.value_mut(), &format!("{template}/metadata/annotations"));
-        json_patch::merge(annotations, &Value::from_iter([(key_for(&id), checksum)]));
+        Ok(Some(checksum))
+    }
+
+    async fn changes(&self, client: &Client, id: &ObjectId) -> Result<bool> {
+        let Some(coming) = self.0.get(id).and_then(|coming| Client::update_for(coming, None)) else { return Ok(false) };
+        let Some(live) = client.get(id).await? else { return Ok(false) };
+        let differs =
+            |field: &&str| coming[field].as_object().into_iter().flatten().any(|(key, it)| live[field][key] != *it);
+        Ok(CONTENT.iter().any(differs))
+    }
+}
+
+fn annotate(workload: &mut Object, holder: &str, key: String, checksum: String) {
+    let annotations = references::place(workload.value_mut(), &format!("{holder}/metadata/annotations"));
+    json_patch::merge(annotations, &Value::from_iter([(key, checksum)]));
+}
+
+/// Sets the annotations of a workload's pods.
+pub async fn stamp(client: &Client, workload: &mut Object, coming: &Coming<'_>) -> Result<()> {
+    let Some(template) = template_of(workload) else { return Ok(()) };
+    for id in inputs_of(workload) {
+        if let Some(checksum) = coming.checksum(client, &id).await? {
+            annotate(workload, template, key_for(&id), checksum);
+        }
     }
     Ok(())
+}
+
+/// Like [`stamp`], but a checksum is on the workload itself until it first changes. So no pod restarts only because its
+/// release passes between Helm and `ctl`. `revised` is the workload in the latest revision, which may have failed.
+pub async fn stamp_released(
+    client: &Client,
+    workload: &mut Object,
+    coming: &Coming<'_>,
+    live: Option<&Object>,
+    revised: Option<&Object>,
+) -> Result<()> {
+    let Some(template) = template_of(workload) else { return Ok(()) };
+    *workload = without_any(workload);
+    for id in inputs_of(workload) {
+        let (key, Some(checksum)) = (key_for(&id), coming.checksum(client, &id).await?) else { continue };
+        let has_it = |object: &Object| {
+            object.pointer(template).is_some_and(|it| it["metadata"]["annotations"][&key].is_string())
+        };
+        let rolls = match live.map(|live| live.annotation(&key)) {
+            _ if live.into_iter().chain(revised).any(has_it) => true,
+            Some(Some(baseline)) => baseline != checksum,
+            Some(None) => coming.changes(client, &id).await?,
+            None => false,
+        };
+        annotate(workload, if rolls { template } else { "" }, key, checksum);
+    }
+    Ok(())
+}
+
+fn remove_from(workload: &mut Object, holder: &str) {
+    let metadata = format!("{holder}/metadata");
+    let Some(Value::Object(annotations)) = workload.value_mut().pointer_mut(&format!("{metadata}/annotations")) else {
+        return;
+    };
+    annotations.retain(|key, _| !key.starts_with(PREFIX));
+    if annotations.is_empty() {
+        workload.remove(&metadata, "annotations");
+    }
+}
+
+/// Without the checksums that are on the workload itself.
+pub fn without_baseline(object: &Object) -> Object {
+    let mut object = object.clone();
+    remove_from(&mut object, "");
+    object
+}
+
+pub fn without_any(object: &Object) -> Object {
+    let mut object = without_baseline(object);
+    if let Some(template) = template_of(&object) {
+        remove_from(&mut object, template);
+    }
+    object
 }
 
 #[cfg(test)]

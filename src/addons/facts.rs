@@ -9,12 +9,15 @@ use serde_json::Value;
 
 use crate::{
     capi::Endpoint,
+    config::install::addons::AddonTarget,
     manifest::{Object, references},
     version::Version,
 };
 
 static MENTION: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"\$\{((?:cluster|infrastructure|images)\.[\w.-]+)\}").ok());
+
+pub const STAND_IN: &str = "stand-in";
 
 #[derive(Clone)]
 pub struct Facts {
@@ -40,6 +43,11 @@ impl Facts {
         let networks = [network("podNetwork", "pods"), network("serviceNetwork", "services")];
         let of_file = names.into_iter().chain(networks.into_iter().filter(|(_, ranges)| !ranges.is_empty())).collect();
         Self { endpoint: Endpoint::stand_in(), version, management_version: None, infrastructure: None, of_file }
+    }
+
+    /// That of the cluster which an add-on's pods run in.
+    pub fn version_of(&self, target: AddonTarget) -> Option<&Version> {
+        if target == AddonTarget::Management { &self.management_version } else { &self.version }.as_ref()
     }
 
     pub fn with(&self, images: &BTreeMap<String, String>) -> Words {
@@ -74,7 +82,7 @@ impl Words {
             };
             return self.known.get(name).cloned().with_context(|| format!("${{{name}}} has no value; {remedy}"));
         };
-        let Some(object) = &self.infrastructure else { return Ok("stand-in".into()) };
+        let Some(object) = &self.infrastructure else { return Ok(STAND_IN.into()) };
         match object.pointer(&format!("/{}", path.replace('.', "/"))) {
             Some(Value::String(text)) => Ok(text.clone()),
             Some(value) if value.is_number() || value.is_boolean() => Ok(value.to_string()),

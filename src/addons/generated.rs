@@ -11,6 +11,7 @@ use crate::{
     certificates::{Ca, Certificate, Renew, Status, authority_in},
     config::install::addons::{AddonTarget, Generated, SecretType},
     hosted::ControlPlane,
+    inventory::ReleaseId,
     k8s::{Change, Client},
     manifest::{Object, ObjectId, references},
     pki::{Authority, KeyType, Subject},
@@ -110,8 +111,12 @@ impl AddonRecord {
         for id in self.ids().iter().filter(|id| ["apps", "batch"].contains(&id.group.as_str())) {
             let Some(live) = client.get(id).await?.filter(|live| self.owns(live)) else { continue };
             let mut stamped = live.clone();
-            checksums::stamp(client, &mut stamped, &[]).await?;
-            if let Some(template) = checksums::template_of(&live).filter(|_| stamped != live) {
+            let nothing = checksums::Coming::default();
+            match ReleaseId::of(&live) {
+                Some(_) => checksums::stamp_released(client, &mut stamped, &nothing, Some(&live), None).await?,
+                None => checksums::stamp(client, &mut stamped, &nothing).await?,
+            }
+            if let Some(template) = checksums::template_of(&live).filter(|it| stamped.pointer(it) != live.pointer(it)) {
                 let (pointer, mut patch) = (format!("{template}/metadata/annotations"), serde_json::json!({}));
                 *references::place(&mut patch, &pointer) = stamped.pointer(&pointer).cloned().unwrap_or_default();
                 client.patch(id, &patch).await?;

@@ -1,25 +1,27 @@
 //! Add-ons: manifests and Helm charts that `provision` keeps in line with the install-config.
 
+mod chart;
 mod checksums;
-mod derived;
+mod drafts;
 mod essentials;
 mod facts;
 pub mod generated;
 mod health;
-mod helm;
-mod hooks;
 mod images;
 mod install;
-mod random;
+mod planning;
 mod record;
 pub mod removal;
 mod render;
+mod scope;
 mod values;
+mod waiting;
+mod wanted;
 
 use anyhow::Result;
 use tokio::sync::OnceCell;
 
-pub use self::{install::AddonInstaller, record::AddonRecord, render::RenderedAddons};
+pub use self::{drafts::RenderedAddons, planning::AddonInstaller, record::AddonRecord};
 use crate::{config::install::addons::AddonTarget, k8s::Client, manifest::ObjectId, workload::Workload};
 
 pub const STAGE: &str = "Add-ons";

@@ -1,39 +1,54 @@
 //! Removing an add-on's objects, and only those.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
+use futures::future::try_join_all;
+use serde_json::json;
 
-use super::{AddonClients, AddonRecord, hooks};
+use super::{
+    AddonClients, AddonRecord,
+    chart::{
+        history::History,
+        uninstall::{self, Uninstall},
+    },
+};
 use crate::{
     config::install::addons::AddonTarget,
-    inventory::{self, Until},
-    k8s::{Change, Client, Query},
+    inventory::{self, ADDON_MARK, Until},
+    k8s::{Change, Client, FINGERPRINT, Query},
     manifest::{Object, ObjectId},
-    plan::{Deletion, Target},
+    plan::{Deletion, Planned, Target},
+    repository::programs::ProgramSources,
     workload::volumes,
 };
 
-pub(super) const KEEP: &str = "ctl.cluster.x-k8s.io/keep";
-
-/// Helm's own limit.
-const HOOK_LIMIT: Duration = Duration::from_mins(5);
+const KEEP: &str = "ctl.cluster.x-k8s.io/keep";
+const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 
 pub fn target_of(target: AddonTarget) -> Target {
     if target == AddonTarget::Cluster { Target::Workload } else { Target::Management }
 }
 
 pub(super) fn may_go(live: &Object) -> bool {
-    live.annotation(KEEP) != Some("true")
+    let helm_keeps = live.annotation(RESOURCE_POLICY).is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep"));
+    live.annotation(KEEP) != Some("true") && !helm_keeps
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    /// Only objects that the add-on no longer has.
+    Dropped,
+    Whole,
+    /// Only its record and marks.
+    HandBack,
 }
 
 /// What a plan deletes of one add-on.
 pub struct Removal {
     pub record: AddonRecord,
     objects: Vec<Deletion>,
-    /// Those of its chart that run at its removal.
-    hooks: Vec<Object>,
-    is_whole: bool,
+    extent: Extent,
     /// The record goes with the whole add-on, unless it has namespaces or CRDs left to list.
     of_record: Option<Deletion>,
 }
@@ -60,28 +75,47 @@ impl Removal {
             }
         };
         let objects = objects.into_iter().map(|deletion| deletion.on(target_of(record.target))).collect();
-        Ok(Self { record, objects, hooks: Vec::new(), is_whole: false, of_record: None })
+        Ok(Self { record, objects, extent: Extent::Dropped, of_record: None })
     }
 
-    /// The removal of the whole add-on, with its record.
-    pub async fn whole(mut self, client: Option<&Client>, reason: &str) -> Result<Self> {
-        if let Some(client) = client {
-            self.hooks = hooks::stored(client, &self.record).await?;
+    /// The removal of the whole add-on, with its release and its record. `stays` picks what others now have.
+    pub async fn whole(
+        record: AddonRecord,
+        client: Option<&Client>,
+        stays: impl Fn(&AddonRecord, &ObjectId) -> bool,
+        reason: &str,
+    ) -> Result<Self> {
+        let (of_addon, target) = (format!("add-on {}: {reason}", record.name), target_of(record.target));
+        let mut of_release = Vec::new();
+        if let Some(client) = client
+            && let Some(uninstall) = Uninstall::find(client, &record).await?
+        {
+            of_release = uninstall.deletions(&record, reason);
+            let unmarked = uninstall.enlisted.unmarked(&record).into_iter().filter(|live| may_go(live));
+            of_release.extend(unmarked.map(|live| Deletion::of(live, &of_addon).on(target)));
+        } else if let Some(installed) = record.helm.as_ref().filter(|_| client.is_none()) {
+            let description = format!("{}, with the objects of its hooks", installed.id());
+            of_release.push(Deletion::described(description, &of_addon).on(target));
         }
-        self.objects.extend(hooks::deletions(&Vec::from_iter(&self.hooks), &self.record.name, self.record.target));
-        let description = format!("add-on {}", self.record.name);
+        let ids = record.ids().into_iter().filter(|id| !stays(&record, id)).collect();
+        let mut removal = Self::of(record, client, &ids, reason).await?;
+        removal.objects.extend(of_release);
+        Ok(removal.with_record(Extent::Whole, reason))
+    }
+
+    /// For an add-on that leaves the file and stays in the cluster.
+    pub fn handing_back(record: AddonRecord, reason: &str) -> Self {
+        let removal = Self { record, objects: Vec::new(), extent: Extent::HandBack, of_record: None };
+        removal.with_record(Extent::HandBack, reason)
+    }
+
+    fn with_record(self, extent: Extent, reason: &str) -> Self {
+        let description = match extent {
+            Extent::HandBack => format!("the record of add-on {}, whose objects stay", self.record.name),
+            _ => format!("add-on {}", self.record.name),
+        };
         let of_record = self.record.deletion(reason).map(|deletion| Deletion { description, ..deletion });
-        Ok(Self { is_whole: true, of_record, ..self })
-    }
-
-    async fn run_hooks(&self, client: &Client, event: &str) -> Result<()> {
-        let (due, name) = (hooks::of(&self.hooks, &[event]), &self.record.name);
-        if due.is_empty() {
-            return Ok(());
-        }
-        self.record.client().take_lock().await?;
-        let outcome = tokio::time::timeout(HOOK_LIMIT, hooks::run(client, &self.record, &due, &self.objects)).await;
-        outcome.with_context(|| format!("add-on {name}: its {event} hooks did not finish in 5 minutes"))?
+        Self { extent, of_record, ..self }
     }
 
     pub(super) fn take_containers(&mut self) -> Vec<Deletion> {
@@ -91,7 +125,7 @@ impl Removal {
     }
 
     pub fn is_whole(&self) -> bool {
-        self.is_whole
+        self.extent != Extent::Dropped
     }
 
     pub fn deletions(&self) -> impl Iterator<Item = &Deletion> {
@@ -113,25 +147,38 @@ impl Removal {
 
     /// Removes whole add-ons. The objects of all go first, as one's namespace may hold another's.
     ///
-    /// `on_failed_hook` decides whether to go on.
+    /// `on_failed_uninstall` decides whether to go on.
     pub async fn run_all(
         removals: &[&Self],
         clients: &AddonClients,
-        on_failed_hook: fn(anyhow::Error) -> Result<()>,
+        programs: &ProgramSources,
+        on_failed_uninstall: fn(anyhow::Error) -> Result<()>,
     ) -> Result<Change> {
         let mut change = Change::None;
         for removal in removals {
             let (client, record) = (clients.client(removal.record.target).await?, &removal.record);
+            record.client().take_lock().await?;
+            if removal.extent == Extent::HandBack {
+                removal.hand_back(client).await?;
+                continue;
+            }
             for driver in record.ids().iter().filter(|id| id.kind == "CSIDriver") {
                 volumes::until_released(client, &driver.name).await?;
             }
-            for event in hooks::ON_DELETE {
-                removal.run_hooks(client, event).await.or_else(on_failed_hook)?;
-                // The second time, only what the hooks have left.
-                if event == hooks::ON_DELETE[0] || !removal.hooks.is_empty() {
-                    change = change.max(removal.prune(client, record, |id| !id.is_container()).await?);
+            if let Some(release) = Uninstall::find(client, record).await? {
+                change = Change::Made;
+                release.enlisted.mark(client, record).await?;
+                if !release.needs_the_objects() {
+                    removal.prune(client, record, |id| !id.is_container()).await?;
+                }
+                let planned = Planned::from_iter(&removal.objects);
+                let may_delete = |live: &Object| !live.id().is_container() && may_go(live) && planned.has(live);
+                if let Err(error) = release.run(client, record, programs, may_delete).await {
+                    on_failed_uninstall(error.context(format!("add-on {} was not uninstalled", record.name)))?;
+                    uninstall::remove_revisions(client, record).await?;
                 }
             }
+            change = change.max(removal.prune(client, record, |id| !id.is_container()).await?);
         }
         for removal in removals {
             let client = clients.client(removal.record.target).await?;
@@ -139,6 +186,22 @@ impl Removal {
             change = change.max(removal.forget().await?);
         }
         Ok(change)
+    }
+
+    /// Takes our marks off the release and the objects.
+    async fn hand_back(&self, client: &Client) -> Result<()> {
+        if let Some(installed) = &self.record.helm {
+            let history = History::read(client, installed.id()).await?;
+            if history.is_of(&self.record.inventory().owner) {
+                history.let_go(client).await?;
+            }
+        }
+        let unmark = async |live: &Object| {
+            let metadata = json!({"uid": live.uid(), "annotations": {ADDON_MARK: null, FINGERPRINT: null}});
+            client.patch(&live.id(), &json!({"metadata": metadata})).await
+        };
+        try_join_all(self.record.owned(client, &self.record.ids()).await?.iter().map(unmark)).await?;
+        Ok(())
     }
 
     /// Removes only the record, which is all that can be done for a cluster that does not answer.

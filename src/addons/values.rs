@@ -5,11 +5,16 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{RenderedAddons, facts::Words};
+use super::{
+    RenderedAddons,
+    facts::{self, Words},
+};
 use crate::{
+    capi::Endpoint,
     config::install::addons::FROM_SECRET,
     k8s::Client,
     manifest::{Object, ObjectId, references},
+    secrets,
 };
 
 /// In a preset, a mapping that stands for its `then` if the Secret has text under that key, and else for nothing.
@@ -31,6 +36,12 @@ pub fn references_in(value: &Value, kind: &str) -> Vec<Reference> {
     let mut found = Vec::new();
     references::visit(&mut value.clone(), &mut |value| found.extend(reference(value, kind)));
     found
+}
+
+/// Whether a chart's values hold what is known only once the cluster exists.
+pub fn has_stand_ins(values: &Value) -> bool {
+    let host = Endpoint::stand_in().host;
+    secrets::texts_in(values).iter().any(|text| [STAND_IN, facts::STAND_IN, &host].iter().any(|it| text.contains(it)))
 }
 
 /// The names of the Secrets that a value reads.

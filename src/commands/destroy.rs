@@ -100,7 +100,8 @@ async fn prepare_and_run(
     let fleet = if report::member().is_some() { Fleet::Yes } else { Fleet::No };
     loop {
         let hosts = hosts::for_destroy(management, keys, skips_unreachable, context).await?;
-        let mut destroy = engine.perform(reading(), Destroy::prepare(management, deletes, fleet)).await?;
+        let prepare = Destroy::prepare(management, deletes, fleet, context.sources().await?.programs());
+        let mut destroy = engine.perform(reading(), prepare).await?;
         hosts.iter().for_each(|hosts| destroy.reset_hosts(&hosts.survey));
         warn_of_volumes(destroy.staying_volumes(), deletes, reply);
         let subject = format!("cluster {namespace}/{name}");

@@ -134,11 +134,17 @@ pub async fn addons(arguments: &Addons, context: &Context<'_>, reply: &mut Reply
                 addon.name.clone(),
                 addon.target.to_string(),
                 addon.state.into(),
+                addon.chart.clone().unwrap_or_default(),
+                addon.version.clone().unwrap_or_default(),
+                addon.revision.map(|revision| revision.to_string()).unwrap_or_default(),
                 addon.objects.to_string(),
                 report::some_of(&addon.problems, "; "),
             ]
         });
-        reply.data(table::render(["NAME", "TARGET", "STATE", "OBJECTS", "PROBLEMS"], rows));
+        reply.data(table::render(
+            ["NAME", "TARGET", "STATE", "CHART", "VERSION", "REVISION", "OBJECTS", "PROBLEMS"],
+            rows,
+        ));
     }
     reply.field("addons", addons);
     Ok(())

@@ -118,6 +118,10 @@ impl<'a> Request<'a> {
             }
             self.fleet.iter().for_each(|fleet| provision.join_fleet(fleet));
             let deletions = provision.plan().deletions();
+            if context.mode == Mode::Run && !provision.takeovers().is_empty() {
+                let diff = String::from_iter(provision.takeovers().iter().map(|difference| difference.diff.as_str()));
+                report::info(format!("Taking over from Helm changes this:\n{diff}"));
+            }
             context.approve(&subject, &deletions, Ask::ForData, reply).await?;
             if context.mode == Mode::Preview || !context.is_overtaken(provision.is_overtaken()).await? {
                 return Ok(provision);

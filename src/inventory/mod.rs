@@ -6,6 +6,7 @@ mod emptiness;
 mod owner;
 mod prune;
 mod record;
+mod storing;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,9 +14,10 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     emptiness::is_empty,
-    owner::{ADDON_MARK, CLUSTER_MARK, CONTROL_PLANE_LABEL, CREATED, Owner, PLANE_LABEL, PROVIDER_LABEL},
+    owner::{ADDON_MARK, CLUSTER_MARK, CONTROL_PLANE_LABEL, CREATED, Owner, PLANE_LABEL, PROVIDER_LABEL, ReleaseId},
     prune::{Until, await_container, blocker, prune, remove_empty},
     record::{Details, Record},
+    storing::fits_in_a_record,
 };
 use crate::{
     k8s::{Client, FINGERPRINT},
@@ -47,6 +49,8 @@ pub struct Inventory {
     pub entries: BTreeMap<ObjectId, Entry>,
     /// Somebody else's, which already said what we want. They are used, and never written or deleted.
     pub borrowed: BTreeSet<ObjectId>,
+    /// What is borrowed if it is somebody else's, whatever it says. Not stored.
+    pub optional: BTreeSet<ObjectId>,
 }
 
 /// What an owner may do with an existing object that it wants.
@@ -61,7 +65,7 @@ pub enum Claim {
 
 impl Inventory {
     pub fn new(owner: Owner) -> Self {
-        Self { owner, entries: BTreeMap::new(), borrowed: BTreeSet::new() }
+        Self { owner, entries: BTreeMap::new(), borrowed: BTreeSet::new(), optional: BTreeSet::new() }
     }
 
     pub fn uses(&self, id: &ObjectId) -> bool {
@@ -95,6 +99,11 @@ impl Inventory {
             None if matches!(&self.owner, Owner::Cluster(cluster) if is_namespace_of(cluster, live)) => Claim::Ours,
             // Many owners put objects into one namespace.
             None if live.is("", "Namespace") => Claim::Borrowed,
+            None if self.optional.contains(&live.id()) => Claim::Borrowed,
+            // Two releases of one chart would each seem whole, and one would have no pod.
+            None if !is_marked && ReleaseId::of(wanted).is_some() && ReleaseId::of(live).is_some() => {
+                Claim::Conflict(self.conflict(live))
+            }
             // Another add-on would delete it without a look at who else needs it.
             None if is_equal() && (is_marked || live.annotation(ADDON_MARK).is_none()) => Claim::Borrowed,
             None => Claim::Conflict(self.conflict(live)),
@@ -103,9 +112,9 @@ impl Inventory {
 
     /// Says why an object may not be overwritten, and what to do about it.
     pub fn conflict(&self, live: &Object) -> String {
-        let whose = match live.annotation(ADDON_MARK) {
+        let whose = match holder_of(live) {
             _ if self.owner.has_marked(live) => "not the one that ctl made".into(),
-            Some(addon) => format!("of add-on {addon}"),
+            Some(holder) => format!("of {holder}"),
             None => "somebody else's".into(),
         };
         conflict(live, &whose)
@@ -128,7 +137,7 @@ impl Inventory {
     }
 
     /// `applied` is the server's answer, which has only metadata.
-    fn list_applied(&mut self, wanted: &Object, applied: &Object) {
+    pub fn list_applied(&mut self, wanted: &Object, applied: &Object) {
         self.list(&wanted.id(), Some(applied));
         self.entries.entry(wanted.id()).and_modify(|entry| entry.secret_fields.clear());
         self.note_secret_fields(wanted);
@@ -138,6 +147,12 @@ impl Inventory {
         self.entries.retain(|id, _| stays(id));
         self.borrowed.retain(stays);
     }
+}
+
+/// The add-on or the Helm release whose mark an object has.
+fn holder_of(live: &Object) -> Option<String> {
+    let addon = live.annotation(ADDON_MARK).map(|addon| format!("add-on {addon}"));
+    addon.or_else(|| ReleaseId::of(live).map(|release| release.to_string()))
 }
 
 fn conflict(live: &Object, whose: &str) -> String {
@@ -173,6 +188,7 @@ pub fn is_namespace_of(cluster: &ObjectId, live: &Object) -> bool {
 fn is_equal(wanted: &Object, live: &Object) -> bool {
     let mut content = wanted.clone();
     content.remove("/metadata/annotations", ADDON_MARK);
+    ReleaseId::unmark(&mut content);
     Client::is_satisfied(&content, live)
 }
 

@@ -14,10 +14,55 @@ pub const CREATED: &str = "ctl.cluster.x-k8s.io/created";
 /// Set by a user, to the object's own UID, so that no copy of the object is handed over too.
 pub(super) const ADOPT: &str = "ctl.cluster.x-k8s.io/adopt";
 
+const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+const RELEASE_NAME: &str = "meta.helm.sh/release-name";
+const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
+
+/// A Helm release.
+#[derive(Clone, PartialEq)]
+pub struct ReleaseId {
+    pub namespace: String,
+    pub name: String,
+}
+
+impl ReleaseId {
+    /// The release that Helm has marked an object for.
+    pub fn of(live: &Object) -> Option<Self> {
+        Some(Self {
+            namespace: live.annotation(RELEASE_NAMESPACE)?.into(),
+            name: live.annotation(RELEASE_NAME)?.into(),
+        })
+    }
+
+    /// As Helm does.
+    pub fn mark(&self, object: &mut Object) {
+        object.set_annotation(RELEASE_NAMESPACE, &self.namespace);
+        object.set_annotation(RELEASE_NAME, &self.name);
+        object.set_label(MANAGED_BY, "Helm");
+    }
+
+    pub fn unmark(object: &mut Object) {
+        object.remove("/metadata/annotations", RELEASE_NAMESPACE);
+        if object.remove("/metadata/annotations", RELEASE_NAME).is_some() {
+            object.remove("/metadata/labels", MANAGED_BY);
+        }
+    }
+
+    pub fn has_marked(&self, live: &Object) -> bool {
+        Self::of(live).as_ref() == Some(self)
+    }
+}
+
+impl std::fmt::Display for ReleaseId {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Helm release {}/{}", self.namespace, self.name)
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub enum Owner {
     Cluster(ObjectId),
-    Addon { cluster: ObjectId, name: String },
+    Addon { cluster: ObjectId, name: String, release: Option<ReleaseId> },
     Provider(String),
     ControlPlane(String),
     Plane(String),
@@ -33,7 +78,7 @@ impl Owner {
     fn its_mark(&self) -> Mark {
         match self {
             Self::Cluster(id) => Mark::Annotation(CLUSTER_MARK, format!("{}/{}", id.namespace, id.name)),
-            Self::Addon { cluster, name } => {
+            Self::Addon { cluster, name, .. } => {
                 Mark::Annotation(ADDON_MARK, format!("{}/{}/{name}", cluster.namespace, cluster.name))
             }
             Self::Provider(name) => Mark::Label(PROVIDER_LABEL, name.clone()),
@@ -50,6 +95,12 @@ impl Owner {
     }
 
     pub fn has_marked(&self, live: &Object) -> bool {
+        // A user's `helm upgrade` or `helm rollback` may take our mark off, and leaves Helm's.
+        if let Self::Addon { release: Some(release), .. } = self
+            && live.annotation(ADDON_MARK).is_none()
+        {
+            return release.has_marked(live);
+        }
         match self.its_mark() {
             Mark::Annotation(key, value) => live.annotation(key) == Some(&value),
             Mark::Label(key, value) => live.label(key) == Some(&value),

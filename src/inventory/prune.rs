@@ -9,7 +9,7 @@ use crate::{
     capi,
     k8s::{Change, Client, Propagation, Query, Snapshot},
     manifest::{self, Object, ObjectId},
-    plan::Deletion,
+    plan::{Deletion, Planned},
     report,
 };
 
@@ -76,7 +76,8 @@ pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Res
 
 /// Deletes those namespaces and CRDs that take along no more than `planned`, and returns them.
 pub async fn remove_empty(client: &Client, containers: &[Deletion], planned: &[Deletion]) -> Result<Vec<Deletion>> {
-    let goes_anyway = |object: &Object| planned.iter().any(|deletion| deletion.is_of(object));
+    let planned = Planned::from_iter(planned);
+    let goes_anyway = |object: &Object| planned.has(object);
     let (mut empty, mut deleted) = (Vec::new(), Vec::new());
     // All are looked at first, as what is in a namespace is judged by the kinds that the server has.
     for container in containers {

@@ -11,18 +11,16 @@ use backon::{ConstantBuilder, Retryable};
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Claim, Entry, Inventory, Owner, Until};
+use super::{Claim, Entry, Inventory, Owner, Until, storing};
 use crate::{
     capi,
     exit::{Exit, OrExit},
-    files,
     k8s::{ApiError, Cause, Change, Client, Query},
     manifest::{Object, ObjectId},
-    plan::Deletion,
+    plan::{Deletion, Planned},
     report, secrets,
 };
 
-const FORMAT_VERSION: u64 = 2;
 const MOST_TRIES: usize = 3;
 const FOR_A_STALE_CACHE: ConstantBuilder =
     ConstantBuilder::new().with_delay(Duration::from_millis(500)).with_max_times(10);
@@ -36,6 +34,11 @@ pub trait Details: Serialize + DeserializeOwned {
 
     fn config_map_name(&self, cluster: &str) -> String;
     fn owner(&self, cluster: &ObjectId) -> Owner;
+
+    /// Whether it speaks of a Helm release, which a `ctl` that reads only format 2 would lose.
+    fn needs_format_3(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -90,9 +93,8 @@ impl<T: Details> Record<T> {
 
     pub fn parse(client: &Client, config_map: &Object) -> Result<Self> {
         let read = || {
-            let found = config_map.label(T::LABEL).zip(config_map["data"][T::KEY].as_str());
-            let (cluster, text) = found.context("ctl did not write it; rename it, or the cluster")?;
-            anyhow::Ok((cluster, files::parse_stored::<Document<T>>(text, FORMAT_VERSION)?))
+            let found = config_map.label(T::LABEL).zip(storing::read::<Document<T>>(config_map, T::KEY)?);
+            found.context("ctl did not write it; rename it, or the cluster")
         };
         let (cluster, document) =
             read().with_context(|| format!("cannot use {}", config_map.id())).or_exit(Exit::Management)?;
@@ -171,6 +173,12 @@ impl<T: Details> Record<T> {
         change(&mut self.inventory.borrow_mut());
     }
 
+    /// Changes the details, and with them what counts as the owner's mark.
+    pub fn edit_details(&mut self, change: impl FnOnce(&mut T)) {
+        change(&mut self.details);
+        self.inventory.get_mut().owner = self.details.owner(&self.cluster);
+    }
+
     pub fn ids(&self) -> BTreeSet<ObjectId> {
         self.inventory().entries.keys().cloned().collect()
     }
@@ -181,7 +189,7 @@ impl<T: Details> Record<T> {
 
     fn to_config_map(&self) -> Result<Object> {
         let document = Document {
-            format_version: FORMAT_VERSION,
+            format_version: if self.details.needs_format_3() { 3 } else { 2 },
             record_uid: self.stored.borrow().as_ref().map(|stored| stored.uid().into()),
             cluster: Some(self.cluster.clone()),
             objects: self.inventory().entries.values().cloned().collect(),
@@ -192,19 +200,19 @@ impl<T: Details> Record<T> {
         config_map.set_label(T::LABEL, &self.cluster.name);
         config_map.set_label(capi::CLUSTER_NAME, &self.cluster.name);
         config_map.set_label(capi::MOVE, "");
-        config_map.set(&["data", T::KEY], serde_json::to_string(&document)?);
+        storing::write(&mut config_map, T::KEY, &serde_json::to_string(&document)?)?;
         Ok(config_map)
     }
 
     pub fn is_saved(&self) -> Result<bool> {
         let wanted = self.to_config_map()?;
-        Ok(self.stored.borrow().as_ref().is_some_and(|stored| stored["data"] == wanted["data"]))
+        Ok(self.stored.borrow().as_ref().is_some_and(|stored| storing::content(stored) == storing::content(&wanted)))
     }
 
     /// Whether another run has stored its own since this one was read.
     pub async fn is_outdated(&self) -> Result<bool> {
         let live = self.client.get(&self.id()).await?;
-        Ok(live.as_ref().map(|live| &live["data"]) != self.stored.borrow().as_ref().map(|stored| &stored["data"]))
+        Ok(live.as_ref().map(storing::content) != self.stored.borrow().as_ref().map(storing::content))
     }
 
     pub async fn save(&self) -> Result<()> {
@@ -306,14 +314,19 @@ impl<T: Details> Record<T> {
         bail!("somebody else keeps changing {id}; run the command again when that has ended")
     }
 
+    /// Keeps out of all output what an object has in the fields that held a secret when it was applied.
+    pub fn mark_secret_fields_of(&self, object: &Object) {
+        let inventory = self.inventory();
+        let pointers = inventory.entries.get(&object.id()).into_iter().flat_map(|entry| &entry.secret_fields);
+        pointers.filter_map(|pointer| object.pointer(pointer)).flat_map(secrets::texts_in).for_each(secrets::mark);
+    }
+
     /// Keeps out of all output what the live objects hold of secrets that the file may no longer name.
     pub async fn mark_secret_fields(&self, client: &Client) -> Result<()> {
         let entries =
             Vec::from_iter(self.inventory().entries.values().filter(|it| !it.secret_fields.is_empty()).cloned());
-        for (entry, live) in entries.iter().zip(try_join_all(entries.iter().map(|it| client.get(&it.id))).await?) {
-            let values = entry.secret_fields.iter().filter_map(|pointer| live.as_ref()?.pointer(pointer));
-            values.flat_map(secrets::texts_in).for_each(secrets::mark);
-        }
+        let live = try_join_all(entries.iter().map(|it| client.get(&it.id))).await?;
+        live.iter().flatten().for_each(|live| self.mark_secret_fields_of(live));
         Ok(())
     }
 
@@ -334,8 +347,10 @@ impl<T: Details> Record<T> {
         may_go: impl Fn(&Object) -> bool,
         until: Until,
     ) -> Result<Change> {
-        let mut owned = self.owned(client, planned.iter().filter_map(|deletion| deletion.object.as_ref())).await?;
-        owned.retain(|live| may_go(live) && planned.iter().any(|deletion| deletion.is_of(live)));
+        let ids = BTreeSet::from_iter(planned.iter().filter_map(|deletion| deletion.object.as_ref()));
+        let mut owned = self.owned(client, ids).await?;
+        let planned = Planned::from_iter(planned);
+        owned.retain(|live| may_go(live) && planned.has(live));
         let deletions = Vec::from_iter(owned.iter().map(|live| Deletion::of(live, "")));
         super::prune(client, &deletions, until).await
     }

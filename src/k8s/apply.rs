@@ -49,13 +49,13 @@ impl FromIterator<Change> for Change {
 impl Client {
     /// Applies an object, taking over any field that it sets. Only the resulting metadata comes back.
     pub async fn apply(&self, object: &Object) -> Result<Object, ApiError> {
-        Ok(self.send(&self.apply_request(for_apply(object), "", "").await?).await?.into())
+        Ok(self.send(&self.apply_request(for_apply(object), "", MANAGER).await?).await?.into())
     }
 
     pub async fn apply_status(&self, object: &Object, status: Value) -> Result<(), ApiError> {
         let mut update = Object::new(object.api_version(), object.kind(), object.namespace(), object.name());
         update.set(&["status"], status);
-        self.send(&self.apply_request(update, "/status", "").await?).await.map(drop)
+        self.send(&self.apply_request(update, "/status", MANAGER).await?).await.map(drop)
     }
 
     /// Has the server validate an object, webhooks included, and store nothing.
@@ -88,13 +88,7 @@ impl Client {
 
     /// Applies only over what was read: that very object, or none. Anything else is a conflict.
     pub async fn apply_over(&self, update: &Object, live: Option<&Object>) -> Result<Object, ApiError> {
-        let mut body = for_apply(update);
-        match live {
-            Some(live) => body.set(&["metadata", "uid"], live.uid()),
-            // A create ignores the version, and no stored object has this one.
-            None => body.set(&["metadata", "resourceVersion"], "1"),
-        }
-        let applied = Object::from(self.send(&self.apply_request(body, "", "").await?).await?);
+        let applied = Object::from(self.send(&self.apply_request(only_over(update, live), "", MANAGER).await?).await?);
         // `wake` puts the bounds back by a patch, and an apply removes only what an apply has set.
         if live.is_some_and(has_our_bounds) && !capi::is_autoscaled(update) && capi::is_autoscaled(&applied) {
             let bounds = serde_json::json!({capi::AUTOSCALER_MIN: null, capi::AUTOSCALER_MAX: null});
@@ -115,11 +109,7 @@ impl Client {
         let mut update = object.clone();
         update.set_annotation(FINGERPRINT, &sha256(object.to_string())[..32]);
         // The server keeps no `stringData`, so it could never be compared.
-        if let Some(Value::Object(plain)) = object.is("", "Secret").then(|| update.remove("", "stringData")).flatten() {
-            for (key, value) in plain {
-                update.set_secret_value(&key, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-            }
-        }
+        update.encode_string_data();
         let Some(live) = live else { return Some(update) };
         drop_placeholders(update.value_mut(), live);
         if object.group().ends_with(".cluster.x-k8s.io") {
@@ -166,15 +156,20 @@ impl Client {
     }
 
     async fn dry_run_request(&self, object: &Object) -> Result<Request, ApiError> {
-        self.apply_request(for_apply(object), "", "&dryRun=All").await
+        self.apply_request(for_apply(object), "", &format!("{MANAGER}&dryRun=All")).await
     }
 
-    /// Takes the object, so that only its text is held while the request waits for its turn.
-    async fn apply_request(&self, object: Object, subresource: &str, options: &str) -> Result<Request, ApiError> {
+    /// Takes the object, so that only its text is held while the request waits for its turn. `options` name the manager.
+    pub(super) async fn apply_request(
+        &self,
+        object: Object,
+        subresource: &str,
+        options: &str,
+    ) -> Result<Request, ApiError> {
         let path = self.resource(object.api_version(), object.kind()).await?.path(object.namespace(), object.name());
         // An apply refuses a CRD's unknown fields anyway, and `Strict` has the server parse its megabytes twice.
         let validation = if object.is_crd() { "Ignore" } else { "Strict" };
-        let path = format!("{path}{subresource}?{MANAGER}&force=true&fieldValidation={validation}{options}");
+        let path = format!("{path}{subresource}?{options}&force=true&fieldValidation={validation}");
         let action = format!("apply {}", object.id());
         Ok(Request::write(action, Method::PATCH, path, APPLY_PATCH, &object).for_metadata())
     }
@@ -185,8 +180,19 @@ pub fn crds_in_use<'a>(candidates: impl IntoIterator<Item = &'a Object>, objects
     candidates.into_iter().filter(|crd| crd.is_crd() && objects.iter().any(|object| crd.defines(object))).collect()
 }
 
+/// The body of a write that succeeds only over this very object, or over none.
+pub(super) fn only_over(update: &Object, live: Option<&Object>) -> Object {
+    let mut body = for_apply(update);
+    match live {
+        Some(live) => body.set(&["metadata", "uid"], live.uid()),
+        // A create ignores the version, and no stored object has this one.
+        None => body.set(&["metadata", "resourceVersion"], "1"),
+    }
+    body
+}
+
 /// Leaves out what the server and its controllers own, so that applying never undoes their work.
-fn for_apply(object: &Object) -> Object {
+pub fn for_apply(object: &Object) -> Object {
     let mut object = object.without_server_fields();
     if object.has("/aggregationRule") {
         object.remove("", "rules");

@@ -5,6 +5,8 @@ use serde_json::{Map, Value, json};
 use super::{ApiError, Client};
 use crate::manifest::Object;
 
+pub(super) const HELM: &str = "helm";
+
 impl Client {
     /// Takes over the fields that clusterctl wrote. Otherwise a webhook that a new release no longer serves would stay
     /// in its configuration and refuse every object.
@@ -14,20 +16,31 @@ impl Client {
 
     /// `picks` gets each entry of `managedFields`.
     pub async fn take_over_from(&self, live: &Object, picks: impl Fn(&Value) -> bool) -> Result<(), ApiError> {
-        match taken_over(live.managed_fields(), picks) {
+        self.reassign(live, picks, "ctl").await
+    }
+
+    /// Gives Helm the fields that we applied, or a program that has Helm built in, so that Helm can remove them.
+    pub async fn hand_to_helm(&self, live: &Object) -> Result<(), ApiError> {
+        let picks = |entry: &Value| is_ours(entry) || is_of_helm(entry) && is_apply(entry) && entry["manager"] != HELM;
+        self.reassign(live, picks, HELM).await
+    }
+
+    async fn reassign(&self, live: &Object, picks: impl Fn(&Value) -> bool, manager: &str) -> Result<(), ApiError> {
+        match reassigned(live.managed_fields(), picks, manager) {
             Some(entries) => self.patch(&live.id(), &json!({"metadata": {"managedFields": entries}})).await,
             None => Ok(()),
         }
     }
 }
 
-fn taken_over(entries: &[Value], picks: impl Fn(&Value) -> bool) -> Option<Vec<Value>> {
+fn reassigned(entries: &[Value], picks: impl Fn(&Value) -> bool, manager: &str) -> Option<Vec<Value>> {
     let is_theirs = |entry: &Value| picks(entry) && entry["subresource"].is_null();
+    let is_its_own = |entry: &Value| entry["manager"] == manager && is_apply(entry);
 
     let mut united = entries.iter().find(|entry| is_theirs(entry))?.clone();
-    (united["manager"], united["operation"]) = ("ctl".into(), "Apply".into());
+    (united["manager"], united["operation"]) = (manager.into(), "Apply".into());
     let (merged, mut kept): (Vec<Value>, Vec<Value>) =
-        entries.iter().cloned().partition(|entry| is_theirs(entry) || is_ours(entry));
+        entries.iter().cloned().partition(|entry| is_theirs(entry) || is_its_own(entry));
     merged.iter().for_each(|entry| json_patch::merge(&mut united["fieldsV1"], &entry["fieldsV1"]));
     kept.push(united);
     Some(kept)
@@ -39,7 +52,21 @@ pub fn applied_fields(live: &Object) -> Option<&Value> {
 }
 
 fn is_ours(entry: &Value) -> bool {
-    entry["manager"] == "ctl" && entry["operation"] == "Apply"
+    entry["manager"] == "ctl" && is_apply(entry)
+}
+
+fn is_apply(entry: &Value) -> bool {
+    entry["operation"] == "Apply"
+}
+
+/// The fields of each of Helm's entries. It has two if it has written both client-side and server-side.
+pub fn helms_fields(live: &Object) -> Vec<&Value> {
+    live.managed_fields().iter().filter(|entry| is_of_helm(entry)).map(|entry| &entry["fieldsV1"]).collect()
+}
+
+/// Helm takes the name of its program, such as Flux's `helm-controller`.
+fn is_of_helm(entry: &Value) -> bool {
+    entry["manager"].as_str().is_some_and(|manager| manager.contains(HELM)) && entry["subresource"].is_null()
 }
 
 /// What applying `wanted` would leave, less new defaults. It is for when the server cannot say yet.

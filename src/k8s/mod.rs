@@ -9,6 +9,7 @@ mod discovery;
 mod error;
 mod feeds;
 mod handshake;
+mod helm;
 mod kubeconfig;
 mod lease;
 mod managed_fields;
@@ -18,15 +19,16 @@ mod warnings;
 mod watch;
 
 pub use self::{
-    apply::{Change, FINGERPRINT, OWNER, crds_in_use},
+    apply::{Change, FINGERPRINT, OWNER, crds_in_use, for_apply},
     client::Client,
     diff::Difference,
     discovery::Resource,
     error::{ApiError, Cause, Reason, may_pass},
     handshake::shows_certificate_of_api_server,
+    helm::HelmPreview,
     kubeconfig::{Access, KubeconfigChoice},
     lease::{Lock, LockOptions},
-    managed_fields::applied_fields,
+    managed_fields::{applied_fields, helms_fields},
     objects::{Propagation, Query},
     tunnel::Tunnel,
     warnings::hide_warnings,

@@ -35,7 +35,8 @@ pub fn parse(text: &str) -> Result<Vec<Object>> {
     parse_with(text, |_| Ok(()))
 }
 
-fn parse_with(text: &str, edit: impl Fn(&mut yaml::Node) -> Result<()>) -> Result<Vec<Object>> {
+/// Like [`parse`], with each document edited first.
+pub fn parse_with(text: &str, edit: impl Fn(&mut yaml::Node) -> Result<()>) -> Result<Vec<Object>> {
     let mut objects = Vec::new();
     let of_documents =
         yaml::parse_with(text, |mut document| Ok(edit(&mut document).and_then(|()| objects_in(document))))?;

@@ -278,6 +278,22 @@ impl Object {
         self.set(&["data", key], BASE64_STANDARD.encode(value));
     }
 
+    /// Moves a Secret's `stringData` into `data`, as the server does.
+    pub fn encode_string_data(&mut self) {
+        if self.is("", "Secret")
+            && let Some(Value::Object(plain)) = self.remove("", "stringData")
+        {
+            for (key, value) in plain {
+                let text = match value {
+                    Value::String(text) => text,
+                    Value::Null => String::new(),
+                    other => other.to_string(),
+                };
+                self.set_secret_value(&key, text);
+            }
+        }
+    }
+
     /// Keeps a Secret's values out of all output. Does nothing for other kinds.
     pub fn mark_secret_values(&self) {
         if self.is("", "Secret") {

@@ -218,6 +218,12 @@ pub fn expiry(certificate: &str) -> Option<jiff::Timestamp> {
         .ok()
 }
 
+/// Whether two certificates have the same subject and hosts.
+pub fn has_same_names(first: &str, second: &str) -> bool {
+    let names = |pem| inspect(pem, |certificate| (certificate.subject().to_string(), hosts_of(certificate))).ok();
+    names(first) == names(second)
+}
+
 /// Whether a certificate in DER is for this host.
 pub fn serves(certificate: &[u8], host: &str) -> bool {
     let parsed = x509_parser::parse_x509_certificate(certificate).ok();

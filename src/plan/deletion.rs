@@ -1,5 +1,7 @@
 //! What a step deletes. The prompt, the dry run, the diff and the JSON all show these, and a run deletes nothing else.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Target;
@@ -75,6 +77,27 @@ impl Deletion {
             None => self.description == other.description,
         };
         is_same && self.target == other.target
+    }
+}
+
+/// Deletions by their objects, as an add-on may have thousands.
+pub struct Planned<'a>(BTreeMap<&'a ObjectId, Vec<&'a Deletion>>);
+
+impl<'a> FromIterator<&'a Deletion> for Planned<'a> {
+    fn from_iter<T: IntoIterator<Item = &'a Deletion>>(deletions: T) -> Self {
+        let mut by_object = BTreeMap::<_, Vec<_>>::new();
+        for deletion in deletions {
+            if let Some(id) = &deletion.object {
+                by_object.entry(id).or_default().push(deletion);
+            }
+        }
+        Self(by_object)
+    }
+}
+
+impl Planned<'_> {
+    pub fn has(&self, live: &Object) -> bool {
+        self.0.get(&live.id()).into_iter().flatten().any(|deletion| deletion.is_of(live))
     }
 }
 

@@ -11,7 +11,7 @@ use futures::{FutureExt, future::LocalBoxFuture};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    deletion::Deletion,
+    deletion::{Deletion, Planned},
     engine::{Aborter, Engine, Timing},
 };
 use crate::{exit::Exit, k8s::Change};

@@ -1,6 +1,13 @@
 //! Programs that run to their end, such as hooks.
 
-use std::{ffi::OsStr, path::Path, pin::pin, process::Stdio, sync::Mutex, time::Duration};
+use std::{
+    ffi::OsStr,
+    path::{Path, PathBuf},
+    pin::pin,
+    process::{ExitStatus, Stdio},
+    sync::Mutex,
+    time::Duration,
+};
 
 use anyhow::{Context, Result, ensure};
 use tokio::{
@@ -10,7 +17,7 @@ use tokio::{
 
 use super::{TAIL_LINES, quote_last_lines, watchdog::Watchdog};
 
-const MOST_CAPTURED: u64 = 16 << 20;
+const MOST_CAPTURED: u64 = 64 << 20;
 const LONGEST_LINE: u64 = 64 << 10;
 /// A daemon that the program left behind may hold its pipes open for ever.
 const DRAIN_LIMIT: Duration = Duration::from_millis(200);
@@ -20,6 +27,15 @@ pub enum Stdout {
     Capture,
     /// Treat it like standard error.
     Show,
+}
+
+/// A program ran, and did not exit with 0.
+#[derive(Debug, thiserror::Error)]
+#[error("{} failed ({status}){}", program.display(), quote_last_lines(last_lines))]
+pub struct Failure {
+    pub program: PathBuf,
+    pub status: ExitStatus,
+    pub last_lines: Vec<String>,
 }
 
 pub struct Invocation<'a, A> {
@@ -78,7 +94,8 @@ impl<'a, A: AsRef<OsStr>> Invocation<'a, A> {
         };
         watchdog.dismiss().await;
         ensure!(captured.len() as u64 <= MOST_CAPTURED, "{name} printed more than {} MiB", MOST_CAPTURED >> 20);
-        ensure!(status.success(), "{name} failed ({status}){}", quote_last_lines(&crate::report::locked(&last_lines)));
+        let last_lines = crate::report::locked(&last_lines).clone();
+        ensure!(status.success(), Failure { program: self.program.into(), status, last_lines });
         Ok(captured)
     }
 }

@@ -24,7 +24,7 @@ use tokio::process::Command;
 
 pub use self::{
     attached::{Restart, Supervisor},
-    command::{Invocation, Stdout},
+    command::{Failure, Invocation, Stdout},
     detached::Detached,
     ports::{ensure_free, free_port},
 };

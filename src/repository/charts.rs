@@ -81,7 +81,7 @@ impl Sources {
         // An empty folder, where nothing could be taken for the chart of that name.
         let folder = crate::files::temp_dir()?;
         let helm = Invocation { folder: folder.path(), ..Invocation::new(&self.helm().await?.program, &arguments) };
-        helm.run(|line| report::debug(line)).await?;
+        Helm::in_turn(helm.run(|line| report::debug(line))).await?;
         let pulled = fs_err::read_dir(folder.path())?.next().context("helm pulled no file")??.path();
         files::read_bytes(Path::new(&pulled))
     }

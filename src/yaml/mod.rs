@@ -97,6 +97,12 @@ pub fn to_string(value: &impl serde::Serialize) -> anyhow::Result<String> {
     Ok(serde_saphyr::to_string_with_options(value, serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX })?)
 }
 
+/// With text of several lines in quotes. Go's YAML library can change a block of text that it reads and writes again.
+pub fn to_string_without_blocks(value: &impl serde::Serialize) -> anyhow::Result<String> {
+    let options = serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX, prefer_block_scalars: false };
+    Ok(serde_saphyr::to_string_with_options(value, options)?)
+}
+
 /// Documents with `---` between them.
 pub fn to_stream(documents: &[impl serde::Serialize]) -> anyhow::Result<String> {
     Ok(documents.iter().map(to_string).collect::<Result<Vec<_>, _>>()?.join("---\n"))
@@ -168,6 +174,7 @@ mod tests {
         #[test]
         fn any_document_reads_back_the_same(written in documents()) {
             let written = json!({"top": written});
+            prop_assert_eq!(&value(&to_string_without_blocks(&written).unwrap()), &written);
             prop_assert_eq!(value(&to_string(&written).unwrap()), written);
         }
 

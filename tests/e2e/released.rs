@@ -64,7 +64,7 @@ async fn the_samples_of_format_1_lose_nothing_in_format_2() {
             "record.json" => ClusterRecord::parse(client, config_map)?.save().await,
             _ => AddonRecord::parse(client, config_map)?.save().await,
         };
-        config_map.set(&["data", key], sample.replace(r#""formatVersion": 1"#, r#""formatVersion": 3"#));
+        config_map.set(&["data", key], sample.replace(r#""formatVersion": 1"#, r#""formatVersion": 4"#));
         assert!(format!("{:#}", migrate(&config_map).await.unwrap_err()).contains("use a newer ctl"));
         config_map.set(&["data", key], sample);
         migrate(&config_map).await.unwrap();

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use super::presets::Chosen;
 use super::{InstallConfig, presets, values};
@@ -15,15 +16,15 @@ use crate::{
     files,
     manifest::{is_dns_label, is_dns_name},
     net,
-    yaml::Content,
+    yaml::{self, Content},
 };
 
 /// Helm's limit for a release's name.
-const LONGEST_NAME: usize = 53;
+pub const LONGEST_NAME: usize = 53;
 /// In `values`, the key of a mapping that stands for one key of a Secret on the management plane.
 pub const FROM_SECRET: &str = "fromSecret";
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum AddonTarget {
     #[default]
@@ -44,6 +45,8 @@ pub struct Addon {
     pub architecture: Option<String>,
     pub depends_on: Vec<String>,
     pub waits: bool,
+    /// Whether it stays in the cluster when it leaves the file.
+    pub keep: bool,
     pub preset: Option<Chosen>,
 }
 
@@ -58,6 +61,9 @@ pub struct Chart {
     pub repository: Option<String>,
     /// Set for every chart that is not on this host.
     pub version: Option<String>,
+    /// The preset's values, those of the files and the add-on's own, each of which goes over the one before.
+    pub preset_values: Value,
+    pub file_values: Value,
     pub values: Value,
 }
 
@@ -88,7 +94,21 @@ impl std::fmt::Display for AddonTarget {
     }
 }
 
+impl Chart {
+    /// The preset's values and the add-on's own, which may hold references.
+    pub fn written_values(&self) -> Value {
+        let mut values = self.preset_values.clone();
+        data_file::overlay(&mut values, &self.values);
+        values
+    }
+}
+
 impl Addon {
+    /// Starts a message about it.
+    pub fn title(&self) -> String {
+        format!("{}: add-on {}", self.origin, self.name)
+    }
+
     pub fn is_preset(&self, name: &str) -> bool {
         self.preset.as_ref().is_some_and(|preset| preset.name == name)
     }
@@ -158,7 +178,7 @@ fn addon(field: &Field<'_>, config: &InstallConfig) -> Option<Addon> {
     }
     if record.get("chart").is_none() && preset.as_ref().is_none_or(|preset| preset.definition.chart.is_none()) {
         let has_versions = preset.as_ref().is_some_and(|preset| !preset.definition.versions.is_empty());
-        let stray = ["values", "repository"].into_iter().chain((!has_versions).then_some("version"));
+        let stray = ["values", "valuesFiles", "repository"].into_iter().chain((!has_versions).then_some("version"));
         stray.filter_map(|key| record.get(key)).for_each(|field| field.problem("only a `chart` takes this; remove it"));
     }
     let existing = |field: &Field<'_>| {
@@ -176,6 +196,7 @@ fn addon(field: &Field<'_>, config: &InstallConfig) -> Option<Addon> {
         architecture: record.filled("architecture"),
         depends_on: record.texts("dependsOn"),
         waits: record.get("wait").and_then(Field::switch).unwrap_or(true),
+        keep: record.get("keep").and_then(Field::switch).unwrap_or(false),
         name: name?,
         preset,
     })
@@ -199,11 +220,18 @@ fn manifests(field: &Field<'_>, folder: &Path) -> Option<Vec<Manifest>> {
 }
 
 fn chart(record: &Section<'_>, preset: Option<&Chosen>, folder: &Path) -> Option<Chart> {
-    let mut values = Value::Object(preset.map(|preset| preset.definition.values.clone()).unwrap_or_default());
-    let repository = record.filled("repository");
-    if let Some(field) = record.get("values") {
-        data_file::overlay(&mut values, &value(field.mapping()?, folder)?);
+    let preset_values = Value::Object(preset.map(|preset| preset.definition.values.clone()).unwrap_or_default());
+    let mut file_values = json!({});
+    for field in record.items("valuesFiles") {
+        data_file::overlay(&mut file_values, &field.check(values_file(&folder.join(field.text()?)))?);
     }
+    let values = match record.get("values") {
+        Some(field) => value(field.mapping()?, folder)?,
+        None => json!({}),
+    };
+    let chart =
+        |location, repository, version| Chart { location, repository, version, preset_values, file_values, values };
+    let repository = record.filled("repository");
     // Helm does this download, so the rule cannot wait for it. Helm's plugins add schemes, such as s3.
     if let Some(url) =
         repository.as_ref().and_then(|text| url::Url::parse(text).ok()).filter(|url| url.scheme() == "http")
@@ -214,20 +242,36 @@ fn chart(record: &Section<'_>, preset: Option<&Chosen>, folder: &Path) -> Option
     let Some(field) = record.get("chart") else {
         let definition = &preset?.definition;
         let repository = repository.or(definition.repository.clone());
-        return Some(Chart { location: definition.chart.clone()?, repository, version, values });
+        return Some(chart(definition.chart.clone()?, repository, version));
     };
     let written = field.text()?;
     if repository.is_some() || written.starts_with("oci://") {
         if version.is_none() {
             record.require("version", "1.2.3");
         }
-        return Some(Chart { location: written.into(), repository, version, values });
+        return Some(chart(written.into(), repository, version));
     }
     record.get("version").inspect(|field| field.problem("a chart on this host has the version that it has; remove it"));
     let absent =
         format!("{written} does not exist; name a folder, an archive, an oci:// reference, or add `repository`");
     let path = field.check(Some(folder.join(written)).filter(|path| path.exists()).ok_or(absent))?;
-    Some(Chart { location: path.display().to_string(), repository, version: None, values })
+    Some(chart(path.display().to_string(), repository, None))
+}
+
+/// As for Helm, the file may be empty, and each of its documents goes over the one before.
+fn values_file(path: &Path) -> Result<Value> {
+    let text = files::read_text(path)?;
+    let read = || {
+        let mut values = json!({});
+        for document in yaml::parse(&text)? {
+            let line = document.line;
+            let document = document.into_value()?;
+            ensure!(document.is_object(), "line {line}: expected a mapping of values, as in `replicas: 2`");
+            data_file::overlay(&mut values, &document);
+        }
+        Ok(values)
+    };
+    read().with_context(|| path.display().to_string())
 }
 
 /// With `fromEnv` and `fromFile` resolved, at any depth.
@@ -240,7 +284,7 @@ fn value(field: &Field<'_>, folder: &Path) -> Option<Value> {
                 field.open_section().get(FROM_SECRET).map(|field| field.section_of(&["name", "key"]))
             {
                 let (name, key) = (reference.require("name", "cloud"), reference.require("key", "token"));
-                return Some(serde_json::json!({FROM_SECRET: {"name": name?.text()?, "key": key?.text()?}}));
+                return Some(json!({FROM_SECRET: {"name": name?.text()?, "key": key?.text()?}}));
             }
             Some(field.entries().iter().filter_map(|(key, field)| Some((*key, value(field, folder)?))).collect())
         }

@@ -1,6 +1,7 @@
 //! Finds etcd, helm and the Kubernetes programs: in a bundle, in `KUBEBUILDER_ASSETS`, on PATH, or in the cache.
 
 mod fetch;
+mod helm;
 mod package;
 mod sources;
 
@@ -10,6 +11,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    helm::Helm,
     package::{OF_A_HOST, Package},
     sources::{ProgramSources, place_of},
 };
@@ -87,23 +89,6 @@ impl Programs {
     /// The kubectl that came with these programs, if one did.
     pub fn kubectl(&self) -> Option<PathBuf> {
         Some(self.api_server.with_file_name("kubectl")).filter(|kubectl| kubectl.is_file())
-    }
-}
-
-pub struct Helm {
-    pub program: PathBuf,
-    /// Its major and minor numbers.
-    pub series: (u64, u64),
-}
-
-impl Helm {
-    pub(super) async fn obtain(sources: &ProgramSources) -> Result<Self> {
-        let program = sources.program(PackageName::Helm).await?;
-        let printed = Invocation::new(&program, &["version", "--short"]).run(|line| report::debug(line)).await?;
-        let version = String::from_utf8_lossy(&printed).trim().parse::<Version>();
-        // A build from source may leave out the third number.
-        let major = if printed.starts_with(b"v3") { 3 } else { 4 };
-        Ok(Self { program, series: version.map_or((major, u64::MAX), |version| version.series()) })
     }
 }
 

@@ -67,9 +67,21 @@ impl ProgramSources {
 
     /// A package's only program: the bundle's, or else the user's own, or else the cache's.
     pub async fn program(&self, name: PackageName) -> Result<PathBuf> {
+        self.fitting_program(name, async |_| true).await
+    }
+
+    /// Like [`Self::program`], but passes over those of the user's own that do not fit.
+    pub(super) async fn fitting_program(
+        &self,
+        name: PackageName,
+        fits: impl AsyncFn(&Path) -> bool,
+    ) -> Result<PathBuf> {
         let (pinned, file) = (self.pinned_version(name, None), name.programs()[0]);
-        if let Some(own) = find_all(&search_folders(), file).next().filter(|_| pinned.is_none()) {
-            return Ok(own);
+        let folders = if pinned.is_none() { search_folders() } else { Vec::new() };
+        for own in Vec::from_iter(find_all(&folders, file)) {
+            if fits(&own).await {
+                return Ok(own);
+            }
         }
         Ok(self.folder(&Package::new(name, pinned.unwrap_or(&super::DEFAULT_VERSION))).await?.join(file))
     }

@@ -27,6 +27,7 @@ use crate::{
     plan::{Deletion, Plan, Step, Target},
     platforms::ssh::Survey,
     report,
+    repository::programs::ProgramSources,
     workload::{
         load_balancers,
         volumes::{Volume, Volumes},
@@ -52,6 +53,8 @@ pub struct Destroy<'a> {
     /// Set if the cluster is hibernated.
     hibernation: Option<Hibernation<'a>>,
     scope: Scope,
+    /// Where helm comes from.
+    programs: ProgramSources,
     /// If so, the plan is only good for printing: the cluster must first move to an embedded plane.
     pub manages_itself: bool,
 }
@@ -62,7 +65,12 @@ fn with_time_limit(management: &Management, stage: &str, name: &str) -> Step {
 
 impl<'a> Destroy<'a> {
     /// Finds out what there is to remove, and changes nothing.
-    pub async fn prepare(management: &'a Management, deletes: InTheCloud, fleet: Fleet) -> Result<Self> {
+    pub async fn prepare(
+        management: &'a Management,
+        deletes: InTheCloud,
+        fleet: Fleet,
+        programs: ProgramSources,
+    ) -> Result<Self> {
         let (client, id) = (management.client(), &management.cluster);
         let mut destroy = Self {
             management,
@@ -72,6 +80,7 @@ impl<'a> Destroy<'a> {
             hosted: None,
             hibernation: None,
             scope: Scope::on_host(management, false),
+            programs,
             manages_itself: false,
         };
         if management.presence == Presence::Absent {

@@ -198,9 +198,7 @@ async fn addons(destroy: &Destroy<'_>) -> Result<Vec<Removal>> {
     let mut removals = Vec::new();
     for record in records {
         let client = if record.target == AddonTarget::Cluster { workload } else { Some(&clients.management) };
-        let ids = record.ids();
-        removals
-            .push(Removal::of(record, client, &ids, WITH_THE_CLUSTER).await?.whole(client, WITH_THE_CLUSTER).await?);
+        removals.push(Removal::whole(record, client, |_, _| false, WITH_THE_CLUSTER).await?);
     }
     Ok(removals)
 }

@@ -43,7 +43,7 @@ impl Destroy<'_> {
                 report::warn(format!("going on, though {error:#}"));
                 Ok(())
             };
-            return Removal::run_all(&removals, &clients, go_on).await.map(|_| Change::Made);
+            return Removal::run_all(&removals, &clients, &self.programs, go_on).await.map(|_| Change::Made);
         }
         for removal in removals {
             removal.forget().await?;

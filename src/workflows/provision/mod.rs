@@ -133,9 +133,7 @@ impl<'a> Provision<'a> {
         let mut addons = AddonInstaller::new(addons, management.client());
         if management.presence != Presence::Absent {
             addons.check().await?;
-        }
-        if record.exists() && record.state().has_addons {
-            addons.prepare().await.or_exit(Exit::Hook)?;
+            addons.prepare(record.exists() && record.state().has_addons).await.or_exit(Exit::Hook)?;
         }
         let mut hosted = Reconciler::new(management.client(), &management.cluster, Renew::LeavesWhenDue);
         if let Some(wanted) = manifests.hosted() {
@@ -181,6 +179,11 @@ impl<'a> Provision<'a> {
     /// Notes the folder whose fleet the cluster is part of, so that a later run can miss its file.
     pub fn join_fleet(&self, folder: &str) {
         self.record.edit(|state| state.fleet = Some(folder.into()));
+    }
+
+    /// What the run changes in the Helm releases that it takes over.
+    pub fn takeovers(&self) -> &[Difference] {
+        self.addons.takeovers()
     }
 
     /// For a run that cannot ask. If only namespaces and CRDs need a yes, they stay, and it needs none.
@@ -330,7 +333,7 @@ impl<'a> Provision<'a> {
         if self.management.presence == Presence::Absent {
             let objects =
                 self.manifests.objects().filter_map(|object| Difference::between(None, Some(object)).transpose());
-            return objects.chain(self.addons.creations().await?.into_iter().map(Ok)).collect();
+            return objects.chain(self.addons.creations()?.into_iter().map(Ok)).collect();
         }
         let (client, state) = (self.management.client(), self.record.state());
         self.record.mark_secret_fields(client).await?;

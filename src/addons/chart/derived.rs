@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
+use anyhow::Result;
 use serde_json::Value;
 
-use crate::{
-    manifest::{Object, references},
-    secrets,
-};
+use super::{helm::Template, rendering::Rendering};
+use crate::{manifest::references, secrets};
 
 /// The next letter or digit, so that the text keeps its length and form, which a chart may check.
 fn shifted(letter: char) -> char {
@@ -24,7 +23,7 @@ fn shifted(letter: char) -> char {
 }
 
 /// `None` if the values hold no secret.
-pub fn with_other_secrets(values: &Value) -> Option<Value> {
+fn with_other_secrets(values: &Value) -> Option<Value> {
     let mut other = values.clone();
     references::visit_texts(&mut other, |text| {
         if secrets::is_in(text) {
@@ -34,10 +33,17 @@ pub fn with_other_secrets(values: &Value) -> Option<Value> {
     (other != *values).then_some(other)
 }
 
-/// Keeps each text of `objects` that `others` lack out of all output.
-pub fn mark(objects: &[Object], others: &[Object]) {
-    let harmless: HashSet<&str> = others.iter().flat_map(|other| secrets::texts_in(other)).collect();
-    for object in objects.iter().filter(|object| !object.is_crd()) {
+/// Keeps out of all output each text of `rendering` that is not also there when `render` is given other secrets.
+pub async fn mark<'a>(
+    template: &Template<'a>,
+    rendering: &Rendering,
+    render: impl AsyncFnOnce(&Template<'a>) -> Result<Rendering>,
+) {
+    let Some(values) = with_other_secrets(&template.values) else { return };
+    // A chart that refuses the other secrets gives no sign of what is free of them.
+    let other = render(&template.with_values(values)).await.unwrap_or_default();
+    let harmless: HashSet<&str> = other.released().flat_map(|other| secrets::texts_in(other)).collect();
+    for object in rendering.released().filter(|object| !object.is_crd()) {
         let names = [object.api_version(), object.kind(), object.namespace(), object.name()];
         let is_derived = |text: &&str| !harmless.contains(text) && !names.contains(text);
         secrets::texts_in(object).into_iter().filter(is_derived).for_each(secrets::mark);

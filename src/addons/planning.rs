@@ -1,0 +1,308 @@
+//! Plans a step for each add-on, and finds out beforehand what those would change and delete.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result};
+use futures::{StreamExt, TryStreamExt, stream};
+use tokio::sync::OnceCell;
+
+use super::{
+    AddonClients, AddonRecord, RenderedAddons, STAGE,
+    chart::{helm::Fault, history::History, hooks, release},
+    facts::Facts,
+    removal::{self, Removal},
+    values,
+    wanted::Wanted,
+};
+use crate::{
+    capi,
+    capi::Endpoint,
+    config::install::addons::{Addon, AddonTarget, FROM_SECRET},
+    exit::Exit,
+    k8s::{Change, Client, Difference},
+    manifest::{Object, ObjectId},
+    plan::{Deletion, Plan, Step, StepId, Target},
+    report,
+};
+
+const DROPPED: &str = "the file no longer has it";
+/// How many add-ons are looked at together. Each holds all its objects meanwhile.
+const AT_ONCE: usize = 4;
+
+pub struct AddonInstaller<'a> {
+    pub(super) rendered: &'a RenderedAddons<'a>,
+    pub(super) clients: AddonClients,
+    facts: OnceCell<Facts>,
+    removals: Vec<Removal>,
+    /// By add-on, what is deleted or replaced when its release changes.
+    of_releases: BTreeMap<&'a str, Vec<Deletion>>,
+    takeovers: Vec<Difference>,
+}
+
+/// What a look at the cluster has shown of one add-on.
+#[derive(Default)]
+struct Forecast {
+    /// The record, with the objects that its release turned out to have, and what is to stay in it.
+    listed: Option<(AddonRecord, BTreeSet<ObjectId>)>,
+    of_release: Vec<Deletion>,
+    takeover: Vec<Difference>,
+}
+
+impl<'a> AddonInstaller<'a> {
+    pub fn new(rendered: &'a RenderedAddons<'a>, management: &Client) -> Self {
+        // Until the cluster says which hooks are due, any may be.
+        let of_releases = rendered
+            .drafted()
+            .map(|(addon, draft)| (addon.name.as_str(), hooks::at_a_change(&draft.chart.hooks, addon)));
+        Self {
+            rendered,
+            clients: AddonClients::new(management, &rendered.cluster.id()),
+            facts: OnceCell::new(),
+            removals: Vec::new(),
+            of_releases: of_releases.collect(),
+            takeovers: Vec::new(),
+        }
+    }
+
+    fn addons(&self) -> &'a [Addon] {
+        &self.rendered.config.addons
+    }
+
+    /// Checks what needs the management plane, and writes nothing.
+    pub async fn check(&self) -> Result<()> {
+        let (rendered, AddonClients { management, cluster, .. }) = (self.rendered, &self.clients);
+        let mut problems = Vec::new();
+        for (addon, chart) in self.addons().iter().filter_map(|addon| Some((addon, addon.chart.as_ref()?))) {
+            for (name, key) in values::references_in(&chart.written_values(), FROM_SECRET) {
+                // The cluster's own Secrets come with it, and so does the name that its infrastructure gives.
+                let filled = rendered.facts.with(&BTreeMap::new()).fill(&name)?;
+                if !filled.starts_with(&format!("{}-", cluster.name)) && !name.contains("${infrastructure.") {
+                    let failure = rendered.secret_value(management, &(filled, key)).await.err();
+                    problems.extend(failure.map(|error| format!("{}: {error:#}", addon.origin)));
+                }
+            }
+        }
+        Exit::Invalid.unless_none("nothing was provisioned", &problems)
+    }
+
+    /// Finds the conflicts, as far as the cluster answers, and what the file no longer asks for. It writes nothing.
+    pub async fn prepare(&mut self, cluster_may_exist: bool) -> Result<()> {
+        // Apart, so that the run does not keep what this finds of the cluster before its changes.
+        let before = Self::new(self.rendered, &self.clients.management);
+        let stored = match cluster_may_exist {
+            true => AddonRecord::of(&self.clients.management, &self.clients.cluster).await?,
+            false => Vec::new(),
+        };
+        let has_any = !(stored.is_empty() && self.addons().is_empty());
+        let is_up = cluster_may_exist && has_any && before.facts().await.is_ok();
+
+        let forecasts = stream::iter(self.addons()).map(|addon| before.forecast(addon, is_up));
+        let forecasts: Vec<Forecast> = forecasts.buffered(AT_ONCE).try_collect().await?;
+        for (addon, forecast) in self.addons().iter().zip(forecasts) {
+            self.of_releases.insert(&addon.name, forecast.of_release);
+            self.takeovers.extend(forecast.takeover);
+            let Some((record, wanted)) = forecast.listed else { continue };
+            let (client, dropped) = (before.if_readable(addon.target, is_up).await?, self.dropped(&record, &wanted));
+            self.removals.push(Removal::of(record, client, &dropped, DROPPED).await?);
+        }
+        for record in stored {
+            if !self.addons().iter().any(|addon| (&addon.name, addon.target) == (&record.name, record.target)) {
+                let client = before.if_readable(record.target, is_up).await?;
+                let removal = match record.keep {
+                    true => Removal::handing_back(record, DROPPED),
+                    false => Removal::whole(record, client, |record, id| self.has_moved(record, id), DROPPED).await?,
+                };
+                self.removals.push(removal);
+            }
+        }
+        Ok(())
+    }
+
+    async fn if_readable(&self, target: AddonTarget, is_up: bool) -> Result<Option<&Client>> {
+        let is_readable = is_up || target == AddonTarget::Management;
+        Ok(if is_readable { Some(self.clients.client(target).await?) } else { None })
+    }
+
+    async fn forecast(&self, addon: &'a Addon, is_up: bool) -> Result<Forecast> {
+        if !is_up {
+            return self.guess(addon, is_up).await;
+        }
+        let wanted = match self.wanted(addon).await {
+            Ok(wanted) => wanted,
+            Err(error) if self.is_final(addon, &error) => return Err(Exit::Invalid.error(format!("{error:#}"))),
+            // One that needs another's CRD or Secret first is checked at its own step.
+            Err(_) => return self.guess(addon, is_up).await,
+        };
+        wanted.adopt().await?;
+        let (client, mut forecast) = (wanted.client, Forecast::default());
+        if let Some(former) = wanted.former.clone() {
+            forecast.of_release = History::read(client, former).await?.removal(&wanted.record, DROPPED);
+        }
+        if let Some(release) = &wanted.release {
+            forecast.of_release.extend(release.deletions(self.facts().await?.version_of(addon.target)));
+            if release.takeover.is_some() {
+                forecast.takeover = Self::differences_of(&wanted).await?;
+            }
+        }
+        let ids = wanted.ids();
+        Ok(Forecast { listed: Some((wanted.record, ids)), ..forecast })
+    }
+
+    /// Whether the cluster has refused a chart that only it could check, and no step before it could change that.
+    fn is_final(&self, addon: &Addon, error: &anyhow::Error) -> bool {
+        let comes_first = addon.depends_on.is_empty() && addon.manifests.is_empty() && addon.secrets.is_empty();
+        self.rendered.draft(addon).is_partial && comes_first && Fault::of(error) == Fault::Refused
+    }
+
+    /// Goes by the add-on's draft, its record and its release's history.
+    async fn guess(&self, addon: &'a Addon, is_up: bool) -> Result<Forecast> {
+        let (draft, record) = (self.rendered.draft(addon), AddonRecord::open(&self.clients, addon).await?);
+        let mut of_release = hooks::at_a_change(&draft.chart.hooks, addon);
+        if let Some(client) = self.if_readable(addon.target, is_up).await? {
+            of_release.extend(release::deletions_by_history(client, addon, &record, DROPPED).await?);
+        }
+        let mut hooks = BTreeSet::from_iter(draft.chart.hooks.iter().map(Object::id));
+        hooks.extend(record.helm.iter().filter(|_| addon.chart.is_some()).flat_map(|it| it.hooks.clone()));
+        let is_held = |id: &ObjectId| {
+            let holders = self.rendered.addons_with(addon.target, id);
+            draft.is_partial || hooks.contains(id) || holders.iter().any(|holder| holder.name == addon.name)
+        };
+        let wanted = record.ids().into_iter().filter(is_held).collect();
+        Ok(Forecast { listed: record.exists().then_some((record, wanted)), of_release, takeover: Vec::new() })
+    }
+
+    fn has_moved(&self, record: &AddonRecord, id: &ObjectId) -> bool {
+        self.rendered.addons_with(record.target, id).iter().any(|holder| holder.name != record.name)
+    }
+
+    /// What a record lists that is no longer wanted, by its add-on or by another.
+    pub(super) fn dropped(&self, record: &AddonRecord, wanted: &BTreeSet<ObjectId>) -> BTreeSet<ObjectId> {
+        record.ids().into_iter().filter(|id| !wanted.contains(id) && !self.has_moved(record, id)).collect()
+    }
+
+    pub(super) fn removal_of(&self, addon: &Addon) -> Option<&Removal> {
+        let is_its = |removal: &&Removal| (&removal.record.name, removal.record.target) == (&addon.name, addon.target);
+        self.removals.iter().find(is_its)
+    }
+
+    pub(super) fn foreseen(&self, addon: &Addon) -> &[Deletion] {
+        self.of_releases.get(addon.name.as_str()).map_or(&[], Vec::as_slice)
+    }
+
+    /// What the run changes in the releases that it takes over.
+    pub fn takeovers(&self) -> &[Difference] {
+        &self.takeovers
+    }
+
+    /// Takes the namespaces and CRDs out of the plan, and returns them.
+    pub fn keep_containers(&mut self) -> Vec<Deletion> {
+        self.removals.iter_mut().flat_map(Removal::take_containers).collect()
+    }
+
+    /// The deletions of [`Self::remove_abandoned`].
+    pub fn abandoned(&self) -> impl Iterator<Item = &Deletion> {
+        self.removals.iter().filter(|removal| removal.is_whole()).flat_map(Removal::deletions)
+    }
+
+    /// Adds a step for each add-on, after `start` and those that it depends on.
+    pub fn plan<'p>(&'p self, plan: &mut Plan<'p>, start: StepId, limited: impl Fn(Step) -> Step) {
+        let mut steps = BTreeMap::new();
+        for addon in self.addons() {
+            let target = removal::target_of(addon.target);
+            let earlier =
+                Vec::from_iter(addon.depends_on.iter().filter_map(|name| steps.get(name).copied()).chain([start]));
+            let step =
+                Step::new(STAGE, format!("Deliver {}", addon.name)).on(target).fails_as(Exit::Hook).after(earlier);
+            let step = step.deleting(self.removal_of(addon).into_iter().flat_map(Removal::deletions));
+            steps.insert(&addon.name, plan.add(limited(step.deleting(self.foreseen(addon))), self.install(addon)));
+        }
+    }
+
+    async fn facts(&self) -> Result<&Facts> {
+        let read = async || {
+            let clients = &self.clients;
+            let holder = self
+                .rendered
+                .supplied(&crate::hosted::id_for(&clients.cluster))
+                .map_or_else(|| clients.cluster.clone(), Object::id);
+            let cluster = clients.management.get(&clients.cluster).await?;
+            let infrastructure = match cluster.as_ref().and_then(capi::infrastructure_of) {
+                Some(id) => clients.management.get(&id).await?,
+                None => None,
+            };
+            let endpoint = clients
+                .management
+                .get(&holder)
+                .await?
+                .as_ref()
+                .and_then(Endpoint::of)
+                .context("the cluster has no endpoint")?;
+            let (version, management_version) = tokio::try_join!(
+                clients.client(AddonTarget::Cluster).await?.kubernetes_version(),
+                clients.management.kubernetes_version()
+            )?;
+            let mut facts = self.rendered.facts.clone();
+            facts.infrastructure = infrastructure;
+            // The file's comes first, so that a preview shows what an upgrade will bring.
+            (facts.endpoint, facts.version, facts.management_version) =
+                (endpoint, facts.version.or(version), management_version);
+            Ok(facts)
+        };
+        self.facts.get_or_try_init(read).await
+    }
+
+    pub(super) async fn without_release<'w>(&'w self, addon: &'w Addon) -> Result<Wanted<'w>> {
+        Wanted::without_release(self.rendered, addon, &self.clients, self.facts().await?).await
+    }
+
+    async fn wanted<'w>(&'w self, addon: &'w Addon) -> Result<Wanted<'w>> {
+        self.without_release(addon).await?.with_release().await
+    }
+
+    /// Removes the add-ons that the file no longer has.
+    pub async fn remove_abandoned(&self) -> Result<Change> {
+        let removals = Vec::from_iter(self.removals.iter().filter(|removal| removal.is_whole()));
+        for removal in removals.iter().filter(|removal| removal.deletions().next().is_some()) {
+            let verb = if removal.record.keep { "Letting go of" } else { "Removing" };
+            report::info(format!("{verb} add-on {}, which the file no longer has.", removal.record.name));
+        }
+        Removal::run_all(&removals, &self.clients, &self.rendered.sources.programs(), Err).await
+    }
+
+    /// For a cluster that does not exist yet, with a stand-in for its endpoint.
+    pub fn creations(&self) -> Result<Vec<Difference>> {
+        let objects = self.rendered.drafted().flat_map(|(_, draft)| draft.objects());
+        objects.filter_map(|object| Difference::between(None, Some(object)).transpose()).collect()
+    }
+
+    async fn differences_of(wanted: &Wanted<'_>) -> Result<Vec<Difference>> {
+        wanted.record.mark_secret_fields(wanted.client).await?;
+        let mut differences = Vec::from_iter(wanted.changes(|_| true).await?.into_iter().map(|(_, it)| it));
+        if let Some(release) = &wanted.release {
+            differences.extend(release.differences(wanted.client, &wanted.record, &wanted.objects).await?);
+        }
+        Ok(differences)
+    }
+
+    pub async fn differences(&self) -> Result<Vec<Difference>> {
+        let clients = &self.clients;
+        let has_records = self.removals.iter().any(|removal| removal.record.exists());
+        if !has_records && (self.addons().is_empty() || clients.client(AddonTarget::Cluster).await.is_err()) {
+            return self.creations();
+        }
+        for record in self.removals.iter().filter(|removal| removal.is_whole()).map(|removal| &removal.record) {
+            record.mark_secret_fields(clients.client(record.target).await?).await?;
+        }
+        let of_addon = async |addon| {
+            let wanted = self.wanted(addon).await?;
+            wanted.adopt().await?;
+            Self::differences_of(&wanted).await
+        };
+        let mut differences = stream::iter(self.addons()).map(of_addon).buffered(AT_ONCE).try_concat().await?;
+        let inside = self.removals.iter().flat_map(Removal::deletions).filter(|it| it.target == Target::Workload);
+        for deletion in inside {
+            differences.extend(deletion.difference(clients.client(AddonTarget::Cluster).await?).await?);
+        }
+        Ok(differences)
+    }
+}
