@@ -101,7 +101,7 @@ pub async fn stamp(client: &Client, workload: &mut Object, coming: &Coming<'_>) 
     Ok(())
 }
 
-/// Like [`stamp`], but a checksum is on the workload itself until it first changes. So no pod restarts only because its
+/// Like [`stamp`], but a checksum is only on the workload itself until it first changes. So no pod restarts only because its
 /// release passes between Helm and `ctl`. `revised` is the workload in the latest revision, which may have failed.
 pub async fn stamp_released(
     client: &Client,
@@ -123,7 +123,10 @@ pub async fn stamp_released(
             Some(None) => coming.changes(client, &id).await?,
             None => false,
         };
-        annotate(workload, if rolls { template } else { "" }, key, checksum);
+        if rolls {
+            annotate(workload, template, key.clone(), checksum.clone());
+        }
+        annotate(workload, "", key, checksum);
     }
     Ok(())
 }

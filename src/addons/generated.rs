@@ -117,8 +117,10 @@ impl AddonRecord {
                 None => checksums::stamp(client, &mut stamped, &nothing).await?,
             }
             if let Some(template) = checksums::template_of(&live).filter(|it| stamped.pointer(it) != live.pointer(it)) {
-                let (pointer, mut patch) = (format!("{template}/metadata/annotations"), serde_json::json!({}));
-                *references::place(&mut patch, &pointer) = stamped.pointer(&pointer).cloned().unwrap_or_default();
+                let mut patch = serde_json::json!({});
+                for pointer in ["", template].map(|holder| format!("{holder}/metadata/annotations")) {
+                    *references::place(&mut patch, &pointer) = stamped.pointer(&pointer).cloned().unwrap_or_default();
+                }
                 client.patch(id, &patch).await?;
                 change = Change::Made;
             }

@@ -10,12 +10,13 @@ use super::{
     AddonClients, AddonRecord,
     chart::{
         history::History,
+        hooks,
         uninstall::{self, Uninstall},
     },
 };
 use crate::{
     config::install::addons::AddonTarget,
-    inventory::{self, ADDON_MARK, Until},
+    inventory::{self, ADDON_MARK, ReleaseId, Until},
     k8s::{Change, Client, FINGERPRINT, Query},
     manifest::{Object, ObjectId},
     plan::{Deletion, Planned, Target},
@@ -23,16 +24,21 @@ use crate::{
     workload::volumes,
 };
 
-const KEEP: &str = "ctl.cluster.x-k8s.io/keep";
+pub(super) const KEEP: &str = "ctl.cluster.x-k8s.io/keep";
 const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 
 pub fn target_of(target: AddonTarget) -> Target {
     if target == AddonTarget::Cluster { Target::Workload } else { Target::Management }
 }
 
+/// Whether a chart asks that the object outlast its release.
+pub(super) fn has_keep_policy(object: &Object) -> bool {
+    object.annotation(RESOURCE_POLICY).is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep"))
+}
+
 pub(super) fn may_go(live: &Object) -> bool {
-    let helm_keeps = live.annotation(RESOURCE_POLICY).is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep"));
-    live.annotation(KEEP) != Some("true") && !helm_keeps
+    let is_helms = ReleaseId::of(live).is_some() || hooks::is_hook(live);
+    live.annotation(KEEP) != Some("true") && !(is_helms && has_keep_policy(live))
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -14,6 +14,7 @@ use super::{
     checksums, drafts,
     facts::Facts,
     record::Settings,
+    removal,
     scope::Scopes,
 };
 use crate::{
@@ -63,7 +64,12 @@ impl<'a> Wanted<'a> {
             Some(template) => template.render_crds(client).await.with_context(|| addon.title())?.crds,
             None => draft.chart.crds.clone(),
         };
-        crds.iter_mut().for_each(|crd| rendered.complete(crd, addon));
+        for crd in &mut crds {
+            rendered.complete(crd, addon);
+            if removal::has_keep_policy(crd) {
+                crd.set_annotation(removal::KEEP, "true");
+            }
+        }
         let elsewhere = BTreeSet::from_iter(objects.iter().chain(&draft.chart.objects).map(Object::id));
         crds.retain(|crd| !elsewhere.contains(&crd.id()));
         record.edit_inventory(|inventory| inventory.optional = crds.iter().map(Object::id).collect());

@@ -122,24 +122,6 @@ impl Client {
         self.resources(api_version).await
     }
 
-    /// Each API version, and each as `VERSION/KIND` too. As for Helm, an aggregated API that is down has no kinds.
-    pub async fn api_versions(&self) -> Result<Vec<String>, ApiError> {
-        let groups = self.send(&Request::get("discover the API groups", "/apis")).await?;
-        let versions = list(&groups, "groups").flat_map(|group| list(group, "versions"));
-        let versions = std::iter::once("v1").chain(versions.filter_map(|version| version["groupVersion"].as_str()));
-        let with_kinds = versions.map(async |version| {
-            let document = match self.peek(&root(version)).await {
-                Ok(document) => document,
-                Err(error) if error.cause == Cause::NotFound => Value::Null,
-                Err(_) if self.is_aggregated(group_of(version)).await? => Value::Null,
-                Err(_) => self.send(&Request::get(format!("discover {version}"), root(version))).await?,
-            };
-            let kinds = list(&document, "resources").filter_map(|resource| resource["kind"].as_str());
-            Ok(Vec::from_iter(kinds.map(|kind| format!("{version}/{kind}")).chain([version.into()])))
-        });
-        futures::future::try_join_all(with_kinds).await.map(|versions| versions.concat())
-    }
-
     /// Forgets which kinds of a group were missing, for a wait on somebody else's installation.
     pub fn forget(&self, group: &str) {
         locked(&self.catalog().documents).retain(|path, _| !path.contains(group));

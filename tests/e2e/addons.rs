@@ -160,7 +160,7 @@ async fn four_charts_follow_the_file_on_a_hosted_cluster_which_sleeps_wakes_and_
         Vec::from_iter(
             differences.iter().map(|difference| format!("{} {}", difference["action"], difference["object"]["name"]))
         ),
-        [r#""update" "facts""#, r#""delete" "extra""#]
+        [r#""update" "facts""#, r#""create" "sh.helm.release.v1.workload.v2""#, r#""delete" "extra""#]
     );
     workspace.ok(provision).await;
     assert!(!exists(&tenant, &config_map("kube-system", "extra")).await);

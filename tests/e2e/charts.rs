@@ -1,101 +1,77 @@
-//! A chart's hooks, lookups and generated values, beside what Helm itself makes of them.
+//! A chart on a cluster with real pods, and in a bundle.
 
 use ctl::{
-    k8s::{Client, Query},
-    manifest::ObjectId,
+    k8s::Query,
+    manifest::{Object, ObjectId},
 };
 use serde_json::{Value, json};
 
 use crate::{
     addons::writes,
     support::{
-        apply, names,
-        nodes::RealCluster,
+        eventually, names,
+        nodes::{DIRECTORY, RealCluster, is_ready},
         registry::{Registry, host_architecture},
-        workspace::{Finished, Workspace},
+        workspace::Workspace,
     },
 };
 
-const WIDGETS: &str = "
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: widgets.example.test}
-spec:
-  group: example.test
-  scope: Namespaced
-  names: {kind: Widget, plural: widgets}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
-";
-
-async fn login(client: &Client, namespace: &str) -> [String; 2] {
-    let secret = client.get(&ObjectId::secret(namespace, "login")).await.unwrap().unwrap();
-    ["password", "url"].map(|key| secret.secret_text(key).unwrap())
-}
-
-/// Each object's name and data, less the bookkeeping of either tool and what is random.
-async fn content(client: &Client, namespace: &str) -> Vec<Value> {
-    let kinds = [("", "ConfigMap"), ("", "Secret"), ("batch", "Job"), ("example.test", "Widget")];
-    let seen = client.snapshot(&kinds.map(|(group, kind)| Query::all(group, kind).within(namespace))).await.unwrap();
-    let own = seen.all().filter(|it| !it.name().starts_with("sh.helm.") && !it.name().starts_with("ctl-delete-hooks."));
-    own.map(|it| json!([it.kind(), it.name(), (it.kind() == "ConfigMap").then(|| &it["data"])])).collect()
-}
-
-/// The names of the chart's objects that a run has written, in order.
-fn applied(run: &Finished) -> Vec<&str> {
-    let patches =
-        writes(run).into_iter().filter(|request| request.starts_with("PATCH") && request.contains("/by-ctl/"));
-    let names = patches.filter_map(|request| request.split('?').next()?.rsplit('/').next());
-    names.filter(|name| ["z-first", "a-second", "seen", "after", "goodbye"].contains(name)).collect()
-}
-
 #[tokio::test]
 #[ignore = "needs root"]
-async fn a_chart_with_hooks_a_lookup_and_a_password_gives_what_helm_install_does() {
+async fn a_password_outlasts_a_takeover_an_upgrade_a_kill_and_the_hand_back() {
     let mut cluster = RealCluster::prepare();
     cluster.workspace.add_helm();
     cluster.add_busybox().await;
     let (client, workspace) = (cluster.start(1).await, &cluster.workspace);
-    apply(
-        &client,
-        "{apiVersion: v1, kind: ConfigMap, metadata: {name: site, namespace: default}, data: {name: north}}",
-    )
-    .await;
-    workspace.chart("chart", include_str!("../fixtures/addons/like-helm.yaml"));
-    workspace.write("chart/crds/widgets.yaml", WIDGETS);
-    let plain = workspace.read("local-workers.yaml");
-    let provision = async |values: &str| {
-        let addon = format!("addons: [{{name: app, namespace: by-ctl, chart: chart, values: {{{values}}}}}]");
+    workspace.chart("chart", include_str!("../fixtures/addons/database.yaml"));
+    let helm = async |arguments: &str| workspace.helm(&format!("{arguments} --namespace app")).await;
+    let last_revision = async || {
+        let history: Vec<Value> = serde_json::from_str(&helm("history app -o json").await).unwrap();
+        format!("{} {}", history.len(), history.last().unwrap()["status"].as_str().unwrap())
+    };
+    let pods = |app| names(&client, Query::all("", "Pod").within("app").labelled("app", app));
+    let database = async || {
+        let secret = client.get(&ObjectId::secret("app", "login")).await.unwrap().unwrap();
+        (secret.secret_text("password").unwrap(), pods("database").await)
+    };
+    let (plain, provision) = (workspace.read("local-workers.yaml"), "provision -f local-workers.yaml -v");
+    let configure = |values: &str| {
+        let addon = format!("addons: [{{name: app, namespace: app, chart: chart, keep: true, values: {{{values}}}}}]");
         workspace.write("local-workers.yaml", format!("{plain}{addon}"));
-        workspace.run("provision -f local-workers.yaml -v -o json").await
     };
 
-    provision("host: one, outcome: 'false'").await.expect(6, "hook Job by-ctl/a-second: Failed=True");
-    assert_eq!(applied(&provision("host: one").await.expect(0, "")), ["z-first", "a-second", "seen", "after"]);
-    workspace.helm("install app chart --namespace by-helm --create-namespace --set host=one").await;
-    let ours = content(&client, "by-ctl").await;
-    assert_eq!(ours, content(&client, "by-helm").await);
-    assert!(
-        json!(ours)
-            .to_string()
-            .contains(r#""hasGadgets":"false","hasWidgets":"true","isUpgrade":"false","site":"north""#)
-    );
+    helm("install app ./chart --create-namespace --wait --set-string migrate=true").await;
+    let (before, web) = (database().await, pods("web").await);
+    configure("migrate: 'true'");
+    workspace.run(provision).await.expect(2, "takes the release over");
+    workspace.ok(&format!("{provision} --yes")).await;
+    assert_eq!((database().await, pods("web").await), (before.clone(), web.clone()));
+    assert_eq!(writes(&workspace.ok(provision).await), [""; 0]);
+    assert_eq!(last_revision().await, "2 deployed");
 
-    let [password, _] = login(&client, "by-ctl").await;
-    let again = provision("host: one").await.expect(0, "");
-    assert_eq!((again.json()["changed"].clone(), applied(&again)), (json!(false), vec![]));
-    assert_eq!(applied(&provision("host: two").await.expect(0, "")), ["z-first", "a-second", "seen"]);
-    assert_eq!(login(&client, "by-ctl").await, [password.clone(), format!("db://app:{password}@two")]);
-    assert_eq!(
-        workspace
-            .ok("get addons local-workers --dir clusters/local-workers -o json --management embedded")
-            .await
-            .json()["addons"][0]["state"],
-        "Healthy"
-    );
+    configure("migrate: 'false'");
+    workspace.run(provision).await.expect(6, "pre-upgrade hooks failed");
+    configure("migrate: sleep 999, settings: {a: b}");
+    let mut run = workspace.spawn(provision);
+    let hooks = Query::all("", "Pod").within("app").labelled("job-name", "migrate");
+    let sleeps = |pod: &Object| pod.text("/spec/containers/0/args/0") == "sleep" && is_ready(pod);
+    eventually("the hook runs", async || client.list(&hooks).await.unwrap().iter().any(sleeps)).await;
+    run.until_it_says("hook Job app/migrate").await;
+    run.kill().await;
+    assert_eq!(last_revision().await, "4 pending-upgrade");
+    configure("migrate: 'true', settings: {a: b}");
+    workspace.ok(provision).await;
+    assert_eq!((database().await, last_revision().await), (before.clone(), "5 deployed".into()));
+    assert_ne!(pods("web").await, web);
+    let listed =
+        workspace.ok(&format!("get addons local-workers --dir {DIRECTORY} -o json --management embedded")).await;
+    assert_eq!(listed.json()["addons"][0]["state"], "Healthy");
 
     workspace.write("local-workers.yaml", &plain);
-    assert_eq!(applied(&workspace.ok("provision -f local-workers.yaml -v").await), ["goodbye"]);
-    assert_eq!(names(&client, Query::all("batch", "Job").within("by-ctl")).await, [""; 0]);
+    workspace.ok(provision).await;
+    assert_eq!((database().await, last_revision().await), (before, "5 deployed".into()));
+    helm("uninstall app --wait").await;
+    assert_eq!(names(&client, Query::all("", "Secret").within("app")).await, [""; 0]);
 }
 
 #[tokio::test]

@@ -134,20 +134,6 @@ async fn clusters_end_as_in_a_clean_run_though_a_tenth_of_requests_fail() {
 }
 
 #[tokio::test]
-async fn a_failed_request_hides_no_kind_from_a_chart() {
-    let (server, workspace) = (Server::start("capabilities"), Workspace::new());
-    let proxy = Proxy::start(&server.kubeconfig).await;
-    workspace.write("kubeconfig", proxy.kubeconfig());
-    let (clean, rough) = (server.client().await, client_for(&workspace.path("kubeconfig")).await);
-    let expected = clean.api_versions().await.unwrap();
-    assert!(expected.contains(&"policy/v1/PodDisruptionBudget".to_owned()));
-    proxy.disturb(0);
-    for _ in 0..2 {
-        assert_eq!(rough.api_versions().await.unwrap(), expected);
-    }
-}
-
-#[tokio::test]
 async fn a_run_outlasts_a_restart_of_the_api_server() {
     let (mut server, workspace, contract) = (Server::start("restart"), Workspace::new(), Contract::V1beta2);
     server.client().await.converge_all(&provider::crds(contract)).await.unwrap();

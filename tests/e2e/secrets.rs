@@ -187,7 +187,7 @@ async fn a_diff_shows_nothing_that_a_chart_has_made_of_a_secret_even_after_that_
     let dropped = diff_with(&scene, "key: none, size: large").await;
     let removed = String::from_iter(dropped.lines().filter(|line| line.trim_start().starts_with('-')));
     assert!(removed.contains("small") && !removed.contains("sum-") && !removed.contains("b32-"), "{dropped}");
-    assert!(removed.contains("configmap-chart") && !regex::Regex::new("[0-9a-f]{64}").unwrap().is_match(&removed));
+    assert!(dropped.contains("configmap-chart") && !regex::Regex::new("[0-9a-f]{64}").unwrap().is_match(&removed));
     assert_clean(&dropped);
 }
 

@@ -34,8 +34,9 @@ impl Workspace {
     }
 
     /// A chart in the folder `name`, with one template.
-    pub fn chart(&self, name: &str, template: &str) {
-        self.write(&format!("{name}/Chart.yaml"), format!("apiVersion: v2\nname: {name}\nversion: 1.0.0\n"));
-        self.write(&format!("{name}/templates/all.yaml"), template);
+    pub fn chart(&self, folder: &str, template: &str) {
+        let name = folder.rsplit('/').next().unwrap();
+        self.write(&format!("{folder}/Chart.yaml"), format!("apiVersion: v2\nname: {name}\nversion: 1.0.0\n"));
+        self.write(&format!("{folder}/templates/all.yaml"), template);
     }
 }

@@ -7,14 +7,8 @@ use serde_json::Value;
 use super::{random::counterpart, release::Live, rendering::Rendering};
 use crate::{
     addons::checksums,
-    k8s::Client,
     manifest::{Object, ObjectId},
 };
-
-/// Checksums are left aside, as they follow the cluster and not the chart.
-pub fn may_differ(stored: &Object, live: &Object) -> bool {
-    !Client::is_satisfied(&checksums::without_any(stored), live)
-}
 
 /// Whether the chart now renders other objects than it did.
 pub fn is_another(stored: &Rendering, fresh: &Rendering, left_out: &BTreeSet<ObjectId>) -> bool {

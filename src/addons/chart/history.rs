@@ -133,11 +133,12 @@ impl Revision {
         })
     }
 
-    /// Keeps out of all output the values that are named like credentials.
-    pub fn mark_secret_values(&self) {
+    /// Keeps out of all output those of its values that are named like credentials, unless `known` has them too.
+    pub fn mark_credentials_beside(&self, known: &Value) {
+        let known = secrets::texts_in(known);
         references::visit(&mut self.values.clone(), &mut |value| {
             let fields = value.as_object().into_iter().flatten().filter(|(key, _)| secrets::is_sensitive_name(key));
-            fields.filter_map(|(_, field)| field.as_str()).for_each(secrets::mark);
+            fields.filter_map(|(_, field)| field.as_str()).filter(|text| !known.contains(text)).for_each(secrets::mark);
         });
     }
 

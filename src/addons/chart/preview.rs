@@ -47,6 +47,20 @@ pub(super) async fn drifted<'o>(
     Ok(try_join_all(objects.iter().map(compare)).await?.into_iter().flatten().collect())
 }
 
+/// Whether somebody has changed one of the objects. Checksums are left aside, as they do not come from the chart.
+pub(super) async fn is_any_altered(client: &Client, objects: &[Object], live: &Live) -> Result<bool> {
+    let is_altered = async |object: &Object| {
+        let Some(live) = live.get(&object.id()) else { return Ok(false) };
+        if Client::is_satisfied(&checksums::without_any(object), live) {
+            return Ok(false);
+        }
+        let after = client.preview_as_helm(object, Some(live)).await?.after;
+        let [before, after] = [live, &after].map(checksums::without_any);
+        anyhow::Ok(Difference::between(Some(&before), Some(&after))?.is_some())
+    };
+    Ok(try_join_all(objects.iter().map(is_altered)).await?.contains(&true))
+}
+
 impl Release<'_> {
     /// The objects that Helm writes, with their checksums. `own` are the add-on's others.
     pub(super) async fn stamped(

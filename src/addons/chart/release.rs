@@ -10,8 +10,8 @@ use super::{
     earlier::Applied,
     enlisting::Enlisted,
     helm::{Occasion, Template},
-    history::{History, Revision},
-    hooks, pem, random,
+    history::History,
+    hooks, pem, preview, random,
     rendering::Rendering,
 };
 use crate::{
@@ -133,7 +133,9 @@ impl<'a> Release<'a> {
             held: BTreeSet::new(),
             takeover: None,
         };
-        release.history.in_use().for_each(Revision::mark_secret_values);
+        for revision in release.history.in_use().filter(|revision| !revision.is_made_by_ctl()) {
+            revision.mark_credentials_beside(&release.template.values);
+        }
 
         let is_ours = release.history.is_of(&record.inventory().owner);
         match release.history.latest.as_ref().filter(|latest| is_ours && latest.is_deployed_from(&release.digest)) {
@@ -163,8 +165,7 @@ impl<'a> Release<'a> {
 
         let has_new_kubernetes = record.helm.as_ref().is_some_and(|installed| installed.kubernetes != self.kubernetes);
         let lacks_borrowed = Self::lacks_borrowed(client, record).await?;
-        let is_altered = |object: &Object| self.live.get(&object.id()).is_some_and(|it| drift::may_differ(object, it));
-        let has_drift = self.rendering.objects.iter().any(is_altered);
+        let has_drift = preview::is_any_altered(client, &self.rendering.objects, &self.live).await?;
         if !(has_new_kubernetes || lacks_borrowed || has_drift || self.rendering.objects.iter().any(pem::may_be_due)) {
             return Ok(());
         }
