@@ -132,7 +132,10 @@ need_build_tools() {
 
 need_helm() {
   local prefix=$cache/helm platform
-  if has helm || [[ -x $prefix/bin/helm ]] || from_conda_forge "$prefix" kubernetes-helm; then
+  if [[ $(helm version --short 2>/dev/null) == v4* || -x $prefix/bin/helm ]]; then
+    return
+  fi
+  if from_conda_forge "$prefix" 'kubernetes-helm=4'; then
     return
   fi
   platform=linux-$(go_architecture)

@@ -1,5 +1,6 @@
 //! The benchmarks of `docs/reference/performance.md`. The arguments name those to run, and none means all.
 
+mod addons;
 mod backup;
 mod embedded;
 mod fleets;
@@ -19,7 +20,7 @@ use futures::{FutureExt, future::LocalBoxFuture};
 
 type Benchmark = fn() -> LocalBoxFuture<'static, ()>;
 
-const ALL: [(&str, Benchmark); 15] = [
+const ALL: [(&str, Benchmark); 16] = [
     ("providers", || providers::run().boxed_local()),
     ("local", || local::run().boxed_local()),
     ("embedded", || embedded::start().boxed_local()),
@@ -32,6 +33,7 @@ const ALL: [(&str, Benchmark); 15] = [
     ("hosted", || hosted::run().boxed_local()),
     ("planes", || planes::run().boxed_local()),
     ("move", || moving::run().boxed_local()),
+    ("addons", || addons::run().boxed_local()),
     ("backup", || backup::run().boxed_local()),
     ("ssh-checks", || ssh::of_checks().boxed_local()),
     ("ssh-cluster", || ssh::of_a_cluster().boxed_local()),

@@ -9,8 +9,9 @@ use super::{
 
 impl Workspace {
     pub fn add_helm(&mut self) {
-        let cached = || which::which(tools::cache().join("helm/bin/helm"));
-        self.link(&which::which("helm").or_else(|_| cached()).expect("helm is missing; scripts/test installs it"));
+        // The user's own may be Helm 3.
+        let cached = which::which(tools::cache().join("helm/bin/helm"));
+        self.link(&cached.or_else(|_| which::which("helm")).expect("helm is missing; scripts/test installs it"));
         self.set("PATH", format!("{}:{}", self.path("bin").display(), tools::search_path()));
     }
 

@@ -97,6 +97,8 @@ impl Release<'_> {
         let objects = self.stamped(client, record, own, &self.live).await?;
         let drifted = preview::drifted(client, &objects, &self.live).await?;
         record.details.is_complete &= drifted.is_empty();
+        // An error may quote them.
+        drifted.iter().for_each(|(object, _)| record.mark_secret_fields_of(object));
         let mended = write(client, record, drifted.into_iter().map(|(object, _)| object).collect()).await?;
         Ok(mended.max(self.is_due.into()))
     }

@@ -113,6 +113,8 @@ impl Release<'_> {
     }
 
     pub async fn differences(&self, client: &Client, record: &AddonRecord, own: &[Object]) -> Result<Vec<Difference>> {
+        // Only the record knows what a stored manifest has made of a secret.
+        self.rendering.objects.iter().filter(|_| !self.is_due).for_each(|object| record.mark_secret_fields_of(object));
         let objects = self.stamped(client, record, own, &self.live).await?;
         if !self.is_due {
             return Ok(drifted(client, &objects, &self.live).await?.into_iter().map(|(_, it)| it).collect());

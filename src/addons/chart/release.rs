@@ -159,7 +159,6 @@ impl<'a> Release<'a> {
     /// The chart is not rendered again for an unchanged release, unless the cluster gives a reason.
     async fn check_stored(&mut self, around: &Surroundings<'_>, record: &AddonRecord) -> Result<()> {
         let client = around.client;
-        self.rendering.released().for_each(|object| record.mark_secret_fields_of(object));
         self.live = read_live(client, &self.rendering.objects).await?;
         self.is_due = false;
 
