@@ -77,11 +77,39 @@ impl Coming<'_> {
     }
 
     async fn changes(&self, client: &Client, id: &ObjectId) -> Result<bool> {
-        let Some(coming) = self.0.get(id).and_then(|coming| Client::update_for(coming, None)) else { return Ok(false) };
-        let Some(live) = client.get(id).await? else { return Ok(false) };
-        let differs =
-            |field: &&str| coming[field].as_object().into_iter().flatten().any(|(key, it)| live[field][key] != *it);
-        Ok(CONTENT.iter().any(differs))
+        let Some(coming) = self.0.get(id) else { return Ok(false) };
+        Ok(client.get(id).await?.is_some_and(|live| changes_content(coming, &live)))
+    }
+}
+
+/// A key that only the live one has is a controller's, and stays.
+fn changes_content(input: &Object, live: &Object) -> bool {
+    let mut input = input.clone();
+    input.encode_string_data();
+    let differs =
+        |field: &&str| input[field].as_object().into_iter().flatten().any(|(key, it)| live[field][key] != *it);
+    CONTENT.iter().any(differs)
+}
+
+/// Gives a chart's own checksums their live values, if none of its Secrets and ConfigMaps changes.
+///
+/// A chart that makes up a password often hashes another one at the install, so that its first upgrade restarts the pods.
+pub fn keep_those_of_the_chart(objects: &mut [Object], live: &BTreeMap<ObjectId, Object>) {
+    let inputs = Coming::from_iter(&*objects).0;
+    if inputs.iter().any(|(id, input)| live.get(id).is_none_or(|live| changes_content(input, live))) {
+        return;
+    }
+    for workload in objects {
+        let Some((template, live)) = template_of(workload).zip(live.get(&workload.id())) else { continue };
+        let pointer = format!("{template}/metadata/annotations");
+        let Some((Value::Object(new), old)) = workload.value_mut().pointer_mut(&pointer).zip(live.pointer(&pointer))
+        else {
+            continue;
+        };
+        let is_hash = |value: &Value| value.as_str().is_some_and(files::is_sha256);
+        for (key, value) in new.iter_mut().filter(|(key, value)| is_hash(value) && is_hash(&old[key])) {
+            *value = old[key].clone();
+        }
     }
 }
 

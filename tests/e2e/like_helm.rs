@@ -130,10 +130,10 @@ fn blank_made_up(live: &mut Value, first: &Value, second: &Value) {
 #[track_caller]
 fn assert_same(what: &str, helms: &Content, ours: &Content) {
     assert_eq!(Vec::from_iter(helms.keys()), Vec::from_iter(ours.keys()), "{what}");
-    for (id, object) in helms.iter().filter(|(id, object)| ours[id] != **object) {
-        let patch = json_patch::diff(object, &ours[id]);
-        panic!("{what}: ctl's {id} differs from Helm's by {patch}");
-    }
+    let differing = helms.iter().filter(|(id, object)| ours[id] != **object);
+    let patches =
+        Vec::from_iter(differing.map(|(id, object)| format!("{id}: {}", json_patch::diff(object, &ours[id]))));
+    assert_eq!(patches, [""; 0], "{what}");
 }
 
 struct Trial {

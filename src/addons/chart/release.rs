@@ -15,7 +15,7 @@ use super::{
     rendering::Rendering,
 };
 use crate::{
-    addons::{AddonRecord, record::Installed, removal::target_of, scope::Scopes},
+    addons::{AddonRecord, checksums, record::Installed, removal::target_of, scope::Scopes},
     config::install::addons::{Addon, AddonTarget, LONGEST_NAME},
     exit::Exit,
     files,
@@ -234,6 +234,9 @@ impl<'a> Release<'a> {
             first.objects = all;
         }
 
+        if history.current().is_none_or(|current| !current.is_made_by_ctl()) {
+            checksums::keep_those_of_the_chart(&mut first.objects, &live);
+        }
         if let Some((applied, _)) = earlier {
             applied.relabel(&mut first.hooks);
         }
