@@ -146,9 +146,9 @@ pub async fn stamp_released(
             object.pointer(template).is_some_and(|it| it["metadata"]["annotations"][&key].is_string())
         };
         let rolls = match live.map(|live| live.annotation(&key)) {
-            _ if live.into_iter().chain(revised).any(has_it) => true,
+            _ if live.is_some_and(has_it) => true,
             Some(Some(baseline)) => baseline != checksum,
-            Some(None) => coming.changes(client, &id).await?,
+            Some(None) => revised.is_some_and(has_it) || coming.changes(client, &id).await?,
             None => false,
         };
         if rolls {

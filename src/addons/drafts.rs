@@ -27,6 +27,7 @@ use crate::{
     repository::{Sources, shown},
 };
 
+pub(super) const EMPTY: &str = "it renders no object; to remove its objects, remove the add-on";
 const MOST_OBJECTS: usize = 10_000;
 
 /// An add-on with stand-ins for the facts.
@@ -50,9 +51,10 @@ impl Draft {
         self.objects().map(Object::id).chain(self.generated.iter().cloned())
     }
 
-    fn check_size(&self) -> Result<()> {
+    fn check_size(&self, addon: &Addon) -> Result<()> {
         let ids = Vec::from_iter(self.ids().chain(self.chart.hooks.iter().map(Object::id)));
-        ensure!(self.is_partial || !ids.is_empty(), "it renders no object; to remove its objects, remove the add-on");
+        // A chart may render its objects only for what the cluster has.
+        ensure!(addon.chart.is_some() || !ids.is_empty(), EMPTY);
         check_size(&ids)
     }
 }
@@ -128,7 +130,7 @@ impl<'a> RenderedAddons<'a> {
             chart: chart.unwrap_or_default(),
         };
         draft.chart.all_mut().for_each(|object| self.complete(object, addon));
-        draft.check_size().map(|()| draft)
+        draft.check_size(addon).map(|()| draft)
     }
 
     fn add(&mut self, addon: &'a Addon, draft: Draft) {

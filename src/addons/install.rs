@@ -7,7 +7,11 @@ use backon::{ExponentialBuilder, Retryable};
 
 use super::{
     AddonInstaller,
-    chart::{delivery::Permitted, helm::Fault, history::History},
+    chart::{
+        delivery::{self, Permitted},
+        helm::Fault,
+        history::History,
+    },
     removal,
     waiting::until_healthy,
     wanted::Wanted,
@@ -39,7 +43,17 @@ impl<'a> AddonInstaller<'a> {
     async fn deliver<'w>(&'w self, addon: &'w Addon) -> Result<(Wanted<'w>, Change)> {
         let mut wanted = self.without_release(addon).await?;
         let mut change = wanted.create_crds().await?;
-        wanted = self.adopted(addon, wanted).await?;
+        wanted = match self.adopted(addon, wanted).await {
+            Err(error) if Fault::of(&error) == Fault::Refused => {
+                let Wanted { client, record, .. } = self.without_release(addon).await?;
+                if delivery::restore_secrets(client, &record).await? == Change::None {
+                    return Err(error);
+                }
+                change = Change::Made;
+                self.adopted(addon, self.without_release(addon).await?).await?
+            }
+            adopted => adopted?,
+        };
         if let Some(release) = wanted.release.as_ref().filter(|release| release.history.is_interrupted()) {
             self.clients.management.take_lock().await?;
             release.history.end_interruption(wanted.client).await?;

@@ -129,9 +129,12 @@ impl<'a> AddonInstaller<'a> {
         }
         let wanted = match self.wanted(addon).await {
             Ok(wanted) => wanted,
-            Err(error) if self.is_final(addon, &error) => return Err(Exit::Invalid.error(format!("{error:#}"))),
             // One that needs another's CRD or Secret first is checked at its own step.
-            Err(_) => return self.guess(addon, is_up).await,
+            Err(error) => {
+                let guess = self.guess(addon, is_up).await?;
+                let is_final = guess.listed.is_none() && self.is_final(addon, &error);
+                return if is_final { Err(Exit::Invalid.error(format!("{error:#}"))) } else { Ok(guess) };
+            }
         };
         wanted.adopt().await?;
         let (client, mut forecast) = (wanted.client, Forecast::default());

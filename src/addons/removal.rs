@@ -105,6 +105,8 @@ impl Removal {
         }
         let ids = record.ids().into_iter().filter(|id| !stays(&record, id)).collect();
         let mut removal = Self::of(record, client, &ids, reason).await?;
+        // A hook's object is listed by its name, as Helm replaces it.
+        removal.objects.retain(|listed| !of_release.iter().any(|deletion| deletion.covers(listed)));
         removal.objects.extend(of_release);
         Ok(removal.with_record(Extent::Whole, reason))
     }
@@ -174,9 +176,7 @@ impl Removal {
             if let Some(release) = Uninstall::find(client, record).await? {
                 change = Change::Made;
                 release.enlisted.mark(client, record).await?;
-                if !release.needs_the_objects() {
-                    removal.prune(client, record, |id| !id.is_container()).await?;
-                }
+                removal.prune(client, record, release.goes_first()).await?;
                 let planned = Planned::from_iter(&removal.objects);
                 let may_delete = |live: &Object| !live.id().is_container() && may_go(live) && planned.has(live);
                 if let Err(error) = release.run(client, record, programs, may_delete).await {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use futures::future::try_join_all;
 
 use super::{
@@ -61,7 +61,7 @@ impl<'a> Wanted<'a> {
 
         let (mut objects, draft) = (own.objects, rendered.draft(addon));
         let mut crds = match own.template.as_ref().filter(|_| draft.is_partial) {
-            Some(template) => template.render_crds(client).await.with_context(|| addon.title())?.crds,
+            Some(template) => template.render_crds(client).await.with_context(|| addon.title())?,
             None => draft.chart.crds.clone(),
         };
         for crd in &mut crds {
@@ -111,11 +111,12 @@ impl<'a> Wanted<'a> {
             self.record.edit_details(Settings::forget_release);
             return Ok(self);
         };
+        let draft = rendered.draft(addon);
         let surroundings = Surroundings {
             client: self.client,
             scopes: &self.scopes,
             own: &self.objects,
-            draft: &rendered.draft(addon).chart,
+            draft: (!draft.is_partial).then_some(&draft.chart),
             relocations: rendered.relocations(),
             complete: &|object| rendered.complete(object, addon),
         };
@@ -125,8 +126,14 @@ impl<'a> Wanted<'a> {
         let released = BTreeSet::from_iter(release.rendering.released().map(Object::id));
         self.objects.retain(|object| !released.contains(&object.id()));
         self.release = Some(release);
-        drafts::check_size(&Vec::from_iter(self.ids())).with_context(|| addon.title()).or_exit(Exit::Invalid)?;
         Ok(self)
+    }
+
+    fn check_size(&self) -> Result<()> {
+        let ids = Vec::from_iter(self.ids());
+        let has_any = |ids: &[ObjectId]| ids.iter().any(|id| *id != ObjectId::namespace(&self.addon.namespace));
+        ensure!(has_any(&ids) || !has_any(&Vec::from_iter(self.record.ids())), drafts::EMPTY);
+        drafts::check_size(&ids)
     }
 
     /// All that is to stay in its record.
@@ -138,12 +145,13 @@ impl<'a> Wanted<'a> {
 
     /// Lists the add-on's objects in its record, and fails if one is somebody else's. It writes nothing.
     pub async fn adopt(&self) -> Result<()> {
+        self.check_size().with_context(|| self.addon.title()).or_exit(Exit::Invalid)?;
         let record = &self.record;
         let secrets = Vec::from_iter(record.secrets.iter().map(|secret| record.blank(secret)));
         let own = Vec::from_iter(self.objects.iter().chain(&secrets));
         let live = try_join_all(own.iter().map(|object| self.client.get_like(object))).await?;
         let mut pairs = Vec::from_iter(own.into_iter().zip(live.iter().map(Option::as_ref)));
-        pairs.extend(self.release.iter().flat_map(Release::to_adopt));
+        pairs.extend(self.release.iter().flat_map(|release| release.to_adopt(record)));
 
         let mut conflicts = record.adopt(&pairs, |live| self.has_left_a_sibling(live) || self.is_taken(live)).await?;
         // A generated Secret has no content yet that another could equal.

@@ -64,6 +64,11 @@ pub fn helms_fields(live: &Object) -> Vec<&Value> {
     live.managed_fields().iter().filter(|entry| is_of_helm(entry)).map(|entry| &entry["fieldsV1"]).collect()
 }
 
+/// The fields of each entry that is neither Helm's nor ours.
+pub fn others_fields(live: &Object) -> impl Iterator<Item = &Value> {
+    live.managed_fields().iter().filter(|entry| !is_of_helm(entry) && !is_ours(entry)).map(|entry| &entry["fieldsV1"])
+}
+
 /// Helm takes the name of its program, such as Flux's `helm-controller`.
 fn is_of_helm(entry: &Value) -> bool {
     entry["manager"].as_str().is_some_and(|manager| manager.contains(HELM)) && entry["subresource"].is_null()

@@ -28,7 +28,7 @@ pub use self::{
     helm::HelmPreview,
     kubeconfig::{Access, KubeconfigChoice},
     lease::{Lock, LockOptions},
-    managed_fields::{applied_fields, helms_fields},
+    managed_fields::{applied_fields, helms_fields, others_fields},
     objects::{Propagation, Query},
     tunnel::Tunnel,
     warnings::hide_warnings,

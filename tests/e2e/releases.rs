@@ -186,6 +186,56 @@ async fn drift_is_mended_without_a_revision_and_a_rollback_with_one() {
 }
 
 #[tokio::test]
+async fn what_a_chart_renders_only_once_stays_and_comes_back() {
+    // With `site`, the chart does not render without a cluster.
+    for site in [false, true] {
+        let app = App::new(&format!("once-{site}")).await;
+        app.scene.workspace.chart("chart", include_str!("../fixtures/addons/once.yaml"));
+        let deliver = async |host: &str| app.deliver(&format!("site: {site}, host: {host}")).await;
+        let texts = async || {
+            let text = async |name, key| app.get("Secret", name).await.secret_text(key).unwrap();
+            let url = text("login", "url").await.replace("@two", "@one");
+            [url, text("login", "password").await, text("guarded", "password").await, text("filled", "token").await]
+        };
+        deliver("one").await;
+        for (name, key) in [("guarded", "password"), ("filled", "token")] {
+            app.scene.client.patch(&app.id("Secret", name), &json!({"stringData": {key: "by-hand"}})).await.unwrap();
+        }
+        let before = texts().await;
+        deliver("one").await;
+        assert_eq!(texts().await, before);
+
+        app.scene.client.delete(&app.id("Secret", "login")).await.unwrap();
+        deliver("two").await;
+        assert!(app.get("Secret", "login").await.secret_text("url").unwrap().ends_with("@two/db"));
+        app.scene.client.delete(&app.id("Secret", "guarded")).await.unwrap();
+        assert_eq!(app.status().await["state"], "Drifted");
+        deliver("two").await;
+        assert_eq!(texts().await, before);
+        app.assert_is_settled().await;
+    }
+}
+
+#[tokio::test]
+async fn crds_are_installed_from_a_rendered_file_and_upgraded_as_a_hook() {
+    let app = App::new("crds").await;
+    let crd = |kind: &str| {
+        let widgets = include_str!("../fixtures/addons/widgets.yaml").replace("example.test", "crds.test");
+        widgets.replace("widget", &kind.to_lowercase()).replace("Widget", kind)
+    };
+    let workspace = &app.scene.workspace;
+    workspace.write("chart/crds/a.yaml", format!("---\n# Source: other/templates/a.yaml\n{}", crd("Dial")));
+    let marks = "annotations: {helm.sh/hook: 'pre-install,pre-upgrade', size: '{{ .Values.size }}'}, name:";
+    workspace.chart("chart", &crd("Knob").replacen("name:", marks, 1));
+    app.deliver("size: small").await;
+    app.deliver("size: large").await;
+    let live = async |name| app.scene.client.get(&ObjectId::crd(name)).await.unwrap().unwrap();
+    assert_eq!(live("knobs.crds.test").await.annotation("size"), Some("large"));
+    assert_eq!(live("dials.crds.test").await.annotation("meta.helm.sh/release-name"), None);
+    app.assert_is_settled().await;
+}
+
+#[tokio::test]
 async fn helm_is_kept_from_deleting_what_is_not_ours() {
     let app = App::new("spared").await;
     app.deliver("maps: [at-upgrade, at-removal, kept], hooks: {goodbye: pre-delete, gone: post-delete}").await;
@@ -197,10 +247,12 @@ async fn helm_is_kept_from_deleting_what_is_not_ours() {
     let keep = json!({"metadata": {"annotations": {"ctl.cluster.x-k8s.io/keep": "true"}}});
     app.scene.client.patch(&app.id("ConfigMap", "kept"), &keep).await.unwrap();
     app.create_map("hook").await;
+    let of_another_release = json!({"metadata": {"annotations": {"helm.sh/hook": "pre-install"}}});
+    app.scene.client.patch(&app.id("ConfigMap", "hook"), &of_another_release).await.unwrap();
     app.configure("chart: chart, values: {hooks: {hook: pre-upgrade}}");
     assert_eq!(writes(&app.provision("").await.expect(6, "/hook is somebody else's")), [""; 0]);
 
-    app.deliver("maps: [at-removal], hooks: {goodbye: pre-delete, gone: post-delete}").await;
+    app.deliver("maps: [at-removal], hooks: {goodbye: pre-delete, gone: post-delete, hook: test}").await;
     assert_eq!(app.all("ConfigMap").await, ["at-removal", "at-upgrade", "hook", "kept", "settings"]);
     assert!(app.helm("get manifest app --revision 1").await.contains("at-upgrade"));
 

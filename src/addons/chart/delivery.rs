@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::{
     helm::{REPLACING, UNCHECKED},
     history::History,
-    hooks, preview,
+    hooks, lasting, preview,
     release::{Release, read_live},
     rendering::manifest_of,
 };
@@ -61,11 +61,28 @@ async fn write(client: &Client, record: &AddonRecord, objects: Vec<&Object>) -> 
     record.save().await.map(|()| change)
 }
 
+/// Puts back the Secrets of the deployed revision that somebody has deleted, as a chart may refuse to render without them.
+pub async fn restore_secrets(client: &Client, record: &AddonRecord) -> Result<Change> {
+    let Some(installed) = &record.helm else { return Ok(Change::None) };
+    let history = History::read(client, installed.id()).await?;
+    if !history.is_installed() || !history.is_of(&record.inventory().owner) {
+        return Ok(Change::None);
+    }
+    let listed = record.ids();
+    let objects = history.current().into_iter().flat_map(|current| &current.rendering.objects);
+    let mut secrets = Vec::from_iter(objects.filter(|it| it.is("", "Secret") && listed.contains(&it.id())));
+    let live = read_live(client, secrets.iter().copied()).await?;
+    secrets.retain(|secret| !live.contains_key(&secret.id()));
+    write(client, record, secrets).await
+}
+
 impl Release<'_> {
     /// Writes what the chart has and Helm needs before it starts: its namespace, and the CRDs of its own objects.
     pub async fn apply_prerequisites(&self, client: &Client, record: &AddonRecord) -> Result<Change> {
         let kinds = BTreeSet::from_iter(self.rendering.released().map(|object| (object.group(), object.kind())));
         let is_needed = |object: &Object| match object.is_crd() {
+            // Helm is not given a hook's CRD once that exists.
+            true if hooks::is_hook(object) && self.live.contains_key(&object.id()) => true,
             true => kinds.contains(&(object.crd().group.as_str(), object.crd().names.kind.as_str())),
             false => object.id() == ObjectId::namespace(&self.history.id.namespace),
         };
@@ -73,7 +90,8 @@ impl Release<'_> {
             Some(live) => self.is_due && object.is_crd() && record.owns(live) && !Client::is_satisfied(object, live),
             None => true,
         };
-        write(client, record, self.rendering.released().filter(|it| is_needed(it) && is_lacking(it)).collect()).await
+        let all = self.rendering.objects.iter().chain(self.due_hooks());
+        write(client, record, all.filter(|it| is_needed(it) && is_lacking(it)).collect()).await
     }
 
     /// `own` are the add-on's other objects.
@@ -89,6 +107,7 @@ impl Release<'_> {
             self.revise(client, record, &objects, permitted).await?;
             self.history = History::read(client, self.history.id.clone()).await?;
             self.live = read_live(client, &self.rendering.objects).await?;
+            lasting::fill_placeholders(&mut self.rendering.objects, &self.live);
             self.list_revised(client, record).await?;
         }
         record.edit_details(|settings| settings.note_revision(self.history.latest.as_ref(), &self.kubernetes));

@@ -23,20 +23,27 @@ impl Enlisted {
         let mut named = Vec::new();
         for revision in history.in_use() {
             // `helm test` replaces a hook without a new revision.
-            named.extend(revision.rendering.hooks.iter().map(|hook| (hook.id(), true)));
-            let objects = revision.rendering.objects.iter().filter(|_| !revision.is_made_by_ctl());
-            named.extend(objects.map(|object| (object.id(), false)));
+            let has_run =
+                |hook: &&Object| revision.started_hooks.contains(hook.name()) || hooks::is_for(hook, "install");
+            named.extend(revision.rendering.hooks.iter().filter(has_run));
+            if !revision.is_made_by_ctl() {
+                named.extend(&revision.rendering.objects);
+            }
         }
-        let live = try_join_all(named.iter().map(|(id, _)| client.get_metadata(id))).await?;
+        let live = try_join_all(named.iter().map(async |object| client.get_metadata(&object.id()).await)).await?;
 
         let mut enlisted = Self::default();
-        for ((id, is_hook), live) in named.into_iter().zip(live) {
+        for (stored, live) in named.into_iter().zip(live) {
             let Some(live) = live.filter(|live| !record.owns(live)) else { continue };
-            // Helm puts no mark of its own on a hook.
-            let is_helms = if is_hook { hooks::is_hook(&live) } else { history.id.has_marked(&live) };
-            if is_helms && (live.annotation(ADDON_MARK).is_none() || record.inventory().owner.has_marked(&live)) {
-                record.edit_inventory(|inventory| inventory.list(&id, Some(&live)));
-                enlisted.0.insert(id, live);
+            let mark = live.annotation(ADDON_MARK);
+            let is_its = match hooks::is_hook(stored) {
+                // Helm puts no mark of its own on a hook.
+                true => hooks::is_hook(&live) && (mark.is_some() || stored.annotation(ADDON_MARK).is_none()),
+                false => history.id.has_marked(&live),
+            };
+            if is_its && (mark.is_none() || record.inventory().owner.has_marked(&live)) {
+                record.edit_inventory(|inventory| inventory.list(&live.id(), Some(&live)));
+                enlisted.0.insert(live.id(), live);
             }
         }
         Ok(enlisted)

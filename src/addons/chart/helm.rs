@@ -10,6 +10,7 @@ use crate::{
     config::install::addons::{Addon, Chart},
     files,
     k8s::Client,
+    manifest::Object,
     process::{Failure, Invocation},
     report,
     repository::{Sources, charts::Remote, programs::Helm},
@@ -164,13 +165,24 @@ impl<'a> Template<'a> {
         flags.extend(version.map(|version| format!("--kube-version={version}")));
         let command =
             Vec::from_iter(["template", "--include-crds"].into_iter().chain(flags.iter().map(String::as_str)));
-        Rendering::parse(&self.run(None, &command, &self.addon.name, "").await?)
+        let printed = self.run(None, &command, &self.addon.name, "").await?;
+        let mut rendering = Rendering::parse(&printed)?;
+        // A file of CRDs may have Helm's comments in it already, so those cannot say which objects came from it.
+        if printed.contains("/crds/") {
+            rendering.set_crds(self.only_crds(None, &command).await?);
+        }
+        Ok(rendering)
     }
 
-    /// Only the CRDs of the folders `crds`, for a chart that does not render offline.
-    pub async fn render_crds(&self, client: &Client) -> Result<Rendering> {
-        let command = [&["template", "--dry-run=server", "--include-crds"][..], &UNCHECKED, &REPLACING].concat();
-        Rendering::parse(&self.run(Some(client), &command, &self.addon.name, "# nothing").await?)
+    /// The CRDs of the folders `crds`, for a chart that does not render offline.
+    pub async fn render_crds(&self, client: &Client) -> Result<Vec<Object>> {
+        self.only_crds(Some(client), &[&["template", "--dry-run=server", "--include-crds"][..], &UNCHECKED].concat())
+            .await
+    }
+
+    async fn only_crds(&self, client: Option<&Client>, command: &[&str]) -> Result<Vec<Object>> {
+        let printed = self.run(client, &[command, &REPLACING].concat(), &self.addon.name, "# nothing").await?;
+        Ok(Rendering::parse(&printed)?.take_released())
     }
 
     /// Against the cluster, to which it writes nothing.

@@ -1,6 +1,6 @@
 //! A release's revisions, which Helm keeps in Secrets.
 
-use std::{io::Write, time::Duration};
+use std::{collections::BTreeSet, io::Write, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -79,7 +79,15 @@ pub struct ChartName {
 #[serde(default)]
 struct StoredHook {
     path: String,
+    name: String,
     manifest: String,
+    last_run: HookRun,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct HookRun {
+    phase: String,
 }
 
 impl Stored {
@@ -96,6 +104,8 @@ pub struct Revision {
     pub values: Value,
     pub is_server_side: bool,
     pub rendering: Rendering,
+    /// The names of the hooks that it has started.
+    pub started_hooks: BTreeSet<String>,
     /// Its metadata only.
     secret: Object,
 }
@@ -124,9 +134,15 @@ impl Revision {
         }
         Ok(Self {
             number: stored.version,
+            started_hooks: stored
+                .hooks
+                .into_iter()
+                .filter(|it| !it.last_run.phase.is_empty())
+                .map(|it| it.name)
+                .collect(),
             status: stored.info.status,
             chart: stored.chart.metadata,
-            values: stored.config,
+            values: if stored.config.is_null() { json!({}) } else { stored.config },
             is_server_side: stored.apply_method == "ssa",
             rendering,
             secret: secret.clone(),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
-use super::{hooks, pem::Blocks};
+use super::{hooks, pem::Blocks, within};
 use crate::{
     manifest::{Object, ObjectId, references},
     secrets,
@@ -29,7 +29,9 @@ impl Field {
     /// Whether it is made up from end to end.
     fn is_password(&self) -> bool {
         let (start, end) = common_ends(&self.first, &self.second);
-        !self.first.contains('\n') && self.first.len() >= 6 && start.len() < 4 && end.len() < 4
+        let has_fixed_text = |part: &str| part.len() >= 4 && self.second.contains(part);
+        let is_whole = !self.first.split(|letter: char| !letter.is_ascii_alphanumeric()).skip(1).any(has_fixed_text);
+        !self.first.contains('\n') && self.first.len() >= 6 && start.len() < 4 && end.len() < 4 && is_whole
     }
 
     /// As `htpasswd` makes. Only its salt is made up, and it must follow its password.
@@ -93,18 +95,6 @@ fn common_ends<'a>(first: &'a str, second: &str) -> (&'a str, &'a str) {
     let end: usize = backwards.take_while(is_same).map(|(a, _)| a.len_utf8()).sum();
     let is_in_word = |letter: char| letter.is_ascii_alphanumeric() || "+/.".contains(letter);
     (first[..start].trim_end_matches(is_in_word), first[first.len() - end..].trim_start_matches(is_in_word))
-}
-
-/// The first rendering, with the live line for each line that is made up.
-fn with_live_lines(first: &str, second: &str, live: &str) -> String {
-    let live = Vec::from_iter(live.split('\n'));
-    let lines = first.split('\n').zip(second.split('\n').chain(std::iter::repeat(""))).enumerate();
-    let choose = |(at, (first, second)): (usize, (&str, &str))| {
-        let (start, end) = common_ends(first, second);
-        let mut candidates = live.get(at).into_iter().chain(&live).filter(|_| first != second);
-        candidates.find(|line| line.starts_with(start) && line.ends_with(end)).unwrap_or(&first).to_string()
-    };
-    Vec::from_iter(lines.map(choose)).join("\n")
 }
 
 /// Gives an object with a made-up name the name that it has among the `earlier` ones, wherever it is mentioned.
@@ -171,25 +161,36 @@ pub fn keep(
     let blocks = Blocks::of(fields.iter().map(|field| [Some(&field.first), Some(&field.second), field.live.as_ref()]));
 
     // A password may also stand inside other texts, such as a URL.
-    let mut passwords = Vec::from_iter(fields.iter().filter(|field| field.is_password()));
-    passwords.sort_by_key(|field| field.live.is_none());
+    let passwords = Vec::from_iter(fields.iter().filter(|field| field.is_password()));
     let with_kept = |text: &str| {
-        passwords.iter().fold(blocks.put_into(text), |text, field| {
-            let kept = field.live.as_ref().unwrap_or(&field.first);
-            text.replace(&field.first, kept).replace(&field.second, kept)
+        let kept = passwords.iter().filter_map(|field| Some((field, field.live.as_ref()?)));
+        kept.fold(blocks.put_into(text), |text, (field, live)| {
+            text.replace(&field.first, live).replace(&field.second, live)
         })
     };
     // A new hash of a made-up password would not fit the password that is kept.
     let hashes_anew = has_other_credentials && !passwords.iter().any(|field| field.is_encoded);
+    let mut texts = Vec::new();
+    // What is kept in one text also goes into those that are new.
+    let mut kept = BTreeMap::new();
     for field in &fields {
-        let (first, second) = (with_kept(&field.first), with_kept(&field.second));
-        let text = match &field.live {
-            Some(live) if !(hashes_anew && field.is_salted_hash()) => with_live_lines(&first, &second, live),
-            _ => first,
+        let first = with_kept(&field.first);
+        let parts = within::made_up(&first, &with_kept(&field.second));
+        let values = match &field.live {
+            Some(live) if !(hashes_anew && field.is_salted_hash()) => within::live_values(&first, &parts, live),
+            _ => Vec::new(),
         };
-        if field.is_password() && !field.pointer.contains("/labels/") {
-            secrets::mark(&text);
+        if !field.pointer.contains("/labels/") {
+            let whole = field.live.as_deref().filter(|_| field.is_password());
+            let made = parts.iter().map(|part| &first[part.clone()]);
+            made.chain(values.iter().map(|(_, value)| *value)).chain(whole).for_each(secrets::mark);
         }
+        let long = values.iter().filter(|(part, _)| part.len() >= within::SHORTEST);
+        kept.extend(long.map(|(part, value)| (first[part.clone()].to_owned(), *value)));
+        texts.push(within::replaced(&first, &values));
+    }
+    for (field, text) in fields.iter().zip(texts) {
+        let text = kept.iter().fold(text, |text, (made, live)| text.replace(made, live));
         if let Some(place) = objects[field.object].value_mut().pointer_mut(&field.pointer) {
             *place = if field.is_encoded { BASE64_STANDARD.encode(text) } else { text }.into();
         }

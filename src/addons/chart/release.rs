@@ -11,7 +11,7 @@ use super::{
     enlisting::Enlisted,
     helm::{Occasion, Template},
     history::History,
-    hooks, pem, preview, random,
+    hooks, lasting, pem, preview, random,
     rendering::Rendering,
 };
 use crate::{
@@ -33,8 +33,8 @@ pub struct Surroundings<'s> {
     pub scopes: &'s Scopes,
     /// The add-on's objects that are no part of the release.
     pub own: &'s [Object],
-    /// What the chart renders for an empty cluster.
-    pub draft: &'s Rendering,
+    /// What the chart renders for an empty cluster, if it does.
+    pub draft: Option<&'s Rendering>,
     pub relocations: BTreeMap<String, String>,
     /// Makes the edits that each object of an add-on gets.
     pub complete: &'s dyn Fn(&mut Object),
@@ -207,34 +207,38 @@ impl<'a> Release<'a> {
         let mut first = self.template.render(client, occasion).await?;
         derived::mark(&self.template, &first, async |other| other.render(client, occasion).await).await;
         self.complete(&mut first, around).await?;
-        let mut live = read_live(client, first.released()).await?;
+        let mut second = self.template.render(client, occasion).await?;
+        self.complete(&mut second, around).await?;
 
-        let mut renews = false;
-        let stored = || history.in_use().flat_map(|revision| revision.rendering.released());
-        let mut names = record.ids();
-        names.extend(stored().map(Object::id));
-        if live.keys().chain(&names).any(|id| !id.is_container()) {
-            let mut second = self.template.render(client, occasion).await?;
-            self.complete(&mut second, around).await?;
-            let (count, mut all, mut again) = (first.objects.len(), first.take_released(), second.take_released());
-            random::keep_names(&mut all, &mut again, &names);
-            live.extend(read_live(client, all.iter().filter(|object| !live.contains_key(&object.id()))).await?);
+        let stored = history.in_use().flat_map(|revision| revision.rendering.released());
+        let stored = Live::from_iter(stored.map(|object| (object.id(), object.clone())));
+        let count = first.objects.len();
+        let mut all = first.take_released();
+        let mut again = second.take_released();
+        random::keep_names(&mut all, &mut again, &record.ids().into_iter().chain(stored.keys().cloned()).collect());
+        let at_install = self.data_at_install(around);
+        let mut live = read_live(client, all.iter().chain(at_install.iter().copied())).await?;
 
-            // What has been deleted comes back as the last revision had it.
-            let mut before = Live::from_iter(stored().map(|object| (object.id(), object.clone())));
-            before.extend(live.clone());
-            let has_other_credentials = match &earlier {
-                Some((_, has_changed)) => *has_changed,
-                None => {
-                    history.current().is_some_and(|it| random::differ_in_secrets(&it.values, &self.template.values))
-                }
-            };
-            renews = random::keep(&mut all, &again, &before, has_other_credentials);
-            first.hooks = all.split_off(count);
-            first.objects = all;
-        }
+        // What has been deleted comes back as the last revision had it.
+        let before = Live::from_iter(stored.clone().into_iter().chain(live.clone()));
+        let has_other_values = match &earlier {
+            Some((_, has_changed)) => *has_changed,
+            None => history.current().is_some_and(|current| current.values != self.template.values),
+        };
+        let has_other_credentials = has_other_values
+            && history.current().is_none_or(|it| random::differ_in_secrets(&it.values, &self.template.values));
+        let renews = random::keep(&mut all, &again, &before, has_other_credentials);
+        first.hooks = all.split_off(count);
+        first.objects = all;
 
-        if history.current().is_none_or(|current| !current.is_made_by_ctl()) {
+        let mut ours = Live::from_iter(live.clone().into_iter().filter(|(_, live)| record.owns(live)));
+        ours.extend(stored);
+        ours.retain(|_, object| !hooks::is_hook(object));
+        lasting::carry_over(&mut first.objects, &at_install, &ours, &live);
+        lasting::fill_placeholders(&mut first.objects, &live);
+        let released = BTreeSet::from_iter(first.released().map(Object::id));
+        live.retain(|id, _| released.contains(id));
+        if !has_other_values && history.current().is_none_or(|current| !current.is_made_by_ctl()) {
             checksums::keep_those_of_the_chart(&mut first.objects, &live);
         }
         if let Some((applied, _)) = earlier {
@@ -264,21 +268,26 @@ impl<'a> Release<'a> {
         Ok(())
     }
 
-    /// A chart may render a hook, a Secret or a volume claim only while there is none, and means it to stay.
+    /// Without a draft, any that the release has may be one that only its install renders.
+    fn data_at_install<'s>(&'s self, around: &Surroundings<'s>) -> Vec<&'s Object> {
+        let known = around.draft.or(self.history.current().map(|current| &current.rendering));
+        let is_own =
+            |object: &Object| around.own.iter().any(|own| own.name() == object.name() && own.id() == object.id());
+        let objects = known.into_iter().flat_map(|rendering| &rendering.objects);
+        objects.filter(|object| lasting::holds_data(&object.id()) && !is_own(object)).collect()
+    }
+
+    /// As under Helm, the object of a hook stays although the chart no longer renders it.
     async fn find_held(&self, around: &Surroundings<'_>, record: &AddonRecord) -> Result<BTreeSet<ObjectId>> {
-        let mut absent = record.ids();
-        self.rendering.released().for_each(|object| _ = absent.remove(&object.id()));
-        let holds_data = |id: &ObjectId| id.is("", "Secret") || id.is_volume();
-        let drafted = around.draft.objects.iter().map(Object::id);
-        let mut held = BTreeSet::from_iter(drafted.filter(|id| holds_data(id) && absent.contains(id)));
-        if self.is_due {
-            around.own.iter().for_each(|object| _ = absent.remove(&object.id()));
-            let live = try_join_all(absent.iter().map(|id| around.client.get_metadata(id))).await?;
-            held.extend(live.into_iter().flatten().filter(hooks::is_hook).map(|live| live.id()));
-        } else {
-            held.extend(record.helm.iter().flat_map(|installed| installed.hooks.union(&installed.borrowed)).cloned());
+        if !self.is_due {
+            return Ok(record.helm.iter().flat_map(|it| it.hooks.union(&it.borrowed)).cloned().collect());
         }
-        Ok(held)
+        let mut absent = record.ids();
+        for object in self.rendering.released().chain(around.own) {
+            absent.remove(&object.id());
+        }
+        let live = try_join_all(absent.iter().map(|id| around.client.get_metadata(id))).await?;
+        Ok(live.into_iter().flatten().filter(hooks::is_hook).map(|live| live.id()).collect())
     }
 
     /// All of it that is to stay in the record.
@@ -292,11 +301,14 @@ impl<'a> Release<'a> {
         self.rendering.hooks.iter().filter(move |hook| self.is_due && hooks::is_for(hook, event))
     }
 
-    /// What is to be listed in the record, each with the live object of its name.
-    pub fn to_adopt(&self) -> impl Iterator<Item = (&Object, Option<&Object>)> {
-        let existing = self.rendering.hooks.iter().filter(|hook| self.is_due && self.live.contains_key(&hook.id()));
-        let all = self.rendering.objects.iter().chain(existing).chain(self.due_hooks());
-        all.map(|object| (object, self.live.get(&object.id())))
+    /// What is to be listed in `record`, each with the live object of its name.
+    pub fn to_adopt(&self, record: &AddonRecord) -> Vec<(&Object, Option<&Object>)> {
+        let all = self.rendering.objects.iter().chain(self.due_hooks());
+        let pairs = all.map(|object| (object, self.live.get(&object.id())));
+        let is_listed = |live: &Object| record.inventory().entries.get(&live.id()).is_some_and(|it| it.uid.is_some());
+        pairs
+            .filter(|(_, live)| self.is_due || live.is_none_or(|live| !is_listed(live) || !record.owns(live)))
+            .collect()
     }
 
     /// The kinds that only the release brings.

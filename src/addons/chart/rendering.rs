@@ -1,6 +1,6 @@
 //! Helm's manifests as objects, and objects as a manifest for Helm.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 
@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Helm starts each template's objects with this line, and the template's path.
-const SOURCE: &str = "\n# Source: ";
+const SOURCE: &str = "\n---\n# Source: ";
 /// Tells Helm which template an object of a post-renderer came from.
 const TEMPLATE: &str = "postrenderer.helm.sh/postrender-filename";
 
@@ -41,7 +41,6 @@ impl Rendering {
                 rendering.add(path, object);
             }
         }
-        keep_last_of_each(&mut rendering.crds);
         keep_last_of_each(&mut rendering.objects);
         Ok(rendering)
     }
@@ -53,13 +52,19 @@ impl Rendering {
         // Helm would never remove a key that leaves `stringData`.
         object.encode_string_data();
         object.mark_secret_values();
-        if path.contains("/crds/") && !path.contains("/templates/") {
-            self.crds.push(object);
-        } else if hooks::is_hook(&object) {
+        if hooks::is_hook(&object) {
             self.hooks.push(object);
         } else {
             self.objects.push(object);
         }
+    }
+
+    /// Moves these out of the objects and hooks.
+    pub fn set_crds(&mut self, crds: Vec<Object>) {
+        let ids = BTreeSet::from_iter(crds.iter().map(Object::id));
+        self.objects.retain(|object| !ids.contains(&object.id()));
+        self.hooks.retain(|hook| !ids.contains(&hook.id()));
+        self.crds = crds;
     }
 
     /// Those of the release: the objects, and then the hooks.
@@ -121,15 +126,15 @@ fn keep_last_of_each(objects: &mut Vec<Object>) {
 
 #[cfg(test)]
 #[test]
-fn objects_are_sorted_by_where_helm_found_them() {
+fn hooks_are_told_from_objects_and_each_object_counts_once() {
     let crd = "{apiVersion: v1, kind: Crd, metadata: {name: twice}}";
     let text = format!(
         "---\n# Source: a/charts/b/crds/c.yaml\n{crd}\n---\n# Source: a/crds/c.yaml\n{crd}\n---
-# Source: a/templates/crds/t.yaml\napiVersion: v1\nkind: Map\nmetadata: {{name: m}}\ndata: |\n  # Source: text\n---
+# Source: a/templates/crds/t.yaml\napiVersion: v1\n# Source: its own\nkind: Map\nmetadata: {{name: m}}\ndata: |\n  # Source: text\n---
 # Source: a/templates/h.yaml\n{{apiVersion: v1, kind: Job, metadata: {{generateName: j-, annotations: {{helm.sh/hook: x}}}}}}\n"
     );
-    let Rendering { crds, objects, hooks, .. } = Rendering::parse(&text).unwrap();
-    assert_eq!([crds.len(), objects.len(), hooks.len()], [1, 1, 1]);
-    assert_eq!(objects[0]["data"], "# Source: text\n");
+    let Rendering { objects, hooks, .. } = Rendering::parse(&text).unwrap();
+    assert_eq!([objects.len(), hooks.len()], [2, 1]);
+    assert_eq!(objects[1]["data"], "# Source: text\n");
     assert!(hooks[0].name().starts_with("j-") && hooks[0].name().len() == 7);
 }

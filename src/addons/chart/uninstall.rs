@@ -17,7 +17,7 @@ use crate::{
     addons::{AddonRecord, removal::target_of, waiting},
     inventory::{self, ReleaseId, Until},
     k8s::Client,
-    manifest::{self, Object},
+    manifest::{self, Object, ObjectId},
     plan::Deletion,
     report,
     repository::programs::{Helm, ProgramSources},
@@ -60,9 +60,12 @@ impl Uninstall {
         self.hooks.iter().any(|hook| hooks::is_for(hook, event))
     }
 
-    /// Whether the objects must outlast the start of [`Self::run`].
-    pub fn needs_the_objects(&self) -> bool {
-        self.has_hook(PRE)
+    /// Picks the objects that go before [`Self::run`]. Its hooks may need the others.
+    pub fn goes_first(&self) -> impl Fn(&ObjectId) -> bool {
+        let has_pre = self.has_hook(PRE);
+        let spares_the_rest = self.has_hook(POST) && self.history.latest.is_some();
+        let released = BTreeSet::from_iter(self.history.in_use().flat_map(|it| &it.rendering.objects).map(Object::id));
+        move |id| !has_pre && !id.is_container() && (!spares_the_rest || released.contains(id) || id.is_custom())
     }
 
     /// `may_go` picks the objects that Helm may delete.
