@@ -95,7 +95,8 @@ impl<'a> RenderedAddons<'a> {
     ) -> Result<Self> {
         let hosted = objects.iter().copied().find(|object| object.id() == hosted::id_for(&cluster.id()));
         let facts = Facts::before_it_exists(cluster, hosted, config.kubernetes_version.clone());
-        let (drafts, holders) = (BTreeMap::new(), BTreeMap::new());
+        let drafts = BTreeMap::new();
+        let holders = BTreeMap::new();
         let mut rendered = Self { config, cluster, objects, sources, facts, drafts, holders };
 
         let outcomes = join_all(config.addons.iter().map(|addon| rendered.render_draft(addon))).await;
@@ -215,7 +216,8 @@ impl<'a> RenderedAddons<'a> {
                 for input in checksums::inputs_of(workload) {
                     let holders = self.addons_with(addon.target, &input);
                     if let Some(Addon { name, .. }) = holders.iter().find(|it| !reach.contains(it.name.as_str())) {
-                        let (origin, id) = (&addon.origin, workload.id());
+                        let origin = &addon.origin;
+                        let id = workload.id();
                         conflicts
                             .push(format!("{origin}: {id} reads {input} of add-on {name}; list that in dependsOn"));
                     }
@@ -228,7 +230,8 @@ impl<'a> RenderedAddons<'a> {
     fn duplicates(&self, addon: &Addon, draft: &Draft) -> Vec<String> {
         // Helm passes over a CRD of the folder `crds` that is there already.
         let may_share = |draft: &Draft, id: &ObjectId| draft.chart.crds.iter().any(|crd| crd.id() == *id);
-        let (mut seen, mut duplicates) = (BTreeSet::new(), Vec::new());
+        let mut seen = BTreeSet::new();
+        let mut duplicates = Vec::new();
         for id in draft.ids().filter(|id| !id.is("", "Namespace")) {
             let is_repeated = !seen.insert(id.clone());
             let mut others = self.addons_with(addon.target, &id);

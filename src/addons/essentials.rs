@@ -77,7 +77,8 @@ pub fn gaps(config: &InstallConfig, objects: &[&Object], roles: &[Role]) -> Vec<
         false => "add one to `addons`".into(),
     };
 
-    let (file, mut gaps) = (config.file.display(), Vec::new());
+    let file = config.file.display();
+    let mut gaps = Vec::new();
     if !roles.contains(&Role::Network) && !has_hook {
         let remedy = remedy(preset::NETWORK[0]);
         gaps.push(format!("{file}: nothing in it installs a network plugin, so no node will be Ready; {remedy}"));

@@ -92,7 +92,8 @@ impl Words {
 
     /// Fills in each text and key of a value.
     pub fn fill_in(&self, value: &Value) -> Result<Value> {
-        let (mut value, mut outcome) = (value.clone(), Ok(()));
+        let mut value = value.clone();
+        let mut outcome = Ok(());
         let mut fill = |text: &str| self.fill(text).map_err(|error| outcome = Err(error)).unwrap_or_default();
         references::visit(&mut value, &mut |value| match value {
             Value::String(text) => *text = fill(text),
@@ -105,9 +106,11 @@ impl Words {
     }
 
     pub fn fill(&self, text: &str) -> Result<String> {
-        let (mut filled, mut done) = (String::new(), 0);
+        let mut filled = String::new();
+        let mut done = 0;
         for mention in MENTION.iter().flat_map(|pattern| pattern.captures_iter(text)) {
-            let (whole, name) = (mention.get_match(), &mention[1]);
+            let whole = mention.get_match();
+            let name = &mention[1];
             filled += &text[done..whole.start()];
             filled += &self.get(name)?;
             done = whole.end();

@@ -136,7 +136,8 @@ mod tests {
 - {name: a, repository: r/old, runtimeVersion: '< 1.20'}";
 
     fn pick(runtime: &str, target: &str, architecture: &str, overrides: &str) -> String {
-        let (runtime, target) = (runtime.parse().unwrap(), target.parse().unwrap());
+        let runtime = runtime.parse().unwrap();
+        let target = target.parse().unwrap();
         let needs = Needs { runtime: Some(&runtime), target: Some(&target), architecture };
         Vector::parse(VECTOR).unwrap().resolve(&Vector::parse(overrides).unwrap(), &needs).unwrap()["a"].clone()
     }

@@ -115,7 +115,8 @@ impl<'a> AddonInstaller<'a> {
 
     /// All that comes before Helm.
     async fn apply_prerequisites(&self, wanted: &mut Wanted<'_>) -> Result<Change> {
-        let (mut change, mut kinds) = (Change::None, Default::default());
+        let mut change = Change::None;
+        let mut kinds = Default::default();
         if let Some(release) = &wanted.release {
             change = release.apply_prerequisites(wanted.client, &wanted.record).await?;
             kinds = release.kinds();
@@ -125,7 +126,8 @@ impl<'a> AddonInstaller<'a> {
     }
 
     async fn prune(&self, addon: &Addon, wanted: Wanted<'_>) -> Result<Change> {
-        let (ids, Wanted { client, mut record, .. }) = (wanted.ids(), wanted);
+        let ids = wanted.ids();
+        let Wanted { client, mut record, .. } = wanted;
         let dropped = self.dropped(&record, &ids);
         let removal = self.removal_of(addon).filter(|_| !dropped.is_empty());
         let change = match removal {

@@ -70,7 +70,8 @@ impl<'a> AddonInstaller<'a> {
 
     /// Checks what needs the management plane, and writes nothing.
     pub async fn check(&self) -> Result<()> {
-        let (rendered, AddonClients { management, cluster, .. }) = (self.rendered, &self.clients);
+        let rendered = self.rendered;
+        let AddonClients { management, cluster, .. } = &self.clients;
         let mut problems = Vec::new();
         for (addon, chart) in self.addons().iter().filter_map(|addon| Some((addon, addon.chart.as_ref()?))) {
             for (name, key) in values::references_in(&chart.written_values(), FROM_SECRET) {
@@ -102,7 +103,8 @@ impl<'a> AddonInstaller<'a> {
             self.of_releases.insert(&addon.name, forecast.of_release);
             self.takeovers.extend(forecast.takeover);
             let Some((record, wanted)) = forecast.listed else { continue };
-            let (client, dropped) = (before.if_readable(addon.target, is_up).await?, self.dropped(&record, &wanted));
+            let client = before.if_readable(addon.target, is_up).await?;
+            let dropped = self.dropped(&record, &wanted);
             self.removals.push(Removal::of(record, client, &dropped, DROPPED).await?);
         }
         for record in stored {
@@ -137,7 +139,8 @@ impl<'a> AddonInstaller<'a> {
             }
         };
         wanted.adopt().await?;
-        let (client, mut forecast) = (wanted.client, Forecast::default());
+        let client = wanted.client;
+        let mut forecast = Forecast::default();
         if let Some(former) = wanted.former.clone() {
             forecast.of_release = History::read(client, former).await?.removal(&wanted.record, DROPPED);
         }
@@ -159,7 +162,8 @@ impl<'a> AddonInstaller<'a> {
 
     /// Goes by the add-on's draft, its record and its release's history.
     async fn guess(&self, addon: &'a Addon, is_up: bool) -> Result<Forecast> {
-        let (draft, record) = (self.rendered.draft(addon), AddonRecord::open(&self.clients, addon).await?);
+        let draft = self.rendered.draft(addon);
+        let record = AddonRecord::open(&self.clients, addon).await?;
         let mut of_release = hooks::at_a_change(&draft.chart.hooks, addon);
         if let Some(client) = self.if_readable(addon.target, is_up).await? {
             of_release.extend(release::deletions_by_history(client, addon, &record, DROPPED).await?);

@@ -164,7 +164,8 @@ impl AddonRecord {
     /// In the order of removal: each comes before those that it depends on, and otherwise by its role.
     pub async fn of(client: &Client, cluster: &ObjectId) -> Result<Vec<Self>> {
         let query = Self::query().within(&cluster.namespace).labelled(Settings::LABEL, &cluster.name);
-        let (mut left, mut ordered) = (Self::list(client, &query).await?, Vec::new());
+        let mut left = Self::list(client, &query).await?;
+        let mut ordered = Vec::new();
         left.sort_by_cached_key(|addon| Role::of(&addon.name, addon.ids()));
         while !left.is_empty() {
             // A run that was killed half-way through a reordering may have left a circle.
@@ -203,8 +204,11 @@ impl AddonRecord {
     }
 
     pub async fn inspect(&self, clients: &AddonClients) -> Result<Status> {
-        let (client, mut entries) = (clients.client(self.target).await?, self.inventory().entries.clone());
-        let (mut unfinished, mut drift, mut illness) = (Vec::new(), Vec::new(), Vec::new());
+        let client = clients.client(self.target).await?;
+        let mut entries = self.inventory().entries.clone();
+        let mut unfinished = Vec::new();
+        let mut drift = Vec::new();
+        let mut illness = Vec::new();
         let mut latest = None;
         if let Some(installed) = &self.helm {
             let id = installed.id();

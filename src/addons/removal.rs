@@ -91,7 +91,8 @@ impl Removal {
         stays: impl Fn(&AddonRecord, &ObjectId) -> bool,
         reason: &str,
     ) -> Result<Self> {
-        let (of_addon, target) = (format!("add-on {}: {reason}", record.name), target_of(record.target));
+        let of_addon = format!("add-on {}: {reason}", record.name);
+        let target = target_of(record.target);
         let mut of_release = Vec::new();
         if let Some(client) = client
             && let Some(uninstall) = Uninstall::find(client, &record).await?
@@ -164,7 +165,8 @@ impl Removal {
     ) -> Result<Change> {
         let mut change = Change::None;
         for removal in removals {
-            let (client, record) = (clients.client(removal.record.target).await?, &removal.record);
+            let client = clients.client(removal.record.target).await?;
+            let record = &removal.record;
             record.client().take_lock().await?;
             if removal.extent == Extent::HandBack {
                 removal.hand_back(client).await?;

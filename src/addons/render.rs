@@ -50,7 +50,8 @@ impl<'a> RenderedAddons<'a> {
         let images = self.images_of(addon, facts)?;
         let words = facts.with(&images);
 
-        let (mut objects, mut reads_secrets) = (Vec::new(), BTreeSet::new());
+        let mut objects = Vec::new();
+        let mut reads_secrets = BTreeSet::new();
         for manifest in &addon.manifests {
             let (source, text) = match manifest {
                 Manifest::File(file) => (file.display().to_string(), self.sources.manifest_text(file).await?),

@@ -59,7 +59,8 @@ impl<'a> Wanted<'a> {
             settings.reads_secrets = Some(own.reads_secrets);
         });
 
-        let (mut objects, draft) = (own.objects, rendered.draft(addon));
+        let mut objects = own.objects;
+        let draft = rendered.draft(addon);
         let mut crds = match own.template.as_ref().filter(|_| draft.is_partial) {
             Some(template) => template.render_crds(client).await.with_context(|| addon.title())?,
             None => draft.chart.crds.clone(),
@@ -105,7 +106,8 @@ impl<'a> Wanted<'a> {
 
     /// Adds the chart's release, if there is one. It writes nothing.
     pub async fn with_release(mut self) -> Result<Self> {
-        let (rendered, addon) = (self.rendered, self.addon);
+        let rendered = self.rendered;
+        let addon = self.addon;
         self.former = self.record.helm.as_ref().map(|installed| installed.id());
         let Some(template) = self.template.take() else {
             self.record.edit_details(Settings::forget_release);
@@ -183,7 +185,8 @@ impl<'a> Wanted<'a> {
 
     /// Those of its own objects that applying would change, each with how.
     pub async fn changes(&self, picks: impl Fn(&Object) -> bool) -> Result<Vec<(Object, Difference)>> {
-        let (client, coming) = (self.client, checksums::Coming::from_iter(self.all()));
+        let client = self.client;
+        let coming = checksums::Coming::from_iter(self.all());
         let change = async |object: &Object| {
             let mut object = object.clone();
             checksums::stamp(client, &mut object, &coming).await?;

@@ -35,7 +35,8 @@ fn accept_value(stored: &mut Value, fresh: &Value, live: &Value) {
         Value::Object(fields) => fields.iter_mut().for_each(|(key, it)| accept_value(it, &fresh[key], &live[key])),
         Value::Array(items) => {
             for (at, item) in items.iter_mut().enumerate() {
-                let (fresh, live) = (counterpart(item, at, fresh), counterpart(item, at, live));
+                let fresh = counterpart(item, at, fresh);
+                let live = counterpart(item, at, live);
                 accept_value(item, fresh, live);
             }
         }
@@ -55,7 +56,8 @@ pub fn remove_dropped(after: &mut Value, old: &Value, new: &Value) {
             !new[key].is_null() || field.as_object().is_some_and(|left| !left.is_empty())
         }),
         Value::Array(items) if items.iter().all(|item| item.get("name").is_some()) => items.retain_mut(|item| {
-            let (old, new) = (counterpart(item, 0, old), counterpart(item, 0, new));
+            let old = counterpart(item, 0, old);
+            let new = counterpart(item, 0, new);
             remove_dropped(item, old, new);
             old.is_null() || !new.is_null()
         }),

@@ -98,12 +98,14 @@ pub async fn install_hooks(
     // Helm calls no post-renderer for an empty chart.
     fs_err::write(chart.path().join("templates/any.yaml"), "{apiVersion: v1, kind: ConfigMap, metadata: {name: any}}")?;
 
-    let (owner, mut hooks) = (record.inventory().owner.clone(), hooks.to_vec());
+    let owner = record.inventory().owner.clone();
+    let mut hooks = hooks.to_vec();
     for hook in &mut hooks {
         Scopes::default().place_any(client, hook, &history.id.namespace).await?;
         owner.mark(hook);
     }
-    let (namespace, path) = (format!("--namespace={}", history.id.namespace), chart.path().to_string_lossy());
+    let namespace = format!("--namespace={}", history.id.namespace);
+    let path = chart.path().to_string_lossy();
     let labels = history.labels_flag(&owner, &files::sha256(""));
     let arguments = [&["install", "--no-hooks"], &REPLACING[..], &[&namespace, &labels, "--", &history.id.name, &path]];
     let call = Call { helm, client: Some(client), values: &json!({}), manifest: &manifest_of(&hooks)? };

@@ -83,7 +83,8 @@ impl Call<'_> {
         let run = async {
             let folder = files::temp_dir()?;
             self.prepare(folder.path())?;
-            let (folder_name, program) = (folder.path().to_string_lossy(), self.helm.program.to_string_lossy());
+            let folder_name = folder.path().to_string_lossy();
+            let program = self.helm.program.to_string_lossy();
             let arguments = [&["-c", RUN, "run.sh", &folder_name, &program], arguments].concat();
             let input = format!("{}\n{}", self.values, self.manifest);
             let shell = Invocation { stdin: input.as_bytes(), ..Invocation::new(Path::new("/bin/sh"), &arguments) };
@@ -134,7 +135,8 @@ pub struct Template<'a> {
 
 impl<'a> Template<'a> {
     pub async fn new(addon: &'a Addon, chart: &Chart, values: Value, sources: &'a Sources) -> Result<Self> {
-        let (mut path, mut download) = (PathBuf::from(&chart.location), None);
+        let mut path = PathBuf::from(&chart.location);
+        let mut download = None;
         if let Some(remote) = remote(chart) {
             path = download.insert(files::temp_dir()?).path().join("chart.tgz");
             fs_err::write(&path, &*sources.chart(remote).await?)?;
@@ -154,7 +156,8 @@ impl<'a> Template<'a> {
 
     /// Runs `verb` with `flags`, for a release of this name.
     pub async fn run(&self, client: Option<&Client>, command: &[&str], name: &str, manifest: &str) -> Result<String> {
-        let (namespace, chart) = (format!("--namespace={}", self.addon.namespace), self.chart.to_string_lossy());
+        let namespace = format!("--namespace={}", self.addon.namespace);
+        let chart = self.chart.to_string_lossy();
         let arguments = [command, &[&namespace, "--values=-", "--", name, &chart]].concat();
         Call { helm: self.helm, client, values: &self.values, manifest }.run(&arguments).await
     }

@@ -280,7 +280,8 @@ impl History {
 
     /// The deletion of every revision, if the release is the add-on's.
     pub fn removal(&self, record: &AddonRecord, reason: &str) -> Vec<Deletion> {
-        let (reason, is_ours) = (format!("add-on {}: {reason}", record.name), self.is_of(&record.inventory().owner));
+        let reason = format!("add-on {}: {reason}", record.name);
+        let is_ours = self.is_of(&record.inventory().owner);
         let ours = self.secrets.iter().filter(|_| is_ours);
         ours.map(|secret| Deletion::of(secret, &reason).on(target_of(record.target))).collect()
     }

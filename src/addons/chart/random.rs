@@ -104,7 +104,8 @@ pub fn keep_names(objects: &mut [Object], again: &mut [Object], earlier: &BTreeS
     let present = BTreeSet::from_iter(objects.iter().map(Object::id));
     let mut unclaimed = Vec::from_iter(earlier.difference(&present));
     for at in 0..if objects.len() == again.len() { objects.len() } else { 0 } {
-        let (first, second) = (objects[at].id(), again[at].id());
+        let first = objects[at].id();
+        let second = again[at].id();
         if first.name == second.name || first.kind != second.kind {
             continue;
         }
@@ -213,7 +214,8 @@ mod tests {
     }
 
     fn assert_keeps([first, second, live]: [Value; 3], has_other_credentials: bool, expected: Value) {
-        let (mut objects, live) = ([secret("s", first)], secret("s", live));
+        let mut objects = [secret("s", first)];
+        let live = secret("s", live);
         keep(&mut objects, &[secret("s", second)], &[(live.id(), live)].into(), has_other_credentials);
         assert_eq!(objects[0]["data"], secret("s", expected)["data"]);
     }
@@ -277,7 +279,8 @@ mod tests {
             job.set(&["spec", "secretName"], format!("login-{suffix}"));
             [secret(&format!("login-{suffix}"), json!({})), job]
         };
-        let (mut objects, mut again) = (rendered("aaaa", "aaaa"), rendered("bbbb", "bbbb"));
+        let mut objects = rendered("aaaa", "aaaa");
+        let mut again = rendered("bbbb", "bbbb");
         keep_names(&mut objects, &mut again, &rendered("cccc", "cccc").iter().map(Object::id).collect());
         assert_eq!([objects, again], [rendered("cccc", "aaaa"), rendered("cccc", "aaaa")]);
     }

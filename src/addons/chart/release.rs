@@ -101,7 +101,8 @@ pub async fn deletions_by_history(
     record: &AddonRecord,
     reason: &str,
 ) -> Result<Vec<Deletion>> {
-    let (mut deletions, mut former) = (Vec::new(), record.helm.as_ref().map(Installed::id));
+    let mut deletions = Vec::new();
+    let mut former = record.helm.as_ref().map(Installed::id);
     if addon.chart.is_some() {
         let history = history_of(client, addon, record).await?;
         deletions.extend(history.outdated(addon));
@@ -117,7 +118,8 @@ pub async fn deletions_by_history(
 impl<'a> Release<'a> {
     /// Notes the release in `record`, with the objects that Helm has made for it.
     pub async fn find(template: Template<'a>, around: &Surroundings<'_>, record: &mut AddonRecord) -> Result<Self> {
-        let (client, addon) = (around.client, template.addon);
+        let client = around.client;
+        let addon = template.addon;
         let history = history_of(client, addon, record).await?;
         let listed = record.ids();
         record.edit_details(|settings| settings.name_release(&history.id));
@@ -197,7 +199,9 @@ impl<'a> Release<'a> {
 
     /// Renders the chart, with the values that it has made up before. Also says whether certificates are renewed.
     async fn render(&self, around: &Surroundings<'_>, record: &AddonRecord) -> Result<(Rendering, Live, bool)> {
-        let (client, history, earlier) = (around.client, &self.history, self.applied_earlier(record)?);
+        let client = around.client;
+        let history = &self.history;
+        let earlier = self.applied_earlier(record)?;
         let can_upgrade = !history.is_interrupted() && history.id.name == self.template.addon.name;
         let occasion = match &earlier {
             Some((applied, _)) => Occasion::First { is_upgrade: applied.is_upgrade },
@@ -253,7 +257,8 @@ impl<'a> Release<'a> {
     }
 
     async fn complete(&self, rendering: &mut Rendering, around: &Surroundings<'_>) -> Result<()> {
-        let (namespace, mut scopes) = (&self.history.id.namespace, around.scopes.clone());
+        let namespace = &self.history.id.namespace;
+        let mut scopes = around.scopes.clone();
         scopes.learn(rendering.released());
         for object in rendering.all_mut() {
             (around.complete)(object);

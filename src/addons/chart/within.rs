@@ -59,8 +59,8 @@ struct Gap<'a> {
 }
 
 impl Gap<'_> {
-    /// The live value, if that starts at `start`, and how much of the text before and after it agrees.
-    fn filled_at(&self, first: &str, live: &str, start: usize) -> Option<(Range<usize>, [usize; 2])> {
+    /// The live value, if that starts at `start`, and how well the text before it, its length and the text after it agree.
+    fn filled_at(&self, first: &str, live: &str, start: usize) -> Option<(Range<usize>, [usize; 3])> {
         let is_same = |(a, b): &(u8, u8)| a == b;
         let left = self.before.bytes().rev().zip(live[..start].bytes().rev()).take(MOST_CONTEXT).take_while(is_same);
         let left = left.count();
@@ -69,7 +69,8 @@ impl Gap<'_> {
         }
         let next = self.after.chars().next();
         let same_length = start + self.part.len();
-        let is_as_long = live.get(same_length..).is_some_and(|rest| rest.chars().next() == next);
+        let is_as_long =
+            live.get(same_length..).is_some_and(|rest| rest.is_empty() || rest.starts_with(next.unwrap_or('\n')));
         let end = match next {
             _ if is_as_long => same_length,
             Some(next) => start + live[start..].find([next, '\n']).unwrap_or(live.len() - start),
@@ -78,13 +79,14 @@ impl Gap<'_> {
         };
         let right = self.after.bytes().zip(live[end..].bytes()).take(MOST_CONTEXT).take_while(is_same).count();
 
-        let (made, value) = (&first[self.part.clone()], &live[start..end]);
-        let is_plain = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let made = &first[self.part.clone()];
+        let value = &live[start..end];
+        let is_plain = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte));
         let looks_alike = is_as_long && made.len() >= SHORTEST && (is_plain(value) || !is_plain(made));
         let label = self.before.rsplit('\n').next().unwrap_or_default();
         let has_label = left >= label.len().min(MOST_CONTEXT) && (!label.trim().is_empty() || self.before.is_empty());
         let is_fixed = value.is_empty() || value.len() >= SHORTEST && first.contains(value);
-        ((has_label || looks_alike) && !is_fixed).then_some((start..end, [left, right]))
+        ((has_label || looks_alike) && !is_fixed).then_some((start..end, [left, usize::from(is_as_long), right]))
     }
 }
 
@@ -139,7 +141,7 @@ mod tests {
     /// `#1` and so on stand for made-up values. Those of `live` must end up in `template`.
     fn assert_keeps(template: &str, live: &str, alphabet: &str) {
         let mut random = fastrand::Rng::with_seed(3);
-        for _ in 0..300 {
+        for _ in 0..500 {
             let mut values = || {
                 [(); 3].map(|()| {
                     String::from_iter(
@@ -150,8 +152,11 @@ mod tests {
             let fill = |text: &str, values: &[String; 3]| {
                 text.replace("#1", &values[0]).replace("#2", &values[1]).replace("#3", &values[2])
             };
-            let (new, other, mut old) = (values(), values(), values());
-            let (first, live) = (fill(template, &new), fill(live, &old));
+            let new = values();
+            let other = values();
+            let mut old = values();
+            let first = fill(template, &new);
+            let live = fill(live, &old);
             let kept = replaced(&first, &live_values(&first, &made_up(&first, &fill(template, &other)), &live));
             old[2] = new[2].clone();
             assert_eq!(kept, fill(template, &old), "{first}");
