@@ -197,7 +197,8 @@ impl Ca<'_> {
             client.replace(&with_key_pair(stored.clone(), &renewed.identity), &stored).await?
         } else {
             // An RSA key takes long enough to hold up the other steps.
-            let (name, key_type) = (self.name.to_owned(), self.key_type);
+            let name = self.name.to_owned();
+            let key_type = self.key_type;
             let made = tokio::task::spawn_blocking(move || Authority::generate(&name, key_type)).await??;
             // Of two runs that race, both go on with the first one's.
             client.create(&with_key_pair(secret, &made.identity)).await?
@@ -285,7 +286,8 @@ mod tests {
 
     #[test]
     fn a_leaf_is_issued_only_for_a_reason() {
-        let (ca, namesake) = (authority(), authority());
+        let ca = authority();
+        let namesake = authority();
         let hosts = ["Api.test", "10.0.0.1", "fd00:0::1"].map(String::from);
         let wanted = |hosts, ca| Certificate::new(Subject::server("api", hosts), ca);
         let mut stored = Object::new("v1", "Secret", "default", "a");

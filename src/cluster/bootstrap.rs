@@ -71,7 +71,9 @@ pub fn ids<'a>(cluster: &ObjectId, machines: impl IntoIterator<Item = &'a Object
 
 /// What is left of it, whether its removal is yet to start or was interrupted.
 pub async fn deletions(management: &Management, record: &ClusterRecord) -> Result<Vec<Deletion>> {
-    let (client, cluster, state) = (management.client(), &management.cluster, record.state());
+    let client = management.client();
+    let cluster = &management.cluster;
+    let state = record.state();
     let machines = client.list(&facts::members(cluster, "Machine")).await?;
     let is_ours = |live: &&Object| {
         let is_its_data = state.bootstrap_secrets.contains(&live.id()) && live.annotation(CREATED).is_some();

@@ -94,8 +94,8 @@ pub async fn issue(
     new_authority: impl Future<Output = Result<Identity>>,
 ) -> Result<Change> {
     let client = management.client();
-    let (authority_id, kubeconfig_id) =
-        (secret_id(&management.cluster, "ca"), capi::kubeconfig_secret(&management.cluster));
+    let authority_id = secret_id(&management.cluster, "ca");
+    let kubeconfig_id = capi::kubeconfig_secret(&management.cluster);
     let (authority, present) = tokio::try_join!(client.get(&authority_id), client.get(&kubeconfig_id))?;
     let server = capi::Endpoint::of(cluster).context("the Cluster has no endpoint")?.url();
     if let Some(secret) = present.filter(|secret| secret.annotation(CREATED).is_none()) {
@@ -136,7 +136,8 @@ pub async fn store_bootstrap_data(
     facts: &Facts,
     given: &BTreeMap<String, Vec<u8>>,
 ) -> Result<Change> {
-    let (client, state) = (management.client(), record.state());
+    let client = management.client();
+    let state = record.state();
     let mut data = given.clone();
     let call = Call::new(management, Hook::BootstrapData, facts, Some(given))?;
     if let Some(call) = &call {

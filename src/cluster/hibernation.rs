@@ -135,7 +135,8 @@ pub fn is_pooled(machine: &Object) -> bool {
 impl<'a> Hibernation<'a> {
     /// Writes nothing.
     pub async fn read(management: &'a Management) -> Result<Self> {
-        let (client, id) = (management.client(), &management.cluster);
+        let client = management.client();
+        let id = &management.cluster;
         let cluster = client.get(id).await?;
         let hosted = ControlPlane::behind(client, id, cluster.as_ref()).await?;
         let holder = hosted.as_ref().map(|hosted| &hosted.object).or(cluster.as_ref()).cloned();
@@ -278,7 +279,8 @@ impl<'a> Hibernation<'a> {
     }
 
     async fn scale(&self, tier: Tier, patch_of: impl Fn(&Scaled) -> &Value) -> Result<Change> {
-        let (client, mut change) = (self.client(), Change::None);
+        let client = self.client();
+        let mut change = Change::None;
         for item in self.tier(tier) {
             if item.asleep == json!({}) && *patch_of(item) == item.awake {
                 let is_held = |seen: &Snapshot| seen.get(&item.object).is_some_and(|pool| !capi::is_autoscaled(pool));
@@ -298,7 +300,8 @@ impl<'a> Hibernation<'a> {
 
     /// Until the machines or pods themselves are gone, whatever their owner reports.
     async fn until_down(&self, tier: Tier) -> Result<()> {
-        let (client, cluster) = (self.client(), &self.management.cluster);
+        let client = self.client();
+        let cluster = &self.management.cluster;
         if tier == Tier::Workers {
             let is_left = |object: &&Object| {
                 if object.kind() == "Machine" {
@@ -330,7 +333,8 @@ impl<'a> Hibernation<'a> {
         if self.management.is_local() {
             return Ok(Vec::new());
         }
-        let (client, cluster) = (self.client(), &self.management.cluster);
+        let client = self.client();
+        let cluster = &self.management.cluster;
         let machines = client.list(&members(cluster, "Machine")).await?;
         let of_control_plane = machines.iter().filter(|machine| machine.label(capi::CONTROL_PLANE).is_some()).count();
         let mut running = vec![match (&self.hosted, of_control_plane) {

@@ -60,7 +60,8 @@ pub async fn remove_note(client: &Client, cluster: &ObjectId) -> Result<()> {
 
 /// For a plane that lacks the cluster. It fails if that has gone elsewhere.
 pub async fn refuse_if_moved(management: &Management) -> Result<()> {
-    let (ObjectId { namespace, name, .. }, assets) = (&management.cluster, &management.assets);
+    let ObjectId { namespace, name, .. } = &management.cluster;
+    let assets = &management.assets;
     if let Some(stored) = management.client().get(&id_for(&management.cluster)).await?.filter(is_note) {
         let note = files::parse_stored(stored["data"][KEY].as_str().unwrap_or_default(), FORMAT_VERSION);
         let Note { to, at, .. } =

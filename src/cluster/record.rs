@@ -95,7 +95,8 @@ impl ClusterRecord {
     }
 
     async fn ensure_namespace(&self) -> Result<()> {
-        let (client, id) = (self.client(), ObjectId::namespace(&self.cluster.namespace));
+        let client = self.client();
+        let id = ObjectId::namespace(&self.cluster.namespace);
         match client.get(&id).await {
             // A user who may not read namespaces works in one that exists.
             Err(error) if error.cause == Cause::Access => return Ok(()),

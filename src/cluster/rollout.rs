@@ -101,7 +101,8 @@ pub fn topology_obstacle(cluster: &Cluster<'_>) -> Option<String> {
 /// Why a control plane, deployment or pool has not finished changing, if it has not.
 pub fn obstacle(group: &Object, class_revision: Option<&str>, seen: &Snapshot) -> Option<String> {
     let group = Some(MachineGroup::of(group)).filter(MachineGroup::replaces_machines)?;
-    let (status, existing) = (&group.status, size(&group, seen));
+    let status = &group.status;
+    let existing = size(&group, seen);
     // Only a control plane's own controller knows what in its spec calls for new machines.
     let up_to_date = status.up_to_date_replicas.or(status.updated_replicas);
     let up_to_date = up_to_date.filter(|_| group.group() == capi::CONTROL_PLANE_GROUP);

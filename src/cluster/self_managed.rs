@@ -62,7 +62,8 @@ pub async fn refuse_hibernation(management: &Management) -> Result<()> {
 
 /// Says what else would be lost with a cluster's management plane.
 pub async fn dependants(management: &Management) -> Result<Vec<String>> {
-    let (client, own) = (management.client(), &management.cluster);
+    let client = management.client();
+    let own = &management.cluster;
     let kinds = [(capi::GROUP, "Cluster"), (capi::CONTROL_PLANE_GROUP, hosted::KIND)];
     let seen = client.snapshot(&kinds.map(|(group, kind)| Query::all(group, kind).metadata_only())).await?;
     let others = seen.all().filter(|other| (other.namespace(), other.name()) != (&own.namespace, &own.name));
@@ -95,7 +96,8 @@ async fn runs_on_its_machines(client: &Client, cluster: &ObjectId) -> Result<boo
 
 /// Whether its endpoint, or the kubeconfig that Cluster API keeps for it, leads to the management cluster.
 async fn has_its_api(management: &Management) -> Result<bool> {
-    let (client, id) = (management.client(), capi::kubeconfig_secret(&management.cluster));
+    let client = management.client();
+    let id = capi::kubeconfig_secret(&management.cluster);
     let endpoint = client.get(&management.cluster).await?.as_ref().and_then(capi::Endpoint::of);
     if endpoint.is_some_and(|endpoint| endpoint.url() == client.server()) {
         return Ok(true);

@@ -25,7 +25,9 @@ pub async fn save_kubeconfig(management: &Management) -> Result<()> {
 
 /// The one that lasts.
 pub async fn save_users_kubeconfig(management: &Management) -> Result<()> {
-    let (client, cluster, assets) = (management.client(), &management.cluster, &management.assets);
+    let client = management.client();
+    let cluster = &management.cluster;
+    let assets = &management.assets;
     let secret = match users_kubeconfig(client, cluster).await? {
         Some(secret) => Some(secret),
         None => client.get(&capi::kubeconfig_secret(cluster)).await?,
@@ -43,7 +45,8 @@ pub async fn save_users_kubeconfig(management: &Management) -> Result<()> {
 }
 
 pub async fn save(management: &Management, manifests: &ClusterManifests) -> Result<Facts> {
-    let (client, assets) = (management.client(), &management.assets);
+    let client = management.client();
+    let assets = &management.assets;
     let is_read_apart =
         |id: &ObjectId| id.is("", "Secret") || id.is(capi::GROUP, "Machine") || *id == management.cluster;
     let applied: BTreeSet<ObjectId> = manifests.objects().map(Object::id).filter(|id| !is_read_apart(id)).collect();

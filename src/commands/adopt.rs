@@ -12,7 +12,8 @@ use crate::{
 };
 
 pub async fn run(arguments: &Adopt, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (client, name) = (context.management().await?.client, &arguments.name);
+    let client = context.management().await?.client;
+    let name = &arguments.name;
     let cluster = capi::cluster_id(arguments.namespace.name.as_deref().unwrap_or(client.default_namespace()), name);
     let folder = arguments.write_to.clone().unwrap_or_else(|| PathBuf::from(name));
     context.guard(&client, Lock::for_cluster(&client, &cluster, &context.lock_options)).await?;

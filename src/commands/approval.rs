@@ -121,7 +121,8 @@ impl Context<'_> {
         if deletions.is_empty() {
             return Ok(());
         }
-        let (heading, lines) = (format!("For {subject}, this deletes:"), lines(deletions));
+        let heading = format!("For {subject}, this deletes:");
+        let lines = lines(deletions);
         let has_data = deletions.iter().any(|deletion| deletion.holds_data);
         let needs_yes = match ask {
             Ask::Always => true,

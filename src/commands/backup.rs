@@ -102,7 +102,9 @@ async fn of_cluster(choice: &Choice, context: &Context<'_>) -> Result<Backup> {
     }
     // An embedded plane is read from a copy, on which no controller runs.
     let management = context.open(choice, OpenFor::DryRun).await?;
-    let (plane, kind, cluster) = (&management.plane, management.kind, &management.cluster);
+    let plane = &management.plane;
+    let kind = management.kind;
+    let cluster = &management.cluster;
     let exists = async {
         Ok(management.presence != Presence::Absent
             && (plane.client.get_metadata(cluster).await?.is_some()
@@ -170,7 +172,8 @@ async fn outdated(folder: &Place, label: &Label, keep: Option<NonZeroUsize>) -> 
 
 /// Returns the same in words.
 pub fn describe(backup: &Backup, place: &Place, reply: &mut Reply) -> String {
-    let (providers, clusters) = (&backup.index.providers, backup.clusters());
+    let providers = &backup.index.providers;
+    let clusters = backup.clusters();
     reply.field("backup", place.to_string());
     reply.field("created", backup.index.created);
     reply.field(
@@ -215,7 +218,8 @@ async fn open(place: &Place, unpack: Unpack, context: &Context<'_>) -> Result<Ba
 
 /// The file that is named, or else the newest in the folder that has the data of `cluster`, or of all its clusters.
 pub async fn choose(source: &Place, cluster: Option<&ObjectId>, context: &Context<'_>) -> Result<(Backup, Place)> {
-    let (mut passed_over, mut identity) = (None, None);
+    let mut passed_over = None;
+    let mut identity = None;
     for place in find(source, cluster, context).await? {
         let backup = open(&place, cluster.cloned().map_or(Unpack::All, Unpack::Of), context).await?;
         // Those before it are of an earlier cluster of that name.

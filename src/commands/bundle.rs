@@ -200,7 +200,8 @@ pub async fn push(arguments: &BundlePush, context: &Context<'_>, reply: &mut Rep
         pin.digest = sources.pushed_digest(image).await?;
     }
     let pushed = bundle.images().into_iter().filter_map(|(_, image)| Some((image.clone(), bundle.pushed_name(image)?)));
-    let (relocations, mut plan) = (BTreeMap::from_iter(pushed), Plan::default());
+    let relocations = BTreeMap::from_iter(pushed);
+    let mut plan = Plan::default();
     reply.field("images", Vec::from_iter(relocations.values()));
     export::plan_push(&mut plan, &relocations, &sources)?;
     export::plan_archive(&mut plan, &bundle, &sources, None, &arguments.output);

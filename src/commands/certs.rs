@@ -30,7 +30,8 @@ impl Found {
 
     /// `consequence` says what to do about those that are due.
     fn ensure_all_are_well(&self, consequence: &str) -> Result<()> {
-        let (mut due, mut unknown) = (Vec::new(), Vec::new());
+        let mut due = Vec::new();
+        let mut unknown = Vec::new();
         for status in self.statuses() {
             match status.health() {
                 Health::Healthy => {}
@@ -127,7 +128,8 @@ async fn renew_named(choice: &Choice, when: Renew, context: &Context<'_>, reply:
     // A local cluster's controllers renew a machine's certificates by starting it.
     let purpose = if choice.platform == LOCAL { OpenFor::Starting } else { OpenFor::Changing };
     let management = context.open(choice, purpose).await?;
-    let (found, client) = (of_cluster(choice, &management, context).await?, management.client());
+    let found = of_cluster(choice, &management, context).await?;
+    let client = management.client();
     context.engine.run(found.plane.plan(client, when)).await?;
     for cluster in &found.clusters {
         if when == Renew::Now {
@@ -178,7 +180,8 @@ async fn renew_cluster(
     context: &Context<'_>,
     reply: &mut Reply,
 ) -> Result<()> {
-    let (cluster, name) = (&found.cluster, &found.cluster.name);
+    let cluster = &found.cluster;
+    let name = &found.cluster.name;
     let reconciler = Reconciler::new(client, cluster, when);
     let plan = found.plan(&reconciler, when, on_machines);
     let is_needed = when == Renew::Now && plan.steps().next().is_some() || found.statuses.iter().any(|it| it.due);

@@ -145,7 +145,8 @@ impl<'a> Context<'a> {
         if choice.kind == PlaneKind::Cluster || !EmbeddedProviders::exists(&choice.assets.plane()) {
             return self.open_with(choice, purpose, None, None).await;
         }
-        let (mut sources, config) = (self.sources().await?, choice.config.as_deref());
+        let mut sources = self.sources().await?;
+        let config = choice.config.as_deref();
         // Only for its images: the plane has its releases, and a lost bundle must not stand in a teardown's way.
         if let Some(bundle) = config.and_then(|config| config.bundle.as_ref()).filter(|_| sources.bundle().is_none())
             && let Err(error) = sources.pin_to(bundle)
@@ -299,7 +300,8 @@ impl<'a> Context<'a> {
 }
 
 fn lock_options(global: &Global, engine: &Engine, purpose: String) -> LockOptions {
-    let (aborter, hurry) = (engine.aborter(), engine.aborter());
+    let aborter = engine.aborter();
+    let hurry = engine.aborter();
     LockOptions {
         patience: global.lock_timeout.unwrap_or_default(),
         purpose,
@@ -337,7 +339,8 @@ pub fn requests(flags: &Providers) -> Result<(Vec<ProviderRequest>, Vec<Provider
         (ProviderType::RuntimeExtension, runtime_extension),
         (ProviderType::Addon, addon),
     ];
-    let (mut requests, mut declined) = (Vec::new(), Vec::new());
+    let mut requests = Vec::new();
+    let mut declined = Vec::new();
     for (kind, values) in by_type {
         for value in values.iter().filter(|value| !value.is_empty()) {
             // A provider exists once, so the namespace of the old form NAMESPACE/NAME adds nothing.

@@ -14,7 +14,8 @@ pub async fn run(arguments: &Convert, context: &Context<'_>, reply: &mut Reply) 
     if let Some(output) = &arguments.output {
         files::ensure_is_another(arguments.source.as_ref(), output.as_ref(), "--output")?;
     }
-    let (sources, mut counts) = (context.sources().await?, Counts::default());
+    let sources = context.sources().await?;
+    let mut counts = Counts::default();
     let work = async {
         let document = sources.document(&arguments.source).await?;
         let mut objects = Vec::new();
@@ -30,7 +31,8 @@ pub async fn run(arguments: &Convert, context: &Context<'_>, reply: &mut Reply) 
         yaml::to_stream(&objects)
     };
     deliver(context.check_input("Convert the objects", work).await?, arguments.output.as_ref(), reply)?;
-    let (converted, unchanged) = (report::count(counts.converted, "object"), counts.unchanged);
+    let converted = report::count(counts.converted, "object");
+    let unchanged = counts.unchanged;
     report::info(format!("Converted {converted} to {}, and left {unchanged} unchanged.", arguments.to_version));
     Ok(())
 }

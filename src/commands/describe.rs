@@ -56,7 +56,8 @@ async fn show(
     }
 
     let watch = async {
-        let (mut view, mut shown) = (client.view(queries.clone()), String::new());
+        let mut view = client.view(queries.clone());
+        let mut shown = String::new();
         loop {
             let seen = view.current().await?;
             let needed = describe::queries(id, seen, &options);

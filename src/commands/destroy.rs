@@ -45,7 +45,8 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
         Some(Part::Cluster { name }) => (whole, name.as_deref()),
         None => (whole, None),
     };
-    let (location, namespace) = (&arguments.location, arguments.namespace.as_deref());
+    let location = &arguments.location;
+    let namespace = arguments.namespace.as_deref();
     if !is_fleet(&arguments.file) {
         let file = arguments.file.first().map(AsRef::as_ref);
         return one(&context.find_by(location, name, file, namespace).await?, extent, context, reply).await;
@@ -60,7 +61,8 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
     let words = ResultWords { changed: "destroyed", unchanged: "no record" };
     if context.mode == Mode::Run && !context.consent.is_given() {
         // A cluster that fails here has nothing approved, and fails again below.
-        let (preview, unused) = (context.for_member(&context.connector, Mode::Preview), &mut Reply::default());
+        let preview = context.for_member(&context.connector, Mode::Preview);
+        let unused = &mut Reply::default();
         let _ = fleet::run_files(&members, arguments.parallel, location, words, &preview, unused, work).await;
         context.approve_listed("Destroying the fleet deletes:").await?;
     }
@@ -88,7 +90,8 @@ async fn prepare_and_run(
     context: &Context<'_>,
     reply: &mut Reply,
 ) -> Result<()> {
-    let (engine, ObjectId { namespace, name, .. }) = (&context.engine, &management.cluster);
+    let engine = &context.engine;
+    let ObjectId { namespace, name, .. } = &management.cluster;
     let reading = || Step::new(management::STAGE, "Find what there is to remove").read_only();
     let Extent::Cluster(deletes, Hosts { keys, skips_unreachable }) = extent else {
         let destroy = engine.perform(reading(), DestroyBootstrap::prepare(management)).await?;
@@ -184,7 +187,8 @@ async fn explain_absence(
     context: &Context<'_>,
     reply: &mut Reply,
 ) -> Result<Found> {
-    let (id, mut existing) = (&choice.cluster, destroy::visible_clusters(management).await?);
+    let id = &choice.cluster;
+    let mut existing = destroy::visible_clusters(management).await?;
     if existing.contains(id) {
         return Ok(Found::Nothing);
     }

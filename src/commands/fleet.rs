@@ -47,8 +47,10 @@ pub async fn run<T>(
 ) -> Vec<Outcome> {
     let connector = Connector::for_fleet(plane);
     let run_one = async |(position, member): (usize, &T)| {
-        let (label, own, mut reply, started) =
-            (label(member), context.for_member(&connector, context.mode), Reply::default(), Instant::now());
+        let label = label(member);
+        let own = context.for_member(&connector, context.mode);
+        let mut reply = Reply::default();
+        let started = Instant::now();
         let result = report::about(&label, async {
             let result = match own.engine.ensure_it_may_go_on() {
                 Ok(()) => Box::pin(work(member, &own, &mut reply)).await,
@@ -108,7 +110,8 @@ pub async fn run_files(
     let label = |member: &Member| member.name.clone().unwrap_or_else(|| member.file.display().to_string());
     let run_one = async |Member { file, name, namesake }: &Member, context: &Context<'_>, reply: &mut Reply| {
         if let Some(other) = namesake {
-            let (file, other) = (file.display(), other.display());
+            let file = file.display();
+            let other = other.display();
             return Err(Exit::Invalid.error(format!(
                 "{file}: metadata.name: {other} names its cluster the same; rename one, or run them apart"
             )));
@@ -133,7 +136,8 @@ pub async fn run_files(
     if outcomes.iter().any(|outcome| outcome.reply.has("differences")) {
         reply.field(PENDING_CHANGES, outcomes.iter().any(|outcome| outcome.reply.is_set(PENDING_CHANGES)));
     }
-    let (mut rows, mut results) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut results = Vec::new();
     for (member, Outcome { label, result, reply: mut own, elapsed }) in members.iter().zip(outcomes) {
         let error = result.as_ref().err();
         let state = match error {

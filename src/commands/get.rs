@@ -67,8 +67,8 @@ pub async fn clusters(arguments: &Clusters, context: &Context<'_>, reply: &mut R
         let [control_plane, workers] =
             [&cluster.control_plane, &cluster.workers].map(|count| format!("{}/{}", count.running, count.total));
         let plane = if cluster.management == PlaneKind::Embedded { "embedded" } else { "cluster" };
-        let (age, version) =
-            (cluster.created.map(age).unwrap_or_default(), cluster.version.as_deref().unwrap_or_default());
+        let age = cluster.created.map(age).unwrap_or_default();
+        let version = cluster.version.as_deref().unwrap_or_default();
         [&cluster.namespace, &cluster.name, &cluster.phase, version, &control_plane, &workers, plane, &age]
             .map(str::to_owned)
     };

@@ -23,7 +23,8 @@ use crate::{
 };
 
 pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (requested, sources) = (requested(arguments)?, context.sources().await?);
+    let requested = requested(arguments)?;
+    let sources = context.sources().await?;
     let requested = requested.within(sources.bundle());
     let plane = context.home_of_providers().await?;
     let client = &plane.client;
@@ -56,7 +57,8 @@ pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> 
 }
 
 pub async fn list_images(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (requested, sources) = (requested(arguments)?, context.sources().await?);
+    let requested = requested(arguments)?;
+    let sources = context.sources().await?;
     let requested = requested.within(sources.bundle());
     let plane = if context.global.kubeconfig().exists() { Some(context.reach().await?) } else { None };
     let images = context

@@ -36,8 +36,9 @@ pub async fn host(context: &Context<'_>) -> Result<Plane> {
 }
 
 pub async fn create(arguments: &PlaneCreate, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (name, (named, declined), sources) =
-        (&arguments.name, requests(&arguments.providers)?, context.sources().await?);
+    let name = &arguments.name;
+    let (named, declined) = requests(&arguments.providers)?;
+    let sources = context.sources().await?;
     let requested =
         Requested { declined, cert_manager: Some(Mode::Builtin), ..Requested::exactly(named) }.within(sources.bundle());
     let host = host(context).await?;
@@ -163,8 +164,8 @@ pub async fn list(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
         report::info("There are no isolated planes; `ctl plane create NAME --bundle FILE` makes one.");
     } else {
         let rows = planes.iter().map(|plane| {
-            let (endpoint, age) =
-                (plane.endpoint.clone().unwrap_or_default(), plane.created.map(age).unwrap_or_default());
+            let endpoint = plane.endpoint.clone().unwrap_or_default();
+            let age = plane.created.map(age).unwrap_or_default();
             [plane.name.clone(), plane.namespace.clone(), plane.state.into(), endpoint, age]
         });
         reply.data(table::render(["NAME", "NAMESPACE", "STATE", "ENDPOINT", "AGE"], rows));

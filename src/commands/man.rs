@@ -15,7 +15,8 @@ pub fn run(folder: &Path) -> Result<()> {
 }
 
 fn write_pages(command: &clap::Command, folder: &Path) -> Result<()> {
-    let (page, mut roff) = (clap_mangen::Man::new(command.clone()), Vec::new());
+    let page = clap_mangen::Man::new(command.clone());
+    let mut roff = Vec::new();
     page.render(&mut roff)?;
     // The generator puts all that follows the flags under EXTRA, and the examples are its last part.
     let roff = String::from_utf8(roff)?

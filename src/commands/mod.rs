@@ -70,7 +70,9 @@ pub fn run(cli: &Cli) -> ExitCode {
     };
     let (command, format, shows_progress) = manner(verb);
     let ui = Ui::install(Settings { log_format: global.log_format, least_level, shows_progress });
-    let (mut reply, mut stages, started) = (Reply::default(), Vec::new(), Instant::now());
+    let mut reply = Reply::default();
+    let mut stages = Vec::new();
+    let started = Instant::now();
     files::remove_abandoned_in(&std::env::temp_dir());
     // One thread does all the waiting.
     let outcome =

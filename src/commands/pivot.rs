@@ -61,8 +61,9 @@ pub async fn plane_to_provision_on(
     location: &Location,
     context: &Context<'_>,
 ) -> Result<Option<PlaneKind>> {
-    let (assets, kubeconfig, name) =
-        (context.flags(location).assets(&config.name)?, &context.connector.choice, &config.name);
+    let assets = context.flags(location).assets(&config.name)?;
+    let kubeconfig = &context.connector.choice;
+    let name = &config.name;
     if assets.living().is_some() {
         return Ok(None);
     }
@@ -174,7 +175,8 @@ pub async fn recognise(management: &Management, context: &Context<'_>) -> Result
 /// Nobody runs `init` again on a cluster that manages itself, which is what renews these elsewhere.
 pub async fn renew_certificates(management: &Management, context: &Context<'_>) -> Result<()> {
     let renew = async {
-        let (client, mut change) = (management.client(), Change::None);
+        let client = management.client();
+        let mut change = Change::None;
         for entry in ProviderList::read(client).await?.entries {
             change = change.max(certificates::renew(client, &entry, Renew::WhenDue).await?);
         }
@@ -195,7 +197,8 @@ fn note_arrival(metadata: &mut Metadata) {
 
 /// Returns the embedded plane, which has the cluster then.
 pub async fn out_of_itself(choice: &Choice, source: &Management, context: &Context<'_>) -> Result<Rc<Management>> {
-    let (assets, sources) = (&source.assets, sources_for(choice, context).await?);
+    let assets = &source.assets;
+    let sources = sources_for(choice, context).await?;
     context.take_lock(source.client()).await?;
     let moving = discover(&source.plane, source.kind, &source.cluster, context).await?;
     let required = RequiredProviders::like(&context.unannounced(source.providers()).await?, moving.found())?;
@@ -215,7 +218,8 @@ pub async fn out_of_itself(choice: &Choice, source: &Management, context: &Conte
 
 /// Finishes a pivot that was interrupted, or forgets one that had not touched its source. Returns where the cluster is.
 pub async fn finish(choice: &Choice, context: &Context<'_>) -> Result<Choice> {
-    let (assets, cluster) = (&choice.assets, &choice.cluster);
+    let assets = &choice.assets;
+    let cluster = &choice.cluster;
     let Some(pivot) = assets.living().and_then(|metadata| metadata.pivot) else { return Ok(choice.clone()) };
     if context.mode == Mode::Preview {
         let name = &cluster.name;

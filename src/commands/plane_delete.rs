@@ -32,7 +32,8 @@ use crate::{
 const DESTROYED_AT_ONCE: usize = 10;
 
 pub async fn run(arguments: &PlaneDelete, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (name, host) = (&arguments.name, host(context).await?);
+    let name = &arguments.name;
+    let host = host(context).await?;
     report::info(format!("Host: {}", host.describe()));
     context.guard(&host.client, isolated::lock(&host.client, name, &context.lock_options)).await?;
     let Some(isolated) = context.check("Find the plane", Isolated::find(&host.client, name)).await? else {
@@ -47,7 +48,8 @@ pub async fn run(arguments: &PlaneDelete, context: &Context<'_>, reply: &mut Rep
         contents = Some(read.map_err(|error| Exit::of(&error).error(format!("{error:#}\n{remedy}")))?);
     }
 
-    let (preview, mut shown) = (context.for_member(&context.connector, Mode::Preview), Reply::default());
+    let preview = context.for_member(&context.connector, Mode::Preview);
+    let mut shown = Reply::default();
     if let Some(contents) = &contents {
         shown.data(contents.destroy(name, &preview).await?);
     }
@@ -132,7 +134,8 @@ impl Contents {
             )
             .await
         };
-        let (label, mut text) = (|cluster: &ObjectId| format!("{}/{}", cluster.namespace, cluster.name), String::new());
+        let label = |cluster: &ObjectId| format!("{}/{}", cluster.namespace, cluster.name);
+        let mut text = String::new();
         // Those with no record first: what they need may be an object that goes with one of the others.
         for turn in [&self.unrecorded, &self.recorded] {
             let turn = Vec::from_iter(turn.iter().cloned());

@@ -63,10 +63,8 @@ pub async fn run(arguments: &cli::Provision, context: &Context<'_>, reply: &mut 
     {
         return Box::pin(work(file, location, context, reply)).await;
     }
-    let (members, words) = (
-        members(&arguments.file, arguments.subfolders.recursive)?,
-        ResultWords { changed: "changed", unchanged: "unchanged" },
-    );
+    let members = members(&arguments.file, arguments.subfolders.recursive)?;
+    let words = ResultWords { changed: "changed", unchanged: "unchanged" };
     let outcome = fleet::run_files(&members, arguments.parallel, location, words, context, reply, work).await;
     if !folders.is_empty() && context.engine.ensure_it_may_go_on().is_ok() {
         left_behind::report(&folders, &members, location, reached.take(), context, reply).await;
@@ -130,7 +128,8 @@ impl<'a> Request<'a> {
     }
 
     async fn preview(&self, management: &'a Management, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-        let (pivots, preview) = (self.pivots(management, context).await?, &self.arguments.preview);
+        let pivots = self.pivots(management, context).await?;
+        let preview = &self.arguments.preview;
         let provision = self.prepare(management, self.goal(pivots), context, reply).await?;
         if preview.diff {
             let differences = context.check("Compare the objects", provision.differences()).await?;
@@ -156,7 +155,8 @@ impl<'a> Request<'a> {
 
     /// The result says how far it came, even if the plane did not open.
     async fn run(&self, opened: Result<Rc<Management>>, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-        let (engine, mut facts) = (&context.engine, Facts::default());
+        let engine = &context.engine;
+        let mut facts = Facts::default();
         let (management, outcome) = match opened {
             Ok(mut management) => {
                 let outcome = self.bring_up(&mut management, &mut facts, context, reply).await;
@@ -247,7 +247,8 @@ async fn with_evidence(
     engine: &Engine,
     reply: &mut Reply,
 ) -> anyhow::Error {
-    let (exit, message) = (Exit::of(&error), format!("{error:#}"));
+    let exit = Exit::of(&error);
+    let message = format!("{error:#}");
     if !matches!(exit, Exit::Infrastructure | Exit::Machine | Exit::Timeout) || !management.assets.is_locked() {
         return error;
     }

@@ -104,7 +104,8 @@ impl Restore<'_> {
 
     /// On a management cluster. Returns the verdict.
     async fn objects_onto(&self, plane: &Plane, only: Option<&ObjectId>, reply: &mut Reply) -> Result<String> {
-        let (context, client) = (self.context, &plane.client.sibling());
+        let context = self.context;
+        let client = &plane.client.sibling();
         let saved = self.missing_from(Some(client), only).await?;
         if saved.clusters().is_empty() && !self.backup.clusters().is_empty() {
             reply.field("changed", false);
@@ -125,7 +126,8 @@ impl Restore<'_> {
         if self.backup.index.providers.is_empty() && !self.backup.hosted_clusters().is_empty() {
             return self.carry_out(saved.plan(client), &saved, reply).await;
         }
-        let (sources, plane) = (context.sources().await?, &plane.through(client));
+        let sources = context.sources().await?;
+        let plane = &plane.through(client);
         context.guard(client, providers::lock(client, &context.lock_options)).await?;
         let selection = init::select_like(&self.backup.index.providers, plane, &sources, context).await?;
         let entries = Vec::from_iter(selection.entries().cloned());
@@ -152,7 +154,8 @@ impl Restore<'_> {
 
     /// Returns the plane, and the verdict.
     async fn objects_of(&self, choice: &Choice, reply: &mut Reply) -> Result<(Rc<Management>, String)> {
-        let (context, cluster) = (self.context, Some(&choice.cluster));
+        let context = self.context;
+        let cluster = Some(&choice.cluster);
         if choice.kind == PlaneKind::Cluster {
             let management = context.open(choice, OpenFor::Changing).await?;
             let verdict = self.objects_onto(&management.plane, cluster, reply).await?;
@@ -201,7 +204,9 @@ impl Restore<'_> {
     }
 
     async fn cluster(&self, choice: &Choice, reply: &mut Reply) -> Result<()> {
-        let (context, backup, cluster) = (self.context, &self.backup, &choice.cluster);
+        let context = self.context;
+        let backup = &self.backup;
+        let cluster = &choice.cluster;
         let snapshot = backup.snapshots.get(cluster);
         if let Some(snapshot) = snapshot
             && self.is_for_itself(choice).await?
@@ -239,8 +244,9 @@ impl Restore<'_> {
             return Ok(());
         };
         let connect = async {
-            let (client, authority, id) =
-                (management.client(), secret_id(cluster, "ca"), capi::kubeconfig_secret(cluster));
+            let client = management.client();
+            let authority = secret_id(cluster, "ca");
+            let id = capi::kubeconfig_secret(cluster);
             let certificate = |secret: &Object| secret.secret_text("tls.crt");
             if client.get(&authority).await?.as_ref().and_then(certificate)
                 != backup.get(&authority).and_then(certificate)
@@ -299,7 +305,9 @@ impl Restore<'_> {
         snapshot: &Snapshot,
         reply: &mut Reply,
     ) -> Result<()> {
-        let (context, cluster, created) = (self.context, &choice.cluster, self.backup.index.created);
+        let context = self.context;
+        let cluster = &choice.cluster;
+        let created = self.backup.index.created;
         let survey =
             hosts::survey_in_use(choice.config.as_deref(), machines, self.arguments.host_keys, context).await?;
         let controllers = hosts::for_removal(management, cluster, survey, context).await;
@@ -326,7 +334,8 @@ impl Restore<'_> {
     }
 
     async fn local(&self, choice: &Choice, reply: &mut Reply) -> Result<()> {
-        let (context, cluster) = (self.context, &choice.cluster);
+        let context = self.context;
+        let cluster = &choice.cluster;
         let snapshot =
             self.backup.snapshots.get(cluster).filter(|_| choice.platform == LOCAL && self.backup.objects.is_empty());
         let snapshot = snapshot
@@ -352,7 +361,8 @@ impl Restore<'_> {
         if !self.is_due(&workload.client, quorum, "`ctl provision` starts what is stopped", reply).await? {
             return Ok(());
         }
-        let (mut plan, data) = (Plan::default(), data_deletion(cluster, self.backup.index.created));
+        let mut plan = Plan::default();
+        let data = data_deletion(cluster, self.backup.index.created);
         plan.then(Step::new(STAGE, "Restore each member of etcd").on(Target::Host).deleting([&data]), async {
             let etcdutl = programs.etcdutl(&context.sources().await?.programs()).await?;
             local::recovery::restore(&folder, snapshot, &etcdutl).await.map(|()| Change::Made)

@@ -27,7 +27,8 @@ pub struct HostedRestore<'a> {
 impl HostedRestore<'_> {
     /// `None` if its datastore has the cluster, and that is to stay so.
     async fn find(&self, client: &Client) -> Result<Option<ControlPlane>> {
-        let (name, saved) = (&self.cluster.name, self.backup.get(&hosted::id_for(self.cluster)));
+        let name = &self.cluster.name;
+        let saved = self.backup.get(&hosted::id_for(self.cluster));
         let live = ControlPlane::find(client, self.cluster).await?;
         let Some(mut live) = live.filter(|live| saved.is_some_and(|saved| live.is_same_cluster_as(saved))) else {
             let problem = format!("the backup is of an earlier cluster {name}; destroy the present one first");
@@ -50,7 +51,8 @@ impl HostedRestore<'_> {
 
     /// For once its objects are there. `client` holds the cluster's lock, or none.
     pub async fn run(&self, client: &Client, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-        let (cluster, name) = (self.cluster, &self.cluster.name);
+        let cluster = self.cluster;
+        let name = &self.cluster.name;
         if context.mode == Mode::Preview && context.unannounced(ControlPlane::find(client, cluster)).await?.is_none() {
             reply.data(format!("Then the keys of cluster {name} go into its datastore.\n"));
             return Ok(());
@@ -66,7 +68,8 @@ impl HostedRestore<'_> {
         let later_writes = (has_data && self.roll_back).then(|| data_deletion(cluster, self.backup.index.created));
 
         let limited = |step: Step| step.limit(None, Wait::Api.default_limit(), "--timeout");
-        let (reconciler, mut plan) = (Reconciler::new(client, cluster, Renew::LeavesWhenDue), Plan::default());
+        let reconciler = Reconciler::new(client, cluster, Renew::LeavesWhenDue);
+        let mut plan = Plan::default();
         plan.then(Step::new(STAGE, "Create its Secrets that are gone"), live.restore_secrets(&self.backup.objects));
         if self.roll_back || !has_data {
             let step = Step::new(STAGE, format!("Stop its pods, and write its keys to {}", live.location()));

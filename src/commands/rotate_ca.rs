@@ -66,7 +66,8 @@ pub async fn run(arguments: &RotateCa, context: &Context<'_>, reply: &mut Reply)
 }
 
 async fn finish(live: &ControlPlane, management: &Management, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (rotation, mut plan) = (context.unannounced(live.rotation()).await?, Plan::default());
+    let rotation = context.unannounced(live.rotation()).await?;
+    let mut plan = Plan::default();
     if let Some(rotation) = &rotation {
         let laggards = context.check("Check the nodes and pods", live.laggards(rotation)).await?;
         let problem = |node| format!("node {node} rests on the old CA; replace it, or run the script on it");

@@ -25,7 +25,8 @@ use crate::{
 };
 
 pub async fn plan(context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (sources, plane) = (context.sources().await?, context.reach().await?);
+    let sources = context.sources().await?;
+    let plane = context.reach().await?;
     let read = async {
         let (inventory, contract, found) = tokio::try_join!(
             ProviderList::read(&plane.client),
@@ -121,7 +122,8 @@ pub async fn rollback(arguments: &Rollback, context: &Context<'_>, reply: &mut R
 
 /// The lock comes before the checks, since what they find must still hold when the first write is made.
 async fn open(context: &Context<'_>) -> Result<(Sources, Plane)> {
-    let (sources, plane) = (context.sources().await?, context.home_of_providers().await?);
+    let sources = context.sources().await?;
+    let plane = context.home_of_providers().await?;
     context.guard(&plane.client, providers::lock(&plane.client, &context.lock_options)).await?;
     context.take_lock(&plane.client).await?;
     Ok((sources, plane))
@@ -135,7 +137,8 @@ async fn carry_out(
     context: &Context<'_>,
     reply: &mut Reply,
 ) -> Result<()> {
-    let (entries, options) = (init::list(upgrade.entries(), reply), init::options(&arguments.waiting, sources));
+    let entries = init::list(upgrade.entries(), reply);
+    let options = init::options(&arguments.waiting, sources);
     // A pipeline's upgrade does not stop for what can as well stay.
     if context.cannot_get_consent() {
         let kept = upgrade.keep_crds();

@@ -25,8 +25,8 @@ pub async fn run(arguments: &Validate, context: &Context<'_>, reply: &mut Reply)
     match &arguments.file[..] {
         [file] if !is_fleet(&arguments.file) => one(file, &arguments.overrides, context, reply).await,
         paths => {
-            let (in_turn, words) =
-                (Parallel { count: NonZeroUsize::MIN }, ResultWords { changed: "valid", unchanged: "valid" });
+            let in_turn = Parallel { count: NonZeroUsize::MIN };
+            let words = ResultWords { changed: "valid", unchanged: "valid" };
             fleet::run_files(
                 &members(paths, arguments.subfolders.recursive)?,
                 in_turn,

@@ -115,7 +115,8 @@ impl Wizard {
         }
         // A managed control plane has no size, and a template may fix it or have no workers.
         let number = |text: &str| text.parse::<u32>().map_or_else(|_| text.into(), Value::from);
-        let (key, size) = ("controlPlane.replicas", if is_local { "1" } else { "3" });
+        let key = "controlPlane.replicas";
+        let size = if is_local { "1" } else { "3" };
         if arguments.control_plane_replicas.is_some() || self.check(&self.with(key, number(size))).await.is_ok() {
             let replicas = question("Control plane machines", "--control-plane-replicas", key, Some(size));
             self.ask(replicas, &arguments.control_plane_replicas, number).await?;
@@ -210,8 +211,10 @@ impl Wizard {
                 missing.key != "kubernetesVersion" && !asked.iter().any(|known| known.key == missing.key)
             };
             let Some(next) = missing.into_iter().find(is_new) else { break };
-            let (name, key) = (next.name.as_str(), next.key.as_str());
-            let (value, reference) = (given(&arguments.variables, name), given(&arguments.variables_from_env, name));
+            let name = next.name.as_str();
+            let key = next.key.as_str();
+            let value = given(&arguments.variables, name);
+            let reference = given(&arguments.variables_from_env, name);
             if reference.is_some() || value.is_none() && secrets::is_sensitive_name(name) {
                 let prompt = format!("{name} is secret. Environment variable to take it from");
                 let variable = match reference {
@@ -221,7 +224,8 @@ impl Wizard {
                 self.draft = self.with(key, STAND_IN.into());
                 self.references.push((key.into(), variable));
             } else {
-                let (ambient, flag) = (self.sources.config.variable(name), format!("--var {name}=VALUE"));
+                let ambient = self.sources.config.variable(name);
+                let flag = format!("--var {name}=VALUE");
                 let prompt = if key.starts_with("variables.") { name.to_owned() } else { format!("{name} ({key})") };
                 self.ask(Question { prompt: &prompt, flag: &flag, key, default: ambient.as_deref() }, &value, text)
                     .await?;

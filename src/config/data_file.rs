@@ -32,7 +32,8 @@ pub fn load<T: DeserializeOwned>(paths: &[&str]) -> Result<Option<T>> {
     for file in paths.iter().filter_map(|path| users(path)).filter(|file| file.symlink_metadata().is_ok()) {
         texts.push((file.display().to_string(), files::read_text(&file)?));
     }
-    let (mut merged, mut loaded) = (json!({}), None);
+    let mut merged = json!({});
+    let mut loaded = None;
     for (source, text) in texts {
         let mut read = || {
             overlay(&mut merged, &yaml::from_str(&text)?);

@@ -23,8 +23,8 @@ pub struct CoreDns<'a> {
 
 impl CoreDns<'_> {
     pub fn objects(&self) -> Result<Vec<Object>> {
-        let (address, forward) =
-            (self.address.to_string(), if self.forwards { "forward . /etc/resolv.conf" } else { "" });
+        let address = self.address.to_string();
+        let forward = if self.forwards { "forward . /etc/resolv.conf" } else { "" };
         let variables =
             [("IMAGE", self.image), ("DOMAIN", self.domain), ("DNS_ADDRESS", &address), ("FORWARD", forward)];
         manifest::fill(include_str!("../../manifests/coredns.yaml"), &variables)

@@ -113,7 +113,8 @@ impl Member {
     }
 
     fn etcd_flags(&self) -> Flags {
-        let (data, identity) = (self.folder.join("etcd"), self.pki().join(Component::Etcd.name()));
+        let data = self.folder.join("etcd");
+        let identity = self.pki().join(Component::Etcd.name());
         let peers: Vec<String> = self.peers.iter().map(|(name, port)| format!("{name}={}", url(*port))).collect();
         let flags = flags::etcd(&self.name, &data, &identity, &url(self.ports.etcd), &url(self.ports.etcd_peer))
             .with("initial-cluster", peers.join(","))
@@ -149,7 +150,8 @@ impl Member {
     /// Writes the folders that `flags` name. No two components share a leaf, so none changes under a running one.
     fn write_certificates(&self, component: Component, flags: &Flags) -> Result<()> {
         let Trust { cluster, etcd, front_proxy, service_account_key } = &self.trust;
-        let (mut server_names, server) = (api_server_names(DOMAIN), url(self.ports.api_server));
+        let mut server_names = api_server_names(DOMAIN);
+        let server = url(self.ports.api_server);
         for range in self.purpose.service_network().split(',').filter_map(|range| range.parse::<IpNet>().ok()) {
             server_names.extend(range.hosts().find(|host| *host != range.network()).map(|host| host.to_string()));
         }

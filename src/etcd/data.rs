@@ -124,7 +124,8 @@ impl Etcd {
 
     async fn snapshot(&self) -> Result<TempPath> {
         let mut answer = self.start("Maintenance/Snapshot", (), CALL_LIMIT).await?;
-        let (mut file, mut hash) = (files::temp_file()?, Sha256::default());
+        let mut file = files::temp_file()?;
+        let mut hash = Sha256::default();
         // The last part is the checksum of all others.
         let mut last = Bytes::new();
         while let Some(part) = answer.next(LARGEST_PAGE).await? {

@@ -117,7 +117,8 @@ impl Comparison {
 
     /// The next mismatches, as many as make a page. Empty at the end.
     fn next_page(&mut self) -> Result<Vec<Mismatch>> {
-        let (mut page, mut bytes) = (Vec::new(), 0);
+        let mut page = Vec::new();
+        let mut bytes = 0;
         while page.len() < MOST_KEYS_IN_A_PAGE as usize
             && bytes < LARGEST_PAGE
             && let Some((one, other)) = self.next_mismatch()?
@@ -144,9 +145,11 @@ impl TenantKeys {
 
     /// Refuses a key of any other tenant.
     pub async fn read(file: Arc<TempPath>, tenant: &str) -> Result<Self> {
-        let (mut keys, (prefix, _)) = (Self { file, count: 0, bytes: 0 }, range_of(tenant));
+        let mut keys = Self { file, count: 0, bytes: 0 };
+        let (prefix, _) = range_of(tenant);
         let check = move || {
-            let (mut file, mut previous) = (keys.open()?, String::new());
+            let mut file = keys.open()?;
+            let mut previous = String::new();
             while let Some(Pair { key, value, .. }) = next_pair(&mut file)? {
                 ensure!(key.starts_with(&prefix), "it has keys outside {prefix}");
                 ensure!(key > previous, "its keys are out of order");
@@ -176,8 +179,10 @@ impl TenantKeys {
 impl Etcd {
     /// As they were at one revision.
     pub async fn keys_of(&self, tenant: &str) -> Result<TenantKeys> {
-        let (mut file, (mut key, range_end)) = (files::temp_file()?, range_of(tenant));
-        let (mut revision, mut limit) = (0, MOST_KEYS_IN_A_PAGE);
+        let mut file = files::temp_file()?;
+        let (mut key, range_end) = range_of(tenant);
+        let mut revision = 0;
+        let mut limit = MOST_KEYS_IN_A_PAGE;
         loop {
             let page = Range { key: key.clone(), range_end: range_end.clone(), limit, revision, ..Range::default() };
             let answer = match self.start("KV/Range", page, CALL_LIMIT).await?.only_message(LARGEST_PAGE).await {

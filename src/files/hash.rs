@@ -33,7 +33,8 @@ impl Sha256 {
 
 /// Returns the SHA-256 of what it copied.
 pub fn copy_and_hash(mut source: impl Read, mut sink: impl Write) -> Result<String> {
-    let (mut hash, mut buffer) = (Sha256::default(), vec![0; 1 << 16]);
+    let mut hash = Sha256::default();
+    let mut buffer = vec![0; 1 << 16];
     loop {
         let length = source.read(&mut buffer)?;
         if length == 0 {

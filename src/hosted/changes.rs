@@ -33,7 +33,8 @@ impl Changes {
         wanted: &Object,
         supplied: impl Fn(&ObjectId) -> Option<Object>,
     ) -> Result<Self> {
-        let (wanted, mut changes) = (ControlPlane::new(client, wanted.clone())?, Self::default());
+        let wanted = ControlPlane::new(client, wanted.clone())?;
+        let mut changes = Self::default();
         if !wanted.location().is_external() {
             let shared = Shared::new(client, wanted.location());
             (changes.lost_members, changes.safer_image) =
@@ -68,7 +69,8 @@ impl ControlPlane {
         wanted: &Self,
         supplied: impl Fn(&ObjectId) -> Option<Object>,
     ) -> Result<Option<Migration>> {
-        let (from, to) = (self.location(), wanted.location());
+        let from = self.location();
+        let to = wanted.location();
         let refuse = |problem| Err(Exit::Invalid.error(format!("{}: {problem}", self.spec.name_of("datastore"))));
         if let Some(unfinished) = self.migration()? {
             if !unfinished.can_end_at(to) {

@@ -85,7 +85,8 @@ struct Container<'a> {
 
 impl Container<'_> {
     fn into_value(self) -> Value {
-        let (flags, (port, path)) = (self.flags.with_extra(&self.settings.extra_args), self.health);
+        let flags = self.flags.with_extra(&self.settings.extra_args);
+        let (port, path) = self.health;
         let health = json!({"scheme": "HTTPS", "port": port, "path": path});
         let mut container = container(self.component.name(), self.image, &flags, self.requests, health);
         container["command"] = flags.command(self.component).into();
@@ -184,7 +185,8 @@ impl ControlPlane {
 
     /// The containers beside the API server.
     fn companions(&self, is_rotating: bool) -> Vec<Value> {
-        let (images, settings) = (&self.spec.images, &self.spec.settings);
+        let images = &self.spec.images;
+        let settings = &self.spec.settings;
         let controller_manager = Container {
             component: Component::ControllerManager,
             image: &images.controller_manager,
@@ -204,7 +206,8 @@ impl ControlPlane {
         let mut containers = vec![controller_manager.into_value()];
         containers.extend((!self.spec.is_plane).then(|| scheduler.into_value()));
         if self.has_konnectivity() {
-            let (flags, health) = (self.konnectivity_flags(), json!({"port": HEALTH_PORT, "path": "/healthz"}));
+            let flags = self.konnectivity_flags();
+            let health = json!({"port": HEALTH_PORT, "path": "/healthz"});
             let mut server =
                 container("konnectivity-server", &images.konnectivity_server, &flags, ["10m", "32Mi"], health);
             server["args"] = flags.arguments().iter().map(|argument| argument.display().to_string()).collect();
@@ -216,14 +219,17 @@ impl ControlPlane {
     }
 
     fn pod_template(&self, containers: &[Value], checksum: &str) -> Value {
-        let (name, pods) = (self.object.name(), &self.spec.settings.pods);
+        let name = self.object.name();
+        let pods = &self.spec.settings.pods;
         let mounts = Vec::from_iter(containers.iter().filter_map(|it| it["volumeMounts"].as_array()).flatten());
         // An isolated plane has no scheduler, and without this volume the pods that a release made would roll.
         let is_used = |purpose: &&&str| **purpose == SCHEDULER || mounts.iter().any(|mount| mount["name"] == **purpose);
         let of_secret = |purpose: &&str| json!({"name": purpose, "secret": {"secretName": self.secret_name(purpose), "defaultMode": 0o440}});
         let mut volumes = Vec::from_iter(SECRETS.iter().filter(is_used).map(of_secret));
 
-        let (mut labels, mut annotations, mut files) = (pods.labels.clone(), pods.annotations.clone(), Vec::new());
+        let mut labels = pods.labels.clone();
+        let mut annotations = pods.annotations.clone();
+        let mut files = Vec::new();
         labels.insert(LABEL.into(), name.into());
         annotations.insert(CHECKSUM.into(), checksum.into());
         for (flag, text) in self.files() {

@@ -37,7 +37,8 @@ pub(super) fn cluster_endpoint(service: &Object) -> Result<Endpoint> {
 
 impl ControlPlane {
     fn service(&self) -> Object {
-        let (settings, name) = (&self.spec.settings.service, self.object.name());
+        let settings = &self.spec.settings.service;
+        let name = self.object.name();
         let mut port = json!({"name": "https", "protocol": "TCP", "port": API_PORT, "targetPort": API_PORT});
         // Its nodes know a copy from another management cluster by the port that the original was given.
         let inherited = Endpoint::of(&self.object)
@@ -92,8 +93,10 @@ impl ControlPlane {
     }
 
     fn addresses(&self, service: Service) -> Option<Addresses> {
-        let (settings, spec) = (&self.spec.settings.service, service.spec?);
-        let (cluster_address, ports) = (spec.cluster_ip?, spec.ports?);
+        let settings = &self.spec.settings.service;
+        let spec = service.spec?;
+        let cluster_address = spec.cluster_ip?;
+        let ports = spec.ports?;
         let balancer = service.status.and_then(|status| status.load_balancer?.ingress?.into_iter().next());
         let assigned = match settings.kind {
             ServiceType::ClusterIP => Some(cluster_address.clone()),
@@ -125,7 +128,8 @@ impl ControlPlane {
 
     /// Every name that the API server is reached by.
     pub(super) fn server_names(&self, addresses: &Addresses) -> Result<Vec<String>> {
-        let (name, namespace) = (self.object.name(), self.object.namespace());
+        let name = self.object.name();
+        let namespace = self.object.namespace();
         let own = vec![
             name.to_owned(),
             self.spec.service_address(1)?.to_string(),

@@ -31,7 +31,8 @@ pub async fn problems(
     supplied: impl Fn(&ObjectId) -> Option<Object>,
 ) -> Result<Vec<String>> {
     let wanted = ControlPlane::new(client, wanted.clone())?;
-    let (namespace, settings) = (wanted.object.namespace(), wanted.location());
+    let namespace = wanted.object.namespace();
+    let settings = wanted.location();
     let secret = async |name: &str| {
         let id = ObjectId::secret(namespace, name);
         match supplied(&id) {
@@ -66,7 +67,8 @@ pub async fn problems(
     if let Some(live) = live.filter(ControlPlane::is_initialized) {
         problems.extend(wanted.changes_from(&live).await?);
         for purpose in AUTHORITIES.into_iter().chain([SERVICE_ACCOUNTS]) {
-            let (new, old) = (secret(&wanted.secret_name(purpose)).await?, live.secret(purpose).await?);
+            let new = secret(&wanted.secret_name(purpose)).await?;
+            let old = live.secret(purpose).await?;
             let replaced = new.zip(old).filter(|(new, old)| new.secret_value("tls.key") != old.secret_value("tls.key"));
             problems.extend(replaced.map(|(new, _)| {
                 format!("manifests: {} would replace the key that the running cluster rests on; remove it", new.id())
@@ -104,7 +106,8 @@ impl ControlPlane {
     }
 
     async fn changes_from(&self, live: &Self) -> Result<Vec<String>> {
-        let (new, old) = (&self.spec, &live.spec);
+        let new = &self.spec;
+        let old = &live.spec;
         let exposure = |spec: &super::spec::Spec| {
             let service = &spec.settings.service;
             let by_name = service.ingress.as_ref().map(|ingress| (ingress.hostname.clone(), ingress.port));

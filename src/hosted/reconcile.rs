@@ -131,7 +131,8 @@ impl<'a> Reconciler<'a> {
         }
         live.ensure_datastore_is_not_lost().await?;
         let mut change = Change::None;
-        let (shared, mut asked) = (Shared::new(self.client, live.location()), live.spec.settings.datastore.clone());
+        let shared = Shared::new(self.client, live.location());
+        let mut asked = live.spec.settings.datastore.clone();
         if let Some(changes) = self.changes.as_ref().filter(|_| !live.location().is_external()) {
             shared.deploy_if_missing(&live.spec).await?;
             if let Some(image) = &changes.safer_image {
@@ -158,7 +159,8 @@ impl<'a> Reconciler<'a> {
     }
 
     async fn roll_out(&self) -> Result<Change> {
-        let (live, datastore) = (self.live().await?, self.datastore()?);
+        let live = self.live().await?;
+        let datastore = self.datastore()?;
         let (issued, checksum) = live.issue(self.addresses()?, datastore, self.renew).await?;
         let keyed = live.ensure_encryption_key().await?;
         let confined = live.confine().await?;
@@ -183,7 +185,8 @@ impl<'a> Reconciler<'a> {
     async fn configure(&self) -> Result<Change> {
         let live = self.live().await?;
         let change = if live.spec.is_plane { Change::None } else { live.configure(self.addresses()?).await? };
-        let (object, replicas) = (&live.object, live.spec.replicas);
+        let object = &live.object;
+        let replicas = live.spec.replicas;
         let since = status::condition(object, "Available").map(|available| available.since.to_owned());
         let since = since.unwrap_or_else(|| format!("{:.0}", jiff::Timestamp::now()));
         // The fields of both contracts.

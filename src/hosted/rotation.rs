@@ -101,7 +101,8 @@ impl ControlPlane {
 
     /// The next rollout has certificates from the new CA. Every pod must trust that by now.
     pub async fn sign_with_new_ca(&self) -> Result<Change> {
-        let (rotation, stored) = (self.rotation_under_way().await?, self.ca_secret().await?);
+        let rotation = self.rotation_under_way().await?;
+        let stored = self.ca_secret().await?;
         if rotation.is_signed_by(&authority_in(&stored)?) {
             return Ok(Change::None);
         }
@@ -139,7 +140,8 @@ impl ControlPlane {
         let Some(since) = rotation.joins_since() else {
             return Err(Exit::Invalid.error("the new CA does not sign yet; run the command without --finish first"));
         };
-        let (tenant, hash) = (self.connect().await?, pki::public_key_hash(&rotation.new.certificate)?);
+        let tenant = self.connect().await?;
+        let hash = pki::public_key_hash(&rotation.new.certificate)?;
         let [nodes, pods] = ["Node", "Pod"].map(|kind| Query::all("", kind));
         let (nodes, pods) = tokio::try_join!(tenant.client.list(&nodes), tenant.client.list(&pods))?;
         let is_old = |node: &&Object| node.created() <= Some(since) && node.annotation(NODE_CA) != Some(&hash);

@@ -65,8 +65,10 @@ impl ControlPlane {
     }
 
     pub(super) async fn configure(&self, addresses: &Addresses) -> Result<Change> {
-        let (tenant, spec) = (self.connect().await?, &self.spec);
-        let (server, dns) = (addresses.public.url(), spec.service_address(dns::OFFSET)?);
+        let tenant = self.connect().await?;
+        let spec = &self.spec;
+        let server = addresses.public.url();
+        let dns = spec.service_address(dns::OFFSET)?;
         let mut objects =
             [joining::permissions()?, manifest::parse(include_str!("../../manifests/hosted/join.yaml"))?].concat();
         objects.extend(self.kubeadm_settings(&server, &dns.to_string(), &self.authority_certificate().await?)?);
@@ -139,7 +141,8 @@ impl ControlPlane {
 
     /// Makes a token, and returns once `kubeadm join` can use it.
     pub async fn invite(&self, lifetime: Duration) -> Result<JoinToken> {
-        let (tenant, token) = (self.connect().await?, Token::generate(lifetime)?);
+        let tenant = self.connect().await?;
+        let token = Token::generate(lifetime)?;
         tenant.client.create(&token.to_secret()).await?;
         let info = ObjectId::new("", "ConfigMap", "kube-public", "cluster-info");
         let obstacle = |seen: &Snapshot| {
@@ -147,7 +150,8 @@ impl ControlPlane {
             (!is_signed).then(|| format!("the controller manager has not signed {info} for the token yet"))
         };
         tenant.client.until_clear([Query::one(&info)], obstacle).await?;
-        let (server, hash) = (self.endpoint()?.url(), pki::public_key_hash(&self.authority_certificate().await?)?);
+        let server = self.endpoint()?.url();
+        let hash = pki::public_key_hash(&self.authority_certificate().await?)?;
         let command = format!(
             "kubeadm join {} --token {} --discovery-token-ca-cert-hash sha256:{hash}",
             server.trim_start_matches("https://"),
@@ -159,7 +163,8 @@ impl ControlPlane {
 
 /// `None` if a host name does not resolve here, in which case any earlier addresses stand.
 async fn api_endpoints(addresses: &Addresses, tenant: &Client) -> Result<Option<Object>> {
-    let (host, port) = (addresses.direct.host.as_str(), addresses.direct.port);
+    let host = addresses.direct.host.as_str();
+    let port = addresses.direct.port;
     let found = tokio::net::lookup_host((host, port)).await.into_iter().flatten().map(|address| address.ip());
     let mut found: Vec<IpAddr> = found.filter(|address| !address.is_loopback()).collect();
     found.sort();

@@ -42,7 +42,8 @@ impl ControlPlane {
     /// All its keys, as they were at one moment.
     pub async fn save_keys(&self) -> Result<Arc<TempPath>> {
         self.ensure_it_is_settled()?;
-        let (datastore, tenant) = (self.existing_datastore(self.location()).await?, self.tenant_name()?);
+        let datastore = self.existing_datastore(self.location()).await?;
+        let tenant = self.tenant_name()?;
         let keys = datastore.keys_of(tenant).await?;
         // Without its user, a restore is half done.
         ensure!(datastore.has_tenant(tenant).await? && keys.count() > 0, "{} lacks its data", self.location());
@@ -117,7 +118,8 @@ impl ControlPlane {
 
     /// Why it cannot move to `target`.
     pub async fn obstacles_to_moving(&self, target: Option<&Client>) -> Result<Vec<String>> {
-        let (mut problems, service) = (Vec::new(), &self.spec.settings.service);
+        let mut problems = Vec::new();
+        let service = &self.spec.settings.service;
         if !self.is_moving() {
             problems.extend(self.ensure_it_is_running().err().map(|error| error.to_string()));
         }
@@ -153,7 +155,8 @@ impl ControlPlane {
     /// For the side that is to run it.
     pub async fn end_move(&self) -> Result<Change> {
         if self.is_moving() {
-            let (datastore, tenant) = (self.existing_datastore(self.location()).await?, self.tenant_name()?);
+            let datastore = self.existing_datastore(self.location()).await?;
+            let tenant = self.tenant_name()?;
             let has_keys = datastore.keys_of(tenant).await?.count() > 0;
             ensure!(has_keys, "only the target has the data of {}; run the move again to finish it", self.object.id());
             datastore.add_tenant(tenant).await?;

@@ -74,7 +74,8 @@ impl Inventory {
 
     pub fn owns(&self, live: &Object) -> bool {
         let Some(entry) = self.entries.get(&live.id()) else { return false };
-        let (is_marked, is_cluster) = (self.owner.has_marked(live), matches!(self.owner, Owner::Cluster(_)));
+        let is_marked = self.owner.has_marked(live);
+        let is_cluster = matches!(self.owner, Owner::Cluster(_));
         let is_proven = match &entry.uid {
             // What clusters share has the mark of only one of them.
             Some(uid) => uid == live.uid() && (is_marked || is_cluster),

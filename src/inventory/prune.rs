@@ -40,7 +40,9 @@ fn turn(id: &ObjectId) -> (u8, Reverse<u8>) {
 
 /// A deletion with no UID is passed over. Namespaces and CRDs go last, and only if they are empty.
 pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Result<Change> {
-    let (mut turns, mut containers, mut change) = (BTreeMap::<_, Vec<_>>::new(), Vec::new(), Change::None);
+    let mut turns = BTreeMap::<_, Vec<_>>::new();
+    let mut containers = Vec::new();
+    let mut change = Change::None;
     for deletion in deletions {
         match deletion.object.as_ref().zip(deletion.uid.as_deref()) {
             Some((id, _)) if id.is_container() => containers.push(deletion.clone()),
@@ -78,7 +80,8 @@ pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Res
 pub async fn remove_empty(client: &Client, containers: &[Deletion], planned: &[Deletion]) -> Result<Vec<Deletion>> {
     let planned = Planned::from_iter(planned);
     let goes_anyway = |object: &Object| planned.has(object);
-    let (mut empty, mut deleted) = (Vec::new(), Vec::new());
+    let mut empty = Vec::new();
+    let mut deleted = Vec::new();
     // All are looked at first, as what is in a namespace is judged by the kinds that the server has.
     for container in containers {
         if let Some((id, uid)) = container.object.as_ref().zip(container.uid.as_ref())

@@ -250,9 +250,11 @@ impl<T: Details> Record<T> {
             let own_all = |others: &[Self]| doubtful.iter().all(|live| others.iter().any(|other| other.owns(live)));
             others.extend(self.others(own_all).await?.0.into_iter().map(|other| other.inventory.into_inner()));
         }
-        let (mut inventory, mut conflicts) = (self.inventory.borrow_mut(), Vec::new());
+        let mut inventory = self.inventory.borrow_mut();
+        let mut conflicts = Vec::new();
         for (object, live) in wanted {
-            let (id, unfree) = (object.id(), live.filter(|live| !may_take(live)));
+            let id = object.id();
+            let unfree = live.filter(|live| !may_take(live));
             match unfree.map_or(Claim::Ours, |live| inventory.claim(object, live, &others)) {
                 Claim::Ours => inventory.list(&id, *live),
                 Claim::Shared => {

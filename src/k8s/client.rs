@@ -261,7 +261,8 @@ impl Client {
 
     async fn retry(&self, request: &Request, mut limit: Duration, silence_limit: Duration) -> Result<Value, ApiError> {
         let mut pause = retry_pauses();
-        let (mut last_answer, mut conflicts) = (Instant::now(), 0);
+        let mut last_answer = Instant::now();
+        let mut conflicts = 0;
         loop {
             let started = Instant::now();
             let error = match self.once(request, limit).await {
@@ -289,7 +290,8 @@ impl Client {
 
     /// For a caller that has a loop of its own.
     pub(super) async fn send_once(&self, request: &Request) -> Result<Value, ApiError> {
-        let (limit, started) = (self.first_limit(), Instant::now());
+        let limit = self.first_limit();
+        let started = Instant::now();
         let outcome = self.once(request, limit).await;
         if outcome.is_err() && started.elapsed() >= limit {
             *locked(&self.0.first_limit) = (limit * 2).min(REQUEST_LIMIT);
@@ -316,7 +318,8 @@ impl Client {
 
     async fn exchange(&self, request: &Request, limit: Duration) -> Result<Vec<u8>, ApiError> {
         let _slot = self.0.in_flight.acquire().await;
-        let (connection, built) = (self.connection()?, request.build()?);
+        let connection = self.connection()?;
+        let built = request.build()?;
         let started = Instant::now();
         let answer = timeout(limit, async {
             let (head, body) = connection.send(built.map(Into::into)).await?.into_parts();

@@ -33,7 +33,8 @@ impl Client {
             let versions: BTreeSet<String> = waiting.iter().map(|crd| crd.storage_api_version()).collect();
             let served = try_join_all(versions.iter().map(|version| self.rediscover(version))).await?.concat();
             waiting.retain(|crd| {
-                let (api_version, plural) = (crd.storage_api_version(), crd.crd().names.plural);
+                let api_version = crd.storage_api_version();
+                let plural = crd.crd().names.plural;
                 !served.iter().any(|found| found.api_version == api_version && found.plural == plural)
             });
             if waiting.is_empty() {
@@ -71,7 +72,8 @@ impl Client {
 
     /// Stores every object of a live CRD anew, so in its storage version, and then forgets the other versions.
     pub async fn migrate(&self, crd: &Object) -> Result<(), ApiError> {
-        let (objects, nothing) = (self.list(&Query::instances_of(crd).metadata_only()).await?, json!({}));
+        let objects = self.list(&Query::instances_of(crd).metadata_only()).await?;
+        let nothing = json!({});
         try_join_all(objects.iter().map(|object| async { self.patch(&object.id(), &nothing).await })).await?;
         self.forget_versions(crd).await
     }

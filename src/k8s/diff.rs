@@ -44,15 +44,18 @@ impl Difference {
             (None, Some(after)) => (after.id(), Action::Create),
             (None, None) => return Ok(None),
         };
-        let (mut old, mut new) = (before.map(|before| shown(before, None)), after.map(|after| shown(after, before)));
+        let mut old = before.map(|before| shown(before, None));
+        let mut new = after.map(|after| shown(after, before));
         mask(old.as_mut(), new.as_mut());
         let text =
             |value: Option<Value>| value.as_ref().map(yaml::to_string).transpose().map(Option::unwrap_or_default);
-        let (old, new) = (text(old)?, text(new)?);
+        let old = text(old)?;
+        let new = text(new)?;
         if old == new {
             return Ok(None);
         }
-        let (from, to) = (format!("{object} (live)"), format!("{object} ({action})"));
+        let from = format!("{object} (live)");
+        let to = format!("{object} ({action})");
         let diff = similar::TextDiff::from_lines(&old, &new).unified_diff().header(&from, &to).to_string();
         Ok(Some(Self { object, action, diff: secrets::redact(&diff), after: after.cloned() }))
     }

@@ -94,7 +94,9 @@ impl Feeds {
         }
         let first = client.send_once(&scope.clone().metadata_only().request("list", resource, "limit=1")).await?;
         let version = first["metadata"]["resourceVersion"].as_str().unwrap_or_default().to_owned();
-        let ((sender, events), client, resource) = (broadcast::channel(BACKLOG), client.twin(), resource.clone());
+        let (sender, events) = broadcast::channel(BACKLOG);
+        let client = client.twin();
+        let resource = resource.clone();
         *slot = Some(sender.downgrade());
         tokio::spawn(async move {
             let send = |update| drop(sender.send(Arc::new(update)));

@@ -128,8 +128,10 @@ impl Lock {
         if let State::Free = *state {
             *state = match self.take().await {
                 Ok(lease) => {
-                    let (mut renewal, (renewed, last_renewed)) = (JoinSet::new(), watch::channel(Timestamp::now()));
-                    let (client, on_loss) = (self.client.clone(), self.options.on_loss.clone());
+                    let mut renewal = JoinSet::new();
+                    let (renewed, last_renewed) = watch::channel(Timestamp::now());
+                    let client = self.client.clone();
+                    let on_loss = self.options.on_loss.clone();
                     renewal.spawn(async move { on_loss(renew_until_lost(&client, lease, &renewed).await) });
                     State::Held(renewal, last_renewed)
                 }
@@ -208,7 +210,8 @@ async fn renew_until_lost(client: &Client, mut lease: Object, renewed: &watch::S
     let id = lease.id();
     while is_ours(&lease) {
         sleep(RENEW_EVERY).await;
-        let (mut next, started) = (lease.clone(), Timestamp::now());
+        let mut next = lease.clone();
+        let started = Timestamp::now();
         next.set(&["spec", "renewTime"], now());
         if let Ok(written) = client.replace(&next, &lease).await {
             lease = written;

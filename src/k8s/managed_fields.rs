@@ -110,7 +110,8 @@ fn merged_list(live: &[Value], wanted: &[Value], ours: &Value) -> Vec<Value> {
     let keyed = Vec::from_iter(keyed);
     // A list whose items have no keys is replaced as a whole.
     let Some((sample, _)) = keyed.first() else { return wanted.into() };
-    let (mut items, mut added) = (Vec::new(), wanted.to_vec());
+    let mut items = Vec::new();
+    let mut added = wanted.to_vec();
     for item in live {
         let own = keyed.iter().find(|(key, _)| key.iter().all(|(name, value)| item[name] == *value));
         match added.iter().position(|wanted| sample.keys().all(|name| wanted[name] == item[name])) {

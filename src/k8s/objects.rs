@@ -172,7 +172,9 @@ impl Client {
         is_enough: impl Fn(&[Object]) -> bool,
     ) -> Result<Vec<Object>, ApiError> {
         let resource = self.resource_for(query).await?;
-        let (mut objects, mut limit, mut token) = (Vec::new(), FIRST_GLIMPSE, String::new());
+        let mut objects = Vec::new();
+        let mut limit = FIRST_GLIMPSE;
+        let mut token = String::new();
         loop {
             let parameters = format!("limit={limit}&continue={}", escape(&token));
             let page = match self.send(&query.request("list", &resource, &parameters)).await {

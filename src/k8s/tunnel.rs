@@ -39,11 +39,14 @@ impl Client {
         // Once now, as later a refusal could only show as a closed connection.
         self.forward(&pods, port).await?.abort();
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let (address, client, mut task) = (listener.local_addr()?, self.twin(), JoinSet::new());
+        let address = listener.local_addr()?;
+        let client = self.twin();
+        let mut task = JoinSet::new();
         task.spawn(async move {
             let mut relays = JoinSet::new();
             while let Ok((connection, _)) = listener.accept().await {
-                let (client, pods) = (client.clone(), pods.clone());
+                let client = client.clone();
+                let pods = pods.clone();
                 relays.spawn(async move {
                     if let Err(error) = client.relay(connection, &pods, port).await {
                         report::debug(format!("a connection through the tunnel ended: {error:#}"));
@@ -69,13 +72,12 @@ impl Client {
     }
 
     async fn forward(&self, pods: &Query, port: u16) -> Result<kube::api::Portforwarder> {
-        let (mut pause, mut tries) = (retry_pauses(), 1);
+        let mut pause = retry_pauses();
+        let mut tries = 1;
         loop {
             let pod = self.ready_pod(pods).await?;
-            let (api, action) = (
-                kube::Api::<Pod>::namespaced(self.connection()?, pod.namespace()),
-                format!("forward a port of {}", pod.id()),
-            );
+            let api = kube::Api::<Pod>::namespaced(self.connection()?, pod.namespace());
+            let action = format!("forward a port of {}", pod.id());
             let error = match timeout(HANDSHAKE_LIMIT, api.portforward(pod.name(), &[port])).await {
                 Ok(Ok(forwarder)) => return Ok(forwarder),
                 Ok(Err(error)) => ApiError::from_transport(&action, &error),

@@ -82,7 +82,8 @@ impl Client {
         let (sender, updates) = mpsc::unbounded_channel();
         let mut watches = JoinSet::new();
         for (index, query) in queries.into_iter().enumerate() {
-            let (client, sender) = (self.clone(), sender.clone());
+            let client = self.clone();
+            let sender = sender.clone();
             watches.spawn(async move { client.follow(&query, &|update| drop(sender.send((index, update)))).await });
         }
         View { seen: Snapshot(vec![None; watches.len()]), updates, _watches: watches }

@@ -94,8 +94,8 @@ impl BackgroundPlane {
     pub async fn serve(&self, programs: &Programs, aborter: Aborter) -> Result<()> {
         let mut embedded = Embedded::new(&self.folder, aborter.clone());
         let run = async {
-            let (fingerprint, releases) =
-                (EmbeddedProviders::fingerprint(&self.folder), EmbeddedProviders::load(&self.folder)?);
+            let fingerprint = EmbeddedProviders::fingerprint(&self.folder);
+            let releases = EmbeddedProviders::load(&self.folder)?;
             let plane = embedded.start(programs).await?;
             if !fingerprint.is_empty() {
                 super::providers::start(&mut embedded, &releases, &plane.client, super::OpenFor::Background).await?;

@@ -214,7 +214,8 @@ impl Choice {
     /// Refuses an install-config that asks the directory's cluster for what it cannot become.
     fn check_config(&self, config: &InstallConfig) -> Result<()> {
         let Some(recorded) = self.assets.living() else { return Ok(()) };
-        let (file, dir) = (config.file.display(), self.assets.shown.display());
+        let file = config.file.display();
+        let dir = self.assets.shown.display();
         match (config.management, self.kind) {
             (Some(PlaneKind::Embedded), PlaneKind::Cluster) => {
                 report::warn(format!("{file}: the cluster has moved; set `management: cluster`"));

@@ -147,7 +147,8 @@ impl Embedded {
     }
 
     async fn connect(&self, member: &Member) -> Result<Plane> {
-        let (path, kubeconfig) = (self.folder.join("kubeconfig"), member.admin_kubeconfig(Component::ApiServer)?);
+        let path = self.folder.join("kubeconfig");
+        let kubeconfig = member.admin_kubeconfig(Component::ApiServer)?;
         files::write_private(&path, &kubeconfig)?;
         let access = Access::from_secret(&kubeconfig).await?;
         Ok(Plane {

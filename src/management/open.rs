@@ -163,8 +163,10 @@ impl Opener<'_> {
 
     async fn start(&self, management: &mut Management, embedded: &mut Embedded) -> Result<()> {
         let [read, find, get, claim, start, start_providers, start_built_in] = embedded_steps(self.choice);
-        let (engine, assets) = (self.engine, &self.choice.assets);
-        let (folder, background) = (assets.plane(), BackgroundPlane::of(&assets.plane()));
+        let engine = self.engine;
+        let assets = &self.choice.assets;
+        let folder = assets.plane();
+        let background = BackgroundPlane::of(&assets.plane());
         let mut releases = None;
         if let Some((sources, required)) = &self.providers {
             releases = Some(engine.perform(read, EmbeddedProviders::resolve(&folder, required, sources)).await?);
@@ -247,7 +249,8 @@ impl Opener<'_> {
     }
 
     async fn start_copy(&self, management: &mut Management, embedded: &mut Embedded) -> Result<()> {
-        let (assets, background) = (&self.choice.assets, BackgroundPlane::of(&self.choice.assets.plane()));
+        let assets = &self.choice.assets;
+        let background = BackgroundPlane::of(&self.choice.assets.plane());
         if assets.living().is_none() || !embedded.has_data() {
             return Ok(());
         }

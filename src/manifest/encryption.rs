@@ -22,7 +22,8 @@ pub fn generate(secret: &mut Object) -> Result<()> {
     aws_lc_rs::rand::fill(&mut key).map_err(|_| anyhow!("the system gives no random bytes"))?;
     let key = BASE64_STANDARD.encode(key);
     crate::secrets::mark(&key);
-    let (sealed, plain) = (json!({"secretbox": {"keys": [{"name": "key1", "secret": key}]}}), json!({"identity": {}}));
+    let sealed = json!({"secretbox": {"keys": [{"name": "key1", "secret": key}]}});
+    let plain = json!({"identity": {}});
     // The first provider writes, and either reads.
     for (name, providers) in [(ENCRYPTING, [&sealed, &plain]), (DECRYPTING, [&plain, &sealed])] {
         let configuration = json!({
@@ -37,7 +38,8 @@ pub fn generate(secret: &mut Object) -> Result<()> {
 
 /// Which of the Secret's keys an object's machines get, if any.
 pub fn key_used_by(object: &Object, cluster: &str) -> Option<String> {
-    let (name, mut found) = (secret_name(cluster), None);
+    let name = secret_name(cluster);
+    let mut found = None;
     references::visit(&mut object["spec"].clone(), &mut |value: &mut Value| {
         if value["contentFrom"]["secret"]["name"] == name && value["path"] == FILE {
             found = value["contentFrom"]["secret"]["key"].as_str().map(str::to_owned);

@@ -160,7 +160,8 @@ impl Filled {
         text: &str,
         write: impl Fn(&Held, &str, &str) -> Result<String, Misfit>,
     ) -> Result<String, Misfit> {
-        let (mut result, mut done) = (String::new(), 0);
+        let mut result = String::new();
+        let mut done = 0;
         for (start, _) in text.match_indices(MARKER) {
             let Some((held, length)) = self.at_start_of(&text[start..]) else { continue };
             let line = text[..start].rsplit('\n').next().unwrap_or_default();
@@ -239,7 +240,8 @@ impl Filled {
     fn restore_file(&self, text: &str, mut documents: Vec<Node>, place: Place<'_>) -> Result<String, Misfit> {
         documents.iter_mut().try_for_each(|document| self.restore(document, Place { key: "", ..place }))?;
         let values = |nodes: Vec<Node>| nodes.into_iter().map(Node::into_value).collect::<Result<Vec<_>, _>>().ok();
-        let (pasted, meant) = (self.paste(text)?, values(documents));
+        let pasted = self.paste(text)?;
+        let meant = values(documents);
         let Some(meant) = meant.filter(|meant| yaml::parse(&pasted).ok().and_then(values).as_ref() != Some(meant))
         else {
             return Ok(pasted);

@@ -53,7 +53,8 @@ pub fn parse_each(text: &str, mut take: impl FnMut(Object) -> Result<()>) -> Res
 }
 
 fn objects_in(document: yaml::Node) -> Result<Vec<Object>> {
-    let (line, mut value) = (document.line, document.into_value()?);
+    let line = document.line;
+    let mut value = document.into_value()?;
     let is_list = value["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
     let items = match value.get_mut("items") {
         Some(Value::Array(items)) if is_list => std::mem::take(items),

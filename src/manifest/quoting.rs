@@ -8,7 +8,8 @@ pub enum Quote {
 
 /// The quote that the start of a line has opened and not closed.
 pub fn open_quote(line: &str) -> Option<Quote> {
-    let (mut open, mut letters) = (None, line.chars());
+    let mut open = None;
+    let mut letters = line.chars();
     while let Some(letter) = letters.next() {
         match (letter, open) {
             ('\\', None | Some(Quote::Double)) => drop(letters.next()),

@@ -139,7 +139,8 @@ impl Authority {
         check(&self.identity.certificate, |authority| {
             let key = &authority.public_key().subject_public_key.data;
             check(certificate, |leaf| {
-                let (signed, signature) = (leaf.tbs_certificate.as_ref(), &leaf.signature_value.data);
+                let signed = leaf.tbs_certificate.as_ref();
+                let signature = &leaf.signature_value.data;
                 leaf.issuer().as_raw() == authority.subject().as_raw()
                     && algorithms.iter().any(|algorithm| algorithm.verify_signature(key, signed, signature).is_ok())
             })

@@ -40,7 +40,8 @@ impl Deletion {
     }
 
     pub fn described(description: impl Into<String>, reason: &str) -> Self {
-        let (description, reason) = (description.into(), reason.into());
+        let description = description.into();
+        let reason = reason.into();
         Self { description, reason, target: Target::Management, object: None, uid: None, holds_data: false }
     }
 

@@ -73,7 +73,8 @@ impl Aborter {
     }
 
     pub async fn aborted(&self) -> anyhow::Error {
-        let (mut own, mut fleet) = (self.own.subscribe(), self.fleet.as_ref().unwrap_or(&self.own).subscribe());
+        let mut own = self.own.subscribe();
+        let mut fleet = self.fleet.as_ref().unwrap_or(&self.own).subscribe();
         loop {
             if let Some(reason) = self.reason() {
                 return reason.into();
@@ -311,9 +312,13 @@ mod tests {
         /// Each step is its length, and a bit for each earlier step that it follows.
         #[test]
         fn in_any_plan_a_step_starts_when_its_last_predecessor_ends(steps in proptest::collection::vec((0..5_u64, 0..1024_usize), 1..10)) {
-            let (starts, mut expected, mut ends) = (RefCell::new(vec![None; steps.len()]), Vec::new(), Vec::new());
+            let starts = RefCell::new(vec![None; steps.len()]);
+            let mut expected = Vec::new();
+            let mut ends = Vec::new();
             tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap().block_on(async {
-                let (zero, mut plan, starts) = (Instant::now(), Plan::default(), &starts);
+                let zero = Instant::now();
+                let mut plan = Plan::default();
+                let starts = &starts;
                 for (index, (seconds, bits)) in steps.iter().enumerate() {
                     let earlier = (0..index).filter(|other| bits >> other & 1 == 1);
                     let start = earlier.clone().map(|other| ends[other]).max().unwrap_or(0);

@@ -154,7 +154,8 @@ impl<'a> Plan<'a> {
 
     /// Adds another plan's steps, after all those so far.
     pub fn append(&mut self, later: Self) {
-        let (offset, ends) = (self.steps.len(), self.ends());
+        let offset = self.steps.len();
+        let ends = self.ends();
         for (mut step, work) in later.steps {
             step.after = if step.after.is_empty() {
                 ends.clone()

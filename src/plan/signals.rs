@@ -25,11 +25,13 @@ pub fn catch(aborter: Aborter) -> Result<()> {
     let mut arrivals = Vec::new();
     for (kind, name) in SIGNALS {
         let _within = own.enter();
-        let (mut signals, exit) = (signal(kind)?, Exit::Signal(u8::try_from(kind.as_raw_value())?));
+        let mut signals = signal(kind)?;
+        let exit = Exit::Signal(u8::try_from(kind.as_raw_value())?);
         let failure = exit.failure(format!("stopped by {name}. {GO_ON}"));
         arrivals.push(stream::poll_fn(move |task| signals.poll_recv(task)).map(move |()| failure.clone()));
     }
-    let (mut arrivals, terminal) = (stream::select_all(arrivals), termios::tcgetattr(std::io::stdin()).ok());
+    let mut arrivals = stream::select_all(arrivals);
+    let terminal = termios::tcgetattr(std::io::stdin()).ok();
     std::thread::Builder::new().spawn(move || {
         let Some(failure) = own.block_on(arrivals.next()) else { return };
         aborter.abort(failure.clone());

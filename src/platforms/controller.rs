@@ -56,7 +56,8 @@ pub async fn run(
             for object in seen.of_kind(kind) {
                 if !busy.contains(&object.id()) && current.insert(object.id()) {
                     busy.insert(object.id());
-                    let (object, seen) = (object.clone(), seen.clone());
+                    let object = object.clone();
+                    let seen = seen.clone();
                     running.push(async move {
                         reconcile(controller, &object, &seen).await;
                         object.id()

@@ -47,7 +47,8 @@ impl Supervisor {
 
     /// Returns at once, and starts the server in the background when `is_due` ends.
     pub fn start_when(&mut self, is_due: impl Future<Output = ()> + Send + 'static, server: Server) {
-        let (on_death, mut stopping) = (self.on_death.clone(), self.stopping.subscribe());
+        let on_death = self.on_death.clone();
+        let mut stopping = self.stopping.subscribe();
         self.children.spawn(async move {
             tokio::select! {
                 biased;
@@ -75,7 +76,8 @@ async fn supervise(
     mut stopping: watch::Receiver<bool>,
 ) {
     loop {
-        let (started, (mut child, _watchdog)) = (Instant::now(), running);
+        let started = Instant::now();
+        let (mut child, _watchdog) = running;
         let ended = tokio::select! {
             biased;
             // etcd syncs before it answers and the others keep nothing, so a kill loses nothing.

@@ -30,7 +30,8 @@ impl Detached {
         let pid =
             child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)).with_context(|| server.cannot_start())?;
         // The system shows a new program's environment only a moment after it has started.
-        let (started, is_found) = (Instant::now(), || Self::under(&server.log).iter().any(|found| found.pid == pid));
+        let started = Instant::now();
+        let is_found = || Self::under(&server.log).iter().any(|found| found.pid == pid);
         while os::is_running(pid) && !is_found() && started.elapsed() < PATIENCE {
             std::thread::sleep(Duration::from_millis(1));
         }

@@ -106,7 +106,8 @@ impl Components {
 
     pub fn render(recipe: ComponentsInput, config: &ClusterctlConfig) -> Result<Self> {
         let ComponentsInput { id, release, namespace: target_namespace, saved: mut variables, .. } = recipe;
-        let (document, source) = (&release.components, &release.components.source);
+        let document = &release.components;
+        let source = &release.components.source;
         let mut objects = if recipe.is_raw {
             manifest::parse(&document.text).context(source.clone())?
         } else {
@@ -171,7 +172,8 @@ impl Components {
         let checked =
             self.objects.iter().filter(|object| object.is_crd() && object.annotation(SKIP_NAME_CHECK).is_none());
         checked.filter_map(|crd| {
-            let (kind, group) = (crd.crd().names.kind.to_lowercase(), crd.crd().group);
+            let kind = crd.crd().names.kind.to_lowercase();
+            let group = crd.crd().group;
             let plural = crd.name().strip_suffix(&format!(".{group}")).unwrap_or_default();
             (!is_plural_of(plural, &kind)).then(|| {
                 format!(

@@ -109,9 +109,12 @@ pub fn plan<'a>(client: &'a Client, selection: &'a Selection, options: &Options)
             }))
         }
     };
-    let (mut core_definitions, mut records, mut core_record) = (None, Vec::new(), None);
+    let mut core_definitions = None;
+    let mut records = Vec::new();
+    let mut core_record = None;
     for provider in &selection.providers {
-        let (components, entry) = (&provider.components, &provider.components.entry);
+        let components = &provider.components;
+        let entry = &provider.components.entry;
         let title = format!("{} {}", entry.name, entry.version);
         let verb = if provider.is_installed { "Restore what is missing of" } else { "Apply" };
         let step = |what: &str, objects: &[&Object]| {

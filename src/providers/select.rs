@@ -163,7 +163,8 @@ pub async fn select(client: &Client, requested: &Requested, sources: &Sources) -
     let (releases, contract) = fetch_all(&requests, &inventory, installed_contract, sources).await;
     let recipes = requests.iter().zip(releases).map(|(ProviderRequest { id, .. }, release)| {
         let recipe = || {
-            let (installed, asked) = (inventory.default_namespace(id), requested.namespace.as_deref());
+            let installed = inventory.default_namespace(id);
+            let asked = requested.namespace.as_deref();
             if let Some((installed, asked)) = installed.zip(asked) {
                 ensure!(installed == asked, "it is installed in namespace {installed}, and a cluster may hold it only once; leave out --target-namespace");
             }

@@ -23,7 +23,8 @@ pub struct Setup {
 
 impl Setup {
     pub async fn read_all(client: &Client) -> Result<Vec<Self>> {
-        let (inventory, mut setups) = (ProviderList::read(client).await?, Vec::new());
+        let inventory = ProviderList::read(client).await?;
+        let mut setups = Vec::new();
         for (entry, state) in select::states(client, &inventory).await? {
             let variables = (state.current.is_some() || state.pending.is_some()).then(|| state.saved_variables());
             if variables.is_none() {

@@ -12,7 +12,8 @@ const USUAL_ZONES: u8 = 3;
 impl Renderer<'_> {
     /// Returns the problems.
     pub(super) fn correct_template(&self, objects: &mut [Object]) -> Vec<String> {
-        let (config, mapping) = (self.config, &self.config.mapping);
+        let config = self.config;
+        let mapping = &self.config.mapping;
         mapping.private_config_maps.iter().for_each(|name| presets::make_private(name, &config.name, objects));
         let is_outdated = |flags: &&OutdatedFlags| config.kubernetes_version.as_ref() >= Some(&flags.since);
         if let Some(flags) = mapping.outdated_flags.as_ref().filter(is_outdated) {
@@ -28,7 +29,8 @@ impl Renderer<'_> {
 
     /// Makes the API private if the file asks for that, and returns what the user must not wrongly believe.
     pub(super) fn limit_exposure(&self, objects: &mut [Object]) -> Vec<String> {
-        let (config, rule) = (self.config, &self.config.mapping.internal);
+        let config = self.config;
+        let rule = &self.config.mapping.internal;
         let fips = config.fips.iter().map(|origin| {
             format!("{origin}: ctl does not put machines into FIPS mode, so they are not in it unless their image is")
         });

@@ -69,7 +69,8 @@ pub fn apply(given: &Given<HealthCheck>, objects: &mut [Object]) -> Result<Vec<O
         let reason = "the cluster has neither a MachineDeployment nor a control plane on Machines";
         return Err(format!("{}: cannot be applied: {reason}; remove it", given.origin));
     };
-    let (api_version, id) = (cluster.api_version().to_owned(), cluster.id());
+    let api_version = cluster.api_version().to_owned();
+    let id = cluster.id();
     if capi::has_topology(cluster) {
         let (key, switch) =
             if is_v1beta1(&api_version) { ("machineHealthCheck", "enable") } else { ("healthCheck", "enabled") };

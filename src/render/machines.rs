@@ -25,12 +25,14 @@ fn register(
     is_its: fn(&str) -> bool,
 ) -> Vec<String> {
     let labels = machines.labels.as_ref().filter(|labels| !labels.value.by_kubelet.is_empty());
-    let (mut problems, mut is_configured) = (Vec::new(), false);
+    let mut problems = Vec::new();
+    let mut is_configured = false;
     for object in objects.iter_mut().filter(|object| is_its(object.kind())) {
         let kind = object.kind().to_owned();
         for registration in kubeadm::registrations(&kind) {
             is_configured = true;
-            let (flags, list) = (format!("{registration}/kubeletExtraArgs"), format!("{registration}/taints"));
+            let flags = format!("{registration}/kubeletExtraArgs");
+            let list = format!("{registration}/taints");
             let mut written = Vec::new();
             if let Some(labels) = labels {
                 let present = kubeadm::flag(object, &flags, "node-labels").map(str::to_owned);
@@ -78,11 +80,13 @@ pub fn of_pool(
     class: Option<&Object>,
 ) -> Vec<String> {
     let mut problems = register(machines, &mut model.parts, class, |_| true);
-    let (head, is_entry) = (&mut model.head, cluster.is_some());
+    let head = &mut model.head;
+    let is_entry = cluster.is_some();
     let spec = if is_entry { "" } else { "/spec" };
     label_machines(machines, head, if is_entry { "/metadata" } else { "/spec/template/metadata" });
     if let Some(version) = &machines.version {
-        let (text, is_held) = (version.value.to_string(), config.kubernetes_version.as_ref() != Some(&version.value));
+        let text = version.value.to_string();
+        let is_held = config.kubernetes_version.as_ref() != Some(&version.value);
         if is_held {
             head.set_annotation(HELD_AT, &text);
         }

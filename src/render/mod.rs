@@ -117,7 +117,8 @@ pub async fn render(inputs: &Inputs<'_>) -> Result<Rendering> {
         variables: Variables::new(config, inputs.uses_environment.then_some(&sources.config)),
         class: None,
     };
-    let (mut rendering, mut findings) = (Rendering::default(), Findings::default());
+    let mut rendering = Rendering::default();
+    let mut findings = Findings::default();
     let outcome = renderer.fill(inputs, &mut rendering, &mut findings).await;
     rendering.missing = renderer.variables.missing(&rendering.objects);
     rendering.unsuitable = renderer.variables.unsuitable(&rendering.objects);
@@ -205,7 +206,8 @@ impl<'a> Renderer<'a> {
 
     /// The keys that mean the same whatever the objects were made from.
     fn apply_generic_keys(&self, rendering: &mut Rendering, findings: &mut Findings) {
-        let (config, objects) = (self.config, &mut rendering.objects);
+        let config = self.config;
+        let objects = &mut rendering.objects;
         let takes_ssh_key = config.mapping.ssh_key.as_ref().is_some_and(|name| self.variables.is_used(name));
         findings.problems.extend(nodes::apply(config, objects, takes_ssh_key));
         findings.problems.extend(components::apply(config, objects));
@@ -272,7 +274,8 @@ impl<'a> Renderer<'a> {
     }
 
     fn customise(&mut self, rendering: &mut Rendering, findings: &mut Findings) -> Result<()> {
-        let (config, objects) = (self.config, &mut rendering.objects);
+        let config = self.config;
+        let objects = &mut rendering.objects;
         if config.hosted.is_some() {
             self.make_room_for_hosted(objects)?;
         }
@@ -312,7 +315,8 @@ impl<'a> Renderer<'a> {
 
     /// The generic fields, for a template that has no variable for them.
     fn finish_template(&self, rendering: &mut Rendering, findings: &mut Findings) {
-        let (config, objects) = (self.config, &mut rendering.objects);
+        let config = self.config;
+        let objects = &mut rendering.objects;
         for cluster in objects.iter_mut().filter(|object| is_cluster(object)) {
             set_networks(cluster, config);
             rendering

@@ -29,7 +29,9 @@ pub fn apply(config: &InstallConfig, objects: &mut [Object], takes_ssh_key: bool
 
 fn additions(config: &InstallConfig, objects: &[Object]) -> [(&'static str, Vec<Value>); 3] {
     let file = |path: &str, permissions: &str, content: &str| json!({"path": path, "owner": "root:root", "permissions": permissions, "content": content});
-    let (mut users, mut files, mut commands) = (Vec::new(), Vec::new(), Vec::new());
+    let mut users = Vec::new();
+    let mut files = Vec::new();
+    let mut commands = Vec::new();
     if let Some(keys) = &config.nodes.ssh_keys {
         users.push(json!({"name": USER, "sshAuthorizedKeys": keys.value, "sudo": "ALL=(ALL) NOPASSWD:ALL", "shell": "/bin/bash"}));
     }

@@ -75,7 +75,8 @@ impl Renderer<'_> {
         let original = objects.clone();
         // A topology's variables are compared with the first rendering's, and manifests may lack no variable at all.
         let control_plane = (is_topology || !self.variables.is_for_template).then_some(&self.config.control_plane);
-        let (mut made, mut names) = (Vec::new(), BTreeSet::new());
+        let mut made = Vec::new();
+        let mut names = BTreeSet::new();
         for (index, pool) in self.config.compute.iter().enumerate() {
             let mut scope = Scope { pool: Some(pool), ..self.scope_with(control_plane.into_iter().chain([pool])) };
             scope.values.extend(pool.replicas.map(|replicas| (WORKERS.into(), replicas.to_string())));

@@ -63,7 +63,8 @@ pub fn make_private(config_map: &str, cluster: &str, objects: &mut [Object]) {
     if !objects.iter().any(|object| object.is("", "ConfigMap") && object.name() == config_map) {
         return;
     }
-    let (entry, name) = (json!({"kind": "ConfigMap", "name": config_map}), format!("{cluster}-{config_map}"));
+    let entry = json!({"kind": "ConfigMap", "name": config_map});
+    let name = format!("{cluster}-{config_map}");
     for object in objects {
         if object.is("", "ConfigMap") && object.name() == config_map {
             object.rename(&name);

@@ -10,7 +10,8 @@ use crate::{config::suggestion, manifest::Object};
 pub fn faults(object: &Object, crd: &Object) -> Option<Vec<String>> {
     let is_its = |version: &&Value| object.api_version().rsplit('/').next() == version["name"].as_str();
     let version = crd.items("/spec/versions").iter().find(is_its).filter(|_| crd.defines(object))?;
-    let (schema, mut faults) = (&version["schema"]["openAPIV3Schema"], Vec::new());
+    let schema = &version["schema"]["openAPIV3Schema"];
+    let mut faults = Vec::new();
     let mut content = object.clone();
     for key in ["apiVersion", "kind", "metadata", "status"] {
         content.remove("", key);

@@ -64,8 +64,8 @@ impl<'a> Source<'a> {
             source.documents.push(Document { source: "the template".into(), text: ssh::template::CLUSTER.into() });
             return Ok(source);
         }
-        let (id, key) =
-            (ProviderId::new(ProviderType::Infrastructure, &config.platform), format!("platform.{}", config.platform));
+        let id = ProviderId::new(ProviderType::Infrastructure, &config.platform);
+        let key = format!("platform.{}", config.platform);
         let repository = match (sources.repository(&id), &config.mapping.unavailable) {
             (Err(_), Some(remedy)) => bail!("{key}: {remedy}"),
             (Err(_), _) if suggestion(&config.platform, [LOCAL]).is_some() => {
@@ -123,7 +123,9 @@ impl<'a> Source<'a> {
 
     /// A variable that has no value leaves a placeholder, which [`Variables::missing`] looks for in the end.
     pub fn render(&self, variables: &Variables<'_>, scope: &Scope<'_>) -> Result<Vec<Object>> {
-        let (mut objects, mut faults, mut is_whole) = (Vec::new(), Vec::new(), true);
+        let mut objects = Vec::new();
+        let mut faults = Vec::new();
+        let mut is_whole = true;
         for Document { source, text } in &self.documents {
             let fill = || anyhow::Ok(variables.fill(&Template::parse(text)?, source, scope)?);
             let Ok(filled) = fill().map_err(|error| faults.push(format!("{source}: {error:#}"))) else { continue };

@@ -30,7 +30,8 @@ impl<'a> From<&'a ChartPin> for Remote<'a> {
 impl Remote<'_> {
     /// With no password in it.
     pub fn pin(self, archive: &[u8]) -> ChartPin {
-        let (name, repository) = (self.name.into(), self.repository.map(shown));
+        let name = self.name.into();
+        let repository = self.repository.map(shown);
         ChartPin { name, repository, version: self.version.into(), sha256: files::sha256(archive) }
     }
 

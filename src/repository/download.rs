@@ -176,7 +176,8 @@ impl Downloader {
 
     /// The items of a JSON list, from all its pages.
     pub async fn list<T: DeserializeOwned>(&self, first: Get<'_>) -> Result<Vec<T>> {
-        let (mut items, mut next) = (Vec::new(), Some(first.url.to_owned()));
+        let mut items = Vec::new();
+        let mut next = Some(first.url.to_owned());
         for _ in 0..MOST_PAGES {
             let Some(url) = next else { break };
             let page = self.fetch(Get { url: &url, ..first }, LARGEST_TEXT, || Ok(Vec::new())).await?;
@@ -206,7 +207,8 @@ impl Downloader {
         largest: u64,
         sink: impl Fn() -> Result<W>,
     ) -> Result<Option<Fetched<W>>> {
-        let (client, url) = (self.client_for(get.url)?, shown(get.url));
+        let client = self.client_for(get.url)?;
+        let url = shown(get.url);
         let name = url.rsplit('/').next().unwrap_or_default();
         let attempt = || async {
             report::debug(format!("downloading {url}"));
@@ -215,7 +217,9 @@ impl Downloader {
             let request = if let Some(token) = get.token { request.bearer_auth(token) } else { request };
             let mut response = request.send().await.map_err(reqwest::Error::without_url)?;
             ensure!(response.status().is_success(), HttpError::new(get, response.status(), response.headers()));
-            let (mut sink, mut hash, mut bytes) = (sink()?, digest::Context::new(&digest::SHA256), 0);
+            let mut sink = sink()?;
+            let mut hash = digest::Context::new(&digest::SHA256);
+            let mut bytes = 0;
             let total = response.content_length();
             while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
                 bytes += chunk.len() as u64;

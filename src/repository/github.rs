@@ -55,7 +55,8 @@ impl Project {
             Ok(_) => {}
             Err(error) => report::debug(format!("asking GitHub instead: {error:#}")),
         }
-        let (url, token) = (self.api("releases?per_page=100"), sources.token("github-token"));
+        let url = self.api("releases?per_page=100");
+        let token = sources.token("github-token");
         let releases: Vec<Release> = sources.downloader.list(authorized(&url, JSON, token.as_deref())).await?;
         Ok(releases.into_iter().filter(|release| !release.draft).map(|release| release.tag_name).collect())
     }
@@ -86,7 +87,8 @@ impl Project {
 
     /// None if there is no such release.
     pub async fn assets(&self, sources: &Sources, tag: &str) -> Result<Vec<Asset>> {
-        let (url, token) = (self.api(&format!("releases/tags/{tag}")), sources.token("github-token"));
+        let url = self.api(&format!("releases/tags/{tag}"));
+        let token = sources.token("github-token");
         let Some(release) = sources.downloader.bytes(authorized(&url, JSON, token.as_deref())).await? else {
             return Ok(Vec::new());
         };
@@ -95,7 +97,8 @@ impl Project {
 
     pub async fn asset(&self, sources: &Sources, tag: &str, name: &str, largest: u64) -> Result<Option<Vec<u8>>> {
         let url = format!("{}/{}/releases/download/{tag}/{name}", mirror(), self.0);
-        let (downloader, token) = (&sources.downloader, sources.token("github-token"));
+        let downloader = &sources.downloader;
+        let token = sources.token("github-token");
         // A private repository answers 404 to this, and only a token can tell that from a missing file.
         match downloader.bytes_within(Get::plain(&url), largest).await {
             Ok(None) if token.is_some() => {}

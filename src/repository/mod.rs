@@ -67,7 +67,8 @@ impl Sources {
 
     /// A file that must have this SHA-256, and so may come from the bundle's archive or the cache.
     pub async fn pinned(&self, url: &str, sha256: &str) -> Result<Vec<u8>> {
-        let (source, key) = (shown(url), format!("sha256:{sha256}"));
+        let source = shown(url);
+        let key = format!("sha256:{sha256}");
         let archive = self.bundle.as_ref().and_then(|opened| opened.archive.as_ref());
         let archived = archive.map(|archive| archive.read(&bundle::place_of_manifest(sha256))).transpose()?.flatten();
         if let Some(bytes) = archived.or_else(|| cache::get(&key)).filter(|bytes| files::sha256(bytes) == sha256) {

@@ -116,7 +116,8 @@ impl Sources {
     }
 
     fn configured_repository(&self, id: &ProviderId) -> Result<Repository<'_>> {
-        let (known, file) = (self.config.repositories()?, self.config.describe());
+        let known = self.config.repositories()?;
+        let file = self.config.describe();
         let Some(url) = known.get(id) else {
             let same_type = known.keys().filter(|known| known.kind == id.kind).map(|known| known.name.as_str());
             let hint = suggestion(&id.name, same_type)
@@ -332,7 +333,8 @@ impl Repository<'_> {
         let is_wanted = |metadata: &Metadata, version| {
             metadata.contract(version).map(|contract| contract.parse().is_ok_and(&wanted))
         };
-        let (mut newest, mut skipped) = (None::<Metadata>, 0);
+        let mut newest = None::<Metadata>;
+        let mut skipped = 0;
         for version in versions {
             // One metadata file tells the contracts of all older series, which spares a request for each.
             if newest.as_ref().is_some_and(|newest| matches!(is_wanted(newest, version), Ok(false))) {

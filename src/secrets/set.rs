@@ -33,7 +33,8 @@ impl Extend<String> for Set {
 impl Set {
     /// Members that overlap share one mask.
     pub fn mask(&self, text: &str) -> String {
-        let (mut masked, mut done) = (String::new(), 0);
+        let mut masked = String::new();
+        let mut done = 0;
         for found in (0..text.len()).filter_map(|start| self.longest_at(text, start)) {
             if found.start >= done {
                 masked += &text[done..found.start];

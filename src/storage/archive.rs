@@ -69,7 +69,8 @@ pub fn pack(entries: &Entries) -> Result<Vec<u8>> {
 }
 
 pub fn unpack(packed: &[u8]) -> Result<Entries> {
-    let (mut entries, mut total) = (Entries::new(), 0_u64);
+    let mut entries = Entries::new();
+    let mut total = 0_u64;
     read(packed, |name, size, content| {
         total = total.saturating_add(size);
         entries.insert(name.into(), load(total, content)?);

@@ -54,7 +54,8 @@ pub struct BucketLock {
 }
 
 fn content(generation: u64, holder: Option<String>, saved: Option<u64>) -> Result<Bytes> {
-    let (process, renewed) = (identity::own(), jiff::Timestamp::now());
+    let process = identity::own();
+    let renewed = jiff::Timestamp::now();
     let content = Content { format_version: FORMAT_VERSION, generation, holder, process, renewed, saved };
     Ok(serde_json::to_vec(&content)?.into())
 }

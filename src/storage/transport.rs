@@ -68,7 +68,8 @@ impl Transport {
         };
         // Read here, so that an answer which breaks off is asked for again.
         let (head, body) = response?.into_parts();
-        let (mut pieces, mut content) = (body.bytes_stream(), Vec::new());
+        let mut pieces = body.bytes_stream();
+        let mut content = Vec::new();
         while let Some(piece) = timeout(patience, pieces.try_next()).await.map_err(|_| silence(patience))?? {
             content.extend_from_slice(&piece);
             if content.len() as u64 > LARGEST {

@@ -78,7 +78,8 @@ impl<'a> Template<'a> {
 
     /// Inserts what `filter` makes of each variable's name and result. A default is the template's own text.
     pub fn render_through(&self, lookup: Lookup<'_>, filter: Filter<'_>) -> Result<String, TooLarge> {
-        let (mut text, mut work) = (String::new(), 0);
+        let mut text = String::new();
+        let mut work = 0;
         for piece in &self.pieces {
             text += &evaluate(piece, lookup, filter, &mut work)?;
             if text.len() > LARGEST_RESULT {

@@ -60,7 +60,8 @@ fn without_middle(name: &str, room: usize) -> String {
     if letters.len() <= room {
         return name.into();
     }
-    let (start, end) = (&letters[..(room - 1) / 2], &letters[letters.len() - room / 2..]);
+    let start = &letters[..(room - 1) / 2];
+    let end = &letters[letters.len() - room / 2..];
     start.iter().chain(&['…']).chain(end).collect()
 }
 

@@ -54,7 +54,8 @@ impl Run<'_> {
                 let within = seconds.iter().filter(|seconds| **seconds <= bound.into()).count();
                 text += &format!("{READY}_bucket{{{labels},le=\"{bound}\"}} {within}\n");
             }
-            let (count, sum) = (seconds.len(), seconds.iter().fold(0.0, |sum, seconds| sum + seconds));
+            let count = seconds.len();
+            let sum = seconds.iter().fold(0.0, |sum, seconds| sum + seconds);
             text += &format!("{READY}_bucket{{{labels},le=\"+Inf\"}} {count}\n");
             text += &format!("{READY}_sum{{{labels}}} {sum}\n{READY}_count{{{labels}}} {count}\n");
         }

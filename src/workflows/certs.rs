@@ -38,7 +38,8 @@ pub struct OfPlane {
 
 impl OfPlane {
     pub async fn read(client: &Client) -> Result<Self> {
-        let (inventory, datastores) = (ProviderList::read(client).await?, Shared::list(client).await?);
+        let inventory = ProviderList::read(client).await?;
+        let datastores = Shared::list(client).await?;
         let of_providers = try_join_all(inventory.entries.iter().map(|entry| certificates::check(client, entry)));
         let mut found = Self::default();
         for (entry, statuses) in inventory.entries.iter().zip(of_providers.await?).filter(|(_, it)| !it.is_empty()) {
@@ -61,8 +62,8 @@ impl OfPlane {
     }
 
     pub fn plan<'p>(&'p self, client: &'p Client, when: Renew) -> Plan<'p> {
-        let (mut plan, step) =
-            (Plan::default(), |name: &str| Step::new("Renew", format!("Renew the certificates of {name}")));
+        let mut plan = Plan::default();
+        let step = |name: &str| Step::new("Renew", format!("Renew the certificates of {name}"));
         for entry in &self.providers {
             plan.add(step(&entry.name), certificates::renew(client, entry, when));
         }
@@ -173,7 +174,8 @@ impl OfCluster {
 
     /// `on_machines` says when to renew those of a control plane that is not hosted.
     pub fn plan<'p>(&'p self, reconciler: &'p Reconciler<'p>, when: Renew, on_machines: Renew) -> Plan<'p> {
-        let (mut plan, stage) = (Plan::default(), format!("{}/{}", self.cluster.namespace, self.cluster.name));
+        let mut plan = Plan::default();
+        let stage = format!("{}/{}", self.cluster.namespace, self.cluster.name);
         if self.hosted.is_some() {
             reconciler.plan(&mut plan, &stage, |step| step.limit(None, Wait::Api.default_limit(), "--timeout"));
         }

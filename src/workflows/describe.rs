@@ -148,7 +148,8 @@ pub fn tree<'a>(cluster: &'a Object, seen: &'a Snapshot, options: &'a Options) -
 
 impl<'a> Builder<'a> {
     fn node(&self, object: &'a Object, children: Vec<Node<'a>>) -> Node<'a> {
-        let (group, cluster) = (MachineGroup::of(object), Cluster::of(object));
+        let group = MachineGroup::of(object);
+        let cluster = Cluster::of(object);
         let version = [group.version(), cluster.version()].into_iter().find(|version| !version.is_empty());
         let version = version.map(|version| format!(", {version}")).unwrap_or_default();
         let templates = group.templates().into_iter().filter(|_| self.options.show_templates);
@@ -211,7 +212,8 @@ impl<'a> Builder<'a> {
     }
 
     fn machines(&self, group: &[&'a Object]) -> Node<'a> {
-        let (first, count) = (group[0], group.len() as u64);
+        let first = group[0];
+        let count = group.len() as u64;
         let verdict = |object| headline(object).map(|condition| (condition.status, condition.reason));
         let adds_something = |part: &&'a Object| {
             self.options.echo || verdict(part).is_some_and(|own| own.0 != "True" && Some(own) != verdict(first))

@@ -54,7 +54,8 @@ pub async fn patch_for(client: &Client, id: &ObjectId, action: Action) -> Result
 }
 
 fn restart(object: &Object) -> Result<Value> {
-    let (id, now) = (object.id(), Timestamp::now());
+    let id = object.id();
+    let now = Timestamp::now();
     ensure!(!capi::is_paused(object), "{id} is paused; resume it first");
     if let Some(planned) = capi::MachineGroup::of(object).rollout_after().filter(|planned| *planned > now) {
         bail!("{id} has a rollout planned for {planned}; remove that first");

@@ -49,7 +49,8 @@ impl Volume {
     /// `None` for one that somebody made by hand, or that lies on a node's own disk.
     fn of(object: &Object) -> Option<Self> {
         let is_on_node = object.has("/spec/hostPath") || object.has("/spec/local");
-        let (namespace, claim) = (object.text("/spec/claimRef/namespace"), object.text("/spec/claimRef/name"));
+        let namespace = object.text("/spec/claimRef/namespace");
+        let claim = object.text("/spec/claimRef/name");
         Some(Self {
             name: object.name().into(),
             driver: object.annotation(PROVISIONER).filter(|_| !is_on_node)?.into(),

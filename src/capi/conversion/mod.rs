@@ -14,7 +14,8 @@ pub const TO: &str = "cluster.x-k8s.io/v1beta2";
 
 /// Returns what v1beta2 cannot say, and so is lost or changes its meaning.
 pub fn to_v1beta2(object: &mut Object) -> Result<Vec<String>> {
-    let (kind, namespace) = (object.kind().to_owned(), object.namespace().to_owned());
+    let kind = object.kind().to_owned();
+    let namespace = object.namespace().to_owned();
     let convert = match kind.as_str() {
         "Cluster" => spec::cluster,
         "ClusterClass" => spec::class,

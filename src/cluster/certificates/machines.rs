@@ -57,7 +57,8 @@ impl KubeadmMachine {
     }
 
     pub fn status(&self, provider: &str) -> Status {
-        let (namespace, name) = (self.object.namespace(), self.object.name());
+        let namespace = self.object.namespace();
+        let name = self.object.name();
         match self.expires {
             Some(_) => Status::new(provider, namespace, name, self.expires),
             None => Status::unknown(provider, namespace, name, "the control plane provider has not read them yet"),
@@ -89,7 +90,8 @@ pub async fn replace(client: &Client, cluster: &ObjectId, due: Vec<&KubeadmMachi
 
     let seen = client.snapshot(&queries).await?;
     let control_plane = seen.get(&id).with_context(|| format!("somebody deleted {id}"))?;
-    let (after, now) = (capi::MachineGroup::of(control_plane).rollout_after(), Timestamp::now());
+    let after = capi::MachineGroup::of(control_plane).rollout_after();
+    let now = Timestamp::now();
     // To ask again would also replace the machines that an interrupted run has made.
     let is_going = |live: &Object| {
         rollout::is_outdated(live, &seen) || after.is_some_and(|after| after <= now && live.created() < Some(after))

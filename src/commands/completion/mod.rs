@@ -15,7 +15,8 @@ const VARIABLE: &str = "CTL_COMPLETE";
 const ZSH_AUTOLOAD: &str = "if [[ $funcstack[1] == _ctl ]]; then _clap_dynamic_completer_ctl \"$@\"; fi\n";
 
 pub fn run(shell: Shell, reply: &mut Reply) -> Result<()> {
-    let (shells, mut script) = (Shells::builtins(), Vec::new());
+    let shells = Shells::builtins();
+    let mut script = Vec::new();
     let completer = shells.completer(&shell.to_string()).context("this shell has no completion")?;
     completer.write_registration(VARIABLE, "ctl", "ctl", "ctl", &mut script)?;
     reply.data(String::from_utf8(script)?);

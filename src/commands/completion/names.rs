@@ -155,8 +155,8 @@ async fn flavors() -> Result<Vec<String>> {
             entry.map(|entry| format!("{}:{}", entry.provider_name, entry.version)).context("there is no provider")?
         }
     };
-    let (ProviderRequest { id, version }, sources) =
-        (ProviderRequest::parse(ProviderType::Infrastructure, &named)?, sources().await?);
+    let ProviderRequest { id, version } = ProviderRequest::parse(ProviderType::Infrastructure, &named)?;
+    let sources = sources().await?;
     let repository = sources.repository(&id)?;
     let version = match version.or(repository.pinned.clone()) {
         Some(version) => version,

@@ -46,7 +46,8 @@ impl Generator<'_> {
     }
 
     async fn render(&self) -> Result<String> {
-        let (arguments, choice) = (self.arguments, self.context.global.kubeconfig());
+        let arguments = self.arguments;
+        let choice = self.context.global.kubeconfig();
         let namespace = match &arguments.rendering.target_namespace {
             Some(namespace) => namespace.clone(),
             None if choice.exists() => choice.default_namespace().await?,
@@ -94,7 +95,8 @@ impl Generator<'_> {
             return Ok((self.sources.document(location).await?, None));
         }
         if let Some(name) = &arguments.from_config_map {
-            let (client, key) = (&self.plane().await?.client, &arguments.from_config_map_key);
+            let client = &self.plane().await?.client;
+            let key = &arguments.from_config_map_key;
             let namespace = arguments.from_config_map_namespace.as_deref().unwrap_or(client.default_namespace());
             let id = ObjectId::new("", "ConfigMap", namespace, name);
             let config_map = client.get(&id).await?.with_context(|| format!("{id} does not exist"))?;
@@ -134,7 +136,8 @@ impl Generator<'_> {
 }
 
 fn list_variables(document: &Document, template: &ClusterTemplate<'_>) -> Result<String> {
-    let (mut required, mut optional) = (Vec::new(), Vec::new());
+    let mut required = Vec::new();
+    let mut optional = Vec::new();
     for (name, default) in template::parse(document)?.variables() {
         let configured = || template.config.variable(name).filter(|_| name == "KUBERNETES_VERSION");
         let known = template.fixed.get(name).cloned().or_else(configured);

@@ -73,7 +73,8 @@ pub async fn provider(arguments: &GenerateProvider, context: &Context<'_>, reply
         if !arguments.describe {
             return yaml::to_stream(&components.objects);
         }
-        let (images, entry) = (bullets("Images", images::list(&mut components.objects)), &components.entry);
+        let images = bullets("Images", images::list(&mut components.objects));
+        let entry = &components.entry;
         let facts = [
             ("Name:", id.name.as_str()),
             ("Type:", id.kind.as_str()),

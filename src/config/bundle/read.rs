@@ -99,13 +99,17 @@ fn addon(field: &Field<'_>) -> Option<AddonPin> {
     let chart = |field: &Field<'_>| {
         let chart = field.section_of(&["name", "repository", "version", "sha256"]);
         let text = |key, example| Some(chart.require(key, example)?.text()?.to_owned());
-        let (name, version, sum) = (text("name", "cilium"), text("version", "1.0.0"), chart.require("sha256", "SUM"));
+        let name = text("name", "cilium");
+        let version = text("version", "1.0.0");
+        let sum = chart.require("sha256", "SUM");
         Some(ChartPin { name: name?, repository: chart.filled("repository"), version: version?, sha256: sha256(sum?)? })
     };
-    let (chart, images) = (entry.get("chart").and_then(chart), entry.texts("images").into_iter().collect());
+    let chart = entry.get("chart").and_then(chart);
+    let images = entry.texts("images").into_iter().collect();
     let manifest = |field: &Field<'_>| {
         let manifest = field.section_of(&["url", "sha256"]);
-        let (url, sum) = (manifest.require("url", "URL"), manifest.require("sha256", "SUM"));
+        let url = manifest.require("url", "URL");
+        let sum = manifest.require("sha256", "SUM");
         Some(ManifestPin { url: url?.text()?.into(), sha256: sha256(sum?)? })
     };
     let manifests = entry.items("manifests").iter().filter_map(manifest).collect();
@@ -122,7 +126,8 @@ fn sums(entry: &Section<'_>) -> Option<BTreeMap<String, String>> {
 
 fn pin(entry: &Section<'_>) -> Option<Pin> {
     let version = entry.require("version", "v1.0.0").and_then(Field::parse);
-    let (source, files) = (entry.require("source", "URL").and_then(Field::text), sums(entry));
+    let source = entry.require("source", "URL").and_then(Field::text);
+    let files = sums(entry);
     let images = entry.texts("images").into_iter().collect();
     Some(Pin { version: version?, source: source?.trim().into(), files: files?, images })
 }
@@ -138,7 +143,8 @@ fn program(field: &Field<'_>) -> Option<ProgramPin> {
     let entry = field.section_of(&["name", "version", "architecture", "files"]);
     let name = entry.require("name", "kubeadm").and_then(|field| field.choice("a package that ctl knows"));
     let version = entry.require("version", "v1.34.3").and_then(Field::parse);
-    let (architecture, files) = (entry.require("architecture", "amd64").and_then(architecture), sums(&entry));
+    let architecture = entry.require("architecture", "amd64").and_then(architecture);
+    let files = sums(&entry);
     Some(ProgramPin { name: name?, version: version?, architecture: architecture?, files: files? })
 }
 

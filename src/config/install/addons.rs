@@ -162,7 +162,8 @@ fn label(field: &Field<'_>, longest: usize) -> Option<String> {
 }
 
 fn addon(field: &Field<'_>, config: &InstallConfig) -> Option<Addon> {
-    let (record, folder) = (field.section(), &config.folder);
+    let record = field.section();
+    let folder = &config.folder;
     let preset = match record.get("preset") {
         Some(field) => Some(presets::choose(field, &record, config)?),
         None => None,
@@ -205,8 +206,8 @@ fn addon(field: &Field<'_>, config: &InstallConfig) -> Option<Addon> {
 fn manifests(field: &Field<'_>, folder: &Path) -> Option<Vec<Manifest>> {
     if field.is_mapping() {
         let record = field.section();
-        let (url, sum) =
-            (record.require("url", "https://example.test/cni.yaml"), record.require("sha256", "SUM-OF-THE-FILE"));
+        let url = record.require("url", "https://example.test/cni.yaml");
+        let sum = record.require("sha256", "SUM-OF-THE-FILE");
         let sha256 = sum?.text()?.trim_start_matches("sha256:").to_lowercase();
         let sha256 = Some(sha256).filter(|sum| files::is_sha256(sum));
         let sha256 = sum?.check(sha256.ok_or("expected 64 hexadecimal digits, as sha256sum prints"))?;
@@ -283,7 +284,8 @@ fn value(field: &Field<'_>, folder: &Path) -> Option<Value> {
             if let Some(reference) =
                 field.open_section().get(FROM_SECRET).map(|field| field.section_of(&["name", "key"]))
             {
-                let (name, key) = (reference.require("name", "cloud"), reference.require("key", "token"));
+                let name = reference.require("name", "cloud");
+                let key = reference.require("key", "token");
                 return Some(json!({FROM_SECRET: {"name": name?.text()?, "key": key?.text()?}}));
             }
             Some(field.entries().iter().filter_map(|(key, field)| Some((*key, value(field, folder)?))).collect())

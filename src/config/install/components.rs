@@ -99,7 +99,8 @@ fn oidc(field: &Field<'_>, folder: &Path) -> Oidc {
         field.check(url.is_some_and(is_valid).then_some(()).ok_or("expected an https:// URL with no query"));
     }
     let flag = |(key, flag): (&str, &str)| {
-        let (field, text) = (entry.get(key)?, entry.text(key)?);
+        let field = entry.get(key)?;
+        let text = entry.text(key)?;
         let is_plain = !text.is_empty() && !quoting::is_jinja(text) && !text.contains(char::is_control);
         field.check(is_plain.then(|| (flag.into(), Some(text.into()))).ok_or("expected one line, with no `{{` in it"))
     };

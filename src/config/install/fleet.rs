@@ -29,14 +29,16 @@ pub fn is_fleet(paths: &[PathBuf]) -> bool {
 
 /// `recursive` is the flag. Without it, any install-config that only it would take is an error.
 pub fn members(paths: &[PathBuf], recursive: Option<bool>) -> Result<Vec<Member>> {
-    let (mut found, mut deeper) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut deeper = Vec::new();
     for path in paths {
         match path {
             _ if path == Path::new("-") => {
                 return Err(Exit::Usage.error("-f -: standard input can only be the sole -f"));
             }
             _ if path.is_dir() => {
-                let (near, far) = (in_folder(path)?, if recursive == Some(false) { Vec::new() } else { below(path)? });
+                let near = in_folder(path)?;
+                let far = if recursive == Some(false) { Vec::new() } else { below(path)? };
                 if near.is_empty() && far.is_empty() {
                     return Err(Exit::Invalid.error(format!("{} holds no install-config; check -f", path.display())));
                 }
@@ -87,7 +89,8 @@ fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// The install-configs in all of a folder's subfolders.
 fn below(folder: &Path) -> Result<Vec<PathBuf>> {
-    let (mut found, mut visited) = (Vec::new(), BTreeSet::from([folder.canonicalize()?]));
+    let mut found = Vec::new();
+    let mut visited = BTreeSet::from([folder.canonicalize()?]);
     let mut unread = Vec::from_iter(values::visible_entries(folder)?.into_iter().filter(|path| path.is_dir()));
     while let Some(folder) = unread.pop() {
         // A link may lead in a circle, and an asset directory may hold the files of whole nodes.

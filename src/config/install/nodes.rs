@@ -45,7 +45,9 @@ impl Nodes {
     }
 
     pub fn origins(&self) -> impl Iterator<Item = &String> {
-        let (keys, proxy, bundle) = (self.ssh_keys.as_ref(), self.proxy.as_ref(), self.trust_bundle.as_ref());
+        let keys = self.ssh_keys.as_ref();
+        let proxy = self.proxy.as_ref();
+        let bundle = self.trust_bundle.as_ref();
         [keys.map(|keys| &keys.origin), proxy.map(|proxy| &proxy.origin), bundle.map(|bundle| &bundle.origin)]
             .into_iter()
             .flatten()

@@ -209,7 +209,8 @@ fn size(field: &Field<'_>) -> u32 {
 
 fn bounds(field: &Field<'_>, replicas: Option<u32>) -> Option<Bounds> {
     let entry = field.section();
-    let (min, max) = (entry.require("min", "1").map(size), entry.require("max", "5").map(size));
+    let min = entry.require("min", "1").map(size);
+    let max = entry.require("max", "5").map(size);
     let bounds = Bounds { min: min?, max: max? };
     if bounds.min > bounds.max {
         field.problem("min is above max; swap them");

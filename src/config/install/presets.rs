@@ -21,7 +21,8 @@ pub struct Chosen {
 }
 
 pub fn choose(field: &Field<'_>, addon: &Section<'_>, config: &InstallConfig) -> Option<Chosen> {
-    let (name, platform) = (field.text()?, &config.platform);
+    let name = field.text()?;
+    let platform = &config.platform;
     if config.is_local() {
         return field.check(Err("platform local has its own network, and no cloud; remove it"));
     }

@@ -155,7 +155,8 @@ impl Reader<'_> {
         }
         self.platform_variables(name, section);
         self.config.mapping = section.check(Platform::load(name))?;
-        let (rules, folder) = (&self.config.mapping.cluster, &self.config.folder);
+        let rules = &self.config.mapping.cluster;
+        let folder = &self.config.folder;
         self.config.settings = settings::Reader { platform: name, rules, folder }.read(section);
         for setting in &self.config.settings {
             for needed in setting.rule.needs.iter().filter(|path| !self.config.has_field(path)) {

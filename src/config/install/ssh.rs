@@ -127,7 +127,8 @@ fn endpoint(field: &Field<'_>) -> Option<Endpoint> {
 
 impl Ssh {
     pub fn read(entry: &Section<'_>, folder: &Path) -> Self {
-        let (defaults, mut hosts) = (login(entry, &Host::default(), folder), Vec::<Host>::new());
+        let defaults = login(entry, &Host::default(), folder);
+        let mut hosts = Vec::<Host>::new();
         let listed = entry.require("hosts", "[{address: 192.0.2.11, pool: control-plane}]");
         listed.iter().filter(|field| field.is_empty()).for_each(|field| field.problem("list at least one host"));
         for field in listed.map(Field::items).unwrap_or_default() {

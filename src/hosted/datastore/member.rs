@@ -145,7 +145,8 @@ impl Member {
     fn command(&self, joining: Option<&str>) -> Vec<String> {
         // Members may share a node's folder.
         let data = Path::new("/data").join(if self.name == DEFAULT { "etcd" } else { &self.name });
-        let (client_url, pki) = (format!("https://{LOOPBACK}:{PORT}"), Path::new("/pki"));
+        let client_url = format!("https://{LOOPBACK}:{PORT}");
+        let pki = Path::new("/pki");
         let peer_url = self.peer_url().unwrap_or_else(|| format!("http://{LOOPBACK}:{PEER_PORT}"));
         let mut flags = flags::etcd(&self.name, &data, pki, &client_url, &peer_url)
             .with("listen-client-urls", format!("https://0.0.0.0:{PORT}"))

@@ -94,7 +94,8 @@ impl ControlPlane {
     /// Leaves the data in the datastore that the spec names, which is `wanted`.
     pub(in crate::hosted) async fn migrate(&self, wanted: &Datastore) -> Result<Change> {
         let Some(migration) = self.migration()? else { return Ok(Change::None) };
-        let (Migration { from, to, stage, .. }, tenant) = (&migration, self.tenant_name()?);
+        let Migration { from, to, stage, .. } = &migration;
+        let tenant = self.tenant_name()?;
         if self.location() == from {
             if *stage == Stage::Copying {
                 wanted.add_tenant(tenant).await?;

@@ -50,7 +50,8 @@ impl Shared {
     /// It removes only the members whose objects `approved` lists.
     pub async fn converge(&self, asked: &hosted::Datastore, approved: &[Deletion]) -> Result<Change> {
         let (replicas, members) = self.members().await?;
-        let (wanted, image) = (asked.replicas.unwrap_or(1).max(replicas), asked.image.as_deref());
+        let wanted = asked.replicas.unwrap_or(1).max(replicas);
+        let image = asked.image.as_deref();
         let is_settled = |member: &Member| member.set.is_some() && member.update(image).is_none();
         if approved.is_empty() && members.len() >= wanted && members.iter().all(is_settled) {
             self.until_ready().await?;
@@ -159,7 +160,8 @@ impl Shared {
             self.client.create(&member.new_service()).await?;
         }
         self.issue(Renew::LeavesWhenDue).await?;
-        let (members, listed) = (self.members().await?.1, self.as_leader(Etcd::members).await?);
+        let members = self.members().await?.1;
+        let listed = self.as_leader(Etcd::members).await?;
         for member in &members {
             let Some((entry, url)) = entry_of(member, &listed).zip(member.peer_url()) else { continue };
             if entry.peer_urls != [url.as_str()] {
@@ -174,7 +176,8 @@ impl Shared {
 
     async fn grow(&self, wanted: usize, image: Option<&str>) -> Result<()> {
         loop {
-            let (members, listed) = (self.members().await?.1, self.as_leader(Etcd::members).await?);
+            let members = self.members().await?.1;
+            let listed = self.as_leader(Etcd::members).await?;
             let is_learner = |member: &&Member| entry_of(member, &listed).is_some_and(|entry| entry.is_learner);
             let is_new = |member: &&Member| member.set.is_none() && entry_of(member, &listed).is_none();
             if let Some(newcomer) = members.iter().find(is_learner).or(members.iter().find(is_new)) {
@@ -212,8 +215,8 @@ impl Shared {
                 let name = if entry.peer_urls == [url.as_str()] { &newcomer.name } else { &entry.name };
                 format!("{name}={}", entry.peer_urls.join(""))
             };
-            let (all, node) =
-                (Vec::from_iter(listed.iter().map(pair)).join(","), self.choose_node(&settings, members).await?);
+            let all = Vec::from_iter(listed.iter().map(pair)).join(",");
+            let node = self.choose_node(&settings, members).await?;
             self.client.create(&newcomer.new_set(&settings, node.as_deref(), Some(&all))?).await?;
         }
         let promote = async |etcd: &Etcd| match entry_of(newcomer, &etcd.members().await?) {

@@ -70,7 +70,8 @@ impl Shared {
 
     /// Its CA and its Service.
     async fn parts(&self) -> Result<Option<(Object, Object)>> {
-        let (authority, service) = (self.secret("ca").id(), self.service_id());
+        let authority = self.secret("ca").id();
+        let service = self.service_id();
         let (authority, service) = tokio::try_join!(self.client.get(&authority), self.client.get(&service))?;
         Ok(authority.zip(service))
     }
@@ -132,13 +133,16 @@ impl Shared {
 
     /// Why the settings cannot be met, if they cannot.
     pub async fn problems(&self, spec: &Spec) -> Result<Vec<String>> {
-        let (settings, (replicas, members)) = (&spec.settings.datastore, self.members().await?);
+        let settings = &spec.settings.datastore;
+        let (replicas, members) = self.members().await?;
         let Some(set) = members.iter().find_map(|member| member.set.as_ref()) else {
             return Ok(Vec::from_iter(self.storage_problem(spec).await?));
         };
-        let (actual, mut problems) = (Settings::of(set)?, Vec::new());
+        let actual = Settings::of(set)?;
+        let mut problems = Vec::new();
         let mut refuse = |key: &str, actual: &str, remedy: &str| {
-            let (key, id) = (spec.name_of(&format!("datastore.{key}")), set.id());
+            let key = spec.name_of(&format!("datastore.{key}"));
+            let id = set.id();
             problems.push(format!("{key}: {id}, which other clusters may share, has {actual:?}; {remedy}"));
         };
         for (key, wanted, actual) in [
@@ -176,7 +180,8 @@ impl Shared {
     pub async fn safer_image(&self, spec: &Spec) -> Result<Option<String>> {
         let (_, members) = self.members().await?;
         let images = members.iter().filter_map(|member| Some(Settings::of(member.set.as_ref()?).ok()?.image));
-        let (images, usual) = (Vec::from_iter(images), &spec.images.etcd);
+        let images = Vec::from_iter(images);
+        let usual = &spec.images.etcd;
         let is_needed = spec.settings.datastore.image.is_none() && images.iter().any(|image| mixes_tenants(image));
         let is_possible = !mixes_tenants(usual) && images.iter().all(|image| may_follow(usual, image));
         Ok((is_needed && is_possible).then(|| usual.clone()))
@@ -209,7 +214,8 @@ impl Shared {
 
     /// With one member. Every write creates and none overwrites, so two first tenants end with the same datastore.
     async fn deploy(&self, spec: &Spec) -> Result<()> {
-        let (client, asked) = (&self.client, spec.settings.datastore.clone());
+        let client = &self.client;
+        let asked = spec.settings.datastore.clone();
         let settings = Settings {
             image: spec.images.etcd.clone(),
             host_path: asked.host_path,

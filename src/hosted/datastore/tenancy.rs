@@ -82,7 +82,8 @@ impl ControlPlane {
 
     /// Its datastore, once that serves. A shared one is deployed if it does not exist.
     pub(in crate::hosted) async fn open_datastore(&self) -> Result<(Change, Datastore)> {
-        let (location, mut change) = (self.location(), Change::None);
+        let location = self.location();
+        let mut change = Change::None;
         if !location.is_external() {
             let shared = Shared::new(&self.client, location);
             shared.deploy_if_missing(&self.spec).await?;

@@ -55,7 +55,8 @@ pub fn absence(location: &Location) -> anyhow::Error {
 
 impl Shared {
     async fn describe_member(&self, member: &Member) -> Result<MemberDescription> {
-        let (name, node) = (member.name.clone(), member.node().map(str::to_owned));
+        let name = member.name.clone();
+        let node = member.node().map(str::to_owned);
         let known = MemberDescription { name, node, problem: member.obstacle(), ..MemberDescription::default() };
         if known.problem.is_some() {
             return Ok(known);
@@ -87,7 +88,8 @@ impl Shared {
             }
         }
         let full = if serves { Some(datastore.as_user(ROOT, Etcd::full_members).await?) } else { None };
-        let (name, is_full) = (self.location.short_name().into(), full.map(|members| !members.is_empty()));
+        let name = self.location.short_name().into();
+        let is_full = full.map(|members| !members.is_empty());
         Ok(Some(Description { name, is_full, members, tenants }))
     }
 

@@ -91,8 +91,8 @@ impl Isolated {
         server: &Endpoint,
         inside: &Client,
     ) -> Result<Vec<Object>> {
-        let (owner, provider) =
-            (self.running_server()?.object.as_owner(), deployment.label(PROVIDER_LABEL).unwrap_or_default());
+        let owner = self.running_server()?.object.as_owner();
+        let provider = deployment.label(PROVIDER_LABEL).unwrap_or_default();
         let blank = |original: &Object| {
             let mut copy =
                 Object::new(original.api_version(), original.kind(), self.namespace.name(), &host_name(&original.id()));
@@ -103,7 +103,8 @@ impl Isolated {
         let spec: DeploymentSpec = deployment.parse_at("/spec")?;
         issue_token(deployment.namespace(), &spec.template.spec.unwrap_or_default(), inside).await?;
         let (pod, inputs) = pod::for_host(deployment, server)?;
-        let (mut copies, mut settings) = (Vec::new(), String::new());
+        let mut copies = Vec::new();
+        let mut settings = String::new();
         // One that is missing may be optional. If it is not, the kubelet says so.
         for input in
             try_join_all(BTreeSet::from_iter(&inputs).into_iter().map(|id| inside.get(id))).await?.iter().flatten()
@@ -136,7 +137,8 @@ impl Isolated {
         for (service, ports) in
             wiring::services_of(deployment, release)?.into_iter().filter(|(_, ports)| !ports.is_empty())
         {
-            let (mut copy, ports) = (blank(service), Vec::from_iter(ports.into_iter().map(inner_port)));
+            let mut copy = blank(service);
+            let ports = Vec::from_iter(ports.into_iter().map(inner_port));
             copy.set(&["spec"], json!({"selector": selector, "ports": ports}));
             copies.push(copy);
         }
@@ -146,7 +148,8 @@ impl Isolated {
 
 /// The controller then has in the plane just the rights that its release grants it, with a token that never expires.
 async fn issue_token(namespace: &str, pod: &PodSpec, inside: &Client) -> Result<()> {
-    let (id, account) = (pod::token_of(namespace, pod), pod::service_account(pod));
+    let id = pod::token_of(namespace, pod);
+    let account = pod::service_account(pod);
     let has_token = |secret: &Object| secret.secret_value("token").is_some();
     if inside.get(&id).await?.as_ref().is_some_and(has_token) {
         return Ok(());

@@ -75,7 +75,8 @@ pub fn for_host(deployment: &Object, server: &Endpoint) -> Result<(Value, Vec<Ob
 fn confined(given: Container, pod: &PodSpec, namespace: &str, server: &Endpoint) -> Container {
     let mut mounts = given.volume_mounts.unwrap_or_default();
     mounts.retain(|mount| mount.mount_path != CREDENTIALS_PATH);
-    let (name, mount_path) = (CREDENTIALS.into(), CREDENTIALS_PATH.into());
+    let name = CREDENTIALS.into();
+    let mount_path = CREDENTIALS_PATH.into();
     mounts.push(VolumeMount { name, mount_path, read_only: Some(true), ..Default::default() });
     let inner_port = |port| ContainerPort { host_ip: None, host_port: None, ..port };
     // The usual 10 s between probes would be a third of a plane's start.

@@ -40,7 +40,9 @@ impl<'a> PlaneRemoval<'a> {
 
     /// What is inside goes with the datastore's keys, so no finalizer in there is waited for.
     pub fn plan(&self) -> Plan<'_> {
-        let (mut plan, plane, host) = (Plan::default(), self.plane, &self.plane.host);
+        let mut plan = Plan::default();
+        let plane = self.plane;
+        let host = &self.plane.host;
         let step = Step::new(STAGE, "Remove the API server, its data and the controllers");
         plan.then(step.deleting(&self.server), async {
             if let Some(server) = &plane.server {

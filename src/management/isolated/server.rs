@@ -49,7 +49,8 @@ impl Settings {
             hosted.service.kind = ServiceType::ClusterIP;
             hosted
         });
-        let (service, datastore) = (&mut hosted.service, &mut hosted.datastore);
+        let service = &mut hosted.service;
+        let datastore = &mut hosted.datastore;
         service.kind = self.service_type.unwrap_or(service.kind);
         service.address = self.address.clone().or(service.address.take());
         if self.storage_class.is_some() || self.host_path.is_some() {
@@ -109,7 +110,8 @@ impl<'a> PlaneCreation<'a> {
     }
 
     pub fn plan(&self) -> Plan<'_> {
-        let (mut plan, namespace) = (Plan::default(), &self.plane.namespace);
+        let mut plan = Plan::default();
+        let namespace = &self.plane.namespace;
         if self.is_new {
             plan.then(Step::new(STAGE, format!("Create {}", namespace.id())), async {
                 Ok(self.host.create(namespace).await.map(|_| Change::Made)?)

@@ -43,7 +43,8 @@ impl Controller {
         identity: &Identity,
         authority: &Authority,
     ) -> Result<Self> {
-        let (name, program) = (provider.name_of(deployment), provider.program(deployment)?);
+        let name = provider.name_of(deployment);
+        let program = provider.program(deployment)?;
         let release = &provider.components.objects;
         let mut certificates = Vec::new();
         for request in provider.components.certificates.iter().flatten() {
@@ -53,7 +54,8 @@ impl Controller {
         }
         let pod = Pod::new(deployment, certificates.iter().chain(release).collect())?;
         let root = folder.join("controllers").join(&name);
-        let (mounts, root) = (pod.mount(&root)?, root.to_str().context("the directory's path is not UTF-8")?);
+        let mounts = pod.mount(&root)?;
+        let root = root.to_str().context("the directory's path is not UTF-8")?;
         let on_host = |path: &str| {
             let is_mounted = mounts.iter().any(|mount| Path::new(path).starts_with(mount));
             is_mounted.then(|| format!("{root}{path}"))
@@ -85,11 +87,10 @@ impl Controller {
         let flags = Flags::ask(&program.path, subcommand).await?;
         let mounted_defaults =
             flags.defaults().filter_map(|(flag, default)| Some(format!("--{flag}={}", on_host(default)?)));
-        let (health_port, mut webhook_port) = (free_port()?, free_port()?);
-        let (health, webhook) = (
-            flags.set(&HEALTH, &format!("{LOOPBACK}:{health_port}")),
-            flags.set(&["webhook-port"], &webhook_port.to_string()),
-        );
+        let health_port = free_port()?;
+        let mut webhook_port = free_port()?;
+        let health = flags.set(&HEALTH, &format!("{LOOPBACK}:{health_port}"));
+        let webhook = flags.set(&["webhook-port"], &webhook_port.to_string());
         if webhook.is_none()
             && let Some(fixed) = served_port(deployment, &pod.container, release)?
         {

@@ -13,7 +13,8 @@ pub struct Flags(BTreeMap<String, Option<String>>);
 impl Flags {
     /// `command` is what goes before the flags, such as a subcommand.
     pub async fn ask(program: &Path, command: &[String]) -> Result<Self> {
-        let (usage, arguments) = (RefCell::new(String::new()), [command, &["--help".into()]].concat());
+        let usage = RefCell::new(String::new());
+        let arguments = [command, &["--help".into()]].concat();
         let invocation = Invocation { stdout: Stdout::Show, ..Invocation::new(program, &arguments) };
         // Go's flag packages may exit with an error after printing the usage.
         let outcome = invocation.run(|line| *usage.borrow_mut() += &format!("{line}\n")).await;
@@ -27,7 +28,8 @@ impl Flags {
     }
 
     fn parse(usage: &str) -> Self {
-        let (mut flags, mut current) = (BTreeMap::new(), None);
+        let mut flags = BTreeMap::new();
+        let mut current = None;
         for line in usage.lines() {
             let mut words = line.split_whitespace().skip_while(|word| word.len() == 3 && word.ends_with(','));
             if let Some(name) = words.next().and_then(|word| word.strip_prefix('-')).filter(|name| !name.is_empty()) {

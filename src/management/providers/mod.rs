@@ -41,13 +41,15 @@ pub async fn start(
 ) -> Result<()> {
     let authority = Authority::generate("webhook-ca", KeyType::Ecdsa)?;
     let identity = authority.issue(Subject::server("webhook", &[LOOPBACK.into(), "localhost".into()]))?;
-    let (mut objects, mut controllers) = (Vec::new(), Vec::new());
+    let mut objects = Vec::new();
+    let mut controllers = Vec::new();
     let prepared = try_join_all(releases.providers.iter().map(async |provider| {
         let prepare = |deployment| Controller::prepare(provider, deployment, &plane.folder, &identity, &authority);
         try_join_all(provider.deployments().map(prepare)).await.with_context(|| provider.components.entry.name.clone())
     }));
     for (provider, own) in releases.providers.iter().zip(prepared.await?) {
-        let (entry, release) = (&provider.components.entry, &provider.components.objects);
+        let entry = &provider.components.entry;
+        let release = &provider.components.objects;
         let fixed_ports = Platform::load(&entry.provider_name)?.fixed_ports;
         let is_off = purpose == OpenFor::Moving && !fixed_ports.is_empty();
         for port in fixed_ports.iter().filter(|_| !is_off) {

@@ -111,7 +111,8 @@ impl<'a> Pod<'a> {
             let volume = self.spec.volumes.iter().flatten().find(|volume| volume.name == mount.name);
             // A host path is where it was.
             let Some(volume) = volume.filter(|volume| volume.host_path.is_none()) else { continue };
-            let (path, mut content) = (mount.mount_path.trim_end_matches('/'), self.volume(volume)?);
+            let path = mount.mount_path.trim_end_matches('/');
+            let mut content = self.volume(volume)?;
             let place = below(root, path)?;
             match mount.sub_path.as_ref().and_then(|key| content.remove(key)) {
                 Some(file) => files::write_private(&place, file)?,

@@ -182,7 +182,8 @@ impl EmbeddedProviders {
 
     /// All that they are kept in, whether or not it exists.
     pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
-        let (mut files, releases) = (vec![folder.join(FILE), folder.join(PROVEN)], folder.join(RELEASES));
+        let mut files = vec![folder.join(FILE), folder.join(PROVEN)];
+        let releases = folder.join(RELEASES);
         if releases.exists() {
             files.extend(crate::config::install::visible_entries(&releases)?);
         }
@@ -243,7 +244,8 @@ impl EmbeddedProviders {
             sources.repository(id)?.choose(asked.or(required.first_versions.get(id)), core).await
         };
         // Core comes first, and its contract decides which release of the others is the latest.
-        let (mut releases, mut contract) = (Vec::new(), Contract::V1beta2);
+        let mut releases = Vec::new();
+        let mut contract = Contract::V1beta2;
         for ids in [true, false]
             .map(|is_core| Vec::from_iter(wanted.keys().filter(|id| (id.kind == ProviderType::Core) == is_core)))
         {

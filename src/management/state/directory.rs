@@ -51,11 +51,13 @@ pub fn read_files(assets: &Assets) -> Result<Entries> {
 /// Makes a directory the working copy of the state. What an earlier copy has beyond that, nothing has acted on.
 pub async fn check_out(version: &Version, url: &BucketUrl, assets: &Assets) -> Result<()> {
     let entries = &version.entries;
-    let (mut metadata, earlier) = (metadata_in(entries)?, assets.living());
+    let mut metadata = metadata_in(entries)?;
+    let earlier = assets.living();
     match &earlier {
         Some(earlier) if earlier.state.is_none() && metadata.destroyed => return Ok(()),
         Some(earlier) if earlier.state.is_none() => {
-            let (dir, name) = (assets.shown.display(), &metadata.name);
+            let dir = assets.shown.display();
+            let name = &metadata.name;
             return Err(Exit::Invalid.error(format!(
                 "{url} holds cluster {name}, and {dir} one that did not come from there; choose another --dir or prefix"
             )));

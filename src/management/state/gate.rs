@@ -31,7 +31,8 @@ async fn relay(mut client: TcpStream, api_server: u16, state: Arc<RemoteState>) 
     let mut server = TcpStream::connect((Ipv4Addr::LOCALHOST, api_server)).await?;
     client.set_nodelay(true)?;
     server.set_nodelay(true)?;
-    let ((mut requests, mut to_client), (mut answers, mut to_server)) = (client.split(), server.split());
+    let (mut requests, mut to_client) = client.split();
+    let (mut answers, mut to_server) = server.split();
     let ask = async {
         tokio::io::copy(&mut requests, &mut to_server).await?;
         anyhow::Ok(to_server.shutdown().await?)

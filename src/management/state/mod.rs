@@ -90,9 +90,12 @@ impl RemoteState {
         options: &LockOptions,
         aborter: Aborter,
     ) -> Result<(Self, Option<Version>)> {
-        let (bucket, keys) = (Bucket::open(&settings.url)?, Keys::from_environment()?);
+        let bucket = Bucket::open(&settings.url)?;
+        let keys = Keys::from_environment()?;
         let lock = Arc::new(BucketLock::take(&bucket, versions::highest(&bucket).await?, options).await?);
-        let (mut renewal, kept, on_loss) = (JoinSet::new(), lock.clone(), aborter.clone());
+        let mut renewal = JoinSet::new();
+        let kept = lock.clone();
+        let on_loss = aborter.clone();
         renewal.spawn(async move { on_loss.abort(Exit::Locked.failure(kept.keep().await)) });
         let read = async {
             let expected = Expected { by_lock: lock.saved(), by_working_copy: seen };
@@ -167,7 +170,8 @@ impl RemoteState {
             return Ok(());
         }
         entries.extend(keys);
-        let (lock, aborter) = (self.lock.clone(), self.aborter.clone());
+        let lock = self.lock.clone();
+        let aborter = self.aborter.clone();
         self.to_its_end(async move { inner.save(Some(entries), &lock, &aborter).await }).await?;
         // Only now may a directory that had a cluster of its own be replaced from the bucket.
         if metadata.state.replace(self.url().to_string()).is_none() {
@@ -183,7 +187,8 @@ impl RemoteState {
         if inner.saves_done > begun_before && inner.failure.is_none() {
             return Ok(());
         }
-        let (number, lock) = (self.saves_begun.fetch_add(1, Ordering::SeqCst) + 1, self.lock.clone());
+        let number = self.saves_begun.fetch_add(1, Ordering::SeqCst) + 1;
+        let lock = self.lock.clone();
         let aborter = self.aborter.clone();
         self.to_its_end(async move {
             inner.save(None, &lock, &aborter).await?;

@@ -123,7 +123,8 @@ async fn read(bucket: &Bucket, number: u64, head: &str, keys: &Keys) -> Result<O
         Some((content, _)) => spawn_blocking(move || keys.decrypt(&content)).await?.map(Some),
         None => Ok(None),
     };
-    let (is_encrypted, mut own_key) = (head != HEAD, Keys::default());
+    let is_encrypted = head != HEAD;
+    let mut own_key = Keys::default();
     if is_encrypted {
         let Some(text) = fetch(KEY, keys.clone()).await? else { return Ok(None) };
         own_key = Keys::parse(&files::decode(text)?)?;
@@ -215,7 +216,8 @@ impl Writer {
         if let Some(own) = &self.own {
             return Ok(own.clone());
         }
-        let ((text, own), of_user) = (self.of_user.new_key(), self.of_user.clone());
+        let (text, own) = self.of_user.new_key();
+        let of_user = self.of_user.clone();
         self.put(KEY, spawn_blocking(move || of_user.encrypt(text.as_bytes())).await??, None).await?;
         Ok(self.own.insert(own).clone())
     }

@@ -73,7 +73,8 @@ impl Controllers {
         if owner(object, "Cluster", seen).is_none_or(capi::is_paused) {
             return Ok(Readiness::Pending("no active Cluster owns it".into()));
         }
-        let (has_run, folder) = (Endpoint::of(object).is_some(), self.folder.display());
+        let has_run = Endpoint::of(object).is_some();
+        let folder = self.folder.display();
         let remedy = "destroy the cluster and provision it again";
         ensure!(
             has_run || !self.folder.join("machines").exists(),

@@ -47,7 +47,8 @@ pub async fn member_states(folder: &Path) -> Result<Vec<(String, MemberState)>> 
 
 /// It stops every process, so that none keeps a cache. Each member's old data stays beside the new.
 pub async fn restore(folder: &Path, snapshot: &Path, etcdutl: &Path) -> Result<()> {
-    let (layout, stamp) = (Layout::require(folder)?, jiff::Timestamp::now().as_millisecond());
+    let layout = Layout::require(folder)?;
+    let stamp = jiff::Timestamp::now().as_millisecond();
     let peer = |port: u16| format!("https://{LOOPBACK}:{port}");
     let peers = Vec::from_iter(layout.members.iter().map(|(name, ports)| format!("{name}={}", peer(ports.etcd_peer))));
     for (name, ports) in &layout.members {

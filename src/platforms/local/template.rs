@@ -53,10 +53,12 @@ pub fn render(config: &InstallConfig) -> Result<Vec<Object>> {
 }
 
 pub fn workers(config: &InstallConfig) -> Result<Vec<Object>> {
-    let (template, revision) = (Template::parse(WORKER)?, images::revision(&config.image_archives)?);
+    let template = Template::parse(WORKER)?;
+    let revision = images::revision(&config.image_archives)?;
     let mut objects = Vec::new();
     for (at, pool) in config.compute.iter().enumerate().filter(|(_, pool)| pool.replicas != Some(0)) {
-        let (origin, name) = (&pool.origin, &pool.name);
+        let origin = &pool.origin;
+        let name = &pool.name;
         let is_taken = name == "master" || config.compute[..at].iter().any(|other| other.name == *name);
         ensure!(!is_taken, "{origin}: other machines are named after {name} already; give the pool another name");
         for index in 0..pool.replicas.unwrap_or(DEFAULT_REPLICAS) {

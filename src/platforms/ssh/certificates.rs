@@ -18,7 +18,8 @@ fn found_on(host: &Surveyed) -> Option<&Certificates> {
 }
 
 pub fn statuses(host: &Surveyed, cluster: &ObjectId) -> Vec<Status> {
-    let (provider, namespace) = (format!("kubeadm/{}", cluster.name), &cluster.namespace);
+    let provider = format!("kubeadm/{}", cluster.name);
+    let namespace = &cluster.namespace;
     let Some(found) = found_on(host).filter(|found| !found.expiries.is_empty()) else {
         return vec![Status::unknown(&provider, namespace, &host.host.to_string(), "it has none in /etc/kubernetes")];
     };

@@ -138,7 +138,8 @@ impl File {
             Some(number) => number.as_u64(),
         };
         let mode = mode.filter(|mode| *mode <= 0o7777).context("its permissions are no octal number")?;
-        let (owner, how) = (self.owner.as_deref().unwrap_or("root:root"), if self.append { "append" } else { "" });
+        let owner = self.owner.as_deref().unwrap_or("root:root");
+        let how = if self.append { "append" } else { "" };
         ensure!(self.path.starts_with('/'), "its path must start with /");
         script.call_with(&["put", &self.path, &format!("{mode:o}"), owner, how], self.decoded()?);
         Ok(())

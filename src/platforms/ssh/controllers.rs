@@ -97,7 +97,8 @@ impl Controllers {
     pub fn new(client: Client, cluster: ObjectId, survey: Survey, settings: Settings) -> Self {
         let taken =
             survey.hosts.iter().filter_map(|it| Some((it.host.to_string(), it.machine.as_ref()?.name().into())));
-        let (writer, taken) = (Writer { client, finalizer: FINALIZER }, Mutex::new(taken.collect()));
+        let writer = Writer { client, finalizer: FINALIZER };
+        let taken = Mutex::new(taken.collect());
         let failed = survey.hosts.iter().filter(|it| it.has_failed()).filter_map(|it| it.machine.as_ref());
         let failed = Mutex::new(failed.map(|machine| (machine.name().into(), Remedy::Replace)).collect());
         Self { writer, cluster, settings, survey, taken, failed, failure: SetOnce::new() }
@@ -110,7 +111,8 @@ impl Controllers {
 
     /// Runs until a host fails.
     pub async fn run(&self) -> anyhow::Error {
-        let (client, cluster) = (&self.writer.client, &self.cluster);
+        let client = &self.writer.client;
+        let cluster = &self.cluster;
         let reconcile = async {
             // A watch that began before its CRD existed would be slow to notice that.
             k8s::poll(Duration::from_millis(200), || async {
@@ -189,7 +191,8 @@ impl Controllers {
         };
         self.store(object, &claim, pool).await?;
         let Ok(facts) = &surveyed.facts else { return Ok(()) };
-        let (provider_id, remedy) = (api::provider_id(object), locked(&self.failed).get(object.name()).copied());
+        let provider_id = api::provider_id(object);
+        let remedy = locked(&self.failed).get(object.name()).copied();
         if remedy == Some(Remedy::Replace) {
             return Ok(());
         }
@@ -218,7 +221,8 @@ impl Controllers {
         claim: &Claim,
         provider_id: &str,
     ) -> Result<Readiness> {
-        let (name, spec) = (&claim.host, capi::Machine::of(machine).spec);
+        let name = &claim.host;
+        let spec = capi::Machine::of(machine).spec;
         let no_data = format!("host {name} is prepared, and waits for its bootstrap data");
         let is_waiting = status::condition(object, "Ready").is_some_and(|ready| ready.message == no_data);
         let no_data = Readiness::Pending(no_data);

@@ -30,7 +30,8 @@ const UPLOAD: &str =
 const LOAD_IMAGES: &str = "/usr/local/bin/ctr --namespace k8s.io images import - >&2";
 
 pub async fn facts(connection: &Connection, host: &Host, ssh: &Ssh) -> Result<Facts> {
-    let (address, paths) = (ssh.virtual_ip.map(|it| it.to_string()).unwrap_or_default(), programs::paths());
+    let address = ssh.virtual_ip.map(|it| it.to_string()).unwrap_or_default();
+    let paths = programs::paths();
     let name = ssh.api_endpoint().map(|it| it.host).filter(|host| host.parse::<IpAddr>().is_err()).unwrap_or_default();
     let script =
         Script::of(&Vec::from_iter(["facts", &address, &name].into_iter().chain(paths.iter().map(String::as_str))));

@@ -51,9 +51,11 @@ pub async fn obtain(
 }
 
 pub async fn of_package(package: &Package, sources: &ProgramSources) -> Result<Vec<Program>> {
-    let (folder, mut programs) = (sources.folder(package).await?, Vec::new());
+    let folder = sources.folder(package).await?;
+    let mut programs = Vec::new();
     for name in package.name.programs() {
-        let (source, destination) = (folder.join(name), destination(package.name, name));
+        let source = folder.join(name);
+        let destination = destination(package.name, name);
         programs.push(Program { sha256: files::sha256_of_file(&source).await?, source, destination });
     }
     Ok(programs)

@@ -56,7 +56,8 @@ async fn look_at(host: &Host, settings: &Ssh) -> Result<Facts> {
 
 impl Surveyed {
     async fn take(mut host: Host, is_listed: bool, machine: Option<Object>, settings: &Ssh) -> Self {
-        let (mut facts, mut new_key) = (look_at(&host, settings).await, None);
+        let mut facts = look_at(&host, settings).await;
+        let mut new_key = None;
         // What another runner has accepted for this machine holds here too.
         let stored = machine.as_ref().and_then(Claim::of).and_then(|claim| claim.host.host_key);
         if has_unknown_key(&facts) && host.host_key.is_none() && stored.is_some() {
@@ -204,7 +205,8 @@ impl Survey {
 
     /// All that keeps the listed hosts from being this cluster's.
     pub fn problems(&self) -> Vec<String> {
-        let (listed, mut problems) = (Vec::from_iter(self.hosts.iter().filter(|it| it.is_listed)), Vec::new());
+        let listed = Vec::from_iter(self.hosts.iter().filter(|it| it.is_listed));
+        let mut problems = Vec::new();
         for (index, surveyed) in listed.iter().enumerate() {
             let clash = |other: &Surveyed| {
                 let shared = surveyed.facts.as_ref().ok()?.clash(other.facts.as_ref().ok()?)?;

@@ -38,7 +38,8 @@ pub fn pid_scope() -> Option<String> {
 pub fn start_time(pid: Pid) -> Option<u64> {
     let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
     let fields: Vec<&str> = stat.rsplit_once(')')?.1.split_whitespace().collect();
-    let (state, started) = (*fields.first()?, fields.get(19)?);
+    let state = *fields.first()?;
+    let started = fields.get(19)?;
     started.parse().ok().filter(|_| state != "Z")
 }
 

@@ -54,7 +54,8 @@ mod tests {
 
     #[test]
     fn another_program_can_read_a_private_file() {
-        let (native, other) = (PrivateFile::new("key").unwrap(), portable::PrivateFile::new("key").unwrap());
+        let native = PrivateFile::new("key").unwrap();
+        let other = portable::PrivateFile::new("key").unwrap();
         for path in [native.path(), other.path()] {
             assert_eq!(Command::new("cat").arg(path).output().unwrap().stdout, b"key");
         }

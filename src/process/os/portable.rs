@@ -30,7 +30,8 @@ pub fn pid_scope() -> Option<String> {
 
 /// `None` once it has ended.
 pub fn start_time(pid: Pid) -> Option<u64> {
-    let (mut system, pid) = (System::new().ok()?, sysinfo::Pid::from_u32(pid.as_raw_nonzero().get().try_into().ok()?));
+    let mut system = System::new().ok()?;
+    let pid = sysinfo::Pid::from_u32(pid.as_raw_nonzero().get().try_into().ok()?);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
     Some(system.process(pid).filter(|process| process.status() != ProcessStatus::Zombie)?.start_time())
 }

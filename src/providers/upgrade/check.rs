@@ -40,7 +40,9 @@ pub async fn update<'a>(
     installed: &Installed,
     wanted: &BTreeSet<ObjectId>,
 ) -> Result<(Update, Vec<String>)> {
-    let (mut update, mut problems, mut bridges) = (Update::default(), Vec::new(), Vec::new());
+    let mut update = Update::default();
+    let mut problems = Vec::new();
+    let mut bridges = Vec::new();
     for (new, live) in
         objects.iter().filter(|object| object.is_crd()).filter_map(|new| Some((new, installed.get(&new.id())?)))
     {

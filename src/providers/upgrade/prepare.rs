@@ -298,7 +298,8 @@ async fn assemble(
         |entry: &Entry, reason| installed.get(&Previous::id(entry)).map(|live| Deletion::of(live, reason));
     let mut transitions = Vec::new();
     for (to, (update, _)) in moving.into_iter().zip(checked) {
-        let (from, state) = (cluster.entry(&to.entry.id())?.clone(), cluster.state(&to.entry));
+        let from = cluster.entry(&to.entry.id())?.clone();
+        let state = cluster.state(&to.entry);
         let settings = state.current.clone().unwrap_or_else(|| Settings {
             version: from.version.clone(),
             variables: to.variables.clone(),

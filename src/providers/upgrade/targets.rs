@@ -34,7 +34,8 @@ pub struct Target {
 
 impl Target {
     pub fn downgrade(&self) -> Option<String> {
-        let (current, next) = (self.entry.version.parse::<Version>().ok()?, self.next_version.as_ref()?);
+        let current = self.entry.version.parse::<Version>().ok()?;
+        let next = self.next_version.as_ref()?;
         (*next < current).then(|| format!("{} would go back from {current} to {next}", self.entry.name))
     }
 }
@@ -63,7 +64,8 @@ pub fn skew_problem(entry: &Entry, target: &Version) -> Option<String> {
 /// The newest stable release above the installed one that fits a cluster of this contract and can be reached at once.
 pub async fn next(entry: &Entry, contract: Contract, sources: &Sources) -> Result<Option<Release>> {
     let find = async {
-        let (repository, current) = (sources.repository(&entry.id())?, entry.version.parse::<Version>()?);
+        let repository = sources.repository(&entry.id())?;
+        let current = entry.version.parse::<Version>()?;
         let mut versions = repository.versions().await?;
         versions.retain(|version| version.is_stable() && *version > current && skew_problem(entry, version).is_none());
         repository.first_installable(&versions, |found| entry.misfit(found, contract).is_none()).await

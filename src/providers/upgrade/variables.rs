@@ -46,7 +46,8 @@ pub async fn unexplained(cluster: &Cluster, entry: &Entry, sources: &Sources) ->
     };
     let mut surprises = Vec::new();
     for (object, live) in objects.iter().filter_map(|object| Some((object, cluster.installed.get(&object.id())?))) {
-        let (wanted, running) = (settings(object), settings(live));
+        let wanted = settings(object);
+        let running = settings(live);
         // Only the part before `=` is shown, since a value may be a credential that we have never been given.
         let lost = wanted.iter().filter(|word| !running.contains(word)).filter_map(|word| word.split('=').next());
         surprises.extend(lost.map(|name| format!("{}: {name}", object.id())));

@@ -23,7 +23,8 @@ impl Renderer<'_> {
         resource_sets::allow_on_workers(objects)?;
         topology::replace_control_plane(objects)?;
         let Some(cluster) = objects.iter_mut().find(|object| is_cluster(object)) else { return Ok(()) };
-        let (replaced, infrastructure) = (capi::control_plane_of(cluster), capi::infrastructure_of(cluster));
+        let replaced = capi::control_plane_of(cluster);
+        let infrastructure = capi::infrastructure_of(cluster);
         spec::refer(cluster);
         let is_replaced = |object: &Object| {
             let checks_it = object.is(capi::GROUP, "MachineHealthCheck")

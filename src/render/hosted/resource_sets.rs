@@ -22,8 +22,8 @@ fn unpin(workload: &mut Object) -> bool {
     for role in ROLES {
         has_changed |= workload.remove(&format!("{POD}/nodeSelector"), role).is_some();
     }
-    let (affinity, required) =
-        (format!("{POD}/affinity/nodeAffinity"), "requiredDuringSchedulingIgnoredDuringExecution");
+    let affinity = format!("{POD}/affinity/nodeAffinity");
+    let required = "requiredDuringSchedulingIgnoredDuringExecution";
     if workload.items(&format!("{affinity}/{required}/nodeSelectorTerms")).iter().any(asks_for_control_plane) {
         has_changed |= workload.remove(&affinity, required).is_some();
     }

@@ -44,7 +44,8 @@ impl Archive {
         };
         check_extensions(&mut file)?;
         file.rewind()?;
-        let (mut entries, length) = (BTreeMap::new(), file.metadata()?.len());
+        let mut entries = BTreeMap::new();
+        let length = file.metadata()?.len();
         for entry in tar::Archive::new(&file).entries_with_seek()? {
             let entry = entry?;
             let path = entry.path()?;
@@ -58,7 +59,8 @@ impl Archive {
                 EntryType::Regular => {}
                 _ => bail!("{name} is a link or a device, not a file"),
             }
-            let (start, size) = (entry.raw_file_position(), entry.size());
+            let start = entry.raw_file_position();
+            let size = entry.size();
             ensure!(start.saturating_add(size) <= length, "it ends within {name}");
             ensure!(entries.insert(name.clone(), (start, size)).is_none(), "it holds {name} twice");
         }

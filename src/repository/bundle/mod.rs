@@ -73,7 +73,8 @@ impl OpenBundle {
 
 impl PinnedRelease<'_> {
     fn check(&self, name: &str, file: File) -> Result<File> {
-        let (found, wanted) = (files::sha256(&file.content), self.pin.files.get(name).map_or("", String::as_str));
+        let found = files::sha256(&file.content);
+        let wanted = self.pin.files.get(name).map_or("", String::as_str);
         if found == wanted {
             return Ok(file);
         }

@@ -135,7 +135,8 @@ impl Sources {
 
     /// The variable holds `REGISTRY=MIRROR[/PATH]` pairs, between commas.
     fn mirrors_of(&self, reference: &Reference) -> Result<Vec<Reference>> {
-        let (list, whole) = (self.config.variable(MIRRORS).unwrap_or_default(), reference.whole());
+        let list = self.config.variable(MIRRORS).unwrap_or_default();
+        let whole = reference.whole();
         let mut mirrors = Vec::new();
         for pair in list.split(',').map(str::trim).filter(|pair| !pair.is_empty()) {
             let (source, mirror) =
@@ -171,7 +172,8 @@ struct Configuration {
 impl Configuration {
     fn read(path: &Path, architecture: &str) -> Result<Self> {
         let read: Self = serde_json::from_str(&files::read_text(path)?).context("its configuration is not valid")?;
-        let (found, wanted) = (format!("{}/{}", read.os, read.architecture), format!("linux/{architecture}"));
+        let found = format!("{}/{}", read.os, read.architecture);
+        let wanted = format!("linux/{architecture}");
         ensure!(found == wanted, "it is built for {found}, not for {wanted}");
         Ok(read)
     }
@@ -198,8 +200,10 @@ async fn unpack(store: &Store<'_>, command: Option<&str>) -> Result<Unpacked> {
     for (index, layer) in manifest.layers.iter().enumerate() {
         archives.push(blob(layer, &index.to_string()).await?);
     }
-    let (places, extracted) = (startup.places_of(&name), scratch.path().join("program"));
-    let (destination, crds) = (extracted.clone(), Path::new(&startup.working_dir).join(CRD_FOLDER));
+    let places = startup.places_of(&name);
+    let extracted = scratch.path().join("program");
+    let destination = extracted.clone();
+    let crds = Path::new(&startup.working_dir).join(CRD_FOLDER);
     let beside = home.join(CRD_FOLDER);
     tokio::task::spawn_blocking(move || layers::extract(&archives, &places, &destination, (&crds, &beside))).await??;
 

@@ -156,7 +156,8 @@ async fn download(
 ) -> Result<()> {
     let mut file = fs_err::File::create(path)?;
     // By digest alone: a descriptor may list URLs on any host.
-    let (mut stream, mut bytes) = (client.pull_blob_stream(reference, blob.digest.as_str()).await?, 0);
+    let mut stream = client.pull_blob_stream(reference, blob.digest.as_str()).await?;
+    let mut bytes = 0;
     let copy = async {
         while let Some(chunk) = stream.try_next().await? {
             bytes += chunk.len() as u64;

@@ -90,7 +90,8 @@ impl<'a> Layout<'a> {
     }
 
     fn add_document(&mut self, raw: Vec<u8>, media_type: &str) -> Result<Value> {
-        let (digest, size) = (digest_of(&raw), raw.len());
+        let digest = digest_of(&raw);
+        let size = raw.len();
         self.blobs.insert(place_of(&digest)?, Content::Bytes(raw));
         Ok(json!({"mediaType": media_type, "digest": digest, "size": size}))
     }
@@ -155,7 +156,8 @@ impl Sources {
     pub async fn push_image(&self, image: &str, target: &str) -> Result<bool> {
         let store = self.image_to_push(image)?;
         ensure!(!self.is_offline(), "--offline forbids pushing to {target}");
-        let (whole, manifests) = (store.document(None).await?, store.manifests().await?);
+        let whole = store.document(None).await?;
+        let manifests = store.manifests().await?;
         manifests.iter().try_for_each(|(_, manifest)| self.ensure_is_pinned(image, manifest))?;
         let session = Session::open(&target.parse()?, RegistryOperation::Push).await?;
         let Session { client, login, reference } = &session;
@@ -180,7 +182,8 @@ impl Sources {
 }
 
 async fn push_one(session: &Session, store: &Store<'_>, manifest: &Manifest, target: &Reference) -> Result<()> {
-    let (client, scratch) = (&session.client, files::temp_file()?);
+    let client = &session.client;
+    let scratch = files::temp_file()?;
     for blob in manifest.blobs() {
         if !client.blob_exists(target, &blob.digest).await? {
             store.save(blob, scratch.path()).await?;

@@ -64,7 +64,8 @@ impl Package {
         if system != "linux" && ![PackageName::Helm, PackageName::Kubectl].contains(&self.name) {
             os::ensure_linux(&format!("the official release of {}", self.name), "install or build it yourself")?;
         }
-        let (version, number) = (&self.version, self.version.without_prefix());
+        let version = &self.version;
+        let number = self.version.without_prefix();
         let (folder, name, sums) = match self.name {
             PackageName::Kubernetes | PackageName::KubernetesNode | PackageName::Kubectl | PackageName::Kubeadm => {
                 let folder = format!("{base}/{version}/bin/{system}/{architecture}");
@@ -74,7 +75,8 @@ impl Package {
                 return Ok(());
             }
             PackageName::Runc => {
-                let (folder, name) = (format!("{base}/{version}"), format!("runc.{architecture}"));
+                let folder = format!("{base}/{version}");
+                let name = format!("runc.{architecture}");
                 return download_checked(&folder, &name, "runc.sha256sum", &bin.join("runc")).await;
             }
             PackageName::Etcd | PackageName::Etcdutl => (
@@ -185,7 +187,8 @@ async fn a_hosts_programs_come_for_its_own_architecture_and_only_with_their_chec
     let base = format!("http://{}", listener.local_addr().unwrap());
     tokio::spawn(async move {
         while let Ok((mut stream, _)) = listener.accept().await {
-            let (mut reader, mut head) = (BufReader::new(&mut stream), String::new());
+            let mut reader = BufReader::new(&mut stream);
+            let mut head = String::new();
             while !head.ends_with("\r\n\r\n") && reader.read_line(&mut head).await.unwrap() > 0 {}
             let body = &served[head.split(' ').nth(1).unwrap()];
             let head = format!("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len());
@@ -193,7 +196,8 @@ async fn a_hosts_programs_come_for_its_own_architecture_and_only_with_their_chec
         }
     });
 
-    let (bin, version) = (tempfile::tempdir().unwrap(), super::DEFAULT_VERSION);
+    let bin = tempfile::tempdir().unwrap();
+    let version = super::DEFAULT_VERSION;
     let tampered = Package::new(PackageName::Runc, &version).built_for("amd64").download(&base, bin.path()).await;
     assert!(format!("{:#}", tampered.unwrap_err()).contains("not the published"));
     for package in [PackageName::Containerd, PackageName::Runc, PackageName::CniPlugins] {

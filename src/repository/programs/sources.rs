@@ -76,7 +76,8 @@ impl ProgramSources {
         name: PackageName,
         fits: impl AsyncFn(&Path) -> bool,
     ) -> Result<PathBuf> {
-        let (pinned, file) = (self.pinned_version(name, None), name.programs()[0]);
+        let pinned = self.pinned_version(name, None);
+        let file = name.programs()[0];
         let folders = if pinned.is_none() { search_folders() } else { Vec::new() };
         for own in Vec::from_iter(find_all(&folders, file)) {
             if fits(&own).await {

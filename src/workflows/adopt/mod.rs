@@ -36,7 +36,8 @@ pub struct Adoption {
 
 /// What a person has written: the Cluster, its pools and what those refer to, but nothing that a controller makes.
 async fn written_objects(client: &Client, cluster: Object) -> Result<Vec<Object>> {
-    let (id, mut objects) = (cluster.id(), vec![cluster]);
+    let id = cluster.id();
+    let mut objects = vec![cluster];
     let is_written = |object: &Object| object.label(capi::TOPOLOGY_OWNED).is_none() && !object.is_deleting();
     for kind in ROOT_KINDS {
         let found = client.list(&members(&id, kind)).await?;
@@ -165,7 +166,8 @@ impl Adoption {
     }
 
     async fn take_over(&self) -> Result<Change> {
-        let (client, record) = (self.record.client(), &self.record);
+        let client = self.record.client();
+        let record = &self.record;
         // A template that another cluster uses too is only borrowed.
         let is_own =
             |live: &&Object| live.owners().all(|owner| owner.kind != "Cluster" || owner.name == record.cluster.name);

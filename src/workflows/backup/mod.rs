@@ -144,7 +144,8 @@ impl Backup {
 
     /// It reads all of it, so one that opens is undamaged. It blocks.
     pub fn open(sealed: &mut dyn Read, keys: &Keys, unpack: &Unpack) -> Result<Self> {
-        let (mut documents, mut found) = (Entries::new(), BTreeMap::new());
+        let mut documents = Entries::new();
+        let mut found = BTreeMap::new();
         archive::read(keys.decrypting(sealed)?, |name, size, content| {
             if [INDEX, OBJECTS].contains(&name) {
                 documents.insert(name.into(), archive::load(size, content)?);
@@ -187,7 +188,8 @@ fn check_size(size: u64) -> Result<u64> {
 }
 
 fn keep(content: &mut dyn Read) -> Result<Snapshot> {
-    let (mut file, mut buffer) = (files::temp_file()?, vec![0; 1 << 16]);
+    let mut file = files::temp_file()?;
+    let mut buffer = vec![0; 1 << 16];
     loop {
         let length = content.read(&mut buffer).context(archive::DAMAGED)?;
         if length == 0 {

@@ -78,7 +78,8 @@ impl Label {
             return Vec::new();
         }
         let is_of_same = |other: &&Listed| other.label.of == self.of && other.label.identity == self.identity;
-        let (mut whole, mut outdated) = (1, Vec::new());
+        let mut whole = 1;
+        let mut outdated = Vec::new();
         for other in listed.iter().rev().filter(is_of_same) {
             if whole >= keep {
                 outdated.push(other);
@@ -207,7 +208,8 @@ impl Place {
 
     /// It replaces nothing, and reads back what `write` has written. That runs on a thread of its own.
     pub async fn write(&self, write: impl FnOnce(&mut dyn Write) -> Result<()> + Send + 'static) -> Result<()> {
-        let (name, mut hash) = (self.name()?, Sha256::default());
+        let name = self.name()?;
+        let mut hash = Sha256::default();
         let parts = parts::written_by(write).inspect_ok(|part| hash.update(part));
         let is_written = match &self.folder {
             Folder::Local(folder) => write_new_file(folder, name, parts).await?,
@@ -239,7 +241,8 @@ async fn write_new_file(folder: &Path, name: &str, parts: impl Stream<Item = Res
     files::remove_abandoned_in(folder);
     let failure = || format!("cannot write {}", path.display());
     let scratch = Scratch::within(folder).with_context(failure)?;
-    let (mut file, mut parts) = (tempfile::NamedTempFile::new_in(scratch.path())?, std::pin::pin!(parts));
+    let mut file = tempfile::NamedTempFile::new_in(scratch.path())?;
+    let mut parts = std::pin::pin!(parts);
     while let Some(part) = parts.try_next().await? {
         file.write_all(&part).with_context(failure)?;
     }

@@ -60,7 +60,8 @@ pub async fn take(backup: &Backup, plane: &Client, cluster: &ObjectId) -> Result
         let keys = tokio::time::timeout(DATASTORE_LIMIT, read).await.context("its datastore does not answer")??;
         return Ok((keys, None));
     }
-    let (client, id) = (backup.client_of(cluster).await?, secret_id(cluster, "etcd"));
+    let client = backup.client_of(cluster).await?;
+    let id = secret_id(cluster, "etcd");
     let identity = Object::from(ask_api(&client).await?).uid().to_owned();
     let authority = authority_in(backup.get(&id).with_context(|| format!("there is no {id}"))?)?;
     let tunnel =

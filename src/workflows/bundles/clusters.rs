@@ -31,7 +31,8 @@ pub struct Needs {
 
 impl Needs {
     pub fn add_plane(&mut self, version: &Version) {
-        let (name, images) = (ControlPlaneKind::Hosted, Images::in_use(None, version));
+        let name = ControlPlaneKind::Hosted;
+        let images = Images::in_use(None, version);
         self.control_planes.insert(ControlPlanePin { name, version: version.clone(), images });
     }
 

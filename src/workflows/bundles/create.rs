@@ -73,7 +73,8 @@ pub async fn pin(
     if !needs_cert_manager || !requested.installs_cert_manager(sources) {
         return Ok((providers, None));
     }
-    let (repository, version) = (sources.cert_manager_repository()?, &sources.config.cert_manager.version);
+    let repository = sources.cert_manager_repository()?;
+    let version = &sources.config.cert_manager.version;
     let file = repository.required_file(version, &repository.components_file).await.context(CERT_MANAGER)?;
     let objects = manifest::parse(&file.text).context(file.source)?;
     Ok((providers, Some(pin_release(&repository, version, BTreeSet::new(), objects, sources).await?)))

@@ -28,7 +28,8 @@ pub struct Drift {
 
 /// Fails with every file that has changed or is gone. Returns how many files, and archived or pinned images, are sound.
 pub async fn sources(bundle: &Bundle, sources: &Sources) -> Result<(usize, usize)> {
-    let (mut outcomes, mut images) = (Vec::new(), Vec::new());
+    let mut outcomes = Vec::new();
+    let mut images = Vec::new();
     for (label, pin) in bundle.pins() {
         let repository = sources.bundled_repository(&label)?.context("no bundle is open")?;
         outcomes.extend(join_all(pin.files.keys().map(async |name| repository.verify(name).await.map(drop))).await);

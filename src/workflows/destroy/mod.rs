@@ -71,7 +71,8 @@ impl<'a> Destroy<'a> {
         fleet: Fleet,
         programs: ProgramSources,
     ) -> Result<Self> {
-        let (client, id) = (management.client(), &management.cluster);
+        let client = management.client();
+        let id = &management.cluster;
         let mut destroy = Self {
             management,
             record: ClusterRecord::empty(client, id),
@@ -140,7 +141,8 @@ impl<'a> Destroy<'a> {
     }
 
     async fn check(&self) -> Result<()> {
-        let (management, mut problems) = (self.management, Vec::new());
+        let management = self.management;
+        let mut problems = Vec::new();
         if self.root().is_none() && !self.record.exists() {
             moved::refuse_if_moved(management).await?;
         }
@@ -178,7 +180,8 @@ impl<'a> Destroy<'a> {
     }
 
     pub fn plan(&self) -> Plan<'_> {
-        let (management, mut plan) = (self.management, Plan::default());
+        let management = self.management;
+        let mut plan = Plan::default();
         if self.scope.has_objects() {
             self.plan_teardown(&mut plan);
         }
@@ -198,7 +201,8 @@ impl<'a> Destroy<'a> {
     }
 
     fn plan_teardown<'p>(&'p self, plan: &mut Plan<'p>) {
-        let (management, scope) = (self.management, &self.scope);
+        let management = self.management;
+        let scope = &self.scope;
         if management.assets.living().is_some() {
             management.plan_claim(plan);
         }
@@ -214,7 +218,8 @@ impl<'a> Destroy<'a> {
         if let Some(services) = &scope.load_balancers {
             let step = with_time_limit(management, TEARDOWN, "Delete the cluster's LoadBalancer Services")
                 .on(Target::Workload);
-            let (client, hosted) = (management.client(), self.hosted.as_ref());
+            let client = management.client();
+            let hosted = self.hosted.as_ref();
             plan.then(step.deleting(services), load_balancers::remove(client, &management.cluster, hosted, services));
         }
         if !scope.volumes.is_empty() {
@@ -257,7 +262,8 @@ impl<'a> Destroy<'a> {
 
 /// The clusters that the user can see on this plane.
 pub async fn visible_clusters(management: &Management) -> Result<BTreeSet<ObjectId>> {
-    let (client, mut found) = (management.client(), BTreeSet::new());
+    let client = management.client();
+    let mut found = BTreeSet::new();
     if management.presence == Presence::Absent {
         return Ok(found);
     }
@@ -284,7 +290,8 @@ pub struct DestroyBootstrap<'a> {
 
 impl<'a> DestroyBootstrap<'a> {
     pub async fn prepare(management: &'a Management) -> Result<Self> {
-        let (client, id) = (management.client(), &management.cluster);
+        let client = management.client();
+        let id = &management.cluster;
         if management.presence == Presence::Absent {
             return Ok(Self { management, record: ClusterRecord::empty(client, id), deletions: Vec::new() });
         }

@@ -54,7 +54,8 @@ pub(super) struct Scope {
 impl Scope {
     /// A cluster that manages itself gets a directory on its way out.
     pub fn on_host(management: &Management, manages_itself: bool) -> Self {
-        let (assets, dir) = (&management.assets, management.assets.shown.display());
+        let assets = &management.assets;
+        let dir = management.assets.shown.display();
         let has_processes = !Detached::under(&assets.local()).is_empty();
         let processes =
             has_processes.then(|| format!("the processes that run from {dir}, with their networks and cgroups"));
@@ -74,7 +75,8 @@ impl Scope {
 
     pub async fn find(destroy: &Destroy<'_>, seen: &Snapshot, deletes: InTheCloud, fleet: Fleet) -> Result<Self> {
         let Destroy { management, record, hosted, .. } = destroy;
-        let (client, id) = (management.client(), &management.cluster);
+        let client = management.client();
+        let id = &management.cluster;
         let mut scope = Self {
             record: record.deletion("it is the cluster's record"),
             ..Self::on_host(management, destroy.manages_itself)
@@ -157,7 +159,8 @@ impl Scope {
         fleet: Fleet,
         stays: impl Fn(&State) -> bool,
     ) -> Result<bool> {
-        let (client, cluster) = (record.client(), &record.cluster);
+        let client = record.client();
+        let cluster = &record.cluster;
         let neighbours = record.neighbours(|other| fleet == Fleet::Yes || stays(other)).await?;
         let addons = self.addons.iter().flat_map(Removal::deletions);
         let planned = Vec::from_iter(self.cluster.iter().chain(&self.objects).chain(&self.record).chain(addons));

@@ -52,7 +52,8 @@ impl Destroy<'_> {
     }
 
     pub(super) async fn delete_cluster(&self) -> Result<Change> {
-        let (client, id) = (self.management.client(), &self.management.cluster);
+        let client = self.management.client();
+        let id = &self.management.cluster;
         let has_hooks = self.management.config().is_some_and(|config| !config.hooks.is_empty());
         if self.is_running() && (self.record.exists() || has_hooks) {
             self.record.update(|state| state.teardown = Some(self.facts.clone())).await?;
@@ -67,7 +68,8 @@ impl Destroy<'_> {
     }
 
     async fn until_deleted(&self) -> Result<Change> {
-        let (client, id) = (self.management.client(), &self.management.cluster);
+        let client = self.management.client();
+        let id = &self.management.cluster;
         let Some(cluster) = &self.cluster else { return Ok(Change::None) };
         let referents = [capi::control_plane_of(cluster), capi::infrastructure_of(cluster)];
         client.delete_live(cluster).await?;
@@ -81,7 +83,9 @@ impl Destroy<'_> {
     }
 
     pub(super) async fn delete_rest(&self) -> Result<Change> {
-        let (client, id, scope) = (self.management.client(), &self.management.cluster, &self.scope);
+        let client = self.management.client();
+        let id = &self.management.cluster;
+        let scope = &self.scope;
         // Clusters that go at the same time would each leave what they share to the other.
         if !scope.shared.is_empty() || !scope.containers.is_empty() {
             self.record.update(|state| state.has_let_go = true).await?;
@@ -107,8 +111,10 @@ impl Destroy<'_> {
 
     /// The record goes after its namespace, so that a run that follows a kill still finds that.
     pub(super) async fn delete_record(&self) -> Result<Change> {
-        let (client, scope) = (self.management.client(), &self.scope);
-        let (mut containers, mut namespace) = (self.still_unshared(&scope.containers).await?, scope.namespace.clone());
+        let client = self.management.client();
+        let scope = &self.scope;
+        let mut containers = self.still_unshared(&scope.containers).await?;
+        let mut namespace = scope.namespace.clone();
         let is_last = async || anyhow::Ok(self.record.neighbours(|_| true).await?.is_empty());
         if namespace.is_some() && is_last().await? {
             containers.extend(namespace.take());

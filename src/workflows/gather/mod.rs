@@ -44,7 +44,8 @@ impl Diagnostics {
     /// If the plane is not open, only what the asset directory holds.
     pub async fn collect(management: &Management, mut logs: Vec<Log>) -> Self {
         let mut diagnostics = Self::default();
-        let (plane, client) = (&management.plane, management.client());
+        let plane = &management.plane;
+        let client = management.client();
         if management.presence != Presence::Absent {
             let events = Query::all("", "Event").within(&management.cluster.namespace);
             let (objects, events, of_pods) = tokio::join!(
@@ -182,7 +183,8 @@ impl Diagnostics {
 
         let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
         for (name, text) in &content {
-            let (text, mut header) = (secrets::scrub(text), tar::Header::new_gnu());
+            let text = secrets::scrub(text);
+            let mut header = tar::Header::new_gnu();
             header.set_size(text.len() as u64);
             header.set_mode(0o600);
             header.set_mtime(jiff::Timestamp::now().as_second().unsigned_abs());

@@ -28,9 +28,11 @@ pub struct Abort<'a> {
 impl<'a> Abort<'a> {
     /// Writes nothing.
     pub async fn prepare(moving: &Move<'a>, target: Option<&'a Plane>) -> Result<Self> {
-        let (graph, target) = (&moving.graph, target.map(|target| &target.client));
+        let graph = &moving.graph;
+        let target = target.map(|target| &target.client);
         let paused = ids(graph.pausable().filter(|object| object.annotation(PAUSED_BY_MOVE).is_some()));
-        let (mut is_past_undoing, mut copies) = (source::is_being_deleted(graph), Vec::new());
+        let mut is_past_undoing = source::is_being_deleted(graph);
+        let mut copies = Vec::new();
         if let Some(target) = target {
             is_past_undoing |= moving.read_journal(target).await?.is_some();
             copies = target::copies(target, graph).await?;

@@ -72,7 +72,8 @@ fn with_named(mut marked: Vec<bool>, objects: &[Object]) -> Vec<bool> {
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
     objects.iter().enumerate().for_each(|(at, object)| by_name.entry(object.name()).or_default().push(at));
     while let Some(user) = unread.pop().map(|at| &objects[at]) {
-        let (names, references) = (names_in(user), references::within(&user["spec"]));
+        let names = names_in(user);
+        let references = references::within(&user["spec"]);
         for &at in names.iter().filter_map(|name| by_name.get(name.as_str())).flatten() {
             let other = &objects[at];
             let is_near = user.namespace().is_empty() || ["", user.namespace()].contains(&other.namespace());
@@ -168,8 +169,8 @@ impl Graph {
         }
         let ours = parts_of(&objects, |namespace, name| namespace == scope.namespace && !scope.stays(name));
         let theirs = parts_of(&objects, |namespace, name| namespace == scope.namespace && scope.stays(name));
-        let (named_by_ours, named_by_theirs) =
-            (with_named(ours.clone(), &objects), with_named(theirs.clone(), &objects));
+        let named_by_ours = with_named(ours.clone(), &objects);
+        let named_by_theirs = with_named(theirs.clone(), &objects);
         let has_cluster = objects
             .iter()
             .filter_map(hosted::cluster_behind)
@@ -192,8 +193,9 @@ impl Graph {
             earlier
                 .extend(capi::class_of(object).and_then(|class| objects.iter().position(|other| other.id() == class)));
         }
-        let (mut waiting, mut placed, mut waves) =
-            (items.into_iter().enumerate().collect::<Vec<_>>(), HashSet::new(), Vec::new());
+        let mut waiting = items.into_iter().enumerate().collect::<Vec<_>>();
+        let mut placed = HashSet::new();
+        let mut waves = Vec::new();
         while let Some((_, stuck)) = waiting.first() {
             let stuck = stuck.object.id();
             let (positions, wave): (Vec<usize>, Vec<Item>) =

@@ -126,7 +126,8 @@ impl<'a> Move<'a> {
 
     /// Checks both sides before the source is paused. A dry run need not have a target.
     pub async fn check(&self, target: Option<&Plane>, clusters: Clusters) -> Result<()> {
-        let (mut problems, hosted) = (Vec::new(), hosting::among(&self.source.client, self.graph.leaving())?);
+        let mut problems = Vec::new();
+        let hosted = hosting::among(&self.source.client, self.graph.leaving())?;
         if let Some(target) = target {
             let client = &target.client;
             if contract::installed(&self.source.client).await?.is_some() {
@@ -246,7 +247,8 @@ impl<'a> Move<'a> {
 
     /// Without a target, the plan is only good for printing.
     pub fn to_cluster<'p>(&'p self, target: Option<&'p Plane>) -> Plan<'p> {
-        let (mut plan, source) = (Plan::default(), &self.source.client);
+        let mut plan = Plan::default();
+        let source = &self.source.client;
         let plane = move || target.context("there is no target");
         let target = move || plane().map(|plane| &plane.client);
         let journal = || self.journal.get().context("the objects were not copied");

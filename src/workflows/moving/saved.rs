@@ -52,7 +52,8 @@ async fn read_plane(client: &Client, kind: PlaneKind, only: Option<&ObjectId>) -
         Some(cluster) => BTreeSet::from([cluster.namespace.as_str()]),
         None => roots.all().map(Object::namespace).chain(["default"]).collect(),
     };
-    let (inventory, mut items) = (ProviderList::read(client).await?, BTreeMap::new());
+    let inventory = ProviderList::read(client).await?;
+    let mut items = BTreeMap::new();
     for namespace in namespaces {
         let selection = Selection { namespace, cluster: only.map(|cluster| cluster.name.as_str()) };
         let is_unsure = !source::with_unlisted_secrets(client, selection).await?.is_empty();
@@ -115,7 +116,8 @@ impl SavedObjects {
         mut objects: Vec<Object>,
         only: Option<&ObjectId>,
     ) -> Result<Self> {
-        let (mut skipped, mut resumed) = (BTreeSet::new(), Vec::new());
+        let mut skipped = BTreeSet::new();
+        let mut resumed = Vec::new();
         let has_cluster = |id: &ObjectId| objects.iter().any(|object| object.id() == *id);
         for original in &objects {
             let Some(id) = hosted::cluster_behind(original).filter(|id| *id == original.id() || !has_cluster(id))
@@ -134,8 +136,8 @@ impl SavedObjects {
             skipped.extend((is_there || only.is_some_and(|only| *only != id)).then_some(id));
         }
         let is_skipped = |namespace: &str, name: &str| skipped.contains(&capi::cluster_id(namespace, name));
-        let (theirs, ours) =
-            (parts_of(&objects, is_skipped), parts_of(&objects, |namespace, name| !is_skipped(namespace, name)));
+        let theirs = parts_of(&objects, is_skipped);
+        let ours = parts_of(&objects, |namespace, name| !is_skipped(namespace, name));
         let mut stays = theirs.into_iter().zip(ours).map(|(theirs, ours)| ours || !theirs);
         objects.retain(|_| stays.next().unwrap_or_default());
         for cluster in objects.iter_mut().filter(|object| object.is(capi::GROUP, "Cluster")) {
@@ -158,7 +160,8 @@ impl SavedObjects {
         let mut objects = Vec::new();
         for file in crate::config::install::manifest_files(directory)? {
             for object in manifest::parse(&files::read_text(&file)?).with_context(|| file.display().to_string())? {
-                let (file, id) = (file.display(), object.id());
+                let file = file.display();
+                let id = object.id();
                 ensure!(!object.uid().is_empty(), "{file}: {id} has no UID, so `move --to-directory` did not write it");
                 object.mark_secret_values();
                 objects.push(object);

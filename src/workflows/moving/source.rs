@@ -58,7 +58,8 @@ pub async fn discover(
 ) -> Result<Graph> {
     let is_chosen = |cluster: &Object| selection.cluster.is_none_or(|name| name == cluster.name());
     let namespace = selection.namespace;
-    let (crds, clusters) = (Query::all(CRD_GROUP, CRD).with_label(MANAGED_LABEL), Query::all(capi::GROUP, "Cluster"));
+    let crds = Query::all(CRD_GROUP, CRD).with_label(MANAGED_LABEL);
+    let clusters = Query::all(capi::GROUP, "Cluster");
     let (mut crds, clusters) = tokio::try_join!(client.list(&crds), client.list(&clusters))?;
     // The operator installs its CRDs itself, without clusterctl's label.
     crds.extend(client.list(&service_operator::crd_query()).await?);
@@ -184,7 +185,8 @@ pub fn unfinished(graph: &Graph) -> impl Iterator<Item = String> {
 }
 
 pub fn pause_patch(id: &ObjectId, pause: Pause) -> Value {
-    let (paused, stage) = (pause != Pause::Off, if pause == Pause::ForDeleting { DELETING } else { COPYING });
+    let paused = pause != Pause::Off;
+    let stage = if pause == Pause::ForDeleting { DELETING } else { COPYING };
     let mut patch = json!({"metadata": {"annotations": {PAUSED_BY_MOVE: paused.then_some(stage)}}});
     if id.kind == "Cluster" {
         patch["spec"] = json!({"paused": paused.then_some(true)});

@@ -81,7 +81,8 @@ pub fn has_started(live: &Object) -> bool {
 }
 
 fn conflict(item: &Item, live: &Object) -> Option<String> {
-    let (original, id) = (&item.object, live.id());
+    let original = &item.object;
+    let id = live.id();
     if live.is(capi::GROUP, "Cluster") {
         let is_foreign =
             live.annotation(PAUSED_BY_MOVE).is_none() || !is_copy(live, original) && !says_the_same(live, original);

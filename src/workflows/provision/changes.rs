@@ -32,7 +32,8 @@ pub async fn refusals(management: &Management, manifests: &ClusterManifests, liv
 
 /// A pool's `version` can hold it where it is. Cluster API gives no new pool an older minor, and in a topology any other.
 pub async fn held_pools(client: &Client, manifests: &ClusterManifests) -> Result<Vec<String>> {
-    let (cluster, mut refusals) = (&manifests.cluster, Vec::new());
+    let cluster = &manifests.cluster;
+    let mut refusals = Vec::new();
     let newest = manifests.control_plane().map(|control_plane| MachineGroup::of(control_plane).spec.version);
     let mut held = Vec::new();
     for pool in manifests.objects().filter(|object| object.is(capi::GROUP, "MachineDeployment")) {

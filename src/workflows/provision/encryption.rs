@@ -23,7 +23,8 @@ fn secret_id(cluster: &ObjectId) -> ObjectId {
 
 /// Why the running control plane cannot take what the file says, if it cannot.
 pub async fn refusal(management: &Management, cluster: &Object, control_plane: &Object) -> Result<Option<String>> {
-    let (used, wanted) = (encryption::key_used_by(control_plane, cluster.name()), wanted(management));
+    let used = encryption::key_used_by(control_plane, cluster.name());
+    let wanted = wanted(management);
     let has_started = capi::standard_condition(cluster, "ControlPlaneInitialized").is_some_and(|it| it.is_true());
     if !has_started || used.is_none() && wanted.is_none() {
         return Ok(None);

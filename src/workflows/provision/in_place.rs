@@ -46,14 +46,16 @@ impl InPlace {
         }
         let is_due = !has_spare && live["spec"]["version"] != wanted["spec"]["version"]
             || live.annotation(PAUSED) == Some(BY_US);
-        let (machine, ssh_machine) = (only.machine.clone(), only.ssh_machine.clone());
+        let machine = only.machine.clone();
+        let ssh_machine = only.ssh_machine.clone();
         Ok(is_due.then(|| Self { control_plane: wanted.clone(), machine, ssh_machine }))
     }
 
     /// The control plane's version changes last, so a run that follows a kill comes here again.
     pub async fn run(&self, client: &Client, controllers: &Controllers) -> Result<Change> {
         let Self { control_plane, machine, ssh_machine } = self;
-        let (id, version) = (control_plane.id(), MachineGroup::of(control_plane).spec.version);
+        let id = control_plane.id();
+        let version = MachineGroup::of(control_plane).spec.version;
         let ignored =
             control_plane.items("/spec/kubeadmConfigSpec/initConfiguration/nodeRegistration/ignorePreflightErrors");
         let ignored = Vec::from_iter(ignored.iter().filter_map(|name| name.as_str())).join(",");

@@ -204,7 +204,8 @@ impl<'a> Provision<'a> {
     }
 
     pub fn plan(&self) -> Plan<'_> {
-        let (management, manifests) = (self.management, &self.manifests);
+        let management = self.management;
+        let manifests = &self.manifests;
         let timed = |step, wait| limited(step, management.config(), wait);
         let mut plan = Plan::default();
         management.plan_claim(&mut plan);
@@ -335,7 +336,8 @@ impl<'a> Provision<'a> {
                 self.manifests.objects().filter_map(|object| Difference::between(None, Some(object)).transpose());
             return objects.chain(self.addons.creations()?.into_iter().map(Ok)).collect();
         }
-        let (client, state) = (self.management.client(), self.record.state());
+        let client = self.management.client();
+        let state = self.record.state();
         self.record.mark_secret_fields(client).await?;
         let is_written = |id: ObjectId| !state.retired.contains(&id) && !self.record.inventory().borrowed.contains(&id);
         let in_the_end =

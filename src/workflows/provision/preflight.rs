@@ -268,7 +268,8 @@ async fn until_served(client: &Client, manifests: &ClusterManifests) -> Result<(
 }
 
 async fn explain_unserved(client: &Client, object: &Object) -> String {
-    let (kind, api_version) = (object.kind(), object.api_version());
+    let kind = object.kind();
+    let api_version = object.api_version();
     match client.preferred_resource(object.group(), kind).await {
         Ok(served) => format!(
             "the management plane serves {kind} as {}, not as {api_version}; change the manifests, or the provider's version",
@@ -352,7 +353,8 @@ async fn adopt(record: &ClusterRecord, wanted: &[(&Object, Option<&Object>)]) ->
     let is_our_crd = |live: &Object| ours.contains(&live.id()) && live.annotation(FINGERPRINT).is_some();
     Exit::Invalid.unless_none(CONSEQUENCE, &record.adopt(wanted, is_our_crd).await?)?;
 
-    let (state, mut unwanted) = (record.state(), record.ids());
+    let state = record.state();
+    let mut unwanted = record.ids();
     unwanted.retain(|id| wanted.iter().all(|(object, _)| object.id() != *id));
     unwanted.retain(|id| !state.retired.contains(id) && !state.generated.contains(id));
     let dropped =

@@ -84,8 +84,10 @@ impl Obsolete {
 
     async fn carry_over(&mut self, client: &Client, manifests: &mut ClusterManifests, live: &Object) -> Result<()> {
         let workers_of = |cluster: &Object| cluster.parse_at::<capi::Workers>("/spec/topology/workers");
-        let (running, wanted) = (workers_of(live)?, workers_of(&manifests.cluster)?);
-        let (mut cluster, mut class) = (manifests.cluster.clone(), manifests.class().cloned());
+        let running = workers_of(live)?;
+        let wanted = workers_of(&manifests.cluster)?;
+        let mut cluster = manifests.cluster.clone();
+        let mut class = manifests.class().cloned();
         for (kind, list, label) in capi::POOL_KINDS {
             let is_dropped = |entry: &&Value| wanted.of_kind(kind).iter().all(|wanted| wanted["name"] != entry["name"]);
             for entry in running.of_kind(kind).iter().filter(is_dropped) {

@@ -102,7 +102,9 @@ impl Provision<'_> {
 
     /// The provider's objects that are not ready, and then their Machines. Those about to be replaced are left out.
     async fn unready_objects(&self) -> Result<Vec<Object>> {
-        let (client, id, expected) = (self.management.client(), &self.management.cluster, self.expected()?);
+        let client = self.management.client();
+        let id = &self.management.cluster;
+        let expected = self.expected()?;
         let Some(cluster) = client.get(id).await? else { return Ok(Vec::new()) };
         let seen = client.snapshot(&expected.queries(&cluster)).await?;
         self.replace_unstarted(&seen).await?;
@@ -140,7 +142,8 @@ impl Provision<'_> {
 
     /// From the objects' conditions, their events, and the provider's log.
     async fn refusals_of(&self, objects: &[Object]) -> Result<Vec<Refusal<'_>>> {
-        let (management, mut said) = (self.management, Vec::new());
+        let management = self.management;
+        let mut said = Vec::new();
         let ObjectId { namespace, .. } = &management.cluster;
         if objects.is_empty() {
             return Ok(Vec::new());

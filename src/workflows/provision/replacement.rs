@@ -13,7 +13,8 @@ use crate::{
 /// Each control plane and pool whose machines the differences replace, with the number of those.
 pub async fn replaced(client: &Client, id: &ObjectId, differences: &[Difference]) -> Result<Vec<(ObjectId, u64)>> {
     let Some(cluster) = client.get(id).await? else { return Ok(Vec::new()) };
-    let (control_plane, class) = (capi::control_plane_of(&cluster), capi::class_of(&cluster));
+    let control_plane = capi::control_plane_of(&cluster);
+    let class = capi::class_of(&cluster);
     let of_core = capi::GROUP_KINDS.iter().chain(&["Machine"]).map(|kind| members(id, kind));
     let queries = Vec::from_iter(of_core.chain(control_plane.iter().chain(&class).map(Query::one)));
     let seen = client.snapshot(&queries).await?;
@@ -22,12 +23,14 @@ pub async fn replaced(client: &Client, id: &ObjectId, differences: &[Difference]
         None => Some(live.clone()),
     };
     let class = class.and_then(|id| seen.get(&id));
-    let (new_cluster, new_class) = (after(&cluster), class.and_then(after));
+    let new_cluster = after(&cluster);
+    let new_class = class.and_then(after);
 
     let mut replaced = Vec::new();
     for live in seen.all().filter(|live| capi::is_pool(&live.id()) || Some(live.id()) == control_plane) {
         let Some(new) = after(live) else { continue };
-        let (old, new) = (MachineGroup::of(live), MachineGroup::of(&new));
+        let old = MachineGroup::of(live);
+        let new = MachineGroup::of(&new);
         let by_topology = |cluster: Option<&Object>, class: Option<&Object>| topology_inputs(live, cluster?, class?);
         let topologies = by_topology(Some(&cluster), class).zip(by_topology(new_cluster.as_ref(), new_class.as_ref()));
         let is_changed = old.machine_inputs() != new.machine_inputs()

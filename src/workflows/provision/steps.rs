@@ -79,7 +79,8 @@ impl Provision<'_> {
     }
 
     pub(super) async fn await_infrastructure(&self) -> Result<()> {
-        let (id, manifests) = (&self.management.cluster, &self.manifests);
+        let id = &self.management.cluster;
+        let manifests = &self.manifests;
         if manifests.is_standalone {
             let live = self
                 .management
@@ -125,13 +126,14 @@ impl Provision<'_> {
 
     /// A worker may not be newer than its control plane. In a topology, core keeps that order itself.
     pub(super) async fn upgrade_control_plane(&self) -> Result<Change> {
-        let (client, wanted) =
-            (self.management.client(), self.manifests.control_plane().context("there is no control plane")?);
+        let client = self.management.client();
+        let wanted = self.manifests.control_plane().context("there is no control plane")?;
         let version = capi::MachineGroup::of(wanted).spec.version;
         if !client.get_like(wanted).await?.is_some_and(|live| rollout::is_upgrading(&live, &version)) {
             return Ok(Change::None);
         }
-        let (change, expected) = (self.record.apply(client, [wanted]).await?, self.expected()?);
+        let change = self.record.apply(client, [wanted]).await?;
+        let expected = self.expected()?;
         let mut view = client.view(expected.queries(self.live_cluster()?));
         self.unless_refused(Exit::Machine, view.until(|seen| expected.control_plane_settled(seen))).await?;
         Ok(change)
@@ -142,7 +144,9 @@ impl Provision<'_> {
     }
 
     async fn until_machines_pass(&self, check: Check) -> Result<()> {
-        let (client, expected, cluster) = (self.management.client(), self.expected()?, self.live_cluster()?);
+        let client = self.management.client();
+        let expected = self.expected()?;
+        let cluster = self.live_cluster()?;
         // Core writes a topology's pools before it reports on the Cluster, but their watches may deliver them later.
         loop {
             self.watch_machines(check).await?;
@@ -167,7 +171,8 @@ impl Provision<'_> {
     }
 
     pub(super) async fn apply_machines(&self) -> Result<Change> {
-        let (machines, cluster) = (&self.manifests.machines, self.live_cluster()?);
+        let machines = &self.manifests.machines;
+        let cluster = self.live_cluster()?;
         let change = self.converge(machines).await?;
         // Core looks again for a control plane that it once missed only after 30 s, or when the Cluster changes.
         let control_plane = capi::control_plane_of(cluster);
@@ -198,7 +203,8 @@ impl Provision<'_> {
         &self,
         check: impl Fn(&Expected, &k8s::Snapshot) -> Result<Readiness<T>>,
     ) -> Result<T> {
-        let (client, expected) = (self.management.client(), self.expected()?);
+        let client = self.management.client();
+        let expected = self.expected()?;
         let queries = expected.queries(self.live_cluster()?);
         let mut view = self.machines.lock().await;
         view.get_or_insert_with(|| client.view(queries)).until(|seen| check(&expected, seen)).await
@@ -246,7 +252,8 @@ impl Provision<'_> {
     }
 
     pub(super) async fn retire_bootstrap(&self) -> Result<Change> {
-        let (record, workload) = (&self.record, self.workload.get().context("the cluster's API has not answered")?);
+        let record = &self.record;
+        let workload = self.workload.get().context("the cluster's API has not answered")?;
         if !record.state().retired.contains(&facts::bootstrap_machine(&self.management.cluster)) {
             let machines = self.facts_for(Hook::PostProvision).await?.machines;
             self.unless_a_machine_fails(bootstrap::until_dispensable(&workload.client, &machines)).await?;

@@ -104,8 +104,8 @@ pub fn routed_networks() -> Vec<Ipv4Net> {
 /// A killed container leaves its control groups, which no namespace holds.
 pub fn remove_control_groups(node: &Path) {
     let listed = |folder: &Path| Vec::from_iter(std::fs::read_dir(folder).into_iter().flatten().flatten());
-    let (containers, root) =
-        (listed(&node.join("var-lib/containerd/io.containerd.runtime.v2.task/k8s.io")), Path::new("/sys/fs/cgroup"));
+    let containers = listed(&node.join("var-lib/containerd/io.containerd.runtime.v2.task/k8s.io"));
+    let root = Path::new("/sys/fs/cgroup");
     let hierarchies = listed(root).into_iter().map(|entry| entry.path()).chain([root.into()]);
     for parent in hierarchies.map(|hierarchy| hierarchy.join("k8s.io")) {
         // One that still has a process, or is not there, is not ours to remove.

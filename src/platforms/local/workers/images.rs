@@ -59,14 +59,16 @@ pub fn revision(archives: &[PathBuf]) -> Result<String> {
 
 /// `root` is the node's, as this host sees it. Any change loads them all again, as two may have the same image.
 pub async fn load(archives: &[PathBuf], root: &Path, folder: &Path) -> Result<()> {
-    let (socket, receipt, revision) =
-        (root.join("run/containerd/containerd.sock"), folder.join("loaded-images"), revision(archives)?);
+    let socket = root.join("run/containerd/containerd.sock");
+    let receipt = folder.join("loaded-images");
+    let revision = revision(archives)?;
     if std::fs::read_to_string(&receipt).is_ok_and(|loaded| loaded == revision) {
         return Ok(());
     }
     files::remove(&receipt)?;
     for archive in archives {
-        let (socket, archive) = (socket.to_string_lossy(), archive.to_string_lossy());
+        let socket = socket.to_string_lossy();
+        let archive = archive.to_string_lossy();
         let arguments = ["--address", &socket, "--namespace", "k8s.io", "images", "import", &archive];
         host::run("ctr", &arguments).await.with_context(|| format!("cannot load {archive}"))?;
     }

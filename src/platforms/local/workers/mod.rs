@@ -102,7 +102,8 @@ impl Controllers {
         locked(&CLAIMED).extend([network.subnet, slot.pods]);
         layout.network = Some(network.clone());
         layout.store(&self.folder)?;
-        let (folder, bridge) = (self.machine_folder(object), host::link_name(&self.folder));
+        let folder = self.machine_folder(object);
+        let bridge = host::link_name(&self.folder);
         Ok(Node {
             name: object.name(),
             folder,
@@ -176,7 +177,8 @@ impl Controllers {
 
     /// Once in a run: the bridge, a balancer on it, and what the cluster needs for nodes.
     async fn connect_host(&self, node: &Node<'_>, workload: &Client) -> Result<()> {
-        let (subnet, gateway) = (node.network.subnet, node.network.gateway());
+        let subnet = node.network.subnet;
+        let gateway = node.network.gateway();
         let connect = async || {
             host::network(&["up", &node.bridge, &format!("{gateway}/{}", subnet.prefix_len()), &subnet.to_string()])
                 .await?;
@@ -199,7 +201,8 @@ impl Controllers {
         cluster: Option<&Object>,
         seen: &Snapshot,
     ) -> Result<Readiness> {
-        let (folder, id) = (self.machine_folder(object), node_id(object.name()));
+        let folder = self.machine_folder(object);
+        let id = node_id(object.name());
         let staying = cluster.filter(|cluster| !cluster.is_deleting());
         let workload = match staying {
             Some(cluster) => self.workload(cluster, seen).await?.map(|(_, client)| client),
@@ -216,7 +219,8 @@ impl Controllers {
         node::stop(&folder).await?;
         let slot = |layout: Layout| layout.network?.nodes.get(object.name()).copied();
         if let Some(slot) = Layout::read(&self.folder)?.and_then(slot) {
-            let (bridge, link) = (host::link_name(&self.folder), host::link_name(&folder));
+            let bridge = host::link_name(&self.folder);
+            let link = host::link_name(&folder);
             host::network(&["detach", &bridge, &link, &slot.pods.to_string()]).await?;
         }
         if let Some(workload) = workload

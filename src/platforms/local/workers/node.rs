@@ -69,8 +69,8 @@ impl Node<'_> {
     pub async fn start(&self, programs: &NodePrograms, authority: &Authority, token: &str) -> Result<()> {
         stop(&self.folder).await?;
         self.write_files(authority, token).await?;
-        let (address, gateway) =
-            (format!("{}/{}", self.slot.address, self.network.subnet.prefix_len()), self.network.gateway().to_string());
+        let address = format!("{}/{}", self.slot.address, self.network.subnet.prefix_len());
+        let gateway = self.network.gateway().to_string();
         let pods = self.slot.pods.to_string();
         let namespaces = ["--net", "--mount", "--uts", "--ipc", "--pid", "--fork", "--kill-child", "--mount-proc"];
         let mut arguments: Vec<OsString> = namespaces.map(Into::into).into();
@@ -94,12 +94,14 @@ impl Node<'_> {
             Ok(self.process().map_or_else(|| Readiness::Pending("the node is starting".into()), Readiness::Ready))
         })
         .await?;
-        let (link, pid) = (host::link_name(&self.folder), process.pid().to_string());
+        let link = host::link_name(&self.folder);
+        let pid = process.pid().to_string();
         host::network(&["attach", &self.bridge, &link, &pid, &self.slot.address.to_string(), &pods]).await
     }
 
     async fn write_files(&self, authority: &Authority, token: &str) -> Result<()> {
-        let (server, certificate) = (format!("https://{API_HOST}:{}", self.api_port), &authority.identity.certificate);
+        let server = format!("https://{API_HOST}:{}", self.api_port);
+        let certificate = &authority.identity.certificate;
         let bootstrap = json!({
             "apiVersion": "v1", "kind": "Config", "current-context": "default",
             "clusters": [{"name": "default", "cluster": {"server": server, "certificate-authority-data": BASE64_STANDARD.encode(certificate)}}],
@@ -128,7 +130,8 @@ impl Node<'_> {
              [plugins.\"io.containerd.grpc.v1.cri\".cni]\nbin_dir = \"{}\"\nconf_dir = \"/run/node/cni\"\n",
             host::plugin_folder().context("the CNI plugins are gone")?
         );
-        let (address, gateway) = (self.slot.address, self.network.gateway());
+        let address = self.slot.address;
+        let gateway = self.network.gateway();
         let kube_proxy = authority.issue(Subject::client("system:kube-proxy"))?;
         for (name, content) in [
             ("node.sh", SCRIPT.into()),
@@ -143,7 +146,8 @@ impl Node<'_> {
         ] {
             files::write_private(&self.folder.join(name), content)?;
         }
-        let (sleep, archive) = (host::find("sleep")?, self.folder.join("pause.tar"));
+        let sleep = host::find("sleep")?;
+        let archive = self.folder.join("pause.tar");
         images::assemble(&[PAUSE_IMAGE], &[(&sleep, "/bin/sleep")], &["/bin/sleep", "2147483647"], &archive).await
     }
 }
