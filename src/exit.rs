@@ -45,7 +45,7 @@ impl Exit {
     }
 
     /// Among several outcomes the highest stands. What a rerun alone may mend ranks below what needs a person.
-    pub fn gravity(self) -> u8 {
+    pub fn severity(self) -> u8 {
         match self {
             Self::Changes => 0,
             Self::Locked => 1,
@@ -70,7 +70,7 @@ impl Exit {
     }
 
     /// Fails with all the problems at once, if there are any. `consequence` says what they prevented.
-    pub fn unless_none(self, consequence: &str, problems: &[String]) -> anyhow::Result<()> {
+    pub fn fail_if_any(self, consequence: &str, problems: &[String]) -> anyhow::Result<()> {
         match problems {
             [] => Ok(()),
             problems => Err(self.error(format!("{consequence}:\n  {}", problems.join("\n  ")))),

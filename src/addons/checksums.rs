@@ -141,7 +141,8 @@ pub async fn stamp_released(
     let Some(template) = template_of(workload) else { return Ok(()) };
     *workload = without_any(workload);
     for id in inputs_of(workload) {
-        let (key, Some(checksum)) = (key_for(&id), coming.checksum(client, &id).await?) else { continue };
+        let Some(checksum) = coming.checksum(client, &id).await? else { continue };
+        let key = key_for(&id);
         let has_it = |object: &Object| {
             object.pointer(template).is_some_and(|it| it["metadata"]["annotations"][&key].is_string())
         };

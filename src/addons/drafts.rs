@@ -108,8 +108,8 @@ impl<'a> RenderedAddons<'a> {
             }
         }
         let consequence = format!("{} cannot be used", config.file.display());
-        Exit::Invalid.unless_none(&consequence, &problems)?;
-        Exit::Invalid.unless_none(&consequence, &rendered.conflicts())?;
+        Exit::Invalid.fail_if_any(&consequence, &problems)?;
+        Exit::Invalid.fail_if_any(&consequence, &rendered.conflicts())?;
 
         let inside = rendered.drafted().filter(|(addon, _)| addon.target == AddonTarget::Cluster);
         let roles = Vec::from_iter(inside.map(|(addon, draft)| Role::of(&addon.name, draft.ids())));

@@ -78,7 +78,7 @@ impl AddonRecord {
         let secret = management.get(&id).await?;
         let secret = secret.with_context(|| format!("{id} does not exist, as with a managed control plane"))?;
         let cluster = management.get(&self.cluster).await?;
-        let endpoint = match ControlPlane::behind(management, &self.cluster, cluster.as_ref()).await? {
+        let endpoint = match ControlPlane::of_cluster(management, &self.cluster, cluster.as_ref()).await? {
             Some(hosted) if self.target == AddonTarget::Management => hosted.inner_endpoint().await?,
             Some(hosted) => Endpoint::of(&hosted.object),
             None => cluster.as_ref().and_then(Endpoint::of),

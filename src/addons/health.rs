@@ -67,7 +67,8 @@ impl Pods {
 }
 
 fn stateful_set(object: &Object) -> Pods {
-    let (spec, status): (StatefulSetSpec, StatefulSetStatus) = (object.spec(), object.status());
+    let spec: StatefulSetSpec = object.spec();
+    let status: StatefulSetStatus = object.status();
     let strategy = spec.update_strategy.unwrap_or_default();
     let partition = strategy.rolling_update.and_then(|rolling| rolling.partition);
     Pods {
@@ -80,7 +81,8 @@ fn stateful_set(object: &Object) -> Pods {
 }
 
 fn daemon_set(object: &Object) -> Pods {
-    let (spec, status): (DaemonSetSpec, DaemonSetStatus) = (object.spec(), object.status());
+    let spec: DaemonSetSpec = object.spec();
+    let status: DaemonSetStatus = object.status();
     Pods {
         observed_generation: status.observed_generation,
         wanted: status.desired_number_scheduled,

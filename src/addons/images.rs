@@ -102,8 +102,8 @@ impl Vector {
                 )
             })?;
             let over = overrides.best(name, needs)?.unwrap_or(own);
-            let is_replaced = over.repository.is_some();
-            if let Some(whole) = over.whole.as_ref().or(own.whole.as_ref().filter(|_| !is_replaced)) {
+            let own_whole = if over.repository.is_some() { None } else { own.whole.as_ref() };
+            if let Some(whole) = over.whole.as_ref().or(own_whole) {
                 return Ok((name.clone(), whole.clone()));
             }
             let repository = over

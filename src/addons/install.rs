@@ -129,7 +129,7 @@ impl<'a> AddonInstaller<'a> {
         let ids = wanted.ids();
         let Wanted { client, mut record, .. } = wanted;
         let dropped = self.dropped(&record, &ids);
-        let removal = self.removal_of(addon).filter(|_| !dropped.is_empty());
+        let removal = if dropped.is_empty() { None } else { self.removal_of(addon) };
         let change = match removal {
             Some(removal) => removal.prune(client, &record, |id| dropped.contains(id)).await?,
             None => Change::None,

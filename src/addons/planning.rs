@@ -83,7 +83,7 @@ impl<'a> AddonInstaller<'a> {
                 }
             }
         }
-        Exit::Invalid.unless_none("nothing was provisioned", &problems)
+        Exit::Invalid.fail_if_any("nothing was provisioned", &problems)
     }
 
     /// Finds the conflicts, as far as the cluster answers, and what the file no longer asks for. It writes nothing.
@@ -169,7 +169,9 @@ impl<'a> AddonInstaller<'a> {
             of_release.extend(release::deletions_by_history(client, addon, &record, DROPPED).await?);
         }
         let mut hooks = BTreeSet::from_iter(draft.chart.hooks.iter().map(Object::id));
-        hooks.extend(record.helm.iter().filter(|_| addon.chart.is_some()).flat_map(|it| it.hooks.clone()));
+        if addon.chart.is_some() {
+            hooks.extend(record.helm.iter().flat_map(|installed| installed.hooks.clone()));
+        }
         let is_held = |id: &ObjectId| {
             let holders = self.rendered.addons_with(addon.target, id);
             draft.is_partial || hooks.contains(id) || holders.iter().any(|holder| holder.name == addon.name)
@@ -202,8 +204,8 @@ impl<'a> AddonInstaller<'a> {
     }
 
     /// Takes the namespaces and CRDs out of the plan, and returns them.
-    pub fn keep_containers(&mut self) -> Vec<Deletion> {
-        self.removals.iter_mut().flat_map(Removal::take_containers).collect()
+    pub fn keep_namespaces_and_crds(&mut self) -> Vec<Deletion> {
+        self.removals.iter_mut().flat_map(Removal::take_namespaces_and_crds).collect()
     }
 
     /// The deletions of [`Self::remove_abandoned`].

@@ -178,7 +178,7 @@ impl AddonRecord {
     /// Takes the objects as they now are to be as they should be.
     pub async fn settle(&self, clients: &AddonClients) -> Result<()> {
         for live in self.owned(clients.client(self.target).await?, &self.ids()).await? {
-            let fields = our_fields(&live).filter(|_| !self.is_hook(&live.id()));
+            let fields = if self.is_hook(&live.id()) { None } else { our_fields(&live) };
             self.edit_inventory(|inventory| _ = inventory.entries.entry(live.id()).and_modify(|it| it.fields = fields));
         }
         self.save().await

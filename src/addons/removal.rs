@@ -100,7 +100,9 @@ impl Removal {
             of_release = uninstall.deletions(&record, reason);
             let unmarked = uninstall.enlisted.unmarked(&record).into_iter().filter(|live| may_go(live));
             of_release.extend(unmarked.map(|live| Deletion::of(live, &of_addon).on(target)));
-        } else if let Some(installed) = record.helm.as_ref().filter(|_| client.is_none()) {
+        } else if let Some(installed) = record.helm.as_ref()
+            && client.is_none()
+        {
             let description = format!("{}, with the objects of its hooks", installed.id());
             of_release.push(Deletion::described(description, &of_addon).on(target));
         }
@@ -127,8 +129,8 @@ impl Removal {
         Self { extent, of_record, ..self }
     }
 
-    pub(super) fn take_containers(&mut self) -> Vec<Deletion> {
-        let containers = Vec::from_iter(self.objects.extract_if(.., |deletion| deletion.is_container()));
+    pub(super) fn take_namespaces_and_crds(&mut self) -> Vec<Deletion> {
+        let containers = Vec::from_iter(self.objects.extract_if(.., |deletion| deletion.is_namespace_or_crd()));
         self.of_record.take_if(|_| !containers.is_empty());
         containers
     }
@@ -180,17 +182,17 @@ impl Removal {
                 release.enlisted.mark(client, record).await?;
                 removal.prune(client, record, release.goes_first()).await?;
                 let planned = Planned::from_iter(&removal.objects);
-                let may_delete = |live: &Object| !live.id().is_container() && may_go(live) && planned.has(live);
+                let may_delete = |live: &Object| !live.id().is_namespace_or_crd() && may_go(live) && planned.has(live);
                 if let Err(error) = release.run(client, record, programs, may_delete).await {
                     on_failed_uninstall(error.context(format!("add-on {} was not uninstalled", record.name)))?;
                     uninstall::remove_revisions(client, record).await?;
                 }
             }
-            change = change.max(removal.prune(client, record, |id| !id.is_container()).await?);
+            change = change.max(removal.prune(client, record, |id| !id.is_namespace_or_crd()).await?);
         }
         for removal in removals {
             let client = clients.client(removal.record.target).await?;
-            change = change.max(removal.prune(client, &removal.record, ObjectId::is_container).await?);
+            change = change.max(removal.prune(client, &removal.record, ObjectId::is_namespace_or_crd).await?);
             change = change.max(removal.forget().await?);
         }
         Ok(change)
@@ -215,7 +217,7 @@ impl Removal {
     /// Removes only the record, which is all that can be done for a cluster that does not answer.
     pub async fn forget(&self) -> Result<Change> {
         if self.of_record.is_none() {
-            self.record.edit_inventory(|inventory| inventory.retain(ObjectId::is_container));
+            self.record.edit_inventory(|inventory| inventory.retain(ObjectId::is_namespace_or_crd));
             self.record.save().await?;
         }
         inventory::prune(self.record.client(), self.of_record.as_slice(), Until::Requested).await

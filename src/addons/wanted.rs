@@ -61,9 +61,9 @@ impl<'a> Wanted<'a> {
 
         let mut objects = own.objects;
         let draft = rendered.draft(addon);
-        let mut crds = match own.template.as_ref().filter(|_| draft.is_partial) {
-            Some(template) => template.render_crds(client).await.with_context(|| addon.title())?,
-            None => draft.chart.crds.clone(),
+        let mut crds = match &own.template {
+            Some(template) if draft.is_partial => template.render_crds(client).await.with_context(|| addon.title())?,
+            _ => draft.chart.crds.clone(),
         };
         for crd in &mut crds {
             rendered.complete(crd, addon);
@@ -160,7 +160,7 @@ impl<'a> Wanted<'a> {
         let is_borrowed = |live: &&Object| record.inventory().borrowed.contains(&live.id());
         let taken = live[self.objects.len()..].iter().flatten().filter(is_borrowed);
         conflicts.extend(taken.map(|live| record.inventory().conflict(live)));
-        Exit::Hook.unless_none(&format!("add-on {} was not applied", record.name), &conflicts)
+        Exit::Hook.fail_if_any(&format!("add-on {} was not applied", record.name), &conflicts)
     }
 
     fn is_taken(&self, live: &Object) -> bool {

@@ -79,7 +79,10 @@ pub fn has_topology(cluster: &Object) -> bool {
 
 /// The ClusterClass of a Cluster with a topology, which may be a draft too.
 pub fn class_of(cluster: &Object) -> Option<ObjectId> {
-    let topology = cluster.pointer("/spec/topology").filter(|_| cluster.is(CLUSTER_API_GROUP, "Cluster"))?;
+    let topology = cluster.pointer("/spec/topology")?;
+    if !cluster.is(CLUSTER_API_GROUP, "Cluster") {
+        return None;
+    }
     let field = |v1beta2: &str, v1beta1: &str| {
         topology["classRef"][v1beta2].as_str().or(topology[v1beta1].as_str()).filter(|text| !text.is_empty())
     };

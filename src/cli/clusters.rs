@@ -228,7 +228,7 @@ pub struct Existing {
 impl Existing {
     /// Its name, if that is all that was given.
     pub fn bare_name(&self) -> Option<&str> {
-        self.name.as_deref().filter(|_| self.file.is_none() && !self.location.is_given())
+        if self.file.is_some() || self.location.is_given() { None } else { self.name.as_deref() }
     }
 }
 

@@ -138,7 +138,7 @@ impl<'a> Hibernation<'a> {
         let client = management.client();
         let id = &management.cluster;
         let cluster = client.get(id).await?;
-        let hosted = ControlPlane::behind(client, id, cluster.as_ref()).await?;
+        let hosted = ControlPlane::of_cluster(client, id, cluster.as_ref()).await?;
         let holder = hosted.as_ref().map(|hosted| &hosted.object).or(cluster.as_ref()).cloned();
         let holder =
             holder.with_context(|| format!("there is no {id}; check the name, -n and --dir")).or_exit(Exit::Invalid)?;
@@ -249,8 +249,8 @@ impl<'a> Hibernation<'a> {
                 Ok(change)
             });
         }
-        if let Some(step) =
-            self.step(WAKE, "Restore the workers", Tier::Workers).filter(|_| purpose != Waking::ForItsApi)
+        if purpose != Waking::ForItsApi
+            && let Some(step) = self.step(WAKE, "Restore the workers", Tier::Workers)
         {
             plan.then(step, self.scale(Tier::Workers, |item| &item.awake));
         }
@@ -272,7 +272,9 @@ impl<'a> Hibernation<'a> {
         self.client().patch(&self.holder.id(), &patch).await?;
         // `get clusters` reads an embedded plane's cluster from there.
         let saved = self.management.assets.manifest(&self.management.cluster);
-        if let Some(cluster) = self.client().get(&self.management.cluster).await?.filter(|_| saved.exists()) {
+        if let Some(cluster) = self.client().get(&self.management.cluster).await?
+            && saved.exists()
+        {
             files::write_private(&saved, crate::yaml::to_string(&super::snapshot::masked(&cluster))?)?;
         }
         Ok(Change::Made)
@@ -345,8 +347,10 @@ impl<'a> Hibernation<'a> {
         let single =
             machines.iter().filter(|machine| !is_pooled(machine) && machine.label(capi::CONTROL_PLANE).is_none());
         running.extend(single.map(|machine| format!("{}, which is in no pool", machine.id())));
-        let addons = addons_beside(client, cluster).await?.into_iter().filter(|_| self.hosted.is_none());
-        running.extend(addons.map(|addon| format!("add-on {}", addon.name)));
+        if self.hosted.is_none() {
+            let addons = addons_beside(client, cluster).await?;
+            running.extend(addons.iter().map(|addon| format!("add-on {}", addon.name)));
+        }
         running.push(if self.holder.kind() == "Cluster" || client.get_metadata(cluster).await?.is_some() {
             "the infrastructure, such as networks and load balancers".into()
         } else {

@@ -140,7 +140,10 @@ impl<'a> Call<'a> {
         let answer: Value = serde_json::from_slice(&printed).map_err(|_| misshapen())?;
         let roles = answer["bootstrapData"].as_object().ok_or_else(misshapen)?;
         let entry = |(role, data): (&String, &Value)| {
-            let data = data.as_str().filter(|_| crate::config::install::is_role(role)).ok_or_else(misshapen)?;
+            if !crate::config::install::is_role(role) {
+                return Err(misshapen());
+            }
+            let data = data.as_str().ok_or_else(misshapen)?;
             secrets::mark(data);
             Ok((role.clone(), data.into()))
         };

@@ -43,7 +43,7 @@ pub async fn leave_note(source: &Client, cluster: &ObjectId, target: &Plane) -> 
     config_map.set_label(LABEL, &cluster.name);
     config_map.set(&["data", KEY], serde_json::to_string(&note)?);
     let conflicts = inventory::conflicts(source, [&config_map], is_note).await?;
-    Exit::Invalid.unless_none("cannot note where the cluster has gone", &conflicts)?;
+    Exit::Invalid.fail_if_any("cannot note where the cluster has gone", &conflicts)?;
     source.apply(&config_map).await?;
     Ok(())
 }
@@ -89,7 +89,7 @@ pub async fn refuse_if_moved(management: &Management) -> Result<()> {
 /// clusterctl leaves no note, but the kubeconfig in the directory still leads to the cluster.
 async fn still_runs(management: &Management) -> bool {
     let assets = &management.assets;
-    if management.kind != PlaneKind::Cluster || assets.living().is_none() {
+    if management.kind != PlaneKind::Cluster || assets.metadata_unless_destroyed().is_none() {
         return false;
     }
     let look = async {

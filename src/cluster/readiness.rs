@@ -161,7 +161,8 @@ impl Expected {
         let pools = capi::POOL_KINDS.iter().flat_map(|(kind, ..)| self.staying(kind, seen));
         let is_ours = |pool: &&Object| self.applied.contains(&pool.id()) || pool.label(capi::TOPOLOGY_OWNED).is_some();
         let groups = control_plane(cluster, seen).into_iter().chain(pools.filter(is_ours));
-        let revision = |group: &Object| self.class_revision.as_deref().filter(|_| !self.applied.contains(&group.id()));
+        let revision =
+            |group: &Object| if self.applied.contains(&group.id()) { None } else { self.class_revision.as_deref() };
         rollout::topology_obstacle(&Cluster::of(cluster))
             .into_iter()
             .chain(groups.filter_map(|group| rollout::obstacle(group, revision(group), seen)))

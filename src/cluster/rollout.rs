@@ -44,7 +44,7 @@ fn owner<'a>(object: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
 /// The control plane, deployment or pool that a Machine belongs to.
 fn group_of<'a>(machine: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
     let direct = owner(machine, seen)?;
-    Some(owner(direct, seen).filter(|_| direct.kind() == "MachineSet").unwrap_or(direct))
+    Some(if direct.kind() == "MachineSet" { owner(direct, seen).unwrap_or(direct) } else { direct })
 }
 
 /// The major and minor numbers of a version. Managed control planes leave out the third, or add a suffix.
@@ -55,7 +55,7 @@ pub fn series(version: &str) -> Option<(u64, u64)> {
 
 /// How many machines a control plane, deployment or pool has. Those of a MachinePool need not be Machines.
 pub fn size(group: &MachineGroup<'_>, seen: &Snapshot) -> u64 {
-    let reported = group.status.replicas.filter(|_| group.kind() == "MachinePool");
+    let reported = if group.kind() == "MachinePool" { group.status.replicas } else { None };
     reported.unwrap_or(0).max(machines_of(group, seen).count() as u64)
 }
 
@@ -105,7 +105,7 @@ pub fn obstacle(group: &Object, class_revision: Option<&str>, seen: &Snapshot) -
     let existing = size(&group, seen);
     // Only a control plane's own controller knows what in its spec calls for new machines.
     let up_to_date = status.up_to_date_replicas.or(status.updated_replicas);
-    let up_to_date = up_to_date.filter(|_| group.group() == capi::CONTROL_PLANE_GROUP);
+    let up_to_date = if group.group() == capi::CONTROL_PLANE_GROUP { up_to_date } else { None };
     let reported = up_to_date.map_or(0, |up_to_date| status.replicas.unwrap_or(0).saturating_sub(up_to_date));
     let outdated = reported.max(machines_of(&group, seen).filter(|machine| is_outdated(machine, seen)).count() as u64);
     let state = match group.spec.replicas {

@@ -49,7 +49,7 @@ pub async fn is_self_managed(management: &Management) -> Result<bool> {
 }
 
 pub async fn refuse_hibernation(management: &Management) -> Result<()> {
-    let is_pivoting = management.assets.living().is_some_and(|metadata| metadata.pivot.is_some());
+    let is_pivoting = management.assets.metadata_unless_destroyed().is_some_and(|metadata| metadata.pivot.is_some());
     if !is_pivoting && !is_self_managed(management).await? {
         return Ok(());
     }

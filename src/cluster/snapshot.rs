@@ -75,7 +75,8 @@ pub async fn save(management: &Management, manifests: &ClusterManifests) -> Resu
 pub fn masked(object: &Object) -> Object {
     const SCRIPTS: [&str; 6] =
         ["content", "additionalConfig", "bootCommands", "preKubeadmCommands", "postKubeadmCommands", "jsonPatches"];
-    let (mut object, is_secret) = (object.clone(), object.is("", "Secret"));
+    let is_secret = object.is("", "Secret");
+    let mut object = object.clone();
     object.remove("/metadata", "managedFields");
     object.remove("/metadata/annotations", "kubectl.kubernetes.io/last-applied-configuration");
     references::visit(object.value_mut(), &mut |value| match value {

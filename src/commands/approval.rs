@@ -104,7 +104,7 @@ impl Consent {
             |deletion: &&Deletion| approved.get(subject).into_iter().flatten().any(|it| it.covers(deletion));
         let others = Vec::from_iter(deletions.iter().filter(|deletion| !is_approved(deletion)).cloned());
         let consequence = "nothing was changed; make a new plan, as the approved one does not list these deletions";
-        Exit::Usage.unless_none(consequence, &lines(&others))
+        Exit::Usage.fail_if_any(consequence, &lines(&others))
     }
 }
 

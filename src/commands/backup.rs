@@ -12,7 +12,7 @@ use crate::{
     exit::{Exit, OrExit},
     hosted::ControlPlane,
     k8s::{Change, Client},
-    management::{Choice, OpenFor, Plane, PlaneKind, Presence},
+    management::{OpenFor, Plane, PlaneKind, PlaneSelection, Presence},
     manifest::ObjectId,
     plan::{Deletion, Mode, Plan, Step, Target},
     platforms::local,
@@ -56,7 +56,7 @@ pub async fn create(arguments: &BackupCreate, context: &Context<'_>, reply: &mut
         Some(choice) => of_cluster(choice, context).await?,
         None => {
             let plane = context.management().await?;
-            let providers = context.unannounced(Setup::read_all(&plane.client)).await?;
+            let providers = context.run_without_a_step(Setup::read_all(&plane.client)).await?;
             collect(&plane, PlaneKind::Cluster, None, providers, context).await?
         }
     };
@@ -68,7 +68,7 @@ pub async fn create(arguments: &BackupCreate, context: &Context<'_>, reply: &mut
         complete: context.mode == Mode::Preview || backup.lacking().is_empty(),
     };
     let place = to.for_new(&label, protection.suffix());
-    let old = context.unannounced(outdated(to, &label, *keep)).await?;
+    let old = context.run_without_a_step(outdated(to, &label, *keep)).await?;
     let deletions =
         Vec::from_iter(old.iter().map(|it| Deletion::described(it.to_string(), "of --keep").on(Target::Host)));
 
@@ -96,8 +96,8 @@ fn incomplete(backup: &Backup, place: &Place) -> String {
     format!("{place} is incomplete, as it lacks the etcd of {}", report::some_of(&clusters, ", "))
 }
 
-async fn of_cluster(choice: &Choice, context: &Context<'_>) -> Result<Backup> {
-    if choice.assets.living().is_some_and(|metadata| metadata.pivot.is_some()) {
+async fn of_cluster(choice: &PlaneSelection, context: &Context<'_>) -> Result<Backup> {
+    if choice.assets.metadata_unless_destroyed().is_some_and(|metadata| metadata.pivot.is_some()) {
         return Err(Exit::Invalid.error("the cluster's pivot is unfinished; run `ctl provision` first"));
     }
     // An embedded plane is read from a copy, on which no controller runs.
@@ -108,13 +108,13 @@ async fn of_cluster(choice: &Choice, context: &Context<'_>) -> Result<Backup> {
     let exists = async {
         Ok(management.presence != Presence::Absent
             && (plane.client.get_metadata(cluster).await?.is_some()
-                || ControlPlane::behind(&plane.client, cluster, None).await?.is_some()))
+                || ControlPlane::of_cluster(&plane.client, cluster, None).await?.is_some()))
     };
-    if !context.unannounced(exists).await? {
+    if !context.run_without_a_step(exists).await? {
         return Err(choice.unknown());
     }
     if choice.platform != LOCAL {
-        let providers = context.unannounced(management.providers()).await?;
+        let providers = context.run_without_a_step(management.providers()).await?;
         return collect(plane, kind, Some(cluster), providers, context).await;
     }
     let take = async {
@@ -133,7 +133,8 @@ async fn collect(
     context: &Context<'_>,
 ) -> Result<Backup> {
     let read = async {
-        let objects = SavedObjects::collect(&plane.client, kind, only.filter(|_| kind == PlaneKind::Cluster)).await?;
+        let only = if kind == PlaneKind::Cluster { only } else { None };
+        let objects = SavedObjects::collect(&plane.client, kind, only).await?;
         Ok(Backup::new(Origin::of(plane, kind).await?, providers, objects))
     };
     let mut backup = context.check("Read the objects", read).await?;
@@ -165,7 +166,10 @@ async fn add_snapshots(backup: &mut Backup, client: &Client, needs_all: bool, co
 
 /// The backups that go once there is a new one with this label.
 async fn outdated(folder: &Place, label: &Label, keep: Option<NonZeroUsize>) -> Result<Vec<Place>> {
-    let Some(keep) = keep.filter(|_| !folder.is_missing_folder()) else { return Ok(Vec::new()) };
+    let Some(keep) = keep else { return Ok(Vec::new()) };
+    if folder.is_missing_folder() {
+        return Ok(Vec::new());
+    }
     let listed = folder.list().await?;
     Ok(label.outdates(&listed, keep.get()).iter().map(|backup| folder.with(&backup.name)).collect())
 }
@@ -204,7 +208,7 @@ pub async fn list(arguments: &BackupSource, context: &Context<'_>, reply: &mut R
 
 async fn find(source: &Place, cluster: Option<&ObjectId>, context: &Context<'_>) -> Result<Vec<Place>> {
     let subject = cluster.map(|cluster| subject_of(Some(cluster), None));
-    context.unannounced(source.newest_first(subject.as_deref())).await
+    context.run_without_a_step(source.newest_first(subject.as_deref())).await
 }
 
 async fn open(place: &Place, unpack: Unpack, context: &Context<'_>) -> Result<Backup> {

@@ -55,7 +55,7 @@ pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut
     let mut addons = Vec::new();
     for input in &inputs {
         let rendered = input.addons(context).await?;
-        for pin in context.unannounced(rendered.pins()).await? {
+        for pin in context.run_without_a_step(rendered.pins()).await? {
             addons.extend(Some(pin).filter(|pin| !addons.contains(pin)));
         }
     }
@@ -102,7 +102,8 @@ pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut
 /// Those that it lists, and the one whose template it uses.
 fn providers_of(Input { config, manifests, .. }: &Input) -> Vec<ProviderRequest> {
     let id = ProviderId::new(ProviderType::Infrastructure, &config.platform);
-    let version = manifests.template_version.clone().filter(|_| config.providers.iter().all(|listed| listed.id != id));
+    let version =
+        if config.providers.iter().all(|listed| listed.id != id) { manifests.template_version.clone() } else { None };
     config
         .providers
         .iter()

@@ -12,7 +12,7 @@ use crate::{
     health::Health,
     hosted::{Reconciler, datastore::shared::Shared},
     k8s::{Client, Lock},
-    management::{Choice, Management, OpenFor, PlaneKind, Presence},
+    management::{Management, OpenFor, PlaneKind, PlaneSelection, Presence},
     providers, report,
     ui::{Reply, table},
     workflows::certs::{Known, OfCluster, OfPlane},
@@ -44,7 +44,7 @@ impl Found {
             let count = report::count(due.len(), "certificate");
             anyhow::bail!("{count} due for renewal; {consequence}: {}", report::some_of(&due, ", "));
         }
-        Exit::Other.unless_none("cannot tell whether these are due", &unknown)
+        Exit::Other.fail_if_any("cannot tell whether these are due", &unknown)
     }
 }
 
@@ -54,7 +54,7 @@ async fn on_plane(client: &Client, context: &Context<'_>) -> Result<Found> {
 }
 
 /// With those of its datastore, and of the providers that it runs for itself.
-async fn of_cluster(choice: &Choice, management: &Management, context: &Context<'_>) -> Result<Found> {
+async fn of_cluster(choice: &PlaneSelection, management: &Management, context: &Context<'_>) -> Result<Found> {
     let read = async {
         if management.presence == Presence::Absent {
             return Err(choice.unknown());
@@ -73,7 +73,7 @@ async fn of_cluster(choice: &Choice, management: &Management, context: &Context<
 }
 
 /// `None` if the flags leave it at the kubeconfig's plane.
-async fn choose(cluster: &Existing, context: &Context<'_>) -> Result<Option<Choice>> {
+async fn choose(cluster: &Existing, context: &Context<'_>) -> Result<Option<PlaneSelection>> {
     if cluster.is_given() {
         return context.find(cluster).await.map(Some);
     }
@@ -121,8 +121,8 @@ pub async fn renew(cluster: &Existing, when: Renew, context: &Context<'_>, reply
 }
 
 /// Returns the certificates as they are afterwards.
-async fn renew_named(choice: &Choice, when: Renew, context: &Context<'_>, reply: &mut Reply) -> Result<Found> {
-    if choice.assets.living().is_some_and(|metadata| metadata.pivot.is_some()) {
+async fn renew_named(choice: &PlaneSelection, when: Renew, context: &Context<'_>, reply: &mut Reply) -> Result<Found> {
+    if choice.assets.metadata_unless_destroyed().is_some_and(|metadata| metadata.pivot.is_some()) {
         return Err(Exit::Invalid.error("the cluster's pivot is unfinished; run `ctl provision` first"));
     }
     // A local cluster's controllers renew a machine's certificates by starting it.
@@ -133,20 +133,20 @@ async fn renew_named(choice: &Choice, when: Renew, context: &Context<'_>, reply:
     context.engine.run(found.plane.plan(client, when)).await?;
     for cluster in &found.clusters {
         if when == Renew::Now {
-            Exit::Infrastructure.unless_none("no host's certificates were renewed", &cluster.unreachable_hosts())?;
+            Exit::Infrastructure.fail_if_any("no host's certificates were renewed", &cluster.unreachable_hosts())?;
         }
         renew_cluster(cluster, client, [when, when], context, reply).await?;
     }
-    if choice.assets.living().is_some() {
+    if choice.assets.metadata_unless_destroyed().is_some() {
         choice.assets.lock()?;
-        context.unannounced(snapshot::save_users_kubeconfig(&management)).await?;
+        context.run_without_a_step(snapshot::save_users_kubeconfig(&management)).await?;
     }
     of_cluster(choice, &management, context).await
 }
 
 /// Returns the certificates as they are afterwards.
 async fn renew_all(when: Renew, context: &Context<'_>, reply: &mut Reply) -> Result<Found> {
-    let plane = context.home_of_providers().await?;
+    let plane = context.plane_for_provider_changes().await?;
     let client = plane.client.clone();
     context.guard(&client, providers::lock(&client, &context.lock_options)).await?;
     let found = on_plane(&client, context).await?;

@@ -15,7 +15,8 @@ use crate::{
     exit::{Exit, OrExit},
     k8s::{ApiError, Client, Difference, Lock, LockOptions},
     management::{
-        Choice, Connector, EmbeddedProviders, Flags, Management, OpenFor, Opener, Plane, PlaneKind, RequiredProviders,
+        Connector, EmbeddedProviders, Flags, Management, OpenFor, Opener, Plane, PlaneKind, PlaneSelection,
+        RequiredProviders,
     },
     plan::{Engine, Mode, Plan, Step},
     render, report,
@@ -106,7 +107,7 @@ impl<'a> Context<'a> {
         Flags { kubeconfig: self.connector.choice.clone(), management, dir, stands_for, controller_dir }
     }
 
-    pub async fn find(&self, cluster: &Existing) -> Result<Choice> {
+    pub async fn find(&self, cluster: &Existing) -> Result<PlaneSelection> {
         let Existing { name, file, namespace, location } = cluster;
         self.find_by(location, name.as_deref(), file.as_deref(), namespace.as_deref()).await
     }
@@ -117,7 +118,7 @@ impl<'a> Context<'a> {
         name: Option<&str>,
         file: Option<&Path>,
         namespace: Option<&str>,
-    ) -> Result<Choice> {
+    ) -> Result<PlaneSelection> {
         let config = file.map(|file| InstallConfig::load(file, Purpose::Destroy)).transpose()?;
         let known_name = name.or(config.as_ref().map(|config| config.name.as_str()));
         let mut location =
@@ -125,7 +126,7 @@ impl<'a> Context<'a> {
         if let Some(config) = config.as_ref().filter(|config| config.is_self_managed) {
             location.management = pivot::plane_of_existing(config, &location, self).await?;
         }
-        Choice::find(&self.flags(&location), name, config, namespace).await
+        PlaneSelection::find(&self.flags(&location), name, config, namespace).await
     }
 
     /// `None` if the flags leave it at the kubeconfig's plane.
@@ -138,7 +139,7 @@ impl<'a> Context<'a> {
     }
 
     /// Opens the plane of an existing cluster until the command ends.
-    pub async fn open(&self, choice: &Choice, purpose: OpenFor) -> Result<Rc<Management>> {
+    pub async fn open(&self, choice: &PlaneSelection, purpose: OpenFor) -> Result<Rc<Management>> {
         if !choice.has_plane() {
             return Err(choice.unknown());
         }
@@ -148,7 +149,8 @@ impl<'a> Context<'a> {
         let mut sources = self.sources().await?;
         let config = choice.config.as_deref();
         // Only for its images: the plane has its releases, and a lost bundle must not stand in a teardown's way.
-        if let Some(bundle) = config.and_then(|config| config.bundle.as_ref()).filter(|_| sources.bundle().is_none())
+        if let Some(bundle) = config.and_then(|config| config.bundle.as_ref())
+            && sources.bundle().is_none()
             && let Err(error) = sources.pin_to(bundle)
         {
             report::warn(format!("going on without the bundle: {error:#}"));
@@ -156,7 +158,7 @@ impl<'a> Context<'a> {
         let mut required =
             RequiredProviders { controller_dir: choice.controller_dir.clone(), ..RequiredProviders::default() };
         // Such a plane only carries on the `destroy` that made it.
-        if choice.assets.living().is_some_and(|metadata| metadata.is_leaving_itself()) {
+        if choice.assets.metadata_unless_destroyed().is_some_and(|metadata| metadata.is_leaving_itself()) {
             let setups = EmbeddedProviders::setups(&choice.assets.plane())?;
             required.variables.extend(setups.into_iter().filter_map(|setup| setup.variables).flatten());
             required.take_credentials_from(&sources.config);
@@ -168,21 +170,21 @@ impl<'a> Context<'a> {
     /// Makes the directory's embedded plane, with another plane's providers and this run's credentials.
     pub async fn open_embedded(
         &self,
-        choice: &Choice,
+        choice: &PlaneSelection,
         sources: &Sources,
         required: RequiredProviders,
     ) -> Result<Rc<Management>> {
         let mut required = RequiredProviders { controller_dir: choice.controller_dir.clone(), ..required };
         required.take_credentials_from(&sources.config);
         required.variables.extend(choice.config.as_deref().map(render::provider_variables).unwrap_or_default());
-        let choice = Choice { kind: PlaneKind::Embedded, ..choice.clone() };
+        let choice = PlaneSelection { kind: PlaneKind::Embedded, ..choice.clone() };
         self.open_with(&choice, OpenFor::Changing, Some(sources), Some(required)).await
     }
 
     /// The `required` providers are those that an embedded plane is to run.
     pub async fn open_with(
         &self,
-        choice: &Choice,
+        choice: &PlaneSelection,
         purpose: OpenFor,
         sources: Option<&Sources>,
         required: Option<RequiredProviders>,
@@ -215,7 +217,7 @@ impl<'a> Context<'a> {
     }
 
     /// For input that is usually at hand, and so gets no line of progress, but may have to be downloaded.
-    pub async fn unannounced<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub async fn run_without_a_step<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         self.engine.guard(&Step::new(CHECK, "Read the input").fails_as(Exit::Invalid), Box::pin(work)).await
     }
 
@@ -229,9 +231,9 @@ impl<'a> Context<'a> {
     }
 
     /// Like [`Self::management`], for a change to its providers.
-    pub async fn home_of_providers(&self) -> Result<Plane> {
+    pub async fn plane_for_provider_changes(&self) -> Result<Plane> {
         let plane = self.management().await?;
-        self.unannounced(plane.ensure_it_runs_providers()).await.map(|()| plane)
+        self.run_without_a_step(plane.ensure_it_runs_providers()).await.map(|()| plane)
     }
 
     /// Runs a plan, or prints it.
@@ -264,7 +266,7 @@ impl<'a> Context<'a> {
     }
 
     /// For work that takes the lock, and says whether another run has changed what a plan rests on.
-    pub async fn is_overtaken(&self, work: impl Future<Output = Result<bool>>) -> Result<bool> {
+    pub async fn plan_is_stale(&self, work: impl Future<Output = Result<bool>>) -> Result<bool> {
         self.engine.guard(&Step::new(CHECK, "Take the lock").extended_by(self.lock_options.patience), work).await
     }
 

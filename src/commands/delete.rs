@@ -19,7 +19,7 @@ pub async fn run(arguments: &Delete, context: &Context<'_>, reply: &mut Reply) -
         include_namespace: arguments.include_namespace,
         include_crd: arguments.include_crd,
     };
-    let plane = context.home_of_providers().await?;
+    let plane = context.plane_for_provider_changes().await?;
     let client = &plane.client;
     context.guard(client, providers::lock(client, &context.lock_options)).await?;
     context.take_lock(client).await?;

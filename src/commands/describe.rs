@@ -12,10 +12,13 @@ use crate::{
 };
 
 pub async fn run(arguments: &DescribeCluster, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    if let Some(color) = arguments.color.filter(|_| std::env::var_os("NO_COLOR").is_none()) {
+    if let Some(color) = arguments.color
+        && std::env::var_os("NO_COLOR").is_none()
+    {
         console::set_colors_enabled(color);
     }
-    let is_saved = |name| anyhow::Ok(Assets::inspect(&Assets::default_path(name))?.living().is_some());
+    let is_saved =
+        |name| anyhow::Ok(Assets::inspect(&Assets::default_path(name))?.metadata_unless_destroyed().is_some());
     if let Some(name) = arguments.cluster.bare_name()
         && (context.global.kubeconfig().exists() || !is_saved(name)?)
     {

@@ -13,18 +13,18 @@ use crate::{
     cli::{self, Location, Part},
     config::install::fleet::{is_fleet, members},
     exit::Exit,
-    management::{self, Choice, Management, NamespaceSource, OpenFor, PlaneKind, assets::Assets},
+    management::{self, Management, NamespaceSource, OpenFor, PlaneKind, PlaneSelection, assets::Assets},
     manifest::ObjectId,
     plan::{Mode, Plan, Step},
     report,
     ui::{Reply, indented},
-    workflows::destroy::{self, Destroy, DestroyBootstrap, Fleet, InTheCloud},
+    workflows::destroy::{self, CloudDeletions, Destroy, DestroyBootstrap, Fleet},
     workload::volumes::Volume,
 };
 
 #[derive(Clone, Copy)]
 pub enum Extent {
-    Cluster(InTheCloud, Hosts),
+    Cluster(CloudDeletions, Hosts),
     Bootstrap,
 }
 
@@ -37,7 +37,7 @@ pub struct Hosts {
 
 pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let whole = Extent::Cluster(
-        InTheCloud { load_balancers: !arguments.keep_load_balancers, volumes: arguments.delete_volumes },
+        CloudDeletions { load_balancers: !arguments.keep_load_balancers, volumes: arguments.delete_volumes },
         Hosts { keys: arguments.host_keys, skips_unreachable: arguments.skip_unreachable_hosts },
     );
     let (extent, name) = match &arguments.part {
@@ -69,7 +69,7 @@ pub async fn run(arguments: &cli::Destroy, context: &Context<'_>, reply: &mut Re
     fleet::run_files(&members, arguments.parallel, location, words, context, reply, work).await
 }
 
-pub async fn one(choice: &Choice, extent: Extent, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+pub async fn one(choice: &PlaneSelection, extent: Extent, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
     let absent = Management::absent(choice)?;
     reply.field("cluster", json!({"name": choice.cluster.name, "namespace": choice.cluster.namespace}));
     reply.field("management", &absent.metadata.management);
@@ -84,7 +84,7 @@ pub async fn one(choice: &Choice, extent: Extent, context: &Context<'_>, reply: 
 }
 
 async fn prepare_and_run(
-    choice: &Choice,
+    choice: &PlaneSelection,
     management: &Management,
     extent: Extent,
     context: &Context<'_>,
@@ -109,7 +109,7 @@ async fn prepare_and_run(
         warn_of_volumes(destroy.staying_volumes(), deletes, reply);
         let subject = format!("cluster {namespace}/{name}");
         let found = approve(choice, management, &subject, &destroy.plan(), context, reply).await?;
-        if context.mode == Mode::Run && context.is_overtaken(destroy.is_overtaken()).await? {
+        if context.mode == Mode::Run && context.plan_is_stale(destroy.plan_is_stale()).await? {
             continue;
         }
         if destroy.manages_itself && context.mode == Mode::Preview {
@@ -123,11 +123,12 @@ async fn prepare_and_run(
             return Box::pin(prepare_and_run(&choice.after_pivot(), &embedded, extent, context, reply)).await;
         }
         let verdict = found.verdict(&format!("cluster {name}"));
-        return hosts::beside(hosts.as_ref(), context, context.carry_out(destroy.plan(), &verdict, reply)).await;
+        return hosts::with_ssh_controller(hosts.as_ref(), context, context.carry_out(destroy.plan(), &verdict, reply))
+            .await;
     }
 }
 
-fn warn_of_volumes(staying: Option<&[Volume]>, deletes: InTheCloud, reply: &mut Reply) {
+fn warn_of_volumes(staying: Option<&[Volume]>, deletes: CloudDeletions, reply: &mut Reply) {
     reply.field("stayingVolumes", staying);
     let Some(staying) = staying else {
         if !deletes.volumes {
@@ -162,7 +163,7 @@ impl Found {
 }
 
 async fn approve(
-    choice: &Choice,
+    choice: &PlaneSelection,
     management: &Management,
     subject: &str,
     plan: &Plan<'_>,
@@ -173,7 +174,7 @@ async fn approve(
     reply.field("removes", Vec::from_iter(deletions.iter().map(|deletion| &deletion.description)));
     reply.field("found", true);
     let found = match deletions.is_empty() {
-        true => context.unannounced(explain_absence(choice, management, context, reply)).await?,
+        true => context.run_without_a_step(explain_absence(choice, management, context, reply)).await?,
         false => Found::Something,
     };
     context.approve(subject, &deletions, Ask::Always, reply).await?;
@@ -182,7 +183,7 @@ async fn approve(
 
 /// With nothing to delete, the name or the namespace may be mistyped.
 async fn explain_absence(
-    choice: &Choice,
+    choice: &PlaneSelection,
     management: &Management,
     context: &Context<'_>,
     reply: &mut Reply,
@@ -211,7 +212,7 @@ async fn explain_absence(
         places.push(format!("namespace {namespace} of {}", management.describe()));
     }
     reply.field("lookedIn", &places);
-    let embedded = Assets::living_in(&Assets::default_path("")).into_iter().map(|(_, metadata)| metadata);
+    let embedded = Assets::undestroyed_in(&Assets::default_path("")).into_iter().map(|(_, metadata)| metadata);
     let embedded = embedded.filter(|metadata| metadata.management.kind == PlaneKind::Embedded);
     existing.extend(embedded.map(|metadata| crate::capi::cluster_id(&metadata.namespace, &metadata.name)));
     let names = Vec::from_iter(existing.iter().map(|other| format!("{}/{}", other.namespace, other.name)));

@@ -75,7 +75,7 @@ pub async fn run<T>(
 /// Fails with the gravest exit code, if any member failed.
 pub fn worst(outcomes: &[Outcome]) -> Result<()> {
     let failed = || outcomes.iter().filter_map(|outcome| Some((&outcome.label, outcome.result.as_ref().err()?)));
-    let Some((_, gravest)) = failed().max_by_key(|(_, error)| Exit::of(error).gravity()) else { return Ok(()) };
+    let Some((_, gravest)) = failed().max_by_key(|(_, error)| Exit::of(error).severity()) else { return Ok(()) };
     let labels = Vec::from_iter(failed().map(|(label, _)| label.clone()));
     Err(match Exit::of(gravest) {
         exit @ Exit::Signal(_) => exit.error(gravest),

@@ -16,7 +16,7 @@ pub async fn run(arguments: &Gather, context: &Context<'_>, reply: &mut Reply) -
         crate::files::ensure_is_another(input, output, "--write-to")?;
     }
     let choice = context.find(&arguments.cluster).await?;
-    let has_directory = choice.assets.living().is_some();
+    let has_directory = choice.assets.metadata_unless_destroyed().is_some();
     // Before the plane starts, as that would set the logs of its last run aside.
     let usual = context.flags(&arguments.cluster.location).assets(&choice.cluster.name)?;
     let earlier_logs = logs::of_directory(&usual);

@@ -57,7 +57,7 @@ pub async fn clusters(arguments: &Clusters, context: &Context<'_>, reply: &mut R
             summary.management == PlaneKind::Embedded
                 && arguments.namespace.name.as_ref().is_none_or(|name| *name == summary.namespace)
         };
-        for (assets, _) in Assets::living_in(&Assets::default_path("")) {
+        for (assets, _) in Assets::undestroyed_in(&Assets::default_path("")) {
             let saved = list::as_saved(&assets);
             clusters.extend(saved.map_err(|error| report::warn(format!("{error:#}"))).ok().flatten().filter(is_wanted));
         }
@@ -88,7 +88,9 @@ pub async fn join_command(arguments: &JoinCommand, context: &Context<'_>, reply:
     let client = context.reach().await?.client;
     let cluster = match arguments.cluster.bare_name() {
         Some(name) => {
-            let recorded = Assets::inspect(&Assets::default_path(name))?.living().map(|metadata| metadata.namespace);
+            let recorded = Assets::inspect(&Assets::default_path(name))?
+                .metadata_unless_destroyed()
+                .map(|metadata| metadata.namespace);
             let namespace = arguments.cluster.namespace.clone().or(recorded);
             capi::cluster_id(namespace.as_deref().unwrap_or(client.default_namespace()), name)
         }
@@ -101,7 +103,7 @@ pub async fn join_command(arguments: &JoinCommand, context: &Context<'_>, reply:
             Exit::Invalid
                 .error(format!("namespace {namespace} has no hosted control plane {name}; check the name and -n"))
         };
-        found.filter(|found| !found.spec.is_plane).ok_or_else(absent)?.invite(arguments.ttl).await
+        found.filter(|found| !found.spec.is_plane).ok_or_else(absent)?.create_join_token(arguments.ttl).await
     };
     let invitation = context.check("Make a bootstrap token", invite).await?;
     reply.data(format!("{}\n", invitation.command));

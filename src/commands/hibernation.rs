@@ -36,14 +36,14 @@ pub async fn run(
     let management =
         context.open(&choice, if starts_processes { OpenFor::Starting } else { OpenFor::Changing }).await?;
     let hibernation = context.check("Read the cluster", Hibernation::read(&management)).await?;
-    let record = context.unannounced(ClusterRecord::open(management.client(), &management.cluster)).await?;
+    let record = context.run_without_a_step(ClusterRecord::open(management.client(), &management.cluster)).await?;
     let mut plan = Plan::default();
     if direction == Direction::Wake {
         hibernation.plan_waking(&mut plan, Waking::ForUse);
         claims::plan_allowing(&mut plan, "Wake", &record);
         return context.carry_out(plan, &format!("Cluster {name} is awake."), reply).await;
     }
-    context.unannounced(self_managed::refuse_hibernation(&management)).await?;
+    context.run_without_a_step(self_managed::refuse_hibernation(&management)).await?;
     let running = context.check("Find what cannot sleep", hibernation.still_running()).await?;
     let rest = indented(&running);
     let verdict = format!(

@@ -50,7 +50,7 @@ pub async fn for_provision(
     let mut survey = context.engine.perform(step(), take).await?;
     trust(&mut survey, keys, context).await?;
     survey.warnings().iter().for_each(report::warn);
-    Exit::Invalid.unless_none("no host was changed", &survey.problems())?;
+    Exit::Invalid.fail_if_any("no host was changed", &survey.problems())?;
     let settings = Settings {
         intent: Intent::Run,
         images: config.image_archives.clone(),
@@ -68,7 +68,7 @@ pub async fn for_destroy(
     context: &Context<'_>,
 ) -> Result<Option<Controllers>> {
     // With only its name, nothing else says which platform a cluster is on.
-    let machines = context.unannounced(async {
+    let machines = context.run_without_a_step(async {
         machines(management).await.or_else(|error| if management.is_ssh() { Err(error) } else { Ok(Vec::new()) })
     });
     let machines = machines.await?;
@@ -80,7 +80,7 @@ pub async fn for_destroy(
         Vec::from_iter(survey.hosts.iter().filter_map(|it| Some(format!("{}: {}", it.host, it.obstacle()?))));
     if !skips_unreachable {
         let consequence = "nothing was destroyed; to leave these hosts as they are, pass --skip-unreachable-hosts";
-        Exit::Infrastructure.unless_none(consequence, &obstacles)?;
+        Exit::Infrastructure.fail_if_any(consequence, &obstacles)?;
     }
     Ok(Some(for_removal(management.client(), &management.cluster, survey, context).await))
 }
@@ -140,12 +140,15 @@ async fn controllers(
 }
 
 /// Runs work with the hosts' controller beside it. A host that fails ends it.
-pub async fn beside(
+pub async fn with_ssh_controller(
     controllers: Option<&Controllers>,
     context: &Context<'_>,
     work: impl Future<Output = Result<()>>,
 ) -> Result<()> {
-    let Some(controllers) = controllers.filter(|_| context.mode == Mode::Run) else { return work.await };
+    let Some(controllers) = controllers else { return work.await };
+    if context.mode != Mode::Run {
+        return work.await;
+    }
     tokio::select! {
         outcome = work => outcome,
         error = Box::pin(controllers.run()) => Err(error),

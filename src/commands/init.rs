@@ -26,7 +26,7 @@ pub async fn run(arguments: &Init, context: &Context<'_>, reply: &mut Reply) -> 
     let requested = requested(arguments)?;
     let sources = context.sources().await?;
     let requested = requested.within(sources.bundle());
-    let plane = context.home_of_providers().await?;
+    let plane = context.plane_for_provider_changes().await?;
     let client = &plane.client;
     if plane.isolated().is_some() && arguments.cert_manager.is_some_and(|mode| mode != Mode::Builtin) {
         return Err(Exit::Usage.error("an isolated plane runs no cert-manager; leave out --cert-manager"));

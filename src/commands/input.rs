@@ -17,7 +17,7 @@ use crate::{
         provider::{ProviderId, ProviderRequest, ProviderType},
     },
     exit::{Exit, Failure},
-    management::{Choice, EmbeddedProviders, Management, OpenFor, Plane, PlaneKind, RequiredProviders},
+    management::{EmbeddedProviders, Management, OpenFor, Plane, PlaneKind, PlaneSelection, RequiredProviders},
     providers::inventory::ProviderList,
     render::{Inputs, TEMPLATE_VERSION, manifests::ClusterManifests},
     report,
@@ -84,13 +84,13 @@ impl Input {
             });
             ClusterManifests::new(&config, rendering?)
         };
-        let manifests = context.unannounced(render).await?;
+        let manifests = context.run_without_a_step(render).await?;
         Ok(Self { config: config.into(), manifests, sources, location: location.unwrap_or_default() })
     }
 
     pub async fn addons(&self, context: &Context<'_>) -> Result<RenderedAddons<'_>> {
         context
-            .unannounced(RenderedAddons::check(
+            .run_without_a_step(RenderedAddons::check(
                 &self.config,
                 &self.manifests.cluster,
                 self.manifests.objects().collect(),
@@ -99,25 +99,30 @@ impl Input {
             .await
     }
 
-    pub fn choose(&self, context: &Context<'_>) -> Result<Choice> {
+    pub fn choose(&self, context: &Context<'_>) -> Result<PlaneSelection> {
         let has_addons_beside = self.config.addons.iter().any(|addon| addon.target == AddonTarget::Management);
         if context.global.plane.is_some() && has_addons_beside {
             report::warn(
                 "an isolated plane runs no pods, so no workload of an add-on with `target: management` starts",
             );
         }
-        Choice::for_config(&context.flags(&self.location), self.config.clone())
+        PlaneSelection::for_config(&context.flags(&self.location), self.config.clone())
     }
 
     /// Opens the plane. An embedded one is made if need be, with the providers that the objects need.
-    pub async fn open(&self, choice: &Choice, purpose: OpenFor, context: &Context<'_>) -> Result<Rc<Management>> {
+    pub async fn open(
+        &self,
+        choice: &PlaneSelection,
+        purpose: OpenFor,
+        context: &Context<'_>,
+    ) -> Result<Rc<Management>> {
         // Manifests that bring core's CRDs bring their own controllers too.
         let has_own_controllers = self.config.is_local() || self.manifests.defines(&self.manifests.cluster);
         let required = (choice.kind == PlaneKind::Embedded && !has_own_controllers).then(|| self.required(choice));
         context.open_with(choice, purpose, Some(&self.sources), required.transpose()?).await
     }
 
-    fn required(&self, choice: &Choice) -> Result<RequiredProviders> {
+    fn required(&self, choice: &PlaneSelection) -> Result<RequiredProviders> {
         let Self { config, manifests, sources, .. } = self;
         let mut required = RequiredProviders {
             variables: crate::render::provider_variables(config),
@@ -179,8 +184,8 @@ async fn known_version(
 ) -> Result<Option<Version>> {
     let flags = context.flags(location.unwrap_or(&Location::default()));
     let assets = flags.assets(&config.name)?;
-    let saved = assets.living().and_then(|metadata| metadata.template_version);
-    let is_self_managed = assets.living().is_some_and(|metadata| metadata.management.is_self);
+    let saved = assets.metadata_unless_destroyed().and_then(|metadata| metadata.template_version);
+    let is_self_managed = assets.metadata_unless_destroyed().is_some_and(|metadata| metadata.management.is_self);
     if location.is_none() || is_self_managed || flags.plane_for(config, &assets)? == PlaneKind::Embedded {
         return Ok(saved.or(EmbeddedProviders::version_of(&assets.plane(), &id)?));
     }

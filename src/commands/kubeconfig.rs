@@ -16,7 +16,7 @@ use crate::{
     files,
     k8s::{Client, KubeconfigChoice},
     management::{
-        Choice, OpenFor,
+        OpenFor, PlaneSelection,
         assets::{Assets, PlaneIdentity},
     },
     manifest::{ObjectId, kubeconfig},
@@ -57,7 +57,8 @@ async fn obtain(arguments: &Kubeconfig, context: &Context<'_>) -> Result<(Object
         false => location.dir,
     };
     let assets = Assets::inspect(&dir.clone().unwrap_or_else(usual))?;
-    let recorded = assets.living().filter(|metadata| name.as_ref().is_none_or(|name| *name == metadata.name));
+    let recorded =
+        assets.metadata_unless_destroyed().filter(|metadata| name.as_ref().is_none_or(|name| *name == metadata.name));
     let name = name.or_else(|| Some(recorded.as_ref()?.name.clone()));
     let name =
         name.ok_or_else(|| Exit::Invalid.error(format!("{} holds no cluster; check --dir", assets.shown.display())))?;
@@ -71,7 +72,7 @@ async fn obtain(arguments: &Kubeconfig, context: &Context<'_>) -> Result<(Object
             .with_context(|| format!("cluster {name} has no kubeconfig yet; run `ctl provision`"))?;
         let Some(ttl) = arguments.ttl else { return Ok((cluster, text)) };
         let location = Location { dir: Some(assets.root.clone()), ..Location::default() };
-        let choice = Choice::find(&context.flags(&location), Some(&name), None, None).await?;
+        let choice = PlaneSelection::find(&context.flags(&location), Some(&name), None, None).await?;
         let management = context.open(&choice, OpenFor::DryRun).await?;
         let text =
             context.check("Issue the credentials", short_lived(management.client(), &cluster, &text, ttl)).await?;

@@ -26,7 +26,7 @@ pub async fn report(
 ) {
     let mut made = in_directories(folders, location);
     if let Some((client, member)) = reached {
-        match context.unannounced(on_the_plane(folders, &client, &member)).await {
+        match context.run_without_a_step(on_the_plane(folders, &client, &member)).await {
             Ok(recorded) => made.extend(recorded),
             Err(error) => report::warn(format!("cannot look for clusters that the fleet has left behind: {error:#}")),
         }
@@ -48,7 +48,7 @@ fn in_directories(folders: &[&Path], location: &Location) -> BTreeSet<ObjectId> 
         let depth = if file.exists() { 3 } else { usize::MAX };
         folders.iter().any(|folder| file.ancestors().take(depth).any(|above| above == folder))
     };
-    let living = Assets::living_in(&location.dir.clone().unwrap_or_else(|| Assets::default_path("")));
+    let living = Assets::undestroyed_in(&location.dir.clone().unwrap_or_else(|| Assets::default_path("")));
     let made = living.iter().map(|(_, it)| it).filter(|it| it.install_config.as_deref().is_some_and(is_in_fleet));
     made.map(|metadata| capi::cluster_id(&metadata.namespace, &metadata.name)).collect()
 }

@@ -68,7 +68,7 @@ pub fn run(cli: &Cli) -> ExitCode {
         (false, 0) => Level::Info,
         (false, _) => Level::Debug,
     };
-    let (command, format, shows_progress) = manner(verb);
+    let (command, format, shows_progress) = command_traits(verb);
     let ui = Ui::install(Settings { log_format: global.log_format, least_level, shows_progress });
     let mut reply = Reply::default();
     let mut stages = Vec::new();
@@ -190,7 +190,7 @@ async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Resu
 }
 
 /// The command's name, the form of its result, and whether it changes things and so shows progress.
-fn manner(verb: &Verb) -> (&'static str, Format, bool) {
+fn command_traits(verb: &Verb) -> (&'static str, Format, bool) {
     match verb {
         Verb::Init(arguments) if arguments.listing.is_some() => ("init list-images", arguments.output.format, false),
         Verb::Get(Get::JoinCommand(arguments)) => ("get join-command", arguments.output.format, false),

@@ -9,7 +9,7 @@ use crate::{
     exit::{Exit, OrExit},
     k8s::{self, Change, KubeconfigChoice, Lock, Query},
     management::{
-        Choice, Management, OpenFor, Plane, PlaneKind,
+        Management, OpenFor, Plane, PlaneKind, PlaneSelection,
         assets::{Assets, PlaneIdentity},
     },
     plan::{Deletion, Mode, Step, Target},
@@ -53,7 +53,8 @@ pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply
     let Some(dir) = context.check_out(&location, None, None).await? else {
         return transfer(&context.management().await?, None, target.as_ref(), arguments, context, reply).await;
     };
-    let choice = Choice::embedded(&context.flags(&cli::Location { dir: Some(dir), ..Default::default() })).await?;
+    let choice =
+        PlaneSelection::embedded(&context.flags(&cli::Location { dir: Some(dir), ..Default::default() })).await?;
     if choice.platform == LOCAL {
         return Err(
             Exit::Invalid.error("a local cluster cannot move, as its controllers run only on the embedded plane")
@@ -66,7 +67,7 @@ pub async fn run(arguments: &cli::Move, context: &Context<'_>, reply: &mut Reply
 /// The asset directory whose embedded plane a kubeconfig belongs to.
 fn directory_of(kubeconfig: &Path) -> Option<PathBuf> {
     let assets = Assets::inspect(kubeconfig.canonicalize().ok()?.parent()?.parent()?).ok()?;
-    let is_embedded = assets.living()?.management.kind == PlaneKind::Embedded;
+    let is_embedded = assets.metadata_unless_destroyed()?.management.kind == PlaneKind::Embedded;
     (is_embedded && kubeconfig.canonicalize().ok()?.starts_with(assets.plane())).then_some(assets.root)
 }
 
@@ -128,7 +129,9 @@ async fn transfer(
     context.carry_out(plan, &format!("Moved {objects} of {subject}."), reply).await.inspect_err(|_| {
         report::warn("the source may be paused; run the same command again, or undo it by adding --abort");
     })?;
-    let has_followed = |embedded: &&Management| embedded.assets.living().is_some_and(|it| it.management.kind != kind);
+    let has_followed = |embedded: &&Management| {
+        embedded.assets.metadata_unless_destroyed().is_some_and(|it| it.management.kind != kind)
+    };
     if let Some(embedded) = embedded.filter(has_followed) {
         let dir = embedded.assets.shown.display();
         reply.summary(format!("{dir} now belongs to the target; use its kubeconfig from here on."));

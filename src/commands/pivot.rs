@@ -21,7 +21,7 @@ use crate::{
     inventory,
     k8s::{Change, Lock},
     management::{
-        Choice, Management, OpenFor, Plane, PlaneKind, RequiredProviders,
+        Management, OpenFor, Plane, PlaneKind, PlaneSelection, RequiredProviders,
         assets::{Assets, Metadata, Pivot, PlaneIdentity},
     },
     manifest::ObjectId,
@@ -52,7 +52,7 @@ pub fn steps_out_of_itself() -> [Step; 2] {
 
 async fn look_at_kubeconfig(config: &InstallConfig, context: &Context<'_>) -> Result<Relation> {
     let cluster = capi::cluster_id(&config.namespace, &config.name);
-    context.unannounced(async { Relation::of(&context.connector.reach().await?.client, &cluster).await }).await
+    context.run_without_a_step(async { Relation::of(&context.connector.reach().await?.client, &cluster).await }).await
 }
 
 /// `None` leaves it to the directory. A second cluster of the name is never made on a guess.
@@ -64,7 +64,7 @@ pub async fn plane_to_provision_on(
     let assets = context.flags(location).assets(&config.name)?;
     let kubeconfig = &context.connector.choice;
     let name = &config.name;
-    if assets.living().is_some() {
+    if assets.metadata_unless_destroyed().is_some() {
         return Ok(None);
     }
     if location.management.is_some() || !kubeconfig.exists() {
@@ -93,7 +93,7 @@ pub async fn plane_of_existing(
     context: &Context<'_>,
 ) -> Result<Option<PlaneKind>> {
     let assets = context.flags(location).assets(&config.name)?;
-    if assets.living().is_some() {
+    if assets.metadata_unless_destroyed().is_some() {
         return Ok(None);
     }
     // The directory may be of an earlier cluster of the name.
@@ -103,7 +103,7 @@ pub async fn plane_of_existing(
 }
 
 async fn edit(assets: &Assets, change: impl FnOnce(&mut Metadata), context: &Context<'_>) -> Result<()> {
-    let mut metadata = assets.living().context("the directory holds no cluster")?;
+    let mut metadata = assets.metadata_unless_destroyed().context("the directory holds no cluster")?;
     change(&mut metadata);
     assets.lock()?;
     assets.store(metadata)?;
@@ -117,7 +117,7 @@ async fn discover<'a>(
     context: &Context<'_>,
 ) -> Result<Move<'a>> {
     // The embedded plane is given up, so all that it holds must go along.
-    let name = Some(cluster.name.as_str()).filter(|_| kind == PlaneKind::Cluster);
+    let name = if kind == PlaneKind::Cluster { Some(cluster.name.as_str()) } else { None };
     let find = Move::discover(source, kind, Selection { namespace: &cluster.namespace, cluster: name });
     Ok(context.check("Find the objects", find).await?.with_newcomers())
 }
@@ -128,7 +128,7 @@ async fn transfer(moving: &Move<'_>, target: &Plane, clusters: Clusters, context
 }
 
 async fn is_untouched(source: &Plane, cluster: &ObjectId, context: &Context<'_>) -> Result<bool> {
-    let live = context.unannounced(async { Ok(source.client.get_metadata(cluster).await?) }).await?;
+    let live = context.run_without_a_step(async { Ok(source.client.get_metadata(cluster).await?) }).await?;
     Ok(live.is_some_and(|cluster| cluster.annotation(capi::PAUSED_BY_MOVE).is_none()))
 }
 
@@ -136,12 +136,12 @@ async fn is_untouched(source: &Plane, cluster: &ObjectId, context: &Context<'_>)
 pub async fn into_itself(source: &Management, sources: &Sources, context: &Context<'_>) -> Result<()> {
     if source.kind == PlaneKind::Embedded {
         let consequence = "the cluster was not moved into itself";
-        Exit::Invalid.unless_none(consequence, &context.unannounced(self_managed::dependants(source)).await?)?;
+        Exit::Invalid.fail_if_any(consequence, &context.run_without_a_step(self_managed::dependants(source)).await?)?;
     }
     let target = context.check("Reach the cluster", Plane::reach_workload(&source.assets)).await?;
     context.guard(&target.client, providers::lock(&target.client, &context.lock_options)).await?;
     let selection =
-        init::select_like(&context.unannounced(source.providers()).await?, &target, sources, context).await?;
+        init::select_like(&context.run_without_a_step(source.providers()).await?, &target, sources, context).await?;
     let entries = Vec::from_iter(selection.entries().cloned());
     context.engine.run(init::plan_ready(&target, &selection, &entries, sources)).await?;
     edit(&source.assets, |metadata| metadata.pivot = Some(Pivot::IntoItself), context).await?;
@@ -168,7 +168,7 @@ async fn move_into_itself(source: &Management, target: &Plane, context: &Context
 }
 
 /// Notes that a cluster is its own management plane, however it came to be.
-pub async fn recognise(management: &Management, context: &Context<'_>) -> Result<()> {
+pub async fn mark_as_self_managed(management: &Management, context: &Context<'_>) -> Result<()> {
     edit(&management.assets, |metadata| metadata.management.is_self = true, context).await
 }
 
@@ -187,7 +187,7 @@ pub async fn renew_certificates(management: &Management, context: &Context<'_>) 
     Ok(())
 }
 
-async fn sources_for(choice: &Choice, context: &Context<'_>) -> Result<Sources> {
+async fn sources_for(choice: &PlaneSelection, context: &Context<'_>) -> Result<Sources> {
     context.sources_with(choice.config.as_ref().and_then(|config| config.bundle.as_deref())).await
 }
 
@@ -196,17 +196,21 @@ fn note_arrival(metadata: &mut Metadata) {
 }
 
 /// Returns the embedded plane, which has the cluster then.
-pub async fn out_of_itself(choice: &Choice, source: &Management, context: &Context<'_>) -> Result<Rc<Management>> {
+pub async fn out_of_itself(
+    choice: &PlaneSelection,
+    source: &Management,
+    context: &Context<'_>,
+) -> Result<Rc<Management>> {
     let assets = &source.assets;
     let sources = sources_for(choice, context).await?;
     context.take_lock(source.client()).await?;
     let moving = discover(&source.plane, source.kind, &source.cluster, context).await?;
-    let required = RequiredProviders::like(&context.unannounced(source.providers()).await?, moving.found())?;
+    let required = RequiredProviders::like(&context.run_without_a_step(source.providers()).await?, moving.found())?;
     let identity = PlaneIdentity { is_self: true, ..source.metadata.management.clone() };
     let mut metadata = source.metadata.clone();
     metadata.management = identity.clone();
     assets.claim(&metadata).await?;
-    context.unannounced(snapshot::save_kubeconfig(source)).await?;
+    context.run_without_a_step(snapshot::save_kubeconfig(source)).await?;
     edit(assets, |metadata| metadata.pivot = Some(Pivot::OutOfItself(identity)), context).await?;
 
     let target = context.open_embedded(choice, &sources, required).await?;
@@ -217,10 +221,12 @@ pub async fn out_of_itself(choice: &Choice, source: &Management, context: &Conte
 }
 
 /// Finishes a pivot that was interrupted, or forgets one that had not touched its source. Returns where the cluster is.
-pub async fn finish(choice: &Choice, context: &Context<'_>) -> Result<Choice> {
+pub async fn finish(choice: &PlaneSelection, context: &Context<'_>) -> Result<PlaneSelection> {
     let assets = &choice.assets;
     let cluster = &choice.cluster;
-    let Some(pivot) = assets.living().and_then(|metadata| metadata.pivot) else { return Ok(choice.clone()) };
+    let Some(pivot) = assets.metadata_unless_destroyed().and_then(|metadata| metadata.pivot) else {
+        return Ok(choice.clone());
+    };
     if context.mode == Mode::Preview {
         let name = &cluster.name;
         return Err(Exit::Invalid

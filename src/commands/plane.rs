@@ -7,7 +7,7 @@ use crate::{
     cli::{Location, Overrides, PlaneUp},
     exit::Exit,
     files,
-    management::{Choice, OpenFor, PlaneKind, assets::Assets, background::BackgroundPlane},
+    management::{OpenFor, PlaneKind, PlaneSelection, assets::Assets, background::BackgroundPlane},
     plan::{Mode, Plan, Step, Target},
     repository::programs::Programs,
     ui::Reply,
@@ -30,7 +30,7 @@ pub async fn up(arguments: &PlaneUp, context: &Context<'_>, reply: &mut Reply) -
             (choice, opened)
         }
         None => {
-            let choice = Choice::embedded(&context.flags(&location)).await?;
+            let choice = PlaneSelection::embedded(&context.flags(&location)).await?;
             refuse_remote_state(&choice)?;
             let opened = context.open(&choice, OpenFor::Background).await;
             (choice, opened)
@@ -47,9 +47,9 @@ pub async fn up(arguments: &PlaneUp, context: &Context<'_>, reply: &mut Reply) -
     context.carry_out(Plan::listing(steps), &verdict, reply).await
 }
 
-fn refuse_remote_state(choice: &Choice) -> Result<()> {
+fn refuse_remote_state(choice: &PlaneSelection) -> Result<()> {
     let is_in_file = choice.config.as_ref().is_some_and(|config| config.state.is_some());
-    if is_in_file || choice.assets.living().is_some_and(|metadata| metadata.state.is_some()) {
+    if is_in_file || choice.assets.metadata_unless_destroyed().is_some_and(|metadata| metadata.state.is_some()) {
         return Err(Exit::Invalid
             .error("a plane with remote state runs only for the length of a command, which holds its lock"));
     }

@@ -18,7 +18,7 @@ use crate::{
     exit::Exit,
     k8s::{KubeconfigChoice, Query},
     management::{
-        Choice, Plane, PlaneKind,
+        Plane, PlaneKind, PlaneSelection,
         assets::Assets,
         isolated::{self, Isolated, PlaneRemoval},
     },
@@ -26,7 +26,7 @@ use crate::{
     plan::{Deletion, Mode, Plan, Step},
     report::{self, count},
     ui::Reply,
-    workflows::destroy::InTheCloud,
+    workflows::destroy::CloudDeletions,
 };
 
 const DESTROYED_AT_ONCE: usize = 10;
@@ -114,7 +114,7 @@ impl Contents {
     /// The usual asset directory, unless that is another cluster's.
     fn directory_of(&self, cluster: &ObjectId) -> Option<PathBuf> {
         let assets = Assets::inspect(&Assets::default_path(&cluster.name)).ok()?;
-        let known = assets.living()?;
+        let known = assets.metadata_unless_destroyed()?;
         (known.management.uid == self.identity && known.namespace == cluster.namespace).then_some(assets.shown)
     }
 
@@ -125,10 +125,10 @@ impl Contents {
         let destroy_one = async |cluster: &ObjectId, context: &Context<'_>, reply: &mut Reply| {
             let dir = self.directory_of(cluster).or_else(|| Some(elsewhere.path().into()));
             let flags = context.flags(&Location { dir, management: Some(PlaneKind::Cluster), ..Location::default() });
-            let choice = Choice::find(&flags, Some(&cluster.name), None, Some(&cluster.namespace)).await?;
+            let choice = PlaneSelection::find(&flags, Some(&cluster.name), None, Some(&cluster.namespace)).await?;
             destroy::one(
                 &choice,
-                Extent::Cluster(InTheCloud { load_balancers: true, volumes: false }, Default::default()),
+                Extent::Cluster(CloudDeletions { load_balancers: true, volumes: false }, Default::default()),
                 context,
                 reply,
             )

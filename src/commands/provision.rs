@@ -23,7 +23,7 @@ use crate::{
     config::install::fleet::{is_fleet, members},
     exit::Exit,
     management::{
-        Choice, Management, OpenFor, PlaneKind, Presence,
+        Management, OpenFor, PlaneKind, PlaneSelection, Presence,
         assets::{Assets, Metadata},
         logs,
     },
@@ -81,7 +81,7 @@ struct Request<'a> {
     arguments: &'a cli::Provision,
     input: &'a Input,
     addons: &'a RenderedAddons<'a>,
-    choice: &'a Choice,
+    choice: &'a PlaneSelection,
     fleet: Option<String>,
 }
 
@@ -89,7 +89,7 @@ impl<'a> Request<'a> {
     /// Whether the cluster is to be moved into itself once it is up.
     async fn pivots(&self, management: &Management, context: &Context<'_>) -> Result<bool> {
         let is_asked = self.input.config.is_self_managed && self.arguments.wait >= Goal::Api;
-        Ok(is_asked && !context.unannounced(self_managed::is_self_managed(management)).await?)
+        Ok(is_asked && !context.run_without_a_step(self_managed::is_self_managed(management)).await?)
     }
 
     /// The providers' pods need Ready nodes.
@@ -112,7 +112,7 @@ impl<'a> Request<'a> {
             let prepare = Provision::prepare(management, &self.input.manifests, self.addons, hosts, goal);
             let mut provision = context.engine.perform(Provision::checking_step(), prepare).await?;
             if context.cannot_get_consent() {
-                provision.keep_containers();
+                provision.keep_namespaces_and_crds();
             }
             self.fleet.iter().for_each(|fleet| provision.join_fleet(fleet));
             let deletions = provision.plan().deletions();
@@ -121,7 +121,7 @@ impl<'a> Request<'a> {
                 report::info(format!("Taking over from Helm changes this:\n{diff}"));
             }
             context.approve(&subject, &deletions, Ask::ForData, reply).await?;
-            if context.mode == Mode::Preview || !context.is_overtaken(provision.is_overtaken()).await? {
+            if context.mode == Mode::Preview || !context.plan_is_stale(provision.plan_is_stale()).await? {
                 return Ok(provision);
             }
         }
@@ -135,7 +135,9 @@ impl<'a> Request<'a> {
             let differences = context.check("Compare the objects", provision.differences()).await?;
             let replaced = match management.presence {
                 Presence::Absent => Vec::new(),
-                _ => context.unannounced(replaced(management.client(), &management.cluster, &differences)).await?,
+                _ => {
+                    context.run_without_a_step(replaced(management.client(), &management.cluster, &differences)).await?
+                }
             };
             reply.field("replacedMachines", replaced.iter().map(|(_, count)| count).sum::<u64>());
             for (group, count) in replaced {
@@ -147,7 +149,9 @@ impl<'a> Request<'a> {
         let mut plan = Plan::listing(opening.into_iter().chain([Provision::checking_step()]));
         plan.append(provision.plan());
         plan.append(Plan::listing([Provision::saving_step()]));
-        plan.append(Plan::listing(pivot::steps_into_itself().into_iter().filter(|_| pivots)));
+        if pivots {
+            plan.append(Plan::listing(pivot::steps_into_itself()));
+        }
         reply.field("management", &management.metadata.management);
         reply.plan(&Vec::from_iter(plan.steps().cloned()));
         Ok(())
@@ -172,7 +176,7 @@ impl<'a> Request<'a> {
             |metadata: Metadata| metadata.management.kind == PlaneKind::Embedded && metadata.state.is_none();
         if management.runs_providers
             && management.assets.is_locked()
-            && management.assets.living().is_some_and(is_only_here)
+            && management.assets.metadata_unless_destroyed().is_some_and(is_only_here)
         {
             let dir = management.assets.shown.display();
             report::warn(format!(
@@ -204,7 +208,7 @@ impl<'a> Request<'a> {
             return Box::pin(self.carry_out(management, Goal::Nodes, facts, context, &mut Reply::default())).await;
         }
         if self.input.config.is_self_managed && self.arguments.wait >= Goal::Api {
-            pivot::recognise(management, context).await?;
+            pivot::mark_as_self_managed(management, context).await?;
             pivot::renew_certificates(management, context).await?;
         }
         Ok(())
@@ -219,14 +223,15 @@ impl<'a> Request<'a> {
         reply: &mut Reply,
     ) -> Result<()> {
         let provision = self.prepare(management, goal, context, reply).await?;
-        let outcome = hosts::beside(provision.hosts(), context, context.engine.run(provision.plan())).await;
+        let outcome =
+            hosts::with_ssh_controller(provision.hosts(), context, context.engine.run(provision.plan())).await;
         match provision.save(&context.engine).await {
             Ok(saved) => *facts = saved,
             Err(error) if outcome.is_ok() => return Err(error),
             Err(error) => report::warn(format!("the objects were not saved: {}", first_line(&error))),
         }
         outcome?;
-        let remains = context.unannounced(provision.remains()).await?;
+        let remains = context.run_without_a_step(provision.remains()).await?;
         if !remains.is_empty() {
             let items = Vec::from_iter(remains.iter().map(ToString::to_string));
             report::warn(format!("the file no longer asks for these, and they remain:{}", indented(&items)));
@@ -298,13 +303,11 @@ fn verdict(management: &Management, goal: Goal, engine: &Engine) -> String {
     };
     let mut verdict = format!("{reached}{}.", if engine.changed_anything() { "" } else { "; nothing had to change" });
     if goal >= Goal::Api {
-        let fetched = management
-            .metadata
-            .programs
-            .as_ref()
-            .and_then(|programs| programs.kubectl())
-            .filter(|_| which::which("kubectl").is_err());
-        let kubectl = fetched.unwrap_or_else(|| "kubectl".into());
+        let fetched = management.metadata.programs.as_ref().and_then(|programs| programs.kubectl());
+        let kubectl = match fetched {
+            Some(fetched) if which::which("kubectl").is_err() => fetched,
+            _ => "kubectl".into(),
+        };
         verdict += &format!(
             " To use it:\n  {} --kubeconfig {} get namespaces",
             kubectl.display(),

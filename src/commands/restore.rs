@@ -14,7 +14,7 @@ use crate::{
     exit::Exit,
     health::Health,
     k8s::{Cause, Change, Client},
-    management::{Choice, Management, OpenFor, Plane, PlaneKind, RequiredProviders},
+    management::{Management, OpenFor, Plane, PlaneKind, PlaneSelection, RequiredProviders},
     manifest::{Object, ObjectId},
     plan::{Mode, Plan, Step, Target},
     platforms::{local, ssh::api::SSH_MACHINE},
@@ -51,7 +51,7 @@ pub async fn run(arguments: &BackupRestore, context: &Context<'_>, reply: &mut R
         if restore.backup.objects.is_empty() && !restore.backup.index.snapshots.is_empty() {
             return Err(Exit::Usage.error("this is a backup of a local cluster; say which with -f FILE or --dir DIR"));
         }
-        let plane = context.home_of_providers().await?;
+        let plane = context.plane_for_provider_changes().await?;
         let verdict = restore.objects_onto(&plane, None, reply).await?;
         reply.summary(verdict);
         // One cluster's failure must not keep the others down.
@@ -67,7 +67,7 @@ pub async fn run(arguments: &BackupRestore, context: &Context<'_>, reply: &mut R
             Exit::Invalid.error(format!("{place} has no {}; `ctl backup verify` lists its clusters", choice.cluster))
         );
     }
-    if choice.assets.living().is_some_and(|metadata| metadata.pivot.is_some()) {
+    if choice.assets.metadata_unless_destroyed().is_some_and(|metadata| metadata.pivot.is_some()) {
         return Err(
             Exit::Invalid.error("the cluster's pivot is unfinished; run `ctl provision`, or choose another --dir")
         );
@@ -86,7 +86,7 @@ impl Restore<'_> {
         }
         let look = async {
             self.backup.index.origin.ensure_it_is_gone(target).await?;
-            Exit::Invalid.unless_none("nothing was restored", &self.backup.managing_themselves(clusters).await)
+            Exit::Invalid.fail_if_any("nothing was restored", &self.backup.managing_themselves(clusters).await)
         };
         self.context.check("Look for the original", look).await
     }
@@ -94,7 +94,9 @@ impl Restore<'_> {
     async fn missing_from(&self, target: Option<&Client>, only: Option<&ObjectId>) -> Result<SavedObjects> {
         let find = async {
             let saved = SavedObjects::missing_from(target, self.backup.objects.clone(), only).await?;
-            if let Some(target) = target.filter(|_| !saved.clusters().is_empty()) {
+            if let Some(target) = target
+                && !saved.clusters().is_empty()
+            {
                 saved.check_secrets(target).await?;
             }
             Ok(saved)
@@ -105,7 +107,7 @@ impl Restore<'_> {
     /// On a management cluster. Returns the verdict.
     async fn objects_onto(&self, plane: &Plane, only: Option<&ObjectId>, reply: &mut Reply) -> Result<String> {
         let context = self.context;
-        let client = &plane.client.sibling();
+        let client = &plane.client.without_lock();
         let saved = self.missing_from(Some(client), only).await?;
         if saved.clusters().is_empty() && !self.backup.clusters().is_empty() {
             reply.field("changed", false);
@@ -127,7 +129,7 @@ impl Restore<'_> {
             return self.carry_out(saved.plan(client), &saved, reply).await;
         }
         let sources = context.sources().await?;
-        let plane = &plane.through(client);
+        let plane = &plane.with_client(client);
         context.guard(client, providers::lock(client, &context.lock_options)).await?;
         let selection = init::select_like(&self.backup.index.providers, plane, &sources, context).await?;
         let entries = Vec::from_iter(selection.entries().cloned());
@@ -153,7 +155,7 @@ impl Restore<'_> {
     }
 
     /// Returns the plane, and the verdict.
-    async fn objects_of(&self, choice: &Choice, reply: &mut Reply) -> Result<(Rc<Management>, String)> {
+    async fn objects_of(&self, choice: &PlaneSelection, reply: &mut Reply) -> Result<(Rc<Management>, String)> {
         let context = self.context;
         let cluster = Some(&choice.cluster);
         if choice.kind == PlaneKind::Cluster {
@@ -187,9 +189,9 @@ impl Restore<'_> {
     }
 
     /// Whether the plane that is meant is the cluster itself, which cannot be asked while its etcd is down.
-    async fn is_for_itself(&self, choice: &Choice) -> Result<bool> {
+    async fn is_for_itself(&self, choice: &PlaneSelection) -> Result<bool> {
         let kubeconfig = &self.context.connector.choice;
-        Ok(match choice.assets.living() {
+        Ok(match choice.assets.metadata_unless_destroyed() {
             _ if choice.kind == PlaneKind::Embedded
                 || self.backup.index.self_managed.as_ref() != Some(&choice.cluster) =>
             {
@@ -203,7 +205,7 @@ impl Restore<'_> {
         })
     }
 
-    async fn cluster(&self, choice: &Choice, reply: &mut Reply) -> Result<()> {
+    async fn cluster(&self, choice: &PlaneSelection, reply: &mut Reply) -> Result<()> {
         let context = self.context;
         let backup = &self.backup;
         let cluster = &choice.cluster;
@@ -230,8 +232,9 @@ impl Restore<'_> {
         }
         // Its snapshot has Cluster API in it, or lacks what is there now. Either way two planes, or none, would own it.
         let has_pivoted = backup.index.self_managed.as_ref() == Some(cluster) || management.metadata.management.is_self;
-        let machines = context.unannounced(hosts::machines(&management)).await?;
-        let Some(snapshot) = snapshot.filter(|_| !has_pivoted && !machines.is_empty()) else {
+        let machines = context.run_without_a_step(hosts::machines(&management)).await?;
+        let snapshot = if has_pivoted || machines.is_empty() { None } else { snapshot };
+        let Some(snapshot) = snapshot else {
             let lack = "the backup has no etcd snapshot of the cluster from its time on this plane";
             if self.arguments.roll_back {
                 return Err(Exit::Invalid.error(format!("--roll-back: {lack}")));
@@ -257,7 +260,7 @@ impl Restore<'_> {
             let kubeconfig = client.get(&id).await?.and_then(|secret| secret.secret_text("value"));
             Workload::connect(&kubeconfig.with_context(|| format!("there is no kubeconfig in {id}"))?, &id).await
         };
-        let workload = context.unannounced(connect).await?;
+        let workload = context.run_without_a_step(connect).await?;
         self.recover(choice, [management.client(), &workload.client], &machines, snapshot, reply).await
     }
 
@@ -299,7 +302,7 @@ impl Restore<'_> {
 
     async fn recover(
         &self,
-        choice: &Choice,
+        choice: &PlaneSelection,
         [management, workload]: [&Client; 2],
         machines: &[Object],
         snapshot: &Snapshot,
@@ -333,14 +336,14 @@ impl Restore<'_> {
         context.carry_out(plan, &verdict, reply).await
     }
 
-    async fn local(&self, choice: &Choice, reply: &mut Reply) -> Result<()> {
+    async fn local(&self, choice: &PlaneSelection, reply: &mut Reply) -> Result<()> {
         let context = self.context;
         let cluster = &choice.cluster;
-        let snapshot =
-            self.backup.snapshots.get(cluster).filter(|_| choice.platform == LOCAL && self.backup.objects.is_empty());
+        let are_both_local = choice.platform == LOCAL && self.backup.objects.is_empty();
+        let snapshot = if are_both_local { self.backup.snapshots.get(cluster) } else { None };
         let snapshot = snapshot
             .ok_or_else(|| Exit::Invalid.error("only one of the backup and the cluster is of platform local"))?;
-        let Some(programs) = choice.assets.living().and_then(|metadata| metadata.programs) else {
+        let Some(programs) = choice.assets.metadata_unless_destroyed().and_then(|metadata| metadata.programs) else {
             return Err(
                 Exit::Invalid.error("the cluster is gone; provision it anew, and then restore with --roll-back")
             );
@@ -355,7 +358,7 @@ impl Restore<'_> {
             let kubeconfig = crate::files::read_text(&choice.assets.kubeconfig())?;
             Workload::connect(&kubeconfig, &capi::kubeconfig_secret(cluster)).await
         };
-        let workload = context.unannounced(read).await?;
+        let workload = context.run_without_a_step(read).await?;
         let folder = choice.assets.local();
         let quorum = etcd::quorum(async || local::recovery::member_states(&folder).await);
         if !self.is_due(&workload.client, quorum, "`ctl provision` starts what is stopped", reply).await? {

@@ -35,7 +35,9 @@ impl HostedRestore<'_> {
             return if self.roll_back { Err(Exit::Invalid.error(problem)) } else { Ok(None) };
         };
         live.ensure_it_is_settled()?;
-        if let Some(datastore) = self.datastore.filter(|_| !live.is_initialized()) {
+        if let Some(datastore) = self.datastore
+            && !live.is_initialized()
+        {
             live.spec.settings.datastore = datastore.clone();
         }
         if !self.roll_back && live.is_in_datastore().await? && !live.is_to_relist() {
@@ -45,7 +47,7 @@ impl HostedRestore<'_> {
             return Err(Exit::Invalid.error(format!("the cluster is hibernated; run `ctl wake {name}` first")));
         }
         let consequence = format!("the data of cluster {name} was not restored; restore it with -f and its file");
-        Exit::Invalid.unless_none(&consequence, &live.datastore_problems(client).await?)?;
+        Exit::Invalid.fail_if_any(&consequence, &live.datastore_problems(client).await?)?;
         Ok(Some(live))
     }
 
@@ -53,7 +55,9 @@ impl HostedRestore<'_> {
     pub async fn run(&self, client: &Client, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
         let cluster = self.cluster;
         let name = &self.cluster.name;
-        if context.mode == Mode::Preview && context.unannounced(ControlPlane::find(client, cluster)).await?.is_none() {
+        if context.mode == Mode::Preview
+            && context.run_without_a_step(ControlPlane::find(client, cluster)).await?.is_none()
+        {
             reply.data(format!("Then the keys of cluster {name} go into its datastore.\n"));
             return Ok(());
         }
@@ -64,7 +68,7 @@ impl HostedRestore<'_> {
         let keys = self.backup.snapshots.get(cluster);
         let keys = keys
             .ok_or_else(|| Exit::Invalid.error(format!("the backup lacks the data of cluster {name}; use another")))?;
-        let has_data = context.unannounced(live.is_in_datastore()).await?;
+        let has_data = context.run_without_a_step(live.is_in_datastore()).await?;
         let later_writes = (has_data && self.roll_back).then(|| data_deletion(cluster, self.backup.index.created));
 
         let limited = |step: Step| step.limit(None, Wait::Api.default_limit(), "--timeout");
@@ -91,7 +95,7 @@ impl HostedRestore<'_> {
 
     /// For one of several clusters.
     pub async fn run_locked(&self, plane: &Client, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-        let client = plane.sibling();
+        let client = plane.without_lock();
         context.guard(&client, Lock::for_cluster(&client, self.cluster, &context.lock_options)).await?;
         self.run(&client, context, reply).await
     }

@@ -25,7 +25,7 @@ fn plan_rollout<'p>(plan: &mut Plan<'p>, stage: &str, management: &'p Management
     plan.then(step.limit(None, Wait::Api.default_limit(), "--timeout"), async {
         Reconciler::new(management.client(), &management.cluster, Renew::LeavesWhenDue).run().await
     });
-    if management.assets.living().is_some() {
+    if management.assets.metadata_unless_destroyed().is_some() {
         let save = Step::new(stage, "Save the cluster's kubeconfig").on(Target::Host);
         plan.then(save, snapshot::save_kubeconfig(management));
     }
@@ -36,7 +36,7 @@ pub async fn run(arguments: &RotateCa, context: &Context<'_>, reply: &mut Reply)
     let management = context.open(&choice, OpenFor::Changing).await?;
     context.take_lock(management.client()).await?;
     let read = async {
-        let live = ControlPlane::behind(management.client(), &choice.cluster, None).await?;
+        let live = ControlPlane::of_cluster(management.client(), &choice.cluster, None).await?;
         let live =
             live.ok_or_else(|| Exit::Invalid.error(format!("{} has no hosted control plane", choice.cluster)))?;
         live.ensure_ca_can_rotate().await.map(|()| live)
@@ -55,7 +55,7 @@ pub async fn run(arguments: &RotateCa, context: &Context<'_>, reply: &mut Reply)
                    restart the pods, and hand out new kubeconfigs. Then run this again with --finish.";
     context.carry_out(plan, verdict, reply).await?;
     if context.mode == Mode::Run {
-        let script = context.unannounced(live.node_script()).await?;
+        let script = context.run_without_a_step(live.node_script()).await?;
         // Standard output must be the script alone.
         reply.drop_summary();
         report::info(verdict);
@@ -66,14 +66,15 @@ pub async fn run(arguments: &RotateCa, context: &Context<'_>, reply: &mut Reply)
 }
 
 async fn finish(live: &ControlPlane, management: &Management, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let rotation = context.unannounced(live.rotation()).await?;
+    let rotation = context.run_without_a_step(live.rotation()).await?;
     let mut plan = Plan::default();
     if let Some(rotation) = &rotation {
-        let laggards = context.check("Check the nodes and pods", live.laggards(rotation)).await?;
+        let users_of_old_ca = context.check("Check the nodes and pods", live.users_of_old_ca(rotation)).await?;
         let problem = |node| format!("node {node} rests on the old CA; replace it, or run the script on it");
-        Exit::Invalid.unless_none("the old CA stays trusted", &Vec::from_iter(laggards.nodes.iter().map(problem)))?;
-        if !laggards.pods.is_empty() {
-            let pods = report::some_of(&laggards.pods, ", ");
+        Exit::Invalid
+            .fail_if_any("the old CA stays trusted", &Vec::from_iter(users_of_old_ca.nodes.iter().map(problem)))?;
+        if !users_of_old_ca.pods.is_empty() {
+            let pods = report::some_of(&users_of_old_ca.pods, ", ");
             report::warn(format!("these pods are older than the new CA; restart those that use the API: {pods}"));
         }
         plan.then(Step::new(FINISH, "Forget the old CA").deleting([&rotation.deletion()]), live.drop_old_ca(rotation));

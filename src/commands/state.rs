@@ -68,7 +68,7 @@ fn warn_of_note(outcome: Result<()>) {
 
 impl Sought<'_> {
     fn metadata(&self) -> Option<Metadata> {
-        self.assets.as_ref()?.living()
+        self.assets.as_ref()?.metadata_unless_destroyed()
     }
 
     fn in_file(&self) -> Option<&State> {
@@ -127,7 +127,10 @@ impl Sought<'_> {
     }
 
     fn noted(&self) -> Result<Option<BucketUrl>> {
-        let Some(note) = self.note().filter(|_| self.metadata().is_none()) else { return Ok(None) };
+        let Some(note) = self.note() else { return Ok(None) };
+        if self.metadata().is_some() {
+            return Ok(None);
+        }
         let url = note.read()?;
         if let Some(url) = &url {
             let file = note.file.display();
@@ -163,7 +166,7 @@ impl Context<'_> {
     ) -> Result<Option<PathBuf>> {
         let dir = location.dir.clone().or(name.map(Assets::default_path));
         let sought = Sought { location, name, config, assets: dir.as_deref().map(Assets::inspect).transpose()? };
-        let Some(settings) = self.unannounced(sought.settings()).await? else { return Ok(location.dir.clone()) };
+        let Some(settings) = self.run_without_a_step(sought.settings()).await? else { return Ok(location.dir.clone()) };
         let reading = step(format!("Read the state in {}", settings.url));
         if self.changes_state && self.mode == Mode::Run {
             self.lock_and_copy(&sought, &settings, reading).await.map(Some)
@@ -270,7 +273,9 @@ impl Context<'_> {
             saved.and(state.version().map_or(Ok(()), |version| state::put_away(&assets, version)))
         };
         let saved = save.await;
-        if let Some(note) = note.filter(|_| saved.is_ok()) {
+        if let Some(note) = note
+            && saved.is_ok()
+        {
             warn_of_note(if state.has_cluster().await { note.write(state.url()) } else { note.forget(state.url()) });
         }
         let aborter = self.engine.aborter();

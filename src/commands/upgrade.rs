@@ -123,7 +123,7 @@ pub async fn rollback(arguments: &Rollback, context: &Context<'_>, reply: &mut R
 /// The lock comes before the checks, since what they find must still hold when the first write is made.
 async fn open(context: &Context<'_>) -> Result<(Sources, Plane)> {
     let sources = context.sources().await?;
-    let plane = context.home_of_providers().await?;
+    let plane = context.plane_for_provider_changes().await?;
     context.guard(&plane.client, providers::lock(&plane.client, &context.lock_options)).await?;
     context.take_lock(&plane.client).await?;
     Ok((sources, plane))

@@ -45,8 +45,8 @@ async fn one(file: &Path, overrides: &Overrides, context: &Context<'_>, reply: &
     let input = Input::load(file, overrides, None, context, reply).await?;
     input.addons(context).await?;
     let Input { config, manifests, sources, .. } = input;
-    let problems = context.unannounced(async { Ok(crds::check(&config, &manifests, &sources).await) }).await?;
-    Exit::Invalid.unless_none(&format!("{} cannot be used", config.file.display()), &problems)?;
+    let problems = context.run_without_a_step(async { Ok(crds::check(&config, &manifests, &sources).await) }).await?;
+    Exit::Invalid.fail_if_any(&format!("{} cannot be used", config.file.display()), &problems)?;
     let ids = |objects: &[Object]| objects.iter().map(Object::id).collect::<Vec<_>>();
     reply.field(
         "objects",

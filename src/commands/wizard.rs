@@ -58,7 +58,7 @@ pub async fn run(arguments: &GenerateInstallConfig, context: &Context<'_>, reply
     let mut wizard =
         Wizard { sources: context.sources().await?, draft, references: Vec::new(), unanswered: Vec::new() };
     wizard.ask_all(arguments).await?;
-    Exit::Usage.unless_none("there is no terminal to ask on; pass", &wizard.unanswered)?;
+    Exit::Usage.fail_if_any("there is no terminal to ask on; pass", &wizard.unanswered)?;
 
     let mut file = wizard.draft;
     for (key, variable) in wizard.references {

@@ -159,7 +159,7 @@ fn default_folders() -> Vec<PathBuf> {
     use etcetera::BaseStrategy;
     let Ok(base) = etcetera::choose_base_strategy() else { return Vec::new() };
     // On macOS, clusterctl keeps its file under `Library/Application Support`.
-    let native = etcetera::base_strategy::choose_native_strategy().ok().filter(|_| cfg!(target_os = "macos"));
+    let native = if cfg!(target_os = "macos") { etcetera::base_strategy::choose_native_strategy().ok() } else { None };
     let folders = [base.config_dir()].into_iter().chain(native.map(|native| native.data_dir()));
     folders.map(|folder| folder.join("cluster-api")).chain([base.home_dir().join(".cluster-api")]).collect()
 }

@@ -76,7 +76,7 @@ impl Document {
 /// Fails with all of a file's problems, if it has any.
 pub fn refuse(file: impl Display, problems: &[impl Display]) -> Result<()> {
     let problems = Vec::from_iter(problems.iter().map(ToString::to_string));
-    Exit::Invalid.unless_none(&format!("{file} has {}", count(problems.len(), "problem")), &problems)
+    Exit::Invalid.fail_if_any(&format!("{file} has {}", count(problems.len(), "problem")), &problems)
 }
 
 /// A value and where it stands. Each reading method records a problem when it returns nothing.
@@ -183,7 +183,9 @@ impl<'a> Field<'a> {
         for entry in written {
             let field = self.child(&entry.value, entry.line, self.path_to(&entry.key));
             let earlier = entries.insert(entry.key.as_str(), (field.clone(), entry.merged));
-            if let Some((earlier, false)) = earlier.filter(|_| !entry.merged) {
+            if let Some((earlier, false)) = earlier
+                && !entry.merged
+            {
                 field.problem(format!("already set on line {}; remove one of the two", earlier.line));
             }
         }

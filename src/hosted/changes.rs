@@ -84,9 +84,9 @@ impl ControlPlane {
         // An unfinished move may count on the data where it is.
         self.ensure_it_is_settled()?;
         if self.is_restored()
-            && let Some(twin) = self.twin().await?
+            && let Some(copy) = self.other_with_same_data().await?
         {
-            return refuse(format!("a migration would take the data from {twin} too; destroy the copy"));
+            return refuse(format!("a migration would take the data from {copy} too; destroy the copy"));
         }
         let secret = to.secret.as_ref().and_then(|name| supplied(&ObjectId::secret(self.object.namespace(), name)));
         let target = match secret.and_then(|secret| Client::update_for(&secret, None)) {

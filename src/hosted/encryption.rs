@@ -13,7 +13,7 @@ impl ControlPlane {
     /// Which of the Secret's keys the pods use, if any, and whether all of them do.
     async fn key_in_use(&self) -> Result<(Option<String>, bool)> {
         let Some(deployment) = self.client.get(&self.deployment_id()).await? else {
-            let of_spec = self.spec.settings.encryption.filter(|_| self.has_data());
+            let of_spec = if self.has_data() { self.spec.settings.encryption } else { None };
             return Ok((of_spec.map(|mode| mode.secret_key().into()), false));
         };
         let flag = format!("--encryption-provider-config={}/{ENCRYPTION}/", super::deployment::PKI);

@@ -41,8 +41,8 @@ impl ControlPlane {
         let name = self.object.name();
         let mut port = json!({"name": "https", "protocol": "TCP", "port": API_PORT, "targetPort": API_PORT});
         // Its nodes know a copy from another management cluster by the port that the original was given.
-        let inherited = Endpoint::of(&self.object)
-            .filter(|_| self.is_restored() && settings.kind == ServiceType::NodePort && settings.ingress.is_none());
+        let inherits = self.is_restored() && settings.kind == ServiceType::NodePort && settings.ingress.is_none();
+        let inherited = if inherits { Endpoint::of(&self.object) } else { None };
         if let Some(chosen) = settings.port.or(inherited.map(|endpoint| endpoint.port)) {
             port[if settings.kind == ServiceType::NodePort { "nodePort" } else { "port" }] = chosen.into();
         }

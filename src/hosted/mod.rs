@@ -80,7 +80,7 @@ impl ControlPlane {
     }
 
     /// Asks for one only if the live Cluster refers to it or does not exist, as a user need have no right to the kind.
-    pub async fn behind(client: &Client, id: &ObjectId, cluster: Option<&Object>) -> Result<Option<Self>> {
+    pub async fn of_cluster(client: &Client, id: &ObjectId, cluster: Option<&Object>) -> Result<Option<Self>> {
         let found = match cluster {
             Some(cluster) if !is_hosted(cluster) => None,
             Some(_) => Self::find(client, id).await?,

@@ -133,7 +133,9 @@ impl<'a> Reconciler<'a> {
         let mut change = Change::None;
         let shared = Shared::new(self.client, live.location());
         let mut asked = live.spec.settings.datastore.clone();
-        if let Some(changes) = self.changes.as_ref().filter(|_| !live.location().is_external()) {
+        if let Some(changes) = self.changes.as_ref()
+            && !live.location().is_external()
+        {
             shared.deploy_if_missing(&live.spec).await?;
             if let Some(image) = &changes.safer_image {
                 shared.try_out(image).await?;

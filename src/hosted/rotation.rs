@@ -35,7 +35,7 @@ pub struct Rotation {
 
 /// What still rests on the old CA.
 #[derive(Default)]
-pub struct Laggards {
+pub struct UsersOfOldCa {
     pub nodes: Vec<String>,
     pub pods: Vec<String>,
 }
@@ -136,7 +136,7 @@ impl ControlPlane {
         Ok(include_str!("../../templates/hosted/renew-node.sh").replacen("# SETTINGS\n", &settings, 1))
     }
 
-    pub async fn laggards(&self, rotation: &Rotation) -> Result<Laggards> {
+    pub async fn users_of_old_ca(&self, rotation: &Rotation) -> Result<UsersOfOldCa> {
         let Some(since) = rotation.joins_since() else {
             return Err(Exit::Invalid.error("the new CA does not sign yet; run the command without --finish first"));
         };
@@ -148,7 +148,7 @@ impl ControlPlane {
         let rotated = self.ca_secret().await?.annotation(ROTATED).and_then(|time| time.parse().ok());
         let is_stale =
             |pod: &&Object| pod.created() < rotated && pod.text("/status/phase") == "Running" && !pod.is_deleting();
-        Ok(Laggards {
+        Ok(UsersOfOldCa {
             nodes: nodes.iter().filter(is_old).map(|node| node.name().into()).collect(),
             pods: pods.iter().filter(is_stale).map(|pod| format!("{}/{}", pod.namespace(), pod.name())).collect(),
         })

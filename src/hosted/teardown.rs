@@ -13,7 +13,7 @@ use crate::{
 /// Fails, before anything is deleted, if [`release`] could not tell whether another control plane uses the data.
 pub async fn check_removal(hosted: &ControlPlane) -> Result<()> {
     if hosted.is_restored() {
-        hosted.twin().await?;
+        hosted.other_with_same_data().await?;
     }
     Ok(())
 }
@@ -46,8 +46,8 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
     let Some(object) = view.until(once_deleted).await? else { return Ok(Change::None) };
     let doomed = ControlPlane::new(client, object)?;
     if doomed.object.annotation(TENANT).is_some() {
-        match doomed.twin().await? {
-            Some(twin) => report::warn(format!("keeping its data, which {twin} uses too")),
+        match doomed.other_with_same_data().await? {
+            Some(copy) => report::warn(format!("keeping its data, which {copy} uses too")),
             None => doomed.evict().await?,
         }
     }

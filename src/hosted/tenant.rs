@@ -140,7 +140,7 @@ impl ControlPlane {
     }
 
     /// Makes a token, and returns once `kubeadm join` can use it.
-    pub async fn invite(&self, lifetime: Duration) -> Result<JoinToken> {
+    pub async fn create_join_token(&self, lifetime: Duration) -> Result<JoinToken> {
         let tenant = self.connect().await?;
         let token = Token::generate(lifetime)?;
         tenant.client.create(&token.to_secret()).await?;

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     emptiness::is_empty,
     owner::{ADDON_MARK, CLUSTER_MARK, CONTROL_PLANE_LABEL, CREATED, Owner, PLANE_LABEL, PROVIDER_LABEL, ReleaseId},
-    prune::{Until, await_container, blocker, prune, remove_empty},
+    prune::{Until, blocker, prune, remove_empty, wait_for_namespace_or_crd},
     record::{Details, Record},
     storing::fits_in_a_record,
 };
@@ -132,7 +132,8 @@ impl Inventory {
 
     /// Adds the fields in which `wanted` has a secret. Those of a Secret are never shown anyway.
     fn note_secret_fields(&mut self, wanted: &Object) {
-        let entry = self.entries.get_mut(&wanted.id()).filter(|_| !wanted.is("", "Secret") && !wanted.is_crd());
+        let entry =
+            if !wanted.is("", "Secret") && !wanted.is_crd() { self.entries.get_mut(&wanted.id()) } else { None };
         let Some(entry) = entry else { return };
         entry.secret_fields.extend(secrets::fields_in(wanted));
     }

@@ -45,7 +45,7 @@ pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Res
     let mut change = Change::None;
     for deletion in deletions {
         match deletion.object.as_ref().zip(deletion.uid.as_deref()) {
-            Some((id, _)) if id.is_container() => containers.push(deletion.clone()),
+            Some((id, _)) if id.is_namespace_or_crd() => containers.push(deletion.clone()),
             Some((id, uid)) => turns.entry(turn(id)).or_default().push((id, uid)),
             None => {}
         }
@@ -70,7 +70,7 @@ pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Res
     for container in remove_empty(client, &containers, deletions).await? {
         change = Change::Made;
         if until != Until::Requested {
-            await_container(client, &container).await?;
+            wait_for_namespace_or_crd(client, &container).await?;
         }
     }
     Ok(change)
@@ -98,7 +98,7 @@ pub async fn remove_empty(client: &Client, containers: &[Deletion], planned: &[D
     Ok(deleted)
 }
 
-pub async fn await_container(client: &Client, container: &Deletion) -> Result<()> {
+pub async fn wait_for_namespace_or_crd(client: &Client, container: &Deletion) -> Result<()> {
     let Some(id) = &container.object else { return Ok(()) };
     let left = |seen: &Snapshot| seen.get(id).filter(|live| container.is_of(live)).map(blocker);
     let gone = client.until_clear([Query::one(id)], left);

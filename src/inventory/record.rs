@@ -106,7 +106,10 @@ impl<T: Details> Record<T> {
         let written_for = document.cluster.or_else(|| document.objects.iter().map(|it| &it.id).find(is_root).cloned());
         record.edit_inventory(|inventory| {
             // A record that was restored into another namespace speaks of the copies there, and not of the originals.
-            let origin = written_for.filter(|_| matches!(inventory.owner, Owner::Cluster(_))).map(|it| it.namespace);
+            let origin = match inventory.owner {
+                Owner::Cluster(_) => written_for.map(|cluster| cluster.namespace),
+                _ => None,
+            };
             let here = |id: ObjectId| match origin.as_ref() == Some(&id.namespace) {
                 true => ObjectId { namespace: config_map.namespace().into(), ..id },
                 false => id,
@@ -288,7 +291,7 @@ impl<T: Details> Record<T> {
             // Somebody may have created or deleted it since the plan was made.
             if adopted != Some(live.as_ref().map(|live| live.uid().to_owned())) {
                 let conflicts = self.adopt(&[(object, live.as_ref())], |_| false).await?;
-                Exit::Invalid.unless_none("an object has changed hands meanwhile", &conflicts)?;
+                Exit::Invalid.fail_if_any("an object has changed hands meanwhile", &conflicts)?;
                 self.save().await?;
             }
             let is_borrowed = self.inventory().borrowed.contains(&id);

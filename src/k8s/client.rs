@@ -155,18 +155,18 @@ impl Client {
     }
 
     /// A client for the same cluster with no guard.
-    pub fn sibling(&self) -> Self {
+    pub fn without_lock(&self) -> Self {
         Self(self.relative().into())
     }
 
-    /// A sibling with its own share of requests in flight.
-    pub(super) fn twin(&self) -> Self {
+    /// Like [`Self::without_lock`], with its own share of requests in flight.
+    pub(super) fn with_own_queue(&self) -> Self {
         Self(Shared { in_flight: Semaphore::new(AT_ONCE).into(), feeds: None, ..self.relative() }.into())
     }
 
-    /// A twin that gives up on a stalled connection early.
-    pub(super) fn hasty(&self) -> Self {
-        Self(Shared { first_limit: Duration::from_secs(5).into(), ..self.twin().relative() }.into())
+    /// Like [`Self::with_own_queue`], and gives up on a stalled connection early.
+    pub(super) fn with_short_timeout(&self) -> Self {
+        Self(Shared { first_limit: Duration::from_secs(5).into(), ..self.with_own_queue().relative() }.into())
     }
 
     /// Its siblings share their watches.
@@ -206,7 +206,7 @@ impl Client {
 
     /// A further lock for the same run. `None` if this client has no guard.
     pub fn second_lock(&self, namespace: &str, name: &str) -> Option<Lock> {
-        self.0.guard.get().map(|lock| lock.beside(namespace, name))
+        self.0.guard.get().map(|lock| lock.for_shared_object(namespace, name))
     }
 
     pub async fn release_lock(&self) {

@@ -94,12 +94,14 @@ fn mask(old: Option<&mut Value>, new: Option<&mut Value>) {
             let mut texts = BTreeSet::new();
             new.iter_mut().for_each(|item| edit_texts(item, |text| _ = texts.insert(text.clone())));
             let has_secret = texts.iter().any(|text| secrets::is_in(text));
-            for item in old.iter_mut().filter(|_| has_secret) {
-                edit_texts(item, |text| {
-                    if !texts.contains(text) {
-                        *text = secrets::MASK.into()
-                    }
-                });
+            if has_secret {
+                for item in old.iter_mut() {
+                    edit_texts(item, |text| {
+                        if !texts.contains(text) {
+                            *text = secrets::MASK.into()
+                        }
+                    });
+                }
             }
             (0..old.len().max(new.len())).for_each(|index| mask(old.get_mut(index), new.get_mut(index)));
         }

@@ -95,7 +95,7 @@ impl Feeds {
         let first = client.send_once(&scope.clone().metadata_only().request("list", resource, "limit=1")).await?;
         let version = first["metadata"]["resourceVersion"].as_str().unwrap_or_default().to_owned();
         let (sender, events) = broadcast::channel(BACKLOG);
-        let client = client.twin();
+        let client = client.with_own_queue();
         let resource = resource.clone();
         *slot = Some(sender.downgrade());
         tokio::spawn(async move {

@@ -49,7 +49,7 @@ impl KubeconfigChoice {
     pub async fn load(&self) -> Result<Access> {
         let files = self.files();
         if files.is_empty() {
-            let in_cluster = kube::Config::incluster().ok().filter(|_| self.context.is_none());
+            let in_cluster = if self.context.is_none() { kube::Config::incluster().ok() } else { None };
             let missing = || Exit::Management.error("no kubeconfig was found; pass --kubeconfig, or set KUBECONFIG");
             return Ok(Access {
                 config: in_cluster.ok_or_else(missing)?,
@@ -113,7 +113,7 @@ pub(super) fn of(config: &kube::Config) -> Value {
     let pem = |der: &Vec<u8>| {
         format!("-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n", BASE64_STANDARD.encode(der))
     };
-    let authority = config.root_cert.as_ref().filter(|_| !config.accept_invalid_certs);
+    let authority = if config.accept_invalid_certs { None } else { config.root_cert.as_ref() };
     let cluster = json!({
         "server": config.cluster_url.to_string(),
         "certificate-authority-data": authority.map(|all| BASE64_STANDARD.encode(all.iter().map(pem).collect::<String>())),

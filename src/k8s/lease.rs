@@ -43,7 +43,7 @@ pub struct LockOptions {
 }
 
 pub struct Lock {
-    /// A twin, so that a renewal never queues behind our other requests.
+    /// With its own queue, so that a renewal never queues behind our other requests.
     client: Client,
     id: ObjectId,
     options: LockOptions,
@@ -65,7 +65,7 @@ fn now() -> String {
 }
 
 /// Who else holds a Lease, if anybody alive does.
-fn rival(lease: &Object) -> Option<String> {
+fn other_holder(lease: &Object) -> Option<String> {
     let spec = lease.parse::<Lease>().ok()?.spec?;
     let renewed = spec.renew_time?.0;
     let process = lease.annotation(PROCESS).unwrap_or_default();
@@ -79,7 +79,13 @@ fn rival(lease: &Object) -> Option<String> {
 impl Lock {
     pub fn new(client: &Client, namespace: &str, name: &str, options: &LockOptions) -> Self {
         let id = ObjectId::new(GROUP, "Lease", namespace, name);
-        Self { client: client.hasty(), id, options: options.clone(), namespace: None, state: State::Free.into() }
+        Self {
+            client: client.with_short_timeout(),
+            id,
+            options: options.clone(),
+            namespace: None,
+            state: State::Free.into(),
+        }
     }
 
     /// Held by whatever changes a cluster's objects.
@@ -88,7 +94,7 @@ impl Lock {
     }
 
     /// For something that many clusters share, so it waits for as long as another run needs.
-    pub(super) fn beside(&self, namespace: &str, name: &str) -> Self {
+    pub(super) fn for_shared_object(&self, namespace: &str, name: &str) -> Self {
         let options = LockOptions { patience: Duration::from_hours(1), ..self.options.clone() };
         Self::new(&self.client, namespace, name, &options)
     }
@@ -103,21 +109,22 @@ impl Lock {
 
     /// Waits until nobody holds the lock, and writes nothing.
     pub async fn until_free(&self) -> Result<(), ApiError> {
-        match self.vacancy(Instant::now() + self.options.patience).await {
+        match self.wait_until_free(Instant::now() + self.options.patience).await {
             Err(error) if error.cause != Cause::Access => Err(error),
             _ => Ok(()),
         }
     }
 
-    async fn vacancy(&self, deadline: Instant) -> Result<Option<Object>, ApiError> {
+    async fn wait_until_free(&self, deadline: Instant) -> Result<Option<Object>, ApiError> {
         loop {
             let lease = self.client.get_like(&self.blank()).await?;
-            let Some(rival) = lease.as_ref().and_then(rival) else { return Ok(lease) };
+            let Some(other_holder) = lease.as_ref().and_then(other_holder) else { return Ok(lease) };
             if Instant::now() >= deadline {
-                let message = format!("another ctl holds it: {rival}; wait for that run, or pass --lock-timeout");
+                let message =
+                    format!("another ctl holds it: {other_holder}; wait for that run, or pass --lock-timeout");
                 return Err(ApiError::new(Cause::Locked, &format!("take {}", self.id), message));
             }
-            report::pending(format!("{} is held by {rival}", self.id));
+            report::pending(format!("{} is held by {other_holder}", self.id));
             sleep(LOOK_EVERY).await;
         }
     }
@@ -158,7 +165,7 @@ impl Lock {
     async fn take(&self) -> Result<Object, ApiError> {
         let deadline = Instant::now() + self.options.patience;
         loop {
-            let earlier = self.vacancy(deadline).await?;
+            let earlier = self.wait_until_free(deadline).await?;
             let mut lease = self.blank();
             lease.set_annotation(PROCESS, &identity::own());
             let holder = format!("`{}` as {}", self.options.purpose, identity::describe());

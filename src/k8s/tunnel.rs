@@ -40,7 +40,7 @@ impl Client {
         self.forward(&pods, port).await?.abort();
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let address = listener.local_addr()?;
-        let client = self.twin();
+        let client = self.with_own_queue();
         let mut task = JoinSet::new();
         task.spawn(async move {
             let mut relays = JoinSet::new();

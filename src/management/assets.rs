@@ -154,11 +154,11 @@ impl Assets {
     }
 
     /// The directories in a folder whose clusters have not been destroyed.
-    pub fn living_in(folder: &Path) -> Vec<(Self, Metadata)> {
+    pub fn undestroyed_in(folder: &Path) -> Vec<(Self, Metadata)> {
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
         let inspect = |path: PathBuf| Self::inspect(&path).map_err(|error| report::warn(format!("{error:#}"))).ok();
         let all = entries.filter_map(|entry| inspect(entry.path()));
-        all.filter_map(|assets| assets.living().map(|metadata| (assets, metadata))).collect()
+        all.filter_map(|assets| assets.metadata_unless_destroyed().map(|metadata| (assets, metadata))).collect()
     }
 
     /// Reads the directory, which need not exist, and writes nothing.
@@ -173,7 +173,7 @@ impl Assets {
     }
 
     /// The metadata of a cluster that has not been destroyed.
-    pub fn living(&self) -> Option<Metadata> {
+    pub fn metadata_unless_destroyed(&self) -> Option<Metadata> {
         self.metadata().filter(|metadata| !metadata.destroyed)
     }
 
@@ -212,10 +212,12 @@ impl Assets {
     /// Refuses a directory in which we would overwrite or delete something that is not ours.
     pub fn check_is_usable(&self) -> Result<()> {
         let foreign = [KUBECONFIG, PLANE, LOCAL].into_iter().find(|name| self.root.join(name).exists());
-        let problem = match foreign.filter(|_| self.metadata().is_none_or(|metadata| metadata.cleared)) {
+        let problem = match foreign {
             _ if self.root.is_file() => "is a file".into(),
-            Some(name) => format!("holds {name}, which ctl did not make"),
-            None => return Ok(()),
+            Some(name) if self.metadata().is_none_or(|metadata| metadata.cleared) => {
+                format!("holds {name}, which ctl did not make")
+            }
+            _ => return Ok(()),
         };
         Err(Exit::Invalid.error(format!("{} {problem}; choose another --dir", self.shown.display())))
     }
@@ -259,7 +261,7 @@ impl Assets {
         self.check_is_usable()?;
         self.lock()?;
         self.remove_abandoned_plane().await?;
-        let Some(earlier) = self.living() else {
+        let Some(earlier) = self.metadata_unless_destroyed() else {
             self.clear().await?;
             return self.store(wanted.clone());
         };

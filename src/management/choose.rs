@@ -37,7 +37,7 @@ pub enum NamespaceSource {
 }
 
 #[derive(Clone)]
-pub struct Choice {
+pub struct PlaneSelection {
     pub cluster: ObjectId,
     pub namespace_source: NamespaceSource,
     /// Empty when only the cluster's name is known.
@@ -77,11 +77,11 @@ impl Flags {
     /// For a cluster that may be new. If nothing says where it belongs, it takes the kubeconfig's cluster if there is one.
     pub fn plane_for(&self, config: &InstallConfig, assets: &Assets) -> Result<PlaneKind> {
         let usual = if self.kubeconfig.exists() { PlaneKind::Cluster } else { PlaneKind::Embedded };
-        Ok(self.plane_kind(Some(config), assets.living().as_ref())?.unwrap_or(usual))
+        Ok(self.plane_kind(Some(config), assets.metadata_unless_destroyed().as_ref())?.unwrap_or(usual))
     }
 }
 
-impl Choice {
+impl PlaneSelection {
     /// The cluster that an install-config describes, whether or not it exists.
     pub fn for_config(flags: &Flags, config: Rc<InstallConfig>) -> Result<Self> {
         let assets = flags.assets(&config.name)?;
@@ -158,7 +158,7 @@ impl Choice {
             Some(namespace) => namespace,
             None => flags.kubeconfig.default_namespace().await?,
         };
-        let platform = assets.living().map(|metadata| metadata.platform);
+        let platform = assets.metadata_unless_destroyed().map(|metadata| metadata.platform);
         let choice = Self {
             cluster: capi::cluster_id(&namespace, &name),
             namespace_source,
@@ -175,7 +175,7 @@ impl Choice {
     /// The cluster of a directory whose plane is the embedded one.
     pub async fn embedded(flags: &Flags) -> Result<Self> {
         let assets = flags.assets("")?;
-        if assets.living().is_none_or(|metadata| metadata.management.kind != PlaneKind::Embedded) {
+        if assets.metadata_unless_destroyed().is_none_or(|metadata| metadata.management.kind != PlaneKind::Embedded) {
             let dir = assets.shown.display();
             let remedy = "check --dir, or make one with `ctl plane up -f FILE`";
             return Err(Exit::Invalid.error(format!("{dir} holds no embedded plane; {remedy}")));
@@ -185,12 +185,15 @@ impl Choice {
 
     /// After a pivot, the same cluster on the plane that its directory names now.
     pub fn after_pivot(&self) -> Self {
-        Self { kind: self.assets.living().map_or(self.kind, |metadata| metadata.management.kind), ..self.clone() }
+        Self {
+            kind: self.assets.metadata_unless_destroyed().map_or(self.kind, |metadata| metadata.management.kind),
+            ..self.clone()
+        }
     }
 
     /// Whether there is a plane to open. An embedded one exists only as long as its cluster.
     pub fn has_plane(&self) -> bool {
-        self.kind == PlaneKind::Cluster || self.assets.living().is_some()
+        self.kind == PlaneKind::Cluster || self.assets.metadata_unless_destroyed().is_some()
     }
 
     pub fn unknown(&self) -> anyhow::Error {
@@ -198,7 +201,7 @@ impl Choice {
     }
 
     fn check_directory(&self) -> Result<()> {
-        let Some(recorded) = self.assets.living() else { return Ok(()) };
+        let Some(recorded) = self.assets.metadata_unless_destroyed() else { return Ok(()) };
         if (&recorded.name, &recorded.namespace) != (&self.cluster.name, &self.cluster.namespace) {
             let owner = format!("cluster {}/{}", recorded.namespace, recorded.name);
             return Err(self.refusal(&owner, "name that cluster and namespace"));
@@ -213,7 +216,7 @@ impl Choice {
 
     /// Refuses an install-config that asks the directory's cluster for what it cannot become.
     fn check_config(&self, config: &InstallConfig) -> Result<()> {
-        let Some(recorded) = self.assets.living() else { return Ok(()) };
+        let Some(recorded) = self.assets.metadata_unless_destroyed() else { return Ok(()) };
         let file = config.file.display();
         let dir = self.assets.shown.display();
         match (config.management, self.kind) {
@@ -225,7 +228,7 @@ impl Choice {
             }
             _ => {}
         }
-        let wanted = config.kubernetes_version.as_ref().filter(|_| config.is_local());
+        let wanted = if config.is_local() { config.kubernetes_version.as_ref() } else { None };
         let owner = match recorded.programs.map(|programs| programs.version) {
             _ if recorded.platform != config.platform => format!("a cluster on platform {}", recorded.platform),
             Some(running) if wanted.is_some_and(|wanted| *wanted != running) => {
@@ -244,7 +247,8 @@ impl Choice {
 
 /// The install-config that made the directory, if it is still there and still describes this cluster.
 fn recorded_config(assets: &Assets, name: &str) -> Result<Option<InstallConfig>> {
-    let file = assets.living().and_then(|metadata| metadata.install_config).filter(|file| file.is_file());
+    let file =
+        assets.metadata_unless_destroyed().and_then(|metadata| metadata.install_config).filter(|file| file.is_file());
     let config = file.map(|file| InstallConfig::load(&file, Purpose::Destroy)).transpose()?;
     Ok(config.filter(|config| config.name == name))
 }

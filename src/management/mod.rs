@@ -1,6 +1,6 @@
 //! Management planes: the kubeconfig's cluster, an isolated one on it, or the embedded one.
 //!
-//! A command makes a [`Choice`] of plane, and opens it. Workflows get the open [`Management`], whatever its kind.
+//! A command makes a [`PlaneSelection`] of plane, and opens it. Workflows get the open [`Management`], whatever its kind.
 
 pub mod assets;
 pub mod background;
@@ -21,7 +21,7 @@ use tokio::sync::Mutex;
 
 use self::assets::{Assets, Metadata, PlaneIdentity};
 pub use self::{
-    choose::{Choice, Flags, NamespaceSource},
+    choose::{Flags, NamespaceSource, PlaneSelection},
     embedded::Embedded,
     open::{OpenFor, Opener},
     plane::{Connector, Plane},
@@ -107,7 +107,7 @@ impl Management {
 
     /// Makes the directory follow its cluster to another plane, and gives up the embedded one.
     pub async fn hand_over_to(&self, target: PlaneIdentity) -> Result<()> {
-        let mut metadata = self.assets.living().unwrap_or_else(|| self.metadata.clone());
+        let mut metadata = self.assets.metadata_unless_destroyed().unwrap_or_else(|| self.metadata.clone());
         (metadata.management, metadata.programs) = (target, None);
         (metadata.pivot, metadata.has_left_itself) = (None, false);
         self.assets.store(metadata)?;

@@ -5,7 +5,8 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Result;
 
 use super::{
-    Choice, Connector, Embedded, EmbeddedProviders, Management, Plane, PlaneKind, Presence, RequiredProviders, STAGE,
+    Connector, Embedded, EmbeddedProviders, Management, Plane, PlaneKind, PlaneSelection, Presence, RequiredProviders,
+    STAGE,
     assets::{Metadata, PlaneIdentity},
     background::BackgroundPlane,
     claim_step,
@@ -48,7 +49,7 @@ pub enum OpenFor {
 }
 
 pub struct Opener<'a> {
-    pub choice: &'a Choice,
+    pub choice: &'a PlaneSelection,
     pub purpose: OpenFor,
     /// Set where the embedded plane runs upstream's providers.
     pub providers: Option<(&'a Sources, RequiredProviders)>,
@@ -60,7 +61,7 @@ pub struct Opener<'a> {
 }
 
 /// The steps that start the embedded plane, in order.
-fn embedded_steps(choice: &Choice) -> [Step; 7] {
+fn embedded_steps(choice: &PlaneSelection) -> [Step; 7] {
     let on_host = |name: &str| Step::new(STAGE, name).on(Target::Host);
     let download = |name| on_host(name).limit(None, DOWNLOAD_LIMIT, "--timeout");
     [
@@ -80,7 +81,7 @@ fn reach_step() -> Step {
 
 impl Management {
     /// For what can be said and done with only the asset directory.
-    pub fn absent(choice: &Choice) -> Result<Self> {
+    pub fn absent(choice: &PlaneSelection) -> Result<Self> {
         let identity = PlaneIdentity { kind: choice.kind, server: None, uid: None, plane: None, is_self: false };
         let mut metadata = Metadata::new(&choice.cluster, &choice.platform, identity);
         let file = choice.config.as_ref().and_then(|config| config.file.canonicalize().ok());
@@ -99,7 +100,7 @@ impl Management {
     }
 
     /// What opening the plane takes in a real run, for a dry run to print.
-    pub fn opening_steps(&self, choice: &Choice) -> Vec<Step> {
+    pub fn opening_steps(&self, choice: &PlaneSelection) -> Vec<Step> {
         if self.kind == PlaneKind::Cluster {
             return vec![reach_step()];
         }
@@ -133,7 +134,7 @@ impl Opener<'_> {
 
     async fn reach(&self, management: &mut Management) -> Result<()> {
         let choice = self.choice;
-        let recorded = choice.assets.living().map(|metadata| metadata.management);
+        let recorded = choice.assets.metadata_unless_destroyed().map(|metadata| metadata.management);
         let itself = recorded.as_ref().filter(|recorded| recorded.is_self);
         let plane = match itself {
             Some(identity) => self.connector.reach_itself(identity, &choice.assets).await?,
@@ -183,7 +184,9 @@ impl Opener<'_> {
         engine.perform(claim, assets.claim(&management.metadata)).await?;
         management.plane = engine.perform(start, self.start_plane(embedded, &programs, releases.as_ref())).await?;
         management.presence = Presence::Live;
-        if let Some(releases) = releases.filter(|_| self.purpose != OpenFor::Background) {
+        if let Some(releases) = releases
+            && self.purpose != OpenFor::Background
+        {
             let work = async {
                 if !background.is_running() {
                     super::providers::start(embedded, &releases, management.client(), self.purpose).await?;
@@ -208,9 +211,9 @@ impl Opener<'_> {
     }
 
     async fn find_programs(&self, management: &Management) -> Result<Programs> {
-        let config = management.config().filter(|_| management.is_local());
+        let config = if management.is_local() { management.config() } else { None };
         let wanted = config.and_then(|config| config.kubernetes_version.as_ref());
-        let earlier = management.assets.living().and_then(|metadata| metadata.programs);
+        let earlier = management.assets.metadata_unless_destroyed().and_then(|metadata| metadata.programs);
         let programs = Programs::obtain(wanted, earlier.as_ref(), &self.programs).await?;
         report::debug(format!("using {} and {}", programs.api_server.display(), programs.etcd.display()));
         if config.is_some_and(InstallConfig::has_local_workers) && self.purpose == OpenFor::Starting {
@@ -251,7 +254,7 @@ impl Opener<'_> {
     async fn start_copy(&self, management: &mut Management, embedded: &mut Embedded) -> Result<()> {
         let assets = &self.choice.assets;
         let background = BackgroundPlane::of(&self.choice.assets.plane());
-        if assets.living().is_none() || !embedded.has_data() {
+        if assets.metadata_unless_destroyed().is_none() || !embedded.has_data() {
             return Ok(());
         }
         management.plane = if background.is_ready() {

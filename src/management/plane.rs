@@ -57,7 +57,7 @@ impl Plane {
     }
 
     /// A client holds one lock, so work under another needs its own.
-    pub fn through(&self, client: &Client) -> Self {
+    pub fn with_client(&self, client: &Client) -> Self {
         Self { client: client.clone(), ..self.clone() }
     }
 
@@ -86,11 +86,8 @@ impl Plane {
     /// Refuses an isolated plane that was not reached through its host, where its controllers run.
     pub async fn ensure_it_runs_providers(&self) -> Result<()> {
         let name = self.kube_system().await?.and_then(|namespace| namespace.label(PLANE_LABEL).map(str::to_owned));
-        match name.filter(|_| self.connection.is_none()) {
-            Some(name) => Err(Exit::Management.error(format!(
-                "this is the isolated plane {name}; to change its providers, use its host's kubeconfig and --plane {name}"
-            ))),
-            None => Ok(()),
+        match name { Some(name) if self.connection.is_none() => Err(Exit::Management.error(format!(
+                "this is the isolated plane {name}; to change its providers, use its host's kubeconfig and --plane {name}" ))), _ => Ok(()),
         }
     }
 
@@ -142,6 +139,6 @@ impl Connector {
             Ok(if self.is_for_fleet { Plane { client: plane.client.for_fleet(), ..plane } } else { plane })
         };
         let plane = self.reached.get_or_init(first).await.clone()?;
-        Ok(Plane { client: plane.client.sibling(), ..plane })
+        Ok(Plane { client: plane.client.without_lock(), ..plane })
     }
 }

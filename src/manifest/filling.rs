@@ -204,7 +204,10 @@ impl Filled {
                     if entry.key.contains(MARKER) {
                         (entry.key, entry.key_is_typed) = (self.paste(&entry.key)?, false);
                     }
-                    let key = name.as_ref().filter(|_| entry.key == "value").unwrap_or(&entry.key);
+                    let key = match &name {
+                        Some(name) if entry.key == "value" => name,
+                        _ => &entry.key,
+                    };
                     self.restore(&mut entry.value, Place { key, ..place })?;
                 }
             }

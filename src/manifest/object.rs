@@ -51,7 +51,7 @@ impl ObjectId {
     }
 
     /// Whether deleting it deletes other objects, whoever made those.
-    pub fn is_container(&self) -> bool {
+    pub fn is_namespace_or_crd(&self) -> bool {
         self.is("", "Namespace") || self.is(CRD_GROUP, CRD)
     }
 }

@@ -86,7 +86,8 @@ pub fn is_observed(object: &Object, observed_generation: Option<i64>) -> bool {
 
 /// Why a Deployment's current spec is not rolled out and available, if it is not.
 pub fn rollout_obstacle(deployment: &Object) -> Option<String> {
-    let (spec, status): (DeploymentSpec, DeploymentStatus) = (deployment.spec(), deployment.status());
+    let spec: DeploymentSpec = deployment.spec();
+    let status: DeploymentStatus = deployment.status();
     if !is_observed(deployment, status.observed_generation) {
         return Some("its controller has not seen it yet".into());
     }

@@ -30,11 +30,11 @@ impl Deletion {
     }
 
     pub fn named(id: &ObjectId, reason: &str) -> Self {
-        let condition = if id.is_container() { ", unless it holds something else" } else { "" };
+        let condition = if id.is_namespace_or_crd() { ", unless it holds something else" } else { "" };
 
         Self {
             object: Some(id.clone()),
-            holds_data: id.is_container() || id.is_volume(),
+            holds_data: id.is_namespace_or_crd() || id.is_volume(),
             ..Self::described(format!("{id}{condition}"), reason)
         }
     }
@@ -57,8 +57,8 @@ impl Deletion {
         Self { description: format!("{}, {note}", self.description), ..self }
     }
 
-    pub fn is_container(&self) -> bool {
-        self.object.as_ref().is_some_and(ObjectId::is_container)
+    pub fn is_namespace_or_crd(&self) -> bool {
+        self.object.as_ref().is_some_and(ObjectId::is_namespace_or_crd)
     }
 
     pub fn is_of(&self, live: &Object) -> bool {

@@ -100,7 +100,7 @@ impl Components {
         // A failed download is no fault of the input.
         let exit =
             errors().find_map(|error| error.downcast_ref::<Failure>()).map_or(Exit::Invalid, |failure| failure.exit);
-        exit.unless_none(consequence, &Vec::from_iter(errors().map(|error| format!("{error:#}"))))?;
+        exit.fail_if_any(consequence, &Vec::from_iter(errors().map(|error| format!("{error:#}"))))?;
         outcomes.into_iter().collect()
     }
 

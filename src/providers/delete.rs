@@ -91,7 +91,7 @@ pub async fn select(client: &Client, options: &DeleteOptions) -> Result<Vec<Remo
         }
         removals.push(removal);
     }
-    Exit::Invalid.unless_none("nothing was deleted", &problems)?;
+    Exit::Invalid.fail_if_any("nothing was deleted", &problems)?;
     Ok(removals)
 }
 

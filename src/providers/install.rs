@@ -48,8 +48,10 @@ impl Options {
     /// Adds a wait for each provider, after all the steps so far.
     pub fn plan_waits<'a>(&self, plan: &mut Plan<'a>, client: &'a Client, entries: &'a [Entry]) {
         let done = plan.ends();
-        for entry in entries.iter().filter(|_| self.wait) {
-            plan.add(self.wait_for(entry).after(done.clone()), readiness::until_ready(client, entry));
+        if self.wait {
+            for entry in entries.iter() {
+                plan.add(self.wait_for(entry).after(done.clone()), readiness::until_ready(client, entry));
+            }
         }
     }
 }
@@ -74,7 +76,8 @@ pub(super) fn with_certificates<'a>(
     after: StepId,
     controllers: impl FnOnce(&mut Plan<'a>, StepId) -> StepId,
 ) -> StepId {
-    let (entry, Some(requests)) = (&components.entry, &components.certificates) else {
+    let entry = &components.entry;
+    let Some(requests) = &components.certificates else {
         return controllers(plan, after);
     };
     // First, so that no pod has to wait for its Secret.
@@ -147,7 +150,7 @@ pub fn plan<'a>(client: &'a Client, selection: &'a Selection, options: &Options)
         let step = Step::new(INSTALL, format!("Record {title}")).after([applied]).after(inventory);
         if entry.kind == ProviderType::Core {
             core_definitions = Some(defined);
-            core_record = Some((step, entry)).filter(|_| !provider.is_installed);
+            core_record = if provider.is_installed { None } else { Some((step, entry)) };
         } else if !provider.is_installed {
             records.push(plan.add(step, entry.record(client)));
         }

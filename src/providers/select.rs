@@ -124,9 +124,10 @@ impl Requested {
 
     /// In install order, with the defaults of a cluster that has no core.
     fn requests(&self, inventory: &ProviderList) -> Result<Vec<ProviderRequest>> {
-        let defaults =
-            self.defaults().filter(|_| inventory.core().is_none()).map(|id| ProviderRequest { id, version: None });
-        let mut requests: Vec<ProviderRequest> = self.providers.iter().cloned().chain(defaults).collect();
+        let mut requests = self.providers.clone();
+        if inventory.core().is_none() {
+            requests.extend(self.defaults().map(|id| ProviderRequest { id, version: None }));
+        }
         requests.sort_by_key(|request| request.id.clone());
         requests.dedup();
         if let Some([twice, _]) = requests.array_windows().find(|[a, b]| a.id == b.id) {
@@ -222,7 +223,7 @@ pub async fn select(client: &Client, requested: &Requested, sources: &Sources) -
 
     let of_cert_manager = if let CertManagerWork::Install(objects) = &cert_manager { &objects[..] } else { &[] };
     let written = providers.iter().flat_map(|provider| &provider.components.objects).chain(of_cert_manager);
-    Exit::Invalid.unless_none(CONSEQUENCE, &super::conflicts(client, written).await?)?;
+    Exit::Invalid.fail_if_any(CONSEQUENCE, &super::conflicts(client, written).await?)?;
 
     let is_selected = |entry: &Entry| requests.iter().any(|request| request.id == entry.id());
     let defaults: Vec<ProviderId> = requested.defaults().collect();
@@ -251,7 +252,7 @@ pub async fn releases(requested: &Requested, sources: &Sources) -> Result<Vec<(P
     let misfits = releases
         .iter()
         .filter_map(|(id, release)| Entry::new(id, "", release.version.to_string()).misfit(release.contract, core?));
-    Exit::Invalid.unless_none("these providers cannot run together", &misfits.collect::<Vec<_>>())?;
+    Exit::Invalid.fail_if_any("these providers cannot run together", &misfits.collect::<Vec<_>>())?;
     Ok(releases)
 }
 
@@ -262,7 +263,7 @@ pub async fn for_new_plane(requested: &Requested, sources: &Sources) -> Result<S
         |(id, release)| (id, Ok(ComponentsInput { builtin_certificates: true, ..ComponentsInput::new(id, release) }));
     let rendered =
         Components::render_all(ids.iter().zip(releases).map(recipe).collect(), &sources.config, CONSEQUENCE)?;
-    Exit::Invalid.unless_none(CONSEQUENCE, &Vec::from_iter(rendered.iter().flat_map(Components::misnamed_crds)))?;
+    Exit::Invalid.fail_if_any(CONSEQUENCE, &Vec::from_iter(rendered.iter().flat_map(Components::misnamed_crds)))?;
     let providers = rendered.into_iter().map(|components| Selected { components, is_installed: false }).collect();
     Ok(Selection { providers, ..Selection::default() })
 }
@@ -362,7 +363,7 @@ fn check_contracts(
         new().filter_map(|components| components.entry.misfit(components.contract, core)).collect();
     let exit = if core_is_installed { Exit::Management } else { Exit::Invalid };
     let misnamed: Vec<String> = new().flat_map(Components::misnamed_crds).collect();
-    match exit.unless_none(CONSEQUENCE, &mismatches).and_then(|()| Exit::Invalid.unless_none(CONSEQUENCE, &misnamed)) {
+    match exit.fail_if_any(CONSEQUENCE, &mismatches).and_then(|()| Exit::Invalid.fail_if_any(CONSEQUENCE, &misnamed)) {
         Err(_) if !validate => {
             mismatches
                 .iter()
@@ -385,5 +386,5 @@ pub(super) async fn check_kinds_are_served(client: &Client, objects: &[&Object],
             Err(_) => Ok(Some(format!("the providers need {kind} of {api_version}, which the cluster does not serve"))),
         }
     });
-    Exit::Management.unless_none(consequence, &Vec::from_iter(try_join_all(lookups).await?.into_iter().flatten()))
+    Exit::Management.fail_if_any(consequence, &Vec::from_iter(try_join_all(lookups).await?.into_iter().flatten()))
 }

@@ -44,7 +44,8 @@ pub async fn check(config: &InstallConfig, manifests: &ClusterManifests, sources
     let ids = BTreeSet::from_iter(objects.iter().copied().filter_map(provider_of));
     let releases = join_all(ids.iter().map(|id| {
         let listed = config.providers.iter().find(|request| request.id == *id).and_then(|it| it.version.as_ref());
-        let of_template = manifests.template_version.as_ref().filter(|_| id.kind == ProviderType::Infrastructure);
+        let of_template =
+            if id.kind == ProviderType::Infrastructure { manifests.template_version.as_ref() } else { None };
         crds_of(id, listed.or(of_template), sources)
     }));
     for (id, release) in ids.iter().zip(releases.await) {

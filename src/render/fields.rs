@@ -48,9 +48,9 @@ impl Renderer<'_> {
                 {
                     return Err(format!("patch {patch} of the ClusterClass overwrites it"));
                 }
-                match pointer.rsplit_once('/').filter(|_| shape.is_null()) {
-                    Some((parent, key)) => drop(object.remove(parent, key)),
-                    None => *references::place(object.value_mut(), &pointer) = self.shaped(shape, value),
+                match pointer.rsplit_once('/') {
+                    Some((parent, key)) if shape.is_null() => drop(object.remove(parent, key)),
+                    _ => *references::place(object.value_mut(), &pointer) = self.shaped(shape, value),
                 }
                 has_written = true;
             }

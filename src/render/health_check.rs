@@ -25,7 +25,7 @@ fn go_duration(duration: Duration) -> String {
 
 /// A control plane guards its own quorum, so `maxUnhealthy` is only for workers.
 fn fields(check: &HealthCheck, api_version: &str, is_for_workers: bool) -> Value {
-    let most = check.max_unhealthy.as_ref().filter(|_| is_for_workers);
+    let most = if is_for_workers { check.max_unhealthy.as_ref() } else { None };
     let conditions = |key: &str, limit: Value| {
         ["Unknown", "False"].map(|status| json!({"type": "Ready", "status": status, key: limit}))
     };
@@ -64,11 +64,14 @@ pub fn apply(given: &Given<HealthCheck>, objects: &mut [Object]) -> Result<Vec<O
     let has_workers = objects.iter().any(|object| {
         object.is(capi::GROUP, "MachineDeployment") || object.has("/spec/topology/workers/machineDeployments/0")
     });
-    let Some(cluster) = objects.iter_mut().find(|it| is_cluster(it)).filter(|_| has_control_plane || has_workers)
-    else {
+    let Some(cluster) = objects.iter_mut().find(|it| is_cluster(it)) else {
         let reason = "the cluster has neither a MachineDeployment nor a control plane on Machines";
         return Err(format!("{}: cannot be applied: {reason}; remove it", given.origin));
     };
+    if !(has_control_plane || has_workers) {
+        let reason = "the cluster has neither a MachineDeployment nor a control plane on Machines";
+        return Err(format!("{}: cannot be applied: {reason}; remove it", given.origin));
+    }
     let api_version = cluster.api_version().to_owned();
     let id = cluster.id();
     if capi::has_topology(cluster) {

@@ -56,7 +56,7 @@ pub fn flag_lists(kind: &str, program: Program) -> Vec<String> {
         Program::Scheduler => "scheduler",
         Program::Etcd => "etcd/local",
     };
-    let configuration = configuration_of(kind).filter(|_| is_control_plane(kind));
+    let configuration = if is_control_plane(kind) { configuration_of(kind) } else { None };
     configuration.iter().map(|configuration| format!("{configuration}/clusterConfiguration/{part}/extraArgs")).collect()
 }
 
@@ -84,7 +84,9 @@ pub fn set_flag(object: &mut Object, list: &str, name: &str, value: Option<&str>
 /// v1beta2 refuses an empty list or mapping.
 fn remove_if_empty(object: &mut Object, pointer: &str) {
     let is_empty = object.pointer(pointer).is_some_and(|value| *value == json!([]) || *value == json!({}));
-    if let Some((parent, key)) = pointer.rsplit_once('/').filter(|_| is_empty) {
+    if let Some((parent, key)) = pointer.rsplit_once('/')
+        && is_empty
+    {
         object.remove(parent, key);
         remove_if_empty(object, parent);
     }
@@ -110,8 +112,9 @@ pub fn set_flags(objects: &mut [Object], program: Program, flags: &Flags, is_cho
 
 /// Puts items first in a list of each chosen configuration. False if a class's patch would discard them.
 pub fn prepend(objects: &mut [Object], list: &str, items: &[Value], is_chosen: impl Fn(&str) -> bool) -> bool {
-    let lists_in = |kind: &str| {
-        Vec::from_iter(configuration_of(kind).filter(|_| is_chosen(kind)).map(|pointer| format!("{pointer}/{list}")))
+    let lists_in = |kind: &str| match configuration_of(kind) {
+        Some(pointer) if is_chosen(kind) => vec![format!("{pointer}/{list}")],
+        _ => Vec::new(),
     };
     for object in objects.iter_mut() {
         for pointer in lists_in(object.kind()) {

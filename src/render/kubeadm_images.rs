@@ -18,7 +18,10 @@ pub struct ImageSettings {
 }
 
 fn configuration_of(object: &Object) -> Option<String> {
-    let base = kubeadm::configuration_of(object.kind()).filter(|_| kubeadm::is_control_plane(object.kind()))?;
+    let base = kubeadm::configuration_of(object.kind())?;
+    if !kubeadm::is_control_plane(object.kind()) {
+        return None;
+    }
     Some(format!("{base}/clusterConfiguration"))
 }
 

@@ -54,8 +54,9 @@ fn register(
         }
     }
     let origins = labels.map(|it| &it.origin).into_iter().chain(machines.taints.as_ref().map(|it| &it.origin));
-    let unapplied = origins.filter(|_| !is_configured);
-    problems.extend(unapplied.map(|origin| refusal(origin, "kubeadm does not configure these machines")));
+    if !is_configured {
+        problems.extend(origins.map(|origin| refusal(origin, "kubeadm does not configure these machines")));
+    }
     problems
 }
 
@@ -127,7 +128,9 @@ pub fn of_control_plane(machines: &Machines, objects: &mut [Object]) -> Vec<Stri
         } else if object.kind() == "KubeadmControlPlane" {
             label_machines(machines, object, "/spec/machineTemplate/metadata");
         }
-        if let Some(rollout) = machines.rollout.as_ref().filter(|_| kubeadm::is_control_plane(object.kind())) {
+        if let Some(rollout) = machines.rollout.as_ref()
+            && kubeadm::is_control_plane(object.kind())
+        {
             let spec = if object.kind().ends_with("Template") { "/spec/template/spec" } else { "/spec" };
             let field = if kubeadm::is_v1beta1(object.api_version()) { "rolloutStrategy" } else { "rollout/strategy" };
             *references::place(object.value_mut(), &format!("{spec}/{field}")) = strategy(&rollout.value);

@@ -45,12 +45,12 @@ impl ClusterManifests {
             let keys = rendering.ignored.join(", ");
             report::warn(format!("{file}: ignoring what only OpenShift uses, as ctl installs Kubernetes: {keys}"));
         }
-        let refuse = |problems: &[String]| Exit::Invalid.unless_none(&format!("{file} cannot be used"), problems);
+        let refuse = |problems: &[String]| Exit::Invalid.fail_if_any(&format!("{file} cannot be used"), problems);
         refuse(&problems)?;
         rendering.warnings.iter().chain(rendering.unsuitable.iter().map(|it| &it.explanation)).for_each(report::warn);
         objects.iter_mut().for_each(|object| complete(object, config));
         let is_hosted = |object: &&Object| object.kind() == hosted::KIND;
-        let stand_in = objects.iter().find(is_hosted).filter(|_| is_standalone).map(hosted::spec::stand_in);
+        let stand_in = if is_standalone { objects.iter().find(is_hosted).map(hosted::spec::stand_in) } else { None };
         refuse(&flaws(config, &[&objects[..], stand_in.as_slice()].concat()))?;
 
         let mut bootstrap_data = config.bootstrap_data.clone();

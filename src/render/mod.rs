@@ -230,8 +230,10 @@ impl<'a> Renderer<'a> {
         rendering.is_from_template = true;
         rendering.template_version = self.source.release.as_ref().map(|(_, version)| version.clone());
 
-        let glance =
-            self.variables.aside(|| self.source.render(&self.variables, &Scope::default())).unwrap_or_default();
+        let glance = self
+            .variables
+            .for_comparison(|| self.source.render(&self.variables, &Scope::default()))
+            .unwrap_or_default();
         let class = glance.iter().find_map(capi::class_of);
         if let Some(class) = &class
             && !glance.iter().chain(own).any(|object| object.kind() == class.kind && object.name() == class.name)
@@ -239,7 +241,8 @@ impl<'a> Renderer<'a> {
             self.source.add_class(&class.name, config, inputs.sources).await?;
         }
         // A topology's own variables stand for the workers too, and the first pool gives those.
-        let pools = config.compute.first().filter(|_| class.is_some()).into_iter().chain([&config.control_plane]);
+        let workers = if class.is_some() { config.compute.first() } else { None };
+        let pools = workers.into_iter().chain([&config.control_plane]);
         rendering.objects = self.source.render(&self.variables, &self.scope_with(pools))?;
         Ok(())
     }
@@ -266,7 +269,8 @@ impl<'a> Renderer<'a> {
     /// Whether another value for a variable would change the part of the objects that `view` picks.
     fn has_effect<T: PartialEq>(&self, name: &str, scope: &Scope<'_>, view: impl Fn(&[Object]) -> T) -> bool {
         let with = |scope| {
-            self.variables.aside(|| self.source.render(&self.variables, scope).ok().map(|objects| view(&objects)))
+            self.variables
+                .for_comparison(|| self.source.render(&self.variables, scope).ok().map(|objects| view(&objects)))
         };
         let mut other = scope.clone();
         other.values.insert(name.into(), "ctl-probe".into());

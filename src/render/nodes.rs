@@ -21,7 +21,7 @@ pub fn apply(config: &InstallConfig, objects: &mut [Object], takes_ssh_key: bool
     for (list, items) in additions(config, objects).iter().filter(|(_, items)| !items.is_empty()) {
         is_applicable &= kubeadm::prepend(objects, list, items, |_| true);
     }
-    let carried = config.nodes.ssh_keys.as_ref().filter(|_| takes_ssh_key).map(|keys| &keys.origin);
+    let carried = if takes_ssh_key { config.nodes.ssh_keys.as_ref().map(|keys| &keys.origin) } else { None };
     let unapplied = config.nodes.origins().filter(|origin| !is_applicable && Some(*origin) != carried);
     let reason = kubeadm::NOT_ALL;
     unapplied.map(|origin| format!("{origin}: cannot be applied: {reason}; remove it, and use `patches`")).collect()

@@ -80,7 +80,7 @@ impl Renderer<'_> {
         for (index, pool) in self.config.compute.iter().enumerate() {
             let mut scope = Scope { pool: Some(pool), ..self.scope_with(control_plane.into_iter().chain([pool])) };
             scope.values.extend(pool.replicas.map(|replicas| (WORKERS.into(), replicas.to_string())));
-            let version = pool.machines.version.as_ref().filter(|_| !is_topology);
+            let version = if is_topology { None } else { pool.machines.version.as_ref() };
             scope.values.extend(version.map(|version| ("KUBERNETES_VERSION".into(), version.value.to_string())));
             let Some(mut model) = extract(&self.source.render(&self.variables, &scope)?, &pool.name) else {
                 if pool.replicas.is_some_and(|replicas| replicas > 0) || pool.is_customised() {
@@ -163,8 +163,11 @@ impl Renderer<'_> {
         let zones: Vec<String> =
             zones.map(|setting| fields::as_list(&setting.value).iter().map(text).collect()).unwrap_or_default();
         let is_written = self.config.variables.contains_key(WORKERS) && pool.origin != pool.key;
-        let usual =
-            self.variables.get(WORKERS, &Scope::default()).filter(|_| !is_written).and_then(|count| count.parse().ok());
+        let usual = if is_written {
+            None
+        } else {
+            self.variables.get(WORKERS, &Scope::default()).and_then(|count| count.parse().ok())
+        };
         let replicas =
             pool.replicas.or(pool.autoscaling.map(|bounds| bounds.min)).or(usual).unwrap_or(DEFAULT_REPLICAS);
         if zones.len() <= 1 || kind == "MachinePool" {

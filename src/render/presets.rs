@@ -22,7 +22,9 @@ pub fn is_managed(objects: &[Object]) -> bool {
 pub fn apply(config: &InstallConfig, objects: &mut Vec<Object>) -> Vec<String> {
     let mut problems = Vec::new();
     for (addon, preset) in config.addons.iter().filter_map(|addon| Some((addon, &addon.preset.as_ref()?.definition))) {
-        if let Some(reason) = components::absence(objects).filter(|_| is_managed(objects)) {
+        if let Some(reason) = components::absence(objects)
+            && is_managed(objects)
+        {
             let remedy = "it brings its own network and cloud controller, so remove the preset, or name a `chart`";
             problems.push(format!("{}: cannot be applied: {reason}; {remedy}", addon.origin));
         }

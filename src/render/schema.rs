@@ -9,7 +9,10 @@ use crate::{config::suggestion, manifest::Object};
 /// Each fault with its field's path. `None` if the CRD does not have the object's kind and version.
 pub fn faults(object: &Object, crd: &Object) -> Option<Vec<String>> {
     let is_its = |version: &&Value| object.api_version().rsplit('/').next() == version["name"].as_str();
-    let version = crd.items("/spec/versions").iter().find(is_its).filter(|_| crd.defines(object))?;
+    let version = crd.items("/spec/versions").iter().find(is_its)?;
+    if !crd.defines(object) {
+        return None;
+    }
     let schema = &version["schema"]["openAPIV3Schema"];
     let mut faults = Vec::new();
     let mut content = object.clone();

@@ -77,7 +77,9 @@ impl<'a> Source<'a> {
             config.providers.iter().find(|request| request.id == id).and_then(|request| request.version.clone());
         let version = match config.template.version.clone() {
             Some(version) => version,
-            None if let Some(pinned) = repository.pinned.clone().filter(|_| sources.bundle().is_some()) => {
+            None if sources.bundle().is_some()
+                && let Some(pinned) = repository.pinned.clone() =>
+            {
                 if let Some(other) = known(id.clone()).await?.filter(|known| *known != pinned) {
                     report::warn(format!(
                         "the bundle has the templates of {id} {pinned}, and the cluster or its plane {other}"
@@ -142,7 +144,9 @@ impl<'a> Source<'a> {
                     faults.push(format!("{key}: its value {}; change it", misfit.reason));
                 }
                 // A file with placeholders in it need not parse.
-                Err(ref error) if may_be_a_placeholder(error) && variables.insist_on(source) => is_whole = false,
+                Err(ref error) if may_be_a_placeholder(error) && variables.require_all_variables(source) => {
+                    is_whole = false
+                }
                 Err(error) => faults.push(format!("{source}: {error:#}")),
             }
         }

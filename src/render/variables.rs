@@ -113,7 +113,10 @@ impl<'a> Variables<'a> {
             Some((setting.rule.yields, assignments(setting).find(|(known, _)| known == name)?.1))
         });
         let ssh_key = || {
-            let key = nodes.ssh_keys.as_ref().filter(|_| mapping.ssh_key.as_deref() == Some(name))?.value.first()?;
+            if mapping.ssh_key.as_deref() != Some(name) {
+                return None;
+            }
+            let key = nodes.ssh_keys.as_ref()?.value.first()?;
             Some(if name.ends_with("_B64") { BASE64_STANDARD.encode(key) } else { key.clone() })
         };
         offers.min_by_key(|(yields, _)| *yields).map(|(_, value)| value).or_else(ssh_key)
@@ -227,14 +230,14 @@ impl<'a> Variables<'a> {
     }
 
     /// Counts every variable that a file lacks as missing, and says whether there is any.
-    pub fn insist_on(&self, source: &str) -> bool {
+    pub fn require_all_variables(&self, source: &str) -> bool {
         let mut placeholders = self.placeholders.borrow_mut();
         let lacking = placeholders.iter_mut().filter(|held| held.missing.source == source);
         lacking.map(|held| held.is_certain = true).count() > 0
     }
 
     /// Runs a rendering that is only for comparison, and so gives the same placeholders each time and leaves none.
-    pub fn aside<T>(&self, render: impl FnOnce() -> T) -> T {
+    pub fn for_comparison<T>(&self, render: impl FnOnce() -> T) -> T {
         let kept = self.placeholders.take();
         let result = render();
         self.placeholders.replace(kept);
@@ -244,11 +247,10 @@ impl<'a> Variables<'a> {
     /// The variables whose placeholders are still in the objects. One that only a dropped part uses is not needed.
     pub fn missing(&self, objects: &[Object]) -> Vec<Missing> {
         let placeholders = self.placeholders.borrow();
-        let text: String = objects
-            .iter()
-            .filter(|_| !placeholders.is_empty())
-            .map(|object| object.to_string().to_lowercase())
-            .collect();
+        let mut text = String::new();
+        if !placeholders.is_empty() {
+            text.extend(objects.iter().map(|object| object.to_string().to_lowercase()));
+        }
         let needed = placeholders
             .iter()
             .enumerate()

@@ -53,7 +53,11 @@ impl Sources {
         let get = async || {
             let archive = match self.archived_chart(pin)? {
                 Some(archive) => archive,
-                None if let Some(archive) = cache::get(&title).filter(|_| self.is_offline()) => archive,
+                None if self.is_offline()
+                    && let Some(archive) = cache::get(&title) =>
+                {
+                    archive
+                }
                 None => self.pull(chart).await.inspect(|archive| cache::put(&title, archive))?,
             };
             let found = files::sha256(&archive);

@@ -202,7 +202,7 @@ impl Repository<'_> {
                 tags
             }
         };
-        let unlisted = self.pinned.clone().filter(|_| tags.is_empty());
+        let unlisted = if tags.is_empty() { self.pinned.clone() } else { None };
         let mut versions: Vec<Version> = tags.iter().filter_map(|tag| tag.parse().ok()).chain(unlisted).collect();
         versions.sort_by(|a, b| b.cmp(a));
         versions.dedup();

@@ -197,7 +197,9 @@ impl<'a> Cursor<'a> {
             return self.expression(depth + 1);
         }
         let mut text = String::new();
-        while let Some(next) = self.rest.chars().next().filter(|_| !self.rest.starts_with("${")) {
+        while let Some(next) = self.rest.chars().next()
+            && !self.rest.starts_with("${")
+        {
             if escapes == Escapes::Resolved && [r"\/", r"\\", "$$"].iter().any(|escape| self.rest.starts_with(escape)) {
                 text.push_str(&self.take(2)[1..]);
             } else if stops.contains(next) {

@@ -109,7 +109,7 @@ impl OfCluster {
     /// `None` if there is no such cluster, or it is being deleted.
     pub async fn read(client: &Client, cluster: &ObjectId, known: Known<'_>) -> Result<Option<Self>> {
         let live = client.get(cluster).await?;
-        let hosted = ControlPlane::behind(client, cluster, live.as_ref()).await?;
+        let hosted = ControlPlane::of_cluster(client, cluster, live.as_ref()).await?;
         let roots = Vec::from_iter(live.iter().chain(hosted.iter().map(|hosted| &hosted.object)));
         if roots.is_empty() || roots.iter().any(|root| root.is_deleting()) {
             return Ok(None);

@@ -152,7 +152,7 @@ impl<'a> Builder<'a> {
         let cluster = Cluster::of(object);
         let version = [group.version(), cluster.version()].into_iter().find(|version| !version.is_empty());
         let version = version.map(|version| format!(", {version}")).unwrap_or_default();
-        let templates = group.templates().into_iter().filter(|_| self.options.show_templates);
+        let templates = if self.options.show_templates { group.templates() } else { Vec::new() }.into_iter();
         Node {
             title: format!("{}{version}", object.id()),
             object: Some(object.id()),
@@ -182,9 +182,11 @@ impl<'a> Builder<'a> {
     fn workers(&mut self, pool: &'a Object) -> Node<'a> {
         let sets: Vec<&Object> = self.seen.of_kind("MachineSet").filter(|set| is_owned_by(set, pool)).collect();
         let mut children = Vec::new();
-        for set in sets.iter().filter(|_| self.options.show_machine_sets) {
-            let machines = self.take_machines(|machine| is_owned_by(machine, set));
-            children.push(self.node(set, machines));
+        if self.options.show_machine_sets {
+            for set in sets.iter() {
+                let machines = self.take_machines(|machine| is_owned_by(machine, set));
+                children.push(self.node(set, machines));
+            }
         }
         children
             .extend(self.take_machines(|machine| sets.iter().chain([&pool]).any(|owner| is_owned_by(machine, owner))));

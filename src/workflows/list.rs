@@ -102,7 +102,7 @@ pub async fn on_plane(client: &Client, namespace: &str) -> Result<Vec<Summary>> 
 
 /// The cluster of an asset directory as it was last saved, which spares a start of its plane.
 pub fn as_saved(assets: &Assets) -> Result<Option<Summary>> {
-    let Some(metadata) = assets.living() else { return Ok(None) };
+    let Some(metadata) = assets.metadata_unless_destroyed() else { return Ok(None) };
     let files = metadata
         .saved
         .iter()
@@ -121,7 +121,7 @@ pub fn as_saved(assets: &Assets) -> Result<Option<Summary>> {
         let staying = Vec::from_iter(objects.iter().filter(|object| !is_pooled(object)).cloned());
         summary = summarise(cluster, &staying, metadata.management.kind);
     }
-    let of_programs = metadata.programs.filter(|_| is_local);
+    let of_programs = if is_local { metadata.programs } else { None };
     summary.version = summary.version.or(of_programs.map(|programs| programs.version.into()));
     Ok(Some(summary))
 }

@@ -33,14 +33,15 @@ impl Workload {
 
     /// Through the management cluster, if its control plane is hosted. Fails if it does not answer.
     pub async fn reach(management: &Client, cluster: &ObjectId) -> Result<Self> {
-        let workload = match ControlPlane::behind(management, cluster, management.get(cluster).await?.as_ref()).await? {
-            Some(hosted) => Self::through(&hosted).await?,
-            None => {
-                let id = capi::kubeconfig_secret(cluster);
-                let kubeconfig = kubeconfig_in(management, &id).await?;
-                Self::connect(&kubeconfig.with_context(|| format!("there is no kubeconfig in {id}"))?, &id).await?
-            }
-        };
+        let workload =
+            match ControlPlane::of_cluster(management, cluster, management.get(cluster).await?.as_ref()).await? {
+                Some(hosted) => Self::of_hosted(&hosted).await?,
+                None => {
+                    let id = capi::kubeconfig_secret(cluster);
+                    let kubeconfig = kubeconfig_in(management, &id).await?;
+                    Self::connect(&kubeconfig.with_context(|| format!("there is no kubeconfig in {id}"))?, &id).await?
+                }
+            };
         workload.client.probe("/api").await?;
         Ok(workload)
     }
@@ -55,7 +56,7 @@ impl Workload {
         let Some(kubeconfig) = kubeconfig_in(management, &id).await? else { return Ok(None) };
         let workload = match hosted {
             Some(hosted) if !hosted.is_initialized() => return Ok(None),
-            Some(hosted) => Self::through(hosted).await?,
+            Some(hosted) => Self::of_hosted(hosted).await?,
             None => Self::connect(&kubeconfig, &id).await?,
         };
         workload.client.probe("/api").await?;
@@ -73,7 +74,7 @@ impl Workload {
         Ok(objects)
     }
 
-    async fn through(hosted: &ControlPlane) -> Result<Self> {
+    async fn of_hosted(hosted: &ControlPlane) -> Result<Self> {
         let tenant = hosted.connect().await?;
         Ok(Self { client: tenant.client.clone(), lacks_plugin: false, _tunnel: Some(tenant) })
     }

@@ -51,9 +51,12 @@ impl Volume {
         let is_on_node = object.has("/spec/hostPath") || object.has("/spec/local");
         let namespace = object.text("/spec/claimRef/namespace");
         let claim = object.text("/spec/claimRef/name");
+        if is_on_node {
+            return None;
+        }
         Some(Self {
             name: object.name().into(),
-            driver: object.annotation(PROVISIONER).filter(|_| !is_on_node)?.into(),
+            driver: object.annotation(PROVISIONER)?.into(),
             handle: object.text("/spec/csi/volumeHandle").into(),
             size: object.text("/spec/capacity/storage").into(),
             claim: (object.text("/status/phase") == "Bound")

@@ -177,7 +177,7 @@ impl Release<'_> {
         };
         let replaced = self.due_hooks().filter(|hook| !is_spared(hook)).filter_map(|hook| self.live.get(&hook.id()));
         let unplanned = Vec::from_iter(replaced.filter(|live| !foreseen.has(live)).map(|live| live.id().to_string()));
-        Exit::Hook.unless_none("run the command again, as the plan did not show that these hooks run", &unplanned)?;
+        Exit::Hook.fail_if_any("run the command again, as the plan did not show that these hooks run", &unplanned)?;
 
         let mut hooks = Vec::from_iter(self.rendering.hooks.iter().filter(|hook| !is_spared(hook)).cloned());
         hooks.iter_mut().for_each(|hook| hooks::make_repeatable(hook, is_server_side));
@@ -225,7 +225,10 @@ impl Release<'_> {
         objects: &[Object],
         dropped: &Planned<'_>,
     ) -> Result<Option<Value>> {
-        let Some(current) = self.history.current().filter(|_| self.history.is_installed()) else { return Ok(None) };
+        let Some(current) = self.history.current() else { return Ok(None) };
+        if !self.history.is_installed() {
+            return Ok(None);
+        }
         let coming = BTreeSet::from_iter(objects.iter().map(Object::id));
         let may_see = async |object: &Object| {
             match client.resource(object.api_version(), object.kind()).await {
@@ -238,7 +241,7 @@ impl Release<'_> {
             }
             // A namespace or a CRD goes later, and only if it is empty.
             let may_delete =
-                |live: Object| !id.is_container() && record.owns(&live) && may_go(&live) && dropped.has(&live);
+                |live: Object| !id.is_namespace_or_crd() && record.owns(&live) && may_go(&live) && dropped.has(&live);
             Ok(client.get_metadata(&id).await?.is_none_or(may_delete))
         };
         let verdicts = try_join_all(current.rendering.objects.iter().map(may_see)).await?;

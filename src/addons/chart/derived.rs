@@ -42,10 +42,10 @@ pub async fn mark<'a>(
     let Some(values) = with_other_secrets(&template.values) else { return };
     // A chart that refuses the other secrets gives no sign of what is free of them.
     let other = render(&template.with_values(values)).await.unwrap_or_default();
-    let harmless: HashSet<&str> = other.released().flat_map(|other| secrets::texts_in(other)).collect();
+    let unaffected: HashSet<&str> = other.released().flat_map(|other| secrets::texts_in(other)).collect();
     for object in rendering.released().filter(|object| !object.is_crd()) {
         let names = [object.api_version(), object.kind(), object.namespace(), object.name()];
-        let is_derived = |text: &&str| !harmless.contains(text) && !names.contains(text);
+        let is_derived = |text: &&str| !unaffected.contains(text) && !names.contains(text);
         secrets::texts_in(object).into_iter().filter(is_derived).for_each(secrets::mark);
     }
 }

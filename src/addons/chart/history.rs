@@ -216,7 +216,9 @@ impl History {
         let mut history = Self { id, secrets, latest: None, deployed: None };
         let Some((latest, earlier)) = history.secrets.split_last() else { return Ok(history) };
         let is_deployed = |secret: &&Object| secret.label("status") == Some("deployed");
-        if let Some(deployed) = earlier.iter().rfind(is_deployed).filter(|_| !is_deployed(&latest)) {
+        if let Some(deployed) = earlier.iter().rfind(is_deployed)
+            && !is_deployed(&latest)
+        {
             history.deployed = Some(Revision::read(client, &history.id, deployed).await?);
         }
         history.latest = Some(Revision::read(client, &history.id, latest).await?);
@@ -281,9 +283,10 @@ impl History {
     /// The deletion of every revision, if the release is the add-on's.
     pub fn removal(&self, record: &AddonRecord, reason: &str) -> Vec<Deletion> {
         let reason = format!("add-on {}: {reason}", record.name);
-        let is_ours = self.is_of(&record.inventory().owner);
-        let ours = self.secrets.iter().filter(|_| is_ours);
-        ours.map(|secret| Deletion::of(secret, &reason).on(target_of(record.target))).collect()
+        if !self.is_of(&record.inventory().owner) {
+            return Vec::new();
+        }
+        self.secrets.iter().map(|secret| Deletion::of(secret, &reason).on(target_of(record.target))).collect()
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -306,7 +309,10 @@ impl History {
             "somebody else is changing {}; run the command again",
             self.id
         );
-        let Some(revision) = now.latest.as_ref().filter(|_| now.is_interrupted()) else { return Ok(()) };
+        let Some(revision) = now.latest.as_ref() else { return Ok(()) };
+        if !now.is_interrupted() {
+            return Ok(());
+        }
         report::info(format!("Revision {} of {} was interrupted, and now counts as failed.", revision.number, self.id));
         let failed = json!({"info": {"status": "failed", "description": "Interrupted"}});
         revision.edit(client, |document| json_patch::merge(document, &failed)).await

@@ -27,7 +27,7 @@ pub fn has_pods(hook: &Object) -> bool {
 
 /// Helm deletes a hook's object to create it anew, so one of these is left out once it exists.
 pub fn holds_data(hook: &Object) -> bool {
-    hook.id().is_container() || hook.id().is_volume()
+    hook.id().is_namespace_or_crd() || hook.id().is_volume()
 }
 
 pub fn deletions<'a>(hooks: impl IntoIterator<Item = &'a Object>, addon: &str, target: Target) -> Vec<Deletion> {

@@ -113,8 +113,10 @@ impl Release<'_> {
     }
 
     pub async fn differences(&self, client: &Client, record: &AddonRecord, own: &[Object]) -> Result<Vec<Difference>> {
-        // Only the record knows what a stored manifest has made of a secret.
-        self.rendering.objects.iter().filter(|_| !self.is_due).for_each(|object| record.mark_secret_fields_of(object));
+        if !self.is_due {
+            // Only the record knows what a stored manifest has made of a secret.
+            self.rendering.objects.iter().for_each(|object| record.mark_secret_fields_of(object));
+        }
         let objects = self.stamped(client, record, own, &self.live).await?;
         if !self.is_due {
             return Ok(drifted(client, &objects, &self.live).await?.into_iter().map(|(_, it)| it).collect());
@@ -124,7 +126,9 @@ impl Release<'_> {
             let id = object.id();
             let Some(live) = self.live.get(&id) else { return Difference::between(None, Some(&unmarked(object))) };
             let mut after = client.preview_as_helm(object, Some(live)).await?.after;
-            if let Some(old) = current.get(&id).filter(|_| self.may_leave_fields(object)) {
+            if let Some(old) = current.get(&id)
+                && self.may_leave_fields(object)
+            {
                 drift::remove_dropped(after.value_mut(), old, object);
             }
             Difference::between(Some(&unmarked(live)), Some(&unmarked(&after)))

@@ -182,7 +182,7 @@ pub fn keep(
             _ => Vec::new(),
         };
         if !field.pointer.contains("/labels/") {
-            let whole = field.live.as_deref().filter(|_| field.is_password());
+            let whole = if field.is_password() { field.live.as_deref() } else { None };
             let made = parts.iter().map(|part| &first[part.clone()]);
             made.chain(values.iter().map(|(_, value)| *value)).chain(whole).for_each(secrets::mark);
         }

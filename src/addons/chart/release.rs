@@ -193,7 +193,10 @@ impl<'a> Release<'a> {
 
     /// The last install or upgrade of an earlier `ctl`, or the one that is due after it, and whether it is that.
     fn applied_earlier(&self, record: &AddonRecord) -> Result<Option<(Applied, bool)>> {
-        let Some(applied) = record.release.as_ref().filter(|_| !self.history.is_installed()) else { return Ok(None) };
+        let Some(applied) = record.release.as_ref() else { return Ok(None) };
+        if self.history.is_installed() {
+            return Ok(None);
+        }
         Ok(Some(applied.successor(&self.template)?.map_or_else(|| (applied.clone(), false), |next| (next, true))))
     }
 

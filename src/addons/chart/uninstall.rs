@@ -65,7 +65,7 @@ impl Uninstall {
         let has_pre = self.has_hook(PRE);
         let spares_the_rest = self.has_hook(POST) && self.history.latest.is_some();
         let released = BTreeSet::from_iter(self.history.in_use().flat_map(|it| &it.rendering.objects).map(Object::id));
-        move |id| !has_pre && !id.is_container() && (!spares_the_rest || released.contains(id) || id.is_custom())
+        move |id| !has_pre && !id.is_namespace_or_crd() && (!spares_the_rest || released.contains(id) || id.is_custom())
     }
 
     /// `may_go` picks the objects that Helm may delete.
@@ -85,8 +85,8 @@ impl Uninstall {
         let latest = self.history.latest.as_ref().context("somebody has just uninstalled it")?;
 
         // Helm deletes all at once, and so a controller before its resources. It does so only between two hooks.
-        let named = latest.rendering.objects.iter().filter(|_| self.has_hook(PRE) && self.has_hook(POST));
-        let owned = record.owned(client, &Vec::from_iter(named.map(Object::id))).await?;
+        let named = if self.has_hook(PRE) && self.has_hook(POST) { &latest.rendering.objects[..] } else { &[] };
+        let owned = record.owned(client, &Vec::from_iter(named.iter().map(Object::id))).await?;
         let doomed = BTreeSet::from_iter(owned.iter().filter(|live| may_go(live)).map(Object::id));
         let manifest = manifest_of(latest.rendering.objects.iter().filter(|it| doomed.contains(&it.id())))?;
         let resumes = latest.status == Status::Uninstalling;

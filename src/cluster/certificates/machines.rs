@@ -36,7 +36,10 @@ fn estimate(machine: &Object, config: &Object) -> Option<Timestamp> {
         return noted.parse().ok();
     }
     let days = config["spec"]["clusterConfiguration"]["certificateValidityPeriodDays"].as_i64().unwrap_or(USUAL_DAYS);
-    let created = machine.created().filter(|_| machine.annotation(capi::MOVED_FROM).is_none())?;
+    let created = machine.created()?;
+    if machine.annotation(capi::MOVED_FROM).is_some() {
+        return None;
+    }
     created.checked_add(SignedDuration::from_hours(24 * days.clamp(0, 36_500))).ok()
 }
 

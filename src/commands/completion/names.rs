@@ -104,7 +104,7 @@ impl Kind {
         match self {
             Self::Cluster => {
                 names.extend(
-                    Assets::living_in(&Assets::default_path("")).into_iter().map(|(_, metadata)| metadata.name),
+                    Assets::undestroyed_in(&Assets::default_path("")).into_iter().map(|(_, metadata)| metadata.name),
                 );
                 let client = Plane::reach(&kubeconfig()).await?.client;
                 let namespace = typed(&["-n", "--namespace"]).unwrap_or_else(|| client.default_namespace().into());

@@ -59,9 +59,12 @@ impl Generator<'_> {
             return list_variables(&document, &template);
         }
         let rendered = template.render(&document, &namespace)?;
-        let Some((repository, version)) = release.filter(|_| !rendered.classes.is_empty()) else {
+        let Some((repository, version)) = release else {
             return Ok(rendered.text);
         };
+        if rendered.classes.is_empty() {
+            return Ok(rendered.text);
+        }
         let warn = |error| report::warn(format!("including every ClusterClass: {error:#}"));
         let plane = if choice.exists() { self.plane().await.map_err(warn).ok() } else { None };
         let mut parts = template.classes(&rendered, &repository, &version, plane.map(|plane| &plane.client)).await?;
@@ -139,7 +142,7 @@ fn list_variables(document: &Document, template: &ClusterTemplate<'_>) -> Result
     let mut required = Vec::new();
     let mut optional = Vec::new();
     for (name, default) in template::parse(document)?.variables() {
-        let configured = || template.config.variable(name).filter(|_| name == "KUBERNETES_VERSION");
+        let configured = || if name == "KUBERNETES_VERSION" { template.config.variable(name) } else { None };
         let known = template.fixed.get(name).cloned().or_else(configured);
         match known.or(default.map(|default| if default.starts_with('"') { default } else { format!("{default:?}") })) {
             Some(default) => optional.push((name, default)),

@@ -54,7 +54,7 @@ pub fn members(paths: &[PathBuf], recursive: Option<bool>) -> Result<Vec<Member>
     deeper.retain(&mut is_new);
     if recursive.is_none() {
         let consequence = "pass --recursive to take these install-configs too, or --recursive=false to leave them out";
-        Exit::Usage.unless_none(consequence, &Vec::from_iter(deeper.iter().map(|file| file.display().to_string())))?;
+        Exit::Usage.fail_if_any(consequence, &Vec::from_iter(deeper.iter().map(|file| file.display().to_string())))?;
     }
     found.extend(deeper);
     let names = Vec::from_iter(found.iter().map(|file| name_in(file)));

@@ -99,7 +99,7 @@ impl Reader<'_> {
             field.problem("platform none makes no machines; remove the pools, and see `ctl get join-command`");
         }
         let first = self.config.compute.first().map_or(0, size);
-        self.provide("WORKER_MACHINE_COUNT", first.to_string(), Some(field).filter(|_| first > 0));
+        self.provide("WORKER_MACHINE_COUNT", first.to_string(), (first > 0).then_some(field));
     }
 
     /// Whether Cluster API could carry out the pool's `version` and `rollout`.

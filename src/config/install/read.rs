@@ -108,7 +108,9 @@ impl Reader<'_> {
         let metadata = top.require("metadata", "{name: demo}").map(Field::section);
         let name = metadata.as_ref().and_then(|metadata| metadata.require("name", "demo"));
         self.config.name = name.and_then(|field| named(field, is_dns_name)).unwrap_or_default();
-        if let Some(field) = name.filter(|_| self.config.name.len() > LONGEST_NAME) {
+        if let Some(field) = name
+            && self.config.name.len() > LONGEST_NAME
+        {
             field.problem(format!("is too long; use at most {LONGEST_NAME} characters"));
         }
         let from_file = metadata.as_ref().and_then(|metadata| named(metadata.get("namespace")?, is_dns_label));

@@ -225,7 +225,9 @@ impl Reader<'_> {
             pool.problem("that is the pool of the control plane's hosts; choose another name");
         }
         let is_old = self.config.kubernetes_version.as_ref().is_some_and(|version| version.series() < OLDEST_MINOR);
-        if let Some(field) = top.get("kubernetesVersion").filter(|_| is_old) {
+        if let Some(field) = top.get("kubernetesVersion")
+            && is_old
+        {
             field.problem(format!("platform ssh needs {}.{} or later", OLDEST_MINOR.0, OLDEST_MINOR.1));
         }
     }

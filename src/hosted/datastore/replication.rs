@@ -26,7 +26,7 @@ static CHANGING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 fn lost_among(members: &[Member]) -> Vec<(&Member, &'static str)> {
     let has_quorum = members.iter().any(Member::is_ready);
     let loss = |member| Some((member, Member::loss(member, jiff::Timestamp::now())?));
-    members.iter().filter(|_| has_quorum).filter_map(loss).collect()
+    if has_quorum { members.iter().filter_map(loss).collect() } else { Vec::new() }
 }
 
 /// The Service first: one that outlived its StatefulSet would be taken for a new member's.
@@ -238,9 +238,9 @@ impl Shared {
             let member = own(seen)?;
             let others = self.members_in(seen).into_iter().filter(|other| other.name != name && other.set.is_some());
             let obstacle = others.filter_map(|other| other.obstacle()).next();
-            Ok(match obstacle.filter(|_| member.is_ready() && member.update(image).is_some()) {
-                Some(obstacle) => Readiness::Pending(obstacle),
-                None => Readiness::Ready(member),
+            Ok(match obstacle {
+                Some(obstacle) if member.is_ready() && member.update(image).is_some() => Readiness::Pending(obstacle),
+                _ => Readiness::Ready(member),
             })
         };
         let member = view.until(once_safe).await?;
@@ -248,7 +248,9 @@ impl Shared {
             let change = json!({"metadata": {"uid": set.uid()}, "spec": {"template": set["spec"]["template"]}});
             self.client.patch(&set.id(), &change).await?;
             // A StatefulSet does not replace a pod that is not ready.
-            if let Some(pod) = member.pod.as_ref().filter(|_| !member.is_ready()) {
+            if let Some(pod) = member.pod.as_ref()
+                && !member.is_ready()
+            {
                 self.client.delete_live(pod).await?;
             }
         }

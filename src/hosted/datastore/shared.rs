@@ -209,7 +209,7 @@ impl Shared {
         }
         self.deploy(spec).await?;
         // Another first tenant may have been quicker, with other settings.
-        Exit::Infrastructure.unless_none("the datastore is not as asked for", &self.problems(spec).await?)
+        Exit::Infrastructure.fail_if_any("the datastore is not as asked for", &self.problems(spec).await?)
     }
 
     /// With one member. Every write creates and none overwrites, so two first tenants end with the same datastore.
@@ -253,9 +253,9 @@ impl Shared {
         for node in self.client.list(&Query::all("", "Node")).await?.iter().filter(|node| status::is_ready(node)) {
             let spec: NodeSpec = node.parse_at("/spec")?;
             let is_tainted = spec.taints.iter().flatten().any(|taint| taint.effect != "PreferNoSchedule");
-            usable.extend(
-                node.label(HOST_NAME).filter(|_| !is_tainted && spec.unschedulable != Some(true)).map(str::to_owned),
-            );
+            if !is_tainted && spec.unschedulable != Some(true) {
+                usable.extend(node.label(HOST_NAME).map(str::to_owned));
+            }
         }
         let chosen = usable.into_iter().min_by_key(|node| members.iter().filter(|it| it.node() == Some(node)).count());
         chosen.context("no node of the management cluster is Ready for the datastore").map(Some)

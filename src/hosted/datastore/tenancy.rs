@@ -26,7 +26,7 @@ impl ControlPlane {
     }
 
     /// Another control plane with the same place in the datastore, as a copy of the object would have.
-    pub(in crate::hosted) async fn twin(&self) -> Result<Option<ObjectId>> {
+    pub(in crate::hosted) async fn other_with_same_data(&self) -> Result<Option<ObjectId>> {
         let all = match self.client.list(&Query::all(capi::CONTROL_PLANE_GROUP, KIND).metadata_only()).await {
             // The original's data is its own, and `provision` never starts a copy beside it.
             Err(error) if error.cause == Cause::Access && !self.is_restored() => return Ok(None),
@@ -37,10 +37,10 @@ impl ControlPlane {
                 )
             })?,
         };
-        let is_twin = |other: &&Object| {
+        let has_same_data = |other: &&Object| {
             other.id() != self.object.id() && other.annotation(TENANT) == self.object.annotation(TENANT)
         };
-        Ok(all.iter().find(is_twin).map(Object::id))
+        Ok(all.iter().find(has_same_data).map(Object::id))
     }
 
     /// The datastore that its spec names.
@@ -111,9 +111,9 @@ impl ControlPlane {
             self.object.uid()
         };
         if self.is_restored()
-            && let Some(twin) = self.twin().await?
+            && let Some(copy) = self.other_with_same_data().await?
         {
-            anyhow::bail!("{id} has the same annotation {TENANT} as {twin}, and so the same data; destroy the copy");
+            anyhow::bail!("{id} has the same annotation {TENANT} as {copy}, and so the same data; destroy the copy");
         }
         if datastore.has_tenant(tenant).await? {
             return Ok(Change::None);

@@ -113,7 +113,10 @@ impl Isolated {
     }
 
     pub fn running_server(&self) -> Result<&ControlPlane> {
-        self.server.as_ref().filter(|_| self.may_hold_clusters()).ok_or_else(|| self.refusal())
+        match &self.server {
+            Some(server) if self.may_hold_clusters() => Ok(server),
+            _ => Err(self.refusal()),
+        }
     }
 
     fn refusal(&self) -> anyhow::Error {

@@ -38,9 +38,11 @@ pub fn token_of(namespace: &str, pod: &PodSpec) -> ObjectId {
 
 /// The pod's spec, and the plane's Secrets and ConfigMaps that it reads copies of.
 pub fn for_host(deployment: &Object, server: &Endpoint) -> Result<(Value, Vec<ObjectId>)> {
-    let (given, namespace): (PodSpec, _) = (deployment.parse_at("/spec/template/spec")?, deployment.namespace());
+    let given: PodSpec = deployment.parse_at("/spec/template/spec")?;
+    let namespace = deployment.namespace();
     let container = |container: &Container| confined(container.clone(), &given, namespace, server);
-    let mut volumes = Vec::from_iter(given.volumes.iter().flatten().map(|volume| harmless(volume.clone(), deployment)));
+    let mut volumes =
+        Vec::from_iter(given.volumes.iter().flatten().map(|volume| without_host_access(volume.clone(), deployment)));
     volumes.push(json!({"name": CREDENTIALS, "secret": {"secretName": token_of(namespace, &given).name}}));
     let security = given.security_context.clone().unwrap_or_default();
     let mut pod = json!({
@@ -135,7 +137,7 @@ fn environment(mut variables: Vec<EnvVar>, pod: &PodSpec, namespace: &str, serve
 }
 
 /// Anything that could reach the host, such as its disks or a token that it signs, becomes an empty folder.
-fn harmless(given: Volume, deployment: &Object) -> Value {
+fn without_host_access(given: Volume, deployment: &Object) -> Value {
     let Volume { name, secret, config_map, empty_dir, downward_api, mut projected, .. } = given;
     for sources in projected.iter_mut().flat_map(|projected| &mut projected.sources) {
         for source in sources.iter_mut() {

@@ -105,7 +105,7 @@ impl<'a> PlaneCreation<'a> {
         for wanted in objects.iter().filter(|object| !object.is_crd()) {
             problems.extend(hosted::preflight::problems(host, wanted, |_| None).await?);
         }
-        Exit::Invalid.unless_none(&format!("plane {name} cannot be made"), &problems)?;
+        Exit::Invalid.fail_if_any(&format!("plane {name} cannot be made"), &problems)?;
         Ok(Self { host, plane, is_new, objects, reconciler: Reconciler::new(host, &id, Renew::LeavesWhenDue) })
     }
 

@@ -123,7 +123,7 @@ impl Controller {
 
 /// What follows the program's name, by Kubernetes' rules for a container's and its image's command.
 fn arguments_of(container: &Container, image: &Startup) -> Vec<String> {
-    let default = image.cmd.as_ref().filter(|_| container.command.is_none());
+    let default = if container.command.is_none() { image.cmd.as_ref() } else { None };
     let arguments = container.args.as_ref().or(default).into_iter().flatten();
     match container.command.as_ref().or(image.entrypoint.as_ref()) {
         // A program that came from a folder has no image to name it.

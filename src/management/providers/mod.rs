@@ -52,10 +52,12 @@ pub async fn start(
         let release = &provider.components.objects;
         let fixed_ports = Platform::load(&entry.provider_name)?.fixed_ports;
         let is_off = purpose == OpenFor::Moving && !fixed_ports.is_empty();
-        for port in fixed_ports.iter().filter(|_| !is_off) {
-            ensure_free(*port).with_context(|| {
-                format!("{} always listens on port {port}, so a host can run it only once", entry.name)
-            })?;
+        if !is_off {
+            for port in fixed_ports.iter() {
+                ensure_free(*port).with_context(|| {
+                    format!("{} always listens on port {port}, so a host can run it only once", entry.name)
+                })?;
+            }
         }
         let address = |deployment: &Object| {
             let controller = own.iter().find(|controller| controller.deployment == deployment.name())?;
@@ -72,7 +74,9 @@ pub async fn start(
         }
         let wired = wiring::for_api_server(&release, address).with_context(|| entry.name.clone())?;
         objects.extend(wired.into_iter().filter(|object| !(is_off && WEBHOOK_KINDS.contains(&object.kind()))));
-        controllers.extend(own.into_iter().filter(|_| !is_off));
+        if !is_off {
+            controllers.extend(own);
+        }
     }
 
     remove_stale_webhooks(client, &objects).await?;

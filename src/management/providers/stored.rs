@@ -227,7 +227,7 @@ impl EmbeddedProviders {
             wanted.entry(record.label.parse().map_err(anyhow::Error::msg)?).or_default();
         }
         let fetch = async |id: &ProviderId, core: Contract| {
-            let bundle = sources.bundle().filter(|_| required.providers.contains_key(id));
+            let bundle = if required.providers.contains_key(id) { sources.bundle() } else { None };
             let pinned = || Some(&bundle?.pin(&id.to_string())?.version);
             let asked = wanted.get(id).and_then(Option::as_ref).or_else(pinned);
             if let Some(record) = stored.record_of(id) {
@@ -267,7 +267,7 @@ impl EmbeddedProviders {
         let releases = Self::render(stored, releases, &required.variables, &sources.config)?;
         let components = releases.providers.iter().map(|provider| &provider.components);
         let misfits = components.filter_map(|components| components.entry.misfit(components.contract, contract));
-        Exit::Invalid.unless_none(CONSEQUENCE, &misfits.chain(releases.absent_programs()).collect::<Vec<_>>())?;
+        Exit::Invalid.fail_if_any(CONSEQUENCE, &misfits.chain(releases.absent_programs()).collect::<Vec<_>>())?;
         Ok(releases)
     }
 

@@ -33,7 +33,7 @@ pub fn metadata_in(entries: &Entries) -> Result<Metadata> {
 /// Neither logs, nor the keys that the plane makes anew at each start.
 pub fn read_files(assets: &Assets) -> Result<Entries> {
     let mut paths = Vec::new();
-    if let Some(metadata) = assets.living() {
+    if let Some(metadata) = assets.metadata_unless_destroyed() {
         paths.push(assets.kubeconfig());
         paths.extend(metadata.saved.iter().map(|id| assets.manifest(id)));
         paths.extend(EmbeddedProviders::files(&assets.plane())?);
@@ -52,7 +52,7 @@ pub fn read_files(assets: &Assets) -> Result<Entries> {
 pub async fn check_out(version: &Version, url: &BucketUrl, assets: &Assets) -> Result<()> {
     let entries = &version.entries;
     let mut metadata = metadata_in(entries)?;
-    let earlier = assets.living();
+    let earlier = assets.metadata_unless_destroyed();
     match &earlier {
         Some(earlier) if earlier.state.is_none() && metadata.destroyed => return Ok(()),
         Some(earlier) if earlier.state.is_none() => {
@@ -128,7 +128,9 @@ pub fn keep_plane(assets: &Assets) -> Result<Option<File>> {
 
 /// Leaves a working copy with no secret but its kubeconfig, and notes the `version` in the bucket that stands for it.
 pub fn put_away(assets: &Assets, version: u64) -> Result<()> {
-    let Some(mut metadata) = assets.living().filter(|metadata| metadata.state.is_some()) else { return Ok(()) };
+    let Some(mut metadata) = assets.metadata_unless_destroyed().filter(|metadata| metadata.state.is_some()) else {
+        return Ok(());
+    };
     // Another run that has the directory will do it in its turn.
     let lock = files::try_lock(&assets.root)?;
     if lock.is_none() && !assets.is_locked() {

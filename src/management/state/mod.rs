@@ -172,7 +172,7 @@ impl RemoteState {
         entries.extend(keys);
         let lock = self.lock.clone();
         let aborter = self.aborter.clone();
-        self.to_its_end(async move { inner.save(Some(entries), &lock, &aborter).await }).await?;
+        self.run_uninterrupted(async move { inner.save(Some(entries), &lock, &aborter).await }).await?;
         // Only now may a directory that had a cluster of its own be replaced from the bucket.
         if metadata.state.replace(self.url().to_string()).is_none() {
             assets.store(metadata)?;
@@ -190,7 +190,7 @@ impl RemoteState {
         let number = self.saves_begun.fetch_add(1, Ordering::SeqCst) + 1;
         let lock = self.lock.clone();
         let aborter = self.aborter.clone();
-        self.to_its_end(async move {
+        self.run_uninterrupted(async move {
             inner.save(None, &lock, &aborter).await?;
             inner.saves_done = number;
             Ok(())
@@ -199,7 +199,7 @@ impl RemoteState {
     }
 
     /// A save that was dropped halfway would leave unknown what the bucket has. One that fails ends the run.
-    async fn to_its_end(&self, save: impl Future<Output = Result<(), Failure>> + Send + 'static) -> Result<()> {
+    async fn run_uninterrupted(&self, save: impl Future<Output = Result<(), Failure>> + Send + 'static) -> Result<()> {
         Ok(tokio::spawn(save).await?.inspect_err(|failure| self.aborter.abort(failure.clone()))?)
     }
 

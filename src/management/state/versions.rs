@@ -65,7 +65,10 @@ async fn objects(bucket: &Bucket) -> Result<Vec<(u64, String)>> {
     let parse = |path: &str| {
         let [FOLDER, number, name] = path.split('/').collect::<Vec<_>>()[..] else { return None };
         let is_ours = name == KEY || name.starts_with(HEAD) || name.starts_with("base-") && name.contains(".tar.gz");
-        Some((number.parse().ok().filter(|_| is_ours && number.len() >= 8)?, name.to_owned()))
+        if !is_ours || number.len() < 8 {
+            return None;
+        }
+        Some((number.parse().ok()?, name.to_owned()))
     };
     let mut objects = Vec::from_iter(bucket.list(FOLDER).await?.iter().filter_map(|listed| parse(&listed.name)));
     objects.sort();

@@ -26,7 +26,9 @@ impl Controllers {
     }
 
     pub(super) async fn reconcile_machine(&self, machine: &Object, seen: &Snapshot) -> Result<()> {
-        if let Some(cluster) = cluster_of(machine, seen).filter(|_| !machine.is_deleting()) {
+        if let Some(cluster) = cluster_of(machine, seen)
+            && !machine.is_deleting()
+        {
             self.writer.set_owner(machine, cluster).await?;
         }
         self.reconcile_owner(machine, &[], "providerID", seen).await

@@ -13,7 +13,10 @@ use crate::{
 const JOB: &str = "renew";
 
 fn found_on(host: &Surveyed) -> Option<&Certificates> {
-    let facts = host.facts.as_ref().ok().filter(|_| host.is_intact() && host.is_of_control_plane())?;
+    let facts = host.facts.as_ref().ok()?;
+    if !host.is_intact() || !host.is_of_control_plane() {
+        return None;
+    }
     Some(&facts.certificates)
 }
 

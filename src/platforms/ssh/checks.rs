@@ -98,7 +98,7 @@ impl Facts {
         let texts = |name| Vec::from_iter(answer.all(name).map(str::to_owned));
         let time = answer.text("time").parse::<i64>().unwrap_or_default();
         let route = Vec::from_iter(answer.text("route").split_whitespace());
-        let link = route.windows(2).find(|pair| pair[0] == "dev").filter(|_| !route.contains(&"via"));
+        let link = if route.contains(&"via") { None } else { route.windows(2).find(|pair| pair[0] == "dev") };
         let reached_at = answer.text("connection").split(' ').nth(2).and_then(|text| text.parse().ok());
         Self {
             hostname: answer.text("hostname").to_lowercase(),
@@ -131,7 +131,8 @@ impl Facts {
     pub fn problems(&self, host: &Host, has_virtual_ip: bool) -> Vec<String> {
         let is_control_plane = host.pool == CONTROL_PLANE_POOL;
         let (cpus, memory) = if is_control_plane { (2, 1700) } else { (1, 900) };
-        let ports = KUBELET_PORTS.iter().chain(CONTROL_PLANE_PORTS.iter().filter(|_| is_control_plane));
+        let more_ports = if is_control_plane { &CONTROL_PLANE_PORTS[..] } else { &[] };
+        let ports = KUBELET_PORTS.iter().chain(more_ports);
         let ports = Vec::from_iter(ports.filter(|port| self.ports.contains(port)).map(u16::to_string)).join(", ");
         let Self { system, hostname, .. } = self;
 
@@ -189,7 +190,10 @@ impl Facts {
         } else if self.machine_id == other.machine_id && !self.machine_id.is_empty() {
             Some("the machine id; delete /etc/machine-id, and run `systemd-machine-id-setup`".into())
         } else {
-            let address = self.address.filter(|_| self.address == other.address)?;
+            let address = self.address?;
+            if self.address != other.address {
+                return None;
+            }
             Some(format!("the address {address}; give each its own `privateAddress`"))
         }
     }

@@ -265,12 +265,8 @@ impl Controllers {
         let Settings { images, programs, bundle, .. } = &self.settings;
         let architecture = facts.architecture.context("its architecture is not known")?;
         let programs = programs::obtain(&OF_A_HOST, &version, architecture, programs).await?;
-        let virtual_ip = self
-            .survey
-            .settings
-            .virtual_ip
-            .zip(facts.interface.as_deref())
-            .filter(|_| claim.host.pool == CONTROL_PLANE_POOL);
+        let virtual_ip = self.survey.settings.virtual_ip.zip(facts.interface.as_deref());
+        let virtual_ip = if claim.host.pool == CONTROL_PLANE_POOL { virtual_ip } else { None };
         let pause = bundle.as_ref().and_then(|bundle| programs::pause_image(bundle, &version));
         host.prepare(&version, pause.as_deref(), &programs, images, virtual_ip).await.context("cannot prepare it")
     }

@@ -40,7 +40,7 @@ pub fn start_time(pid: Pid) -> Option<u64> {
     let fields: Vec<&str> = stat.rsplit_once(')')?.1.split_whitespace().collect();
     let state = *fields.first()?;
     let started = fields.get(19)?;
-    started.parse().ok().filter(|_| state != "Z")
+    if state == "Z" { None } else { started.parse().ok() }
 }
 
 /// A secret for a program that we start. A file with no name cannot outlive us.

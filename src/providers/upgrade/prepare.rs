@@ -145,7 +145,7 @@ pub async fn prepare(client: &Client, goal: &Goal, sources: &Sources) -> Result<
             state => variables::announce_changes(entry, &state.saved_variables(), &components.variables),
         }
     }
-    Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;
+    Exit::Invalid.fail_if_any(CONSEQUENCE, &problems)?;
 
     let cert_manager = match found {
         Found::Ours(_) if cert_manager::is_ours_to_upgrade(sources) => {
@@ -180,7 +180,7 @@ pub async fn prepare_rollback(client: &Client, providers: &[ProviderRequest], so
             certificates: cluster.state(entry).builtin_certificates.then(Vec::new),
         });
     }
-    Exit::Invalid.unless_none(CONSEQUENCE, &contract_problems(&cluster, &moving, sources).await?)?;
+    Exit::Invalid.fail_if_any(CONSEQUENCE, &contract_problems(&cluster, &moving, sources).await?)?;
     assemble(client, cluster, moving, Vec::new(), None, Direction::Rollback).await
 }
 
@@ -292,7 +292,7 @@ async fn assemble(
     let (checked, mut of_cert_manager) = tokio::try_join!(try_join_all(of_providers), try_join_all(of_cert_manager))?;
     let problems: Vec<String> =
         checked.iter().chain(&of_cert_manager).flat_map(|(_, problems)| problems.clone()).collect();
-    Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;
+    Exit::Invalid.fail_if_any(CONSEQUENCE, &problems)?;
 
     let saved_release =
         |entry: &Entry, reason| installed.get(&Previous::id(entry)).map(|live| Deletion::of(live, reason));
@@ -309,7 +309,7 @@ async fn assemble(
             .then(|| RunningRelease { settings, objects: installed.release_of(&from).collect() });
         let mut previous = previous.map(|release| Previous::secret_with(&release, &from)).transpose()?;
         previous.iter_mut().for_each(|secret| secret.set_annotation(SAVED_VERSION, &from.version));
-        let restored = saved_release(&from, "the rollback uses up the saved release").filter(|_| is_rollback);
+        let restored = if is_rollback { saved_release(&from, "the rollback uses up the saved release") } else { None };
         transitions.push(Transition { previous, restored, from, to, state, update });
     }
     let is_moving = |entry: &Entry| transitions.iter().any(|transition| transition.from == *entry);
@@ -319,7 +319,11 @@ async fn assemble(
     let moved_last = || resting().filter(|entry| cluster.has_previous(entry));
     let is_settled = |entry: &Entry| settled.iter().any(|components| components.entry == *entry);
     Ok(Upgrade {
-        outdated: moved_last().filter(|_| is_new_upgrade).filter_map(|entry| saved_release(entry, OUTDATED)).collect(),
+        outdated: if is_new_upgrade {
+            moved_last().filter_map(|entry| saved_release(entry, OUTDATED)).collect()
+        } else {
+            Vec::new()
+        },
         awaited: moved_last().filter(|entry| !is_new_upgrade && !is_rollback && !is_settled(entry)).cloned().collect(),
         renewable: resting().filter(|entry| cluster.state(entry).builtin_certificates).cloned().collect(),
         cert_manager: cert_manager.zip(of_cert_manager.pop().map(|(update, _): (Update, _)| update)),

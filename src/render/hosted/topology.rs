@@ -27,7 +27,10 @@ pub fn replace_control_plane(objects: &mut Vec<Object>) -> Result<()> {
     let position = class::position(objects);
     let Some(cluster) = objects.iter_mut().find(|object| capi::has_topology(object)) else { return Ok(()) };
     cluster.remove("/spec/topology", "controlPlane");
-    let Some(class_id) = capi::class_of(cluster).filter(|_| position.is_some()) else { return Ok(()) };
+    let Some(class_id) = capi::class_of(cluster) else { return Ok(()) };
+    if position.is_none() {
+        return Ok(());
+    }
     let name = &class_id.name;
 
     let api_version = format!("{}/v1alpha1", capi::CONTROL_PLANE_GROUP);

@@ -156,7 +156,7 @@ impl Repository<'_> {
         if let Some(file) = pinned.archived(name)? {
             return Ok(Some(file));
         }
-        let cached = cache::by_digest(sum).filter(|_| !self.is_local());
+        let cached = if self.is_local() { None } else { cache::by_digest(sum) };
         let cached = cached.map(|content| File { source: shown(&self.origin(version, name)), content });
         match self.overriding(version, name)?.filter(|file| files::sha256(&file.content) == *sum).or(cached) {
             Some(file) => Ok(Some(file)),

@@ -69,8 +69,8 @@ impl Sources {
         let pinned = known.and_then(|known| self.pin_of(known)?.architectures.get(host_architecture()));
         let digest = pinned.map(String::as_str).or(digest);
         let tag_key = format!("digest of {image}");
-        let last_seen =
-            || files::decode(cache::get(&tag_key)?).ok().filter(|_| self.is_offline() || image.contains('@'));
+        let trusts_the_cache = self.is_offline() || image.contains('@');
+        let last_seen = || if trusts_the_cache { files::decode(cache::get(&tag_key)?).ok() } else { None };
         let digest = digest.map(str::to_owned).or_else(last_seen);
         if let Some(unpacked) = digest.as_ref().and_then(|digest| cached(digest, command)) {
             return Ok(unpacked);

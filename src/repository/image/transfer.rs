@@ -125,7 +125,10 @@ impl Sources {
     /// Checks every blob of an image in the bundle's archive, and says whether it is there.
     pub async fn verify_image(&self, label: &str, image: &str) -> Result<bool> {
         let Some(store) = self.archived_image(image)? else {
-            let Some(pin) = self.pin_of(image).filter(|_| !self.is_offline()) else { return Ok(false) };
+            let Some(pin) = self.pin_of(image) else { return Ok(false) };
+            if self.is_offline() {
+                return Ok(false);
+            }
             let read = async |store: &Store<'_>| store.document(None).await;
             return self
                 .pull_with(&self.config.overridden(image, label), Some(pin.digest.clone()), read)

@@ -38,7 +38,9 @@ impl Package {
         let mirror = std::env::var(variable).ok().filter(|url| !url.is_empty());
         let conda = ["micromamba", "conda"].into_iter().find_map(|name| which::which(name).ok());
         files::remove(prefix)?;
-        if let Some((conda, packages)) = conda.filter(|_| mirror.is_none()).zip(self.in_conda()) {
+        if mirror.is_none()
+            && let Some((conda, packages)) = conda.zip(self.in_conda())
+        {
             match self.install_with(&conda, &packages, prefix).await {
                 Ok(()) => return Ok(()),
                 Err(error) => {

@@ -55,7 +55,7 @@ impl ProgramSources {
     /// Without a version, or for a package that does not follow Kubernetes, whichever the bundle has.
     fn pin_for(&self, name: PackageName, version: Option<&Version>, architecture: Option<&str>) -> Option<&ProgramPin> {
         let architecture = architecture.or(os::IS_LINUX.then(host_architecture))?;
-        let version = version.filter(|_| name.fixed_version().is_none());
+        let version = if name.fixed_version().is_none() { version } else { None };
         let pins = self.pins.iter().filter(|pin| pin.name == name && pin.architecture == architecture);
         pins.filter(|pin| version.is_none_or(|version| pin.version == *version)).max_by_key(|pin| &pin.version)
     }

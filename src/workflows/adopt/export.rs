@@ -140,7 +140,9 @@ impl Export {
                     *value = "${KUBERNETES_VERSION}".into();
                 }
             }
-            if let Some(value) = object.value_mut().pointer_mut(size).filter(|_| original.id() == sized.id()) {
+            if let Some(value) = object.value_mut().pointer_mut(size)
+                && original.id() == sized.id()
+            {
                 export.replicas = std::mem::replace(value, "${CONTROL_PLANE_MACHINE_COUNT}".into()).as_u64();
             }
             export.objects.push(object);

@@ -134,7 +134,7 @@ impl Adoption {
         if self.record.exists() && !folder.join(INSTALL_CONFIG).exists() {
             problems.push(format!("ctl manages {} already; use the install-config that it has", self.record.cluster));
         }
-        Exit::Invalid.unless_none(CONSEQUENCE, &problems)
+        Exit::Invalid.fail_if_any(CONSEQUENCE, &problems)
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
@@ -152,7 +152,7 @@ impl Adoption {
             !self.live.iter().any(|live| live.id() == object.id() && Client::is_satisfied(&content, live))
         };
         let problems = rendered.filter(differs).map(|object| format!("{} would not stay as it is", object.id()));
-        Exit::Other.unless_none(CONSEQUENCE, &Vec::from_iter(problems))
+        Exit::Other.fail_if_any(CONSEQUENCE, &Vec::from_iter(problems))
     }
 
     pub fn plan<'p>(&'p self, folder: &'p Path) -> Plan<'p> {

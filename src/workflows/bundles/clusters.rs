@@ -48,8 +48,9 @@ impl Needs {
         }
         if let Some(settings) = kubeadm_images::settings(&Vec::<Object>::from_iter(manifests.objects().cloned())) {
             let images = listed_by_kubeadm(&settings, sources).await.context("cannot list kubeadm's images")?;
-            let of_hosts = OF_A_HOST.iter().filter(|_| config.ssh.is_some());
-            self.packages.extend(of_hosts.map(|name| Package::new(*name, &settings.version)));
+            if config.ssh.is_some() {
+                self.packages.extend(OF_A_HOST.iter().map(|name| Package::new(*name, &settings.version)));
+            }
             if config.ssh.is_some() && images.iter().any(|image| cannot_restore(image)) {
                 self.packages.insert(Package::new(PackageName::Etcdutl, &settings.version));
             }
@@ -59,7 +60,10 @@ impl Needs {
                 images,
             });
         }
-        let version = config.kubernetes_version.clone().filter(|_| config.is_local()).unwrap_or(DEFAULT_VERSION);
+        let version = match &config.kubernetes_version {
+            Some(version) if config.is_local() => version.clone(),
+            _ => DEFAULT_VERSION,
+        };
         self.packages.extend(for_ctl_itself(config).map(|name| Package::new(name, &version)));
         Ok(())
     }

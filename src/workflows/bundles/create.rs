@@ -68,7 +68,7 @@ pub async fn pin(
         templates.iter().filter(|name| !providers.iter().any(|provider| provider.pin.files.contains_key(*name)));
     let absent =
         absent.map(|name| format!("--template: no infrastructure provider's release has {name}; check the name"));
-    Exit::Invalid.unless_none("no bundle was made", &absent.collect::<Vec<_>>())?;
+    Exit::Invalid.fail_if_any("no bundle was made", &absent.collect::<Vec<_>>())?;
 
     if !needs_cert_manager || !requested.installs_cert_manager(sources) {
         return Ok((providers, None));

@@ -51,7 +51,7 @@ pub async fn sources(bundle: &Bundle, sources: &Sources) -> Result<(usize, usize
     // A source that does not answer has not been shown to differ.
     let exit = if errors.clone().any(|error| Exit::of(error) == Exit::Invalid) { Exit::Invalid } else { Exit::Other };
     let problems = Vec::from_iter(errors.map(|error| format!("{error:#}")));
-    exit.unless_none(&format!("{} does not verify", bundle.title()), &problems)?;
+    exit.fail_if_any(&format!("{} does not verify", bundle.title()), &problems)?;
     Ok((outcomes.len(), images.iter().flatten().filter(|is_held| **is_held).count()))
 }
 

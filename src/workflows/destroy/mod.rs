@@ -39,7 +39,7 @@ const CLEAN_UP: &str = "Clean-up";
 
 /// Which of the things that the cluster has made in the cloud to delete.
 #[derive(Clone, Copy)]
-pub struct InTheCloud {
+pub struct CloudDeletions {
     pub load_balancers: bool,
     pub volumes: bool,
 }
@@ -67,7 +67,7 @@ impl<'a> Destroy<'a> {
     /// Finds out what there is to remove, and changes nothing.
     pub async fn prepare(
         management: &'a Management,
-        deletes: InTheCloud,
+        deletes: CloudDeletions,
         fleet: Fleet,
         programs: ProgramSources,
     ) -> Result<Self> {
@@ -90,7 +90,7 @@ impl<'a> Destroy<'a> {
         destroy.record = ClusterRecord::open(client, id).await?;
         let seen = client.snapshot(&Facts::queries(id)).await?;
         destroy.cluster = seen.get(id).cloned();
-        destroy.hosted = ControlPlane::behind(client, id, seen.get(id)).await?;
+        destroy.hosted = ControlPlane::of_cluster(client, id, seen.get(id)).await?;
         destroy.facts = Facts { endpoint: destroy.root().and_then(capi::Endpoint::of), ..Facts::read(id, &seen) };
         destroy.manages_itself = destroy.cluster.is_some() && self_managed::is_self_managed(management).await?;
         destroy.check().await?;
@@ -159,7 +159,7 @@ impl<'a> Destroy<'a> {
         // A Cluster that no record lists is one that the user has named, as when clusterctl made it.
         let is_replaced = |root: &&Object| self.record.ids().contains(&root.id()) && !self.record.owns(root);
         problems.extend(self.root().filter(is_replaced).map(|root| self.record.inventory().conflict(root)));
-        Exit::Invalid.unless_none("nothing was destroyed", &problems)?;
+        Exit::Invalid.fail_if_any("nothing was destroyed", &problems)?;
 
         if let Some(hosted) = &self.hosted {
             hosted::check_removal(hosted).await?;
@@ -171,7 +171,7 @@ impl<'a> Destroy<'a> {
     }
 
     /// Takes the lock, and says whether another run has come between.
-    pub async fn is_overtaken(&self) -> Result<bool> {
+    pub async fn plan_is_stale(&self) -> Result<bool> {
         if !self.scope.has_objects() {
             return Ok(false);
         }
@@ -187,7 +187,7 @@ impl<'a> Destroy<'a> {
         }
         if let Some(namespace) = &self.scope.ending {
             let step = Step::new(CLEAN_UP, "Wait until the namespace is gone");
-            plan.then(step, inventory::await_container(management.client(), namespace));
+            plan.then(step, inventory::wait_for_namespace_or_crd(management.client(), namespace));
         }
         let assets = &management.assets;
         if assets.metadata().is_some_and(|it| it.name == management.cluster.name)
@@ -203,11 +203,14 @@ impl<'a> Destroy<'a> {
     fn plan_teardown<'p>(&'p self, plan: &mut Plan<'p>) {
         let management = self.management;
         let scope = &self.scope;
-        if management.assets.living().is_some() {
+        if management.assets.metadata_unless_destroyed().is_some() {
             management.plan_claim(plan);
         }
         // A local cluster owns nothing outside its folder, so it need not wake to give that back.
-        if let Some(hibernation) = self.hibernation.as_ref().filter(|_| self.is_running() && !management.is_local()) {
+        if let Some(hibernation) = self.hibernation.as_ref()
+            && self.is_running()
+            && !management.is_local()
+        {
             let has_addons = scope.addons_in(AddonTarget::Cluster).next().is_some() || !scope.volumes.is_empty();
             hibernation.plan_waking(plan, if has_addons { Waking::ForItsAddons } else { Waking::ForItsApi });
         }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Destroy, InTheCloud};
+use super::{CloudDeletions, Destroy};
 use crate::{
     addons::{AddonClients, AddonRecord, removal::Removal},
     capi,
@@ -59,7 +59,8 @@ impl Scope {
         let has_processes = !Detached::under(&assets.local()).is_empty();
         let processes =
             has_processes.then(|| format!("the processes that run from {dir}, with their networks and cgroups"));
-        let files = (assets.living().is_some() || manages_itself).then(|| format!("its keys and data in {dir}"));
+        let files = (assets.metadata_unless_destroyed().is_some() || manages_itself)
+            .then(|| format!("its keys and data in {dir}"));
         let deletion = |text| Deletion::described(text, WITH_THE_CLUSTER).on(Target::Host).with_data();
         let host = processes.into_iter().chain(files).map(deletion).collect();
         Self { host, staying_volumes: Some(Vec::new()), ..Self::default() }
@@ -73,7 +74,7 @@ impl Scope {
         self.addons.iter().filter(move |removal| removal.record.target == target)
     }
 
-    pub async fn find(destroy: &Destroy<'_>, seen: &Snapshot, deletes: InTheCloud, fleet: Fleet) -> Result<Self> {
+    pub async fn find(destroy: &Destroy<'_>, seen: &Snapshot, deletes: CloudDeletions, fleet: Fleet) -> Result<Self> {
         let Destroy { management, record, hosted, .. } = destroy;
         let client = management.client();
         let id = &management.cluster;
@@ -111,7 +112,7 @@ impl Scope {
         if destroy.root().is_some() {
             scope.objects.extend(moved::outdated_note(client, id).await?);
         }
-        let is_container = |deletion: &mut Deletion| deletion.is_container();
+        let is_container = |deletion: &mut Deletion| deletion.is_namespace_or_crd();
         scope
             .containers
             .extend(scope.objects.extract_if(.., is_container).chain(scope.shared.extract_if(.., is_container)));
@@ -139,7 +140,7 @@ impl Scope {
         Ok(scope)
     }
 
-    async fn find_volumes(&mut self, destroy: &Destroy<'_>, deletes: InTheCloud) {
+    async fn find_volumes(&mut self, destroy: &Destroy<'_>, deletes: CloudDeletions) {
         if deletes.volumes {
             self.volumes = destroy.volumes().plan().await;
         }

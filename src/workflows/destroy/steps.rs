@@ -129,14 +129,14 @@ impl Destroy<'_> {
         }
         client.release_lock().await;
         for container in &deleted {
-            inventory::await_container(client, container).await?;
+            inventory::wait_for_namespace_or_crd(client, container).await?;
         }
         Ok(change.max((!deleted.is_empty()).into()))
     }
 
     pub(super) async fn clear_directory(&self) -> Result<Change> {
         let assets = &self.management.assets;
-        let was_living = assets.living().is_some();
+        let was_living = assets.metadata_unless_destroyed().is_some();
         self.management.close().await;
         if assets.metadata().is_some() && !assets.is_locked() {
             assets.lock()?;

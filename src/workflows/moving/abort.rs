@@ -50,7 +50,9 @@ impl<'a> Abort<'a> {
     /// The copies go first, so that no two management clusters ever run one cluster.
     pub fn plan(&self) -> Plan<'_> {
         let mut plan = Plan::default();
-        if let Some(target) = self.target.filter(|_| !self.copies.is_empty()) {
+        if let Some(target) = self.target
+            && !self.copies.is_empty()
+        {
             let deletions =
                 Vec::from_iter(self.copies.iter().map(|copy| Deletion::of(copy, "it is the target's copy")));
             plan.then(Step::new(STAGE, "Delete the copies from the target").deleting(&deletions), async {

@@ -136,18 +136,20 @@ impl<'a> Move<'a> {
             let (from, to) = tokio::try_join!(self.source.identity(), target.identity())?;
             if from.as_ref().map_or(self.source.client.server() == client.server(), |_| from == to) {
                 return Exit::Invalid
-                    .unless_none(CONSEQUENCE, &["the source and the target are the same cluster".into()]);
+                    .fail_if_any(CONSEQUENCE, &["the source and the target are the same cluster".into()]);
             }
             if let Some(journal) = self.read_journal(client).await? {
                 self.journal.get_or_init(|| journal);
                 return Ok(());
             }
             let missing = target::missing_providers(&self.inventory, &ProviderList::read(client).await?);
-            Exit::Management.unless_none(CONSEQUENCE, &missing)?;
-            Exit::Management.unless_none(CONSEQUENCE, &target::unready(client, &self.graph).await?)?;
+            Exit::Management.fail_if_any(CONSEQUENCE, &missing)?;
+            Exit::Management.fail_if_any(CONSEQUENCE, &target::unready(client, &self.graph).await?)?;
             problems.extend(target::conflicts(client, self.graph.items()).await?);
         }
-        if let Some(name) = self.selection.cluster.filter(|_| self.clusters().is_empty()) {
+        if let Some(name) = self.selection.cluster
+            && self.clusters().is_empty()
+        {
             let id = capi::cluster_id(self.selection.namespace, name);
             let has_arrived = match target {
                 Some(target) => !target.client.existing([&id, &hosted::id_for(&id)]).await?.is_empty(),
@@ -167,8 +169,10 @@ impl<'a> Move<'a> {
             problems.extend(addons.iter().map(|addon| format!("{addon} {doubt}")));
         }
         problems.extend(source::paused_by_others(&self.graph));
-        problems.extend(source::unfinished(&self.graph).filter(|_| clusters == Clusters::Finished));
-        Exit::Invalid.unless_none(CONSEQUENCE, &problems)?;
+        if clusters == Clusters::Finished {
+            problems.extend(source::unfinished(&self.graph));
+        }
+        Exit::Invalid.fail_if_any(CONSEQUENCE, &problems)?;
         for (user, ObjectId { namespace, name, .. }) in self.graph.distant_references() {
             report::warn(format!("{user} names {namespace}/{name}, which does not move"));
         }
@@ -186,12 +190,12 @@ impl<'a> Move<'a> {
         if journal.source != self.source.identity().await? {
             let problem =
                 format!("a move from another cluster into namespace {} is unfinished", self.selection.namespace);
-            Exit::Invalid.unless_none(CONSEQUENCE, &[format!("{problem}; run that one again")])?;
+            Exit::Invalid.fail_if_any(CONSEQUENCE, &[format!("{problem}; run that one again")])?;
         }
         if journal.cluster.as_deref() != self.selection.cluster {
             let other = Selection { cluster: journal.cluster.as_deref(), ..self.selection };
             Exit::Invalid
-                .unless_none(CONSEQUENCE, &[format!("the move of {other} is unfinished; run that one again")])?;
+                .fail_if_any(CONSEQUENCE, &[format!("the move of {other} is unfinished; run that one again")])?;
         }
         let is_copied = |object: &Object| journal.copied.iter().flatten().any(|(_, uid)| uid == object.uid());
         let is_resumed = self.graph.pausable().any(|object| is_copied(object) && !capi::is_paused(object));
@@ -338,7 +342,7 @@ impl<'a> Move<'a> {
         let hosted = self.graph.leaving().filter(|object| object.kind() == hosted::KIND);
         let problem =
             |object: &Object| format!("{} has data that no directory holds; use `ctl backup create`", object.id());
-        Exit::Invalid.unless_none(CONSEQUENCE, &Vec::from_iter(hosted.map(problem)))
+        Exit::Invalid.fail_if_any(CONSEQUENCE, &Vec::from_iter(hosted.map(problem)))
     }
 
     /// Writes the files that `clusterctl move --from-directory` reads, and leaves the source as it was.

@@ -182,7 +182,7 @@ impl SavedObjects {
     /// What exists is kept, so a Secret of somebody else's would give a new cluster the wrong credentials.
     pub async fn check_secrets(&self, target: &Client) -> Result<()> {
         let secrets = self.graph.items().filter(|item| item.object.is("", "Secret"));
-        Exit::Invalid.unless_none("nothing was restored", &target::conflicts(target, secrets).await?)
+        Exit::Invalid.fail_if_any("nothing was restored", &target::conflicts(target, secrets).await?)
     }
 
     pub fn objects(&self) -> Vec<ObjectId> {

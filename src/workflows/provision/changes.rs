@@ -82,10 +82,12 @@ fn of_shape(wanted: &Object, live: &Object) -> Vec<String> {
         [ranges(network.pods.cidr_blocks), ranges(network.services.cidr_blocks), network.service_domain.map(Into::into)]
     });
     let keys = ["networking.clusterNetwork", "networking.serviceNetwork", "the service domain"];
-    for ((key, new), old) in keys.into_iter().zip(new).zip(old).filter(|_| capi::infrastructure_ready(live)) {
-        if let Some(new) = new.filter(|new| Some(new) != old.as_ref()) {
-            let old = old.map_or_else(|| "the default".into(), |old| old.to_string());
-            refusals.push(format!("{key}: a running cluster cannot go from {old} to {new}; {REMEDY}"));
+    if capi::infrastructure_ready(live) {
+        for ((key, new), old) in keys.into_iter().zip(new).zip(old) {
+            if let Some(new) = new.filter(|new| Some(new) != old.as_ref()) {
+                let old = old.map_or_else(|| "the default".into(), |old| old.to_string());
+                refusals.push(format!("{key}: a running cluster cannot go from {old} to {new}; {REMEDY}"));
+            }
         }
     }
     refusals

@@ -192,8 +192,8 @@ impl Provision<'_> {
 
     /// What must be done before the control plane and the pools are told of the edit.
     pub(super) fn plan_hosts_before<'p>(&'p self, plan: &mut Plan<'p>) {
-        let (client, Some(HostChanges { controllers, changes, in_place })) = (self.management.client(), &self.hosts)
-        else {
+        let client = self.management.client();
+        let Some(HostChanges { controllers, changes, in_place }) = &self.hosts else {
             return;
         };
         if !changes.marks.is_empty() {

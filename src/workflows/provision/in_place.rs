@@ -88,14 +88,17 @@ impl InPlace {
 
 /// Its provider would wait for ever for a second host.
 async fn refuse_replacement(management: &Management, wanted: &Object, live: &Object) -> Result<()> {
-    let Some(update) = Client::update_for(wanted, Some(live)).filter(|_| management.presence == Presence::Live) else {
+    let Some(update) = Client::update_for(wanted, Some(live)) else {
         return Ok(());
     };
+    if management.presence != Presence::Live {
+        return Ok(());
+    }
     let next = management.client().preview(&update).await?;
     let parts = ["/spec/kubeadmConfigSpec", "/spec/machineTemplate/spec/infrastructureRef"];
     let problem =
         "controlPlane: this edit replaces its machine, and it has no second host; undo the edit, or add a host";
     let problems =
         Vec::from_iter(parts.iter().any(|part| next.pointer(part) != live.pointer(part)).then(|| problem.to_owned()));
-    Exit::Invalid.unless_none("nothing was provisioned", &problems)
+    Exit::Invalid.fail_if_any("nothing was provisioned", &problems)
 }

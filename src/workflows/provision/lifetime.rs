@@ -62,9 +62,9 @@ pub async fn extend(
 ) -> Result<()> {
     let Some(mut wanted) = control_plane_in(manifests).cloned() else { return Ok(()) };
     let live_id = cluster.and_then(capi::control_plane_of).or(capi::control_plane_of(&manifests.cluster));
-    let live = match live_id.filter(|_| management.presence != Presence::Absent) {
-        Some(id) => management.client().get(&id).await?,
-        None => None,
+    let live = match live_id {
+        Some(id) if management.presence != Presence::Absent => management.client().get(&id).await?,
+        _ => None,
     };
     // One that is only borrowed is never written.
     if live.as_ref().is_some_and(|live| !is_template(&wanted) && !record.owns(live)) {

@@ -105,7 +105,7 @@ pub fn check_request(config: &InstallConfig, rendered: &ClusterManifests, goal: 
     }
     if has_local_workers {
         os::ensure_linux("a worker of platform local", "remove `compute`, or use another platform")?;
-        Exit::Invalid.unless_none(
+        Exit::Invalid.fail_if_any(
             "the workers of platform local need more than this host has",
             &local::workers::host::lacks(),
         )?;
@@ -187,15 +187,15 @@ impl<'a> Provision<'a> {
     }
 
     /// For a run that cannot ask. If only namespaces and CRDs need a yes, they stay, and it needs none.
-    pub fn keep_containers(&mut self) {
-        if self.plan().deletions().iter().all(|deletion| deletion.is_container() || !deletion.holds_data) {
+    pub fn keep_namespaces_and_crds(&mut self) {
+        if self.plan().deletions().iter().all(|deletion| deletion.is_namespace_or_crd() || !deletion.holds_data) {
             let unapproved = |deletion| Deletion { reason: "only --yes deletes it".into(), ..deletion };
-            self.obsolete.kept.extend(self.addons.keep_containers().into_iter().map(unapproved));
+            self.obsolete.kept.extend(self.addons.keep_namespaces_and_crds().into_iter().map(unapproved));
         }
     }
 
     /// Takes the lock if the run will write for certain, and says whether another run has come between.
-    pub async fn is_overtaken(&self) -> Result<bool> {
+    pub async fn plan_is_stale(&self) -> Result<bool> {
         if self.record.is_saved()? && self.plan().deletions().is_empty() {
             return Ok(false);
         }

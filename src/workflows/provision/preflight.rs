@@ -47,11 +47,11 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     check_kinds(management, &mut manifests).await?;
 
     let read_cluster = async {
-        match manifests.hosted().filter(|_| manifests.is_standalone) {
-            Some(control_plane) => {
+        match manifests.hosted() {
+            Some(control_plane) if manifests.is_standalone => {
                 anyhow::Ok(client.get_like(control_plane).await?.as_ref().map(crate::hosted::spec::stand_in))
             }
-            None => Ok(client.get_like(&manifests.cluster).await?),
+            _ => Ok(client.get_like(&manifests.cluster).await?),
         }
     };
     let (record, cluster) = tokio::try_join!(ClusterRecord::open(client, &management.cluster), read_cluster)?;
@@ -82,10 +82,10 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
                 capi::how_to_resume(cluster)
             ));
         }
-        Exit::Invalid.unless_none(CONSEQUENCE, &changes::refusals(management, &manifests, cluster).await?)?;
+        Exit::Invalid.fail_if_any(CONSEQUENCE, &changes::refusals(management, &manifests, cluster).await?)?;
     }
-    Exit::Invalid.unless_none(CONSEQUENCE, &changes::held_pools(client, &manifests).await?)?;
-    Exit::Invalid.unless_none(CONSEQUENCE, &hosting::check(client, &mut manifests).await?)?;
+    Exit::Invalid.fail_if_any(CONSEQUENCE, &changes::held_pools(client, &manifests).await?)?;
+    Exit::Invalid.fail_if_any(CONSEQUENCE, &hosting::check(client, &mut manifests).await?)?;
     if cluster.is_some_and(capi::infrastructure_ready) {
         manifests.defer_pools();
     }
@@ -136,20 +136,19 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
 
 /// With manifests of one's own, the first pool is the one that they describe. Another cannot take its place.
 fn check_first_pool(management: &Management, manifests: &ClusterManifests, obsolete: &Obsolete) -> Result<()> {
-    let Some(first) = management
-        .config()
-        .and_then(|config| config.compute.first())
-        .filter(|_| !manifests.is_from_template && !management.is_local())
-    else {
+    let Some(first) = management.config().and_then(|config| config.compute.first()) else {
         return Ok(());
     };
+    if manifests.is_from_template || management.is_local() {
+        return Ok(());
+    }
     let was_copy =
         obsolete.leaving.pools.iter().any(|id| id.name == format!("{}-{}", management.cluster.name, first.name));
     let problem = format!(
         "{}: pool {} would replace the pool that `manifests` describe; put that one first again, if need be with no replicas",
         first.origin, first.name
     );
-    Exit::Invalid.unless_none(CONSEQUENCE, was_copy.then_some(problem).as_slice())
+    Exit::Invalid.fail_if_any(CONSEQUENCE, was_copy.then_some(problem).as_slice())
 }
 
 /// Core judges a Cluster by its class as that is now, and spends seconds looking for one that does not exist yet.
@@ -178,7 +177,10 @@ fn is_cluster_testable(
 
 /// Core accepts a Cluster whose class is missing, and then waits for ever.
 async fn check_class_exists(client: &Client, manifests: &ClusterManifests) -> Result<()> {
-    match capi::class_of(&manifests.cluster).filter(|_| manifests.is_from_template && manifests.class().is_none()) {
+    if !manifests.is_from_template || manifests.class().is_some() {
+        return Ok(());
+    }
+    match capi::class_of(&manifests.cluster) {
         Some(class) if client.get_metadata(&class).await?.is_none() => Err(Exit::Invalid.error(format!(
             "{class} does not exist, and there is no clusterclass-{}.yaml beside the template; create it, or list its file under `manifests`",
             class.name
@@ -247,7 +249,7 @@ async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) 
                 .into(),
         );
     }
-    Exit::Management.unless_none(CONSEQUENCE, &Vec::from_iter(unserved))
+    Exit::Management.fail_if_any(CONSEQUENCE, &Vec::from_iter(unserved))
 }
 
 /// `init --wait-providers=false` may end before the server has established the CRDs.
@@ -300,7 +302,7 @@ async fn validate(client: &Client, updates: Vec<&Object>, existing: &BTreeSet<Ob
             _ => report::debug(format!("leaving this to the real apply: {error}")),
         }
     }
-    Exit::Invalid.unless_none(CONSEQUENCE, &problems)
+    Exit::Invalid.fail_if_any(CONSEQUENCE, &problems)
 }
 
 /// Tries out the user's CA, if we are going to issue the kubeconfig from it.
@@ -351,7 +353,7 @@ async fn adopt(record: &ClusterRecord, wanted: &[(&Object, Option<&Object>)]) ->
         ssh::template::crds()?.iter().map(Object::id).chain([hosted::CRD, hosted::TEMPLATE_CRD].map(ObjectId::crd)),
     );
     let is_our_crd = |live: &Object| ours.contains(&live.id()) && live.annotation(FINGERPRINT).is_some();
-    Exit::Invalid.unless_none(CONSEQUENCE, &record.adopt(wanted, is_our_crd).await?)?;
+    Exit::Invalid.fail_if_any(CONSEQUENCE, &record.adopt(wanted, is_our_crd).await?)?;
 
     let state = record.state();
     let mut unwanted = record.ids();

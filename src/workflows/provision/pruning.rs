@@ -47,12 +47,13 @@ impl Obsolete {
         record: &ClusterRecord,
     ) -> Result<Self> {
         let client = management.client();
-        let ids = record.state().generated.into_iter().filter(|id| manifests.get(id).is_none() && !id.is_container());
+        let ids =
+            record.state().generated.into_iter().filter(|id| manifests.get(id).is_none() && !id.is_namespace_or_crd());
         let mut obsolete = Self { ids: ids.collect(), ..Self::default() };
         let pools = management.config().map_or(&[][..], |config| &config.compute);
         for object in record.unshared(record.owned(client, &obsolete.ids).await?, |_| true).await? {
             // A local pool is no object, only Machines that have its name as a label.
-            let local_pool = object.label(platforms::POOL).filter(|_| object.is(capi::GROUP, "Machine"));
+            let local_pool = if object.is(capi::GROUP, "Machine") { object.label(platforms::POOL) } else { None };
             obsolete.deletions.push(match local_pool.filter(|name| pools.iter().all(|pool| pool.name != *name)) {
                 Some(name) => Deletion::of(&object, POOL_DROPPED).noting(&format!("of pool {name}")).with_data(),
                 None if capi::is_pool(&object.id()) => {
@@ -72,7 +73,9 @@ impl Obsolete {
                 obsolete.kept.push(Deletion::of(&object, reason).with_data());
             }
         }
-        if let Some(live) = live.filter(|_| manifests.is_from_template) {
+        if let Some(live) = live
+            && manifests.is_from_template
+        {
             obsolete.carry_over(client, manifests, live).await?;
         }
         Ok(obsolete)

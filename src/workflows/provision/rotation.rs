@@ -72,12 +72,14 @@ fn rename(manifests: &mut ClusterManifests, id: &ObjectId, name: &str) {
     let old = Reference { kind: id.kind.clone(), name: id.name.clone() };
     for stage in [&mut manifests.infrastructure, &mut manifests.machines] {
         references::rename(stage, &old, name);
-        for object in stage.iter_mut().filter(|_| id.group.starts_with("infrastructure.")) {
-            references::visit(object.value_mut(), &mut |value| {
-                if value.as_str().and_then(|text| text.strip_suffix(DERIVED_SUFFIX)) == Some(&id.name) {
-                    *value = format!("{name}{DERIVED_SUFFIX}").into();
-                }
-            });
+        if id.group.starts_with("infrastructure.") {
+            for object in stage.iter_mut() {
+                references::visit(object.value_mut(), &mut |value| {
+                    if value.as_str().and_then(|text| text.strip_suffix(DERIVED_SUFFIX)) == Some(&id.name) {
+                        *value = format!("{name}{DERIVED_SUFFIX}").into();
+                    }
+                });
+            }
         }
     }
     manifests.generated.insert(ObjectId { name: name.into(), ..id.clone() });

@@ -13,7 +13,7 @@ use crate::{
 /// `None` for a cluster that wants none.
 pub fn address(spec: &LocalClusterSpec) -> Option<IpAddr> {
     let network = spec.service_network.split(',').next()?.parse().ok()?;
-    dns::service_address(network, dns::OFFSET).ok().filter(|_| spec.cluster_dns != Some(false))
+    if spec.cluster_dns == Some(false) { None } else { dns::service_address(network, dns::OFFSET).ok() }
 }
 
 /// The host's resolv.conf. systemd's stub resolver is on the host's loopback, which a node cannot reach.

@@ -211,7 +211,8 @@ impl Controllers {
         if staying.is_some() && workload.is_none() {
             return Ok(Readiness::Pending("the control plane does not answer, so its node cannot be drained".into()));
         }
-        if let Some(workload) = workload.as_ref().filter(|_| !Detached::under(&folder).is_empty())
+        if let Some(workload) = workload.as_ref()
+            && !Detached::under(&folder).is_empty()
             && let pending @ Readiness::Pending(_) = drain(workload, &id).await?
         {
             return Ok(pending);
