@@ -30,6 +30,7 @@ pub mod repository;
 pub mod secrets;
 pub mod storage;
 pub mod subst;
+pub mod tarball;
 pub mod ui;
 pub mod version;
 pub mod workflows;

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 
 use super::Bytes;
+use crate::tarball::Tarball;
 
 /// Of what is held in memory.
 pub const LARGEST: u64 = 4 << 30;
@@ -16,22 +17,19 @@ pub const DAMAGED: &str = "it is damaged or cut short, or ctl did not write it";
 
 pub type Entries = BTreeMap<String, Bytes>;
 
-pub struct Writer<W: Write>(tar::Builder<GzEncoder<W>>);
+pub struct Writer<W: Write>(Tarball<GzEncoder<W>>);
 
 impl<W: Write> Writer<W> {
     pub fn new(sink: W) -> Self {
-        Self(tar::Builder::new(GzEncoder::new(sink, Compression::new(3))))
+        Self(Tarball::new(GzEncoder::new(sink, Compression::new(3)), 0o600))
     }
 
     pub fn add(&mut self, name: &str, size: u64, content: impl Read) -> Result<()> {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(size);
-        header.set_mode(0o600);
-        self.0.append_data(&mut header, name, content).with_context(|| format!("cannot store {name}"))
+        self.0.add_from(name, size, content).with_context(|| format!("cannot store {name}"))
     }
 
     pub fn finish(self) -> Result<W> {
-        Ok(self.0.into_inner()?.finish()?)
+        Ok(self.0.finish()?.finish()?)
     }
 }
 

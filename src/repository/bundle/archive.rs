@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
 use tar::EntryType;
 
-use crate::files;
+use crate::{files, tarball::Tarball};
 
 const LARGEST_UNPACKED: u64 = 16 << 30;
 const MOST_ENTRIES: usize = 100_000;
@@ -115,19 +115,12 @@ pub fn write(path: &Path, entries: &BTreeMap<String, Content>) -> Result<()> {
 }
 
 fn pack<W: Write>(sink: W, entries: &BTreeMap<String, Content>) -> std::io::Result<W> {
-    let mut builder = tar::Builder::new(sink);
+    let mut archive = Tarball::new(sink, 0o644);
     for (name, content) in entries {
-        let (size, reader): (u64, Box<dyn Read>) = match content {
-            Content::Bytes(bytes) => (bytes.len() as u64, Box::new(&bytes[..])),
-            Content::File(path) => (fs_err::metadata(path)?.len(), Box::new(fs_err::File::open(path)?)),
-        };
-        let mut header = tar::Header::new_gnu();
-        header.set_entry_type(EntryType::Regular);
-        header.set_size(size);
-        header.set_mode(0o644);
-        header.set_uid(0);
-        header.set_gid(0);
-        builder.append_data(&mut header, name, reader)?;
+        match content {
+            Content::Bytes(bytes) => archive.add(name, bytes)?,
+            Content::File(path) => archive.add_from(name, fs_err::metadata(path)?.len(), fs_err::File::open(path)?)?,
+        }
     }
-    builder.into_inner()
+    archive.finish()
 }

@@ -23,7 +23,9 @@ use crate::{
         logs::{self, Log},
     },
     manifest::{Object, references, status},
-    secrets, yaml,
+    secrets,
+    tarball::Tarball,
+    yaml,
 };
 
 pub const FILE: &str = "gather.tar.gz";
@@ -181,16 +183,11 @@ impl Diagnostics {
             .extend(self.logs.iter().map(|log| (format!("logs/{}.log", log.name.replace('/', "_")), log.text.clone())));
         content.extend((!self.gaps().is_empty()).then(|| ("gaps.txt".into(), self.gaps().join("\n") + "\n")));
 
-        let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
+        let mut archive = Tarball::new(GzEncoder::new(Vec::new(), Compression::fast()), 0o600).dated_now();
         for (name, text) in &content {
-            let text = secrets::scrub(text);
-            let mut header = tar::Header::new_gnu();
-            header.set_size(text.len() as u64);
-            header.set_mode(0o600);
-            header.set_mtime(jiff::Timestamp::now().as_second().unsigned_abs());
-            archive.append_data(&mut header, format!("gather/{name}"), text.as_bytes())?;
+            archive.add(&format!("gather/{name}"), secrets::scrub(text).as_bytes())?;
         }
-        files::write_private(path, archive.into_inner()?.finish()?)?;
+        files::write_private(path, archive.finish()?.finish()?)?;
         Ok(content.into_keys().collect())
     }
 

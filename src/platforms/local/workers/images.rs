@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::host;
-use crate::{files, repository::image::host_architecture};
+use crate::{files, repository::image::host_architecture, tarball::Tarball};
 
 /// Writes an archive whose image has each file at the given path, with the libraries that it needs.
 pub async fn assemble(names: &[&str], contents: &[(&Path, &str)], entry_point: &[&str], archive: &Path) -> Result<()> {
@@ -22,30 +22,23 @@ pub async fn assemble(names: &[&str], contents: &[(&Path, &str)], entry_point: &
         let libraries = listed.split_whitespace().filter(|word| word.starts_with('/'));
         files.extend(libraries.map(|library| (library.to_owned(), library.into())));
     }
-    let mut layer = tar::Builder::new(Vec::new());
+    let mut layer = Tarball::new(Vec::new(), 0o755);
     for (path, source) in &files {
-        add(&mut layer, path.trim_start_matches('/'), &fs_err::read(source)?)?;
+        layer.add(path.trim_start_matches('/'), &fs_err::read(source)?)?;
     }
-    let layer = layer.into_inner()?;
+    let layer = layer.finish()?;
     let settings = json!({
         "architecture": host_architecture(),
         "os": "linux",
         "config": {"Entrypoint": entry_point, "Env": ["PATH=/usr/local/bin:/usr/sbin:/usr/bin:/bin"]},
         "rootfs": {"type": "layers", "diff_ids": [format!("sha256:{}", files::sha256(&layer))]},
     });
-    let mut image = tar::Builder::new(Vec::new());
+    let mut image = Tarball::new(Vec::new(), 0o755);
     let manifest = json!([{"Config": "config.json", "RepoTags": names, "Layers": ["layer.tar"]}]);
-    add(&mut image, "manifest.json", manifest.to_string().as_bytes())?;
-    add(&mut image, "config.json", settings.to_string().as_bytes())?;
-    add(&mut image, "layer.tar", &layer)?;
-    files::write_private(archive, image.into_inner()?)
-}
-
-fn add(archive: &mut tar::Builder<Vec<u8>>, path: &str, content: &[u8]) -> Result<()> {
-    let mut header = tar::Header::new_gnu();
-    header.set_size(content.len() as u64);
-    header.set_mode(0o755);
-    Ok(archive.append_data(&mut header, path, content)?)
+    image.add("manifest.json", manifest.to_string().as_bytes())?;
+    image.add("config.json", settings.to_string().as_bytes())?;
+    image.add("layer.tar", &layer)?;
+    files::write_private(archive, image.finish()?)
 }
 
 /// Changes when an archive does.
