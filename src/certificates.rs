@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::{
     exit::{Exit, OrExit},
     health::Health,
-    k8s::{Change, Client},
+    k8s::{Client, Effect},
     manifest::{Object, kubeconfig},
     pki::{self, Authority, Identity, KeyType, Subject},
     report,
@@ -135,10 +135,10 @@ impl<'a> Certificate<'a> {
     }
 
     /// `secret` has no data yet. Returns it as it then is.
-    pub async fn reconcile(&self, client: &Client, mut secret: Object, renew: Renew) -> Result<(Change, Object)> {
+    pub async fn reconcile(&self, client: &Client, mut secret: Object, renew: Renew) -> Result<(Effect, Object)> {
         let stored = client.get_like(&secret).await?.inspect(Object::mark_secret_values);
         let Decision::Issue(reason) = self.decide(stored.as_ref(), renew, Timestamp::now()) else {
-            return Ok((Change::None, stored.unwrap_or(secret)));
+            return Ok((Effect::None, stored.unwrap_or(secret)));
         };
         report::debug(format!("issuing {}: {reason}", secret.id()));
         for (name, content) in self.issue()? {
@@ -146,7 +146,7 @@ impl<'a> Certificate<'a> {
         }
         secret.mark_secret_values();
         client.apply(&secret).await?;
-        Ok((Change::Made, secret))
+        Ok((Effect::Changed, secret))
     }
 }
 
@@ -185,10 +185,10 @@ impl Ca<'_> {
     }
 
     /// `secret` has no data yet, and `stored` is its live counterpart. Returns it as it then is.
-    pub async fn reconcile(&self, client: &Client, secret: Object, stored: Option<Object>) -> Result<(Change, Object)> {
+    pub async fn reconcile(&self, client: &Client, secret: Object, stored: Option<Object>) -> Result<(Effect, Object)> {
         stored.iter().for_each(Object::mark_secret_values);
         let Decision::Issue(reason) = self.decide(stored.as_ref(), Timestamp::now()) else {
-            return Ok((Change::None, stored.unwrap_or(secret)));
+            return Ok((Effect::None, stored.unwrap_or(secret)));
         };
         report::debug(format!("issuing {}: {reason}", secret.id()));
         let written = if let Some(stored) = stored {
@@ -204,7 +204,7 @@ impl Ca<'_> {
             client.create(&with_key_pair(secret, &made.identity)).await?
         };
         written.mark_secret_values();
-        Ok((Change::Made, written))
+        Ok((Effect::Changed, written))
     }
 }
 
@@ -221,7 +221,7 @@ pub fn authority_in(secret: &Object) -> Result<Authority> {
 }
 
 /// One row of `ctl certs check`.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Status {
     pub provider: String,
     pub namespace: String,

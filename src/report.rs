@@ -44,6 +44,8 @@ pub enum Event<'a> {
     LogTo(&'a Path),
     /// All is said about this member of a fleet.
     CloseLog,
+    /// From now on, also show what is at the level `Debug`.
+    Verbose,
 }
 
 type Sink = Box<dyn Fn(Event<'_>) + Send + Sync>;

@@ -25,7 +25,7 @@ async fn plane(name: &str, data: &std::path::Path) -> Management {
     management.workspace.ok(&format!("init {} --wait-providers=false", real_providers("v1.13.5"))).await;
     let client = management.server.client().await;
     for object in client.snapshot(&WEBHOOK_KINDS.map(|kind| Query::all(ADMISSION_GROUP, kind))).await.unwrap().all() {
-        client.delete_live(object).await.unwrap();
+        client.delete_exactly(&object.id(), object.uid(), ctl::k8s::Propagation::Background).await.unwrap();
     }
     management
 }

@@ -10,9 +10,9 @@ use crate::{
     capi::Endpoint,
     certificates::{Ca, Certificate, Renew, Status, authority_in},
     config::install::addons::{AddonTarget, Generated, SecretType},
-    hosted::ControlPlane,
+    hosted::HostedControlPlane,
     inventory::ReleaseId,
-    k8s::{Change, Client},
+    k8s::{Client, Effect},
     manifest::{Object, ObjectId, references},
     pki::{Authority, KeyType, Subject},
 };
@@ -24,11 +24,11 @@ impl AddonRecord {
         blank
     }
 
-    pub(super) async fn issue(&self, clients: &AddonClients, renew: Renew) -> Result<Change> {
+    pub(super) async fn issue(&self, clients: &AddonClients, renew: Renew) -> Result<Effect> {
         let client = clients.client(self.target).await?;
         let default_user = format!("ctl:addon:{}", self.name);
         let mut authorities = BTreeMap::new();
-        let mut change = Change::None;
+        let mut change = Effect::None;
         for secret in &self.secrets {
             let blank = self.blank(secret);
             let id = blank.id();
@@ -78,7 +78,7 @@ impl AddonRecord {
         let secret = management.get(&id).await?;
         let secret = secret.with_context(|| format!("{id} does not exist, as with a managed control plane"))?;
         let cluster = management.get(&self.cluster).await?;
-        let endpoint = match ControlPlane::of_cluster(management, &self.cluster, cluster.as_ref()).await? {
+        let endpoint = match HostedControlPlane::of_cluster(management, &self.cluster, cluster.as_ref()).await? {
             Some(hosted) if self.target == AddonTarget::Management => hosted.inner_endpoint().await?,
             Some(hosted) => Endpoint::of(&hosted.object),
             None => cluster.as_ref().and_then(Endpoint::of),
@@ -96,18 +96,18 @@ impl AddonRecord {
         try_join_all(self.secrets.iter().map(status)).await
     }
 
-    pub async fn renew(&self, clients: &AddonClients, renew: Renew) -> Result<Change> {
+    pub async fn renew(&self, clients: &AddonClients, renew: Renew) -> Result<Effect> {
         let change = self.issue(clients, renew).await?.max(self.roll_workloads(clients).await?);
-        if change == Change::Made {
+        if change == Effect::Changed {
             self.save().await?;
         }
         Ok(change)
     }
 
     /// Rolls those of its workloads whose checksums no longer fit, without the install-config.
-    async fn roll_workloads(&self, clients: &AddonClients) -> Result<Change> {
+    async fn roll_workloads(&self, clients: &AddonClients) -> Result<Effect> {
         let client = clients.client(self.target).await?;
-        let mut change = Change::None;
+        let mut change = Effect::None;
         for id in self.ids().iter().filter(|id| ["apps", "batch"].contains(&id.group.as_str())) {
             let Some(live) = client.get(id).await?.filter(|live| self.owns(live)) else { continue };
             let mut stamped = live.clone();
@@ -122,10 +122,10 @@ impl AddonRecord {
                     *references::place(&mut patch, &pointer) = stamped.pointer(&pointer).cloned().unwrap_or_default();
                 }
                 client.patch(id, &patch).await?;
-                change = Change::Made;
+                change = Effect::Changed;
             }
         }
-        if change == Change::Made {
+        if change == Effect::Changed {
             self.settle(clients).await?;
         }
         Ok(change)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use backon::{ExponentialBuilder, Retryable};
+use backon::ExponentialBuilder;
 
 use super::{
     AddonInstaller,
@@ -11,8 +11,8 @@ use super::{
         delivery::{self, Permitted},
         helm::Fault,
         history::History,
+        keeping,
     },
-    removal,
     waiting::until_healthy,
     wanted::Wanted,
 };
@@ -20,9 +20,10 @@ use crate::{
     certificates::Renew,
     config::install::addons::Addon,
     inventory::{self, Until},
-    k8s::Change,
+    k8s::Effect,
     plan::{Deletion, Planned},
     report,
+    retry::{retry, when},
 };
 
 /// Helm gives up at the first request that fails. Each try may leave a failed revision, so they are few.
@@ -30,26 +31,26 @@ const FOR_A_PASSING_FAULT: ExponentialBuilder =
     ExponentialBuilder::new().with_min_delay(Duration::from_secs(1)).with_max_times(7);
 
 impl<'a> AddonInstaller<'a> {
-    pub(super) async fn install(&self, addon: &'a Addon) -> Result<Change> {
+    pub(super) async fn install(&self, addon: &'a Addon) -> Result<Effect> {
         let deliver = || Box::pin(self.deliver(addon));
-        let retried = deliver.retry(FOR_A_PASSING_FAULT).when(|error| Fault::of(error) == Fault::Passing);
-        let (wanted, change) = retried.notify(|error, _| report::pending(format!("{error:#}"))).await?;
+        let (wanted, change) =
+            retry(FOR_A_PASSING_FAULT, when(|error| Fault::of(error) == Fault::Passing), deliver).await?;
         if addon.waits {
             until_healthy(wanted.client, wanted.all()).await?;
         }
         Ok(change.max(self.prune(addon, wanted).await?))
     }
 
-    async fn deliver<'w>(&'w self, addon: &'w Addon) -> Result<(Wanted<'w>, Change)> {
+    async fn deliver<'w>(&'w self, addon: &'w Addon) -> Result<(Wanted<'w>, Effect)> {
         let mut wanted = self.without_release(addon).await?;
         let mut change = wanted.create_crds().await?;
         wanted = match self.adopted(addon, wanted).await {
             Err(error) if Fault::of(&error) == Fault::Refused => {
                 let Wanted { client, record, .. } = self.without_release(addon).await?;
-                if delivery::restore_secrets(client, &record).await? == Change::None {
+                if delivery::restore_secrets(client, &record).await? == Effect::None {
                     return Err(error);
                 }
-                change = Change::Made;
+                change = Effect::Changed;
                 self.adopted(addon, self.without_release(addon).await?).await?
             }
             adopted => adopted?,
@@ -65,7 +66,7 @@ impl<'a> AddonInstaller<'a> {
         change = change.max(wanted.record.apply(wanted.client, namespaces).await?);
         let prerequisites = self.apply_prerequisites(&mut wanted).await?;
         // The chart may look them up.
-        if prerequisites == Change::Made && wanted.release.is_some() {
+        if prerequisites == Effect::Changed && wanted.release.is_some() {
             wanted = self.adopted(addon, self.without_release(addon).await?).await?;
         }
         change = change.max(prerequisites);
@@ -97,11 +98,11 @@ impl<'a> AddonInstaller<'a> {
     }
 
     /// Its revisions go before the record forgets it. Its objects go with the others that the file no longer has.
-    async fn remove_former_release(&self, addon: &Addon, wanted: &Wanted<'_>) -> Result<Change> {
-        let Some(former) = wanted.former.clone() else { return Ok(Change::None) };
+    async fn remove_former_release(&self, addon: &Addon, wanted: &Wanted<'_>) -> Result<Effect> {
+        let Some(former) = wanted.former.clone() else { return Ok(Effect::None) };
         let revisions = History::read(wanted.client, former.clone()).await?;
         if !revisions.is_of(&wanted.record.inventory().owner) {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         let planned = Planned::from_iter(self.foreseen(addon));
         anyhow::ensure!(
@@ -114,8 +115,8 @@ impl<'a> AddonInstaller<'a> {
     }
 
     /// All that comes before Helm.
-    async fn apply_prerequisites(&self, wanted: &mut Wanted<'_>) -> Result<Change> {
-        let mut change = Change::None;
+    async fn apply_prerequisites(&self, wanted: &mut Wanted<'_>) -> Result<Effect> {
+        let mut change = Effect::None;
         let mut kinds = Default::default();
         if let Some(release) = &wanted.release {
             change = release.apply_prerequisites(wanted.client, &wanted.record).await?;
@@ -125,20 +126,20 @@ impl<'a> AddonInstaller<'a> {
         Ok(change.max(wanted.apply(|object| !kinds.has_kind_of(object)).await?))
     }
 
-    async fn prune(&self, addon: &Addon, wanted: Wanted<'_>) -> Result<Change> {
+    async fn prune(&self, addon: &Addon, wanted: Wanted<'_>) -> Result<Effect> {
         let ids = wanted.ids();
         let Wanted { client, mut record, .. } = wanted;
         let dropped = self.dropped(&record, &ids);
         let removal = if dropped.is_empty() { None } else { self.removal_of(addon) };
         let change = match removal {
             Some(removal) => removal.prune(client, &record, |id| dropped.contains(id)).await?,
-            None => Change::None,
+            None => Effect::None,
         };
         // What the plan did not foresee stays listed, for the next run's plan.
         let planned = Planned::from_iter(removal.into_iter().flat_map(|removal| removal.deletions()));
         let mut stays = ids;
         for live in record.owned(client, &dropped).await? {
-            if removal::may_go(&live) && !planned.has(&live) {
+            if keeping::may_go(&live) && !planned.has(&live) {
                 report::warn(format!("add-on {} no longer has {}; a later run removes it", addon.name, live.id()));
                 stays.insert(live.id());
             }

@@ -14,6 +14,8 @@ mod record;
 pub mod removal;
 mod render;
 mod scope;
+mod stand_ins;
+mod status;
 mod values;
 mod waiting;
 mod wanted;
@@ -22,7 +24,7 @@ use anyhow::Result;
 use tokio::sync::OnceCell;
 
 pub use self::{drafts::RenderedAddons, planning::AddonInstaller, record::AddonRecord};
-use crate::{config::install::addons::AddonTarget, k8s::Client, manifest::ObjectId, workload::Workload};
+use crate::{config::install::addons::AddonTarget, k8s::Client, manifest::ObjectId, plan::Target, workload::Workload};
 
 pub const STAGE: &str = "Add-ons";
 
@@ -47,4 +49,8 @@ impl AddonClients {
             }
         }
     }
+}
+
+pub fn target_of(target: AddonTarget) -> Target {
+    if target == AddonTarget::Cluster { Target::Workload } else { Target::Management }
 }

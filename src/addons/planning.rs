@@ -10,8 +10,8 @@ use super::{
     AddonClients, AddonRecord, RenderedAddons, STAGE,
     chart::{helm::Fault, history::History, hooks, release},
     facts::Facts,
-    removal::{self, Removal},
-    values,
+    removal::Removal,
+    target_of, values,
     wanted::Wanted,
 };
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
     capi::Endpoint,
     config::install::addons::{Addon, AddonTarget, FROM_SECRET},
     exit::Exit,
-    k8s::{Change, Client, Difference},
+    k8s::{Client, Difference, Effect},
     manifest::{Object, ObjectId},
     plan::{Deletion, Plan, Step, StepId, Target},
     report,
@@ -217,7 +217,7 @@ impl<'a> AddonInstaller<'a> {
     pub fn plan<'p>(&'p self, plan: &mut Plan<'p>, start: StepId, limited: impl Fn(Step) -> Step) {
         let mut steps = BTreeMap::new();
         for addon in self.addons() {
-            let target = removal::target_of(addon.target);
+            let target = target_of(addon.target);
             let earlier =
                 Vec::from_iter(addon.depends_on.iter().filter_map(|name| steps.get(name).copied()).chain([start]));
             let step =
@@ -269,7 +269,7 @@ impl<'a> AddonInstaller<'a> {
     }
 
     /// Removes the add-ons that the file no longer has.
-    pub async fn remove_abandoned(&self) -> Result<Change> {
+    pub async fn remove_abandoned(&self) -> Result<Effect> {
         let removals = Vec::from_iter(self.removals.iter().filter(|removal| removal.is_whole()));
         for removal in removals.iter().filter(|removal| removal.deletions().next().is_some()) {
             let verb = if removal.record.keep { "Letting go of" } else { "Removing" };

@@ -10,36 +10,19 @@ use super::{
     AddonClients, AddonRecord,
     chart::{
         history::History,
-        hooks,
+        keeping::may_go,
         uninstall::{self, Uninstall},
     },
+    target_of,
 };
 use crate::{
-    config::install::addons::AddonTarget,
-    inventory::{self, ADDON_MARK, ReleaseId, Until},
-    k8s::{Change, Client, FINGERPRINT, Query},
+    inventory::{self, ADDON_MARK, Until},
+    k8s::{Client, Effect, FINGERPRINT, Query},
     manifest::{Object, ObjectId},
-    plan::{Deletion, Planned, Target},
+    plan::{Deletion, Planned},
     repository::programs::ProgramSources,
     workload::volumes,
 };
-
-pub(super) const KEEP: &str = "ctl.cluster.x-k8s.io/keep";
-const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
-
-pub fn target_of(target: AddonTarget) -> Target {
-    if target == AddonTarget::Cluster { Target::Workload } else { Target::Management }
-}
-
-/// Whether a chart asks that the object outlast its release.
-pub(super) fn has_keep_policy(object: &Object) -> bool {
-    object.annotation(RESOURCE_POLICY).is_some_and(|policy| policy.trim().eq_ignore_ascii_case("keep"))
-}
-
-pub(super) fn may_go(live: &Object) -> bool {
-    let is_helms = ReleaseId::of(live).is_some() || hooks::is_hook(live);
-    live.annotation(KEEP) != Some("true") && !(is_helms && has_keep_policy(live))
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Extent {
@@ -149,7 +132,7 @@ impl Removal {
         client: &Client,
         record: &AddonRecord,
         is_dropped: impl Fn(&ObjectId) -> bool,
-    ) -> Result<Change> {
+    ) -> Result<Effect> {
         record.client().take_lock().await?;
         let pruned =
             record.prune(client, &self.objects, |live| may_go(live) && is_dropped(&live.id()), Until::PodsGone);
@@ -164,8 +147,8 @@ impl Removal {
         clients: &AddonClients,
         programs: &ProgramSources,
         on_failed_uninstall: fn(anyhow::Error) -> Result<()>,
-    ) -> Result<Change> {
-        let mut change = Change::None;
+    ) -> Result<Effect> {
+        let mut change = Effect::None;
         for removal in removals {
             let client = clients.client(removal.record.target).await?;
             let record = &removal.record;
@@ -178,7 +161,7 @@ impl Removal {
                 volumes::until_released(client, &driver.name).await?;
             }
             if let Some(release) = Uninstall::find(client, record).await? {
-                change = Change::Made;
+                change = Effect::Changed;
                 release.enlisted.mark(client, record).await?;
                 removal.prune(client, record, release.goes_first()).await?;
                 let planned = Planned::from_iter(&removal.objects);
@@ -215,7 +198,7 @@ impl Removal {
     }
 
     /// Removes only the record, which is all that can be done for a cluster that does not answer.
-    pub async fn forget(&self) -> Result<Change> {
+    pub async fn forget(&self) -> Result<Effect> {
         if self.of_record.is_none() {
             self.record.edit_inventory(|inventory| inventory.retain(ObjectId::is_namespace_or_crd));
             self.record.save().await?;

@@ -23,6 +23,7 @@ use crate::{
     files,
     k8s::Client,
     manifest::{self, Object, namespace, references},
+    platforms,
     providers::images,
     repository::{image::host_architecture, shown},
 };
@@ -82,8 +83,9 @@ impl<'a> RenderedAddons<'a> {
     }
 
     fn images_of(&self, addon: &Addon, facts: &Facts) -> Result<BTreeMap<String, String>> {
-        let architecture =
-            addon.architecture.as_deref().unwrap_or(if self.config.is_local() { host_architecture() } else { "amd64" });
+        let usual =
+            if platforms::named(&self.config.platform).runs_on_this_host() { host_architecture() } else { "amd64" };
+        let architecture = addon.architecture.as_deref().unwrap_or(usual);
         let read =
             |file: Option<PathBuf>| file.map(|file| Vector::read(&file)).transpose().map(Option::unwrap_or_default);
         let overrides =

@@ -5,23 +5,17 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{
-    RenderedAddons,
-    facts::{self, Words},
-};
+use super::{RenderedAddons, facts::Words, stand_ins::STAND_IN};
 use crate::{
-    capi::Endpoint,
     config::install::addons::FROM_SECRET,
     k8s::Client,
     manifest::{Object, ObjectId, references},
-    secrets,
 };
 
 /// In a preset, a mapping that stands for its `then` if the Secret has text under that key, and else for nothing.
 const IF_SECRET: &str = "ifSecret";
 /// In a preset, a mapping that stands for a variable of the provider's template.
 const FROM_VARIABLE: &str = "fromVariable";
-const STAND_IN: &str = "c3RhbmQtaW4=";
 
 /// A Secret's name, and a key of it.
 type Reference = (String, String);
@@ -36,12 +30,6 @@ pub fn references_in(value: &Value, kind: &str) -> Vec<Reference> {
     let mut found = Vec::new();
     references::visit(&mut value.clone(), &mut |value| found.extend(reference(value, kind)));
     found
-}
-
-/// Whether a chart's values hold what is known only once the cluster exists.
-pub fn has_stand_ins(values: &Value) -> bool {
-    let host = Endpoint::stand_in().host;
-    secrets::texts_in(values).iter().any(|text| [STAND_IN, facts::STAND_IN, &host].iter().any(|it| text.contains(it)))
 }
 
 /// The names of the Secrets that a value reads.

@@ -9,19 +9,19 @@ use super::{
     AddonClients, AddonRecord, RenderedAddons,
     chart::{
         helm::Template,
+        keeping,
         release::{Release, Surroundings},
     },
     checksums, drafts,
     facts::Facts,
     record::Settings,
-    removal,
     scope::Scopes,
 };
 use crate::{
     config::install::addons::{Addon, AddonTarget},
     exit::{Exit, OrExit},
     inventory::{ADDON_MARK, ReleaseId},
-    k8s::{Change, Client, Difference},
+    k8s::{Client, Difference, Effect},
     manifest::{Object, ObjectId},
 };
 
@@ -67,8 +67,8 @@ impl<'a> Wanted<'a> {
         };
         for crd in &mut crds {
             rendered.complete(crd, addon);
-            if removal::has_keep_policy(crd) {
-                crd.set_annotation(removal::KEEP, "true");
+            if keeping::has_keep_policy(crd) {
+                crd.set_annotation(keeping::KEEP, "true");
             }
         }
         let elsewhere = BTreeSet::from_iter(objects.iter().chain(&draft.chart.objects).map(Object::id));
@@ -201,9 +201,9 @@ impl<'a> Wanted<'a> {
     }
 
     /// Brings those of its own objects in line that `picks` names.
-    pub async fn apply(&mut self, picks: impl Fn(&Object) -> bool) -> Result<Change> {
+    pub async fn apply(&mut self, picks: impl Fn(&Object) -> bool) -> Result<Effect> {
         let changes = self.changes(&picks).await?;
-        let mut change = Change::None;
+        let mut change = Effect::None;
         if !changes.is_empty() {
             self.record.client().take_lock().await?;
             self.record.details.is_complete = false;
@@ -215,14 +215,14 @@ impl<'a> Wanted<'a> {
     }
 
     /// As under Helm, a chart's CRDs come before it is rendered.
-    pub async fn create_crds(&mut self) -> Result<Change> {
+    pub async fn create_crds(&mut self) -> Result<Effect> {
         let mut absent = self.record.inventory().optional.clone();
         if absent.is_empty() {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         self.client.existing(&absent.clone()).await?.iter().for_each(|live| _ = absent.remove(&live.id()));
         if absent.is_empty() {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         self.apply(|object| absent.contains(&object.id())).await
     }

@@ -73,10 +73,3 @@ pub struct BackupRestore {
     #[arg(long)]
     pub dry_run: bool,
 }
-
-impl Existing {
-    /// Whether any flag names a cluster.
-    pub fn is_given(&self) -> bool {
-        self.name.is_some() || self.file.is_some() || self.location.dir.is_some() || self.location.state.url.is_some()
-    }
-}

@@ -4,13 +4,11 @@ use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::{ArgAction, Args, Subcommand};
 
-use super::{Approval, Output, Preview, parse_cluster_name, parse_namespace};
-use crate::{
-    config::install::state::{BucketUrl, Encryption, Recipient},
-    management::{PlaneKind, state::place::Layout},
-    version::Version,
-    workflows::{provision::Goal, rollout::Action},
+use super::{
+    Approval, Existing, Location, Output, Overrides, PlaneOfCluster, Preview, StateFlags, parse_cluster_name,
+    parse_namespace,
 };
+use crate::workflows::{provision::Goal, rollout::Action};
 
 #[derive(Args, Clone, Copy)]
 pub struct Parallel {
@@ -28,64 +26,6 @@ pub struct Subfolders {
 
 pub(super) fn parse_count(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().map_err(|_| "give a whole number, 1 or more")
-}
-
-#[derive(Args, Default)]
-pub struct Overrides {
-    /// The cluster's namespace, in place of metadata.namespace
-    #[arg(short, long, value_name = "NAMESPACE", value_parser = parse_namespace)]
-    pub namespace: Option<String>,
-    /// The cluster's Kubernetes version, in place of kubernetesVersion
-    #[arg(long, value_name = "VERSION")]
-    pub kubernetes_version: Option<Version>,
-}
-
-#[derive(Args, Clone, Default)]
-pub struct Location {
-    /// The cluster's asset directory, or for a fleet the folder of them [default: clusters/NAME]
-    #[arg(long, global = true, value_name = "DIR")]
-    pub dir: Option<PathBuf>,
-    /// The management plane [default: as the asset directory or the file says; else cluster if there is a kubeconfig]
-    #[arg(long, global = true, value_name = "PLANE")]
-    pub management: Option<PlaneKind>,
-    /// On the embedded plane, run the providers' programs from here, each named by its label, and pull no image
-    #[arg(long, global = true, value_name = "DIR")]
-    pub controller_dir: Option<PathBuf>,
-    #[command(flatten)]
-    pub state: StateFlags,
-}
-
-#[derive(Args, Clone, Default)]
-pub struct StateFlags {
-    /// The object store that keeps the asset directory, as in s3://bucket/demo, or a fleet's prefix of them
-    #[arg(id = "state", long, global = true, value_name = "URL")]
-    pub url: Option<BucketUrl>,
-    /// Encrypt the state or the backup to this age public key. Repeat it for several [default: $CTL_PASSPHRASE]
-    #[arg(long, global = true, value_name = "KEY")]
-    pub recipient: Vec<Recipient>,
-    /// Store the state or the backup unencrypted, with the credentials in it
-    #[arg(long, global = true, conflicts_with = "recipient")]
-    pub unencrypted: bool,
-    #[arg(skip)]
-    pub layout: Layout,
-}
-
-impl StateFlags {
-    /// `None` if the flags leave it open.
-    pub fn encryption(&self) -> Option<Encryption> {
-        let is_given = self.unencrypted || !self.recipient.is_empty();
-        is_given.then(|| Encryption { recipients: self.recipient.clone(), is_off: self.unencrypted })
-    }
-}
-
-impl Location {
-    pub fn is_given(&self) -> bool {
-        self.dir.is_some() || self.state.url.is_some() || self.management.is_some()
-    }
-
-    pub fn of(dir: Option<PathBuf>, state: &StateFlags) -> Self {
-        Self { dir, state: state.clone(), ..Self::default() }
-    }
 }
 
 #[derive(Args, Clone, Copy, Default)]
@@ -207,39 +147,6 @@ pub enum Get {
     /// Print the `kubeadm join` command for a hosted control plane, with a new token
     #[command(after_help = "Example:\n  ctl get join-command demo --ttl 1h")]
     JoinCommand(JoinCommand),
-}
-
-/// The ways to say which cluster.
-#[derive(Args)]
-pub struct Existing {
-    /// The cluster's name. It may be left out with -f or --dir
-    #[arg(value_parser = parse_cluster_name)]
-    pub name: Option<String>,
-    /// The cluster's install-config, whose secret values are then masked too
-    #[arg(short, long, value_name = "FILE")]
-    pub file: Option<PathBuf>,
-    /// The cluster's namespace [default: from the directory, the file or the kubeconfig]
-    #[arg(short, long, value_name = "NAMESPACE", value_parser = parse_namespace)]
-    pub namespace: Option<String>,
-    #[command(flatten)]
-    pub location: Location,
-}
-
-impl Existing {
-    /// Its name, if that is all that was given.
-    pub fn bare_name(&self) -> Option<&str> {
-        if self.file.is_some() || self.location.is_given() { None } else { self.name.as_deref() }
-    }
-}
-
-/// The ways to name a plane through its cluster, for a command that otherwise takes the kubeconfig's.
-#[derive(Args)]
-pub struct PlaneOfCluster {
-    /// Use the plane of this install-config's cluster
-    #[arg(short, long, value_name = "FILE")]
-    pub file: Option<PathBuf>,
-    #[command(flatten)]
-    pub location: Location,
 }
 
 #[derive(Args)]

@@ -6,6 +6,7 @@ mod clusters;
 mod install_config;
 mod planes;
 mod providers;
+mod usage;
 
 use std::{ffi::OsString, path::PathBuf, time::Duration};
 
@@ -14,14 +15,17 @@ use clap::{
     error::{ContextKind, ContextValue},
 };
 
+use self::usage::Usage;
 pub use self::{backups::*, bundles::*, clusters::*, install_config::*, planes::*, providers::*};
 use crate::{
     config::{install::hosted, parse_duration},
     k8s::KubeconfigChoice,
     management::background,
-    manifest,
-    plan::Mode,
-    platforms::local::balancer,
+    operation::{
+        Approval, Existing, Location, Overrides, PlaneOfCluster, Preview, Settings, StateFlags, parse_cluster_name,
+        parse_namespace,
+    },
+    platforms::HiddenCommand,
     repository::Connectivity,
     ui::{Format, LogFormat},
 };
@@ -130,13 +134,8 @@ pub enum Verb {
         #[arg(short, long, value_name = "FORMAT", default_value = "text")]
         output: VersionFormat,
     },
-    #[command(name = balancer::COMMAND, hide = true)]
-    Balancer {
-        #[arg(long, default_value = "127.0.0.1")]
-        address: std::net::Ipv4Addr,
-        port: u16,
-        backends: Vec<u16>,
-    },
+    #[command(flatten)]
+    OfPlatform(HiddenCommand),
     #[command(name = background::COMMAND, hide = true)]
     KeepPlane { folder: PathBuf, programs: String },
     #[command(external_subcommand)]
@@ -156,87 +155,6 @@ pub struct Output {
     /// The form of the result on stdout
     #[arg(short = 'o', long = "output", global = true, value_name = "FORMAT", default_value = "text")]
     pub format: Format,
-}
-
-#[derive(Args)]
-pub struct Preview {
-    /// Print the plan and change nothing
-    #[arg(long)]
-    pub dry_run: bool,
-    /// Print how the objects would change, and change nothing
-    #[arg(long)]
-    pub diff: bool,
-    /// With --diff, exit 10 if anything would change
-    #[arg(long, requires = "diff")]
-    pub exit_code: bool,
-}
-
-#[derive(Args, Clone, Default)]
-pub struct Approval {
-    /// Do not ask before deleting. Needed for that where there is no terminal
-    #[arg(short, long, global = true)]
-    pub yes: bool,
-    /// Do not ask, and delete nothing but what this saved plan lists
-    #[arg(long, global = true, value_name = "FILE")]
-    pub plan: Option<PathBuf>,
-    /// With --dry-run or --diff, save what would be deleted, for --plan
-    #[arg(long, global = true, value_name = "FILE", conflicts_with = "plan")]
-    pub save_plan: Option<PathBuf>,
-}
-
-impl Verb {
-    pub fn mode(&self) -> Mode {
-        let is_preview = match self {
-            Self::Init(Init { preview, .. })
-            | Self::Provision(Provision { preview, .. })
-            | Self::Upgrade(Upgrade::Apply(UpgradeApply { common: Rollback { preview, .. }, .. }))
-            | Self::Upgrade(Upgrade::Rollback(Rollback { preview, .. })) => preview.dry_run || preview.diff,
-            Self::Destroy(Destroy { dry_run, .. })
-            | Self::Delete(Delete { dry_run, .. })
-            | Self::Hibernate(Hibernation { dry_run, .. })
-            | Self::Wake(Hibernation { dry_run, .. })
-            | Self::Defragment { dry_run, .. }
-            | Self::Move(Move { dry_run, .. })
-            | Self::Adopt(Adopt { dry_run, .. })
-            | Self::Backup(
-                Backup::Create(BackupCreate { dry_run, .. }) | Backup::Restore(BackupRestore { dry_run, .. }),
-            )
-            | Self::Bundle(Bundle::Push(BundlePush { dry_run, .. }))
-            | Self::Plane(Plane::Up(PlaneUp { dry_run, .. }) | Plane::Delete(PlaneDelete { dry_run, .. })) => *dry_run,
-            Self::Plane(Plane::Create(arguments)) => arguments.dry_run,
-            Self::Certs(Certs::RotateCa(arguments)) => arguments.dry_run,
-            _ => false,
-        };
-        if is_preview { Mode::Preview } else { Mode::Run }
-    }
-
-    /// Whether it may change a cluster's asset directory or its embedded plane.
-    pub fn changes_state(&self) -> bool {
-        matches!(
-            self,
-            Self::Provision(_)
-                | Self::Destroy(_)
-                | Self::Hibernate(_)
-                | Self::Wake(_)
-                | Self::Move(_)
-                | Self::Alpha(_)
-                | Self::Certs(Certs::RotateCa(_) | Certs::Renew { .. })
-                | Self::Backup(Backup::Restore(_))
-        )
-    }
-
-    pub fn approval(&self) -> Option<&Approval> {
-        match self {
-            Self::Provision(Provision { approval, .. })
-            | Self::Destroy(Destroy { approval, .. })
-            | Self::Delete(Delete { approval, .. })
-            | Self::Backup(Backup::Restore(BackupRestore { approval, .. }))
-            | Self::Upgrade(Upgrade::Apply(UpgradeApply { common: Rollback { approval, .. }, .. }))
-            | Self::Upgrade(Upgrade::Rollback(Rollback { approval, .. }))
-            | Self::Plane(Plane::Delete(PlaneDelete { approval, .. })) => Some(approval),
-            _ => None,
-        }
-    }
 }
 
 #[derive(Args)]
@@ -289,14 +207,23 @@ pub struct Global {
 }
 
 impl Global {
-    pub fn connectivity(&self) -> Connectivity {
-        if self.offline { Connectivity::Offline } else { Connectivity::Online }
-    }
-    pub fn kubeconfig(&self) -> KubeconfigChoice {
-        KubeconfigChoice {
-            file: self.kubeconfig.clone(),
-            context: self.kubeconfig_context.clone(),
-            plane: self.plane.clone(),
+    pub fn settings(&self, usage: &Usage) -> Settings {
+        Settings {
+            command: usage.name,
+            kubeconfig: KubeconfigChoice {
+                file: self.kubeconfig.clone(),
+                context: self.kubeconfig_context.clone(),
+                plane: self.plane.clone(),
+            },
+            config: self.config.clone(),
+            bundle: self.bundle.clone(),
+            connectivity: if self.offline { Connectivity::Offline } else { Connectivity::Online },
+            timeout: self.timeout,
+            lock_timeout: self.lock_timeout.unwrap_or_default(),
+            preview: usage.preview,
+            approval: usage.approval.clone(),
+            accepts_new_host_keys: usage.host_keys.accept_new_host_keys,
+            changes_state: usage.changes_state,
         }
     }
 }
@@ -354,17 +281,9 @@ fn parse_patience(text: &str) -> Result<Duration, String> {
     if ["0", "0s"].contains(&text) { Ok(Duration::ZERO) } else { parse_duration(text) }
 }
 
-fn parse_namespace(text: &str) -> Result<String, &'static str> {
-    manifest::is_dns_label(text).then(|| text.into()).ok_or("use lower-case letters, digits and `-`")
-}
-
 fn parse_plane_name(text: &str) -> Result<String, &'static str> {
     parse_namespace(text)
         .ok()
         .filter(|name| name.len() <= 50)
         .ok_or("use at most 50 lower-case letters, digits and `-`")
-}
-
-fn parse_cluster_name(text: &str) -> Result<String, &'static str> {
-    manifest::is_dns_name(text).then(|| text.into()).ok_or("use lower-case letters, digits, `-` and `.`")
 }

@@ -2,10 +2,23 @@
 
 use std::time::Duration;
 
+use anyhow::Result;
 use clap::{ArgAction, Args, Subcommand, ValueEnum};
 
 use super::{Approval, Output, Preview, parse_cluster_name, parse_namespace};
-use crate::{capi::Contract, config::parse_duration, providers::cert_manager::Mode, version::Version};
+use crate::{
+    capi::Contract,
+    config::{
+        parse_duration,
+        provider::{ProviderRequest, ProviderType},
+    },
+    exit::{Exit, OrExit},
+    providers::cert_manager::Mode,
+    version::Version,
+};
+
+/// In place of a provider's name: none of this type.
+const NONE: &str = "-";
 
 #[derive(Args)]
 #[command(next_help_heading = "Providers, each as NAME or NAME:VERSION")]
@@ -33,6 +46,37 @@ pub struct Providers {
     pub addon: Vec<String>,
 }
 
+impl Providers {
+    /// The providers that the flags name, and the types that they decline.
+    pub fn requests(&self) -> Result<(Vec<ProviderRequest>, Vec<ProviderType>)> {
+        let Providers { core, bootstrap, control_plane, infrastructure, ipam, runtime_extension, addon } = self;
+        let by_type = [
+            (ProviderType::Core, core.as_slice()),
+            (ProviderType::Bootstrap, bootstrap),
+            (ProviderType::ControlPlane, control_plane),
+            (ProviderType::Infrastructure, infrastructure),
+            (ProviderType::Ipam, ipam),
+            (ProviderType::RuntimeExtension, runtime_extension),
+            (ProviderType::Addon, addon),
+        ];
+        let mut requests = Vec::new();
+        let mut declined = Vec::new();
+        for (kind, values) in by_type {
+            for value in values.iter().filter(|value| !value.is_empty()) {
+                // A provider exists once, so the namespace of the old form NAMESPACE/NAME adds nothing.
+                match value.rsplit('/').next().unwrap_or(value) {
+                    NONE if kind == ProviderType::Core => {
+                        return Err(Exit::Usage.error("--core -: every cluster needs the core provider"));
+                    }
+                    NONE => declined.push(kind),
+                    text => requests.push(ProviderRequest::parse(kind, text).or_exit(Exit::Usage)?),
+                }
+            }
+        }
+        Ok((requests, declined))
+    }
+}
+
 #[derive(Args)]
 pub struct Waiting {
     /// Wait until the providers and their webhooks answer
@@ -41,6 +85,12 @@ pub struct Waiting {
     /// How long to wait for each provider, in seconds or with a unit [default: 300]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub wait_provider_timeout: Option<Duration>,
+}
+
+impl From<&Waiting> for crate::workflows::providers::Waiting {
+    fn from(flags: &Waiting) -> Self {
+        Self { waits: flags.wait_providers, limit: flags.wait_provider_timeout }
+    }
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, String> {

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     capi,
     inventory::{self, CREATED, Until},
-    k8s::{self, Cause, Change, Client},
+    k8s::{self, Cause, Client, Effect, members},
     management::Management,
     manifest::{Object, ObjectId, status::Readiness},
     plan::Deletion,
@@ -74,7 +74,7 @@ pub async fn deletions(management: &Management, record: &ClusterRecord) -> Resul
     let client = management.client();
     let cluster = &management.cluster;
     let state = record.state();
-    let machines = client.list(&facts::members(cluster, "Machine")).await?;
+    let machines = client.list(&members(cluster, "Machine")).await?;
     let is_ours = |live: &&Object| {
         let is_its_data = state.bootstrap_secrets.contains(&live.id()) && live.annotation(CREATED).is_some();
         // A Machine that the user names is the cluster's, whoever made it.
@@ -84,11 +84,11 @@ pub async fn deletions(management: &Management, record: &ClusterRecord) -> Resul
     Ok(live.iter().filter(is_ours).map(|live| Deletion::of(live, REASON)).collect())
 }
 
-pub async fn retire(management: &Management, record: &ClusterRecord, planned: &[Deletion]) -> Result<Change> {
+pub async fn retire(management: &Management, record: &ClusterRecord, planned: &[Deletion]) -> Result<Effect> {
     let mut deletions = deletions(management, record).await?;
     deletions.retain(|deletion| planned.iter().any(|planned| planned.covers(deletion)));
     if deletions.is_empty() {
-        return Ok(Change::None);
+        return Ok(Effect::None);
     }
     // Recorded first, or a run that followed a kill would create the machine again.
     record

@@ -2,7 +2,7 @@
 
 use super::ClusterRecord;
 use crate::{
-    k8s::Change,
+    k8s::Effect,
     plan::{Deletion, Plan, Step, Target},
     report,
     workload::{Workload, volumes},
@@ -21,10 +21,10 @@ pub fn plan_allowing<'p>(plan: &mut Plan<'p>, stage: &str, record: &'p ClusterRe
             Ok(workload) => workload,
             Err(error) => {
                 report::warn(format!("new volume claims stay forbidden until a run reaches the cluster: {error:#}"));
-                return Ok(Change::None);
+                return Ok(Effect::None);
             }
         };
         volumes::allow_new_claims(&workload.client).await?;
-        record.update(|state| state.forbids_claims = false).await.map(|()| Change::Made)
+        record.update(|state| state.forbids_claims = false).await.map(|()| Effect::Changed)
     });
 }

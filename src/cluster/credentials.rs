@@ -13,7 +13,7 @@ use crate::{
     config::install::Hook,
     files,
     inventory::CREATED,
-    k8s::{Change, Client},
+    k8s::{Client, Effect},
     management::Management,
     manifest::{Object, ObjectId, kubeconfig},
     pki::{self, Identity, Subject},
@@ -92,14 +92,14 @@ pub async fn issue(
     management: &Management,
     cluster: &Object,
     new_authority: impl Future<Output = Result<Identity>>,
-) -> Result<Change> {
+) -> Result<Effect> {
     let client = management.client();
     let authority_id = secret_id(&management.cluster, "ca");
     let kubeconfig_id = capi::kubeconfig_secret(&management.cluster);
     let (authority, present) = tokio::try_join!(client.get(&authority_id), client.get(&kubeconfig_id))?;
     let server = capi::Endpoint::of(cluster).context("the Cluster has no endpoint")?.url();
     if let Some(secret) = present.filter(|secret| secret.annotation(CREATED).is_none()) {
-        return save_kubeconfig(management, &secret).map(|_| Change::None);
+        return save_kubeconfig(management, &secret).map(|_| Effect::None);
     }
     let authority = match authority {
         Some(secret) => secret,
@@ -135,7 +135,7 @@ pub async fn store_bootstrap_data(
     cluster: &Object,
     facts: &Facts,
     given: &BTreeMap<String, Vec<u8>>,
-) -> Result<Change> {
+) -> Result<Effect> {
     let client = management.client();
     let state = record.state();
     let mut data = given.clone();
@@ -145,7 +145,7 @@ pub async fn store_bootstrap_data(
         let stored = try_join_all(state.bootstrap_secrets.difference(&state.retired).map(|id| client.get(id))).await?;
         if call.has_finished(record) && stored.iter().all(Option::is_some) {
             stored.iter().flatten().for_each(Object::mark_secret_values);
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         data.extend(call.rewrite().await?);
     }

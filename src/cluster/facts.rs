@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     capi::{self, Address, Endpoint},
-    k8s::{Query, Snapshot},
+    k8s::{Query, Snapshot, members},
     manifest::{Object, ObjectId},
 };
 
@@ -34,11 +34,6 @@ impl std::fmt::Display for Role {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.serialize(formatter)
     }
-}
-
-/// A cluster's objects of one of core's kinds.
-pub fn members(cluster: &ObjectId, kind: &str) -> Query {
-    Query::all(capi::GROUP, kind).within(&cluster.namespace).labelled(capi::CLUSTER_NAME, &cluster.name)
 }
 
 pub fn bootstrap_machine(cluster: &ObjectId) -> ObjectId {

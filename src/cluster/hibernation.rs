@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{facts::members, hooks::limited, readiness};
+use super::{hooks::limited, readiness};
 use crate::{
     addons::{AddonClients, AddonRecord},
     capi::{self, HIBERNATED},
@@ -14,13 +14,12 @@ use crate::{
     config::install::{Wait, addons::AddonTarget},
     exit::{Exit, OrExit},
     files,
-    hosted::{ControlPlane, Reconciler},
+    hosted::{HostedControlPlane, Reconciler},
     inventory,
-    k8s::{Change, Client, Query, Snapshot},
+    k8s::{Client, Effect, Query, Snapshot, members},
     management::Management,
     manifest::{Object, ObjectId},
     plan::{Plan, Step, Target},
-    platforms::local,
     report,
 };
 
@@ -60,7 +59,7 @@ pub struct Hibernation<'a> {
     management: &'a Management,
     /// What bears the note: the hosted control plane if there is one, or else the Cluster.
     holder: Object,
-    hosted: Option<ControlPlane>,
+    hosted: Option<HostedControlPlane>,
     /// As noted, or else as the cluster now is.
     scaled: Vec<Scaled>,
 }
@@ -138,7 +137,7 @@ impl<'a> Hibernation<'a> {
         let client = management.client();
         let id = &management.cluster;
         let cluster = client.get(id).await?;
-        let hosted = ControlPlane::of_cluster(client, id, cluster.as_ref()).await?;
+        let hosted = HostedControlPlane::of_cluster(client, id, cluster.as_ref()).await?;
         let holder = hosted.as_ref().map(|hosted| &hosted.object).or(cluster.as_ref()).cloned();
         let holder =
             holder.with_context(|| format!("there is no {id}; check the name, -n and --dir")).or_exit(Exit::Invalid)?;
@@ -147,7 +146,7 @@ impl<'a> Hibernation<'a> {
             let note = files::parse_stored::<Note>(text, FORMAT_VERSION)
                 .with_context(|| format!("cannot use the annotation {HIBERNATED} of {}", holder.id()));
             scaled = note.or_exit(Exit::Management)?.scaled;
-        } else if !management.is_local() {
+        } else if !management.platform().runs_on_this_host() {
             scaled = of_workers(client, id, cluster.as_ref()).await?;
             if hosted.is_some() {
                 scaled.extend(of_hosted(client, id).await?);
@@ -185,9 +184,9 @@ impl<'a> Hibernation<'a> {
             let note = serde_json::to_string(&Note { format_version: FORMAT_VERSION, scaled: self.scaled.clone() })?;
             self.mark(Some(note)).await
         });
-        if self.management.is_local() {
+        if self.management.platform().runs_on_this_host() {
             plan.then(Step::new(HIBERNATE, "Stop the cluster's processes").on(Target::Host), async {
-                Ok(Change::from(local::stop(&self.management.assets.local()).await?))
+                self.management.platform().stop(&self.management.assets.local()).await
             });
         }
         for (tier, name) in [
@@ -216,9 +215,9 @@ impl<'a> Hibernation<'a> {
         plan.then(Step::new(WAKE, "Mark the cluster as awake"), self.mark(None));
         let wait = Step::new(WAKE, "Wait for the machines").fails_as(Exit::Machine);
         plan.then(limited(wait, self.management.config(), Wait::Machines), async {
-            match self.management.is_local() {
+            match self.management.platform().runs_on_this_host() {
                 // The built-in controllers start the processes once the note is gone.
-                true => local::until_running(self.client()).await,
+                true => self.management.platform().until_running(self.client()).await,
                 false => readiness::until_provisioned(self.client(), &self.management.cluster).await,
             }
         });
@@ -257,16 +256,16 @@ impl<'a> Hibernation<'a> {
     }
 
     /// Its certificates may have run out while it slept.
-    async fn until_serving(&self, hosted: &ControlPlane) -> Result<()> {
+    async fn until_serving(&self, hosted: &HostedControlPlane) -> Result<()> {
         if hosted.certificates().await?.iter().any(|status| status.due) {
             Reconciler::new(self.client(), &self.management.cluster, Renew::LeavesWhenDue).start().await?;
         }
         hosted.until_rolled_out().await
     }
 
-    async fn mark(&self, note: Option<String>) -> Result<Change> {
+    async fn mark(&self, note: Option<String>) -> Result<Effect> {
         if note.is_some() == self.is_asleep() {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         let patch = json!({"metadata": {"annotations": {HIBERNATED: note}}});
         self.client().patch(&self.holder.id(), &patch).await?;
@@ -277,12 +276,12 @@ impl<'a> Hibernation<'a> {
         {
             files::write_private(&saved, crate::yaml::to_string(&super::snapshot::masked(&cluster))?)?;
         }
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 
-    async fn scale(&self, tier: Tier, patch_of: impl Fn(&Scaled) -> &Value) -> Result<Change> {
+    async fn scale(&self, tier: Tier, patch_of: impl Fn(&Scaled) -> &Value) -> Result<Effect> {
         let client = self.client();
-        let mut change = Change::None;
+        let mut change = Effect::None;
         for item in self.tier(tier) {
             if item.asleep == json!({}) && *patch_of(item) == item.awake {
                 let is_held = |seen: &Snapshot| seen.get(&item.object).is_some_and(|pool| !capi::is_autoscaled(pool));
@@ -294,7 +293,7 @@ impl<'a> Hibernation<'a> {
             json_patch::merge(patched.value_mut(), patch_of(item));
             if patched != live {
                 client.patch(&item.object, patch_of(item)).await?;
-                change = Change::Made;
+                change = Effect::Changed;
             }
         }
         Ok(change)
@@ -332,7 +331,7 @@ impl<'a> Hibernation<'a> {
 
     /// What hibernation cannot stop.
     pub async fn still_running(&self) -> Result<Vec<String>> {
-        if self.management.is_local() {
+        if self.management.platform().runs_on_this_host() {
             return Ok(Vec::new());
         }
         let client = self.client();

@@ -13,7 +13,7 @@ use crate::{
     config::install::{Hook, InstallConfig, Wait},
     exit::{Exit, OrExit},
     files,
-    k8s::{Change, Client},
+    k8s::{Client, Effect},
     management::Management,
     plan::{Step, Target},
     process::{Invocation, Stdout},
@@ -39,13 +39,13 @@ pub fn step(management: &Management, stage: &str, hook: Hook) -> Option<Step> {
 }
 
 /// Runs a hook, unless it has finished before with the same input.
-pub async fn run_once(management: &Management, record: &ClusterRecord, hook: Hook, facts: &Facts) -> Result<Change> {
+pub async fn run_once(management: &Management, record: &ClusterRecord, hook: Hook, facts: &Facts) -> Result<Effect> {
     match Call::new(management, hook, facts, None)? {
         Some(call) if !call.has_finished(record) => {
             call.run(Stdout::Show).await?;
             call.finish(record).await
         }
-        _ => Ok(Change::None),
+        _ => Ok(Effect::None),
     }
 }
 
@@ -104,9 +104,9 @@ impl<'a> Call<'a> {
         record.state().hooks.get(&self.hook) == Some(&self.fingerprint)
     }
 
-    pub async fn finish(&self, record: &ClusterRecord) -> Result<Change> {
+    pub async fn finish(&self, record: &ClusterRecord) -> Result<Effect> {
         record.update(|state| drop(state.hooks.insert(self.hook, self.fingerprint.clone()))).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 
     async fn run(&self, stdout: Stdout) -> Result<Vec<u8>> {

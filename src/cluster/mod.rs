@@ -1,8 +1,9 @@
 //! What the workflows share about one workload cluster: its record, hooks, credentials and readiness.
 
 pub mod bootstrap;
-pub mod certificates;
+
 pub mod claims;
+pub mod control_plane;
 pub mod credentials;
 pub mod facts;
 pub mod hibernation;
@@ -13,9 +14,10 @@ pub mod record;
 pub mod rollout;
 pub mod self_managed;
 pub mod snapshot;
+pub mod status;
 
 pub use self::{
-    facts::{Facts, members},
+    facts::Facts,
     hibernation::{Hibernation, Waking},
     record::ClusterRecord,
 };

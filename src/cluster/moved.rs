@@ -37,8 +37,7 @@ pub fn is_note(object: &Object) -> bool {
 
 pub async fn leave_note(source: &Client, cluster: &ObjectId, target: &Plane) -> Result<()> {
     let id = id_for(cluster);
-    let note =
-        Note { format_version: FORMAT_VERSION, to: PlaneIdentity::of(target).await?, at: jiff::Timestamp::now() };
+    let note = Note { format_version: FORMAT_VERSION, to: target.identify().await?, at: jiff::Timestamp::now() };
     let mut config_map = Object::new("v1", "ConfigMap", &id.namespace, &id.name);
     config_map.set_label(LABEL, &cluster.name);
     config_map.set(&["data", KEY], serde_json::to_string(&note)?);

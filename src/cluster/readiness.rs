@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::{
-    facts::{Facts, members},
+    facts::Facts,
     rollout::{self, DEPLOYMENT_NAME, Leaving, POOL_NAME},
+    status::MachineStatus,
 };
 use crate::{
-    capi::{self, Cluster, Endpoint, Machine, MachineGroup},
+    capi::{self, Cluster, Endpoint, MachineGroup},
     exit::Exit,
-    k8s::{Client, Query, Snapshot},
+    k8s::{Client, Query, Snapshot, members},
     manifest::{
         Object, ObjectId,
         status::{self, Readiness},
     },
-    platforms::local,
     render::manifests::makes_machines,
 };
 
@@ -131,8 +131,7 @@ impl Expected {
 
     pub fn provisioned(&self, seen: &Snapshot) -> Result<Readiness> {
         let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
-        let unready =
-            self.machines(seen).filter(|machine| !capi::is_provisioned(machine) || local::is_outdated(machine));
+        let unready = self.machines(seen).filter(|machine| !MachineStatus(machine).is_settled());
         let pools = self.staying("MachinePool", seen).filter(|pool| !has_its_servers(pool));
         obstacles.extend(unready.chain(pools).map(|object| describe(object, capi::phase(object))));
         Ok(Readiness::unless(&obstacles))
@@ -172,9 +171,7 @@ impl Expected {
     pub fn nodes_ready(&self, seen: &Snapshot) -> Result<Readiness> {
         let mut obstacles = self.shortfalls(self.check_for_failure(seen)?, seen);
         let is_short = |pool: &&Object| MachineGroup::of(pool).status.ready_replicas.unwrap_or(0) < replicas(pool);
-        let unready = self
-            .machines(seen)
-            .filter(|machine| !Machine::of(machine).has_ready_node() && !local::never_has_node(machine));
+        let unready = self.machines(seen).filter(|machine| MachineStatus(machine).awaits_ready_node());
         obstacles.extend(
             unready
                 .chain(self.staying("MachinePool", seen).filter(is_short))

@@ -3,16 +3,16 @@
 use anyhow::Result;
 use k8s_openapi::api::core::v1::Node;
 
-use super::members;
 use crate::{
     capi,
     exit::Exit,
-    k8s::{Cause, Client, Query},
-    management::{Management, PlaneKind},
+    hosted,
+    k8s::{Cause, Client, Query, members},
+    management::{Management, PlaneKind, isolated::Isolated},
     manifest::{Object, ObjectId},
+    providers::contract,
     workload::Workload,
 };
-use crate::{hosted, management::isolated::Isolated, providers::contract};
 
 /// What some cluster is to a cluster that is to manage itself.
 pub enum Relation {

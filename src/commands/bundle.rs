@@ -4,58 +4,56 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context, Result};
 
-use super::{
-    Context,
-    context::{PENDING_CHANGES, requests},
-    input::Input,
-};
 use crate::{
-    cli::{BundleCreate, BundleExport, BundlePush, BundleVerify, Overrides},
+    cli::{BundleCreate, BundleExport, BundlePush, BundleVerify},
     config::{
         bundle::Bundle,
         provider::{ProviderId, ProviderRequest, ProviderType},
     },
     exit::Exit,
     files,
+    operation::{Change, Input, Operation, Overrides, PENDING_CHANGES},
     plan::{Plan, Step, Target},
     providers::select::Requested,
     report::count,
     repository::{Sources, bundle::archive::is_archive, image::host_architecture},
-    ui::{Reply, table},
+    text::table,
     workflows::bundles::{clusters::Needs, create, export, verify},
     yaml,
 };
 
 const PINNING_LIMIT: Duration = Duration::from_hours(1);
 
-pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+pub async fn create(arguments: &BundleCreate, operation: &Operation) -> Result<()> {
     let is_bundle = |head: &[u8]| files::decode(head).is_ok_and(|text| text.contains("formatVersion"));
     arguments.output.as_ref().map(|path| files::ensure_is_replaceable(path, "a bundle", is_bundle)).transpose()?;
-    let mut sources = context.sources().await?;
+    let mut sources = operation.sources().await?;
     let mut inputs = Vec::new();
     for file in &arguments.file {
-        inputs.push(Input::load(file, &Overrides::default(), None, context, &mut Reply::default()).await?);
+        let no_overrides = Overrides::default();
+        let load = Input::load(file, &no_overrides, None, operation);
+        inputs.push(operation.outcome.discarding_fields_of(load).await?);
     }
     let requested = if arguments.from_cluster {
-        let client = context.reach().await?.client;
-        let (requested, cert_manager) = context.check("Read the inventory", create::running(&client)).await?;
+        let client = operation.reach().await?.client;
+        let (requested, cert_manager) = operation.check("Read the inventory", create::running(&client)).await?;
         cert_manager.into_iter().for_each(|version| sources.config.cert_manager.version = version);
         requested
     } else {
-        let (mut providers, declined) = requests(&arguments.providers)?;
+        let (mut providers, declined) = arguments.providers.requests()?;
         let named = Vec::from_iter(providers.iter().map(|request| request.id.clone()));
         providers.extend(inputs.iter().flat_map(providers_of).filter(|request| !named.contains(&request.id)));
         Requested { declined, cert_manager: arguments.cert_manager, ..Requested::exactly(providers) }
             .within(sources.bundle())
     };
     let (providers, cert_manager) =
-        context.check_input("Read the releases", create::pin(&requested, &arguments.template, &sources)).await?;
+        operation.check_input("Read the releases", create::pin(&requested, &arguments.template, &sources)).await?;
     let mut addons = Vec::new();
     for input in &inputs {
-        let rendered = input.addons(context).await?;
-        for pin in context.run_without_a_step(rendered.pins()).await? {
+        let rendered = input.addons(operation).await?;
+        for pin in operation.run_without_a_step(rendered.pins()).await? {
             addons.extend(Some(pin).filter(|pin| !addons.contains(pin)));
         }
     }
@@ -85,17 +83,17 @@ pub async fn create(arguments: &BundleCreate, context: &Context<'_>, reply: &mut
             needs.pin(&mut bundle, &sources).await
         };
         let step = Step::new("Check", "Pin the images and programs").on(Target::Host);
-        context.engine.perform(step.limit(None, PINNING_LIMIT, "--timeout"), pin).await?;
+        operation.engine.perform(step.limit(None, PINNING_LIMIT, "--timeout"), pin).await?;
     }
-    reply.field("bundle", &bundle);
+    operation.outcome.field("bundle", &bundle);
     let Some(path) = arguments.output.as_ref().filter(|path| *path != Path::new("-")) else {
-        reply.data(yaml::to_string(&bundle)?);
+        operation.outcome.data(yaml::to_string(&bundle)?);
         return Ok(());
     };
     files::write_shared(path, yaml::to_string(&bundle)?)?;
-    reply.summary(contents(&bundle));
+    operation.outcome.summary(contents(&bundle));
     let init = init_line(&bundle, path, "");
-    reply.summary(format!("Wrote {} to {}. To install it:\n  {init}", bundle.title(), path.display()));
+    operation.outcome.summary(format!("Wrote {} to {}. To install it:\n  {init}", bundle.title(), path.display()));
     Ok(())
 }
 
@@ -130,7 +128,7 @@ fn contents(bundle: &Bundle) -> String {
     for pin in &bundle.programs {
         rows.push(row(format!("{} for {}", pin.name, pin.architecture), pin.version.to_string(), pin.files.len(), 0));
     }
-    table::render(["NAME", "VERSION", "FILES", "IMAGES"], rows)
+    table(["NAME", "VERSION", "FILES", "IMAGES"], rows)
 }
 
 fn init_line(bundle: &Bundle, path: &Path, flags: &str) -> String {
@@ -143,59 +141,59 @@ fn check_archive_output(input: &Path, output: &Path) -> Result<()> {
     files::ensure_is_replaceable(output, "an archive", is_archive)
 }
 
-async fn open(file: &Path, context: &Context<'_>) -> Result<(Sources, Bundle)> {
-    if context.global.bundle.is_some() {
+async fn open(file: &Path, operation: &Operation) -> Result<(Sources, Bundle)> {
+    if operation.settings.bundle.is_some() {
         return Err(Exit::Usage.error("give the bundle as the argument, and leave out --bundle"));
     }
-    let sources = context.sources_with(Some(file)).await?;
+    let sources = operation.sources_with(Some(file)).await?;
     let bundle = sources.bundle().context("no bundle is open")?.clone();
     Ok((sources, bundle))
 }
 
-pub async fn verify(arguments: &BundleVerify, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (sources, bundle) = open(&arguments.file, context).await?;
-    reply.field("bundle", &bundle);
-    let (files, images) = context.check("Check the sources", verify::sources(&bundle, &sources)).await?;
+pub async fn verify(arguments: &BundleVerify, operation: &Operation) -> Result<()> {
+    let (sources, bundle) = open(&arguments.file, operation).await?;
+    operation.outcome.field("bundle", &bundle);
+    let (files, images) = operation.check("Check the sources", verify::sources(&bundle, &sources)).await?;
     let images = if images == 0 { String::new() } else { format!(" and {}", count(images, "image")) };
-    reply.summary(format!("The {}{images} of {} are unchanged.", count(files, "file"), bundle.title()));
+    operation.outcome.summary(format!("The {}{images} of {} are unchanged.", count(files, "file"), bundle.title()));
     if !arguments.cluster {
         return Ok(());
     }
-    let plane = context.reach().await?;
-    let drift = context.check("Compare the cluster", verify::drift(&bundle, &plane.client, &sources)).await?;
-    reply.field("drift", &drift);
-    reply.field(PENDING_CHANGES, !drift.is_empty());
+    let plane = operation.reach().await?;
+    let drift = operation.check("Compare the cluster", verify::drift(&bundle, &plane.client, &sources)).await?;
+    operation.outcome.field("drift", &drift);
+    operation.outcome.field(PENDING_CHANGES, !drift.is_empty());
     if drift.is_empty() {
-        reply.summary("The cluster runs exactly these providers.");
+        operation.outcome.summary("The cluster runs exactly these providers.");
         return Ok(());
     }
     let rows = drift.iter().map(|drift| [drift.provider.clone(), drift.difference.clone()]);
-    reply.data(table::render(["PROVIDER", "DIFFERENCE"], rows));
+    operation.outcome.data(table(["PROVIDER", "DIFFERENCE"], rows));
     Err(Exit::Changes.error(format!(
         "the cluster differs from {}; `init --bundle` adds providers, and `upgrade apply --bundle` moves them",
         bundle.title()
     )))
 }
 
-fn how_to_install(bundle: &Bundle, archive: &Path, reply: &mut Reply) -> Result<String> {
-    reply.field("archive", std::path::absolute(archive)?);
+fn how_to_install(bundle: &Bundle, archive: &Path, operation: &Operation) -> Result<String> {
+    operation.outcome.field("archive", std::path::absolute(archive)?);
     Ok(format!("Wrote {}. To install from it:\n  {}", archive.display(), init_line(bundle, archive, " --offline")))
 }
 
-pub async fn export(arguments: &BundleExport, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+pub async fn export(arguments: &BundleExport, operation: &Operation) -> Result<()> {
     check_archive_output(&arguments.file, &arguments.output)?;
-    let (sources, bundle) = open(&arguments.file, context).await?;
+    let (sources, bundle) = open(&arguments.file, operation).await?;
     let choices = [arguments.architecture.iter().cloned().collect(), bundle.architectures.clone()];
     let architectures =
         choices.into_iter().find(|names| !names.is_empty()).unwrap_or([host_architecture().into()].into());
     let mut plan = Plan::default();
     export::plan_archive(&mut plan, &bundle, &sources, arguments.images.then_some(&architectures), &arguments.output);
-    context.carry_out(plan, &how_to_install(&bundle, &arguments.output, reply)?, reply).await
+    operation.carry_out(Change::new(plan).ending_with(how_to_install(&bundle, &arguments.output, operation)?)).await
 }
 
-pub async fn push(arguments: &BundlePush, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+pub async fn push(arguments: &BundlePush, operation: &Operation) -> Result<()> {
     check_archive_output(&arguments.archive, &arguments.output)?;
-    let (sources, bundle) = open(&arguments.archive, context).await?;
+    let (sources, bundle) = open(&arguments.archive, operation).await?;
     let mut bundle = Bundle { image_registry: Some(arguments.registry.clone()), ..bundle };
     for (image, pin) in &mut bundle.digests {
         pin.digest = sources.pushed_digest(image).await?;
@@ -203,8 +201,8 @@ pub async fn push(arguments: &BundlePush, context: &Context<'_>, reply: &mut Rep
     let pushed = bundle.images().into_iter().filter_map(|(_, image)| Some((image.clone(), bundle.pushed_name(image)?)));
     let relocations = BTreeMap::from_iter(pushed);
     let mut plan = Plan::default();
-    reply.field("images", Vec::from_iter(relocations.values()));
+    operation.outcome.field("images", Vec::from_iter(relocations.values()));
     export::plan_push(&mut plan, &relocations, &sources)?;
     export::plan_archive(&mut plan, &bundle, &sources, None, &arguments.output);
-    context.carry_out(plan, &how_to_install(&bundle, &arguments.output, reply)?, reply).await
+    operation.carry_out(Change::new(plan).ending_with(how_to_install(&bundle, &arguments.output, operation)?)).await
 }

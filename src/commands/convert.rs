@@ -1,8 +1,8 @@
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::{Context, generate::deliver};
-use crate::{capi::conversion, cli::Convert, files, manifest::Object, report, ui::Reply, yaml};
+use super::generate::deliver;
+use crate::{capi::conversion, cli::Convert, files, manifest::Object, operation::Operation, report, yaml};
 
 #[derive(Default)]
 struct Counts {
@@ -10,11 +10,11 @@ struct Counts {
     unchanged: usize,
 }
 
-pub async fn run(arguments: &Convert, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+pub async fn run(arguments: &Convert, operation: &Operation) -> Result<()> {
     if let Some(output) = &arguments.output {
         files::ensure_is_another(arguments.source.as_ref(), output.as_ref(), "--output")?;
     }
-    let sources = context.sources().await?;
+    let sources = operation.sources().await?;
     let mut counts = Counts::default();
     let work = async {
         let document = sources.document(&arguments.source).await?;
@@ -30,7 +30,7 @@ pub async fn run(arguments: &Convert, context: &Context<'_>, reply: &mut Reply) 
         }
         yaml::to_stream(&objects)
     };
-    deliver(context.check_input("Convert the objects", work).await?, arguments.output.as_ref(), reply)?;
+    deliver(operation.check_input("Convert the objects", work).await?, arguments.output.as_ref(), operation)?;
     let converted = report::count(counts.converted, "object");
     let unchanged = counts.unchanged;
     report::info(format!("Converted {converted} to {}, and left {unchanged} unchanged.", arguments.to_version));

@@ -3,18 +3,18 @@
 use anyhow::Result;
 use indicatif::HumanBytes;
 
-use super::Context;
 use crate::{
     config::install::hosted::Location,
     hosted::{
-        ControlPlane,
+        HostedControlPlane,
         datastore::{
             shared::Shared,
             upkeep::{Description, MemberDescription, TenantDescription, absence},
         },
     },
+    operation::{Change, Operation},
     report,
-    ui::{Reply, table},
+    text::table,
 };
 
 fn or_dash(value: Option<impl ToString>) -> String {
@@ -42,36 +42,35 @@ fn render(Description { name, is_full, members, tenants }: &Description) -> Stri
         Some(true) => format!("is full, and refuses writes; run `ctl defragment {name}`"),
         None => "has no quorum".into(),
     };
-    let members =
-        table::render(["MEMBER", "NODE", "VERSION", "SIZE", "IN USE", "STATUS"], members.iter().map(of_member));
-    let tenants = table::render(["NAMESPACE", "TENANT", "KEYS", "SIZE"], tenants.iter().map(of_tenant));
+    let members = table(["MEMBER", "NODE", "VERSION", "SIZE", "IN USE", "STATUS"], members.iter().map(of_member));
+    let tenants = table(["NAMESPACE", "TENANT", "KEYS", "SIZE"], tenants.iter().map(of_tenant));
     format!("Datastore {name} {state}.\n\n{members}\n{tenants}")
 }
 
-pub async fn describe(only: Option<&Location>, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let client = context.reach().await?.client;
+pub async fn describe(only: Option<&Location>, operation: &Operation) -> Result<()> {
+    let client = operation.reach().await?.client;
     let read = async {
-        let (datastores, tenants) = tokio::try_join!(Shared::list(&client), ControlPlane::list(&client, ""))?;
+        let (datastores, tenants) = tokio::try_join!(Shared::list(&client), HostedControlPlane::list(&client, ""))?;
         let mut found = Vec::new();
         for datastore in datastores.iter().filter(|it| only.is_none_or(|only| *only == it.location)) {
             found.extend(datastore.describe(&tenants).await?);
         }
         Ok(found)
     };
-    let found = context.check("Read the datastores", read).await?;
+    let found = operation.check("Read the datastores", read).await?;
     match only {
         Some(only) if found.is_empty() => return Err(absence(only)),
         None if found.is_empty() => report::info("ctl has deployed no datastore here."),
-        _ => reply.data(Vec::from_iter(found.iter().map(render)).join("\n")),
+        _ => operation.outcome.data(Vec::from_iter(found.iter().map(render)).join("\n")),
     }
-    reply.field("datastores", found);
+    operation.outcome.field("datastores", found);
     Ok(())
 }
 
-pub async fn defragment(location: &Location, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let client = context.reach().await?.client;
+pub async fn defragment(location: &Location, operation: &Operation) -> Result<()> {
+    let client = operation.reach().await?.client;
     let datastore = Shared::new(&client, location);
-    let plan = context.check("Read the datastore", datastore.plan_defragmenting()).await?;
-    context.hold(datastore.lock(&context.lock_options)).await?;
-    context.carry_out(plan, &format!("Defragmented {location}."), reply).await
+    let plan = operation.check("Read the datastore", datastore.plan_defragmenting()).await?;
+    operation.hold(datastore.lock(&operation.lock_options)).await?;
+    operation.carry_out(Change::new(plan).ending_with(format!("Defragmented {location}."))).await
 }

@@ -1,17 +1,17 @@
-use anyhow::{Context as _, Result};
+use anyhow::{Context, Result};
 
-use super::Context;
 use crate::{
     capi,
     cli::DescribeCluster,
     k8s::{Client, Snapshot},
     management::{OpenFor, assets::Assets},
     manifest::ObjectId,
-    ui::{self, Format, Reply},
+    operation::Operation,
+    ui::{self, Format},
     workflows::describe::{self, Options},
 };
 
-pub async fn run(arguments: &DescribeCluster, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
+pub async fn run(arguments: &DescribeCluster, operation: &Operation) -> Result<()> {
     if let Some(color) = arguments.color
         && std::env::var_os("NO_COLOR").is_none()
     {
@@ -20,24 +20,18 @@ pub async fn run(arguments: &DescribeCluster, context: &Context<'_>, reply: &mut
     let is_saved =
         |name| anyhow::Ok(Assets::inspect(&Assets::default_path(name))?.metadata_unless_destroyed().is_some());
     if let Some(name) = arguments.cluster.bare_name()
-        && (context.global.kubeconfig().exists() || !is_saved(name)?)
+        && (operation.settings.kubeconfig.exists() || !is_saved(name)?)
     {
-        let client = context.reach().await?.client;
+        let client = operation.reach().await?.client;
         let id = capi::cluster_id(arguments.cluster.namespace.as_deref().unwrap_or(client.default_namespace()), name);
-        return show(&client, &id, arguments, context, reply).await;
+        return show(&client, &id, arguments, operation).await;
     }
-    let choice = context.find(&arguments.cluster).await?;
-    let management = context.open(&choice, OpenFor::Reading).await?;
-    show(management.client(), &management.cluster, arguments, context, reply).await
+    let choice = operation.find(&arguments.cluster).await?;
+    let management = operation.open(&choice, OpenFor::Reading).await?;
+    show(management.client(), &management.cluster, arguments, operation).await
 }
 
-async fn show(
-    client: &Client,
-    id: &ObjectId,
-    arguments: &DescribeCluster,
-    context: &Context<'_>,
-    reply: &mut Reply,
-) -> Result<()> {
+async fn show(client: &Client, id: &ObjectId, arguments: &DescribeCluster, operation: &Operation) -> Result<()> {
     let options = Options {
         show_conditions: arguments.show_conditions.clone(),
         show_machine_sets: arguments.show_machinesets,
@@ -51,10 +45,10 @@ async fn show(
     if !arguments.watch {
         let read =
             async { Ok(client.snapshot(&describe::queries(id, &client.snapshot(&queries).await?, &options)).await?) };
-        let seen = context.check("Read the cluster's objects", read).await?;
+        let seen = operation.check("Read the cluster's objects", read).await?;
         let tree = describe::tree(seen.get(id).with_context(missing)?, &seen, &options);
-        reply.data(ui::description::render(&tree));
-        reply.field("tree", tree);
+        operation.outcome.data(ui::description::render(&tree));
+        operation.outcome.field("tree", tree);
         return Ok(());
     }
 
@@ -80,5 +74,5 @@ async fn show(
         }
     };
     // A watch has no end of its own, so running out of time is how it succeeds.
-    tokio::time::timeout(context.global.timeout.unwrap_or(std::time::Duration::MAX), watch).await.unwrap_or(Ok(()))
+    tokio::time::timeout(operation.settings.timeout.unwrap_or(std::time::Duration::MAX), watch).await.unwrap_or(Ok(()))
 }

@@ -1,52 +1,50 @@
 use anyhow::Result;
 
-use super::Context;
 use crate::{
     addons::{AddonClients, AddonRecord},
     capi,
     cli::{Addons, Clusters, InstalledProviders, JoinCommand},
     cluster::Hibernation,
     exit::Exit,
-    hosted::ControlPlane,
+    hosted::HostedControlPlane,
     management::{OpenFor, PlaneKind, assets::Assets},
     manifest::ObjectId,
-    providers::inventory::{Entry, ProviderList},
+    operation::Operation,
+    providers::inventory::ProviderList,
     report,
-    ui::{Reply, age, table},
-    workflows::list::{self, Summary},
+    text::{age, table},
+    workflows::{
+        list::{self, Summary},
+        providers::provider_table,
+    },
 };
 
-pub fn provider_table(entries: &[Entry]) -> String {
-    let row = |entry: &Entry| [&entry.name, &entry.namespace, entry.kind.as_str(), &entry.version].map(str::to_owned);
-    table::render(["NAME", "NAMESPACE", "TYPE", "VERSION"], entries.iter().map(row))
-}
-
-pub async fn providers(arguments: &InstalledProviders, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let client = match context.open_named(&arguments.plane_of, OpenFor::Reading).await? {
+pub async fn providers(arguments: &InstalledProviders, operation: &Operation) -> Result<()> {
+    let client = match operation.open_named(&arguments.plane_of, OpenFor::Reading).await? {
         Some(management) => management.client().clone(),
-        None => context.reach().await?.client,
+        None => operation.reach().await?.client,
     };
-    let entries = context.check("Read the inventory", ProviderList::read(&client)).await?.entries;
+    let entries = operation.check("Read the inventory", ProviderList::read(&client)).await?.entries;
     if entries.is_empty() {
         report::info("No providers are installed; `ctl init` installs them.");
     } else {
-        reply.data(provider_table(&entries));
+        operation.outcome.data(provider_table(&entries));
     }
-    reply.field("providers", entries);
+    operation.outcome.field("providers", entries);
     Ok(())
 }
 
-pub async fn clusters(arguments: &Clusters, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let choice = context.global.kubeconfig();
+pub async fn clusters(arguments: &Clusters, operation: &Operation) -> Result<()> {
+    let choice = operation.settings.kubeconfig.clone();
     let mut clusters = Vec::new();
     if arguments.dir.is_none() && choice.exists() {
-        let client = context.reach().await?.client;
+        let client = operation.reach().await?.client;
         let namespace = if arguments.all_namespaces {
             ""
         } else {
             arguments.namespace.name.as_deref().unwrap_or(client.default_namespace())
         };
-        clusters = context.check("List the clusters", list::on_plane(&client, namespace)).await?;
+        clusters = operation.check("List the clusters", list::on_plane(&client, namespace)).await?;
     }
     if let Some(dir) = &arguments.dir {
         let absent = || Exit::Invalid.error(format!("{} holds no cluster; check --dir", dir.display()));
@@ -75,17 +73,17 @@ pub async fn clusters(arguments: &Clusters, context: &Context<'_>, reply: &mut R
     if clusters.is_empty() {
         report::info("There are no clusters here; -A looks in every namespace.");
     } else {
-        reply.data(table::render(
+        operation.outcome.data(table(
             ["NAMESPACE", "NAME", "PHASE", "VERSION", "CONTROL PLANE", "WORKERS", "PLANE", "AGE"],
             clusters.iter().map(row),
         ));
     }
-    reply.field("clusters", clusters);
+    operation.outcome.field("clusters", clusters);
     Ok(())
 }
 
-pub async fn join_command(arguments: &JoinCommand, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let client = context.reach().await?.client;
+pub async fn join_command(arguments: &JoinCommand, operation: &Operation) -> Result<()> {
+    let client = operation.reach().await?.client;
     let cluster = match arguments.cluster.bare_name() {
         Some(name) => {
             let recorded = Assets::inspect(&Assets::default_path(name))?
@@ -94,26 +92,26 @@ pub async fn join_command(arguments: &JoinCommand, context: &Context<'_>, reply:
             let namespace = arguments.cluster.namespace.clone().or(recorded);
             capi::cluster_id(namespace.as_deref().unwrap_or(client.default_namespace()), name)
         }
-        None => context.find(&arguments.cluster).await?.cluster,
+        None => operation.find(&arguments.cluster).await?.cluster,
     };
     let ObjectId { namespace, name, .. } = &cluster;
     let invite = async {
-        let found = ControlPlane::find(&client, &cluster).await?;
+        let found = HostedControlPlane::find(&client, &cluster).await?;
         let absent = || {
             Exit::Invalid
                 .error(format!("namespace {namespace} has no hosted control plane {name}; check the name and -n"))
         };
         found.filter(|found| !found.spec.is_plane).ok_or_else(absent)?.create_join_token(arguments.ttl).await
     };
-    let invitation = context.check("Make a bootstrap token", invite).await?;
-    reply.data(format!("{}\n", invitation.command));
-    reply.field("joinCommand", invitation.command);
-    reply.field("expires", invitation.expires);
+    let invitation = operation.check("Make a bootstrap token", invite).await?;
+    operation.outcome.data(format!("{}\n", invitation.command));
+    operation.outcome.field("joinCommand", invitation.command);
+    operation.outcome.field("expires", invitation.expires);
     Ok(())
 }
 
-pub async fn addons(arguments: &Addons, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let management = context.open(&context.find(&arguments.cluster).await?, OpenFor::Reading).await?;
+pub async fn addons(arguments: &Addons, operation: &Operation) -> Result<()> {
+    let management = operation.open(&operation.find(&arguments.cluster).await?, OpenFor::Reading).await?;
     let inspect = async {
         let clients = AddonClients::new(management.client(), &management.cluster);
         let is_asleep = Hibernation::read(&management).await?.is_asleep();
@@ -126,7 +124,7 @@ pub async fn addons(arguments: &Addons, context: &Context<'_>, reply: &mut Reply
         let records = AddonRecord::of(&clients.management, &clients.cluster).await?;
         Ok(futures::future::join_all(records.iter().map(status)).await)
     };
-    let mut addons = context.check("Inspect the add-ons", inspect).await?;
+    let mut addons = operation.check("Inspect the add-ons", inspect).await?;
     addons.sort_by(|a, b| a.name.cmp(&b.name));
     if addons.is_empty() {
         report::info("The cluster has no add-ons; list them under `addons` in its install-config.");
@@ -143,11 +141,10 @@ pub async fn addons(arguments: &Addons, context: &Context<'_>, reply: &mut Reply
                 report::some_of(&addon.problems, "; "),
             ]
         });
-        reply.data(table::render(
-            ["NAME", "TARGET", "STATE", "CHART", "VERSION", "REVISION", "OBJECTS", "PROBLEMS"],
-            rows,
-        ));
+        operation
+            .outcome
+            .data(table(["NAME", "TARGET", "STATE", "CHART", "VERSION", "REVISION", "OBJECTS", "PROBLEMS"], rows));
     }
-    reply.field("addons", addons);
+    operation.outcome.field("addons", addons);
     Ok(())
 }

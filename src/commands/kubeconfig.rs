@@ -1,138 +1,37 @@
-//! `get kubeconfig`.
+use anyhow::Result;
 
-use std::{path::PathBuf, time::Duration};
-
-use anyhow::{Context as _, Result};
-use serde_json::{Value, json};
-
-use super::Context;
 use crate::{
-    capi,
-    certificates::authority_in,
-    cli::{Kubeconfig, Location},
-    cluster::credentials,
-    config::install::{InstallConfig, PlaneKind, Purpose},
+    cli::Kubeconfig,
     exit::{Exit, OrExit},
-    files,
-    k8s::{Client, KubeconfigChoice},
-    management::{
-        OpenFor, PlaneSelection,
-        assets::{Assets, PlaneIdentity},
-    },
-    manifest::{ObjectId, kubeconfig},
-    pki::Subject,
+    operation::{Existing, Location, Operation},
     report,
-    ui::Reply,
-    yaml,
+    workflows::kubeconfig::{merge, obtain},
 };
 
-pub async fn run(arguments: &Kubeconfig, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    let (cluster, text) = obtain(arguments, context).await?;
+pub async fn run(arguments: &Kubeconfig, operation: &Operation) -> Result<()> {
+    let location = Location::of(arguments.dir.clone(), &arguments.state);
+    let existing = Existing {
+        name: arguments.name.clone(),
+        file: arguments.file.clone(),
+        namespace: arguments.namespace.clone(),
+        location,
+    };
+    let (cluster, text) = obtain(&existing, arguments.ttl, operation).await?;
     if let Some(ttl) = arguments.ttl {
-        reply.field("expires", jiff::Timestamp::now() + ttl);
+        operation.outcome.field("expires", jiff::Timestamp::now() + ttl);
     }
     let Some(name) = &arguments.merge else {
-        reply.data(format!("{}\n", text.trim_end()));
-        reply.field("kubeconfig", text);
+        operation.outcome.data(format!("{}\n", text.trim_end()));
+        operation.outcome.field("kubeconfig", text);
         return Ok(());
     };
     let name = name.as_deref().filter(|name| !name.is_empty()).unwrap_or(&cluster.name);
     let file = merge(&text, name, &cluster).or_exit(Exit::Invalid)?;
-    reply.field("context", name);
-    reply.field("file", &file);
+    operation.outcome.field("context", name);
+    operation.outcome.field("file", &file);
     report::info(format!(
         "Added context {name} to {}. To use it:\n  kubectl --context {name} get nodes",
         file.display()
     ));
     Ok(())
-}
-
-async fn obtain(arguments: &Kubeconfig, context: &Context<'_>) -> Result<(ObjectId, String)> {
-    let config = arguments.file.as_ref().map(|file| InstallConfig::load(file, Purpose::Destroy)).transpose()?;
-    let name = arguments.name.clone().or_else(|| Some(config.as_ref()?.name.clone()));
-    let usual = || Assets::default_path(name.as_deref().unwrap_or_default());
-    let location = Location::of(arguments.dir.clone(), &arguments.state);
-    let dir = match location.state.url.is_some() || config.is_some() || arguments.ttl.is_some() {
-        true => context.check_out(&location, name.as_deref(), config.as_ref()).await?,
-        false => location.dir,
-    };
-    let assets = Assets::inspect(&dir.clone().unwrap_or_else(usual))?;
-    let recorded =
-        assets.metadata_unless_destroyed().filter(|metadata| name.as_ref().is_none_or(|name| *name == metadata.name));
-    let name = name.or_else(|| Some(recorded.as_ref()?.name.clone()));
-    let name =
-        name.ok_or_else(|| Exit::Invalid.error(format!("{} holds no cluster; check --dir", assets.shown.display())))?;
-
-    let may_use_directory = dir.is_some() || !context.global.kubeconfig().is_explicit();
-    let needs_no_other = |plane: &PlaneIdentity| plane.kind == PlaneKind::Embedded || plane.is_self;
-    if let Some(metadata) = recorded.as_ref().filter(|it| may_use_directory && needs_no_other(&it.management)) {
-        let cluster = capi::cluster_id(&metadata.namespace, &name);
-        // Only `provision` changes it, so the saved copy spares a start of the plane.
-        let text = files::read_text(&assets.kubeconfig())
-            .with_context(|| format!("cluster {name} has no kubeconfig yet; run `ctl provision`"))?;
-        let Some(ttl) = arguments.ttl else { return Ok((cluster, text)) };
-        let location = Location { dir: Some(assets.root.clone()), ..Location::default() };
-        let choice = PlaneSelection::find(&context.flags(&location), Some(&name), None, None).await?;
-        let management = context.open(&choice, OpenFor::DryRun).await?;
-        let text =
-            context.check("Issue the credentials", short_lived(management.client(), &cluster, &text, ttl)).await?;
-        return Ok((cluster, text));
-    }
-    let read = async {
-        let client = &context.connector.reach().await?.client;
-        let namespace = arguments.namespace.as_deref().or(recorded.as_ref().map(|it| it.namespace.as_str()));
-        let namespace = namespace.or(config.as_ref().map(|config| config.namespace.as_str()));
-        let cluster = capi::cluster_id(namespace.unwrap_or(client.default_namespace()), &name);
-        let id = capi::kubeconfig_secret(&cluster);
-        // The user may have the right to read that one Secret, and nothing else.
-        let secret = match credentials::users_kubeconfig(client, &cluster).await {
-            Ok(Some(secret)) => Some(secret),
-            _ => client.get(&id).await?,
-        };
-        let text = secret.and_then(|secret| secret.secret_text("value")).with_context(|| {
-            format!("there is no kubeconfig in {id}; check the name and -n, or wait for the control plane")
-        })?;
-        match arguments.ttl {
-            Some(ttl) => short_lived(client, &cluster, &text, ttl).await.map(|text| (cluster, text)),
-            None => Ok((cluster, text)),
-        }
-    };
-    context.check("Read the kubeconfig", read).await
-}
-
-async fn short_lived(client: &Client, cluster: &ObjectId, text: &str, ttl: Duration) -> Result<String> {
-    let id = credentials::secret_id(cluster, "ca");
-    let secret =
-        client.get(&id).await?.filter(|secret| secret.secret_value("tls.key").is_some_and(|key| !key.is_empty()));
-    let absent = || {
-        Exit::Invalid
-            .error(format!("--ttl: there is no CA with its key in {id}, as with a managed control plane; drop it"))
-    };
-    kubeconfig::with_identity(text, &authority_in(&secret.ok_or_else(absent)?)?.issue_for(Subject::ADMIN, ttl)?)
-}
-
-/// The current context stays, since it says which cluster is the management cluster. Returns the file.
-fn merge(text: &str, name: &str, cluster: &ObjectId) -> Result<PathBuf> {
-    let mut files = KubeconfigChoice::usual_files();
-    files.retain(|file| !file.exists() || file.is_file());
-    let file = files.iter().find(|file| file.exists()).or(files.last()).context("--merge: set KUBECONFIG to a file")?;
-    let edit = || {
-        fs_err::create_dir_all(files::folder_of(file))?;
-        // kubectl takes the same lock.
-        let lock = PathBuf::from(format!("{}.lock", file.display()));
-        let _lock = tempfile::TempPath::try_from_path(fs_err::File::create_new(&lock).map(|_| lock)?)?;
-        let present = if file.exists() {
-            yaml::parse_with(&files::read_text(file)?, yaml::Node::into_value)?
-        } else {
-            Vec::new()
-        };
-        anyhow::ensure!(present.len() <= 1, "it holds more than one document");
-        let mut config: Value =
-            present.into_iter().next().unwrap_or_else(|| json!({"apiVersion": "v1", "kind": "Config"}));
-        let owner = format!("{}/{}", cluster.namespace, cluster.name);
-        kubeconfig::merge(&mut config, &yaml::from_str(text)?, name, &owner)?;
-        files::write_private(&file.canonicalize().unwrap_or_else(|_| file.clone()), yaml::to_string(&config)?)
-    };
-    edit().with_context(|| format!("cannot add to {}", file.display()))?;
-    Ok(file.clone())
 }

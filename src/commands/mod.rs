@@ -1,64 +1,48 @@
-//! One file for each verb. A command loads its input, has a workflow build a plan, and fills in the reply.
+//! One short file for each verb. It turns the flags into a workflow's request, and the result into text.
 
 mod adopt;
-mod approval;
 mod backup;
 mod bundle;
 mod certs;
 mod completion;
 mod config;
-mod context;
 mod convert;
 mod datastore;
 mod delete;
 mod describe;
 mod destroy;
-mod fleet;
 mod gather;
 mod generate;
 mod get;
-mod hibernation;
-mod hosts;
 mod init;
-mod input;
 mod isolated;
 mod kubeconfig;
-mod left_behind;
 mod man;
 mod moving;
-mod pivot;
 mod plane;
-mod plane_delete;
 mod plugin;
 mod provision;
 mod restore;
-mod restore_hosted;
 mod rollout;
-mod rotate_ca;
-mod state;
 mod upgrade;
 mod validate;
 mod version;
-mod wizard;
 
-use std::{process::ExitCode, time::Instant};
+use std::{process::ExitCode, rc::Rc, time::Instant};
 
 use anyhow::Result;
 
 pub use self::completion::answer_the_shell;
-use self::context::Context;
 use crate::{
     certificates::Renew,
-    cli::{
-        Alpha, Backup, Bundle, Certs, Cli, Config, Describe, Generate, Get, ListFormat, Part, Plane, Upgrade, Verb,
-        VersionFormat,
-    },
+    cli::{Alpha, Backup, Bundle, Certs, Cli, Config, Describe, Generate, Get, Plane, Upgrade, Verb},
     exit::Exit,
     files,
+    operation::Operation,
     plan::signals,
-    platforms::local::balancer,
     report::{self, Event, Level},
-    ui::{Format, Reply, Settings, Ui, metrics::Run},
+    ui::{self, Settings, Ui, metrics::Run},
+    workflows::{self, certs::rotate_ca, hibernation, planes},
 };
 
 pub fn run(cli: &Cli) -> ExitCode {
@@ -68,41 +52,23 @@ pub fn run(cli: &Cli) -> ExitCode {
         (false, 0) => Level::Info,
         (false, _) => Level::Debug,
     };
-    let (command, format, shows_progress) = command_traits(verb);
-    let ui = Ui::install(Settings { log_format: global.log_format, least_level, shows_progress });
-    let mut reply = Reply::default();
-    let mut stages = Vec::new();
+    let usage = verb.usage();
+    let command = usage.name;
+    let ui = Ui::install(Settings { log_format: global.log_format, least_level, shows_progress: usage.shows_progress });
     let started = Instant::now();
     files::remove_abandoned_in(&std::env::temp_dir());
-    // One thread does all the waiting.
-    let outcome =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(|runtime| {
-            let outcome = runtime.block_on(async {
-                let context = Context::new(cli, ui.clone(), command);
-                let outcome = async {
-                    if shows_progress {
-                        signals::catch(context.engine.aborter())?;
-                    }
-                    context.consent.load(context.mode)?;
-                    let outcome = dispatch(verb, &context, &mut reply).await;
-                    if outcome.as_ref().err().is_none_or(|error| Exit::of(error) == Exit::Changes) {
-                        context.consent.save()?;
-                    }
-                    outcome
-                }
-                .await;
-                let outcome = outcome.and(context.close().await);
-                stages = context.engine.timings_with_members();
-                outcome
-            });
-            // A name look-up that hangs must not hold up the exit.
-            runtime.shutdown_background();
-            outcome
-        });
+    let operation = Operation::new(global.settings(&usage), Rc::new(ui.clone()));
+    let result = on_one_thread(operation.run(async {
+        if usage.shows_progress {
+            signals::catch(operation.engine.aborter())?;
+        }
+        dispatch(verb, &operation).await
+    }));
     files::remove_own_temporary_files();
     ui.settle();
     if let Some(path) = &global.metrics_file {
-        let exit_code = outcome.as_ref().map_or_else(|error| Exit::of(error).code(), |()| 0);
+        let exit_code = result.as_ref().map_or_else(|error| Exit::of(error).code(), |()| 0);
+        let stages = operation.engine.timings_with_members();
         let run =
             Run { command, exit_code, elapsed: started.elapsed(), ended: jiff::Timestamp::now(), stages: &stages };
         // The exit code stays that of the work, which a script must not repeat or undo for this.
@@ -110,10 +76,10 @@ pub fn run(cli: &Cli) -> ExitCode {
             .unwrap_or_else(|error| report::warn(format!("--metrics-file: {error:#}")));
     }
     if global.quiet {
-        reply.drop_summary();
+        operation.outcome.take_summary();
     }
-    let printed = reply.print(command, format, outcome.as_ref().err());
-    match outcome.and(printed) {
+    let printed = ui::print_outcome(operation.outcome, command, usage.format, result.as_ref().err());
+    match result.and(printed) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             report::emit(Event::Message(Level::Error, &format!("{error:#}")));
@@ -122,123 +88,82 @@ pub fn run(cli: &Cli) -> ExitCode {
     }
 }
 
-async fn dispatch(verb: &Verb, context: &Context<'_>, reply: &mut Reply) -> Result<()> {
-    match verb {
-        Verb::Init(arguments) if arguments.listing.is_some() => init::list_images(arguments, context, reply).await,
-        Verb::Upgrade(Upgrade::Plan(_)) => upgrade::plan(context, reply).await,
-        Verb::Upgrade(Upgrade::Apply(arguments)) => upgrade::apply(arguments, context, reply).await,
-        Verb::Upgrade(Upgrade::Rollback(arguments)) => upgrade::rollback(arguments, context, reply).await,
-        Verb::Delete(arguments) => delete::run(arguments, context, reply).await,
-        Verb::Generate(Generate::Cluster(arguments)) => generate::cluster(arguments, context, reply).await,
-        Verb::Generate(Generate::Provider(arguments)) => generate::provider(arguments, context, reply).await,
-        Verb::Generate(Generate::Yaml(arguments)) => generate::yaml(arguments, context, reply).await,
-        Verb::Generate(Generate::InstallConfig(arguments)) => wizard::run(arguments, context, reply).await,
-        Verb::Generate(Generate::Manifests(arguments)) => generate::manifests(arguments, context, reply).await,
-        Verb::Generate(Generate::Man { folder }) => man::run(folder),
-        Verb::Generate(Generate::Schema) => generate::schema(reply),
-        Verb::Bundle(Bundle::Create(arguments)) => bundle::create(arguments, context, reply).await,
-        Verb::Bundle(Bundle::Verify(arguments)) => bundle::verify(arguments, context, reply).await,
-        Verb::Bundle(Bundle::Export(arguments)) => bundle::export(arguments, context, reply).await,
-        Verb::Bundle(Bundle::Push(arguments)) => bundle::push(arguments, context, reply).await,
-        Verb::Gather(arguments) => gather::run(arguments, context, reply).await,
-        Verb::Get(Get::Clusters(arguments)) => get::clusters(arguments, context, reply).await,
-        Verb::Plane(Plane::Up(arguments)) => plane::up(arguments, context, reply).await,
-        Verb::Plane(Plane::Down(arguments)) => plane::down(&arguments.dir, context, reply).await,
-        Verb::Plane(Plane::Kubeconfig(arguments)) => match &arguments.dir {
-            Some(dir) => plane::kubeconfig(dir, reply),
-            None => isolated::kubeconfig(arguments.name.as_deref().unwrap_or_default(), context, reply).await,
-        },
-        Verb::Plane(Plane::Create(arguments)) => isolated::create(arguments, context, reply).await,
-        Verb::Plane(Plane::Delete(arguments)) => plane_delete::run(arguments, context, reply).await,
-        Verb::Plane(Plane::List(_)) => isolated::list(context, reply).await,
-        Verb::KeepPlane { folder, programs } => plane::serve(folder, programs, context).await,
-        Verb::Describe(Describe::Cluster(arguments)) => describe::run(arguments, context, reply).await,
-        Verb::Describe(Describe::Datastore { name, .. }) => datastore::describe(name.as_ref(), context, reply).await,
-        Verb::Defragment { name, .. } => datastore::defragment(name, context, reply).await,
-        Verb::Certs(Certs::RotateCa(arguments)) => Box::pin(rotate_ca::run(arguments, context, reply)).await,
-        Verb::Move(arguments) => moving::run(arguments, context, reply).await,
-        Verb::Backup(Backup::Create(arguments)) => Box::pin(backup::create(arguments, context, reply)).await,
-        Verb::Backup(Backup::List(arguments)) => backup::list(arguments, context, reply).await,
-        Verb::Backup(Backup::Verify(arguments)) => backup::verify(arguments, context, reply).await,
-        Verb::Backup(Backup::Restore(arguments)) => Box::pin(restore::run(arguments, context, reply)).await,
-        Verb::Adopt(arguments) => Box::pin(adopt::run(arguments, context, reply)).await,
-        Verb::Certs(Certs::Check { cluster, .. }) => Box::pin(certs::check(cluster, context, reply)).await,
-        Verb::Certs(Certs::Renew { cluster, if_due, .. }) => {
-            let when = if *if_due { Renew::WhenDue } else { Renew::Now };
-            Box::pin(certs::renew(cluster, when, context, reply)).await
-        }
-        Verb::Config(Config::Repositories { output }) => config::repositories(*output, context, reply).await,
-        Verb::Alpha(Alpha::Rollout { action, objects, plane_of, namespace }) => {
-            rollout::run(*action, objects, plane_of, namespace, context, reply).await
-        }
-        Verb::Plugin(words) => Err(plugin::run(words)),
-        Verb::Init(arguments) => init::run(arguments, context, reply).await,
-        Verb::Provision(arguments) => provision::run(arguments, context, reply).await,
-        Verb::Destroy(arguments) => destroy::run(arguments, context, reply).await,
-        Verb::Validate(arguments) => validate::run(arguments, context, reply).await,
-        Verb::Get(Get::Providers(arguments)) => get::providers(arguments, context, reply).await,
-        Verb::Get(Get::Kubeconfig(arguments)) => kubeconfig::run(arguments, context, reply).await,
-        Verb::Get(Get::JoinCommand(arguments)) => get::join_command(arguments, context, reply).await,
-        Verb::Get(Get::Addons(arguments)) => get::addons(arguments, context, reply).await,
-        Verb::Hibernate(arguments) => hibernation::run(hibernation::Direction::Sleep, arguments, context, reply).await,
-        Verb::Wake(arguments) => hibernation::run(hibernation::Direction::Wake, arguments, context, reply).await,
-        Verb::Convert(arguments) => convert::run(arguments, context, reply).await,
-        Verb::Completion { shell } => completion::run(*shell, reply),
-        Verb::Version { output } => version::run(*output, reply),
-        Verb::Balancer { address, port, backends } => balancer::serve(*address, *port, backends.clone()).await,
-    }
+/// One thread does all the waiting.
+fn on_one_thread(work: impl Future<Output = Result<()>>) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(Box::pin(work));
+    // A name look-up that hangs must not hold up the exit.
+    runtime.shutdown_background();
+    result
 }
 
-/// The command's name, the form of its result, and whether it changes things and so shows progress.
-fn command_traits(verb: &Verb) -> (&'static str, Format, bool) {
+async fn dispatch(verb: &Verb, operation: &Operation) -> Result<()> {
     match verb {
-        Verb::Init(arguments) if arguments.listing.is_some() => ("init list-images", arguments.output.format, false),
-        Verb::Get(Get::JoinCommand(arguments)) => ("get join-command", arguments.output.format, false),
-        Verb::Get(Get::Addons(arguments)) => ("get addons", arguments.output.format, false),
-        Verb::Hibernate(arguments) => ("hibernate", arguments.output.format, true),
-        Verb::Wake(arguments) => ("wake", arguments.output.format, true),
-        Verb::Init(arguments) => ("init", arguments.output.format, true),
-        Verb::Provision(arguments) => ("provision", arguments.output.format, true),
-        Verb::Destroy(arguments) if matches!(arguments.part, Some(Part::Bootstrap { .. })) => {
-            ("destroy bootstrap", arguments.output.format, true)
+        Verb::Init(arguments) if arguments.listing.is_some() => init::list_images(arguments, operation).await,
+        Verb::Upgrade(Upgrade::Plan(_)) => upgrade::plan(operation).await,
+        Verb::Upgrade(Upgrade::Apply(arguments)) => upgrade::apply(arguments, operation).await,
+        Verb::Upgrade(Upgrade::Rollback(arguments)) => upgrade::rollback(arguments, operation).await,
+        Verb::Delete(arguments) => delete::run(arguments, operation).await,
+        Verb::Generate(Generate::Cluster(arguments)) => generate::cluster(arguments, operation).await,
+        Verb::Generate(Generate::Provider(arguments)) => generate::provider(arguments, operation).await,
+        Verb::Generate(Generate::Yaml(arguments)) => generate::yaml(arguments, operation).await,
+        Verb::Generate(Generate::InstallConfig(arguments)) => generate::install_config::run(arguments, operation).await,
+        Verb::Generate(Generate::Manifests(arguments)) => generate::manifests(arguments, operation).await,
+        Verb::Generate(Generate::Man { folder }) => man::run(folder),
+        Verb::Generate(Generate::Schema) => generate::schema(operation),
+        Verb::Bundle(Bundle::Create(arguments)) => bundle::create(arguments, operation).await,
+        Verb::Bundle(Bundle::Verify(arguments)) => bundle::verify(arguments, operation).await,
+        Verb::Bundle(Bundle::Export(arguments)) => bundle::export(arguments, operation).await,
+        Verb::Bundle(Bundle::Push(arguments)) => bundle::push(arguments, operation).await,
+        Verb::Gather(arguments) => gather::run(arguments, operation).await,
+        Verb::Get(Get::Clusters(arguments)) => get::clusters(arguments, operation).await,
+        Verb::Plane(Plane::Up(arguments)) => plane::up(arguments, operation).await,
+        Verb::Plane(Plane::Down(arguments)) => planes::embedded::down(&arguments.dir, operation).await,
+        Verb::Plane(Plane::Kubeconfig(arguments)) => match &arguments.dir {
+            Some(dir) => plane::kubeconfig(dir, operation),
+            None => isolated::kubeconfig(arguments.name.as_deref().unwrap_or_default(), operation).await,
+        },
+        Verb::Plane(Plane::Create(arguments)) => isolated::create(arguments, operation).await,
+        Verb::Plane(Plane::Delete(arguments)) => {
+            planes::delete::run(&arguments.name, arguments.abandon_clusters, operation).await
         }
-        Verb::Destroy(arguments) => ("destroy", arguments.output.format, true),
-        Verb::Upgrade(Upgrade::Apply(arguments)) => ("upgrade apply", arguments.common.output.format, true),
-        Verb::Upgrade(Upgrade::Rollback(arguments)) => ("upgrade rollback", arguments.output.format, true),
-        Verb::Delete(arguments) => ("delete", arguments.output.format, true),
-        Verb::Move(arguments) => ("move", arguments.output.format, true),
-        Verb::Backup(Backup::Create(arguments)) => ("backup create", arguments.output.format, true),
-        Verb::Backup(Backup::List(arguments)) => ("backup list", arguments.output.format, false),
-        Verb::Backup(Backup::Verify(arguments)) => ("backup verify", arguments.output.format, false),
-        Verb::Backup(Backup::Restore(arguments)) => ("backup restore", arguments.source.output.format, true),
-        Verb::Adopt(arguments) => ("adopt", arguments.output.format, true),
-        Verb::Certs(Certs::Renew { output, .. }) => ("certs renew", output.format, true),
-        Verb::Certs(Certs::RotateCa(arguments)) => ("certs rotate-ca", arguments.output.format, true),
-        Verb::Describe(Describe::Datastore { output, .. }) => ("describe datastore", output.format, false),
-        Verb::Defragment { output, .. } => ("defragment", output.format, true),
-        Verb::Certs(Certs::Check { output, .. }) => ("certs check", output.format, false),
-        Verb::Upgrade(Upgrade::Plan(output)) => ("upgrade plan", output.format, false),
-        Verb::Bundle(Bundle::Create(arguments)) => ("bundle create", arguments.result.format, false),
-        Verb::Bundle(Bundle::Verify(arguments)) => ("bundle verify", arguments.output.format, false),
-        Verb::Bundle(Bundle::Export(arguments)) => ("bundle export", arguments.result.format, true),
-        Verb::Bundle(Bundle::Push(arguments)) => ("bundle push", arguments.result.format, true),
-        Verb::Gather(arguments) => ("gather", arguments.output.format, true),
-        Verb::Plane(Plane::Create(arguments)) => ("plane create", arguments.output.format, true),
-        Verb::Plane(Plane::Delete(arguments)) => ("plane delete", arguments.output.format, true),
-        Verb::Plane(Plane::List(output)) => ("plane list", output.format, false),
-        Verb::Plane(Plane::Up(arguments)) => ("plane up", arguments.output.format, true),
-        Verb::Plane(Plane::Down(arguments)) => ("plane down", arguments.output.format, true),
-        Verb::Plane(Plane::Kubeconfig(arguments)) => ("plane kubeconfig", arguments.output.format, false),
-        Verb::Generate(Generate::Manifests(arguments)) => ("generate manifests", arguments.output.format, false),
-        Verb::Get(Get::Clusters(arguments)) => ("get clusters", arguments.output.format, false),
-        Verb::Validate(arguments) => ("validate", arguments.output.format, false),
-        Verb::Get(Get::Providers(arguments)) => ("get providers", arguments.output.format, false),
-        Verb::Get(Get::Kubeconfig(arguments)) => ("get kubeconfig", arguments.output.format, false),
-        Verb::Describe(Describe::Cluster(arguments)) if !arguments.watch => {
-            ("describe cluster", arguments.output.format, false)
+        Verb::Plane(Plane::List(_)) => isolated::list(operation).await,
+        Verb::KeepPlane { folder, programs } => plane::serve(folder, programs, operation).await,
+        Verb::Describe(Describe::Cluster(arguments)) => describe::run(arguments, operation).await,
+        Verb::Describe(Describe::Datastore { name, .. }) => datastore::describe(name.as_ref(), operation).await,
+        Verb::Defragment { name, .. } => datastore::defragment(name, operation).await,
+        Verb::Certs(Certs::RotateCa(arguments)) => {
+            Box::pin(rotate_ca::run(&arguments.cluster, arguments.finish, operation)).await
         }
-        Verb::Config(Config::Repositories { output: ListFormat::Json }) => ("config repositories", Format::Json, false),
-        Verb::Version { output: VersionFormat::Json } => ("version", Format::Json, false),
-        _ => ("", Format::Text, false),
+        Verb::Move(arguments) => moving::run(arguments, operation).await,
+        Verb::Backup(Backup::Create(arguments)) => Box::pin(backup::create(arguments, operation)).await,
+        Verb::Backup(Backup::List(arguments)) => backup::list(arguments, operation).await,
+        Verb::Backup(Backup::Verify(arguments)) => workflows::backup::read::verify(&arguments.from, operation).await,
+        Verb::Backup(Backup::Restore(arguments)) => Box::pin(restore::run(arguments, operation)).await,
+        Verb::Adopt(arguments) => Box::pin(adopt::run(arguments, operation)).await,
+        Verb::Certs(Certs::Check { cluster, .. }) => Box::pin(certs::check(cluster, operation)).await,
+        Verb::Certs(Certs::Renew { cluster, if_due, .. }) => {
+            let when = if *if_due { Renew::WhenDue } else { Renew::Now };
+            Box::pin(workflows::certs::run::renew(cluster, when, operation)).await
+        }
+        Verb::Config(Config::Repositories { output }) => config::repositories(*output, operation).await,
+        Verb::Alpha(Alpha::Rollout { action, objects, plane_of, namespace }) => {
+            rollout::run(*action, objects, plane_of, namespace, operation).await
+        }
+        Verb::Plugin(words) => Err(plugin::run(words)),
+        Verb::Init(arguments) => init::run(arguments, operation).await,
+        Verb::Provision(arguments) => provision::run(arguments, operation).await,
+        Verb::Destroy(arguments) => destroy::run(arguments, operation).await,
+        Verb::Validate(arguments) => validate::run(arguments, operation).await,
+        Verb::Get(Get::Providers(arguments)) => get::providers(arguments, operation).await,
+        Verb::Get(Get::Kubeconfig(arguments)) => kubeconfig::run(arguments, operation).await,
+        Verb::Get(Get::JoinCommand(arguments)) => get::join_command(arguments, operation).await,
+        Verb::Get(Get::Addons(arguments)) => get::addons(arguments, operation).await,
+        Verb::Hibernate(arguments) => hibernation::hibernate(&arguments.cluster, operation).await,
+        Verb::Wake(arguments) => hibernation::wake(&arguments.cluster, operation).await,
+        Verb::Convert(arguments) => convert::run(arguments, operation).await,
+        Verb::Completion { shell } => completion::run(*shell, operation),
+        Verb::Version { output } => version::run(*output, operation),
+        Verb::OfPlatform(command) => command.run().await,
     }
 }

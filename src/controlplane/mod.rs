@@ -6,10 +6,13 @@ pub mod certificates;
 pub mod dns;
 pub mod encryption;
 pub mod flags;
+pub mod kubeadm;
 mod process;
+mod upkeep;
 
 pub use self::{
     certificates::LOOPBACK,
     flags::{Component, Purpose},
     process::{Member, Ports, Trust, connect_to_etcd},
+    upkeep::{ControlPlane, Limited, Recovery, data_deletion},
 };

@@ -1,6 +1,5 @@
 //! One member of a control plane, as processes on loopback.
 
-use crate::etcd::Etcd;
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
@@ -14,6 +13,7 @@ use super::{
 };
 use crate::{
     certificates::{CA_CRT, Certificate, TLS_CRT, TLS_KEY},
+    etcd::Etcd,
     files,
     k8s::{self, Access, Client},
     manifest::{kubeconfig, status::Readiness},

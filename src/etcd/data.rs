@@ -102,7 +102,7 @@ impl Etcd {
     }
 
     pub async fn put(&self, key: String, value: Bytes) -> Result<()> {
-        self.call("KV/Put", Put { key, value, lease: 0 }).await.map(drop)
+        self.call("KV/Put", Put { key, value, lease: 0 }).await
     }
 
     /// The file that `etcdctl snapshot save` would write, from the first member that gives one. Each gets a few tries.
@@ -123,14 +123,14 @@ impl Etcd {
     }
 
     async fn snapshot(&self) -> Result<TempPath> {
-        let mut answer = self.start("Maintenance/Snapshot", (), CALL_LIMIT).await?;
+        let mut answer = self.start::<SnapshotPart>("Maintenance/Snapshot", (), CALL_LIMIT, LARGEST_PAGE).await?;
         let mut file = files::temp_file()?;
         let mut hash = Sha256::default();
         // The last part is the checksum of all others.
         let mut last = Bytes::new();
-        while let Some(part) = answer.next(LARGEST_PAGE).await? {
+        while let Some(part) = answer.message().await.map_err(super::failure)? {
             hash.update(&last);
-            last = SnapshotPart::decode(part)?.blob;
+            last = part.blob;
             file.write_all(&last).map_err(lack_of_room)?;
         }
         ensure!(hash.finish() == files::hex(last), "the snapshot fails its checksum");

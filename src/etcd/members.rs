@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use prost::Message;
 
-use super::Etcd;
+use super::{Etcd, LARGEST_ANSWER};
 
 const DEFRAGMENT_LIMIT: Duration = Duration::from_mins(10);
 const DEACTIVATE: i32 = 2;
@@ -110,19 +110,19 @@ impl Etcd {
 
     /// A learner has no vote, so one that never starts costs no quorum.
     pub async fn add_learner(&self, peer_url: &str) -> Result<()> {
-        self.call("Cluster/MemberAdd", NewMember { peer_urls: vec![peer_url.into()], is_learner: true }).await.map(drop)
+        self.call("Cluster/MemberAdd", NewMember { peer_urls: vec![peer_url.into()], is_learner: true }).await
     }
 
     pub async fn promote(&self, id: u64) -> Result<()> {
-        self.call("Cluster/MemberPromote", MemberChange { id, peer_urls: Vec::new() }).await.map(drop)
+        self.call("Cluster/MemberPromote", MemberChange { id, peer_urls: Vec::new() }).await
     }
 
     pub async fn set_peer_url(&self, id: u64, url: &str) -> Result<()> {
-        self.call("Cluster/MemberUpdate", MemberChange { id, peer_urls: vec![url.into()] }).await.map(drop)
+        self.call("Cluster/MemberUpdate", MemberChange { id, peer_urls: vec![url.into()] }).await
     }
 
     pub async fn remove_member(&self, id: u64) -> Result<()> {
-        self.call("Cluster/MemberRemove", MemberChange { id, peer_urls: Vec::new() }).await.map(drop)
+        self.call("Cluster/MemberRemove", MemberChange { id, peer_urls: Vec::new() }).await
     }
 
     pub async fn status(&self) -> Result<Status> {
@@ -136,17 +136,17 @@ impl Etcd {
     }
 
     pub async fn clear_quota_alarm(&self, member: u64) -> Result<()> {
-        self.call("Maintenance/Alarm", AlarmRequest { action: DEACTIVATE, member, kind: NO_SPACE }).await.map(drop)
+        self.call("Maintenance/Alarm", AlarmRequest { action: DEACTIVATE, member, kind: NO_SPACE }).await
     }
 
     /// Drops every earlier version of every key.
     pub async fn compact(&self) -> Result<()> {
         let request = Compaction { revision: self.revision().await?, physical: true };
-        let outcome = self.call_within("KV/Compact", request, DEFRAGMENT_LIMIT).await;
+        let outcome = self.ask_within::<()>("KV/Compact", request, DEFRAGMENT_LIMIT, LARGEST_ANSWER).await;
         super::unless(super::Refusal::Compacted, outcome).map(drop)
     }
 
     pub async fn defragment(&self) -> Result<()> {
-        self.call_within("Maintenance/Defragment", (), DEFRAGMENT_LIMIT).await.map(drop)
+        self.ask_within("Maintenance/Defragment", (), DEFRAGMENT_LIMIT, LARGEST_ANSWER).await
     }
 }

@@ -11,11 +11,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, bail, ensure};
-use prost::{
-    Message,
-    bytes::{Bytes, BytesMut},
-};
+use anyhow::{Context, Result};
+use futures::TryFutureExt;
+use hyper::client::conn::http2;
+use hyper_util::rt::{TokioExecutor, TokioIo};
+use prost::Message;
 use tokio::{net::TcpStream, task::JoinSet, time::timeout};
 use tokio_rustls::{
     TlsConnector,
@@ -25,6 +25,9 @@ use tokio_rustls::{
         pki_types::{CertificateDer, PrivateKeyDer, ServerName, pem::PemObject},
     },
 };
+use tonic::{Code, Request, Streaming, client::Grpc};
+use tonic_prost::ProstCodec;
+use tower_http::timeout::TimeoutBody;
 
 pub use self::{
     members::{Member, Status},
@@ -35,7 +38,6 @@ pub use self::{
 use crate::{pki::Identity, report};
 
 const CALL_LIMIT: Duration = Duration::from_secs(15);
-const UNAVAILABLE: &str = "14";
 /// With HTTP/2's default of 64 KiB, a snapshot would crawl over any distance.
 const WINDOW: u32 = 8 << 20;
 const LARGEST_ANSWER: usize = 2 << 30;
@@ -56,9 +58,14 @@ pub enum Refusal {
 }
 
 /// etcd's status codes are too coarse, so its protocol names each error by a fixed text (Go's `rpctypes`).
-fn failure(status: &str, name: &str) -> anyhow::Error {
-    match (status, name.trim_start_matches("etcdserver: ")) {
-        (UNAVAILABLE, _) => anyhow::anyhow!("{name}"),
+fn failure(status: tonic::Status) -> anyhow::Error {
+    if let Some(cause) = std::error::Error::source(&status) {
+        return anyhow::anyhow!("{cause}");
+    }
+    let name = status.message();
+    match (status.code(), name.trim_start_matches("etcdserver: ")) {
+        // The last is tonic's own, for an answer that is cut short.
+        (Code::Unavailable | Code::Internal, _) => anyhow::anyhow!("{name}"),
         // Another tenant's user came or went meanwhile.
         (_, "revision of auth store is old") => anyhow::anyhow!("its users changed"),
         (_, "can only promote a learner member which is in sync with leader") => {
@@ -69,7 +76,8 @@ fn failure(status: &str, name: &str) -> anyhow::Error {
         (_, "user name already exists" | "role name already exists") => Refusal::AlreadyExists.into(),
         (_, "user name not found" | "role name not found") => Refusal::NotFound.into(),
         (_, "permission denied") => Refusal::PermissionDenied.into(),
-        ("", _) => Refusal::Other("it does not speak etcd's protocol".into()).into(),
+        (Code::OutOfRange, _) if !name.starts_with("etcdserver: ") => TooLarge.into(),
+        (Code::Unimplemented, _) => Refusal::Other("it does not speak etcd's protocol".into()).into(),
         _ => Refusal::Other(name.into()).into(),
     }
 }
@@ -96,58 +104,13 @@ struct Header {
 }
 
 pub struct Etcd {
-    requests: h2::client::SendRequest<Bytes>,
+    requests: http2::SendRequest<tonic::body::Body>,
     _connection: JoinSet<()>,
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("its answer is over the limit of {} MiB", .0 >> 20)]
-struct TooLarge(usize);
-
-/// The messages of one answer, as they arrive.
-struct Answer {
-    headers: http::HeaderMap,
-    stream: h2::RecvStream,
-    unread: BytesMut,
-}
-
-impl Answer {
-    /// Each message follows a flag for compression and its length. `None` once etcd has said that all is well.
-    async fn next(&mut self, largest: usize) -> Result<Option<Bytes>> {
-        loop {
-            if let Some([_, length @ ..]) = self.unread.first_chunk::<5>() {
-                let end = 5 + u32::from_be_bytes(*length) as usize;
-                ensure!(end <= largest, TooLarge(largest));
-                if end <= self.unread.len() {
-                    return Ok(Some(self.unread.split_to(end).freeze().slice(5..)));
-                }
-                self.unread.reserve(end - self.unread.len());
-            }
-            let Some(chunk) = timeout(CALL_LIMIT, self.stream.data()).await.context("no answer")?.transpose()? else {
-                return self.check_status().await.map(|()| None);
-            };
-            self.stream.flow_control().release_capacity(chunk.len())?;
-            self.unread.extend_from_slice(&chunk);
-        }
-    }
-
-    async fn check_status(&mut self) -> Result<()> {
-        let trailers = timeout(CALL_LIMIT, self.stream.trailers()).await.context("no answer")??;
-        let fields = trailers.as_ref().unwrap_or(&self.headers);
-        let field = |name| fields.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        match field("grpc-status") {
-            "0" if self.unread.is_empty() => Ok(()),
-            "0" => bail!("its answer is cut short"),
-            status => Err(failure(status, field("grpc-message"))),
-        }
-    }
-
-    async fn only_message(mut self, largest: usize) -> Result<Bytes> {
-        let Some(message) = self.next(largest).await? else { return Ok(Bytes::new()) };
-        while self.next(largest).await?.is_some() {}
-        Ok(message)
-    }
-}
+#[error("its answer is too large")]
+struct TooLarge;
 
 impl Etcd {
     pub async fn connect(host: &str, port: u16, trusted: &str, identity: &Identity) -> Result<Self> {
@@ -168,9 +131,9 @@ impl Etcd {
                 std::io::ErrorKind::InvalidData => Refusal::Other(format!("TLS failed: {error}")).into(),
                 _ => anyhow::Error::from(error),
             })?;
-            let mut builder = h2::client::Builder::new();
-            builder.initial_window_size(WINDOW).initial_connection_window_size(WINDOW);
-            anyhow::Ok(builder.handshake(stream).await?)
+            let mut builder = http2::Builder::new(TokioExecutor::new());
+            builder.initial_stream_window_size(WINDOW).initial_connection_window_size(WINDOW);
+            anyhow::Ok(builder.handshake(TokioIo::new(stream)).await?)
         };
         let (requests, connection) = timeout(CALL_LIMIT, connect).await.context("no answer")??;
         let mut task = JoinSet::new();
@@ -178,13 +141,25 @@ impl Etcd {
         Ok(Self { requests, _connection: task })
     }
 
-    async fn call(&self, method: &str, message: impl Message) -> Result<Bytes> {
-        self.call_within(method, message, CALL_LIMIT).await
+    async fn call(&self, method: &str, message: impl Message + 'static) -> Result<()> {
+        self.ask(method, message).await
     }
 
-    async fn call_within(&self, method: &str, message: impl Message, limit: Duration) -> Result<Bytes> {
+    async fn ask<T: Message + Default + 'static>(&self, method: &str, message: impl Message + 'static) -> Result<T> {
+        self.ask_within(method, message, CALL_LIMIT, LARGEST_ANSWER).await
+    }
+
+    async fn ask_within<T: Message + Default + 'static>(
+        &self,
+        method: &str,
+        message: impl Message + 'static,
+        limit: Duration,
+        largest: usize,
+    ) -> Result<T> {
         let started = Instant::now();
-        let answer = self.start(method, message, limit).await?.only_message(LARGEST_ANSWER).await?;
+        let mut answers = self.start(method, message, limit, largest).await?;
+        let answer = answers.message().await.map_err(failure)?.context("its answer is empty")?;
+        answers.trailers().await.map_err(failure)?;
         // Keys are read and written by the thousand.
         if !method.starts_with("KV/") {
             log_call(method, started);
@@ -192,24 +167,22 @@ impl Etcd {
         Ok(answer)
     }
 
-    async fn ask<T: Message + Default>(&self, method: &str, message: impl Message) -> Result<T> {
-        Ok(T::decode(self.call(method, message).await?)?)
-    }
-
-    /// `limit` is for the start of the answer.
-    async fn start(&self, method: &str, message: impl Message, limit: Duration) -> Result<Answer> {
-        let ask = async {
-            let request = http::Request::post(format!("https://etcd/etcdserverpb.{method}"))
-                .header("content-type", "application/grpc")
-                .header("te", "trailers");
-            let (response, mut sender) = self.requests.clone().ready().await?.send_request(request.body(())?, false)?;
-            let body = message.encode_to_vec();
-            sender.send_data([&[0][..], &u32::try_from(body.len())?.to_be_bytes(), &body].concat().into(), true)?;
-            anyhow::Ok(response.await?)
+    /// `limit` is for the start of the answer. After that, only silence ends it, however slow the network is.
+    async fn start<T: Message + Default + 'static>(
+        &self,
+        method: &str,
+        message: impl Message + 'static,
+        limit: Duration,
+        largest: usize,
+    ) -> Result<Streaming<T>> {
+        let send = |request| {
+            let response = self.requests.clone().send_request(request);
+            response.map_ok(|response| response.map(|body| TimeoutBody::new(CALL_LIMIT, body)))
         };
-        let (head, stream) = timeout(limit, ask).await.context("no answer")??.into_parts();
-        // gRPC takes these, from a proxy in between, for "unavailable".
-        ensure!(![429, 502, 503, 504].contains(&head.status.as_u16()), "it answers with {}", head.status);
-        Ok(Answer { headers: head.headers, stream, unread: BytesMut::new() })
+        let origin = http::Uri::from_static("https://etcd");
+        let mut client = Grpc::with_origin(tower::service_fn(send), origin).max_decoding_message_size(largest);
+        let path = format!("/etcdserverpb.{method}").parse()?;
+        let answer = client.server_streaming(Request::new(message), path, ProstCodec::default());
+        Ok(timeout(limit, answer).await.context("no answer")?.map_err(failure)?.into_inner())
     }
 }

@@ -185,7 +185,7 @@ impl Etcd {
         let mut limit = MOST_KEYS_IN_A_PAGE;
         loop {
             let page = Range { key: key.clone(), range_end: range_end.clone(), limit, revision, ..Range::default() };
-            let answer = match self.start("KV/Range", page, CALL_LIMIT).await?.only_message(LARGEST_PAGE).await {
+            let answer: Found = match self.ask_within("KV/Range", page, CALL_LIMIT, LARGEST_PAGE).await {
                 // etcd limits a page by its keys, and not by its size.
                 Err(error) if error.is::<TooLarge>() && limit > 1 => {
                     limit = (limit / 4).max(1);
@@ -193,10 +193,10 @@ impl Etcd {
                 }
                 answer => answer?,
             };
-            if answer.len() < LARGEST_PAGE / 4 {
+            if answer.encoded_len() < LARGEST_PAGE / 4 {
                 limit = (2 * limit).min(MOST_KEYS_IN_A_PAGE);
             }
-            let Found { header, pairs, has_more } = Found::decode(answer)?;
+            let Found { header, pairs, has_more } = answer;
             if revision == 0 {
                 revision = header.revision;
             }
@@ -215,11 +215,9 @@ impl Etcd {
         let write = async |mismatch: Mismatch| match mismatch {
             (_, Some(pair)) => {
                 let lease = if pair.expires() { lease } else { 0 };
-                self.call("KV/Put", Put { key: pair.key, value: pair.value, lease }).await.map(drop)
+                self.call("KV/Put", Put { key: pair.key, value: pair.value, lease }).await
             }
-            (Some(Pair { key, .. }), None) => {
-                self.call("KV/DeleteRange", Range { key, ..Range::default() }).await.map(drop)
-            }
+            (Some(Pair { key, .. }), None) => self.call("KV/DeleteRange", Range { key, ..Range::default() }).await,
             (None, None) => Ok(()),
         };
         loop {

@@ -67,8 +67,8 @@ pub(super) fn range_of(tenant: &str) -> (String, String) {
 impl Etcd {
     /// Whether [`Self::add_user`] has run to its end.
     pub async fn has_user(&self, name: &str) -> Result<bool> {
-        let answer = unless(Refusal::NotFound, self.call("Auth/UserGet", names(name, "")).await)?;
-        Ok(User::decode(answer.unwrap_or_default())?.roles.iter().any(|role| role == name))
+        let user = unless(Refusal::NotFound, self.ask::<User>("Auth/UserGet", names(name, "")).await)?;
+        Ok(user.unwrap_or_default().roles.iter().any(|role| role == name))
     }
 
     /// A user who is known by certificate, with a role of the same name. Any but `root` gets its own keys.
@@ -81,12 +81,12 @@ impl Etcd {
             let permission = Some(Permission { kind: READ_WRITE, key, range_end });
             self.call("Auth/RoleGrantPermission", Grant { role: name.into(), permission }).await?;
         }
-        self.call("Auth/UserGrantRole", names(name, name)).await.map(drop)
+        self.call("Auth/UserGrantRole", names(name, name)).await
     }
 
     pub async fn enable_authentication(&self) -> Result<()> {
         self.add_user(ROOT).await?;
-        self.call("Auth/AuthEnable", ()).await.map(drop)
+        self.call("Auth/AuthEnable", ()).await
     }
 
     /// Whether this connection's user is kept from a tenant's keys.
@@ -105,6 +105,6 @@ impl Etcd {
         self.revoke(name).await?;
         unless(Refusal::NotFound, self.call("Auth/UserDelete", names(name, "")).await)?;
         let (key, range_end) = range_of(name);
-        self.call("KV/DeleteRange", names(&key, &range_end)).await.map(drop)
+        self.call("KV/DeleteRange", names(&key, &range_end)).await
     }
 }

@@ -3,7 +3,9 @@
 use anyhow::Result;
 use futures::future::try_join_all;
 
-use super::{API_PORT, ControlPlane, LABEL, datastore::Datastore, exposure::Addresses, konnectivity::KONNECTIVITY};
+use super::{
+    API_PORT, HostedControlPlane, LABEL, datastore::Datastore, exposure::Addresses, konnectivity::KONNECTIVITY,
+};
 use crate::{
     certificates::{Ca, CaRenewal, Renew, Status, authority_in, with_key_pair},
     controlplane::certificates::{
@@ -12,7 +14,7 @@ use crate::{
     },
     exit::Exit,
     files,
-    k8s::Change,
+    k8s::Effect,
     manifest::Object,
     pki::{self, Authority, KeyType},
 };
@@ -21,7 +23,7 @@ pub(super) const CA_NAME: &str = "kubernetes";
 pub(super) const AUTHORITIES: [&str; 2] = [CLUSTER_CA, FRONT_PROXY_CA];
 pub(super) const LEAVES: [&str; 7] = [SERVING, KUBELET, FRONT_PROXY, ETCD_CLIENT, ADMIN, CONTROLLER_MANAGER, SCHEDULER];
 
-impl ControlPlane {
+impl HostedControlPlane {
     pub(super) fn empty_secret(&self, purpose: &str) -> Object {
         let mut secret = self.part("v1", "Secret", &self.secret_name(purpose));
         secret.set(&["type"], "cluster.x-k8s.io/secret");
@@ -39,7 +41,7 @@ impl ControlPlane {
         Ok(secret)
     }
 
-    async fn authority(&self, purpose: &str, mut ca: Ca<'_>) -> Result<(Change, Authority)> {
+    async fn authority(&self, purpose: &str, mut ca: Ca<'_>) -> Result<(Effect, Authority)> {
         let stored = self.irreplaceable_secret(purpose).await?;
         // The user brought it.
         if stored.as_ref().is_some_and(|secret| secret.label(LABEL).is_none()) {
@@ -49,12 +51,12 @@ impl ControlPlane {
         Ok((change, authority_in(&secret)?))
     }
 
-    async fn service_account_keys(&self) -> Result<(Change, Object)> {
+    async fn service_account_keys(&self) -> Result<(Effect, Object)> {
         if let Some(secret) = self.irreplaceable_secret(SERVICE_ACCOUNTS).await? {
-            return Ok((Change::None, secret));
+            return Ok((Effect::None, secret));
         }
         let secret = with_key_pair(self.empty_secret(SERVICE_ACCOUNTS), &pki::token_keys()?);
-        Ok((Change::Made, self.client.create(&secret).await?))
+        Ok((Effect::Changed, self.client.create(&secret).await?))
     }
 
     /// Issues what is missing, due or no longer fits. Also returns a hash of all that the pods read.
@@ -63,7 +65,7 @@ impl ControlPlane {
         addresses: &Addresses,
         etcd: &Datastore,
         renew: Renew,
-    ) -> Result<(Change, String)> {
+    ) -> Result<(Effect, String)> {
         let ca = |name, key_type| Ca { name, key_type, renewal: renew.into() };
         let ((made_cluster_ca, cluster_ca), (made_proxy_ca, front_proxy_ca), (made_keys, keys)) = tokio::try_join!(
             // Cluster API's bootstrap providers, and some clouds' own, take only an RSA key for the cluster's CA.

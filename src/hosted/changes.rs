@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{
-    ControlPlane,
+    HostedControlPlane,
     datastore::{Datastore, migration::Migration, shared::Shared},
 };
 use crate::{
@@ -33,14 +33,14 @@ impl Changes {
         wanted: &Object,
         supplied: impl Fn(&ObjectId) -> Option<Object>,
     ) -> Result<Self> {
-        let wanted = ControlPlane::new(client, wanted.clone())?;
+        let wanted = HostedControlPlane::new(client, wanted.clone())?;
         let mut changes = Self::default();
         if !wanted.location().is_external() {
             let shared = Shared::new(client, wanted.location());
             (changes.lost_members, changes.safer_image) =
                 tokio::try_join!(shared.lost_members(), shared.safer_image(&wanted.spec))?;
         }
-        if let Some(live) = ControlPlane::find(client, &wanted.cluster()).await? {
+        if let Some(live) = HostedControlPlane::find(client, &wanted.cluster()).await? {
             changes.addons = live.addons_missing_from(&wanted.spec.settings.addons);
             changes.migration = live.migration_to(&wanted, supplied).await?;
             changes.old_keys = changes.migration.as_ref().and_then(|it| it.deletion(&live, wanted.location()));
@@ -49,7 +49,7 @@ impl Changes {
     }
 }
 
-impl ControlPlane {
+impl HostedControlPlane {
     fn addons_missing_from(&self, new: &Addons) -> Vec<Deletion> {
         let old = &self.spec.settings.addons;
         let addons = [

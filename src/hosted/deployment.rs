@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{
-    API_PORT, ControlPlane, LABEL,
+    API_PORT, HostedControlPlane, LABEL, PKI,
     encryption::ENCRYPTION,
     konnectivity::{self, AGENT_PORT, HEALTH_PORT, KONNECTIVITY, SOCKET_FOLDER},
     rotation::ROTATION,
@@ -24,7 +24,6 @@ use crate::{
 };
 
 const CHECKSUM: &str = "ctl.cluster.x-k8s.io/certificates";
-pub(super) const PKI: &str = "/etc/kubernetes/pki";
 /// The API server's own files. Their text is in the pod's annotations, so a change rolls the pods.
 const FILES: &str = "/etc/kubernetes/ctl";
 /// Each Secret is a folder below [`PKI`], and a container has only those that its flags name.
@@ -98,7 +97,7 @@ impl Container<'_> {
     }
 }
 
-impl ControlPlane {
+impl HostedControlPlane {
     fn purpose(&self) -> Purpose {
         Purpose::Workload { service_network: self.spec.service_network.join(",") }
     }

@@ -2,21 +2,21 @@
 
 use anyhow::Result;
 
-use super::ControlPlane;
+use super::HostedControlPlane;
 use crate::{
-    config::install::components::Encryption, controlplane::encryption::ensure_key, k8s::Change, manifest::status,
+    config::install::components::Encryption, controlplane::encryption::ensure_key, k8s::Effect, manifest::status,
 };
 
 pub(super) const ENCRYPTION: &str = "encryption";
 
-impl ControlPlane {
+impl HostedControlPlane {
     /// Which of the Secret's keys the pods use, if any, and whether all of them do.
     async fn key_in_use(&self) -> Result<(Option<String>, bool)> {
         let Some(deployment) = self.client.get(&self.deployment_id()).await? else {
             let of_spec = if self.has_data() { self.spec.settings.encryption } else { None };
             return Ok((of_spec.map(|mode| mode.secret_key().into()), false));
         };
-        let flag = format!("--encryption-provider-config={}/{ENCRYPTION}/", super::deployment::PKI);
+        let flag = format!("--encryption-provider-config={}/{ENCRYPTION}/", super::PKI);
         let command = deployment.items("/spec/template/spec/containers/0/command");
         let key = command.iter().find_map(|argument| Some(argument.as_str()?.strip_prefix(&flag)?.to_owned()));
         let is_uniform = deployment["status"]["replicas"] == deployment["status"]["updatedReplicas"];
@@ -35,9 +35,9 @@ impl ControlPlane {
         Ok(problem.map(|problem| format!("controlPlane.encryption: {problem}")))
     }
 
-    pub(super) async fn ensure_encryption_key(&self) -> Result<Change> {
+    pub(super) async fn ensure_encryption_key(&self) -> Result<Effect> {
         if self.spec.settings.encryption.is_none() {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         if self.key_in_use().await?.0.is_some() {
             self.irreplaceable_secret(ENCRYPTION).await?;

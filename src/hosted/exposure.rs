@@ -4,12 +4,12 @@ use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::Service;
 use serde_json::json;
 
-use super::{API_PORT, ControlPlane, LABEL, konnectivity::AGENT_PORT};
+use super::{API_PORT, HostedControlPlane, LABEL, konnectivity::AGENT_PORT};
 use crate::{
     capi::Endpoint,
     config::install::hosted::{Ingress, ServiceType},
     controlplane::certificates::api_server_names,
-    k8s::{Change, Query, Snapshot},
+    k8s::{Effect, Query, Snapshot},
     manifest::{Object, status::Readiness},
 };
 
@@ -35,7 +35,7 @@ pub(super) fn cluster_endpoint(service: &Object) -> Result<Endpoint> {
     Ok(Endpoint { host, port })
 }
 
-impl ControlPlane {
+impl HostedControlPlane {
     fn service(&self) -> Object {
         let settings = &self.spec.settings.service;
         let name = self.object.name();
@@ -80,7 +80,7 @@ impl ControlPlane {
         objects
     }
 
-    pub(super) async fn expose(&self) -> Result<(Change, Addresses)> {
+    pub(super) async fn expose(&self) -> Result<(Effect, Addresses)> {
         let change = self.client.converge_all(&self.exposure()).await?;
         let id = self.service().id();
         let pending = format!("{id} has no load balancer yet; without one, choose `service.type: NodePort`");

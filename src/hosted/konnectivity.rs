@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{ControlPlane, deployment::PKI};
+use super::{HostedControlPlane, PKI};
 use crate::{
     certificates::{Certificate, KUBECONFIG},
     controlplane::{
@@ -33,7 +33,7 @@ pub(super) fn egress_selector() -> Value {
     })
 }
 
-impl ControlPlane {
+impl HostedControlPlane {
     pub(super) fn has_konnectivity(&self) -> bool {
         self.spec.settings.addons.konnectivity
     }

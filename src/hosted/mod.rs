@@ -36,6 +36,7 @@ use crate::{
     manifest::{Object, ObjectId},
 };
 
+const PKI: &str = "/etc/kubernetes/pki";
 pub const KIND: &str = "CtlControlPlane";
 pub const CRD: &str = "ctlcontrolplanes.controlplane.cluster.x-k8s.io";
 pub const TEMPLATE_CRD: &str = "ctlcontrolplanetemplates.controlplane.cluster.x-k8s.io";
@@ -45,6 +46,7 @@ const FINALIZER: &str = "ctl.cluster.x-k8s.io/datastore";
 const TENANT: &str = "ctl.cluster.x-k8s.io/tenant";
 /// Set while clients may hold a resource version that the datastore has yet to reach.
 const RELIST: &str = "ctl.cluster.x-k8s.io/relist";
+pub const APP: &str = "app.kubernetes.io/name";
 const API_PORT: u16 = 6443;
 
 /// A cluster's control plane has its name.
@@ -64,13 +66,13 @@ pub fn is_hosted(cluster: &Object) -> bool {
 
 /// A live `CtlControlPlane`.
 #[derive(Clone)]
-pub struct ControlPlane {
+pub struct HostedControlPlane {
     client: Client,
     pub object: Object,
     pub spec: Spec,
 }
 
-impl ControlPlane {
+impl HostedControlPlane {
     pub fn new(client: &Client, object: Object) -> Result<Self> {
         Ok(Self { client: client.clone(), spec: Spec::of(&object)?, object })
     }

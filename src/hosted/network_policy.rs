@@ -6,10 +6,10 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{API_PORT, ControlPlane, LABEL, datastore::shared::APP, konnectivity::AGENT_PORT};
+use super::{API_PORT, APP, HostedControlPlane, LABEL, konnectivity::AGENT_PORT};
 use crate::{
     inventory::PLANE_LABEL,
-    k8s::{Cause, Change, Client},
+    k8s::{Cause, Client, Effect},
     manifest::Object,
     report,
 };
@@ -35,7 +35,7 @@ pub fn for_datastore(namespace: &str, name: &str, client_port: u16) -> Object {
 }
 
 /// A control plane works without its policy, so a user who may not write one is only warned.
-pub async fn converge(client: &Client, policy: &Object, is_ours: impl Fn(&Object) -> bool) -> Result<Change> {
+pub async fn converge(client: &Client, policy: &Object, is_ours: impl Fn(&Object) -> bool) -> Result<Effect> {
     let write = async {
         match client.get_like(policy).await? {
             Some(live) if !is_ours(&live) => Ok(None),
@@ -49,12 +49,12 @@ pub async fn converge(client: &Client, policy: &Object, is_ours: impl Fn(&Object
         Err(error) => return Err(error.into()),
     };
     report::warn(format!("no NetworkPolicy of ctl's keeps other tenants out: {obstacle}"));
-    Ok(Change::None)
+    Ok(Effect::None)
 }
 
-impl ControlPlane {
+impl HostedControlPlane {
     /// That of an isolated plane covers its providers too.
-    pub(super) async fn confine(&self) -> Result<Change> {
+    pub(super) async fn confine(&self) -> Result<Effect> {
         let own = if self.spec.is_plane { json!({}) } else { json!({"matchLabels": {LABEL: self.object.name()}}) };
         let public = json!({"ports": [{"port": API_PORT}, {"port": AGENT_PORT}]});
         let rules = [public, json!({"from": [{"podSelector": own}]}), from_pods_of_no_tenant()];

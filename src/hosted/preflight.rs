@@ -5,7 +5,7 @@ use k8s_openapi::api::core::v1::NodeSystemInfo;
 use serde_json::json;
 
 use super::{
-    API_PORT, ControlPlane, TENANT,
+    API_PORT, HostedControlPlane, TENANT,
     certificates::{AUTHORITIES, LEAVES},
     datastore::{Datastore, shared::Shared},
     deployment::Serving,
@@ -30,7 +30,7 @@ pub async fn problems(
     wanted: &Object,
     supplied: impl Fn(&ObjectId) -> Option<Object>,
 ) -> Result<Vec<String>> {
-    let wanted = ControlPlane::new(client, wanted.clone())?;
+    let wanted = HostedControlPlane::new(client, wanted.clone())?;
     let namespace = wanted.object.namespace();
     let settings = wanted.location();
     let secret = async |name: &str| {
@@ -57,14 +57,14 @@ pub async fn problems(
         problems.push(format!("networking.serviceNetwork: {error}; choose a larger one"));
     }
     problems.extend(wanted.clashes().await?);
-    let live = ControlPlane::find(client, &wanted.cluster()).await?;
+    let live = HostedControlPlane::find(client, &wanted.cluster()).await?;
     if let Some(plane) = live.as_ref().filter(|live| live.spec.is_plane && !wanted.spec.is_plane) {
         return Ok(vec![plane.plane_refusal()]);
     }
     if let Some(live) = live.as_ref().filter(|live| live.has_data()) {
         problems.extend(live.encryption_problem(wanted.spec.settings.encryption).await?);
     }
-    if let Some(live) = live.filter(ControlPlane::is_initialized) {
+    if let Some(live) = live.filter(HostedControlPlane::is_initialized) {
         problems.extend(wanted.changes_from(&live).await?);
         for purpose in AUTHORITIES.into_iter().chain([SERVICE_ACCOUNTS]) {
             let new = secret(&wanted.secret_name(purpose)).await?;
@@ -78,7 +78,7 @@ pub async fn problems(
     Ok(problems)
 }
 
-impl ControlPlane {
+impl HostedControlPlane {
     /// Objects of others that have the names of ours, and settings that the API server refuses.
     async fn clashes(&self) -> Result<Vec<String>> {
         let secrets = LEAVES.map(|purpose| self.empty_secret(purpose));

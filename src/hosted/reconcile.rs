@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{
-    Changes, ControlPlane, LABEL, RELIST,
+    Changes, HostedControlPlane, LABEL, RELIST,
     datastore::{Datastore, shared::Shared},
     deployment::Serving,
     exposure::Addresses,
@@ -15,7 +15,7 @@ use crate::{
     capi::Endpoint,
     certificates::Renew,
     exit::Exit,
-    k8s::{Change, Client},
+    k8s::{Client, Effect},
     manifest::{ObjectId, status},
     plan::{Deletion, Plan, Step, Target},
     report,
@@ -24,8 +24,8 @@ use crate::{
 /// client-go waits up to a minute between two tries.
 const UNTIL_EVERY_CLIENT_HAS_TRIED: Duration = Duration::from_secs(75);
 
-pub struct Reconciler<'a> {
-    client: &'a Client,
+pub struct Reconciler {
+    client: Client,
     cluster: ObjectId,
     renew: Renew,
     /// Only `provision` has checked the spec against the datastore, so only it changes that, or migrates.
@@ -34,8 +34,9 @@ pub struct Reconciler<'a> {
     datastore: OnceCell<Datastore>,
 }
 
-impl<'a> Reconciler<'a> {
-    pub fn new(client: &'a Client, cluster: &ObjectId, renew: Renew) -> Self {
+impl Reconciler {
+    pub fn new(client: &Client, cluster: &ObjectId, renew: Renew) -> Self {
+        let client = client.clone();
         let cluster = cluster.clone();
         Self { client, cluster, renew, changes: None, exposed: OnceCell::new(), datastore: OnceCell::new() }
     }
@@ -89,23 +90,24 @@ impl<'a> Reconciler<'a> {
     }
 
     /// The steps up to running pods, one after the other.
-    pub async fn start(&self) -> Result<Change> {
+    pub async fn start(&self) -> Result<Effect> {
         Ok(self.expose().await?.max(self.join_datastore().await?).max(self.roll_out().await?))
     }
 
     /// All the steps, one after the other.
-    pub async fn run(&self) -> Result<Change> {
+    pub async fn run(&self) -> Result<Effect> {
         Ok(self.start().await?.max(self.configure().await?))
     }
 
-    async fn live(&self) -> Result<ControlPlane> {
-        let found = ControlPlane::find(self.client, &self.cluster).await?.filter(|found| !found.object.is_deleting());
+    async fn live(&self) -> Result<HostedControlPlane> {
+        let found =
+            HostedControlPlane::find(&self.client, &self.cluster).await?.filter(|found| !found.object.is_deleting());
         found.with_context(|| {
             format!("somebody deleted {}; let `ctl destroy` finish that", super::id_for(&self.cluster))
         })
     }
 
-    async fn expose(&self) -> Result<Change> {
+    async fn expose(&self) -> Result<Effect> {
         let live = self.live().await?;
         let (mut change, addresses) = live.expose().await?;
         if let Some(old) = Endpoint::of(&live.object).filter(|old| live.is_initialized() && *old != addresses.public) {
@@ -117,21 +119,21 @@ impl<'a> Reconciler<'a> {
         }
         if Endpoint::of(&live.object).as_ref() != Some(&addresses.public) {
             live.client.patch(&live.object.id(), &json!({"spec": {"controlPlaneEndpoint": addresses.public}})).await?;
-            change = Change::Made;
+            change = Effect::Changed;
         }
         self.exposed.get_or_init(|| addresses);
         Ok(change)
     }
 
-    async fn join_datastore(&self) -> Result<Change> {
+    async fn join_datastore(&self) -> Result<Effect> {
         let live = self.live().await?;
         let migrates = self.changes.as_ref().is_some_and(|changes| changes.migration.is_some());
         if !migrates {
             live.ensure_it_is_settled()?;
         }
         live.ensure_datastore_is_not_lost().await?;
-        let mut change = Change::None;
-        let shared = Shared::new(self.client, live.location());
+        let mut change = Effect::None;
+        let shared = Shared::new(&self.client, live.location());
         let mut asked = live.spec.settings.datastore.clone();
         if let Some(changes) = self.changes.as_ref()
             && !live.location().is_external()
@@ -160,7 +162,7 @@ impl<'a> Reconciler<'a> {
         self.exposed.get().context("the API server has no address")
     }
 
-    async fn roll_out(&self) -> Result<Change> {
+    async fn roll_out(&self) -> Result<Effect> {
         let live = self.live().await?;
         let datastore = self.datastore()?;
         let (issued, checksum) = live.issue(self.addresses()?, datastore, self.renew).await?;
@@ -184,9 +186,9 @@ impl<'a> Reconciler<'a> {
     }
 
     /// The status comes last, as core and the bootstrap provider take it as leave to start on the workers.
-    async fn configure(&self) -> Result<Change> {
+    async fn configure(&self) -> Result<Effect> {
         let live = self.live().await?;
-        let change = if live.spec.is_plane { Change::None } else { live.configure(self.addresses()?).await? };
+        let change = if live.spec.is_plane { Effect::None } else { live.configure(self.addresses()?).await? };
         let object = &live.object;
         let replicas = live.spec.replicas;
         let since = status::condition(object, "Available").map(|available| available.since.to_owned());
@@ -209,6 +211,6 @@ impl<'a> Reconciler<'a> {
             return Ok(change);
         }
         live.client.apply_status(object, status).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 }

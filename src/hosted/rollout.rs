@@ -4,7 +4,7 @@ use anyhow::Result;
 use k8s_openapi::api::apps::v1::DeploymentStatus;
 use serde_json::json;
 
-use super::ControlPlane;
+use super::HostedControlPlane;
 use crate::{
     k8s::{Query, Snapshot},
     manifest::{
@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-impl ControlPlane {
+impl HostedControlPlane {
     pub(super) fn deployment_id(&self) -> ObjectId {
         ObjectId::new("apps", "Deployment", self.object.namespace(), self.object.name())
     }

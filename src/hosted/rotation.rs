@@ -5,12 +5,13 @@
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{ControlPlane, LABEL, certificates::CA_NAME};
+use super::{HostedControlPlane, LABEL, certificates::CA_NAME};
 use crate::{
     certificates::{CA_CRT, authority_in, with_key_pair},
     controlplane::certificates::CLUSTER_CA,
     exit::Exit,
-    k8s::{Change, Client, Query},
+    inventory,
+    k8s::{Client, Effect, Query},
     manifest::{Object, ObjectId, quoting},
     pki::{self, Authority, Identity, KeyType},
     plan::Deletion,
@@ -58,7 +59,7 @@ impl Rotation {
     }
 }
 
-impl ControlPlane {
+impl HostedControlPlane {
     pub async fn rotation(&self) -> Result<Option<Rotation>> {
         let Some(secret) = self.secret(ROTATION).await? else { return Ok(None) };
         let read = || Some((secret.key_pair()?, secret.secret_text(CA_CRT)?, secret.secret_text(CROSS_SIGNED)?));
@@ -81,9 +82,9 @@ impl ControlPlane {
     }
 
     /// The next rollout trusts both CAs.
-    pub async fn add_new_ca(&self) -> Result<Change> {
+    pub async fn add_new_ca(&self) -> Result<Effect> {
         if self.rotation().await?.is_some() {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         let old = authority_in(&self.ca_secret().await?)?;
         let new = tokio::task::spawn_blocking(|| Authority::generate(CA_NAME, KeyType::Rsa)).await??.identity;
@@ -92,7 +93,7 @@ impl ControlPlane {
         secret.set_secret_value(CROSS_SIGNED, old.cross_sign(CA_NAME, &new)?);
         secret.mark_secret_values();
         self.client.create(&secret).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 
     async fn rotation_under_way(&self) -> Result<Rotation> {
@@ -100,27 +101,27 @@ impl ControlPlane {
     }
 
     /// The next rollout has certificates from the new CA. Every pod must trust that by now.
-    pub async fn sign_with_new_ca(&self) -> Result<Change> {
+    pub async fn sign_with_new_ca(&self) -> Result<Effect> {
         let rotation = self.rotation_under_way().await?;
         let stored = self.ca_secret().await?;
         if rotation.is_signed_by(&authority_in(&stored)?) {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         let mut secret = with_key_pair(stored.clone(), &rotation.new);
         secret.set_annotation(ROTATED, &format!("{:.0}", jiff::Timestamp::now()));
         self.client.replace(&secret, &stored).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 
     /// For once that rollout is over.
-    pub async fn note_that_nodes_join_with_new_ca(&self) -> Result<Change> {
+    pub async fn note_that_nodes_join_with_new_ca(&self) -> Result<Effect> {
         let rotation = self.rotation_under_way().await?;
         if rotation.joins_since().is_some() {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         let note = json!({"metadata": {"annotations": {JOINS_SINCE: jiff::Timestamp::now()}}});
         self.client.patch(&rotation.secret.id(), &note).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 
     /// What gives a node the new CA, and a certificate from it. It holds no secret.
@@ -155,23 +156,23 @@ impl ControlPlane {
     }
 
     /// The next rollout refuses the old CA.
-    pub async fn drop_old_ca(&self, rotation: &Rotation) -> Result<Change> {
-        Ok(self.client.delete_live(&rotation.secret).await?.into())
+    pub async fn drop_old_ca(&self, rotation: &Rotation) -> Result<Effect> {
+        Ok(inventory::prune_one(&self.client, &rotation.secret).await?.into())
     }
 
     /// An API server only ever adds to the client CAs that it publishes for aggregated APIs.
-    pub(super) async fn unpublish_old_ca(&self, tenant: &Client) -> Result<Change> {
+    pub(super) async fn unpublish_old_ca(&self, tenant: &Client) -> Result<Effect> {
         let secret = self.ca_secret().await?;
         if secret.annotation(ROTATED).is_none() || self.rotation().await?.is_some() {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         let id = ObjectId::new("", "ConfigMap", "kube-system", "extension-apiserver-authentication");
         let published = tenant.get(&id).await?;
         if published.is_none_or(|published| pki::certificates_in(published.text("/data/client-ca-file")).count() < 2) {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         self.until_ended(Object::is_deleting).await?;
         tenant.patch(&id, &json!({"data": {"client-ca-file": self.authority_certificate().await?}})).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 }

@@ -3,22 +3,22 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{ControlPlane, FINALIZER, TENANT};
+use super::{FINALIZER, HostedControlPlane, TENANT};
 use crate::{
-    k8s::{Cause, Change, Client, Query, Snapshot},
+    k8s::{Cause, Client, Effect, Query, Snapshot},
     manifest::{Object, ObjectId, status::Readiness},
     report,
 };
 
 /// Fails, before anything is deleted, if [`release`] could not tell whether another control plane uses the data.
-pub async fn check_removal(hosted: &ControlPlane) -> Result<()> {
+pub async fn check_removal(hosted: &HostedControlPlane) -> Result<()> {
     if hosted.is_restored() {
         hosted.other_with_same_data().await?;
     }
     Ok(())
 }
 
-impl ControlPlane {
+impl HostedControlPlane {
     pub(super) async fn evict(&self) -> Result<()> {
         let tenant = self.tenant_name()?;
         for location in self.locations()? {
@@ -34,7 +34,7 @@ impl ControlPlane {
 }
 
 /// Waits until somebody has asked for its deletion, as core does once the workers are gone, and returns when it is gone.
-pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
+pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Effect> {
     let id = super::id_for(cluster);
     let mut view = client.view([Query::one(&id)]);
     let once_deleted = |seen: &Snapshot| {
@@ -43,8 +43,8 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
             object => Readiness::Ready(object.cloned()),
         })
     };
-    let Some(object) = view.until(once_deleted).await? else { return Ok(Change::None) };
-    let doomed = ControlPlane::new(client, object)?;
+    let Some(object) = view.until(once_deleted).await? else { return Ok(Effect::None) };
+    let doomed = HostedControlPlane::new(client, object)?;
     if doomed.object.annotation(TENANT).is_some() {
         match doomed.other_with_same_data().await? {
             Some(copy) => report::warn(format!("keeping its data, which {copy} uses too")),
@@ -68,7 +68,7 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Change> {
         Vec::from_iter(seen.all().filter(is_owned).map(|part| format!("{} is being deleted", part.id())))
     };
     client.until_clear(parts, left).await?;
-    Ok(Change::Made)
+    Ok(Effect::Changed)
 }
 
 /// For a run that finds the control plane gone, as an earlier one may have been killed while its pods were still ending.

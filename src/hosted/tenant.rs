@@ -6,14 +6,15 @@ use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
-use super::{API_PORT, ControlPlane, exposure::Addresses, rotation::ROTATED};
+use super::{API_PORT, HostedControlPlane, exposure::Addresses, rotation::ROTATED};
 use crate::{
     controlplane::{
         certificates::{ADMIN, CLUSTER_CA},
         dns::{self, CoreDns},
     },
+    inventory,
     inventory::ADDON_MARK,
-    k8s::{Access, Change, Client, FINGERPRINT, Query, Snapshot, Tunnel},
+    k8s::{Access, Client, Effect, FINGERPRINT, Query, Snapshot, Tunnel},
     manifest::{
         self, Object, ObjectId, fill,
         joining::{self, Token},
@@ -43,7 +44,7 @@ fn config_map(namespace: &str, name: &str, key: &str, content: &Value) -> Result
     Ok(config_map)
 }
 
-impl ControlPlane {
+impl HostedControlPlane {
     pub async fn admin_kubeconfig(&self) -> Result<String> {
         let kubeconfig = self.secret(ADMIN).await?.and_then(|secret| secret.secret_text("value"));
         kubeconfig.context("the cluster has no kubeconfig yet; run `ctl provision`")
@@ -64,7 +65,7 @@ impl ControlPlane {
         self.secret(CLUSTER_CA).await?.and_then(|secret| secret.secret_text("tls.crt")).context("the cluster has no CA")
     }
 
-    pub(super) async fn configure(&self, addresses: &Addresses) -> Result<Change> {
+    pub(super) async fn configure(&self, addresses: &Addresses) -> Result<Effect> {
         let tenant = self.connect().await?;
         let spec = &self.spec;
         let server = addresses.public.url();
@@ -103,7 +104,7 @@ impl ControlPlane {
         let is_built_in =
             |live: &&Object| live.annotation(FINGERPRINT).is_some() && live.annotation(ADDON_MARK).is_none();
         for object in live.iter().flatten().filter(is_built_in) {
-            change = change.max(tenant.client.delete_live(object).await?.into());
+            change = change.max(inventory::prune_one(&tenant.client, object).await?.into());
         }
         Ok(change)
     }

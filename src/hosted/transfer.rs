@@ -6,17 +6,17 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 use tempfile::TempPath;
 
-use super::{ControlPlane, LABEL, RELIST, Reconciler, TENANT, datastore::shared::Shared};
+use super::{HostedControlPlane, LABEL, RELIST, Reconciler, TENANT, datastore::shared::Shared};
 use crate::{
     capi::{self, PAUSED_BY_MOVE},
     certificates::Renew,
     etcd::TenantKeys,
     exit::Exit,
-    k8s::{Change, Client},
+    k8s::{Client, Effect},
     manifest::Object,
 };
 
-impl ControlPlane {
+impl HostedControlPlane {
     /// Fails while a migration or a move leaves it open where the data is.
     pub fn ensure_it_is_settled(&self) -> Result<()> {
         let id = self.object.id();
@@ -75,12 +75,12 @@ impl ControlPlane {
     }
 
     /// Creates those of its Secrets among `saved` that are gone.
-    pub async fn restore_secrets(&self, saved: &[Object]) -> Result<Change> {
+    pub async fn restore_secrets(&self, saved: &[Object]) -> Result<Effect> {
         let is_its = |object: &&Object| {
             let place = (object.namespace(), object.label(LABEL));
             object.is("", "Secret") && place == (self.object.namespace(), Some(self.object.name()))
         };
-        let mut change = Change::None;
+        let mut change = Effect::None;
         // One that a finished rotation has deleted would bring the old CA back.
         for secret in saved.iter().filter(is_its).filter(|it| it.name() != self.secret_name(super::rotation::ROTATION))
         {
@@ -88,14 +88,14 @@ impl ControlPlane {
                 let mut copy = secret.without_server_fields();
                 copy.set(&["metadata", "ownerReferences"], vec![self.object.as_owner()]);
                 self.client.create(&copy).await?;
-                change = Change::Made;
+                change = Effect::Changed;
             }
         }
         Ok(change)
     }
 
     /// Leaves the pods stopped. As the keys are written anew, every watcher is told that its version is too old.
-    pub async fn restore_keys(&self, saved: &Arc<TempPath>) -> Result<Change> {
+    pub async fn restore_keys(&self, saved: &Arc<TempPath>) -> Result<Effect> {
         let tenant = self.tenant_name()?;
         let keys = TenantKeys::read(saved.clone(), tenant).await?;
         // A copy may have been given another datastore than its original had.
@@ -109,7 +109,7 @@ impl ControlPlane {
         self.stop_pods().await?;
         datastore.replace_keys(tenant, &keys).await?;
         datastore.add_tenant(tenant).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 
     pub fn is_moving(&self) -> bool {
@@ -153,7 +153,7 @@ impl ControlPlane {
     }
 
     /// For the side that is to run it.
-    pub async fn end_move(&self) -> Result<Change> {
+    pub async fn end_move(&self) -> Result<Effect> {
         if self.is_moving() {
             let datastore = self.existing_datastore(self.location()).await?;
             let tenant = self.tenant_name()?;

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     emptiness::is_empty,
     owner::{ADDON_MARK, CLUSTER_MARK, CONTROL_PLANE_LABEL, CREATED, Owner, PLANE_LABEL, PROVIDER_LABEL, ReleaseId},
-    prune::{Until, blocker, prune, remove_empty, wait_for_namespace_or_crd},
+    prune::{Until, blocker, prune, prune_one, remove_empty, wait_for_namespace_or_crd},
     record::{Details, Record},
     storing::fits_in_a_record,
 };

@@ -7,7 +7,7 @@ use futures::future::try_join_all;
 
 use crate::{
     capi,
-    k8s::{Change, Client, Propagation, Query, Snapshot},
+    k8s::{Client, Effect, Propagation, Query, Snapshot},
     manifest::{self, Object, ObjectId},
     plan::{Deletion, Planned},
     report,
@@ -39,10 +39,10 @@ fn turn(id: &ObjectId) -> (u8, Reverse<u8>) {
 }
 
 /// A deletion with no UID is passed over. Namespaces and CRDs go last, and only if they are empty.
-pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Result<Change> {
+pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Result<Effect> {
     let mut turns = BTreeMap::<_, Vec<_>>::new();
     let mut containers = Vec::new();
-    let mut change = Change::None;
+    let mut change = Effect::None;
     for deletion in deletions {
         match deletion.object.as_ref().zip(deletion.uid.as_deref()) {
             Some((id, _)) if id.is_namespace_or_crd() => containers.push(deletion.clone()),
@@ -58,7 +58,7 @@ pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Res
         if !try_join_all(requests).await?.contains(&true) {
             continue;
         }
-        change = Change::Made;
+        change = Effect::Changed;
         if until != Until::Requested {
             let left = |seen: &Snapshot| {
                 let live = doomed.iter().filter_map(|(id, uid)| seen.get(id).filter(|live| live.uid() == *uid));
@@ -67,8 +67,9 @@ pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Res
             client.until_clear(Query::covering(doomed.iter().map(|(id, _)| *id)), left).await?;
         }
     }
-    for container in remove_empty(client, &containers, deletions).await? {
-        change = Change::Made;
+    let planned = Planned::from_iter(deletions);
+    for container in remove_empty(client, &containers, |object| planned.has(object)).await? {
+        change = Effect::Changed;
         if until != Until::Requested {
             wait_for_namespace_or_crd(client, &container).await?;
         }
@@ -76,16 +77,23 @@ pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Res
     Ok(change)
 }
 
-/// Deletes those namespaces and CRDs that take along no more than `planned`, and returns them.
-pub async fn remove_empty(client: &Client, containers: &[Deletion], planned: &[Deletion]) -> Result<Vec<Deletion>> {
-    let planned = Planned::from_iter(planned);
-    let goes_anyway = |object: &Object| planned.has(object);
+/// For one object that the caller has read and knows to be ours. Says whether it was still there.
+pub async fn prune_one(client: &Client, live: &Object) -> Result<bool> {
+    Ok(prune(client, &[Deletion::of(live, "")], Until::Requested).await? == Effect::Changed)
+}
+
+/// Deletes those namespaces and CRDs that take along only what goes anyway, and returns them.
+pub async fn remove_empty(
+    client: &Client,
+    containers: &[Deletion],
+    goes_anyway: impl Fn(&Object) -> bool,
+) -> Result<Vec<Deletion>> {
     let mut empty = Vec::new();
     let mut deleted = Vec::new();
     // All are looked at first, as what is in a namespace is judged by the kinds that the server has.
     for container in containers {
         if let Some((id, uid)) = container.object.as_ref().zip(container.uid.as_ref())
-            && super::is_empty(client, id, goes_anyway).await
+            && super::is_empty(client, id, &goes_anyway).await
         {
             empty.push((container, id, uid));
         }

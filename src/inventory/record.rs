@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use backon::{ConstantBuilder, Retryable};
+use backon::ConstantBuilder;
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -15,10 +15,12 @@ use super::{Claim, Entry, Inventory, Owner, Until, storing};
 use crate::{
     capi,
     exit::{Exit, OrExit},
-    k8s::{ApiError, Cause, Change, Client, Query},
+    k8s::{ApiError, Cause, Client, Effect, Query},
     manifest::{Object, ObjectId},
     plan::{Deletion, Planned},
-    report, secrets,
+    report,
+    retry::{retry, when},
+    secrets,
 };
 
 const MOST_TRIES: usize = 3;
@@ -274,7 +276,7 @@ impl<T: Details> Record<T> {
     }
 
     /// Brings adopted objects in line, in dependency order. The record is stored before and after.
-    pub async fn apply<'a>(&self, client: &Client, objects: impl IntoIterator<Item = &'a Object>) -> Result<Change> {
+    pub async fn apply<'a>(&self, client: &Client, objects: impl IntoIterator<Item = &'a Object>) -> Result<Effect> {
         let objects = Vec::from_iter(objects);
         self.save().await?;
         let change = client.in_order(objects.iter().copied(), |object| self.apply_one(client, object)).await?;
@@ -283,7 +285,7 @@ impl<T: Details> Record<T> {
         Ok(change)
     }
 
-    async fn apply_one(&self, client: &Client, object: &Object) -> Result<Change> {
+    async fn apply_one(&self, client: &Client, object: &Object) -> Result<Effect> {
         let id = object.id();
         for _ in 0..MOST_TRIES {
             let live = client.get_like(object).await?;
@@ -299,20 +301,20 @@ impl<T: Details> Record<T> {
                 if live.is_some_and(|live| is_borrowed && !super::is_equal(object, &live)) {
                     report::info(format!("leaving {id} as it is, since ctl did not make it"));
                 }
-                return Ok(Change::None);
+                return Ok(Effect::None);
             }
-            let Some(mut update) = Client::update_for(object, live.as_ref()) else { return Ok(Change::None) };
+            let Some(mut update) = Client::update_for(object, live.as_ref()) else { return Ok(Effect::None) };
             self.inventory().owner.mark(&mut update);
             // Core's webhooks judge a Cluster and its class by a cached copy of the other, which we may just have written.
             let may_be_stale =
                 |error: &ApiError| error.is_denial() && (capi::has_topology(object) || id.kind == "ClusterClass");
             let apply = || client.apply_over(&update, live.as_ref());
-            match apply.retry(FOR_A_STALE_CACHE).when(may_be_stale).await {
+            match retry(FOR_A_STALE_CACHE, when(may_be_stale), apply).await {
                 Err(error) if error.cause == Cause::Conflict => report::debug(error.to_string()),
                 applied => {
                     let applied = applied?;
                     self.edit_inventory(|inventory| inventory.list_applied(object, &applied));
-                    return Ok(Change::between(live.as_ref(), &applied));
+                    return Ok(Effect::between(live.as_ref(), &applied));
                 }
             }
         }
@@ -351,7 +353,7 @@ impl<T: Details> Record<T> {
         planned: &[Deletion],
         may_go: impl Fn(&Object) -> bool,
         until: Until,
-    ) -> Result<Change> {
+    ) -> Result<Effect> {
         let ids = BTreeSet::from_iter(planned.iter().filter_map(|deletion| deletion.object.as_ref()));
         let mut owned = self.owned(client, ids).await?;
         let planned = Planned::from_iter(planned);

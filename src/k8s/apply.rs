@@ -6,13 +6,15 @@ use serde_json::Value;
 
 use super::{
     ApiError, Client,
-    client::{JSON, Request, a_few_times},
+    client::FOR_A_WEBHOOK,
     objects::MANAGER,
+    request::{JSON, Request},
 };
 use crate::{
     capi,
     files::sha256,
     manifest::{self, Object},
+    retry::{retry, when},
 };
 
 /// Holds a hash of what was last applied. The live object alone cannot show that a field was dropped from the file.
@@ -21,26 +23,27 @@ pub const FINGERPRINT: &str = "ctl.cluster.x-k8s.io/applied";
 pub const OWNER: &str = "ctl.cluster.x-k8s.io/owner";
 const APPLY_PATCH: &str = "application/apply-patch+yaml";
 
+/// Whether work has changed anything.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Change {
+pub enum Effect {
     #[default]
     None,
-    Made,
+    Changed,
 }
 
-impl Change {
+impl Effect {
     pub fn between(before: Option<&Object>, after: &Object) -> Self {
         (before.map(Object::resource_version) != Some(after.resource_version())).into()
     }
 }
 
-impl From<bool> for Change {
+impl From<bool> for Effect {
     fn from(changed: bool) -> Self {
-        if changed { Self::Made } else { Self::None }
+        if changed { Self::Changed } else { Self::None }
     }
 }
 
-impl FromIterator<Change> for Change {
+impl FromIterator<Effect> for Effect {
     fn from_iter<T: IntoIterator<Item = Self>>(changes: T) -> Self {
         changes.into_iter().max().unwrap_or_default()
     }
@@ -66,7 +69,7 @@ impl Client {
     /// Does not wait for a webhook that is down.
     pub async fn dry_run_once(&self, object: &Object) -> Result<(), ApiError> {
         let request = self.dry_run_request(object).await?;
-        a_few_times(|| self.send_once(&request)).await.map(drop)
+        retry(FOR_A_WEBHOOK, when(ApiError::is_webhook_down), || self.send_once(&request)).await.map(drop)
     }
 
     /// The object as applying it would leave it.
@@ -75,15 +78,15 @@ impl Client {
     }
 
     /// Applies objects whatever is there, in dependency order.
-    pub async fn apply_all<'a>(&self, objects: impl IntoIterator<Item = &'a Object>) -> anyhow::Result<Change> {
-        self.in_order(objects, |object| async move { self.apply(object).await.map(|_| Change::Made) }).await
+    pub async fn apply_all<'a>(&self, objects: impl IntoIterator<Item = &'a Object>) -> anyhow::Result<Effect> {
+        self.in_order(objects, |object| async move { self.apply(object).await.map(|_| Effect::Changed) }).await
     }
 
     /// Applies an object unless the live one already says all that it says.
-    pub async fn converge(&self, object: &Object) -> Result<Change, ApiError> {
+    pub async fn converge(&self, object: &Object) -> Result<Effect, ApiError> {
         let live = self.get_like(object).await?;
-        let Some(update) = Self::update_for(object, live.as_ref()) else { return Ok(Change::None) };
-        Ok(Change::between(live.as_ref(), &self.apply(&update).await?))
+        let Some(update) = Self::update_for(object, live.as_ref()) else { return Ok(Effect::None) };
+        Ok(Effect::between(live.as_ref(), &self.apply(&update).await?))
     }
 
     /// Applies only over what was read: that very object, or none. Anything else is a conflict.
@@ -133,13 +136,13 @@ impl Client {
         &self,
         objects: impl IntoIterator<Item = &'a Object>,
         write: impl Fn(&'a Object) -> F,
-    ) -> anyhow::Result<Change>
+    ) -> anyhow::Result<Effect>
     where
-        F: Future<Output = Result<Change, E>>,
+        F: Future<Output = Result<Effect, E>>,
         anyhow::Error: From<E>,
     {
         let objects: Vec<&Object> = objects.into_iter().collect();
-        let mut change = Change::None;
+        let mut change = Effect::None;
         for wave in manifest::waves(objects.iter().copied(), |object| object.id()) {
             change = change.max(try_join_all(wave.iter().map(|object| write(object))).await?.into_iter().collect());
             self.until_established(crds_in_use(wave, &objects)).await?;
@@ -148,7 +151,7 @@ impl Client {
     }
 
     /// Converges objects in dependency order, and leaves every CRD among them ready for use.
-    pub async fn converge_all<'a>(&self, objects: impl IntoIterator<Item = &'a Object>) -> anyhow::Result<Change> {
+    pub async fn converge_all<'a>(&self, objects: impl IntoIterator<Item = &'a Object>) -> anyhow::Result<Effect> {
         let objects: Vec<&Object> = objects.into_iter().collect();
         let change = self.in_order(objects.iter().copied(), |object| self.converge(object)).await?;
         self.until_established(objects.into_iter().filter(|object| object.is_crd())).await?;

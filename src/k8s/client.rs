@@ -1,11 +1,13 @@
 //! Sending requests: time limits, the one retry policy, and renewal of credentials.
 
 use std::{
+    any::Any,
     sync::{Arc, Mutex, OnceLock},
     time::Duration,
 };
 
-use backon::{BackoffBuilder, ConstantBuilder, ExponentialBuilder, Retryable};
+use backon::ConstantBuilder;
+use futures::future::BoxFuture;
 use http::{HeaderValue, Method, header};
 use http_body_util::{BodyExt, Limited};
 use serde_json::Value;
@@ -15,13 +17,13 @@ use tokio::{
 };
 
 use super::{
-    Access, ApiError, Cause, Lock, Reason, connection::connect, discovery::Catalog, feeds::Feeds, objects::METADATA,
-    warnings,
+    Access, ApiError, Cause, Reason, connection::connect, events::Feeds, request::Request, resource::Catalog, warnings,
 };
 use crate::{
     exit::{Exit, OrExit},
     net,
     report::{self, locked},
+    retry::backoff,
     version::Version,
 };
 
@@ -42,8 +44,6 @@ const SILENCE_LIMIT: Duration = Duration::from_secs(120);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 const RENEW_BEFORE: jiff::SignedDuration = jiff::SignedDuration::from_secs(10);
 
-pub const JSON: &str = "application/json";
-
 #[derive(Clone)]
 pub struct Client(Arc<Shared>);
 
@@ -56,47 +56,14 @@ struct Shared {
     first_limit: Mutex<Duration>,
     catalog: Arc<Catalog>,
     /// Taken before the first write, so that a run with nothing to do writes nothing at all.
-    guard: OnceLock<Arc<Lock>>,
+    guard: OnceLock<Arc<dyn Guard>>,
 }
 
-pub(super) struct Request {
-    /// For messages, as in `apply Secret default/a`.
-    pub action: String,
-    pub method: Method,
-    pub path: String,
-    pub accept: &'static str,
-    pub body: Option<(&'static str, String)>,
-}
-
-impl Request {
-    pub fn get(action: impl Into<String>, path: impl Into<String>) -> Self {
-        Self { action: action.into(), method: Method::GET, path: path.into(), accept: JSON, body: None }
-    }
-
-    pub fn write(action: String, method: Method, path: String, content_type: &'static str, body: &Value) -> Self {
-        Self { action, method, path, accept: JSON, body: Some((content_type, body.to_string())) }
-    }
-
-    /// Spares the server from sending a large object back.
-    pub fn for_metadata(self) -> Self {
-        Self { accept: METADATA, ..self }
-    }
-
-    pub fn build(&self) -> Result<http::Request<Vec<u8>>, ApiError> {
-        let request = http::Request::builder().method(&self.method).uri(&self.path).header(header::ACCEPT, self.accept);
-        let built = match &self.body {
-            Some((content_type, body)) => request.header(header::CONTENT_TYPE, *content_type).body(body.clone().into()),
-            None => request.body(Vec::new()),
-        };
-        built.map_err(|error| ApiError::new(Cause::Invalid, &self.action, error.to_string()))
-    }
-}
-
-/// Capped exponential pauses with jitter, without end.
-pub(super) fn backoff(first: Duration, longest: Duration) -> impl FnMut() -> Duration + Send {
-    let policy = ExponentialBuilder::new().with_min_delay(first).with_max_delay(longest / 2).with_jitter();
-    let mut pauses = policy.without_max_times().build();
-    move || pauses.next().unwrap_or(longest)
+/// A lock that a client holds while it writes. Taking it sends requests in turn, so its futures are boxed.
+pub(super) trait Guard: Any + Send + Sync {
+    fn until_free(&self) -> BoxFuture<'_, Result<(), ApiError>>;
+    fn take(&self) -> BoxFuture<'_, Result<(), ApiError>>;
+    fn give_back(&self) -> BoxFuture<'_, ()>;
 }
 
 pub(super) fn retry_pauses() -> impl FnMut() -> Duration + Send {
@@ -104,12 +71,8 @@ pub(super) fn retry_pauses() -> impl FnMut() -> Duration + Send {
 }
 
 /// For a caller that will not wait for a webhook that is down. One failed call does not show that it is.
-pub(super) async fn a_few_times<T, F: Future<Output = Result<T, ApiError>>>(
-    attempt: impl FnMut() -> F,
-) -> Result<T, ApiError> {
-    let pauses = ConstantBuilder::new().with_delay(Duration::from_millis(300)).with_max_times(2);
-    attempt.retry(pauses).when(|error| error.reason == Reason::WebhookDown).await
-}
+pub(super) const FOR_A_WEBHOOK: ConstantBuilder =
+    ConstantBuilder::new().with_delay(Duration::from_millis(300)).with_max_times(2);
 
 fn version_in(answer: &Value) -> Option<Version> {
     answer["gitVersion"].as_str()?.parse().ok()
@@ -187,31 +150,25 @@ impl Client {
         }
     }
 
-    pub(super) fn feeds(&self) -> Option<&Feeds> {
-        self.0.feeds.as_deref()
+    pub(super) fn guard(&self) -> &OnceLock<Arc<dyn Guard>> {
+        &self.0.guard
     }
 
-    /// From now on, no write is sent without this lock. Fails or waits if another run holds it now.
-    pub async fn guard_with(&self, lock: Lock) -> Result<(), ApiError> {
-        self.0.guard.get_or_init(|| lock.into()).until_free().await
+    pub(super) fn feeds(&self) -> Option<&Feeds> {
+        self.0.feeds.as_deref()
     }
 
     /// Takes the guard's lock ahead of a change that is not a request of ours, or of reads that must stay true.
     pub async fn take_lock(&self) -> Result<(), ApiError> {
         match self.0.guard.get() {
-            Some(lock) => hold(lock).await,
+            Some(lock) => lock.take().await,
             None => Ok(()),
         }
     }
 
-    /// A further lock for the same run. `None` if this client has no guard.
-    pub fn second_lock(&self, namespace: &str, name: &str) -> Option<Lock> {
-        self.0.guard.get().map(|lock| lock.for_shared_object(namespace, name))
-    }
-
     pub async fn release_lock(&self) {
         if let Some(lock) = self.0.guard.get() {
-            lock.release().await;
+            lock.give_back().await;
         }
     }
 
@@ -367,9 +324,4 @@ impl Client {
     pub(super) fn catalog(&self) -> &Catalog {
         &self.0.catalog
     }
-}
-
-/// Boxed, because taking the lock sends requests in turn.
-fn hold(lock: &Lock) -> futures::future::BoxFuture<'_, Result<(), ApiError>> {
-    Box::pin(lock.hold())
 }

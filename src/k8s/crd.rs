@@ -7,12 +7,11 @@ use futures::future::try_join_all;
 use http::Method;
 use serde_json::json;
 
-use super::{
-    ApiError, Cause, Client, Query,
-    client::{Request, backoff},
-    objects::MERGE_PATCH,
+use super::{ApiError, Cause, Client, Query, objects::MERGE_PATCH, request::Request};
+use crate::{
+    manifest::{CRD, CRD_GROUP, Object, ObjectId, status},
+    retry::backoff,
 };
-use crate::manifest::{CRD, CRD_GROUP, Object, ObjectId, status};
 
 const QUICK_LOOKS: usize = 6;
 

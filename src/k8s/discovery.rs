@@ -1,67 +1,22 @@
 //! Which URL serves a kind. Only the groups in use are asked about, so a broken aggregated API is no obstacle.
+//!
+//! kube's discovery is not used: it sends through kube's own client, and so past our retries, limits and typed errors,
+//! and it cannot take a new CRD's word for a kind that the server has yet to list.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-};
+use std::sync::Arc;
 
 use k8s_openapi::kube_aggregator::pkg::apis::apiregistration::v1::APIService;
 use serde_json::Value;
 
-use super::{ApiError, Cause, Client, client::Request};
+use super::{
+    ApiError, Cause, Client,
+    request::Request,
+    resource::{Resource, root},
+};
 use crate::{
     manifest::{Object, group_of},
     report::locked,
 };
-
-#[derive(Clone, Debug)]
-pub struct Resource {
-    pub api_version: String,
-    pub kind: String,
-    pub plural: String,
-    pub namespaced: bool,
-    /// It can be listed and deleted, unlike a review or a metric.
-    pub is_stored: bool,
-}
-
-type Slot = tokio::sync::Mutex<Option<Arc<Value>>>;
-
-/// Discovery documents by path. Each has its own lock, so that concurrent callers share one request.
-#[derive(Default)]
-pub(super) struct Catalog {
-    documents: Mutex<HashMap<String, Arc<Slot>>>,
-    /// By API version and kind, and by group and kind for the preferred version.
-    resources: Mutex<HashMap<(String, String), Resource>>,
-}
-
-fn root(api_version: &str) -> String {
-    if api_version.contains('/') { format!("/apis/{api_version}") } else { format!("/api/{api_version}") }
-}
-
-pub(super) fn escape(text: &str) -> String {
-    url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20")
-}
-
-impl Resource {
-    pub fn group(&self) -> &str {
-        group_of(&self.api_version)
-    }
-
-    pub fn query(&self) -> super::Query {
-        super::Query::all(self.group(), &self.kind).at(&self.api_version)
-    }
-
-    /// An empty namespace means all of them, and an empty name the collection.
-    pub(super) fn path(&self, namespace: &str, name: &str) -> String {
-        let scope = if self.namespaced && !namespace.is_empty() {
-            format!("/namespaces/{}", escape(namespace))
-        } else {
-            String::new()
-        };
-        let name = if name.is_empty() { String::new() } else { format!("/{}", escape(name)) };
-        format!("{}{scope}/{}{name}", root(&self.api_version), self.plural)
-    }
-}
 
 fn not_served(scope: &str, kind: &str) -> ApiError {
     ApiError::new(Cause::NotServed, &format!("find {kind}"), format!("the cluster does not serve it in {scope}"))

@@ -134,6 +134,10 @@ impl ApiError {
         self.cause == Cause::Conflict && self.reason != Reason::AlreadyExists
     }
 
+    pub fn is_webhook_down(&self) -> bool {
+        self.reason == Reason::WebhookDown
+    }
+
     pub fn can_heal(&self) -> bool {
         matches!(self.cause, Cause::Network | Cause::Busy)
     }

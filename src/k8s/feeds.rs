@@ -2,29 +2,21 @@
 //!
 //! A feed keeps no objects. Each view makes its own list, and so sees its own writes, and takes later events from the feed.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use tokio::sync::broadcast::{self, Receiver, WeakSender};
 
-use super::{ApiError, Cause, Client, Query, discovery::Resource, objects::Tries, watch::Update};
+use super::{
+    ApiError, Cause, Client, Query,
+    events::{Feeds, Update},
+    objects::Tries,
+    resource::Resource,
+};
 use crate::{manifest::Object, report::locked};
 
 const LIFETIME: Duration = Duration::from_secs(60);
 /// A view that falls further behind lists again.
 const BACKLOG: usize = 1024;
-
-type Slot = tokio::sync::Mutex<Option<WeakSender<Arc<Update>>>>;
-
-#[derive(Default)]
-pub(super) struct Feeds {
-    slots: Mutex<BTreeMap<Query, Arc<Slot>>>,
-    /// The kinds that may not be watched across namespaces.
-    confined: Mutex<BTreeSet<String>>,
-}
 
 /// Those of the whole cluster are many, large and none of our business, so their feed has only metadata.
 fn is_bulky(resource: &Resource) -> bool {

@@ -5,11 +5,15 @@ use http::Method;
 use super::{
     ApiError, Cause, Client, Reason,
     apply::{for_apply, only_over},
-    client::{JSON, Request, a_few_times},
+    client::FOR_A_WEBHOOK,
     managed_fields::{HELM, after_apply, applied_fields},
     objects::MERGE_PATCH,
+    request::{JSON, Request},
 };
-use crate::manifest::Object;
+use crate::{
+    manifest::Object,
+    retry::{retry, when},
+};
 
 pub struct HelmPreview {
     pub after: Object,
@@ -66,7 +70,7 @@ impl Client {
     /// Does not wait for a webhook that is down, as the change may be what mends it.
     async fn ask(&self, request: Request) -> Result<Object, ApiError> {
         let request = Request { accept: JSON, ..request };
-        match a_few_times(|| self.send_once(&request)).await {
+        match retry(FOR_A_WEBHOOK, when(ApiError::is_webhook_down), || self.send_once(&request)).await {
             Err(error) if error.can_heal() && error.reason != Reason::WebhookDown => self.send(&request).await,
             answer => answer,
         }

@@ -1,6 +1,6 @@
 //! A lock in the cluster, so that two runs do not change the same thing at once.
 
-use std::{sync::Arc, time::Duration};
+use std::{any::Any, sync::Arc, time::Duration};
 
 use futures::future::BoxFuture;
 use jiff::{SignedDuration, Timestamp};
@@ -12,7 +12,7 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use super::{ApiError, Cause, Client};
+use super::{ApiError, Cause, Client, client::Guard};
 use crate::{
     manifest::{Object, ObjectId},
     process::identity,
@@ -240,4 +240,31 @@ async fn renew_until_lost(client: &Client, mut lease: Object, renewed: &watch::S
 async fn is_ending(client: &Client, namespace: &str) -> bool {
     let found = client.get_metadata(&ObjectId::namespace(namespace)).await;
     found.is_ok_and(|namespace| namespace.is_none_or(|namespace| namespace.is_deleting()))
+}
+
+impl Guard for Lock {
+    fn until_free(&self) -> BoxFuture<'_, Result<(), ApiError>> {
+        Box::pin(Lock::until_free(self))
+    }
+
+    fn take(&self) -> BoxFuture<'_, Result<(), ApiError>> {
+        Box::pin(self.hold())
+    }
+
+    fn give_back(&self) -> BoxFuture<'_, ()> {
+        Box::pin(self.release())
+    }
+}
+
+impl Client {
+    /// From now on, no write is sent without this lock. Fails or waits if another run holds it now.
+    pub async fn guard_with(&self, lock: Lock) -> Result<(), ApiError> {
+        self.guard().get_or_init(|| Arc::new(lock)).until_free().await
+    }
+
+    /// A further lock for the same run. `None` if this client has no guard.
+    pub fn second_lock(&self, namespace: &str, name: &str) -> Option<Lock> {
+        let guard: &dyn Any = &**self.guard().get()?;
+        Some(guard.downcast_ref::<Lock>()?.for_shared_object(namespace, name))
+    }
 }

@@ -7,6 +7,7 @@ mod crd;
 mod diff;
 mod discovery;
 mod error;
+mod events;
 mod feeds;
 mod handshake;
 mod helm;
@@ -14,22 +15,26 @@ mod kubeconfig;
 mod lease;
 mod managed_fields;
 mod objects;
+mod query;
+mod request;
+mod resource;
 mod tunnel;
 mod warnings;
 mod watch;
 
 pub use self::{
-    apply::{Change, FINGERPRINT, OWNER, crds_in_use, for_apply},
+    apply::{Effect, FINGERPRINT, OWNER, crds_in_use, for_apply},
     client::Client,
     diff::Difference,
-    discovery::Resource,
     error::{ApiError, Cause, Reason, may_pass},
     handshake::shows_certificate_of_api_server,
     helm::HelmPreview,
     kubeconfig::{Access, KubeconfigChoice},
     lease::{Lock, LockOptions},
     managed_fields::{applied_fields, helms_fields, others_fields},
-    objects::{Propagation, Query},
+    objects::Propagation,
+    query::{Query, members},
+    resource::Resource,
     tunnel::Tunnel,
     warnings::hide_warnings,
     watch::{Snapshot, View, poll},

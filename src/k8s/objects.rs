@@ -4,18 +4,20 @@ use http::Method;
 use serde_json::{Value, json};
 
 use super::{
-    ApiError, Cause, Client, Reason,
-    client::{CONFLICT_RETRIES, JSON, Request, a_few_times},
-    discovery::{Resource, escape},
+    ApiError, Cause, Client, Query, Reason,
+    client::{CONFLICT_RETRIES, FOR_A_WEBHOOK},
+    request::{JSON, Request},
+    resource::{Resource, escape},
 };
-use crate::manifest::{Object, ObjectId};
+use crate::{
+    manifest::{Object, ObjectId},
+    retry::{retry, when},
+};
 
 const PAGE: usize = 500;
 const FIRST_GLIMPSE: usize = 4;
 /// Up to so many objects are asked for by name, which spares listing all their neighbours.
 const MOST_BY_NAME: usize = 32;
-const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
-pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 pub(super) const MERGE_PATCH: &str = "application/merge-patch+json";
 pub(super) const MANAGER: &str = "fieldManager=ctl";
 
@@ -31,95 +33,6 @@ pub(super) enum Tries {
 pub enum Propagation {
     Background,
     Foreground,
-}
-
-/// A set of objects of one kind.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Query {
-    pub(super) group: String,
-    pub(super) kind: String,
-    pub(super) api_version: Option<String>,
-    pub(super) namespace: String,
-    labels: String,
-    name: String,
-    metadata_only: bool,
-}
-
-impl Query {
-    pub fn all(group: &str, kind: &str) -> Self {
-        Self { group: group.into(), kind: kind.into(), ..Self::default() }
-    }
-
-    pub fn one(id: &ObjectId) -> Self {
-        Self { name: id.name.clone(), ..Self::all(&id.group, &id.kind).within(&id.namespace) }
-    }
-
-    /// As few queries as cover these objects, since each watch costs a connection. They may match more.
-    pub fn covering<'a>(ids: impl IntoIterator<Item = &'a ObjectId>) -> Vec<Self> {
-        let mut queries = std::collections::BTreeMap::new();
-        for id in ids {
-            let wide = Self::all(&id.group, &id.kind).within(&id.namespace);
-            queries.entry(wide.clone()).and_modify(|narrow| *narrow = wide).or_insert_with(|| Self::one(id));
-        }
-        queries.into_values().collect()
-    }
-
-    /// Asks for one API version, not the server's preferred one.
-    pub fn at(self, api_version: &str) -> Self {
-        Self { api_version: Some(api_version.into()), ..self }
-    }
-
-    pub fn within(self, namespace: &str) -> Self {
-        Self { namespace: namespace.into(), ..self }
-    }
-
-    pub fn labelled(self, key: &str, value: &str) -> Self {
-        Self { labels: format!("{key}={value}"), ..self }
-    }
-
-    pub fn with_label(self, key: &str) -> Self {
-        Self { labels: key.into(), ..self }
-    }
-
-    pub fn metadata_only(self) -> Self {
-        Self { metadata_only: true, ..self }
-    }
-
-    /// For an object of the query's kind.
-    pub(super) fn matches(&self, object: &Object) -> bool {
-        let has_label = match self.labels.split_once('=') {
-            Some((key, value)) => object.label(key) == Some(value),
-            None => self.labels.is_empty() || object.label(&self.labels).is_some(),
-        };
-        let is_within = self.namespace.is_empty() || ["", &self.namespace].contains(&object.namespace());
-        has_label && is_within && (self.name.is_empty() || self.name == object.name())
-    }
-
-    pub(super) fn request(&self, verb: &str, resource: &Resource, parameters: &str) -> Request {
-        let mut path = format!("{}?{parameters}", resource.path(&self.namespace, ""));
-        if !self.labels.is_empty() {
-            path += &format!("&labelSelector={}", escape(&self.labels));
-        }
-        if !self.name.is_empty() {
-            path += &format!("&fieldSelector=metadata.name%3D{}", escape(&self.name));
-        }
-        let accept = match (self.metadata_only, verb) {
-            (false, _) => JSON,
-            (true, "watch") => METADATA,
-            (true, _) => METADATA_LIST,
-        };
-        Request { accept, ..Request::get(format!("{verb} {}", resource.plural), path) }
-    }
-}
-
-impl Resource {
-    /// Gives an item its own type, which lists and metadata-only answers leave out.
-    pub(super) fn typed(&self, item: Value) -> Object {
-        let mut object = Object::from(item);
-        object.set(&["apiVersion"], self.api_version.as_str());
-        object.set(&["kind"], self.kind.as_str());
-        object
-    }
 }
 
 /// Reads "there is no such object, or no such kind" as `None`.
@@ -192,7 +105,11 @@ impl Client {
     /// Fails where [`Self::list`] would find no such kind or wait for a webhook, so no objects means that there are none.
     pub async fn list_strictly(&self, query: &Query) -> Result<Vec<Object>, ApiError> {
         let resource = self.resource_for(query).await?;
-        let listed = match a_few_times(|| self.list_pages(query, &resource, Tries::Once)).await {
+        let listed = match retry(FOR_A_WEBHOOK, when(ApiError::is_webhook_down), || {
+            self.list_pages(query, &resource, Tries::Once)
+        })
+        .await
+        {
             Err(error) if error.reason != Reason::WebhookDown && (error.can_heal() || error.is_passing_conflict()) => {
                 self.list_pages(query, &resource, Tries::UntilItHeals).await
             }
@@ -322,10 +239,5 @@ impl Client {
             },
             outcome => Ok(outcome?.is_some()),
         }
-    }
-
-    /// Like [`Self::delete_exactly`], for an object that was read.
-    pub async fn delete_live(&self, live: &Object) -> Result<bool, ApiError> {
-        self.delete_exactly(&live.id(), live.uid(), Propagation::Background).await
     }
 }

@@ -13,13 +13,16 @@ use tokio::{
 
 use super::{
     ApiError, Cause, Client, Query,
-    client::{Request, backoff, retry_pauses},
-    discovery::{Resource, escape},
+    client::retry_pauses,
+    events::Update,
     objects::Tries,
+    request::Request,
+    resource::{Resource, escape},
 };
 use crate::{
     manifest::{Object, ObjectId, status::Readiness},
     report,
+    retry::backoff,
 };
 
 /// Each watch ends after a while and is followed by a list. That is the fallback for one that has stalled unnoticed.
@@ -33,14 +36,6 @@ const HEALTHY: Duration = Duration::from_secs(5);
 const COSTLY_CHECK: Duration = Duration::from_micros(500);
 const REST_PER_CHECK: u32 = 40;
 const LONGEST_REST: Duration = Duration::from_millis(200);
-
-pub(super) enum Update {
-    Listed(Vec<Object>),
-    Changed(Object),
-    Deleted(Object),
-    Interrupted(ApiError),
-    Failed(ApiError),
-}
 
 /// The objects that a view's queries match now.
 #[derive(Clone, Default)]

@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 use crate::{
     exit::{Exit, OrExit},
     files,
-    management::{EmbeddedProviders, Plane, PlaneKind, background::BackgroundPlane},
+    management::{PlaneKind, background::BackgroundPlane},
     manifest::ObjectId,
+    platforms,
     report::{self, Event},
     repository::programs::Programs,
     version::Version,
@@ -27,6 +28,10 @@ const KUBECONFIG: &str = "auth/kubeconfig";
 const AUTH_IGNORE_FILE: &str = "auth/.gitignore";
 const AUTH_IGNORED: &str = "/.gitignore\n/kubeconfig\n";
 const PLANE: &str = "plane";
+/// In the plane's folder, what its etcd is to start with.
+pub(super) const SEED: &str = "etcd-seed.tar.gz";
+/// In the plane's folder, which providers it runs.
+pub(super) const PROVIDERS: &str = "providers.json";
 const LOCAL: &str = "local";
 /// All that `ctl` writes. The user's own files may lie in `manifests/` too, and ours start with their kind.
 const IGNORED: &str =
@@ -93,15 +98,6 @@ pub struct PlaneIdentity {
 impl PlaneIdentity {
     pub fn is(&self, other: &Self) -> bool {
         self.uid.as_ref().zip(other.uid.as_ref()).map_or(self.server == other.server, |(own, its)| own == its)
-    }
-    pub async fn of(cluster: &Plane) -> Result<Self> {
-        Ok(Self {
-            kind: PlaneKind::Cluster,
-            server: Some(cluster.server()),
-            plane: cluster.isolated().map(|plane| plane.name.clone()),
-            uid: cluster.identity().await?,
-            is_self: false,
-        })
     }
 }
 
@@ -284,11 +280,11 @@ impl Assets {
     /// Removes the embedded plane that a cluster has been moved off.
     pub async fn remove_abandoned_plane(&self) -> Result<()> {
         let has_moved = self.metadata().is_some_and(|metadata| metadata.management.kind == PlaneKind::Cluster);
-        if has_moved && EmbeddedProviders::exists(&self.plane()) {
+        if has_moved && self.plane().join(PROVIDERS).exists() {
             BackgroundPlane::of(&self.plane()).stop().await?;
             // The data first, so that what a kill leaves is still known to be a plane.
             files::remove(&self.plane().join("etcd"))?;
-            files::remove(&self.plane().join(super::state::SEED))?;
+            files::remove(&self.plane().join(SEED))?;
             files::remove(&self.plane())?;
         }
         Ok(())
@@ -301,8 +297,7 @@ impl Assets {
         };
         // Marked first: whichever run comes next finishes the clearing.
         self.store(Metadata { destroyed: true, ..metadata.clone() })?;
-        let stopped = metadata.platform == crate::config::install::LOCAL
-            && crate::platforms::local::remove(&self.local()).await?;
+        let stopped = platforms::named(&metadata.platform).remove(&self.local()).await?;
         BackgroundPlane::of(&self.plane()).stop().await?;
         let plane = (metadata.management.kind == PlaneKind::Embedded).then(|| self.plane());
         let saved = metadata.saved.iter().map(|id| self.manifest(id));

@@ -1,28 +1,16 @@
 //! `plane up`: a `ctl` in the background that holds an embedded plane open. The plane dies with it.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 
-use super::{Embedded, EmbeddedProviders, Plane};
-use crate::{
-    files,
-    k8s::{self, KubeconfigChoice},
-    manifest::status::Readiness,
-    plan::Aborter,
-    process::{Detached, Server, network_settings, with_log_tail},
-    repository::programs::Programs,
-};
+use crate::{files, process::Detached};
 
 /// The hidden command that the background process runs.
 pub const COMMAND: &str = "keep-plane";
-const PAUSE: Duration = Duration::from_millis(50);
 
 pub struct BackgroundPlane {
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
 }
 
 impl BackgroundPlane {
@@ -30,12 +18,12 @@ impl BackgroundPlane {
         Self { folder: folder.into() }
     }
 
-    fn log(&self) -> PathBuf {
+    pub(super) fn log(&self) -> PathBuf {
         self.folder.join("keeper.log")
     }
 
     /// Appears once the plane is ready, and says which providers it runs.
-    fn sign(&self) -> PathBuf {
+    pub(super) fn sign(&self) -> PathBuf {
         self.folder.join("up")
     }
 
@@ -51,62 +39,10 @@ impl BackgroundPlane {
         self.is_running() && self.sign().exists()
     }
 
-    /// Starts the plane unless it runs with the stored providers already. Says whether it started.
-    pub async fn ensure(&self, programs: &Programs) -> Result<bool> {
-        let is_current = self.is_running() && self.until_ready().await? == EmbeddedProviders::fingerprint(&self.folder);
-        if !is_current {
-            self.stop().await?;
-            Detached::start(&Server {
-                name: COMMAND.into(),
-                program: std::env::current_exe().context("cannot find this program's own file")?,
-                arguments: vec![COMMAND.into(), self.folder.clone().into(), serde_json::to_string(programs)?.into()],
-                environment: network_settings().collect(),
-                log: self.log(),
-            })?;
-            self.until_ready().await?;
-        }
-        Ok(!is_current)
-    }
-
-    pub async fn connect(&self) -> Result<Plane> {
-        Plane::reach(&KubeconfigChoice { file: Some(self.kubeconfig()), ..KubeconfigChoice::default() }).await
-    }
-
-    async fn until_ready(&self) -> Result<String> {
-        k8s::poll(PAUSE, || async {
-            match std::fs::read_to_string(self.sign()) {
-                _ if !self.is_running() => bail!(with_log_tail("the embedded plane stopped", &self.log())),
-                Ok(fingerprint) => Ok(Readiness::Ready(fingerprint)),
-                Err(_) => Ok(Readiness::Pending("the plane and its providers are starting".into())),
-            }
-        })
-        .await
-    }
-
     /// Returns once every process of the plane is gone, and says whether there were any.
     pub async fn stop(&self) -> Result<bool> {
         // Our own process first, or it would start a controller again.
         let stopped = Detached::stop_under(&self.log()).await? | Detached::stop_under(&self.folder).await?;
         files::remove(&self.sign()).map(|()| stopped)
-    }
-
-    /// The work of the background process. It returns only if the plane fails.
-    pub async fn serve(&self, programs: &Programs, aborter: Aborter) -> Result<()> {
-        let mut embedded = Embedded::new(&self.folder, aborter.clone());
-        let run = async {
-            let fingerprint = EmbeddedProviders::fingerprint(&self.folder);
-            let releases = EmbeddedProviders::load(&self.folder)?;
-            let plane = embedded.start(programs).await?;
-            if !fingerprint.is_empty() {
-                super::providers::start(&mut embedded, &releases, &plane.client, super::OpenFor::Background).await?;
-            }
-            drop(releases);
-            files::write_private(&self.sign(), fingerprint)?;
-            std::future::pending().await
-        };
-        tokio::select! {
-            outcome = run => outcome,
-            error = aborter.aborted() => Err(error),
-        }
     }
 }

@@ -1,6 +1,9 @@
 //! Which cluster a command means, and which management plane it is on. Nothing here connects or writes.
 
-use std::{path::PathBuf, rc::Rc};
+use std::{
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
 use anyhow::Result;
 
@@ -10,10 +13,11 @@ use super::{
 };
 use crate::{
     capi,
-    config::install::{InstallConfig, LOCAL, Purpose},
+    config::install::{InstallConfig, Purpose},
     exit::Exit,
     k8s::KubeconfigChoice,
     manifest::ObjectId,
+    platforms::{self, Infrastructure},
     report,
 };
 
@@ -34,6 +38,22 @@ pub enum NamespaceSource {
     /// The install-config or the asset directory.
     Record,
     Default,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OpenFor {
+    /// Bringing the cluster up. A local cluster's processes are started.
+    Starting,
+    /// Any other change.
+    Changing,
+    /// It takes no lock.
+    Reading,
+    /// It takes no lock, and stores nothing.
+    DryRun,
+    /// Giving the cluster to another plane, which may run on this host too.
+    Moving,
+    /// `plane up`: it runs on until `plane down`.
+    Background,
 }
 
 #[derive(Clone)]
@@ -60,16 +80,18 @@ impl Flags {
     /// The flags decide, then what the cluster cannot do without, then the directory, and then the file.
     fn plane_kind(&self, config: Option<&InstallConfig>, recorded: Option<&Metadata>) -> Result<Option<PlaneKind>> {
         let platform = recorded.map(|metadata| &metadata.platform).or(config.map(|config| &config.platform));
-        let is_local = platform.is_some_and(|platform| platform == LOCAL);
+        let platform = platform.map_or("", String::as_str);
+        let is_on_this_host = platforms::named(platform).runs_on_this_host();
         let is_isolated = self.kubeconfig.plane.is_some();
-        if is_isolated && (is_local || self.management == Some(PlaneKind::Embedded)) {
+        if is_isolated && (is_on_this_host || self.management == Some(PlaneKind::Embedded)) {
             return Err(Exit::Invalid.error("this cluster is for the embedded plane; leave out --plane"));
         }
-        if is_local && self.management == Some(PlaneKind::Cluster) && recorded.is_none() {
-            return Err(Exit::Invalid.error("platform local runs only on the embedded plane; leave out --management"));
+        if is_on_this_host && self.management == Some(PlaneKind::Cluster) && recorded.is_none() {
+            return Err(Exit::Invalid
+                .error(format!("platform {platform} runs only on the embedded plane; leave out --management")));
         }
         let needs_cluster = is_isolated || config.is_some_and(|config| config.hosted.is_some());
-        let needed = needs_cluster.then_some(PlaneKind::Cluster).or(is_local.then_some(PlaneKind::Embedded));
+        let needed = needs_cluster.then_some(PlaneKind::Cluster).or(is_on_this_host.then_some(PlaneKind::Embedded));
         let pinned = config.and_then(|config| config.management);
         Ok(self.management.or(needed).or(recorded.map(|metadata| metadata.management.kind)).or(pinned))
     }
@@ -128,7 +150,7 @@ impl PlaneSelection {
         }
         let given_name = name.map(str::to_owned).or_else(|| Some(given_config.as_ref()?.name.clone()));
         if given_name.is_none() && flags.dir.is_none() {
-            return Err(Exit::Usage.error("say which cluster: by its name, -f FILE or --dir DIR"));
+            return Err(Self::unnamed());
         }
         let assets = flags.assets(given_name.as_deref().unwrap_or_default())?;
         let Some(name) = given_name.or_else(|| Some(assets.metadata()?.name)) else {
@@ -191,9 +213,35 @@ impl PlaneSelection {
         }
     }
 
+    pub fn platform(&self) -> &'static dyn Infrastructure {
+        platforms::named(&self.platform)
+    }
+
+    /// For a change that needs the machines to run. On this host, opening the plane is what starts them.
+    pub fn purpose_that_starts_machines(&self) -> OpenFor {
+        if self.platform().runs_on_this_host() { OpenFor::Starting } else { OpenFor::Changing }
+    }
+
+    /// The one that the install-config names.
+    pub fn bundle(&self) -> Option<&Path> {
+        self.config.as_ref()?.bundle.as_deref()
+    }
+
+    /// While a pivot is unfinished, either plane may lack the cluster's objects.
+    pub fn refuse_unfinished_pivot(&self, remedy: &str) -> Result<()> {
+        if self.assets.metadata_unless_destroyed().is_some_and(|metadata| metadata.pivot.is_some()) {
+            return Err(Exit::Invalid.error(format!("the cluster's pivot is unfinished; {remedy}")));
+        }
+        Ok(())
+    }
+
     /// Whether there is a plane to open. An embedded one exists only as long as its cluster.
     pub fn has_plane(&self) -> bool {
         self.kind == PlaneKind::Cluster || self.assets.metadata_unless_destroyed().is_some()
+    }
+
+    pub fn unnamed() -> anyhow::Error {
+        Exit::Usage.error("say which cluster: by its name, -f FILE or --dir DIR")
     }
 
     pub fn unknown(&self) -> anyhow::Error {
@@ -228,7 +276,7 @@ impl PlaneSelection {
             }
             _ => {}
         }
-        let wanted = if config.is_local() { config.kubernetes_version.as_ref() } else { None };
+        let wanted = if self.platform().runs_on_this_host() { config.kubernetes_version.as_ref() } else { None };
         let owner = match recorded.programs.map(|programs| programs.version) {
             _ if recorded.platform != config.platform => format!("a cluster on platform {}", recorded.platform),
             Some(running) if wanted.is_some_and(|wanted| *wanted != running) => {

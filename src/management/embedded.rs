@@ -11,9 +11,9 @@ use tokio::{net::TcpListener, task::JoinSet};
 
 use super::{
     Plane,
-    assets::Assets,
+    assets::{Assets, SEED},
     providers,
-    state::{self, RemoteState, SEED, gate},
+    state::{self, RemoteState, gate},
 };
 use crate::{
     controlplane::{self, Component, Member, Ports, Purpose, Trust},
@@ -32,7 +32,7 @@ const NAME: &str = "embedded";
 const TOUCHED: &str = "ctl.cluster.x-k8s.io/touched";
 
 pub struct Embedded {
-    pub(super) folder: PathBuf,
+    folder: PathBuf,
     aborter: Aborter,
     pub(super) supervisor: Supervisor,
     controllers: JoinSet<()>,

@@ -2,15 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Context;
 use k8s_openapi::api::core::v1::PodStatus;
 
 use super::Management;
 use crate::{
-    config::install::ssh::Host,
     k8s::{ApiError, Client, Query},
     management::{Plane, assets::Assets},
-    platforms::ssh,
     process,
     providers::PROVIDER_LABEL,
     secrets,
@@ -18,7 +15,6 @@ use crate::{
 
 const MOST_BYTES: u64 = 4 << 20;
 
-const HOST_LIMIT: std::time::Duration = std::time::Duration::from_secs(12);
 const LONGEST_QUOTE: usize = 500;
 
 pub struct Log {
@@ -39,20 +35,6 @@ pub fn of_directory(assets: &Assets) -> Vec<Log> {
         Some(Log { name, text: process::tail(&file, MOST_BYTES).ok()? })
     });
     logs.collect()
-}
-
-/// Those of the hosts that a cluster on platform `ssh` has taken, or why a host gave none.
-pub async fn of_hosts(management: &Management) -> Vec<anyhow::Result<Log>> {
-    let hosts = match ssh::api::hosts_in_use(management.client(), &management.cluster, management.config()).await {
-        Ok(hosts) => hosts,
-        Err(error) => return vec![Err(error)],
-    };
-    let read = async |host: &Host| {
-        let text = tokio::time::timeout(HOST_LIMIT, ssh::logs(host)).await.unwrap_or_else(|late| Err(late.into()));
-        let name = format!("host-{}", host.to_string().replace([' ', ':'], "-"));
-        Ok(Log { name, text: text.with_context(|| format!("host {host}"))? })
-    };
-    futures::future::join_all(hosts.iter().map(read)).await
 }
 
 /// One run of one container of a provider's pod.

@@ -11,6 +11,7 @@ pub mod logs;
 mod open;
 mod plane;
 mod providers;
+mod serving;
 pub mod state;
 mod wiring;
 
@@ -21,32 +22,23 @@ use tokio::sync::Mutex;
 
 use self::assets::{Assets, Metadata, PlaneIdentity};
 pub use self::{
-    choose::{Flags, NamespaceSource, PlaneSelection},
+    choose::{Flags, NamespaceSource, OpenFor, PlaneSelection},
     embedded::Embedded,
-    open::{OpenFor, Opener},
+    open::Opener,
     plane::{Connector, Plane},
     providers::{EmbeddedProviders, RequiredProviders},
 };
-pub use crate::config::install::PlaneKind;
 use crate::{
-    config::install::{InstallConfig, LOCAL, SSH},
+    config::install::InstallConfig,
     k8s::Client,
     manifest::ObjectId,
     plan::{Plan, Step, Target},
+    platforms::{self, ClusterContext, Infrastructure},
     providers::setup::Setup,
 };
+pub use crate::{config::install::PlaneKind, plan::Presence};
 
 pub const STAGE: &str = "Management plane";
-
-/// A dry run may not start the embedded plane itself, as that writes to its directory and lets its controllers act.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Presence {
-    Live,
-    /// A copy of its data, with no controllers and no webhooks.
-    Copy,
-    /// It does not exist yet, or did not open. Nothing can be read from it.
-    Absent,
-}
 
 /// One cluster's open management plane, with its asset directory.
 pub struct Management {
@@ -72,12 +64,19 @@ impl Management {
         self.config.as_deref()
     }
 
-    pub fn is_local(&self) -> bool {
-        self.metadata.platform == LOCAL
+    pub fn platform(&self) -> &'static dyn Infrastructure {
+        platforms::named(&self.metadata.platform)
     }
 
-    pub fn is_ssh(&self) -> bool {
-        self.metadata.platform == SSH
+    /// What its platform is told about the cluster.
+    pub fn context(&self) -> ClusterContext<'_> {
+        ClusterContext {
+            id: &self.cluster,
+            client: self.client(),
+            presence: self.presence,
+            config: self.config(),
+            folder: Some(self.assets.local()),
+        }
     }
 
     pub fn describe(&self) -> String {

@@ -5,23 +5,19 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Result;
 
 use super::{
-    Connector, Embedded, EmbeddedProviders, Management, Plane, PlaneKind, PlaneSelection, Presence, RequiredProviders,
-    STAGE,
+    Connector, Embedded, EmbeddedProviders, Management, OpenFor, Plane, PlaneKind, PlaneSelection, Presence,
+    RequiredProviders, STAGE,
     assets::{Metadata, PlaneIdentity},
     background::BackgroundPlane,
     claim_step,
     state::RemoteState,
 };
 use crate::{
-    config::install::InstallConfig,
     exit::Exit,
     files, inventory,
     k8s::{Lock, LockOptions},
     plan::{Engine, Step, Target},
-    platforms::{
-        Intent,
-        local::{self, Controllers},
-    },
+    platforms::Intent,
     process::Detached,
     report,
     repository::{
@@ -31,22 +27,6 @@ use crate::{
 };
 
 const DOWNLOAD_LIMIT: Duration = Duration::from_mins(30);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum OpenFor {
-    /// Bringing the cluster up. A local cluster's processes are started.
-    Starting,
-    /// Any other change.
-    Changing,
-    /// It takes no lock.
-    Reading,
-    /// It takes no lock, and stores nothing.
-    DryRun,
-    /// Giving the cluster to another plane, which may run on this host too.
-    Moving,
-    /// `plane up`: it runs on until `plane down`.
-    Background,
-}
 
 pub struct Opener<'a> {
     pub choice: &'a PlaneSelection,
@@ -105,7 +85,7 @@ impl Management {
             return vec![reach_step()];
         }
         let [read, find, get, claim, start, start_providers, start_built_in] = embedded_steps(choice);
-        match (self.runs_providers, self.is_local()) {
+        match (self.runs_providers, self.platform().has_own_core()) {
             (true, _) => vec![read, find, get, claim, start, start_providers],
             (false, true) => vec![find, claim, start, start_built_in],
             (false, false) => vec![find, claim, start],
@@ -140,7 +120,7 @@ impl Opener<'_> {
             Some(identity) => self.connector.reach_itself(identity, &choice.assets).await?,
             None => self.connector.reach().await?,
         };
-        let found = PlaneIdentity { is_self: itself.is_some(), ..PlaneIdentity::of(&plane).await? };
+        let found = PlaneIdentity { is_self: itself.is_some(), ..plane.identify().await? };
         if let Some(recorded) = recorded.filter(|it| !it.is(&found)) {
             if let Some(name) = recorded.plane.filter(|name| found.plane.as_ref() != Some(name)) {
                 return Err(choice.refusal(&format!("the isolated plane {name}"), &format!("pass --plane {name}")));
@@ -189,7 +169,15 @@ impl Opener<'_> {
         {
             let work = async {
                 if !background.is_running() {
-                    super::providers::start(embedded, &releases, management.client(), self.purpose).await?;
+                    let is_moving = self.purpose == OpenFor::Moving;
+                    super::providers::start(
+                        &mut embedded.supervisor,
+                        &folder,
+                        &releases,
+                        management.client(),
+                        is_moving,
+                    )
+                    .await?;
                 }
                 EmbeddedProviders::confirm(&folder)?;
                 match &self.state {
@@ -199,25 +187,27 @@ impl Opener<'_> {
             };
             engine.perform(start_providers, work).await?;
         }
-        if management.is_local() && !matches!(self.purpose, OpenFor::Moving | OpenFor::Background) {
+        if management.platform().has_own_core() && !matches!(self.purpose, OpenFor::Moving | OpenFor::Background) {
             let intent = if self.purpose == OpenFor::Starting { Intent::Run } else { Intent::Remove };
-            let controllers =
-                Controllers::new(management.client().clone(), assets.local(), programs, self.programs.clone(), intent);
+            let cluster = management.context();
+            let core = management.platform().start_core(&cluster, programs, self.programs.clone(), intent);
             let before = Detached::under(&assets.local()).len();
-            embedded.host(engine.perform(start_built_in, local::start(controllers)).await?);
+            embedded.host(engine.perform(start_built_in, core).await?);
             engine.note((Detached::under(&assets.local()).len() != before).into());
         }
         Ok(())
     }
 
     async fn find_programs(&self, management: &Management) -> Result<Programs> {
-        let config = if management.is_local() { management.config() } else { None };
+        let config = if management.platform().runs_on_this_host() { management.config() } else { None };
         let wanted = config.and_then(|config| config.kubernetes_version.as_ref());
         let earlier = management.assets.metadata_unless_destroyed().and_then(|metadata| metadata.programs);
         let programs = Programs::obtain(wanted, earlier.as_ref(), &self.programs).await?;
         report::debug(format!("using {} and {}", programs.api_server.display(), programs.etcd.display()));
-        if config.is_some_and(InstallConfig::has_local_workers) && self.purpose == OpenFor::Starting {
-            programs.for_nodes(&self.programs).await?;
+        if let Some(config) = config
+            && self.purpose == OpenFor::Starting
+        {
+            management.platform().fetch_programs(config, &programs, &self.programs).await?;
         }
         Ok(programs)
     }

@@ -1,18 +1,21 @@
 //! A connection to a management plane's API server.
 use std::{rc::Rc, sync::Arc};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tokio::sync::OnceCell;
 
 use super::{
+    PlaneKind,
     assets::{Assets, PlaneIdentity},
-    isolated::{Connection, Isolated},
+    isolated::Isolated,
 };
 use crate::{
-    exit::{Exit, Failure},
+    exit::{Exit, Failure, OrExit},
+    hosted::Tenant,
     inventory::PLANE_LABEL,
     k8s::{Access, Cause, Client, KubeconfigChoice},
     manifest::{Object, ObjectId},
+    process::os::PrivateFile,
     report,
     version::Version,
 };
@@ -79,6 +82,17 @@ impl Plane {
         Ok(self.kube_system().await?.map(|namespace| namespace.uid().to_owned()))
     }
 
+    /// What an asset directory notes of it.
+    pub async fn identify(&self) -> Result<PlaneIdentity> {
+        Ok(PlaneIdentity {
+            kind: PlaneKind::Cluster,
+            server: Some(self.server()),
+            plane: self.isolated().map(|plane| plane.name.clone()),
+            uid: self.identity().await?,
+            is_self: false,
+        })
+    }
+
     pub fn isolated(&self) -> Option<&Isolated> {
         self.connection.as_ref().map(|connection| &connection.plane)
     }
@@ -96,6 +110,29 @@ impl Plane {
             Err(error) if error.cause == Cause::Access => Ok(None),
             found => Ok(found?),
         }
+    }
+}
+
+/// What keeps the way into a plane open.
+pub struct Connection {
+    pub plane: Isolated,
+    _tunnel: Tenant,
+    _kubeconfig: PrivateFile,
+}
+
+impl Isolated {
+    /// Connects through the host's API server, which works wherever the host's kubeconfig does.
+    pub async fn open(&self) -> Result<Plane> {
+        let tunnel = self.running_server()?.connect().await;
+        let tunnel = tunnel.with_context(|| format!("plane {}", self.name)).or_exit(Exit::Management)?;
+        // For hooks.
+        let file = PrivateFile::new(&tunnel.kubeconfig)?;
+        Ok(Plane {
+            client: tunnel.client.clone(),
+            kubeconfig: Some(file.path()),
+            context: None,
+            connection: Some(Arc::new(Connection { plane: self.clone(), _tunnel: tunnel, _kubeconfig: file })),
+        })
     }
 }
 
@@ -125,7 +162,7 @@ impl Connector {
         // The flags may also name the plane that it has left.
         if self.choice.is_explicit()
             && let Ok(plane) = self.reach().await
-            && PlaneIdentity::of(&plane).await?.is(identity)
+            && plane.identify().await?.is(identity)
         {
             return Ok(plane);
         }

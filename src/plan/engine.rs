@@ -14,7 +14,7 @@ use tokio::{
 use super::{Limit, Plan, Step, StepId};
 use crate::{
     exit::{Exit, Failure, OrExit},
-    k8s::Change,
+    k8s::Effect,
     report::{self, Activity, Event},
 };
 
@@ -32,7 +32,7 @@ pub struct Engine {
     timings: RefCell<Vec<Timing>>,
     /// Those of a fleet's clusters.
     member_timings: RefCell<Vec<Timing>>,
-    change: Cell<Change>,
+    change: Cell<Effect>,
 }
 
 /// Ends the run from outside its steps, as when a supervised process dies. The first reason stands.
@@ -102,7 +102,7 @@ impl Engine {
         self.note(member.change.get());
     }
 
-    pub fn note(&self, change: Change) {
+    pub fn note(&self, change: Effect) {
         self.change.set(self.change.get().max(change));
     }
 
@@ -130,7 +130,7 @@ impl Engine {
     }
 
     pub fn changed_anything(&self) -> bool {
-        self.change.get() == Change::Made
+        self.change.get() == Effect::Changed
     }
 
     /// Starts each step as soon as those before it are done. The first failure cancels the rest.
@@ -174,6 +174,7 @@ impl Engine {
     /// Holds work to a step's deadline and to signals, without showing it.
     pub async fn guard<T>(&self, step: &Step, work: impl Future<Output = Result<T>>) -> Result<T> {
         let own_limit = match step.limit {
+            Limit::None => None,
             Limit::Default(_) if self.overall.is_some() => None,
             Limit::Default(limit) | Limit::Chosen(limit) => Some(limit),
         };

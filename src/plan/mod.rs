@@ -2,6 +2,7 @@
 
 mod deletion;
 mod engine;
+mod prompt;
 pub mod signals;
 
 use std::time::Duration;
@@ -13,8 +14,9 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     deletion::{Deletion, Planned},
     engine::{Aborter, Engine, Timing},
+    prompt::Prompt,
 };
-use crate::{exit::Exit, k8s::Change};
+use crate::{exit::Exit, k8s::Effect};
 
 const DEFAULT_LIMIT: Duration = Duration::from_mins(5);
 
@@ -23,6 +25,17 @@ pub enum Mode {
     Run,
     /// `--dry-run` or `--diff`: nothing is changed, and no lock is taken.
     Preview,
+}
+
+/// What there is of a management plane. A dry run may not start the embedded plane itself,
+/// as that writes to its directory and lets its controllers act.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    Live,
+    /// A copy of its data, with no controllers and no webhooks.
+    Copy,
+    /// It does not exist yet, or did not open. Nothing can be read from it.
+    Absent,
 }
 
 /// What a step acts on.
@@ -39,6 +52,7 @@ enum Limit {
     /// Gives way to `--timeout`, so that one flag can allow a slow run more time.
     Default(Duration),
     Chosen(Duration),
+    None,
 }
 
 /// All about a step but its work. A dry run prints this.
@@ -115,6 +129,11 @@ impl Step {
         Self { limit: Limit::Default(DEFAULT_LIMIT + more), ..self }
     }
 
+    /// For work that consists of further steps, which have limits of their own.
+    pub fn without_limit(self) -> Self {
+        Self { limit: Limit::None, ..self }
+    }
+
     /// The exit code for an error that carries none.
     pub fn fails_as(self, fails_as: Exit) -> Self {
         Self { fails_as, ..self }
@@ -124,10 +143,10 @@ impl Step {
 /// A step can only come after steps that were added before it, so the graph has no cycle.
 #[derive(Default)]
 pub struct Plan<'a> {
-    steps: Vec<(Step, LocalBoxFuture<'a, Result<Change>>)>,
+    steps: Vec<(Step, LocalBoxFuture<'a, Result<Effect>>)>,
 }
 
-impl From<()> for Change {
+impl From<()> for Effect {
     fn from((): ()) -> Self {
         Self::None
     }
@@ -142,13 +161,13 @@ impl<'a> Plan<'a> {
         }
         plan
     }
-    pub fn add(&mut self, step: Step, work: impl Future<Output = Result<impl Into<Change>>> + 'a) -> StepId {
+    pub fn add(&mut self, step: Step, work: impl Future<Output = Result<impl Into<Effect>>> + 'a) -> StepId {
         self.steps.push((step, work.map(|outcome| outcome.map(Into::into)).boxed_local()));
         StepId(self.steps.len())
     }
 
     /// Adds a step that comes after all the others so far.
-    pub fn then(&mut self, step: Step, work: impl Future<Output = Result<impl Into<Change>>> + 'a) -> StepId {
+    pub fn then(&mut self, step: Step, work: impl Future<Output = Result<impl Into<Effect>>> + 'a) -> StepId {
         self.add(step.after(self.ends()), work)
     }
 

@@ -18,7 +18,10 @@ const KEEP_ALIVE: Duration = Duration::from_secs(5);
 /// After a kill of `ctl`, a connection ends by itself once it has been idle for this many seconds.
 const IDLE_LIMIT: NonZeroUsize = NonZeroUsize::new(60).unwrap();
 /// Runs its arguments as root, after telling where the host was reached. Status 127 or 255 would pass for ssh's own.
-const AS_ROOT: &str = r#"echo "connection=$SSH_CONNECTION"; [ "$(id -u)" = 0 ] || set -- sudo -n "$@"; "$@" || exit 1"#;
+const AS_ROOT: &str = r#"echo "connection=$SSH_CONNECTION"; [ "$(id -u)" = 0 ] || set -- sudo -n "$@"; "$@" ||
+{ [ "$(id -u)" = 0 ] || sudo -n sh -c : 2>/dev/null || exit 77; exit 1; }"#;
+/// How that ends if it was sudo that failed, and not the command.
+const NO_ROOT: i32 = 77;
 
 /// Why there is no connection, or none any more.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -109,6 +112,10 @@ impl Connection {
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
             let lines = Vec::from_iter(said.lines().map(crate::secrets::redact_line));
+            if output.status.code() == Some(NO_ROOT) {
+                let said = lines.last().map_or("sudo gives no reason", |line| line.trim());
+                bail!("cannot become root ({said}); allow sudo without a password, or log in as root");
+            }
             bail!("a command failed on it{}", super::quote_last_lines(&lines));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into())

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{PROVIDER_LABEL, ROLE_LABEL, cert_manager, inventory::Entry, state};
 use crate::{
     certificates::{Ca, CaRenewal, Certificate, Renew, Status, TLS_CRT},
-    k8s::{Change, Client, Query},
+    k8s::{Client, Effect, Query},
     manifest::{ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS, namespace::INJECT_CA_FROM},
     pki::{Authority, KeyType, Subject},
 };
@@ -72,7 +72,7 @@ fn empty_secret(entry: &Entry, name: &str, role: &str) -> Object {
 }
 
 /// Issues the certificates that are asked for, missing or due. Controllers load a renewed one without a restart.
-pub async fn issue(client: &Client, entry: &Entry, requests: &[Request], renew: Renew) -> Result<Change> {
+pub async fn issue(client: &Client, entry: &Entry, requests: &[Request], renew: Renew) -> Result<Effect> {
     let present = secrets(client, entry).await?;
     // The hosts that each Secret is for. A release's word wins over what was stored.
     let serving = present.iter().filter(|secret| secret.label(ROLE_LABEL) == Some(SERVING));
@@ -81,7 +81,7 @@ pub async fn issue(client: &Client, entry: &Entry, requests: &[Request], renew: 
     let mut wanted = stored.clone();
     wanted.extend(requests.iter().map(|request| (request.secret.as_str(), request.hosts.as_str())));
     if wanted.is_empty() {
-        return Ok(Change::None);
+        return Ok(Effect::None);
     }
 
     let (mut change, authority) = authority(client, entry, &present).await?;
@@ -96,7 +96,7 @@ pub async fn issue(client: &Client, entry: &Entry, requests: &[Request], renew: 
     Ok(change)
 }
 
-async fn authority(client: &Client, entry: &Entry, present: &[Object]) -> Result<(Change, Authority)> {
+async fn authority(client: &Client, entry: &Entry, present: &[Object]) -> Result<(Effect, Authority)> {
     let name = format!("{}-ctl-{AUTHORITY}", entry.name);
     let stored = present.iter().find(|secret| secret.name() == name).cloned();
     let ca = Ca { name: &name, key_type: KeyType::Ecdsa, renewal: CaRenewal::Always };
@@ -109,10 +109,10 @@ async fn authority(client: &Client, entry: &Entry, present: &[Object]) -> Result
 }
 
 /// Gives the provider's webhooks and CRDs its CA, wherever they do not have it.
-pub async fn inject(client: &Client, entry: &Entry) -> Result<Change> {
+pub async fn inject(client: &Client, entry: &Entry) -> Result<Effect> {
     let secrets = secrets(client, entry).await?;
     let Some(authority) = secrets.iter().find(|secret| secret.label(ROLE_LABEL) == Some(AUTHORITY)) else {
-        return Ok(Change::None);
+        return Ok(Effect::None);
     };
     let bundle = Value::from(BASE64_STANDARD.encode(authority.secret_value(TLS_CRT).unwrap_or_default()));
     let mut kinds = vec![(CRD_GROUP, CRD), ("apiregistration.k8s.io", "APIService")];
@@ -147,6 +147,6 @@ fn injection(object: &Object, bundle: &Value) -> Option<Value> {
     (webhooks != object.items("/webhooks")).then(|| json!({"webhooks": webhooks}))
 }
 
-pub async fn renew(client: &Client, entry: &Entry, renew: Renew) -> Result<Change> {
+pub async fn renew(client: &Client, entry: &Entry, renew: Renew) -> Result<Effect> {
     Ok(issue(client, entry, &[], renew).await?.max(inject(client, entry).await?))
 }

@@ -11,7 +11,7 @@ use crate::{
     config::provider::{ProviderRequest, ProviderType},
     exit::Exit,
     inventory::{self, Until},
-    k8s::{Change, Client, Propagation, Query},
+    k8s::{Client, Effect, Query},
     manifest::{Object, ObjectId},
     plan::{Deletion, Plan, Step},
     report,
@@ -107,19 +107,15 @@ pub fn plan<'a>(client: &'a Client, removals: &'a [Removal]) -> Plan<'a> {
 
 impl Removal {
     /// It does not wait for finalizers.
-    async fn run(&self, client: &Client) -> Result<Change> {
+    async fn run(&self, client: &Client) -> Result<Effect> {
         inventory::prune(client, &self.objects, Until::Requested).await?;
         let goes_anyway = |live: &Object| {
             self.objects.iter().chain(&self.record).any(|deletion| deletion.is_of(live)) || is_made_by_its_parts(live)
         };
-        if let Some(Deletion { object: Some(id), uid: Some(uid), .. }) = &self.namespace
-            && inventory::is_empty(client, id, goes_anyway).await
-        {
-            client.delete_exactly(id, uid, Propagation::Background).await?;
-        }
+        inventory::remove_empty(client, self.namespace.as_slice(), goes_anyway).await?;
         // Last, so that a run that follows a kill still finds the provider.
         inventory::prune(client, self.record.as_slice(), Until::Requested).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 }
 

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     certificates::Renew,
     config::provider::ProviderType,
-    k8s::{Change, Client, Difference, crds_in_use},
+    k8s::{Client, Difference, Effect, crds_in_use},
     manifest::Object,
     plan::{Plan, Step, StepId},
 };
@@ -89,7 +89,7 @@ pub(super) fn with_certificates<'a>(
         if !components.objects.iter().any(service_operator::is) {
             return Ok(change);
         }
-        service_operator::until_it_has_installed(client, components).await?;
+        service_operator::until_it_has_installed(client, &components.objects).await?;
         Ok(change.max(certificates::inject(client, entry).await?))
     })
 }
@@ -183,7 +183,7 @@ fn state_of(components: &Components) -> State {
 }
 
 /// Applies what follows a release's CRDs, once those that it has instances of are established.
-async fn apply_rest(client: &Client, all: &[Object], rest: Vec<&Object>) -> Result<Change> {
+async fn apply_rest(client: &Client, all: &[Object], rest: Vec<&Object>) -> Result<Effect> {
     client.until_established(crds_in_use(all, &rest)).await?;
     client.apply_all(rest).await
 }

@@ -8,7 +8,7 @@ use crate::{
     capi::Contract,
     config::provider::{ProviderId, ProviderType},
     exit::Exit,
-    k8s::{Change, Client, Query},
+    k8s::{Client, Effect, Query},
     manifest::{self, Object, ObjectId},
     report,
 };
@@ -65,9 +65,9 @@ impl Entry {
     }
 
     /// Creates or updates the entry.
-    pub async fn record(&self, client: &Client) -> Result<Change> {
+    pub async fn record(&self, client: &Client) -> Result<Effect> {
         client.apply(&self.to_object()).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 
     pub fn to_object(&self) -> Object {
@@ -107,10 +107,10 @@ impl ProviderList {
         Ok(Self { entries, has_crd: true })
     }
 
-    pub async fn create_crd(client: &Client) -> Result<Change> {
+    pub async fn create_crd(client: &Client) -> Result<Effect> {
         let crds = manifest::parse(include_str!("../../manifests/inventory-crd.yaml"))?;
         client.apply_all(&crds).await?;
-        client.until_established(&crds).await.map(|()| Change::Made)
+        client.until_established(&crds).await.map(|()| Effect::Changed)
     }
 
     pub fn instances<'a>(&'a self, id: &'a ProviderId) -> impl Iterator<Item = &'a Entry> {

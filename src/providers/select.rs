@@ -11,7 +11,7 @@ use super::{
     contract,
     inventory::{Entry, ProviderList},
     setup::Setup,
-    state::{State, Stored},
+    state::{State, states},
 };
 use crate::{
     capi::Contract,
@@ -135,17 +135,6 @@ impl Requested {
         }
         Ok(requests)
     }
-}
-
-/// Each installed provider's state, in the inventory's order.
-pub(super) async fn states<'a>(client: &Client, inventory: &'a ProviderList) -> Result<Vec<(&'a Entry, State)>> {
-    try_join_all(
-        inventory
-            .entries
-            .iter()
-            .map(|entry| async move { Ok((entry, State::read(client, entry).await?.unwrap_or_default())) }),
-    )
-    .await
 }
 
 pub async fn select(client: &Client, requested: &Requested, sources: &Sources) -> Result<Selection> {

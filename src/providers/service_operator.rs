@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use regex::bytes::RegexBuilder;
 
-use super::{components::Components, inventory::Entry};
+use super::inventory::Entry;
 use crate::{
     config::install::manifest_files,
     files,
@@ -66,8 +66,8 @@ pub fn crds(deployment: &Object, program: &Path) -> Result<Vec<Object>> {
 }
 
 /// It becomes ready only once its CRDs are as it wants them.
-pub async fn until_it_has_installed(client: &Client, components: &Components) -> Result<()> {
-    for id in components.objects.iter().filter(|object| is(object)).map(Object::id) {
+pub async fn until_it_has_installed(client: &Client, objects: &[Object]) -> Result<()> {
+    for id in objects.iter().filter(|object| is(object)).map(Object::id) {
         let check = |seen: &crate::k8s::Snapshot| {
             let obstacle = seen.get(&id).map_or(Some("it does not exist".into()), status::rollout_obstacle);
             Ok(Readiness::unless(obstacle.map(|obstacle| format!("{id}: {obstacle}")).as_slice()))

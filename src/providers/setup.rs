@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{inventory::ProviderList, select};
+use super::inventory::ProviderList;
 use crate::{config::provider::ProviderId, k8s::Client, report, secrets, version::Version};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ impl Setup {
     pub async fn read_all(client: &Client) -> Result<Vec<Self>> {
         let inventory = ProviderList::read(client).await?;
         let mut setups = Vec::new();
-        for (entry, state) in select::states(client, &inventory).await? {
+        for (entry, state) in super::state::states(client, &inventory).await? {
             let variables = (state.current.is_some() || state.pending.is_some()).then(|| state.saved_variables());
             if variables.is_none() {
                 let name = &entry.name;

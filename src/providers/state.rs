@@ -4,9 +4,13 @@ use std::{collections::BTreeMap, io::BufWriter};
 
 use anyhow::{Context, Result};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use futures::future::try_join_all;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{MANAGED_LABEL, PROVIDER_LABEL, ROLE_LABEL, inventory::Entry};
+use super::{
+    MANAGED_LABEL, PROVIDER_LABEL, ROLE_LABEL,
+    inventory::{Entry, ProviderList},
+};
 use crate::{
     exit::{Exit, OrExit},
     files,
@@ -126,6 +130,17 @@ impl State {
     pub fn saved_variables(&self) -> BTreeMap<String, String> {
         self.pending.as_ref().or(self.current.as_ref()).map(|settings| settings.variables.clone()).unwrap_or_default()
     }
+}
+
+/// Each installed provider's state, in the inventory's order.
+pub(super) async fn states<'a>(client: &Client, inventory: &'a ProviderList) -> Result<Vec<(&'a Entry, State)>> {
+    try_join_all(
+        inventory
+            .entries
+            .iter()
+            .map(|entry| async move { Ok((entry, State::read(client, entry).await?.unwrap_or_default())) }),
+    )
+    .await
 }
 
 #[cfg(test)]

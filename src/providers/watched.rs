@@ -6,7 +6,7 @@ use serde_json::json;
 use super::inventory::Entry;
 use crate::{
     config::{platform::Platform, provider::ProviderType},
-    k8s::{Cause, Change, Client},
+    k8s::{Cause, Client, Effect},
     manifest::{CRD, Object},
 };
 
@@ -36,7 +36,7 @@ pub fn crds(entry: &Entry) -> Result<Vec<Object>> {
 }
 
 /// Creates those that the cluster lacks.
-pub async fn supply(client: &Client, entry: &Entry) -> Result<Change> {
+pub async fn supply(client: &Client, entry: &Entry) -> Result<Effect> {
     let mut created = Vec::new();
     for crd in crds(entry)? {
         match client.create(&crd).await {

@@ -4,6 +4,7 @@ use super::{Renderer, fields, kubeadm, presets};
 use crate::{
     config::{install::ZONES, platform::OutdatedFlags, preset::Program},
     manifest::Object,
+    platforms,
 };
 
 /// A provider gives subnets to this many zones unasked.
@@ -37,9 +38,10 @@ impl Renderer<'_> {
         let Some(origin) = &config.internal else { return fips.collect() };
         let network = config.networks.machines.first().map(ToString::to_string);
         let network = network.unwrap_or_else(|| config.mapping.default_network.clone());
+        let platform = platforms::named(&config.platform);
         let reason = match rule.needs.iter().find(|path| !config.has_field(path)) {
-            _ if config.is_local() => None,
-            _ if config.ssh.is_some() => Some("your own network decides that".into()),
+            _ if platform.runs_on_this_host() => None,
+            _ if !platform.has_provider() => Some("your own network decides that".into()),
             _ if config.hosted.is_some() => Some("`controlPlane.hosted.service` decides that".into()),
             Some(needed) => Some(format!("the provider needs `{needed}` for it")),
             None => match self.write(&rule.set, &network.into(), &mut Vec::from_iter(objects)) {

@@ -13,6 +13,7 @@ use crate::{
         provider::{CORE_NAME, ProviderId, ProviderType},
     },
     manifest::Object,
+    platforms,
     platforms::INFRASTRUCTURE_GROUP,
     providers::select::KUBEADM,
     report,
@@ -25,7 +26,7 @@ use crate::{
 /// Returns the problems. A release that cannot be had is only a warning.
 pub async fn check(config: &InstallConfig, manifests: &ClusterManifests, sources: &Sources) -> Vec<String> {
     let mut problems = Vec::new();
-    if config.is_local() {
+    if platforms::named(&config.platform).has_own_core() {
         return problems;
     }
     // Core's and kubeadm's releases are worth a download only for what the user wrote.

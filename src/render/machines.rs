@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{class, components, kubeadm, pools::Model};
+use super::{class, components, kubeadm, pool_model::Model};
 use crate::{
     capi,
     config::install::{InstallConfig, Machines, Rollout},

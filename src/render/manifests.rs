@@ -11,7 +11,6 @@ use crate::{
     exit::Exit,
     hosted,
     manifest::{Object, ObjectId, namespace, references},
-    platforms::local,
     report,
     version::Version,
 };
@@ -54,8 +53,7 @@ impl ClusterManifests {
         refuse(&flaws(config, &[&objects[..], stand_in.as_slice()].concat()))?;
 
         let mut bootstrap_data = config.bootstrap_data.clone();
-        if rendering.is_built_in {
-            let (role, data) = local::template::DEFAULT_BOOTSTRAP_DATA;
+        if let Some((role, data)) = rendering.default_bootstrap_data {
             bootstrap_data.entry(role.into()).or_insert_with(|| data.into());
         }
         let cluster =

@@ -14,6 +14,7 @@ mod machines;
 pub mod manifests;
 mod nodes;
 mod patches;
+mod pool_model;
 mod pools;
 mod presets;
 mod schema;
@@ -44,7 +45,7 @@ use crate::{
         platform::Role,
     },
     manifest::{Object, ObjectId, references::Reference},
-    platforms::{local, ssh},
+    platforms,
     repository::Sources,
     version::Version,
 };
@@ -58,8 +59,8 @@ pub struct Rendering {
     /// Those that `ctl` made rather than read from `manifests`, and removes when the file no longer asks for them.
     pub generated: BTreeSet<ObjectId>,
     pub is_from_template: bool,
-    /// Whether they are those of platform `local`.
-    pub is_built_in: bool,
+    /// A role, and its bootstrap data where the file gives none.
+    pub default_bootstrap_data: Option<(&'static str, &'static [u8])>,
     /// Whether they are a hosted control plane with no Cluster.
     pub is_standalone: bool,
     pub template_version: Option<Version>,
@@ -141,21 +142,11 @@ impl<'a> Renderer<'a> {
             &self.scope_with(config.compute.first().into_iter().chain([&config.control_plane])),
         )?;
         let has_cluster = own.iter().any(is_cluster);
-        if config.is_local() {
-            rendering.is_built_in = !has_cluster;
-            rendering.objects = own;
-            if !has_cluster {
-                let workers = local::template::workers(config)?;
-                rendering.generated = workers.iter().map(Object::id).collect();
-                rendering.objects.extend(local::template::render(config)?.into_iter().chain(workers));
-            } else if config.has_local_workers()
-                || !config.image_archives.is_empty()
-                || config.machine_network.is_some()
-            {
-                bail!(
-                    "manifests: they hold the Cluster, so compute, images and machineNetwork cannot be applied; remove those, or that Cluster"
-                );
-            }
+        let platform = platforms::named(&config.platform);
+        if let Some(objects) = platform.objects(config, has_cluster)? {
+            rendering.objects = [own, objects.all].concat();
+            rendering.generated = objects.generated;
+            rendering.default_bootstrap_data = objects.default_bootstrap_data;
         } else if !has_cluster
             && config.hosted.is_some()
             && config.platform == install::NONE
@@ -179,9 +170,7 @@ impl<'a> Renderer<'a> {
             rendering.generated = rendering.objects.iter().map(Object::id).collect();
             rendering.objects.extend(own);
         }
-        if let Some(settings) = &config.ssh {
-            ssh::template::complete(settings, &mut rendering.objects)?;
-        }
+        platform.complete(config, &mut rendering.objects)?;
         self.apply_generic_keys(rendering, findings);
         findings.problems.extend(patches::apply(config, rendering));
         if let Some(bundle) = inputs.sources.bundle() {
@@ -370,8 +359,9 @@ impl<'a> Renderer<'a> {
                 self.apply_field(setting, &mut [], findings);
             }
         }
+        let has_own_core = platforms::named(&self.config.platform).has_own_core();
         let is_checked =
-            |source| !self.config.is_local() && (source == install::Source::Variables || !rendering.is_from_template);
+            |source| !has_own_core && (source == install::Source::Variables || !rendering.is_from_template);
         for (name, variable) in self.config.variables.iter().filter(|(_, variable)| is_checked(variable.source)) {
             let is_mapped =
                 |setting: &Setting| Some(&setting.origin) == variable.origin.as_ref() && self.took_effect(setting);

@@ -5,12 +5,14 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
     Renderer,
     fields::{self, Findings},
-    is_cluster, machines, topology,
+    is_cluster, machines,
+    pool_model::{Model, Share},
+    topology,
     variables::Scope,
 };
 use crate::{
@@ -29,43 +31,6 @@ use crate::{
 /// A pool's name is a label's value on its Machines.
 const LONGEST_NAME: usize = 63;
 const WORKERS: &str = "WORKER_MACHINE_COUNT";
-
-/// The workers of one rendering.
-#[derive(Clone, PartialEq)]
-pub struct Model {
-    /// A MachineDeployment or MachinePool, or a topology's entry for one.
-    pub head: Object,
-    pub kind: &'static str,
-    /// Its templates and health checks.
-    pub parts: Vec<Object>,
-    /// The variables of the topology.
-    pub variables: Vec<Value>,
-}
-
-/// One MachineDeployment or MachinePool to make. A MachineDeployment lies in one zone, so a pool may need several.
-pub struct Share {
-    pub name: String,
-    replicas: u32,
-    bounds: Option<Bounds>,
-    zones: Vec<String>,
-}
-
-impl Share {
-    /// `size` and `machine` are the pointers to the mappings that hold the replicas and the failure domain.
-    pub fn write(&self, head: &mut Object, kind: &str, size: &str, machine: &str) {
-        let mut set = |pointer: String, value: Value| *references::place(head.value_mut(), &pointer) = value;
-        set(format!("{size}/replicas"), self.replicas.into());
-        match &self.zones[..] {
-            [] => {}
-            zones if kind == "MachinePool" => set(format!("{size}/failureDomains"), json!(zones)),
-            [zone, ..] => set(format!("{machine}/failureDomain"), json!(zone)),
-        }
-        if let Some(Bounds { min, max }) = self.bounds {
-            head.set_annotation(capi::AUTOSCALER_MIN, &min.to_string());
-            head.set_annotation(capi::AUTOSCALER_MAX, &max.to_string());
-        }
-    }
-}
 
 impl Renderer<'_> {
     /// Replaces the template's workers in `objects` with the pools, and returns the objects that are new.

@@ -7,12 +7,12 @@ use super::variables::{OMITTED, Scope, Variables, has_placeholder};
 use crate::{
     capi,
     config::{
-        install::{InstallConfig, LOCAL},
+        install::InstallConfig,
         provider::{ProviderId, ProviderType},
         suggestion,
     },
     manifest::{Object, filling::Misfit, namespace, references},
-    platforms::ssh,
+    platforms,
     providers::template,
     report,
     repository::{Document, Repository, Sources},
@@ -58,18 +58,22 @@ impl<'a> Source<'a> {
             source.documents.push(sources.document(&located(config, from)).await.context("template.from")?);
             return Ok(source);
         }
-        if config.ssh.is_some() {
+        if let Some(text) = platforms::named(&config.platform).template() {
             let has_no_choice = config.template.flavor.is_none() && config.template.version.is_none();
-            ensure!(has_no_choice, "template: platform ssh has one template; remove it, or name your own in `from`");
-            source.documents.push(Document { source: "the template".into(), text: ssh::template::CLUSTER.into() });
+            ensure!(
+                has_no_choice,
+                "template: platform {} has one template; remove it, or name your own in `from`",
+                config.platform
+            );
+            source.documents.push(Document { source: "the template".into(), text: text.into() });
             return Ok(source);
         }
         let id = ProviderId::new(ProviderType::Infrastructure, &config.platform);
         let key = format!("platform.{}", config.platform);
         let repository = match (sources.repository(&id), &config.mapping.unavailable) {
             (Err(_), Some(remedy)) => bail!("{key}: {remedy}"),
-            (Err(_), _) if suggestion(&config.platform, [LOCAL]).is_some() => {
-                bail!("{key}: no provider has this name; did you mean `local`?")
+            (Err(_), _) if suggestion(&config.platform, [platforms::DEFAULT]).is_some() => {
+                bail!("{key}: no provider has this name; did you mean `{}`?", platforms::DEFAULT)
             }
             (repository, _) => repository.context(key)?,
         };

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{
     class,
-    pools::{Model, Share},
+    pool_model::{Model, Share},
 };
 use crate::{
     capi,

@@ -4,7 +4,7 @@ use std::{io::Write, path::Path, sync::OnceLock, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use aws_lc_rs::digest;
-use backon::{ExponentialBuilder, Retryable};
+use backon::ExponentialBuilder;
 use http::{HeaderMap, StatusCode, header};
 use reqwest::redirect;
 use serde::de::DeserializeOwned;
@@ -15,6 +15,7 @@ use crate::{
     files,
     net::{USER_AGENT, ensure_is_secure, shown},
     report::{self, Event},
+    retry::retry,
 };
 
 pub const CONNECT_LIMIT: Duration = Duration::from_secs(10);
@@ -233,8 +234,7 @@ impl Downloader {
             let next_page = next_page(response.url(), response.headers());
             Ok(Fetched { sink, sha256: files::hex(hash.finish()), next_page })
         };
-        let outcome =
-            attempt.retry(retry_policy()).adjust(|error, planned| Some(planned?.max(pause_before_retry(error)?))).await;
+        let outcome = retry(retry_policy(), pause_before_retry, attempt).await;
         report::emit(Event::TransferEnded);
         let is_absent = |failure: &HttpError| matches!(failure.status, StatusCode::NOT_FOUND | StatusCode::GONE);
         match outcome {

@@ -9,6 +9,7 @@ mod github;
 pub mod image;
 mod kustomize;
 mod oci;
+mod pinned;
 pub mod programs;
 mod registry;
 mod release;

@@ -7,7 +7,11 @@ use oci_client::{
     manifest::{OciDescriptor, OciImageManifest},
 };
 
-use super::registry::{Session, with_retries};
+use super::registry::{Session, is_passing};
+use crate::{
+    repository::download::retry_policy,
+    retry::{retry, when},
+};
 
 const TITLE: &str = "org.opencontainers.image.title";
 const PAGE: usize = 100;
@@ -29,7 +33,9 @@ impl Artifact {
     }
 
     async fn manifest(&self, Session { client, login, reference }: &Session) -> Result<OciImageManifest> {
-        let pulled = with_retries(async || Ok(client.pull_image_manifest(reference, login).await?.0)).await;
+        let pulled =
+            retry(retry_policy(), when(is_passing), async || Ok(client.pull_image_manifest(reference, login).await?.0))
+                .await;
         pulled.with_context(|| self.failed())
     }
 
@@ -42,7 +48,10 @@ impl Artifact {
         let mut tags: Vec<String> = Vec::new();
         for _ in 0..MOST_PAGES {
             let last = tags.last().map(String::as_str);
-            let page = with_retries(async || Ok(client.list_tags(&reference, &login, Some(PAGE), last).await?)).await;
+            let page = retry(retry_policy(), when(is_passing), async || {
+                Ok(client.list_tags(&reference, &login, Some(PAGE), last).await?)
+            })
+            .await;
             let page = page.with_context(|| self.failed())?.tags;
             // A registry that does not page gives everything at once, whatever it is asked.
             let is_last = page.len() != PAGE || page.last() == tags.last();
@@ -70,12 +79,13 @@ impl Artifact {
         let size = u64::try_from(layer.size).unwrap_or(u64::MAX);
         ensure!(size <= largest, "{name} is larger than the limit of {} MiB", largest >> 20);
         // A buffer of the declared size, so that a registry cannot send more.
-        let mut content = vec![0; usize::try_from(size)?];
+        let size = usize::try_from(size)?;
         let pull = async || {
-            let sink = std::io::Cursor::new(content.as_mut_slice());
-            Ok(session.client.pull_blob(&session.reference, layer, sink).await?)
+            let mut content = vec![0; size];
+            session.client.pull_blob(&session.reference, layer, std::io::Cursor::new(content.as_mut_slice())).await?;
+            Ok(content)
         };
-        with_retries(pull).await.with_context(|| self.failed())?;
+        let content = retry(retry_policy(), when(is_passing), pull).await.with_context(|| self.failed())?;
         Ok(Some(content))
     }
 }

@@ -15,7 +15,11 @@ use serde::Deserialize;
 use url::Url;
 
 use super::download::{CONNECT_LIMIT, SILENCE_LIMIT, retry_policy};
-use crate::{net, report, secrets};
+use crate::{
+    net,
+    retry::{retry, when},
+    secrets,
+};
 
 /// The key under which `docker login` stores Docker Hub's credentials.
 const DOCKER_HUB: &str = "https://index.docker.io/v1/";
@@ -51,7 +55,8 @@ impl Session {
                 let base = format!("{}://{registry}/v2/", if is_loopback { "http" } else { "https" });
                 let actions = if operation == RegistryOperation::Push { "pull,push" } else { "pull" };
                 let scope = format!("repository:{}:{actions}", reference.repository());
-                let exchanged = with_retries(async || exchange(&token, &base, &scope).await).await;
+                let exchanged =
+                    retry(retry_policy(), when(is_passing), async || exchange(&token, &base, &scope).await).await;
                 exchanged.with_context(|| format!("cannot use the login for {registry}; run `docker login` again"))?
             }
             Err(_) => RegistryAuth::Anonymous,
@@ -99,21 +104,7 @@ async fn exchange(identity_token: &str, base: &str, scope: &str) -> Result<Regis
     Ok(RegistryAuth::Bearer(access_token))
 }
 
-/// `work` must be safe to start again.
-pub async fn with_retries<T>(mut work: impl AsyncFnMut() -> Result<T>) -> Result<T> {
-    let mut pauses = backon::BackoffBuilder::build(retry_policy());
-    loop {
-        match (work().await, pauses.next()) {
-            (Err(error), Some(pause)) if is_passing(&error) => {
-                report::debug(format!("{error:#} (trying again)"));
-                tokio::time::sleep(pause).await;
-            }
-            (outcome, _) => return outcome,
-        }
-    }
-}
-
-fn is_passing(error: &anyhow::Error) -> bool {
+pub fn is_passing(error: &anyhow::Error) -> bool {
     let is_busy = |code: u16| code >= 500 || code == 429;
     // A registry that cannot be reached at all is passed over at once, as it may be a mirror.
     let of_request = |error: &reqwest::Error| match error.status() {

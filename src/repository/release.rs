@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{
     Sources,
     backend::Backend,
-    bundle::PinnedRelease,
+    bundle::{File, PinnedRelease},
     cache,
     download::{LARGEST_FILE, LARGEST_TEXT},
     shown,
@@ -34,12 +34,6 @@ pub struct Document {
     /// Where it came from, for messages.
     pub source: String,
     pub text: String,
-}
-
-/// A [`Document`] as its repository has it.
-pub struct File {
-    pub source: String,
-    pub content: Vec<u8>,
 }
 
 pub struct Release {

@@ -2,11 +2,22 @@
 
 use console::{Term, measure_text_width, style};
 
-use super::{lines::sanitized, table};
-use crate::{capi, manifest::status::Condition, report, workflows::describe::Node};
+use crate::{
+    capi,
+    manifest::status::Condition,
+    report,
+    text::{age, sanitized, table},
+    workflows::describe::Node,
+};
 
 /// The least room that a name or a message gets.
 const NARROWEST: usize = 20;
+
+struct Row {
+    cells: [String; 9],
+    /// Whether its condition is true, so that its reason says nothing new.
+    holds: bool,
+}
 
 /// On a terminal, or with `COLUMNS`, the table is made to fit.
 pub fn render(root: &Node<'_>) -> String {
@@ -14,9 +25,9 @@ pub fn render(root: &Node<'_>) -> String {
     let width = given.or_else(|| Some(usize::from(Term::stdout().size_checked()?.1)));
     let mut rows = Vec::new();
     add(root, "", "", &mut rows);
-    let whole = table::render(
+    let whole = table(
         ["NAME", "REPLICAS", "AVAILABLE", "READY", "UP TO DATE", "STATUS", "REASON", "SINCE", "MESSAGE"],
-        rows.clone(),
+        rows.iter().map(|row| row.cells.clone()),
     );
     match width.filter(|width| widest(&whole) > *width) {
         Some(width) => narrow(&rows, width),
@@ -29,24 +40,26 @@ fn widest(text: &str) -> usize {
 }
 
 /// With fewer columns, and each message below its row.
-fn narrow(rows: &[[String; 9]], width: usize) -> String {
+fn narrow(rows: &[Row], width: usize) -> String {
     let with_names_of = |room: usize| {
-        let shortened = rows.iter().map(|[name, replicas, _, ready, _, status, _, since, _]| {
+        let shortened = rows.iter().map(|row| {
+            let [name, replicas, _, ready, _, status, _, since, _] = &row.cells;
             let wanted = replicas.rsplit('/').next().unwrap_or_default();
             let ready = if ready.is_empty() { String::new() } else { format!("{ready}/{wanted}") };
             [without_middle(name, room), ready, status.clone(), since.clone()]
         });
-        table::render(["NAME", "READY", "STATUS", "SINCE"], shortened)
+        table(["NAME", "READY", "STATUS", "SINCE"], shortened)
     };
     let others = widest(&with_names_of(NARROWEST)).saturating_sub(NARROWEST);
     let table = with_names_of(width.saturating_sub(others).max(NARROWEST));
     let mut lines = table.lines();
     let mut text = format!("{}\n", lines.next().unwrap_or_default());
-    for (line, [name, .., reason, _, message]) in lines.zip(rows) {
+    for (line, row) in lines.zip(rows) {
+        let [name, .., reason, _, message] = &row.cells;
         text += &format!("{line}\n");
         let indent = name.chars().take_while(|letter| !letter.is_alphanumeric()).count() + 2;
-        let is_healthy = line.contains(": True");
-        let said = [if is_healthy { "" } else { reason }, message].join(" ");
+
+        let said = [if row.holds { "" } else { reason }, message].join(" ");
         for part in wrapped(&said, width.saturating_sub(indent).max(NARROWEST)) {
             text += &format!("{:indent$}{part}\n", "");
         }
@@ -76,7 +89,7 @@ fn wrapped(text: &str, width: usize) -> Vec<String> {
     lines
 }
 
-fn add(node: &Node<'_>, branch: &str, trunk: &str, rows: &mut Vec<[String; 9]>) {
+fn add(node: &Node<'_>, branch: &str, trunk: &str, rows: &mut Vec<Row>) {
     let [replicas, available, ready, up_to_date] = node.replicas.map_or_else(Default::default, |replicas| {
         let desired = replicas.desired.map(|desired| format!("/{desired}")).unwrap_or_default();
         [
@@ -91,22 +104,17 @@ fn add(node: &Node<'_>, branch: &str, trunk: &str, rows: &mut Vec<[String; 9]>) 
         message =
             format!("See {}", report::some_of(&Vec::from_iter(node.members.iter().map(ToString::to_string)), ", "));
     }
-    rows.push([
-        format!("{branch}{}", node.title),
-        replicas,
-        available,
-        ready,
-        up_to_date,
-        status,
-        reason,
-        since,
-        message,
-    ]);
+    let name = format!("{branch}{}", node.title);
+    rows.push(Row {
+        cells: [name, replicas, available, ready, up_to_date, status, reason, since, message],
+        holds: node.condition.is_some_and(|condition| condition.is_true()),
+    });
     for condition in &node.conditions {
         let [status, reason, since, message] = cells(*condition);
         let name = format!("{trunk}{}   {}", if node.children.is_empty() { " " } else { "│" }, condition.kind);
         let none = String::new;
-        rows.push([name, none(), none(), none(), none(), status, reason, since, message]);
+        let cells = [name, none(), none(), none(), none(), status, reason, since, message];
+        rows.push(Row { cells, holds: condition.is_true() });
     }
     for (position, child) in node.children.iter().enumerate() {
         let (fork, onward) = if position + 1 == node.children.len() { ("└─", "  ") } else { ("├─", "│ ") };
@@ -117,7 +125,7 @@ fn add(node: &Node<'_>, branch: &str, trunk: &str, rows: &mut Vec<[String; 9]>) 
 fn cells(condition: Condition<'_>) -> [String; 4] {
     let status = style(format!("{}: {}", condition.kind, condition.status));
     let status = if capi::is_blocking(&condition) { status.red() } else { status.green() };
-    let age = condition.since.parse().map(super::age);
+    let age = condition.since.parse().map(age);
     let message = condition.message.split_whitespace().collect::<Vec<_>>().join(" ");
     [status.to_string(), sanitized(condition.reason), age.unwrap_or_default(), sanitized(&message)]
 }

@@ -3,10 +3,9 @@
 use console::style;
 use serde_json::json;
 
-use super::seconds;
 use crate::{
     report::{self, Activity, Event, Level},
-    secrets,
+    text::{sanitized, seconds},
 };
 
 pub struct Line<'a> {
@@ -15,12 +14,6 @@ pub struct Line<'a> {
     activity: Option<&'a Activity>,
     pub member: Option<String>,
     text: String,
-}
-
-/// Masks secrets, and keeps a server's or a hook's text from steering the terminal.
-pub fn sanitized(text: &str) -> String {
-    let plain = secrets::redact(&console::strip_ansi_codes(text));
-    plain.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ")
 }
 
 impl<'a> Line<'a> {
@@ -36,7 +29,9 @@ impl<'a> Line<'a> {
                 let outcome = if succeeded { "done" } else { "stopped" };
                 step(outcome, activity, format!("{}: {outcome} in {}", activity.name, seconds(elapsed)))
             }
-            Event::Transfer { .. } | Event::TransferEnded | Event::LogTo(_) | Event::CloseLog => return None,
+            Event::Transfer { .. } | Event::TransferEnded | Event::LogTo(_) | Event::CloseLog | Event::Verbose => {
+                return None;
+            }
         };
         let member = report::member();
         // A member with no name goes by its file, which its errors start with.

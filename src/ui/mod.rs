@@ -3,10 +3,10 @@
 pub mod description;
 mod lines;
 pub mod metrics;
+mod output;
 mod parking;
 pub mod prompt;
-mod reply;
-pub mod table;
+
 mod tree;
 
 use std::{
@@ -22,14 +22,13 @@ use std::{
 
 use anyhow::Result;
 
+pub use self::output::{Format, print_data, print_outcome};
 use self::{lines::Line, tree::Tree};
-pub use self::{
-    lines::sanitized,
-    reply::{Format, Reply, print_data},
-};
 use crate::{
     exit::Exit,
+    plan::Prompt,
     report::{self, Event, Level, locked},
+    text::{indented, sanitized},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -88,8 +87,19 @@ impl Ui {
         Self(screen)
     }
 
-    /// Shows what is about to be lost, and goes on only with the user's yes.
-    pub async fn confirm(&self, heading: &str, items: &[String]) -> Result<()> {
+    /// Leaves the progress so far on the screen as plain text.
+    pub fn settle(&self) {
+        self.0.tree.iter().for_each(Tree::settle);
+    }
+}
+
+#[async_trait::async_trait(?Send)]
+impl Prompt for Ui {
+    fn is_possible(&self) -> bool {
+        prompt::is_possible()
+    }
+
+    async fn confirm(&self, heading: &str, items: &[String]) -> Result<()> {
         let question = format!("{heading}{}", indented(items));
         // A question would hold up the other clusters.
         if report::member().is_some() {
@@ -104,15 +114,6 @@ impl Ui {
         print_error_stream(&format!("{}\n", sanitized(&question)));
         prompt::go_ahead().await
     }
-
-    pub fn be_verbose(&self) {
-        self.0.is_verbose.store(true, Ordering::Relaxed);
-    }
-
-    /// Leaves the progress so far on the screen as plain text.
-    pub fn settle(&self) {
-        self.0.tree.iter().for_each(Tree::settle);
-    }
 }
 
 impl Screen {
@@ -126,6 +127,9 @@ impl Screen {
                     let _ = file.write_all(so_far.as_bytes());
                     *log = LogFile::Open(file);
                 }
+            }
+            Event::Verbose if self.settings.least_level < Level::Warning => {
+                self.is_verbose.store(true, Ordering::Relaxed)
             }
             Event::CloseLog => drop(logs.remove(&report::member())),
             _ => {}
@@ -155,25 +159,4 @@ impl Screen {
 /// Unlike `eprint!`, this does not panic when nobody is listening.
 fn print_error_stream(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
-}
-
-/// Each item on a line of its own, to follow a heading.
-pub fn indented(items: &[String]) -> String {
-    items.iter().map(|item| format!("\n  {item}")).collect()
-}
-
-pub fn seconds(elapsed: std::time::Duration) -> String {
-    match elapsed.as_secs() {
-        0..60 => format!("{:.1}s", elapsed.as_secs_f64()),
-        whole => format!("{}m{:02}s", whole / 60, whole % 60),
-    }
-}
-
-pub fn age(since: jiff::Timestamp) -> String {
-    match jiff::Timestamp::now().duration_since(since).as_secs().max(0) {
-        seconds @ ..120 => format!("{seconds}s"),
-        seconds @ ..7200 => format!("{}m", seconds / 60),
-        seconds @ ..172_800 => format!("{}h", seconds / 3600),
-        seconds => format!("{}d", seconds / 86_400),
-    }
 }

@@ -9,8 +9,11 @@ use std::{
 use console::{Term, style, truncate_str};
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
-use super::{lines::sanitized, parking::Parking, print_error_stream, seconds};
-use crate::report::{Activity, Event, locked};
+use super::{parking::Parking, print_error_stream};
+use crate::{
+    report::{Activity, Event, locked},
+    text::{sanitized, seconds},
+};
 
 const TICK: Duration = Duration::from_millis(100);
 const SPINNER: [char; 8] = ['⠋', '⠙', '⠸', '⠴', '⠦', '⠧', '⠇', '⠏'];
@@ -85,7 +88,7 @@ impl Tree {
                 bar.set_position(bytes);
             }
             Event::TransferEnded => self.remove(&self.transfer),
-            Event::Message(..) | Event::Pending(_) | Event::LogTo(_) | Event::CloseLog => {}
+            Event::Message(..) | Event::Pending(_) | Event::LogTo(_) | Event::CloseLog | Event::Verbose => {}
         }
     }
 

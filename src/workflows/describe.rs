@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::{
     capi,
     capi::{Cluster, Machine, MachineGroup},
-    cluster::members,
-    k8s::{Query, Snapshot},
+    cluster::status::{Replicas, condition, headline, replicas},
+    k8s::{Query, Snapshot, members},
     manifest::{Object, ObjectId, status::Condition},
 };
 
@@ -37,16 +37,6 @@ pub struct Node<'a> {
     pub children: Vec<Node<'a>>,
 }
 
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Replicas {
-    pub current: u64,
-    pub desired: Option<u64>,
-    pub available: u64,
-    pub ready: u64,
-    pub up_to_date: u64,
-}
-
 /// What the tree needs, as far as `seen` reveals it: the providers' kinds are known only from references.
 pub fn queries(cluster: &ObjectId, seen: &Snapshot, options: &Options) -> Vec<Query> {
     let referents = seen.all().flat_map(|object| parts(object).into_iter().chain(capi::control_plane_of(object)));
@@ -62,44 +52,6 @@ pub fn queries(cluster: &ObjectId, seen: &Snapshot, options: &Options) -> Vec<Qu
 /// The infrastructure and the bootstrap object of a Machine, or the infrastructure of a Cluster.
 fn parts(object: &Object) -> Vec<ObjectId> {
     Machine::of(object).spec.referents(object)
-}
-
-fn find<'a>(object: &'a Object, kind: &str) -> Option<Condition<'a>> {
-    capi::standard_conditions(object).find(|condition| condition.kind == kind)
-}
-
-fn headline(object: &Object) -> Option<Condition<'_>> {
-    let usual = if object.kind() == "Machine" { ["Ready", "Available"] } else { ["Available", "Ready"] };
-    find(object, "Deleting").filter(Condition::is_true).or_else(|| usual.iter().find_map(|kind| find(object, kind)))
-}
-
-fn replicas(object: &Object) -> Option<Replicas> {
-    let holds = |kind| u64::from(find(object, kind).is_some_and(|condition| condition.is_true()));
-    if object.kind() == "Machine" {
-        return Some(Replicas {
-            current: 1,
-            desired: None,
-            available: holds("Available"),
-            ready: holds("Ready"),
-            up_to_date: holds("UpToDate"),
-        });
-    }
-    let MachineGroup { spec, status, .. } = MachineGroup::of(object);
-    let counts = status.v1beta2.as_deref().unwrap_or(&status);
-    let places = match object.kind() {
-        "Cluster" => [counts.control_plane.as_deref(), counts.workers.as_deref()],
-        _ => [Some(counts), None],
-    };
-    let sum = |count: fn(&capi::Status) -> Option<u64>| {
-        places.into_iter().flatten().filter_map(count).reduce(u64::saturating_add)
-    };
-    Some(Replicas {
-        current: sum(|place| place.replicas).or(status.replicas).unwrap_or(0),
-        desired: Some(sum(|place| place.desired_replicas).or(spec.replicas)?),
-        available: sum(|place| place.available_replicas).unwrap_or(0),
-        ready: sum(|place| place.ready_replicas).unwrap_or(0),
-        up_to_date: sum(|place| place.up_to_date_replicas).unwrap_or(0),
-    })
 }
 
 fn is_owned_by(object: &Object, owner: &Object) -> bool {
@@ -197,7 +149,7 @@ impl<'a> Builder<'a> {
     fn take_machines(&mut self, belongs: impl Fn(&Object) -> bool) -> Vec<Node<'a>> {
         let state = |machine: &'a Object| {
             ["Available", "Ready", "UpToDate", "Deleting"]
-                .map(|kind| find(machine, kind).map(|found| (found.status, found.reason)))
+                .map(|kind| condition(machine, kind).map(|found| (found.status, found.reason)))
         };
         let mut groups: Vec<Vec<&'a Object>> = Vec::new();
         for machine in self.unplaced.extract_if(.., |machine| belongs(machine)).collect::<Vec<_>>() {

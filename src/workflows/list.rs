@@ -6,15 +6,17 @@ use serde::Serialize;
 
 use crate::{
     capi,
-    cluster::hibernation::is_pooled,
+    cluster::{
+        hibernation::is_pooled,
+        status::{Count, HIBERNATED, Status},
+    },
     files,
-    hosted::{self, ControlPlane},
+    hosted::{self, HostedControlPlane},
     k8s::{Client, Query},
     management::{PlaneKind, assets::Assets},
     manifest::{self, Object, ObjectId},
+    platforms,
 };
-
-const HIBERNATED: &str = "Hibernated";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,7 +24,7 @@ pub struct Summary {
     pub namespace: String,
     pub name: String,
     pub phase: String,
-    /// That of the oldest control plane Machine, or else the topology's.
+
     pub version: Option<String>,
     pub control_plane: Count,
     pub workers: Count,
@@ -30,40 +32,15 @@ pub struct Summary {
     pub created: Option<jiff::Timestamp>,
 }
 
-#[derive(Serialize)]
-pub struct Count {
-    pub running: usize,
-    pub total: usize,
-}
-
 fn summarise(cluster: &Object, machines: &[Object], management: PlaneKind) -> Summary {
-    let own = machines.iter().filter(|machine| {
-        machine.kind() == "Machine"
-            && machine.namespace() == cluster.namespace()
-            && machine.label(capi::CLUSTER_NAME) == Some(cluster.name())
-    });
-    let (control_plane, workers): (Vec<&Object>, Vec<&Object>) =
-        own.partition(|machine| machine.label(capi::CONTROL_PLANE).is_some());
-    let count = |machines: &[&Object]| Count {
-        running: machines.iter().filter(|machine| capi::is_provisioned(machine)).count(),
-        total: machines.len(),
-    };
-    let oldest = control_plane
-        .iter()
-        .filter_map(|machine| capi::Machine::of(machine).spec.version.parse::<crate::version::Version>().ok())
-        .min();
+    let status = Status::of(cluster, machines);
     Summary {
         namespace: cluster.namespace().into(),
         name: cluster.name().into(),
-        phase: match (capi::is_hibernated(cluster), capi::is_paused(cluster)) {
-            (true, _) => HIBERNATED,
-            (_, true) => "Paused",
-            _ => capi::phase(cluster),
-        }
-        .into(),
-        version: oldest.or_else(|| capi::Cluster::of(cluster).version().parse().ok()).map(String::from),
-        control_plane: count(&control_plane),
-        workers: count(&workers),
+        phase: status.phase().into(),
+        version: status.version().map(String::from),
+        control_plane: status.control_plane(),
+        workers: status.workers(),
         management,
         created: cluster.created(),
     }
@@ -75,8 +52,8 @@ pub async fn on_plane(client: &Client, namespace: &str) -> Result<Vec<Summary>> 
     let (clusters, machines) = tokio::try_join!(client.list(&clusters), client.list(&machines))?;
     let mut summaries =
         Vec::from_iter(clusters.iter().map(|cluster| summarise(cluster, &machines, PlaneKind::Cluster)));
-    for ControlPlane { object, spec, .. } in
-        ControlPlane::list(client, namespace).await?.into_iter().filter(|hosted| !hosted.spec.is_plane)
+    for HostedControlPlane { object, spec, .. } in
+        HostedControlPlane::list(client, namespace).await?.into_iter().filter(|hosted| !hosted.spec.is_plane)
     {
         let known = summaries.iter().position(|summary| {
             (summary.namespace.as_str(), summary.name.as_str()) == (object.namespace(), object.name())
@@ -113,15 +90,15 @@ pub fn as_saved(assets: &Assets) -> Result<Option<Summary>> {
     let unsaved = Object::new("", "Cluster", &metadata.namespace, &metadata.name);
     let cluster = objects.iter().find(|object| object.kind() == "Cluster").unwrap_or(&unsaved);
     let mut summary = summarise(cluster, &objects, metadata.management.kind);
-    let is_local = metadata.platform == crate::config::install::LOCAL;
+    let is_on_this_host = platforms::named(&metadata.platform).runs_on_this_host();
     // The Machines were saved while they ran. A local cluster's are stopped now, and a pool's are gone.
-    if capi::is_hibernated(cluster) && is_local {
+    if capi::is_hibernated(cluster) && is_on_this_host {
         (summary.control_plane.running, summary.workers.running) = (0, 0);
     } else if capi::is_hibernated(cluster) {
         let staying = Vec::from_iter(objects.iter().filter(|object| !is_pooled(object)).cloned());
         summary = summarise(cluster, &staying, metadata.management.kind);
     }
-    let of_programs = if is_local { metadata.programs } else { None };
+    let of_programs = if is_on_this_host { metadata.programs } else { None };
     summary.version = summary.version.or(of_programs.map(|programs| programs.version.into()));
     Ok(Some(summary))
 }

@@ -1,6 +1,5 @@
-//! What the commands do. Each workflow gets a management plane that is already open, and builds a plan.
-//!
-//! They are siblings: none imports another. What two of them share is in `cluster` or below.
+//! What the commands do. A workflow takes plain values and an [`Operation`](crate::operation::Operation), works out a
+//! change, and has the operation carry it out. It prints nothing, and needs no terminal.
 
 pub mod adopt;
 pub mod backup;
@@ -9,7 +8,14 @@ pub mod certs;
 pub mod describe;
 pub mod destroy;
 pub mod gather;
+pub mod generate_cluster;
+pub mod hibernation;
+pub mod kubeconfig;
 pub mod list;
 pub mod moving;
+mod pivot;
+pub mod planes;
+pub mod providers;
 pub mod provision;
+pub mod restore;
 pub mod rollout;

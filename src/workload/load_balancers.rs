@@ -8,9 +8,9 @@ use crate::{
     capi,
     config::{data_file, platform::Platform},
     exit::Exit,
-    hosted::ControlPlane,
+    hosted::HostedControlPlane,
     inventory::{self, Until},
-    k8s::{Change, Client, Query, Snapshot},
+    k8s::{Client, Effect, Query, Snapshot},
     manifest::{Object, ObjectId, status::Readiness},
     plan::{Deletion, Target},
     report,
@@ -27,7 +27,7 @@ fn is_load_balancer(service: &Object) -> bool {
 async fn load_balancers(
     management: &Client,
     cluster: &ObjectId,
-    hosted: Option<&ControlPlane>,
+    hosted: Option<&HostedControlPlane>,
 ) -> Result<Option<(Workload, Vec<Deletion>)>> {
     let Some(workload) = Workload::if_started(management, cluster, hosted).await? else { return Ok(None) };
     let services = workload.list("Service", "/api/v1/services").await?.into_iter();
@@ -37,7 +37,7 @@ async fn load_balancers(
 }
 
 /// The cluster's Services of type LoadBalancer, or one deletion for them all if it does not answer now.
-pub async fn plan(management: &Client, cluster: &ObjectId, hosted: Option<&ControlPlane>) -> Vec<Deletion> {
+pub async fn plan(management: &Client, cluster: &ObjectId, hosted: Option<&HostedControlPlane>) -> Vec<Deletion> {
     match load_balancers(management, cluster, hosted).await {
         Ok(found) => found.map(|(_, deletions)| deletions).unwrap_or_default(),
         Err(_) => {
@@ -62,13 +62,13 @@ async fn may_own_some(management: &Client, cluster: &ObjectId) -> Result<bool> {
 pub async fn remove(
     management: &Client,
     cluster: &ObjectId,
-    hosted: Option<&ControlPlane>,
+    hosted: Option<&HostedControlPlane>,
     planned: &[Deletion],
-) -> Result<Change> {
+) -> Result<Effect> {
     let (workload, mut services) =
         match patiently(management, cluster, || load_balancers(management, cluster, hosted)).await? {
             Ok(Some(found)) => found,
-            Ok(None) => return Ok(Change::None),
+            Ok(None) => return Ok(Effect::None),
             Err(error) if may_own_some(management, cluster).await? => {
                 return Err(Exit::Infrastructure.error(format!(
                     "cannot see which load balancers the cluster's Services own: {error:#}\n\
@@ -79,7 +79,7 @@ pub async fn remove(
                 report::warn(format!(
                     "any load balancer that the cluster's Services own will stay in the cloud: {error:#}"
                 ));
-                return Ok(Change::None);
+                return Ok(Effect::None);
             }
         };
     let client = &workload.client;
@@ -101,5 +101,5 @@ pub async fn remove(
             report::some_of(&back, ", ")
         ));
     }
-    Ok(Change::Made)
+    Ok(Effect::Changed)
 }

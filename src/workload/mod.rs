@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use crate::{
     capi,
-    hosted::{ControlPlane, Tenant},
+    hosted::{HostedControlPlane, Tenant},
     k8s::{self, Access, Cause, Client},
     manifest::{Object, ObjectId, status::Readiness},
 };
@@ -34,7 +34,7 @@ impl Workload {
     /// Through the management cluster, if its control plane is hosted. Fails if it does not answer.
     pub async fn reach(management: &Client, cluster: &ObjectId) -> Result<Self> {
         let workload =
-            match ControlPlane::of_cluster(management, cluster, management.get(cluster).await?.as_ref()).await? {
+            match HostedControlPlane::of_cluster(management, cluster, management.get(cluster).await?.as_ref()).await? {
                 Some(hosted) => Self::of_hosted(&hosted).await?,
                 None => {
                     let id = capi::kubeconfig_secret(cluster);
@@ -50,7 +50,7 @@ impl Workload {
     async fn if_started(
         management: &Client,
         cluster: &ObjectId,
-        hosted: Option<&ControlPlane>,
+        hosted: Option<&HostedControlPlane>,
     ) -> Result<Option<Self>> {
         let id = capi::kubeconfig_secret(cluster);
         let Some(kubeconfig) = kubeconfig_in(management, &id).await? else { return Ok(None) };
@@ -74,7 +74,7 @@ impl Workload {
         Ok(objects)
     }
 
-    async fn of_hosted(hosted: &ControlPlane) -> Result<Self> {
+    async fn of_hosted(hosted: &HostedControlPlane) -> Result<Self> {
         let tenant = hosted.connect().await?;
         Ok(Self { client: tenant.client.clone(), lacks_plugin: false, _tunnel: Some(tenant) })
     }

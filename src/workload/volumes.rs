@@ -8,9 +8,9 @@ use serde_json::json;
 
 use super::{Workload, patiently};
 use crate::{
-    hosted::ControlPlane,
+    hosted::HostedControlPlane,
     inventory::{self, Until},
-    k8s::{Cause, Change, Client, Query, Snapshot},
+    k8s::{Cause, Client, Effect, Query, Snapshot},
     manifest::{Object, ObjectId, status::Readiness},
     plan::{Deletion, Target},
     report,
@@ -75,7 +75,7 @@ impl Volume {
 pub struct Volumes<'a> {
     pub management: &'a Client,
     pub cluster: &'a ObjectId,
-    pub hosted: Option<&'a ControlPlane>,
+    pub hosted: Option<&'a HostedControlPlane>,
 }
 
 impl Volumes<'_> {
@@ -108,11 +108,11 @@ impl Volumes<'_> {
     }
 
     /// Deletes the claims, and waits until the drivers have deleted their volumes.
-    pub async fn delete(&self, planned: &[Deletion]) -> Result<Change> {
+    pub async fn delete(&self, planned: &[Deletion]) -> Result<Effect> {
         let found = patiently(self.management, self.cluster, || self.find()).await?;
         let found =
             found.context("the volumes cannot be deleted; to leave them in the cloud, drop --delete-volumes")?;
-        let Some((workload, mut volumes)) = found else { return Ok(Change::None) };
+        let Some((workload, mut volumes)) = found else { return Ok(Effect::None) };
         let is_planned = |volume: &Volume| {
             planned.iter().any(|it| it.object.is_none() || it.covers(&volume.deletion().on(Target::Workload)))
         };
@@ -176,7 +176,7 @@ async fn forbid_new_claims(client: &Client, namespace: &str) -> Result<()> {
     client.view([Query::one(&quota.id())]).until(in_force).await
 }
 
-pub async fn allow_new_claims(client: &Client) -> Result<Change> {
+pub async fn allow_new_claims(client: &Client) -> Result<Effect> {
     let is_ours =
         |quota: &&Object| quota.name() == QUOTA && quota["spec"] == json!({"hard": {"persistentvolumeclaims": "0"}});
     let quotas = client.list(&Query::all("", "ResourceQuota")).await?;

@@ -8,7 +8,7 @@ use std::{
 
 use ctl::{
     capi,
-    hosted::ControlPlane,
+    hosted::HostedControlPlane,
     k8s::{Client, Query},
     manifest::{Object, ObjectId},
     pki::{Authority, KeyType},
@@ -280,7 +280,7 @@ async fn a_datastore_on_an_unsafe_etcd_is_upgraded_and_a_full_one_takes_writes_a
 
 /// Through the management cluster, as the tenant's name leads nowhere.
 async fn has_kept(management: &Client) -> bool {
-    let live = ControlPlane::find(management, &capi::cluster_id("default", "a")).await.unwrap().unwrap();
+    let live = HostedControlPlane::find(management, &capi::cluster_id("default", "a")).await.unwrap().unwrap();
     exists(&live.connect().await.unwrap().client, &ObjectId::new("", "ConfigMap", "kube-system", "kept")).await
 }
 
@@ -296,7 +296,7 @@ async fn a_tenant_moves_to_another_management_cluster_and_is_restored_on_the_fir
         ("clusters/other/auth/kubeconfig", client_for(&workspace.path("clusters/other/auth/kubeconfig")).await);
     let provision = host.describe("a", &newest(), 1, "service: {ingress: {hostname: api.a.test}}") + " --wait machines";
     workspace.ok(&provision).await;
-    let live = ControlPlane::find(&host.client, &capi::cluster_id("default", "a")).await.unwrap().unwrap();
+    let live = HostedControlPlane::find(&host.client, &capi::cluster_id("default", "a")).await.unwrap().unwrap();
     apply(&live.connect().await.unwrap().client, KEPT).await;
     workspace.run("move --to-directory .").await.expect(3, "use `ctl backup create`");
 

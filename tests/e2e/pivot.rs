@@ -55,7 +55,7 @@ async fn reconcile(client: &Client, events: &Mutex<Vec<&'static str>>) -> anyhow
         for thing in &things {
             client.patch(&thing.id(), &json!({"metadata": {"finalizers": null}})).await?;
             events.lock().unwrap().push("deleted");
-            client.delete_live(thing).await?;
+            client.delete_exactly(&thing.id(), thing.uid(), ctl::k8s::Propagation::Background).await?;
         }
         client.patch(&cluster.id(), &json!({"metadata": {"finalizers": null}})).await?;
     } else if things.is_empty() {

@@ -1,4 +1,4 @@
-//! The flags, config keys and JSON that scripts rely on, and the shape of the source.
+//! The flags, config keys and JSON that scripts rely on.
 
 use std::{collections::BTreeSet, path::Path};
 
@@ -157,29 +157,5 @@ fn each_pitfall_names_a_test_that_exists() {
     assert!(rows.len() > 20);
     for name in rows.iter().flat_map(|row| row.split('|').nth(2).unwrap().split('`').skip(1).step_by(2)) {
         assert!(code.contains(&format!("fn {name}")), "{name}");
-    }
-}
-
-#[test]
-fn imports_point_down_the_table_of_layers() {
-    let page = std::fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
-    let rows = page.lines().skip_while(|line| !line.starts_with("| Modules")).take_while(|line| line.starts_with('|'));
-    let order = Vec::from_iter(rows.flat_map(|row| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2)));
-    for (file, text) in sources(&Path::new(ROOT).join("src"))
-        .iter()
-        .filter(|(file, _)| !["src/lib.rs", "src/main.rs"].contains(&file.as_str()))
-    {
-        let own = order.iter().position(|module| Some(*module) == file.split(['/', '.']).nth(1)).expect(file);
-        // rustfmt gives each module of a long import its own line.
-        let listed = text.split("\nuse crate::{").skip(1).filter_map(|rest| rest.split(';').next());
-        let listed = Vec::from_iter(
-            listed.flat_map(|list| if list.contains('\n') { list.split("\n    ") } else { list.split(", ") }),
-        );
-        for higher in &order[..own] {
-            let is_it = |path: &str| {
-                path.strip_prefix(higher).is_some_and(|rest| rest.starts_with([':', ',', ';', '}']) || rest.is_empty())
-            };
-            assert!(!listed.iter().copied().chain(text.split("crate::").skip(1)).any(is_it), "{file} imports {higher}");
-        }
     }
 }

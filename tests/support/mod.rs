@@ -101,7 +101,7 @@ pub trait DeleteByName {
 impl DeleteByName for Client {
     async fn delete(&self, id: &ObjectId) -> Result<bool, ctl::k8s::ApiError> {
         let Some(live) = self.get_metadata(id).await? else { return Ok(false) };
-        self.delete_live(&live).await
+        self.delete_exactly(&live.id(), live.uid(), ctl::k8s::Propagation::Background).await
     }
 }
 

@@ -1,5 +1,9 @@
-//! The pure functions that judge and render a whole cluster. Smaller unit tests stand beside their code.
+//! What needs no server: judging, rendering and planning a whole cluster, and the shape of the source.
+//! Smaller unit tests stand beside their code.
 
+mod layers;
+mod operation;
+mod plans;
 mod readiness;
 mod rendering;
 mod rollout;

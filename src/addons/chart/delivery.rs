@@ -7,17 +7,20 @@ use futures::future::try_join_all;
 use serde_json::{Map, Value, json};
 
 use super::{
+    drift,
     helm::{REPLACING, UNCHECKED},
     history::History,
-    hooks, lasting, preview,
+    hooks,
+    keeping::may_go,
+    lasting,
     release::{Release, read_live},
     rendering::manifest_of,
 };
 use crate::{
-    addons::{AddonRecord, essentials::Role, removal::may_go, waiting},
+    addons::{AddonRecord, essentials::Role, waiting},
     exit::Exit,
     inventory::{self, Until},
-    k8s::{Cause, Change, Client},
+    k8s::{Cause, Client, Effect},
     manifest::{Object, ObjectId},
     plan::{Deletion, Planned},
     report,
@@ -36,9 +39,9 @@ pub struct Permitted<'p> {
 }
 
 /// Writes objects of a release without a revision.
-async fn write(client: &Client, record: &AddonRecord, objects: Vec<&Object>) -> Result<Change> {
+async fn write(client: &Client, record: &AddonRecord, objects: Vec<&Object>) -> Result<Effect> {
     if objects.is_empty() {
-        return Ok(Change::None);
+        return Ok(Effect::None);
     }
     record.client().take_lock().await?;
     record.save().await?;
@@ -54,7 +57,7 @@ async fn write(client: &Client, record: &AddonRecord, objects: Vec<&Object>) -> 
         }
         let written = client.mend_as_helm(object, live.as_ref()).await?;
         record.edit_inventory(|inventory| inventory.list(&object.id(), Some(&written)));
-        Ok(Change::between(live.as_ref(), &written))
+        Ok(Effect::between(live.as_ref(), &written))
     };
     let change = client.in_order(objects.iter().copied(), write_one).await?;
     client.until_established(objects.into_iter().filter(|object| object.is_crd())).await?;
@@ -62,11 +65,11 @@ async fn write(client: &Client, record: &AddonRecord, objects: Vec<&Object>) -> 
 }
 
 /// Puts back the Secrets of the deployed revision that somebody has deleted, as a chart may refuse to render without them.
-pub async fn restore_secrets(client: &Client, record: &AddonRecord) -> Result<Change> {
-    let Some(installed) = &record.helm else { return Ok(Change::None) };
+pub async fn restore_secrets(client: &Client, record: &AddonRecord) -> Result<Effect> {
+    let Some(installed) = &record.helm else { return Ok(Effect::None) };
     let history = History::read(client, installed.id()).await?;
     if !history.is_installed() || !history.is_of(&record.inventory().owner) {
-        return Ok(Change::None);
+        return Ok(Effect::None);
     }
     let listed = record.ids();
     let objects = history.current().into_iter().flat_map(|current| &current.rendering.objects);
@@ -78,7 +81,7 @@ pub async fn restore_secrets(client: &Client, record: &AddonRecord) -> Result<Ch
 
 impl Release<'_> {
     /// Writes what the chart has and Helm needs before it starts: its namespace, and the CRDs of its own objects.
-    pub async fn apply_prerequisites(&self, client: &Client, record: &AddonRecord) -> Result<Change> {
+    pub async fn apply_prerequisites(&self, client: &Client, record: &AddonRecord) -> Result<Effect> {
         let kinds = BTreeSet::from_iter(self.rendering.released().map(|object| (object.group(), object.kind())));
         let is_needed = |object: &Object| match object.is_crd() {
             // Helm is not given a hook's CRD once that exists.
@@ -101,7 +104,7 @@ impl Release<'_> {
         record: &mut AddonRecord,
         own: &[Object],
         permitted: &Permitted<'_>,
-    ) -> Result<Change> {
+    ) -> Result<Effect> {
         if self.is_due {
             let objects = self.stamped(client, record, own, &self.live).await?;
             self.revise(client, record, &objects, permitted).await?;
@@ -114,7 +117,7 @@ impl Release<'_> {
 
         // Also after Helm, as a hook may have made a Secret that a pod reads.
         let objects = self.stamped(client, record, own, &self.live).await?;
-        let drifted = preview::drifted(client, &objects, &self.live).await?;
+        let drifted = drift::drifted(client, &objects, &self.live).await?;
         record.details.is_complete &= drifted.is_empty();
         // An error may quote them.
         drifted.iter().for_each(|(object, _)| record.mark_secret_fields_of(object));

@@ -11,7 +11,7 @@ use super::{
     rendering::Rendering,
     source,
 };
-use crate::{addons::values::has_stand_ins, report, version::Version};
+use crate::{addons::stand_ins::has_stand_ins, report, version::Version};
 
 /// As in `policy/v1`, `policy/v1/PodDisruptionBudget` and `v1/Service`.
 static API: LazyLock<Option<Regex>> =

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
@@ -13,31 +12,17 @@ use super::{
     rendering::manifest_of,
 };
 use crate::{
-    addons::{AddonRecord, scope::Scopes},
+    addons::{
+        AddonRecord,
+        record::{Applied, FinishedHooks},
+        scope::Scopes,
+    },
     config::install::visible_entries,
     files,
     k8s::Client,
     manifest::{Object, ObjectId},
     repository::programs::Helm,
 };
-
-/// The last install or upgrade, as a record in format 1 or 2 has it.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Applied {
-    /// Of the chart and its values.
-    digest: String,
-    pub is_upgrade: bool,
-    finished_hooks: FinishedHooks,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum FinishedHooks {
-    None,
-    Pre,
-    All,
-}
 
 impl Applied {
     /// `None` if the chart and its values are as they were, and else the install or upgrade that is now due.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::rendering::Rendering;
 use crate::{
-    addons::{AddonRecord, removal::target_of, scope::Scopes},
+    addons::{AddonRecord, record::Settings, scope::Scopes, target_of},
     config::install::addons::Addon,
     files,
     inventory::{Owner, ReleaseId},
@@ -324,5 +324,16 @@ impl History {
             client.patch(&secret.id(), &json!({"metadata": {"labels": {OWNER: null, MADE_FROM: null}}})).await?;
         }
         Ok(())
+    }
+}
+
+impl Settings {
+    pub fn note_revision(&mut self, latest: Option<&Revision>, kubernetes: &str) {
+        let Some((installed, latest)) = self.helm.as_mut().zip(latest) else { return };
+        installed.chart.clone_from(&latest.chart.name);
+        installed.version.clone_from(&latest.chart.version);
+        installed.revision = latest.number;
+        installed.kubernetes = kubernetes.into();
+        self.release = None;
     }
 }

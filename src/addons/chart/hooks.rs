@@ -1,7 +1,7 @@
 //! What Helm may create and delete when it runs a chart's hooks, so that it can be checked and planned.
 
 use crate::{
-    addons::removal::target_of,
+    addons::target_of,
     config::install::addons::Addon,
     manifest::Object,
     plan::{Deletion, Target},

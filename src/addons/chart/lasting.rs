@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::release::Live;
+use super::Live;
 use crate::{
     k8s::{self, for_apply},
     manifest::{Object, ObjectId},

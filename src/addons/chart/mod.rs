@@ -11,6 +11,7 @@ mod enlisting;
 pub mod helm;
 pub mod history;
 pub mod hooks;
+pub mod keeping;
 mod lasting;
 mod pem;
 mod preview;
@@ -20,3 +21,10 @@ pub mod rendering;
 mod source;
 pub mod uninstall;
 mod within;
+
+use std::collections::BTreeMap;
+
+use crate::manifest::{Object, ObjectId};
+
+/// A release's objects as the cluster has them.
+pub type Live = BTreeMap<ObjectId, Object>;

@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use futures::future::try_join_all;
 
-use super::{
-    drift, hooks,
-    release::{Live, Release},
-};
+use super::{Live, drift, hooks, release::Release};
 use crate::{
     addons::{AddonRecord, checksums},
     inventory::{ADDON_MARK, ReleaseId},
@@ -25,40 +22,6 @@ fn unmarked(object: &Object) -> Object {
         object.remove("/metadata", "labels");
     }
     object
-}
-
-/// Those of the objects that somebody has changed or deleted, each with how mending changes it.
-pub(super) async fn drifted<'o>(
-    client: &Client,
-    objects: &'o [Object],
-    live: &Live,
-) -> Result<Vec<(&'o Object, Difference)>> {
-    let compare = async |object: &'o Object| {
-        let difference = match live.get(&object.id()) {
-            None => Difference::between(None, Some(object))?,
-            Some(live) if Client::is_satisfied(object, live) => None,
-            // The server spells some values its own way, and only it can say that they are the same.
-            Some(live) => {
-                Difference::between(Some(live), Some(&client.preview_as_helm(object, Some(live)).await?.after))?
-            }
-        };
-        anyhow::Ok(difference.map(|difference| (object, difference)))
-    };
-    Ok(try_join_all(objects.iter().map(compare)).await?.into_iter().flatten().collect())
-}
-
-/// Whether somebody has changed one of the objects. Checksums are left aside, as they do not come from the chart.
-pub(super) async fn is_any_altered(client: &Client, objects: &[Object], live: &Live) -> Result<bool> {
-    let is_altered = async |object: &Object| {
-        let Some(live) = live.get(&object.id()) else { return Ok(false) };
-        if Client::is_satisfied(&checksums::without_any(object), live) {
-            return Ok(false);
-        }
-        let after = client.preview_as_helm(object, Some(live)).await?.after;
-        let [before, after] = [live, &after].map(checksums::without_any);
-        anyhow::Ok(Difference::between(Some(&before), Some(&after))?.is_some())
-    };
-    Ok(try_join_all(objects.iter().map(is_altered)).await?.contains(&true))
 }
 
 impl Release<'_> {
@@ -119,7 +82,7 @@ impl Release<'_> {
         }
         let objects = self.stamped(client, record, own, &self.live).await?;
         if !self.is_due {
-            return Ok(drifted(client, &objects, &self.live).await?.into_iter().map(|(_, it)| it).collect());
+            return Ok(drift::drifted(client, &objects, &self.live).await?.into_iter().map(|(_, it)| it).collect());
         }
         let current = self.current_objects();
         let compare = async |object: &Object| {

@@ -6,16 +6,20 @@ use anyhow::Result;
 use futures::future::try_join_all;
 
 use super::{
-    derived, drift,
-    earlier::Applied,
+    Live, derived, drift,
     enlisting::Enlisted,
     helm::{Occasion, Template},
     history::History,
-    hooks, lasting, pem, preview, random,
+    hooks, lasting, pem, random,
     rendering::Rendering,
 };
 use crate::{
-    addons::{AddonRecord, checksums, record::Installed, removal::target_of, scope::Scopes},
+    addons::{
+        AddonRecord, checksums,
+        record::{Applied, Installed},
+        scope::Scopes,
+        target_of,
+    },
     config::install::addons::{Addon, AddonTarget, LONGEST_NAME},
     exit::Exit,
     files,
@@ -25,8 +29,6 @@ use crate::{
     plan::Deletion,
     version::Version,
 };
-
-pub type Live = BTreeMap<ObjectId, Object>;
 
 pub struct Surroundings<'s> {
     pub client: &'s Client,
@@ -166,7 +168,7 @@ impl<'a> Release<'a> {
 
         let has_new_kubernetes = record.helm.as_ref().is_some_and(|installed| installed.kubernetes != self.kubernetes);
         let lacks_borrowed = Self::lacks_borrowed(client, record).await?;
-        let has_drift = preview::is_any_altered(client, &self.rendering.objects, &self.live).await?;
+        let has_drift = drift::is_any_altered(client, &self.rendering.objects, &self.live).await?;
         if !(has_new_kubernetes || lacks_borrowed || has_drift || self.rendering.objects.iter().any(pem::may_be_due)) {
             return Ok(());
         }

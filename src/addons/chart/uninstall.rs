@@ -14,7 +14,7 @@ use super::{
     rendering::manifest_of,
 };
 use crate::{
-    addons::{AddonRecord, removal::target_of, waiting},
+    addons::{AddonRecord, target_of, waiting},
     inventory::{self, ReleaseId, Until},
     k8s::Client,
     manifest::{self, Object, ObjectId},

@@ -7,20 +7,20 @@ use clap::{Arg, Command, CommandFactory};
 use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate, Shell, env::Shells};
 
 use self::names::Kind;
-use crate::{cli::Cli, ui::Reply};
+use crate::{cli::Cli, operation::Operation};
 
 /// Set by the script, to the name of its shell.
 const VARIABLE: &str = "CTL_COMPLETE";
 /// From a folder of `fpath`, zsh runs the whole file as the function that completes.
 const ZSH_AUTOLOAD: &str = "if [[ $funcstack[1] == _ctl ]]; then _clap_dynamic_completer_ctl \"$@\"; fi\n";
 
-pub fn run(shell: Shell, reply: &mut Reply) -> Result<()> {
+pub fn run(shell: Shell, operation: &Operation) -> Result<()> {
     let shells = Shells::builtins();
     let mut script = Vec::new();
     let completer = shells.completer(&shell.to_string()).context("this shell has no completion")?;
     completer.write_registration(VARIABLE, "ctl", "ctl", "ctl", &mut script)?;
-    reply.data(String::from_utf8(script)?);
-    reply.data(if shell == Shell::Zsh { ZSH_AUTOLOAD } else { "" });
+    operation.outcome.data(String::from_utf8(script)?);
+    operation.outcome.data(if shell == Shell::Zsh { ZSH_AUTOLOAD } else { "" });
     Ok(())
 }
 

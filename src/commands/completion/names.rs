@@ -7,14 +7,12 @@ use clap::Arg;
 
 use crate::{
     capi,
-    config::{
-        install::{LOCAL, SSH},
-        provider::{ProviderRequest, ProviderType},
-    },
+    config::provider::{ProviderRequest, ProviderType},
     hosted,
     k8s::{KubeconfigChoice, Query},
     management::{Plane, assets::Assets, isolated::Isolated},
     manifest::Object,
+    platforms,
     providers::inventory::ProviderList,
     repository::{Connectivity, Sources},
 };
@@ -127,7 +125,7 @@ impl Kind {
                 names.extend(Isolated::list(&host).await?.into_iter().map(|plane| plane.name));
             }
             Self::Platform => {
-                names.extend([LOCAL, SSH].map(str::to_owned));
+                names.extend(platforms::BUILT_IN.iter().filter_map(|it| it.names()).map(|it| it.platform.to_owned()));
                 names.extend(providers(ProviderType::Infrastructure).await?);
             }
             Self::Provider(kind) => names.extend(providers(kind).await?),

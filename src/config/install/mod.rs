@@ -11,6 +11,7 @@ mod nodes;
 mod pools;
 mod presets;
 mod read;
+mod reader;
 pub mod schema;
 mod settings;
 pub mod ssh;

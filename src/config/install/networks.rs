@@ -2,7 +2,7 @@
 
 use ipnet::IpNet;
 
-use super::{read::Reader, settings};
+use super::{reader::Reader, settings};
 use crate::config::reader::{Field, Section};
 
 #[derive(Default)]

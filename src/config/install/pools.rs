@@ -4,7 +4,7 @@ use super::{
     Machines, NONE,
     components::{self, Components},
     hosted::Hosted,
-    read::{NOT_FOR_LOCAL, Reader},
+    reader::{NOT_FOR_LOCAL, Reader},
     settings::{self, Setting},
 };
 use crate::config::{

@@ -4,7 +4,12 @@ use serde::de::DeserializeOwned;
 
 use super::{
     Given, HealthCheck, Hook, InstallConfig, LOCAL, Nodes, Patch, PatchBody, PlaneKind, Purpose, SSH, Source,
-    TemplateChoice, Variable, settings, ssh::Ssh, state::State, values,
+    TemplateChoice, Variable,
+    reader::{NOT_FOR_LOCAL, Reader},
+    settings,
+    ssh::Ssh,
+    state::State,
+    values,
 };
 use crate::{
     config::{
@@ -17,7 +22,6 @@ use crate::{
     version::Version,
 };
 
-pub const NOT_FOR_LOCAL: &str = "platform local cannot apply it; remove it";
 const LONGEST_NAME: usize = 54;
 const LABEL_RULE: &str = "use lower-case letters, digits and `-`, starting and ending with a letter or digit";
 
@@ -39,12 +43,6 @@ pub fn config(root: &Field<'_>, blank: InstallConfig, purpose: Purpose<'_>) -> I
     }
     reader.config.deletion_protection = top.get("deletionProtection").and_then(Field::switch).unwrap_or_default();
     reader.config
-}
-
-/// The longer sections add their methods in modules of their own.
-pub struct Reader<'a> {
-    pub config: InstallConfig,
-    purpose: Purpose<'a>,
 }
 
 impl Reader<'_> {

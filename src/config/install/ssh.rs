@@ -9,7 +9,7 @@ use std::{
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
-use super::{DEFAULT_POOL, InstallConfig, Pool, read::Reader};
+use super::{DEFAULT_POOL, InstallConfig, Pool, reader::Reader};
 use crate::{
     capi::Endpoint,
     config::reader::{Field, Section},

@@ -12,10 +12,10 @@ use k8s_openapi::api::{
 };
 use serde_json::json;
 
-use super::shared::{APP, DEFAULT, NAMESPACE, PORT};
+use super::{DEFAULT, NAMESPACE, PORT};
 use crate::{
     controlplane::{Component, LOOPBACK, flags},
-    hosted::exposure::cluster_endpoint,
+    hosted::{APP, exposure::cluster_endpoint},
     manifest::{Object, fill, references, status},
 };
 

@@ -7,8 +7,8 @@ use super::Datastore;
 use crate::{
     config::install::hosted::Location,
     files,
-    hosted::{ControlPlane, RELIST},
-    k8s::Change,
+    hosted::{HostedControlPlane, RELIST},
+    k8s::Effect,
     plan::Deletion,
     report::{self, count},
 };
@@ -47,7 +47,7 @@ impl Migration {
     }
 
     /// What goes when it ends at `wanted`.
-    pub fn deletion(&self, control_plane: &ControlPlane, wanted: &Location) -> Option<Deletion> {
+    pub fn deletion(&self, control_plane: &HostedControlPlane, wanted: &Location) -> Option<Deletion> {
         let keys_in = |location| format!("the keys of {} in {location}", control_plane.object.id());
         if *wanted == self.to {
             let reason = format!("{} has them from then on", self.to);
@@ -57,7 +57,7 @@ impl Migration {
     }
 }
 
-impl ControlPlane {
+impl HostedControlPlane {
     pub(in crate::hosted) fn migration(&self) -> Result<Option<Migration>> {
         let parsed = self.object.annotation(MIGRATION).map(|text| files::parse_stored(text, FORMAT_VERSION));
         parsed.transpose().with_context(|| format!("cannot use the annotation {MIGRATION} of {}", self.object.id()))
@@ -92,18 +92,18 @@ impl ControlPlane {
     }
 
     /// Leaves the data in the datastore that the spec names, which is `wanted`.
-    pub(in crate::hosted) async fn migrate(&self, wanted: &Datastore) -> Result<Change> {
-        let Some(migration) = self.migration()? else { return Ok(Change::None) };
+    pub(in crate::hosted) async fn migrate(&self, wanted: &Datastore) -> Result<Effect> {
+        let Some(migration) = self.migration()? else { return Ok(Effect::None) };
         let Migration { from, to, stage, .. } = &migration;
         let tenant = self.tenant_name()?;
         if self.location() == from {
             if *stage == Stage::Copying {
                 wanted.add_tenant(tenant).await?;
             }
-            return Ok(Change::Made);
+            return Ok(Effect::Changed);
         }
         if *stage == Stage::Copied {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         let source = self.existing_datastore(from).await?;
         if *stage == Stage::Planned {
@@ -118,13 +118,13 @@ impl ControlPlane {
         }
         self.copy_data(&source, wanted, self).await?;
         self.note(&Migration { stage: Stage::Copied, ..migration }).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 
     /// For once the pods serve from the datastore that the spec names.
-    pub(in crate::hosted) async fn end_migration(&self) -> Result<Change> {
+    pub(in crate::hosted) async fn end_migration(&self) -> Result<Effect> {
         if self.migration()?.is_none() {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         for other in self.locations()?.iter().filter(|location| *location != self.location()) {
             if let Some(datastore) = self.datastore(other).await? {
@@ -132,7 +132,7 @@ impl ControlPlane {
             }
         }
         self.annotate(MIGRATION, None).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 }
 

@@ -21,6 +21,9 @@ use crate::{
     pki::{Authority, Subject},
 };
 
+pub const PORT: u16 = 2379;
+pub const NAMESPACE: &str = "ctl-system";
+const DEFAULT: &str = "ctl-etcd";
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 /// Each of its tenants has a user, a role and a key prefix of its own.
@@ -47,7 +50,7 @@ impl Datastore {
         let at = async |host: &str, port| work(&Etcd::connect(host, port, &self.trusted, &identity).await?).await;
         match &self.host {
             Some((client, pods)) => {
-                let tunnel = client.tunnel(pods.clone(), shared::PORT).await?;
+                let tunnel = client.tunnel(pods.clone(), PORT).await?;
                 at(&tunnel.address.ip().to_string(), tunnel.address.port()).await
             }
             None => {

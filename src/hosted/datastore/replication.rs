@@ -4,16 +4,18 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::{
-    Datastore,
+    Datastore, NAMESPACE,
     member::{Member, Settings},
-    shared::{APP, NAMESPACE, REPLICAS, Shared},
+    shared::{REPLICAS, Shared},
 };
 use crate::{
     certificates::Renew,
     config::install::hosted,
     etcd::{self, Etcd, ROOT},
     files,
-    k8s::{self, Change, Query, Snapshot},
+    hosted::APP,
+    inventory,
+    k8s::{self, Effect, Query, Snapshot},
     manifest::{Object, ObjectId, status::Readiness},
     plan::Deletion,
     report,
@@ -48,7 +50,7 @@ impl Shared {
     }
 
     /// It removes only the members whose objects `approved` lists.
-    pub async fn converge(&self, asked: &hosted::Datastore, approved: &[Deletion]) -> Result<Change> {
+    pub async fn converge(&self, asked: &hosted::Datastore, approved: &[Deletion]) -> Result<Effect> {
         let (replicas, members) = self.members().await?;
         let wanted = asked.replicas.unwrap_or(1).max(replicas);
         let image = asked.image.as_deref();
@@ -59,7 +61,7 @@ impl Shared {
                 let down = members.iter().filter_map(Member::obstacle);
                 down.for_each(|obstacle| report::warn(format!("{} lacks a member: {obstacle}", self.location)));
             }
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         let _alone = CHANGING.lock().await;
         let lock = self.client.second_lock(NAMESPACE, &self.name);
@@ -70,7 +72,7 @@ impl Shared {
         if let Some(lock) = &lock {
             lock.release().await;
         }
-        outcome.map(|()| Change::Made)
+        outcome.map(|()| Effect::Changed)
     }
 
     async fn change(&self, wanted: usize, image: Option<&str>, approved: &[Deletion]) -> Result<()> {
@@ -141,7 +143,7 @@ impl Shared {
             };
             self.as_leader(leave).await?;
             for object in objects_of(member) {
-                self.client.delete_live(object).await?;
+                inventory::prune_one(&self.client, object).await?;
             }
             if let Some(set) = &member.set {
                 let data = match Settings::of(set)?.host_path {
@@ -251,7 +253,7 @@ impl Shared {
             if let Some(pod) = member.pod.as_ref()
                 && !member.is_ready()
             {
-                self.client.delete_live(pod).await?;
+                inventory::prune_one(&self.client, pod).await?;
             }
         }
         let once_back = |seen: &Snapshot| {

@@ -5,7 +5,7 @@ use k8s_openapi::api::core::v1::NodeSpec;
 use serde_json::json;
 
 use super::{
-    Datastore,
+    DEFAULT, Datastore, NAMESPACE, PORT,
     member::{DATASTORE, HOST_NAME, Member, Settings},
 };
 use crate::{
@@ -13,18 +13,14 @@ use crate::{
     config::install::hosted::Location,
     controlplane::LOOPBACK,
     exit::Exit,
-    hosted::{exposure::cluster_endpoint, network_policy, spec::Spec},
-    k8s::{Cause, Change, Client, Query, Snapshot},
+    hosted::{APP, exposure::cluster_endpoint, network_policy, spec::Spec},
+    k8s::{Cause, Client, Effect, Query, Snapshot},
     manifest::{IS_DEFAULT_CLASS, Object, ObjectId, status},
     pki::{KeyType, Subject},
     report,
     version::Version,
 };
 
-pub const PORT: u16 = 2379;
-pub const NAMESPACE: &str = "ctl-system";
-pub(super) const DEFAULT: &str = "ctl-etcd";
-pub const APP: &str = "app.kubernetes.io/name";
 /// On its Service, once it is to have more than one member.
 pub(super) const REPLICAS: &str = "ctl.cluster.x-k8s.io/replicas";
 /// Earlier releases of 3.6 have published ways around the roles that keep tenants apart.
@@ -238,7 +234,7 @@ impl Shared {
         Ok(client.create(&set).await.map(drop)?)
     }
 
-    pub(super) async fn confine(&self) -> Result<Change> {
+    pub(super) async fn confine(&self) -> Result<Effect> {
         let mut policy = network_policy::for_datastore(NAMESPACE, &self.name, PORT);
         policy.set_label(APP, &self.name);
         network_policy::converge(&self.client, &policy, |live| live.label(APP) == Some(&self.name)).await
@@ -261,7 +257,7 @@ impl Shared {
         chosen.context("no node of the management cluster is Ready for the datastore").map(Some)
     }
 
-    async fn reconcile_authority(&self, renewal: CaRenewal, stored: Option<Object>) -> Result<(Change, Object)> {
+    async fn reconcile_authority(&self, renewal: CaRenewal, stored: Option<Object>) -> Result<(Effect, Object)> {
         let secret = self.secret("ca");
         Ca { name: secret.name(), key_type: KeyType::Ecdsa, renewal }
             .reconcile(&self.client, secret.clone(), stored)
@@ -269,9 +265,9 @@ impl Shared {
     }
 
     /// etcd reads its certificate anew for each connection, so a renewal needs no restart.
-    pub async fn issue(&self, renew: Renew) -> Result<Change> {
+    pub async fn issue(&self, renew: Renew) -> Result<Effect> {
         let (Some((stored, service)), (_, members)) = tokio::try_join!(self.parts(), self.members())? else {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         };
         let (renewed, stored) = self.reconcile_authority(renew.into(), Some(stored)).await?;
         let authority = authority_in(&stored)?;

@@ -9,12 +9,12 @@ use crate::{
     certificates::Renew,
     config::install::hosted::Location,
     exit::Exit,
-    hosted::{ControlPlane, KIND, TENANT},
-    k8s::{Cause, Change, Query},
+    hosted::{HostedControlPlane, KIND, TENANT},
+    k8s::{Cause, Effect, Query},
     manifest::{Object, ObjectId},
 };
 
-impl ControlPlane {
+impl HostedControlPlane {
     pub(in crate::hosted) fn tenant_name(&self) -> Result<&str> {
         // Anyone who may edit the object could write here, and a slash or `root` would reach beyond the tenant.
         let is_ours =
@@ -69,7 +69,7 @@ impl ControlPlane {
         if self.datastore(self.location()).await?.is_some() {
             return Ok(());
         }
-        for other in ControlPlane::list(&self.client, "").await?.iter().filter(|other| other.is_initialized()) {
+        for other in HostedControlPlane::list(&self.client, "").await?.iter().filter(|other| other.is_initialized()) {
             ensure!(
                 !other.locations()?.contains(self.location()),
                 "the StatefulSet of {} is gone, and a new one may lack the data of {}; restore it, or a backup",
@@ -81,9 +81,9 @@ impl ControlPlane {
     }
 
     /// Its datastore, once that serves. A shared one is deployed if it does not exist.
-    pub(in crate::hosted) async fn open_datastore(&self) -> Result<(Change, Datastore)> {
+    pub(in crate::hosted) async fn open_datastore(&self) -> Result<(Effect, Datastore)> {
         let location = self.location();
-        let mut change = Change::None;
+        let mut change = Effect::None;
         if !location.is_external() {
             let shared = Shared::new(&self.client, location);
             shared.deploy_if_missing(&self.spec).await?;
@@ -95,7 +95,7 @@ impl ControlPlane {
     }
 
     /// Gives a new control plane its user, and sees that any other still has one.
-    pub(in crate::hosted) async fn join(&self, datastore: &Datastore) -> Result<Change> {
+    pub(in crate::hosted) async fn join(&self, datastore: &Datastore) -> Result<Effect> {
         let id = self.object.id();
         let tenant = if self.object.annotation(TENANT).is_some() {
             self.tenant_name()?
@@ -116,7 +116,7 @@ impl ControlPlane {
             anyhow::bail!("{id} has the same annotation {TENANT} as {copy}, and so the same data; destroy the copy");
         }
         if datastore.has_tenant(tenant).await? {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         ensure!(
             !self.is_initialized() && !self.is_restored(),
@@ -125,7 +125,7 @@ impl ControlPlane {
             self.location()
         );
         datastore.add_tenant(tenant).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 
     pub(in crate::hosted) async fn annotate(&self, key: &str, value: Option<&str>) -> Result<()> {

@@ -4,10 +4,7 @@ use anyhow::Result;
 use k8s_openapi::api::core::v1::PodStatus;
 use serde_json::json;
 
-use super::{
-    member::Member,
-    shared::{NAMESPACE, Shared},
-};
+use super::{NAMESPACE, member::Member, shared::Shared};
 use crate::{
     exit::Exit,
     inventory::{self, Until},

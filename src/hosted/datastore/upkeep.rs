@@ -3,16 +3,13 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{
-    member::Member,
-    shared::{NAMESPACE, Shared},
-};
+use super::{NAMESPACE, member::Member, shared::Shared};
 use crate::{
     config::install::hosted::Location,
     etcd::{Etcd, ROOT},
     exit::Exit,
-    hosted::{ControlPlane, TENANT},
-    k8s::{Change, Lock, LockOptions},
+    hosted::{HostedControlPlane, TENANT},
+    k8s::{Effect, Lock, LockOptions},
     manifest::ObjectId,
     plan::{Plan, Step},
 };
@@ -74,7 +71,7 @@ impl Shared {
     }
 
     /// `None` if it does not exist.
-    pub async fn describe(&self, control_planes: &[ControlPlane]) -> Result<Option<Description>> {
+    pub async fn describe(&self, control_planes: &[HostedControlPlane]) -> Result<Option<Description>> {
         let Some(datastore) = self.find().await? else { return Ok(None) };
         let (_, members) = self.members().await?;
         let members = futures::future::try_join_all(members.iter().map(|it| self.describe_member(it))).await?;
@@ -110,11 +107,11 @@ impl Shared {
         }
         let mut plan = Plan::default();
         plan.then(Step::new(STAGE, "Compact the history"), async {
-            self.as_leader(Etcd::compact).await.map(|()| Change::Made)
+            self.as_leader(Etcd::compact).await.map(|()| Effect::Changed)
         });
         for member in members {
             plan.then(Step::new(STAGE, format!("Defragment member {}", member.name)), async move {
-                self.at(&member).await?.as_user(ROOT, Etcd::defragment).await.map(|()| Change::Made)
+                self.at(&member).await?.as_user(ROOT, Etcd::defragment).await.map(|()| Effect::Changed)
             });
         }
         let clear = async |etcd: &Etcd| {

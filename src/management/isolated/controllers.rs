@@ -17,8 +17,8 @@ use super::{
 };
 use crate::{
     capi::Endpoint,
-    files,
-    k8s::{Change, Client, Query, Snapshot},
+    files, inventory,
+    k8s::{Client, Effect, Query, Snapshot},
     management::wiring,
     manifest::{Object, ObjectId},
     plan::{Plan, Step},
@@ -58,7 +58,7 @@ impl Isolated {
         Query::all(group, kind).within(self.namespace.name()).with_label(PROVIDER)
     }
 
-    async fn run(&self, inside: &Client) -> Result<Change> {
+    async fn run(&self, inside: &Client) -> Result<Effect> {
         let server = self.running_server()?.inner_endpoint().await?.context("the API server has no Service")?;
         let installed = [("apps", "Deployment"), ("", "Service")]
             .map(|(group, kind)| Query::all(group, kind).with_label(MANAGED_LABEL));
@@ -78,7 +78,7 @@ impl Isolated {
         let slices = services.filter_map(|service| Some(endpoint_slice(service, copy_of(service)?)));
         change = change.max(inside.converge_all(&slices.collect::<Result<Vec<_>>>()?).await?);
         for stale in live.all().filter(|object| !wanted.contains_key(&object.id())) {
-            change = change.max(self.host.delete_live(stale).await?.into());
+            change = change.max(inventory::prune_one(&self.host, stale).await?.into());
         }
         Ok(change)
     }

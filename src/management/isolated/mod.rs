@@ -8,23 +8,19 @@ mod pod;
 mod removal;
 mod server;
 
-use std::sync::Arc;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 pub use self::{
     removal::PlaneRemoval,
     server::{PlaneCreation, Settings},
 };
-use super::Plane;
 use crate::{
     capi,
-    exit::{Exit, OrExit},
-    hosted::{ControlPlane, Tenant},
+    exit::Exit,
+    hosted::HostedControlPlane,
     inventory::PLANE_LABEL as LABEL,
     k8s::{Client, Lock, LockOptions, Query},
     manifest::{Object, ObjectId},
-    process::os::PrivateFile,
 };
 
 /// On its `CtlControlPlane`, once no cluster inside needs it any more.
@@ -38,14 +34,7 @@ pub struct Isolated {
     pub host: Client,
     pub namespace: Object,
     /// `None` while it is being made or removed.
-    pub server: Option<ControlPlane>,
-}
-
-/// What keeps the way into a plane open.
-pub struct Connection {
-    pub plane: Isolated,
-    _tunnel: Tenant,
-    _kubeconfig: PrivateFile,
+    pub server: Option<HostedControlPlane>,
 }
 
 /// Held by whatever makes or removes this plane.
@@ -77,7 +66,7 @@ impl Isolated {
     }
 
     async fn within(host: &Client, namespace: Object) -> Result<Self> {
-        let server = ControlPlane::find(host, &capi::cluster_id(namespace.name(), SERVER)).await?;
+        let server = HostedControlPlane::find(host, &capi::cluster_id(namespace.name(), SERVER)).await?;
         if let Some(other) = server.as_ref().filter(|server| !server.spec.is_plane) {
             let remedy = format!("remove the label {LABEL} from its namespace");
             return Err(Exit::Management.error(format!("{} belongs to a cluster; {remedy}", other.object.id())));
@@ -92,17 +81,17 @@ impl Isolated {
 
     pub fn is_deleting(&self) -> bool {
         let is_going =
-            |server: &ControlPlane| server.object.is_deleting() || server.object.annotation(EMPTIED).is_some();
+            |server: &HostedControlPlane| server.object.is_deleting() || server.object.annotation(EMPTIED).is_some();
         self.namespace.is_deleting() || self.server.as_ref().is_some_and(is_going)
     }
 
     pub fn has_run(&self) -> bool {
-        self.server.as_ref().is_some_and(ControlPlane::is_initialized)
+        self.server.as_ref().is_some_and(HostedControlPlane::is_initialized)
     }
 
     /// It may, though somebody has deleted its namespace, or has restored it without its status.
     pub fn may_hold_clusters(&self) -> bool {
-        let may = |server: &ControlPlane| {
+        let may = |server: &HostedControlPlane| {
             (self.has_run() || server.is_restored()) && server.object.annotation(EMPTIED).is_none()
         };
         self.server.as_ref().is_some_and(may)
@@ -112,7 +101,7 @@ impl Isolated {
         Some(capi::Endpoint::of(&self.server.as_ref()?.object)?.url())
     }
 
-    pub fn running_server(&self) -> Result<&ControlPlane> {
+    pub fn running_server(&self) -> Result<&HostedControlPlane> {
         match &self.server {
             Some(server) if self.may_hold_clusters() => Ok(server),
             _ => Err(self.refusal()),
@@ -122,19 +111,5 @@ impl Isolated {
     fn refusal(&self) -> anyhow::Error {
         let (state, verb) = if self.is_deleting() { ("being deleted", "delete") } else { ("unfinished", "create") };
         Exit::Management.error(format!("plane {} is {state}; run `ctl plane {verb}` again", self.name))
-    }
-
-    /// Connects through the host's API server, which works wherever the host's kubeconfig does.
-    pub async fn open(&self) -> Result<Plane> {
-        let tunnel = self.running_server()?.connect().await;
-        let tunnel = tunnel.with_context(|| format!("plane {}", self.name)).or_exit(Exit::Management)?;
-        // For hooks.
-        let file = PrivateFile::new(&tunnel.kubeconfig)?;
-        Ok(Plane {
-            client: tunnel.client.clone(),
-            kubeconfig: Some(file.path()),
-            context: None,
-            connection: Some(Arc::new(Connection { plane: self.clone(), _tunnel: tunnel, _kubeconfig: file })),
-        })
     }
 }

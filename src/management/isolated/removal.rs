@@ -7,7 +7,7 @@ use super::{EMPTIED, Isolated, LABEL};
 use crate::{
     hosted::{self},
     inventory::{self, Until},
-    k8s::{Change, FINGERPRINT},
+    k8s::{Effect, FINGERPRINT},
     manifest::ObjectId,
     plan::{Deletion, Plan, Step},
 };
@@ -47,7 +47,7 @@ impl<'a> PlaneRemoval<'a> {
         plan.then(step.deleting(&self.server), async {
             if let Some(server) = &plane.server {
                 host.patch(&server.object.id(), &json!({"metadata": {"annotations": {EMPTIED: "true"}}})).await?;
-                host.delete_live(&server.object).await?;
+                inventory::prune_one(host, &server.object).await?;
             }
             hosted::release(host, &plane.server_id()).await
         });
@@ -56,7 +56,7 @@ impl<'a> PlaneRemoval<'a> {
             inventory::prune(host, &self.containers, Until::Gone).await?;
             // A namespace that stays for what others keep in it is no longer a plane.
             host.patch(&plane.namespace.id(), &json!({"metadata": {"labels": {LABEL: null}}})).await?;
-            Ok(Change::Made)
+            Ok(Effect::Changed)
         });
         plan
     }

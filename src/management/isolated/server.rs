@@ -11,7 +11,7 @@ use crate::{
     exit::Exit,
     hosted::{self, Reconciler, spec::Spec},
     inventory::Owner,
-    k8s::{Change, Client},
+    k8s::{Client, Effect},
     manifest::{Object, ObjectId},
     plan::{Plan, Step},
     repository::{Sources, programs::DEFAULT_VERSION},
@@ -39,7 +39,7 @@ pub struct PlaneCreation<'a> {
     pub plane: Isolated,
     is_new: bool,
     objects: Vec<Object>,
-    reconciler: Reconciler<'a>,
+    reconciler: Reconciler,
 }
 
 impl Settings {
@@ -114,7 +114,7 @@ impl<'a> PlaneCreation<'a> {
         let namespace = &self.plane.namespace;
         if self.is_new {
             plan.then(Step::new(STAGE, format!("Create {}", namespace.id())), async {
-                Ok(self.host.create(namespace).await.map(|_| Change::Made)?)
+                Ok(self.host.create(namespace).await.map(|_| Effect::Changed)?)
             });
         }
         let describe = Step::new(STAGE, "Describe the API server").details(self.objects.iter().map(Object::id));
@@ -126,12 +126,12 @@ impl<'a> PlaneCreation<'a> {
 
 impl Isolated {
     /// Lets a `ctl` that was given the plane's own kubeconfig see where it is.
-    pub async fn sign(&self, inside: &Client) -> Result<Change> {
+    pub async fn sign(&self, inside: &Client) -> Result<Effect> {
         let id = ObjectId::namespace("kube-system");
         if inside.get(&id).await?.is_some_and(|namespace| namespace.label(LABEL).is_some()) {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         inside.patch(&id, &json!({"metadata": {"labels": {LABEL: self.name}}})).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 }

@@ -6,24 +6,22 @@ mod pod;
 mod required;
 mod stored;
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
 
 use self::controller::Controller;
 pub use self::{required::RequiredProviders, stored::EmbeddedProviders};
-use super::{
-    Embedded, OpenFor,
-    wiring::{self, Address},
-};
+use super::wiring::{self, Address};
 use crate::{
     config::platform::Platform,
     controlplane::LOOPBACK,
+    inventory,
     k8s::{self, Access, Client, Query},
     manifest::{ADMISSION_GROUP, Object, WEBHOOK_KINDS, status::Readiness},
     pki::{Authority, KeyType, Subject},
-    process::{Restart, ensure_free},
+    process::{Restart, Supervisor, ensure_free},
     providers::{PROVIDER_LABEL, inventory::ProviderList, service_operator, watched},
 };
 
@@ -34,24 +32,25 @@ const HEALTH_PAUSE: Duration = Duration::from_millis(100);
 /// Ports and certificates are new each time, so everything that points at a controller is written again.
 /// In a move, the target may be on this host too. A provider that cannot run twice then stays off, with its webhooks.
 pub async fn start(
-    plane: &mut Embedded,
+    supervisor: &mut Supervisor,
+    folder: &Path,
     releases: &EmbeddedProviders,
     client: &Client,
-    purpose: OpenFor,
+    is_moving: bool,
 ) -> Result<()> {
     let authority = Authority::generate("webhook-ca", KeyType::Ecdsa)?;
     let identity = authority.issue(Subject::server("webhook", &[LOOPBACK.into(), "localhost".into()]))?;
     let mut objects = Vec::new();
     let mut controllers = Vec::new();
     let prepared = try_join_all(releases.providers.iter().map(async |provider| {
-        let prepare = |deployment| Controller::prepare(provider, deployment, &plane.folder, &identity, &authority);
+        let prepare = |deployment| Controller::prepare(provider, deployment, folder, &identity, &authority);
         try_join_all(provider.deployments().map(prepare)).await.with_context(|| provider.components.entry.name.clone())
     }));
     for (provider, own) in releases.providers.iter().zip(prepared.await?) {
         let entry = &provider.components.entry;
         let release = &provider.components.objects;
         let fixed_ports = Platform::load(&entry.provider_name)?.fixed_ports;
-        let is_off = purpose == OpenFor::Moving && !fixed_ports.is_empty();
+        let is_off = is_moving && !fixed_ports.is_empty();
         if !is_off {
             for port in fixed_ports.iter() {
                 ensure_free(*port).with_context(|| {
@@ -90,7 +89,7 @@ pub async fn start(
     let health: Vec<_> =
         controllers.iter().map(|controller| (controller.server.name.clone(), controller.health.clone())).collect();
     for controller in controllers {
-        plane.supervisor.start(controller.server, Restart::OnceSettled)?;
+        supervisor.start(controller.server, Restart::OnceSettled)?;
     }
     let entries = Vec::from_iter(releases.providers.iter().map(|provider| provider.components.entry.to_object()));
     tokio::try_join!(
@@ -107,7 +106,7 @@ pub async fn remove_stale_webhooks(client: &Client, wanted: &[Object]) -> Result
     for stale in
         client.snapshot(&queries).await?.all().filter(|live| !wanted.iter().any(|object| object.id() == live.id()))
     {
-        client.delete_live(stale).await?;
+        inventory::prune_one(client, stale).await?;
     }
     Ok(())
 }

@@ -19,6 +19,7 @@ use crate::{
     },
     exit::{Exit, OrExit},
     files,
+    management::assets::PROVIDERS as FILE,
     manifest::Object,
     process::os,
     providers::{
@@ -35,7 +36,6 @@ use crate::{
 };
 
 const FORMAT_VERSION: u64 = 1;
-const FILE: &str = "providers.json";
 /// The last set of providers that did start, for as long as a newer one has not.
 const PROVEN: &str = "providers.proven.json";
 const RELEASES: &str = "releases";

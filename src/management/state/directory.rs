@@ -13,7 +13,7 @@ use crate::{
     files,
     management::{
         EmbeddedProviders, PlaneKind,
-        assets::{self, Assets, Metadata},
+        assets::{self, Assets, Metadata, SEED},
         background::BackgroundPlane,
     },
     storage::archive::{self, Entries},
@@ -21,8 +21,6 @@ use crate::{
 
 pub const FILES: &str = "files/";
 pub const KEYS: &str = "etcd/";
-/// In the plane's folder, what its etcd is to start with.
-pub const SEED: &str = "etcd-seed.tar.gz";
 const AT_ONCE: usize = 32;
 
 pub fn metadata_in(entries: &Entries) -> Result<Metadata> {

@@ -17,7 +17,7 @@ use std::{
 use anyhow::{Context, Result};
 use tokio::{sync::Mutex, task::JoinSet};
 
-pub(super) use self::directory::{SEED, load_seed};
+pub(super) use self::directory::load_seed;
 use self::{
     directory::{FILES, KEYS},
     versions::{Expected, Writer},

@@ -80,12 +80,6 @@ pub fn is_outdated(machine: &Object) -> bool {
     machine.annotation(REVISION).is_some_and(|wanted| wanted != LocalStatus::of(machine).revision.unwrap_or_default())
 }
 
-/// A local control plane is only processes.
-pub fn never_has_node(machine: &Object) -> bool {
-    let is_local = capi::Machine::of(machine).spec.infrastructure_ref.kind == LOCAL_MACHINE;
-    is_local && machine.label(capi::CONTROL_PLANE).is_some()
-}
-
 pub fn ca_secret(cluster: &Object) -> ObjectId {
     ObjectId::secret(cluster.namespace(), &format!("{}-ca", cluster.name()))
 }

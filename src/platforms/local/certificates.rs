@@ -8,15 +8,21 @@ use std::{
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{layout::Layout, until_running, workers::node};
+use super::{layout::Layout, runner::until_running, workers::node};
 use crate::{
-    certificates::{self, KUBECONFIG, Renew, TLS_CRT},
-    config::install::visible_entries,
-    controlplane::certificates::{CLUSTER_CA, SERVICE_ACCOUNTS},
+    certificates::{self, KUBECONFIG, Renew, Status, TLS_CRT},
+    config::install::{Wait, visible_entries},
+    controlplane::{
+        ControlPlane, Limited,
+        certificates::{CLUSTER_CA, SERVICE_ACCOUNTS},
+    },
+    exit::Exit,
     files,
-    k8s::{self, Change, Client},
-    manifest::{kubeconfig, status::Readiness},
+    k8s::{self, Client, Effect},
+    manifest::{ObjectId, kubeconfig, status::Readiness},
     pki,
+    plan::{Plan, Step, Target},
+    platforms::ClusterContext,
     process::Detached,
 };
 
@@ -43,37 +49,53 @@ fn leaves(folder: &Path) -> Result<Vec<(PathBuf, String)>> {
     paths.into_iter().filter(|path| path.is_file()).map(read).collect()
 }
 
-pub struct Files {
+/// A control plane of processes on this host.
+pub struct Processes {
+    client: Client,
+    cluster: ObjectId,
     folder: PathBuf,
     layout: Option<Layout>,
     leaves: Vec<(PathBuf, String)>,
 }
 
-impl Files {
-    pub fn read(folder: PathBuf) -> Result<Self> {
-        Ok(Self { layout: Layout::read(&folder)?, leaves: leaves(&folder)?, folder })
-    }
-
-    /// Each certificate's name, and its end.
-    pub fn expiries(&self) -> Vec<(String, Option<Timestamp>)> {
+impl ControlPlane for Processes {
+    fn certificates(&self) -> Vec<Status> {
+        let provider = format!("local/{}", self.cluster.name);
+        let status =
+            |name: &str, certificate| Status::new(&provider, &self.cluster.namespace, name, pki::expiry(certificate));
         let mut all = Vec::new();
         if let Some(layout) = &self.layout {
-            all.push(("etcd-ca".into(), pki::expiry(&layout.etcd_authority.certificate)));
-            all.push(("front-proxy-ca".into(), pki::expiry(&layout.front_proxy_authority.certificate)));
+            all.push(status("etcd-ca", &layout.etcd_authority.certificate));
+            all.push(status("front-proxy-ca", &layout.front_proxy_authority.certificate));
         }
         for (path, certificate) in &self.leaves {
             let name = path.strip_prefix(self.folder.join("machines")).unwrap_or(path);
-            all.push((name.display().to_string(), pki::expiry(certificate)));
+            all.push(status(&name.display().to_string(), certificate));
         }
         all
     }
 
-    pub fn are_to_be_renewed(&self, renew: Renew) -> bool {
-        self.leaves.iter().any(|(_, it)| renew == Renew::Now || certificates::is_due(it, Timestamp::now()))
+    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, limited: Limited<'_>) {
+        if self.leaves.iter().any(|(_, it)| renew == Renew::Now || certificates::is_due(it, Timestamp::now())) {
+            let step = Step::new(stage, "Restart the machines with new certificates").fails_as(Exit::Machine);
+            plan.then(limited(step.on(Target::Host), Wait::Machines), self.renew());
+        }
+    }
+}
+
+impl Processes {
+    pub fn read(cluster: &ClusterContext<'_>, folder: PathBuf) -> Result<Self> {
+        Ok(Self {
+            client: cluster.client.clone(),
+            cluster: cluster.id.clone(),
+            layout: Layout::read(&folder)?,
+            leaves: leaves(&folder)?,
+            folder,
+        })
     }
 
     /// Stops every machine, and waits until the controllers have started it again. Those must be running.
-    pub async fn renew(&self, client: &Client) -> Result<Change> {
+    async fn renew(&self) -> Result<Effect> {
         let before = leaves(&self.folder)?;
         for machine in entries_of(&self.folder.join("machines"))? {
             if machine.join(node::KUBE_PROXY_KUBECONFIG).exists() {
@@ -88,6 +110,6 @@ impl Files {
             Ok(Readiness::unless(&old))
         })
         .await?;
-        until_running(client).await.map(|()| Change::Made)
+        until_running(&self.client).await.map(|()| Effect::Changed)
     }
 }

@@ -8,7 +8,7 @@ use super::{
     controllers::Controllers,
 };
 use crate::{
-    capi,
+    capi, inventory,
     k8s::Snapshot,
     manifest::{Object, status},
     platforms::controller::condition,
@@ -53,7 +53,7 @@ impl Controllers {
                 return self.writer.remove_finalizer(object).await;
             }
             for doomed in next.iter().filter(|doomed| !doomed.is_deleting()) {
-                self.client.delete_live(doomed).await?;
+                inventory::prune_one(&self.client, doomed).await?;
             }
         } else if let Some(infrastructure) = infrastructure {
             self.writer.set_owner(infrastructure, object).await?;

@@ -5,20 +5,16 @@
 mod addresses;
 mod api;
 pub mod balancer;
-pub mod certificates;
+mod certificates;
 mod control_plane;
 mod controllers;
 mod core;
 mod infrastructure;
 mod layout;
-pub mod recovery;
+mod platform;
+mod recovery;
 mod runner;
-pub mod template;
+mod template;
 pub mod workers;
 
-pub use self::{
-    api::{is_outdated, never_has_node},
-    controllers::Controllers,
-    infrastructure::{remove, stop},
-    runner::{start, until_running},
-};
+pub use self::{infrastructure::remove, platform::Local};

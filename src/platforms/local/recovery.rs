@@ -1,6 +1,9 @@
 //! A local cluster's etcd: how its members are, a snapshot of it, and putting each member back to one.
 
-use std::{path::Path, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use futures::future::join_all;
@@ -8,12 +11,17 @@ use tempfile::TempPath;
 
 use super::{infrastructure::stop, layout::Layout};
 use crate::{
-    controlplane::{LOOPBACK, Ports, connect_to_etcd},
+    controlplane::{LOOPBACK, Ports, Recovery, connect_to_etcd},
+    etcd,
     etcd::{Etcd, MemberState},
     files,
+    health::Health,
+    k8s::Effect,
     pki::Authority,
+    plan::{Deletion, Plan, Step, Target},
     process::Invocation,
     report,
+    repository::programs::{ProgramSources, Programs},
 };
 
 const ANSWER_LIMIT: Duration = Duration::from_secs(3);
@@ -26,7 +34,37 @@ pub async fn snapshot(folder: &Path) -> Result<TempPath> {
     snapshot.context("its etcd does not answer; `ctl provision` or `ctl wake` starts it")
 }
 
-pub async fn member_states(folder: &Path) -> Result<Vec<(String, MemberState)>> {
+pub struct LocalRecovery<'a> {
+    pub folder: PathBuf,
+    pub programs: Programs,
+    pub snapshot: &'a Path,
+}
+
+#[async_trait::async_trait(?Send)]
+impl Recovery for LocalRecovery<'_> {
+    async fn quorum(&self) -> Result<Health> {
+        etcd::quorum(async || member_states(&self.folder).await).await
+    }
+
+    fn other_remedy(&self) -> &'static str {
+        "`ctl provision` starts what is stopped"
+    }
+
+    fn plan<'p>(&'p self, stage: &str, data: &Deletion, sources: &'p ProgramSources) -> Plan<'p> {
+        let mut plan = Plan::default();
+        plan.then(Step::new(stage, "Restore each member of etcd").on(Target::Host).deleting([data]), async {
+            let etcdutl = self.programs.etcdutl(sources).await?;
+            restore(&self.folder, self.snapshot, &etcdutl).await.map(|()| Effect::Changed)
+        });
+        plan
+    }
+
+    fn verdict(&self, cluster: &str) -> String {
+        format!("Cluster {cluster} is back.")
+    }
+}
+
+async fn member_states(folder: &Path) -> Result<Vec<(String, MemberState)>> {
     let layout = Layout::require(folder)?;
     let authority = Authority::load(layout.etcd_authority.clone())?;
     let look = async |(name, ports): (&String, &Ports)| {
@@ -46,7 +84,7 @@ pub async fn member_states(folder: &Path) -> Result<Vec<(String, MemberState)>> 
 }
 
 /// It stops every process, so that none keeps a cache. Each member's old data stays beside the new.
-pub async fn restore(folder: &Path, snapshot: &Path, etcdutl: &Path) -> Result<()> {
+async fn restore(folder: &Path, snapshot: &Path, etcdutl: &Path) -> Result<()> {
     let layout = Layout::require(folder)?;
     let stamp = jiff::Timestamp::now().as_millisecond();
     let peer = |port: u16| format!("https://{LOOPBACK}:{port}");

@@ -8,9 +8,9 @@ use crate::{
         DEFAULT_POOL, InstallConfig,
         ssh::{CONTROL_PLANE_POOL, Host},
     },
-    k8s::{Client, Query},
+    k8s::Client,
     manifest::{Object, ObjectId},
-    platforms::{INFRASTRUCTURE_GROUP, POOL},
+    platforms::{POOL, infrastructure::members},
 };
 
 pub const SSH_CLUSTER: &str = "SSHCluster";
@@ -45,11 +45,6 @@ pub fn pool_of<'a>(machine: &'a Object, cluster: &ObjectId) -> &'a str {
     let of_deployment = deployment.map(|name| name.strip_prefix(&format!("{}-", cluster.name)).unwrap_or(name));
     let of_control_plane = machine.label(capi::CONTROL_PLANE).map(|_| CONTROL_PLANE_POOL);
     of_control_plane.or(machine.label(POOL)).or(of_deployment).unwrap_or(DEFAULT_POOL)
-}
-
-/// A cluster's objects of one of our kinds. Core gives them its label.
-pub fn members(cluster: &ObjectId, kind: &str) -> Query {
-    Query::all(INFRASTRUCTURE_GROUP, kind).within(&cluster.namespace).labelled(capi::CLUSTER_NAME, &cluster.name)
 }
 
 /// The hosts that the cluster's machines have taken, each with the file's login if that lists it.

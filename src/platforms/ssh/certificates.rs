@@ -1,16 +1,66 @@
 //! The certificates that kubeadm has issued on a control plane host. They are renewed where they are.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 use futures::future::try_join_all;
-use jiff::Timestamp;
 
-use super::{Surveyed, checks::Certificates, host::Claimed, script::Script};
+use super::{
+    checks::Certificates,
+    host::Claimed,
+    script::Script,
+    survey::{Survey, Surveyed},
+};
 use crate::{
     certificates::{Renew, Status},
+    config::install::Wait,
+    controlplane::{ControlPlane, Limited, kubeadm::KubeadmMachine},
+    exit::Exit,
+    k8s::{Client, Effect},
     manifest::ObjectId,
+    plan::{Plan, Step, Target},
 };
 
 const JOB: &str = "renew";
+
+/// A kubeadm control plane on hosts that `ctl` can log in to.
+pub struct OnHosts {
+    pub client: Client,
+    pub cluster: ObjectId,
+    pub survey: Arc<Survey>,
+    pub machines: Vec<KubeadmMachine>,
+}
+
+impl ControlPlane for OnHosts {
+    /// A host that answers shows each of its certificates. For any other, its Machine speaks.
+    fn certificates(&self) -> Vec<Status> {
+        let mut all = Vec::new();
+        for machine in &self.machines {
+            match self.survey.hosts.iter().find(|host| runs_on(machine, host) && host.is_intact()) {
+                Some(host) => all.extend(statuses(host, &self.cluster)),
+                None => all.push(machine.status(&self.cluster)),
+            }
+        }
+        all
+    }
+
+    fn unreachable(&self) -> Vec<String> {
+        self.survey.hosts.iter().filter_map(|it| Some(format!("host {}: {}", it.host, it.obstacle()?))).collect()
+    }
+
+    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, when: Renew, stage: &str, limited: Limited<'_>) {
+        let hosts = Vec::from_iter(self.survey.hosts.iter().filter(|host| are_to_be_renewed(host, when)));
+        if !hosts.is_empty() {
+            let step = Step::new(stage, "Renew the certificates on the hosts").fails_as(Exit::Machine);
+            let step = step.on(Target::Host).details(hosts.iter().map(|it| &it.host));
+            plan.then(limited(step, Wait::Machines), async { renew(self, hosts).await.map(|()| Effect::Changed) });
+        }
+    }
+}
+
+fn runs_on(machine: &KubeadmMachine, host: &Surveyed) -> bool {
+    host.machine.as_ref().is_some_and(|it| it.name() == machine.object.text("/spec/infrastructureRef/name"))
+}
 
 fn found_on(host: &Surveyed) -> Option<&Certificates> {
     let facts = host.facts.as_ref().ok()?;
@@ -20,7 +70,7 @@ fn found_on(host: &Surveyed) -> Option<&Certificates> {
     Some(&facts.certificates)
 }
 
-pub fn statuses(host: &Surveyed, cluster: &ObjectId) -> Vec<Status> {
+fn statuses(host: &Surveyed, cluster: &ObjectId) -> Vec<Status> {
     let provider = format!("kubeadm/{}", cluster.name);
     let namespace = &cluster.namespace;
     let Some(found) = found_on(host).filter(|found| !found.expiries.is_empty()) else {
@@ -36,23 +86,25 @@ fn first_to_end(found: &Certificates) -> Option<Status> {
 }
 
 /// Also if an earlier run has left that unfinished.
-pub fn are_to_be_renewed(host: &Surveyed, renew: Renew) -> bool {
+fn are_to_be_renewed(host: &Surveyed, renew: Renew) -> bool {
     let Some((found, first)) = found_on(host).and_then(|found| Some((found, first_to_end(found)?))) else {
         return false;
     };
     renew == Renew::Now || found.is_renewing || first.due
 }
 
-/// One host at a time, so that the API stays up. `note` is told when a host's new certificates end.
-pub async fn renew(mut hosts: Vec<&Surveyed>, note: impl AsyncFn(&Surveyed, Timestamp) -> Result<()>) -> Result<()> {
+/// One host at a time, so that the API stays up.
+async fn renew(control_plane: &OnHosts, mut hosts: Vec<&Surveyed>) -> Result<()> {
     let renew = async |host: &Surveyed| {
         let claim = host.claim()?;
         let work = async {
             let claimed = Claimed::open(&claim).await?;
             claimed.run_once(JOB, &Script::of(&["renew_certificates"]), &[]).await?;
             let first = first_to_end(&Certificates::read(&claimed.call(&["certificates"]).await?));
-            if let Some(expiry) = first.as_ref().and_then(|first| first.expires) {
-                note(host, expiry).await?;
+            if let Some(expiry) = first.as_ref().and_then(|first| first.expires)
+                && let Some(machine) = control_plane.machines.iter().find(|machine| runs_on(machine, host))
+            {
+                machine.note_expiry(&control_plane.client, expiry).await?;
             }
             claimed.call(&["forget", JOB]).await?;
             let first = first.context("it has none")?;

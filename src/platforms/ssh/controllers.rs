@@ -1,6 +1,11 @@
 //! The infrastructure provider: gives each SSHMachine a host, bootstraps that, and releases it in the end.
 
-use std::{collections::BTreeMap, path::PathBuf, sync::Mutex, time::Duration};
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
@@ -26,7 +31,10 @@ use crate::{
         Object, ObjectId,
         status::{self, Readiness},
     },
-    platforms::controller::{self, Controller, Intent, Writer, condition, owner},
+    platforms::{
+        controller::{self, Controller, Intent, Writer, condition, owner},
+        infrastructure::members,
+    },
     process::ssh::Unreachable,
     report::{self, locked},
     repository::programs::{OF_A_HOST, PackageName, ProgramSources},
@@ -43,11 +51,11 @@ pub struct Settings {
 }
 
 pub struct Controllers {
-    writer: Writer,
-    cluster: ObjectId,
+    pub writer: Writer,
+    pub cluster: ObjectId,
     settings: Settings,
     /// No other host is contacted, whatever an object says.
-    pub survey: Survey,
+    pub survey: Arc<Survey>,
     /// By host, the name of its SSHMachine. It is ahead of the objects, so that no two take one host.
     taken: Mutex<BTreeMap<String, String>>,
     /// By name, the SSHMachines whose bootstrap has failed in an earlier run.
@@ -101,7 +109,7 @@ impl Controllers {
         let taken = Mutex::new(taken.collect());
         let failed = survey.hosts.iter().filter(|it| it.has_failed()).filter_map(|it| it.machine.as_ref());
         let failed = Mutex::new(failed.map(|machine| (machine.name().into(), Remedy::Replace)).collect());
-        Self { writer, cluster, settings, survey, taken, failed, failure: SetOnce::new() }
+        Self { writer, cluster, settings, survey: survey.into(), taken, failed, failure: SetOnce::new() }
     }
 
     /// Lets an SSHMachine whose bootstrap has failed start over on its host.
@@ -116,19 +124,15 @@ impl Controllers {
         let reconcile = async {
             // A watch that began before its CRD existed would be slow to notice that.
             k8s::poll(Duration::from_millis(200), || async {
-                let found = client.list(&api::members(cluster, SSH_CLUSTER)).await?;
+                let found = client.list(&members(cluster, SSH_CLUSTER)).await?;
                 Ok(if found.is_empty() { Readiness::Pending(String::new()) } else { Readiness::Ready(()) })
             })
             .await?;
             let machines = Query::all(capi::GROUP, "Machine")
                 .within(&cluster.namespace)
                 .labelled(capi::CLUSTER_NAME, &cluster.name);
-            let queries = vec![
-                Query::one(cluster),
-                machines,
-                api::members(cluster, SSH_CLUSTER),
-                api::members(cluster, SSH_MACHINE),
-            ];
+            let queries =
+                vec![Query::one(cluster), machines, members(cluster, SSH_CLUSTER), members(cluster, SSH_MACHINE)];
             controller::run(self, client, queries, &[SSH_CLUSTER, SSH_MACHINE]).await
         };
         tokio::select! {

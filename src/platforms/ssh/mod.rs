@@ -2,20 +2,21 @@
 //!
 //! Its controller runs inside `ctl`, against any plane, and upstream's core and kubeadm providers do the rest.
 
-pub mod api;
-pub mod certificates;
+mod api;
+mod certificates;
 mod checks;
 mod cloud_config;
 mod controllers;
+mod edits;
 mod host;
+mod in_place;
+mod in_use;
+mod platform;
 mod programs;
-pub mod recovery;
+mod recovery;
+mod recovery_jobs;
 mod script;
 mod survey;
-pub mod template;
+mod template;
 
-pub use self::{
-    controllers::{Controllers, Settings},
-    host::logs,
-    survey::{Survey, Surveyed},
-};
+pub use self::platform::Ssh;

@@ -1,129 +1,199 @@
-//! What a restore of etcd does on the control plane hosts. Its jobs go on if `ctl` is killed, and none runs twice.
+//! Bringing back a cluster on platform `ssh` from a snapshot: one host becomes a new etcd, and the others leave.
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
 use anyhow::{Context, Result};
-use futures::future::join_all;
+use futures::future::try_join_all;
+use serde_json::json;
 
-use super::{
-    Survey, Surveyed,
-    api::is_bootstrapped,
-    host::Claimed,
-    programs,
-    script::{Answer, Script},
-};
+use super::{controllers::Controllers, recovery_jobs as jobs, survey::Surveyed};
 use crate::{
-    etcd::MemberState,
-    repository::programs::{Package, PackageName, ProgramSources},
-    version::Version,
+    capi,
+    config::install::{
+        Wait,
+        ssh::{CONTROL_PLANE_POOL, Host},
+    },
+    controlplane::Recovery,
+    etcd,
+    exit::Exit,
+    files,
+    health::Health,
+    inventory::{self, Until},
+    k8s::{self, Client, Effect, Query},
+    manifest::{Object, ObjectId, status::Readiness},
+    plan::{Deletion, Plan, Step, Target},
+    platforms::RecoveryInput,
+    report,
+    repository::programs::ProgramSources,
 };
 
-/// To forget it is to forget both jobs.
-const RESTORE: &str = "restore";
-const UNPACK: &str = "restore.unpack";
-const SWITCH: &str = "restore.switch";
-/// For an etcd before 3.6, whose data a later etcdutl need not suit.
-const OLDER_ETCDUTL: Version = Version::new(3, 5, 21);
+const LEAVES: &str = "etcd starts anew without it";
+const NODE_OF: &str = "cluster.x-k8s.io/machine";
 
-/// How far an earlier restore has come on a host.
-pub struct Progress {
-    /// Whether it was begun there, with the same scope.
-    pub has_begun: bool,
-    /// Whether it has stopped the host's control plane, after which it can only be finished.
-    pub has_stopped: bool,
-}
-
-/// Of each control plane host that has joined, with its name.
-pub async fn member_states(survey: &Survey) -> Vec<(String, MemberState)> {
-    let has_joined =
-        |host: &&Surveyed| host.is_of_control_plane() && host.machine.as_ref().is_some_and(is_bootstrapped);
-    let look = async |host: &Surveyed| (format!("host {}", host.host), member_state(host).await);
-    join_all(survey.hosts.iter().filter(has_joined).map(look)).await
-}
-
-async fn member_state(surveyed: &Surveyed) -> MemberState {
-    match &surveyed.facts {
-        _ if surveyed.is_intact() => {}
-        Ok(facts) if facts.claim.is_none() => return MemberState::Wiped,
-        // One with another mark may be a newer member, which we cannot ask.
-        _ => return MemberState::Unreachable,
-    }
-    match surveyed.call(&["etcd_state"]).await.as_ref().map(|answer| answer.text("etcd")) {
-        Ok("has-leader") => MemberState::HasLeader,
-        Ok("has-no-leader") => MemberState::HasNoLeader,
-        Ok("stopped") => MemberState::Stopped,
-        Ok("wiped") => MemberState::Wiped,
-        _ => MemberState::Unreachable,
-    }
-}
-
-pub async fn begin(surveyed: &Surveyed, scope: &[String]) -> Result<()> {
-    let words = Vec::from_iter(["begin_restore"].into_iter().chain(scope.iter().map(String::as_str)));
-    surveyed.call(&words).await.map(drop)
-}
-
-pub async fn progress(surveyed: &Surveyed, scope: &[String]) -> Result<Progress> {
-    let answer = surveyed.call(&["restore_progress"]).await?;
-    Ok(Progress {
-        has_begun: scope.iter().all(|word| answer.all("scope").any(|noted| noted == word)),
-        has_stopped: answer.text("stopped") == "true",
-    })
-}
-
-/// The release of etcdutl that a host needs, if its etcd image has no program that restores.
-fn lacking_etcdutl(tools: &Answer, architecture: &str) -> Option<Package> {
-    if !tools.text("tool").is_empty() {
-        return None;
-    }
-    let usual = Package::new(PackageName::Etcdutl, &OLDER_ETCDUTL).built_for(architecture);
-    let is_older = Version::of_image(tools.text("image")).is_some_and(|etcd| etcd.series() < usual.version.series());
-    Some(if is_older { Package { version: OLDER_ETCDUTL, ..usual } } else { usual })
-}
-
-/// `sha256` is that of the snapshot.
-pub async fn unpack(
-    surveyed: &Surveyed,
-    snapshot: &Path,
-    sha256: &str,
+pub struct HostRecovery<'a> {
+    management: Client,
+    workload: &'a Client,
+    controllers: Controllers,
+    /// The file's hosts.
+    listed: Vec<Host>,
+    /// The host that becomes the new etcd.
+    survivor: Host,
+    /// The other control plane hosts that answer.
+    stopping: Vec<Host>,
+    /// The Machines of all others.
+    machines: Vec<Deletion>,
+    snapshot: &'a Path,
     created: jiff::Timestamp,
-    sources: &ProgramSources,
-) -> Result<()> {
-    let tools = surveyed.call(&["restore_tools"]).await?;
-    let brought = match lacking_etcdutl(&tools, surveyed.architecture()?) {
-        Some(package) => programs::of_package(&package, sources).await?.pop(),
-        None => None,
-    };
-    // Past any revision that a watcher has seen since, also after an earlier restore, so that none keeps its cache.
-    let bump = 1_000_000_000 + jiff::Timestamp::now().duration_since(created).as_millis().max(0);
-    let tool = brought.as_ref().map_or(tools.text("tool"), |program| &program.sha256);
-    let script = Script::of(&["unpack_snapshot", sha256, &bump.to_string(), tool]);
-    let uploads = Vec::from_iter(brought.iter().map(|program| program.source.as_path()).chain([snapshot]));
-    run_once(surveyed, UNPACK, &script, &uploads).await
+    sha256: String,
+    /// What tells this restore from an earlier one: the snapshot's checksum, and the UIDs of all members' machines.
+    scope: Vec<String>,
+    /// Whether an earlier run has stopped a control plane for it.
+    is_unfinished: bool,
 }
 
-async fn run_once(surveyed: &Surveyed, name: &str, script: &Script, uploads: &[&Path]) -> Result<()> {
-    let claim = surveyed.claim()?;
-    let run = async { Claimed::open(&claim).await?.run_once(name, script, uploads).await };
-    run.await.with_context(|| format!("host {}: the restore failed", claim.host))
+fn machine_of(host: &Surveyed) -> Option<Deletion> {
+    let ssh_machine = host.machine.as_ref()?;
+    let owner = ssh_machine.owners().find(|owner| owner.kind == "Machine")?;
+    let id = ObjectId::new(capi::GROUP, "Machine", ssh_machine.namespace(), &owner.name);
+    Some(Deletion { uid: Some(owner.uid), ..Deletion::named(&id, LEAVES).noting("with its Node") })
 }
 
-pub async fn stop_control_plane(surveyed: &Surveyed) -> Result<()> {
-    surveyed.call(&["stop_control_plane"]).await.map(drop)
+impl<'a> HostRecovery<'a> {
+    pub async fn prepare(controllers: Controllers, listed: Vec<Host>, input: RecoveryInput<'a>) -> Result<Self> {
+        let RecoveryInput { workload, snapshot, created, .. } = input;
+        let members = Vec::from_iter(controllers.survey.hosts.iter().filter(|host| host.is_of_control_plane()));
+        let mut stopping = Vec::from_iter(members.iter().copied().filter(|host| host.is_intact()));
+        let uids = members.iter().filter_map(|host| machine_of(host)?.uid);
+        let sha256 = files::sha256_of_file(snapshot).await?;
+        let scope = Vec::from_iter(uids.chain([sha256.clone()]));
+        let progress = try_join_all(stopping.iter().map(|host| jobs::progress(host, &scope))).await?;
+        let begun_on = progress.iter().position(|progress| progress.has_begun);
+        if stopping.is_empty() {
+            let reason = |it: &&Surveyed| {
+                format!("{}: {}", it.host, it.obstacle().unwrap_or("it no longer is that machine".into()))
+            };
+            let reasons = Vec::from_iter(members.iter().map(reason)).join("\n  ");
+            return Err(Exit::Infrastructure
+                .error(format!("nothing was restored, as no control plane host is left:\n  {reasons}")));
+        }
+        let survivor = stopping.remove(begun_on.unwrap_or(0));
+        let others = members.iter().filter(|other| !other.host.is(&survivor.host));
+        let machines = others.filter_map(|other| machine_of(other)).collect();
+        Ok(Self {
+            management: controllers.writer.client.clone(),
+            workload,
+            listed,
+            survivor: survivor.host.clone(),
+            stopping: stopping.iter().map(|it| it.host.clone()).collect(),
+            controllers,
+            machines,
+            snapshot,
+            created,
+            sha256,
+            scope,
+            is_unfinished: begun_on.is_some() && progress.iter().any(|progress| progress.has_stopped),
+        })
+    }
+
+    fn survivor(&self) -> Result<&Surveyed> {
+        self.controllers.survey.hosts.iter().find(|it| it.host.is(&self.survivor)).context("no host is left")
+    }
+
+    fn stopping(&self) -> impl Iterator<Item = &Surveyed> {
+        self.controllers.survey.hosts.iter().filter(|it| self.stopping.iter().any(|host| host.is(&it.host)))
+    }
+
+    async fn until_answering(&self) -> Result<()> {
+        k8s::poll(Duration::from_secs(1), || async {
+            Ok(self
+                .workload
+                .probe("/readyz")
+                .await
+                .map_or_else(|error| Readiness::Pending(error.to_string()), Readiness::Ready))
+        })
+        .await
+    }
+
+    async fn remove_others(&self) -> Result<Effect> {
+        let machines = Vec::from_iter(self.machines.iter().filter_map(|deletion| deletion.object.as_ref()));
+        // First, since the controllers' own pods may be on them, and would not be replaced for minutes.
+        let is_leaving =
+            |node: &&Object| machines.iter().any(|machine| node.annotation(NODE_OF) == Some(&machine.name));
+        for node in self.workload.list(&Query::all("", "Node").metadata_only()).await?.iter().filter(is_leaving) {
+            inventory::prune_one(self.workload, node).await?;
+        }
+        let remove = async {
+            for machine in &machines {
+                let annotations = json!({"machine.cluster.x-k8s.io/exclude-node-draining": ""});
+                self.management.patch(machine, &json!({"metadata": {"annotations": annotations}})).await?;
+            }
+            inventory::prune(&self.management, &self.machines, Until::Gone).await
+        };
+        tokio::select! {
+            outcome = remove => drop(outcome?),
+            error = Box::pin(self.controllers.run()) => return Err(error),
+        }
+        let lost = self.controllers.survey.hosts.iter().filter(|host| host.obstacle().is_some());
+        for host in lost.filter(|host| machine_of(host).is_some_and(|machine| self.machines.contains(&machine))) {
+            report::warn(format!(
+                "wipe host {} before it is on the network again, or it may start a second control plane",
+                host.host
+            ));
+        }
+        jobs::finish(self.survivor()?).await.context("cannot note that the restore is finished")?;
+        Ok(Effect::Changed)
+    }
 }
 
-pub async fn switch_over(surveyed: &Surveyed) -> Result<()> {
-    run_once(surveyed, SWITCH, &Script::of(&["switch_to_snapshot"]), &[]).await
-}
+#[async_trait::async_trait(?Send)]
+impl Recovery for HostRecovery<'_> {
+    fn is_unfinished(&self) -> bool {
+        self.is_unfinished
+    }
 
-pub async fn finish(surveyed: &Surveyed) -> Result<()> {
-    surveyed.call(&["forget", RESTORE]).await.map(drop)
-}
+    async fn quorum(&self) -> Result<Health> {
+        let survey = &self.controllers.survey;
+        // A cluster that manages itself is known only from the backup, and may have got other members since.
+        let is_self_managed = self.management.server() == self.workload.server();
+        let is_new = |host: &&Host| host.pool == CONTROL_PLANE_POOL && !survey.hosts.iter().any(|it| it.host.is(host));
+        let newer = self.listed.iter().filter(|host| is_self_managed && is_new(host));
+        let newer = Vec::from_iter(newer.map(|host| (format!("host {host}"), etcd::MemberState::Unreachable)));
+        etcd::quorum(async || Ok([jobs::member_states(survey).await, newer.clone()].concat())).await
+    }
 
-#[cfg(test)]
-#[test]
-fn an_image_that_cannot_restore_gets_the_etcdutl_of_its_own_series() {
-    let lacking = |answer: &str| lacking_etcdutl(&Answer(answer.into()), "amd64").map(|package| package.to_string());
-    assert_eq!(lacking("image=registry.k8s.io/etcd:3.5.21-0\ntool=etcdctl"), None);
-    assert_eq!(lacking("image=registry.k8s.io/etcd:3.5.9-0").unwrap(), "etcdutl-v3.5.21-amd64");
-    assert_eq!(lacking("image=registry.k8s.io/etcd:3.6.4-0").unwrap(), "etcdutl-v3.6.5-amd64");
+    fn other_remedy(&self) -> &'static str {
+        "check its virtual IP or load balancer, and its hosts"
+    }
+
+    fn plan<'p>(&'p self, stage: &str, data: &Deletion, sources: &'p ProgramSources) -> Plan<'p> {
+        let step = |name: &str| {
+            Step::new(stage, name).limit(None, Wait::Machines.default_limit(), "--timeout").fails_as(Exit::Machine)
+        };
+        let mut plan = Plan::default();
+        // Nothing is stopped before the snapshot has proved usable.
+        plan.then(step(&format!("Unpack the snapshot on host {}", self.survivor)).on(Target::Host), async move {
+            if !self.is_unfinished {
+                jobs::begin(self.survivor()?, &self.scope).await?;
+            }
+            jobs::unpack(self.survivor()?, self.snapshot, &self.sha256, self.created, sources).await
+        });
+        if !self.stopping.is_empty() {
+            plan.then(step("Stop the control plane on the other hosts").on(Target::Host), async {
+                try_join_all(self.stopping().map(jobs::stop_control_plane)).await.map(|_| Effect::Changed)
+            });
+        }
+        let restore = step(&format!("Restore etcd on host {}", self.survivor)).on(Target::Host).deleting([data]);
+        plan.then(restore, async { jobs::switch_over(self.survivor()?).await });
+        plan.then(step("Wait for the cluster's API").on(Target::Workload), self.until_answering());
+        let resets = Vec::from_iter(self.stopping().filter_map(|host| host.deletion(LEAVES)));
+        let remove = step("Remove the other control plane machines").deleting(self.machines.iter().chain(&resets));
+        plan.then(remove, self.remove_others());
+        plan
+    }
+
+    fn verdict(&self, cluster: &str) -> String {
+        format!(
+            "Cluster {cluster} is back, on one control plane host. Replace the lost hosts in its file, and run `ctl provision`."
+        )
+    }
 }

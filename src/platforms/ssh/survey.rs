@@ -1,6 +1,6 @@
 //! Looks at all of a cluster's hosts at once, before any is changed.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use futures::{StreamExt, stream};
 
 use super::{
@@ -42,16 +42,7 @@ fn has_unknown_key(facts: &Result<Facts>) -> bool {
 }
 
 async fn look_at(host: &Host, settings: &Ssh) -> Result<Facts> {
-    let connection = Connection::open(host).await?;
-    host::facts(&connection, host, settings).await.map_err(|error| match error.to_string().lines().last() {
-        Some(said) if said.contains("sudo") => {
-            anyhow!(
-                "cannot become root ({}); allow sudo without a password, or log in as root",
-                said.trim_start_matches([' ', '|'])
-            )
-        }
-        _ => error,
-    })
+    host::facts(&Connection::open(host).await?, host, settings).await
 }
 
 impl Surveyed {

@@ -1,6 +1,7 @@
 //! Moving providers between releases in place. An upgrade and a rollback are the same plan with different objects.
 
 mod check;
+mod cluster;
 mod prepare;
 pub mod targets;
 mod variables;
@@ -20,7 +21,7 @@ use super::{
 use crate::{
     config::provider::ProviderType,
     inventory::{self, Until},
-    k8s::{Change, Client, Difference, crds_in_use},
+    k8s::{Client, Difference, Effect, crds_in_use},
     manifest::Object,
     plan::{Deletion, Plan, Step},
 };
@@ -86,7 +87,7 @@ impl Upgrade {
                 .deleting(&update.dropped);
             plan.add(step, async move {
                 self.apply(client, objects.iter().collect(), update).await?;
-                inventory::prune(client, &update.dropped, Until::Requested).await.map(|_| Change::Made)
+                inventory::prune(client, &update.dropped, Until::Requested).await.map(|_| Effect::Changed)
             })
         });
         let mut core_definitions = None;
@@ -137,7 +138,7 @@ impl Upgrade {
     }
 
     /// Every provider is marked before any is touched, so that a rerun or a rollback finds them all.
-    async fn save(&self, client: &Client) -> Result<Change> {
+    async fn save(&self, client: &Client) -> Result<Effect> {
         inventory::prune(client, &self.outdated, Until::Requested).await?;
         try_join_all(self.transitions.iter().map(|transition| async move {
             if let Some(previous) = &transition.previous {
@@ -148,10 +149,10 @@ impl Upgrade {
                 .await
         }))
         .await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 
-    async fn apply(&self, client: &Client, objects: Vec<&Object>, update: &Update) -> Result<Change> {
+    async fn apply(&self, client: &Client, objects: Vec<&Object>, update: &Update) -> Result<Effect> {
         client
             .in_order(objects, |object| async move {
                 if let Some(live) = self.installed.get(&object.id()) {
@@ -165,7 +166,7 @@ impl Upgrade {
                     }
                     None => {}
                 }
-                client.apply(object).await.map(|_| Change::Made)
+                client.apply(object).await.map(|_| Effect::Changed)
             })
             .await
     }
@@ -188,13 +189,13 @@ impl Upgrade {
 }
 
 impl Transition {
-    async fn finish(&self, client: &Client) -> Result<Change> {
+    async fn finish(&self, client: &Client) -> Result<Effect> {
         inventory::prune(client, &self.update.dropped, Until::Requested).await?;
         self.to.entry.record(client).await?;
         State { current: Some(self.to.settings()), pending: None, ..self.state.clone() }
             .write(client, &self.from)
             .await?;
         inventory::prune(client, self.restored.as_slice(), Until::Requested).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 }

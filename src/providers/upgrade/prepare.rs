@@ -1,12 +1,16 @@
 //! Fetches, renders and checks a whole upgrade or rollback. It writes nothing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use futures::future::{join_all, try_join_all};
 use serde::{Serialize, Serializer};
 
-use super::{Transition, Update, Upgrade, check, targets, variables};
+use super::{
+    Transition, Update, Upgrade, check,
+    cluster::{Cluster, SAVED_VERSION},
+    targets, variables,
+};
 use crate::{
     capi::{self, Contract},
     config::provider::{ProviderId, ProviderRequest, ProviderType},
@@ -15,18 +19,17 @@ use crate::{
     manifest::Object,
     providers::{
         cert_manager::{self, Found},
-        components::{Components, ComponentsInput},
-        contract, images,
+        components::Components,
+        images,
         installed::{Installed, drop_present},
-        inventory::{Entry, ProviderList},
-        select::{check_kinds_are_served, states},
+        inventory::Entry,
+        select::check_kinds_are_served,
         state::{Previous, Settings, State, Stored},
         upgrade::Deletion,
     },
     repository::{Release, Sources},
 };
 
-const SAVED_VERSION: &str = "ctl.cluster.x-k8s.io/version";
 const CONSEQUENCE: &str = "nothing was changed";
 
 const OUTDATED: &str = "it is the release that an earlier upgrade saved";
@@ -41,57 +44,6 @@ pub enum Goal {
     /// Each provider's newest release for this contract.
     Contract(Contract),
     Providers(Vec<ProviderRequest>),
-}
-
-pub struct Cluster {
-    inventory: ProviderList,
-    contract: Contract,
-    pub installed: Installed,
-    states: BTreeMap<ProviderId, State>,
-}
-
-impl Cluster {
-    async fn read(client: &Client) -> Result<Self> {
-        let (inventory, installed) = tokio::try_join!(ProviderList::read(client), Installed::read(client))?;
-        let stored = installed
-            .get(&crate::manifest::ObjectId::crd(capi::CLUSTER_CRD))
-            .and_then(|crd| crd.storage_version().parse().ok());
-        let contract = match stored {
-            Some(contract) => contract,
-            None => contract::required(client).await?,
-        };
-        let states = states(client, &inventory).await?.into_iter().map(|(entry, state)| (entry.id(), state)).collect();
-        Ok(Self { inventory, contract, installed, states })
-    }
-
-    fn state(&self, entry: &Entry) -> State {
-        self.states.get(&entry.id()).cloned().unwrap_or_default()
-    }
-
-    fn entry(&self, id: &ProviderId) -> Result<&Entry> {
-        self.inventory.sole_instance(id)?.context("it is not installed; `init` installs it")
-    }
-
-    fn has_previous(&self, entry: &Entry) -> bool {
-        self.installed.get(&Previous::id(entry)).is_some()
-    }
-
-    /// Whether it has finished an upgrade that others have not. Its saved release is then of another version.
-    fn has_arrived_early(&self, entry: &Entry) -> bool {
-        let saved = self.installed.get(&Previous::id(entry)).and_then(|secret| secret.annotation(SAVED_VERSION));
-        saved.is_some_and(|saved| saved != entry.version) && self.states.values().any(|state| state.pending.is_some())
-    }
-
-    pub fn recipe(&self, entry: &Entry, release: Release) -> ComponentsInput {
-        let state = self.state(entry);
-        ComponentsInput {
-            namespace: Some(entry.namespace.clone()),
-            saved: state.saved_variables(),
-            builtin_certificates: state.builtin_certificates,
-            keeps_text: state.keeps_text,
-            ..ComponentsInput::new(&entry.id(), release)
-        }
-    }
 }
 
 pub async fn prepare(client: &Client, goal: &Goal, sources: &Sources) -> Result<Upgrade> {

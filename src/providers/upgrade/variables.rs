@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::prepare::Cluster;
+use super::cluster::Cluster;
 use crate::{
     k8s::Client,
     manifest::Object,

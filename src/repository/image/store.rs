@@ -18,8 +18,10 @@ use crate::{
     report::{self, Event},
     repository::{
         bundle::archive::Archive,
-        registry::{Session, with_retries},
+        download::retry_policy,
+        registry::{Session, is_passing},
     },
+    retry::{retry, when},
 };
 
 pub const INDEX: &str = "index.json";
@@ -90,8 +92,10 @@ impl<'a> Store<'a> {
                 let Session { client, login, reference } = &**session;
                 let reference = digest.map_or(reference.clone(), |digest| reference.clone_with_digest(digest.into()));
                 // The client checks what it reads against the digest that it asked for.
-                with_retries(async || Ok(client.pull_manifest_raw(&reference, login, &MEDIA_TYPES).await?.0.into()))
-                    .await
+                retry(retry_policy(), when(is_passing), async || {
+                    Ok(client.pull_manifest_raw(&reference, login, &MEDIA_TYPES).await?.0.into())
+                })
+                .await
             }
             Self::Layout(archive, own) => {
                 let digest = digest.unwrap_or(own);
@@ -132,7 +136,10 @@ impl<'a> Store<'a> {
         let size = u64::try_from(blob.size).unwrap_or(u64::MAX);
         ensure!(size <= LARGEST_BLOB, "{} is larger than the limit of {} MiB", blob.digest, LARGEST_BLOB >> 20);
         let archive = match self {
-            Self::Registry(session) => return with_retries(async || download(session, blob, size, path).await).await,
+            Self::Registry(session) => {
+                return retry(retry_policy(), when(is_passing), async || download(session, blob, size, path).await)
+                    .await;
+            }
             Self::Layout(archive, _) => archive,
         };
         let file = fs_err::File::create(path)?;

@@ -20,8 +20,10 @@ use crate::{
     repository::{
         Sources,
         bundle::archive::Content,
-        registry::{Session, with_retries},
+        download::retry_policy,
+        registry::{Session, is_passing},
     },
+    retry::{retry, when},
 };
 
 /// Images for some architectures. Their blobs wait in a scratch folder until the archive is written.
@@ -173,12 +175,14 @@ impl Sources {
             let suffix = architecture.as_ref().map(|name| format!("-{name}")).unwrap_or_default();
             let tag = format!("{}{suffix}", reference.tag().unwrap_or("latest"));
             let part = Reference::with_tag(reference.registry().into(), reference.repository().into(), tag);
-            with_retries(async || push_one(&session, &store, manifest, &part).await).await?;
+            retry(retry_policy(), when(is_passing), async || push_one(&session, &store, manifest, &part).await).await?;
         }
         if manifests.iter().all(|(_, manifest)| manifest.raw != whole) {
             let media_type = http::HeaderValue::from_static(OCI_IMAGE_INDEX_MEDIA_TYPE);
-            with_retries(async || Ok(client.push_manifest_raw(reference, whole.clone(), media_type.clone()).await?))
-                .await?;
+            retry(retry_policy(), when(is_passing), async || {
+                Ok(client.push_manifest_raw(reference, whole.clone(), media_type.clone()).await?)
+            })
+            .await?;
         }
         Ok(true)
     }

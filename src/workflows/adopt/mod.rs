@@ -1,6 +1,7 @@
 //! `adopt`: an install-config for a cluster that another tool made, and a record that owns its objects.
 
 mod export;
+pub mod run;
 
 use std::path::{Path, PathBuf};
 
@@ -10,12 +11,12 @@ use serde_json::{Value, json};
 use self::export::Export;
 use crate::{
     capi,
-    cluster::{ClusterRecord, members},
+    cluster::ClusterRecord,
     config::provider::{ProviderId, ProviderType},
     exit::Exit,
     files, hosted,
     inventory::PROVIDER_LABEL,
-    k8s::{Change, Client, Query},
+    k8s::{Client, Effect, Query, members},
     manifest::{Object, ObjectId, references},
     plan::{Plan, Step, Target},
     yaml,
@@ -165,7 +166,7 @@ impl Adoption {
         plan
     }
 
-    async fn take_over(&self) -> Result<Change> {
+    async fn take_over(&self) -> Result<Effect> {
         let client = self.record.client();
         let record = &self.record;
         // A template that another cluster uses too is only borrowed.
@@ -173,7 +174,7 @@ impl Adoption {
             |live: &&Object| live.owners().all(|owner| owner.kind != "Cluster" || owner.name == record.cluster.name);
         let own = Vec::from_iter(self.live.iter().filter(is_own));
         record.edit_inventory(|inventory| own.iter().for_each(|live| inventory.list(&live.id(), Some(live))));
-        let change = Change::from(!record.is_saved()?);
+        let change = Effect::from(!record.is_saved()?);
         record.store().await?;
         // Or else a field that is taken out of the file would stay.
         for live in own {

@@ -1,8 +1,9 @@
-//! Backups: what one holds, where they are kept, and bringing a cluster's etcd back from one.
+//! Backups: what one holds, where they are kept, and making and reading one.
 
+pub mod create;
 mod origin;
 mod place;
-pub mod recovery;
+pub mod read;
 pub mod snapshot;
 
 use std::{
@@ -109,7 +110,7 @@ impl Backup {
 
     /// The clusters whose data it should hold, and does not.
     pub fn lacking(&self) -> Vec<ObjectId> {
-        let mut clusters = [self.ssh_clusters(), self.hosted_clusters()].concat();
+        let mut clusters = [self.clusters_with_etcd(), self.hosted_clusters()].concat();
         clusters.retain(|cluster| !self.index.snapshots.contains(cluster));
         clusters
     }

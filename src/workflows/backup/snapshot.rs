@@ -1,20 +1,22 @@
-//! A snapshot of a hosted cluster's keys, or of the etcd of one on platform `ssh`. Neither needs an SSH key.
+//! A snapshot of a hosted cluster's keys, or of the etcd that kubeadm runs. Neither needs a login on a host.
 
 use anyhow::{Context, Result};
-use backon::{ConstantBuilder, Retryable};
 
 use super::{Backup, Snapshot};
 use crate::{
     capi,
     certificates::authority_in,
-    cluster::credentials::{self, secret_id},
+    cluster::{
+        credentials::{self, secret_id},
+        status::ask_api,
+    },
     controlplane::LOOPBACK,
     etcd::Etcd,
-    hosted::{self, ControlPlane},
-    k8s::{ApiError, Client, Query},
+    hosted::{self, HostedControlPlane},
+    k8s::{Client, Query},
     manifest::{Object, ObjectId},
     pki::Subject,
-    platforms::ssh::api::SSH_CLUSTER,
+    platforms,
     workload::Workload,
 };
 
@@ -23,13 +25,12 @@ const ETCD_PORT: u16 = 2379;
 const DATASTORE_LIMIT: std::time::Duration = std::time::Duration::from_mins(5);
 
 impl Backup {
-    pub fn ssh_clusters(&self) -> Vec<ObjectId> {
-        let is_on_ssh = |cluster: &&Object| {
-            cluster.is(capi::GROUP, "Cluster")
-                && capi::infrastructure_of(cluster).is_some_and(|id| id.kind == SSH_CLUSTER)
-                && !hosted::is_hosted(cluster)
+    /// Those with an etcd on their machines that `ctl` can put back.
+    pub fn clusters_with_etcd(&self) -> Vec<ObjectId> {
+        let has_etcd = |cluster: &&Object| {
+            cluster.is(capi::GROUP, "Cluster") && platforms::of(cluster).restores_etcd() && !hosted::is_hosted(cluster)
         };
-        self.objects.iter().filter(is_on_ssh).map(Object::id).collect()
+        self.objects.iter().filter(has_etcd).map(Object::id).collect()
     }
 
     /// Says which of these clusters answer, and have their own objects.
@@ -56,7 +57,7 @@ impl Backup {
 /// For a cluster that could be its own plane, it also returns what tells that from any other.
 pub async fn take(backup: &Backup, plane: &Client, cluster: &ObjectId) -> Result<(Snapshot, Option<String>)> {
     if let Some(saved) = backup.get(&hosted::id_for(cluster)) {
-        let read = async { ControlPlane::new(plane, saved.clone())?.save_keys().await };
+        let read = async { HostedControlPlane::new(plane, saved.clone())?.save_keys().await };
         let keys = tokio::time::timeout(DATASTORE_LIMIT, read).await.context("its datastore does not answer")??;
         return Ok((keys, None));
     }
@@ -69,10 +70,4 @@ pub async fn take(backup: &Backup, plane: &Client, cluster: &ObjectId) -> Result
     let own = authority.issue(Subject::client("ctl-backup"))?;
     let connect = async |_| Etcd::connect(LOOPBACK, tunnel.address.port(), &authority.identity.certificate, &own).await;
     Ok((Etcd::snapshot_of(1, connect).await?.into(), Some(identity)))
-}
-
-/// Reads from the cluster's etcd through its API, with a few tries.
-pub async fn ask_api(workload: &Client) -> Result<serde_json::Value, ApiError> {
-    let ask = || workload.peek("/api/v1/namespaces/kube-system");
-    ask.retry(ConstantBuilder::new().with_max_times(2)).when(ApiError::can_heal).await
 }

@@ -12,13 +12,14 @@ use crate::{
     files,
     hosted::spec::Images,
     manifest::Object,
+    platforms,
     process::{Invocation, os},
     render::{kubeadm_images, manifests::ClusterManifests},
     report,
     repository::{
         Sources,
         image::host_architecture,
-        programs::{DEFAULT_VERSION, OF_A_HOST, Package},
+        programs::{DEFAULT_VERSION, Package},
     },
     version::Version,
 };
@@ -46,22 +47,18 @@ impl Needs {
             let images = Images::in_use(Some(settings), &version);
             self.control_planes.insert(ControlPlanePin { name: ControlPlaneKind::Hosted, version, images });
         }
-        if let Some(settings) = kubeadm_images::settings(&Vec::<Object>::from_iter(manifests.objects().cloned())) {
-            let images = listed_by_kubeadm(&settings, sources).await.context("cannot list kubeadm's images")?;
-            if config.ssh.is_some() {
-                self.packages.extend(OF_A_HOST.iter().map(|name| Package::new(*name, &settings.version)));
+        let platform = platforms::named(&config.platform);
+        match kubeadm_images::settings(&Vec::<Object>::from_iter(manifests.objects().cloned())) {
+            Some(settings) => {
+                let images = listed_by_kubeadm(&settings, sources).await.context("cannot list kubeadm's images")?;
+                self.packages.extend(platform.packages(config, &settings.version, &images));
+                let name = ControlPlaneKind::Kubeadm;
+                self.control_planes.insert(ControlPlanePin { name, version: settings.version, images });
             }
-            if config.ssh.is_some() && images.iter().any(|image| cannot_restore(image)) {
-                self.packages.insert(Package::new(PackageName::Etcdutl, &settings.version));
-            }
-            self.control_planes.insert(ControlPlanePin {
-                name: ControlPlaneKind::Kubeadm,
-                version: settings.version,
-                images,
-            });
+            None => self.packages.extend(platform.packages(config, &DEFAULT_VERSION, &BTreeSet::new())),
         }
         let version = match &config.kubernetes_version {
-            Some(version) if config.is_local() => version.clone(),
+            Some(version) if platform.runs_on_this_host() => version.clone(),
             _ => DEFAULT_VERSION,
         };
         self.packages.extend(for_ctl_itself(config).map(|name| Package::new(name, &version)));
@@ -86,12 +83,6 @@ impl Needs {
     }
 }
 
-/// Whether it is an etcd image that has no etcdutl, and whose etcdctl no longer restores a snapshot.
-fn cannot_restore(image: &str) -> bool {
-    let affected = Version::new(3, 6, 0)..Version::new(3, 6, 5);
-    image.contains("/etcd:") && Version::of_image(image).is_some_and(|version| affected.contains(&version))
-}
-
 /// What runs on the host of `ctl`.
 fn for_ctl_itself(config: &InstallConfig) -> impl Iterator<Item = PackageName> {
     let may_be_embedded = config.hosted.is_none() && config.management != Some(PlaneKind::Cluster);
@@ -101,8 +92,6 @@ fn for_ctl_itself(config: &InstallConfig) -> impl Iterator<Item = PackageName> {
     let needs = [
         (PackageName::Kubernetes, may_be_embedded),
         (PackageName::Etcd, may_be_embedded),
-        (PackageName::Etcdutl, config.is_local()),
-        (PackageName::KubernetesNode, config.has_local_workers()),
         (PackageName::Helm, config.addons.iter().any(|addon| addon.chart.is_some())),
         (PackageName::Kubectl, builds),
     ];

@@ -12,7 +12,7 @@ use futures::future::try_join_all;
 use crate::{
     config::bundle::Bundle,
     exit::Exit,
-    k8s::Change,
+    k8s::Effect,
     plan::{Plan, Step, Target},
     repository::{
         Sources,
@@ -51,7 +51,7 @@ pub fn plan_archive<'a>(
             }
             entries.extend(layout.take_files());
         }
-        archive::write(path, &entries).map(|()| Change::Made)
+        archive::write(path, &entries).map(|()| Effect::Changed)
     });
 }
 
@@ -91,7 +91,7 @@ pub fn plan_push<'a>(
         }
         plan.then(step("Push", format!("Push {target}")), async move {
             let pushed = sources.push_image(image, target).await;
-            pushed.map(Change::from).with_context(|| format!("cannot push {target} (for a login, run `docker login`)"))
+            pushed.map(Effect::from).with_context(|| format!("cannot push {target} (for a login, run `docker login`)"))
         });
     }
     Ok(())

@@ -1,7 +1,10 @@
 //! The plan of `destroy`: the Cluster first, and what its teardown may need only once it is gone.
 
+pub mod run;
 mod scope;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
@@ -10,7 +13,7 @@ use anyhow::Result;
 pub use self::scope::Fleet;
 use self::scope::Scope;
 use crate::{
-    addons::removal::target_of,
+    addons::target_of,
     capi,
     cluster::{
         ClusterRecord, Facts, Hibernation, Waking, bootstrap, claims,
@@ -19,13 +22,13 @@ use crate::{
     },
     config::install::{Hook, Wait, addons::AddonTarget},
     exit::Exit,
-    hosted::{self, ControlPlane},
+    hosted::{self, HostedControlPlane},
     inventory,
     k8s::{Cause, Query},
     management::{Management, PlaneKind, Presence},
     manifest::{Object, ObjectId},
     plan::{Deletion, Plan, Step, Target},
-    platforms::ssh::Survey,
+    platforms::Hosts,
     report,
     repository::programs::ProgramSources,
     workload::{
@@ -49,7 +52,7 @@ pub struct Destroy<'a> {
     record: ClusterRecord,
     facts: Facts,
     cluster: Option<Object>,
-    hosted: Option<ControlPlane>,
+    hosted: Option<HostedControlPlane>,
     /// Set if the cluster is hibernated.
     hibernation: Option<Hibernation<'a>>,
     scope: Scope,
@@ -90,7 +93,7 @@ impl<'a> Destroy<'a> {
         destroy.record = ClusterRecord::open(client, id).await?;
         let seen = client.snapshot(&Facts::queries(id)).await?;
         destroy.cluster = seen.get(id).cloned();
-        destroy.hosted = ControlPlane::of_cluster(client, id, seen.get(id)).await?;
+        destroy.hosted = HostedControlPlane::of_cluster(client, id, seen.get(id)).await?;
         destroy.facts = Facts { endpoint: destroy.root().and_then(capi::Endpoint::of), ..Facts::read(id, &seen) };
         destroy.manages_itself = destroy.cluster.is_some() && self_managed::is_self_managed(management).await?;
         destroy.check().await?;
@@ -130,9 +133,9 @@ impl<'a> Destroy<'a> {
         }
     }
 
-    /// Lists what the controller of platform `ssh` deletes along with the Cluster.
-    pub fn reset_hosts(&mut self, survey: &Survey) {
-        self.scope.cluster.extend(survey.hosts.iter().filter_map(|host| host.deletion("it is part of the cluster")));
+    /// Lists what the hosts' controller deletes along with the Cluster.
+    pub fn reset_hosts(&mut self, hosts: &dyn Hosts) {
+        self.scope.cluster.extend(hosts.deletions("it is part of the cluster"));
     }
 
     /// The volumes that the plan leaves in the cloud. `None` if the cluster does not say which it has.
@@ -209,7 +212,7 @@ impl<'a> Destroy<'a> {
         // A local cluster owns nothing outside its folder, so it need not wake to give that back.
         if let Some(hibernation) = self.hibernation.as_ref()
             && self.is_running()
-            && !management.is_local()
+            && !management.platform().runs_on_this_host()
         {
             let has_addons = scope.addons_in(AddonTarget::Cluster).next().is_some() || !scope.volumes.is_empty();
             hibernation.plan_waking(plan, if has_addons { Waking::ForItsAddons } else { Waking::ForItsApi });

@@ -120,7 +120,7 @@ impl Scope {
         if record.state().has_addons {
             scope.addons = addons(destroy).await?;
         }
-        if destroy.is_running() && !management.is_local() {
+        if destroy.is_running() && !management.platform().runs_on_this_host() {
             if deletes.load_balancers {
                 scope.load_balancers = Some(load_balancers::plan(client, id, hosted.as_ref()).await);
             }

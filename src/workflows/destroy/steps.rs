@@ -10,18 +10,18 @@ use crate::{
     config::install::{Hook, addons::AddonTarget},
     hosted,
     inventory::{self, Until},
-    k8s::{Change, Query, Snapshot},
+    k8s::{Effect, Query, Snapshot},
     manifest::Object,
     plan::Deletion,
     report,
 };
 
 impl Destroy<'_> {
-    pub(super) async fn run_hook(&self, hook: Hook) -> Result<Change> {
+    pub(super) async fn run_hook(&self, hook: Hook) -> Result<Effect> {
         let record = &self.record;
         // With neither, an earlier run got to the end, hooks included.
         if self.root().is_none() && !record.exists() {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
         // Until the Cluster is deleted, it can still change, and the hooks should see it as it last was.
         if record.state().teardown.is_none() || self.is_running() {
@@ -31,9 +31,10 @@ impl Destroy<'_> {
     }
 
     /// A cluster that does not answer must still be removable.
-    pub(super) async fn remove_addons(&self, target: AddonTarget) -> Result<Change> {
+    pub(super) async fn remove_addons(&self, target: AddonTarget) -> Result<Effect> {
         let clients = AddonClients::new(self.management.client(), &self.management.cluster);
-        let should_answer = self.is_running() && (self.hibernation.is_none() || !self.management.is_local());
+        let should_answer =
+            self.is_running() && (self.hibernation.is_none() || !self.management.platform().runs_on_this_host());
         let lost = |error| report::warn(format!("whatever the cluster's add-ons own outside it will stay: {error:#}"));
         let answers =
             target == AddonTarget::Management || should_answer && clients.client(target).await.map_err(lost).is_ok();
@@ -43,15 +44,15 @@ impl Destroy<'_> {
                 report::warn(format!("going on, though {error:#}"));
                 Ok(())
             };
-            return Removal::run_all(&removals, &clients, &self.programs, go_on).await.map(|_| Change::Made);
+            return Removal::run_all(&removals, &clients, &self.programs, go_on).await.map(|_| Effect::Changed);
         }
         for removal in removals {
             removal.forget().await?;
         }
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 
-    pub(super) async fn delete_cluster(&self) -> Result<Change> {
+    pub(super) async fn delete_cluster(&self) -> Result<Effect> {
         let client = self.management.client();
         let id = &self.management.cluster;
         let has_hooks = self.management.config().is_some_and(|config| !config.hooks.is_empty());
@@ -62,27 +63,27 @@ impl Destroy<'_> {
         // Core deletes the control plane after the workers, and waits for it. Without core, that falls to us.
         let delete = async {
             self.until_deleted().await?;
-            Ok(client.delete_live(&hosted.object).await?)
+            inventory::prune_one(client, &hosted.object).await
         };
-        tokio::try_join!(hosted::release(client, id), delete).map(|_| Change::Made)
+        tokio::try_join!(hosted::release(client, id), delete).map(|_| Effect::Changed)
     }
 
-    async fn until_deleted(&self) -> Result<Change> {
+    async fn until_deleted(&self) -> Result<Effect> {
         let client = self.management.client();
         let id = &self.management.cluster;
-        let Some(cluster) = &self.cluster else { return Ok(Change::None) };
+        let Some(cluster) = &self.cluster else { return Ok(Effect::None) };
         let referents = [capi::control_plane_of(cluster), capi::infrastructure_of(cluster)];
-        client.delete_live(cluster).await?;
+        inventory::prune_one(client, cluster).await?;
         let queries = Facts::queries(id).into_iter().chain(Query::covering(referents.iter().flatten()));
         let blockers = |seen: &Snapshot| match seen.get(id).filter(|live| live.uid() == cluster.uid()) {
             Some(_) => seen.all().map(inventory::blocker).collect(),
             None => Vec::new(),
         };
         client.until_clear(queries, blockers).await?;
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 
-    pub(super) async fn delete_rest(&self) -> Result<Change> {
+    pub(super) async fn delete_rest(&self) -> Result<Effect> {
         let client = self.management.client();
         let id = &self.management.cluster;
         let scope = &self.scope;
@@ -110,7 +111,7 @@ impl Destroy<'_> {
     }
 
     /// The record goes after its namespace, so that a run that follows a kill still finds that.
-    pub(super) async fn delete_record(&self) -> Result<Change> {
+    pub(super) async fn delete_record(&self) -> Result<Effect> {
         let client = self.management.client();
         let scope = &self.scope;
         let mut containers = self.still_unshared(&scope.containers).await?;
@@ -119,13 +120,16 @@ impl Destroy<'_> {
         if namespace.is_some() && is_last().await? {
             containers.extend(namespace.take());
         }
-        let mut deleted = inventory::remove_empty(client, &containers, scope.record.as_slice()).await?;
+        let mut deleted = inventory::remove_empty(client, &containers, |live| {
+            scope.record.as_ref().is_some_and(|record| record.is_of(live))
+        })
+        .await?;
         // This run may have stored the first, for the hooks.
         let record = self.record.deletion("it is the cluster's record");
         let change = inventory::prune(client, record.as_slice(), Until::Requested).await?;
         // Of clusters that go at the same time, only the last to delete its record sees no other.
         if namespace.is_some() && is_last().await? {
-            deleted.extend(inventory::remove_empty(client, namespace.as_slice(), &[]).await?);
+            deleted.extend(inventory::remove_empty(client, namespace.as_slice(), |_| false).await?);
         }
         client.release_lock().await;
         for container in &deleted {
@@ -134,7 +138,7 @@ impl Destroy<'_> {
         Ok(change.max((!deleted.is_empty()).into()))
     }
 
-    pub(super) async fn clear_directory(&self) -> Result<Change> {
+    pub(super) async fn clear_directory(&self) -> Result<Effect> {
         let assets = &self.management.assets;
         let was_living = assets.metadata_unless_destroyed().is_some();
         self.management.close().await;

@@ -2,6 +2,8 @@
 //!
 //! It is wanted most when things are broken, so whatever cannot be read is noted in the archive and passed over.
 
+pub mod run;
+
 use std::{
     cell::{Cell, RefCell},
     collections::{BTreeMap, BTreeSet},
@@ -60,16 +62,9 @@ impl Diagnostics {
             diagnostics.events = events.into_iter().filter(is_about_them).collect();
             diagnostics.objects = objects;
             logs.extend(of_pods);
-            if management.is_ssh() {
-                for log in logs::of_hosts(management).await {
-                    logs.extend(
-                        diagnostics
-                            .attempt("the logs of a host", async {
-                                log.map(Some).map_err(|error| format!("{error:#}"))
-                            })
-                            .await,
-                    );
-                }
+            for log in management.platform().host_logs(&management.context()).await {
+                let log = log.map(|(name, text)| Some(Log { name, text })).map_err(|error| format!("{error:#}"));
+                logs.extend(diagnostics.attempt("the logs of a host", async { log }).await);
             }
         } else {
             diagnostics

@@ -10,8 +10,8 @@ use super::{
 use crate::{
     capi::PAUSED_BY_MOVE,
     exit::Exit,
-    hosted::ControlPlane,
-    k8s::{Change, Client},
+    hosted::HostedControlPlane,
+    k8s::{Client, Effect},
     management::Plane,
     manifest::{Object, ObjectId},
     plan::{Deletion, Plan, Step},
@@ -22,7 +22,7 @@ pub struct Abort<'a> {
     target: Option<&'a Client>,
     pub paused: Vec<ObjectId>,
     copies: Vec<Object>,
-    stopped: Vec<ControlPlane>,
+    stopped: Vec<HostedControlPlane>,
 }
 
 impl<'a> Abort<'a> {
@@ -43,7 +43,7 @@ impl<'a> Abort<'a> {
             ));
         }
         let mut stopped = hosting::among(&moving.source.client, graph.leaving())?;
-        stopped.retain(ControlPlane::is_moving);
+        stopped.retain(HostedControlPlane::is_moving);
         Ok(Self { source: &moving.source.client, target, paused, copies, stopped })
     }
 
@@ -62,7 +62,7 @@ impl<'a> Abort<'a> {
                 for copy in &self.copies {
                     source::forget(target, &copy.id(), copy.uid()).await?;
                 }
-                Ok(Change::Made)
+                Ok(Effect::Changed)
             });
         }
         for original in &self.stopped {
@@ -70,7 +70,7 @@ impl<'a> Abort<'a> {
         }
         if !self.paused.is_empty() {
             plan.then(Step::new(STAGE, "Resume the source").details(&self.paused), async {
-                source::set_paused(self.source, &self.paused, Pause::Off).await.map(|()| Change::Made)
+                source::set_paused(self.source, &self.paused, Pause::Off).await.map(|()| Effect::Changed)
             });
         }
         plan

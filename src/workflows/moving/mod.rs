@@ -6,6 +6,7 @@
 mod abort;
 mod graph;
 mod hosting;
+pub mod run;
 mod saved;
 mod source;
 mod target;
@@ -30,8 +31,8 @@ use crate::{
     capi,
     cluster::moved,
     exit::{Exit, OrExit},
-    files, hosted,
-    k8s::{Change, Client},
+    files, hosted, inventory,
+    k8s::{Client, Effect},
     management::{Plane, PlaneKind},
     manifest::{Object, ObjectId},
     plan::{Deletion, Plan, Step},
@@ -296,9 +297,9 @@ impl<'a> Move<'a> {
             }
             source::set_paused(target()?, &journal()?.paused, Pause::Off).await?;
             if let Some(stored) = target()?.get_metadata(&self.journal_id()).await? {
-                target()?.delete_live(&stored).await?;
+                inventory::prune_one(target()?, &stored).await?;
             }
-            Ok(Change::Made)
+            Ok(Effect::Changed)
         });
         plan
     }
@@ -357,7 +358,7 @@ impl<'a> Move<'a> {
                         format!("{}_{}_{}.yaml", object.kind(), object.namespace(), object.name()).replace('/', "_");
                     files::write_private(&directory.join(name), format!("{}\n", **object))?;
                 }
-                Ok(Change::Made)
+                Ok(Effect::Changed)
             },
         );
         plan.then(Step::new(STAGE, "Resume the source"), async {

@@ -19,8 +19,8 @@ use crate::{
     capi,
     cluster::moved,
     exit::Exit,
-    files, hosted,
-    k8s::{Cause, Change, Client, Query},
+    files, hosted, inventory,
+    k8s::{Cause, Client, Effect, Query},
     management::PlaneKind,
     manifest::{self, Object, ObjectId},
     plan::{Deletion, Plan, Step},
@@ -192,7 +192,7 @@ impl SavedObjects {
     pub fn plan<'p>(&'p self, target: &'p Client) -> Plan<'p> {
         let mut plan = Plan::default();
         plan.then(Step::new(STAGE, "Create the objects that are missing").details(self.objects()), async {
-            target::create(target, &self.graph, Existing::Keep).await.map(|()| Change::Made)
+            target::create(target, &self.graph, Existing::Keep).await.map(|()| Effect::Changed)
         });
         // A copy cannot be created as being deleted.
         let going = Vec::from_iter(self.graph.objects().filter(|object| object.is_deleting()));
@@ -204,10 +204,10 @@ impl SavedObjects {
                 for original in going {
                     if let Some(copy) = target.get_like(original).await?.filter(|live| target::is_copy(live, original))
                     {
-                        target.delete_live(&copy).await?;
+                        inventory::prune_one(target, &copy).await?;
                     }
                 }
-                Ok(Change::Made)
+                Ok(Effect::Changed)
             });
         }
         plan.then(Step::new(STAGE, "Resume the target"), self.finish(target));
@@ -215,7 +215,7 @@ impl SavedObjects {
     }
 
     /// One that an earlier run has finished may have been paused by a person since.
-    async fn finish(&self, target: &Client) -> Result<Change> {
+    async fn finish(&self, target: &Client) -> Result<Effect> {
         let mut unfinished = target.existing(&ids(self.graph.objects().filter(|object| is_root(object)))).await?;
         unfinished.retain(|live| live.annotation(RESTORING).is_some());
         for cluster in unfinished.iter().filter_map(hosted::cluster_behind) {
@@ -228,6 +228,6 @@ impl SavedObjects {
             patch["metadata"]["annotations"][RESTORING] = json!(null);
             target.patch(&id, &patch).await?;
         }
-        Ok(Change::Made)
+        Ok(Effect::Changed)
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     capi::{self, PAUSED_BY_MOVE},
     cluster::{ClusterRecord, moved},
     config::{install::addons::AddonTarget, provider::ProviderType},
+    inventory,
     k8s::{Client, Query, Snapshot},
     manifest::{CRD, CRD_GROUP, Object, ObjectId, status},
     providers::{MANAGED_LABEL, inventory::ProviderList, service_operator},
@@ -242,7 +243,7 @@ pub async fn forget(client: &Client, id: &ObjectId, copied_uid: &str) -> Result<
         annotations[service_operator::RECONCILE_POLICY] = "skip".into();
     }
     client.patch(id, &json!({"metadata": {"annotations": annotations}})).await?;
-    if client.delete_live(&object).await? && !object.finalizers().is_empty() {
+    if inventory::prune_one(client, &object).await? && !object.finalizers().is_empty() {
         client.patch(id, &json!({"metadata": {"finalizers": null}})).await?;
     }
     Ok(())

@@ -7,8 +7,8 @@ use super::encryption;
 use crate::{
     capi,
     capi::{Cluster, MachineGroup},
-    cluster::{facts::members, rollout::series},
-    k8s::Client,
+    cluster::rollout::series,
+    k8s::{Client, members},
     management::Management,
     manifest::Object,
     render::{HELD_AT, manifests::ClusterManifests},

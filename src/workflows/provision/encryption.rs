@@ -7,7 +7,7 @@ use crate::{
     cluster::credentials,
     config::install::components::Encryption,
     controlplane::encryption::ensure_key,
-    k8s::{Change, Client},
+    k8s::{Client, Effect},
     management::Management,
     manifest::{Object, ObjectId, encryption},
 };
@@ -49,6 +49,6 @@ pub async fn refusal(management: &Management, cluster: &Object, control_plane: &
 }
 
 /// Makes the key, unless there is one.
-pub async fn generate(client: &Client, cluster: &Object) -> Result<Change> {
+pub async fn generate(client: &Client, cluster: &Object) -> Result<Effect> {
     ensure_key(client, credentials::cluster_secret(cluster, &secret_id(&cluster.id()))).await
 }

@@ -82,9 +82,9 @@ pub async fn extend(
             wanted = lasting;
         }
     }
-    // No controller runs between two commands on the embedded plane, nor for the hosts of platform ssh.
+    // No controller runs between two commands on the embedded plane, nor for a built-in platform.
     let is_to_pivot = management.config().is_some_and(|config| config.is_self_managed);
-    let is_watched = (management.kind == PlaneKind::Cluster || is_to_pivot) && !management.is_ssh();
+    let is_watched = (management.kind == PlaneKind::Cluster || is_to_pivot) && management.platform().has_provider();
     // A changed template would be a changed class, which an existing cluster has not asked for.
     let is_new_to_it = is_template(&wanted) && live.is_some_and(|live| number(&live, rollout_field(&live)).is_none());
     let has_room = number(&wanted, VALIDITY).is_none_or(|days| days > 2 * DUE_DAYS);

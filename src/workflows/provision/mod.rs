@@ -3,15 +3,16 @@
 mod changes;
 mod encryption;
 mod hosting;
-mod hosts;
-mod in_place;
+pub mod left_behind;
 mod lifetime;
 mod preflight;
 mod pruning;
 mod refusals;
-pub mod replacement;
+mod replacement;
 mod rotation;
+pub mod run;
 mod steps;
+mod summary;
 
 use std::cell::{OnceCell, RefCell};
 
@@ -25,15 +26,14 @@ use crate::{
     capi,
     certificates::Renew,
     cluster::{
-        ClusterRecord, bootstrap,
-        certificates::Certificates,
-        claims, credentials,
+        ClusterRecord, bootstrap, claims, control_plane, credentials,
         facts::{self, Facts},
         hooks::{self, limited},
         readiness::Expected,
         snapshot,
     },
     config::install::{Hook, InstallConfig, Wait},
+    controlplane::ControlPlane,
     exit::{Exit, OrExit},
     hosted::{self, Reconciler},
     k8s::{Client, Difference, View},
@@ -41,8 +41,7 @@ use crate::{
     manifest::{Object, ObjectId},
     pki::Identity,
     plan::{Deletion, Engine, Plan, Step, Target},
-    platforms::{local, ssh},
-    process::os,
+    platforms::{self, Edit, Hosts},
     render::manifests::ClusterManifests,
     report,
     workload::Workload,
@@ -79,36 +78,25 @@ pub struct Provision<'a> {
     bootstrap: Vec<Deletion>,
     /// The control plane's machines that never got a server.
     unstarted: Vec<Deletion>,
-    /// Set on platform `ssh`.
-    hosts: Option<hosts::HostChanges>,
+    /// Set if `ctl` itself operates the machines.
+    hosts: Option<Box<dyn Hosts>>,
     /// Set if the cluster has machines whose certificates may be due.
-    certificates: Option<Certificates>,
+    control_plane: Option<Box<dyn ControlPlane>>,
     /// The live Cluster, once its infrastructure is ready.
     cluster: OnceCell<Object>,
     new_authority: RefCell<Option<JoinHandle<Result<Identity>>>>,
     /// One set of watches serves every wait from the machines on.
     machines: tokio::sync::Mutex<Option<View>>,
     workload: OnceCell<Workload>,
-    hosted: Reconciler<'a>,
+    hosted: Reconciler,
     addons: AddonInstaller<'a>,
 }
 
 /// Refuses what no plane could make true, before one is opened.
 pub fn check_request(config: &InstallConfig, rendered: &ClusterManifests, goal: Goal) -> Result<()> {
-    let has_local_workers = rendered.objects().any(local::workers::is_worker);
-    if config.is_local() && goal == Goal::Nodes && !has_local_workers {
-        return Err(Exit::Invalid
-            .error("--wait nodes: this local cluster has no nodes; add a `compute` pool, or use --wait api"));
-    }
+    platforms::named(&config.platform).check_request(&Vec::from_iter(rendered.objects()), goal == Goal::Nodes)?;
     if rendered.is_standalone && goal == Goal::Nodes {
         return Err(Exit::Invalid.error("--wait nodes: with platform none, nodes join by hand; use --wait api"));
-    }
-    if has_local_workers {
-        os::ensure_linux("a worker of platform local", "remove `compute`, or use another platform")?;
-        Exit::Invalid.fail_if_any(
-            "the workers of platform local need more than this host has",
-            &local::workers::host::lacks(),
-        )?;
     }
     if capi::has_topology(&rendered.cluster) && config.hooks.contains_key(&Hook::InfraReady) {
         report::warn("Cluster API itself creates the machines of a topology, so they do not wait for hook infraReady");
@@ -126,7 +114,7 @@ impl<'a> Provision<'a> {
         management: &'a Management,
         rendered: &ClusterManifests,
         addons: &'a RenderedAddons<'a>,
-        hosts: Option<ssh::Controllers>,
+        mut hosts: Option<Box<dyn Hosts>>,
         goal: Goal,
     ) -> Result<Self> {
         let Checked { manifests, record, obsolete } = preflight::check(management, rendered).await?;
@@ -147,20 +135,20 @@ impl<'a> Provision<'a> {
             bootstrap::deletions(management, &record).await?
         };
         let unstarted = if record.exists() { refusals::unstarted(management).await? } else { Vec::new() };
-        let hosts = match hosts {
-            Some(controllers) => Some(hosts::HostChanges::find(management, &manifests, controllers).await?),
-            None => None,
-        };
-        let local = management.is_local().then(|| management.assets.local());
+        let cluster = management.context();
+        if let Some(hosts) = &mut hosts {
+            hosts.find_changes(&cluster, manifests.control_plane()).await?;
+        }
+        let platform = management.platform();
         let has_kubeadm = capi::has_topology(&manifests.cluster) || lifetime::control_plane_in(&manifests).is_some();
-        let certificates = match record.exists() && manifests.hosted().is_none() && (has_kubeadm || local.is_some()) {
-            true => Some(Certificates::read(management.client(), &management.cluster, local).await?),
-            false => None,
-        };
+        let mut control_plane = None;
+        if record.exists() && manifests.hosted().is_none() && (has_kubeadm || platform.runs_on_this_host()) {
+            control_plane = Some(control_plane::on_machines(&cluster, platform, hosts.as_deref()).await?);
+        }
         Ok(Self {
             management,
             hosts,
-            certificates,
+            control_plane,
             unstarted,
             goal,
             manifests,
@@ -247,13 +235,14 @@ impl<'a> Provision<'a> {
             plan.then(step, self.store_bootstrap_data());
         }
 
-        let renewal = |stage, name: &str| timed(Step::new(stage, name).fails_as(Exit::Machine), Wait::Machines);
-        if let Some(certificates) = &self.certificates {
-            let hosts = self.hosts().map(|controllers| &controllers.survey.hosts[..]).unwrap_or_default();
-            certificates.plan_in_place(&mut plan, hosts, Renew::LeavesWhenDue, |name| renewal(CREDENTIALS, name));
+        if let Some(control_plane) = &self.control_plane {
+            control_plane.plan_renewal(&mut plan, Renew::LeavesWhenDue, CREDENTIALS, &timed);
         }
 
-        self.plan_hosts_before(&mut plan);
+        let host_step = |name: &str| timed(Step::new(MACHINES, name).fails_as(Exit::Machine), Wait::Machines);
+        if let Some(hosts) = &self.hosts {
+            hosts.plan_before_edit(&mut plan, self, &host_step);
+        }
         if manifests.hosted().is_none() && manifests.control_plane().is_some_and(|object| object.has("/spec/version")) {
             let upgrade =
                 Step::new(MACHINES, "Upgrade the control plane first, if its version changes").fails_as(Exit::Machine);
@@ -264,9 +253,11 @@ impl<'a> Provision<'a> {
             plan.then(apply.details(manifests.machines.iter().map(Object::id)), self.apply_machines());
         }
         let applied = plan.ends();
-        self.plan_hosts_after(&mut plan);
-        if let Some(certificates) = &self.certificates {
-            certificates.plan_replacing(&mut plan, |name| renewal(MACHINES, name));
+        if let Some(hosts) = &self.hosts {
+            hosts.plan_after_edit(&mut plan, &host_step);
+        }
+        if let Some(control_plane) = &self.control_plane {
+            control_plane.plan_replacement(&mut plan, MACHINES, &timed);
         }
         // A MachinePool may come up only with the network plugin that the hook installs.
         let has_pools = manifests

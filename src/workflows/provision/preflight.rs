@@ -19,7 +19,7 @@ use crate::{
     k8s::{Cause, Client, FINGERPRINT, Reason},
     management::{Management, PlaneKind, Presence},
     manifest::{Object, ObjectId, group_of},
-    platforms::ssh,
+    platforms,
     providers::{contract, inventory::ProviderList},
     render::manifests::ClusterManifests,
     report,
@@ -139,7 +139,7 @@ fn check_first_pool(management: &Management, manifests: &ClusterManifests, obsol
     let Some(first) = management.config().and_then(|config| config.compute.first()) else {
         return Ok(());
     };
-    if manifests.is_from_template || management.is_local() {
+    if manifests.is_from_template || management.platform().has_own_core() {
         return Ok(());
     }
     let was_copy =
@@ -195,10 +195,10 @@ async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) 
     // A real run would first give the embedded plane the providers that its copy lacks.
     let is_final = management.presence == Presence::Live;
     if is_final && contract.is_none() && !manifests.is_standalone && !manifests.defines(&manifests.cluster) {
-        let flag = if management.is_ssh() {
-            String::new()
-        } else {
+        let flag = if management.platform().has_provider() {
             format!(" --infrastructure {}", management.metadata.platform)
+        } else {
+            String::new()
         };
         let remedy = format!("run `ctl init{flag}` on it first");
         return Err(
@@ -225,7 +225,7 @@ async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) 
             object.remove("/metadata", "namespace");
         }
     }
-    if management.kind == PlaneKind::Cluster && !manifests.is_standalone && !management.is_ssh() {
+    if management.kind == PlaneKind::Cluster && !manifests.is_standalone && management.platform().has_provider() {
         // Providers may have been installed by other means, and a tenant may not be allowed to read the inventory.
         let provider = ProviderId::new(ProviderType::Infrastructure, &management.metadata.platform);
         match ProviderList::read(client).await {
@@ -349,9 +349,10 @@ async fn warn_of_missing_data(
 /// Lists the objects in the record, and fails if one of them is somebody else's.
 async fn adopt(record: &ClusterRecord, wanted: &[(&Object, Option<&Object>)]) -> Result<()> {
     // All clusters have the same CRDs of ours, in the version of the last `ctl` that ran.
-    let ours = Vec::from_iter(
-        ssh::template::crds()?.iter().map(Object::id).chain([hosted::CRD, hosted::TEMPLATE_CRD].map(ObjectId::crd)),
-    );
+    let mut ours = Vec::from([hosted::CRD, hosted::TEMPLATE_CRD].map(ObjectId::crd));
+    for platform in platforms::BUILT_IN {
+        ours.extend(platform.crds()?.iter().map(Object::id));
+    }
     let is_our_crd = |live: &Object| ours.contains(&live.id()) && live.annotation(FINGERPRINT).is_some();
     Exit::Invalid.fail_if_any(CONSEQUENCE, &record.adopt(wanted, is_our_crd).await?)?;
 

@@ -8,11 +8,11 @@ use serde_json::Value;
 use crate::{
     capi,
     cluster::{
-        ClusterRecord, members,
+        ClusterRecord,
         rollout::{self, Leaving},
     },
     inventory::{self, Until},
-    k8s::{Change, Client, Snapshot},
+    k8s::{Client, Effect, Snapshot, members},
     management::Management,
     manifest::{Object, ObjectId, references, status::Readiness},
     plan::Deletion,
@@ -61,7 +61,8 @@ impl Obsolete {
                 }
                 None => Deletion::of(&object, "the file no longer gives it"),
             });
-            if capi::is_pool(&object.id()) || management.is_local() && object.is(capi::GROUP, "Machine") {
+            if capi::is_pool(&object.id()) || management.platform().has_own_core() && object.is(capi::GROUP, "Machine")
+            {
                 obsolete.leaving.pools.insert(object.id());
             }
         }
@@ -127,8 +128,8 @@ impl Obsolete {
         Ok(())
     }
 
-    pub async fn remove(&self, client: &Client, record: &ClusterRecord) -> Result<Change> {
-        let mut change = Change::None;
+    pub async fn remove(&self, client: &Client, record: &ClusterRecord) -> Result<Effect> {
+        let mut change = Effect::None;
         for object in &self.settled {
             change = change.max(record.apply(client, [object]).await?);
         }

@@ -11,11 +11,11 @@ use tokio::time::sleep;
 use super::Provision;
 use crate::{
     capi,
-    cluster::{facts::members, rollout},
+    cluster::rollout,
     config::platform::KnownError,
     exit::Exit,
     inventory::{self, Until},
-    k8s::{Query, Snapshot},
+    k8s::{Query, Snapshot, members},
     management::{Management, logs},
     manifest::{Object, ObjectId},
     plan::Deletion,

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use crate::{
     capi::{self, Cluster, MachineGroup},
-    cluster::{facts::members, rollout},
-    k8s::{Client, Difference, Query},
+    cluster::rollout,
+    k8s::{Client, Difference, Query, members},
     manifest::{Object, ObjectId, references},
 };
 

@@ -16,9 +16,10 @@ use crate::{
     config::install::Hook,
     exit::{Exit, OrExit},
     hosted,
-    k8s::{self, Change, Query},
+    k8s::{self, Effect, Query},
     manifest::{Object, status::Readiness},
     pki::{Authority, Identity, KeyType},
+    platforms::Edit,
     render::{class, manifests},
     report,
     workflows::provision::hosting,
@@ -31,6 +32,30 @@ const BOOTSTRAP_GROUP: &str = "bootstrap.cluster.x-k8s.io";
 const IN_MEMORY: [&str; 3] = ["DevCluster", "InMemoryCluster", "VCenterSimulator"];
 
 type Check = fn(&Expected, &k8s::Snapshot) -> Result<Readiness>;
+
+#[async_trait::async_trait(?Send)]
+impl Edit for Provision<'_> {
+    async fn apply(&self, object: &Object) -> Result<Effect> {
+        self.record.apply(self.management.client(), [object]).await
+    }
+
+    async fn apply_machines(&self) -> Result<Effect> {
+        let machines = &self.manifests.machines;
+        let cluster = self.live_cluster()?;
+        let change = self.converge(machines).await?;
+        // Core looks again for a control plane that it once missed only after 30 s, or when the Cluster changes.
+        let control_plane = capi::control_plane_of(cluster);
+        let came_late = machines.iter().any(|object| Some(object.id()) == control_plane);
+        if !came_late || cluster.annotation(CONTROL_PLANE_APPLIED).is_some() {
+            return Ok(change);
+        }
+        self.management
+            .client()
+            .patch(&cluster.id(), &json!({"metadata": {"annotations": {CONTROL_PLANE_APPLIED: "true"}}}))
+            .await?;
+        Ok(Effect::Changed)
+    }
+}
 
 impl Provision<'_> {
     pub(super) fn live_cluster(&self) -> Result<&Object> {
@@ -53,7 +78,7 @@ impl Provision<'_> {
         })
     }
 
-    async fn converge(&self, objects: &[Object]) -> Result<Change> {
+    async fn converge(&self, objects: &[Object]) -> Result<Effect> {
         let retired = self.record.state().retired;
         self.record.store().await?;
         self.record
@@ -61,7 +86,7 @@ impl Provision<'_> {
             .await
     }
 
-    pub(super) async fn apply_infrastructure(&self) -> Result<Change> {
+    pub(super) async fn apply_infrastructure(&self) -> Result<Effect> {
         let manifests = &self.manifests;
         let mut objects = manifests.infrastructure.clone();
         if let Some(endpoint) = self.hosted.endpoint() {
@@ -71,7 +96,7 @@ impl Provision<'_> {
         self.converge(&objects).await
     }
 
-    pub(super) async fn describe_hosted(&self) -> Result<Change> {
+    pub(super) async fn describe_hosted(&self) -> Result<Effect> {
         let first = self.manifests.infrastructure.iter().filter(|object| hosting::comes_first(object));
         self.hosted.note_migration().await?;
         hosting::upgrade_topology(self.management.client(), &self.manifests.cluster).await?;
@@ -107,12 +132,12 @@ impl Provision<'_> {
         Ok(())
     }
 
-    pub(super) async fn issue_credentials(&self) -> Result<Change> {
+    pub(super) async fn issue_credentials(&self) -> Result<Effect> {
         let authority = async { self.new_authority.take().unwrap_or_else(|| self.generate_authority()).await? };
         credentials::issue(self.management, self.live_cluster()?, authority).await
     }
 
-    pub(super) async fn store_bootstrap_data(&self) -> Result<Change> {
+    pub(super) async fn store_bootstrap_data(&self) -> Result<Effect> {
         let facts = self.facts_for(Hook::BootstrapData).await?;
         credentials::store_bootstrap_data(
             self.management,
@@ -125,14 +150,14 @@ impl Provision<'_> {
     }
 
     /// A worker may not be newer than its control plane. In a topology, core keeps that order itself.
-    pub(super) async fn upgrade_control_plane(&self) -> Result<Change> {
+    pub(super) async fn upgrade_control_plane(&self) -> Result<Effect> {
         let client = self.management.client();
         let wanted = self.manifests.control_plane().context("there is no control plane")?;
         let version = capi::MachineGroup::of(wanted).spec.version;
         if !client.get_like(wanted).await?.is_some_and(|live| rollout::is_upgrading(&live, &version)) {
-            return Ok(Change::None);
+            return Ok(Effect::None);
         }
-        let change = self.record.apply(client, [wanted]).await?;
+        let change = self.apply(wanted).await?;
         let expected = self.expected()?;
         let mut view = client.view(expected.queries(self.live_cluster()?));
         self.unless_refused(Exit::Machine, view.until(|seen| expected.control_plane_settled(seen))).await?;
@@ -161,30 +186,13 @@ impl Provision<'_> {
         }
     }
 
-    pub(super) async fn prune(&self) -> Result<Change> {
+    pub(super) async fn prune(&self) -> Result<Effect> {
         // What runs on a pool that goes needs somewhere to move to.
         if self.obsolete.has_pools() && self.goal >= Goal::Api {
             self.watch_machines(Expected::joined).await?;
         }
         let change = self.obsolete.remove(self.management.client(), &self.record).await?;
         Ok(change.max(self.addons.remove_abandoned().await.or_exit(Exit::Hook)?))
-    }
-
-    pub(super) async fn apply_machines(&self) -> Result<Change> {
-        let machines = &self.manifests.machines;
-        let cluster = self.live_cluster()?;
-        let change = self.converge(machines).await?;
-        // Core looks again for a control plane that it once missed only after 30 s, or when the Cluster changes.
-        let control_plane = capi::control_plane_of(cluster);
-        let came_late = machines.iter().any(|object| Some(object.id()) == control_plane);
-        if !came_late || cluster.annotation(CONTROL_PLANE_APPLIED).is_some() {
-            return Ok(change);
-        }
-        self.management
-            .client()
-            .patch(&cluster.id(), &json!({"metadata": {"annotations": {CONTROL_PLANE_APPLIED: "true"}}}))
-            .await?;
-        Ok(Change::Made)
     }
 
     pub(super) fn expected(&self) -> Result<Expected> {
@@ -251,7 +259,7 @@ impl Provision<'_> {
         self.workload.get_or_init(|| workload).until_answering().await
     }
 
-    pub(super) async fn retire_bootstrap(&self) -> Result<Change> {
+    pub(super) async fn retire_bootstrap(&self) -> Result<Effect> {
         let record = &self.record;
         let workload = self.workload.get().context("the cluster's API has not answered")?;
         if !record.state().retired.contains(&facts::bootstrap_machine(&self.management.cluster)) {

@@ -25,6 +25,7 @@ use super::{
 use crate::{
     capi,
     controlplane::{Component, LOOPBACK},
+    inventory,
     k8s::{self, Access, Client, Query, Snapshot},
     manifest::{
         Object, ObjectId,
@@ -227,7 +228,7 @@ impl Controllers {
         if let Some(workload) = workload
             && let Some(node) = workload.get_metadata(&id).await?
         {
-            workload.delete_live(&node).await?;
+            inventory::prune_one(&workload, &node).await?;
         }
         if let Some(mut layout) = Layout::read(&self.folder)? {
             layout.network.iter_mut().for_each(|network| _ = network.nodes.remove(object.name()));

@@ -1,0 +1,66 @@
+//! One HTTP request to an API server, as data that can be sent again.
+
+use http::{Method, header};
+use serde_json::Value;
+
+use super::{
+    ApiError, Cause, Query,
+    resource::{Resource, escape},
+};
+
+pub const JSON: &str = "application/json";
+
+const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+
+pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+
+pub(super) struct Request {
+    /// For messages, as in `apply Secret default/a`.
+    pub action: String,
+    pub method: Method,
+    pub path: String,
+    pub accept: &'static str,
+    pub body: Option<(&'static str, String)>,
+}
+
+impl Request {
+    pub fn get(action: impl Into<String>, path: impl Into<String>) -> Self {
+        Self { action: action.into(), method: Method::GET, path: path.into(), accept: JSON, body: None }
+    }
+
+    pub fn write(action: String, method: Method, path: String, content_type: &'static str, body: &Value) -> Self {
+        Self { action, method, path, accept: JSON, body: Some((content_type, body.to_string())) }
+    }
+
+    /// Spares the server from sending a large object back.
+    pub fn for_metadata(self) -> Self {
+        Self { accept: METADATA, ..self }
+    }
+
+    pub fn build(&self) -> Result<http::Request<Vec<u8>>, ApiError> {
+        let request = http::Request::builder().method(&self.method).uri(&self.path).header(header::ACCEPT, self.accept);
+        let built = match &self.body {
+            Some((content_type, body)) => request.header(header::CONTENT_TYPE, *content_type).body(body.clone().into()),
+            None => request.body(Vec::new()),
+        };
+        built.map_err(|error| ApiError::new(Cause::Invalid, &self.action, error.to_string()))
+    }
+}
+
+impl Query {
+    pub(super) fn request(&self, verb: &str, resource: &Resource, parameters: &str) -> Request {
+        let mut path = format!("{}?{parameters}", resource.path(&self.namespace, ""));
+        if !self.labels.is_empty() {
+            path += &format!("&labelSelector={}", escape(&self.labels));
+        }
+        if !self.name.is_empty() {
+            path += &format!("&fieldSelector=metadata.name%3D{}", escape(&self.name));
+        }
+        let accept = match (self.metadata_only, verb) {
+            (false, _) => JSON,
+            (true, "watch") => METADATA,
+            (true, _) => METADATA_LIST,
+        };
+        Request { accept, ..Request::get(format!("{verb} {}", resource.plural), path) }
+    }
+}

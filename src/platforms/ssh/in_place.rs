@@ -1,0 +1,103 @@
+//! The upgrade of a control plane that has one host, which Cluster API cannot replace.
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::{api::is_bootstrapped, controllers::Controllers, in_use::InUse};
+use crate::{
+    capi::MachineGroup,
+    config::install::ssh::CONTROL_PLANE_POOL,
+    exit::Exit,
+    k8s::{Client, Effect, Query, Snapshot},
+    manifest::{Object, status},
+    plan::Presence,
+    platforms::ClusterContext,
+    report,
+};
+
+const PAUSED: &str = "cluster.x-k8s.io/paused";
+const BY_US: &str = "ctl-upgrades-in-place";
+
+pub struct InPlace {
+    /// As the file has it.
+    control_plane: Object,
+    machine: Object,
+    ssh_machine: Object,
+}
+
+impl InPlace {
+    /// `None` if there is nothing to upgrade, or if Cluster API can do it. It refuses what nothing could do.
+    pub async fn find(
+        cluster: &ClusterContext<'_>,
+        wanted: Option<&Object>,
+        members: &[&InUse<'_>],
+    ) -> Result<Option<Self>> {
+        let wanted = wanted.filter(|wanted| wanted.kind() == "KubeadmControlPlane");
+        let ([only], Some(wanted)) = (members, wanted) else { return Ok(None) };
+        if !only.stays(cluster.id) || only.host.has_failed() || !is_bootstrapped(only.ssh_machine) {
+            return Ok(None);
+        }
+        let live = cluster.client.get_like(wanted).await?.context("the control plane is gone")?;
+        let ssh = cluster.config.and_then(|config| config.ssh.as_ref());
+        let has_spare = ssh.is_some_and(|ssh| ssh.hosts_of(CONTROL_PLANE_POOL).count() > 1);
+        if !has_spare {
+            refuse_replacement(cluster, wanted, &live).await?;
+        }
+        let is_due = !has_spare && live["spec"]["version"] != wanted["spec"]["version"]
+            || live.annotation(PAUSED) == Some(BY_US);
+        let machine = only.machine.clone();
+        let ssh_machine = only.ssh_machine.clone();
+        Ok(is_due.then(|| Self { control_plane: wanted.clone(), machine, ssh_machine }))
+    }
+
+    /// The control plane's version changes last, so a run that follows a kill comes here again.
+    pub async fn run(&self, client: &Client, controllers: &Controllers) -> Result<Effect> {
+        let Self { control_plane, machine, ssh_machine } = self;
+        let id = control_plane.id();
+        let version = MachineGroup::of(control_plane).spec.version;
+        let ignored =
+            control_plane.items("/spec/kubeadmConfigSpec/initConfiguration/nodeRegistration/ignorePreflightErrors");
+        let ignored = Vec::from_iter(ignored.iter().filter_map(|name| name.as_str())).join(",");
+        report::warn("the cluster's API is away for a moment while its only host upgrades");
+
+        // Its provider would replace a Machine whose version is not its own.
+        client.patch(&id, &json!({"metadata": {"annotations": {PAUSED: BY_US}}})).await?;
+        let unpaused = |seen: &Snapshot| {
+            let is_paused = seen.all().any(|live| status::condition(live, "Paused").is_some_and(|it| it.is_true()));
+            (!is_paused).then(|| format!("{id} has not paused yet"))
+        };
+        client.until_clear([Query::one(&id)], unpaused).await?;
+        let upgraded = controllers.upgrade_in_place(ssh_machine, &version.parse()?, &ignored).await;
+        let mut resumed = json!({"metadata": {"annotations": {PAUSED: null}}});
+        if upgraded.is_ok() {
+            client.patch(&machine.id(), &json!({"spec": {"version": version}})).await?;
+            // Once core has seen the change, so has the provider.
+            let unseen = |seen: &Snapshot| {
+                let is_stale =
+                    seen.all().any(|live| live["status"]["observedGeneration"] != live["metadata"]["generation"]);
+                is_stale.then(|| format!("core has not seen the change to {} yet", machine.id()))
+            };
+            client.until_clear([Query::one(&machine.id())], unseen).await?;
+            resumed["spec"] = json!({"version": version});
+        }
+        client.patch(&id, &resumed).await?;
+        upgraded.map(|()| Effect::Changed)
+    }
+}
+
+/// Its provider would wait for ever for a second host.
+async fn refuse_replacement(cluster: &ClusterContext<'_>, wanted: &Object, live: &Object) -> Result<()> {
+    let Some(update) = Client::update_for(wanted, Some(live)) else {
+        return Ok(());
+    };
+    if cluster.presence != Presence::Live {
+        return Ok(());
+    }
+    let next = cluster.client.preview(&update).await?;
+    let parts = ["/spec/kubeadmConfigSpec", "/spec/machineTemplate/spec/infrastructureRef"];
+    let problem =
+        "controlPlane: this edit replaces its machine, and it has no second host; undo the edit, or add a host";
+    let problems =
+        Vec::from_iter(parts.iter().any(|part| next.pointer(part) != live.pointer(part)).then(|| problem.to_owned()));
+    Exit::Invalid.fail_if_any("nothing was provisioned", &problems)
+}

@@ -1,0 +1,97 @@
+//! `upgrade apply` and `upgrade rollback`.
+
+use anyhow::Result;
+
+use super::{Waiting, carry_out, record};
+use crate::{
+    capi::Contract,
+    config::provider::ProviderRequest,
+    exit::Exit,
+    management::Plane,
+    operation::{Ask, Change, Operation},
+    providers::{
+        inventory::ProviderList,
+        upgrade::{self, Goal, Upgrade, targets},
+    },
+    report,
+    repository::Sources,
+};
+
+/// With neither a contract nor named providers, it takes the bundle's releases.
+pub async fn apply(
+    contract: Option<Contract>,
+    named: Vec<ProviderRequest>,
+    waiting: Waiting,
+    operation: &Operation,
+) -> Result<()> {
+    let (sources, plane) = open(operation).await?;
+    let goal = match (contract, sources.bundle()) {
+        (Some(contract), _) => Goal::Contract(contract),
+        (None, Some(bundle)) if named.is_empty() => {
+            let inventory = operation.check("Read the inventory", ProviderList::read(&plane.client)).await?;
+            let held = targets::in_bundle(&inventory, bundle);
+            let older = Vec::from_iter(held.iter().filter_map(targets::Target::downgrade));
+            if !older.is_empty() {
+                operation.confirm("The bundle is older than what runs:", &older).await?;
+            }
+            Goal::Providers(
+                held.iter().map(|target| ProviderRequest { id: target.entry.id(), version: None }).collect(),
+            )
+        }
+        (None, _) => Goal::Providers(named),
+    };
+    let upgrade =
+        operation.check("Fetch and check the releases", upgrade::prepare(&plane.client, &goal, &sources)).await?;
+    if !upgrade.surprises.is_empty() {
+        let heading = "The variables of the first install were not saved, and those at hand differ. Set them as they were, or lose these settings:";
+        operation.confirm(heading, &upgrade.surprises).await?;
+    }
+    run(upgrade, waiting, &sources, &plane, operation).await.inspect_err(|error| {
+        if operation.engine.changed_anything() && !matches!(Exit::of(error), Exit::Signal(_)) {
+            report::warn(
+                "the upgrade is not finished; run the same command again, or go back with `ctl upgrade rollback`",
+            );
+        }
+    })
+}
+
+pub async fn roll_back(named: &[ProviderRequest], waiting: Waiting, operation: &Operation) -> Result<()> {
+    let (sources, plane) = open(operation).await?;
+    let upgrade = operation
+        .check("Read and check the saved releases", upgrade::prepare_rollback(&plane.client, named, &sources))
+        .await?;
+    if upgrade.transitions.is_empty() {
+        report::warn("no earlier release is saved: there has been no upgrade by ctl, or it was rolled back already");
+    }
+    run(upgrade, waiting, &sources, &plane, operation).await
+}
+
+/// The lock comes before the checks, since what they find must still hold when the first write is made.
+async fn open(operation: &Operation) -> Result<(Sources, Plane)> {
+    let sources = operation.sources().await?;
+    let plane = operation.plane_for_provider_changes().await?;
+    operation.guard_providers(&plane.client).await?;
+    operation.take_lock(&plane.client).await?;
+    Ok((sources, plane))
+}
+
+async fn run(
+    mut upgrade: Upgrade,
+    waiting: Waiting,
+    sources: &Sources,
+    plane: &Plane,
+    operation: &Operation,
+) -> Result<()> {
+    let entries = record(upgrade.entries(), operation);
+    let options = waiting.options(sources);
+    // A pipeline's upgrade does not stop for what can as well stay.
+    if operation.cannot_get_consent() {
+        let kept = upgrade.keep_crds();
+        for id in kept.iter().filter_map(|deletion| deletion.object.as_ref()) {
+            report::warn(format!("keeping {id}, which that release does not have; --yes would have deleted it"));
+        }
+        operation.outcome.field("remains", kept);
+    }
+    let change = Change::new(upgrade.plan(&plane.client, &options)).asking("the providers", Ask::ForData);
+    carry_out(change.comparing(upgrade.differences(&plane.client)), plane, &entries, &options, operation).await
+}
