@@ -12,10 +12,7 @@ pub async fn retry<T, E: std::fmt::Display, F: Future<Output = Result<T, E>>>(
     least_pause: impl Fn(&E) -> Option<Duration>,
     work: impl FnMut() -> F,
 ) -> Result<T, E> {
-    let announce = |error: &E, _| {
-        report::debug(format!("{error:#} (trying again)"));
-        report::pending(format!("{error:#}"));
-    };
+    let announce = |error: &E, _| report::debug(format!("{error:#} (trying again)"));
     work.retry(pauses).adjust(|error, planned| Some(planned?.max(least_pause(error)?))).notify(announce).await
 }
 

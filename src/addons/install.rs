@@ -33,8 +33,11 @@ const FOR_A_PASSING_FAULT: ExponentialBuilder =
 impl<'a> AddonInstaller<'a> {
     pub(super) async fn install(&self, addon: &'a Addon) -> Result<Effect> {
         let deliver = || Box::pin(self.deliver(addon));
-        let (wanted, change) =
-            retry(FOR_A_PASSING_FAULT, when(|error| Fault::of(error) == Fault::Passing), deliver).await?;
+        let may_pass = |error: &anyhow::Error| {
+            report::pending(format!("{error:#}"));
+            Fault::of(error) == Fault::Passing
+        };
+        let (wanted, change) = retry(FOR_A_PASSING_FAULT, when(may_pass), deliver).await?;
         if addon.waits {
             until_healthy(wanted.client, wanted.all()).await?;
         }

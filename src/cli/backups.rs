@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use clap::{Args, Subcommand};
 
-use super::{Approval, Existing, HostKeys, Output};
+use super::{Approval, ClusterSelector, HostKeys, Output};
 use crate::workflows::backup::Place;
 
 #[derive(Subcommand)]
@@ -30,7 +30,7 @@ pub enum Backup {
 #[derive(Args)]
 pub struct BackupCreate {
     #[command(flatten)]
-    pub cluster: Existing,
+    pub cluster: ClusterSelector,
     /// A folder, or a prefix such as s3://bucket/backups. A name that ends in .age or .tar.gz is the file itself
     #[arg(long, value_name = "DEST")]
     pub to: Place,
@@ -56,7 +56,7 @@ pub struct BackupSource {
 #[derive(Args)]
 pub struct BackupRestore {
     #[command(flatten)]
-    pub cluster: Existing,
+    pub cluster: ClusterSelector,
     #[command(flatten)]
     pub source: BackupSource,
     /// Go on without proof that the plane which was backed up has stopped managing the clusters

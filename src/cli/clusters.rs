@@ -5,7 +5,7 @@ use std::{num::NonZeroUsize, path::PathBuf};
 use clap::{ArgAction, Args, Subcommand};
 
 use super::{
-    Approval, Existing, Location, Output, Overrides, PlaneOfCluster, Preview, StateFlags, parse_cluster_name,
+    Approval, ClusterSelector, Location, Output, Overrides, PlaneOfCluster, Preview, StateFlags, parse_cluster_name,
     parse_namespace,
 };
 use crate::workflows::{provision::Goal, rollout::Action};
@@ -160,7 +160,7 @@ pub struct InstalledProviders {
 #[derive(Args)]
 pub struct Addons {
     #[command(flatten)]
-    pub cluster: Existing,
+    pub cluster: ClusterSelector,
     #[command(flatten)]
     pub output: Output,
 }
@@ -168,7 +168,7 @@ pub struct Addons {
 #[derive(Args)]
 pub struct Hibernation {
     #[command(flatten)]
-    pub cluster: Existing,
+    pub cluster: ClusterSelector,
     /// Print the plan and change nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -179,7 +179,7 @@ pub struct Hibernation {
 #[derive(Args)]
 pub struct RotateCa {
     #[command(flatten)]
-    pub cluster: Existing,
+    pub cluster: ClusterSelector,
     /// Stop trusting the old CA, once every node has the new one
     #[arg(long)]
     pub finish: bool,
@@ -193,7 +193,7 @@ pub struct RotateCa {
 #[derive(Args)]
 pub struct JoinCommand {
     #[command(flatten)]
-    pub cluster: Existing,
+    pub cluster: ClusterSelector,
     /// How long the token is valid
     #[arg(long, value_name = "DURATION", default_value = "24h", value_parser = crate::config::parse_duration)]
     pub ttl: std::time::Duration,
@@ -218,7 +218,7 @@ pub struct Clusters {
 #[derive(Args)]
 pub struct Gather {
     #[command(flatten)]
-    pub cluster: Existing,
+    pub cluster: ClusterSelector,
     /// The archive [default: gather.tar.gz in the asset directory, or else NAME-gather.tar.gz]
     #[arg(long, value_name = "FILE")]
     pub write_to: Option<PathBuf>,
@@ -278,7 +278,7 @@ pub enum Describe {
 #[derive(Args)]
 pub struct DescribeCluster {
     #[command(flatten)]
-    pub cluster: Existing,
+    pub cluster: ClusterSelector,
     /// List every condition of: all, a Kind, or a Kind/name. A + after one lists only those that block
     #[arg(long, value_name = "OBJECTS", value_delimiter = ',')]
     pub show_conditions: Vec<String>,

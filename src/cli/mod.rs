@@ -22,8 +22,8 @@ use crate::{
     k8s::KubeconfigChoice,
     management::background,
     operation::{
-        Approval, Existing, Location, Overrides, PlaneOfCluster, Preview, Settings, StateFlags, parse_cluster_name,
-        parse_namespace,
+        Approval, ClusterSelector, Location, Overrides, PlaneOfCluster, Preview, Settings, StateFlags,
+        parse_cluster_name, parse_namespace,
     },
     platforms::HiddenCommand,
     repository::Connectivity,
@@ -223,7 +223,7 @@ impl Global {
             preview: usage.preview,
             approval: usage.approval.clone(),
             accepts_new_host_keys: usage.host_keys.accept_new_host_keys,
-            changes_state: usage.changes_state,
+            writes_assets: usage.writes_assets,
         }
     }
 }

@@ -194,7 +194,7 @@ pub enum Certs {
     #[command(after_help = "Examples:\n  ctl certs check -o json\n  ctl certs check -f install-config.yaml")]
     Check {
         #[command(flatten)]
-        cluster: Box<super::Existing>,
+        cluster: Box<super::ClusterSelector>,
         #[command(flatten)]
         output: Output,
     },
@@ -202,7 +202,7 @@ pub enum Certs {
     #[command(after_help = "Examples:\n  ctl certs renew --if-due\n  ctl certs renew -f install-config.yaml")]
     Renew {
         #[command(flatten)]
-        cluster: Box<super::Existing>,
+        cluster: Box<super::ClusterSelector>,
         /// Only those within 30 days of their end
         #[arg(long)]
         if_due: bool,

@@ -8,7 +8,7 @@ pub struct Usage {
     pub name: &'static str,
     pub format: Format,
     pub shows_progress: bool,
-    pub changes_state: bool,
+    pub writes_assets: bool,
     pub preview: Preview,
     pub approval: Approval,
     pub host_keys: HostKeys,
@@ -25,8 +25,8 @@ fn works(name: &'static str, format: Format) -> Usage {
 }
 
 /// A command that may also change a cluster's asset directory or its embedded plane.
-fn changes(name: &'static str, format: Format) -> Usage {
-    Usage { changes_state: true, ..works(name, format) }
+fn writes_assets(name: &'static str, format: Format) -> Usage {
+    Usage { writes_assets: true, ..works(name, format) }
 }
 
 impl Usage {
@@ -52,17 +52,17 @@ impl Verb {
         match self {
             Self::Init(it) if it.listing.is_some() => reads("init list-images", it.output.format).preview(it.preview),
             Self::Init(it) => works("init", it.output.format).preview(it.preview),
-            Self::Provision(it) => changes("provision", it.output.format)
+            Self::Provision(it) => writes_assets("provision", it.output.format)
                 .preview(it.preview)
                 .approval(&it.approval)
                 .host_keys(it.host_keys),
             Self::Destroy(it) => {
                 let name =
                     if matches!(it.part, Some(Part::Bootstrap { .. })) { "destroy bootstrap" } else { "destroy" };
-                changes(name, it.output.format).dry_run(it.dry_run).approval(&it.approval).host_keys(it.host_keys)
+                writes_assets(name, it.output.format).dry_run(it.dry_run).approval(&it.approval).host_keys(it.host_keys)
             }
-            Self::Hibernate(it) => changes("hibernate", it.output.format).dry_run(it.dry_run),
-            Self::Wake(it) => changes("wake", it.output.format).dry_run(it.dry_run),
+            Self::Hibernate(it) => writes_assets("hibernate", it.output.format).dry_run(it.dry_run),
+            Self::Wake(it) => writes_assets("wake", it.output.format).dry_run(it.dry_run),
             Self::Validate(it) => reads("validate", it.output.format),
             Self::Get(Get::Clusters(it)) => reads("get clusters", it.output.format),
             Self::Get(Get::Providers(it)) => reads("get providers", it.output.format),
@@ -81,11 +81,11 @@ impl Verb {
             Self::Describe(Describe::Cluster(it)) if !it.watch => reads("describe cluster", it.output.format),
             Self::Describe(Describe::Datastore { output, .. }) => reads("describe datastore", output.format),
             Self::Defragment { output, dry_run, .. } => works("defragment", output.format).dry_run(*dry_run),
-            Self::Move(it) => changes("move", it.output.format).dry_run(it.dry_run),
+            Self::Move(it) => writes_assets("move", it.output.format).dry_run(it.dry_run),
             Self::Backup(Backup::Create(it)) => works("backup create", it.output.format).dry_run(it.dry_run),
             Self::Backup(Backup::List(it)) => reads("backup list", it.output.format),
             Self::Backup(Backup::Verify(it)) => reads("backup verify", it.output.format),
-            Self::Backup(Backup::Restore(it)) => changes("backup restore", it.source.output.format)
+            Self::Backup(Backup::Restore(it)) => writes_assets("backup restore", it.source.output.format)
                 .dry_run(it.dry_run)
                 .approval(&it.approval)
                 .host_keys(it.host_keys),
@@ -104,14 +104,22 @@ impl Verb {
             Self::Plane(Plane::Kubeconfig(it)) => reads("plane kubeconfig", it.output.format),
             Self::Gather(it) => works("gather", it.output.format),
             Self::Certs(Certs::Check { output, .. }) => reads("certs check", output.format),
-            Self::Certs(Certs::Renew { output, .. }) => changes("certs renew", output.format),
-            Self::Certs(Certs::RotateCa(it)) => changes("certs rotate-ca", it.output.format).dry_run(it.dry_run),
+            Self::Certs(Certs::Renew { output, .. }) => writes_assets("certs renew", output.format),
+            Self::Certs(Certs::RotateCa(it)) => writes_assets("certs rotate-ca", it.output.format).dry_run(it.dry_run),
             Self::Config(Config::Repositories { output: ListFormat::Json }) => {
                 reads("config repositories", Format::Json)
             }
             Self::Version { output: VersionFormat::Json } => reads("version", Format::Json),
-            Self::Alpha(_) => Usage { changes_state: true, ..Usage::default() },
-            _ => Usage::default(),
+            Self::Alpha(_) => Usage { writes_assets: true, ..Usage::default() },
+            Self::Generate(_)
+            | Self::Describe(_)
+            | Self::Config(_)
+            | Self::Convert(_)
+            | Self::Completion { .. }
+            | Self::Version { .. }
+            | Self::OfPlatform(_)
+            | Self::KeepPlane { .. }
+            | Self::Plugin(_) => Usage::default(),
         }
     }
 }

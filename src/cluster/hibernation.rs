@@ -274,7 +274,7 @@ impl<'a> Hibernation<'a> {
         if let Some(cluster) = self.client().get(&self.management.cluster).await?
             && saved.exists()
         {
-            files::write_private(&saved, crate::yaml::to_string(&super::snapshot::masked(&cluster))?)?;
+            files::write_private(&saved, crate::yaml::to_string(&super::saving::masked(&cluster))?)?;
         }
         Ok(Effect::Changed)
     }

@@ -3,7 +3,6 @@
 pub mod bootstrap;
 
 pub mod claims;
-pub mod control_plane;
 pub mod credentials;
 pub mod facts;
 pub mod hibernation;
@@ -11,9 +10,10 @@ pub mod hooks;
 pub mod moved;
 pub mod readiness;
 pub mod record;
+pub mod renewal;
 pub mod rollout;
+pub mod saving;
 pub mod self_managed;
-pub mod snapshot;
 pub mod status;
 
 pub use self::{

@@ -8,7 +8,7 @@ use crate::{
     files,
     inventory::{self, Until},
     k8s::{Access, Client},
-    management::{Management, Plane, PlaneKind, assets::PlaneIdentity},
+    management::{Management, Plane, assets::PlaneIdentity},
     manifest::{Object, ObjectId},
     plan::Deletion,
 };
@@ -74,7 +74,7 @@ pub async fn refuse_if_moved(management: &Management) -> Result<()> {
         )));
     }
     let was_to_pivot = management.config().is_some_and(|config| config.is_self_managed)
-        && management.kind == PlaneKind::Cluster
+        && !management.kind.lives_in_directory()
         && assets.kubeconfig().exists();
     if management.metadata.management.is_self || was_to_pivot || still_runs(management).await {
         return Err(Exit::Invalid.error(format!(
@@ -88,7 +88,7 @@ pub async fn refuse_if_moved(management: &Management) -> Result<()> {
 /// clusterctl leaves no note, but the kubeconfig in the directory still leads to the cluster.
 async fn still_runs(management: &Management) -> bool {
     let assets = &management.assets;
-    if management.kind != PlaneKind::Cluster || assets.metadata_unless_destroyed().is_none() {
+    if management.kind.lives_in_directory() || assets.metadata_unless_destroyed().is_none() {
         return false;
     }
     let look = async {

@@ -8,7 +8,7 @@ use crate::{
     exit::Exit,
     hosted,
     k8s::{Cause, Client, Query, members},
-    management::{Management, PlaneKind, isolated::Isolated},
+    management::{Management, isolated::Isolated},
     manifest::{Object, ObjectId},
     providers::contract,
     workload::Workload,
@@ -40,7 +40,7 @@ impl Relation {
 }
 
 pub async fn is_self_managed(management: &Management) -> Result<bool> {
-    if management.kind == PlaneKind::Embedded || management.plane.isolated().is_some() {
+    if management.kind.lives_in_directory() || management.plane.isolated().is_some() {
         return Ok(false);
     }
     Ok(management.metadata.management.is_self
@@ -68,10 +68,10 @@ pub async fn dependants(management: &Management) -> Result<Vec<String>> {
     let seen = client.snapshot(&kinds.map(|(group, kind)| Query::all(group, kind).metadata_only())).await?;
     let others = seen.all().filter(|other| (other.namespace(), other.name()) != (&own.namespace, &own.name));
     let mut others = Vec::from_iter(others.map(|other| other.id().to_string()));
-    if management.kind == PlaneKind::Cluster {
+    if !management.kind.lives_in_directory() {
         others.extend(Isolated::list(client).await?.iter().map(|plane| format!("the isolated plane {}", plane.name)));
     }
-    let plane = if management.kind == PlaneKind::Embedded {
+    let plane = if management.kind.lives_in_directory() {
         "the embedded plane goes too, and"
     } else {
         "it manages itself, and"

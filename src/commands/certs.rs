@@ -3,13 +3,13 @@ use anyhow::Result;
 use crate::{
     certificates::Status,
     health::Health,
-    operation::{Existing, Operation},
+    operation::{ClusterSelector, Operation},
     report,
     text::table,
     workflows::certs::run,
 };
 
-pub async fn check(cluster: &Existing, operation: &Operation) -> Result<()> {
+pub async fn check(cluster: &ClusterSelector, operation: &Operation) -> Result<()> {
     let found = run::read(cluster, operation).await?;
     let row = |status: &&Status| {
         let (absent, state) = match status.health() {

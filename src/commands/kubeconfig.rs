@@ -3,14 +3,14 @@ use anyhow::Result;
 use crate::{
     cli::Kubeconfig,
     exit::{Exit, OrExit},
-    operation::{Existing, Location, Operation},
+    operation::{ClusterSelector, Location, Operation},
     report,
     workflows::kubeconfig::{merge, obtain},
 };
 
 pub async fn run(arguments: &Kubeconfig, operation: &Operation) -> Result<()> {
     let location = Location::of(arguments.dir.clone(), &arguments.state);
-    let existing = Existing {
+    let existing = ClusterSelector {
         name: arguments.name.clone(),
         file: arguments.file.clone(),
         namespace: arguments.namespace.clone(),

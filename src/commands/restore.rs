@@ -3,7 +3,7 @@ use anyhow::Result;
 use crate::{
     cli::BackupRestore,
     operation::Operation,
-    workflows::restore::{self, Request},
+    workflows::restore::{Request, run},
 };
 
 pub async fn run(arguments: &BackupRestore, operation: &Operation) -> Result<()> {
@@ -13,5 +13,5 @@ pub async fn run(arguments: &BackupRestore, operation: &Operation) -> Result<()>
         original_is_gone: arguments.original_is_gone,
         roll_back: arguments.roll_back,
     };
-    restore::run(&request, operation).await
+    run::restore(&request, operation).await
 }

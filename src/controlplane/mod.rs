@@ -6,13 +6,13 @@ pub mod certificates;
 pub mod dns;
 pub mod encryption;
 pub mod flags;
-pub mod kubeadm;
+pub mod machine;
 mod process;
-mod upkeep;
+mod traits;
 
 pub use self::{
     certificates::LOOPBACK,
     flags::{Component, Purpose},
     process::{Member, Ports, Trust, connect_to_etcd},
-    upkeep::{ControlPlane, Limited, Recovery, data_deletion},
+    traits::{ControlPlane, Limited, Recovery, data_deletion},
 };

@@ -7,12 +7,12 @@ mod tenants;
 mod users;
 
 use std::{
+    error::Error,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result};
-use futures::TryFutureExt;
 use hyper::client::conn::http2;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use prost::Message;
@@ -59,13 +59,18 @@ pub enum Refusal {
 
 /// etcd's status codes are too coarse, so its protocol names each error by a fixed text (Go's `rpctypes`).
 fn failure(status: tonic::Status) -> anyhow::Error {
-    if let Some(cause) = std::error::Error::source(&status) {
-        return anyhow::anyhow!("{cause}");
+    // It comes from the connection, and not from etcd.
+    if let Some(cause) = status.source() {
+        let causes = std::iter::successors(Some(cause), |cause| (*cause).source());
+        return anyhow::anyhow!(Vec::from_iter(causes.map(ToString::to_string)).join(": "));
     }
     let name = status.message();
+    let is_of_etcd = name.starts_with("etcdserver: ");
     match (status.code(), name.trim_start_matches("etcdserver: ")) {
-        // The last is tonic's own, for an answer that is cut short.
-        (Code::Unavailable | Code::Internal, _) => anyhow::anyhow!("{name}"),
+        (Code::Unavailable, _) => anyhow::anyhow!("{name}"),
+        // These two are tonic's own.
+        (Code::Internal, _) if !is_of_etcd => anyhow::anyhow!("its answer is cut short: {name}"),
+        (Code::OutOfRange, _) if !is_of_etcd => TooLarge(name.into()).into(),
         // Another tenant's user came or went meanwhile.
         (_, "revision of auth store is old") => anyhow::anyhow!("its users changed"),
         (_, "can only promote a learner member which is in sync with leader") => {
@@ -76,10 +81,24 @@ fn failure(status: tonic::Status) -> anyhow::Error {
         (_, "user name already exists" | "role name already exists") => Refusal::AlreadyExists.into(),
         (_, "user name not found" | "role name not found") => Refusal::NotFound.into(),
         (_, "permission denied") => Refusal::PermissionDenied.into(),
-        (Code::OutOfRange, _) if !name.starts_with("etcdserver: ") => TooLarge.into(),
-        (Code::Unimplemented, _) => Refusal::Other("it does not speak etcd's protocol".into()).into(),
+
         _ => Refusal::Other(name.into()).into(),
     }
+}
+
+/// tonic would try to decode any body, and take a web page for an answer that was cut short.
+fn ensure_is_grpc<B>(response: http::Response<B>) -> Result<http::Response<B>, tonic::Status> {
+    // gRPC takes these, from a proxy in between, for "unavailable".
+    if [429, 502, 503, 504].contains(&response.status().as_u16()) {
+        return Err(tonic::Status::unavailable(format!("it answers with {}", response.status())));
+    }
+    let kind = response.headers().get(http::header::CONTENT_TYPE);
+    if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
+        || response.headers().contains_key("grpc-status")
+    {
+        return Ok(response);
+    }
+    Err(tonic::Status::unimplemented("it does not speak etcd's protocol"))
 }
 
 /// Takes one refusal for success, which makes a call repeatable.
@@ -109,8 +128,8 @@ pub struct Etcd {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("its answer is too large")]
-struct TooLarge;
+#[error("its answer is too large: {0}")]
+struct TooLarge(String);
 
 impl Etcd {
     pub async fn connect(host: &str, port: u16, trusted: &str, identity: &Identity) -> Result<Self> {
@@ -177,7 +196,12 @@ impl Etcd {
     ) -> Result<Streaming<T>> {
         let send = |request| {
             let response = self.requests.clone().send_request(request);
-            response.map_ok(|response| response.map(|body| TimeoutBody::new(CALL_LIMIT, body)))
+            async {
+                let response = response
+                    .await
+                    .map_err(|error| tonic::Status::unavailable(format!("{:#}", anyhow::Error::new(error))))?;
+                ensure_is_grpc(response).map(|response| response.map(|body| TimeoutBody::new(CALL_LIMIT, body)))
+            }
         };
         let origin = http::Uri::from_static("https://etcd");
         let mut client = Grpc::with_origin(tower::service_fn(send), origin).max_decoding_message_size(largest);
@@ -185,4 +209,19 @@ impl Etcd {
         let answer = client.server_streaming(Request::new(message), path, ProstCodec::default());
         Ok(timeout(limit, answer).await.context("no answer")?.map_err(failure)?.into_inner())
     }
+}
+
+#[cfg(test)]
+#[test]
+fn only_a_fault_that_may_pass_is_no_refusal() {
+    let of_page = |status: u16| {
+        let page = http::Response::builder().status(status).header("content-type", "text/plain").body(()).unwrap();
+        failure(ensure_is_grpc(page).unwrap_err())
+    };
+    assert_eq!(of_page(404).downcast_ref(), Some(&Refusal::Other("it does not speak etcd's protocol".into())));
+    assert!(!of_page(503).is::<Refusal>());
+    assert!(!failure(tonic::Status::unavailable("etcdserver: no leader")).is::<Refusal>());
+    let compacted = tonic::Status::out_of_range("etcdserver: mvcc: required revision has been compacted");
+    assert_eq!(failure(compacted).downcast_ref(), Some(&Refusal::Compacted));
+    assert!(failure(tonic::Status::out_of_range("message length too large")).is::<TooLarge>());
 }

@@ -1,4 +1,4 @@
-//! What a run will do. `--dry-run`, `--diff`, the prompt, a saved plan and the run itself all read this one value.
+//! What a run will do. `--dry-run`, `--diff`, the prompt, a saved plan and the run itself all read its one plan.
 
 use anyhow::Result;
 use futures::{FutureExt, future::LocalBoxFuture};

@@ -41,7 +41,7 @@ impl Operation {
     }
 
     /// For work that takes the lock, and says whether another run has changed what a plan rests on.
-    pub async fn plan_is_stale(&self, work: impl Future<Output = Result<bool>>) -> Result<bool> {
+    pub async fn lock_and_check_stale(&self, work: impl Future<Output = Result<bool>>) -> Result<bool> {
         self.engine.guard(&Step::new(CHECK, "Take the lock").extended_by(self.lock_options.patience), work).await
     }
 

@@ -28,7 +28,7 @@ pub struct Settings {
     pub approval: Approval,
     pub accepts_new_host_keys: bool,
     /// Whether it may change a cluster's asset directory or its embedded plane.
-    pub changes_state: bool,
+    pub writes_assets: bool,
 }
 
 #[derive(Args, Default)]
@@ -91,7 +91,7 @@ impl Location {
 
 /// The ways to say which cluster.
 #[derive(Args)]
-pub struct Existing {
+pub struct ClusterSelector {
     /// The cluster's name. It may be left out with -f or --dir
     #[arg(value_parser = parse_cluster_name)]
     pub name: Option<String>,
@@ -105,7 +105,7 @@ pub struct Existing {
     pub location: Location,
 }
 
-impl Existing {
+impl ClusterSelector {
     /// Whether any flag names a cluster.
     pub fn is_given(&self) -> bool {
         self.name.is_some() || self.file.is_some() || self.location.dir.is_some() || self.location.state.url.is_some()

@@ -5,7 +5,7 @@ use std::{path::Path, rc::Rc};
 use anyhow::Result;
 use futures::future::join_all;
 
-use super::{Existing, Location, Operation, PlaneOfCluster, self_managed};
+use super::{ClusterSelector, Location, Operation, PlaneOfCluster, self_managed};
 use crate::{
     config::install::{InstallConfig, Purpose},
     exit::Exit,
@@ -24,13 +24,13 @@ impl Operation {
         Flags { kubeconfig: self.connector.choice.clone(), management, dir, stands_for, controller_dir }
     }
 
-    pub async fn find(&self, cluster: &Existing) -> Result<PlaneSelection> {
-        let Existing { name, file, namespace, location } = cluster;
+    pub async fn find(&self, cluster: &ClusterSelector) -> Result<PlaneSelection> {
+        let ClusterSelector { name, file, namespace, location } = cluster;
         self.find_by(location, name.as_deref(), file.as_deref(), namespace.as_deref()).await
     }
 
     /// For a command that otherwise takes all that is on the kubeconfig's plane.
-    pub async fn find_if_named(&self, cluster: &Existing) -> Result<Option<PlaneSelection>> {
+    pub async fn find_if_named(&self, cluster: &ClusterSelector) -> Result<Option<PlaneSelection>> {
         if cluster.is_given() {
             return self.find(cluster).await.map(Some);
         }

@@ -171,7 +171,7 @@ impl Operation {
         let sought = Sought { location, name, config, assets: dir.as_deref().map(Assets::inspect).transpose()? };
         let Some(settings) = self.run_without_a_step(sought.settings()).await? else { return Ok(location.dir.clone()) };
         let reading = step(format!("Read the state in {}", settings.url));
-        if self.settings.changes_state && self.mode == Mode::Run {
+        if self.settings.writes_assets && self.mode == Mode::Run {
             self.lock_and_copy(&sought, &settings, reading).await.map(Some)
         } else {
             self.copy_for_reading(&sought, &settings, reading).await.map(Some)

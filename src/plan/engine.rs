@@ -174,7 +174,7 @@ impl Engine {
     /// Holds work to a step's deadline and to signals, without showing it.
     pub async fn guard<T>(&self, step: &Step, work: impl Future<Output = Result<T>>) -> Result<T> {
         let own_limit = match step.limit {
-            Limit::None => None,
+            Limit::None => return work.await,
             Limit::Default(_) if self.overall.is_some() => None,
             Limit::Default(limit) | Limit::Chosen(limit) => Some(limit),
         };
@@ -360,6 +360,21 @@ mod tests {
                 .await
                 .starts_with("timed out after 1s (key)")
         );
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_step_of_further_steps_cleans_up_after_an_abort() {
+        let engine = Engine::new(None);
+        let has_cleaned_up = Cell::new(false);
+        let outer = engine.perform(Step::new("s", "outer").without_limit(), async {
+            engine.aborter().abort(Exit::Other.failure("stop"));
+            let inner = engine.perform(Step::new("s", "inner"), stuck("")).await;
+            sleep(SECOND).await;
+            has_cleaned_up.set(true);
+            inner
+        });
+        assert_eq!(outer.await.unwrap_err().to_string(), "stop");
+        assert!(has_cleaned_up.get());
     }
 
     #[tokio::test]

@@ -129,7 +129,8 @@ impl Step {
         Self { limit: Limit::Default(DEFAULT_LIMIT + more), ..self }
     }
 
-    /// For work that consists of further steps, which have limits of their own.
+    /// For work that consists of further steps, which have limits of their own. A signal ends those and not this one,
+    /// so that it can close what it has opened.
     pub fn without_limit(self) -> Self {
         Self { limit: Limit::None, ..self }
     }

@@ -14,7 +14,7 @@ use super::controller::{INFRASTRUCTURE_GROUP, Intent};
 use crate::{
     capi,
     config::install::InstallConfig,
-    controlplane::{ControlPlane, Recovery, kubeadm::KubeadmMachine},
+    controlplane::{ControlPlane, Recovery, machine::KubeadmMachine},
     k8s::{Client, Effect, Query},
     manifest::{Object, ObjectId},
     plan::{Deletion, Engine, Mode, Plan, Presence, Prompt, Step},

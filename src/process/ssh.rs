@@ -18,8 +18,10 @@ const KEEP_ALIVE: Duration = Duration::from_secs(5);
 /// After a kill of `ctl`, a connection ends by itself once it has been idle for this many seconds.
 const IDLE_LIMIT: NonZeroUsize = NonZeroUsize::new(60).unwrap();
 /// Runs its arguments as root, after telling where the host was reached. Status 127 or 255 would pass for ssh's own.
-const AS_ROOT: &str = r#"echo "connection=$SSH_CONNECTION"; [ "$(id -u)" = 0 ] || set -- sudo -n "$@"; "$@" ||
-{ [ "$(id -u)" = 0 ] || sudo -n sh -c : 2>/dev/null || exit 77; exit 1; }"#;
+const AS_ROOT: &str = concat!(
+    r#"echo "connection=$SSH_CONNECTION"; [ "$(id -u)" = 0 ] || set -- sudo -n "$@"; "#,
+    r#""$@" || { [ "$(id -u)" = 0 ] || sudo -n sh -c : 2>/dev/null || exit 77; exit 1; }"#
+);
 /// How that ends if it was sudo that failed, and not the command.
 const NO_ROOT: i32 = 77;
 

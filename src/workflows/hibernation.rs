@@ -6,12 +6,12 @@ use serde_json::json;
 use crate::{
     cluster::{ClusterRecord, Hibernation, Waking, claims, self_managed},
     management::{Management, OpenFor, PlaneSelection},
-    operation::{Change, Existing, Operation},
+    operation::{Change, ClusterSelector, Operation},
     plan::Plan,
     text::indented,
 };
 
-pub async fn hibernate(cluster: &Existing, operation: &Operation) -> Result<()> {
+pub async fn hibernate(cluster: &ClusterSelector, operation: &Operation) -> Result<()> {
     let choice = find(cluster, operation).await?;
     let name = &choice.cluster.name;
     choice.platform().check_can_hibernate()?;
@@ -30,7 +30,7 @@ pub async fn hibernate(cluster: &Existing, operation: &Operation) -> Result<()> 
     operation.carry_out(Change::new(plan).ending_with(verdict)).await
 }
 
-pub async fn wake(cluster: &Existing, operation: &Operation) -> Result<()> {
+pub async fn wake(cluster: &ClusterSelector, operation: &Operation) -> Result<()> {
     let choice = find(cluster, operation).await?;
     let management = operation.open(&choice, choice.purpose_that_starts_machines()).await?;
     let (hibernation, record) = read(&management, operation).await?;
@@ -40,7 +40,7 @@ pub async fn wake(cluster: &Existing, operation: &Operation) -> Result<()> {
     operation.carry_out(Change::new(plan).ending_with(format!("Cluster {} is awake.", choice.cluster.name))).await
 }
 
-async fn find(cluster: &Existing, operation: &Operation) -> Result<PlaneSelection> {
+async fn find(cluster: &ClusterSelector, operation: &Operation) -> Result<PlaneSelection> {
     let choice = operation.find(cluster).await?;
     operation.outcome.field("cluster", json!({"name": choice.cluster.name, "namespace": choice.cluster.namespace}));
     Ok(choice)

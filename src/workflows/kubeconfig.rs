@@ -9,7 +9,7 @@ use crate::{
     capi,
     certificates::authority_in,
     cluster::credentials,
-    config::install::{InstallConfig, PlaneKind, Purpose},
+    config::install::{InstallConfig, Purpose},
     exit::Exit,
     files,
     k8s::{Client, KubeconfigChoice},
@@ -18,13 +18,17 @@ use crate::{
         assets::{Assets, PlaneIdentity},
     },
     manifest::{ObjectId, kubeconfig},
-    operation::{Existing, Location, Operation},
+    operation::{ClusterSelector, Location, Operation},
     pki::Subject,
     yaml,
 };
 
 /// With `ttl`, its credentials are new and last that long.
-pub async fn obtain(existing: &Existing, ttl: Option<Duration>, operation: &Operation) -> Result<(ObjectId, String)> {
+pub async fn obtain(
+    existing: &ClusterSelector,
+    ttl: Option<Duration>,
+    operation: &Operation,
+) -> Result<(ObjectId, String)> {
     let config = existing.file.as_ref().map(|file| InstallConfig::load(file, Purpose::Destroy)).transpose()?;
     let name = existing.name.clone().or_else(|| Some(config.as_ref()?.name.clone()));
     let usual = || Assets::default_path(name.as_deref().unwrap_or_default());
@@ -41,7 +45,7 @@ pub async fn obtain(existing: &Existing, ttl: Option<Duration>, operation: &Oper
         name.ok_or_else(|| Exit::Invalid.error(format!("{} holds no cluster; check --dir", assets.shown.display())))?;
 
     let may_use_directory = dir.is_some() || !operation.settings.kubeconfig.is_explicit();
-    let needs_no_other = |plane: &PlaneIdentity| plane.kind == PlaneKind::Embedded || plane.is_self;
+    let needs_no_other = |plane: &PlaneIdentity| plane.kind.lives_in_directory() || plane.is_self;
     if let Some(metadata) = recorded.as_ref().filter(|it| may_use_directory && needs_no_other(&it.management)) {
         let cluster = capi::cluster_id(&metadata.namespace, &name);
         // Only `provision` changes it, so the saved copy spares a start of the plane.

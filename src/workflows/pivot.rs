@@ -11,8 +11,8 @@ use crate::{
     capi,
     certificates::Renew,
     cluster::{
+        saving,
         self_managed::{self},
-        snapshot,
     },
     exit::Exit,
     inventory,
@@ -56,7 +56,7 @@ async fn discover<'a>(
     operation: &Operation,
 ) -> Result<Move<'a>> {
     // The embedded plane is given up, so all that it holds must go along.
-    let name = if kind == PlaneKind::Cluster { Some(cluster.name.as_str()) } else { None };
+    let name = if kind.lives_in_directory() { None } else { Some(cluster.name.as_str()) };
     let find = Move::discover(source, kind, Selection { namespace: &cluster.namespace, cluster: name });
     Ok(operation.check("Find the objects", find).await?.with_newcomers())
 }
@@ -93,7 +93,7 @@ impl<'a> IntoItself<'a> {
 
     async fn install_providers(&self) -> Result<()> {
         let Self { source, sources, operation, .. } = self;
-        if source.kind == PlaneKind::Embedded {
+        if source.kind.lives_in_directory() {
             let dependants = operation.run_without_a_step(self_managed::dependants(source)).await?;
             Exit::Invalid.fail_if_any("the cluster was not moved into itself", &dependants)?;
         }
@@ -195,7 +195,7 @@ impl<'a> OutOfItself<'a> {
         let mut metadata = source.metadata.clone();
         metadata.management = identity.clone();
         assets.claim(&metadata).await?;
-        operation.run_without_a_step(snapshot::save_kubeconfig(source)).await?;
+        operation.run_without_a_step(saving::save_kubeconfig(source)).await?;
         edit(assets, |metadata| metadata.pivot = Some(Pivot::OutOfItself(identity)), operation).await?;
 
         let target = operation.open_embedded(choice, &sources, required).await?;
@@ -205,7 +205,7 @@ impl<'a> OutOfItself<'a> {
 }
 
 /// Finishes a pivot that was interrupted, or forgets one that had not touched its source. Returns where the cluster is.
-pub async fn finish(choice: &PlaneSelection, operation: &Operation) -> Result<PlaneSelection> {
+pub async fn resume_if_interrupted(choice: &PlaneSelection, operation: &Operation) -> Result<PlaneSelection> {
     let assets = &choice.assets;
     let cluster = &choice.cluster;
     let Some(pivot) = assets.metadata_unless_destroyed().and_then(|metadata| metadata.pivot) else {
@@ -234,7 +234,7 @@ pub async fn finish(choice: &PlaneSelection, operation: &Operation) -> Result<Pl
             let source =
                 operation.check("Reach the cluster", operation.connector.reach_itself(&identity, assets)).await?;
             operation.hold(Lock::for_cluster(&source.client, cluster, &operation.lock_options)).await?;
-            if choice.kind == PlaneKind::Cluster || is_untouched(&source, cluster, operation).await? {
+            if !choice.kind.lives_in_directory() || is_untouched(&source, cluster, operation).await? {
                 edit(assets, |metadata| (metadata.management, metadata.pivot) = (identity, None), operation).await?;
             } else {
                 let target = operation.open(choice, OpenFor::Changing).await?;

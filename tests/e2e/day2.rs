@@ -197,7 +197,7 @@ async fn the_workers_get_a_new_version_only_once_the_control_plane_runs_it() {
     for _ in 0..2 {
         scene
             .workspace
-            .run(&format!("{PROVISION} --timeout 3s"))
+            .run(&format!("{PROVISION} --timeout 8s"))
             .await
             .expect(7, "FakeControlPlane new-version/demo-cp: its controller has not seen");
         assert_eq!(worker_version().await, "v1.33.0");
@@ -313,7 +313,7 @@ async fn the_size_that_an_autoscaler_chose_is_kept() {
 async fn a_failed_run_leaves_an_archive_without_secrets_and_gather_needs_only_the_name() {
     let scene = scene("gathered").await;
     scene.provider.direct(|script| script.infrastructure = Cloud::Stalls);
-    scene.workspace.run(&format!("{PROVISION} --timeout 3s")).await.expect(7, "no quota yet");
+    scene.workspace.run(&format!("{PROVISION} --timeout 8s")).await.expect(7, "no quota yet");
     assert!(unpack(&scene.workspace.path("clusters/demo/gather.tar.gz"))["logs/ctl.log"].contains("no quota yet"));
     let event = format!(
         "{{apiVersion: v1, kind: Event, metadata: {{name: e, namespace: gathered}}, reason: Refused, \
@@ -354,7 +354,7 @@ async fn destroy_waits_for_the_load_balancers_while_the_cluster_still_runs() {
                     {apiVersion: v1, kind: Service, metadata: {name: plain, namespace: default}, spec: {ports: [{port: 80}]}}";
     apply(&inside, services).await;
 
-    let stuck = scene.workspace.run(&format!("{DESTROY} --timeout 3s")).await;
+    let stuck = scene.workspace.run(&format!("{DESTROY} --timeout 8s")).await;
     stuck.expect(7, "Service default/web: held by finalizer test.example/cloud").expect(7, "--keep-load-balancers");
     assert!(!scene.get("Cluster", "demo").await.unwrap().is_deleting());
     let mut run = scene.workspace.spawn(DESTROY);

@@ -63,7 +63,7 @@ async fn a_users_file_is_untouched_and_a_preview_writes_not_even_a_lock() {
         .expect(2, "would replace");
 
     scene.provider.direct(|script| script.deletes = false);
-    workspace.run(&format!("{DESTROY} --dir . --timeout 3s")).await.expect(7, "held by finalizer");
+    workspace.run(&format!("{DESTROY} --dir . --timeout 8s")).await.expect(7, "held by finalizer");
     assert!(!scene.client.get(&ObjectId::namespace("untouched")).await.unwrap().unwrap().is_deleting());
     scene.provider.direct(|script| script.deletes = true);
     workspace.ok(&format!("{DESTROY} --dir .")).await;

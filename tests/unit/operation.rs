@@ -47,7 +47,7 @@ async fn delete(volume: &str, agrees: bool, dry_run: bool, approval: Approval) -
         preview: Preview { dry_run, ..Preview::default() },
         approval,
         accepts_new_host_keys: false,
-        changes_state: false,
+        writes_assets: false,
     };
     let user = Rc::new(User { agrees, questions: Cell::new(0) });
     let operation = Operation::new(settings, user.clone());

@@ -123,6 +123,18 @@ pub enum PlaneKind {
     Embedded,
 }
 
+impl PlaneKind {
+    /// Whether it is one cluster's own, and lives in that cluster's asset directory. All that it holds goes with it.
+    pub fn lives_in_directory(self) -> bool {
+        self == Self::Embedded
+    }
+
+    /// Whether its controllers are at work between two commands too.
+    pub fn always_runs(self) -> bool {
+        self == Self::Cluster
+    }
+}
+
 #[derive(Default, PartialEq)]
 pub struct TemplateChoice {
     pub flavor: Option<String>,

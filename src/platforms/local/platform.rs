@@ -17,7 +17,7 @@ use super::{
 use crate::{
     capi,
     config::install::{InstallConfig, LOCAL},
-    controlplane::{ControlPlane, Recovery, kubeadm::KubeadmMachine},
+    controlplane::{ControlPlane, Recovery, machine::KubeadmMachine},
     exit::Exit,
     k8s::{Client, Effect},
     manifest::Object,

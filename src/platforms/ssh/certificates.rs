@@ -14,7 +14,7 @@ use super::{
 use crate::{
     certificates::{Renew, Status},
     config::install::Wait,
-    controlplane::{ControlPlane, Limited, kubeadm::KubeadmMachine},
+    controlplane::{ControlPlane, Limited, machine::KubeadmMachine},
     exit::Exit,
     k8s::{Client, Effect},
     manifest::ObjectId,

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     capi,
     config::install::ssh::CONTROL_PLANE_POOL,
-    controlplane::{ControlPlane, kubeadm::KubeadmMachine},
+    controlplane::{ControlPlane, machine::KubeadmMachine},
     inventory::{self, Until},
     k8s::{Client, Effect, Query, Snapshot},
     manifest::{Object, ObjectId},

@@ -18,8 +18,8 @@ use super::{
 use crate::{
     capi,
     config::install::{InstallConfig, SSH, ssh::Host},
-    controlplane::{ControlPlane, Recovery, kubeadm::KubeadmMachine},
-    exit::Exit,
+    controlplane::{ControlPlane, Recovery, machine::KubeadmMachine},
+    exit::{Exit, OrExit},
     manifest::Object,
     plan::{Mode, Step, Target},
     platforms::{
@@ -98,7 +98,10 @@ impl Infrastructure for Ssh {
         access: &HostAccess<'_>,
         skips_unreachable: bool,
     ) -> Result<Option<Box<dyn Hosts>>> {
-        let in_use = async { Ok(Survey::of_hosts_in_use(cluster.config, &cluster.machines(self).await?).await) };
+        let in_use = async {
+            let machines = cluster.machines(self).await.or_exit(Exit::Invalid)?;
+            Ok(Survey::of_hosts_in_use(cluster.config, &machines).await)
+        };
         let survey = survey(access, in_use).await?;
         if !skips_unreachable {
             let obstacles = survey.hosts.iter().filter_map(|it| Some(format!("{}: {}", it.host, it.obstacle()?)));

@@ -15,7 +15,7 @@ use crate::{
     k8s::{Client, Effect},
     management::{OpenFor, Plane, PlaneKind, PlaneSelection, Presence},
     manifest::ObjectId,
-    operation::{Ask, Change, Existing, Operation},
+    operation::{Ask, Change, ClusterSelector, Operation},
     plan::{Deletion, Mode, Plan, Step, Target},
     providers::setup::Setup,
     report::{self},
@@ -23,7 +23,12 @@ use crate::{
     workflows::moving::SavedObjects,
 };
 
-pub async fn run(cluster: &Existing, to: &Place, keep: Option<NonZeroUsize>, operation: &Operation) -> Result<()> {
+pub async fn run(
+    cluster: &ClusterSelector,
+    to: &Place,
+    keep: Option<NonZeroUsize>,
+    operation: &Operation,
+) -> Result<()> {
     let choice = if cluster.is_given() { Some(operation.find(cluster).await?) } else { None };
     // A file that asks for unencrypted state has not asked for unencrypted backups.
     let in_file = choice.as_ref().and_then(|choice| Some(choice.config.as_ref()?.state.clone()?.encryption.recipients));
@@ -113,7 +118,7 @@ async fn collect(
     operation: &Operation,
 ) -> Result<Backup> {
     let read = async {
-        let only = if kind == PlaneKind::Cluster { only } else { None };
+        let only = if kind.lives_in_directory() { None } else { only };
         let objects = SavedObjects::collect(&plane.client, kind, only).await?;
         Ok(Backup::new(Origin::of(plane, kind).await?, providers, objects))
     };

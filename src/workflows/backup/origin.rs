@@ -62,7 +62,7 @@ impl Origin {
                 _ => {}
             }
         }
-        if self.kind == PlaneKind::Embedded {
+        if self.kind.lives_in_directory() {
             let doubt = "the backup is of an embedded plane, whose directory may still be in use";
             return Ok(Health::Unknown(doubt.into()));
         }

@@ -12,7 +12,7 @@ use crate::{
     addons::{AddonClients, AddonRecord},
     capi,
     certificates::{Renew, Status},
-    cluster::control_plane,
+    cluster::renewal,
     config::install::Wait,
     controlplane::ControlPlane,
     exit::Exit,
@@ -113,7 +113,7 @@ impl OfCluster {
             return Ok(None);
         }
         let is_hibernated = roots.into_iter().any(capi::is_hibernated);
-        let control_plane = control_plane::find(context, platform, hosted.as_ref()).await?;
+        let control_plane = renewal::find(context, platform, hosted.as_ref()).await?;
         let mut found = Self {
             cluster: cluster.clone(),
             is_hibernated,

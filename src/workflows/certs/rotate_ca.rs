@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use crate::{
     certificates::Renew,
-    cluster::snapshot,
+    cluster::saving,
     config::install::Wait,
     exit::Exit,
     hosted::{HostedControlPlane, Reconciler},
     management::{Management, OpenFor},
-    operation::{Ask, Change, Existing, Operation},
+    operation::{Ask, Change, ClusterSelector, Operation},
     plan::{Mode, Plan, Step, Target},
     report,
 };
@@ -25,12 +25,12 @@ fn plan_rollout<'p>(plan: &mut Plan<'p>, stage: &str, management: &'p Management
     });
     if management.assets.metadata_unless_destroyed().is_some() {
         let save = Step::new(stage, "Save the cluster's kubeconfig").on(Target::Host);
-        plan.then(save, snapshot::save_kubeconfig(management));
+        plan.then(save, saving::save_kubeconfig(management));
     }
 }
 
 /// `finishes` asks for its second half, in which the old CA goes.
-pub async fn run(cluster: &Existing, finishes: bool, operation: &Operation) -> Result<()> {
+pub async fn run(cluster: &ClusterSelector, finishes: bool, operation: &Operation) -> Result<()> {
     let choice = operation.find(cluster).await?;
     let management = operation.open(&choice, OpenFor::Changing).await?;
     operation.take_lock(management.client()).await?;

@@ -5,13 +5,13 @@ use anyhow::Result;
 use super::{OfCluster, OfPlane};
 use crate::{
     certificates::{Renew, Status},
-    cluster::snapshot,
+    cluster::saving,
     exit::Exit,
     health::Health,
     hosted::datastore::shared::Shared,
     k8s::Client,
     management::{Management, OpenFor, PlaneSelection, Presence},
-    operation::{Ask, Existing, Operation, cluster_subject, fleet},
+    operation::{Ask, ClusterSelector, Operation, cluster_subject, fleet},
     report,
 };
 
@@ -70,21 +70,21 @@ async fn of_cluster(choice: &PlaneSelection, management: &Management, operation:
 }
 
 /// `None` if the flags leave it at the kubeconfig's plane.
-async fn choose(cluster: &Existing, operation: &Operation) -> Result<Option<PlaneSelection>> {
+async fn choose(cluster: &ClusterSelector, operation: &Operation) -> Result<Option<PlaneSelection>> {
     if cluster.namespace.is_some() && !cluster.is_given() {
         return Err(PlaneSelection::unnamed());
     }
     operation.find_if_named(cluster).await
 }
 
-pub async fn read(cluster: &Existing, operation: &Operation) -> Result<Found> {
+pub async fn read(cluster: &ClusterSelector, operation: &Operation) -> Result<Found> {
     match choose(cluster, operation).await? {
         Some(choice) => of_cluster(&choice, &*operation.open(&choice, OpenFor::DryRun).await?, operation).await,
         None => on_plane(&operation.reach().await?.client, operation).await,
     }
 }
 
-pub async fn renew(cluster: &Existing, when: Renew, operation: &Operation) -> Result<()> {
+pub async fn renew(cluster: &ClusterSelector, when: Renew, operation: &Operation) -> Result<()> {
     let outcome = match choose(cluster, operation).await? {
         Some(choice) => renew_named(&choice, when, operation).await,
         None => renew_all(when, operation).await,
@@ -112,7 +112,7 @@ async fn renew_named(choice: &PlaneSelection, when: Renew, operation: &Operation
     }
     if choice.assets.metadata_unless_destroyed().is_some() {
         choice.assets.lock()?;
-        operation.run_without_a_step(snapshot::save_users_kubeconfig(&management)).await?;
+        operation.run_without_a_step(saving::save_users_kubeconfig(&management)).await?;
     }
     of_cluster(choice, &management, operation).await
 }

@@ -25,7 +25,7 @@ use crate::{
     hosted::{self, HostedControlPlane},
     inventory,
     k8s::{Cause, Query},
-    management::{Management, PlaneKind, Presence},
+    management::{Management, Presence},
     manifest::{Object, ObjectId},
     plan::{Deletion, Plan, Step, Target},
     platforms::Hosts,
@@ -109,6 +109,10 @@ impl<'a> Destroy<'a> {
         self.cluster.as_ref().or(self.hosted.as_ref().map(|hosted| &hosted.object))
     }
 
+    fn takes_plane_along(&self) -> bool {
+        self.management.kind.lives_in_directory() || self.manages_itself
+    }
+
     /// Once the Cluster is being deleted, the controllers inside it may be gone.
     fn is_running(&self) -> bool {
         self.root().is_some_and(|root| !root.is_deleting())
@@ -156,7 +160,7 @@ impl<'a> Destroy<'a> {
                 management.cluster.name
             ));
         }
-        if management.kind == PlaneKind::Embedded || self.manages_itself {
+        if self.takes_plane_along() {
             problems.extend(self_managed::dependants(management).await?);
         }
         // A Cluster that no record lists is one that the user has named, as when clusterctl made it.
@@ -174,7 +178,7 @@ impl<'a> Destroy<'a> {
     }
 
     /// Takes the lock, and says whether another run has come between.
-    pub async fn plan_is_stale(&self) -> Result<bool> {
+    pub async fn lock_and_check_stale(&self) -> Result<bool> {
         if !self.scope.has_objects() {
             return Ok(false);
         }
@@ -193,10 +197,7 @@ impl<'a> Destroy<'a> {
             plan.then(step, inventory::wait_for_namespace_or_crd(management.client(), namespace));
         }
         let assets = &management.assets;
-        if assets.metadata().is_some_and(|it| it.name == management.cluster.name)
-            || management.kind == PlaneKind::Embedded
-            || self.manages_itself
-        {
+        if assets.metadata().is_some_and(|it| it.name == management.cluster.name) || self.takes_plane_along() {
             let clear = Step::new(CLEAN_UP, format!("Clear {}", assets.shown.display())).on(Target::Host);
             plan.then(clear.deleting(&self.scope.host), self.clear_directory());
         }

@@ -9,7 +9,7 @@ use super::{CloudDeletions, Destroy, DestroyBootstrap, Fleet, visible_clusters};
 use crate::{
     config::install::fleet::{is_fleet, members},
     exit::Exit,
-    management::{self, Management, NamespaceSource, OpenFor, PlaneKind, PlaneSelection, assets::Assets},
+    management::{self, Management, NamespaceSource, OpenFor, PlaneSelection, assets::Assets},
     manifest::ObjectId,
     operation::{
         Ask, Change, Location, Operation, cluster_subject, fleet,
@@ -65,7 +65,7 @@ pub async fn one(choice: &PlaneSelection, extent: Extent, operation: &Operation)
     operation.outcome.field("cluster", json!({"name": choice.cluster.name, "namespace": choice.cluster.namespace}));
     operation.outcome.field("management", &absent.metadata.management);
     let outcome = async {
-        let choice = &Box::pin(pivot::finish(choice, operation)).await?;
+        let choice = &Box::pin(pivot::resume_if_interrupted(choice, operation)).await?;
         let management =
             if choice.has_plane() { operation.open(choice, OpenFor::Changing).await? } else { absent.into() };
         operation.outcome.field("management", &management.metadata.management);
@@ -104,7 +104,7 @@ async fn prepare_and_run(
         warn_of_volumes(destroy.staying_volumes(), deletes, operation);
         let subject = cluster_subject(&management.cluster);
         let found = approve(choice, management, &subject, &destroy.plan(), operation).await?;
-        if operation.mode == Mode::Run && operation.plan_is_stale(destroy.plan_is_stale()).await? {
+        if operation.mode == Mode::Run && operation.lock_and_check_stale(destroy.lock_and_check_stale()).await? {
             continue;
         }
         let pivot = pivot::OutOfItself::new(choice, management, operation);
@@ -199,12 +199,12 @@ async fn explain_absence(choice: &PlaneSelection, management: &Management, opera
     }
     let mut places = vec![choice.assets.shown.display().to_string()];
     places.extend(operation.state_url(&choice.assets));
-    if choice.kind == PlaneKind::Cluster {
+    if !choice.kind.lives_in_directory() {
         places.push(format!("namespace {namespace} of {}", management.describe()));
     }
     operation.outcome.field("lookedIn", &places);
     let embedded = Assets::undestroyed_in(&Assets::default_path("")).into_iter().map(|(_, metadata)| metadata);
-    let embedded = embedded.filter(|metadata| metadata.management.kind == PlaneKind::Embedded);
+    let embedded = embedded.filter(|metadata| metadata.management.kind.lives_in_directory());
     existing.extend(embedded.map(|metadata| crate::capi::cluster_id(&metadata.namespace, &metadata.name)));
     let names = Vec::from_iter(existing.iter().map(|other| format!("{}/{}", other.namespace, other.name)));
     let others =

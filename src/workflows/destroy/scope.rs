@@ -10,7 +10,7 @@ use crate::{
     config::install::addons::AddonTarget,
     inventory,
     k8s::{Cause, Query, Snapshot},
-    management::{Management, PlaneKind},
+    management::Management,
     manifest::{Object, ObjectId},
     plan::{Deletion, Target},
     process::Detached,
@@ -127,7 +127,7 @@ impl Scope {
             scope.find_volumes(destroy, deletes).await;
         }
         // The embedded plane is deleted whole.
-        if management.kind == PlaneKind::Embedded || destroy.manages_itself {
+        if destroy.takes_plane_along() {
             scope.containers.clear();
         } else if let Some(namespace) = own_namespace(record).await? {
             let deletion = Some(Deletion::of(&namespace, MADE_FOR_IT));

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::{
-    management::{NamespaceSource, PlaneSelection, assets::Assets},
+    management::{NamespaceSource, PlaneKind, PlaneSelection, assets::Assets},
     repository::Connectivity,
 };
 

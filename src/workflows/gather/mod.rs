@@ -17,7 +17,7 @@ use futures::future::join_all;
 
 use crate::{
     capi,
-    cluster::{record::ClusterRecord, snapshot},
+    cluster::{record::ClusterRecord, saving},
     files,
     k8s::{Client, Query},
     management::{
@@ -171,7 +171,7 @@ impl Diagnostics {
         for object in &self.objects {
             content.insert(
                 format!("objects/{}-{}.yaml", object.kind(), object.name().replace('/', "_")),
-                yaml::to_string(&snapshot::masked(object))?,
+                yaml::to_string(&saving::masked(object))?,
             );
         }
         content

@@ -8,12 +8,12 @@ use super::{Diagnostics, FILE};
 use crate::{
     exit::Exit,
     management::{Management, OpenFor, logs},
-    operation::{Existing, Operation},
+    operation::{ClusterSelector, Operation},
     plan::Step,
     report::{self, count},
 };
 
-pub async fn gather(cluster: &Existing, write_to: Option<PathBuf>, operation: &Operation) -> Result<()> {
+pub async fn gather(cluster: &ClusterSelector, write_to: Option<PathBuf>, operation: &Operation) -> Result<()> {
     let choice = operation.find(cluster).await?;
     let has_directory = choice.assets.metadata_unless_destroyed().is_some();
     // Before the plane starts, as that would set the logs of its last run aside.

@@ -164,7 +164,7 @@ impl<'a> Move<'a> {
         for control_plane in &hosted {
             problems.extend(control_plane.obstacles_to_moving(target.map(|target| &target.client)).await?);
         }
-        if clusters == Clusters::Finished && self.kind == PlaneKind::Cluster {
+        if clusters == Clusters::Finished && self.kind.always_runs() {
             let addons = source::with_unlisted_secrets(&self.source.client, self.selection).await?;
             let doubt = "may read Secrets that would stay behind; run `ctl provision` once, which lists those";
             problems.extend(addons.iter().map(|addon| format!("{addon} {doubt}")));

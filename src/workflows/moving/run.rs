@@ -63,7 +63,7 @@ pub async fn from_plane(request: &Request<'_>, operation: &Operation) -> Result<
 /// The asset directory whose embedded plane a kubeconfig belongs to.
 fn directory_of(kubeconfig: &Path) -> Option<PathBuf> {
     let assets = Assets::inspect(kubeconfig.canonicalize().ok()?.parent()?.parent()?).ok()?;
-    let is_embedded = assets.metadata_unless_destroyed()?.management.kind == PlaneKind::Embedded;
+    let is_embedded = assets.metadata_unless_destroyed()?.management.kind.lives_in_directory();
     (is_embedded && kubeconfig.canonicalize().ok()?.starts_with(assets.plane())).then_some(assets.root)
 }
 

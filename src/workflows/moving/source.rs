@@ -47,7 +47,7 @@ pub enum Unowned {
 impl From<PlaneKind> for Unowned {
     /// The embedded plane is given up afterwards, so all that it holds is the cluster's.
     fn from(kind: PlaneKind) -> Self {
-        if kind == PlaneKind::Embedded { Self::AreCopied } else { Self::Stay }
+        if kind.lives_in_directory() { Self::AreCopied } else { Self::Stay }
     }
 }
 

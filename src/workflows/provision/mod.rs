@@ -1,18 +1,18 @@
 //! The plan of `provision`.
 
-mod changes;
+mod certificate_lifetime;
+mod cloud_errors;
 mod encryption;
+mod forbidden_edits;
 mod hosting;
 pub mod left_behind;
-mod lifetime;
 mod preflight;
 mod pruning;
-mod refusals;
 mod replacement;
-mod rotation;
 pub mod run;
 mod steps;
 mod summary;
+mod template_rotation;
 
 use std::cell::{OnceCell, RefCell};
 
@@ -26,11 +26,11 @@ use crate::{
     capi,
     certificates::Renew,
     cluster::{
-        ClusterRecord, bootstrap, claims, control_plane, credentials,
+        ClusterRecord, bootstrap, claims, credentials,
         facts::{self, Facts},
         hooks::{self, limited},
         readiness::Expected,
-        snapshot,
+        renewal, saving,
     },
     config::install::{Hook, InstallConfig, Wait},
     controlplane::ControlPlane,
@@ -134,16 +134,17 @@ impl<'a> Provision<'a> {
         } else {
             bootstrap::deletions(management, &record).await?
         };
-        let unstarted = if record.exists() { refusals::unstarted(management).await? } else { Vec::new() };
+        let unstarted = if record.exists() { cloud_errors::unstarted(management).await? } else { Vec::new() };
         let cluster = management.context();
         if let Some(hosts) = &mut hosts {
             hosts.find_changes(&cluster, manifests.control_plane()).await?;
         }
         let platform = management.platform();
-        let has_kubeadm = capi::has_topology(&manifests.cluster) || lifetime::control_plane_in(&manifests).is_some();
+        let has_kubeadm =
+            capi::has_topology(&manifests.cluster) || certificate_lifetime::control_plane_in(&manifests).is_some();
         let mut control_plane = None;
         if record.exists() && manifests.hosted().is_none() && (has_kubeadm || platform.runs_on_this_host()) {
-            control_plane = Some(control_plane::on_machines(&cluster, platform, hosts.as_deref()).await?);
+            control_plane = Some(renewal::on_machines(&cluster, platform, hosts.as_deref()).await?);
         }
         Ok(Self {
             management,
@@ -183,7 +184,7 @@ impl<'a> Provision<'a> {
     }
 
     /// Takes the lock if the run will write for certain, and says whether another run has come between.
-    pub async fn plan_is_stale(&self) -> Result<bool> {
+    pub async fn lock_and_check_stale(&self) -> Result<bool> {
         if self.record.is_saved()? && self.plan().deletions().is_empty() {
             return Ok(false);
         }
@@ -365,6 +366,6 @@ impl<'a> Provision<'a> {
         if !self.management.assets.is_locked() {
             return Ok(Facts::default());
         }
-        engine.clean_up(Self::saving_step(), snapshot::save(self.management, &self.manifests)).await
+        engine.clean_up(Self::saving_step(), saving::save(self.management, &self.manifests)).await
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use futures::future::{join_all, try_join_all};
 
-use super::{changes, hosting, lifetime, pruning::Obsolete, rotation};
+use super::{certificate_lifetime, forbidden_edits, hosting, pruning::Obsolete, template_rotation};
 use crate::{
     capi,
     certificates::authority_in,
@@ -17,7 +17,7 @@ use crate::{
     exit::{Exit, OrExit},
     hosted,
     k8s::{Cause, Client, FINGERPRINT, Reason},
-    management::{Management, PlaneKind, Presence},
+    management::{Management, Presence},
     manifest::{Object, ObjectId, group_of},
     platforms,
     providers::{contract, inventory::ProviderList},
@@ -41,7 +41,7 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     let mut manifests = manifests.clone();
     if management.presence == Presence::Absent {
         let record = ClusterRecord::empty(client, &management.cluster);
-        lifetime::extend(management, &mut manifests, None, &record).await?;
+        certificate_lifetime::extend(management, &mut manifests, None, &record).await?;
         return Ok(Checked { manifests, record, obsolete: Obsolete::default() });
     }
     check_kinds(management, &mut manifests).await?;
@@ -82,16 +82,16 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
                 capi::how_to_resume(cluster)
             ));
         }
-        Exit::Invalid.fail_if_any(CONSEQUENCE, &changes::refusals(management, &manifests, cluster).await?)?;
+        Exit::Invalid.fail_if_any(CONSEQUENCE, &forbidden_edits::refusals(management, &manifests, cluster).await?)?;
     }
-    Exit::Invalid.fail_if_any(CONSEQUENCE, &changes::held_pools(client, &manifests).await?)?;
+    Exit::Invalid.fail_if_any(CONSEQUENCE, &forbidden_edits::held_pools(client, &manifests).await?)?;
     Exit::Invalid.fail_if_any(CONSEQUENCE, &hosting::check(client, &mut manifests).await?)?;
     if cluster.is_some_and(capi::infrastructure_ready) {
         manifests.defer_pools();
     }
     check_class_exists(client, &manifests).await?;
-    lifetime::extend(management, &mut manifests, cluster, &record).await?;
-    let mut generated = rotation::rotate(client, &mut manifests).await?;
+    certificate_lifetime::extend(management, &mut manifests, cluster, &record).await?;
+    let mut generated = template_rotation::rotate(client, &mut manifests).await?;
     generated.retain(|superseded| record.inventory().uses(superseded));
     generated.extend(manifests.objects().map(Object::id).filter(|id| manifests.generated.contains(id)));
     record.edit(|state| state.generated.extend(generated));
@@ -206,7 +206,7 @@ async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) 
         );
     }
     let crds: Vec<Object> = manifests.objects().filter(|object| object.is_crd()).cloned().collect();
-    if is_final && management.kind == PlaneKind::Cluster {
+    if is_final && management.kind.always_runs() {
         until_served(client, manifests).await?;
     }
     let mut unserved = BTreeSet::new();
@@ -225,7 +225,7 @@ async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) 
             object.remove("/metadata", "namespace");
         }
     }
-    if management.kind == PlaneKind::Cluster && !manifests.is_standalone && management.platform().has_provider() {
+    if management.kind.always_runs() && !manifests.is_standalone && management.platform().has_provider() {
         // Providers may have been installed by other means, and a tenant may not be allowed to read the inventory.
         let provider = ProviderId::new(ProviderType::Infrastructure, &management.metadata.platform);
         match ProviderList::read(client).await {

@@ -18,7 +18,7 @@ use crate::{
     addons::RenderedAddons,
     cluster::{Facts, self_managed},
     config::install::fleet::{is_fleet, members},
-    management::{Management, OpenFor, PlaneKind, PlaneSelection, Presence, assets::Assets},
+    management::{Management, OpenFor, PlaneSelection, Presence, assets::Assets},
     operation::{
         Ask, Input, Location, Operation, Overrides, cluster_subject, fleet,
         fleet::{Files, ResultWords},
@@ -45,11 +45,11 @@ pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<(
         let addons = input.addons(operation).await?;
         let choice = input.choose(operation)?;
         check_request(&input.config, &input.manifests, *goal)?;
-        let choice = Box::pin(pivot::finish(&choice, operation)).await?;
+        let choice = Box::pin(pivot::resume_if_interrupted(&choice, operation)).await?;
         let fleet = folders.iter().find(|folder| file.starts_with(folder)).and_then(|folder| fleet_name(folder));
         let cluster = OneCluster { input: &input, addons: &addons, choice: &choice, goal: *goal, fleet, operation };
         let opened = input.open(&choice, OpenFor::Starting, operation).await;
-        let is_shared = |it: &&Rc<Management>| it.kind == PlaneKind::Cluster && !input.config.is_self_managed;
+        let is_shared = |it: &&Rc<Management>| !it.kind.lives_in_directory() && !input.config.is_self_managed;
         if let Some(management) = opened.as_ref().ok().filter(is_shared) {
             reached.replace(Some((management.client().clone(), management.cluster.clone())));
         }
@@ -118,7 +118,9 @@ impl<'a> OneCluster<'a> {
                 report::info(format!("Taking over from Helm changes this:\n{diff}"));
             }
             operation.approve(&subject, &deletions, Ask::ForData).await?;
-            if operation.mode == Mode::Preview || !operation.plan_is_stale(provision.plan_is_stale()).await? {
+            if operation.mode == Mode::Preview
+                || !operation.lock_and_check_stale(provision.lock_and_check_stale()).await?
+            {
                 return Ok(provision);
             }
         }
@@ -185,12 +187,12 @@ impl<'a> OneCluster<'a> {
     async fn bring_up(&self, management: &mut Rc<Management>, facts: &mut Facts) -> Result<()> {
         let operation = self.operation;
         let pivots = self.pivots(management).await?;
-        Box::pin(self.carry_out(management, self.goal_before_pivot(pivots), facts)).await?;
+        Box::pin(self.apply_and_save(management, self.goal_before_pivot(pivots), facts)).await?;
         if pivots {
             operation.engine.run(pivot::IntoItself::new(management, &self.input.sources, operation).plan()).await?;
             *management = self.input.open(&self.choice.after_pivot(), OpenFor::Starting, operation).await?;
             // No status has moved, and the record has yet to learn the objects' new UIDs.
-            let again = Box::pin(self.carry_out(management, Goal::Nodes, facts));
+            let again = Box::pin(self.apply_and_save(management, Goal::Nodes, facts));
             return operation.outcome.discarding_fields_of(again).await;
         }
         if self.input.config.is_self_managed && self.goal >= Goal::Api {
@@ -200,7 +202,7 @@ impl<'a> OneCluster<'a> {
         Ok(())
     }
 
-    async fn carry_out(&self, management: &Management, goal: Goal, facts: &mut Facts) -> Result<()> {
+    async fn apply_and_save(&self, management: &Management, goal: Goal, facts: &mut Facts) -> Result<()> {
         let operation = self.operation;
         let provision = self.prepare(management, goal).await?;
         let outcome =

@@ -11,7 +11,7 @@ use crate::{
         bootstrap, credentials,
         facts::{self, Facts},
         readiness::{self, Expected},
-        rollout, snapshot,
+        rollout, saving,
     },
     config::install::Hook,
     exit::{Exit, OrExit},
@@ -70,7 +70,7 @@ impl Provision<'_> {
                 Facts { endpoint: capi::Endpoint::of(self.live_cluster()?), machines: Vec::new() }
             }
             _ => {
-                snapshot::save_kubeconfig(self.management).await?;
+                saving::save_kubeconfig(self.management).await?;
                 let hosted = self.manifests.hosted().map(|object| Query::one(&object.id()));
                 let queries = Vec::from_iter(Facts::queries(&self.management.cluster).into_iter().chain(hosted));
                 Facts::read(&self.management.cluster, &self.management.client().snapshot(&queries).await?)

@@ -4,7 +4,7 @@ use super::Goal;
 use crate::{
     cluster::Facts,
     exit::Exit,
-    management::{Management, PlaneKind, assets::Metadata, logs},
+    management::{Management, assets::Metadata, logs},
     operation::Operation,
     plan::{Engine, Step},
     report,
@@ -84,7 +84,7 @@ pub fn verdict(management: &Management, goal: Goal, engine: &Engine) -> String {
 }
 
 pub fn warn_if_only_record(management: &Management) {
-    let is_only_here = |metadata: Metadata| metadata.management.kind == PlaneKind::Embedded && metadata.state.is_none();
+    let is_only_here = |metadata: Metadata| metadata.management.kind.lives_in_directory() && metadata.state.is_none();
     if management.runs_providers
         && management.assets.is_locked()
         && management.assets.metadata_unless_destroyed().is_some_and(is_only_here)

@@ -23,7 +23,7 @@ use crate::{
 
 impl Restore<'_> {
     /// `machines` are the cluster's objects of the platform's own kind.
-    pub(super) async fn recover(
+    pub(super) async fn restore_etcd(
         &self,
         choice: &PlaneSelection,
         platform: &dyn Infrastructure,
@@ -34,11 +34,11 @@ impl Restore<'_> {
     ) -> Result<()> {
         let input = RecoveryInput { workload, machines, programs: None, snapshot, created: self.backup.index.created };
         let recovery = platform.recovery(cluster, &self.operation.host_access(), input).await?;
-        self.carry_out_if_due(&*recovery, choice, cluster.client, workload, Plan::default()).await
+        self.roll_back_if_needed(&*recovery, choice, cluster.client, workload, Plan::default()).await
     }
 
     /// For a cluster whose machines are processes on this host. Its backup is only a snapshot.
-    pub(super) async fn on_this_host(&self, choice: &PlaneSelection) -> Result<()> {
+    pub(super) async fn restore_on_this_host(&self, choice: &PlaneSelection) -> Result<()> {
         let operation = self.operation;
         let cluster = &choice.cluster;
         let platform = choice.platform();
@@ -76,10 +76,10 @@ impl Restore<'_> {
             platform.until_running(operation.open(choice, OpenFor::Starting).await?.client()).await?;
             workload.until_answering().await
         });
-        self.carry_out_if_due(&*recovery, choice, management.client(), &workload.client, start).await
+        self.roll_back_if_needed(&*recovery, choice, management.client(), &workload.client, start).await
     }
 
-    async fn carry_out_if_due(
+    async fn roll_back_if_needed(
         &self,
         recovery: &dyn Recovery,
         choice: &PlaneSelection,
@@ -87,7 +87,7 @@ impl Restore<'_> {
         workload: &Client,
         afterwards: Plan<'_>,
     ) -> Result<()> {
-        if !self.is_due(workload, recovery).await? {
+        if !self.should_roll_back(workload, recovery).await? {
             return Ok(());
         }
         let cluster = &choice.cluster;
@@ -99,7 +99,7 @@ impl Restore<'_> {
     }
 
     /// Whether the cluster's etcd is to go back to the snapshot.
-    async fn is_due(&self, workload: &Client, recovery: &dyn Recovery) -> Result<bool> {
+    async fn should_roll_back(&self, workload: &Client, recovery: &dyn Recovery) -> Result<bool> {
         const OVERRIDE: &str = "--roll-back restores it all the same";
         if self.request.roll_back || recovery.is_unfinished() {
             return Ok(true);

@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::Restore;
 use crate::{
-    cluster::snapshot,
+    cluster::saving,
     exit::Exit,
     k8s::Client,
-    management::{Management, OpenFor, Plane, PlaneKind, PlaneSelection, RequiredProviders},
+    management::{Management, OpenFor, Plane, PlaneSelection, RequiredProviders},
     manifest::ObjectId,
     operation::{Ask, Change},
     plan::{Mode, Plan, Step, Target},
@@ -45,7 +45,7 @@ impl Restore<'_> {
     }
 
     /// On a management cluster. Returns the verdict.
-    pub(super) async fn objects_onto(&self, plane: &Plane, only: Option<&ObjectId>) -> Result<String> {
+    pub(super) async fn restore_objects_to_plane(&self, plane: &Plane, only: Option<&ObjectId>) -> Result<String> {
         let operation = self.operation;
         let client = &plane.client.without_lock();
         let saved = self.missing_from(Some(client), only).await?;
@@ -83,7 +83,9 @@ impl Restore<'_> {
         if operation.mode == Mode::Preview {
             return Ok(String::new());
         }
-        let platform = saved.clusters().iter().find_map(|cluster| platforms::of(self.backup.get(cluster)?).names());
+        let mut with_etcd = self.backup.clusters_with_etcd();
+        with_etcd.retain(|cluster| saved.clusters().contains(cluster));
+        let platform = with_etcd.iter().find_map(|cluster| platforms::of(self.backup.get(cluster)?).names());
         let remark =
             platform.map(|names| format!(" Run `ctl provision` once for each that is on platform {}.", names.platform));
         let remark = remark.unwrap_or_default();
@@ -91,12 +93,12 @@ impl Restore<'_> {
     }
 
     /// Returns the plane, and the verdict.
-    pub(super) async fn objects_of(&self, choice: &PlaneSelection) -> Result<(Rc<Management>, String)> {
+    pub(super) async fn restore_cluster_objects(&self, choice: &PlaneSelection) -> Result<(Rc<Management>, String)> {
         let operation = self.operation;
         let cluster = Some(&choice.cluster);
-        if choice.kind == PlaneKind::Cluster {
+        if !choice.kind.lives_in_directory() {
             let management = operation.open(choice, OpenFor::Changing).await?;
-            let verdict = self.objects_onto(&management.plane, cluster).await?;
+            let verdict = self.restore_objects_to_plane(&management.plane, cluster).await?;
             return Ok((management, verdict));
         }
         let is_new = !choice.has_plane();
@@ -118,7 +120,7 @@ impl Restore<'_> {
         let mut plan = saved.plan(management.client());
         plan.then(
             Step::new(STAGE, "Save the cluster's kubeconfig").on(Target::Host),
-            snapshot::save_kubeconfig(&management),
+            saving::save_kubeconfig(&management),
         );
         let verdict = self.carry_out(plan, &saved).await?;
         Ok((management, verdict))

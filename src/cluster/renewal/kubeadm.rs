@@ -10,7 +10,7 @@ use crate::{
     config::install::Wait,
     controlplane::{
         ControlPlane, Limited,
-        kubeadm::{CONTROL_PLANE, KubeadmMachine},
+        machine::{CONTROL_PLANE, KubeadmMachine},
     },
     exit::Exit,
     k8s::{Client, Effect, Query, Snapshot, members},

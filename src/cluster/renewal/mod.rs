@@ -1,4 +1,5 @@
-//! Which kind of [`ControlPlane`] a cluster has. A built-in platform may bring a kind of its own.
+//! Which kind of [`ControlPlane`] a cluster has, and so how its certificates are renewed.
+//! A built-in platform may bring a kind of its own.
 
 mod hosted;
 mod kubeadm;
@@ -8,7 +9,7 @@ use anyhow::Result;
 
 use self::{hosted::Hosted, kubeadm::Kubeadm, on_machines::OnMachines};
 use crate::{
-    controlplane::{ControlPlane, kubeadm::KubeadmMachine},
+    controlplane::{ControlPlane, machine::KubeadmMachine},
     hosted::HostedControlPlane,
     platforms::{self, ClusterContext, Hosts, Infrastructure},
 };

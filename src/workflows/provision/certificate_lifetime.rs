@@ -8,7 +8,7 @@ use crate::{
     certificates::DUE_DAYS,
     cluster::{ClusterRecord, rollout::series},
     k8s::Reason,
-    management::{Management, PlaneKind, Presence},
+    management::{Management, Presence},
     manifest::{Object, references},
     render::{kubeadm, manifests::ClusterManifests},
 };
@@ -84,7 +84,7 @@ pub async fn extend(
     }
     // No controller runs between two commands on the embedded plane, nor for a built-in platform.
     let is_to_pivot = management.config().is_some_and(|config| config.is_self_managed);
-    let is_watched = (management.kind == PlaneKind::Cluster || is_to_pivot) && management.platform().has_provider();
+    let is_watched = (management.kind.always_runs() || is_to_pivot) && management.platform().has_provider();
     // A changed template would be a changed class, which an existing cluster has not asked for.
     let is_new_to_it = is_template(&wanted) && live.is_some_and(|live| number(&live, rollout_field(&live)).is_none());
     let has_room = number(&wanted, VALIDITY).is_none_or(|days| days > 2 * DUE_DAYS);
