@@ -1,4 +1,4 @@
-//! Trying again. A caller says how often and for which errors, and this is the only loop that counts and pauses.
+//! Trying again. A caller says how often, and for which errors.
 
 use std::time::Duration;
 

@@ -128,7 +128,7 @@ impl<'a> RenderedAddons<'a> {
 
     pub(super) fn complete(&self, object: &mut Object, addon: &Addon) {
         if namespace::is_cluster_scoped(object.kind()) {
-            object.remove("/metadata", "namespace");
+            object.remove_metadata("namespace");
         } else if object.namespace().is_empty() {
             object.set(&["metadata", "namespace"], addon.namespace.as_str());
         }

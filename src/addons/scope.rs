@@ -62,7 +62,7 @@ impl Scopes {
 
 fn put(object: &mut Object, is_namespaced: bool, namespace: &str) {
     if !is_namespaced {
-        object.remove("/metadata", "namespace");
+        object.remove_metadata("namespace");
     } else if object.namespace().is_empty() {
         object.set(&["metadata", "namespace"], namespace);
     }

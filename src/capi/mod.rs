@@ -32,6 +32,9 @@ pub const MOVE: &str = "clusterctl.cluster.x-k8s.io/move";
 pub const TOPOLOGY_OWNED: &str = "topology.cluster.x-k8s.io/owned";
 /// On each copy that a move or a restore makes, with the UID of its original.
 pub const MOVED_FROM: &str = "ctl.cluster.x-k8s.io/moved-from";
+pub const EXCLUDE_DRAINING: &str = "machine.cluster.x-k8s.io/exclude-node-draining";
+/// On a provider's machine. The control plane provider replaces one on which this does not name its template.
+pub const CLONED_FROM: &str = "cluster.x-k8s.io/cloned-from-name";
 pub const PAUSED: &str = "cluster.x-k8s.io/paused";
 /// Ours: says that a move paused this, so that the next run may go on where a pause of the user's would stop it.
 pub const PAUSED_BY_MOVE: &str = "ctl.cluster.x-k8s.io/paused-by-move";

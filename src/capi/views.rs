@@ -111,6 +111,7 @@ pub struct Status {
     pub v1beta2: Option<Box<Self>>,
     pub node_ref: Option<ObjectReference>,
     pub addresses: Vec<Address>,
+    pub certificates_expiry_date: Option<jiff::Timestamp>,
     infrastructure_ready: bool,
     initialization: Initialization,
 }
@@ -196,6 +197,8 @@ pub struct MachineSpec {
     pub cluster_name: String,
     pub version: String,
     pub failure_domain: String,
+    #[serde(rename = "providerID")]
+    pub provider_id: Option<String>,
     pub infrastructure_ref: ObjectReference,
     pub bootstrap: Bootstrap,
 }
@@ -215,6 +218,14 @@ impl MachineSpec {
 }
 
 impl Machine<'_> {
+    pub fn node(&self) -> Option<&str> {
+        self.status.node_ref.as_ref().map(|node| node.name.as_str())
+    }
+
+    pub fn is_of_control_plane(&self) -> bool {
+        self.label(super::CONTROL_PLANE).is_some()
+    }
+
     pub fn has_ready_node(&self) -> bool {
         let find = |kind: &&str| conditions(self).find(|condition| condition.kind == *kind);
         let health = ["NodeReady", "NodeHealthy"].iter().find_map(find);
@@ -231,6 +242,9 @@ pub struct MachineGroupSpec {
     pub template: MachineTemplate,
     /// What a control plane has for `template`.
     pub machine_template: Option<MachineTemplate>,
+    /// A MachinePool's servers.
+    #[serde(rename = "providerIDList")]
+    pub provider_ids: Vec<String>,
     rollout: Rollout,
     // These two are where v1beta1 has the fields of `rollout`.
     rollout_after: Option<jiff::Timestamp>,

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{facts::Facts, hooks::Call, record::ClusterRecord};
 use crate::{
@@ -27,7 +27,7 @@ pub fn secret_id(cluster: &ObjectId, purpose: &str) -> ObjectId {
 pub fn cluster_secret(cluster: &Object, id: &ObjectId) -> Object {
     let mut secret = Object::new("v1", "Secret", &id.namespace, &id.name);
     secret.set(&["type"], "cluster.x-k8s.io/secret");
-    secret.set(&["metadata", "ownerReferences"], json!([cluster.as_owner()]));
+    secret.set(&["metadata", "ownerReferences"], [cluster.as_owner()]);
     secret.set_label(capi::CLUSTER_NAME, cluster.name());
     secret.set_annotation(CREATED, "true");
     secret

@@ -223,7 +223,7 @@ impl Expected {
 
 /// Core keeps a pool in a phase of scaling until its nodes are Ready, which they are not without a network plugin.
 fn has_its_servers(pool: &Object) -> bool {
-    let has_all = pool.items("/spec/providerIDList").len() as u64 >= replicas(pool);
+    let has_all = MachineGroup::of(pool).spec.provider_ids.len() as u64 >= replicas(pool);
     capi::is_provisioned(pool) || replicas(pool) == 0 || capi::phase(pool).starts_with("Scaling") && has_all
 }
 

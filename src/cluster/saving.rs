@@ -77,8 +77,8 @@ pub fn masked(object: &Object) -> Object {
         ["content", "additionalConfig", "bootCommands", "preKubeadmCommands", "postKubeadmCommands", "jsonPatches"];
     let is_secret = object.is("", "Secret");
     let mut object = object.clone();
-    object.remove("/metadata", "managedFields");
-    object.remove("/metadata/annotations", "kubectl.kubernetes.io/last-applied-configuration");
+    object.remove_metadata("managedFields");
+    object.remove_annotation("kubectl.kubernetes.io/last-applied-configuration");
     references::visit(object.value_mut(), &mut |value| match value {
         Value::String(text) => *text = secrets::scrub(text),
         Value::Object(fields) => {

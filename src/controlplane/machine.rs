@@ -3,7 +3,6 @@
 use anyhow::Result;
 use futures::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
-use serde_json::json;
 
 use crate::{
     capi,
@@ -25,7 +24,7 @@ pub struct KubeadmMachine {
 }
 
 fn config_of(machine: &Object) -> ObjectId {
-    let name = machine.text("/spec/bootstrap/configRef/name");
+    let name = &capi::Machine::of(machine).spec.bootstrap.config_ref.name;
     ObjectId::new("bootstrap.cluster.x-k8s.io", "KubeadmConfig", machine.namespace(), name)
 }
 
@@ -47,9 +46,9 @@ impl KubeadmMachine {
     pub async fn list(client: &Client, cluster: &ObjectId) -> Result<Vec<Self>> {
         let mut machines = client.list(&members(cluster, "Machine").with_label(capi::CONTROL_PLANE)).await?;
         machines.retain(|machine| machine.owners().any(|owner| owner.kind == CONTROL_PLANE) && !machine.is_deleting());
-        machines.retain(|machine| machine.has("/spec/providerID"));
+        machines.retain(|machine| capi::Machine::of(machine).spec.provider_id.is_some());
         let read = async |object: Object| {
-            let mut expires = object.text("/status/certificatesExpiryDate").parse().ok();
+            let mut expires = capi::Machine::of(&object).status.certificates_expiry_date;
             if expires.is_none() && !config_of(&object).name.is_empty() {
                 expires = client.get(&config_of(&object)).await?.and_then(|config| estimate(&object, &config));
             }
@@ -70,7 +69,6 @@ impl KubeadmMachine {
 
     /// For certificates that were renewed where they are.
     pub async fn note_expiry(&self, client: &Client, expiry: Timestamp) -> Result<()> {
-        let patch = json!({"metadata": {"annotations": {EXPIRY: format!("{expiry:.0}")}}});
-        Ok(client.patch(&config_of(&self.object), &patch).await?)
+        Ok(client.annotate(&config_of(&self.object), EXPIRY, format!("{expiry:.0}")).await?)
     }
 }

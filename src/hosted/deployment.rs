@@ -20,7 +20,7 @@ use crate::{
         },
         flags::{self, Component, Flags, Purpose},
     },
-    manifest::{Object, references},
+    manifest::{Object, references, selector::with_label},
 };
 
 const CHECKSUM: &str = "ctl.cluster.x-k8s.io/certificates";
@@ -273,7 +273,7 @@ impl HostedControlPlane {
             containers.extend(self.companions(self.rotation().await?.is_some()));
         }
         let name = self.object.name();
-        let selector = json!({"matchLabels": {LABEL: name}});
+        let selector = with_label(LABEL, name);
         let mut deployment = self.part("apps/v1", "Deployment", name);
         let spec = json!({
             "replicas": if serving == Serving::Everybody { self.spec.replicas } else { 1 },
@@ -284,7 +284,8 @@ impl HostedControlPlane {
         });
         deployment.set(&["spec"], spec);
         let mut budget = self.part("policy/v1", "PodDisruptionBudget", name);
-        budget.set(&["spec"], json!({"maxUnavailable": 1, "selector": selector}));
+        budget.set(&["spec", "maxUnavailable"], 1);
+        budget.set(&["spec", "selector"], selector);
         Ok([deployment, budget])
     }
 }

@@ -1,8 +1,16 @@
 //! The Service and the Ingress, and the addresses that follow from them.
 
 use anyhow::{Context, Result};
-use k8s_openapi::api::core::v1::Service;
-use serde_json::json;
+use k8s_openapi::{
+    api::{
+        core::v1::{Service, ServicePort},
+        networking::v1::{
+            HTTPIngressPath, HTTPIngressRuleValue, IngressBackend, IngressRule, IngressServiceBackend,
+            ServiceBackendPort,
+        },
+    },
+    apimachinery::pkg::util::intstr::IntOrString,
+};
 
 use super::{API_PORT, HostedControlPlane, LABEL, konnectivity::AGENT_PORT};
 use crate::{
@@ -35,24 +43,39 @@ pub(super) fn cluster_endpoint(service: &Object) -> Result<Endpoint> {
     Ok(Endpoint { host, port })
 }
 
+fn service_port(name: &str, number: u16) -> ServicePort {
+    ServicePort {
+        name: Some(name.into()),
+        protocol: Some("TCP".into()),
+        port: number.into(),
+        target_port: Some(IntOrString::Int(number.into())),
+        ..Default::default()
+    }
+}
+
 impl HostedControlPlane {
     fn service(&self) -> Object {
         let settings = &self.spec.settings.service;
         let name = self.object.name();
-        let mut port = json!({"name": "https", "protocol": "TCP", "port": API_PORT, "targetPort": API_PORT});
+        let mut port = service_port("https", API_PORT);
         // Its nodes know a copy from another management cluster by the port that the original was given.
         let inherits = self.is_restored() && settings.kind == ServiceType::NodePort && settings.ingress.is_none();
         let inherited = if inherits { Endpoint::of(&self.object) } else { None };
         if let Some(chosen) = settings.port.or(inherited.map(|endpoint| endpoint.port)) {
-            port[if settings.kind == ServiceType::NodePort { "nodePort" } else { "port" }] = chosen.into();
+            match settings.kind {
+                ServiceType::NodePort => port.node_port = Some(chosen.into()),
+                _ => port.port = chosen.into(),
+            }
         }
         let mut ports = vec![port];
         if self.has_konnectivity() {
-            ports.push(json!({"name": FOR_AGENTS, "protocol": "TCP", "port": AGENT_PORT, "targetPort": AGENT_PORT}));
+            ports.push(service_port(FOR_AGENTS, AGENT_PORT));
         }
         let mut service = self.part("v1", "Service", name);
         settings.annotations.iter().for_each(|(key, value)| service.set_annotation(key, value));
-        service.set(&["spec"], json!({"type": settings.kind, "selector": {LABEL: name}, "ports": ports}));
+        service.set(&["spec", "type"], settings.kind);
+        service.set(&["spec", "selector", LABEL], name);
+        service.set(&["spec", "ports"], ports);
         service
     }
 
@@ -63,8 +86,11 @@ impl HostedControlPlane {
         ingress.set_annotation("haproxy.org/ssl-passthrough", "true");
         settings.annotations.iter().for_each(|(key, value)| ingress.set_annotation(key, value));
         let rule = |host: &str, port: &str| {
-            let backend = json!({"service": {"name": self.object.name(), "port": {"name": port}}});
-            json!({"host": host, "http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]}})
+            let port = ServiceBackendPort { name: Some(port.into()), number: None };
+            let service = IngressServiceBackend { name: self.object.name().into(), port: Some(port) };
+            let backend = IngressBackend { service: Some(service), resource: None };
+            let path = HTTPIngressPath { path: Some("/".into()), path_type: "Prefix".into(), backend };
+            IngressRule { host: Some(host.into()), http: Some(HTTPIngressRuleValue { paths: vec![path] }) }
         };
         let mut rules = vec![rule(&settings.hostname, "https")];
         rules.extend(self.has_konnectivity().then(|| rule(&settings.name_for_agents(), FOR_AGENTS)));

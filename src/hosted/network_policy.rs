@@ -4,33 +4,48 @@
 //! as the management cluster's monitoring, keep their access.
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use k8s_openapi::{
+    api::networking::v1::{NetworkPolicyIngressRule, NetworkPolicyPeer, NetworkPolicyPort},
+    apimachinery::pkg::{apis::meta::v1::LabelSelector, util::intstr::IntOrString},
+};
 
 use super::{API_PORT, APP, HostedControlPlane, LABEL, konnectivity::AGENT_PORT};
 use crate::{
     inventory::PLANE_LABEL,
     k8s::{Cause, Client, Effect},
-    manifest::Object,
+    manifest::{
+        Object,
+        selector::{by_key, with_label},
+    },
     report,
 };
 
 const API_VERSION: &str = "networking.k8s.io/v1";
 const KIND: &str = "NetworkPolicy";
 
-fn selector(key: &str, operator: &str) -> Value {
-    json!({"matchExpressions": [{"key": key, "operator": operator}]})
+fn rule(from: Option<NetworkPolicyPeer>, ports: &[u16]) -> NetworkPolicyIngressRule {
+    let port =
+        |number: &u16| NetworkPolicyPort { port: Some(IntOrString::Int((*number).into())), ..Default::default() };
+    NetworkPolicyIngressRule {
+        from: from.map(|peer| vec![peer]),
+        ports: (!ports.is_empty()).then(|| ports.iter().map(port).collect()),
+    }
 }
 
-fn from_pods_of_no_tenant() -> Value {
-    let [namespaces, pods] = [PLANE_LABEL, LABEL].map(|key| selector(key, "DoesNotExist"));
-    json!({"from": [{"namespaceSelector": namespaces, "podSelector": pods}]})
+/// Without `namespaces`, those of the policy's own.
+fn pods(pods: LabelSelector, namespaces: Option<LabelSelector>) -> Option<NetworkPolicyPeer> {
+    Some(NetworkPolicyPeer { pod_selector: Some(pods), namespace_selector: namespaces, ip_block: None })
+}
+
+fn from_pods_of_no_tenant() -> NetworkPolicyIngressRule {
+    rule(pods(by_key(LABEL, "DoesNotExist"), Some(by_key(PLANE_LABEL, "DoesNotExist"))), &[])
 }
 
 pub fn for_datastore(namespace: &str, name: &str, client_port: u16) -> Object {
-    let control_planes = json!({"namespaceSelector": {}, "podSelector": selector(LABEL, "Exists")});
-    let rules = [from_pods_of_no_tenant(), json!({"from": [control_planes], "ports": [{"port": client_port}]})];
+    let control_planes = pods(by_key(LABEL, "Exists"), Some(LabelSelector::default()));
     let mut policy = Object::new(API_VERSION, KIND, namespace, name);
-    policy.set(&["spec"], json!({"podSelector": {"matchLabels": {APP: name}}, "ingress": rules}));
+    policy.set(&["spec", "podSelector"], with_label(APP, name));
+    policy.set(&["spec", "ingress"], [from_pods_of_no_tenant(), rule(control_planes, &[client_port])]);
     policy
 }
 
@@ -55,11 +70,11 @@ pub async fn converge(client: &Client, policy: &Object, is_ours: impl Fn(&Object
 impl HostedControlPlane {
     /// That of an isolated plane covers its providers too.
     pub(super) async fn confine(&self) -> Result<Effect> {
-        let own = if self.spec.is_plane { json!({}) } else { json!({"matchLabels": {LABEL: self.object.name()}}) };
-        let public = json!({"ports": [{"port": API_PORT}, {"port": AGENT_PORT}]});
-        let rules = [public, json!({"from": [{"podSelector": own}]}), from_pods_of_no_tenant()];
+        let own = if self.spec.is_plane { LabelSelector::default() } else { with_label(LABEL, self.object.name()) };
+        let rules = [rule(None, &[API_PORT, AGENT_PORT]), rule(pods(own.clone(), None), &[]), from_pods_of_no_tenant()];
         let mut policy = self.part(API_VERSION, KIND, &format!("{}-control-plane", self.object.name()));
-        policy.set(&["spec"], json!({"podSelector": own, "ingress": rules}));
+        policy.set(&["spec", "podSelector"], own);
+        policy.set(&["spec", "ingress"], rules);
         converge(&self.client, &policy, |live| self.owner().has_marked(live)).await
     }
 }

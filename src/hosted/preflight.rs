@@ -86,7 +86,7 @@ impl HostedControlPlane {
             [self.exposure(), secrets.into(), vec![self.part("apps/v1", "Deployment", self.object.name())]].concat();
         let mut problems = inventory::conflicts(&self.client, &parts, |live| self.owner().has_marked(live)).await?;
         for mut object in self.exposure() {
-            object.remove("/metadata", "ownerReferences");
+            object.remove_metadata("ownerReferences");
             let refusal = self.client.dry_run(&object).await.err().filter(|error| error.cause == Cause::Invalid);
             problems.extend(refusal.map(|error| format!("{}: {error}", self.spec.name_of("service"))));
         }
@@ -100,7 +100,7 @@ impl HostedControlPlane {
         draft.object.set_annotation(TENANT, &"0".repeat(36));
         draft.object.set(&["spec", "controlPlaneEndpoint"], json!({"host": "api.invalid", "port": API_PORT}));
         let [mut deployment, _] = draft.workload(&[], "", Serving::Everybody).await?;
-        deployment.remove("/metadata", "ownerReferences");
+        deployment.remove_metadata("ownerReferences");
         let refusal = self.client.dry_run(&deployment).await.err().filter(|error| error.cause == Cause::Invalid);
         Ok(refusal.map(|error| format!("controlPlane.hosted: {error}")))
     }

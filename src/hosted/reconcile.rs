@@ -118,7 +118,7 @@ impl Reconciler {
             );
         }
         if Endpoint::of(&live.object).as_ref() != Some(&addresses.public) {
-            live.client.patch(&live.object.id(), &json!({"spec": {"controlPlaneEndpoint": addresses.public}})).await?;
+            live.client.set_field(&live.object.id(), &["spec", "controlPlaneEndpoint"], &addresses.public).await?;
             change = Effect::Changed;
         }
         self.exposed.get_or_init(|| addresses);

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use k8s_openapi::api::apps::v1::DeploymentStatus;
-use serde_json::json;
 
 use super::HostedControlPlane;
 use crate::{
@@ -21,7 +20,7 @@ impl HostedControlPlane {
     /// The next rollout starts them again.
     pub(super) async fn stop_pods(&self) -> Result<()> {
         if self.client.get_metadata(&self.deployment_id()).await?.is_some() {
-            self.client.patch(&self.deployment_id(), &json!({"spec": {"replicas": 0}})).await?;
+            self.client.set_field(&self.deployment_id(), &["spec", "replicas"], &0).await?;
         }
         self.until_ended(|_| true).await
     }

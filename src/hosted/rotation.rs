@@ -3,7 +3,6 @@
 //! The Secret `<cluster>-ca-rotation` exists from the first stage to the last, and every rollout goes by it.
 
 use anyhow::{Context, Result};
-use serde_json::json;
 
 use super::{HostedControlPlane, LABEL, certificates::CA_NAME};
 use crate::{
@@ -119,8 +118,8 @@ impl HostedControlPlane {
         if rotation.joins_since().is_some() {
             return Ok(Effect::None);
         }
-        let note = json!({"metadata": {"annotations": {JOINS_SINCE: jiff::Timestamp::now()}}});
-        self.client.patch(&rotation.secret.id(), &note).await?;
+
+        self.client.annotate(&rotation.secret.id(), JOINS_SINCE, jiff::Timestamp::now()).await?;
         Ok(Effect::Changed)
     }
 
@@ -147,8 +146,9 @@ impl HostedControlPlane {
         let (nodes, pods) = tokio::try_join!(tenant.client.list(&nodes), tenant.client.list(&pods))?;
         let is_old = |node: &&Object| node.created() <= Some(since) && node.annotation(NODE_CA) != Some(&hash);
         let rotated = self.ca_secret().await?.annotation(ROTATED).and_then(|time| time.parse().ok());
-        let is_stale =
-            |pod: &&Object| pod.created() < rotated && pod.text("/status/phase") == "Running" && !pod.is_deleting();
+        let is_stale = |pod: &&Object| {
+            pod.created() < rotated && crate::manifest::status::pod_phase(pod) == "Running" && !pod.is_deleting()
+        };
         Ok(UsersOfOldCa {
             nodes: nodes.iter().filter(is_old).map(|node| node.name().into()).collect(),
             pods: pods.iter().filter(is_stale).map(|pod| format!("{}/{}", pod.namespace(), pod.name())).collect(),
@@ -172,7 +172,7 @@ impl HostedControlPlane {
             return Ok(Effect::None);
         }
         self.until_ended(Object::is_deleting).await?;
-        tenant.patch(&id, &json!({"data": {"client-ca-file": self.authority_certificate().await?}})).await?;
+        tenant.set_field(&id, &["data", "client-ca-file"], &self.authority_certificate().await?).await?;
         Ok(Effect::Changed)
     }
 }

@@ -173,7 +173,7 @@ pub fn stand_in(control_plane: &Object) -> Object {
     let mut cluster =
         Object::new(&format!("{}/v1beta2", capi::GROUP), "Cluster", control_plane.namespace(), control_plane.name());
     refer(&mut cluster);
-    cluster.set(&["spec", "controlPlaneEndpoint"], json!(Endpoint::of(control_plane)));
+    cluster.set(&["spec", "controlPlaneEndpoint"], Endpoint::of(control_plane));
     let is_up = control_plane.flag("/status/initialized");
     cluster.set(&["status", "phase"], if is_up { "Provisioned" } else { "Provisioning" });
     for key in ["creationTimestamp", "deletionTimestamp", "annotations"] {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use serde_json::json;
 use tempfile::TempPath;
 
 use super::{HostedControlPlane, LABEL, RELIST, Reconciler, TENANT, datastore::shared::Shared};
@@ -100,7 +99,7 @@ impl HostedControlPlane {
         let keys = TenantKeys::read(saved.clone(), tenant).await?;
         // A copy may have been given another datastore than its original had.
         if !self.is_initialized() {
-            self.client.patch(&self.object.id(), &json!({"spec": {"datastore": self.spec.settings.datastore}})).await?;
+            self.client.set_field(&self.object.id(), &["spec", "datastore"], &self.spec.settings.datastore).await?;
         }
         let (_, datastore) = self.open_datastore().await?;
         if !datastore.has_tenant(tenant).await? {

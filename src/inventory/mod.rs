@@ -189,7 +189,7 @@ pub fn is_namespace_of(cluster: &ObjectId, live: &Object) -> bool {
 /// Whether the live object says all that the wanted one does, whoever made it.
 fn is_equal(wanted: &Object, live: &Object) -> bool {
     let mut content = wanted.clone();
-    content.remove("/metadata/annotations", ADDON_MARK);
+    content.remove_annotation(ADDON_MARK);
     ReleaseId::unmark(&mut content);
     Client::is_satisfied(&content, live)
 }

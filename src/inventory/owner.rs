@@ -42,9 +42,9 @@ impl ReleaseId {
     }
 
     pub fn unmark(object: &mut Object) {
-        object.remove("/metadata/annotations", RELEASE_NAMESPACE);
-        if object.remove("/metadata/annotations", RELEASE_NAME).is_some() {
-            object.remove("/metadata/labels", MANAGED_BY);
+        object.remove_annotation(RELEASE_NAMESPACE);
+        if object.remove_annotation(RELEASE_NAME).is_some() {
+            object.remove_label(MANAGED_BY);
         }
     }
 

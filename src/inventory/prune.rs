@@ -79,7 +79,7 @@ pub async fn prune(client: &Client, deletions: &[Deletion], until: Until) -> Res
 
 /// For one object that the caller has read and knows to be ours. Says whether it was still there.
 pub async fn prune_one(client: &Client, live: &Object) -> Result<bool> {
-    Ok(prune(client, &[Deletion::of(live, "")], Until::Requested).await? == Effect::Changed)
+    Ok(prune(client, &[Deletion::of(live, "it has served")], Until::Requested).await? == Effect::Changed)
 }
 
 /// Deletes those namespaces and CRDs that take along only what goes anyway, and returns them.

@@ -95,7 +95,7 @@ impl Client {
         // `wake` puts the bounds back by a patch, and an apply removes only what an apply has set.
         if live.is_some_and(has_our_bounds) && !capi::is_autoscaled(update) && capi::is_autoscaled(&applied) {
             let bounds = serde_json::json!({capi::AUTOSCALER_MIN: null, capi::AUTOSCALER_MAX: null});
-            self.patch(&update.id(), &serde_json::json!({"metadata": {"annotations": bounds}})).await?;
+            self.set_field(&update.id(), &["metadata", "annotations"], &bounds).await?;
         }
         Ok(applied)
     }
@@ -103,7 +103,7 @@ impl Client {
     /// Whether the live object has every value that this one sets.
     pub fn is_satisfied(object: &Object, live: &Object) -> bool {
         let Some(mut update) = Self::update_for(object, Some(live)) else { return true };
-        update.remove("/metadata/annotations", FINGERPRINT);
+        update.remove_annotation(FINGERPRINT);
         is_contained(&for_apply(&update), live)
     }
 

@@ -64,10 +64,10 @@ impl Difference {
 fn shown(object: &Object, before: Option<&Object>) -> Value {
     object.mark_secret_values();
     let mut object = object.without_server_fields();
-    object.remove("/metadata/annotations", FINGERPRINT);
-    object.remove("/metadata/annotations", OWNER);
+    object.remove_annotation(FINGERPRINT);
+    object.remove_annotation(OWNER);
     if object.is("", "Secret") {
-        object.remove("/metadata/annotations", "kubectl.kubernetes.io/last-applied-configuration");
+        object.remove_annotation("kubectl.kubernetes.io/last-applied-configuration");
         for field in ["data", "stringData"] {
             for (key, value) in object.value_mut().get_mut(field).and_then(Value::as_object_mut).into_iter().flatten() {
                 let is_changed =
@@ -77,7 +77,7 @@ fn shown(object: &Object, before: Option<&Object>) -> Value {
         }
     }
     if object["metadata"]["annotations"].as_object().is_some_and(serde_json::Map::is_empty) {
-        object.remove("/metadata", "annotations");
+        object.remove_metadata("annotations");
     }
     object.value_mut().take()
 }

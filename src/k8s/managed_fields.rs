@@ -27,7 +27,7 @@ impl Client {
 
     async fn reassign(&self, live: &Object, picks: impl Fn(&Value) -> bool, manager: &str) -> Result<(), ApiError> {
         match reassigned(live.managed_fields(), picks, manager) {
-            Some(entries) => self.patch(&live.id(), &json!({"metadata": {"managedFields": entries}})).await,
+            Some(entries) => self.set_field(&live.id(), &["metadata", "managedFields"], &entries).await,
             None => Ok(()),
         }
     }

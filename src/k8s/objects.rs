@@ -1,6 +1,7 @@
 //! Reading, listing, creating, patching and deleting single objects.
 
 use http::Method;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
@@ -207,6 +208,17 @@ impl Client {
         let path = format!("{path}?{MANAGER}");
         let request = Request::write(format!("patch {id}"), Method::PATCH, path, MERGE_PATCH, patch).for_metadata();
         present(self.send(&request).await).map(drop)
+    }
+
+    /// Sets one field by a merge patch, and removes it for `None`.
+    pub async fn set_field(&self, id: &ObjectId, path: &[&str], value: impl Serialize) -> Result<(), ApiError> {
+        let mut patch = Object::from(Value::Null);
+        patch.set(path, value);
+        self.patch(id, &patch).await
+    }
+
+    pub async fn annotate(&self, id: &ObjectId, key: &str, value: impl Serialize) -> Result<(), ApiError> {
+        self.set_field(id, &["metadata", "annotations", key], value).await
     }
 
     /// Asks once. A disruption budget refuses with the code that otherwise means "try again".

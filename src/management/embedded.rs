@@ -43,10 +43,9 @@ pub struct Embedded {
 
 /// A save may catch a CRD before it is established. After a start, the server goes on with that only once the CRD changes.
 async fn establish_crds(client: &Client) -> Result<()> {
-    let touch = serde_json::json!({"metadata": {"annotations": {TOUCHED: jiff::Timestamp::now()}}});
     for crd in client.list(&Query::all(CRD_GROUP, CRD)).await? {
         if !status::condition(&crd, "Established").is_some_and(|condition| condition.is_true()) {
-            client.patch(&crd.id(), &touch).await?;
+            client.annotate(&crd.id(), TOUCHED, jiff::Timestamp::now()).await?;
         }
     }
     Ok(())

@@ -10,6 +10,7 @@ mod object;
 pub mod quoting;
 pub mod references;
 
+pub mod selector;
 pub mod status;
 
 use anyhow::{Result, bail};

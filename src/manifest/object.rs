@@ -208,7 +208,7 @@ impl Object {
         let mut object = self.clone();
         object.remove("", "status");
         for key in ["creationTimestamp", "managedFields", "resourceVersion", "uid", "generation"] {
-            object.remove("/metadata", key);
+            object.remove_metadata(key);
         }
         object
     }
@@ -230,14 +230,14 @@ impl Object {
     }
 
     /// Sets a field, making mappings along the way.
-    pub fn set(&mut self, path: &[&str], value: impl Into<Value>) {
+    pub fn set(&mut self, path: &[&str], value: impl Serialize) {
         let field = path.iter().fold(&mut self.0, |parent, key| {
             if !parent.is_object() {
                 *parent = Value::Object(Map::new());
             }
             &mut parent[*key]
         });
-        *field = value.into();
+        *field = serde_json::to_value(value).unwrap_or_default();
     }
 
     pub fn rename(&mut self, name: &str) {
@@ -246,6 +246,18 @@ impl Object {
 
     pub fn remove(&mut self, parent: &str, key: &str) -> Option<Value> {
         self.0.pointer_mut(parent)?.as_object_mut()?.remove(key)
+    }
+
+    pub fn remove_metadata(&mut self, key: &str) -> Option<Value> {
+        self.0.get_mut("metadata")?.as_object_mut()?.remove(key)
+    }
+
+    pub fn remove_label(&mut self, key: &str) -> Option<Value> {
+        self.0.get_mut("metadata")?.get_mut("labels")?.as_object_mut()?.remove(key)
+    }
+
+    pub fn remove_annotation(&mut self, key: &str) -> Option<Value> {
+        self.0.get_mut("metadata")?.get_mut("annotations")?.as_object_mut()?.remove(key)
     }
 
     pub fn set_label(&mut self, key: &str, value: &str) {

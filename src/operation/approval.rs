@@ -143,6 +143,16 @@ impl Operation {
         Ok(())
     }
 
+    /// So that no plan can delete what the user was never shown.
+    pub(super) async fn approve_unlisted(&self, mut deletions: Vec<Deletion>) -> Result<()> {
+        let listed = self.approver.listed();
+        deletions.retain(|deletion| !listed.iter().any(|shown| shown.covers(deletion)));
+        if deletions.is_empty() {
+            return Ok(());
+        }
+        self.approve(self.settings.command, &deletions, Ask::ForData).await
+    }
+
     /// Asks once for all that a preview of several clusters has listed. The run then deletes nothing else.
     pub async fn approve_listed(&self, heading: &str) -> Result<()> {
         if self.mode == Mode::Preview || self.approver.is_given() {

@@ -31,7 +31,7 @@ impl<'a> Change<'a> {
         Self { plan, approval: None, differences: None, lock: None, verdict: None }
     }
 
-    /// A plan that deletes anything needs this. `subject` is as in `cluster default/demo`.
+    /// Says what its deletions are listed under, as in `cluster default/demo`, and which of them need a yes.
     pub fn asking(self, subject: impl Into<String>, ask: Ask) -> Self {
         Self { approval: Some((subject.into(), ask)), ..self }
     }
@@ -54,8 +54,9 @@ impl Operation {
     /// Has the change approved, and then makes it, or in a preview shows it.
     pub async fn carry_out(&self, change: Change<'_>) -> Result<()> {
         let Change { plan, approval, differences, lock, verdict } = change;
-        if let Some((subject, ask)) = approval {
-            self.approve(&subject, &plan.deletions(), ask).await?;
+        match approval {
+            Some((subject, ask)) => self.approve(&subject, &plan.deletions(), ask).await?,
+            None => self.approve_unlisted(plan.deletions()).await?,
         }
         if let Some(differences) = differences
             && self.settings.preview.diff

@@ -105,7 +105,7 @@ impl Writer {
 
     pub async fn set_spec(&self, object: &Object, key: &str, value: &Value) -> Result<()> {
         if object["spec"][key] != *value {
-            self.client.patch(&object.id(), &json!({"spec": {key: value}})).await?;
+            self.client.set_field(&object.id(), &["spec", key], &value).await?;
         }
         Ok(())
     }
@@ -134,7 +134,7 @@ impl Writer {
 
     pub async fn set_owner(&self, object: &Object, owner: &Object) -> Result<()> {
         if object.owners().next().is_none() {
-            self.client.patch(&object.id(), &json!({"metadata": {"ownerReferences": [owner.as_owner()]}})).await?;
+            self.client.set_field(&object.id(), &["metadata", "ownerReferences"], &[owner.as_owner()]).await?;
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ pub use self::{
     hidden::HiddenCommand,
     infrastructure::*,
 };
-use crate::{capi, manifest::Object};
+use crate::{capi, exit::Exit, manifest::Object};
 
 pub static BUILT_IN: &[&dyn Infrastructure] = &[&local::Local, &ssh::Ssh];
 
@@ -45,13 +45,17 @@ pub fn of(object: &Object) -> &'static dyn Infrastructure {
 }
 
 /// For a cluster that may be known only by its name. Then only its machines say which platform it is on.
-pub async fn recognise(name: &str, cluster: &ClusterContext<'_>) -> &'static dyn Infrastructure {
+pub async fn recognise(name: &str, cluster: &ClusterContext<'_>) -> anyhow::Result<&'static dyn Infrastructure> {
     if named(name).has_provider() {
         for platform in BUILT_IN.iter().filter(|platform| !platform.runs_on_this_host()) {
-            if cluster.machines(*platform).await.is_ok_and(|machines| !machines.is_empty()) {
-                return *platform;
+            match cluster.machines(*platform).await {
+                Ok(machines) if machines.is_empty() => {}
+                Ok(_) => return Ok(*platform),
+                // A user who may not list them cannot have made any.
+                Err(error) if Exit::of(&error) == Exit::Forbidden => {}
+                Err(error) => return Err(error),
             }
         }
     }
-    named(name)
+    Ok(named(name))
 }

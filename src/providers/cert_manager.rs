@@ -88,7 +88,7 @@ pub async fn release(sources: &Sources) -> Result<Vec<Object>> {
         images::relocate(object, &relocations);
         images::apply_overrides(object, NAME, &sources.config);
         if manifest::namespace::is_cluster_scoped(object.kind()) {
-            object.remove("/metadata", "namespace");
+            object.remove_metadata("namespace");
         }
         object.set_label(MANAGED_LABEL, "");
         object.set_label(CORE_LABEL, NAME);

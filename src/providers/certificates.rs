@@ -46,7 +46,7 @@ pub fn take_requests(objects: &mut Vec<Object>) -> Result<Vec<Request>> {
     }
     objects.retain(|object| object.group() != cert_manager::GROUP);
     for object in objects {
-        if object.remove("/metadata/annotations", INJECT_CA_FROM).is_some() {
+        if object.remove_annotation(INJECT_CA_FROM).is_some() {
             object.set_annotation(INJECT, "true");
         }
     }

@@ -136,7 +136,7 @@ pub fn parts_of(machine: &Object) -> impl Iterator<Item = ObjectId> {
 
 fn complete(object: &mut Object, config: &InstallConfig) {
     if namespace::is_cluster_scoped(object.kind()) {
-        object.remove("/metadata", "namespace");
+        object.remove_metadata("namespace");
     } else if object.namespace().is_empty() {
         object.set(&["metadata", "namespace"], config.namespace.as_str());
     }

@@ -3,8 +3,11 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::{Context, Result};
+use k8s_openapi::{
+    api::core::v1::{PersistentVolumeSpec, PersistentVolumeStatus, PodSpec, ResourceQuotaSpec, ResourceQuotaStatus},
+    apimachinery::pkg::api::resource::Quantity,
+};
 use serde::Serialize;
-use serde_json::json;
 
 use super::{Workload, patiently};
 use crate::{
@@ -48,20 +51,22 @@ impl std::fmt::Display for Volume {
 impl Volume {
     /// `None` for one that somebody made by hand, or that lies on a node's own disk.
     fn of(object: &Object) -> Option<Self> {
-        let is_on_node = object.has("/spec/hostPath") || object.has("/spec/local");
-        let namespace = object.text("/spec/claimRef/namespace");
-        let claim = object.text("/spec/claimRef/name");
-        if is_on_node {
+        let spec: PersistentVolumeSpec = object.spec();
+        if spec.host_path.is_some() || spec.local.is_some() {
             return None;
         }
+        let is_bound = object.status::<PersistentVolumeStatus>().phase.as_deref() == Some("Bound");
+        let claim = spec.claim_ref.unwrap_or_default();
+        let namespace = claim.namespace.unwrap_or_default();
+        let size = spec.capacity.and_then(|mut capacity| capacity.remove("storage"));
         Some(Self {
             name: object.name().into(),
             driver: object.annotation(PROVISIONER)?.into(),
-            handle: object.text("/spec/csi/volumeHandle").into(),
-            size: object.text("/spec/capacity/storage").into(),
-            claim: (object.text("/status/phase") == "Bound")
-                .then(|| ObjectId::new("", "PersistentVolumeClaim", namespace, claim)),
-            is_retained: object.text("/spec/persistentVolumeReclaimPolicy") != "Delete",
+            handle: spec.csi.map(|csi| csi.volume_handle).unwrap_or_default(),
+            size: size.unwrap_or_default().0,
+            claim: is_bound
+                .then(|| ObjectId::new("", "PersistentVolumeClaim", &namespace, &claim.name.unwrap_or_default())),
+            is_retained: spec.persistent_volume_reclaim_policy.as_deref() != Some("Delete"),
             uid: object.uid().into(),
         })
     }
@@ -148,10 +153,12 @@ async fn pods_using(client: &Client, claims: &[Object]) -> Result<Vec<Object>> {
     let mut pods = Vec::new();
     for namespace in BTreeSet::from_iter(claims.iter().map(Object::namespace)) {
         let uses_one = |pod: &Object| {
-            pod.items("/spec/volumes").iter().any(|volume| {
-                let ephemeral = volume.get("ephemeral").and(volume["name"].as_str());
-                let name = ephemeral.map(|name| format!("{}-{name}", pod.name()));
-                let name = name.as_deref().or(volume["persistentVolumeClaim"]["claimName"].as_str());
+            pod.spec::<PodSpec>().volumes.into_iter().flatten().any(|volume| {
+                let name = match volume.ephemeral {
+                    Some(_) => Some(format!("{}-{}", pod.name(), volume.name)),
+                    None => volume.persistent_volume_claim.map(|claim| claim.claim_name),
+                };
+                let name = name.as_deref();
                 claims.iter().any(|claim| claim.namespace() == namespace && Some(claim.name()) == name)
             })
         };
@@ -160,16 +167,22 @@ async fn pods_using(client: &Client, claims: &[Object]) -> Result<Vec<Object>> {
     Ok(pods)
 }
 
+fn no_claims() -> ResourceQuotaSpec {
+    let hard = [("persistentvolumeclaims".into(), Quantity("0".into()))];
+    ResourceQuotaSpec { hard: Some(hard.into()), ..Default::default() }
+}
+
 /// A StatefulSet would make its claim anew, and the driver a new volume for it.
 async fn forbid_new_claims(client: &Client, namespace: &str) -> Result<()> {
     let mut quota = Object::new("v1", "ResourceQuota", namespace, QUOTA);
-    quota.set(&["spec", "hard"], json!({"persistentvolumeclaims": "0"}));
+    quota.set(&["spec"], no_claims());
     match client.create(&quota).await {
         // An earlier run made it, or the namespace is being deleted.
         Err(error) if matches!(error.cause, Cause::Conflict | Cause::Access) => return Ok(()),
         created => created?,
     };
-    let in_force = |seen: &Snapshot| match seen.all().any(|quota| quota.has("/status/hard")) {
+    let in_force = |seen: &Snapshot| match seen.all().any(|quota| quota.status::<ResourceQuotaStatus>().hard.is_some())
+    {
         true => Ok(Readiness::Ready(())),
         false => Ok(Readiness::Pending(format!("{} is not in force yet", quota.id()))),
     };
@@ -177,8 +190,7 @@ async fn forbid_new_claims(client: &Client, namespace: &str) -> Result<()> {
 }
 
 pub async fn allow_new_claims(client: &Client) -> Result<Effect> {
-    let is_ours =
-        |quota: &&Object| quota.name() == QUOTA && quota["spec"] == json!({"hard": {"persistentvolumeclaims": "0"}});
+    let is_ours = |quota: &&Object| quota.name() == QUOTA && quota.spec::<ResourceQuotaSpec>() == no_claims();
     let quotas = client.list(&Query::all("", "ResourceQuota")).await?;
     let deletions = Vec::from_iter(quotas.iter().filter(is_ours).map(|quota| Deletion::of(quota, REASON)));
     inventory::prune(client, &deletions, Until::Requested).await

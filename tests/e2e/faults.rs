@@ -75,7 +75,7 @@ async fn state(scene: &Scene) -> Vec<Value> {
     for (kind, name) in scene.objects().await.iter().filter_map(|object| object.split_once('/')) {
         let Some(live) = scene.get(kind, name).await else { continue };
         let mut object = live.without_server_fields();
-        object.remove("/metadata/annotations", ctl::k8s::FINGERPRINT);
+        object.remove_annotation(ctl::k8s::FINGERPRINT);
 
         if name.ends_with("-ca") || name.ends_with("kubeconfig") || name.ends_with("-ctl") {
             object.remove("", "data");

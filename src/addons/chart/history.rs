@@ -178,7 +178,7 @@ impl Revision {
         secret.set_secret_value(KEY, BASE64_STANDARD.encode(packed.finish()?));
         secret.set_label("status", document["info"]["status"].as_str().unwrap_or_default());
         // It no longer is what its chart and values make.
-        secret.remove("/metadata/labels", MADE_FROM);
+        secret.remove_label(MADE_FROM);
         client.replace(&secret, &live).await?;
         Ok(outcome)
     }

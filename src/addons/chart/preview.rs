@@ -16,10 +16,10 @@ use crate::{
 /// Without what only says whose it is.
 fn unmarked(object: &Object) -> Object {
     let mut object = checksums::without_baseline(object);
-    object.remove("/metadata/annotations", ADDON_MARK);
+    object.remove_annotation(ADDON_MARK);
     ReleaseId::unmark(&mut object);
     if object["metadata"]["labels"].as_object().is_some_and(serde_json::Map::is_empty) {
-        object.remove("/metadata", "labels");
+        object.remove_metadata("labels");
     }
     object
 }

@@ -46,7 +46,7 @@ impl Rendering {
     }
 
     fn add(&mut self, path: &str, mut object: Object) {
-        let annotated = object.remove("/metadata/annotations", TEMPLATE);
+        let annotated = object.remove_annotation(TEMPLATE);
         let path = annotated.as_ref().and_then(|path| path.as_str()).unwrap_or(path);
         self.templates.insert((object.kind().into(), object.name().into()), path.into());
         // Helm would never remove a key that leaves `stringData`.

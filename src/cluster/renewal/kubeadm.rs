@@ -62,7 +62,7 @@ async fn replace(client: &Client, cluster: &ObjectId, due: Vec<&KubeadmMachine>)
 
     let obstacles = |seen: &Snapshot| {
         let old = seen.all().filter(is_due).map(|live| format!("{} is yet to be replaced", live.id()));
-        let new = seen.of_kind("Machine").filter(|live| !live.has("/status/nodeRef"));
+        let new = seen.of_kind("Machine").filter(|live| capi::Machine::of(live).node().is_none());
         let new = new.map(|live| capi::explain(&format!("{} has no node yet", live.id()), live));
         let of_rollout = seen.get(&id).and_then(|live| rollout::obstacle(live, None, seen));
         Vec::from_iter(old.chain(new).chain(of_rollout))

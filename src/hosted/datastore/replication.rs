@@ -78,15 +78,14 @@ impl Shared {
     async fn change(&self, wanted: usize, image: Option<&str>, approved: &[Deletion]) -> Result<()> {
         let wanted = wanted.max(self.members().await?.0);
         if wanted > 1 {
-            let note = json!({"metadata": {"annotations": {REPLICAS: wanted.to_string()}}});
-            self.client.patch(&self.service_id(), &note).await?;
+            self.client.annotate(&self.service_id(), REPLICAS, wanted.to_string()).await?;
             self.until_ready().await?;
             self.remove_lost(approved).await?;
             self.connect_peers().await?;
             self.grow(wanted, image).await?;
             let mut budget = Object::new("policy/v1", "PodDisruptionBudget", NAMESPACE, &self.name);
-            budget
-                .set(&["spec"], json!({"minAvailable": wanted / 2 + 1, "selector": {"matchLabels": {APP: self.name}}}));
+            budget.set(&["spec", "minAvailable"], wanted / 2 + 1);
+            budget.set(&["spec", "selector"], crate::manifest::selector::with_label(APP, &self.name));
             self.client.converge(&budget).await?;
         }
         let (_, mut members) = self.members().await?;

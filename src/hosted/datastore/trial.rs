@@ -1,8 +1,7 @@
 //! Runs an image once before a member is given it. A lone member whose image cannot be pulled would stop every tenant.
 
 use anyhow::Result;
-use k8s_openapi::api::core::v1::PodStatus;
-use serde_json::json;
+use k8s_openapi::api::core::v1::{Container, PodSpec, PodStatus};
 
 use super::{NAMESPACE, member::Member, shared::Shared};
 use crate::{
@@ -35,17 +34,24 @@ impl Shared {
     fn trial_pod(&self, member: &Member, image: &str) -> Object {
         let mut pod = Object::new("v1", "Pod", NAMESPACE, &format!("{}-trial-{:08x}", self.name, fastrand::u32(..)));
         pod.set_label(LABEL, &self.name);
-        let own = member.pod.as_ref().map(|pod| pod["spec"].clone()).unwrap_or_default();
-        let rights = &own["containers"][0]["securityContext"];
-        let container =
-            json!({"name": "etcd", "image": image, "command": ["etcd", "--version"], "securityContext": rights});
-        pod.set(
-            &["spec"],
-            json!({"restartPolicy": "Never", "automountServiceAccountToken": false, "containers": [container]}),
-        );
-        for key in ["nodeName", "securityContext", "imagePullSecrets"] {
-            pod.set(&["spec", key], own[key].clone());
-        }
+        let own: PodSpec = member.pod.as_ref().map(Object::spec).unwrap_or_default();
+        let container = Container {
+            name: "etcd".into(),
+            image: Some(image.into()),
+            command: Some(vec!["etcd".into(), "--version".into()]),
+            security_context: own.containers.first().and_then(|etcd| etcd.security_context.clone()),
+            ..Default::default()
+        };
+        let spec = PodSpec {
+            containers: vec![container],
+            restart_policy: Some("Never".into()),
+            automount_service_account_token: Some(false),
+            node_name: own.node_name,
+            security_context: own.security_context,
+            image_pull_secrets: own.image_pull_secrets,
+            ..Default::default()
+        };
+        pod.set(&["spec"], spec);
         pod
     }
 

@@ -1,7 +1,6 @@
 //! The plan that removes a plane's API server and namespace.
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::{EMPTIED, Isolated, LABEL};
 use crate::{
@@ -46,7 +45,7 @@ impl<'a> PlaneRemoval<'a> {
         let step = Step::new(STAGE, "Remove the API server, its data and the controllers");
         plan.then(step.deleting(&self.server), async {
             if let Some(server) = &plane.server {
-                host.patch(&server.object.id(), &json!({"metadata": {"annotations": {EMPTIED: "true"}}})).await?;
+                host.annotate(&server.object.id(), EMPTIED, "true").await?;
                 inventory::prune_one(host, &server.object).await?;
             }
             hosted::release(host, &plane.server_id()).await
@@ -55,7 +54,7 @@ impl<'a> PlaneRemoval<'a> {
         plan.then(step.deleting(&self.containers), async {
             inventory::prune(host, &self.containers, Until::Gone).await?;
             // A namespace that stays for what others keep in it is no longer a plane.
-            host.patch(&plane.namespace.id(), &json!({"metadata": {"labels": {LABEL: null}}})).await?;
+            host.set_field(&plane.namespace.id(), &["metadata", "labels", LABEL], None::<&str>).await?;
             Ok(Effect::Changed)
         });
         plan

@@ -1,7 +1,6 @@
 //! The plan that makes a plane's namespace and API server.
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::{Isolated, LABEL, SERVER};
 use crate::{
@@ -131,7 +130,7 @@ impl Isolated {
         if inside.get(&id).await?.is_some_and(|namespace| namespace.label(LABEL).is_some()) {
             return Ok(Effect::None);
         }
-        inside.patch(&id, &json!({"metadata": {"labels": {LABEL: self.name}}})).await?;
+        inside.set_field(&id, &["metadata", "labels", LABEL], &self.name).await?;
         Ok(Effect::Changed)
     }
 }

@@ -12,6 +12,7 @@ use super::{
     survey::{Survey, Surveyed},
 };
 use crate::{
+    capi,
     certificates::{Renew, Status},
     config::install::Wait,
     controlplane::{ControlPlane, Limited, machine::KubeadmMachine},
@@ -59,7 +60,7 @@ impl ControlPlane for OnHosts {
 }
 
 fn runs_on(machine: &KubeadmMachine, host: &Surveyed) -> bool {
-    host.machine.as_ref().is_some_and(|it| it.name() == machine.object.text("/spec/infrastructureRef/name"))
+    host.machine.as_ref().is_some_and(|it| it.name() == capi::Machine::of(&machine.object).spec.infrastructure_ref.name)
 }
 
 fn found_on(host: &Surveyed) -> Option<&Certificates> {

@@ -299,7 +299,8 @@ impl Controllers {
 
     async fn remove(&self, object: &Object, machine: Option<&Object>) -> Result<()> {
         // The control plane provider finds a member by its node, and removes no other.
-        let leaves_etcd = self.settings.intent == Intent::Run && machine.is_some_and(|it| !it.has("/status/nodeRef"));
+        let leaves_etcd =
+            self.settings.intent == Intent::Run && machine.is_some_and(|it| capi::Machine::of(it).node().is_none());
         if let Some((claim, surveyed)) = self.claim_of(object).zip(self.host_of(object)) {
             match surveyed.obstacle() {
                 // The command has refused to start unless it may pass over this host.

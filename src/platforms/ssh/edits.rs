@@ -1,7 +1,6 @@
 //! What an edit means for the hosts of platform `ssh`, beyond what Cluster API does by itself.
 
 use anyhow::{Result, ensure};
-use serde_json::{Value, json};
 
 use super::{
     api::{self, is_bootstrapped},
@@ -23,8 +22,7 @@ use crate::{
 
 /// When a pool shrinks, a Machine with this annotation goes first.
 const GOES_FIRST: &str = "cluster.x-k8s.io/delete-machine";
-/// The control plane provider replaces a machine if this does not name its template.
-const TEMPLATE_NAME: &str = "cluster.x-k8s.io/cloned-from-name";
+
 /// Starts our value of either, so that a later run can undo it.
 const LEAVING: &str = "ctl-host-leaves.";
 
@@ -41,7 +39,7 @@ struct Changes {
     /// Whether nodes of another version run, which lack the file's image archives.
     needs_images: bool,
     /// The annotations that say which machines leave.
-    marks: Vec<(ObjectId, Value)>,
+    marks: Vec<(ObjectId, &'static str, Option<String>)>,
 }
 
 pub struct SshHosts {
@@ -79,7 +77,7 @@ impl Changes {
         // A whole pool goes last, once the others can take its pods.
         let has_pool = cluster.config.is_some_and(|config| config.compute.iter().any(|it| it.name == pool));
         if has_pool || pool == CONTROL_PLANE_POOL || host.is_listed || !used.is_replaceable() {
-            self.marks.push((machine.id(), json!({GOES_FIRST: LEAVING})));
+            self.marks.push((machine.id(), GOES_FIRST, Some(LEAVING.into())));
             self.leaving.push(pair);
         }
     }
@@ -87,26 +85,18 @@ impl Changes {
     /// Undoes the marks of a run that was interrupted before the host came back into the file.
     fn keep(&mut self, InUse { machine, ssh_machine, .. }: &InUse<'_>) {
         if machine.annotation(GOES_FIRST) == Some(LEAVING) {
-            self.marks.push((machine.id(), json!({GOES_FIRST: null})));
+            self.marks.push((machine.id(), GOES_FIRST, None));
         }
-        if let Some(template) = ssh_machine.annotation(TEMPLATE_NAME).and_then(|name| name.strip_prefix(LEAVING)) {
-            self.marks.push((ssh_machine.id(), json!({TEMPLATE_NAME: template})));
+        if let Some(template) = ssh_machine.annotation(capi::CLONED_FROM).and_then(|name| name.strip_prefix(LEAVING)) {
+            self.marks.push((ssh_machine.id(), capi::CLONED_FROM, Some(template.into())));
         }
     }
-}
-
-/// Passes over an object that is gone.
-async fn patch(client: &Client, id: &ObjectId, patch: Value) -> Result<()> {
-    if client.get_metadata(id).await?.is_some() {
-        client.patch(id, &patch).await?;
-    }
-    Ok(())
 }
 
 /// One at a time, each as the plan lists it.
 async fn delete(client: &Client, (ssh_machine, machine): &(Object, Object), planned: &[Deletion]) -> Result<()> {
     // By this, core finds a node that an unfinished bootstrap has registered, and removes it.
-    patch(client, &ssh_machine.id(), json!({"spec": {"providerID": api::provider_id(ssh_machine)}})).await?;
+    client.set_field(&ssh_machine.id(), &["spec", "providerID"], api::provider_id(ssh_machine)).await?;
     let planned = Vec::from_iter(planned.iter().filter(|deletion| deletion.is_of(machine)).cloned());
     inventory::prune(client, &planned, Until::Gone).await.map(drop)
 }
@@ -140,7 +130,7 @@ impl Hosts for SshHosts {
         let config = cluster.config.filter(|config| !config.image_archives.is_empty());
         let version = config.and_then(|config| Some(config.kubernetes_version.as_ref()?.to_string()));
         let is_outdated =
-            |used: &&InUse<'_>| version.as_ref().is_some_and(|it| *it != used.machine.text("/spec/version"));
+            |used: &&InUse<'_>| version.as_ref().is_some_and(|it| *it != capi::Machine::of(&used.machine).spec.version);
         let mut changes = Changes { needs_images: control_plane.iter().any(is_outdated), ..Changes::default() };
         for used in &all {
             let is_alone = used.is_of_control_plane() && control_plane.len() == 1;
@@ -178,8 +168,8 @@ impl Hosts for SshHosts {
         let Self { controllers, changes, in_place, .. } = self;
         if !changes.marks.is_empty() {
             plan.then(step("Mark the machines whose hosts leave"), async move {
-                for (id, annotations) in &changes.marks {
-                    patch(client, id, json!({"metadata": {"annotations": annotations}})).await?;
+                for (id, key, value) in &changes.marks {
+                    client.annotate(id, key, value).await?;
                 }
                 anyhow::Ok(Effect::Changed)
             });
@@ -247,9 +237,9 @@ impl SshHosts {
             changes.leaving.iter().partition(|(_, it)| has_kubeadm_control_plane(it));
         // Only its provider can take a member out and keep the quorum.
         for (ssh_machine, _) in &managed {
-            let template = ssh_machine.annotation(TEMPLATE_NAME).unwrap_or_default().trim_start_matches(LEAVING);
-            let annotations = json!({TEMPLATE_NAME: format!("{LEAVING}{template}")});
-            patch(client, &ssh_machine.id(), json!({"metadata": {"annotations": annotations}})).await?;
+            let template = ssh_machine.annotation(capi::CLONED_FROM).unwrap_or_default().trim_start_matches(LEAVING);
+
+            client.annotate(&ssh_machine.id(), capi::CLONED_FROM, format!("{LEAVING}{template}")).await?;
         }
         for leaving in others {
             delete(client, leaving, &changes.after).await?;

@@ -61,7 +61,7 @@ impl InPlace {
         report::warn("the cluster's API is away for a moment while its only host upgrades");
 
         // Its provider would replace a Machine whose version is not its own.
-        client.patch(&id, &json!({"metadata": {"annotations": {PAUSED: BY_US}}})).await?;
+        client.annotate(&id, PAUSED, BY_US).await?;
         let unpaused = |seen: &Snapshot| {
             let is_paused = seen.all().any(|live| status::condition(live, "Paused").is_some_and(|it| it.is_true()));
             (!is_paused).then(|| format!("{id} has not paused yet"))
@@ -70,7 +70,7 @@ impl InPlace {
         let upgraded = controllers.upgrade_in_place(ssh_machine, &version.parse()?, &ignored).await;
         let mut resumed = json!({"metadata": {"annotations": {PAUSED: null}}});
         if upgraded.is_ok() {
-            client.patch(&machine.id(), &json!({"spec": {"version": version}})).await?;
+            client.set_field(&machine.id(), &["spec", "version"], &version).await?;
             // Once core has seen the change, so has the provider.
             let unseen = |seen: &Snapshot| {
                 let is_stale =

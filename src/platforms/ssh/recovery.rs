@@ -4,7 +4,6 @@ use std::{path::Path, time::Duration};
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
-use serde_json::json;
 
 use super::{controllers::Controllers, recovery_jobs as jobs, survey::Surveyed};
 use crate::{
@@ -124,8 +123,7 @@ impl<'a> HostRecovery<'a> {
         }
         let remove = async {
             for machine in &machines {
-                let annotations = json!({"machine.cluster.x-k8s.io/exclude-node-draining": ""});
-                self.management.patch(machine, &json!({"metadata": {"annotations": annotations}})).await?;
+                self.management.annotate(machine, capi::EXCLUDE_DRAINING, "").await?;
             }
             inventory::prune(&self.management, &self.machines, Until::Gone).await
         };

@@ -1,7 +1,6 @@
 //! The objects of a cluster on platform `ssh`.
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::api::SSH_CLUSTER;
 use crate::{
@@ -19,7 +18,7 @@ pub fn crds() -> Result<Vec<Object>> {
 pub fn complete(ssh: &Ssh, objects: &mut Vec<Object>) -> Result<()> {
     for ssh_cluster in objects.iter_mut().filter(|object| object.kind() == SSH_CLUSTER) {
         if let Some(endpoint) = ssh.api_endpoint() {
-            ssh_cluster.set(&["spec", "controlPlaneEndpoint"], json!(endpoint));
+            ssh_cluster.set(&["spec", "controlPlaneEndpoint"], endpoint);
         }
         if let Some(address) = ssh.virtual_ip {
             ssh_cluster.set(&["spec", "virtualIP"], address.to_string());

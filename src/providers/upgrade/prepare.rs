@@ -208,8 +208,8 @@ fn each_restorable<S: Serializer>(objects: &[&Object], serializer: S) -> Result<
 /// What to apply to get a live object back. What others have filled in is left for them to fill in again.
 fn restorable(live: &Object) -> Object {
     let mut object = live.without_server_fields();
-    object.remove("/metadata", "finalizers");
-    object.remove("/metadata/annotations", "deployment.kubernetes.io/revision");
+    object.remove_metadata("finalizers");
+    object.remove_annotation("deployment.kubernetes.io/revision");
     object.remove("/spec/conversion/webhook/clientConfig", "caBundle");
     for config in
         object.items_mut("/webhooks").iter_mut().filter_map(|webhook| webhook.get_mut("clientConfig")?.as_object_mut())

@@ -81,12 +81,12 @@ fn as_written(live: &Object) -> Object {
     if others.iter().any(|fields| fields["f:spec"].is_object()) {
         drop_fields_of_controllers(object.value_mut(), &controllers, &others);
     }
-    let _ = ["ownerReferences", "finalizers", "generateName"].map(|key| object.remove("/metadata", key));
+    let _ = ["ownerReferences", "finalizers", "generateName"].map(|key| object.remove_metadata(key));
     for key in ["kubectl.kubernetes.io/last-applied-configuration", capi::MOVED_FROM] {
-        object.remove("/metadata/annotations", key);
+        object.remove_annotation(key);
     }
     if object["metadata"]["annotations"] == json!({}) {
-        object.remove("/metadata", "annotations");
+        object.remove_metadata("annotations");
     }
     object
 }

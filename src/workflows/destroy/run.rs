@@ -93,7 +93,7 @@ async fn prepare_and_run(
     let fleet = if report::member().is_some() { Fleet::Yes } else { Fleet::No };
     loop {
         let cluster = management.context();
-        let recognise = async { Ok(platforms::recognise(&management.metadata.platform, &cluster).await) };
+        let recognise = platforms::recognise(&management.metadata.platform, &cluster);
         let platform = operation.run_without_a_step(recognise).await?;
         let hosts = platform.hosts_to_destroy(&cluster, &operation.host_access(), skips_unreachable_hosts).await?;
         let prepare = Destroy::prepare(management, deletes, fleet, operation.sources().await?.programs());

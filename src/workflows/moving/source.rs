@@ -231,7 +231,7 @@ pub async fn disown(client: &Client, staying: &Object, leaving: &HashSet<&str>) 
     }
     let Some(live) = client.get_metadata(&staying.id()).await? else { return Ok(()) };
     let others = Vec::from_iter(live.items(OWNERS).iter().filter(|owner| !leaves(owner)));
-    Ok(client.patch(&live.id(), &json!({"metadata": {"ownerReferences": others}})).await?)
+    Ok(client.set_field(&live.id(), &["metadata", "ownerReferences"], &others).await?)
 }
 
 /// Removes an object without its controller removing what it stands for. A newer one of the same name is spared.
@@ -242,9 +242,9 @@ pub async fn forget(client: &Client, id: &ObjectId, copied_uid: &str) -> Result<
     if service_operator::serves(id) {
         annotations[service_operator::RECONCILE_POLICY] = "skip".into();
     }
-    client.patch(id, &json!({"metadata": {"annotations": annotations}})).await?;
+    client.set_field(id, &["metadata", "annotations"], &annotations).await?;
     if inventory::prune_one(client, &object).await? && !object.finalizers().is_empty() {
-        client.patch(id, &json!({"metadata": {"finalizers": null}})).await?;
+        client.set_field(id, &["metadata", "finalizers"], None::<&str>).await?;
     }
     Ok(())
 }

@@ -56,7 +56,7 @@ pub async fn unready(client: &Client, graph: &Graph) -> Result<Vec<String>> {
                 problems.push(format!("the target does not serve {kind} of {api_version}; install its provider there"));
                 continue;
             }
-            Ok(resource) if !resource.namespaced => drop(probe.remove("/metadata", "namespace")),
+            Ok(resource) if !resource.namespaced => drop(probe.remove_metadata("namespace")),
             resource => drop(resource?),
         }
         let silence = client.dry_run_once(&probe).await.err().filter(|error| error.reason == Reason::WebhookDown);
@@ -141,8 +141,7 @@ async fn create_one(
 ) -> Result<String> {
     let original = &item.object;
     let mut copy = original.without_server_fields();
-    let _ =
-        ["generateName", "deletionTimestamp", "deletionGracePeriodSeconds"].map(|key| copy.remove("/metadata", key));
+    let _ = ["generateName", "deletionTimestamp", "deletionGracePeriodSeconds"].map(|key| copy.remove_metadata(key));
     copy.set_annotation(MOVED_FROM, original.uid());
     let renumbered = |reference: &Value| {
         // A reference to an owner that is not there would have the garbage collector delete the copy.
@@ -175,9 +174,7 @@ async fn create_one(
     };
     // Controllers that use server-side apply can drop a field only while they still own it.
     if original.has("/metadata/managedFields") {
-        client
-            .patch(&copy.id(), &json!({"metadata": {"managedFields": original["metadata"]["managedFields"]}}))
-            .await?;
+        client.set_field(&copy.id(), &["metadata", "managedFields"], &original["metadata"]["managedFields"]).await?;
     }
     Ok(written.uid().into())
 }

@@ -5,7 +5,6 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::Result;
-use serde_json::json;
 use tokio::time::sleep;
 
 use super::Provision;
@@ -53,7 +52,8 @@ pub async fn unstarted(management: &Management) -> Result<Vec<Deletion>> {
 
 fn has_no_server(machine: &Object) -> bool {
     let is_managed = machine.owners().any(|owner| owner.kind == "KubeadmControlPlane");
-    is_managed && !machine.has("/spec/providerID") && !machine.has("/status/nodeRef") && !machine.is_deleting()
+    let machine = capi::Machine::of(machine);
+    is_managed && machine.spec.provider_id.is_none() && machine.node().is_none() && !machine.is_deleting()
 }
 
 impl Provision<'_> {
@@ -88,9 +88,9 @@ impl Provision<'_> {
             return Ok(None);
         }
         // The cause may have been mended since, and the provider's next try be many minutes away.
-        let nudge = json!({"metadata": {"annotations": {RETRY: jiff::Timestamp::now()}}});
+
         for object in objects.iter().filter(|object| object.group() != capi::GROUP) {
-            self.management.client().patch(&object.id(), &nudge).await?;
+            self.management.client().annotate(&object.id(), RETRY, jiff::Timestamp::now()).await?;
         }
         sleep(SECOND_CHANCE).await;
         let has_recurred = |refusal: &Refusal<'_>| {

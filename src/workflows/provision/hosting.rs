@@ -1,7 +1,6 @@
 //! How a hosted control plane fits among a cluster's other objects. It comes first, as they need its endpoint.
 
 use anyhow::Result;
-use serde_json::json;
 
 use crate::{
     capi::{self, Endpoint},
@@ -28,11 +27,11 @@ pub async fn check(client: &Client, manifests: &mut ClusterManifests) -> Result<
 
 /// Core admits a topology's new version only while its control plane still has the old one.
 pub async fn upgrade_topology(client: &Client, cluster: &Object) -> Result<()> {
-    let version = cluster.text("/spec/topology/version");
+    let version = capi::Cluster::of(cluster).version().to_owned();
     if capi::has_topology(cluster)
-        && client.get_like(cluster).await?.is_some_and(|live| live.text("/spec/topology/version") != version)
+        && client.get_like(cluster).await?.is_some_and(|live| capi::Cluster::of(&live).version() != version)
     {
-        client.patch(&cluster.id(), &json!({"spec": {"topology": {"version": version}}})).await?;
+        client.set_field(&cluster.id(), &["spec", "topology", "version"], version).await?;
     }
     Ok(())
 }
@@ -43,7 +42,7 @@ pub async fn point_at(client: &Client, cluster: &Object, objects: &mut [Object],
     for object in objects.iter_mut().filter(|object| object.id() == cluster.id() || Some(object.id()) == infrastructure)
     {
         let mut told = object.clone();
-        told.set(&["spec", "controlPlaneEndpoint"], json!(endpoint));
+        told.set(&["spec", "controlPlaneEndpoint"], endpoint);
         let is_known =
             object.id() == cluster.id() || client.get_like(object).await?.as_ref().and_then(Endpoint::of).is_some();
         if is_known || !client.dry_run(&told).await.is_err_and(|error| error.reason == Reason::UnknownField) {

@@ -222,7 +222,7 @@ async fn check_kinds(management: &Management, manifests: &mut ClusterManifests) 
             },
         };
         if !namespaced {
-            object.remove("/metadata", "namespace");
+            object.remove_metadata("namespace");
         }
     }
     if management.kind.always_runs() && !manifests.is_standalone && management.platform().has_provider() {

@@ -1,7 +1,6 @@
 //! The work of each step of `provision`.
 
 use anyhow::{Context, Result};
-use serde_json::json;
 use tokio::task::JoinHandle;
 
 use super::{Goal, Provision};
@@ -49,10 +48,7 @@ impl Edit for Provision<'_> {
         if !came_late || cluster.annotation(CONTROL_PLANE_APPLIED).is_some() {
             return Ok(change);
         }
-        self.management
-            .client()
-            .patch(&cluster.id(), &json!({"metadata": {"annotations": {CONTROL_PLANE_APPLIED: "true"}}}))
-            .await?;
+        self.management.client().annotate(&cluster.id(), CONTROL_PLANE_APPLIED, "true").await?;
         Ok(Effect::Changed)
     }
 }

@@ -239,7 +239,7 @@ impl Controllers {
 }
 
 async fn drain(workload: &Client, node: &ObjectId) -> Result<Readiness> {
-    workload.patch(node, &json!({"spec": {"unschedulable": true}})).await?;
+    workload.set_field(node, &["spec", "unschedulable"], &true).await?;
     let mut left = Vec::new();
     for pod in workload.list(&Query::all("", "Pod")).await? {
         let stays = pod.owners().any(|owner| owner.kind == "DaemonSet" || owner.kind == "Node");
