@@ -17,6 +17,10 @@ pub enum Exit {
     Forbidden,
     Locked,
     Changes,
+    /// `status` has seen something broken.
+    Unhealthy,
+    /// `status` has seen nothing broken, and could not look at everything.
+    Unknown,
     Signal(u8),
 }
 
@@ -40,6 +44,8 @@ impl Exit {
             Self::Management | Self::Forbidden => 8,
             Self::Locked => 9,
             Self::Changes => 10,
+            Self::Unhealthy => 11,
+            Self::Unknown => 12,
             Self::Signal(number) => 128 + number,
         }
     }
@@ -49,12 +55,12 @@ impl Exit {
         match self {
             Self::Changes => 0,
             Self::Locked => 1,
-            Self::Timeout => 2,
+            Self::Timeout | Self::Unknown => 2,
             Self::Usage => 3,
             Self::Invalid => 4,
             Self::Other => 5,
             Self::Hook => 6,
-            Self::Machine => 7,
+            Self::Machine | Self::Unhealthy => 7,
             Self::Infrastructure => 8,
             Self::Management | Self::Forbidden => 9,
             Self::Signal(_) => 10,

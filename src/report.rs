@@ -71,6 +71,16 @@ impl Activity {
         locked(&self.pending).clone()
     }
 
+    /// The first thing that it waits for, which is the nearest to a cause, and how many others there are.
+    pub fn headline(&self) -> String {
+        let pending = locked(&self.pending);
+        let first = pending.lines().next().unwrap_or_default();
+        match pending.lines().count() {
+            0 | 1 => first.into(),
+            lines => format!("{first} (+{})", lines - 1),
+        }
+    }
+
     /// Runs `work` so that its calls to [`pending`] describe this activity.
     pub async fn scope<T>(self: &Arc<Self>, work: impl Future<Output = T>) -> T {
         CURRENT.scope(self.clone(), work).await

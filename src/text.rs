@@ -52,3 +52,14 @@ pub fn bullets(heading: &str, items: impl IntoIterator<Item: AsRef<str>>) -> Str
     let lines: String = items.into_iter().map(|item| format!("  - {}\n", item.as_ref())).collect();
     if lines.is_empty() { lines } else { format!("{heading}:\n{lines}") }
 }
+
+/// Leaves out the middle. Kubernetes' programs put the subject of a message first, and its cause last.
+pub fn shortened(text: &str, room: usize) -> String {
+    let letters = Vec::from_iter(text.chars());
+    if letters.len() <= room {
+        return text.into();
+    }
+    let start = &letters[..room.saturating_sub(1) / 2];
+    let end = &letters[letters.len() - room / 2..];
+    start.iter().chain(&['…']).chain(end).collect()
+}

@@ -35,6 +35,10 @@ properties:
       creationTimestamp: {}
   baseDomain: {type: [string, "null"], description: The API server's certificate also names api.NAME.BASEDOMAIN}
   kubernetesVersion: {$ref: "#/definitions/version"}
+  upgradeVia:
+    description: The releases that an upgrade over several minor versions goes through, in place of the newest of each
+    type: [array, "null"]
+    items: {$ref: "#/definitions/version"}
   controlPlane:
     type: [object, "null"]
     additionalProperties: false
@@ -248,6 +252,16 @@ properties:
     properties:
       url: {type: string}
       recipients: {type: [array, "null"], description: The age public keys to encrypt it to}
+      unencrypted: {type: [boolean, "null"]}
+  backup:
+    description: Where the cluster's backups go. One is made before each change that replaces or removes machines
+    type: [object, "null"]
+    additionalProperties: false
+    properties:
+      to: {type: string, description: "A folder, or a prefix such as s3://bucket/backups"}
+      keep: {type: [integer, "null"], minimum: 1, description: How many of the newest stay}
+      maxAge: {type: [string, "null"], description: "The age at which status complains, as in 26h or 7d"}
+      recipients: {type: [array, "null"], description: The age public keys to encrypt them to}
       unencrypted: {type: [boolean, "null"]}
   deletionProtection: {type: [boolean, "null"], description: Stops destroy until a provision without it has run}
   template:

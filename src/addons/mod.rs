@@ -2,6 +2,7 @@
 
 mod chart;
 mod checksums;
+mod comparison;
 mod drafts;
 mod essentials;
 mod facts;
@@ -23,7 +24,13 @@ mod wanted;
 use anyhow::Result;
 use tokio::sync::OnceCell;
 
-pub use self::{drafts::RenderedAddons, planning::AddonInstaller, record::AddonRecord};
+pub use self::{
+    comparison::AddonChange,
+    drafts::RenderedAddons,
+    planning::AddonInstaller,
+    record::AddonRecord,
+    status::{State, Status, inspect_all},
+};
 use crate::{config::install::addons::AddonTarget, k8s::Client, manifest::ObjectId, plan::Target, workload::Workload};
 
 pub const STAGE: &str = "Add-ons";

@@ -21,19 +21,19 @@ use crate::{
     exit::Exit,
     k8s::{Client, Difference, Effect},
     manifest::{Object, ObjectId},
-    plan::{Deletion, Plan, Step, StepId, Target},
+    plan::{Deletion, Plan, Step, StepId},
     report,
 };
 
 const DROPPED: &str = "the file no longer has it";
 /// How many add-ons are looked at together. Each holds all its objects meanwhile.
-const AT_ONCE: usize = 4;
+pub(super) const AT_ONCE: usize = 4;
 
 pub struct AddonInstaller<'a> {
     pub(super) rendered: &'a RenderedAddons<'a>,
     pub(super) clients: AddonClients,
     facts: OnceCell<Facts>,
-    removals: Vec<Removal>,
+    pub(super) removals: Vec<Removal>,
     /// By add-on, what is deleted or replaced when its release changes.
     of_releases: BTreeMap<&'a str, Vec<Deletion>>,
     takeovers: Vec<Difference>,
@@ -64,7 +64,7 @@ impl<'a> AddonInstaller<'a> {
         }
     }
 
-    fn addons(&self) -> &'a [Addon] {
+    pub(super) fn addons(&self) -> &'a [Addon] {
         &self.rendered.config.addons
     }
 
@@ -264,7 +264,7 @@ impl<'a> AddonInstaller<'a> {
         Wanted::without_release(self.rendered, addon, &self.clients, self.facts().await?).await
     }
 
-    async fn wanted<'w>(&'w self, addon: &'w Addon) -> Result<Wanted<'w>> {
+    pub(super) async fn wanted<'w>(&'w self, addon: &'w Addon) -> Result<Wanted<'w>> {
         self.without_release(addon).await?.with_release().await
     }
 
@@ -278,39 +278,11 @@ impl<'a> AddonInstaller<'a> {
         Removal::run_all(&removals, &self.clients, &self.rendered.sources.programs(), Err).await
     }
 
-    /// For a cluster that does not exist yet, with a stand-in for its endpoint.
-    pub fn creations(&self) -> Result<Vec<Difference>> {
-        let objects = self.rendered.drafted().flat_map(|(_, draft)| draft.objects());
-        objects.filter_map(|object| Difference::between(None, Some(object)).transpose()).collect()
-    }
-
-    async fn differences_of(wanted: &Wanted<'_>) -> Result<Vec<Difference>> {
+    pub(super) async fn differences_of(wanted: &Wanted<'_>) -> Result<Vec<Difference>> {
         wanted.record.mark_secret_fields(wanted.client).await?;
         let mut differences = Vec::from_iter(wanted.changes(|_| true).await?.into_iter().map(|(_, it)| it));
         if let Some(release) = &wanted.release {
             differences.extend(release.differences(wanted.client, &wanted.record, &wanted.objects).await?);
-        }
-        Ok(differences)
-    }
-
-    pub async fn differences(&self) -> Result<Vec<Difference>> {
-        let clients = &self.clients;
-        let has_records = self.removals.iter().any(|removal| removal.record.exists());
-        if !has_records && (self.addons().is_empty() || clients.client(AddonTarget::Cluster).await.is_err()) {
-            return self.creations();
-        }
-        for record in self.removals.iter().filter(|removal| removal.is_whole()).map(|removal| &removal.record) {
-            record.mark_secret_fields(clients.client(record.target).await?).await?;
-        }
-        let of_addon = async |addon| {
-            let wanted = self.wanted(addon).await?;
-            wanted.adopt().await?;
-            Self::differences_of(&wanted).await
-        };
-        let mut differences = stream::iter(self.addons()).map(of_addon).buffered(AT_ONCE).try_concat().await?;
-        let inside = self.removals.iter().flat_map(Removal::deletions).filter(|it| it.target == Target::Workload);
-        for deletion in inside {
-            differences.extend(deletion.difference(clients.client(AddonTarget::Cluster).await?).await?);
         }
         Ok(differences)
     }

@@ -12,7 +12,9 @@ use super::{
 };
 use crate::{
     config::install::addons::AddonTarget,
-    files, k8s,
+    files,
+    health::Health,
+    k8s,
     manifest::{Object, ObjectId},
 };
 
@@ -20,12 +22,48 @@ use crate::{
 pub struct Status {
     pub name: String,
     pub target: AddonTarget,
-    pub state: &'static str,
+    pub state: State,
     pub chart: Option<String>,
     pub version: Option<String>,
     pub revision: Option<u64>,
     pub objects: usize,
     pub problems: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum State {
+    Healthy,
+    Incomplete,
+    Drifted,
+    Unhealthy,
+    Hibernated,
+    Unknown,
+}
+
+impl Status {
+    pub fn health(&self) -> Health {
+        let said = format!("add-on {} is {:?}", self.name, self.state).to_lowercase();
+        let said = self.problems.first().map_or(said.clone(), |cause| format!("{said}: {cause}"));
+        match self.state {
+            State::Healthy | State::Hibernated => Health::Healthy,
+            State::Unknown => Health::Unknown(said),
+            State::Incomplete | State::Drifted | State::Unhealthy => Health::Broken(said),
+        }
+    }
+}
+
+/// Each of a cluster's add-ons, by name.
+pub async fn inspect_all(clients: &AddonClients, is_asleep: bool) -> Result<Vec<Status>> {
+    let status = async |record: &AddonRecord| {
+        if is_asleep {
+            return record.status(State::Hibernated, Vec::new());
+        }
+        record.inspect(clients).await.unwrap_or_else(|error| record.status(State::Unknown, vec![format!("{error:#}")]))
+    };
+    let records = AddonRecord::of(&clients.management, &clients.cluster).await?;
+    let mut addons = futures::future::join_all(records.iter().map(status)).await;
+    addons.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(addons)
 }
 
 fn our_fields(live: &Object) -> Option<String> {
@@ -49,7 +87,7 @@ impl AddonRecord {
     }
 
     /// By the record alone.
-    pub fn status(&self, state: &'static str, problems: Vec<String>) -> Status {
+    pub fn status(&self, state: State, problems: Vec<String>) -> Status {
         let installed = self.helm.as_ref().filter(|installed| installed.revision > 0);
         Status {
             name: self.name.clone(),
@@ -96,11 +134,11 @@ impl AddonRecord {
             }
         }
         let states = [
-            (!self.is_complete || !unfinished.is_empty(), "Incomplete"),
-            (!drift.is_empty(), "Drifted"),
-            (!illness.is_empty(), "Unhealthy"),
+            (!self.is_complete || !unfinished.is_empty(), State::Incomplete),
+            (!drift.is_empty(), State::Drifted),
+            (!illness.is_empty(), State::Unhealthy),
         ];
-        let state = states.iter().find(|(holds, _)| *holds).map_or("Healthy", |(_, state)| state);
+        let state = states.iter().find(|(holds, _)| *holds).map_or(State::Healthy, |(_, state)| *state);
         Ok(Status {
             chart: latest.as_ref().map(|latest| latest.chart.name.clone()),
             version: latest.as_ref().map(|latest| latest.chart.version.clone()),

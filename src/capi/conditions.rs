@@ -79,9 +79,8 @@ pub fn is_blocking(condition: &Condition<'_>) -> bool {
     condition.is_true() == ACTIVITIES.contains(&condition.kind)
 }
 
-/// `state`, followed by the conditions that hold the object back.
+/// `state`, followed by the condition that holds the object back. The others mostly follow from that.
 pub fn explain(state: &str, object: &Object) -> String {
-    const MOST: usize = 3;
     // Causes come before their effects, and summaries, which repeat the others, last.
     let rank = |condition: &Condition<'_>| match condition.kind {
         "Paused" | "Deleting" => 0,
@@ -90,17 +89,8 @@ pub fn explain(state: &str, object: &Object) -> String {
         _ if condition.status == "Unknown" => 3,
         _ => 2,
     };
-    let mut blocking: Vec<Condition<'_>> = Vec::new();
-    for condition in conditions_at(object, "/status/conditions") {
-        let repeats = !condition.message.is_empty() && blocking.iter().any(|known| known.message == condition.message);
-        if is_blocking(&condition) && !repeats {
-            blocking.push(condition);
-        }
-    }
-    blocking.sort_by_key(rank);
-    let best = blocking.first().map_or(0, rank).max(2);
-    let shown = blocking.iter().filter(|condition| rank(condition) <= best).take(MOST).map(ToString::to_string);
-    std::iter::once(state.to_owned()).chain(shown).collect::<Vec<_>>().join("; ")
+    let cause = conditions_at(object, "/status/conditions").filter(is_blocking).min_by_key(rank);
+    cause.map_or(state.into(), |cause| format!("{state}; {cause}"))
 }
 
 #[cfg(test)]

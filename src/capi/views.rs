@@ -201,6 +201,15 @@ pub struct MachineSpec {
     pub provider_id: Option<String>,
     pub infrastructure_ref: ObjectReference,
     pub bootstrap: Bootstrap,
+    deletion: Deletion,
+    /// Where v1beta1 has the field of `deletion`.
+    node_drain_timeout: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Deletion {
+    node_drain_timeout_seconds: u64,
 }
 
 #[derive(Default, Deserialize)]
@@ -226,6 +235,13 @@ impl Machine<'_> {
         self.label(super::CONTROL_PLANE).is_some()
     }
 
+    /// Whether core gives up on its drain after a while, or makes none.
+    pub fn has_drain_limit(&self) -> bool {
+        self.spec.deletion.node_drain_timeout_seconds > 0
+            || self.spec.node_drain_timeout.as_ref().is_some_and(|limit| limit != "0s")
+            || self.annotation(super::EXCLUDE_DRAINING).is_some()
+    }
+
     pub fn has_ready_node(&self) -> bool {
         let find = |kind: &&str| conditions(self).find(|condition| condition.kind == *kind);
         let health = ["NodeReady", "NodeHealthy"].iter().find_map(find);
@@ -246,7 +262,8 @@ pub struct MachineGroupSpec {
     #[serde(rename = "providerIDList")]
     pub provider_ids: Vec<String>,
     rollout: Rollout,
-    // These two are where v1beta1 has the fields of `rollout`.
+    // These three are where v1beta1 has the fields of `rollout`.
+    rollout_strategy: Strategy,
     rollout_after: Option<jiff::Timestamp>,
     strategy: Strategy,
 }
@@ -267,9 +284,16 @@ struct Rollout {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Strategy {
     r#type: String,
+    rolling_update: RollingUpdate,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct RollingUpdate {
+    max_surge: Value,
 }
 
 impl MachineGroup<'_> {
@@ -295,6 +319,15 @@ impl MachineGroup<'_> {
     /// Machines from before this time are to be replaced.
     pub fn rollout_after(&self) -> Option<jiff::Timestamp> {
         self.spec.rollout.after.or(self.spec.rollout_after)
+    }
+
+    /// Whether a new machine comes before an old one goes.
+    pub fn surges(&self) -> bool {
+        let strategies = [&self.spec.rollout.strategy, &self.spec.strategy, &self.spec.rollout_strategy];
+        strategies
+            .iter()
+            .map(|it| &it.rolling_update.max_surge)
+            .all(|surge| *surge != 0 && *surge != "0%" && *surge != "0")
     }
 
     /// If not, an outdated machine stays until somebody deletes it, or ends the pause.

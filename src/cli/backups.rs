@@ -19,7 +19,7 @@ pub enum Backup {
     List(BackupSource),
     /// Check that a backup is whole and that your key opens it, and say what it holds
     #[command(after_help = "Example:\n  ctl backup verify --from s3://bucket/backups")]
-    Verify(BackupSource),
+    Verify(BackupVerify),
     /// Install a backup's providers and objects, or bring back a cluster whose etcd has lost quorum
     #[command(
         after_help = "Examples:\n  ctl backup restore --from s3://bucket/backups\n  ctl backup restore --from backups/ -f install-config.yaml"
@@ -31,9 +31,12 @@ pub enum Backup {
 pub struct BackupCreate {
     #[command(flatten)]
     pub cluster: ClusterSelector,
-    /// A folder, or a prefix such as s3://bucket/backups. A name that ends in .age or .tar.gz is the file itself
+    /// A folder, or a prefix such as s3://bucket/backups. A name that ends in .age or .tar.gz is the file itself [default: backup.to in the install-config]
     #[arg(long, value_name = "DEST")]
-    pub to: Place,
+    pub to: Option<Place>,
+    /// Take no snapshot of the etcd of clusters on a provider's machines, as for those whose API is out of reach
+    #[arg(long)]
+    pub skip_cloud_etcd: bool,
     /// Afterwards, delete all but the newest N backups of the same cluster there [default: delete none]
     #[arg(long, value_name = "N", value_parser = super::clusters::parse_count)]
     pub keep: Option<NonZeroUsize>,
@@ -51,6 +54,15 @@ pub struct BackupSource {
     pub from: Place,
     #[command(flatten)]
     pub output: Output,
+}
+
+#[derive(Args)]
+pub struct BackupVerify {
+    #[command(flatten)]
+    pub source: BackupSource,
+    /// Also start an API server on a throwaway copy of each snapshot, and read every object
+    #[arg(long)]
+    pub start: bool,
 }
 
 #[derive(Args)]

@@ -8,7 +8,10 @@ use super::{
     Approval, ClusterSelector, Location, Output, Overrides, PlaneOfCluster, Preview, StateFlags, parse_cluster_name,
     parse_namespace,
 };
-use crate::workflows::{provision::Goal, rollout::Action};
+use crate::workflows::{
+    provision::{Check, Goal},
+    rollout::Action,
+};
 
 #[derive(Args, Clone, Copy)]
 pub struct Parallel {
@@ -51,12 +54,58 @@ pub struct Provision {
     /// How far to go
     #[arg(long, value_name = "GOAL", default_value = "api")]
     pub wait: Goal,
+    /// Change nothing, and try the version, its flags and the add-ons on a throwaway copy of the cluster's etcd
+    #[arg(long)]
+    pub rehearse: bool,
+    #[command(flatten)]
+    pub checks: Checks,
     #[command(flatten)]
     pub host_keys: HostKeys,
     #[command(flatten)]
     pub approval: Approval,
     #[command(flatten)]
     pub preview: Preview,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Checks {
+    /// Go on without this check before a change to machines. Repeat it, or list several with commas
+    #[arg(long, value_name = "CHECK", value_delimiter = ',')]
+    pub skip_check: Vec<Check>,
+}
+
+#[derive(Subcommand)]
+pub enum Machine {
+    /// Replace one machine. Where there is room, its successor is Ready before it is drained
+    #[command(after_help = "Example:\n  ctl machine replace demo-general-x7k2p -f install-config.yaml")]
+    Replace(ReplaceMachine),
+}
+
+#[derive(Args)]
+pub struct ReplaceMachine {
+    /// The name of the Machine, or of its node
+    pub name: String,
+    /// The cluster's install-config
+    #[arg(short, long, value_name = "FILE")]
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub overrides: Overrides,
+    #[command(flatten)]
+    pub location: Location,
+    /// How far the new machine must come
+    #[arg(long, value_name = "GOAL", default_value = "nodes")]
+    pub wait: Goal,
+    #[command(flatten)]
+    pub checks: Checks,
+    #[command(flatten)]
+    pub host_keys: HostKeys,
+    #[command(flatten)]
+    pub approval: Approval,
+    /// Print the plan and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
     #[command(flatten)]
     pub output: Output,
 }

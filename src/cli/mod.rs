@@ -6,6 +6,7 @@ mod clusters;
 mod install_config;
 mod planes;
 mod providers;
+mod status;
 mod usage;
 
 use std::{ffi::OsString, path::PathBuf, time::Duration};
@@ -16,7 +17,7 @@ use clap::{
 };
 
 use self::usage::Usage;
-pub use self::{backups::*, bundles::*, clusters::*, install_config::*, planes::*, providers::*};
+pub use self::{backups::*, bundles::*, clusters::*, install_config::*, planes::*, providers::*, status::*};
 use crate::{
     config::{install::hosted, parse_duration},
     k8s::KubeconfigChoice,
@@ -52,6 +53,12 @@ pub enum Verb {
         after_help = "Examples:\n  ctl provision -f install-config.yaml\n  ctl provision -f fleet/ --parallel 20"
     )]
     Provision(Provision),
+    /// Say whether a cluster or a fleet is healthy. It exits 11 if not, and 12 if it could not look
+    #[command(after_help = "Examples:\n  ctl status -f install-config.yaml\n  ctl status -f fleet/ --wait")]
+    Status(Status),
+    /// Work on one machine of a cluster
+    #[command(subcommand, after_help = "Example:\n  ctl machine replace demo-general-x7k2p -f install-config.yaml")]
+    Machine(Machine),
     /// Remove a cluster, or only its bootstrap machine
     #[command(after_help = "Examples:\n  ctl destroy -f install-config.yaml\n  ctl destroy cluster demo --yes")]
     Destroy(Destroy),

@@ -53,7 +53,7 @@ impl Verb {
             Self::Init(it) if it.listing.is_some() => reads("init list-images", it.output.format).preview(it.preview),
             Self::Init(it) => works("init", it.output.format).preview(it.preview),
             Self::Provision(it) => writes_assets("provision", it.output.format)
-                .preview(it.preview)
+                .preview(Preview { dry_run: it.preview.dry_run || it.rehearse, ..it.preview })
                 .approval(&it.approval)
                 .host_keys(it.host_keys),
             Self::Destroy(it) => {
@@ -61,6 +61,12 @@ impl Verb {
                     if matches!(it.part, Some(Part::Bootstrap { .. })) { "destroy bootstrap" } else { "destroy" };
                 writes_assets(name, it.output.format).dry_run(it.dry_run).approval(&it.approval).host_keys(it.host_keys)
             }
+            Self::Status(it) if it.wait => works("status", it.output.format),
+            Self::Status(it) => reads("status", it.output.format),
+            Self::Machine(Machine::Replace(it)) => writes_assets("machine replace", it.output.format)
+                .dry_run(it.dry_run)
+                .approval(&it.approval)
+                .host_keys(it.host_keys),
             Self::Hibernate(it) => writes_assets("hibernate", it.output.format).dry_run(it.dry_run),
             Self::Wake(it) => writes_assets("wake", it.output.format).dry_run(it.dry_run),
             Self::Validate(it) => reads("validate", it.output.format),
@@ -84,7 +90,8 @@ impl Verb {
             Self::Move(it) => writes_assets("move", it.output.format).dry_run(it.dry_run),
             Self::Backup(Backup::Create(it)) => works("backup create", it.output.format).dry_run(it.dry_run),
             Self::Backup(Backup::List(it)) => reads("backup list", it.output.format),
-            Self::Backup(Backup::Verify(it)) => reads("backup verify", it.output.format),
+            Self::Backup(Backup::Verify(it)) if it.start => works("backup verify", it.source.output.format),
+            Self::Backup(Backup::Verify(it)) => reads("backup verify", it.source.output.format),
             Self::Backup(Backup::Restore(it)) => writes_assets("backup restore", it.source.output.format)
                 .dry_run(it.dry_run)
                 .approval(&it.approval)

@@ -2,15 +2,20 @@
 
 pub mod bootstrap;
 
+pub mod certificates;
+pub mod change;
 pub mod claims;
+pub mod control_plane;
 pub mod credentials;
 pub mod facts;
+pub mod flags;
 pub mod hibernation;
 pub mod hooks;
+pub mod live;
 pub mod moved;
 pub mod readiness;
 pub mod record;
-pub mod renewal;
+
 pub mod rollout;
 pub mod saving;
 pub mod self_managed;
@@ -19,5 +24,6 @@ pub mod status;
 pub use self::{
     facts::Facts,
     hibernation::{Hibernation, Waking},
+    live::LiveCluster,
     record::ClusterRecord,
 };

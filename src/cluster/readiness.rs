@@ -79,6 +79,17 @@ pub struct Expected {
 }
 
 impl Expected {
+    /// For a caller with no file: what the cluster's objects ask for.
+    pub fn as_it_is(cluster: &ObjectId, seen: &Snapshot) -> Self {
+        Self {
+            cluster: cluster.clone(),
+            applied: seen.all().map(Object::id).filter(capi::is_pool).collect(),
+            retired: BTreeSet::new(),
+            leaving: Leaving::default(),
+            class_revision: None,
+        }
+    }
+
     /// What to watch for this live Cluster. The number of queries does not depend on the number of machines.
     pub fn queries(&self, cluster: &Object) -> Vec<Query> {
         let is_applied = |kind: &str| self.applied.iter().any(|id| id.kind == kind);
@@ -153,7 +164,7 @@ impl Expected {
     }
 
     /// What is still changing. A paused cluster would never finish, so nothing is.
-    fn rollouts(&self, cluster: &Object, seen: &Snapshot) -> Vec<String> {
+    pub fn rollouts(&self, cluster: &Object, seen: &Snapshot) -> Vec<String> {
         if capi::is_paused(cluster) {
             return Vec::new();
         }
@@ -181,7 +192,7 @@ impl Expected {
     }
 
     /// What should exist and does not yet, or else what has not finished changing.
-    fn shortfalls(&self, cluster: &Object, seen: &Snapshot) -> Vec<String> {
+    pub fn shortfalls(&self, cluster: &Object, seen: &Snapshot) -> Vec<String> {
         let control_plane_id = capi::control_plane_of(cluster);
         let absent = self.applied.iter().chain(&control_plane_id).filter(|id| seen.get(id).is_none());
         let mut shortfalls: Vec<String> = absent.map(|id| format!("{id} does not exist")).collect();
@@ -235,13 +246,6 @@ fn replicas(group: &Object) -> u64 {
 pub async fn until_provisioned(client: &Client, id: &ObjectId) -> Result<()> {
     let Some(cluster) = client.get(id).await? else { return Ok(()) };
     let pools = client.snapshot(&capi::POOL_KINDS.map(|(kind, ..)| members(id, kind))).await?;
-    let applied = pools.all().map(Object::id).collect();
-    let expected = Expected {
-        cluster: id.clone(),
-        applied,
-        retired: BTreeSet::new(),
-        leaving: Leaving::default(),
-        class_revision: None,
-    };
+    let expected = Expected::as_it_is(id, &pools);
     client.view(expected.queries(&cluster)).until(|seen| expected.provisioned(seen)).await
 }

@@ -46,6 +46,15 @@ pub struct State {
     /// Set before `destroy --delete-volumes` puts its quotas into the cluster.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub forbids_claims: bool,
+    /// The ID of the saved plan that the last change has followed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<String>,
+    /// A digest of the objects of an unfinished change that has passed its checks. Half-way, it would fail them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checked: Option<String>,
+    /// The version that an upgrade over several minor versions is passing through.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passing_through: Option<crate::version::Version>,
 }
 
 impl Details for RefCell<State> {

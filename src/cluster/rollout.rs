@@ -16,6 +16,8 @@ use crate::{
 };
 
 pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
+/// Ours: on a Machine that `ctl machine replace` has taken out of its MachineSet, with that set's name.
+pub const REPLACED_IN: &str = "ctl.cluster.x-k8s.io/replaced-in";
 pub const POOL_NAME: &str = "cluster.x-k8s.io/pool-name";
 
 /// The pools that are about to be removed. Their state, failed or not, holds nothing up.
@@ -36,15 +38,23 @@ impl Leaving {
     }
 }
 
-fn owner<'a>(object: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
+pub fn owner<'a>(object: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
     let owner = object.owners().find(|owner| owner.controller == Some(true) || owner.kind == "MachineDeployment")?;
     seen.get(&ObjectId::new(owner.api_version.split_once('/')?.0, &owner.kind, object.namespace(), &owner.name))
 }
 
 /// The control plane, deployment or pool that a Machine belongs to.
-fn group_of<'a>(machine: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
+pub fn group_of<'a>(machine: &Object, seen: &'a Snapshot) -> Option<&'a Object> {
     let direct = owner(machine, seen)?;
     Some(if direct.kind() == "MachineSet" { owner(direct, seen).unwrap_or(direct) } else { direct })
+}
+
+/// What the install-config calls a pool, or the pool of one of its Machines.
+pub fn pool_name(object: &Object) -> &str {
+    let of_topology = capi::POOL_KINDS.iter().find_map(|(.., label)| object.label(label));
+    let name = object.label(DEPLOYMENT_NAME).or(object.label(POOL_NAME)).unwrap_or(object.name());
+    let short = object.label(capi::CLUSTER_NAME).and_then(|cluster| name.strip_prefix(cluster)?.strip_prefix('-'));
+    of_topology.or(object.label(crate::platforms::POOL)).or(short).unwrap_or(name)
 }
 
 /// The major and minor numbers of a version. Managed control planes leave out the third, or add a suffix.
@@ -59,7 +69,7 @@ pub fn size(group: &MachineGroup<'_>, seen: &Snapshot) -> u64 {
     reported.unwrap_or(0).max(machines_of(group, seen).count() as u64)
 }
 
-fn machines_of<'a>(group: &'a Object, seen: &'a Snapshot) -> impl Iterator<Item = &'a Object> {
+pub fn machines_of<'a>(group: &'a Object, seen: &'a Snapshot) -> impl Iterator<Item = &'a Object> {
     seen.of_kind("Machine").filter(|machine| group_of(machine, seen).is_some_and(|found| found.id() == group.id()))
 }
 

@@ -1,17 +1,20 @@
 use anyhow::Result;
 
 use crate::{
-    cli::{BackupCreate, BackupSource},
+    cli::{BackupCreate, BackupSource, BackupVerify},
     exit::Exit,
     operation::Operation,
     report,
     text::{age, table},
-    workflows::backup::create,
+    workflows::{
+        backup::{Unpack, create, create::Snapshots, read},
+        rehearsal,
+    },
 };
 
 pub async fn create(arguments: &BackupCreate, operation: &Operation) -> Result<()> {
     let BackupCreate { cluster, to, keep, .. } = arguments;
-    if keep.is_some() && to.file.is_some() {
+    if keep.is_some() && to.as_ref().is_some_and(|to| to.file.is_some()) {
         return Err(Exit::Usage.error("--keep needs --to to be a folder or a prefix"));
     }
     if cluster.namespace.is_some() && !cluster.is_given() {
@@ -19,7 +22,17 @@ pub async fn create(arguments: &BackupCreate, operation: &Operation) -> Result<(
             Exit::Usage.error("a backup is of every namespace, or of one cluster; leave out -n, or name the cluster")
         );
     }
-    create::run(cluster, to, *keep, operation).await
+    let snapshots = if arguments.skip_cloud_etcd { Snapshots::Restorable } else { Snapshots::All };
+    create::run(&create::Request { cluster, to: to.as_ref(), keep: *keep, snapshots }, operation).await
+}
+
+pub async fn verify(arguments: &BackupVerify, operation: &Operation) -> Result<()> {
+    if arguments.start {
+        crate::process::wipe_temporary_files_at_exit()?;
+    }
+    let unpack = if arguments.start { Unpack::All } else { Unpack::None };
+    let backup = read::verify(&arguments.source.from, unpack, operation).await?;
+    if arguments.start { rehearsal::of_backup(&backup, operation).await } else { Ok(()) }
 }
 
 pub async fn list(arguments: &BackupSource, operation: &Operation) -> Result<()> {

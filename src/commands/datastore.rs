@@ -5,11 +5,12 @@ use indicatif::HumanBytes;
 
 use crate::{
     config::install::hosted::Location,
+    etcd::MemberDescription,
     hosted::{
         HostedControlPlane,
         datastore::{
             shared::Shared,
-            upkeep::{Description, MemberDescription, TenantDescription, absence},
+            upkeep::{Description, TenantDescription, absence},
         },
     },
     operation::{Change, Operation},

@@ -4,7 +4,7 @@ use crate::{
     capi,
     cli::DescribeCluster,
     k8s::{Client, Snapshot},
-    management::{OpenFor, assets::Assets},
+    management::{OpenFor, PlaneKind, assets::Assets},
     manifest::ObjectId,
     operation::Operation,
     ui::{self, Format},
@@ -24,14 +24,20 @@ pub async fn run(arguments: &DescribeCluster, operation: &Operation) -> Result<(
     {
         let client = operation.reach().await?.client;
         let id = capi::cluster_id(arguments.cluster.namespace.as_deref().unwrap_or(client.default_namespace()), name);
-        return show(&client, &id, arguments, operation).await;
+        return show(&client, &id, PlaneKind::Cluster, arguments, operation).await;
     }
     let choice = operation.find(&arguments.cluster).await?;
     let management = operation.open(&choice, OpenFor::Reading).await?;
-    show(management.client(), &management.cluster, arguments, operation).await
+    show(management.client(), &management.cluster, management.kind, arguments, operation).await
 }
 
-async fn show(client: &Client, id: &ObjectId, arguments: &DescribeCluster, operation: &Operation) -> Result<()> {
+async fn show(
+    client: &Client,
+    id: &ObjectId,
+    plane: PlaneKind,
+    arguments: &DescribeCluster,
+    operation: &Operation,
+) -> Result<()> {
     let options = Options {
         show_conditions: arguments.show_conditions.clone(),
         show_machine_sets: arguments.show_machinesets,
@@ -43,8 +49,7 @@ async fn show(client: &Client, id: &ObjectId, arguments: &DescribeCluster, opera
     let missing = || format!("{id} does not exist; check the name and -n, or pass --dir for an embedded plane");
     let mut queries = describe::queries(id, &Snapshot::default(), &options);
     if !arguments.watch {
-        let read =
-            async { Ok(client.snapshot(&describe::queries(id, &client.snapshot(&queries).await?, &options)).await?) };
+        let read = describe::read(client, id, plane, &options);
         let seen = operation.check("Read the cluster's objects", read).await?;
         let tree = describe::tree(seen.get(id).with_context(missing)?, &seen, &options);
         operation.outcome.data(ui::description::render(&tree));

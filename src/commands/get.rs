@@ -1,10 +1,11 @@
 use anyhow::Result;
 
 use crate::{
-    addons::{AddonClients, AddonRecord},
+    addons,
+    addons::AddonClients,
     capi,
     cli::{Addons, Clusters, InstalledProviders, JoinCommand},
-    cluster::Hibernation,
+    cluster::{Hibernation, status},
     exit::Exit,
     hosted::HostedControlPlane,
     management::{OpenFor, PlaneKind, assets::Assets},
@@ -48,15 +49,14 @@ pub async fn clusters(arguments: &Clusters, operation: &Operation) -> Result<()>
     }
     if let Some(dir) = &arguments.dir {
         let absent = || Exit::Invalid.error(format!("{} holds no cluster; check --dir", dir.display()));
-        clusters.push(list::as_saved(&Assets::inspect(dir)?)?.ok_or_else(absent)?);
+        clusters.push(list::of_directory(&Assets::inspect(dir)?).await?.ok_or_else(absent)?);
     } else if !choice.is_explicit() {
         // An embedded plane is the only one that knows its cluster.
-        let is_wanted = |summary: &Summary| {
-            summary.management == PlaneKind::Embedded
-                && arguments.namespace.name.as_ref().is_none_or(|name| *name == summary.namespace)
-        };
-        for (assets, _) in Assets::undestroyed_in(&Assets::default_path("")) {
-            let saved = list::as_saved(&assets);
+        let is_wanted =
+            |summary: &Summary| arguments.namespace.name.as_ref().is_none_or(|name| *name == summary.namespace);
+        let directories = Assets::undestroyed_in(&Assets::default_path(""));
+        let embedded = directories.iter().filter(|(_, metadata)| metadata.management.kind.lives_in_directory());
+        for saved in futures::future::join_all(embedded.map(|(assets, _)| list::of_directory(assets))).await {
             clusters.extend(saved.map_err(|error| report::warn(format!("{error:#}"))).ok().flatten().filter(is_wanted));
         }
     }
@@ -65,16 +65,17 @@ pub async fn clusters(arguments: &Clusters, operation: &Operation) -> Result<()>
         let [control_plane, workers] =
             [&cluster.control_plane, &cluster.workers].map(|count| format!("{}/{}", count.running, count.total));
         let plane = if cluster.management == PlaneKind::Embedded { "embedded" } else { "cluster" };
+        let nodes = cluster.nodes.as_ref().map_or("unknown".into(), |nodes| format!("{}/{}", nodes.ready, nodes.total));
         let age = cluster.created.map(age).unwrap_or_default();
         let version = cluster.version.as_deref().unwrap_or_default();
-        [&cluster.namespace, &cluster.name, &cluster.phase, version, &control_plane, &workers, plane, &age]
+        [&cluster.namespace, &cluster.name, &cluster.phase, version, &control_plane, &workers, plane, &nodes, &age]
             .map(str::to_owned)
     };
     if clusters.is_empty() {
         report::info("There are no clusters here; -A looks in every namespace.");
     } else {
         operation.outcome.data(table(
-            ["NAMESPACE", "NAME", "PHASE", "VERSION", "CONTROL PLANE", "WORKERS", "PLANE", "AGE"],
+            ["NAMESPACE", "NAME", "PHASE", "VERSION", "CONTROL PLANE", "WORKERS", "PLANE", "READY NODES", "AGE"],
             clusters.iter().map(row),
         ));
     }
@@ -114,18 +115,9 @@ pub async fn addons(arguments: &Addons, operation: &Operation) -> Result<()> {
     let management = operation.open(&operation.find(&arguments.cluster).await?, OpenFor::Reading).await?;
     let inspect = async {
         let clients = AddonClients::new(management.client(), &management.cluster);
-        let is_asleep = Hibernation::read(&management).await?.is_asleep();
-        let status = async |record: &AddonRecord| {
-            if is_asleep {
-                return record.status("Hibernated", Vec::new());
-            }
-            record.inspect(&clients).await.unwrap_or_else(|error| record.status("Unknown", vec![format!("{error:#}")]))
-        };
-        let records = AddonRecord::of(&clients.management, &clients.cluster).await?;
-        Ok(futures::future::join_all(records.iter().map(status)).await)
+        addons::inspect_all(&clients, Hibernation::read(&management).await?.is_asleep()).await
     };
-    let mut addons = operation.check("Inspect the add-ons", inspect).await?;
-    addons.sort_by(|a, b| a.name.cmp(&b.name));
+    let addons = operation.check("Inspect the add-ons", inspect).await?;
     if addons.is_empty() {
         report::info("The cluster has no add-ons; list them under `addons` in its install-config.");
     } else {
@@ -133,7 +125,7 @@ pub async fn addons(arguments: &Addons, operation: &Operation) -> Result<()> {
             [
                 addon.name.clone(),
                 addon.target.to_string(),
-                addon.state.into(),
+                format!("{:?}", addon.state),
                 addon.chart.clone().unwrap_or_default(),
                 addon.version.clone().unwrap_or_default(),
                 addon.revision.map(|revision| revision.to_string()).unwrap_or_default(),
@@ -145,6 +137,6 @@ pub async fn addons(arguments: &Addons, operation: &Operation) -> Result<()> {
             .outcome
             .data(table(["NAME", "TARGET", "STATE", "CHART", "VERSION", "REVISION", "OBJECTS", "PROBLEMS"], rows));
     }
-    operation.outcome.field("addons", addons);
-    Ok(())
+    operation.outcome.field("addons", &addons);
+    status::of_addons(&addons).health.into_result("every add-on")
 }

@@ -24,6 +24,7 @@ mod plugin;
 mod provision;
 mod restore;
 mod rollout;
+mod status;
 mod upgrade;
 mod validate;
 mod version;
@@ -35,7 +36,7 @@ use anyhow::Result;
 pub use self::completion::answer_the_shell;
 use crate::{
     certificates::Renew,
-    cli::{Alpha, Backup, Bundle, Certs, Cli, Config, Describe, Generate, Get, Plane, Upgrade, Verb},
+    cli::{Alpha, Backup, Bundle, Certs, Cli, Config, Describe, Generate, Get, Machine, Plane, Upgrade, Verb},
     exit::Exit,
     files,
     operation::Operation,
@@ -138,7 +139,7 @@ async fn dispatch(verb: &Verb, operation: &Operation) -> Result<()> {
         Verb::Move(arguments) => moving::run(arguments, operation).await,
         Verb::Backup(Backup::Create(arguments)) => Box::pin(backup::create(arguments, operation)).await,
         Verb::Backup(Backup::List(arguments)) => backup::list(arguments, operation).await,
-        Verb::Backup(Backup::Verify(arguments)) => workflows::backup::read::verify(&arguments.from, operation).await,
+        Verb::Backup(Backup::Verify(arguments)) => Box::pin(backup::verify(arguments, operation)).await,
         Verb::Backup(Backup::Restore(arguments)) => Box::pin(restore::run(arguments, operation)).await,
         Verb::Adopt(arguments) => Box::pin(adopt::run(arguments, operation)).await,
         Verb::Certs(Certs::Check { cluster, .. }) => Box::pin(certs::check(cluster, operation)).await,
@@ -153,6 +154,8 @@ async fn dispatch(verb: &Verb, operation: &Operation) -> Result<()> {
         Verb::Plugin(words) => Err(plugin::run(words)),
         Verb::Init(arguments) => init::run(arguments, operation).await,
         Verb::Provision(arguments) => provision::run(arguments, operation).await,
+        Verb::Status(arguments) => Box::pin(status::run(arguments, operation)).await,
+        Verb::Machine(Machine::Replace(arguments)) => Box::pin(provision::replace_machine(arguments, operation)).await,
         Verb::Destroy(arguments) => destroy::run(arguments, operation).await,
         Verb::Validate(arguments) => validate::run(arguments, operation).await,
         Verb::Get(Get::Providers(arguments)) => get::providers(arguments, operation).await,

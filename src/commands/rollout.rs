@@ -24,6 +24,9 @@ pub async fn run(
     };
     let usual = management.as_ref().map_or(client.default_namespace(), |it| &it.cluster.namespace);
     let targets = rollout::targets(words, namespace.name.as_deref().unwrap_or(usual)).or_exit(Exit::Usage)?;
+    let cluster = management.as_ref().map(|management| &management.cluster);
+    let resolve = try_join_all(targets.into_iter().map(|id| rollout::resolve(&client, id, cluster)));
+    let targets = operation.run_without_a_step(resolve).await?;
     let read = try_join_all(targets.iter().map(|id| rollout::patch_for(&client, id, action)));
     let patches = operation.check_input("Read the objects", read).await?;
     let done = match action {

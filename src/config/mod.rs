@@ -8,6 +8,7 @@ pub mod platform;
 pub mod preset;
 pub mod provider;
 mod reader;
+pub mod removals;
 
 use std::time::Duration;
 

@@ -69,6 +69,19 @@ pub fn load(platform: &str) -> Result<BTreeMap<String, Preset>> {
     Ok(data_file::load(&["presets/common", &format!("presets/{platform}")])?.unwrap_or_default())
 }
 
+impl Program {
+    pub const ALL: [Self; 5] = [Self::ApiServer, Self::ControllerManager, Self::Scheduler, Self::Etcd, Self::Kubelet];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ApiServer => "kube-apiserver",
+            Self::ControllerManager => "kube-controller-manager",
+            Self::Scheduler => "kube-scheduler",
+            Self::Etcd => "etcd",
+            Self::Kubelet => "kubelet",
+        }
+    }
+}
 #[cfg(test)]
 #[test]
 fn each_cloud_has_all_four_and_each_chart_a_version_for_the_default_kubernetes() {

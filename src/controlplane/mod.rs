@@ -6,6 +6,7 @@ pub mod certificates;
 pub mod dns;
 pub mod encryption;
 pub mod flags;
+pub mod kubeadm_etcd;
 pub mod machine;
 mod process;
 mod traits;

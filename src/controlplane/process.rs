@@ -1,8 +1,11 @@
 //! One member of a control plane, as processes on loopback.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +21,8 @@ use crate::{
     k8s::{self, Access, Client},
     manifest::{kubeconfig, status::Readiness},
     pki::{self, Authority, Subject},
-    process::{Server, free_port},
+    process::{Invocation, Server, free_port},
+    report,
     repository::programs::Programs,
 };
 
@@ -74,6 +78,52 @@ pub async fn connect_to_etcd(ports: Ports, authority: &Authority) -> Result<Etcd
 }
 
 impl Member {
+    /// A control plane of one member, with new ports and new keys.
+    pub fn alone(name: &str, folder: PathBuf, purpose: Purpose, programs: Programs) -> Result<Self> {
+        let ports = Ports::allocate()?;
+        let authority = |name: &str| Authority::generate(name, pki::KeyType::Ecdsa);
+        let trust = Trust {
+            cluster: authority(&format!("{name}-ca"))?,
+            etcd: authority("etcd-ca")?,
+            front_proxy: authority("front-proxy-ca")?,
+            service_account_key: pki::signing_key()?,
+        };
+        Ok(Self {
+            name: name.into(),
+            folder,
+            ports,
+            peers: vec![(name.into(), ports.etcd_peer)],
+            purpose,
+            programs,
+            trust,
+        })
+    }
+
+    /// Writes a member's data from a snapshot. `peers` are the names and peer ports of all members.
+    pub async fn restore(
+        etcdutl: &Path,
+        snapshot: &Path,
+        data: &Path,
+        name: &str,
+        peers: &[(String, u16)],
+        token: &str,
+    ) -> Result<()> {
+        let own = peers.iter().find(|(peer, _)| peer == name).context("it is no member")?.1;
+        let peers = Vec::from_iter(peers.iter().map(|(name, port)| format!("{name}={}", url(*port))));
+        let arguments = [
+            "snapshot".into(),
+            "restore".into(),
+            snapshot.display().to_string(),
+            format!("--data-dir={}", data.display()),
+            format!("--name={name}"),
+            format!("--initial-cluster={}", peers.join(",")),
+            format!("--initial-advertise-peer-urls={}", url(own)),
+            format!("--initial-cluster-token={token}"),
+        ];
+        let restored = Invocation::new(etcdutl, &arguments).run(|line| report::debug(line)).await;
+        restored.map(drop).context("cannot restore the snapshot")
+    }
+
     pub fn log(&self, component: Component) -> PathBuf {
         self.folder.join(format!("{}.log", component.name()))
     }
@@ -224,11 +274,11 @@ impl Member {
         })
     }
 
-    async fn client(&self, component: Component) -> Result<Client> {
+    pub async fn client(&self, component: Component) -> Result<Client> {
         Ok(Client::new(&Access::from_secret(&self.admin_kubeconfig(component)?).await?)?)
     }
 
-    async fn until_answers(
+    pub async fn until_answers(
         &self,
         component: Component,
         path: &str,

@@ -1,11 +1,13 @@
-//! What a running control plane is asked, whatever its kind: its certificates, its quorum, and putting its data back.
+//! What a running control plane is asked, whatever its kind: its etcd, its certificates, its quorum, and putting its data back.
 
 use anyhow::Result;
 
 use crate::{
     certificates::{Renew, Status},
     config::install::Wait,
+    etcd::Membership,
     health::Health,
+    k8s::Client,
     manifest::ObjectId,
     plan::{Deletion, Plan, Step, Target},
     repository::programs::ProgramSources,
@@ -14,7 +16,13 @@ use crate::{
 /// Gives a step the time limit of a kind of wait.
 pub type Limited<'a> = &'a dyn Fn(Step, Wait) -> Step;
 
+#[async_trait::async_trait(?Send)]
 pub trait ControlPlane {
+    /// `None` if its etcd is somebody else's to run. `api` is the cluster's own, if that answers.
+    async fn etcd(&self, _api: Option<&Client>) -> Result<Option<Membership>> {
+        Ok(None)
+    }
+
     fn certificates(&self) -> Vec<Status>;
 
     /// The parts whose certificates cannot be renewed now, each with why.

@@ -59,6 +59,8 @@ pub struct Status {
     leader: u64,
     #[prost(uint64, tag = "9")]
     pub bytes_in_use: u64,
+    #[prost(uint64, tag = "12")]
+    pub quota: u64,
 }
 
 impl Status {

@@ -1,6 +1,7 @@
 //! The few calls of etcd's gRPC API that `ctl` needs. Its JSON gateway refuses a client certificate with a name.
 
 mod data;
+mod health;
 mod members;
 mod quorum;
 mod tenants;
@@ -30,6 +31,7 @@ use tonic_prost::ProstCodec;
 use tower_http::timeout::TimeoutBody;
 
 pub use self::{
+    health::{MemberDescription, Membership},
     members::{Member, Status},
     quorum::{MemberState, quorum},
     tenants::TenantKeys,

@@ -50,6 +50,11 @@ fn in_own_folder<T>(make: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> 
     make(own.insert(scratch).path())
 }
 
+/// The folder that holds all of this process's.
+pub fn temporary_folder() -> io::Result<std::path::PathBuf> {
+    in_own_folder(|folder| Ok(folder.into()))
+}
+
 pub fn temp_dir() -> io::Result<TempDir> {
     in_own_folder(|folder| tempfile::Builder::new().prefix("").tempdir_in(folder))
 }

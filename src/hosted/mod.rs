@@ -21,10 +21,10 @@ mod transfer;
 
 use anyhow::{Context, Result};
 
-use self::spec::Spec;
 pub use self::{
     changes::Changes,
     reconcile::Reconciler,
+    spec::Spec,
     teardown::{check_removal, release, until_pods_end},
     tenant::Tenant,
 };
@@ -64,10 +64,19 @@ pub fn is_hosted(cluster: &Object) -> bool {
     capi::control_plane_of(cluster) == Some(id_for(&cluster.id()))
 }
 
+/// The name under which a control plane has its keys in a datastore.
+pub fn tenant_of(control_plane: &Object) -> Result<&str> {
+    // Anyone who may edit the object could write here, and a slash or `root` would reach beyond the tenant.
+    let is_ours =
+        |name: &&str| name.len() == 36 && name.chars().all(|letter| letter.is_ascii_hexdigit() || letter == '-');
+    let name = control_plane.annotation(TENANT).filter(is_ours);
+    name.with_context(|| format!("{} has no valid annotation {TENANT}", control_plane.id()))
+}
+
 /// A live `CtlControlPlane`.
 #[derive(Clone)]
 pub struct HostedControlPlane {
-    client: Client,
+    pub client: Client,
     pub object: Object,
     pub spec: Spec,
 }

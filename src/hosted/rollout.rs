@@ -13,7 +13,7 @@ use crate::{
 };
 
 impl HostedControlPlane {
-    pub(super) fn deployment_id(&self) -> ObjectId {
+    pub fn deployment_id(&self) -> ObjectId {
         ObjectId::new("apps", "Deployment", self.object.namespace(), self.object.name())
     }
 

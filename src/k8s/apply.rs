@@ -240,7 +240,7 @@ fn drop_placeholders(wanted: &mut Value, live: &Value) {
 }
 
 /// Whether `live` has every value of `wanted`. The server adds defaults and leaves out zero values.
-fn is_contained(wanted: &Value, live: &Value) -> bool {
+pub fn is_contained(wanted: &Value, live: &Value) -> bool {
     match (wanted, live) {
         (Value::Null, _) => true,
         (Value::Object(fields), _) => fields.iter().all(|(key, value)| is_contained(value, &live[key])),

@@ -23,6 +23,11 @@ impl Query {
 }
 
 impl Client {
+    /// For a copy of a cluster, where no webhook runs.
+    pub async fn turn_conversion_off(&self, crd: &ObjectId) -> Result<(), ApiError> {
+        self.set_field(crd, &["spec", "conversion"], json!({"strategy": "None", "webhook": null})).await
+    }
+
     /// Discovery lists a kind only once it is established, and costs far less than reading a large CRD back.
     pub async fn until_established<'a>(&self, crds: impl IntoIterator<Item = &'a Object>) -> Result<()> {
         let mut waiting: Vec<&Object> = crds.into_iter().collect();

@@ -21,7 +21,7 @@ pub struct Difference {
     pub after: Option<Object>,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Create,
@@ -44,21 +44,37 @@ impl Difference {
             (None, Some(after)) => (after.id(), Action::Create),
             (None, None) => return Ok(None),
         };
-        let mut old = before.map(|before| shown(before, None));
-        let mut new = after.map(|after| shown(after, before));
-        mask(old.as_mut(), new.as_mut());
-        let text =
-            |value: Option<Value>| value.as_ref().map(yaml::to_string).transpose().map(Option::unwrap_or_default);
-        let old = text(old)?;
-        let new = text(new)?;
-        if old == new {
-            return Ok(None);
-        }
-        let from = format!("{object} (live)");
-        let to = format!("{object} ({action})");
-        let diff = similar::TextDiff::from_lines(&old, &new).unified_diff().header(&from, &to).to_string();
-        Ok(Some(Self { object, action, diff: secrets::redact(&diff), after: after.cloned() }))
+        let Some(diff) = unified(before, after, &object, &object, action)? else { return Ok(None) };
+        Ok(Some(Self { object, action, diff, after: after.cloned() }))
     }
+
+    /// For a new object that takes the place of one with another name.
+    pub fn show_as_edit_of(&mut self, before: &Object, after: &Object) -> Result<()> {
+        self.diff = unified(Some(before), Some(after), &before.id(), &self.object, self.action)?.unwrap_or_default();
+        Ok(())
+    }
+}
+
+fn unified(
+    before: Option<&Object>,
+    after: Option<&Object>,
+    from: &ObjectId,
+    to: &ObjectId,
+    action: Action,
+) -> Result<Option<String>> {
+    let mut old = before.map(|before| shown(before, None));
+    let mut new = after.map(|after| shown(after, before));
+    mask(old.as_mut(), new.as_mut());
+    let text = |value: Option<Value>| value.as_ref().map(yaml::to_string).transpose().map(Option::unwrap_or_default);
+    let old = text(old)?;
+    let new = text(new)?;
+    if old == new {
+        return Ok(None);
+    }
+    let from = format!("{from} (live)");
+    let to = format!("{to} ({action})");
+    let diff = similar::TextDiff::from_lines(&old, &new).unified_diff().header(&from, &to).to_string();
+    Ok(Some(secrets::redact(&diff)))
 }
 
 fn shown(object: &Object, before: Option<&Object>) -> Value {
@@ -76,10 +92,25 @@ fn shown(object: &Object, before: Option<&Object>) -> Value {
             }
         }
     }
+    if object.is_crd() {
+        object
+            .items_mut("/spec/versions")
+            .iter_mut()
+            .for_each(|version| version.get_mut("schema").into_iter().for_each(abridge));
+    }
     if object["metadata"]["annotations"].as_object().is_some_and(serde_json::Map::is_empty) {
         object.remove_metadata("annotations");
     }
     object.value_mut().take()
+}
+
+/// A provider's schemas run to many thousands of lines, and would bury all else.
+fn abridge(schema: &mut Value) {
+    const LONGEST: usize = 4096;
+    let text = schema.to_string();
+    if text.len() > LONGEST {
+        *schema = format!("{} bytes, with the SHA-256 {}", text.len(), &crate::files::sha256(&text)[..12]).into();
+    }
 }
 
 /// Before YAML can fold or indent a secret. What a secret replaces was most likely one too.

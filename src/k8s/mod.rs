@@ -23,9 +23,9 @@ mod warnings;
 mod watch;
 
 pub use self::{
-    apply::{Effect, FINGERPRINT, OWNER, crds_in_use, for_apply},
+    apply::{Effect, FINGERPRINT, OWNER, crds_in_use, for_apply, is_contained},
     client::Client,
-    diff::Difference,
+    diff::{Action, Difference},
     error::{ApiError, Cause, Reason, may_pass},
     handshake::shows_certificate_of_api_server,
     helm::HelmPreview,

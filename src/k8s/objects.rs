@@ -103,6 +103,21 @@ impl Client {
         }
     }
 
+    /// Reads every object of a kind and keeps none. It asks once, as what cannot be decoded looks like a busy server.
+    pub async fn count(&self, resource: &Resource) -> Result<usize, ApiError> {
+        let mut count = 0;
+        let mut token = String::new();
+        loop {
+            let parameters = format!("limit={PAGE}&continue={}", escape(&token));
+            let page = Object::from(self.send_once(&resource.query().request("list", resource, &parameters)).await?);
+            count += page.items("/items").len();
+            token = page.text("/metadata/continue").to_owned();
+            if token.is_empty() {
+                return Ok(count);
+            }
+        }
+    }
+
     /// Fails where [`Self::list`] would find no such kind or wait for a webhook, so no objects means that there are none.
     pub async fn list_strictly(&self, query: &Query) -> Result<Vec<Object>, ApiError> {
         let resource = self.resource_for(query).await?;

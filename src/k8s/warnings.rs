@@ -10,12 +10,13 @@ use http::Method;
 use crate::report::{self, locked};
 
 /// Every provider's generated CRDs draw the first, and no user can act on it.
-static HIDDEN: LazyLock<Mutex<Vec<&str>>> = LazyLock::new(|| vec!["unrecognized format"].into());
+static HIDDEN: LazyLock<Mutex<BTreeSet<String>>> =
+    LazyLock::new(|| BTreeSet::from(["unrecognized format".into()]).into());
 static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// Keeps the API server's warnings that contain `text` out of sight, in this whole run.
-pub fn hide_warnings(text: &'static str) {
-    locked(&HIDDEN).push(text);
+pub fn hide_warnings(text: &str) {
+    locked(&HIDDEN).insert(text.into());
 }
 
 /// Each is said once. A deprecation matters only for what is written, and is said once for its whole API version.

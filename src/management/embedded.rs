@@ -16,13 +16,12 @@ use super::{
     state::{self, RemoteState, gate},
 };
 use crate::{
-    controlplane::{self, Component, Member, Ports, Purpose, Trust},
+    controlplane::{self, Component, Member, Purpose},
     exit::Exit,
     files,
     inventory::PROVIDER_LABEL,
     k8s::{Access, Client, Query},
     manifest::{CRD, CRD_GROUP, status},
-    pki::{self, Authority, KeyType},
     plan::Aborter,
     process::{Restart, Supervisor},
     repository::programs::Programs,
@@ -76,9 +75,9 @@ impl Embedded {
         let plane = self.start(programs).await?;
         establish_crds(&plane.client).await?;
         providers::remove_stale_webhooks(&plane.client, &[]).await?;
-        let no_conversion = serde_json::json!({"spec": {"conversion": {"strategy": "None", "webhook": null}}});
+
         for crd in plane.client.list(&Query::all(CRD_GROUP, CRD).with_label(PROVIDER_LABEL).metadata_only()).await? {
-            plane.client.patch(&crd.id(), &no_conversion).await?;
+            plane.client.turn_conversion_off(&crd.id()).await?;
         }
         Ok(plane)
     }
@@ -113,22 +112,7 @@ impl Embedded {
 
     async fn start_servers(&mut self, programs: &Programs) -> Result<Member> {
         files::create_private_dir(&self.folder)?;
-        let ports = Ports::allocate()?;
-        let authority = |name| Authority::generate(name, KeyType::Ecdsa);
-        let member = Member {
-            name: NAME.into(),
-            folder: self.folder.clone(),
-            ports,
-            peers: vec![(NAME.into(), ports.etcd_peer)],
-            purpose: Purpose::Management,
-            programs: programs.clone(),
-            trust: Trust {
-                cluster: authority("embedded-ca")?,
-                etcd: authority("etcd-ca")?,
-                front_proxy: authority("front-proxy-ca")?,
-                service_account_key: pki::signing_key()?,
-            },
-        };
+        let member = Member::alone(NAME, self.folder.clone(), Purpose::Management, programs.clone())?;
         let seed = self.folder.join(SEED);
         if seed.exists() {
             files::remove(&self.folder.join("etcd"))?;
@@ -136,7 +120,7 @@ impl Embedded {
         self.supervisor.start(member.prepare(Component::Etcd)?, Restart::Never)?;
         member.until_healthy(Component::Etcd, || Ok(())).await?;
         if seed.exists() {
-            state::load_seed(&seed, &controlplane::connect_to_etcd(ports, &member.trust.etcd).await?).await?;
+            state::load_seed(&seed, &controlplane::connect_to_etcd(member.ports, &member.trust.etcd).await?).await?;
         }
         self.supervisor.start(member.prepare(Component::ApiServer)?, Restart::Never)?;
         member.until_api_serves().await?;

@@ -1,10 +1,14 @@
 //! The logs of the controllers, whether they run as pods or as processes.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    os::unix::fs::MetadataExt,
+};
 
+use jiff::Timestamp;
 use k8s_openapi::api::core::v1::PodStatus;
 
-use super::Management;
+use super::{Management, background::BackgroundPlane};
 use crate::{
     k8s::{ApiError, Client, Query},
     management::{Plane, assets::Assets},
@@ -20,6 +24,49 @@ const LONGEST_QUOTE: usize = 500;
 pub struct Log {
     pub name: String,
     pub text: String,
+}
+
+/// The moment at which a run began, and how far the embedded plane's logs had come by then.
+pub struct Start {
+    time: Timestamp,
+    /// By inode, as a program that starts anew gets a new file.
+    lengths: BTreeMap<u64, u64>,
+}
+
+impl Start {
+    pub fn now(assets: &Assets) -> Self {
+        let files =
+            std::fs::read_dir(assets.plane()).into_iter().flatten().flatten().filter_map(|it| it.metadata().ok());
+        // An inode may be used again once its file has gone.
+        let lengths = if BackgroundPlane::of(&assets.plane()).is_running() {
+            files.map(|it| (it.ino(), it.len())).collect()
+        } else {
+            BTreeMap::new()
+        };
+        Self { time: Timestamp::now(), lengths }
+    }
+
+    /// What the providers have logged since.
+    pub async fn logs_since(&self, management: &Management) -> Vec<Log> {
+        let mut logs = Vec::new();
+        for file in std::fs::read_dir(management.assets.plane()).into_iter().flatten().flatten() {
+            let Some(name) = file.file_name().to_string_lossy().strip_suffix(".log").map(str::to_owned) else {
+                continue;
+            };
+            let new = file.metadata().map(|it| it.len().saturating_sub(*self.lengths.get(&it.ino()).unwrap_or(&0)));
+            logs.extend(
+                new.and_then(|new| process::tail(&file.path(), new.min(MOST_BYTES))).map(|text| Log { name, text }),
+            );
+        }
+        if management.kind.always_runs() {
+            let seconds = self.time.duration_until(Timestamp::now()).as_secs().max(0) + 1;
+            for log in of_pods(&management.plane).await.unwrap_or_default() {
+                let text = log.client.text(&format!("{}&sinceSeconds={seconds}&tailLines=5000", log.path)).await;
+                logs.extend(text.map(|text| Log { name: log.name, text }));
+            }
+        }
+        logs
+    }
 }
 
 pub fn of_directory(assets: &Assets) -> Vec<Log> {
@@ -114,9 +161,7 @@ impl Log {
 
 /// Shortened, and with no secret in it.
 pub fn quote(error: &str) -> String {
-    let error = secrets::scrub(error);
-    let end = error.char_indices().nth(LONGEST_QUOTE).map(|(end, _)| end);
-    end.map_or(error.clone(), |end| format!("{}…", &error[..end]))
+    crate::text::shortened(&secrets::scrub(error), LONGEST_QUOTE)
 }
 
 /// What a line says went wrong, in klog's text or in the JSON of klog or zap.

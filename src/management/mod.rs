@@ -26,7 +26,7 @@ pub use self::{
     embedded::Embedded,
     open::Opener,
     plane::{Connector, Plane},
-    providers::{EmbeddedProviders, RequiredProviders},
+    providers::{EmbeddedProviders, ProviderChange, RequiredProviders},
 };
 use crate::{
     config::install::InstallConfig,
@@ -51,6 +51,8 @@ pub struct Management {
     pub metadata: Metadata,
     /// Whether upstream's controllers run as children of this command.
     pub runs_providers: bool,
+    /// Those that an embedded plane runs from now on, each with the version that it ran before.
+    pub provider_versions: Vec<ProviderChange>,
     config: Option<Rc<InstallConfig>>,
     embedded: Mutex<Option<Embedded>>,
 }

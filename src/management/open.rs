@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     Connector, Embedded, EmbeddedProviders, Management, OpenFor, Plane, PlaneKind, PlaneSelection, Presence,
-    RequiredProviders, STAGE,
+    ProviderChange, RequiredProviders, STAGE,
     assets::{Metadata, PlaneIdentity},
     background::BackgroundPlane,
     claim_step,
@@ -74,6 +74,7 @@ impl Management {
             assets: choice.assets.clone(),
             metadata,
             runs_providers: false,
+            provider_versions: Vec::new(),
             config: choice.config.clone(),
             embedded: None.into(),
         })
@@ -150,7 +151,9 @@ impl Opener<'_> {
         let background = BackgroundPlane::of(&assets.plane());
         let mut releases = None;
         if let Some((sources, required)) = &self.providers {
-            releases = Some(engine.perform(read, EmbeddedProviders::resolve(&folder, required, sources)).await?);
+            let resolved = engine.perform(read, EmbeddedProviders::resolve(&folder, required, sources)).await?;
+            management.provider_versions = resolved.versions(&folder)?;
+            releases = Some(resolved);
         }
         if self.purpose == OpenFor::DryRun {
             let step = Step::new(STAGE, "Read the embedded plane's data").on(Target::Host).fails_as(Exit::Management);
@@ -180,6 +183,7 @@ impl Opener<'_> {
                     .await?;
                 }
                 EmbeddedProviders::confirm(&folder)?;
+                engine.note(management.provider_versions.iter().any(ProviderChange::is_change).into());
                 match &self.state {
                     Some(state) => state.save(assets).await,
                     None => Ok(()),

@@ -1,11 +1,13 @@
 //! Shows what a plan deletes, and gets the user's consent: at a prompt, by `--yes`, or by a saved plan.
 
-use std::{cell::RefCell, collections::BTreeMap, path::Path};
+use std::cell::RefCell;
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 
-use super::{Approval, Operation};
+use super::{
+    Approval, Operation,
+    saved_plan::{Basis, Deletions, SavedPlan, Texts},
+};
 use crate::{
     exit::{Exit, OrExit},
     files,
@@ -14,18 +16,6 @@ use crate::{
     report,
     text::{indented, sanitized},
 };
-
-const FORMAT_VERSION: u64 = 1;
-
-/// By what they are for, as in `cluster default/demo`.
-type Deletions = BTreeMap<String, Vec<Deletion>>;
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct SavedPlan {
-    format_version: u64,
-    deletions: Deletions,
-}
 
 /// Which deletions need a yes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,6 +34,8 @@ pub struct Approver {
     /// All that may be deleted, once the user has said so.
     approved: RefCell<Option<Deletions>>,
     listed: RefCell<Deletions>,
+    /// That of `--plan`, or the one for `--save-plan`.
+    plan: RefCell<SavedPlan>,
 }
 
 /// What a cluster's deletions are listed under, in a saved plan too.
@@ -55,10 +47,6 @@ fn lines(deletions: &[Deletion]) -> Vec<String> {
     deletions.iter().map(ToString::to_string).collect()
 }
 
-fn read_plan(path: &Path) -> Result<Deletions> {
-    Ok(files::parse_stored::<SavedPlan>(&files::read_text(path)?, FORMAT_VERSION)?.deletions)
-}
-
 impl Approver {
     pub fn new(flags: Approval) -> Self {
         Self { flags, ..Self::default() }
@@ -68,19 +56,50 @@ impl Approver {
     pub fn load(&self, mode: Mode) -> Result<()> {
         if let Some(path) = &self.flags.plan {
             let operation = || format!("--plan {}: give a file that --save-plan wrote", path.display());
-            self.approved.replace(Some(read_plan(path).with_context(operation).or_exit(Exit::Invalid)?));
+            let plan = SavedPlan::read(path).with_context(operation).or_exit(Exit::Invalid)?;
+            self.approved.replace(Some(plan.deletions.clone()));
+            self.plan.replace(plan);
         }
         match &self.flags.save_plan {
             Some(_) if mode == Mode::Run => Err(Exit::Usage.error("--save-plan needs --dry-run or --diff")),
-            Some(path) => files::ensure_is_replaceable(path, "a saved plan", |_| read_plan(path).is_ok()),
+            Some(path) => files::ensure_is_replaceable(path, "a saved plan", |_| SavedPlan::read(path).is_ok()),
             None => Ok(()),
         }
     }
 
     pub fn save(&self) -> Result<()> {
         let Some(path) = &self.flags.save_plan else { return Ok(()) };
-        let plan = SavedPlan { format_version: FORMAT_VERSION, deletions: self.listed.borrow().clone() };
+        let mut plan = self.plan.take();
+        plan.deletions = self.listed.borrow().clone();
         files::write_shared(path, serde_json::to_string_pretty(&plan)? + "\n")
+    }
+
+    /// Whether a plan is being saved or followed, for which a workflow must say what it rests on.
+    pub fn binds(&self) -> bool {
+        self.flags.save_plan.is_some() || self.plan_id().is_some()
+    }
+
+    /// That of the plan which this run follows.
+    pub fn plan_id(&self) -> Option<String> {
+        let plan = self.plan.borrow();
+        (self.flags.plan.is_some() && !plan.binds_only_deletions()).then(|| plan.id.clone())
+    }
+
+    /// Notes what a new plan rests on, or refuses to follow a saved one if that has changed.
+    pub fn bind(&self, subject: &str, basis: Basis, texts: &Texts, has_begun: bool) -> Result<()> {
+        if self.plan_id().is_some() {
+            let departures = self.plan.borrow().departures(subject, basis, texts, has_begun);
+            return Exit::Usage
+                .fail_if_any("nothing was changed; make a new plan, as this one is out of date", &departures);
+        }
+        if self.flags.save_plan.is_some() {
+            self.plan.borrow_mut().note(subject, basis, texts);
+        }
+        Ok(())
+    }
+
+    pub fn has_approved(&self, subject: &str, deletion: &Deletion) -> bool {
+        self.approved.borrow().iter().filter_map(|all| all.get(subject)).flatten().any(|it| it.covers(deletion))
     }
 
     /// Whether no question has to be asked about a deletion.
@@ -104,10 +123,10 @@ impl Approver {
     }
 
     fn check_is_approved(&self, subject: &str, deletions: &[Deletion]) -> Result<()> {
-        let Some(approved) = &*self.approved.borrow() else { return Ok(()) };
-        let is_approved =
-            |deletion: &&Deletion| approved.get(subject).into_iter().flatten().any(|it| it.covers(deletion));
-        let others = Vec::from_iter(deletions.iter().filter(|deletion| !is_approved(deletion)).cloned());
+        if self.approved.borrow().is_none() {
+            return Ok(());
+        }
+        let others = Vec::from_iter(deletions.iter().filter(|deletion| !self.has_approved(subject, deletion)).cloned());
         let consequence = "nothing was changed; make a new plan, as the approved one does not list these deletions";
         Exit::Usage.fail_if_any(consequence, &lines(&others))
     }
@@ -166,7 +185,7 @@ impl Operation {
         Ok(())
     }
 
-    /// Goes on only with a yes. A saved plan is none, as it speaks of deletions alone.
+    /// Goes on only with a yes. A saved plan is none, as it does not hold this question.
     pub async fn confirm(&self, heading: &str, items: &[String]) -> Result<()> {
         if self.approver.flags.yes || self.mode == Mode::Preview {
             report::info(format!("{heading}{}", indented(items)));
@@ -174,10 +193,4 @@ impl Operation {
         }
         self.engine.ask(&*self.prompt, heading, items).await
     }
-}
-
-#[cfg(test)]
-#[test]
-fn the_released_format_opens_whole() {
-    files::assert_opens_whole::<SavedPlan>("saved-plan.json", FORMAT_VERSION);
 }

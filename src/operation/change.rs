@@ -61,7 +61,10 @@ impl Operation {
         if let Some(differences) = differences
             && self.settings.preview.diff
         {
-            return self.show_differences(&self.check("Compare the objects", differences).await?);
+            let differences = self.check("Compare the objects", differences).await?;
+            let pending = (!differences.is_empty())
+                .then(|| format!("{} would change", report::count(differences.len(), "object")));
+            return self.show_differences(&Vec::from_iter(&differences), pending.as_slice());
         }
         if self.mode == Mode::Preview {
             self.outcome.plan(&self.engine.dry_run(plan).await?);
@@ -78,16 +81,16 @@ impl Operation {
         result
     }
 
-    pub fn show_differences(&self, differences: &[Difference]) -> Result<()> {
+    /// `pending` says in a few words all that a run would do.
+    pub fn show_differences(&self, differences: &[&Difference], pending: &[String]) -> Result<()> {
         self.outcome.field("dryRun", true);
         self.outcome.field("differences", differences);
-        self.outcome.field(PENDING_CHANGES, !differences.is_empty());
+        self.outcome.field(PENDING_CHANGES, !pending.is_empty());
         differences.iter().for_each(|difference| self.outcome.data(&difference.diff));
-        let message = format!("{} would change", report::count(differences.len(), "object"));
-        if self.settings.preview.exit_code && !differences.is_empty() {
-            return Err(Exit::Changes.error(message));
+        if self.settings.preview.exit_code && !pending.is_empty() {
+            return Err(Exit::Changes.error(pending.join(", and ")));
         }
-        report::info(message);
+        report::info(if pending.is_empty() { "0 objects would change".into() } else { pending.join(", and ") });
         Ok(())
     }
 }

@@ -105,6 +105,34 @@ pub fn last_failure(results: Vec<Result<()>>) -> Result<()> {
     last.map_or(Ok(()), Err)
 }
 
+pub fn label_of(member: &Member) -> String {
+    member.name.clone().unwrap_or_else(|| member.file.display().to_string())
+}
+
+/// Where one member is, given the flags for the whole fleet.
+pub fn location_of(Member { file, name, namesake }: &Member, location: &Location) -> Result<Location> {
+    if let Some(other) = namesake {
+        let file = file.display();
+        let other = other.display();
+        return Err(Exit::Invalid.error(format!(
+            "{file}: metadata.name: {other} names its cluster the same; rename one, or run them apart"
+        )));
+    }
+    let dir = match (&location.dir, name) {
+        (Some(parent), Some(name)) => Some(parent.join(name)),
+        (Some(_), None) if file.exists() && !file.is_file() => {
+            return Err(Exit::Usage
+                .error(format!("{}: with --dir, each install-config must be a regular file", file.display())));
+        }
+        _ => None,
+    };
+    let mut location = Location { dir, ..location.clone() };
+    if location.state.url.is_some() {
+        location.state.layout = Layout::OfFleet;
+    }
+    Ok(location)
+}
+
 /// Runs a command's work for each install-config, with the member's asset directory, and reports every outcome.
 pub async fn run_files(
     members: &[Member],
@@ -114,30 +142,10 @@ pub async fn run_files(
     operation: &Operation,
     work: impl AsyncFn(&Path, &Location, &Operation) -> Result<()>,
 ) -> Result<()> {
-    let label = |member: &Member| member.name.clone().unwrap_or_else(|| member.file.display().to_string());
-    let run_one = async |Member { file, name, namesake }: &Member, operation: &Operation| {
-        if let Some(other) = namesake {
-            let file = file.display();
-            let other = other.display();
-            return Err(Exit::Invalid.error(format!(
-                "{file}: metadata.name: {other} names its cluster the same; rename one, or run them apart"
-            )));
-        }
-        let dir = match (&location.dir, name) {
-            (Some(parent), Some(name)) => Some(parent.join(name)),
-            (Some(_), None) if file.exists() && !file.is_file() => {
-                return Err(Exit::Usage
-                    .error(format!("{}: with --dir, each install-config must be a regular file", file.display())));
-            }
-            _ => None,
-        };
-        let mut location = Location { dir, ..location.clone() };
-        if location.state.url.is_some() {
-            location.state.layout = Layout::OfFleet;
-        }
-        work(file, &location, operation).await
+    let run_one = async |member: &Member, operation: &Operation| {
+        work(&member.file, &location_of(member, location)?, operation).await
     };
-    let runs = run(members, label, at_once.get(), operation, operation.settings.kubeconfig.clone(), run_one).await;
+    let runs = run(members, label_of, at_once.get(), operation, operation.settings.kubeconfig.clone(), run_one).await;
     let verdict = worst(&runs);
 
     if runs.iter().any(|run| run.outcome.has("differences")) {

@@ -23,6 +23,7 @@ use crate::{
     report,
     repository::Sources,
     version::Version,
+    yaml,
 };
 
 pub struct Input {
@@ -31,6 +32,8 @@ pub struct Input {
     pub sources: Sources,
     /// That of the flags, with what remote state and `management: self` make of it.
     location: Location,
+    /// The file's, as standard input can be read only once.
+    text: String,
 }
 
 impl Input {
@@ -41,11 +44,34 @@ impl Input {
         location: Option<&Location>,
         operation: &Operation,
     ) -> Result<Self> {
+        Self::parse(file, InstallConfig::read(file)?, overrides, location, false, operation).await
+    }
+
+    /// The same file, for another version of Kubernetes.
+    pub async fn at_version(&self, version: &Version, operation: &Operation) -> Result<Self> {
+        let overrides =
+            Overrides { namespace: Some(self.config.namespace.clone()), kubernetes_version: Some(version.clone()) };
+        Self::parse(&self.config.file, self.text.clone(), &overrides, Some(&self.location), true, operation).await
+    }
+
+    /// What the file says, whatever its layout and comments.
+    pub fn content(&self) -> Result<String> {
+        Ok(serde_json::to_string(&yaml::parse_with(&self.text, yaml::Node::into_value)?)?)
+    }
+
+    async fn parse(
+        file: &Path,
+        text: String,
+        overrides: &Overrides,
+        location: Option<&Location>,
+        is_located: bool,
+        operation: &Operation,
+    ) -> Result<Self> {
         let purpose = Purpose::Provision {
             kubernetes_version: overrides.kubernetes_version.as_ref(),
             namespace: overrides.namespace.as_deref(),
         };
-        let (config, problems) = InstallConfig::draft(file, &InstallConfig::read(file)?, purpose)?;
+        let (config, problems) = InstallConfig::draft(file, &text, purpose)?;
         // A file with nothing but blanks in it is also told what its template needs, so that one edit is enough.
         if config.platform.is_empty() || problems.iter().any(|problem| problem.kind != config::ProblemKind::MissingKey)
         {
@@ -54,7 +80,7 @@ impl Input {
         let mut problems = Vec::from_iter(problems.iter().map(ToString::to_string));
         let sources = operation.sources_with(config.bundle.as_deref()).await?;
         let location = match location {
-            Some(location) if problems.is_empty() => Some(locate(location, &config, operation).await?),
+            Some(location) if problems.is_empty() && !is_located => Some(locate(location, &config, operation).await?),
             location => location.cloned(),
         };
         let known_version = |id| known_version(id, &config, location.as_ref(), operation).boxed_local();
@@ -83,7 +109,7 @@ impl Input {
             ClusterManifests::new(&config, rendering?)
         };
         let manifests = operation.run_without_a_step(render).await?;
-        Ok(Self { config: config.into(), manifests, sources, location: location.unwrap_or_default() })
+        Ok(Self { config: config.into(), manifests, sources, location: location.unwrap_or_default(), text })
     }
 
     pub async fn addons(&self, operation: &Operation) -> Result<RenderedAddons<'_>> {

@@ -9,6 +9,7 @@ mod options;
 mod outcome;
 mod planes;
 mod remote_state;
+mod saved_plan;
 mod self_managed;
 
 use std::{cell::RefCell, path::Path, rc::Rc};
@@ -22,6 +23,7 @@ pub use self::{
     input::Input,
     options::*,
     outcome::Outcome,
+    saved_plan::{Basis, Texts},
 };
 use crate::{
     exit::Exit,

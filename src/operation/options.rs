@@ -135,7 +135,7 @@ pub struct Preview {
     /// Print how the objects would change, and change nothing
     #[arg(long)]
     pub diff: bool,
-    /// With --diff, exit 10 if anything would change
+    /// With --diff, exit 10 if a run would do anything, or wait for anything
     #[arg(long, requires = "diff")]
     pub exit_code: bool,
 }
@@ -145,10 +145,10 @@ pub struct Approval {
     /// Do not ask before deleting. Needed for that where there is no terminal
     #[arg(short, long, global = true)]
     pub yes: bool,
-    /// Do not ask, and delete nothing but what this saved plan lists
+    /// Do not ask, and do nothing but what this saved plan has shown
     #[arg(long, global = true, value_name = "FILE")]
     pub plan: Option<PathBuf>,
-    /// With --dry-run or --diff, save what would be deleted, for --plan
+    /// With --dry-run or --diff, save the plan, for --plan
     #[arg(long, global = true, value_name = "FILE", conflicts_with = "plan")]
     pub save_plan: Option<PathBuf>,
 }

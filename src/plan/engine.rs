@@ -238,7 +238,7 @@ async fn announce(activity: &Arc<Activity>) -> std::convert::Infallible {
     let mut announced = String::new();
     loop {
         sleep(ANNOUNCE_EVERY).await;
-        let pending = activity.pending();
+        let pending = activity.headline();
         if pending != announced {
             announced = pending;
             report::emit(Event::Pending(activity));

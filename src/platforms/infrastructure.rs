@@ -201,6 +201,12 @@ pub trait Hosts {
     /// Finds what an edit takes beyond what Cluster API does. `control_plane` is as the file has it.
     async fn find_changes(&mut self, cluster: &ClusterContext<'_>, control_plane: Option<&Object>) -> Result<()>;
 
+    /// Whether the control plane's only machine stays, and takes the new version where it is.
+    fn upgrades_in_place(&self) -> bool;
+
+    /// Whether a successor of this Machine would find a host while that still has its own.
+    fn has_spare_for(&self, machine: &Object) -> bool;
+
     /// What must be done before the control plane and the pools are told of the edit.
     fn plan_before_edit<'p>(&'p self, plan: &mut Plan<'p>, edit: &'p dyn Edit, step: &dyn Fn(&str) -> Step);
 

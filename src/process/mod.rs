@@ -27,6 +27,7 @@ pub use self::{
     command::{Failure, Invocation, Stdout},
     detached::Detached,
     ports::{ensure_free, free_port},
+    watchdog::wipe_temporary_files_at_exit,
 };
 
 const TAIL_LINES: usize = 15;

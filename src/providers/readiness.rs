@@ -39,6 +39,11 @@ async fn until_usable(client: &Client, entry: &Entry, workloads: &[Query]) -> Re
     try_join_all(answers).await.map(drop)
 }
 
+/// The Deployments and pods of all providers.
+pub fn workloads() -> [Query; 2] {
+    [Query::all("apps", "Deployment"), Query::all("", "Pod")].map(|query| query.with_label(PROVIDER_LABEL))
+}
+
 pub fn rollout_obstacles(seen: &Snapshot) -> Vec<String> {
     let mut obstacles = Vec::new();
     for deployment in seen.of_kind("Deployment") {

@@ -6,7 +6,7 @@ use crate::{
     capi,
     manifest::status::Condition,
     report,
-    text::{age, sanitized, table},
+    text::{age, sanitized, shortened, table},
     workflows::describe::Node,
 };
 
@@ -46,7 +46,7 @@ fn narrow(rows: &[Row], width: usize) -> String {
             let [name, replicas, _, ready, _, status, _, since, _] = &row.cells;
             let wanted = replicas.rsplit('/').next().unwrap_or_default();
             let ready = if ready.is_empty() { String::new() } else { format!("{ready}/{wanted}") };
-            [without_middle(name, room), ready, status.clone(), since.clone()]
+            [shortened(name, room), ready, status.clone(), since.clone()]
         });
         table(["NAME", "READY", "STATUS", "SINCE"], shortened)
     };
@@ -65,17 +65,6 @@ fn narrow(rows: &[Row], width: usize) -> String {
         }
     }
     text
-}
-
-/// The end of a generated name is what tells it from the others.
-fn without_middle(name: &str, room: usize) -> String {
-    let letters = Vec::from_iter(name.chars());
-    if letters.len() <= room {
-        return name.into();
-    }
-    let start = &letters[..(room - 1) / 2];
-    let end = &letters[letters.len() - room / 2..];
-    start.iter().chain(&['…']).chain(end).collect()
 }
 
 fn wrapped(text: &str, width: usize) -> Vec<String> {

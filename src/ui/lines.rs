@@ -5,8 +5,10 @@ use serde_json::json;
 
 use crate::{
     report::{self, Activity, Event, Level},
-    text::{sanitized, seconds},
+    text::{sanitized, seconds, shortened},
 };
+
+const WIDEST_PROGRESS: usize = 160;
 
 pub struct Line<'a> {
     pub level: Level,
@@ -22,9 +24,7 @@ impl<'a> Line<'a> {
         let (level, event, activity, text) = match event {
             Event::Message(level, text) => (level, "message", None, text.to_owned()),
             Event::Started(activity) => step("started", activity, activity.name.clone()),
-            Event::Pending(activity) => {
-                step("pending", activity, format!("waiting: {}", activity.pending().replace('\n', " | ")))
-            }
+            Event::Pending(activity) => step("pending", activity, format!("waiting: {}", activity.headline())),
             Event::Finished { activity, elapsed, succeeded } => {
                 let outcome = if succeeded { "done" } else { "stopped" };
                 step(outcome, activity, format!("{}: {outcome} in {}", activity.name, seconds(elapsed)))
@@ -65,7 +65,10 @@ impl<'a> Line<'a> {
             (None, Level::Info) => String::new(),
             (None, _) => format!("{}: ", self.level_name()),
         };
-        format!("{:.3} {prefix}{}\n", jiff::Timestamp::now(), self.text)
+        let start = format!("{:.3} {prefix}", jiff::Timestamp::now());
+        // A message is said once and whole. Progress only has to show that something moves.
+        let room = if self.activity.is_some() { WIDEST_PROGRESS.saturating_sub(start.len()) } else { usize::MAX };
+        format!("{start}{}\n", shortened(&self.text, room))
     }
 
     pub fn json(&self) -> String {

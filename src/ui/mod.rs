@@ -7,6 +7,7 @@ mod output;
 mod parking;
 pub mod prompt;
 
+pub mod status;
 mod tree;
 
 use std::{

@@ -2,13 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::Result;
 use serde::Serialize;
 
 use crate::{
     capi,
     capi::{Cluster, Machine, MachineGroup},
-    cluster::status::{Replicas, condition, headline, replicas},
-    k8s::{Query, Snapshot, members},
+    cluster::{
+        LiveCluster, status,
+        status::{Replicas, condition, headline, replicas},
+    },
+    k8s::{Client, Query, Snapshot, members},
+    management::PlaneKind,
     manifest::{Object, ObjectId, status::Condition},
 };
 
@@ -47,6 +52,18 @@ pub fn queries(cluster: &ObjectId, seen: &Snapshot, options: &Options) -> Vec<Qu
         .then(|| Query::all("addons.cluster.x-k8s.io", "ClusterResourceSetBinding").within(&cluster.namespace));
     let of_core = capi::GROUP_KINDS.iter().chain(&["Machine"]).map(|kind| members(cluster, kind));
     [Query::one(cluster)].into_iter().chain(of_core).chain(bindings).chain(of_providers).collect()
+}
+
+/// Where no controller has looked since the last command, the nodes are asked.
+pub async fn read(client: &Client, id: &ObjectId, plane: PlaneKind, options: &Options) -> Result<Snapshot> {
+    let of_core = client.snapshot(&queries(id, &Snapshot::default(), options)).await?;
+    let seen = client.snapshot(&queries(id, &of_core, options)).await?;
+    if !plane.always_runs()
+        && let Some(live) = LiveCluster::read(client, id).await?.filter(|live| !live.is_hibernated())
+    {
+        return Ok(status::with_live_nodes(&seen, live.nodes().await));
+    }
+    Ok(seen)
 }
 
 /// The infrastructure and the bootstrap object of a Machine, or the infrastructure of a Cluster.

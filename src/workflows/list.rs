@@ -1,5 +1,7 @@
 //! One line about each cluster.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anyhow::Result;
 use k8s_openapi::api::apps::v1::DeploymentStatus;
 use serde::Serialize;
@@ -8,14 +10,15 @@ use crate::{
     capi,
     cluster::{
         hibernation::is_pooled,
-        status::{Count, HIBERNATED, Status},
+        status::{self, Count, HIBERNATED, Reported},
     },
     files,
     hosted::{self, HostedControlPlane},
-    k8s::{Client, Query},
+    k8s::{Cause, Client, Query, Snapshot},
     management::{PlaneKind, assets::Assets},
     manifest::{self, Object, ObjectId},
     platforms,
+    workload::Workload,
 };
 
 #[derive(Serialize)]
@@ -28,30 +31,64 @@ pub struct Summary {
     pub version: Option<String>,
     pub control_plane: Count,
     pub workers: Count,
+    /// `None` if they could not be looked at.
+    pub nodes: Option<ReadyNodes>,
     pub management: PlaneKind,
     pub created: Option<jiff::Timestamp>,
 }
 
-fn summarise(cluster: &Object, machines: &[Object], management: PlaneKind) -> Summary {
-    let status = Status::of(cluster, machines);
+#[derive(Serialize)]
+pub struct ReadyNodes {
+    pub ready: usize,
+    pub total: usize,
+}
+
+/// `objects` are the cluster's own. The nodes are as their Machines report them.
+fn summarise(cluster: &Object, objects: &[Object], management: PlaneKind) -> Summary {
+    let status = Reported::of(cluster, objects);
+    let is_rolling_out = status.phase() == "Provisioned" && status::is_rolling_out(cluster, &objects.to_vec().into());
+    let with_node = Vec::from_iter(status.machines().filter(|machine| platforms::of(machine.0).gets_node(machine.0)));
+    let ready = with_node.iter().filter(|machine| !machine.awaits_ready_node()).count();
     Summary {
         namespace: cluster.namespace().into(),
         name: cluster.name().into(),
-        phase: status.phase().into(),
+        phase: if is_rolling_out { "RollingOut" } else { status.phase() }.into(),
         version: status.version().map(String::from),
         control_plane: status.control_plane(),
         workers: status.workers(),
+        nodes: Some(ReadyNodes { ready, total: with_node.len() }),
         management,
         created: cluster.created(),
     }
 }
 
+/// The clusters that have a Cluster.
+async fn of_cluster_api(client: &Client, namespace: &str) -> Result<Vec<Summary>> {
+    let kinds = ["Cluster", "Machine"].into_iter().chain(capi::GROUP_KINDS);
+    let seen =
+        client.snapshot(&Vec::from_iter(kinds.map(|kind| Query::all(capi::GROUP, kind).within(namespace)))).await?;
+    let referents = seen.of_kind("Cluster").filter_map(capi::control_plane_of);
+    let kinds = BTreeSet::from_iter(referents.map(|id| Query::all(&id.group, &id.kind).within(namespace)));
+    let control_planes = match client.snapshot(&Vec::from_iter(kinds)).await {
+        // Its Machines still show a rollout to a user who may not read it.
+        Err(error) if error.cause == Cause::Access => Snapshot::default(),
+        listed => listed?,
+    };
+    let mut by_cluster = BTreeMap::<_, Vec<Object>>::new();
+    for object in seen.all() {
+        by_cluster.entry((object.namespace(), object.label(capi::CLUSTER_NAME))).or_default().push(object.clone());
+    }
+    let summary = |cluster: &Object| {
+        let mut own = by_cluster.get(&(cluster.namespace(), Some(cluster.name()))).cloned().unwrap_or_default();
+        own.extend(capi::control_plane_of(cluster).and_then(|id| control_planes.get(&id)).cloned());
+        summarise(cluster, &own, PlaneKind::Cluster)
+    };
+    Ok(seen.of_kind("Cluster").map(summary).collect())
+}
+
 /// An empty `namespace` means all.
 pub async fn on_plane(client: &Client, namespace: &str) -> Result<Vec<Summary>> {
-    let [clusters, machines] = ["Cluster", "Machine"].map(|kind| Query::all(capi::GROUP, kind).within(namespace));
-    let (clusters, machines) = tokio::try_join!(client.list(&clusters), client.list(&machines))?;
-    let mut summaries =
-        Vec::from_iter(clusters.iter().map(|cluster| summarise(cluster, &machines, PlaneKind::Cluster)));
+    let mut summaries = of_cluster_api(client, namespace).await?;
     for HostedControlPlane { object, spec, .. } in
         HostedControlPlane::list(client, namespace).await?.into_iter().filter(|hosted| !hosted.spec.is_plane)
     {
@@ -60,7 +97,7 @@ pub async fn on_plane(client: &Client, namespace: &str) -> Result<Vec<Summary>> 
         });
         let summary = match known {
             Some(at) => summaries.remove(at),
-            None => summarise(&hosted::spec::stand_in(&object), &[], PlaneKind::Cluster),
+            None => Summary { nodes: None, ..summarise(&hosted::spec::stand_in(&object), &[], PlaneKind::Cluster) },
         };
 
         let deployment = client.get(&ObjectId::new("apps", "Deployment", object.namespace(), object.name())).await?;
@@ -77,8 +114,21 @@ pub async fn on_plane(client: &Client, namespace: &str) -> Result<Vec<Summary>> 
     Ok(summaries)
 }
 
-/// The cluster of an asset directory as it was last saved, which spares a start of its plane.
-pub fn as_saved(assets: &Assets) -> Result<Option<Summary>> {
+/// Its objects are as they were last saved, which spares a start of its plane. Its nodes are as they are now.
+pub async fn of_directory(assets: &Assets) -> Result<Option<Summary>> {
+    let Some(summary) = as_saved(assets)? else { return Ok(None) };
+    let count = async {
+        let id = capi::kubeconfig_secret(&capi::cluster_id(&summary.namespace, &summary.name));
+        let workload = Workload::connect(&files::read_text(&assets.kubeconfig())?, &id).await?;
+        workload.client.probe("/api").await?;
+        let nodes = workload.nodes().await?;
+        let ready = nodes.iter().filter(|node| manifest::status::is_ready(node)).count();
+        anyhow::Ok(ReadyNodes { ready, total: nodes.len().max(summary.nodes.as_ref().map_or(0, |it| it.total)) })
+    };
+    Ok(Some(Summary { nodes: count.await.ok(), ..summary }))
+}
+
+fn as_saved(assets: &Assets) -> Result<Option<Summary>> {
     let Some(metadata) = assets.metadata_unless_destroyed() else { return Ok(None) };
     let files = metadata
         .saved

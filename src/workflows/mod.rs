@@ -17,5 +17,7 @@ mod pivot;
 pub mod planes;
 pub mod providers;
 pub mod provision;
+pub mod rehearsal;
 pub mod restore;
 pub mod rollout;
+pub mod status;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{
     capi,
     cluster::rollout,
-    k8s::Client,
+    k8s::{Client, Query, members},
     manifest::{Object, ObjectId},
 };
 
@@ -31,11 +31,30 @@ pub fn targets(words: &[String], namespace: &str) -> Result<Vec<ObjectId>> {
         _ => words.iter().map(|word| word.split_once('/')).collect(),
     };
     let target = |(kind, name)| match kind {
-        "machinedeployment" => Ok(ObjectId::new(capi::GROUP, "MachineDeployment", namespace, name)),
+        "machinedeployment" | "pool" => Ok(ObjectId::new(capi::GROUP, "MachineDeployment", namespace, name)),
         "kubeadmcontrolplane" => Ok(ObjectId::new(capi::CONTROL_PLANE_GROUP, "KubeadmControlPlane", namespace, name)),
-        other => bail!("`{other}` has no rollout; use machinedeployment or kubeadmcontrolplane"),
+        other => bail!("`{other}` has no rollout; use pool, machinedeployment or kubeadmcontrolplane"),
     };
     pairs.context("name each object as KIND/NAME")?.into_iter().map(target).collect()
+}
+
+/// Takes a pool's name in the install-config for that of its MachineDeployment, unless one has that very name.
+pub async fn resolve(client: &Client, id: ObjectId, cluster: Option<&ObjectId>) -> Result<ObjectId> {
+    if id.kind != "MachineDeployment" || client.get_metadata(&id).await?.is_some() {
+        return Ok(id);
+    }
+    let query =
+        cluster.map_or_else(|| Query::all(&id.group, &id.kind).within(&id.namespace), |it| members(it, &id.kind));
+    let mut pools = client.list(&query.metadata_only()).await?;
+    pools.retain(|pool| rollout::pool_name(pool) == id.name);
+    match &pools[..] {
+        [] => Ok(id),
+        [only] => Ok(only.id()),
+        several => {
+            let names = Vec::from_iter(several.iter().map(Object::name)).join(", ");
+            bail!("several clusters have a pool {}; pass -f, or name one of {names}", id.name)
+        }
+    }
 }
 
 /// The merge patch for an action, or `None` if the object is in that state already.

@@ -1,5 +1,7 @@
 //! The new cluster's own API.
 
+pub mod disruption;
+mod fit;
 pub mod load_balancers;
 pub mod volumes;
 
@@ -29,6 +31,10 @@ impl Workload {
         let access = Access::from_secret(kubeconfig).await.with_context(|| format!("cannot use {secret}"))?;
         let client = Client::new(&access).map_err(|error| anyhow::anyhow!("{secret}: {error}"))?;
         Ok(Self { client, lacks_plugin: access.lacks_plugin, _tunnel: None })
+    }
+
+    pub fn of(client: Client) -> Self {
+        Self { client, lacks_plugin: false, _tunnel: None }
     }
 
     /// Through the management cluster, if its control plane is hosted. Fails if it does not answer.
@@ -64,7 +70,7 @@ impl Workload {
     }
 
     /// Without discovery, which a simulated API server may lack. One that does not serve the kind has none.
-    async fn list(&self, kind: &str, path: &str) -> Result<Vec<Object>> {
+    pub async fn list(&self, kind: &str, path: &str) -> Result<Vec<Object>> {
         let list: Object = match self.client.text(path).await {
             Err(error) if error.cause == Cause::NotFound => return Ok(Vec::new()),
             text => serde_json::from_str(&text?).with_context(|| format!("its list of {kind}s is not JSON"))?,
@@ -77,6 +83,10 @@ impl Workload {
     async fn of_hosted(hosted: &HostedControlPlane) -> Result<Self> {
         let tenant = hosted.connect().await?;
         Ok(Self { client: tenant.client.clone(), lacks_plugin: false, _tunnel: Some(tenant) })
+    }
+
+    pub async fn nodes(&self) -> Result<Vec<Object>> {
+        self.list("Node", "/api/v1/nodes").await
     }
 
     pub async fn until_answering(&self) -> Result<()> {
@@ -92,7 +102,7 @@ impl Workload {
     }
 }
 
-fn has_run(cluster: &Object) -> bool {
+pub fn has_run(cluster: &Object) -> bool {
     capi::standard_condition(cluster, "ControlPlaneInitialized").is_some_and(|condition| condition.is_true())
 }
 

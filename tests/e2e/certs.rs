@@ -54,6 +54,16 @@ async fn a_local_cluster_lasts_three_years_and_provision_renews_what_is_due() {
         let nearly_over = authority.issue_for(Subject::client("old"), Duration::from_hours(24)).unwrap();
         workspace.write(&path, nearly_over.certificate);
         workspace.run("certs check -f c.yaml").await.expect(1, &name);
+        if renewing.starts_with("provision") {
+            assert!(
+                workspace
+                    .run("status -f c.yaml --offline")
+                    .await
+                    .expect(11, "")
+                    .stdout
+                    .contains(&format!("{name} of local/local ends on"))
+            );
+        }
         workspace.ok(renewing).await;
         assert!(pki::expiry(&workspace.read(&path)).unwrap() > in_days(1094));
         client_for(&workspace.path("clusters/local/auth/kubeconfig")).await.probe("/readyz").await.unwrap();

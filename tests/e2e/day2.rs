@@ -16,8 +16,8 @@ use crate::support::{
     server::Server,
 };
 
-const PASSWORD: &str = "cloud-password-4711";
-const ONE_POOL: &str = "[{name: a, replicas: 2, platform: {fake: {type: small}}}]";
+pub const PASSWORD: &str = "cloud-password-4711";
+pub const ONE_POOL: &str = "[{name: a, replicas: 2, platform: {fake: {type: small}}}]";
 
 pub async fn scene(namespace: &str) -> Scene {
     scene_under(Contract::V1beta2, namespace).await
@@ -48,7 +48,7 @@ pub fn edit(scene: &Scene, version: &str, compute: &str, more: &str) {
     );
 }
 
-async fn of_kind(scene: &Scene, kind: &str) -> Vec<String> {
+pub async fn of_kind(scene: &Scene, kind: &str) -> Vec<String> {
     scene
         .objects()
         .await
@@ -65,12 +65,12 @@ async fn size_of(scene: &Scene, pool: &str) -> String {
 }
 
 /// The Machines of the control plane `demo-cp`, or of a pool.
-async fn machines_of(scene: &Scene, group: &str) -> Vec<Object> {
+pub async fn machines_of(scene: &Scene, group: &str) -> Vec<Object> {
     let machines = scene.client.list(&Query::all(capi::GROUP, "Machine").within(&scene.namespace)).await.unwrap();
     machines.into_iter().filter(|machine| machine.name().starts_with(group)).collect()
 }
 
-async fn versions_of(scene: &Scene, group: &str) -> Vec<String> {
+pub async fn versions_of(scene: &Scene, group: &str) -> Vec<String> {
     let machines = machines_of(scene, group).await;
     let mut versions = Vec::from_iter(machines.iter().map(|machine| machine.text("/spec/version").to_owned()));
     versions.sort();
@@ -175,7 +175,7 @@ async fn the_workers_get_a_new_version_only_once_the_control_plane_runs_it() {
     scene.workspace.ok(PROVISION).await;
     scene.proxy.take_writes();
     let refused = [
-        ("v1.36.1", "", "cannot skip a minor version; provision v1.34, then v1.35, then v1.36.1"),
+        ("v1.36.1", "", "goes through v1.34, whose newest release cannot be looked up"),
         ("v1.32.9", "", "the control plane runs v1.33.0, and cannot go back to v1.32.9"),
         (
             "v1.33.0",

@@ -60,6 +60,7 @@ mod ownership;
 mod pitfalls;
 mod pivot;
 mod planes;
+mod plans;
 mod platforms;
 mod presets;
 mod processes;
@@ -76,7 +77,9 @@ mod samples;
 mod secrets;
 mod ssh;
 mod ssh_kubeadm;
+mod ssh_upgrade;
 mod state;
+mod status;
 mod storage_faults;
 #[path = "../support/mod.rs"]
 mod support;

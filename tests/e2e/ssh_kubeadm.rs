@@ -27,15 +27,15 @@ use crate::{
 const OLD: &str = "v1.33.4";
 const NEW: &str = "v1.34.3";
 
-struct Scene {
-    hosts: TestHosts,
-    config: Value,
-    provision: String,
+pub struct Scene {
+    pub hosts: TestHosts,
+    pub config: Value,
+    pub provision: String,
 }
 
 impl Scene {
     /// The hosts are numbered from 11.
-    async fn new(versions: &[&str], pools: &[&str]) -> Self {
+    pub async fn new(versions: &[&str], pools: &[&str]) -> Self {
         let (upstream, mut hosts) = (needs::upstream_bin(), TestHosts::new(versions).await);
         let config = hosts.with_kubeadm(pools).await;
         let provision =
@@ -45,16 +45,16 @@ impl Scene {
         scene
     }
 
-    async fn use_version(&mut self, version: &str) {
+    pub async fn use_version(&mut self, version: &str) {
         self.hosts.use_version(&mut self.config, version).await;
         self.save();
     }
 
-    fn save(&self) {
+    pub fn save(&self) {
         self.hosts.workspace.write("c.yaml", self.config.to_string());
     }
 
-    async fn provision(&self, what: &str) -> Value {
+    pub async fn provision(&self, what: &str) -> Value {
         self.save();
         let start = Instant::now();
         let result = self.hosts.workspace.ok(&self.provision).await.json();
@@ -62,12 +62,12 @@ impl Scene {
         result
     }
 
-    async fn client(&self) -> Client {
+    pub async fn client(&self) -> Client {
         client_for(&self.hosts.workspace.path("clusters/demo/auth/kubeconfig")).await
     }
 
     /// Each Ready node, with its kubelet's version.
-    async fn nodes(&self, count: usize) -> Vec<String> {
+    pub async fn nodes(&self, count: usize) -> Vec<String> {
         let nodes = until_ready(&self.client().await, Query::all("", "Node"), count).await;
         nodes.iter().map(|node| format!("{} {}", node.name(), node.text("/status/nodeInfo/kubeletVersion"))).collect()
     }
@@ -104,7 +104,7 @@ impl Scene {
         );
     }
 
-    async fn destroy(&self, flags: &str) {
+    pub async fn destroy(&self, flags: &str) {
         self.hosts.workspace.ok(&format!("destroy -f c.yaml --yes {flags}")).await;
     }
 }
@@ -187,6 +187,8 @@ async fn four_hosts_become_a_cluster_that_is_upgraded_with_no_spare_and_outlives
         |number: &u8| scene.hosts.read(*number, "/proc/1/net/fib_trie").contains(&format!("{VIRTUAL_IP}\n"));
     let lost = [11, 12, 13].into_iter().find(holds_the_address).unwrap();
     scene.hosts.set_link(lost, "down").await;
+    let status = scene.hosts.workspace.run("status -f c.yaml --offline -o json").await.json();
+    assert_ne!(status["health"], "healthy", "{status:#}");
     scene.hosts.workspace.run(&scene.provision).await.expect(3, "If it is gone for good, take it out of the file");
     scene.config["platform"]["ssh"]["hosts"][usize::from(lost - 11)] = scene.hosts.add(15, "control-plane").await;
     scene.provision("replacing a dead host").await;

@@ -87,7 +87,8 @@ async fn two_nodes_carry_a_service_survive_a_reboot_drain_and_leave_nothing() {
     let budget = ObjectId::new("policy", "PodDisruptionBudget", "default", "server");
     apply(&client, "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: server, namespace: default}, spec: {minAvailable: 1, selector: {matchLabels: {app: server}}}}").await;
     cluster.configure(1);
-    let mut shrink = workspace.spawn(PROVISION);
+    workspace.run(PROVISION).await.expect(3, "would block the drain of node local-workers-worker-1 for ever");
+    let mut shrink = workspace.spawn(&format!("{PROVISION} --skip-check budgets"));
     shrink.until_it_says("disruption budget").await;
     assert_eq!(names(&client, Query::all("", "Node")).await.len(), 2);
     client.delete(&budget).await.unwrap();

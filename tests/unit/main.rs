@@ -1,12 +1,14 @@
 //! What needs no server: judging, rendering and planning a whole cluster, and the shape of the source.
 //! Smaller unit tests stand beside their code.
 
+mod disruption;
 mod layers;
 mod operation;
 mod plans;
 mod readiness;
 mod rendering;
 mod rollout;
+mod status;
 
 use ctl::{
     capi,

@@ -1,6 +1,7 @@
 //! `install-config.yaml`, as checked and resolved. `docs/reference/install-config.md` is the reference.
 
 pub mod addons;
+pub mod backup;
 pub mod components;
 pub mod fleet;
 mod health_check;
@@ -70,8 +71,11 @@ pub struct InstallConfig {
     /// `management: self`. Such a cluster changes planes in its life, so it is pinned to none.
     pub is_self_managed: bool,
     pub state: Option<state::State>,
+    pub backup: Option<backup::Backup>,
     pub deletion_protection: bool,
     pub kubernetes_version: Option<Version>,
+    /// The releases that an upgrade over several minor versions goes through.
+    pub upgrade_via: Vec<Version>,
     /// The platform's data file.
     pub mapping: Platform,
     /// The fields of `platform.<name>`.

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use super::{
     Given, HealthCheck, Hook, InstallConfig, LOCAL, Nodes, Patch, PatchBody, PlaneKind, Purpose, SSH, Source,
     TemplateChoice, Variable,
+    backup::Backup,
     reader::{NOT_FOR_LOCAL, Reader},
     settings,
     ssh::Ssh,
@@ -41,6 +42,7 @@ pub fn config(root: &Field<'_>, blank: InstallConfig, purpose: Purpose<'_>) -> I
     if reader.config.is_local() {
         top.forbid(&["state"], "a local cluster cannot outlive this host; remove it");
     }
+    reader.config.backup = top.non_empty("backup").and_then(|field| Backup::read(field, &reader.config.folder));
     reader.config.deletion_protection = top.get("deletionProtection").and_then(Field::switch).unwrap_or_default();
     reader.config
 }
@@ -52,6 +54,7 @@ impl Reader<'_> {
         self.objects(&top);
         let from_file = top.get("kubernetesVersion").and_then(Field::parse);
         self.config.kubernetes_version = kubernetes_version.cloned().or(from_file);
+        self.config.upgrade_via = top.items("upgradeVia").iter().filter_map(Field::parse).collect();
         self.control_plane(&top, machine_defaults.as_ref());
         self.compute(&top, machine_defaults.as_ref());
         self.fit_pools_to_hosts(&top);

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use url::Url;
 
-use crate::config::reader::Field;
+use crate::config::reader::{Field, Section};
 
 const EXPECTED_URL: &str = "give s3://BUCKET/PREFIX, gs://BUCKET/PREFIX or az://CONTAINER/PREFIX";
 
@@ -112,20 +112,27 @@ impl PartialEq for Recipient {
     }
 }
 
+impl Encryption {
+    pub(super) fn read(section: &Section<'_>, subject: &str) -> Self {
+        let recipients = section.items("recipients");
+        let encryption = Self {
+            recipients: recipients.iter().filter_map(|item| item.check(item.text()?.parse())).collect(),
+            is_off: section.get("unencrypted").and_then(Field::switch).unwrap_or_default(),
+        };
+        if encryption.is_off {
+            section.forbid(&["recipients"], &format!("{subject} to be unencrypted; remove one of the two keys"));
+        }
+        encryption
+    }
+}
+
 impl State {
     pub(super) fn read(field: &Field<'_>) -> Option<Self> {
         if !field.is_mapping() {
             return Some(Self { url: field.parse()?, encryption: Encryption::default() });
         }
         let section = field.section();
-        let recipients = section.items("recipients");
-        let encryption = Encryption {
-            recipients: recipients.iter().filter_map(|item| item.check(item.text()?.parse())).collect(),
-            is_off: section.get("unencrypted").and_then(Field::switch).unwrap_or_default(),
-        };
-        if encryption.is_off {
-            section.forbid(&["recipients"], "the state is to be unencrypted; remove one of the two keys");
-        }
+        let encryption = Encryption::read(&section, "the state is");
         Some(Self { url: section.require("url", "s3://bucket/demo")?.parse()?, encryption })
     }
 }

@@ -16,13 +16,7 @@ use crate::{
 
 impl HostedControlPlane {
     pub(in crate::hosted) fn tenant_name(&self) -> Result<&str> {
-        // Anyone who may edit the object could write here, and a slash or `root` would reach beyond the tenant.
-        let is_ours =
-            |name: &&str| name.len() == 36 && name.chars().all(|letter| letter.is_ascii_hexdigit() || letter == '-');
-        self.object
-            .annotation(TENANT)
-            .filter(is_ours)
-            .with_context(|| format!("{} has no valid annotation {TENANT}", self.object.id()))
+        crate::hosted::tenant_of(&self.object)
     }
 
     /// Another control plane with the same place in the datastore, as a copy of the object would have.

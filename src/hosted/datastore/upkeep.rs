@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{NAMESPACE, member::Member, shared::Shared};
 use crate::{
     config::install::hosted::Location,
-    etcd::{Etcd, ROOT},
+    etcd::{Etcd, MemberDescription, ROOT},
     exit::Exit,
     hosted::{HostedControlPlane, TENANT},
     k8s::{Effect, Lock, LockOptions},
@@ -24,19 +24,6 @@ pub struct Description {
     pub is_full: Option<bool>,
     pub members: Vec<MemberDescription>,
     pub tenants: Vec<TenantDescription>,
-}
-
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct MemberDescription {
-    pub name: String,
-    pub node: Option<String>,
-    /// Why it does not serve.
-    pub problem: Option<String>,
-    pub is_leader: bool,
-    pub version: Option<String>,
-    pub bytes: Option<u64>,
-    pub bytes_in_use: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -58,16 +45,7 @@ impl Shared {
         if known.problem.is_some() {
             return Ok(known);
         }
-        Ok(match self.at(member).await?.attempt("", ROOT, &Etcd::status).await {
-            Ok(status) => MemberDescription {
-                is_leader: status.is_leader(),
-                version: Some(status.version),
-                bytes: Some(status.bytes),
-                bytes_in_use: Some(status.bytes_in_use),
-                ..known
-            },
-            Err(error) => MemberDescription { problem: Some(format!("{error:#}")), ..known },
-        })
+        Ok(known.with_answer(self.at(member).await?.attempt("", ROOT, &Etcd::status).await))
     }
 
     /// `None` if it does not exist.

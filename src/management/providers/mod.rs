@@ -12,7 +12,10 @@ use anyhow::{Context, Result};
 use futures::future::try_join_all;
 
 use self::controller::Controller;
-pub use self::{required::RequiredProviders, stored::EmbeddedProviders};
+pub use self::{
+    required::RequiredProviders,
+    stored::{EmbeddedProviders, ProviderChange},
+};
 use super::wiring::{self, Address};
 use crate::{
     config::platform::Platform,

@@ -78,6 +78,28 @@ pub struct EmbeddedProviders {
     pub(super) providers: Vec<Provider>,
 }
 
+#[derive(Clone, Serialize)]
+pub struct ProviderChange {
+    pub name: String,
+    pub from: Option<Version>,
+    pub to: Version,
+}
+
+impl ProviderChange {
+    pub fn is_change(&self) -> bool {
+        self.from.as_ref() != Some(&self.to)
+    }
+}
+
+impl std::fmt::Display for ProviderChange {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.from {
+            Some(from) => write!(formatter, "{}: from {from} to {}", self.name, self.to),
+            None => write!(formatter, "{}: {} is added", self.name, self.to),
+        }
+    }
+}
+
 impl Program {
     fn at(path: PathBuf) -> Self {
         Self { path, image: None, startup: Startup::default() }
@@ -204,6 +226,17 @@ impl EmbeddedProviders {
 
     pub fn version_of(folder: &Path, id: &ProviderId) -> Result<Option<Version>> {
         Ok(read_proven(folder)?.record_of(id).map(|record| record.version.clone()))
+    }
+
+    /// Each of these, beside what the plane has last run.
+    pub fn versions(&self, folder: &Path) -> Result<Vec<ProviderChange>> {
+        let proven = read_proven(folder)?;
+        let change = |Provider { record, components, .. }: &Provider| ProviderChange {
+            name: record.label.clone(),
+            from: proven.record_of(&components.entry.id()).map(|earlier| earlier.version.clone()),
+            to: record.version.clone(),
+        };
+        Ok(self.providers.iter().map(change).collect())
     }
 
     /// Exactly what was last stored.

@@ -16,6 +16,7 @@ use crate::{
         ControlPlane, Limited,
         certificates::{CLUSTER_CA, SERVICE_ACCOUNTS},
     },
+    etcd::Membership,
     exit::Exit,
     files,
     k8s::{self, Client, Effect},
@@ -58,7 +59,12 @@ pub struct Processes {
     leaves: Vec<(PathBuf, String)>,
 }
 
+#[async_trait::async_trait(?Send)]
 impl ControlPlane for Processes {
+    async fn etcd(&self, _: Option<&Client>) -> Result<Option<Membership>> {
+        super::recovery::membership(&self.folder).await.map(Some)
+    }
+
     fn certificates(&self) -> Vec<Status> {
         let provider = format!("local/{}", self.cluster.name);
         let status =

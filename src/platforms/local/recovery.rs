@@ -11,16 +11,14 @@ use tempfile::TempPath;
 
 use super::{infrastructure::stop, layout::Layout};
 use crate::{
-    controlplane::{LOOPBACK, Ports, Recovery, connect_to_etcd},
+    controlplane::{Member, Ports, Recovery, connect_to_etcd},
     etcd,
-    etcd::{Etcd, MemberState},
+    etcd::{Etcd, MemberDescription, MemberState, Membership},
     files,
     health::Health,
     k8s::Effect,
     pki::Authority,
     plan::{Deletion, Plan, Step, Target},
-    process::Invocation,
-    report,
     repository::programs::{ProgramSources, Programs},
 };
 
@@ -64,6 +62,29 @@ impl Recovery for LocalRecovery<'_> {
     }
 }
 
+pub async fn membership(folder: &Path) -> Result<Membership> {
+    let layout = Layout::require(folder)?;
+    let authority = Authority::load(layout.etcd_authority.clone())?;
+    let look = async |(name, ports): (&String, &Ports)| {
+        let ask = async {
+            let etcd = connect_to_etcd(*ports, &authority).await?;
+            let status = etcd.status().await?;
+            let is_full = status.has_leader() && !etcd.full_members().await?.is_empty();
+            anyhow::Ok((status, is_full))
+        };
+        let answer = tokio::time::timeout(ANSWER_LIMIT, ask).await.context("no answer").flatten();
+        let is_full = matches!(answer, Ok((_, true)));
+        (MemberDescription::named(name).with_answer(answer.map(|(status, _)| status)), is_full)
+    };
+    let answers = join_all(layout.members.iter().map(look)).await;
+    let is_full = answers.iter().any(|(_, is_full)| *is_full);
+    Ok(Membership {
+        members: answers.into_iter().map(|(member, _)| member).collect(),
+        is_full,
+        unreachable: Vec::new(),
+    })
+}
+
 async fn member_states(folder: &Path) -> Result<Vec<(String, MemberState)>> {
     let layout = Layout::require(folder)?;
     let authority = Authority::load(layout.etcd_authority.clone())?;
@@ -87,26 +108,13 @@ async fn member_states(folder: &Path) -> Result<Vec<(String, MemberState)>> {
 async fn restore(folder: &Path, snapshot: &Path, etcdutl: &Path) -> Result<()> {
     let layout = Layout::require(folder)?;
     let stamp = jiff::Timestamp::now().as_millisecond();
-    let peer = |port: u16| format!("https://{LOOPBACK}:{port}");
-    let peers = Vec::from_iter(layout.members.iter().map(|(name, ports)| format!("{name}={}", peer(ports.etcd_peer))));
-    for (name, ports) in &layout.members {
+    let peers = Vec::from_iter(layout.members.iter().map(|(name, ports)| (name.clone(), ports.etcd_peer)));
+    for name in layout.members.keys() {
         let machine = folder.join("machines").join(name);
         files::create_private_dir(&machine)?;
         files::remove(&machine.join("restored"))?;
-        let arguments = [
-            "snapshot".into(),
-            "restore".into(),
-            snapshot.display().to_string(),
-            format!("--data-dir={}", machine.join("restored").display()),
-            format!("--name={name}"),
-            format!("--initial-cluster={}", peers.join(",")),
-            format!("--initial-advertise-peer-urls={}", peer(ports.etcd_peer)),
-            format!("--initial-cluster-token=restored-{stamp}"),
-        ];
-        Invocation::new(etcdutl, &arguments)
-            .run(|line| report::debug(line))
-            .await
-            .context("cannot restore the snapshot")?;
+        Member::restore(etcdutl, snapshot, &machine.join("restored"), name, &peers, &format!("restored-{stamp}"))
+            .await?;
     }
     stop(folder).await?;
     for machine in layout.members.keys().map(|name| folder.join("machines").join(name)) {

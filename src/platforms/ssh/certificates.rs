@@ -32,6 +32,7 @@ pub struct OnHosts {
     pub machines: Vec<KubeadmMachine>,
 }
 
+#[async_trait::async_trait(?Send)]
 impl ControlPlane for OnHosts {
     /// A host that answers shows each of its certificates. For any other, its Machine speaks.
     fn certificates(&self) -> Vec<Status> {

@@ -163,6 +163,15 @@ impl Hosts for SshHosts {
         Ok(())
     }
 
+    fn upgrades_in_place(&self) -> bool {
+        self.in_place.is_some()
+    }
+
+    fn has_spare_for(&self, machine: &Object) -> bool {
+        let pool = api::pool_of(machine, &self.controllers.cluster);
+        self.controllers.survey.hosts.iter().any(|it| it.is_listed && it.machine.is_none() && it.host.pool == pool)
+    }
+
     fn plan_before_edit<'p>(&'p self, plan: &mut Plan<'p>, edit: &'p dyn Edit, step: &dyn Fn(&str) -> Step) {
         let client = self.client();
         let Self { controllers, changes, in_place, .. } = self;

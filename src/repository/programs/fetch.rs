@@ -34,8 +34,8 @@ impl Package {
 
     /// Leaves the programs in `prefix/bin`. A mirror is a choice that the user made, so it comes before conda.
     pub async fn fetch(&self, prefix: &Path) -> Result<()> {
-        let (variable, official) = self.name.source();
-        let mirror = std::env::var(variable).ok().filter(|url| !url.is_empty());
+        let (_, official) = self.name.source();
+        let mirror = self.name.mirror();
         let conda = ["micromamba", "conda"].into_iter().find_map(|name| which::which(name).ok());
         files::remove(prefix)?;
         if mirror.is_none()

@@ -43,6 +43,10 @@ impl PackageName {
         }
     }
 
+    pub(super) fn mirror(self) -> Option<String> {
+        std::env::var(self.source().0).ok().filter(|url| !url.is_empty())
+    }
+
     /// The variable that names a mirror, and where the official releases are.
     pub(super) fn source(self) -> (&'static str, &'static str) {
         match self {

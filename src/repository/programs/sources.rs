@@ -18,7 +18,7 @@ use crate::{
     files,
     process::os,
     report,
-    repository::{Connectivity, Sources, bundle::archive::Archive, cache, image::host_architecture},
+    repository::{Connectivity, Sources, bundle::archive::Archive, cache, download::Get, image::host_architecture},
     version::Version,
 };
 
@@ -37,6 +37,16 @@ impl From<Connectivity> for ProgramSources {
 }
 
 impl Sources {
+    /// The newest patch release of a minor version.
+    pub async fn newest_kubernetes(&self, (major, minor): (u64, u64)) -> Result<Version> {
+        let package = PackageName::Kubernetes;
+        let base = package.mirror().unwrap_or_else(|| package.source().1.into());
+        let url = format!("{}/stable-{major}.{minor}.txt", base.trim_end_matches('/'));
+        let version: Version = self.downloader.text(Get::plain(&url)).await?.trim().parse()?;
+        ensure!(version.series() == (major, minor), "{} names {version}", crate::net::shown(&url));
+        Ok(version)
+    }
+
     pub fn programs(&self) -> ProgramSources {
         ProgramSources {
             connectivity: self.downloader.connectivity,

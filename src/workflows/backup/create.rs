@@ -1,6 +1,6 @@
 //! `backup create`: collects the objects and the snapshots, writes them, and deletes what `--keep` outdates.
 
-use std::num::NonZeroUsize;
+use std::{num::NonZeroUsize, rc::Rc};
 
 use anyhow::{Context, Result};
 
@@ -10,101 +10,153 @@ use super::{
     snapshot, subject_of,
 };
 use crate::{
+    config::install::{InstallConfig, state::Encryption},
     exit::Exit,
     hosted::HostedControlPlane,
     k8s::{Client, Effect},
-    management::{OpenFor, Plane, PlaneKind, PlaneSelection, Presence},
+    management::{Management, OpenFor, Plane, PlaneKind, PlaneSelection, Presence},
     manifest::ObjectId,
     operation::{Ask, Change, ClusterSelector, Operation},
     plan::{Deletion, Mode, Plan, Step, Target},
     providers::setup::Setup,
     report::{self},
-    storage::encryption::Keys,
+    storage::encryption::{Encryptor, Keys},
     workflows::moving::SavedObjects,
 };
 
-pub async fn run(
-    cluster: &ClusterSelector,
-    to: &Place,
-    keep: Option<NonZeroUsize>,
-    operation: &Operation,
-) -> Result<()> {
-    let choice = if cluster.is_given() { Some(operation.find(cluster).await?) } else { None };
-    // A file that asks for unencrypted state has not asked for unencrypted backups.
-    let in_file = choice.as_ref().and_then(|choice| Some(choice.config.as_ref()?.state.clone()?.encryption.recipients));
-    let asked = cluster.location.state.encryption().unwrap_or_default();
-    let protection =
-        Keys::from_environment()?.protection(&asked, &in_file.unwrap_or_default()).context("no backup was made")?;
+/// Which snapshots of etcd to take.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Snapshots {
+    None,
+    /// Not those of clusters on a provider's machines.
+    Restorable,
+    All,
+}
 
-    // Now, as a passphrase takes much memory, and little else is in use yet.
-    let encryptor = protection.encryptor()?;
+pub struct Request<'a> {
+    pub cluster: &'a ClusterSelector,
+    /// Where these two are not given, the file's `backup` holds.
+    pub to: Option<&'a Place>,
+    pub keep: Option<NonZeroUsize>,
+    pub snapshots: Snapshots,
+}
 
+pub async fn run(request: &Request<'_>, operation: &Operation) -> Result<()> {
+    let choice = if request.cluster.is_given() { Some(operation.find(request.cluster).await?) } else { None };
+    let config = choice.as_ref().and_then(|choice| choice.config.as_deref());
+    let flags = request.cluster.location.state.encryption();
+    let destination = Destination::new(request.to, request.keep, flags, config)?;
+    let snapshots = if operation.mode == Mode::Run { request.snapshots } else { Snapshots::None };
     let backup = match &choice {
-        Some(choice) => of_cluster(choice, operation).await?,
+        Some(choice) => of_cluster(&*open(choice, operation).await?, snapshots, operation).await?,
         None => {
             let plane = operation.management().await?;
             let providers = operation.run_without_a_step(Setup::read_all(&plane.client)).await?;
-            collect(&plane, PlaneKind::Cluster, None, providers, operation).await?
+            collect(&plane, PlaneKind::Cluster, None, providers, snapshots, operation).await?
         }
     };
-    let only = choice.as_ref().map(|choice| &choice.cluster);
-    let label = Label {
-        of: subject_of(only, backup.index.origin.uid.as_deref()),
-        identity: only.map(|cluster| backup.identity_of(cluster)),
-        created: backup.index.created,
-        complete: operation.mode == Mode::Preview || backup.lacking().is_empty(),
-    };
-    let place = to.for_new(&label, protection.suffix());
-    let old = operation.run_without_a_step(outdated(to, &label, keep)).await?;
-    let deletions =
-        Vec::from_iter(old.iter().map(|it| Deletion::described(it.to_string(), "of --keep").on(Target::Host)));
-
-    let mut plan = Plan::default();
-    plan.then(transfer_step(format!("Write {place}")).on(Target::Host), async {
-        place.write(backup.sealer(encryptor)?).await.map(|()| Effect::Changed)
-    });
-    if !old.is_empty() {
-        plan.then(Step::new(STAGE, "Delete the older backups").on(Target::Host).deleting(&deletions), async {
-            futures::future::try_join_all(old.iter().map(Place::delete)).await.map(|_| Effect::Changed)
-        });
-    }
+    let to = destination.to.to_string();
+    let (plan, place) = destination.plan(&backup, choice.as_ref().map(|choice| &choice.cluster), operation).await?;
     let contents = describe(&backup, &place, operation);
-    operation.outcome.field("complete", label.complete);
-    operation
-        .carry_out(
-            Change::new(plan)
-                .asking(to.to_string(), Ask::Never)
-                .ending_with(format!("Wrote {place}, with {contents}.")),
-        )
-        .await?;
-    if label.complete {
+    let is_complete = operation.mode == Mode::Preview || backup.lacking().is_empty();
+    operation.outcome.field("complete", is_complete);
+    let change = Change::new(plan).asking(to, Ask::Never);
+    operation.carry_out(change.ending_with(format!("Wrote {place}, with {contents}."))).await?;
+    if is_complete {
         return Ok(());
     }
     Err(Exit::Machine.error(format!("{}; it is kept, and no older backup was deleted", incomplete(&backup, &place))))
 }
 
-async fn of_cluster(choice: &PlaneSelection, operation: &Operation) -> Result<Backup> {
+/// Where a new backup goes, and how it is encrypted.
+pub struct Destination {
+    to: Place,
+    keep: Option<NonZeroUsize>,
+    encryptor: Encryptor,
+    suffix: &'static str,
+}
+
+impl Destination {
+    /// What the flags give wins over the file. It comes first, as a passphrase takes much memory for a moment.
+    pub fn new(
+        to: Option<&Place>,
+        keep: Option<NonZeroUsize>,
+        encryption: Option<Encryption>,
+        config: Option<&InstallConfig>,
+    ) -> Result<Self> {
+        let in_file = config.and_then(|config| config.backup.as_ref());
+        let (to, keep, of_file) = match (to, in_file) {
+            (Some(to), _) => (to.clone(), keep, None),
+            (None, Some(file)) => {
+                (file.to.parse().map_err(anyhow::Error::msg)?, keep.or(file.keep), Some(file.encryption.clone()))
+            }
+            (None, None) => return Err(Exit::Usage.error("give --to, or an install-config that has `backup.to`")),
+        };
+        // A file that asks for unencrypted state has not asked for unencrypted backups.
+        let of_state = config.and_then(|config| Some(config.state.clone()?.encryption.recipients)).unwrap_or_default();
+        let asked = encryption.or(of_file).unwrap_or_default();
+        let protection = Keys::from_environment()?.protection(&asked, &of_state).context("no backup was made")?;
+        Ok(Self { to, keep, encryptor: protection.encryptor()?, suffix: protection.suffix() })
+    }
+
+    /// The plan that writes the backup and deletes those that it outdates, and where it will be.
+    pub async fn plan<'p>(
+        self,
+        backup: &'p Backup,
+        only: Option<&ObjectId>,
+        operation: &Operation,
+    ) -> Result<(Plan<'p>, Place)> {
+        let label = Label {
+            of: subject_of(only, backup.index.origin.uid.as_deref()),
+            identity: only.map(|cluster| backup.identity_of(cluster)),
+            created: backup.index.created,
+            complete: operation.mode == Mode::Preview || backup.lacking().is_empty(),
+        };
+        let place = self.to.for_new(&label, self.suffix);
+        let old = operation.run_without_a_step(outdated(&self.to, &label, self.keep)).await?;
+        let deletions =
+            Vec::from_iter(old.iter().map(|it| Deletion::described(it.to_string(), "of --keep").on(Target::Host)));
+        let mut plan = Plan::default();
+        let new = place.clone();
+        plan.then(transfer_step(format!("Write {place}")).on(Target::Host), async move {
+            new.write(backup.sealer(self.encryptor)?).await.map(|()| Effect::Changed)
+        });
+        if !old.is_empty() {
+            plan.then(Step::new(STAGE, "Delete the older backups").on(Target::Host).deleting(&deletions), async move {
+                futures::future::try_join_all(old.iter().map(Place::delete)).await.map(|_| Effect::Changed)
+            });
+        }
+        Ok((plan, place))
+    }
+}
+
+async fn open(choice: &PlaneSelection, operation: &Operation) -> Result<Rc<Management>> {
     choice.refuse_unfinished_pivot("run `ctl provision` first")?;
     // An embedded plane is read from a copy, on which no controller runs.
     let management = operation.open(choice, OpenFor::DryRun).await?;
-    let plane = &management.plane;
-    let kind = management.kind;
+    let client = management.client();
     let cluster = &management.cluster;
     let exists = async {
         Ok(management.presence != Presence::Absent
-            && (plane.client.get_metadata(cluster).await?.is_some()
-                || HostedControlPlane::of_cluster(&plane.client, cluster, None).await?.is_some()))
+            && (client.get_metadata(cluster).await?.is_some()
+                || HostedControlPlane::of_cluster(client, cluster, None).await?.is_some()))
     };
     if !operation.run_without_a_step(exists).await? {
         return Err(choice.unknown());
     }
-    if !choice.platform().runs_on_this_host() {
+    Ok(management)
+}
+
+/// It only reads.
+pub async fn of_cluster(management: &Management, snapshots: Snapshots, operation: &Operation) -> Result<Backup> {
+    let Management { plane, kind, cluster, .. } = management;
+    if !management.platform().runs_on_this_host() {
         let providers = operation.run_without_a_step(management.providers()).await?;
-        return collect(plane, kind, Some(cluster), providers, operation).await;
+        return collect(plane, *kind, Some(cluster), providers, snapshots, operation).await;
     }
     let take = async {
-        let mut backup = Backup::new(Origin::of(plane, kind).await?, Vec::new(), Vec::new());
-        backup.add_snapshot(cluster, choice.platform().snapshot(&choice.assets.local()).await?.into());
+        let mut backup = Backup::new(Origin::of(plane, *kind).await?, Vec::new(), Vec::new());
+        backup.add_snapshot(cluster, management.platform().snapshot(&management.assets.local()).await?.into());
         Ok(backup)
     };
     operation.engine.perform(transfer_step("Take a snapshot of etcd".into()).fails_as(Exit::Machine), take).await
@@ -115,6 +167,7 @@ async fn collect(
     kind: PlaneKind,
     only: Option<&ObjectId>,
     providers: Vec<Setup>,
+    snapshots: Snapshots,
     operation: &Operation,
 ) -> Result<Backup> {
     let read = async {
@@ -123,9 +176,12 @@ async fn collect(
         Ok(Backup::new(Origin::of(plane, kind).await?, providers, objects))
     };
     let mut backup = operation.check("Read the objects", read).await?;
+    if snapshots == Snapshots::All {
+        backup.index.on_providers = backup.clusters_on_providers();
+    }
     // Without its keys, a hosted cluster's objects restore nothing.
     let needs_all = only.is_some_and(|only| backup.hosted_clusters().contains(only));
-    if operation.mode == Mode::Run {
+    if snapshots != Snapshots::None {
         add_snapshots(&mut backup, &plane.client, needs_all, operation).await?;
     }
     Ok(backup)

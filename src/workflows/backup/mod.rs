@@ -4,6 +4,7 @@ pub mod create;
 mod origin;
 mod place;
 pub mod read;
+pub mod scheduled;
 pub mod snapshot;
 
 use std::{
@@ -62,6 +63,9 @@ pub struct Index {
     /// The cluster that is the plane too, if there is one.
     pub self_managed: Option<ObjectId>,
     pub snapshots: Vec<ObjectId>,
+    /// The clusters on a provider's machines whose etcd it was meant to hold. No restore needs those.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub on_providers: Vec<ObjectId>,
 }
 
 pub struct Backup {
@@ -69,6 +73,12 @@ pub struct Backup {
     pub objects: Vec<Object>,
     /// By cluster, those that are unpacked.
     pub snapshots: BTreeMap<ObjectId, Snapshot>,
+}
+
+fn identity(authority: Option<&Object>, uid: &str) -> String {
+    let certificate = authority.and_then(|secret| secret.secret_text(TLS_CRT));
+    let hash = certificate.and_then(|certificate| pki::public_key_hash(&certificate).ok());
+    hash.unwrap_or_else(|| files::sha256(uid))[..8].into()
 }
 
 fn snapshot_name(cluster: &ObjectId) -> String {
@@ -85,6 +95,7 @@ impl Backup {
             providers,
             self_managed: None,
             snapshots: Vec::new(),
+            on_providers: Vec::new(),
         };
         Self { index, objects, snapshots: BTreeMap::new() }
     }
@@ -110,6 +121,11 @@ impl Backup {
 
     /// The clusters whose data it should hold, and does not.
     pub fn lacking(&self) -> Vec<ObjectId> {
+        let on_providers = self.index.on_providers.iter().filter(|cluster| !self.index.snapshots.contains(cluster));
+        self.lacking_for_restore().into_iter().chain(on_providers.cloned()).collect()
+    }
+
+    pub fn lacking_for_restore(&self) -> Vec<ObjectId> {
         let mut clusters = [self.clusters_with_etcd(), self.hosted_clusters()].concat();
         clusters.retain(|cluster| !self.index.snapshots.contains(cluster));
         clusters
@@ -117,11 +133,9 @@ impl Backup {
 
     /// What tells a cluster from others of its name. Its CA comes first, as that stays through a move and a restore.
     pub fn identity_of(&self, cluster: &ObjectId) -> String {
-        let authority = self.get(&secret_id(cluster, "ca")).and_then(|secret| secret.secret_text(TLS_CRT));
         let root = self.get(cluster).or(self.get(&hosted::id_for(cluster)));
         let uid = root.map(Object::uid).or(self.index.origin.uid.as_deref()).unwrap_or_default();
-        let hash = authority.and_then(|certificate| pki::public_key_hash(&certificate).ok());
-        hash.unwrap_or_else(|| files::sha256(uid))[..8].into()
+        identity(self.get(&secret_id(cluster, "ca")), uid)
     }
 
     /// Returns what writes the archive, which blocks.

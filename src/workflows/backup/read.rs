@@ -73,7 +73,7 @@ pub async fn choose(source: &Place, cluster: Option<&ObjectId>, operation: &Oper
         if *identity.get_or_insert(found.clone()) != found {
             break;
         }
-        let lacking = backup.lacking();
+        let lacking = backup.lacking_for_restore();
         if source.file.is_some() || cluster.map_or(lacking.is_empty(), |cluster| !lacking.contains(cluster)) {
             return Ok((backup, place));
         }
@@ -91,9 +91,10 @@ pub async fn choose(source: &Place, cluster: Option<&ObjectId>, operation: &Oper
     )))
 }
 
-pub async fn verify(source: &Place, operation: &Operation) -> Result<()> {
+/// With `unpack`, it returns the backup with those snapshots.
+pub async fn verify(source: &Place, unpack: Unpack, operation: &Operation) -> Result<Backup> {
     let place = find(source, None, operation).await?.into_iter().next().context("there is no backup")?;
-    let backup = open(&place, Unpack::None, operation).await?;
+    let backup = open(&place, unpack, operation).await?;
     let contents = describe(&backup, &place, operation);
     if !backup.lacking().is_empty() {
         return Err(Exit::Invalid.error(format!("{}; it holds {contents}", incomplete(&backup, &place))));
@@ -104,5 +105,5 @@ pub async fn verify(source: &Place, operation: &Operation) -> Result<()> {
         backup.index.created,
         indented(&clusters)
     ));
-    Ok(())
+    Ok(backup)
 }

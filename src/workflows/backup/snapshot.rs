@@ -10,17 +10,14 @@ use crate::{
         credentials::{self, secret_id},
         status::ask_api,
     },
-    controlplane::LOOPBACK,
-    etcd::Etcd,
+    controlplane::{kubeadm_etcd::KubeadmEtcd, machine},
     hosted::{self, HostedControlPlane},
-    k8s::{Client, Query},
+    k8s::Client,
     manifest::{Object, ObjectId},
-    pki::Subject,
-    platforms,
+    platforms, workload,
     workload::Workload,
 };
 
-const ETCD_PORT: u16 = 2379;
 /// etcd keeps a revision readable for no longer than this.
 const DATASTORE_LIMIT: std::time::Duration = std::time::Duration::from_mins(5);
 
@@ -31,6 +28,22 @@ impl Backup {
             cluster.is(capi::GROUP, "Cluster") && platforms::of(cluster).restores_etcd() && !hosted::is_hosted(cluster)
         };
         self.objects.iter().filter(has_etcd).map(Object::id).collect()
+    }
+
+    /// Those that run kubeadm's own etcd on a provider's machines.
+    pub fn clusters_on_providers(&self) -> Vec<ObjectId> {
+        let has_etcd = |cluster: &&Object| {
+            let has_kubeadm = capi::control_plane_of(cluster).is_some_and(|id| id.kind == machine::CONTROL_PLANE);
+            // An external etcd's CA comes without its key.
+            let authority = self.get(&secret_id(&cluster.id(), "etcd")).and_then(Object::key_pair);
+            has_kubeadm && authority.is_some() && workload::has_run(cluster) && !platforms::of(cluster).restores_etcd()
+        };
+        self.objects
+            .iter()
+            .filter(|object| object.is(capi::GROUP, "Cluster"))
+            .filter(has_etcd)
+            .map(Object::id)
+            .collect()
     }
 
     /// Says which of these clusters answer, and have their own objects.
@@ -65,9 +78,5 @@ pub async fn take(backup: &Backup, plane: &Client, cluster: &ObjectId) -> Result
     let id = secret_id(cluster, "etcd");
     let identity = Object::from(ask_api(&client).await?).uid().to_owned();
     let authority = authority_in(backup.get(&id).with_context(|| format!("there is no {id}"))?)?;
-    let tunnel =
-        client.tunnel(Query::all("", "Pod").within("kube-system").labelled("component", "etcd"), ETCD_PORT).await?;
-    let own = authority.issue(Subject::client("ctl-backup"))?;
-    let connect = async |_| Etcd::connect(LOOPBACK, tunnel.address.port(), &authority.identity.certificate, &own).await;
-    Ok((Etcd::snapshot_of(1, connect).await?.into(), Some(identity)))
+    Ok((KubeadmEtcd { client: &client, authority }.snapshot().await?.into(), Some(identity)))
 }

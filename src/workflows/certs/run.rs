@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::{OfCluster, OfPlane};
+use super::OfPlane;
 use crate::{
     certificates::{Renew, Status},
-    cluster::saving,
+    cluster::{certificates::OfCluster, saving},
     exit::Exit,
     health::Health,
     hosted::datastore::shared::Shared,

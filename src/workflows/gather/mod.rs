@@ -32,7 +32,7 @@ use crate::{
 
 pub const FILE: &str = "gather.tar.gz";
 /// For each read. A conversion webhook that is down would otherwise be waited for.
-const PATIENCE: Duration = Duration::from_secs(3);
+pub const PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Diagnostics {
@@ -146,20 +146,25 @@ impl Diagnostics {
     }
 
     /// Each controller's last error about the objects that are not ready, or about their parts.
-    pub fn last_errors(&self) -> Vec<String> {
+    pub fn last_errors(&self, logs: &[Log]) -> Vec<String> {
         let is_unready = |object: &&Object| match object.kind() {
             _ if capi::failure(object).is_some() => true,
             "Cluster" => !capi::infrastructure_ready(object),
             "Machine" if !capi::is_provisioned(object) => true,
             _ => capi::conditions(object).any(|condition| capi::is_blocking(&condition)),
         };
-        let named = self.objects.iter().filter(is_unready);
+        let unready = Vec::from_iter(self.objects.iter().filter(is_unready));
+        // What holds a Machine up holds its pool and its Cluster up too, and their errors would only hide the cause.
+        let is_stuck =
+            |object: &&Object| object.kind() == "Machine" && (!capi::is_provisioned(object) || object.is_deleting());
+        let has_stuck = unready.iter().any(is_stuck);
+        let named = unready.into_iter().filter(|object| !has_stuck || is_stuck(object));
         let names = named.flat_map(|object| {
             references::within(&object["spec"]).into_iter().map(|part| part.name).chain([object.name().into()])
         });
         let namespace = self.objects.first().map(Object::namespace).unwrap_or_default();
         let names: BTreeSet<String> = names.map(|name| format!("{namespace}/{name}")).collect();
-        self.logs.iter().filter_map(|log| Some(format!("{} logged: {}", log.name, log.last_error(&names)?))).collect()
+        logs.iter().filter_map(|log| Some(format!("{} logged: {}", log.name, log.last_error(&names)?))).collect()
     }
 
     /// Returns the names of the files in it.

@@ -8,7 +8,7 @@ use crate::{
     config::provider::ProviderRequest,
     exit::Exit,
     management::Plane,
-    operation::{Ask, Change, Operation},
+    operation::{Ask, Basis, Change, Operation, Texts},
     providers::{
         inventory::ProviderList,
         upgrade::{self, Goal, Upgrade, targets},
@@ -92,6 +92,11 @@ async fn run(
         }
         operation.outcome.field("remains", kept);
     }
+    let mut releases = Texts::default();
+    entries
+        .iter()
+        .for_each(|entry| releases.add(format!("the release of {}", entry.name), entry.version.clone(), false));
+    operation.approver.bind("the providers", Basis::Inputs, &releases, false)?;
     let change = Change::new(upgrade.plan(&plane.client, &options)).asking("the providers", Ask::ForData);
     carry_out(change.comparing(upgrade.differences(&plane.client)), plane, &entries, &options, operation).await
 }

@@ -40,10 +40,7 @@ fn known_errors(management: &Management) -> &[KnownError] {
 
 /// The control plane's machines that have no server. Their provider waits for them, and so would replace none.
 pub async fn unstarted(management: &Management) -> Result<Vec<Deletion>> {
-    if known_errors(management).is_empty() {
-        return Ok(Vec::new());
-    }
-    let query = members(&management.cluster, "Machine").with_label(capi::CONTROL_PLANE);
+    let query = members(&management.cluster, "Machine");
     let machines = management.client().list(&query).await?;
     let deletion =
         |machine: &Object| Deletion::of(machine, "it has never started").noting("if the file now asks for another");
@@ -58,7 +55,7 @@ fn has_no_server(machine: &Object) -> bool {
 
 impl Provision<'_> {
     pub(super) async fn unless_refused<T>(&self, exit: Exit, work: impl Future<Output = Result<T>>) -> Result<T> {
-        if known_errors(self.management).is_empty() {
+        if known_errors(self.management).is_empty() && self.unstarted.is_empty() {
             return work.await;
         }
         tokio::select! {
@@ -108,6 +105,9 @@ impl Provision<'_> {
         let Some(cluster) = client.get(id).await? else { return Ok(Vec::new()) };
         let seen = client.snapshot(&expected.queries(&cluster)).await?;
         self.replace_unstarted(&seen).await?;
+        if known_errors(self.management).is_empty() {
+            return Ok(Vec::new());
+        }
 
         // A user who is confined to a namespace may not find out which kinds there are.
         let kinds = client.listable(|group| group == INFRASTRUCTURE_GROUP).await.unwrap_or_default();

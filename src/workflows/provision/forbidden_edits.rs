@@ -93,26 +93,33 @@ fn of_shape(wanted: &Object, live: &Object) -> Vec<String> {
     refusals
 }
 
+/// The minor version that the control plane has wholly reached, and the version as it is written.
+pub fn running_version(live: &Object, control_plane: Option<&Object>) -> Option<((u64, u64), String)> {
+    // The status has the oldest machine's version, which lags while an upgrade is under way.
+    let known = control_plane.map(MachineGroup::of).into_iter().flat_map(|it| [it.status.version, it.spec.version]);
+    let known = known.chain([Cluster::of(live).version().into()]);
+    known.filter_map(|text| Some((series(&text)?, text))).min()
+}
+
+/// Such a class has core take the steps between two minor versions.
+pub fn steps_itself(manifests: &ClusterManifests) -> bool {
+    manifests.class().is_some_and(|class| class.has("/spec/kubernetesVersions") || class.has("/spec/upgrade"))
+}
+
 fn of_version(manifests: &ClusterManifests, live: &Object, control_plane: Option<&Object>) -> Option<String> {
     let wanted = match manifests.control_plane() {
         Some(control_plane) => MachineGroup::of(control_plane).spec.version,
         None => Cluster::of(&manifests.cluster).version().into(),
     };
-    // The status has the oldest machine's version, which lags while an upgrade is under way.
-    let known = control_plane.map(MachineGroup::of).into_iter().flat_map(|it| [it.status.version, it.spec.version]);
-    let known = known.chain([Cluster::of(live).version().into()]);
-    let (from, running) = known.filter_map(|text| Some((series(&text)?, text))).min()?;
+    let (from, running) = running_version(live, control_plane)?;
     let to = series(&wanted)?;
-    // Such a class has core take the steps in between.
-    let steps_itself =
-        manifests.class().is_some_and(|class| class.has("/spec/kubernetesVersions") || class.has("/spec/upgrade"));
     if to < from {
         return Some(format!(
             "kubernetesVersion: the control plane runs {running}, and cannot go back to {wanted}; change it back"
         ));
     }
     let steps: Vec<String> = (from.1 + 1..to.1).take(20).map(|minor| format!("v{}.{minor}", from.0)).collect();
-    (!steps_itself && (to.0 != from.0 || !steps.is_empty())).then(|| {
+    (!steps_itself(manifests) && (to.0 != from.0 || !steps.is_empty())).then(|| {
         let steps = steps.into_iter().chain([wanted]).collect::<Vec<_>>().join(", then ");
         format!(
             "kubernetesVersion: the control plane runs {running}, and cannot skip a minor version; provision {steps}"

@@ -1,44 +1,55 @@
 //! The plan of `provision`.
 
 mod certificate_lifetime;
+mod checks;
 mod cloud_errors;
+mod comparison;
 mod encryption;
 mod forbidden_edits;
+mod forecast;
 mod hosting;
 pub mod left_behind;
 mod preflight;
 mod pruning;
+mod remaining;
 mod replacement;
+mod review;
 pub mod run;
 mod steps;
 mod summary;
 mod template_rotation;
+mod upgrade_path;
 
-use std::cell::{OnceCell, RefCell};
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::BTreeMap,
+    time::Duration,
+};
 
-use anyhow::Result;
-use futures::future::try_join_all;
+use anyhow::{Context, Result};
 use tokio::task::JoinHandle;
 
-use self::{preflight::Checked, pruning::Obsolete};
+pub use self::checks::Check;
+use self::{preflight::Checked, pruning::Obsolete, replacement::Replacement};
 use crate::{
     addons::{AddonInstaller, RenderedAddons},
     capi,
     certificates::Renew,
     cluster::{
-        ClusterRecord, bootstrap, claims, credentials,
+        ClusterRecord, LiveCluster, bootstrap, claims, control_plane, credentials,
         facts::{self, Facts},
         hooks::{self, limited},
         readiness::Expected,
-        renewal, saving,
+        saving,
     },
     config::install::{Hook, InstallConfig, Wait},
     controlplane::ControlPlane,
     exit::{Exit, OrExit},
     hosted::{self, Reconciler},
-    k8s::{Client, Difference, View},
+    k8s,
+    k8s::{Difference, View},
     management::{self, Management, Presence},
-    manifest::{Object, ObjectId},
+    manifest::{Object, ObjectId, status::Readiness},
     pki::Identity,
     plan::{Deletion, Engine, Plan, Step, Target},
     platforms::{self, Edit, Hosts},
@@ -74,6 +85,11 @@ pub struct Provision<'a> {
     manifests: ClusterManifests,
     record: ClusterRecord,
     obsolete: Obsolete,
+    /// Those of the manifests' objects that exist.
+    live: BTreeMap<ObjectId, Object>,
+    /// The control plane if it shrinks, and the pools that shrink to nothing.
+    shrinking: Vec<Deletion>,
+    replacement: Option<Replacement>,
     /// The bootstrap machine's objects, if this run removes them.
     bootstrap: Vec<Deletion>,
     /// The control plane's machines that never got a server.
@@ -117,7 +133,7 @@ impl<'a> Provision<'a> {
         mut hosts: Option<Box<dyn Hosts>>,
         goal: Goal,
     ) -> Result<Self> {
-        let Checked { manifests, record, obsolete } = preflight::check(management, rendered).await?;
+        let Checked { manifests, record, obsolete, live } = preflight::check(management, rendered).await?;
         let mut addons = AddonInstaller::new(addons, management.client());
         if management.presence != Presence::Absent {
             addons.check().await?;
@@ -134,17 +150,21 @@ impl<'a> Provision<'a> {
         } else {
             bootstrap::deletions(management, &record).await?
         };
-        let unstarted = if record.exists() { cloud_errors::unstarted(management).await? } else { Vec::new() };
+        let has_kubeadm =
+            capi::has_topology(&manifests.cluster) || certificate_lifetime::control_plane_in(&manifests).is_some();
+        let unstarted = if record.exists() && hosts.is_none() && has_kubeadm {
+            cloud_errors::unstarted(management).await?
+        } else {
+            Vec::new()
+        };
         let cluster = management.context();
         if let Some(hosts) = &mut hosts {
             hosts.find_changes(&cluster, manifests.control_plane()).await?;
         }
         let platform = management.platform();
-        let has_kubeadm =
-            capi::has_topology(&manifests.cluster) || certificate_lifetime::control_plane_in(&manifests).is_some();
         let mut control_plane = None;
         if record.exists() && manifests.hosted().is_none() && (has_kubeadm || platform.runs_on_this_host()) {
-            control_plane = Some(renewal::on_machines(&cluster, platform, hosts.as_deref()).await?);
+            control_plane = Some(control_plane::on_machines(&cluster, platform, hosts.as_deref()).await?);
         }
         Ok(Self {
             management,
@@ -155,6 +175,9 @@ impl<'a> Provision<'a> {
             manifests,
             record,
             obsolete,
+            live,
+            shrinking: Vec::new(),
+            replacement: None,
             bootstrap,
             cluster: OnceCell::new(),
             new_authority: RefCell::default(),
@@ -211,7 +234,10 @@ impl<'a> Provision<'a> {
             self.hosted.plan(&mut plan, CONTROL_PLANE, |step| timed(step, Wait::Api));
         }
         let apply = Step::new(INFRASTRUCTURE, "Apply the infrastructure objects").fails_as(Exit::Infrastructure);
-        plan.then(apply.details(manifests.infrastructure.iter().map(Object::id)), self.apply_infrastructure());
+        plan.then(
+            apply.details(manifests.infrastructure.iter().map(Object::id)).deleting(&self.shrinking),
+            self.apply_infrastructure(),
+        );
         plan.then(
             timed(Step::new(INFRASTRUCTURE, "Wait for the infrastructure"), Wait::Infrastructure),
             self.unless_refused(Exit::Infrastructure, self.await_infrastructure()),
@@ -248,6 +274,10 @@ impl<'a> Provision<'a> {
             let upgrade =
                 Step::new(MACHINES, "Upgrade the control plane first, if its version changes").fails_as(Exit::Machine);
             plan.then(timed(upgrade, Wait::Machines), self.upgrade_control_plane());
+        }
+        if let Some(replacement) = &self.replacement {
+            let step = host_step(&format!("Replace {}", replacement.machine.id())).deleting([&replacement.deletion]);
+            plan.then(step, replacement.run(management.client(), &management.cluster));
         }
         if !manifests.is_standalone || !manifests.machines.is_empty() {
             let apply = Step::new(MACHINES, "Apply the machine objects").fails_as(Exit::Machine);
@@ -321,33 +351,23 @@ impl<'a> Provision<'a> {
         }
     }
 
-    /// What the plan would change in the cluster's objects. The Secrets that it issues are left out.
-    pub async fn differences(&self) -> Result<Vec<Difference>> {
-        if self.management.presence == Presence::Absent {
-            let objects =
-                self.manifests.objects().filter_map(|object| Difference::between(None, Some(object)).transpose());
-            return objects.chain(self.addons.creations()?.into_iter().map(Ok)).collect();
-        }
-        let client = self.management.client();
-        let state = self.record.state();
-        self.record.mark_secret_fields(client).await?;
-        let is_written = |id: ObjectId| !state.retired.contains(&id) && !self.record.inventory().borrowed.contains(&id);
-        let in_the_end =
-            |object| self.obsolete.settled.iter().find(|settled| settled.id() == Object::id(object)).unwrap_or(object);
-        let wanted = self.manifests.objects().filter(|object| is_written(object.id())).map(in_the_end);
-        let update = async |object| anyhow::Ok(Client::update_for(object, client.get_like(object).await?.as_ref()));
-        let mut differences = client.differences(try_join_all(wanted.map(update)).await?.iter().flatten()).await?;
-        for deletion in self.plan().deletions().iter().filter(|deletion| deletion.target == Target::Management) {
-            differences.extend(deletion.difference(client).await?);
-        }
-        if state.has_addons {
-            differences.extend(self.addons.differences().await?);
-        }
-        Ok(differences)
+    /// Between two versions of an upgrade, so that the next one's check does not meet a node that is still starting.
+    fn plan_wait_for_health<'p>(&'p self, plan: &mut Plan<'p>) {
+        let step = Step::new(NODES, "Wait until the cluster is healthy").fails_as(Exit::Machine);
+        let look = || async {
+            let live = LiveCluster::read(self.management.client(), &self.management.cluster).await?;
+            let live = live.context("somebody deleted the cluster")?;
+            let problems = if live.has_started().await { self.health_problems(&live, &[]).await? } else { Vec::new() };
+            Ok(Readiness::unless(&problems))
+        };
+        plan.then(limited(step, self.management.config(), Wait::Nodes), k8s::poll(Duration::from_secs(5), look));
     }
 
-    /// What the file no longer asks for, and the run has left in place.
-    pub async fn remains(&self) -> Result<Vec<Deletion>> {
+    /// Notes that the change is over. Returns what the file no longer asks for, and the run has left in place.
+    pub async fn finish(&self) -> Result<Vec<Deletion>> {
+        if self.goal > Goal::Infrastructure && self.record.state().checked.is_some() {
+            self.record.update(|state| state.checked = None).await?;
+        }
         let mut remains = Vec::from_iter(self.obsolete.deletions.iter().chain(self.addons.abandoned()).cloned());
         if self.goal > Goal::Infrastructure {
             remains.retain(|deletion| deletion.target == Target::Management);

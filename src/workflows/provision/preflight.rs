@@ -1,6 +1,6 @@
 //! Checks a cluster's objects against the management plane before the first write.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use futures::future::{join_all, try_join_all};
@@ -15,7 +15,7 @@ use crate::{
         provider::{ProviderId, ProviderType},
     },
     exit::{Exit, OrExit},
-    hosted,
+    hosted, k8s,
     k8s::{Cause, Client, FINGERPRINT, Reason},
     management::{Management, Presence},
     manifest::{Object, ObjectId, group_of},
@@ -34,6 +34,8 @@ pub struct Checked {
     /// As this run will store it.
     pub record: ClusterRecord,
     pub obsolete: Obsolete,
+    /// Those of the manifests' objects that exist.
+    pub live: BTreeMap<ObjectId, Object>,
 }
 
 pub async fn check(management: &Management, manifests: &ClusterManifests) -> Result<Checked> {
@@ -42,7 +44,13 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     if management.presence == Presence::Absent {
         let record = ClusterRecord::empty(client, &management.cluster);
         certificate_lifetime::extend(management, &mut manifests, None, &record).await?;
-        return Ok(Checked { manifests, record, obsolete: Obsolete::default() });
+        return Ok(Checked { manifests, record, obsolete: Obsolete::default(), live: BTreeMap::new() });
+    }
+    // The user cannot change the API version of what a provider's template gives.
+    if management.config().is_some_and(|config| config.template.from.is_none()) {
+        for object in manifests.objects().filter(|object| manifests.generated.contains(&object.id())) {
+            k8s::hide_warnings(&format!("{} {} is deprecated", object.api_version(), object.kind()));
+        }
     }
     check_kinds(management, &mut manifests).await?;
 
@@ -131,7 +139,8 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     check_authority(management, &manifests).await?;
     credentials::check_names_are_free(management, manifests.bootstrap_data.keys()).await.or_exit(Exit::Invalid)?;
     warn_of_missing_data(management, &manifests, &retired).await?;
-    Ok(Checked { manifests, record, obsolete })
+    let live = objects.iter().map(|object| object.id()).zip(live).filter_map(|(id, live)| Some((id, live?))).collect();
+    Ok(Checked { manifests, record, obsolete, live })
 }
 
 /// With manifests of one's own, the first pool is the one that they describe. Another cannot take its place.

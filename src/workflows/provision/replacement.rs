@@ -1,77 +1,136 @@
-//! Which machines an edit replaces, for `--diff`.
+//! `machine replace`: one more step in the plan of `provision`, which has one Machine give way to a new one.
 
-use anyhow::Result;
-use serde_json::{Value, json};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde_json::json;
 
 use crate::{
-    capi::{self, Cluster, MachineGroup},
-    cluster::rollout,
-    k8s::{Client, Difference, Query, members},
-    manifest::{Object, ObjectId, references},
+    capi::{self, Machine, MachineGroup},
+    cluster::{
+        LiveCluster,
+        rollout::{self, REPLACED_IN},
+        status,
+    },
+    controlplane::machine::CONTROL_PLANE,
+    exit::Exit,
+    health::Health,
+    inventory::{self, Until},
+    k8s::{self, Client, Effect, Query, Snapshot, members},
+    manifest::{Object, ObjectId, status::Readiness},
+    plan::Deletion,
+    platforms::Hosts,
 };
 
-/// Each control plane and pool whose machines the differences replace, with the number of those.
-pub async fn replaced(client: &Client, id: &ObjectId, differences: &[Difference]) -> Result<Vec<(ObjectId, u64)>> {
-    let Some(cluster) = client.get(id).await? else { return Ok(Vec::new()) };
-    let control_plane = capi::control_plane_of(&cluster);
-    let class = capi::class_of(&cluster);
-    let of_core = capi::GROUP_KINDS.iter().chain(&["Machine"]).map(|kind| members(id, kind));
-    let queries = Vec::from_iter(of_core.chain(control_plane.iter().chain(&class).map(Query::one)));
-    let seen = client.snapshot(&queries).await?;
-    let after = |live: &Object| match differences.iter().find(|difference| difference.object == live.id()) {
-        Some(difference) => difference.after.clone(),
-        None => Some(live.clone()),
-    };
-    let class = class.and_then(|id| seen.get(&id));
-    let new_cluster = after(&cluster);
-    let new_class = class.and_then(after);
+const SET_NAME: &str = "cluster.x-k8s.io/set-name";
+/// The label by which a MachineSet tells its own Machines from the others of its pool.
+const TEMPLATE_HASH: &str = "machine-template-hash";
+const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 
-    let mut replaced = Vec::new();
-    for live in seen.all().filter(|live| capi::is_pool(&live.id()) || Some(live.id()) == control_plane) {
-        let Some(new) = after(live) else { continue };
-        let old = MachineGroup::of(live);
-        let new = MachineGroup::of(&new);
-        let by_topology = |cluster: Option<&Object>, class: Option<&Object>| topology_inputs(live, cluster?, class?);
-        let topologies = by_topology(Some(&cluster), class).zip(by_topology(new_cluster.as_ref(), new_class.as_ref()));
-        let is_changed = old.machine_inputs() != new.machine_inputs()
-            || old["spec"]["kubeadmConfigSpec"] != new["spec"]["kubeadmConfigSpec"]
-            || topologies.is_some_and(|(old, new)| old != new);
-        let count = rollout::size(&old, &seen).min(new.desired_replicas());
-        if is_changed && new.replaces_machines() && count > 0 {
-            replaced.push((live.id(), count));
-        }
-    }
-    Ok(replaced)
+enum Way {
+    /// For one that is broken, or whose successor needs its place.
+    DeleteFirst,
+    /// The control plane's provider makes the successor, and sees to etcd.
+    MarkOutdated,
+    /// It leaves this MachineSet, which makes up for it. It goes once that is whole again.
+    LeaveSet(String),
 }
 
-/// All that core makes the machines of a topology's control plane or pool from. `None` if the topology lacks the pool.
-fn topology_inputs(group: &Object, cluster: &Object, class: &Object) -> Option<Value> {
-    let topology = Cluster::of(cluster).spec.topology?;
-    let (entry, definition, selector) = match capi::POOL_KINDS.iter().find(|(kind, ..)| *kind == group.kind()) {
-        Some((kind, list, label)) => {
-            let entry = topology.workers.of_kind(kind).iter().find(|it| it["name"].as_str() == group.label(label))?;
-            let definition = class["spec"]["workers"][list].as_array()?.iter().find(|it| it["class"] == entry["class"]);
-            (entry, definition?, format!("{}Class", list.trim_end_matches('s')))
-        }
-        None => (&topology.control_plane, &class["spec"]["controlPlane"], "controlPlane".into()),
-    };
-    let is_selected = |definition: &&Value| {
-        let matched = &definition["selector"]["matchResources"][&selector];
-        let mut names = matched["names"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        *matched == true || names.any(|name| name.contains('*') || entry["class"] == name)
-    };
-    let mut patches = Vec::new();
-    for patch in class.items("/spec/patches") {
-        let definitions = patch["definitions"].as_array().into_iter().flatten().filter(is_selected);
-        patches.extend(definitions.map(|definition| json!([patch["enabledIf"], definition["jsonPatches"]])));
+pub struct Replacement {
+    pub machine: Object,
+    pub deletion: Deletion,
+    /// Whether its successor comes before it goes.
+    pub surges: bool,
+    way: Way,
+}
+
+impl Replacement {
+    /// `name` is that of the Machine or of its node.
+    pub async fn find(live: &LiveCluster, name: &str, hosts: Option<&dyn Hosts>) -> Result<Self> {
+        let is_it = |machine: &&Object| machine.name() == name || Machine::of(machine).node() == Some(name);
+        let machine = live.machines().find(is_it).ok_or_else(|| {
+            let names = Vec::from_iter(live.machines().map(|machine| machine.name().to_owned()));
+            let known = crate::report::some_of(&names, ", ");
+            Exit::Invalid.error(format!("the cluster has no Machine or node {name}, but {known}; if it has just gone, `ctl provision` finishes its replacement"))
+        })?;
+        let nodes = live.nodes().await;
+        let is_sound =
+            |it: &Object| !it.is_deleting() && !matches!(status::machine_health(it, nodes), Health::Broken(_));
+        let group = rollout::group_of(machine, &live.seen).map(MachineGroup::of);
+        let has_spare = hosts.map(|hosts| hosts.has_spare_for(machine));
+        let may_surge = group.as_ref().is_some_and(MachineGroup::surges);
+        let refuse =
+            |problem: &str| Err(Exit::Invalid.error(format!("{} cannot be replaced: {problem}", machine.id())));
+
+        let set = rollout::owner(machine, &live.seen).filter(|owner| owner.kind() == "MachineSet").map(Object::name);
+        let way = match (&group, machine.annotation(REPLACED_IN)) {
+            (_, Some(set)) => Way::LeaveSet(set.into()),
+            (None, _) if Machine::of(machine).is_of_control_plane() => {
+                return refuse("no control plane provider would take its member out of etcd; use `ctl backup restore`");
+            }
+            (Some(group), _) if Machine::of(machine).is_of_control_plane() => {
+                let members = Vec::from_iter(rollout::machines_of(group, &live.seen));
+                let others = members.iter().filter(|it| it.name() != machine.name() && is_sound(it)).count();
+                let is_marked = group.kind() == CONTROL_PLANE && is_sound(machine);
+                if is_marked && may_surge && has_spare == Some(false) {
+                    return refuse("its successor needs a host first; add one to the file");
+                }
+                if !(is_marked && may_surge) && 2 * others <= members.len() {
+                    return refuse(
+                        "etcd would have no quorum without it; mend the other members, or use `ctl backup restore`",
+                    );
+                }
+                if is_marked { Way::MarkOutdated } else { Way::DeleteFirst }
+            }
+            _ => match set {
+                Some(set) if is_sound(machine) && has_spare.unwrap_or(may_surge) => Way::LeaveSet(set.into()),
+                _ => Way::DeleteFirst,
+            },
+        };
+        let surges = matches!(way, Way::LeaveSet(_)) || matches!(way, Way::MarkOutdated) && may_surge;
+        let deletion = Deletion::of(machine, "a new machine takes its place").with_data();
+        Ok(Self { machine: machine.clone(), deletion, surges, way })
     }
-    // An external patch may use any variable.
-    let has_external = class.items("/spec/patches").iter().any(|patch| patch.get("external").is_some());
-    let text = json!(patches).to_string();
-    let is_used = |variable: &&Value| has_external || variable["name"].as_str().is_some_and(|it| text.contains(it));
-    let overrides = entry["variables"]["overrides"].as_array().into_iter().flatten();
-    let variables = topology.variables.iter().chain(overrides).filter(is_used);
-    let values = serde_json::Map::from_iter(variables.map(|it| (it["name"].to_string(), it["value"].clone())));
-    let templates = Vec::from_iter(references::within(definition).into_iter().map(|template| template.name));
-    Some(json!([topology.version, entry["failureDomain"], templates, patches, values]))
+
+    pub async fn run(&self, client: &Client, cluster: &ObjectId) -> Result<Effect> {
+        match &self.way {
+            Way::DeleteFirst => {}
+            Way::LeaveSet(set) => k8s::poll(LONGEST_PAUSE, || self.leave(client, cluster, set)).await?,
+            Way::MarkOutdated => {
+                let part = capi::infrastructure_of(&self.machine).context("it has no infrastructure")?;
+                client.annotate(&part, capi::CLONED_FROM, "ctl-replaces-it").await?;
+                let left = |seen: &Snapshot| {
+                    Vec::from_iter(seen.all().map(|it| capi::explain(&format!("{} is yet to go", it.id()), it)))
+                };
+                client.until_clear([Query::one(&self.machine.id())], left).await?;
+            }
+        }
+        inventory::prune(client, std::slice::from_ref(&self.deletion), Until::Gone).await?;
+        Ok(Effect::Changed)
+    }
+
+    /// Ready once the set has all its Ready nodes without it. The set's controller may take it back once, from its cache.
+    async fn leave(&self, client: &Client, cluster: &ObjectId, set: &str) -> Result<Readiness> {
+        let set = ObjectId::new(capi::GROUP, "MachineSet", &cluster.namespace, set);
+        let seen = client.snapshot(&[Query::one(&set), members(cluster, "Machine")]).await?;
+        let Some((machine, set)) = seen.get(&self.machine.id()).zip(seen.get(&set)) else {
+            return Ok(Readiness::Ready(()));
+        };
+        if machine.label(SET_NAME).is_some() || machine.label(TEMPLATE_HASH).is_some() {
+            let metadata = json!({
+                "uid": self.machine.uid(),
+                "ownerReferences": null,
+                "labels": {SET_NAME: null, TEMPLATE_HASH: null},
+                "annotations": {REPLACED_IN: set.name()},
+            });
+            client.set_field(&machine.id(), &["metadata"], metadata).await?;
+        }
+        let is_member = |it: &&Object| rollout::owner(it, &seen) == Some(set) && it.name() != machine.name();
+        let others = seen.of_kind("Machine").filter(is_member).filter(|it| !it.is_deleting());
+        let ready = others.filter(|it| Machine::of(it).has_ready_node()).count() as u64;
+        let wanted = MachineGroup::of(set).desired_replicas();
+        Ok(Readiness::unless(
+            (ready < wanted).then(|| format!("{}: {ready} of {wanted} nodes are Ready", set.id())).as_slice(),
+        ))
+    }
 }

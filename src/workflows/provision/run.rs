@@ -8,36 +8,46 @@ use std::{
 
 use anyhow::Result;
 
+pub use super::review::Wishes;
 use super::{
-    Goal, Provision, check_request,
+    Check, Goal, Provision, check_request, comparison,
     left_behind::{self, fleet_name},
-    replacement::replaced,
-    summary,
+    review::Pass,
+    summary, upgrade_path,
 };
 use crate::{
     addons::RenderedAddons,
     cluster::{Facts, self_managed},
     config::install::fleet::{is_fleet, members},
-    management::{Management, OpenFor, PlaneSelection, Presence, assets::Assets},
+    exit::Exit,
+    management::{Management, OpenFor, PlaneSelection, Presence, assets::Assets, logs},
     operation::{
-        Ask, Input, Location, Operation, Overrides, cluster_subject, fleet,
+        Ask, Basis, Input, Location, Operation, Overrides, cluster_subject, fleet,
         fleet::{Files, ResultWords},
     },
     plan::{Mode, Plan},
     report,
     text::indented,
-    workflows::pivot,
+    version::Version,
+    workflows::{
+        backup::{self, create::Snapshots},
+        pivot, rehearsal,
+    },
 };
 
 pub struct Request<'a> {
     pub files: Files<'a>,
     pub overrides: &'a Overrides,
     pub location: &'a Location,
-    pub goal: Goal,
+    pub wishes: Wishes<'a>,
 }
 
 pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<()> {
-    let Request { files, overrides, location, goal } = request;
+    let Request { files, overrides, location, wishes } = request;
+    let goal = &wishes.goal;
+    if wishes.rehearses {
+        crate::process::wipe_temporary_files_at_exit()?;
+    }
     let reached = RefCell::new(None);
     let folders = Vec::from_iter(files.paths.iter().map(PathBuf::as_path).filter(|path| path.is_dir()));
     let work = async |file: &Path, location: &Location, operation: &Operation| {
@@ -45,9 +55,20 @@ pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<(
         let addons = input.addons(operation).await?;
         let choice = input.choose(operation)?;
         check_request(&input.config, &input.manifests, *goal)?;
+        // Before the plane opens, which may upgrade its providers.
+        if operation.approver.binds() {
+            let mut inputs = operation.run_without_a_step(comparison::inputs(&input, &addons)).await?;
+            wishes
+                .replaces
+                .iter()
+                .for_each(|name| inputs.add(format!("the replacement of {name}"), String::new(), false));
+            operation.approver.bind(&cluster_subject(&choice.cluster), Basis::Inputs, &inputs, false)?;
+        }
         let choice = Box::pin(pivot::resume_if_interrupted(&choice, operation)).await?;
         let fleet = folders.iter().find(|folder| file.starts_with(folder)).and_then(|folder| fleet_name(folder));
-        let cluster = OneCluster { input: &input, addons: &addons, choice: &choice, goal: *goal, fleet, operation };
+        let last =
+            Pass { operation, wishes: *wishes, input: &input, addons: &addons, fleet: fleet.as_deref(), later: None };
+        let cluster = OneCluster { last, choice: &choice, start: logs::Start::now(&choice.assets) };
         let opened = input.open(&choice, OpenFor::Starting, operation).await;
         let is_shared = |it: &&Rc<Management>| !it.kind.lives_in_directory() && !input.config.is_self_managed;
         if let Some(management) = opened.as_ref().ok().filter(is_shared) {
@@ -78,147 +99,184 @@ pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<(
 
 /// One cluster's part of the command.
 struct OneCluster<'a> {
-    operation: &'a Operation,
-    goal: Goal,
-    input: &'a Input,
-    addons: &'a RenderedAddons<'a>,
+    /// At the file's own version.
+    last: Pass<'a>,
     choice: &'a PlaneSelection,
-    fleet: Option<String>,
+    start: logs::Start,
+}
+
+/// The file at each version that an upgrade passes through.
+struct Detour {
+    inputs: Vec<Input>,
+    /// Theirs, and then the file's own.
+    versions: Vec<Version>,
 }
 
 impl<'a> OneCluster<'a> {
     /// Whether the cluster is to be moved into itself once it is up.
     async fn pivots(&self, management: &Management) -> Result<bool> {
-        let is_asked = self.input.config.is_self_managed && self.goal >= Goal::Api;
-        Ok(is_asked && !self.operation.run_without_a_step(self_managed::is_self_managed(management)).await?)
+        let Pass { operation, input, wishes, .. } = self.last;
+        let is_asked = input.config.is_self_managed && wishes.goal >= Goal::Api;
+        Ok(is_asked && !operation.run_without_a_step(self_managed::is_self_managed(management)).await?)
     }
 
     /// The providers' pods need Ready nodes.
-    fn goal_before_pivot(&self, pivots: bool) -> Goal {
-        if pivots { Goal::Nodes } else { self.goal }
+    fn before_pivot(&self, pivots: bool) -> Pass<'a> {
+        let goal = if pivots { Goal::Nodes } else { self.last.wishes.goal };
+        Pass { wishes: Wishes { goal, ..self.last.wishes }, ..self.last }
     }
 
-    /// Makes the plan, and has its deletions approved.
-    async fn prepare(&self, management: &'a Management, goal: Goal) -> Result<Provision<'a>> {
-        let operation = self.operation;
-        let subject = cluster_subject(&management.cluster);
-        loop {
-            let access = operation.host_access();
-            let hosts =
-                management.platform().hosts_to_provision(&management.context(), &access, &self.input.sources).await?;
-            let prepare = Provision::prepare(management, &self.input.manifests, self.addons, hosts, goal);
-            let mut provision = operation.engine.perform(Provision::checking_step(), prepare).await?;
-            if operation.cannot_get_consent() {
-                provision.keep_namespaces_and_crds();
-            }
-            self.fleet.iter().for_each(|fleet| provision.join_fleet(fleet));
-            let deletions = provision.plan().deletions();
-            if operation.mode == Mode::Run && !provision.takeovers().is_empty() {
-                let diff = String::from_iter(provision.takeovers().iter().map(|difference| difference.diff.as_str()));
-                report::info(format!("Taking over from Helm changes this:\n{diff}"));
-            }
-            operation.approve(&subject, &deletions, Ask::ForData).await?;
-            if operation.mode == Mode::Preview
-                || !operation.lock_and_check_stale(provision.lock_and_check_stale()).await?
-            {
-                return Ok(provision);
-            }
+    async fn detour(&self, management: &Management) -> Result<Detour> {
+        let Pass { operation, input, wishes, .. } = self.last;
+        let mut detour = Detour { inputs: Vec::new(), versions: Vec::new() };
+        if wishes.goal > Goal::Infrastructure && wishes.replaces.is_none() {
+            detour.versions = operation.run_without_a_step(upgrade_path::versions_between(management, input)).await?;
         }
+        for version in &detour.versions {
+            detour.inputs.push(Box::pin(input.at_version(version, operation)).await?);
+        }
+        detour.versions.extend(input.config.kubernetes_version.clone());
+        Ok(detour)
     }
 
-    async fn preview(&self, management: &'a Management) -> Result<()> {
+    /// Of an upgrade over several versions, it shows the first, as the others start from what that leaves.
+    async fn preview(&self, management: &Management) -> Result<()> {
+        let operation = self.last.operation;
         let pivots = self.pivots(management).await?;
-        let operation = self.operation;
-        let provision = self.prepare(management, self.goal_before_pivot(pivots)).await?;
+        let detour = self.detour(management).await?;
+        let addons = detour.addons(operation).await?;
+        let passes = detour.passes(&addons, self.before_pivot(pivots));
+        let first = &passes[0];
+        let mut reviewed = first.review(management).await?;
+        reviewed.forecast.summary.steps.extend(pivots.then(|| "Move the cluster into itself".into()));
+        first.show_summary(&reviewed);
+        operation.approve(&cluster_subject(&management.cluster), &first.bind(&reviewed)?, Ask::ForData).await?;
+
+        let mut results = Vec::new();
         if operation.settings.preview.diff {
-            let differences = operation.check("Compare the objects", provision.differences()).await?;
-            let replaced = match management.presence {
-                Presence::Absent => Vec::new(),
-                _ => {
-                    operation
-                        .run_without_a_step(replaced(management.client(), &management.cluster, &differences))
-                        .await?
-                }
-            };
-            operation.outcome.field("replacedMachines", replaced.iter().map(|(_, count)| count).sum::<u64>());
-            for (group, count) in replaced {
-                operation
-                    .outcome
-                    .data(format!("This replaces {} of {group}.\n\n", report::count(count as usize, "machine")));
-            }
-            return operation.show_differences(&differences);
+            let forecast = &reviewed.forecast;
+            results.push(operation.show_differences(&forecast.all_differences(), &forecast.summary.pending()));
+        } else if !first.wishes.rehearses {
+            self.show_steps(management, reviewed.plan(), pivots);
         }
-        let pivot = pivot::IntoItself::new(management, &self.input.sources, operation);
+        if first.wishes.rehearses {
+            operation.outcome.field("dryRun", true);
+            results.push(Box::pin(rehearse(&passes, management)).await);
+        }
+        results.push(reviewed.forecast.refusals.into_result());
+        fleet::last_failure(results)
+    }
+
+    fn show_steps(&self, management: &Management, own: Plan<'_>, pivots: bool) {
+        let Pass { operation, input, .. } = self.last;
+        let pivot = pivot::IntoItself::new(management, &input.sources, operation);
         let opening = management.opening_steps(self.choice);
         let mut plan = Plan::listing(opening.into_iter().chain([Provision::checking_step()]));
-        plan.append(provision.plan());
+        plan.append(own);
         plan.append(Plan::listing([Provision::saving_step()]));
         if pivots {
             plan.append(pivot.plan());
         }
         operation.outcome.field("management", &management.metadata.management);
         operation.outcome.plan(&Vec::from_iter(plan.steps().cloned()));
-        Ok(())
     }
 
     /// The result says how far it came, even if the plane did not open.
     async fn run(&self, opened: Result<Rc<Management>>) -> Result<()> {
-        let operation = self.operation;
+        let operation = self.last.operation;
         let mut facts = Facts::default();
         let (management, outcome) = match opened {
             Ok(mut management) => {
-                let outcome = self.bring_up(&mut management, &mut facts).await;
+                let outcome = Box::pin(self.bring_up(&mut management, &mut facts)).await;
                 (management, outcome)
             }
             Err(error) => (Management::absent(self.choice)?.into(), Err(error)),
         };
         let outcome = match outcome {
-            Err(error) => Err(summary::with_evidence(error, &management, operation).await),
+            Err(error) => Err(summary::with_evidence(error, &management, &self.start, operation).await),
             done => done,
         };
         summary::warn_if_only_record(&management);
         operation.record_timings();
         summary::describe(&management, &facts, operation);
-        operation.outcome.summary(summary::verdict(&management, self.goal, &operation.engine));
+        operation.outcome.summary(summary::verdict(&management, self.last.wishes.goal, &operation.engine));
         outcome
     }
 
     /// `management` follows the cluster if that pivots.
     async fn bring_up(&self, management: &mut Rc<Management>, facts: &mut Facts) -> Result<()> {
-        let operation = self.operation;
+        let Pass { operation, input, wishes, .. } = self.last;
         let pivots = self.pivots(management).await?;
-        Box::pin(self.apply_and_save(management, self.goal_before_pivot(pivots), facts)).await?;
-        if pivots {
-            operation.engine.run(pivot::IntoItself::new(management, &self.input.sources, operation).plan()).await?;
-            *management = self.input.open(&self.choice.after_pivot(), OpenFor::Starting, operation).await?;
-            // No status has moved, and the record has yet to learn the objects' new UIDs.
-            let again = Box::pin(self.apply_and_save(management, Goal::Nodes, facts));
-            return operation.outcome.discarding_fields_of(again).await;
+        let detour = self.detour(management).await?;
+        let addons = detour.addons(operation).await?;
+        for pass in detour.passes(&addons, self.before_pivot(pivots)) {
+            Box::pin(apply_and_save(&pass, management, facts)).await?;
         }
-        if self.input.config.is_self_managed && self.goal >= Goal::Api {
+        if pivots {
+            operation.engine.run(pivot::IntoItself::new(management, &input.sources, operation).plan()).await?;
+            *management = input.open(&self.choice.after_pivot(), OpenFor::Starting, operation).await?;
+            // No status has moved, and the record has yet to learn the objects' new UIDs.
+            let pass = self.before_pivot(true);
+            return operation.outcome.discarding_fields_of(Box::pin(apply_and_save(&pass, management, facts))).await;
+        }
+        if input.config.is_self_managed && wishes.goal >= Goal::Api {
             pivot::mark_as_self_managed(management, operation).await?;
             pivot::renew_certificates(management, operation).await?;
         }
         Ok(())
     }
+}
 
-    async fn apply_and_save(&self, management: &Management, goal: Goal, facts: &mut Facts) -> Result<()> {
-        let operation = self.operation;
-        let provision = self.prepare(management, goal).await?;
-        let outcome =
-            operation.with_controller(provision.hosts.as_deref(), operation.engine.run(provision.plan())).await;
-        match provision.save(&operation.engine).await {
-            Ok(saved) => *facts = saved,
-            Err(error) if outcome.is_ok() => return Err(error),
-            Err(error) => report::warn(format!("the objects were not saved: {}", summary::first_line(&error))),
-        }
-        outcome?;
-        let remains = operation.run_without_a_step(provision.remains()).await?;
-        if !remains.is_empty() {
-            let items = Vec::from_iter(remains.iter().map(ToString::to_string));
-            report::warn(format!("the file no longer asks for these, and they remain:{}", indented(&items)));
-        }
-        operation.outcome.field("remains", remains);
-        Ok(())
+impl Detour {
+    async fn addons(&self, operation: &Operation) -> Result<Vec<RenderedAddons<'_>>> {
+        futures::future::try_join_all(self.inputs.iter().map(|input| input.addons(operation))).await
     }
+
+    fn passes<'p>(&'p self, addons: &'p [RenderedAddons<'p>], last: Pass<'p>) -> Vec<Pass<'p>> {
+        let earlier = self.inputs.iter().zip(addons).enumerate();
+        let earlier = earlier.map(|(at, (input, addons))| Pass {
+            input,
+            addons,
+            later: Some((&self.versions[at + 1..], last.input)),
+            ..last
+        });
+        earlier.chain([last]).collect()
+    }
+}
+
+async fn rehearse(passes: &[Pass<'_>], management: &Management) -> Result<()> {
+    let operation = passes[0].operation;
+    if management.presence == Presence::Absent {
+        return Err(Exit::Invalid.error("--rehearse: the cluster does not exist yet"));
+    }
+    let backup = backup::create::of_cluster(management, Snapshots::All, operation).await?;
+    let mut rehearsals = Vec::new();
+    for pass in passes {
+        rehearsals.push(pass.rehearse(management, &backup).await?);
+    }
+    rehearsal::conclude(&rehearsals, operation)
+}
+
+async fn apply_and_save(pass: &Pass<'_>, management: &Management, facts: &mut Facts) -> Result<()> {
+    let operation = pass.operation;
+    let reviewed = pass.approve(management).await?;
+    let provision = &reviewed.provision;
+    let mut plan = reviewed.plan();
+    if pass.later.is_some() && !pass.wishes.skipped.contains(&Check::Health) {
+        provision.plan_wait_for_health(&mut plan);
+    }
+    let outcome = operation.with_controller(provision.hosts.as_deref(), operation.engine.run(plan)).await;
+    match provision.save(&operation.engine).await {
+        Ok(saved) => *facts = saved,
+        Err(error) if outcome.is_ok() => return Err(error),
+        Err(error) => report::warn(format!("the objects were not saved: {}", summary::first_line(&error))),
+    }
+    outcome?;
+    let remains = operation.run_without_a_step(provision.finish()).await?;
+    if !remains.is_empty() {
+        let items = Vec::from_iter(remains.iter().map(ToString::to_string));
+        report::warn(format!("the file no longer asks for these, and they remain:{}", indented(&items)));
+    }
+    operation.outcome.field("remains", remains);
+    Ok(())
 }

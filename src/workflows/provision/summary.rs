@@ -17,7 +17,12 @@ pub fn first_line(error: &anyhow::Error) -> String {
 }
 
 /// For a cluster that failed or got stuck, writes the archive and adds what the controllers last said to the error.
-pub async fn with_evidence(error: anyhow::Error, management: &Management, operation: &Operation) -> anyhow::Error {
+pub async fn with_evidence(
+    error: anyhow::Error,
+    management: &Management,
+    start: &logs::Start,
+    operation: &Operation,
+) -> anyhow::Error {
     let exit = Exit::of(&error);
     let message = format!("{error:#}");
     if !matches!(exit, Exit::Infrastructure | Exit::Machine | Exit::Timeout) || !management.assets.is_locked() {
@@ -26,7 +31,8 @@ pub async fn with_evidence(error: anyhow::Error, management: &Management, operat
     let gather = async {
         let diagnostics = Diagnostics::collect(management, logs::of_directory(&management.assets)).await;
         diagnostics.write(&management.assets.root.join(gather::FILE))?;
-        Ok(diagnostics.last_errors())
+        let logs = tokio::time::timeout(gather::PATIENCE, start.logs_since(management)).await;
+        Ok(diagnostics.last_errors(&logs.unwrap_or_default()))
     };
     match operation.engine.clean_up(Step::new("Finish", "Gather the objects, events and logs"), gather).await {
         Ok(quotes) => {

@@ -16,6 +16,7 @@ use crate::{
     render::manifests::{ClusterManifests, is_machine_kind},
 };
 
+const HASH_LENGTH: usize = 8;
 /// The azure provider names a Secret after each machine template, and the bootstrap data refers to it.
 const DERIVED_SUFFIX: &str = "-azure-json";
 
@@ -46,8 +47,17 @@ pub async fn rotate(client: &Client, manifests: &mut ClusterManifests) -> Result
     Ok(superseded)
 }
 
+/// The name that a template has in the file.
+pub fn first_name(id: &ObjectId) -> &str {
+    let is_hash = |suffix: &str| suffix.len() == HASH_LENGTH && suffix.chars().all(|letter| letter.is_ascii_hexdigit());
+    match id.name.rsplit_once('-') {
+        Some((first, suffix)) if id.kind.ends_with("Template") && is_hash(suffix) => first,
+        _ => &id.name,
+    }
+}
+
 async fn second_name(client: &Client, template: &Object) -> Result<Option<String>> {
-    let name = format!("{}-{}", template.name(), &files::sha256(template["spec"].to_string())[..8]);
+    let name = format!("{}-{}", template.name(), &files::sha256(template["spec"].to_string())[..HASH_LENGTH]);
     Ok(match client.get_like(template).await? {
         Some(live) => differs(client, template, &live).await?.then_some(name),
         None => client.get_metadata(&ObjectId { name: name.clone(), ..template.id() }).await?.map(|_| name),

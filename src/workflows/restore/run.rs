@@ -79,6 +79,7 @@ impl Restore<'_> {
         let snapshot = backup.snapshots.get(cluster);
         let platform = backup.get(cluster).map_or(choice.platform(), platforms::of);
         if let Some(snapshot) = snapshot
+            && platform.restores_etcd()
             && self.is_for_itself(choice).await?
         {
             let kind = platform.names().map(|names| names.machine_kind);

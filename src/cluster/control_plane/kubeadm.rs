@@ -24,6 +24,7 @@ pub struct Kubeadm {
     pub machines: Vec<KubeadmMachine>,
 }
 
+#[async_trait::async_trait(?Send)]
 impl ControlPlane for Kubeadm {
     fn certificates(&self) -> Vec<Status> {
         self.machines.iter().map(|machine| machine.status(&self.cluster)).collect()

@@ -5,10 +5,11 @@ use futures::future::try_join_all;
 
 use crate::{
     capi,
-    certificates::{KUBECONFIG, Renew, Status, certificate_in},
+    certificates::{KUBECONFIG, Renew, Status, authority_in, certificate_in},
     cluster::credentials::{self, secret_id},
     config::install::Wait,
-    controlplane::{ControlPlane, Limited},
+    controlplane::{ControlPlane, Limited, kubeadm_etcd::KubeadmEtcd},
+    etcd::Membership,
     exit::Exit,
     inventory::CREATED,
     k8s::{Client, Effect},
@@ -26,7 +27,18 @@ pub struct OnMachines {
     machines: Box<dyn ControlPlane>,
 }
 
+#[async_trait::async_trait(?Send)]
 impl ControlPlane for OnMachines {
+    async fn etcd(&self, api: Option<&Client>) -> Result<Option<Membership>> {
+        // An external etcd's CA comes without its key.
+        let Some(authority) = self.secret(&secret_id(&self.cluster, "etcd")).filter(|it| it.key_pair().is_some())
+        else {
+            return self.machines.etcd(api).await;
+        };
+        let client = api.context("it is reached through the API server")?;
+        KubeadmEtcd { client, authority: authority_in(authority)? }.membership().await
+    }
+
     fn certificates(&self) -> Vec<Status> {
         let provider = format!("cluster/{}", self.cluster.name);
         let of_secrets = self.secrets.iter().map(|secret| Status::of(secret, &provider));

@@ -1,4 +1,4 @@
-//! Which kind of [`ControlPlane`] a cluster has, and so how its certificates are renewed.
+//! Which kind of [`ControlPlane`] a cluster has, and so how its etcd is reached and its certificates are renewed.
 //! A built-in platform may bring a kind of its own.
 
 mod hosted;
@@ -24,6 +24,7 @@ pub async fn find(
         Some(hosted) if hosted.is_initialized() => Some(Box::new(Hosted {
             client: cluster.client.clone(),
             cluster: cluster.id.clone(),
+            datastore: hosted.location().clone(),
             certificates: hosted.certificates().await?,
             reconciler: Default::default(),
         })),

@@ -1,23 +1,18 @@
-//! What a cluster is now. The waits, `get`, `describe` and `backup restore` all take their verdicts from here.
+//! What a cluster's objects report, which is as new as their controllers' last look.
 
-use anyhow::Result;
-use backon::ConstantBuilder;
 use serde::Serialize;
 
 use crate::{
     capi::{self, MachineGroup},
-    health::Health,
-    k8s::{ApiError, Cause, Client},
     manifest::{Object, status::Condition},
     platforms,
-    retry::{retry, when},
     version::Version,
 };
 
 pub const HIBERNATED: &str = "Hibernated";
 
 /// As a cluster's objects give it.
-pub struct Status<'a> {
+pub struct Reported<'a> {
     cluster: &'a Object,
     control_plane: Vec<MachineStatus<'a>>,
     workers: Vec<MachineStatus<'a>>,
@@ -42,7 +37,7 @@ pub struct Replicas {
     pub up_to_date: u64,
 }
 
-impl<'a> Status<'a> {
+impl<'a> Reported<'a> {
     /// `objects` may hold those of other clusters too.
     pub fn of(cluster: &'a Object, objects: &'a [Object]) -> Self {
         let is_own = |object: &&Object| {
@@ -69,6 +64,10 @@ impl<'a> Status<'a> {
     pub fn version(&self) -> Option<Version> {
         let of_machines = self.control_plane.iter().filter_map(|it| capi::Machine::of(it.0).spec.version.parse().ok());
         of_machines.min().or_else(|| capi::Cluster::of(self.cluster).version().parse().ok())
+    }
+
+    pub fn machines(&self) -> impl Iterator<Item = MachineStatus<'a>> {
+        self.control_plane.iter().chain(&self.workers).copied()
     }
 
     pub fn control_plane(&self) -> Count {
@@ -143,19 +142,4 @@ pub fn replicas(object: &Object) -> Option<Replicas> {
         ready: sum(|place| place.ready_replicas).unwrap_or(0),
         up_to_date: sum(|place| place.up_to_date_replicas).unwrap_or(0),
     })
-}
-
-/// Broken if it does not answer. It fails if we are turned away, which says nothing about the cluster.
-pub async fn api_health(workload: &Client) -> Result<Health> {
-    match ask_api(workload).await {
-        Ok(_) => Ok(Health::Healthy),
-        Err(error) if matches!(error.cause, Cause::Access | Cause::Tls) => Err(error.into()),
-        Err(error) => Ok(Health::Broken(error.message)),
-    }
-}
-
-/// Reads from the cluster's etcd through its API, with a few tries.
-pub async fn ask_api(workload: &Client) -> Result<serde_json::Value, ApiError> {
-    let ask = || workload.peek("/api/v1/namespaces/kube-system");
-    retry(ConstantBuilder::new().with_max_times(2), when(ApiError::can_heal), ask).await
 }
