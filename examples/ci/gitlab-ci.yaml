@@ -6,17 +6,19 @@ variables:
   STATE: s3://my-bucket/clusters
   AWS_REGION: eu-west-1
 
-diff:
-  rules: [{if: $CI_PIPELINE_SOURCE == "merge_request_event"}]
-  script: ctl provision -f fleet --state "$STATE" --management embedded --bundle bundle.yaml --diff --exit-code
-  # Changes show as a warning.
-  allow_failure: {exit_codes: [10]}
+plan:
+  stage: build
+  rules: [{if: $CI_PIPELINE_SOURCE == "merge_request_event"}, {if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH}]
+  script: ctl provision -f fleet --state "$STATE" --management embedded --bundle bundle.yaml --diff --save-plan plan.json
+  artifacts: {paths: [plan.json]}
 
 provision:
-  rules: [{if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH}]
+  stage: deploy
+  # Somebody starts it after reading the plan in the log of the first job.
+  rules: [{if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH, when: manual}]
+  needs: [plan]
   resource_group: clusters
-  # --yes approves the deletions that the merge request has shown.
-  script: ./provision.sh fleet --state "$STATE" --management embedded --bundle bundle.yaml --yes
+  script: ./provision.sh fleet --state "$STATE" --management embedded --bundle bundle.yaml --plan plan.json
   artifacts:
     when: always
     # Not all of clusters/, which holds credentials.

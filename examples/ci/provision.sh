@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Provisions from a CI job, and prints the path of each cluster's kubeconfig. It needs ctl and jq.
 #
-#   provision.sh INSTALL-CONFIG-OR-FOLDER [flags of `ctl provision`]
+#   provision.sh INSTALL-CONFIG-OR-FOLDER --plan plan.json [flags of `ctl provision`]
 #
 # It leaves result.json and metrics.prom for the job to keep, and exits as ctl did.
 set -euo pipefail
@@ -22,7 +22,7 @@ done
 each='(.clusters // [.])[]'
 case $code in
   0) jq -r "$each | .kubeconfig // empty" result.json ;;
-  2 | 3) echo "Fix the input; what it concerns was not changed." >&2 ;;
+  2 | 3) echo "Fix the input, or save a new plan; what it concerns was not changed." >&2 ;;
   4 | 5 | 6 | 7) jq -r "$each | .archive // empty | \"The evidence is in \(.).\"" result.json >&2 ;;
   8) echo "Check the object store, or the management cluster and its kubeconfig." >&2 ;;
 esac

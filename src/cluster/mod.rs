@@ -16,6 +16,7 @@ pub mod moved;
 pub mod readiness;
 pub mod record;
 
+mod reported;
 pub mod rollout;
 pub mod saving;
 pub mod self_managed;

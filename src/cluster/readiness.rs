@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::{
     facts::Facts,
+    reported::MachineStatus,
     rollout::{self, DEPLOYMENT_NAME, Leaving, POOL_NAME},
-    status::MachineStatus,
 };
 use crate::{
     capi::{self, Cluster, Endpoint, MachineGroup},

@@ -138,5 +138,5 @@ pub async fn addons(arguments: &Addons, operation: &Operation) -> Result<()> {
             .data(table(["NAME", "TARGET", "STATE", "CHART", "VERSION", "REVISION", "OBJECTS", "PROBLEMS"], rows));
     }
     operation.outcome.field("addons", &addons);
-    status::of_addons(&addons).health.into_result("every add-on")
+    status::of_addons(&addons).health.into_result("the set of add-ons")
 }

@@ -188,3 +188,16 @@ mod tests {
         assert!(!diff.contains("password") && diff.contains("inserted") && diff.contains("(changed)"), "{diff}");
     }
 }
+
+#[cfg(test)]
+#[test]
+fn a_large_schema_is_one_line_of_a_diff() {
+    let crd = |word: &str| {
+        let mut crd = Object::new("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "a.example.test");
+        let fields = Value::from_iter((0..500).map(|number| (format!("field{number}"), word)));
+        crd.set(&["spec", "versions"], [serde_json::json!({"name": "v1", "schema": fields})]);
+        crd
+    };
+    let diff = Difference::between(Some(&crd("old")), Some(&crd("new"))).unwrap().unwrap().diff;
+    assert!(diff.lines().count() < 12 && diff.contains("+    schema: "), "{diff}");
+}

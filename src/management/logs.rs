@@ -197,3 +197,11 @@ mod tests {
         }
     }
 }
+
+#[cfg(test)]
+#[test]
+fn a_long_error_keeps_its_cause() {
+    let quoted = quote(&format!("failed to reconcile: {}: the quota is used up", "wrapped: ".repeat(200)));
+    assert!(quoted.starts_with("failed to reconcile") && quoted.ends_with("the quota is used up"));
+    assert_eq!(quoted.chars().count(), LONGEST_QUOTE);
+}

@@ -50,14 +50,16 @@ pub fn writes(run: &Finished) -> Vec<&str> {
         .collect()
 }
 
+/// What `get addons` lists. Its exit code must agree.
+pub async fn listed(workspace: &Workspace) -> Vec<Value> {
+    let run = workspace.run("get addons demo -o json").await;
+    let addons = run.json()["addons"].as_array().unwrap().clone();
+    run.expect(if addons.iter().all(|addon| addon["state"] == "Healthy") { 0 } else { 11 }, "");
+    addons
+}
+
 async fn states(workspace: &Workspace) -> Value {
-    let listed = workspace.ok("get addons demo -o json").await.json();
-    listed["addons"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|addon| (addon["name"].as_str().unwrap(), addon["state"].clone()))
-        .collect()
+    listed(workspace).await.iter().map(|addon| (addon["name"].as_str().unwrap(), addon["state"].clone())).collect()
 }
 
 async fn pods(client: &Client) -> BTreeMap<String, String> {

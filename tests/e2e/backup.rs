@@ -161,9 +161,8 @@ async fn retention_deletes_only_older_backups_of_the_same_thing() {
 #[tokio::test]
 async fn a_local_cluster_that_has_lost_two_of_three_members_comes_back() {
     let workspace = Workspace::new().with_programs();
-    workspace.link(
-        &crate::support::server::programs().etcdutl(&ctl::repository::Connectivity::Online.into()).await.unwrap(),
-    );
+    workspace.add_etcdutl().await;
+
     workspace.write("c.yaml", include_str!("../../examples/local.yaml").replace("replicas: 1", "replicas: 3"));
     workspace.ok("provision -f c.yaml").await;
     let client = client_for(&workspace.path("clusters/local/auth/kubeconfig")).await;
@@ -183,6 +182,8 @@ async fn a_local_cluster_that_has_lost_two_of_three_members_comes_back() {
         workspace.kill_processes(folder.to_str().unwrap()).await;
         ctl::files::remove(&folder).unwrap();
     }
+    let status = workspace.run("status -f c.yaml --offline").await.expect(11, "").stdout;
+    assert!(status.contains("of 3 members serve") && status.contains("- member local-master-"), "{status}");
     workspace.run(restore).await.expect(2, "--yes");
     workspace.ok(&format!("{restore} --yes")).await;
     assert_eq!((exists(&client, &kept.id()).await, exists(&client, &later.id()).await), (true, false));

@@ -175,3 +175,30 @@ async fn only_a_new_control_plane_gets_the_longer_validity_as_that_would_replace
         "{existing}"
     );
 }
+
+#[tokio::test]
+async fn a_control_plane_machine_that_never_started_does_not_block_the_edit_that_mends_it() {
+    let management = with_kubeadm_kinds("never-started").await;
+    let (workspace, client) = (&management.workspace, &management.client);
+    let _provider = Provider::start(client, Contract::V1beta2, "default");
+    provider::configure(workspace, "default", "");
+    workspace.write("capi/cluster.yaml", CLUSTER);
+    let provision = "provision -f install-config.yaml --wait machines";
+    let mut run = workspace.spawn(provision);
+    run.until_it_says("0 of 1 Machines exist").await;
+    run.signal(rustix::process::Signal::TERM).await;
+
+    let mut owner = client.get(&control_plane()).await.unwrap().unwrap().as_owner();
+    owner["controller"] = true.into();
+    let mut machine = Object::new("cluster.x-k8s.io/v1beta2", "Machine", "default", "stuck");
+    machine.set(&["metadata", "labels"], json!({capi::CLUSTER_NAME: "demo", capi::CONTROL_PLANE: ""}));
+    machine.set(&["metadata", "ownerReferences"], [owner]);
+    machine.set(&["spec", "version"], "v1.34.3");
+    client.create(&machine).await.unwrap();
+    assert!(!workspace.ok(&format!("{provision} --dry-run")).await.stdout.contains("it has never started"));
+
+    workspace.write("capi/cluster.yaml", CLUSTER.replace("v1.34.3", "v1.34.4"));
+    let mut run = workspace.spawn(provision);
+    run.until_it_says("it has never started").await;
+    eventually("it makes way", async || client.get(&machine.id()).await.unwrap().is_none()).await;
+}

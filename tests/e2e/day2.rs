@@ -415,7 +415,7 @@ async fn a_diff_says_how_many_machines_the_edit_replaces() {
         assert_eq!(scene.workspace.ok(&format!("{PROVISION} --diff -o json")).await.json()["replacedMachines"], count);
     }
     let diff = scene.workspace.ok(&format!("{PROVISION} --diff")).await.stdout;
-    assert!(diff.contains("This replaces 2 machines of MachineDeployment replacing/demo-a."), "{diff}");
+    assert!(diff.contains("a: 2 replaced, from v1.33.0 to v1.34.0"), "{diff}");
 }
 
 #[tokio::test]

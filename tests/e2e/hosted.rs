@@ -109,7 +109,10 @@ async fn a_first_tenant_brings_the_datastore_through_kills() {
 async fn an_upgrade_drops_no_request() {
     let (host, version) = (Host::with_b(OLDER).await, &newest());
     let workspace = host.workspace();
-    workspace.run(&host.describe_b("v1.35.0")).await.expect(3, "cannot skip a minor version").expect(3, "v1.34");
+    workspace
+        .run(&host.describe_b("v1.35.0"))
+        .await
+        .expect(3, "goes through v1.34, whose newest release cannot be looked up");
     assert!(host.pods_of("b").await.iter().all(|pod| pod.to_string().contains(OLDER)));
     let answers = Cell::new(0);
     let ask = async {

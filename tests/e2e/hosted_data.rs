@@ -198,6 +198,9 @@ async fn one_of_three_tenants_is_restored_and_migrated_and_the_others_see_no_cha
     proxy.break_tunnels([Fault::Dropped].into_iter().chain(is_exhaustive().then_some(Fault::Stall)));
     workspace.ok("backup create a --to backups --unencrypted --kubeconfig through-proxy --dir fresh").await;
     assert!(proxy.has_broken_all_tunnels());
+    let started = workspace.ok("backup verify --from backups --start -o json").await.json();
+    assert!(started["rehearsals"][0]["objects"].as_u64().unwrap() > 100, "{started:#}");
+    workspace.ok("status a --offline").await;
     a.delete(&ObjectId::new("", "ConfigMap", "kube-system", "kept")).await.unwrap();
     let later = a.create(&config_map("later")).await.unwrap();
     let of_b = b.create(&config_map("later")).await.unwrap();

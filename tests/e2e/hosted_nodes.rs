@@ -69,7 +69,9 @@ async fn a_node_stays_ready_and_resolves_names_through_a_rotation_of_the_ca() {
 
     workspace.ok_through_kills("certs rotate-ca a").await;
     let as_before = "--kubeconfig old.kubeconfig logs p";
-    host.cluster().kubectl(as_before).await.expect(0, "");
+    // The Service leads to a replaced pod for a moment more.
+    eventually("the old kubeconfig works", async || host.cluster().kubectl(as_before).await.code == Some(0)).await;
+
     workspace.run("certs rotate-ca a --finish").await.expect(3, "node joiner rests on the old CA");
     machine.shell(&workspace.ok("certs rotate-ca a").await.stdout).await;
     workspace.ok("certs rotate-ca a --finish").await.expect(0, "default/p");

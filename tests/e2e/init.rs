@@ -161,7 +161,7 @@ async fn it_waits_for_pods_then_the_ca_then_an_answer_from_the_webhook() {
     let mut webhooks = client.get(&id).await.unwrap().unwrap()["webhooks"].clone();
     webhooks[0]["clientConfig"]["caBundle"] = BASE64_STANDARD.encode(&authority.identity.certificate).into();
     client.patch(&id, &json!({"webhooks": webhooks})).await.unwrap();
-    run.until_it_says("failed calling webhook").await;
+    run.until_it_says("connection refused").await;
 
     let listener = tokio::net::TcpListener::bind(("127.0.0.1", port)).await.unwrap();
     http::serve(

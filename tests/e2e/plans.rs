@@ -84,7 +84,12 @@ async fn the_summary_comes_first_and_shrinking_to_nothing_needs_a_yes() {
     scene.workspace.ok(PROVISION).await;
     assert_eq!(scene.workspace.ok(&provision("--diff --exit-code")).await.stdout, "");
 
-    edit(&scene, "v1.34.0", "[{name: a, replicas: 2, platform: {fake: {type: large}}}, {name: b, replicas: 1}]", "");
+    edit(
+        &scene,
+        "v1.34.0",
+        "[{name: a, replicas: 2, platform: {fake: {type: large}}}, {name: b, replicas: 1, platform: {fake: {type: gpu}}}]",
+        "",
+    );
     with_control_plane(3);
     let shown = scene.workspace.ok(&provision("--diff")).await.stdout;
     let summary = "For cluster summed/demo:

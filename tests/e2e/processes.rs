@@ -25,6 +25,7 @@ pub fn workspace() -> Workspace {
     let mut workspace = Workspace::new().with_programs();
     let (mut own, core): (Vec<Object>, Vec<Object>) =
         provider::crds(Contract::V1beta2).into_iter().partition(|crd| crd.text("/spec/group") == FAKE);
+    own[0].value_mut()["spec"]["versions"][0]["deprecated"] = true.into();
     let current = own[0]["spec"]["versions"][0].clone();
     let mut older = current.clone();
     (older["name"], older["storage"]) = ("v1beta1".into(), false.into());
@@ -90,6 +91,7 @@ async fn a_controller_gets_its_settings_and_webhooks_and_gets_them_again_after_a
     assert!(
         stuck.stderr.contains("clusters/demo is the only record of this cluster") && workspace.processes().is_empty()
     );
+    assert!(!stuck.stderr.contains("is deprecated"), "nobody can act on what the provider's template uses");
     let archive = unpack(&workspace.path("clusters/demo/gather.tar.gz"));
     assert!(
         archive["logs/infrastructure-fake.log"].contains("refused [redacted]")
@@ -147,6 +149,24 @@ async fn a_controller_gets_its_settings_and_webhooks_and_gets_them_again_after_a
     rustix::process::kill_process(before.unwrap(), rustix::process::Signal::KILL).unwrap();
     eventually("the controller is back", async || controller().is_some_and(|pid| Some(pid) != before)).await;
 
+    for file in ["infrastructure-components.yaml", "metadata.yaml"] {
+        workspace.write(
+            &format!("releases/infrastructure-fake/v2.0.1/{file}"),
+            workspace.read(&format!("releases/infrastructure-fake/v2.0.0/{file}")),
+        );
+    }
+    workspace.write(
+        "install-config.yaml",
+        workspace.read("install-config.yaml") + "\nproviders: [infrastructure-fake:v2.0.1]",
+    );
+    let shown =
+        workspace.run(&format!("{PROVISION} --diff --exit-code")).await.expect(10, "1 provider would change").stdout;
+    assert!(shown.contains("infrastructure-fake: from v2.0.0 to v2.0.1"), "{shown}");
+    assert_eq!(workspace.ok(&format!("{PROVISION} -o json")).await.json()["changed"], true);
+
+    // The plane has started again, with the new provider.
+    let client = client_for(&workspace.path("clusters/demo/plane/kubeconfig")).await;
+    let _provider = Provider::start(&client, Contract::V1beta2, "default");
     workspace.ok("destroy --dir clusters/demo --yes").await;
     assert!(workspace.processes().is_empty() && !workspace.path("clusters/demo/plane").exists());
 }

@@ -120,8 +120,7 @@ async fn a_control_plane_and_a_deployment_are_awaited_by_their_replicas(contract
     );
     scene.provider.direct(|script| script.machines = Cloud::Stalls);
     let mut run = scene.workspace.spawn(&format!("{PROVISION} -o json"));
-    run.until_it_says("demo-cp: 0 of 3 Machines exist | MachineDeployment replicas/demo-md: 0 of 2 Machines exist")
-        .await;
+    run.until_it_says("demo-cp: 0 of 3 Machines exist (+1)").await;
     scene.provider.direct(|script| script.machines = Cloud::Works);
     assert_eq!(run.finish().await.expect(0, "").json()["machines"].as_array().unwrap().len(), 5);
     assert_eq!(scene.get("Secret", "demo-ca").await, None, "the control plane provider issues it");

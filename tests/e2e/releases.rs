@@ -61,7 +61,7 @@ impl App {
     }
 
     async fn status(&self) -> Value {
-        self.scene.workspace.ok("get addons demo -o json").await.json()["addons"][0].clone()
+        crate::addons::listed(&self.scene.workspace).await.pop().unwrap_or_default()
     }
 
     fn id(&self, kind: &str, name: &str) -> ObjectId {

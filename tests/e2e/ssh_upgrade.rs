@@ -125,6 +125,9 @@ async fn the_plan_foretells_an_upgrade_over_two_minors_and_status_sees_each_faul
     let versions = std::env::var("CTL_TEST_VERSIONS").unwrap_or(VERSIONS.into());
     let versions = Vec::from_iter(versions.split(' '));
     let mut scene = Scene::new(&versions, &["control-plane", "worker"]).await;
+    scene.hosts.workspace.add_helm();
+    scene.hosts.workspace.add_etcdutl().await;
+
     scene.config["controlPlane"] = json!({"encryption": true});
     scene.provision("1 + 1 hosts").await;
     let client = scene.client().await;

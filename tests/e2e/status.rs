@@ -48,6 +48,9 @@ fn temporary_files(workspace: &Workspace) -> usize {
 #[tokio::test]
 async fn status_tells_the_three_answers_apart_and_a_rehearsal_leaves_nothing() {
     let mut workspace = Workspace::new().with_programs();
+    workspace.add_helm();
+    workspace.add_etcdutl().await;
+
     std::fs::create_dir(workspace.path("tmp")).unwrap();
     workspace.set("TMPDIR", workspace.path("tmp").display());
     workspace.write("c.yaml", CONFIG);

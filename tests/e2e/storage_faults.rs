@@ -26,7 +26,7 @@ use crate::{
         minio::Minio,
         provider::{DESTROY, FAKE, PROVISION, Provider},
         proxy::{Call, WatchFault},
-        server::{client_for, live_client_for, programs},
+        server::{client_for, live_client_for},
         workspace::Workspace,
     },
 };
@@ -178,7 +178,7 @@ async fn disturb_etcd(workspace: &Workspace, faults: [Fault; 3]) {
 async fn a_backup_goes_in_parts_through_faults_of_etcd_and_of_the_store_and_a_killed_one_is_no_backup() {
     let (minio, mut workspace) = (Minio::start().await, Workspace::new().with_programs());
     minio.introduce_to(&mut workspace);
-    workspace.link(&programs().etcdutl(&ctl::repository::Connectivity::Online.into()).await.unwrap());
+    workspace.add_etcdutl().await;
     workspace.write("c.yaml", include_str!("../../examples/local.yaml"));
     workspace.write("temporary/.keep", "");
     workspace.set("TMPDIR", workspace.path("temporary").display());

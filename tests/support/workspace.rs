@@ -75,6 +75,11 @@ impl Workspace {
         self
     }
 
+    pub async fn add_etcdutl(&self) {
+        let sources = ctl::repository::Connectivity::Online.into();
+        self.link(&super::server::programs().etcdutl(&sources).await.unwrap());
+    }
+
     /// Runs `ctl` as `nobody` if the tests run as root.
     pub fn without_root(mut self) -> Self {
         const NOBODY: u32 = 65534;

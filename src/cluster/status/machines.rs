@@ -2,15 +2,13 @@
 
 use k8s_openapi::api::core::v1::NodeSpec;
 
-use super::{
-    finding::{Finding, Part},
-    reported::{self, MachineStatus},
-};
+use super::finding::{Finding, Part};
 use crate::{
     capi::{self, Machine},
     cluster::{
         LiveCluster,
         readiness::Expected,
+        reported::{self, MachineStatus},
         rollout::{self, REPLACED_IN},
     },
     health::Health,

@@ -4,7 +4,7 @@ mod control_plane;
 mod finding;
 mod machines;
 mod refresh;
-mod reported;
+
 mod services;
 
 use std::time::Duration;
@@ -12,7 +12,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::Serialize;
 
-pub use self::{control_plane::*, finding::*, machines::*, refresh::*, reported::*, services::*};
+pub use self::{control_plane::*, finding::*, machines::*, refresh::*, services::*};
+pub use super::reported::*;
 use super::{LiveCluster, certificates::OfCluster};
 use crate::management::Management;
 

@@ -14,6 +14,7 @@ use crate::{
     health::Health,
     k8s::Cause,
     manifest::Object,
+    version::Version,
     workload::disruption::Disruption,
 };
 
@@ -43,15 +44,17 @@ impl Refusals {
         self.0.extend(problems.into_iter().map(|problem| (check, problem)));
     }
 
-    pub fn into_result(self) -> Result<()> {
+    /// `reached` is the version that an upgrade over several minors has got to.
+    pub fn into_result(self, reached: Option<Version>) -> Result<()> {
         let name = |check: &Check| format!("{check:?}").to_lowercase();
         let names = BTreeSet::from_iter(self.0.iter().map(|(check, _)| name(check)));
         let problems = Vec::from_iter(self.0.iter().map(|(check, problem)| format!("{}: {problem}", name(check))));
         let flag = format!("--skip-check {}", Vec::from_iter(names).join(","));
-        Exit::Invalid.fail_if_any(
-            &format!("the cluster was not changed; mend these, or go on at your own risk with {flag}"),
-            &problems,
-        )
+        let outcome = match reached {
+            Some(version) => format!("the upgrade stopped at {version}"),
+            None => "the cluster was not changed".into(),
+        };
+        Exit::Invalid.fail_if_any(&format!("{outcome}; mend these, or go on at your own risk with {flag}"), &problems)
     }
 }
 

@@ -85,7 +85,11 @@ impl<'a> Pass<'a> {
             if operation.cannot_get_consent() {
                 provision.keep_namespaces_and_crds();
             }
-            self.fleet.iter().for_each(|fleet| provision.join_fleet(fleet));
+            // Which folder a file was read from is no change to the cluster.
+            if let Some(fleet) = self.fleet.as_ref().filter(|_| operation.mode != Mode::Preview) {
+                provision.join_fleet(fleet);
+            }
+
             let forecast = Box::pin(self.forecast(&mut provision)).await?;
             Ok((provision, forecast))
         };
@@ -191,7 +195,7 @@ impl<'a> Pass<'a> {
                 report::info(format!("For {subject}:\n{}", forecast.summary.to_string().trim_end()));
             }
             operation.outcome.field("summary", &forecast.summary);
-            std::mem::take(&mut forecast.refusals).into_result()?;
+            std::mem::take(&mut forecast.refusals).into_result(provision.record.state().passing_through)?;
             if !provision.takeovers().is_empty() {
                 let diff = String::from_iter(provision.takeovers().iter().map(|difference| difference.diff.as_str()));
                 report::info(format!("Taking over from Helm changes this:\n{diff}"));

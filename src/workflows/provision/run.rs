@@ -163,7 +163,7 @@ impl<'a> OneCluster<'a> {
             operation.outcome.field("dryRun", true);
             results.push(Box::pin(rehearse(&passes, management)).await);
         }
-        results.push(reviewed.forecast.refusals.into_result());
+        results.push(reviewed.forecast.refusals.into_result(None));
         fleet::last_failure(results)
     }
 
