@@ -1,6 +1,7 @@
 //! How any layer tells the user something without printing: events go to the one sink that `ui` installs.
 
 use std::{
+    collections::BTreeSet,
     path::Path,
     sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
     time::Duration,
@@ -122,6 +123,14 @@ pub fn info(text: impl AsRef<str>) {
 
 pub fn warn(text: impl AsRef<str>) {
     emit(Event::Message(Level::Warning, text.as_ref()));
+}
+
+/// For what is found in a file that one run renders for several versions.
+pub fn warn_once(text: impl AsRef<str>) {
+    static SAID: Mutex<BTreeSet<(Option<String>, String)>> = Mutex::new(BTreeSet::new());
+    if locked(&SAID).insert((member(), text.as_ref().into())) {
+        warn(text);
+    }
 }
 
 /// Says what the current step is waiting for. It shows live, and in the message if the step times out.

@@ -224,7 +224,7 @@ impl<'a> Field<'a> {
         let section = self.open_section();
         for (key, field) in section.entries.iter().filter(|(key, _)| !known.contains(key)) {
             if let Some(close) = suggestion(key, known.iter().copied()) {
-                crate::report::warn(format!("{}: unknown key; did you mean `{close}`?", field.origin()));
+                crate::report::warn_once(format!("{}: unknown key; did you mean `{close}`?", field.origin()));
             }
         }
         section

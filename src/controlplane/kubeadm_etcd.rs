@@ -48,9 +48,7 @@ impl KubeadmEtcd<'_> {
     /// How one member is, which members it knows, and whether any is full.
     async fn ask(&self, pod: &Object) -> Result<(MemberDescription, Vec<Member>, bool)> {
         let known = MemberDescription::named(&member_name(pod));
-        if !status::is_ready(pod) {
-            return Ok((known.with_problem("its pod is not ready"), Vec::new(), false));
-        }
+
         let tunnel = self.client.tunnel(Query::one(&pod.id()), PORT).await?;
         let etcd = self.connect(&tunnel).await?;
         let member = known.with_answer(Ok(etcd.status().await?));
@@ -75,6 +73,10 @@ impl KubeadmEtcd<'_> {
                     found.members.push(member);
                     found.is_full |= is_full;
                     listed = if peers.is_empty() { listed } else { peers };
+                }
+                // A static pod's status can lag by minutes, so it counts only when the member does not answer.
+                Err(_) if !status::is_ready(pod) => {
+                    found.members.push(MemberDescription::named(&member_name(pod)).with_problem("its pod is not ready"))
                 }
                 Err(error) => found.unreachable.push(format!("member {}: {error:#}", member_name(pod))),
             }

@@ -45,6 +45,8 @@ pub enum Reason {
     Denied,
     /// A webhook refused the object because a provider's feature is off.
     FeatureOff,
+    /// No key of the server's decrypts what is stored.
+    Undecryptable,
 }
 
 impl Reason {
@@ -60,6 +62,7 @@ impl Reason {
             409 if says("already exists") => Self::AlreadyExists,
             // Server-side apply reports a field that the schema lacks as an internal error.
             500 if says("failed to create typed patch object") => Self::UnknownField,
+            500 if says("unable to transform key") => Self::Undecryptable,
             _ => Self::Unspecified,
         }
     }
@@ -86,7 +89,7 @@ impl ApiError {
         let cause = match (code, reason) {
             (_, Reason::NotYet) => Cause::Busy,
             (400 | 422, _) | (_, Reason::UnknownField) => Cause::Invalid,
-            (_, Reason::Denied | Reason::FeatureOff) => Cause::Other,
+            (_, Reason::Denied | Reason::FeatureOff | Reason::Undecryptable) => Cause::Other,
             (401 | 403, _) => Cause::Access,
             (404, _) => Cause::NotFound,
             (409, _) => Cause::Conflict,
@@ -195,6 +198,7 @@ mod tests {
     #[test]
     fn only_what_can_heal_is_retried() {
         let heals = |code, message| ApiError::from_status("apply", code, message).can_heal();
+        assert!(!heals(500, "Internal error occurred: unable to transform key \"/registry/secrets/a/b\""));
         assert!(heals(500, "failed calling webhook \"a\": connection refused"));
         assert!(heals(429, "") && heals(503, ""));
         assert!(heals(403, "unable to create new content in namespace a because it is being terminated"));

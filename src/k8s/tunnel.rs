@@ -35,6 +35,8 @@ pub struct Tunnel {
 
 impl Client {
     /// Each connection goes to a pod that is ready at the time, so the tunnel outlasts any one of them.
+    /// A pod that is named need not be ready.
+
     pub async fn tunnel(&self, pods: Query, port: u16) -> Result<Tunnel> {
         // Once now, as later a refusal could only show as a closed connection.
         self.forward(&pods, port).await?.abort();
@@ -58,7 +60,11 @@ impl Client {
         Ok(Tunnel { address, _listener: task })
     }
 
-    async fn ready_pod(&self, pods: &Query) -> Result<Object> {
+    async fn choose_pod(&self, pods: &Query) -> Result<Object> {
+        if !pods.name.is_empty() {
+            return self.list(pods).await?.pop().context("the pod is gone");
+        }
+
         let living = |pod: &&Object| !pod.is_deleting() && status::pod_phase(pod) == "Running";
         let choose = |seen: &Snapshot| match seen.all().filter(living).max_by_key(|pod| status::is_ready(pod)) {
             Some(pod) if status::is_ready(pod) => Ok(Readiness::Ready(pod.clone())),
@@ -75,7 +81,7 @@ impl Client {
         let mut pause = retry_pauses();
         let mut tries = 1;
         loop {
-            let pod = self.ready_pod(pods).await?;
+            let pod = self.choose_pod(pods).await?;
             let api = kube::Api::<Pod>::namespaced(self.connection()?, pod.namespace());
             let action = format!("forward a port of {}", pod.id());
             let error = match timeout(HANDSHAKE_LIMIT, api.portforward(pod.name(), &[port])).await {

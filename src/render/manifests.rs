@@ -42,11 +42,15 @@ impl ClusterManifests {
         let file = config.file.display();
         if !rendering.ignored.is_empty() {
             let keys = rendering.ignored.join(", ");
-            report::warn(format!("{file}: ignoring what only OpenShift uses, as ctl installs Kubernetes: {keys}"));
+            report::warn_once(format!("{file}: ignoring what only OpenShift uses, as ctl installs Kubernetes: {keys}"));
         }
         let refuse = |problems: &[String]| Exit::Invalid.fail_if_any(&format!("{file} cannot be used"), problems);
         refuse(&problems)?;
-        rendering.warnings.iter().chain(rendering.unsuitable.iter().map(|it| &it.explanation)).for_each(report::warn);
+        rendering
+            .warnings
+            .iter()
+            .chain(rendering.unsuitable.iter().map(|it| &it.explanation))
+            .for_each(report::warn_once);
         objects.iter_mut().for_each(|object| complete(object, config));
         let is_hosted = |object: &&Object| object.kind() == hosted::KIND;
         let stand_in = if is_standalone { objects.iter().find(is_hosted).map(hosted::spec::stand_in) } else { None };

@@ -87,6 +87,13 @@ impl Scene {
         write_chart_with_a_removed_api(&self.hosts.workspace);
         self.config["addons"] = json!([{"name": "old", "chart": "./old"}]);
         self.config["controlPlane"]["extraArgs"] = json!({"cloud-provider": "external"});
+        let rehearse = "provision -f c.yaml --rehearse -o json";
+        let problems = |found: Finished| found.json()["rehearsals"][0]["problems"].to_string();
+        let found = problems(self.ctl(rehearse).await.expect(3, "flags: kube-apiserver has no flag --cloud-provider"));
+        assert!(found.contains("unknown flag: --cloud-provider") && found.contains("policy/v1beta1"), "{found}");
+
+        self.config = good;
+        self.save();
         let key = self.swap_key(|text| {
             let mut config: Value = serde_json::from_str(text).unwrap();
             config["resources"][0]["providers"][0]["secretbox"]["keys"][0]["secret"] =
@@ -94,15 +101,7 @@ impl Scene {
             config.to_string()
         });
         let key = key.await;
-        let found = self
-            .ctl("provision -f c.yaml --rehearse")
-            .await
-            .expect(3, "flags: kube-apiserver has no flag --cloud-provider");
-        for problem in ["unknown flag: --cloud-provider", "the encryption key does not fit", "add-on old: "] {
-            assert!(found.stdout.contains(problem), "{problem}");
-        }
-        self.config = good;
-        self.save();
+        assert!(problems(self.ctl(rehearse).await.expect(3, "")).contains("the encryption key does not fit"));
         self.swap_key(|_| key).await;
         assert_eq!(contents(&client).await, before);
     }

@@ -63,6 +63,10 @@ impl TestHosts {
         workspace.write("ssh_config", format!("IdentityFile {key}\nIdentitiesOnly yes\nUserKnownHostsFile {known}\n"));
         workspace.script("bin/ssh", &format!("exec {} -F {settings} \"$@\"", host::find("ssh").unwrap().display()));
         workspace.set("PATH", format!("{}:{}", workspace.path("bin").display(), tools::search_path()));
+        // A rehearsal starts the API server of a later version.
+        let folders = releases.iter().map(|(programs, _)| programs.api_server.parent().unwrap().to_owned());
+        let folders = std::env::join_paths([workspace.path("bin")].into_iter().chain(folders)).unwrap();
+        workspace.set("KUBEBUILDER_ASSETS", folders.display());
         let hosts = Self { workspace, releases, running: Vec::new(), programs_in_image: vec!["coredns", "etcdutl"] };
         hosts.fill_cache();
         hosts

@@ -43,7 +43,7 @@ pub async fn render(template: &Template<'_>, version: Option<&Version>) -> Resul
     if !depends_on_the_cluster {
         return Err(error);
     }
-    report::warn(format!("{} can be checked only against its cluster: {error:#}", template.addon.title()));
+    report::warn_once(format!("{} can be checked only against its cluster: {error:#}", template.addon.title()));
     Ok(None)
 }
 

@@ -83,7 +83,7 @@ impl Reader<'_> {
         match top.non_empty("publish") {
             Some(field) if is(field, "Internal") => self.config.internal = Some(field.origin()),
             Some(field) if !is(field, "External") => {
-                crate::report::warn(format!("{}: it is not Internal, so the API may be public", field.origin()))
+                crate::report::warn_once(format!("{}: it is not Internal, so the API may be public", field.origin()))
             }
             _ => {}
         }

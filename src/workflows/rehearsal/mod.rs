@@ -102,6 +102,9 @@ impl Rehearsal {
         };
         let outcome = work.await;
         copy.stop().await;
+        if outcome.is_err() {
+            rehearsal.problems.iter().for_each(report::warn);
+        }
         outcome.map(|()| rehearsal)
     }
 
