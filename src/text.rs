@@ -59,7 +59,11 @@ pub fn shortened(text: &str, room: usize) -> String {
     if letters.len() <= room {
         return text.into();
     }
-    let start = &letters[..room.saturating_sub(1) / 2];
-    let end = &letters[letters.len() - room / 2..];
-    start.iter().chain(&['…']).chain(end).collect()
+    let kept = room.saturating_sub(1);
+    let of_start = kept * 2 / 5;
+    let start = String::from_iter(&letters[..of_start]);
+    let end = String::from_iter(&letters[letters.len() - (kept - of_start)..]);
+    // Half a word reads as another word.
+    let whole_end = end.find(' ').filter(|space| *space < end.len() / 3).map_or(&end[..], |space| &end[space..]);
+    format!("{start}…{whole_end}")
 }

@@ -145,6 +145,11 @@ impl Expected {
         let unready = self.machines(seen).filter(|machine| !MachineStatus(machine).is_settled());
         let pools = self.staying("MachinePool", seen).filter(|pool| !has_its_servers(pool));
         obstacles.extend(unready.chain(pools).map(|object| describe(object, capi::phase(object))));
+        if !obstacles.is_empty() {
+            // A drain that does not end is the cause of the rest.
+            let leaving = seen.of_kind("Machine").filter(|machine| machine.is_deleting());
+            obstacles.splice(..0, leaving.map(|machine| describe(machine, "it is leaving")));
+        }
         Ok(Readiness::unless(&obstacles))
     }
 

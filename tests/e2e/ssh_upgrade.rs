@@ -120,7 +120,7 @@ impl Scene {
 
 #[tokio::test]
 #[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
-async fn the_plan_foretells_an_upgrade_over_two_minors_and_status_sees_each_fault() {
+async fn the_plan_foretells_an_upgrade_over_two_minors() {
     let versions = std::env::var("CTL_TEST_VERSIONS").unwrap_or(VERSIONS.into());
     let versions = Vec::from_iter(versions.split(' '));
     let mut scene = Scene::new(&versions, &["control-plane", "worker"]).await;
@@ -172,11 +172,21 @@ async fn the_plan_foretells_an_upgrade_over_two_minors_and_status_sees_each_faul
     scene.ctl("backup verify --from backups --start").await.expect(0, "");
     scene.ctl("status -f c.yaml --offline --wait").await.expect(0, "");
     scene.ctl("provision -f c.yaml --wait nodes --diff --exit-code").await.expect(0, "");
+}
 
-    set_budget(&client, 1).await;
-    let mut stuck = scene.hosts.workspace.spawn("machine replace host12 -f c.yaml --yes --skip-check budgets,backup");
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn status_sees_a_stuck_drain_a_stopped_kubelet_and_an_api_out_of_reach() {
+    let scene = Scene::new(&["v1.34.3"], &["control-plane", "worker"]).await;
+    scene.provision("1 + 1 hosts").await;
+    let client = scene.client().await;
+    plant(&client).await;
+    until_ready(&client, planted(), 2).await;
+    scene.ctl("status -f c.yaml --offline --wait").await.expect(0, "");
+
+    let mut stuck = scene.hosts.workspace.spawn("machine replace host12 -f c.yaml --yes --skip-check budgets");
     stuck.until_it_says("disruption budget").await;
-    stuck.signal(Signal::KILL).await;
+    println!("{}", stuck.signal(Signal::KILL).await.stderr);
     let status = scene.ctl(STATUS).await.expect(11, "").json();
     assert!(
         ailing(&status) == ["rollouts unhealthy"]
