@@ -49,6 +49,8 @@ pub struct State {
     /// The ID of the saved plan that the last change has followed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub plan_has_finished: bool,
     /// A digest of the objects of an unfinished change that has passed its checks. Half-way, it would fail them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checked: Option<String>,

@@ -36,7 +36,6 @@ pub struct Tunnel {
 impl Client {
     /// Each connection goes to a pod that is ready at the time, so the tunnel outlasts any one of them.
     /// A pod that is named need not be ready.
-
     pub async fn tunnel(&self, pods: Query, port: u16) -> Result<Tunnel> {
         // Once now, as later a refusal could only show as a closed connection.
         self.forward(&pods, port).await?.abort();

@@ -149,11 +149,21 @@ impl Assets {
         Path::new("clusters").join(cluster)
     }
 
-    /// The directories in a folder whose clusters have not been destroyed.
+    /// Each directory in a folder, or why it cannot be read.
+    pub fn all_in(folder: &Path) -> Vec<Result<Self>> {
+        let paths = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        match paths {
+            Ok::<Vec<PathBuf>, _>(paths) => paths.iter().filter(|it| it.is_dir()).map(|it| Self::inspect(it)).collect(),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
+            Err(error) => vec![Err(anyhow::anyhow!("cannot list {}: {error}", folder.display()))],
+        }
+    }
+
+    /// Those whose clusters have not been destroyed. It warns of any that it cannot read.
     pub fn undestroyed_in(folder: &Path) -> Vec<(Self, Metadata)> {
-        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-        let inspect = |path: PathBuf| Self::inspect(&path).map_err(|error| report::warn(format!("{error:#}"))).ok();
-        let all = entries.filter_map(|entry| inspect(entry.path()));
+        let all = Self::all_in(folder).into_iter();
+        let all = all.filter_map(|assets| assets.map_err(|error| report::warn(format!("{error:#}"))).ok());
+
         all.filter_map(|assets| assets.metadata_unless_destroyed().map(|metadata| (assets, metadata))).collect()
     }
 

@@ -63,10 +63,14 @@ pub async fn all_clusters(namespace: Option<&str>, operation: &Operation) -> Res
         let listed = operation.check("List the clusters", listed).await?;
         clusters.extend(listed.iter().map(|cluster| capi::cluster_id(&cluster.namespace, &cluster.name)));
     }
-    for (_, metadata) in Assets::undestroyed_in(&Assets::default_path("")) {
+    let directories = if kubeconfig.is_explicit() { Vec::new() } else { Assets::all_in(&Assets::default_path("")) };
+    for assets in directories {
+        let assets = assets.map_err(|error| Exit::Unknown.error(format!("{error:#}")))?;
+        let Some(metadata) = assets.metadata_unless_destroyed() else { continue };
+
         let has_own_plane = metadata.management.kind.lives_in_directory() || metadata.management.is_self;
         let is_wanted = namespace.is_none_or(|it| it.is_empty() || it == metadata.namespace);
-        if has_own_plane && is_wanted && !kubeconfig.is_explicit() {
+        if has_own_plane && is_wanted {
             clusters.push(capi::cluster_id(&metadata.namespace, &metadata.name));
         }
     }

@@ -59,6 +59,9 @@ async fn a_saved_plan_binds_the_file_and_the_cluster_and_holds_no_secret() {
     scene.workspace.ok(&follow).await;
     assert_eq!(machines_of(&scene, "demo-a").await.len(), 3);
     assert_eq!(scene.workspace.ok(&format!("{follow} -o json")).await.json()["changed"], false);
+    scene.client.set_field(&pool, &["spec", "replicas"], 5).await.unwrap();
+    scene.workspace.run(&follow).await.expect(2, "MachineDeployment demo-a is no longer as the plan shows it");
+    scene.client.set_field(&pool, &["spec", "replicas"], 3).await.unwrap();
 
     // As 21cc062 saved it, a plan speaks of deletions alone.
     scene

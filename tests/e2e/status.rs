@@ -65,6 +65,10 @@ async fn status_tells_the_three_answers_apart_and_a_rehearsal_leaves_nothing() {
         json!({"ready": 0, "total": 1})
     );
 
+    workspace.write("clusters/damaged/metadata.json", "{");
+    workspace.run("status -A --offline").await.expect(12, "damaged");
+    std::fs::remove_dir_all(workspace.path("clusters/damaged")).unwrap();
+
     apply(&client, &format!("{}\n---\n{WEBHOOK}", secret("default", "kept", "a"))).await;
     let mut waiting = workspace.spawn("status -f c.yaml --offline --wait");
     waiting.until_it_says("node joined is not Ready").await;

@@ -58,10 +58,16 @@ impl Status {
         if live.is_hibernated() {
             return Self { hibernated: true, ..Self::new([of_certificates, of_providers.await]) };
         }
-        let control_plane = found.as_ref().ok().and_then(|found| found.as_ref()?.control_plane.as_deref());
+        let of_etcd = async {
+            match &found {
+                Ok(found) => etcd(live, found.as_ref().and_then(|found| found.control_plane.as_deref())).await,
+                Err(error) => Finding::unseen(Part::Etcd, error),
+            }
+        };
+
         let (api, etcd, machines, rollouts, addons, providers) = tokio::join!(
             in_time(Part::Api, api(live)),
-            in_time(Part::Etcd, etcd(live, control_plane)),
+            in_time(Part::Etcd, of_etcd),
             in_time(Part::Machines, async { machines(&live.seen, live.nodes().await) }),
             in_time(Part::Rollouts, rollouts(live)),
             in_time(Part::Addons, addons(management)),

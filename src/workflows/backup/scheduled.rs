@@ -74,8 +74,11 @@ async fn newest(settings: &backup::Backup, management: &Management) -> Result<Op
 }
 
 pub async fn finding(management: &Management) -> Finding {
-    let Some(settings) = management.config().and_then(|config| config.backup.as_ref()) else {
-        return Finding::new(Part::Backup, "no install-config asks for one");
+    let Some(config) = management.config() else {
+        return Finding::new(Part::Backup, "not checked without the install-config; pass -f");
+    };
+    let Some(settings) = &config.backup else {
+        return Finding::new(Part::Backup, "the install-config asks for none");
     };
     let newest = match newest(settings, management).await {
         Ok(newest) => newest,

@@ -12,7 +12,7 @@ use crate::{
         rollout::{self, REPLACED_IN},
         status,
     },
-    controlplane::machine::CONTROL_PLANE,
+    controlplane::{ControlPlane, machine::CONTROL_PLANE},
     exit::Exit,
     health::Health,
     inventory::{self, Until},
@@ -44,9 +44,35 @@ pub struct Replacement {
     way: Way,
 }
 
+/// How many of these control plane Machines are seen to be healthy, with an etcd member that serves.
+async fn votes_among<'a>(
+    machines: impl Iterator<Item = &'a Object>,
+    live: &LiveCluster,
+    control_plane: Option<&dyn ControlPlane>,
+) -> Result<usize> {
+    let api = live.workload().await.ok().map(|workload| &workload.client);
+    let membership = match control_plane {
+        Some(control_plane) => control_plane.etcd(api).await.context("cannot tell whether etcd keeps its quorum")?,
+        None => None,
+    };
+    let serves = |machine: &Object| {
+        let Some(membership) = &membership else { return true };
+        let mut serving = membership.members.iter().filter(|member| member.problem.is_none());
+        serving.any(|member| Machine::of(machine).node() == Some(&member.name))
+    };
+    let nodes = live.nodes().await;
+    let is_healthy = |machine: &Object| matches!(status::machine_health(machine, nodes), Health::Healthy);
+    Ok(machines.filter(|machine| !machine.is_deleting() && is_healthy(machine) && serves(machine)).count())
+}
+
 impl Replacement {
     /// `name` is that of the Machine or of its node.
-    pub async fn find(live: &LiveCluster, name: &str, hosts: Option<&dyn Hosts>) -> Result<Self> {
+    pub async fn find(
+        live: &LiveCluster,
+        name: &str,
+        hosts: Option<&dyn Hosts>,
+        control_plane: Option<&dyn ControlPlane>,
+    ) -> Result<Self> {
         let is_it = |machine: &&Object| machine.name() == name || Machine::of(machine).node() == Some(name);
         let machine = live.machines().find(is_it).ok_or_else(|| {
             let names = Vec::from_iter(live.machines().map(|machine| machine.name().to_owned()));
@@ -70,7 +96,9 @@ impl Replacement {
             }
             (Some(group), _) if Machine::of(machine).is_of_control_plane() => {
                 let members = Vec::from_iter(rollout::machines_of(group, &live.seen));
-                let others = members.iter().filter(|it| it.name() != machine.name() && is_sound(it)).count();
+                let others = members.iter().copied().filter(|it| it.name() != machine.name());
+                let others = votes_among(others, live, control_plane).await?;
+
                 let is_marked = group.kind() == CONTROL_PLANE && is_sound(machine);
                 if is_marked && may_surge && has_spare == Some(false) {
                     return refuse("its successor needs a host first; add one to the file");

@@ -110,8 +110,8 @@ impl<'a> Pass<'a> {
     async fn forecast(&self, provision: &mut Provision<'a>) -> Result<Forecast> {
         let Self { operation, input, wishes, .. } = *self;
         let is_preview = operation.mode == Mode::Preview;
-        let compares_all = is_preview || operation.approver.binds();
-        let mut forecast = provision.forecast(compares_all || wishes.replaces.is_some()).await?;
+        let compares_all = is_preview || operation.approver.binds() || wishes.replaces.is_some();
+        let mut forecast = provision.forecast(compares_all).await?;
         if let Some((versions, last)) = self.later {
             forecast.summary.later_versions = versions.into();
             let live = forecast.live.as_ref().map(|live| &live.cluster);
@@ -154,7 +154,8 @@ impl<'a> Pass<'a> {
             &edits,
         )?;
         let live = forecast.live.as_ref().ok_or_else(|| Exit::Invalid.error("the cluster does not exist"))?;
-        let replacement = Replacement::find(live, name, provision.hosts.as_deref()).await?;
+        let replacement =
+            Replacement::find(live, name, provision.hosts.as_deref(), provision.control_plane.as_deref()).await?;
         forecast.summary.machines = vec![PoolChange::replacing(&replacement.machine, replacement.surges)];
         provision.replacement = Some(replacement);
         Ok(())
@@ -168,7 +169,11 @@ impl<'a> Pass<'a> {
         if !approver.binds() {
             return Ok(deletions);
         }
-        let has_begun = approver.plan_id().is_some() && approver.plan_id() == reviewed.provision.record.state().plan;
+        let record = reviewed.provision.record.state();
+        // What differs after a plan's end is somebody's later edit, which nobody has reviewed.
+        let is_spent = record.plan_has_finished && !reviewed.forecast.all_differences().is_empty();
+        let has_begun = approver.plan_id().is_some() && approver.plan_id() == record.plan && !is_spent;
+
         let mut state =
             reviewed.provision.state(&reviewed.forecast.summary.addons, self.later.map(|(_, last)| (self.input, last)));
         if let Some((versions, _)) = self.later {
@@ -214,6 +219,7 @@ impl<'a> Pass<'a> {
         provision.record.edit(|state| {
             if has_work {
                 state.plan = self.operation.approver.plan_id();
+                state.plan_has_finished = false;
             }
             if forecast.begins_disruption && self.wishes.replaces.is_none() {
                 state.checked = Some(Provision::digest(&self.input.manifests));

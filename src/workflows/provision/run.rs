@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     addons::RenderedAddons,
-    cluster::{Facts, self_managed},
+    cluster::{ClusterRecord, Facts, self_managed},
     config::install::fleet::{is_fleet, members},
     exit::Exit,
     management::{Management, OpenFor, PlaneSelection, Presence, assets::Assets, logs},
@@ -187,7 +187,11 @@ impl<'a> OneCluster<'a> {
         let mut facts = Facts::default();
         let (management, outcome) = match opened {
             Ok(mut management) => {
-                let outcome = Box::pin(self.bring_up(&mut management, &mut facts)).await;
+                let mut outcome = Box::pin(self.bring_up(&mut management, &mut facts)).await;
+                if outcome.is_ok() {
+                    outcome = operation.run_without_a_step(Box::pin(self.note_end_of_plan(&management))).await;
+                }
+
                 (management, outcome)
             }
             Err(error) => (Management::absent(self.choice)?.into(), Err(error)),
@@ -201,6 +205,18 @@ impl<'a> OneCluster<'a> {
         summary::describe(&management, &facts, operation);
         operation.outcome.summary(summary::verdict(&management, self.last.wishes.goal, &operation.engine));
         outcome
+    }
+
+    async fn note_end_of_plan(&self, management: &Management) -> Result<()> {
+        let plan = self.last.operation.approver.plan_id();
+        if plan.is_none() || self.last.wishes.goal == Goal::Infrastructure {
+            return Ok(());
+        }
+        let record = ClusterRecord::open(management.client(), &management.cluster).await?;
+        if record.state().plan == plan && !record.state().plan_has_finished {
+            record.update(|state| state.plan_has_finished = true).await?;
+        }
+        Ok(())
     }
 
     /// `management` follows the cluster if that pivots.

@@ -118,6 +118,8 @@ impl Node<'_> {
             "volumePluginDir": "/var/lib/kubelet/volume-plugins",
             // The nodes share this host's control groups, memory and disk, so none of them may manage those.
             "cgroupDriver": "cgroupfs", "cgroupsPerQOS": false, "enforceNodeAllocatable": [], "failSwapOn": false,
+            "failCgroupV1": false,
+
             "imageGCHighThresholdPercent": 100, "evictionHard": {"nodefs.available": "0%", "imagefs.available": "0%"},
         });
         let pods = json!({"cniVersion": "0.4.0", "name": "pods", "plugins": [
