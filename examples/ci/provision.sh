@@ -22,7 +22,7 @@ done
 each='(.clusters // [.])[]'
 case $code in
   0) jq -r "$each | .kubeconfig // empty" result.json ;;
-  2 | 3) echo "Fix what the error names, or save a new plan." >&2 ;;
+  2 | 3) echo "Fix the input, or save a new plan." >&2 ;;
   4 | 5 | 6 | 7) jq -r "$each | .archive // empty | \"The evidence is in \(.).\"" result.json >&2 ;;
   8) echo "Check the object store, or the management cluster and its kubeconfig." >&2 ;;
 esac

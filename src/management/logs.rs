@@ -203,5 +203,6 @@ mod tests {
 fn a_long_error_keeps_its_cause() {
     let quoted = quote(&format!("failed to reconcile: {}: the quota is used up", "wrapped: ".repeat(200)));
     assert!(quoted.starts_with("failed to reconcile") && quoted.ends_with("the quota is used up"));
-    assert_eq!(quoted.chars().count(), LONGEST_QUOTE);
+    let less_a_word = LONGEST_QUOTE - "wrapped:".len();
+    assert!((less_a_word..=LONGEST_QUOTE).contains(&quoted.chars().count()) && quoted.contains("… wrapped:"));
 }
