@@ -125,10 +125,15 @@ pub fn warn(text: impl AsRef<str>) {
     emit(Event::Message(Level::Warning, text.as_ref()));
 }
 
-/// For what is found in a file that one run renders for several versions.
+/// Whether this is the first time in the run that anybody asks about `topic`.
+pub fn is_new(topic: impl Into<String>) -> bool {
+    static SEEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    locked(&SEEN).insert(topic.into())
+}
+
+/// Once for each cluster, for what is found in a file that one run renders for several versions.
 pub fn warn_once(text: impl AsRef<str>) {
-    static SAID: Mutex<BTreeSet<(Option<String>, String)>> = Mutex::new(BTreeSet::new());
-    if locked(&SAID).insert((member(), text.as_ref().into())) {
+    if is_new(format!("{:?} {}", member(), text.as_ref())) {
         warn(text);
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use futures::future::join_all;
 
 use crate::support::{
-    hosts::{ETCD_TAG, TestHosts},
+    hosts::{TestHosts, etcd_tag},
     median, needs,
     server::programs,
     workspace::Running,
@@ -40,7 +40,7 @@ async fn cluster(is_ours: bool) -> Duration {
     workspace.ok("plane down --dir clusters/demo").await;
     let mut script = workspace.command(format!("{ROOT}/tests/fixtures/ssh/by-hand").as_ref());
     let images = config["platform"]["ssh"]["images"][0].as_str().unwrap();
-    script.args([".cache/ctl/programs", &format!("{ROOT}/templates/ssh"), images, &version, ETCD_TAG]);
+    script.args([".cache/ctl/programs", &format!("{ROOT}/templates/ssh"), images, &version, &etcd_tag()]);
     let started = Instant::now();
     Running::start(&mut script).finish().await.expect(0, "");
     println!("  the plane's start {plane:.1?}, the script {:.1?}", started.elapsed());

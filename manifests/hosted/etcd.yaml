@@ -24,7 +24,6 @@ spec:
         {runAsNonRoot: true, runAsUser: 65532, fsGroup: 65532, fsGroupChangePolicy: OnRootMismatch, seccompProfile: {type: RuntimeDefault}}
       containers:
         - name: etcd
-          command: ${COMMAND}
           ports: [{name: client, containerPort: 2379}, {name: metrics, containerPort: 2381}]
           # A full etcd must stay reachable, so that a tenant can be removed.
           readinessProbe: {httpGet: {path: "/health?exclude=NOSPACE", port: metrics}, periodSeconds: 1, timeoutSeconds: 10, failureThreshold: 10}

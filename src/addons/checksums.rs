@@ -16,13 +16,9 @@ const PREFIX: &str = "checksum.ctl.cluster.x-k8s.io";
 const CONTENT: [&str; 2] = ["data", "binaryData"];
 const LONGEST_KEY: usize = 63;
 
-/// A Job and a bare Pod cannot be rolled.
+/// The pointer to the pods' template, for a workload that takes up a change to it.
 pub fn template_of(object: &Object) -> Option<&'static str> {
-    match (object.group(), object.kind()) {
-        ("apps", "Deployment" | "StatefulSet" | "DaemonSet") => Some("/spec/template"),
-        ("batch", "CronJob") => Some("/spec/jobTemplate/spec/template"),
-        _ => None,
-    }
+    object.pod_template_pointer().filter(|_| !["Job", "ReplicaSet"].contains(&object.kind()))
 }
 
 pub fn inputs_of(workload: &Object) -> BTreeSet<ObjectId> {

@@ -36,7 +36,7 @@ impl AddonRecord {
                 Some(live) if !self.owns(&live) => anyhow::bail!(self.inventory().conflict(&live)),
                 // It was another add-on's.
                 Some(live) if !self.inventory().owner.has_marked(&live) => {
-                    client.patch(&id, &serde_json::json!({"metadata": blank["metadata"]})).await?;
+                    client.set_field(&id, &["metadata"], &blank["metadata"]).await?;
                 }
                 Some(_) => {}
                 None => {

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
-use serde_json::json;
 
 use super::{
     AddonClients, AddonRecord,
@@ -18,7 +17,7 @@ use super::{
 use crate::{
     inventory::{self, ADDON_MARK, Until},
     k8s::{Client, Effect, FINGERPRINT, Query},
-    manifest::{Object, ObjectId},
+    manifest::{MergePatch, Object, ObjectId},
     plan::{Deletion, Planned},
     repository::programs::ProgramSources,
     workload::volumes,
@@ -190,8 +189,8 @@ impl Removal {
             }
         }
         let unmark = async |live: &Object| {
-            let metadata = json!({"uid": live.uid(), "annotations": {ADDON_MARK: null, FINGERPRINT: null}});
-            client.patch(&live.id(), &json!({"metadata": metadata})).await
+            let patch = MergePatch::for_uid(live.uid()).annotation(ADDON_MARK, None).annotation(FINGERPRINT, None);
+            client.patch(&live.id(), &patch).await
         };
         try_join_all(self.record.owned(client, &self.record.ids()).await?.iter().map(unmark)).await?;
         Ok(())

@@ -21,7 +21,7 @@ fn cause(seen: &Snapshot, id: &ObjectId) -> String {
 }
 
 fn queries_for(objects: &[&Object]) -> Vec<Query> {
-    let with_pods = objects.iter().filter(|object| object.has("/spec/template/spec/containers"));
+    let with_pods = objects.iter().filter(|object| object.is_workload());
     let namespaces = BTreeSet::from_iter(with_pods.map(|object| object.namespace()));
     let mut queries = Query::covering(&Vec::from_iter(objects.iter().map(|object| object.id())));
     queries.extend(namespaces.into_iter().map(|namespace| Query::all("", "Pod").within(namespace)));

@@ -2,6 +2,7 @@
 
 mod conditions;
 pub mod conversion;
+pub mod kubeadm;
 mod views;
 
 use std::{fmt, str::FromStr};

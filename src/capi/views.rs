@@ -129,6 +129,12 @@ pub struct Address {
     pub address: String,
 }
 
+impl Address {
+    pub fn internal_ip(address: impl ToString) -> Self {
+        Self { kind: "InternalIP".into(), address: address.to_string() }
+    }
+}
+
 /// For a Cluster or a Machine.
 pub fn infrastructure_ready(object: &Object) -> bool {
     let status: Status = object.status();

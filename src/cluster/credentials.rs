@@ -27,7 +27,7 @@ pub fn secret_id(cluster: &ObjectId, purpose: &str) -> ObjectId {
 pub fn cluster_secret(cluster: &Object, id: &ObjectId) -> Object {
     let mut secret = Object::new("v1", "Secret", &id.namespace, &id.name);
     secret.set(&["type"], "cluster.x-k8s.io/secret");
-    secret.set(&["metadata", "ownerReferences"], [cluster.as_owner()]);
+    secret.set_owner(cluster);
     secret.set_label(capi::CLUSTER_NAME, cluster.name());
     secret.set_annotation(CREATED, "true");
     secret

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{hooks::limited, readiness};
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
     inventory,
     k8s::{Client, Effect, Query, Snapshot, members},
     management::Management,
-    manifest::{Object, ObjectId},
+    manifest::{MergePatch, Object, ObjectId},
     plan::{Plan, Step, Target},
     report,
 };
@@ -42,9 +42,8 @@ enum Tier {
 struct Scaled {
     tier: Tier,
     object: ObjectId,
-    /// Merge patches.
-    asleep: Value,
-    awake: Value,
+    asleep: MergePatch,
+    awake: MergePatch,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,22 +64,18 @@ pub struct Hibernation<'a> {
 }
 
 /// An autoscaler would bring the machines back, so its bounds go too.
-fn without_machines(pool: &Value) -> Value {
-    let is_bound = |key: &&str| pool["metadata"]["annotations"].get(key).is_some();
-    let bounds = Value::from_iter(
-        [capi::AUTOSCALER_MIN, capi::AUTOSCALER_MAX].into_iter().filter(is_bound).map(|key| (key, Value::Null)),
-    );
-    if bounds == json!({}) { json!({}) } else { json!({"metadata": {"annotations": bounds}}) }
+fn bounds_of(pool: &Value) -> impl Iterator<Item = (&'static str, &str)> {
+    let bound = |key| Some((key, pool["metadata"]["annotations"][key].as_str()?));
+    [capi::AUTOSCALER_MIN, capi::AUTOSCALER_MAX].into_iter().filter_map(bound)
 }
 
 fn scaled_to_zero(tier: Tier, object: &Object) -> Scaled {
-    let mut asleep = without_machines(object);
-    let mut awake = asleep.clone();
-    for (key, value) in awake.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut).into_iter().flatten()
-    {
-        *value = object.annotation(key).into();
+    let mut asleep = MergePatch::default().spec("replicas", 0);
+    let mut awake = MergePatch::default().spec("replicas", &object["spec"]["replicas"]);
+    for (key, bound) in bounds_of(object) {
+        asleep = asleep.annotation(key, None);
+        awake = awake.annotation(key, Some(bound));
     }
-    (asleep["spec"], awake["spec"]) = (json!({"replicas": 0}), json!({"replicas": object["spec"]["replicas"]}));
     Scaled { tier, object: object.id(), asleep, awake }
 }
 
@@ -89,10 +84,14 @@ fn of_topology(cluster: &Object) -> Option<Scaled> {
     let workers = cluster.pointer("/spec/topology/workers")?;
     let mut emptied = workers.clone();
     for entry in emptied.as_object_mut()?.values_mut().filter_map(Value::as_array_mut).flatten() {
-        json_patch::merge(entry, &without_machines(entry));
-        json_patch::merge(entry, &json!({"replicas": 0}));
+        let mut asleep = MergePatch::default().field(&["replicas"], 0);
+        for (key, _) in bounds_of(entry) {
+            asleep = asleep.annotation(key, None);
+        }
+        asleep.apply_to(entry);
     }
-    let [asleep, awake] = [&emptied, workers].map(|workers| json!({"spec": {"topology": {"workers": workers}}}));
+    let [asleep, awake] =
+        [&emptied, workers].map(|workers| MergePatch::default().field(&["spec", "topology", "workers"], workers));
     Some(Scaled { tier: Tier::Workers, object: cluster.id(), asleep, awake })
 }
 
@@ -103,8 +102,8 @@ async fn of_workers(client: &Client, id: &ObjectId, cluster: Option<&Object>) ->
     scaled.extend(cluster.and_then(of_topology));
     // A topology does not say how large these are, so they would wake at their lower bound.
     for pool in pools.all().filter(|pool| pool.label(capi::TOPOLOGY_OWNED).is_some() && capi::is_autoscaled(pool)) {
-        let awake = json!({"spec": {"replicas": pool["spec"]["replicas"]}});
-        scaled.push(Scaled { tier: Tier::Workers, object: pool.id(), asleep: json!({}), awake });
+        let awake = MergePatch::default().spec("replicas", &pool["spec"]["replicas"]);
+        scaled.push(Scaled { tier: Tier::Workers, object: pool.id(), asleep: MergePatch::default(), awake });
     }
     Ok(scaled)
 }
@@ -267,8 +266,7 @@ impl<'a> Hibernation<'a> {
         if note.is_some() == self.is_asleep() {
             return Ok(Effect::None);
         }
-        let patch = json!({"metadata": {"annotations": {HIBERNATED: note}}});
-        self.client().patch(&self.holder.id(), &patch).await?;
+        self.client().annotate(&self.holder.id(), HIBERNATED, note).await?;
         // `get clusters` reads an embedded plane's cluster from there.
         let saved = self.management.assets.manifest(&self.management.cluster);
         if let Some(cluster) = self.client().get(&self.management.cluster).await?
@@ -279,18 +277,18 @@ impl<'a> Hibernation<'a> {
         Ok(Effect::Changed)
     }
 
-    async fn scale(&self, tier: Tier, patch_of: impl Fn(&Scaled) -> &Value) -> Result<Effect> {
+    async fn scale(&self, tier: Tier, patch_of: impl Fn(&Scaled) -> &MergePatch) -> Result<Effect> {
         let client = self.client();
         let mut change = Effect::None;
         for item in self.tier(tier) {
-            if item.asleep == json!({}) && *patch_of(item) == item.awake {
+            if item.asleep.is_empty() && *patch_of(item) == item.awake {
                 let is_held = |seen: &Snapshot| seen.get(&item.object).is_some_and(|pool| !capi::is_autoscaled(pool));
                 let reason = format!("core has yet to give {} back to the autoscaler", item.object);
                 client.until_clear([Query::one(&item.object)], |seen| is_held(seen).then(|| reason.clone())).await?;
             }
             let Some(live) = client.get(&item.object).await? else { continue };
             let mut patched = live.clone();
-            json_patch::merge(patched.value_mut(), patch_of(item));
+            patch_of(item).apply_to(patched.value_mut());
             if patched != live {
                 client.patch(&item.object, patch_of(item)).await?;
                 change = Effect::Changed;
@@ -316,11 +314,7 @@ impl<'a> Hibernation<'a> {
         }
         for item in self.tier(tier) {
             let Some(owner) = client.get(&item.object).await? else { continue };
-            let labels = owner["spec"]["selector"]["matchLabels"].as_object().cloned().unwrap_or_default();
-            let is_its = |pod: &&Object| {
-                pod.name().starts_with(&format!("{}-", owner.name()))
-                    && labels.iter().all(|(key, value)| pod.label(key) == value.as_str())
-            };
+            let is_its = |pod: &&Object| pod.name().starts_with(&format!("{}-", owner.name())) && owner.selects(pod);
             let left = |seen: &Snapshot| {
                 Vec::from_iter(seen.all().filter(is_its).map(|pod| format!("{} is stopping", pod.id())))
             };

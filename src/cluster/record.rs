@@ -43,6 +43,9 @@ pub struct State {
     pub fleet: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub deletion_protection: bool,
+    /// Whether its file sets `backup.maxAge`, which a `status` without that file cannot judge.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_backup_max_age: bool,
     /// Set before `destroy --delete-volumes` puts its quotas into the cluster.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub forbids_claims: bool,

@@ -2,14 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
-
 use crate::{
     capi,
     capi::{Cluster, Machine, MachineGroup},
     k8s::Snapshot,
     manifest::{
-        Object, ObjectId,
+        MergePatch, Object, ObjectId,
         references::{self, Reference},
     },
     render::{class::REVISION, manifests::makes_machines},
@@ -135,13 +133,13 @@ fn lags(control_plane: &MachineGroup<'_>) -> bool {
 }
 
 /// The merge patch that has a control plane or deployment replace each machine that is older than `now`.
-pub fn restart_patch(group: &Object, now: jiff::Timestamp) -> Value {
-    let now = format!("{now:.0}");
-    if group.api_version().ends_with("/v1beta1") {
-        json!({"spec": {"rolloutAfter": now}})
+pub fn restart_patch(group: &Object, now: jiff::Timestamp) -> MergePatch {
+    let field: &[&str] = if group.api_version().ends_with("/v1beta1") {
+        &["spec", "rolloutAfter"]
     } else {
-        json!({"spec": {"rollout": {"after": now}}})
-    }
+        &["spec", "rollout", "after"]
+    };
+    MergePatch::default().field(field, format!("{now:.0}"))
 }
 
 /// Whether a live control plane is yet to get to a version, or to finish getting there.

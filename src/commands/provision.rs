@@ -9,21 +9,21 @@ use crate::{
     operation::{Operation, fleet::Files},
     workflows::provision::{
         Goal,
-        run::{self, Request, Wishes},
+        run::{self, Options, Request},
     },
 };
 
 pub async fn run(arguments: &cli::Provision, operation: &Operation) -> Result<()> {
     let files =
         Files { paths: &arguments.file, recursive: arguments.subfolders.recursive, at_once: arguments.parallel.count };
-    let wishes = Wishes {
+    let options = Options {
         goal: arguments.wait,
         skipped: &arguments.checks.skip_check,
         rehearses: arguments.rehearse,
         replaces: None,
     };
     run::provision(
-        &Request { files, overrides: &arguments.overrides, location: &arguments.location, wishes },
+        &Request { files, overrides: &arguments.overrides, location: &arguments.location, options },
         operation,
     )
     .await
@@ -38,14 +38,14 @@ pub async fn replace_machine(arguments: &cli::ReplaceMachine, operation: &Operat
         return Err(Exit::Usage.error("--wait infrastructure makes no machine; use machines, api or nodes"));
     }
     let files = Files { paths, recursive: None, at_once: NonZeroUsize::MIN };
-    let wishes = Wishes {
+    let options = Options {
         goal: arguments.wait,
         skipped: &arguments.checks.skip_check,
         rehearses: false,
         replaces: Some(&arguments.name),
     };
     run::provision(
-        &Request { files, overrides: &arguments.overrides, location: &arguments.location, wishes },
+        &Request { files, overrides: &arguments.overrides, location: &arguments.location, options },
         operation,
     )
     .await

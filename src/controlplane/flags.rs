@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeMap, ffi::OsString, path::Path};
 
+use serde_json::json;
+
 use super::certificates::{
     ADMIN, CLUSTER_CA, CONTROLLER_MANAGER, ETCD_CLIENT, FRONT_PROXY, KUBELET, SCHEDULER, SERVICE_ACCOUNTS, SERVING,
 };
@@ -165,4 +167,13 @@ pub fn controller_manager(pki: &Path, purpose: &Purpose) -> Flags {
 
 pub fn scheduler(pki: &Path) -> Flags {
     api_client(&pki.join(SCHEDULER))
+}
+
+/// The file for `--egress-selector-config-file` that sends these kinds of an API server's own traffic to a socket.
+pub fn egress_selector(kinds: &[&str], protocol: &str, socket: &Path) -> String {
+    let connection = json!({"proxyProtocol": protocol, "transport": {"uds": {"udsName": socket.to_string_lossy()}}});
+    let selections = Vec::from_iter(kinds.iter().map(|name| json!({"name": name, "connection": connection})));
+    let api_version = "apiserver.k8s.io/v1beta1";
+    json!({"apiVersion": api_version, "kind": "EgressSelectorConfiguration", "egressSelections": selections})
+        .to_string()
 }

@@ -1,6 +1,7 @@
 //! `controlPlane.encryption`. No edit may leave an API server without the key to what another has written.
 
 use anyhow::Result;
+use k8s_openapi::api::apps::v1::DeploymentStatus;
 
 use super::HostedControlPlane;
 use crate::{
@@ -17,9 +18,11 @@ impl HostedControlPlane {
             return Ok((of_spec.map(|mode| mode.secret_key().into()), false));
         };
         let flag = format!("--encryption-provider-config={}/{ENCRYPTION}/", super::PKI);
-        let command = deployment.items("/spec/template/spec/containers/0/command");
-        let key = command.iter().find_map(|argument| Some(argument.as_str()?.strip_prefix(&flag)?.to_owned()));
-        let is_uniform = deployment["status"]["replicas"] == deployment["status"]["updatedReplicas"];
+        let mut arguments =
+            deployment.pod_spec()?.containers.into_iter().filter_map(|container| container.command).flatten();
+        let key = arguments.find_map(|argument| Some(argument.strip_prefix(&flag)?.to_owned()));
+        let counts: DeploymentStatus = deployment.status();
+        let is_uniform = counts.replicas == counts.updated_replicas;
         Ok((key, is_uniform && status::rollout_obstacle(&deployment).is_none()))
     }
 

@@ -1,13 +1,11 @@
 //! Konnectivity: agents on the nodes dial a server beside each API server, which then reaches the cluster through them.
 
-use serde_json::{Value, json};
-
 use super::{HostedControlPlane, PKI};
 use crate::{
     certificates::{Certificate, KUBECONFIG},
     controlplane::{
         certificates::{Leaves, SERVING},
-        flags::Flags,
+        flags::{self, Flags},
     },
 };
 
@@ -24,13 +22,8 @@ fn socket() -> String {
     format!("{SOCKET_FOLDER}/server.socket")
 }
 
-pub(super) fn egress_selector() -> Value {
-    let connection = json!({"proxyProtocol": "GRPC", "transport": {"uds": {"udsName": socket()}}});
-    json!({
-        "apiVersion": "apiserver.k8s.io/v1beta1",
-        "kind": "EgressSelectorConfiguration",
-        "egressSelections": [{"name": "cluster", "connection": connection}],
-    })
+pub(super) fn egress_selector() -> String {
+    flags::egress_selector(&["cluster"], "GRPC", socket().as_ref())
 }
 
 impl HostedControlPlane {

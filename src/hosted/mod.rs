@@ -4,6 +4,7 @@
 
 pub mod certificates;
 mod changes;
+mod containers;
 pub mod datastore;
 mod deployment;
 mod encryption;
@@ -24,7 +25,7 @@ use anyhow::{Context, Result};
 pub use self::{
     changes::Changes,
     reconcile::Reconciler,
-    spec::Spec,
+    spec::{Spec, is_initialized},
     teardown::{check_removal, release, until_pods_end},
     tenant::Tenant,
 };
@@ -131,7 +132,7 @@ impl HostedControlPlane {
     }
 
     pub fn is_initialized(&self) -> bool {
-        self.object.flag("/status/initialized")
+        is_initialized(&self.object)
     }
 
     /// Whether it has taken over the data of an earlier object.
@@ -161,7 +162,7 @@ impl HostedControlPlane {
         let mut part = Object::new(api_version, kind, self.object.namespace(), name);
         self.owner().mark(&mut part);
         part.set_label(capi::CLUSTER_NAME, self.object.name());
-        part.set(&["metadata", "ownerReferences"], vec![self.object.as_owner()]);
+        part.set_owner(&self.object);
         part
     }
 

@@ -2,13 +2,12 @@
 
 use anyhow::Result;
 use k8s_openapi::api::core::v1::NodeSystemInfo;
-use serde_json::json;
 
 use super::{
     API_PORT, HostedControlPlane, TENANT,
     certificates::{AUTHORITIES, LEAVES},
+    containers::Serving,
     datastore::{Datastore, shared::Shared},
-    deployment::Serving,
 };
 use crate::{
     certificates::authority_in,
@@ -98,7 +97,10 @@ impl HostedControlPlane {
     async fn pod_refusal(&self) -> Result<Option<String>> {
         let mut draft = self.clone();
         draft.object.set_annotation(TENANT, &"0".repeat(36));
-        draft.object.set(&["spec", "controlPlaneEndpoint"], json!({"host": "api.invalid", "port": API_PORT}));
+        draft.object.set(
+            &["spec", "controlPlaneEndpoint"],
+            crate::capi::Endpoint { host: "api.invalid".into(), port: API_PORT },
+        );
         let [mut deployment, _] = draft.workload(&[], "", Serving::Everybody).await?;
         deployment.remove_metadata("ownerReferences");
         let refusal = self.client.dry_run(&deployment).await.err().filter(|error| error.cause == Cause::Invalid);

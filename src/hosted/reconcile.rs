@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::{
     Changes, HostedControlPlane, LABEL, RELIST,
+    containers::Serving,
     datastore::{Datastore, shared::Shared},
-    deployment::Serving,
     exposure::Addresses,
 };
 use crate::{
@@ -191,8 +191,6 @@ impl Reconciler {
         let change = if live.spec.is_plane { Effect::None } else { live.configure(self.addresses()?).await? };
         let object = &live.object;
         let replicas = live.spec.replicas;
-        let since = status::condition(object, "Available").map(|available| available.since.to_owned());
-        let since = since.unwrap_or_else(|| format!("{:.0}", jiff::Timestamp::now()));
         // The fields of both contracts.
         let mut status = json!({
             "initialized": true,
@@ -202,7 +200,7 @@ impl Reconciler {
             "version": live.spec.version,
             "selector": format!("{LABEL}={}", object.name()),
             "observedGeneration": object.generation(),
-            "conditions": [{"type": "Available", "status": "True", "reason": "Available", "message": "", "lastTransitionTime": since}],
+            "conditions": [status::new_condition(object, "Available", true, "Available", "")],
         });
         for key in ["replicas", "readyReplicas", "updatedReplicas", "availableReplicas", "upToDateReplicas"] {
             status[key] = replicas.into();

@@ -37,7 +37,7 @@ impl HostedControlPlane {
         let id = self.deployment_id();
         let once_rolled_out = |seen: &Snapshot| {
             let Some(deployment) = seen.get(&id) else { return Ok(Readiness::Pending(format!("{id} does not exist"))) };
-            let counts: DeploymentStatus = deployment.parse_at("/status")?;
+            let counts: DeploymentStatus = deployment.parse_status()?;
             let old = (counts.replicas > counts.updated_replicas).then(|| "old pods still serve".into());
             let Some(obstacle) = status::rollout_obstacle(deployment).or(old) else { return Ok(Readiness::Ready(())) };
             let cause = seen.of_kind("Pod").filter(|pod| !pod.is_deleting()).find_map(status::pod_obstacle);

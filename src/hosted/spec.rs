@@ -174,12 +174,17 @@ pub fn stand_in(control_plane: &Object) -> Object {
         Object::new(&format!("{}/v1beta2", capi::GROUP), "Cluster", control_plane.namespace(), control_plane.name());
     refer(&mut cluster);
     cluster.set(&["spec", "controlPlaneEndpoint"], Endpoint::of(control_plane));
-    let is_up = control_plane.flag("/status/initialized");
+    let is_up = is_initialized(control_plane);
     cluster.set(&["status", "phase"], if is_up { "Provisioned" } else { "Provisioning" });
     for key in ["creationTimestamp", "deletionTimestamp", "annotations"] {
         cluster.set(&["metadata", key], control_plane["metadata"][key].clone());
     }
     cluster
+}
+
+/// Whether a control plane has ever served.
+pub fn is_initialized(control_plane: &Object) -> bool {
+    control_plane.flag("/status/initialized")
 }
 
 #[cfg(test)]

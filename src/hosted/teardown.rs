@@ -1,12 +1,11 @@
 //! Gives up a control plane's place in the datastore, and with that its finalizer.
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::{FINALIZER, HostedControlPlane, TENANT};
 use crate::{
     k8s::{Cause, Client, Effect, Query, Snapshot},
-    manifest::{Object, ObjectId, status::Readiness},
+    manifest::{MergePatch, Object, ObjectId, status::Readiness},
     report,
 };
 
@@ -53,10 +52,7 @@ pub async fn release(client: &Client, cluster: &ObjectId) -> Result<Effect> {
     }
     while let Some(live) = client.get(&id).await?.filter(|live| live.finalizers().contains(&FINALIZER)) {
         let others: Vec<&str> = live.finalizers().into_iter().filter(|name| *name != FINALIZER).collect();
-        match client
-            .patch(&id, &json!({"metadata": {"finalizers": others, "resourceVersion": live.resource_version()}}))
-            .await
-        {
+        match client.patch(&id, &MergePatch::finalizers(&live, &others)).await {
             Err(error) if error.cause == Cause::Conflict => {}
             outcome => outcome?,
         }

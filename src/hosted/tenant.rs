@@ -3,7 +3,6 @@
 use std::{net::IpAddr, time::Duration};
 
 use anyhow::{Context, Result};
-use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
 use super::{API_PORT, HostedControlPlane, exposure::Addresses, rotation::ROTATED};
@@ -94,7 +93,7 @@ impl HostedControlPlane {
         }
         // They read the CA only when they start.
         if let Some(rotated) = self.secret(CLUSTER_CA).await?.as_ref().and_then(|secret| secret.annotation(ROTATED)) {
-            for object in objects.iter_mut().filter(|object| object.has("/spec/template")) {
+            for object in objects.iter_mut().filter(|object| object.is_workload()) {
                 object.set(&["spec", "template", "metadata", "annotations", ROTATED], rotated);
             }
         }
@@ -111,7 +110,7 @@ impl HostedControlPlane {
 
     fn kubeadm_settings(&self, server: &str, dns: &str, authority: &str) -> Result<[Object; 3]> {
         let spec = &self.spec;
-        let cluster = json!({"server": server, "certificate-authority-data": BASE64_STANDARD.encode(authority)});
+        let cluster = manifest::kubeconfig::cluster(server, authority);
         let info = json!({"apiVersion": "v1", "kind": "Config", "clusters": [{"name": "", "cluster": cluster}]});
         let kubeadm = json!({
             "apiVersion": if spec.version.series().1 >= FIRST_WITH_V1BETA4 { "kubeadm.k8s.io/v1beta4" } else { "kubeadm.k8s.io/v1beta3" },
@@ -147,7 +146,8 @@ impl HostedControlPlane {
         tenant.client.create(&token.to_secret()).await?;
         let info = ObjectId::new("", "ConfigMap", "kube-public", "cluster-info");
         let obstacle = |seen: &Snapshot| {
-            let is_signed = seen.get(&info).is_some_and(|info| info.has(&format!("/data/jws-kubeconfig-{}", token.id)));
+            let is_signed =
+                seen.get(&info).is_some_and(|info| info["data"][format!("jws-kubeconfig-{}", token.id)].is_string());
             (!is_signed).then(|| format!("the controller manager has not signed {info} for the token yet"))
         };
         tenant.client.until_clear([Query::one(&info)], obstacle).await?;

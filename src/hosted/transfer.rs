@@ -85,7 +85,7 @@ impl HostedControlPlane {
         {
             if self.client.get_like(secret).await?.is_none() {
                 let mut copy = secret.without_server_fields();
-                copy.set(&["metadata", "ownerReferences"], vec![self.object.as_owner()]);
+                copy.set_owner(&self.object);
                 self.client.create(&copy).await?;
                 change = Effect::Changed;
             }

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     capi,
     files::sha256,
-    manifest::{self, Object},
+    manifest::{self, MergePatch, Object},
     retry::{retry, when},
 };
 
@@ -94,8 +94,9 @@ impl Client {
         let applied = Object::from(self.send(&self.apply_request(only_over(update, live), "", MANAGER).await?).await?);
         // `wake` puts the bounds back by a patch, and an apply removes only what an apply has set.
         if live.is_some_and(has_our_bounds) && !capi::is_autoscaled(update) && capi::is_autoscaled(&applied) {
-            let bounds = serde_json::json!({capi::AUTOSCALER_MIN: null, capi::AUTOSCALER_MAX: null});
-            self.set_field(&update.id(), &["metadata", "annotations"], &bounds).await?;
+            let patch =
+                MergePatch::default().annotation(capi::AUTOSCALER_MIN, None).annotation(capi::AUTOSCALER_MAX, None);
+            self.patch(&update.id(), &patch).await?;
         }
         Ok(applied)
     }
@@ -201,13 +202,9 @@ pub fn for_apply(object: &Object) -> Object {
         object.remove("", "rules");
     }
     // Generated manifests hold an encoded newline where a CA will be injected.
-    let drop_blank_bundle = |config: Option<&mut Value>| {
-        if let Some(Value::Object(config)) = config {
-            config.retain(|key, value| key != "caBundle" || !matches!(value.as_str(), Some("" | "Cg==")));
-        }
-    };
-    drop_blank_bundle(object.value_mut().pointer_mut("/spec/conversion/webhook/clientConfig"));
-    object.items_mut("/webhooks").iter_mut().for_each(|webhook| drop_blank_bundle(webhook.get_mut("clientConfig")));
+    for config in object.client_configs_mut() {
+        config.retain(|key, value| key != "caBundle" || !matches!(value.as_str(), Some("" | "Cg==")));
+    }
     object
 }
 

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{ApiError, Cause, Client, Query, objects::MERGE_PATCH, request::Request};
 use crate::{
-    manifest::{CRD, CRD_GROUP, Object, ObjectId, status},
+    manifest::{CRD, CRD_GROUP, MergePatch, Object, ObjectId, status},
     retry::backoff,
 };
 
@@ -25,7 +25,10 @@ impl Query {
 impl Client {
     /// For a copy of a cluster, where no webhook runs.
     pub async fn turn_conversion_off(&self, crd: &ObjectId) -> Result<(), ApiError> {
-        self.set_field(crd, &["spec", "conversion"], json!({"strategy": "None", "webhook": null})).await
+        let patch = MergePatch::default()
+            .field(&["spec", "conversion", "strategy"], "None")
+            .field(&["spec", "conversion", "webhook"], None::<()>);
+        self.patch(crd, &patch).await
     }
 
     /// Discovery lists a kind only once it is established, and costs far less than reading a large CRD back.
@@ -77,7 +80,7 @@ impl Client {
     /// Stores every object of a live CRD anew, so in its storage version, and then forgets the other versions.
     pub async fn migrate(&self, crd: &Object) -> Result<(), ApiError> {
         let objects = self.list(&Query::instances_of(crd).metadata_only()).await?;
-        let nothing = json!({});
+        let nothing = MergePatch::default();
         try_join_all(objects.iter().map(|object| async { self.patch(&object.id(), &nothing).await })).await?;
         self.forget_versions(crd).await
     }

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
-use serde_json::{Value, json};
+use kube::config::{Cluster, KubeConfigOptions, Kubeconfig, KubeconfigError};
+use serde_json::Value;
 
 use crate::{
     exit::{Exit, OrExit},
-    files, net, report, yaml,
+    files,
+    manifest::kubeconfig::with_one_context,
+    net, report, yaml,
 };
 
 /// What the user said about which cluster to use.
@@ -114,21 +116,16 @@ pub(super) fn of(config: &kube::Config) -> Value {
         format!("-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n", BASE64_STANDARD.encode(der))
     };
     let authority = if config.accept_invalid_certs { None } else { config.root_cert.as_ref() };
-    let cluster = json!({
-        "server": config.cluster_url.to_string(),
-        "certificate-authority-data": authority.map(|all| BASE64_STANDARD.encode(all.iter().map(pem).collect::<String>())),
-        "insecure-skip-tls-verify": config.accept_invalid_certs,
-        "tls-server-name": config.tls_server_name,
-        "proxy-url": config.proxy_url.as_ref().map(ToString::to_string),
-    });
-    json!({
-        "apiVersion": "v1",
-        "kind": "Config",
-        "clusters": [{"name": "ctl", "cluster": cluster}],
-        "users": [{"name": "ctl", "user": config.auth_info}],
-        "contexts": [{"name": "ctl", "context": {"cluster": "ctl", "user": "ctl"}}],
-        "current-context": "ctl",
-    })
+    let cluster = Cluster {
+        server: Some(config.cluster_url.to_string()),
+        certificate_authority_data: authority
+            .map(|all| BASE64_STANDARD.encode(all.iter().map(pem).collect::<String>())),
+        insecure_skip_tls_verify: Some(config.accept_invalid_certs),
+        tls_server_name: config.tls_server_name.clone(),
+        proxy_url: config.proxy_url.as_ref().map(ToString::to_string),
+        ..Default::default()
+    };
+    with_one_context(("ctl", cluster), ("ctl", &config.auth_info))
 }
 
 /// Through our own readers, so that it has the encodings, limits and messages of any other file.

@@ -4,8 +4,10 @@ use std::{any::Any, sync::Arc, time::Duration};
 
 use futures::future::BoxFuture;
 use jiff::{SignedDuration, Timestamp};
-use k8s_openapi::api::coordination::v1::Lease;
-use serde_json::json;
+use k8s_openapi::{
+    api::coordination::v1::{Lease, LeaseSpec},
+    apimachinery::pkg::apis::meta::v1::MicroTime,
+};
 use tokio::{
     sync::{Mutex, watch},
     task::JoinSet,
@@ -60,8 +62,8 @@ enum State {
     Closed,
 }
 
-fn now() -> String {
-    format!("{:.6}", Timestamp::now())
+fn now() -> MicroTime {
+    MicroTime(Timestamp::now())
 }
 
 /// Who else holds a Lease, if anybody alive does.
@@ -169,7 +171,14 @@ impl Lock {
             let mut lease = self.blank();
             lease.set_annotation(PROCESS, &identity::own());
             let holder = format!("`{}` as {}", self.options.purpose, identity::describe());
-            lease.set(&["spec"], json!({"holderIdentity": holder, "leaseDurationSeconds": DURATION.as_secs(), "acquireTime": now(), "renewTime": now()}));
+            let spec = LeaseSpec {
+                holder_identity: Some(holder),
+                lease_duration_seconds: DURATION.as_secs().try_into().ok(),
+                acquire_time: Some(now()),
+                renew_time: Some(now()),
+                ..Default::default()
+            };
+            lease.set(&["spec"], spec);
             let written = match &earlier {
                 Some(earlier) => self.client.replace(&lease, earlier).await,
                 None => self.client.create(&lease).await,

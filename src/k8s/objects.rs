@@ -11,7 +11,7 @@ use super::{
     resource::{Resource, escape},
 };
 use crate::{
-    manifest::{Object, ObjectId},
+    manifest::{MergePatch, Object, ObjectId},
     retry::{retry, when},
 };
 
@@ -218,18 +218,20 @@ impl Client {
     }
 
     /// Sends a JSON merge patch. An object that is gone is no error.
-    pub async fn patch(&self, id: &ObjectId, patch: &Value) -> Result<(), ApiError> {
+    pub async fn patch(&self, id: &ObjectId, patch: &impl Serialize) -> Result<(), ApiError> {
+        self.merge(id, serde_json::to_value(patch).unwrap_or_default()).await
+    }
+
+    async fn merge(&self, id: &ObjectId, patch: Value) -> Result<(), ApiError> {
         let path = self.preferred_resource(&id.group, &id.kind).await?.path(&id.namespace, &id.name);
         let path = format!("{path}?{MANAGER}");
-        let request = Request::write(format!("patch {id}"), Method::PATCH, path, MERGE_PATCH, patch).for_metadata();
+        let request = Request::write(format!("patch {id}"), Method::PATCH, path, MERGE_PATCH, &patch).for_metadata();
         present(self.send(&request).await).map(drop)
     }
 
     /// Sets one field by a merge patch, and removes it for `None`.
     pub async fn set_field(&self, id: &ObjectId, path: &[&str], value: impl Serialize) -> Result<(), ApiError> {
-        let mut patch = Object::from(Value::Null);
-        patch.set(path, value);
-        self.patch(id, &patch).await
+        self.patch(id, &MergePatch::default().field(path, value)).await
     }
 
     pub async fn annotate(&self, id: &ObjectId, key: &str, value: impl Serialize) -> Result<(), ApiError> {

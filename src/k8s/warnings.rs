@@ -12,7 +12,6 @@ use crate::report::{self, locked};
 /// Every provider's generated CRDs draw the first, and no user can act on it.
 static HIDDEN: LazyLock<Mutex<BTreeSet<String>>> =
     LazyLock::new(|| BTreeSet::from(["unrecognized format".into()]).into());
-static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// Keeps the API server's warnings that contain `text` out of sight, in this whole run.
 pub fn hide_warnings(text: &str) {
@@ -29,9 +28,9 @@ pub(super) fn pass_on(header: &str, method: &Method) {
     let is_noise = deprecated.is_some() && [Method::GET, Method::DELETE].contains(method)
         || locked(&HIDDEN).iter().any(|hidden| text.contains(hidden));
     let message = format!("the API server says: {text}");
-    if !is_noise && locked(&SAID).insert(deprecated.unwrap_or(&text).into()) {
+    if !is_noise && report::is_new(deprecated.unwrap_or(&text)) {
         report::warn(message);
-    } else if locked(&SAID).insert(message.clone()) {
+    } else if report::is_new(&message) {
         report::debug(message);
     }
 }

@@ -151,9 +151,10 @@ impl Assets {
 
     /// Each directory in a folder, or why it cannot be read.
     pub fn all_in(folder: &Path) -> Vec<Result<Self>> {
-        let paths = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let paths: std::io::Result<Vec<PathBuf>> =
+            std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         match paths {
-            Ok::<Vec<PathBuf>, _>(paths) => paths.iter().filter(|it| it.is_dir()).map(|it| Self::inspect(it)).collect(),
+            Ok(paths) => paths.iter().filter(|it| it.is_dir()).map(|it| Self::inspect(it)).collect(),
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
             Err(error) => vec![Err(anyhow::anyhow!("cannot list {}: {error}", folder.display()))],
         }

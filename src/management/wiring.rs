@@ -9,7 +9,7 @@ use k8s_openapi::api::{
     core::v1::{ServicePort, ServiceSpec},
 };
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
 use crate::manifest::Object;
 
@@ -41,44 +41,39 @@ pub fn for_api_server<'a>(release: &[Object], address: impl Fn(&Object) -> Optio
             }
         }
     }
-    let rewire = |config: &mut Value| {
+    let rewire = |config: &mut Map<String, Value>| {
         let Some(service) = config.get("service").filter(|service| !service.is_null()) else { return Ok(()) };
         let ServiceReference { name, path, .. } = ServiceReference::deserialize(service)?;
         let Address { url, authority } = addresses
             .get(name.as_str())
             .with_context(|| format!("no Deployment of the release is behind its Service {name}"))?;
-        let path = path.unwrap_or_default();
-        *config = json!({"url": format!("{url}{path}"), "caBundle": BASE64_STANDARD.encode(authority)});
+        config.remove("service");
+        config.insert("url".into(), format!("{url}{}", path.unwrap_or_default()).into());
+        config.insert("caBundle".into(), BASE64_STANDARD.encode(authority).into());
         anyhow::Ok(())
     };
+
     let is_for_pods = |object: &&Object| {
         GROUPS_FOR_PODS.contains(&object.group()) || object.is("", "Service") || object.is("", "ServiceAccount")
     };
     let mut objects: Vec<Object> = release.iter().filter(|object| !is_for_pods(object)).cloned().collect();
-    for object in &mut objects {
-        object.value_mut().pointer_mut("/spec/conversion/webhook/clientConfig").map(rewire).transpose()?;
-        object
-            .items_mut("/webhooks")
-            .iter_mut()
-            .filter_map(|webhook| webhook.get_mut("clientConfig"))
-            .try_for_each(rewire)?;
-    }
+    objects.iter_mut().flat_map(Object::client_configs_mut).try_for_each(rewire)?;
     Ok(objects)
 }
 
 /// Whether an object is of a provider's own kind, and so cannot be stored before the controllers run.
 pub fn needs_webhooks(object: &Object) -> bool {
-    object.group().contains('.') && !object.group().ends_with(".k8s.io")
+    object.id().is_custom()
 }
 
 /// The Services that select a Deployment's pods, each with its ports.
 pub fn services_of<'a>(deployment: &Object, release: &'a [Object]) -> Result<Vec<(&'a Object, Vec<ServicePort>)>> {
-    let labels: BTreeMap<String, String> = deployment.parse_at("/spec/template/metadata/labels")?;
+    let labels = deployment.pod_template()?.metadata.and_then(|metadata| metadata.labels).unwrap_or_default();
     let mut services = Vec::new();
     for service in
         release.iter().filter(|object| object.is("", "Service") && object.namespace() == deployment.namespace())
     {
-        let ServiceSpec { selector, ports, .. } = service.parse_at("/spec")?;
+        let ServiceSpec { selector, ports, .. } = service.parse_spec()?;
         if selector.is_some_and(|selector| selector.iter().all(|(key, value)| labels.get(key) == Some(value))) {
             services.push((service, ports.unwrap_or_default()));
         }

@@ -3,9 +3,9 @@
 use std::{net::IpAddr, time::Duration};
 
 use anyhow::Result;
-use serde_json::json;
+use k8s_openapi::api::discovery::v1::EndpointPort;
 
-use super::Object;
+use super::{Object, pods::endpoint_slice};
 use crate::secrets;
 
 pub const KUBELET_CLIENT: &str = "kube-apiserver-kubelet-client";
@@ -17,17 +17,13 @@ pub fn permissions() -> Result<Vec<Object>> {
 
 /// Where the Service `kubernetes` leads. An API server that is reached at another address than its own cannot say.
 pub fn api_endpoints(addresses: &[IpAddr], port: u16) -> Object {
-    let is_v4 = addresses.first().is_none_or(IpAddr::is_ipv4);
-    let endpoints = addresses.iter().filter(|address| address.is_ipv4() == is_v4);
-    let mut slice = Object::new("discovery.k8s.io/v1", "EndpointSlice", "default", "kubernetes");
-    slice.set_label("kubernetes.io/service-name", "kubernetes");
-    slice.set(&["addressType"], if is_v4 { "IPv4" } else { "IPv6" });
-    slice.set(
-        &["endpoints"],
-        Vec::from_iter(endpoints.map(|address| json!({"addresses": [address], "conditions": {"ready": true}}))),
-    );
-    slice.set(&["ports"], json!([{"name": "https", "port": port, "protocol": "TCP"}]));
-    slice
+    let port = EndpointPort {
+        name: Some("https".into()),
+        port: Some(port.into()),
+        protocol: Some("TCP".into()),
+        app_protocol: None,
+    };
+    endpoint_slice("default", "kubernetes", addresses, &[port])
 }
 
 pub struct Token {

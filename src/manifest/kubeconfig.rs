@@ -2,27 +2,45 @@
 
 use anyhow::Context;
 use base64::{Engine, prelude::BASE64_STANDARD};
+use kube::config::{AuthInfo, Cluster};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::references;
 use crate::{pki::Identity, yaml};
 
-/// A self-contained kubeconfig, with the names that Cluster API gives its own.
-pub fn render(cluster: &str, server: &str, authority: &str, client: &Identity) -> anyhow::Result<String> {
-    let user = format!("{cluster}-admin");
-    let context = format!("{user}@{cluster}");
-    let encoded = |pem: &str| BASE64_STANDARD.encode(pem);
-    yaml::to_string(&json!({
+/// A kubeconfig with one context, which is called `USER@CLUSTER`.
+pub fn with_one_context(cluster: (&str, impl Serialize), user: (&str, impl Serialize)) -> Value {
+    let context = format!("{}@{}", user.0, cluster.0);
+    json!({
         "apiVersion": "v1",
         "kind": "Config",
-        "clusters": [{"name": cluster, "cluster": {"server": server, "certificate-authority-data": encoded(authority)}}],
-        "users": [{"name": user, "user": {
-            "client-certificate-data": encoded(&client.certificate),
-            "client-key-data": encoded(&client.key),
-        }}],
-        "contexts": [{"name": context, "context": {"cluster": cluster, "user": user}}],
+        "clusters": [{"name": cluster.0, "cluster": cluster.1}],
+        "users": [{"name": user.0, "user": user.1}],
+        "contexts": [{"name": context, "context": {"cluster": cluster.0, "user": user.0}}],
         "current-context": context,
-    }))
+    })
+}
+
+pub fn cluster(server: &str, authority: &str) -> Cluster {
+    Cluster {
+        server: Some(server.into()),
+        certificate_authority_data: Some(BASE64_STANDARD.encode(authority)),
+        ..Default::default()
+    }
+}
+
+fn user(client: &Identity) -> AuthInfo {
+    AuthInfo {
+        client_certificate_data: Some(BASE64_STANDARD.encode(&client.certificate)),
+        client_key_data: Some(BASE64_STANDARD.encode(&client.key).into()),
+        ..Default::default()
+    }
+}
+
+/// A self-contained kubeconfig, with the names that Cluster API gives its own.
+pub fn render(name: &str, server: &str, authority: &str, client: &Identity) -> anyhow::Result<String> {
+    yaml::to_string(&with_one_context((name, cluster(server, authority)), (&format!("{name}-admin"), user(client))))
 }
 
 /// A kubeconfig that [`render`] wrote, with another address.
@@ -42,9 +60,7 @@ pub fn client_identity(text: &str) -> Option<Identity> {
 /// The same kubeconfig, with these credentials in the place of its user's.
 pub fn with_identity(text: &str, client: &Identity) -> anyhow::Result<String> {
     let mut config: Value = yaml::from_str(text)?;
-    let user = config.pointer_mut("/users/0/user").context("the kubeconfig names no user")?;
-    let [certificate, key] = [&client.certificate, &client.key].map(|pem| BASE64_STANDARD.encode(pem));
-    *user = json!({"client-certificate-data": certificate, "client-key-data": key});
+    *config.pointer_mut("/users/0/user").context("the kubeconfig names no user")? = serde_json::to_value(user(client))?;
     yaml::to_string(&config)
 }
 

@@ -7,16 +7,22 @@ pub mod joining;
 pub mod kubeconfig;
 pub mod namespace;
 mod object;
+mod patch;
+pub mod pods;
 pub mod quoting;
 pub mod references;
 
 pub mod selector;
 pub mod status;
+mod webhooks;
 
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-pub use self::object::{CRD, CRD_GROUP, Object, ObjectId, group_of};
+pub use self::{
+    object::{CRD, CRD_GROUP, Object, ObjectId, group_of},
+    patch::MergePatch,
+};
 use crate::{subst::Template, yaml};
 
 pub const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";

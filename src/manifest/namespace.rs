@@ -58,12 +58,10 @@ pub fn retarget(object: &mut Object, target: &str) -> Result<()> {
                 subjects.filter(|subject| subject["namespace"].as_str().is_some_and(|name| !name.is_empty()));
             namespaced.for_each(|subject| rewrite(subject, ""));
         }
-        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => {
-            object.items_mut("/webhooks").iter_mut().for_each(|webhook| rewrite(webhook, "/clientConfig/service"));
-            retarget_injection(object, target)?;
-        }
-        "CustomResourceDefinition" => {
-            rewrite(object.value_mut(), "/spec/conversion/webhook/clientConfig/service");
+        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" | "CustomResourceDefinition" => {
+            for service in object.client_configs_mut().into_iter().filter_map(|config| config.get_mut("service")) {
+                rewrite(service, "");
+            }
             retarget_injection(object, target)?;
         }
         "APIService" => {

@@ -1,4 +1,4 @@
-use std::{fmt, ops::Deref};
+use std::{collections::BTreeMap, fmt, ops::Deref};
 
 use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -92,7 +92,10 @@ impl Deref for Object {
 
 impl Object {
     pub fn new(api_version: &str, kind: &str, namespace: &str, name: &str) -> Self {
-        let mut object = Self(json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}}));
+        let mut object = Self(Value::Null);
+        object.set(&["apiVersion"], api_version);
+        object.set(&["kind"], kind);
+        object.rename(name);
         if !namespace.is_empty() {
             object.set(&["metadata", "namespace"], namespace);
         }
@@ -117,6 +120,15 @@ impl Object {
         parsed.with_context(|| format!("cannot read {}", self.id()))
     }
 
+    pub fn parse_spec<T: DeserializeOwned>(&self) -> Result<T> {
+        self.parse_at("/spec")
+    }
+
+    pub fn parse_status<T: DeserializeOwned>(&self) -> Result<T> {
+        self.parse_at("/status")
+    }
+
+    /// Unlike [`Self::parse_spec`], it leaves out a field of the wrong shape.
     pub fn spec<T: Default + DeserializeOwned>(&self) -> T {
         known_fields(&self["spec"])
     }
@@ -225,6 +237,10 @@ impl Object {
         self["metadata"]["labels"][key].as_str()
     }
 
+    pub fn labels(&self) -> BTreeMap<String, String> {
+        known_fields(&self["metadata"]["labels"])
+    }
+
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self["metadata"]["annotations"][key].as_str()
     }
@@ -271,6 +287,17 @@ impl Object {
     /// The entry in `ownerReferences` that makes this object the owner of another.
     pub fn as_owner(&self) -> Value {
         json!({"apiVersion": self.api_version(), "kind": self.kind(), "name": self.name(), "uid": self.uid()})
+    }
+
+    pub fn set_owner(&mut self, owner: &Self) {
+        self.set(&["metadata", "ownerReferences"], [owner.as_owner()]);
+    }
+
+    /// What it asks for, with no metadata at all.
+    pub fn content(&self) -> Self {
+        let mut content = self.without_server_fields();
+        content.set(&["metadata"], Map::new());
+        content
     }
 
     /// One value of a Secret, decoded.

@@ -2,9 +2,12 @@
 
 use std::fmt;
 
-use k8s_openapi::api::{
-    apps::v1::{DeploymentSpec, DeploymentStatus},
-    core::v1::PodStatus,
+use k8s_openapi::{
+    api::{
+        apps::v1::{DeploymentSpec, DeploymentStatus},
+        core::v1::PodStatus,
+    },
+    apimachinery::pkg::apis::meta::v1 as meta,
 };
 use serde_json::Value;
 
@@ -113,6 +116,20 @@ pub fn pod_obstacle(pod: &Object) -> Option<String> {
     });
     waiting
         .or_else(|| condition(pod, "PodScheduled").filter(|placed| !placed.is_true()).map(|placed| placed.to_string()))
+}
+
+/// A condition for a controller of ours to write. It keeps the time of the object's last one, if that has the same status.
+pub fn new_condition(object: &Object, kind: &str, holds: bool, reason: &str, message: &str) -> meta::Condition {
+    let status = if holds { "True" } else { "False" };
+    let since = condition(object, kind).filter(|last| last.status == status).and_then(|last| last.since.parse().ok());
+    meta::Condition {
+        type_: kind.into(),
+        status: status.into(),
+        reason: reason.into(),
+        message: message.into(),
+        last_transition_time: meta::Time(since.unwrap_or_else(jiff::Timestamp::now)),
+        observed_generation: None,
+    }
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ use crate::{
     k8s::KubeconfigChoice,
     management::{Connector, state::place::Layout},
     report::{self, Event, Level},
-    text::{sanitized, seconds, table},
+    text::{sanitized, seconds, shortened, table},
 };
 
 /// The whole error has been printed by the time of the table.
@@ -158,7 +158,7 @@ pub async fn run_files(
         let state = match error {
             Some(error) => {
                 let text = sanitized(&format!("{error:#}")).lines().map(str::trim).collect::<Vec<_>>().join(" ");
-                console::truncate_str(&text, WIDEST_RESULT, "…").into_owned()
+                shortened(&text, WIDEST_RESULT)
             }
             None if own.is_set("dryRun") => "checked".into(),
             None => if own.is_set("changed") { words.changed } else { words.unchanged }.into(),

@@ -4,12 +4,14 @@ use std::{collections::HashSet, convert::Infallible, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use futures::{StreamExt, stream::FuturesUnordered};
-use serde_json::{Value, json};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     capi,
+    capi::Address,
     k8s::{Client, Query, Snapshot},
-    manifest::{Object, ObjectId, status},
+    manifest::{MergePatch, Object, ObjectId},
     report,
 };
 
@@ -81,12 +83,20 @@ pub fn owner<'a>(object: &Object, kind: &str, seen: &'a Snapshot) -> Option<&'a 
     seen.get(&ObjectId::new(capi::GROUP, kind, object.namespace(), &reference.name))
 }
 
-/// It keeps the time of the object's last one, if that has the same status.
-pub fn condition(object: &Object, kind: &str, holds: bool, reason: &str, message: &str) -> Value {
-    let status = if holds { "True" } else { "False" };
-    let since = status::condition(object, kind).filter(|last| last.status == status).map(|last| last.since.into());
-    let since: String = since.unwrap_or_else(|| format!("{:.0}", jiff::Timestamp::now()));
-    json!({"type": kind, "status": status, "reason": reason, "message": message, "lastTransitionTime": since})
+/// What Cluster API's contract asks of the status of any infrastructure object.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct InfrastructureStatus {
+    pub initialization: Initialization,
+    pub conditions: Vec<Condition>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub addresses: Vec<Address>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Initialization {
+    pub provisioned: bool,
 }
 
 /// It sends no write that would change nothing.
@@ -96,15 +106,17 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub async fn set_status(&self, object: &Object, status: Value) -> Result<()> {
+    pub async fn set_status(&self, object: &Object, status: impl Serialize) -> Result<()> {
+        let status = serde_json::to_value(status)?;
         if status != object["status"] {
             self.client.apply_status(object, status).await?;
         }
         Ok(())
     }
 
-    pub async fn set_spec(&self, object: &Object, key: &str, value: &Value) -> Result<()> {
-        if object["spec"][key] != *value {
+    pub async fn set_spec(&self, object: &Object, key: &str, value: impl Serialize) -> Result<()> {
+        let value = serde_json::to_value(value)?;
+        if object["spec"][key] != value {
             self.client.set_field(&object.id(), &["spec", key], &value).await?;
         }
         Ok(())
@@ -125,9 +137,7 @@ impl Writer {
 
     async fn set_finalizers(&self, object: &Object, finalizers: Vec<&str>) -> Result<()> {
         if finalizers != object.finalizers() {
-            // The version keeps a stale copy from dropping somebody else's finalizer.
-            let metadata = json!({"finalizers": finalizers, "resourceVersion": object["metadata"]["resourceVersion"]});
-            self.client.patch(&object.id(), &json!({"metadata": metadata})).await?;
+            self.client.patch(&object.id(), &MergePatch::finalizers(object, &finalizers)).await?;
         }
         Ok(())
     }

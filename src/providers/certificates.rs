@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::future::try_join_all;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{PROVIDER_LABEL, ROLE_LABEL, cert_manager, inventory::Entry, state};
 use crate::{
     certificates::{Ca, CaRenewal, Certificate, Renew, Status, TLS_CRT},
     k8s::{Client, Effect, Query},
-    manifest::{ADMISSION_GROUP, CRD, CRD_GROUP, Object, WEBHOOK_KINDS, namespace::INJECT_CA_FROM},
+    manifest::{ADMISSION_GROUP, CRD, CRD_GROUP, MergePatch, Object, WEBHOOK_KINDS, namespace::INJECT_CA_FROM},
     pki::{Authority, KeyType, Subject},
 };
 
@@ -41,7 +41,7 @@ struct CertificateSpec {
 pub fn take_requests(objects: &mut Vec<Object>) -> Result<Vec<Request>> {
     let mut requests = Vec::new();
     for certificate in objects.iter().filter(|object| object.is(cert_manager::GROUP, "Certificate")) {
-        let CertificateSpec { secret_name, dns_names, ip_addresses } = certificate.parse_at("/spec")?;
+        let CertificateSpec { secret_name, dns_names, ip_addresses } = certificate.parse_spec()?;
         requests.push(Request { secret: secret_name, hosts: [dns_names, ip_addresses].concat().join(",") });
     }
     objects.retain(|object| object.group() != cert_manager::GROUP);
@@ -130,21 +130,23 @@ pub async fn inject(client: &Client, entry: &Entry) -> Result<Effect> {
     Ok((!patches.is_empty()).into())
 }
 
-/// The patch that an object needs, if any. It edits the JSON, as a typed copy would drop fields that we do not know.
-fn injection(object: &Object, bundle: &Value) -> Option<Value> {
-    let lacks_it = |config: &Value| config.is_object() && config["caBundle"] != *bundle;
-    if object.is_crd() {
-        let patch = json!({"spec": {"conversion": {"webhook": {"clientConfig": {"caBundle": bundle}}}}});
-        return lacks_it(&object["spec"]["conversion"]["webhook"]["clientConfig"]).then_some(patch);
-    }
+fn injection(object: &Object, bundle: &Value) -> Option<MergePatch> {
+    let patch = MergePatch::default();
     if object.kind() == "APIService" {
-        return lacks_it(&object["spec"]).then(|| json!({"spec": {"caBundle": bundle}}));
+        return (object["spec"]["caBundle"] != *bundle).then(|| patch.spec("caBundle", bundle));
     }
-    let mut webhooks = object.items("/webhooks").to_vec();
-    for config in webhooks.iter_mut().filter_map(|webhook| webhook.get_mut("clientConfig")?.as_object_mut()) {
+    if object.client_configs().all(|config| config["caBundle"] == *bundle) {
+        return None;
+    }
+    if object.is_crd() {
+        return Some(patch.field(&["spec", "conversion", "webhook", "clientConfig", "caBundle"], bundle));
+    }
+    // A merge patch replaces a list whole.
+    let mut injected = object.clone();
+    for config in injected.client_configs_mut() {
         config.insert("caBundle".into(), bundle.clone());
     }
-    (webhooks != object.items("/webhooks")).then(|| json!({"webhooks": webhooks}))
+    Some(patch.field(&["webhooks"], &injected["webhooks"]))
 }
 
 pub async fn renew(client: &Client, entry: &Entry, renew: Renew) -> Result<Effect> {

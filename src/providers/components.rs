@@ -188,8 +188,7 @@ impl Components {
 
 /// An optional variable leaves `value: ""`, which the API server does not store and clusterctl does not print.
 fn drop_empty_settings(object: &mut Object) {
-    let settings =
-        images::containers_mut(object).filter_map(|container| container.get_mut("env")?.as_array_mut()).flatten();
+    let settings = object.containers_mut().filter_map(|container| container.get_mut("env")?.as_array_mut()).flatten();
     settings
         .filter_map(serde_json::Value::as_object_mut)
         .for_each(|setting| setting.retain(|key, value| key != "value" || *value != ""));

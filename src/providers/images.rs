@@ -6,19 +6,8 @@ use serde_json::Value;
 
 use crate::{config::clusterctl::ClusterctlConfig, manifest::Object};
 
-pub fn containers_mut(object: &mut Object) -> impl Iterator<Item = &mut Value> {
-    let pod = match object.kind() {
-        "Deployment" | "DaemonSet" | "StatefulSet" | "Job" => "/spec/template/spec",
-        "CronJob" => "/spec/jobTemplate/spec/template/spec",
-        _ => "/nothing",
-    };
-    let fields = object.value_mut().pointer_mut(pod).and_then(Value::as_object_mut).into_iter().flatten();
-    let containers = fields.filter(|(key, _)| matches!(key.as_str(), "containers" | "initContainers"));
-    containers.filter_map(|(_, list)| list.as_array_mut()).flatten()
-}
-
 fn images_mut(object: &mut Object) -> impl Iterator<Item = &mut String> {
-    containers_mut(object).filter_map(|container| match container.get_mut("image") {
+    object.containers_mut().filter_map(|container| match container.get_mut("image") {
         Some(Value::String(image)) => Some(image),
         _ => None,
     })
@@ -29,7 +18,7 @@ pub fn list(objects: &mut [Object]) -> BTreeSet<String> {
 }
 
 pub fn of(object: &Object) -> BTreeSet<String> {
-    if object.has("/spec/template") { list(&mut [object.clone()]) } else { BTreeSet::new() }
+    if object.is_workload() { list(&mut [object.clone()]) } else { BTreeSet::new() }
 }
 
 /// Gives images the names that they have in a bundle's `imageRegistry`.

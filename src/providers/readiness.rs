@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use futures::future::try_join_all;
-use serde_json::{Value, json};
+use k8s_openapi::api::admissionregistration::v1::RuleWithOperations;
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use super::{PROVIDER_LABEL, inventory::Entry};
 use crate::{
@@ -48,10 +50,7 @@ pub fn rollout_obstacles(seen: &Snapshot) -> Vec<String> {
     let mut obstacles = Vec::new();
     for deployment in seen.of_kind("Deployment") {
         let Some(obstacle) = status::rollout_obstacle(deployment) else { continue };
-        let selector = deployment["spec"]["selector"]["matchLabels"].as_object();
-        let is_its_pod =
-            |pod: &&Object| selector.into_iter().flatten().all(|(key, value)| pod.label(key) == value.as_str());
-        let cause = seen.of_kind("Pod").filter(is_its_pod).find_map(status::pod_obstacle);
+        let cause = seen.of_kind("Pod").filter(|pod| deployment.selects(pod)).find_map(status::pod_obstacle);
         obstacles.push(format!(
             "{}: {obstacle}{}",
             deployment.id(),
@@ -66,36 +65,46 @@ fn obstacles(seen: &Snapshot) -> Vec<String> {
     let is_established = |crd: &&Object| status::condition(crd, "Established").is_some_and(|found| found.is_true());
     let unusable = seen.of_kind(CRD).filter(|crd| !is_established(crd));
     obstacles.extend(unusable.map(|crd| format!("{}: {}", crd.id(), capi::explain("not established", crd))));
-    let lacks_bundle = |config: &Value| config.is_object() && config["caBundle"].as_str().is_none_or(str::is_empty);
-    let awaits_injection = |object: &&Object| {
-        let webhooks = object.items("/webhooks").iter().map(|webhook| &webhook["clientConfig"]);
-        let mut configs = webhooks.chain(object.pointer("/spec/conversion/webhook/clientConfig"));
-        object.annotation(INJECT_CA_FROM).is_some() && configs.any(lacks_bundle)
-    };
+    let lacks_bundle = |config: &Value| config["caBundle"].as_str().is_none_or(str::is_empty);
+    let awaits_injection =
+        |object: &&Object| object.annotation(INJECT_CA_FROM).is_some() && object.client_configs().any(lacks_bundle);
     if let Some(first) = seen.all().find(awaits_injection) {
         obstacles.push(format!("cert-manager has not injected a CA into {}", first.id()));
     }
     obstacles
 }
 
+/// What a mutating and a validating configuration have in common.
+#[derive(Deserialize)]
+struct Webhooks {
+    #[serde(default)]
+    webhooks: Vec<Webhook>,
+}
+
+#[derive(Deserialize)]
+struct Webhook {
+    #[serde(default)]
+    rules: Vec<RuleWithOperations>,
+}
+
 /// Only the API server can tell whether it reaches a webhook, so this has it admit a made-up object in a dry run.
 async fn until_answering(client: &Client, configuration: &Object, namespace: &str) -> Result<()> {
-    let rules = configuration.items("/webhooks").iter().filter_map(|webhook| webhook["rules"].as_array()).flatten();
-    let on_create = rules.filter(|rule| {
-        rule["operations"].as_array().is_some_and(|all| all.iter().any(|one| one == "CREATE" || one == "*"))
-    });
-    let targets: Vec<_> = on_create
-        .filter_map(|rule| {
-            Some((rule["apiGroups"][0].as_str()?, rule["apiVersions"][0].as_str()?, rule["resources"][0].as_str()?))
-        })
-        .collect();
-    for (group, version, plural) in
-        targets.into_iter().filter(|(group, version, _)| !["", "*"].contains(group) && *version != "*")
-    {
+    let webhooks = configuration.parse::<Webhooks>()?.webhooks;
+    let first = |list: Option<Vec<String>>| list?.into_iter().next();
+    for rule in webhooks.into_iter().flat_map(|webhook| webhook.rules) {
+        let is_on_create = rule.operations.iter().flatten().any(|operation| operation == "CREATE" || operation == "*");
+        let (Some(group), Some(version), Some(plural)) =
+            (first(rule.api_groups), first(rule.api_versions), first(rule.resources))
+        else {
+            continue;
+        };
+        if !is_on_create || group.is_empty() || group == "*" || version == "*" {
+            continue;
+        }
         let resources = client.rediscover(&format!("{group}/{version}")).await?;
         let Some(resource) = resources.iter().find(|resource| resource.plural == plural) else { continue };
         let mut probe = Object::new(&resource.api_version, &resource.kind, namespace, "ctl-webhook-probe");
-        probe.set(&["spec"], json!({}));
+        probe.set(&["spec"], Map::new());
         // The client tries again while the webhook cannot be called. A refusal is an answer.
         return match client.dry_run(&probe).await {
             Err(error) if matches!(error.cause, Cause::Network | Cause::Tls) => Err(error.into()),

@@ -23,12 +23,10 @@ pub const LEAVE_CRDS: (&str, &str) = ("crd-management", "none");
 /// On one of its objects, `skip` keeps it from changing or deleting anything in Azure.
 pub const RECONCILE_POLICY: &str = "serviceoperator.azure.com/reconcile-policy";
 
-/// Which CRDs a Deployment installs, each as `GROUP/KIND` with wildcards. `None` for any other Deployment.
-fn patterns(deployment: &Object) -> Option<impl Iterator<Item = &str>> {
-    let containers = deployment.items("/spec/template/spec/containers").iter();
-    let mut arguments = containers.filter_map(|container| container["args"].as_array()).flatten();
-    let list = arguments.find_map(|argument| argument.as_str()?.strip_prefix("--crd-pattern="))?;
-    Some(list.split(';').map(str::trim).filter(|pattern| !pattern.is_empty()))
+fn patterns(deployment: &Object) -> Option<Vec<String>> {
+    let mut arguments = deployment.containers().into_iter().filter_map(|container| container.args).flatten();
+    let list = arguments.find_map(|argument| Some(argument.strip_prefix("--crd-pattern=")?.to_owned()))?;
+    Some(list.split(';').map(str::trim).filter(|pattern| !pattern.is_empty()).map(str::to_owned).collect())
 }
 
 pub fn is(deployment: &Object) -> bool {
@@ -92,7 +90,7 @@ pub async fn installed_crds(client: &Client, entry: &Entry) -> Result<Vec<Object
         return Ok(Vec::new());
     }
     let mut crds = client.list(&crd_query()).await?;
-    crds.retain(|crd| crd.text("/spec/conversion/webhook/clientConfig/service/namespace") == entry.namespace);
+    crds.retain(|crd| crd.client_configs().any(|config| config["service"]["namespace"] == entry.namespace));
     Ok(crds)
 }
 

@@ -1,7 +1,10 @@
 //! Stand-ins for the CRDs of other projects, which a provider's controller watches and so cannot start without.
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
+    CustomResourceDefinitionNames, CustomResourceDefinitionSpec, CustomResourceDefinitionVersion,
+    CustomResourceValidation, JSONSchemaProps,
+};
 
 use super::inventory::Entry;
 use crate::{
@@ -22,10 +25,26 @@ pub fn crds(entry: &Entry) -> Result<Vec<Object>> {
         let (plural, group) = name.split_once('.')?;
         let mut crd = Object::new("apiextensions.k8s.io/v1", CRD, "", name);
         crd.set_annotation(NOTE, &format!("{} cannot start without this kind", entry.name));
-        let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
-        let version = json!({"name": version, "served": true, "storage": true, "schema": schema});
-        let names = json!({"plural": plural, "kind": kind});
-        crd.set(&["spec"], json!({"group": group, "scope": "Namespaced", "names": names, "versions": [version]}));
+        let schema = JSONSchemaProps {
+            type_: Some("object".into()),
+            x_kubernetes_preserve_unknown_fields: Some(true),
+            ..Default::default()
+        };
+        let version = CustomResourceDefinitionVersion {
+            name: version.into(),
+            served: true,
+            storage: true,
+            schema: Some(CustomResourceValidation { open_api_v3_schema: Some(schema) }),
+            ..Default::default()
+        };
+        let spec = CustomResourceDefinitionSpec {
+            group: group.into(),
+            scope: "Namespaced".into(),
+            names: CustomResourceDefinitionNames { plural: plural.into(), kind: kind.into(), ..Default::default() },
+            versions: vec![version],
+            ..Default::default()
+        };
+        crd.set(&["spec"], spec);
         Some(crd)
     };
     let watched = Platform::load(&entry.provider_name)?.watches;

@@ -1,10 +1,11 @@
 //! Puts `controlPlane.oidc`, `encryption`, `auditPolicy` and `extraArgs` into the kubeadm control plane.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::kubeadm;
 use crate::{
+    capi::kubeadm::{Content, File, HostPathMount, Source},
     config::{
         install::{
             InstallConfig,
@@ -23,8 +24,8 @@ const AUDIT_FOLDER: &str = "/var/log/kubernetes/audit";
 #[derive(Default)]
 struct Additions {
     flags: Flags,
-    files: Vec<Value>,
-    volumes: Vec<Value>,
+    files: Vec<File>,
+    volumes: Vec<HostPathMount>,
 }
 
 impl Additions {
@@ -32,18 +33,15 @@ impl Additions {
         self.flags.insert(name.into(), Some(value.into()));
     }
 
-    /// `content` is the fields of the file that give its content.
-    fn file(&mut self, flag: &str, path: &str, mut content: Value) {
-        json_patch::merge(&mut content, &json!({"path": path, "owner": "root:root", "permissions": "0600"}));
-        self.files.push(content);
-        self.volumes
-            .push(json!({"name": flag, "hostPath": path, "mountPath": path, "pathType": "File", "readOnly": true}));
+    fn file(&mut self, flag: &str, path: &str, content: Content) {
+        self.files.push(File::new(path, "0600", content));
+        self.volumes.push(HostPathMount::read_only_file(flag, path));
         self.flag(flag, path);
     }
 
     /// Encoded, so that cloud-init takes none of it for Jinja.
     fn text_file(&mut self, flag: &str, path: &str, text: &str) {
-        self.file(flag, path, json!({"encoding": "base64", "content": BASE64_STANDARD.encode(text)}));
+        self.file(flag, path, Content::Encoded { encoding: "base64", content: BASE64_STANDARD.encode(text) });
     }
 
     fn for_oidc(oidc: &Oidc) -> Self {
@@ -53,8 +51,8 @@ impl Additions {
     }
 
     fn for_encryption(mode: Encryption, cluster: &str) -> Self {
-        let key = mode.secret_key();
-        let content = json!({"contentFrom": {"secret": {"name": encryption::secret_name(cluster), "key": key}}});
+        let secret = Source::Secret { name: encryption::secret_name(cluster), key: mode.secret_key().into() };
+        let content = Content::From { content_from: secret };
         let mut additions = Self::default();
         additions.file("encryption-provider-config", encryption::FILE, content);
         additions
@@ -68,17 +66,15 @@ impl Additions {
         for (name, value) in [("maxsize", "100"), ("maxbackup", "10"), ("maxage", "30")] {
             additions.flag(&format!("audit-log-{name}"), value);
         }
-        additions.volumes.push(json!({
-            "name": "audit-log", "hostPath": AUDIT_FOLDER, "mountPath": AUDIT_FOLDER, "pathType": "DirectoryOrCreate",
-        }));
+        additions.volumes.push(HostPathMount::folder("audit-log", AUDIT_FOLDER));
         additions
     }
 
     fn apply(&self, objects: &mut [Object]) -> bool {
         let mut survives = kubeadm::set_flags(objects, Program::ApiServer, &self.flags, kubeadm::is_control_plane);
-        for (list, items) in [("files", &self.files), ("clusterConfiguration/apiServer/extraVolumes", &self.volumes)] {
-            survives &= items.is_empty() || kubeadm::prepend(objects, list, items, kubeadm::is_control_plane);
-        }
+        survives &= kubeadm::prepend(objects, "files", &self.files, kubeadm::is_control_plane);
+        let volumes = "clusterConfiguration/apiServer/extraVolumes";
+        survives &= kubeadm::prepend(objects, volumes, &self.volumes, kubeadm::is_control_plane);
         survives
     }
 }

@@ -9,7 +9,7 @@ use super::{is_cluster, kubeadm::is_v1beta1, manifests::makes_machines};
 use crate::{
     capi,
     config::install::{Given, HealthCheck},
-    manifest::{Object, references},
+    manifest::{Object, references, selector},
 };
 
 const KIND: &str = "MachineHealthCheck";
@@ -64,14 +64,11 @@ pub fn apply(given: &Given<HealthCheck>, objects: &mut [Object]) -> Result<Vec<O
     let has_workers = objects.iter().any(|object| {
         object.is(capi::GROUP, "MachineDeployment") || object.has("/spec/topology/workers/machineDeployments/0")
     });
-    let Some(cluster) = objects.iter_mut().find(|it| is_cluster(it)) else {
+    let cluster = objects.iter_mut().find(|it| is_cluster(it));
+    let (Some(cluster), true) = (cluster, has_control_plane || has_workers) else {
         let reason = "the cluster has neither a MachineDeployment nor a control plane on Machines";
         return Err(format!("{}: cannot be applied: {reason}; remove it", given.origin));
     };
-    if !(has_control_plane || has_workers) {
-        let reason = "the cluster has neither a MachineDeployment nor a control plane on Machines";
-        return Err(format!("{}: cannot be applied: {reason}; remove it", given.origin));
-    }
     let api_version = cluster.api_version().to_owned();
     let id = cluster.id();
     if capi::has_topology(cluster) {
@@ -100,8 +97,8 @@ pub fn apply(given: &Given<HealthCheck>, objects: &mut [Object]) -> Result<Vec<O
         let mut checks = Vec::from_iter(objects.iter_mut().filter(is_its));
         if checks.is_empty() && is_wanted {
             let mut made = Object::new(&api_version, KIND, &id.namespace, &format!("{}-{name}", id.name));
-            let selector = json!({"matchExpressions": [{"key": label, "operator": "Exists"}]});
-            made.set(&["spec"], json!({"clusterName": id.name, "selector": selector}));
+            made.set(&["spec", "clusterName"], &id.name);
+            made.set(&["spec", "selector"], selector::by_key(label, "Exists"));
             new.push(made);
             checks.extend(new.last_mut());
         }

@@ -1,5 +1,6 @@
 //! Edits the kubeadm configuration that a control plane or a bootstrap template holds, in either API version.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::class;
@@ -111,7 +112,11 @@ pub fn set_flags(objects: &mut [Object], program: Program, flags: &Flags, is_cho
 }
 
 /// Puts items first in a list of each chosen configuration. False if a class's patch would discard them.
-pub fn prepend(objects: &mut [Object], list: &str, items: &[Value], is_chosen: impl Fn(&str) -> bool) -> bool {
+pub fn prepend(objects: &mut [Object], list: &str, items: &[impl Serialize], is_chosen: fn(&str) -> bool) -> bool {
+    let items = Vec::from_iter(items.iter().map(|item| json!(item)));
+    if items.is_empty() {
+        return true;
+    }
     let lists_in = |kind: &str| match configuration_of(kind) {
         Some(pointer) if is_chosen(kind) => vec![format!("{pointer}/{list}")],
         _ => Vec::new(),

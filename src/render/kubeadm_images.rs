@@ -82,3 +82,8 @@ pub fn relocate(objects: &mut [Object], bundle: &Bundle) -> Option<String> {
     }
     None
 }
+
+/// The tag that a kubeadm control plane gives the image of its own etcd, in the place of kubeadm's choice.
+pub fn etcd_tag(object: &Object) -> Option<&str> {
+    object.pointer(&configuration_of(object)?)?["etcd"]["local"]["imageTag"].as_str()
+}

@@ -1,10 +1,9 @@
 //! Puts `sshKey`, `proxy` and `additionalTrustBundle` into every kubeadm configuration.
 
-use serde_json::{Value, json};
-
 use super::kubeadm;
 use crate::{
     capi,
+    capi::kubeadm::{Content, File, User},
     config::install::{InstallConfig, Proxy},
     manifest::Object,
 };
@@ -18,22 +17,36 @@ const NEVER_PROXIED: [&str; 5] = ["localhost", "127.0.0.1", "169.254.169.254", "
 /// Returns the problems. `takes_ssh_key` says whether a variable of the template has carried the key already.
 pub fn apply(config: &InstallConfig, objects: &mut [Object], takes_ssh_key: bool) -> Vec<String> {
     let mut is_applicable = kubeadm::configures_all(objects);
-    for (list, items) in additions(config, objects).iter().filter(|(_, items)| !items.is_empty()) {
-        is_applicable &= kubeadm::prepend(objects, list, items, |_| true);
-    }
+    let Additions { users, files, commands } = additions(config, objects);
+    is_applicable &= kubeadm::prepend(objects, "users", &users, |_| true);
+    is_applicable &= kubeadm::prepend(objects, "files", &files, |_| true);
+    is_applicable &= kubeadm::prepend(objects, "preKubeadmCommands", &commands, |_| true);
     let carried = if takes_ssh_key { config.nodes.ssh_keys.as_ref().map(|keys| &keys.origin) } else { None };
     let unapplied = config.nodes.origins().filter(|origin| !is_applicable && Some(*origin) != carried);
     let reason = kubeadm::NOT_ALL;
     unapplied.map(|origin| format!("{origin}: cannot be applied: {reason}; remove it, and use `patches`")).collect()
 }
 
-fn additions(config: &InstallConfig, objects: &[Object]) -> [(&'static str, Vec<Value>); 3] {
-    let file = |path: &str, permissions: &str, content: &str| json!({"path": path, "owner": "root:root", "permissions": permissions, "content": content});
+struct Additions<'a> {
+    users: Vec<User<'a>>,
+    files: Vec<File>,
+    commands: Vec<String>,
+}
+
+fn additions<'a>(config: &'a InstallConfig, objects: &[Object]) -> Additions<'a> {
+    let file = |path: &str, permissions, content: &str| {
+        File::new(path, permissions, Content::Plain { content: content.into() })
+    };
     let mut users = Vec::new();
     let mut files = Vec::new();
     let mut commands = Vec::new();
     if let Some(keys) = &config.nodes.ssh_keys {
-        users.push(json!({"name": USER, "sshAuthorizedKeys": keys.value, "sudo": "ALL=(ALL) NOPASSWD:ALL", "shell": "/bin/bash"}));
+        users.push(User {
+            name: USER,
+            ssh_authorized_keys: &keys.value,
+            sudo: "ALL=(ALL) NOPASSWD:ALL",
+            shell: "/bin/bash",
+        });
     }
     if let Some(bundle) = &config.nodes.trust_bundle {
         files.push(file(TRUST_FILE, "0644", &bundle.value));
@@ -59,7 +72,7 @@ fn additions(config: &InstallConfig, objects: &[Object]) -> [(&'static str, Vec<
     if !commands.is_empty() {
         commands.push("systemctl daemon-reload; systemctl try-restart containerd 2>/dev/null || true".into());
     }
-    [("users", users), ("files", files), ("preKubeadmCommands", commands.into_iter().map(Value::from).collect())]
+    Additions { users, files, commands }
 }
 
 fn environment(proxy: &Proxy, config: &InstallConfig, objects: &[Object]) -> String {

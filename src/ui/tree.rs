@@ -12,7 +12,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressState, P
 use super::{parking::Parking, print_error_stream};
 use crate::{
     report::{Activity, Event, locked},
-    text::{sanitized, seconds},
+    text::{sanitized, seconds, shortened},
 };
 
 const TICK: Duration = Duration::from_millis(100);
@@ -130,6 +130,7 @@ fn render(rows: &[Row]) -> String {
             None => stages.push(vec![row]),
         }
     }
+    let width = usize::from(Term::stderr().size().1).saturating_sub(1);
     let mut lines = Vec::new();
     let first_failure = rows.iter().filter_map(|row| row.ended.filter(|(_, succeeded)| !succeeded)).min();
     for steps in &stages {
@@ -146,14 +147,13 @@ fn render(rows: &[Row]) -> String {
             lines.push(format!("  {}", headline(&step.activity.name, &[step])));
             let pending = if step.ended.is_none() { sanitized(&step.activity.pending()) } else { String::new() };
             lines.extend(
-                pending
-                    .lines()
-                    .take(MOST_PENDING_LINES)
-                    .map(|line| format!("      {}", style(line).for_stderr().dim())),
+                pending.lines().take(MOST_PENDING_LINES).map(|line| {
+                    format!("      {}", style(shortened(line, width.saturating_sub(6))).for_stderr().dim())
+                }),
             );
         }
     }
-    let width = usize::from(Term::stderr().size().1).saturating_sub(1);
+
     lines.iter().map(|line| format!("{}\n", truncate_str(line, width, "…"))).collect()
 }
 

@@ -2,13 +2,12 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
-use serde_json::{Value, json};
 
 use crate::{
     capi,
     cluster::rollout,
     k8s::{Client, Query, members},
-    manifest::{Object, ObjectId},
+    manifest::{MergePatch, Object, ObjectId},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -58,21 +57,22 @@ pub async fn resolve(client: &Client, id: ObjectId, cluster: Option<&ObjectId>) 
 }
 
 /// The merge patch for an action, or `None` if the object is in that state already.
-pub async fn patch_for(client: &Client, id: &ObjectId, action: Action) -> Result<Option<Value>> {
+pub async fn patch_for(client: &Client, id: &ObjectId, action: Action) -> Result<Option<MergePatch>> {
     let object = client.get(id).await?.with_context(|| format!("{id} does not exist; check the name and -n"))?;
     let pause = action == Action::Pause;
+    let patch = MergePatch::default();
     Ok(match action {
         Action::Restart => Some(restart(&object)?),
         _ if capi::is_paused(&object) == pause => None,
-        Action::Pause if object.kind() == "MachineDeployment" => Some(json!({"spec": {"paused": true}})),
+        Action::Pause if object.kind() == "MachineDeployment" => Some(patch.spec("paused", true)),
         Action::Resume if object.flag("/spec/paused") => {
-            Some(json!({"spec": {"paused": false}, "metadata": {"annotations": {capi::PAUSED: null}}}))
+            Some(patch.spec("paused", false).annotation(capi::PAUSED, None))
         }
-        _ => Some(json!({"metadata": {"annotations": {capi::PAUSED: pause.then_some("true")}}})),
+        _ => Some(patch.annotation(capi::PAUSED, pause.then_some("true"))),
     })
 }
 
-fn restart(object: &Object) -> Result<Value> {
+fn restart(object: &Object) -> Result<MergePatch> {
     let id = object.id();
     let now = Timestamp::now();
     ensure!(!capi::is_paused(object), "{id} is paused; resume it first");

@@ -14,7 +14,7 @@ use crate::{
         LiveCluster,
         status::{Finding, Part, Reported, Status, in_time},
     },
-    config::install::fleet::Member,
+    config::{install::fleet::Member, provider::ProviderId},
     exit::Exit,
     k8s,
     management::{Management, OpenFor, PlaneSelection, Presence, assets::Assets},
@@ -85,6 +85,14 @@ pub fn as_unknown(error: anyhow::Error) -> anyhow::Error {
         Exit::Management | Exit::Forbidden | Exit::Locked | Exit::Timeout | Exit::Other => Exit::Unknown.error(error),
         _ => error,
     }
+}
+
+async fn running_providers(management: &Management) -> Result<Vec<(ProviderId, Version)>> {
+    if management.kind.always_runs() {
+        let installed = ProviderList::read(management.client()).await?.entries;
+        return Ok(installed.iter().filter_map(|entry| Some((entry.id(), entry.version.parse().ok()?))).collect());
+    }
+    management.providers().await?.iter().map(|setup| Ok((setup.id()?, setup.version.clone()))).collect()
 }
 
 impl Observer {
@@ -177,15 +185,14 @@ impl Observer {
     }
 
     async fn versions(&self, management: &Management, live: &LiveCluster) -> Finding {
-        let mut providers = Vec::new();
-        if !management.kind.always_runs() {
-            let setups = management.providers().await.unwrap_or_default();
-            providers.extend(setups.iter().filter_map(|setup| Some((setup.id().ok()?, setup.version.clone()))));
-        } else if let Ok(Ok(installed)) =
-            tokio::time::timeout(LOOK_UP_LIMIT, ProviderList::read(management.client())).await
-        {
-            providers.extend(installed.entries.iter().filter_map(|it| Some((it.id(), it.version.parse().ok()?))));
-        }
+        let mut unseen = Vec::new();
+        let providers = match tokio::time::timeout(LOOK_UP_LIMIT, running_providers(management)).await {
+            Ok(Ok(providers)) => providers,
+            _ => {
+                unseen.push("the providers".into());
+                Vec::new()
+            }
+        };
         let of_providers = providers.iter().map(async |(id, running)| {
             let look_up = async {
                 Ok(self.sources.repository(id)?.versions().await?.into_iter().filter(Version::is_stable).max())
@@ -202,7 +209,6 @@ impl Observer {
         });
         let (of_kubernetes, of_providers) = tokio::join!(join_all(of_kubernetes), join_all(of_providers));
         let mut news = Vec::new();
-        let mut unseen = Vec::new();
         for (name, running, newest) in of_kubernetes.into_iter().chain(of_providers) {
             match newest {
                 Some(newest) if newest > running => news.push(format!("{name} {newest} is out")),

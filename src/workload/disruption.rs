@@ -14,9 +14,7 @@ use kube::core::{Selector, SelectorExt};
 use serde::Serialize;
 
 use super::{Workload, fit};
-use crate::manifest::{Object, status};
-
-const HOST_NAME: &str = "kubernetes.io/hostname";
+use crate::manifest::{Object, pods::HOST_NAME, status};
 
 /// A node that a change drains.
 #[derive(Clone, Default)]
@@ -86,7 +84,7 @@ impl Pod {
             };
             (kind.to_owned(), format!("{kind} {}/{name}", object.namespace()))
         });
-        let labels = object.parse_at("/metadata/labels").unwrap_or_default();
+        let labels = object.labels();
         Self { spec: object.spec(), is_ready: status::is_ready(&object), labels, controller, object }
     }
 

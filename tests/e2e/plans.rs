@@ -219,6 +219,9 @@ async fn each_check_refuses_before_the_first_write_and_one_machine_can_be_replac
     edit(&scene, "v1.33.0", &ONE_POOL.replace("small", "large"), "");
     scene.workspace.ok(&provision("--dry-run --skip-check budgets")).await;
     scene.workspace.run("machine replace demo-a-1 -f install-config.yaml").await.expect(3, "run `ctl provision` first");
+    scene.workspace.write("new.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: new, namespace: default}}");
+    edit(&scene, "v1.33.0", ONE_POOL, "addons: [{name: new, manifests: [new.yaml]}]");
+    scene.workspace.run("machine replace demo-a-1 -f install-config.yaml").await.expect(3, "ConfigMap default/new");
     assert_eq!(scene.proxy.take_writes(), [""; 0]);
 
     edit(&scene, "v1.33.0", ONE_POOL, "");

@@ -13,7 +13,7 @@ use crate::{
     certs::ends,
     support::{
         DeleteByName,
-        hosts::{ETCD_TAG, TestHosts, VIRTUAL_IP},
+        hosts::{TestHosts, VIRTUAL_IP, etcd_tag},
         nodes::until_ready,
         provider::{FINALIZER, crd, crds},
         server::{Server, client_for, programs},
@@ -276,7 +276,7 @@ async fn kubeadm_makes_a_prepared_host_a_ready_node_behind_the_virtual_ip_and_it
     let (bare, images) = (hosts.written(11).await, hosts.images(&version, &programs().etcd, &[]).await);
     let settings = json!({
         "apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "ClusterConfiguration", "kubernetesVersion": version,
-        "controlPlaneEndpoint": VIRTUAL_IP, "etcd": {"local": {"imageTag": ETCD_TAG}},
+        "controlPlaneEndpoint": VIRTUAL_IP, "etcd": {"local": {"imageTag": etcd_tag()}},
     });
     let cloud_config = json!({
         "write_files": [{"path": "/run/kubeadm/kubeadm.yaml", "content": ctl::yaml::to_string(&settings).unwrap()}],

@@ -10,7 +10,13 @@ use serde_json::{Value, json};
 use crate::{
     ssh_kubeadm::Scene,
     status::{ailing, write_chart_with_a_removed_api},
-    support::{apply, eventually, figure, hosts::IMAGE, nodes::until_ready, server::client_for, workspace::Finished},
+    support::{
+        apply, eventually, exists, figure,
+        hosts::{IMAGE, VIRTUAL_IP},
+        nodes::until_ready,
+        server::client_for,
+        workspace::Finished,
+    },
 };
 
 /// `CTL_TEST_VERSIONS` may name three others, whose programs are on PATH or in the cache.
@@ -212,4 +218,29 @@ async fn status_sees_a_stuck_drain_a_stopped_kubelet_and_an_api_out_of_reach() {
     scene.hosts.set_link(11, "down").await;
     assert!(ailing(&scene.ctl(STATUS).await.expect(12, "").json()).contains(&"api unknown".into()));
     scene.hosts.set_link(11, "up").await;
+}
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn with_a_spare_host_a_worker_and_the_only_control_plane_machine_are_replaced() {
+    let mut scene = Scene::new(&["v1.34.3"], &["control-plane", "worker"]).await;
+    scene.config["platform"]["ssh"]["virtualIP"] = json!(VIRTUAL_IP);
+    scene.config["controlPlane"] = json!({"replicas": 1});
+    scene.config["compute"] = json!([{"name": "worker", "replicas": 1}]);
+    scene.provision("1 + 1 hosts").await;
+    let kept = crate::support::secret("default", "kept", "through-the-replacement");
+    apply(&scene.client().await, &kept).await;
+    scene.ctl("machine replace host11 -f c.yaml --yes").await.expect(3, "cannot be replaced");
+
+    for (number, pool) in [(13, "control-plane"), (14, "worker")] {
+        let host = scene.hosts.add(number, pool).await;
+        scene.config["platform"]["ssh"]["hosts"].as_array_mut().unwrap().push(host);
+    }
+    scene.provision("adding two spare hosts").await;
+    scene.ctl("machine replace host12 -f c.yaml --yes").await.expect(0, "");
+    assert_eq!(scene.nodes(2).await, ["host11 v1.34.3", "host14 v1.34.3"]);
+    scene.ctl("machine replace host11 -f c.yaml --yes").await.expect(0, "");
+    assert_eq!(scene.nodes(2).await, ["host13 v1.34.3", "host14 v1.34.3"]);
+    assert!(exists(&scene.client().await, &ObjectId::secret("default", "kept")).await);
+    scene.ctl("status -f c.yaml --offline --wait").await.expect(0, "");
 }

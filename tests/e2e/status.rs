@@ -65,6 +65,11 @@ async fn status_tells_the_three_answers_apart_and_a_rehearsal_leaves_nothing() {
         json!({"ready": 0, "total": 1})
     );
 
+    std::fs::rename(workspace.path("c.yaml"), workspace.path("away.yaml")).unwrap();
+    let by_name = workspace.run("status demo --offline -o json").await.json();
+    assert_eq!(ailing(&by_name), ["machines unhealthy", "backup unknown"]);
+    std::fs::rename(workspace.path("away.yaml"), workspace.path("c.yaml")).unwrap();
+
     workspace.write("clusters/damaged/metadata.json", "{");
     workspace.run("status -A --offline").await.expect(12, "damaged");
     std::fs::remove_dir_all(workspace.path("clusters/damaged")).unwrap();

@@ -23,7 +23,10 @@ use super::{
 pub const VIRTUAL_IP: &str = "192.0.2.10";
 /// It is every image that kubeadm asks for, and has busybox.
 pub const IMAGE: &str = "ctl.invalid/all:1";
-pub const ETCD_TAG: &str = "3.5.16-0";
+/// kubeadm chooses etcd's flags by it. `CTL_TEST_ETCD_TAG` is for an upstream etcd of a later minor version.
+pub fn etcd_tag() -> String {
+    std::env::var("CTL_TEST_ETCD_TAG").unwrap_or("3.5.16-0".into())
+}
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/ssh");
 const COREFILE: &str = ".:53 {\n health\n ready\n kubernetes cluster.local\n}\n";
 
@@ -110,7 +113,7 @@ impl TestHosts {
             host::run(kubeadm.to_str().unwrap(), &["config", "images", "list", "--kubernetes-version", version])
                 .await
                 .unwrap();
-        let etcd_image = format!("registry.k8s.io/etcd:{ETCD_TAG}");
+        let etcd_image = format!("registry.k8s.io/etcd:{}", etcd_tag());
         let names = Vec::from_iter(listed.lines().chain([&etcd_image, IMAGE]));
 
         let proxy = kubelet.with_file_name("kube-proxy");
@@ -186,7 +189,7 @@ impl TestHosts {
         let of_workers = json!({"joinConfiguration": node, "preKubeadmCommands": ["join-network"], "postKubeadmCommands": ["[ ! -e /var/log/fail ] || exit 1"]});
         let mut of_control_plane = of_workers.clone();
         of_control_plane["initConfiguration"] = node;
-        of_control_plane["clusterConfiguration"] = json!({"etcd": {"local": {"imageTag": ETCD_TAG}}});
+        of_control_plane["clusterConfiguration"] = json!({"etcd": {"local": {"imageTag": etcd_tag()}}});
         let mut patches = vec![
             json!({"target": {"kind": "KubeadmControlPlane"}, "patch": {"spec": {"kubeadmConfigSpec": of_control_plane}}}),
         ];

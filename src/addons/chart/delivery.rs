@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 use futures::future::try_join_all;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::{
     drift,
@@ -292,7 +292,7 @@ impl Release<'_> {
             let dropped = old.into_iter().flat_map(Map::keys).filter(|key| secret["data"][key].is_null());
             let nulls = Map::from_iter(dropped.map(|key| (key.clone(), Value::Null)));
             if !nulls.is_empty() {
-                client.patch(&secret.id(), &json!({"data": nulls})).await?;
+                client.set_field(&secret.id(), &["data"], nulls).await?;
             }
         }
         Ok(())

@@ -15,7 +15,7 @@ use crate::{
     files,
     inventory::{Owner, ReleaseId},
     k8s::{Client, Query},
-    manifest::{Object, references},
+    manifest::{MergePatch, Object, references},
     plan::Deletion,
     report, secrets,
 };
@@ -314,14 +314,15 @@ impl History {
             return Ok(());
         }
         report::info(format!("Revision {} of {} was interrupted, and now counts as failed.", revision.number, self.id));
-        let failed = json!({"info": {"status": "failed", "description": "Interrupted"}});
-        revision.edit(client, |document| json_patch::merge(document, &failed)).await
+        let failed =
+            MergePatch::default().field(&["info", "status"], "failed").field(&["info", "description"], "Interrupted");
+        revision.edit(client, |document| failed.apply_to(document)).await
     }
 
     /// Takes our labels off, after which the release is anybody's.
     pub async fn let_go(&self, client: &Client) -> Result<()> {
         for secret in self.secrets.iter().filter(|secret| secret.label(OWNER).is_some()) {
-            client.patch(&secret.id(), &json!({"metadata": {"labels": {OWNER: null, MADE_FROM: null}}})).await?;
+            client.patch(&secret.id(), &MergePatch::default().label(OWNER, None).label(MADE_FROM, None)).await?;
         }
         Ok(())
     }

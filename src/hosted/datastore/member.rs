@@ -3,27 +3,37 @@
 //! Each member is a StatefulSet of its own, so that it has its own flags and can be replaced under a new name. Its peers
 //! know it by the address of a Service of its own, so that the management cluster needs no DNS.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use anyhow::Result;
-use k8s_openapi::api::{
-    apps::v1::{StatefulSetSpec, StatefulSetStatus},
-    core::v1::PodStatus,
+use k8s_openapi::{
+    api::{
+        apps::v1::{StatefulSetSpec, StatefulSetStatus},
+        core::v1::{
+            HostPathVolumeSource, PersistentVolumeClaim, PersistentVolumeClaimSpec, PodSecurityContext, PodSpec,
+            PodStatus, ServiceSpec, Volume, VolumeResourceRequirements,
+        },
+    },
+    apimachinery::pkg::{api::resource::Quantity, apis::meta::v1::ObjectMeta},
 };
-use serde_json::json;
 
 use super::{DEFAULT, NAMESPACE, PORT};
 use crate::{
     controlplane::{Component, LOOPBACK, flags},
     hosted::{APP, exposure::cluster_endpoint},
-    manifest::{Object, fill, references, status},
+    manifest::{
+        Object, fill,
+        pods::{self, HOST_NAME},
+        status,
+    },
 };
 
 pub const PEER_PORT: u16 = 2380;
 /// On a member's pod and Service, with the datastore's name.
 pub const DATASTORE: &str = "ctl.cluster.x-k8s.io/datastore";
-pub const HOST_NAME: &str = "kubernetes.io/hostname";
+
 const MEMBER: &str = "ctl.cluster.x-k8s.io/member";
+const DATA_VOLUME: &str = "data";
 const DEFAULT_SIZE: &str = "8Gi";
 /// A node that restarts is back before then.
 const GIVEN_UP_AFTER: jiff::SignedDuration = jiff::SignedDuration::from_mins(5);
@@ -39,7 +49,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(set: &Object) -> Result<Self> {
-        let set: StatefulSetSpec = set.parse_at("/spec")?;
+        let set: StatefulSetSpec = set.parse_spec()?;
         let pod = set.template.spec.unwrap_or_default();
         let claim = set.volume_claim_templates.into_iter().flatten().find_map(|claim| claim.spec).unwrap_or_default();
         Ok(Self {
@@ -49,6 +59,31 @@ impl Settings {
             size: claim.resources.and_then(|resources| Some(resources.requests?.remove("storage")?.0)),
         })
     }
+
+    fn claim(&self) -> PersistentVolumeClaim {
+        let size = Quantity(self.size.as_deref().unwrap_or(DEFAULT_SIZE).into());
+        let spec = PersistentVolumeClaimSpec {
+            access_modes: Some(vec!["ReadWriteOnce".into()]),
+            storage_class_name: self.storage_class.clone(),
+            resources: Some(VolumeResourceRequirements {
+                requests: Some([("storage".into(), size)].into()),
+                limits: None,
+            }),
+            ..Default::default()
+        };
+        let metadata = ObjectMeta { name: Some(DATA_VOLUME.into()), ..Default::default() };
+        PersistentVolumeClaim { metadata, spec: Some(spec), status: None }
+    }
+}
+
+fn keep_data_on_node(pod: &mut PodSpec, path: &str, node: Option<&str>) {
+    let folder = HostPathVolumeSource { path: path.into(), type_: Some("DirectoryOrCreate".into()) };
+    let volume = Volume { name: DATA_VOLUME.into(), host_path: Some(folder), ..Default::default() };
+    pod.volumes.get_or_insert_default().push(volume);
+    // The kubelet makes the folder for root. On another node it would be empty.
+    let seccomp_profile = pods::default_seccomp_profile();
+    pod.security_context = Some(PodSecurityContext { run_as_user: Some(0), seccomp_profile, ..Default::default() });
+    pod.node_selector = node.map(|node| [(HOST_NAME.into(), node.into())].into());
 }
 
 /// Any of its objects may be missing, after a kill or a loss.
@@ -126,9 +161,13 @@ impl Member {
         let mut service = Object::new("v1", "Service", NAMESPACE, &self.name_of_service());
         service.set_label(DATASTORE, &self.datastore);
         service.set_label(MEMBER, &self.name);
-        let selector = json!({"statefulset.kubernetes.io/pod-name": self.pod_name()});
-        // No member is ready before it has reached its peers.
-        let spec = json!({"selector": selector, "publishNotReadyAddresses": true, "ports": [{"name": "peer", "port": PEER_PORT}]});
+        let spec = ServiceSpec {
+            selector: Some([("statefulset.kubernetes.io/pod-name".into(), self.pod_name())].into()),
+            // No member is ready before it has reached its peers.
+            publish_not_ready_addresses: Some(true),
+            ports: Some(vec![pods::service_port("peer", PEER_PORT)]),
+            ..Default::default()
+        };
         service.set(&["spec"], spec);
         service
     }
@@ -178,29 +217,23 @@ impl Member {
 
     /// For the first member, or with `joining` for a learner, which the datastore's Service does not lead to.
     pub fn new_set(&self, settings: &Settings, node: Option<&str>, joining: Option<&str>) -> Result<Object> {
-        let command = json!(self.command(joining)).to_string();
-        let variables = [("NAME", self.name.as_str()), ("DATASTORE", &self.datastore), ("COMMAND", &command)];
+        let variables = [("NAME", self.name.as_str()), ("DATASTORE", &self.datastore)];
         let mut set = fill(include_str!("../../../manifests/hosted/etcd.yaml"), &variables)?.remove(0);
-        let own = if joining.is_some() {
-            json!({MEMBER: self.name, DATASTORE: self.datastore})
-        } else {
-            json!({APP: self.datastore})
+        let mut spec: StatefulSetSpec = set.parse_spec()?;
+        let labels = match joining {
+            Some(_) => BTreeMap::from([(MEMBER.into(), self.name.clone()), (DATASTORE.into(), self.datastore.clone())]),
+            None => BTreeMap::from([(APP.into(), self.datastore.clone())]),
         };
-        set.set(&["spec", "selector", "matchLabels"], own.clone());
-        set.set(&["spec", "template", "metadata", "labels"], own);
-        set.items_mut("/spec/template/spec/containers")[0]["image"] = settings.image.as_str().into();
-        if let Some(path) = &settings.host_path {
-            let volume = json!({"name": "data", "hostPath": {"path": path, "type": "DirectoryOrCreate"}});
-            references::list(references::place(set.value_mut(), "/spec/template/spec/volumes")).push(volume);
-            // The kubelet makes the folder for root. On another node it would be empty.
-            let as_root = json!({"runAsUser": 0, "seccompProfile": {"type": "RuntimeDefault"}});
-            set.set(&["spec", "template", "spec", "securityContext"], as_root);
-            set.set(&["spec", "template", "spec", "nodeSelector", HOST_NAME], node);
-        } else {
-            let size = settings.size.as_deref().unwrap_or(DEFAULT_SIZE);
-            let claim = json!({"accessModes": ["ReadWriteOnce"], "storageClassName": settings.storage_class, "resources": {"requests": {"storage": size}}});
-            set.set(&["spec", "volumeClaimTemplates"], json!([{"metadata": {"name": "data"}, "spec": claim}]));
+        spec.selector.match_labels = Some(labels.clone());
+        spec.template.metadata.get_or_insert_default().labels = Some(labels);
+        let pod = spec.template.spec.get_or_insert_default();
+        pod.containers[0].image = Some(settings.image.clone());
+        pod.containers[0].command = Some(self.command(joining));
+        match &settings.host_path {
+            Some(path) => keep_data_on_node(pod, path, node),
+            None => spec.volume_claim_templates = Some(vec![settings.claim()]),
         }
+        set.set(&["spec"], spec);
         Ok(set)
     }
 
@@ -208,7 +241,7 @@ impl Member {
     pub fn update(&self, image: Option<&str>) -> Option<Object> {
         let live = self.set.as_ref()?;
         let mut set = live.clone();
-        let etcd = set.items_mut("/spec/template/spec/containers").first_mut()?;
+        let etcd = set.containers_mut().next()?;
         if let Some(image) = image {
             etcd["image"] = image.into();
         }
@@ -224,6 +257,8 @@ impl Member {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]

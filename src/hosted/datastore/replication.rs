@@ -1,7 +1,6 @@
 //! Growing a shared datastore, replacing its lost members, and changing its image: one member at a time.
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
 
 use super::{
     Datastore, NAMESPACE,
@@ -16,7 +15,7 @@ use crate::{
     hosted::APP,
     inventory,
     k8s::{self, Effect, Query, Snapshot},
-    manifest::{Object, ObjectId, status::Readiness},
+    manifest::{MergePatch, Object, ObjectId, status::Readiness},
     plan::Deletion,
     report,
 };
@@ -246,7 +245,7 @@ impl Shared {
         };
         let member = view.until(once_safe).await?;
         if let Some(set) = member.update(image) {
-            let change = json!({"metadata": {"uid": set.uid()}, "spec": {"template": set["spec"]["template"]}});
+            let change = MergePatch::for_uid(set.uid()).spec("template", &set["spec"]["template"]);
             self.client.patch(&set.id(), &change).await?;
             // A StatefulSet does not replace a pod that is not ready.
             if let Some(pod) = member.pod.as_ref()

@@ -1,12 +1,14 @@
 //! An etcd that `ctl` deploys on first use, for any number of hosted control planes.
 
 use anyhow::{Context, Result};
-use k8s_openapi::api::core::v1::NodeSpec;
-use serde_json::json;
+use k8s_openapi::api::{
+    apps::v1::StatefulSetSpec,
+    core::v1::{NodeSpec, ServiceSpec},
+};
 
 use super::{
     DEFAULT, Datastore, NAMESPACE, PORT,
-    member::{DATASTORE, HOST_NAME, Member, Settings},
+    member::{DATASTORE, Member, Settings},
 };
 use crate::{
     certificates::{Ca, CaRenewal, Certificate, Renew, Status, authority_in},
@@ -15,7 +17,7 @@ use crate::{
     exit::Exit,
     hosted::{APP, exposure::cluster_endpoint, network_policy, spec::Spec},
     k8s::{Cause, Client, Effect, Query, Snapshot},
-    manifest::{IS_DEFAULT_CLASS, Object, ObjectId, status},
+    manifest::{IS_DEFAULT_CLASS, Object, ObjectId, pods, pods::HOST_NAME, status},
     pki::{KeyType, Subject},
     report,
     version::Version,
@@ -78,7 +80,9 @@ impl Shared {
     }
 
     pub(super) fn members_in(&self, seen: &Snapshot) -> Vec<Member> {
-        let sets = seen.of_kind("StatefulSet").filter(|set| set.text("/spec/serviceName") == self.name);
+        let sets = seen
+            .of_kind("StatefulSet")
+            .filter(|set| set.spec::<StatefulSetSpec>().service_name.as_ref() == Some(&self.name));
         let services = seen.of_kind("Service").filter(|service| service.label(DATASTORE) == Some(&self.name));
         let names = sets.map(Object::name).chain(services.filter_map(Member::name_in));
         let member = |name| {
@@ -227,7 +231,11 @@ impl Shared {
         client.create(&namespace).await?;
         let mut service = Object::new("v1", "Service", NAMESPACE, &self.name);
         service.set_label(APP, &self.name);
-        service.set(&["spec"], json!({"selector": {APP: self.name}, "ports": [{"name": "client", "port": PORT}]}));
+        let selector = Some([(APP.into(), self.name.clone())].into());
+        service.set(
+            &["spec"],
+            ServiceSpec { selector, ports: Some(vec![pods::service_port("client", PORT)]), ..Default::default() },
+        );
         client.create(&service).await?;
         self.reconcile_authority(CaRenewal::Never, None).await?;
         self.issue(Renew::LeavesWhenDue).await?;
@@ -247,7 +255,7 @@ impl Shared {
         }
         let mut usable = Vec::new();
         for node in self.client.list(&Query::all("", "Node")).await?.iter().filter(|node| status::is_ready(node)) {
-            let spec: NodeSpec = node.parse_at("/spec")?;
+            let spec: NodeSpec = node.parse_spec()?;
             let is_tainted = spec.taints.iter().flatten().any(|taint| taint.effect != "PreferNoSchedule");
             if !is_tainted && spec.unschedulable != Some(true) {
                 usable.extend(node.label(HOST_NAME).map(str::to_owned));

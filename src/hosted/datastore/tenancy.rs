@@ -1,7 +1,6 @@
 //! A control plane's place in its datastore.
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
 
 use super::{Datastore, shared::Shared};
 use crate::{
@@ -11,7 +10,7 @@ use crate::{
     exit::Exit,
     hosted::{HostedControlPlane, KIND, TENANT},
     k8s::{Cause, Effect, Query},
-    manifest::{Object, ObjectId},
+    manifest::{MergePatch, Object, ObjectId},
 };
 
 impl HostedControlPlane {
@@ -123,7 +122,7 @@ impl HostedControlPlane {
     }
 
     pub(in crate::hosted) async fn annotate(&self, key: &str, value: Option<&str>) -> Result<()> {
-        let patch = json!({"metadata": {"uid": self.object.uid(), "annotations": {key: value}}});
+        let patch = MergePatch::for_uid(self.object.uid()).annotation(key, value);
         Ok(self.client.patch(&self.object.id(), &patch).await?)
     }
 }

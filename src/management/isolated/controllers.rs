@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
-use k8s_openapi::api::{
-    apps::v1::DeploymentSpec,
-    core::v1::{PodSpec, ServicePort, ServiceSpec},
-    discovery::v1::EndpointPort,
+use k8s_openapi::{
+    api::{
+        apps::v1::DeploymentSpec,
+        core::v1::{PodSpec, PodTemplateSpec, ServicePort, ServiceSpec},
+        discovery::v1::EndpointPort,
+    },
+    apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta},
 };
-use serde_json::json;
 
 use super::{
     Isolated,
@@ -20,7 +22,7 @@ use crate::{
     files, inventory,
     k8s::{Client, Effect, Query, Snapshot},
     management::wiring,
-    manifest::{Object, ObjectId},
+    manifest::{Object, ObjectId, pods},
     plan::{Plan, Step},
     providers::{MANAGED_LABEL, PROVIDER_LABEL, install::Options, inventory::Entry, readiness},
 };
@@ -91,16 +93,16 @@ impl Isolated {
         server: &Endpoint,
         inside: &Client,
     ) -> Result<Vec<Object>> {
-        let owner = self.running_server()?.object.as_owner();
+        let owner = &self.running_server()?.object;
         let provider = deployment.label(PROVIDER_LABEL).unwrap_or_default();
         let blank = |original: &Object| {
             let mut copy =
                 Object::new(original.api_version(), original.kind(), self.namespace.name(), &host_name(&original.id()));
             copy.set_label(PROVIDER, provider);
-            copy.set(&["metadata", "ownerReferences"], vec![owner.clone()]);
+            copy.set_owner(owner);
             copy
         };
-        let spec: DeploymentSpec = deployment.parse_at("/spec")?;
+        let spec: DeploymentSpec = deployment.parse_spec()?;
         issue_token(deployment.namespace(), &spec.template.spec.unwrap_or_default(), inside).await?;
         let (pod, inputs) = pod::for_host(deployment, server)?;
         let mut copies = Vec::new();
@@ -126,11 +128,18 @@ impl Isolated {
         }
 
         let mut copy = blank(deployment);
-        let selector = json!({CONTROLLER: copy.name(), PROVIDER: provider});
-        let template =
-            json!({"metadata": {"labels": selector, "annotations": {INPUTS: files::sha256(settings)}}, "spec": pod});
-        let replicas = spec.replicas.unwrap_or(1).min(MOST_REPLICAS);
-        copy.set(&["spec"], json!({"replicas": replicas, "revisionHistoryLimit": 2, "selector": {"matchLabels": selector}, "template": template}));
+        let labels = BTreeMap::from([(CONTROLLER.into(), copy.name().into()), (PROVIDER.into(), provider.into())]);
+        let annotations = BTreeMap::from([(INPUTS.into(), files::sha256(settings))]);
+        let metadata =
+            ObjectMeta { labels: Some(labels.clone()), annotations: Some(annotations), ..Default::default() };
+        let spec = DeploymentSpec {
+            replicas: Some(spec.replicas.unwrap_or(1).min(MOST_REPLICAS)),
+            revision_history_limit: Some(2),
+            selector: LabelSelector { match_labels: Some(labels.clone()), match_expressions: None },
+            template: PodTemplateSpec { metadata: Some(metadata), spec: Some(pod) },
+            ..Default::default()
+        };
+        copy.set(&["spec"], spec);
         copies.push(copy);
 
         let inner_port = |port| ServicePort { node_port: None, app_protocol: None, ..port };
@@ -139,7 +148,10 @@ impl Isolated {
         {
             let mut copy = blank(service);
             let ports = Vec::from_iter(ports.into_iter().map(inner_port));
-            copy.set(&["spec"], json!({"selector": selector, "ports": ports}));
+            copy.set(
+                &["spec"],
+                ServiceSpec { selector: Some(labels.clone()), ports: Some(ports), ..Default::default() },
+            );
             copies.push(copy);
         }
         Ok(copies)
@@ -170,19 +182,16 @@ async fn issue_token(namespace: &str, pod: &PodSpec, inside: &Client) -> Result<
 
 /// The API server calls a webhook at its Service's endpoints, so the release's names and certificates hold as they are.
 fn endpoint_slice(service: &Object, copy: &Object) -> Result<Object> {
-    let ServiceSpec { cluster_ip, ports, .. } = copy.parse_at("/spec")?;
-    let address = cluster_ip.unwrap_or_default();
+    let ServiceSpec { cluster_ip, ports, .. } = copy.parse_spec()?;
+    let address = cluster_ip.unwrap_or_default().parse().with_context(|| format!("{} has no address", copy.id()))?;
     let port = |ServicePort { name, protocol, port, .. }| EndpointPort {
         name,
         protocol,
         port: Some(port),
         app_protocol: None,
     };
-    let mut slice = Object::new("discovery.k8s.io/v1", "EndpointSlice", service.namespace(), service.name());
-    slice.set_label("kubernetes.io/service-name", service.name());
-    slice.set(&["metadata", "ownerReferences"], vec![service.as_owner()]);
-    slice.set(&["addressType"], if address.contains(':') { "IPv6" } else { "IPv4" });
-    slice.set(&["endpoints"], json!([{"addresses": [address], "conditions": {"ready": true}}]));
-    slice.set(&["ports"], json!(Vec::from_iter(ports.into_iter().flatten().map(port))));
+    let ports = Vec::from_iter(ports.into_iter().flatten().map(port));
+    let mut slice = pods::endpoint_slice(service.namespace(), service.name(), &[address], &ports);
+    slice.set_owner(service);
     Ok(slice)
 }

@@ -4,15 +4,14 @@
 
 use anyhow::Result;
 use k8s_openapi::api::core::v1::{
-    Capabilities, Container, ContainerPort, EnvVar, PodSecurityContext, PodSpec, Probe, SeccompProfile,
-    SecurityContext, Volume, VolumeMount, VolumeProjection,
+    Capabilities, Container, ContainerPort, EnvVar, LocalObjectReference, PodSecurityContext, PodSpec, Probe,
+    SecurityContext, Volume, VolumeProjection,
 };
-use serde_json::{Value, json};
 
 use crate::{
     capi::Endpoint,
     files,
-    manifest::{Object, ObjectId, references},
+    manifest::{Object, ObjectId, pods, references},
     report,
 };
 
@@ -37,30 +36,31 @@ pub fn token_of(namespace: &str, pod: &PodSpec) -> ObjectId {
 }
 
 /// The pod's spec, and the plane's Secrets and ConfigMaps that it reads copies of.
-pub fn for_host(deployment: &Object, server: &Endpoint) -> Result<(Value, Vec<ObjectId>)> {
-    let given: PodSpec = deployment.parse_at("/spec/template/spec")?;
+pub fn for_host(deployment: &Object, server: &Endpoint) -> Result<(PodSpec, Vec<ObjectId>)> {
+    let given = deployment.pod_spec()?;
     let namespace = deployment.namespace();
     let container = |container: &Container| confined(container.clone(), &given, namespace, server);
     let mut volumes =
         Vec::from_iter(given.volumes.iter().flatten().map(|volume| without_host_access(volume.clone(), deployment)));
-    volumes.push(json!({"name": CREDENTIALS, "secret": {"secretName": token_of(namespace, &given).name}}));
+    volumes.push(pods::secret_volume(CREDENTIALS, token_of(namespace, &given).name, None));
     let security = given.security_context.clone().unwrap_or_default();
-    let mut pod = json!({
-        "automountServiceAccountToken": false,
-        "enableServiceLinks": false,
-        "containers": Vec::from_iter(given.containers.iter().map(container)),
-        "initContainers": Vec::from_iter(given.init_containers.iter().flatten().map(container)),
-        "volumes": volumes,
-        "securityContext": PodSecurityContext {
+    let pod = PodSpec {
+        automount_service_account_token: Some(false),
+        enable_service_links: Some(false),
+        containers: given.containers.iter().map(container).collect(),
+        init_containers: Some(given.init_containers.iter().flatten().map(container).collect()),
+        volumes: Some(volumes),
+        security_context: Some(PodSecurityContext {
             run_as_user: security.run_as_user,
             run_as_group: security.run_as_group,
             run_as_non_root: security.run_as_non_root,
             fs_group: security.fs_group,
-            seccomp_profile: Some(SeccompProfile { type_: "RuntimeDefault".into(), localhost_profile: None }),
+            seccomp_profile: pods::default_seccomp_profile(),
             ..Default::default()
-        },
-        "terminationGracePeriodSeconds": given.termination_grace_period_seconds.unwrap_or(30).min(30),
-    });
+        }),
+        termination_grace_period_seconds: Some(given.termination_grace_period_seconds.unwrap_or(30).min(30)),
+        ..Default::default()
+    };
 
     let mut inputs = Vec::new();
     let mut copy = |kind: &str, name: &str| {
@@ -68,18 +68,19 @@ pub fn for_host(deployment: &Object, server: &Endpoint) -> Result<(Value, Vec<Ob
         inputs.push(id.clone());
         host_name(&id)
     };
+    let mut pod = serde_json::to_value(pod)?;
     references::visit_inputs(&mut pod, &mut |kind, name| *name = copy(kind, name));
+    let mut pod: PodSpec = serde_json::from_value(pod)?;
     let logins = given.image_pull_secrets.iter().flatten();
-    pod["imagePullSecrets"] = logins.map(|secret| json!({"name": copy("Secret", &secret.name)})).collect();
+    pod.image_pull_secrets =
+        Some(logins.map(|secret| LocalObjectReference { name: copy("Secret", &secret.name) }).collect());
     Ok((pod, inputs))
 }
 
 fn confined(given: Container, pod: &PodSpec, namespace: &str, server: &Endpoint) -> Container {
     let mut mounts = given.volume_mounts.unwrap_or_default();
     mounts.retain(|mount| mount.mount_path != CREDENTIALS_PATH);
-    let name = CREDENTIALS.into();
-    let mount_path = CREDENTIALS_PATH.into();
-    mounts.push(VolumeMount { name, mount_path, read_only: Some(true), ..Default::default() });
+    mounts.push(pods::read_only_mount(CREDENTIALS, CREDENTIALS_PATH));
     let inner_port = |port| ContainerPort { host_ip: None, host_port: None, ..port };
     // The usual 10 s between probes would be a third of a plane's start.
     let frequent = |probe| Probe { period_seconds: Some(1), failure_threshold: Some(30), ..probe };
@@ -137,7 +138,7 @@ fn environment(mut variables: Vec<EnvVar>, pod: &PodSpec, namespace: &str, serve
 }
 
 /// Anything that could reach the host, such as its disks or a token that it signs, becomes an empty folder.
-fn without_host_access(given: Volume, deployment: &Object) -> Value {
+fn without_host_access(given: Volume, deployment: &Object) -> Volume {
     let Volume { name, secret, config_map, empty_dir, downward_api, mut projected, .. } = given;
     for sources in projected.iter_mut().flat_map(|projected| &mut projected.sources) {
         for source in sources.iter_mut() {
@@ -150,13 +151,15 @@ fn without_host_access(given: Volume, deployment: &Object) -> Value {
     let volume = Volume { secret, config_map, empty_dir, downward_api, projected, ..Default::default() };
     if volume == Volume::default() {
         report::warn(format!("{} gets an empty folder for volume {name:?}, which needs the host", deployment.id()));
-        return json!({"name": name, "emptyDir": {}});
+        return pods::empty_dir(&name);
     }
-    json!(Volume { name, ..volume })
+    Volume { name, ..volume }
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]
@@ -175,6 +178,7 @@ mod tests {
         );
         let (pod, inputs) =
             for_host(&deployment.unwrap()[0], &Endpoint { host: "10.0.0.1".into(), port: 6443 }).unwrap();
+        let pod = json!(pod);
         let text = pod.to_string();
         for word in
             "host node privileged SYS_ADMIN Exists Claim serviceAccountName \"serviceAccountToken plane-ca\" plane-sa\""

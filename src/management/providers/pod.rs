@@ -18,7 +18,7 @@ type Reference<'a> = (&'static str, &'a str, Option<bool>);
 
 /// The controller itself, as against a metrics proxy beside it.
 pub fn container(deployment: &Object) -> Result<Container> {
-    let containers = deployment.parse_at::<PodSpec>("/spec/template/spec")?.containers.into_iter();
+    let containers = deployment.pod_spec()?.containers.into_iter();
     let main = containers.min_by_key(|container| (container.name != "manager", container.name == "kube-rbac-proxy"));
     main.with_context(|| format!("{} has no container", deployment.id()))
 }
@@ -33,12 +33,7 @@ pub struct Pod<'a> {
 
 impl<'a> Pod<'a> {
     pub fn new(deployment: &'a Object, objects: Vec<&'a Object>) -> Result<Self> {
-        Ok(Self {
-            deployment,
-            spec: deployment.parse_at("/spec/template/spec")?,
-            container: container(deployment)?,
-            objects,
-        })
+        Ok(Self { deployment, spec: deployment.pod_spec()?, container: container(deployment)?, objects })
     }
 
     fn content(&self, (kind, name, optional): Reference<'_>) -> Result<Content> {

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    capi::{self, Address},
+    capi::{self},
     k8s::Snapshot,
     manifest::{Object, ObjectId},
+    platforms::controller::InfrastructureStatus,
 };
 
 pub const LOCAL_CLUSTER: &str = "LocalCluster";
@@ -28,7 +29,7 @@ pub struct LocalClusterSpec {
 
 impl LocalClusterSpec {
     pub fn of(local_cluster: &Object) -> Result<Self> {
-        local_cluster.parse_at("/spec")
+        local_cluster.parse_spec()
     }
 }
 
@@ -40,24 +41,21 @@ pub struct WorkerSpec {
     pub revision: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct LocalStatus {
-    pub initialization: Initialization,
-    pub addresses: Option<Vec<Address>>,
+    #[serde(flatten)]
+    pub contract: InfrastructureStatus,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub node: Option<NodeStatus>,
     /// That of the image archives that a worker has loaded. Its Machine's status has a copy.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub revision: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub failure_message: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Initialization {
-    pub provisioned: bool,
-}
-
-#[derive(Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct NodeStatus {
     pub name: String,
     pub ready: bool,
@@ -67,7 +65,11 @@ pub struct NodeStatus {
 impl LocalStatus {
     /// Only we write it, so one that cannot be read counts as none and is written again.
     pub fn of(object: &Object) -> Self {
-        object.parse_at("/status").unwrap_or_default()
+        object.parse_status().unwrap_or_default()
+    }
+
+    pub fn is_provisioned(&self) -> bool {
+        self.contract.initialization.provisioned
     }
 }
 

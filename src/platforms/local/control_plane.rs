@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use serde_json::{Value, json};
 
 use super::{
-    api::{LOCAL_MACHINE, LocalClusterSpec, active_cluster_of, ca_secret, infrastructure_of},
+    api::{LOCAL_MACHINE, LocalClusterSpec, LocalStatus, active_cluster_of, ca_secret, infrastructure_of},
     balancer::ensure_running,
     controllers::Controllers,
     layout::Layout,
@@ -29,12 +28,12 @@ const COMPONENTS: [&[Component]; 3] =
     [&[Component::Etcd], &[Component::ApiServer], &[Component::ControllerManager, Component::Scheduler]];
 
 impl Controllers {
-    pub(super) async fn run_control_plane(&self, object: &Object, seen: &Snapshot) -> Result<Readiness<Value>> {
+    pub(super) async fn run_control_plane(&self, object: &Object, seen: &Snapshot) -> Result<Readiness<LocalStatus>> {
         let folder = self.machine_folder(object);
         let running = Detached::under(&folder);
         let is_ready = status::is_ready(object);
         if is_ready && running.len() == COMPONENTS.concat().len() {
-            return Ok(Readiness::Ready(json!({})));
+            return Ok(Readiness::Ready(LocalStatus::default()));
         }
         let member = match self.member(object, folder, seen)? {
             Readiness::Ready(member) => member,
@@ -57,8 +56,8 @@ impl Controllers {
                 member.until_healthy(*component, all_run).await?;
             }
         }
-        self.writer.set_spec(object, "providerID", &format!("local://{}", object.name()).into()).await?;
-        Ok(Readiness::Ready(json!({})))
+        self.writer.set_spec(object, "providerID", format!("local://{}", object.name())).await?;
+        Ok(Readiness::Ready(LocalStatus::default()))
     }
 
     /// All that a machine needs before it can start, or what it is waiting for.

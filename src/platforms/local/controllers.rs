@@ -3,14 +3,17 @@
 use std::{collections::HashSet, path::PathBuf, sync::Mutex};
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
 use super::api::{LOCAL_MACHINE, LocalStatus, is_worker};
 use crate::{
+    capi::Address,
     controlplane::LOOPBACK,
     k8s::Client,
-    manifest::{Object, ObjectId, status::Readiness},
-    platforms::controller::{Intent, Writer, condition},
+    manifest::{
+        Object, ObjectId,
+        status::{Readiness, new_condition},
+    },
+    platforms::controller::{Intent, Writer},
     repository::programs::{ProgramSources, Programs},
 };
 
@@ -50,21 +53,25 @@ impl Controllers {
     }
 
     /// Sets the status of an infrastructure object. One that is ready may bring further fields.
-    pub(super) async fn report(&self, object: &Object, outcome: &Result<Readiness<Value>>) -> Result<()> {
-        let provisioned =
-            matches!(outcome, Ok(Readiness::Ready(_))) || LocalStatus::of(object).initialization.provisioned;
-        let (ready, fields) = match outcome {
-            Ok(Readiness::Ready(fields)) => (condition(object, "Ready", true, "Running", ""), fields.clone()),
-            Ok(Readiness::Pending(reason)) => (condition(object, "Ready", false, "Waiting", reason), json!({})),
+    pub(super) async fn report(&self, object: &Object, outcome: &Result<Readiness<LocalStatus>>) -> Result<()> {
+        let provisioned = matches!(outcome, Ok(Readiness::Ready(_))) || LocalStatus::of(object).is_provisioned();
+        let mut status = LocalStatus::default();
+        let ready = match outcome {
+            Ok(Readiness::Ready(reported)) => {
+                status = reported.clone();
+                new_condition(object, "Ready", true, "Running", "")
+            }
+            Ok(Readiness::Pending(reason)) => new_condition(object, "Ready", false, "Waiting", reason),
             Err(error) => {
-                (condition(object, "Ready", false, "StartFailed", ""), json!({"failureMessage": format!("{error:#}")}))
+                status.failure_message = Some(format!("{error:#}"));
+                new_condition(object, "Ready", false, "StartFailed", "")
             }
         };
-        let mut status = json!({"initialization": {"provisioned": provisioned}, "conditions": [ready]});
+        status.contract.conditions = vec![ready];
+        status.contract.initialization.provisioned = provisioned;
         if provisioned && object.kind() == LOCAL_MACHINE && !is_worker(object) {
-            status["addresses"] = json!([{"type": "InternalIP", "address": LOOPBACK}]);
+            status.contract.addresses = vec![Address::internal_ip(LOOPBACK)];
         }
-        json_patch::merge(&mut status, &fields);
         self.writer.set_status(object, status).await
     }
 

@@ -10,8 +10,7 @@ use super::{
 use crate::{
     capi, inventory,
     k8s::Snapshot,
-    manifest::{Object, status},
-    platforms::controller::condition,
+    manifest::{Object, status, status::new_condition},
 };
 
 impl Controllers {
@@ -45,7 +44,7 @@ impl Controllers {
         let infrastructure = infrastructure_of(object, seen);
         self.writer.add_finalizer(object).await?;
         if is_paused(object, seen) {
-            return self.writer.set_status(object, status_of(object, seen)?).await;
+            return self.writer.set_status(object, status_of(object, seen)).await;
         }
         if object.is_deleting() {
             let next = if dependants.is_empty() { infrastructure.as_slice() } else { dependants };
@@ -57,11 +56,11 @@ impl Controllers {
             }
         } else if let Some(infrastructure) = infrastructure {
             self.writer.set_owner(infrastructure, object).await?;
-            if LocalStatus::of(infrastructure).initialization.provisioned {
+            if LocalStatus::of(infrastructure).is_provisioned() {
                 self.writer.set_spec(object, copied, &infrastructure["spec"][copied]).await?;
             }
         }
-        self.writer.set_status(object, status_of(object, seen)?).await
+        self.writer.set_status(object, status_of(object, seen)).await
     }
 }
 
@@ -69,10 +68,10 @@ fn is_paused(object: &Object, seen: &Snapshot) -> bool {
     capi::is_paused(object) || object.kind() == "Machine" && cluster_of(object, seen).is_some_and(capi::is_paused)
 }
 
-fn status_of(object: &Object, seen: &Snapshot) -> Result<Value> {
+fn status_of(object: &Object, seen: &Snapshot) -> Value {
     let infrastructure = infrastructure_of(object, seen);
     let reported = infrastructure.map(LocalStatus::of).unwrap_or_default();
-    let provisioned = reported.initialization.provisioned || capi::infrastructure_ready(object);
+    let provisioned = reported.is_provisioned() || capi::infrastructure_ready(object);
     let phase = match reported.node {
         _ if object.is_deleting() => "Deleting",
         Some(_) => "Running",
@@ -87,31 +86,31 @@ fn status_of(object: &Object, seen: &Snapshot) -> Result<Value> {
     };
     let is_paused = is_paused(object, seen);
     let mut conditions = vec![
-        condition(object, "InfrastructureReady", is_ready, reason, message),
-        condition(object, "Paused", is_paused, if is_paused { "Paused" } else { "NotPaused" }, ""),
+        new_condition(object, "InfrastructureReady", is_ready, reason, message),
+        new_condition(object, "Paused", is_paused, if is_paused { "Paused" } else { "NotPaused" }, ""),
     ];
     let mut status = json!({"phase": phase, "initialization": {"infrastructureProvisioned": provisioned}});
     let is_available = is_ready && reported.node.as_ref().is_none_or(|node| node.ready);
     if object.kind() == "Machine" {
         for kind in ["Ready", "Available"] {
             let reason = format!("{}{kind}", if is_available { "" } else { "Not" });
-            conditions.push(condition(object, kind, is_available, &reason, message));
+            conditions.push(new_condition(object, kind, is_available, &reason, message));
         }
         // `provision` replaces an outdated machine itself.
-        conditions.push(condition(object, "UpToDate", true, "UpToDate", ""));
+        conditions.push(new_condition(object, "UpToDate", true, "UpToDate", ""));
     }
-    if let Some(addresses) = reported.addresses {
-        status["addresses"] = json!(addresses);
+    if !reported.contract.addresses.is_empty() {
+        status["addresses"] = json!(reported.contract.addresses);
     }
     if let Some(node) = reported.node {
         let reason = if node.ready { "NodeReady" } else { "NodeNotReady" };
-        conditions.push(condition(object, "NodeReady", node.ready, reason, &node.message));
+        conditions.push(new_condition(object, "NodeReady", node.ready, reason, &node.message));
         status["nodeRef"] = json!({"name": node.name});
         status["revision"] = json!(reported.revision);
     }
     if let Some(message) = reported.failure_message {
         status["deprecated"] = json!({"v1beta1": {"failureMessage": message}});
     }
-    status["conditions"] = conditions.into();
-    Ok(status)
+    status["conditions"] = json!(conditions);
+    status
 }

@@ -3,10 +3,9 @@
 use std::{net::Ipv4Addr, path::Path};
 
 use anyhow::{Result, ensure};
-use serde_json::{Value, json};
 
 use super::{
-    api::{LOCAL_CLUSTER, LocalClusterSpec, is_worker},
+    api::{LOCAL_CLUSTER, LocalClusterSpec, LocalStatus, is_worker},
     balancer,
     controllers::Controllers,
     layout::Layout,
@@ -69,7 +68,7 @@ impl Controllers {
         Ok(())
     }
 
-    async fn run_cluster(&self, object: &Object, seen: &Snapshot) -> Result<Readiness<Value>> {
+    async fn run_cluster(&self, object: &Object, seen: &Snapshot) -> Result<Readiness<LocalStatus>> {
         if owner(object, "Cluster", seen).is_none_or(capi::is_paused) {
             return Ok(Readiness::Pending("no active Cluster owns it".into()));
         }
@@ -93,8 +92,8 @@ impl Controllers {
         };
         balancer::start(&layout, Ipv4Addr::LOCALHOST, self.folder.join("balancer.log")).await?;
         self.writer
-            .set_spec(object, "controlPlaneEndpoint", &json!({"host": LOOPBACK, "port": layout.endpoint_port}))
+            .set_spec(object, "controlPlaneEndpoint", Endpoint { host: LOOPBACK.into(), port: layout.endpoint_port })
             .await?;
-        Ok(Readiness::Ready(json!({})))
+        Ok(Readiness::Ready(LocalStatus::default()))
     }
 }

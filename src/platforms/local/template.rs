@@ -2,7 +2,6 @@
 
 use anyhow::{Result, ensure};
 use ipnet::IpNet;
-use serde_json::json;
 
 use super::workers::images;
 use crate::{
@@ -34,9 +33,9 @@ pub fn render(config: &InstallConfig) -> Result<Vec<Object>> {
         manifest::parse(&Template::parse(template)?.render(&|name| match name {
             "CLUSTER_NAME" => Some(config.name.clone()),
             "MACHINE_NAME" => Some(machine.into()),
-            "MEMBERS" => Some(json!(members).to_string()),
-            "POD_CIDR" => Some(json!(pods).to_string()),
-            "SERVICE_CIDR" => Some(json!(services).to_string()),
+            "MEMBERS" => serde_json::to_string(&members).ok(),
+            "POD_CIDR" => serde_json::to_string(&pods).ok(),
+            "SERVICE_CIDR" => serde_json::to_string(&services).ok(),
             "SERVICE_NETWORK" => Some(services.join(",")),
             _ => None,
         })?)

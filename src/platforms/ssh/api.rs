@@ -27,7 +27,7 @@ pub struct Claim {
 
 impl Claim {
     pub fn of(ssh_machine: &Object) -> Option<Self> {
-        ssh_machine.parse_at("/spec").ok()
+        ssh_machine.parse_spec().ok()
     }
 }
 

@@ -8,7 +8,6 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use serde_json::{Value, json};
 use tokio::sync::SetOnce;
 
 use super::{
@@ -21,6 +20,7 @@ use super::{
 };
 use crate::{
     capi,
+    capi::Address,
     config::{
         bundle::Bundle,
         install::ssh::{CONTROL_PLANE_POOL, Host},
@@ -28,11 +28,11 @@ use crate::{
     exit::{Exit, Failure},
     k8s::{self, Client, Query, Snapshot},
     manifest::{
-        Object, ObjectId,
-        status::{self, Readiness},
+        MergePatch, Object, ObjectId,
+        status::{self, Readiness, new_condition},
     },
     platforms::{
-        controller::{self, Controller, Intent, Writer, condition, owner},
+        controller::{self, Controller, InfrastructureStatus, Intent, Writer, owner},
         infrastructure::members,
     },
     process::ssh::Unreachable,
@@ -74,7 +74,7 @@ impl Controller for Controllers {
     async fn reconcile(&self, object: &Object, seen: &Snapshot) -> Result<()> {
         let Some(cluster) = seen.get(&self.cluster).filter(|cluster| !capi::is_paused(cluster)) else { return Ok(()) };
         if object.kind() == SSH_CLUSTER {
-            return self.report(object, Readiness::Ready(json!({}))).await;
+            return self.report(object, Readiness::Ready(Vec::new())).await;
         }
         let outcome = match owner(object, "Machine", seen) {
             machine if object.is_deleting() => self.remove(object, machine).await,
@@ -141,14 +141,19 @@ impl Controllers {
         }
     }
 
-    async fn report(&self, object: &Object, state: Readiness<Value>) -> Result<()> {
-        let (is_ready, message, mut status) = match state {
-            Readiness::Ready(fields) => (true, String::new(), fields),
-            Readiness::Pending(reason) => (false, reason, json!({})),
-        };
-        status["conditions"] =
-            json!([condition(object, "Ready", is_ready, if is_ready { "Ready" } else { "Waiting" }, &message)]);
-        status["initialization"] = json!({"provisioned": is_ready || is_bootstrapped(object)});
+    async fn report(&self, object: &Object, state: Readiness<Vec<Address>>) -> Result<()> {
+        let mut status = InfrastructureStatus::default();
+        match state {
+            Readiness::Ready(addresses) => {
+                status.addresses = addresses;
+                status.initialization.provisioned = true;
+                status.conditions.push(new_condition(object, "Ready", true, "Ready", ""));
+            }
+            Readiness::Pending(reason) => {
+                status.initialization.provisioned = is_bootstrapped(object);
+                status.conditions.push(new_condition(object, "Ready", false, "Waiting", &reason));
+            }
+        }
         self.writer.set_status(object, status).await
     }
 
@@ -180,7 +185,10 @@ impl Controllers {
         let host_key = claim.host.host_key.clone().or_else(|| stored.as_ref()?.host_key.clone());
         let host = Host { host_key, pool: pool.into(), ..claim.host.clone() };
         if stored.as_ref() != Some(&host) {
-            self.writer.client.patch(&ssh_machine.id(), &json!({"spec": {"host": host, "claim": claim.token}})).await?;
+            self.writer
+                .client
+                .patch(&ssh_machine.id(), &MergePatch::default().spec("host", host).spec("claim", &claim.token))
+                .await?;
         }
         Ok(())
     }
@@ -210,11 +218,11 @@ impl Controllers {
             if let Readiness::Pending(reason) = self.bootstrap(object, machine, &claim, &provider_id).await? {
                 return self.report(object, Readiness::Pending(reason)).await;
             }
-            self.writer.set_spec(object, "providerID", &provider_id.into()).await?;
+            self.writer.set_spec(object, "providerID", provider_id).await?;
         }
-        let addresses =
-            json!([{"type": "InternalIP", "address": facts.address}, {"type": "Hostname", "address": facts.hostname}]);
-        self.report(object, Readiness::Ready(json!({"addresses": addresses}))).await
+        let mut addresses = Vec::from_iter(facts.address.map(Address::internal_ip));
+        addresses.push(Address { kind: "Hostname".into(), address: facts.hostname.clone() });
+        self.report(object, Readiness::Ready(addresses)).await
     }
 
     /// Takes the host as far as it can go now. The host itself knows how far that was.

@@ -1,21 +1,19 @@
 //! The upgrade of a control plane that has one host, which Cluster API cannot replace.
 
 use anyhow::{Context, Result};
-use serde_json::json;
 
 use super::{api::is_bootstrapped, controllers::Controllers, in_use::InUse};
 use crate::{
-    capi::MachineGroup,
+    capi::{MachineGroup, PAUSED},
     config::install::ssh::CONTROL_PLANE_POOL,
     exit::Exit,
     k8s::{Client, Effect, Query, Snapshot},
-    manifest::{Object, status},
+    manifest::{MergePatch, Object, status},
     plan::Presence,
     platforms::ClusterContext,
     report,
 };
 
-const PAUSED: &str = "cluster.x-k8s.io/paused";
 const BY_US: &str = "ctl-upgrades-in-place";
 
 pub struct InPlace {
@@ -68,7 +66,7 @@ impl InPlace {
         };
         client.until_clear([Query::one(&id)], unpaused).await?;
         let upgraded = controllers.upgrade_in_place(ssh_machine, &version.parse()?, &ignored).await;
-        let mut resumed = json!({"metadata": {"annotations": {PAUSED: null}}});
+        let mut resumed = MergePatch::default().annotation(PAUSED, None);
         if upgraded.is_ok() {
             client.set_field(&machine.id(), &["spec", "version"], &version).await?;
             // Once core has seen the change, so has the provider.
@@ -78,7 +76,7 @@ impl InPlace {
                 is_stale.then(|| format!("core has not seen the change to {} yet", machine.id()))
             };
             client.until_clear([Query::one(&machine.id())], unseen).await?;
-            resumed["spec"] = json!({"version": version});
+            resumed = resumed.spec("version", version);
         }
         client.patch(&id, &resumed).await?;
         upgraded.map(|()| Effect::Changed)

@@ -210,10 +210,7 @@ fn restorable(live: &Object) -> Object {
     let mut object = live.without_server_fields();
     object.remove_metadata("finalizers");
     object.remove_annotation("deployment.kubernetes.io/revision");
-    object.remove("/spec/conversion/webhook/clientConfig", "caBundle");
-    for config in
-        object.items_mut("/webhooks").iter_mut().filter_map(|webhook| webhook.get_mut("clientConfig")?.as_object_mut())
-    {
+    for config in object.client_configs_mut() {
         config.remove("caBundle");
     }
     if object.is("", "Service") && object.text("/spec/clusterIP") != "None" {

@@ -148,8 +148,7 @@ impl Adoption {
     /// The proof that `provision` will replace no machine: what the files render to is what is there.
     pub fn check_rendering<'a>(&self, rendered: impl Iterator<Item = &'a Object>) -> Result<()> {
         let differs = |object: &&Object| {
-            let mut content = (*object).clone();
-            content.set(&["metadata"], json!({}));
+            let content = object.content();
             !self.live.iter().any(|live| live.id() == object.id() && Client::is_satisfied(&content, live))
         };
         let problems = rendered.filter(differs).map(|object| format!("{} would not stay as it is", object.id()));

@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
 use crate::{
     exit::Exit,
     health::Health,
     k8s::{self, Access, Cause, Client, Reason},
     management::{Plane, PlaneKind},
+    manifest::kubeconfig::with_one_context,
     report,
 };
 
@@ -79,12 +80,7 @@ impl Origin {
     }
 
     async fn client(&self) -> Result<Client> {
-        let kubeconfig = json!({
-            "current-context": "original",
-            "clusters": [{"name": "original", "cluster": self.address}],
-            "users": [{"name": "nobody", "user": {}}],
-            "contexts": [{"name": "original", "context": {"cluster": "original", "user": "nobody"}}],
-        });
+        let kubeconfig = with_one_context(("original", &self.address), ("nobody", Map::new()));
         Ok(Client::new(&Access::from_secret(&kubeconfig.to_string()).await?)?)
     }
 }

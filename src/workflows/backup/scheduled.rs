@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     cluster::{
+        ClusterRecord,
         credentials::secret_id,
         status::{Finding, Part},
     },
@@ -75,7 +76,13 @@ async fn newest(settings: &backup::Backup, management: &Management) -> Result<Op
 
 pub async fn finding(management: &Management) -> Finding {
     let Some(config) = management.config() else {
-        return Finding::new(Part::Backup, "not checked without the install-config; pass -f");
+        return match ClusterRecord::open(management.client(), &management.cluster).await {
+            Ok(record) if record.state().has_backup_max_age => {
+                Finding::unseen(Part::Backup, "only the install-config says where the backups are; pass -f")
+            }
+            Ok(_) => Finding::new(Part::Backup, "no limit is set on its age"),
+            Err(error) => Finding::unseen(Part::Backup, error),
+        };
     };
     let Some(settings) = &config.backup else {
         return Finding::new(Part::Backup, "the install-config asks for none");

@@ -6,7 +6,6 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
 
 use super::{
     STAGE, Selection,
@@ -22,7 +21,7 @@ use crate::{
     files, hosted, inventory,
     k8s::{Cause, Client, Effect, Query},
     management::PlaneKind,
-    manifest::{self, Object, ObjectId},
+    manifest::{self, MergePatch, Object, ObjectId},
     plan::{Deletion, Plan, Step},
     providers::{contract, inventory::ProviderList},
     report,
@@ -224,9 +223,9 @@ impl SavedObjects {
         // The Clusters last, as one that is finished stands for all its parts.
         unfinished.sort_by_key(|live| live.is(capi::GROUP, "Cluster"));
         for id in unfinished.iter().map(Object::id) {
-            let mut patch = if self.resumed.contains(&id) { source::pause_patch(&id, Pause::Off) } else { json!({}) };
-            patch["metadata"]["annotations"][RESTORING] = json!(null);
-            target.patch(&id, &patch).await?;
+            let patch =
+                if self.resumed.contains(&id) { source::pause_patch(&id, Pause::Off) } else { MergePatch::default() };
+            target.patch(&id, &patch.annotation(RESTORING, None)).await?;
         }
         Ok(Effect::Changed)
     }

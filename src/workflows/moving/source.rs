@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use futures::future::try_join_all;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
     Selection,
@@ -17,7 +17,7 @@ use crate::{
     config::{install::addons::AddonTarget, provider::ProviderType},
     inventory,
     k8s::{Client, Query, Snapshot},
-    manifest::{CRD, CRD_GROUP, Object, ObjectId, status},
+    manifest::{CRD, CRD_GROUP, MergePatch, Object, ObjectId, status},
     providers::{MANAGED_LABEL, inventory::ProviderList, service_operator},
     workflows::moving::PlaneKind,
 };
@@ -185,16 +185,15 @@ pub fn unfinished(graph: &Graph) -> impl Iterator<Item = String> {
     })
 }
 
-pub fn pause_patch(id: &ObjectId, pause: Pause) -> Value {
+pub fn pause_patch(id: &ObjectId, pause: Pause) -> MergePatch {
     let paused = pause != Pause::Off;
     let stage = if pause == Pause::ForDeleting { DELETING } else { COPYING };
-    let mut patch = json!({"metadata": {"annotations": {PAUSED_BY_MOVE: paused.then_some(stage)}}});
+    let patch = MergePatch::default().annotation(PAUSED_BY_MOVE, paused.then_some(stage));
     if id.kind == "Cluster" {
-        patch["spec"] = json!({"paused": paused.then_some(true)});
+        patch.spec("paused", paused.then_some(true))
     } else {
-        patch["metadata"]["annotations"][capi::PAUSED] = json!(paused.then_some(""));
+        patch.annotation(capi::PAUSED, paused.then_some(""))
     }
-    patch
 }
 
 pub async fn set_paused(client: &Client, ids: &[ObjectId], pause: Pause) -> Result<()> {
@@ -237,12 +236,12 @@ pub async fn disown(client: &Client, staying: &Object, leaving: &HashSet<&str>) 
 /// Removes an object without its controller removing what it stands for. A newer one of the same name is spared.
 pub async fn forget(client: &Client, id: &ObjectId, copied_uid: &str) -> Result<()> {
     let Some(object) = client.get(id).await?.filter(|object| object.uid() == copied_uid) else { return Ok(()) };
-    let mut annotations = json!({DELETE_FOR_MOVE: ""});
+    let mut patch = MergePatch::default().annotation(DELETE_FOR_MOVE, Some(""));
     // The operator knows nothing of a move, and would delete what the object stands for in Azure.
     if service_operator::serves(id) {
-        annotations[service_operator::RECONCILE_POLICY] = "skip".into();
+        patch = patch.annotation(service_operator::RECONCILE_POLICY, Some("skip"));
     }
-    client.set_field(id, &["metadata", "annotations"], &annotations).await?;
+    client.patch(id, &patch).await?;
     if inventory::prune_one(client, &object).await? && !object.finalizers().is_empty() {
         client.set_field(id, &["metadata", "finalizers"], None::<&str>).await?;
     }

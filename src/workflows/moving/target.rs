@@ -4,8 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use futures::future::try_join_all;
-use k8s_openapi::api::apps::v1::Deployment;
-use serde_json::{Value, json};
+use k8s_openapi::{api::apps::v1::Deployment, apimachinery::pkg::apis::meta::v1::OwnerReference};
 
 use super::graph::{Graph, Item};
 use crate::{
@@ -70,14 +69,12 @@ pub fn is_copy(live: &Object, original: &Object) -> bool {
 }
 
 fn says_the_same(live: &Object, original: &Object) -> bool {
-    let mut content = original.without_server_fields();
-    content.set(&["metadata"], json!({}));
-    Client::is_satisfied(&content, live)
+    Client::is_satisfied(&original.content(), live)
 }
 
 /// A move starts the copy of a hosted control plane last of all.
 pub fn has_started(live: &Object) -> bool {
-    live.kind() == crate::hosted::KIND && live.flag("/status/initialized")
+    live.kind() == crate::hosted::KIND && crate::hosted::is_initialized(live)
 }
 
 fn conflict(item: &Item, live: &Object) -> Option<String> {
@@ -143,27 +140,17 @@ async fn create_one(
     let mut copy = original.without_server_fields();
     let _ = ["generateName", "deletionTimestamp", "deletionGracePeriodSeconds"].map(|key| copy.remove_metadata(key));
     copy.set_annotation(MOVED_FROM, original.uid());
-    let renumbered = |reference: &Value| {
+    let renumbered = |owner: OwnerReference| {
         // A reference to an owner that is not there would have the garbage collector delete the copy.
-        let Some(new) = new_uids.get(reference["uid"].as_str()?) else {
+        let Some(uid) = new_uids.get(owner.uid.as_str()) else {
             // What is shared also has owners that stay.
-            (if item.is_shared { report::debug } else { report::warn })(format!(
-                "{} moves without its owner {} {}",
-                original.id(),
-                reference["kind"].as_str()?,
-                reference["name"].as_str()?
-            ));
+            let say = if item.is_shared { report::debug } else { report::warn };
+            say(format!("{} moves without its owner {} {}", original.id(), owner.kind, owner.name));
             return None;
         };
-        let mut reference = reference.clone();
-        reference["uid"] = new.as_str().into();
-        Some(reference)
+        Some(OwnerReference { uid: uid.clone(), ..owner })
     };
-    copy.set(
-        &["metadata", "ownerReferences"],
-        original.items("/metadata/ownerReferences").iter().filter_map(renumbered).collect::<Value>(),
-    );
-
+    copy.set(&["metadata", "ownerReferences"], Vec::from_iter(original.owners().filter_map(renumbered)));
     let written = match client.get_like(&copy).await? {
         Some(live) if existing == Existing::Keep => return Ok(live.uid().into()),
         Some(live) if item.is_shared || !is_copy(&live, original) => {
@@ -173,8 +160,8 @@ async fn create_one(
         None => client.create(&copy).await?,
     };
     // Controllers that use server-side apply can drop a field only while they still own it.
-    if original.has("/metadata/managedFields") {
-        client.set_field(&copy.id(), &["metadata", "managedFields"], &original["metadata"]["managedFields"]).await?;
+    if !original.managed_fields().is_empty() {
+        client.set_field(&copy.id(), &["metadata", "managedFields"], original.managed_fields()).await?;
     }
     Ok(written.uid().into())
 }

@@ -14,6 +14,7 @@ use crate::{
     health::Health,
     k8s::Cause,
     manifest::Object,
+    render::kubeadm_images,
     version::Version,
     workload::disruption::Disruption,
 };
@@ -99,10 +100,19 @@ pub async fn health(
     problems
 }
 
+/// kubeadm then gives etcd `--feature-gates`, with which an older one does not start.
+fn old_etcd(object: &Object, version: Series) -> Option<String> {
+    let tag = kubeadm_images::etcd_tag(object)?;
+    (version >= (1, 36) && rollout::series(tag)? < (3, 6)).then(|| {
+format!("etcd {tag} does not take the flags that kubeadm gives it since v1.36; remove `etcd.local.imageTag` from {}, or name etcd 3.6", object.id())
+})
+}
+
 pub fn flags<'a>(objects: impl Iterator<Item = &'a Object>, version: Series) -> Result<Vec<String>> {
     let removals = Removals::up_to(version)?;
-    let mut problems = BTreeSet::new();
-    for flags::Flag { program, name, value } in objects.flat_map(flags::given_by) {
+    let objects = Vec::from_iter(objects);
+    let mut problems = BTreeSet::from_iter(objects.iter().filter_map(|object| old_etcd(object, version)));
+    for flags::Flag { program, name, value } in objects.into_iter().flat_map(flags::given_by) {
         let owner = program.name();
         if let Some(since) = removals.of_flag(program, &name) {
             problems.insert(format!(
@@ -206,4 +216,15 @@ fn a_removed_flag_or_gate_is_found_in_either_contract_and_only_from_its_version_
     assert_eq!(found.each_ref().map(Vec::len), [0, 1, 2]);
     assert!(found[2][0].starts_with("kube-apiserver has no flag --cloud-provider since v1.33"));
     assert!(found[2][1].starts_with("kubelet has no feature gate PodDisruptionConditions since v1.34"));
+}
+
+#[cfg(test)]
+#[test]
+fn a_pinned_etcd_that_kubeadm_cannot_start_is_refused() {
+    let count = |tag: &str, minor| {
+        let mut object = Object::new("a/v1beta2", "KubeadmControlPlane", "", "a");
+        object.set(&["spec", "kubeadmConfigSpec", "clusterConfiguration", "etcd", "local", "imageTag"], tag);
+        flags([&object].into_iter(), (1, minor)).unwrap().len()
+    };
+    assert_eq!([count("3.5.16-0", 35), count("3.5.16-0", 36), count("v3.6.5", 36), count("own", 36)], [0, 1, 0, 0]);
 }

@@ -117,6 +117,7 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
         state.has_let_go = false;
         state.deletion_protection = management.config().is_some_and(|config| config.deletion_protection);
         state.has_addons |= management.config().is_some_and(|config| !config.addons.is_empty());
+        state.has_backup_max_age = management.config().and_then(|config| config.backup.as_ref()?.max_age).is_some();
         state.has_destroy_hooks =
             management.config().is_some_and(|config| config.hooks.keys().any(|hook| hook.is_for_destroy()));
     });

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use serde_json::json;
 
 use crate::{
     capi::{self, Machine, MachineGroup},
@@ -17,7 +16,7 @@ use crate::{
     health::Health,
     inventory::{self, Until},
     k8s::{self, Client, Effect, Query, Snapshot, members},
-    manifest::{Object, ObjectId, status::Readiness},
+    manifest::{MergePatch, Object, ObjectId, status::Readiness},
     plan::Deletion,
     platforms::Hosts,
 };
@@ -145,13 +144,12 @@ impl Replacement {
             return Ok(Readiness::Ready(()));
         };
         if machine.label(SET_NAME).is_some() || machine.label(TEMPLATE_HASH).is_some() {
-            let metadata = json!({
-                "uid": self.machine.uid(),
-                "ownerReferences": null,
-                "labels": {SET_NAME: null, TEMPLATE_HASH: null},
-                "annotations": {REPLACED_IN: set.name()},
-            });
-            client.set_field(&machine.id(), &["metadata"], metadata).await?;
+            let patch = MergePatch::for_uid(self.machine.uid())
+                .field(&["metadata", "ownerReferences"], None::<()>)
+                .label(SET_NAME, None)
+                .label(TEMPLATE_HASH, None)
+                .annotation(REPLACED_IN, Some(set.name()));
+            client.patch(&machine.id(), &patch).await?;
         }
         let is_member = |it: &&Object| rollout::owner(it, &seen) == Some(set) && it.name() != machine.name();
         let others = seen.of_kind("Machine").filter(is_member).filter(|it| !it.is_deleting());

@@ -26,7 +26,7 @@ use crate::{
 
 /// What the flags ask for, beside the file.
 #[derive(Clone, Copy)]
-pub struct Wishes<'a> {
+pub struct Options<'a> {
     pub goal: Goal,
     pub skipped: &'a [Check],
     pub rehearses: bool,
@@ -36,9 +36,9 @@ pub struct Wishes<'a> {
 
 /// A run of the file at one version.
 #[derive(Clone, Copy)]
-pub struct Pass<'a> {
+pub struct AtVersion<'a> {
     pub operation: &'a Operation,
-    pub wishes: Wishes<'a>,
+    pub options: Options<'a>,
     pub input: &'a Input,
     pub addons: &'a RenderedAddons<'a>,
     pub fleet: Option<&'a str>,
@@ -71,17 +71,17 @@ impl Reviewed<'_> {
     }
 }
 
-impl<'a> Pass<'a> {
+impl<'a> AtVersion<'a> {
     /// Makes the plan, and finds out what it means. It shows nothing.
     pub async fn review(&self, management: &'a Management) -> Result<Reviewed<'a>> {
-        let Self { operation, input, wishes, .. } = *self;
+        let Self { operation, input, options, .. } = *self;
         let hosts = management
             .platform()
             .hosts_to_provision(&management.context(), &operation.host_access(), &input.sources)
             .await?;
         let work = async {
             let mut provision =
-                Provision::prepare(management, &input.manifests, self.addons, hosts, wishes.goal).await?;
+                Provision::prepare(management, &input.manifests, self.addons, hosts, options.goal).await?;
             if operation.cannot_get_consent() {
                 provision.keep_namespaces_and_crds();
             }
@@ -99,7 +99,7 @@ impl<'a> Pass<'a> {
         let backs_up = forecast.begins_disruption
             && is_first
             && input.config.backup.is_some()
-            && !wishes.skipped.contains(&Check::Backup);
+            && !options.skipped.contains(&Check::Backup);
         forecast.summary.steps.extend(backs_up.then(|| "Back up the cluster first".into()));
         let goes_on = self.later.map(|_| templates_between());
         let mut reviewed = Reviewed { provision, forecast, backs_up, operation, goes_on };
@@ -108,9 +108,9 @@ impl<'a> Pass<'a> {
     }
 
     async fn forecast(&self, provision: &mut Provision<'a>) -> Result<Forecast> {
-        let Self { operation, input, wishes, .. } = *self;
+        let Self { operation, input, options, .. } = *self;
         let is_preview = operation.mode == Mode::Preview;
-        let compares_all = is_preview || operation.approver.binds() || wishes.replaces.is_some();
+        let compares_all = is_preview || operation.approver.binds() || options.replaces.is_some();
         let mut forecast = provision.forecast(compares_all).await?;
         if let Some((versions, last)) = self.later {
             forecast.summary.later_versions = versions.into();
@@ -130,12 +130,12 @@ impl<'a> Pass<'a> {
                 Err(error) => return Err(error),
             }
         }
-        if let Some(name) = wishes.replaces {
+        if let Some(name) = options.replaces {
             self.add_replacement(name, provision, &mut forecast).await?;
         }
         let has_begun =
-            wishes.replaces.is_none() && provision.record.state().checked == Some(Provision::digest(&input.manifests));
-        provision.check(&mut forecast, self.addons, wishes.skipped, has_begun).await?;
+            options.replaces.is_none() && provision.record.state().checked == Some(Provision::digest(&input.manifests));
+        provision.check(&mut forecast, self.addons, options.skipped, has_begun).await?;
         if is_preview {
             provision.pair_templates(&mut forecast.differences).await?;
             forecast.summary.steps.extend(provision.other_steps(forecast.live.as_ref()).await?);
@@ -221,7 +221,7 @@ impl<'a> Pass<'a> {
                 state.plan = self.operation.approver.plan_id();
                 state.plan_has_finished = false;
             }
-            if forecast.begins_disruption && self.wishes.replaces.is_none() {
+            if forecast.begins_disruption && self.options.replaces.is_none() {
                 state.checked = Some(Provision::digest(&self.input.manifests));
             }
             state.passing_through = self.later.and(self.input.config.kubernetes_version.clone());

@@ -8,11 +8,11 @@ use std::{
 
 use anyhow::Result;
 
-pub use super::review::Wishes;
+pub use super::review::Options;
 use super::{
     Check, Goal, Provision, check_request, comparison,
     left_behind::{self, fleet_name},
-    review::Pass,
+    review::AtVersion,
     summary, upgrade_path,
 };
 use crate::{
@@ -39,13 +39,13 @@ pub struct Request<'a> {
     pub files: Files<'a>,
     pub overrides: &'a Overrides,
     pub location: &'a Location,
-    pub wishes: Wishes<'a>,
+    pub options: Options<'a>,
 }
 
 pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<()> {
-    let Request { files, overrides, location, wishes } = request;
-    let goal = &wishes.goal;
-    if wishes.rehearses {
+    let Request { files, overrides, location, options } = request;
+    let goal = &options.goal;
+    if options.rehearses {
         crate::process::wipe_temporary_files_at_exit()?;
     }
     let reached = RefCell::new(None);
@@ -58,7 +58,7 @@ pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<(
         // Before the plane opens, which may upgrade its providers.
         if operation.approver.binds() {
             let mut inputs = operation.run_without_a_step(comparison::inputs(&input, &addons)).await?;
-            wishes
+            options
                 .replaces
                 .iter()
                 .for_each(|name| inputs.add(format!("the replacement of {name}"), String::new(), false));
@@ -66,8 +66,14 @@ pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<(
         }
         let choice = Box::pin(pivot::resume_if_interrupted(&choice, operation)).await?;
         let fleet = folders.iter().find(|folder| file.starts_with(folder)).and_then(|folder| fleet_name(folder));
-        let last =
-            Pass { operation, wishes: *wishes, input: &input, addons: &addons, fleet: fleet.as_deref(), later: None };
+        let last = AtVersion {
+            operation,
+            options: *options,
+            input: &input,
+            addons: &addons,
+            fleet: fleet.as_deref(),
+            later: None,
+        };
         let cluster = OneCluster { last, choice: &choice, start: logs::Start::now(&choice.assets) };
         let opened = input.open(&choice, OpenFor::Starting, operation).await;
         let is_shared = |it: &&Rc<Management>| !it.kind.lives_in_directory() && !input.config.is_self_managed;
@@ -100,13 +106,13 @@ pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<(
 /// One cluster's part of the command.
 struct OneCluster<'a> {
     /// At the file's own version.
-    last: Pass<'a>,
+    last: AtVersion<'a>,
     choice: &'a PlaneSelection,
     start: logs::Start,
 }
 
 /// The file at each version that an upgrade passes through.
-struct Detour {
+struct UpgradePath {
     inputs: Vec<Input>,
     /// Theirs, and then the file's own.
     versions: Vec<Version>,
@@ -115,38 +121,39 @@ struct Detour {
 impl<'a> OneCluster<'a> {
     /// Whether the cluster is to be moved into itself once it is up.
     async fn pivots(&self, management: &Management) -> Result<bool> {
-        let Pass { operation, input, wishes, .. } = self.last;
-        let is_asked = input.config.is_self_managed && wishes.goal >= Goal::Api;
+        let AtVersion { operation, input, options, .. } = self.last;
+        let is_asked = input.config.is_self_managed && options.goal >= Goal::Api;
         Ok(is_asked && !operation.run_without_a_step(self_managed::is_self_managed(management)).await?)
     }
 
     /// The providers' pods need Ready nodes.
-    fn before_pivot(&self, pivots: bool) -> Pass<'a> {
-        let goal = if pivots { Goal::Nodes } else { self.last.wishes.goal };
-        Pass { wishes: Wishes { goal, ..self.last.wishes }, ..self.last }
+    fn before_pivot(&self, pivots: bool) -> AtVersion<'a> {
+        let goal = if pivots { Goal::Nodes } else { self.last.options.goal };
+        AtVersion { options: Options { goal, ..self.last.options }, ..self.last }
     }
 
-    async fn detour(&self, management: &Management) -> Result<Detour> {
-        let Pass { operation, input, wishes, .. } = self.last;
-        let mut detour = Detour { inputs: Vec::new(), versions: Vec::new() };
-        if wishes.goal > Goal::Infrastructure && wishes.replaces.is_none() {
-            detour.versions = operation.run_without_a_step(upgrade_path::versions_between(management, input)).await?;
+    async fn upgrade_path(&self, management: &Management) -> Result<UpgradePath> {
+        let AtVersion { operation, input, options, .. } = self.last;
+        let mut path = UpgradePath { inputs: Vec::new(), versions: Vec::new() };
+        if options.goal > Goal::Infrastructure && options.replaces.is_none() {
+            path.versions = operation.run_without_a_step(upgrade_path::versions_between(management, input)).await?;
         }
-        for version in &detour.versions {
-            detour.inputs.push(Box::pin(input.at_version(version, operation)).await?);
+        for version in &path.versions {
+            path.inputs.push(Box::pin(input.at_version(version, operation)).await?);
         }
-        detour.versions.extend(input.config.kubernetes_version.clone());
-        Ok(detour)
+        path.versions.extend(input.config.kubernetes_version.clone());
+        Ok(path)
     }
 
     /// Of an upgrade over several versions, it shows the first, as the others start from what that leaves.
     async fn preview(&self, management: &Management) -> Result<()> {
         let operation = self.last.operation;
         let pivots = self.pivots(management).await?;
-        let detour = self.detour(management).await?;
-        let addons = detour.addons(operation).await?;
-        let passes = detour.passes(&addons, self.before_pivot(pivots));
-        let first = &passes[0];
+        let path = self.upgrade_path(management).await?;
+        let rendered = if self.last.options.rehearses { path.inputs.len() } else { 1 };
+        let addons = path.addons(rendered, operation).await?;
+        let runs = path.runs(&addons, self.before_pivot(pivots));
+        let first = &runs[0];
         let mut reviewed = first.review(management).await?;
         reviewed.forecast.summary.steps.extend(pivots.then(|| "Move the cluster into itself".into()));
         first.show_summary(&reviewed);
@@ -156,19 +163,19 @@ impl<'a> OneCluster<'a> {
         if operation.settings.preview.diff {
             let forecast = &reviewed.forecast;
             results.push(operation.show_differences(&forecast.all_differences(), &forecast.summary.pending()));
-        } else if !first.wishes.rehearses {
+        } else if !first.options.rehearses {
             self.show_steps(management, reviewed.plan(), pivots);
         }
-        if first.wishes.rehearses {
+        if first.options.rehearses {
             operation.outcome.field("dryRun", true);
-            results.push(Box::pin(rehearse(&passes, management)).await);
+            results.push(Box::pin(rehearse(&runs, management)).await);
         }
         results.push(reviewed.forecast.refusals.into_result(None));
         fleet::last_failure(results)
     }
 
     fn show_steps(&self, management: &Management, own: Plan<'_>, pivots: bool) {
-        let Pass { operation, input, .. } = self.last;
+        let AtVersion { operation, input, .. } = self.last;
         let pivot = pivot::IntoItself::new(management, &input.sources, operation);
         let opening = management.opening_steps(self.choice);
         let mut plan = Plan::listing(opening.into_iter().chain([Provision::checking_step()]));
@@ -203,13 +210,13 @@ impl<'a> OneCluster<'a> {
         summary::warn_if_only_record(&management);
         operation.record_timings();
         summary::describe(&management, &facts, operation);
-        operation.outcome.summary(summary::verdict(&management, self.last.wishes.goal, &operation.engine));
+        operation.outcome.summary(summary::verdict(&management, self.last.options.goal, &operation.engine));
         outcome
     }
 
     async fn note_end_of_plan(&self, management: &Management) -> Result<()> {
         let plan = self.last.operation.approver.plan_id();
-        if plan.is_none() || self.last.wishes.goal == Goal::Infrastructure {
+        if plan.is_none() || self.last.options.goal == Goal::Infrastructure {
             return Ok(());
         }
         let record = ClusterRecord::open(management.client(), &management.cluster).await?;
@@ -221,21 +228,21 @@ impl<'a> OneCluster<'a> {
 
     /// `management` follows the cluster if that pivots.
     async fn bring_up(&self, management: &mut Rc<Management>, facts: &mut Facts) -> Result<()> {
-        let Pass { operation, input, wishes, .. } = self.last;
+        let AtVersion { operation, input, options, .. } = self.last;
         let pivots = self.pivots(management).await?;
-        let detour = self.detour(management).await?;
-        let addons = detour.addons(operation).await?;
-        for pass in detour.passes(&addons, self.before_pivot(pivots)) {
-            Box::pin(apply_and_save(&pass, management, facts)).await?;
+        let path = self.upgrade_path(management).await?;
+        let addons = path.addons(path.inputs.len(), operation).await?;
+        for run in path.runs(&addons, self.before_pivot(pivots)) {
+            Box::pin(apply_and_save(&run, management, facts)).await?;
         }
         if pivots {
             operation.engine.run(pivot::IntoItself::new(management, &input.sources, operation).plan()).await?;
             *management = input.open(&self.choice.after_pivot(), OpenFor::Starting, operation).await?;
             // No status has moved, and the record has yet to learn the objects' new UIDs.
-            let pass = self.before_pivot(true);
-            return operation.outcome.discarding_fields_of(Box::pin(apply_and_save(&pass, management, facts))).await;
+            let run = self.before_pivot(true);
+            return operation.outcome.discarding_fields_of(Box::pin(apply_and_save(&run, management, facts))).await;
         }
-        if input.config.is_self_managed && wishes.goal >= Goal::Api {
+        if input.config.is_self_managed && options.goal >= Goal::Api {
             pivot::mark_as_self_managed(management, operation).await?;
             pivot::renew_certificates(management, operation).await?;
         }
@@ -243,14 +250,15 @@ impl<'a> OneCluster<'a> {
     }
 }
 
-impl Detour {
-    async fn addons(&self, operation: &Operation) -> Result<Vec<RenderedAddons<'_>>> {
-        futures::future::try_join_all(self.inputs.iter().map(|input| input.addons(operation))).await
+impl UpgradePath {
+    /// Those of its first `versions`.
+    async fn addons(&self, versions: usize, operation: &Operation) -> Result<Vec<RenderedAddons<'_>>> {
+        futures::future::try_join_all(self.inputs.iter().take(versions).map(|input| input.addons(operation))).await
     }
 
-    fn passes<'p>(&'p self, addons: &'p [RenderedAddons<'p>], last: Pass<'p>) -> Vec<Pass<'p>> {
+    fn runs<'p>(&'p self, addons: &'p [RenderedAddons<'p>], last: AtVersion<'p>) -> Vec<AtVersion<'p>> {
         let earlier = self.inputs.iter().zip(addons).enumerate();
-        let earlier = earlier.map(|(at, (input, addons))| Pass {
+        let earlier = earlier.map(|(at, (input, addons))| AtVersion {
             input,
             addons,
             later: Some((&self.versions[at + 1..], last.input)),
@@ -260,25 +268,25 @@ impl Detour {
     }
 }
 
-async fn rehearse(passes: &[Pass<'_>], management: &Management) -> Result<()> {
-    let operation = passes[0].operation;
+async fn rehearse(runs: &[AtVersion<'_>], management: &Management) -> Result<()> {
+    let operation = runs[0].operation;
     if management.presence == Presence::Absent {
         return Err(Exit::Invalid.error("--rehearse: the cluster does not exist yet"));
     }
     let backup = backup::create::of_cluster(management, Snapshots::All, operation).await?;
     let mut rehearsals = Vec::new();
-    for pass in passes {
-        rehearsals.push(pass.rehearse(management, &backup).await?);
+    for run in runs {
+        rehearsals.push(run.rehearse(management, &backup).await?);
     }
     rehearsal::conclude(&rehearsals, operation)
 }
 
-async fn apply_and_save(pass: &Pass<'_>, management: &Management, facts: &mut Facts) -> Result<()> {
-    let operation = pass.operation;
-    let reviewed = pass.approve(management).await?;
+async fn apply_and_save(run: &AtVersion<'_>, management: &Management, facts: &mut Facts) -> Result<()> {
+    let operation = run.operation;
+    let reviewed = run.approve(management).await?;
     let provision = &reviewed.provision;
     let mut plan = reviewed.plan();
-    if pass.later.is_some() && !pass.wishes.skipped.contains(&Check::Health) {
+    if run.later.is_some() && !run.options.skipped.contains(&Check::Health) {
         provision.plan_wait_for_health(&mut plan);
     }
     let outcome = operation.with_controller(provision.hosts.as_deref(), operation.engine.run(plan)).await;

@@ -1,16 +1,12 @@
 //! A throwaway etcd and API server on a cluster's snapshot. No controller runs, and nothing leaves loopback.
 
-use std::{
-    path::Path,
-    sync::{Arc, Mutex},
-};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
-use serde_json::json;
 
 use super::settings::Settings;
 use crate::{
-    controlplane::{Component, Member, Purpose, connect_to_etcd},
+    controlplane::{Component, Member, Purpose, connect_to_etcd, flags},
     etcd::TenantKeys,
     files,
     k8s::{Client, Query},
@@ -32,13 +28,6 @@ pub struct Copy {
     /// How a server has ended, if one has.
     death: Arc<Mutex<Option<String>>>,
     _folder: tempfile::TempDir,
-}
-
-/// Sends each call that the API server makes, but those to etcd, to a socket that does not exist.
-fn egress_to_nowhere(folder: &Path) -> String {
-    let connection = json!({"proxyProtocol": "HTTPConnect", "transport": {"uds": {"udsName": folder.join("nowhere")}}});
-    let selections = ["cluster", "controlplane"].map(|name| json!({"name": name, "connection": connection}));
-    json!({"apiVersion": "apiserver.k8s.io/v1beta1", "kind": "EgressSelectorConfiguration", "egressSelections": selections}).to_string()
 }
 
 impl Copy {
@@ -91,8 +80,10 @@ impl Copy {
             arguments.push(format!("--{}={value}", flag.name));
         }
         let folder = &self.member.folder;
+        // Each call that the API server makes, but those to etcd, goes to a socket that does not exist.
+        let egress = flags::egress_selector(&["cluster", "controlplane"], "HTTPConnect", &folder.join("nowhere"));
         let files = [
-            ("egress-selector-config-file", Some(egress_to_nowhere(folder))),
+            ("egress-selector-config-file", Some(egress)),
             ("encryption-provider-config", settings.encryption.clone()),
         ];
         for (flag, text) in files.into_iter().filter_map(|(flag, text)| Some((flag, text?))) {

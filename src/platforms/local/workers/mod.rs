@@ -11,7 +11,6 @@ use std::{collections::BTreeSet, path::Path, sync::Mutex, time::Duration};
 use anyhow::{Context, Result};
 use ipnet::Ipv4Net;
 use k8s_openapi::api::core::v1::{NodeStatus, PodSpec};
-use serde_json::{Value, json};
 
 use self::node::Node;
 pub use super::api::is_worker;
@@ -24,6 +23,7 @@ use super::{
 };
 use crate::{
     capi,
+    capi::Address,
     controlplane::{Component, LOOPBACK},
     inventory,
     k8s::{self, Access, Client, Query, Snapshot},
@@ -34,7 +34,7 @@ use crate::{
         status::{self, Readiness},
     },
     pki::{Authority, Subject},
-    platforms::controller::owner,
+    platforms::controller::{InfrastructureStatus, owner},
     process::Detached,
     report::{self, locked},
 };
@@ -52,7 +52,7 @@ fn first_v4(ranges: &capi::NetworkRanges) -> Option<Ipv4Net> {
 
 /// When a Node's kubelet last reported, in seconds.
 fn last_heartbeat(node: &Object) -> Result<Option<i64>> {
-    let conditions = node.parse_at::<NodeStatus>("/status")?.conditions.into_iter().flatten();
+    let conditions = node.parse_status::<NodeStatus>()?.conditions.into_iter().flatten();
     Ok(conditions.filter_map(|condition| condition.last_heartbeat_time).map(|time| time.0.as_second()).max())
 }
 
@@ -118,7 +118,7 @@ impl Controllers {
     }
 
     /// Ready with the fields that its status has beyond those of any machine.
-    pub(super) async fn run_worker(&self, object: &Object, seen: &Snapshot) -> Result<Readiness<Value>> {
+    pub(super) async fn run_worker(&self, object: &Object, seen: &Snapshot) -> Result<Readiness<LocalStatus>> {
         let cluster = owner(object, "Machine", seen).and_then(|machine| active_cluster_of(machine, seen));
         let Some(cluster) = cluster else {
             return Ok(Readiness::Pending("it belongs to no active Cluster".into()));
@@ -155,13 +155,21 @@ impl Controllers {
             .await?;
         }
         volumes::top_up(&workload, node.name, &node.folder).await?;
-        self.writer.set_spec(object, "providerID", &format!("local://{}", node.name).into()).await?;
+        self.writer.set_spec(object, "providerID", format!("local://{}", node.name)).await?;
         let ready = status::condition(&live, "Ready").context("the Node has no condition Ready")?;
-        Ok(Readiness::Ready(json!({
-            "addresses": [{"type": "InternalIP", "address": node.slot.address}],
-            "node": {"name": node.name, "ready": ready.is_true(), "message": ready.message},
-            "revision": revision,
-        })))
+        Ok(Readiness::Ready(LocalStatus {
+            contract: InfrastructureStatus {
+                addresses: vec![Address::internal_ip(node.slot.address)],
+                ..Default::default()
+            },
+            node: Some(super::api::NodeStatus {
+                name: node.name.into(),
+                ready: ready.is_true(),
+                message: ready.message.into(),
+            }),
+            revision,
+            failure_message: None,
+        }))
     }
 
     /// One that a `ctl` without workers started lacks the flags for nodes. Its own machine starts it again.
@@ -243,7 +251,7 @@ async fn drain(workload: &Client, node: &ObjectId) -> Result<Readiness> {
     let mut left = Vec::new();
     for pod in workload.list(&Query::all("", "Pod")).await? {
         let stays = pod.owners().any(|owner| owner.kind == "DaemonSet" || owner.kind == "Node");
-        if stays || pod.parse_at::<PodSpec>("/spec")?.node_name.as_ref() != Some(&node.name) {
+        if stays || pod.parse_spec::<PodSpec>()?.node_name.as_ref() != Some(&node.name) {
             continue;
         }
         let refusal = if pod.is_deleting() { None } else { workload.evict(&pod.id()).await.err() };

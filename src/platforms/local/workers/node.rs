@@ -9,7 +9,6 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use base64::{Engine, prelude::BASE64_STANDARD};
 use ipnet::Ipv4Net;
 use serde_json::json;
 
@@ -102,12 +101,9 @@ impl Node<'_> {
     async fn write_files(&self, authority: &Authority, token: &str) -> Result<()> {
         let server = format!("https://{API_HOST}:{}", self.api_port);
         let certificate = &authority.identity.certificate;
-        let bootstrap = json!({
-            "apiVersion": "v1", "kind": "Config", "current-context": "default",
-            "clusters": [{"name": "default", "cluster": {"server": server, "certificate-authority-data": BASE64_STANDARD.encode(certificate)}}],
-            "users": [{"name": "default", "user": {"token": token}}],
-            "contexts": [{"name": "default", "context": {"cluster": "default", "user": "default"}}],
-        });
+        let user = BTreeMap::from([("token", token)]);
+        let bootstrap =
+            kubeconfig::with_one_context(("local", kubeconfig::cluster(&server, certificate)), ("kubelet", user));
         let kubelet = json!({
             "apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
             "providerID": format!("local://{}", self.name),

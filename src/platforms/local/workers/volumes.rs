@@ -4,11 +4,17 @@ use std::path::Path;
 
 use anyhow::Result;
 use futures::future::try_join_all;
-use serde_json::json;
+use k8s_openapi::{
+    api::core::v1::{
+        LocalVolumeSource, NodeSelector, NodeSelectorRequirement, NodeSelectorTerm, PersistentVolumeSpec,
+        VolumeNodeAffinity,
+    },
+    apimachinery::pkg::api::resource::Quantity,
+};
 
 use crate::{
     k8s::{Client, Query},
-    manifest::{IS_DEFAULT_CLASS, Object},
+    manifest::{IS_DEFAULT_CLASS, Object, pods::HOST_NAME},
 };
 
 const CLASS: &str = "local";
@@ -34,14 +40,17 @@ pub async fn install_class(workload: &Client) -> Result<()> {
 fn volume(node: &str, name: &str) -> Object {
     let mut volume = Object::new("v1", "PersistentVolume", "", name);
     volume.set_label(NODE, node);
-    let on_node = json!({"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": [node]}]});
-    let spec = json!({
-        "storageClassName": CLASS,
-        "accessModes": ["ReadWriteOnce"],
-        "capacity": {"storage": CAPACITY},
-        "local": {"path": format!("/var/lib/volumes/{name}")},
-        "nodeAffinity": {"required": {"nodeSelectorTerms": [on_node]}},
-    });
+    let on_node =
+        NodeSelectorRequirement { key: HOST_NAME.into(), operator: "In".into(), values: Some(vec![node.into()]) };
+    let term = NodeSelectorTerm { match_expressions: Some(vec![on_node]), match_fields: None };
+    let spec = PersistentVolumeSpec {
+        storage_class_name: Some(CLASS.into()),
+        access_modes: Some(vec!["ReadWriteOnce".into()]),
+        capacity: Some([("storage".into(), Quantity(CAPACITY.into()))].into()),
+        local: Some(LocalVolumeSource { path: format!("/var/lib/volumes/{name}"), fs_type: None }),
+        node_affinity: Some(VolumeNodeAffinity { required: Some(NodeSelector { node_selector_terms: vec![term] }) }),
+        ..Default::default()
+    };
     volume.set(&["spec"], spec);
     volume
 }
@@ -50,7 +59,9 @@ fn volume(node: &str, name: &str) -> Object {
 pub async fn top_up(workload: &Client, node: &str, folder: &Path) -> Result<()> {
     let place = |name: &str| folder.join("var-lib/volumes").join(name);
     let present = workload.list(&Query::all("", "PersistentVolume").labelled(NODE, node)).await?;
-    let free = Vec::from_iter(present.iter().filter(|volume| !volume.has("/spec/claimRef")).map(Object::name));
+    let free = Vec::from_iter(
+        present.iter().filter(|volume| volume.spec::<PersistentVolumeSpec>().claim_ref.is_none()).map(Object::name),
+    );
     let is_unused = |name: &String| {
         present.iter().all(|volume| volume.name() != name)
             && std::fs::read_dir(place(name)).map_or(!place(name).exists(), |mut entries| entries.next().is_none())

@@ -1,0 +1,108 @@
+//! The pods of a workload, and the parts that `ctl` makes pods and Services of.
+
+use std::{collections::BTreeMap, net::IpAddr};
+
+use anyhow::{Context, Result};
+use k8s_openapi::api::{
+    apps::v1::DeploymentSpec,
+    core::v1::{
+        Container, ContainerPort, EmptyDirVolumeSource, PodSpec, PodTemplateSpec, SeccompProfile, SecretVolumeSource,
+        ServicePort, Volume, VolumeMount,
+    },
+    discovery::v1::{Endpoint, EndpointConditions, EndpointPort},
+};
+use serde_json::Value;
+
+use super::Object;
+
+pub const HOST_NAME: &str = "kubernetes.io/hostname";
+
+impl Object {
+    /// Where a workload of Kubernetes' own kinds has the template of its pods.
+    pub fn pod_template_pointer(&self) -> Option<&'static str> {
+        match (self.group(), self.kind()) {
+            ("apps", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet") | ("batch", "Job") => {
+                Some("/spec/template")
+            }
+            ("batch", "CronJob") => Some("/spec/jobTemplate/spec/template"),
+            _ => None,
+        }
+    }
+
+    pub fn is_workload(&self) -> bool {
+        self.pod_template_pointer().is_some()
+    }
+
+    pub fn pod_template(&self) -> Result<PodTemplateSpec> {
+        self.parse_at(self.pod_template_pointer().with_context(|| format!("{} has no pods", self.id()))?)
+    }
+
+    pub fn pod_spec(&self) -> Result<PodSpec> {
+        Ok(self.pod_template()?.spec.unwrap_or_default())
+    }
+
+    /// None for any other kind than a workload's.
+    pub fn containers(&self) -> Vec<Container> {
+        self.pod_spec().unwrap_or_default().containers
+    }
+
+    /// A workload's containers and then its init containers. They are not parsed, so an edit loses no newer field.
+    pub fn containers_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let template = self.pod_template_pointer().and_then(|pointer| self.value_mut().pointer_mut(pointer));
+        let fields = template.and_then(|template| template.get_mut("spec")?.as_object_mut()).into_iter().flatten();
+        let lists = fields.filter(|(key, _)| matches!(key.as_str(), "containers" | "initContainers"));
+        lists.filter_map(|(_, list)| list.as_array_mut()).flatten()
+    }
+
+    /// Whether a pod has all the `matchLabels` of this workload.
+    pub fn selects(&self, pod: &Self) -> bool {
+        let wanted: BTreeMap<String, String> = self.spec::<DeploymentSpec>().selector.match_labels.unwrap_or_default();
+        wanted.iter().all(|(key, value)| pod.label(key) == Some(value))
+    }
+}
+
+pub fn secret_volume(name: &str, secret: String, default_mode: Option<i32>) -> Volume {
+    let source = SecretVolumeSource { secret_name: Some(secret), default_mode, ..Default::default() };
+    Volume { name: name.into(), secret: Some(source), ..Default::default() }
+}
+
+pub fn empty_dir(name: &str) -> Volume {
+    Volume { name: name.into(), empty_dir: Some(EmptyDirVolumeSource::default()), ..Default::default() }
+}
+
+pub fn mount(name: &str, path: &str) -> VolumeMount {
+    VolumeMount { name: name.into(), mount_path: path.into(), ..Default::default() }
+}
+
+pub fn read_only_mount(name: &str, path: &str) -> VolumeMount {
+    VolumeMount { read_only: Some(true), ..mount(name, path) }
+}
+
+pub fn container_port(name: &str, port: u16) -> ContainerPort {
+    ContainerPort { name: Some(name.into()), container_port: port.into(), ..Default::default() }
+}
+
+pub fn service_port(name: &str, port: u16) -> ServicePort {
+    ServicePort { name: Some(name.into()), port: port.into(), ..Default::default() }
+}
+
+pub fn default_seccomp_profile() -> Option<SeccompProfile> {
+    Some(SeccompProfile { type_: "RuntimeDefault".into(), localhost_profile: None })
+}
+
+/// Leads a Service without a selector to those of the addresses that are of the first one's family.
+pub fn endpoint_slice(namespace: &str, service: &str, addresses: &[IpAddr], ports: &[EndpointPort]) -> Object {
+    let is_v4 = addresses.first().is_none_or(IpAddr::is_ipv4);
+    let endpoint = |address: &IpAddr| Endpoint {
+        addresses: vec![address.to_string()],
+        conditions: Some(EndpointConditions { ready: Some(true), ..Default::default() }),
+        ..Default::default()
+    };
+    let endpoints = addresses.iter().filter(|address| address.is_ipv4() == is_v4).map(endpoint);
+    let mut slice = Object::new("discovery.k8s.io/v1", "EndpointSlice", namespace, service);
+    slice.set_label("kubernetes.io/service-name", service);
+    slice.set(&["addressType"], if is_v4 { "IPv4" } else { "IPv6" });
+    slice.set(&["endpoints"], Vec::from_iter(endpoints));
+    slice.set(&["ports"], ports);
+    slice
+}
