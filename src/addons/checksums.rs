@@ -18,7 +18,10 @@ const LONGEST_KEY: usize = 63;
 
 /// The pointer to the pods' template, for a workload that takes up a change to it.
 pub fn template_of(object: &Object) -> Option<&'static str> {
-    object.pod_template_pointer().filter(|_| !["Job", "ReplicaSet"].contains(&object.kind()))
+    match (object.group(), object.kind()) {
+        ("apps", "Deployment" | "StatefulSet" | "DaemonSet") | ("batch", "CronJob") => object.pod_template_pointer(),
+        _ => None,
+    }
 }
 
 pub fn inputs_of(workload: &Object) -> BTreeSet<ObjectId> {

@@ -214,7 +214,7 @@ impl<'a> AddonInstaller<'a> {
     }
 
     /// Adds a step for each add-on, after `start` and those that it depends on.
-    pub fn plan<'p>(&'p self, plan: &mut Plan<'p>, start: StepId, limited: impl Fn(Step) -> Step) {
+    pub fn plan<'p>(&'p self, plan: &mut Plan<'p>, start: StepId, with_timeout: impl Fn(Step) -> Step) {
         let mut steps = BTreeMap::new();
         for addon in self.addons() {
             let target = target_of(addon.target);
@@ -223,7 +223,7 @@ impl<'a> AddonInstaller<'a> {
             let step =
                 Step::new(STAGE, format!("Deliver {}", addon.name)).on(target).fails_as(Exit::Hook).after(earlier);
             let step = step.deleting(self.removal_of(addon).into_iter().flat_map(Removal::deletions));
-            steps.insert(&addon.name, plan.add(limited(step.deleting(self.foreseen(addon))), self.install(addon)));
+            steps.insert(&addon.name, plan.add(with_timeout(step.deleting(self.foreseen(addon))), self.install(addon)));
         }
     }
 

@@ -99,10 +99,10 @@ impl OfCluster {
         let mut plan = Plan::default();
         let stage = format!("{}/{}", self.cluster.namespace, self.cluster.name);
         if let Some(control_plane) = &self.control_plane {
-            let limited = |step: Step, wait: Wait| step.limit(None, wait.default_limit(), "--timeout");
+            let with_timeout = |step: Step, wait: Wait| step.limit(None, wait.default_limit(), "--timeout");
             let when = if control_plane.runs_on_machines() { on_machines } else { when };
-            control_plane.plan_renewal(&mut plan, when, &stage, &limited);
-            control_plane.plan_replacement(&mut plan, &stage, &limited);
+            control_plane.plan_renewal(&mut plan, when, &stage, &with_timeout);
+            control_plane.plan_replacement(&mut plan, &stage, &with_timeout);
         }
         // Those that others depend on come first, as the others may read their Secrets.
         if self.addons.iter().any(|addon| !addon.secrets.is_empty()) {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{hooks::limited, readiness};
+use super::{readiness, timeouts::with_timeout};
 use crate::{
     addons::{AddonClients, AddonRecord},
     capi::{self, HIBERNATED},
@@ -168,7 +168,7 @@ impl<'a> Hibernation<'a> {
 
     fn step(&self, stage: &str, name: &str, tier: Tier) -> Option<Step> {
         let step = Step::new(stage, name).details(self.tier(tier).map(|item| &item.object)).fails_as(Exit::Machine);
-        self.tier(tier).next().map(|_| limited(step, self.management.config(), Wait::Machines))
+        self.tier(tier).next().map(|_| with_timeout(step, self.management.config(), Wait::Machines))
     }
 
     pub fn plan_sleep(&self) -> Result<Plan<'_>> {
@@ -213,7 +213,7 @@ impl<'a> Hibernation<'a> {
         // Before the wait, so that `provision` can mend a pool whose machines no longer come up.
         plan.then(Step::new(WAKE, "Mark the cluster as awake"), self.mark(None));
         let wait = Step::new(WAKE, "Wait for the machines").fails_as(Exit::Machine);
-        plan.then(limited(wait, self.management.config(), Wait::Machines), async {
+        plan.then(with_timeout(wait, self.management.config(), Wait::Machines), async {
             match self.management.platform().runs_on_this_host() {
                 // The built-in controllers start the processes once the note is gone.
                 true => self.management.platform().until_running(self.client()).await,

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use super::{
     facts::{Facts, Role},
     record::ClusterRecord,
+    timeouts::with_timeout,
 };
 use crate::{
-    config::install::{Hook, InstallConfig, Wait},
+    config::install::{Hook, Wait},
     exit::{Exit, OrExit},
     files,
     k8s::{Client, Effect},
@@ -22,16 +23,10 @@ use crate::{
 
 const FORMAT_VERSION: u64 = 1;
 
-/// Gives a step the limit that `timeouts` sets for it.
-pub fn limited(step: Step, config: Option<&InstallConfig>, wait: Wait) -> Step {
-    let chosen = config.and_then(|config| config.timeouts.get(&wait).copied());
-    step.limit(chosen, wait.default_limit(), format!("timeouts.{wait}"))
-}
-
 /// The step for a hook, if the install-config has that hook.
 pub fn step(management: &Management, stage: &str, hook: Hook) -> Option<Step> {
     let program = management.config()?.hooks.get(&hook)?.first()?;
-    Some(limited(
+    Some(with_timeout(
         Step::new(stage, format!("Run hook {hook}")).on(Target::Host).details([program]),
         management.config(),
         Wait::Hooks,

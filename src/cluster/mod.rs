@@ -21,6 +21,7 @@ pub mod rollout;
 pub mod saving;
 pub mod self_managed;
 pub mod status;
+pub mod timeouts;
 
 pub use self::{
     facts::Facts,

@@ -64,9 +64,9 @@ impl Reconciler {
         self.exposed.get().map(|addresses| &addresses.public)
     }
 
-    /// Adds steps that follow all those so far. `limited` gives a step its time limit.
-    pub fn plan<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, limited: impl Fn(Step) -> Step) {
-        let step = |name: &str| limited(Step::new(stage, name).fails_as(Exit::Machine));
+    /// Adds steps that follow all those so far. `with_timeout` gives a step its time limit.
+    pub fn plan<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, with_timeout: impl Fn(Step) -> Step) {
+        let step = |name: &str| with_timeout(Step::new(stage, name).fails_as(Exit::Machine));
         let earlier = plan.ends();
         // No certificate can be issued before the address is known.
         plan.add(step("Expose the API server").fails_as(Exit::Infrastructure).after(earlier.clone()), self.expose());

@@ -18,14 +18,12 @@ use super::Object;
 pub const HOST_NAME: &str = "kubernetes.io/hostname";
 
 impl Object {
-    /// Where a workload of Kubernetes' own kinds has the template of its pods.
+    /// Where a workload has the template of its pods. Other projects' kinds, such as Argo's Rollout, use the same places.
     pub fn pod_template_pointer(&self) -> Option<&'static str> {
-        match (self.group(), self.kind()) {
-            ("apps", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet") | ("batch", "Job") => {
-                Some("/spec/template")
-            }
-            ("batch", "CronJob") => Some("/spec/jobTemplate/spec/template"),
-            _ => None,
+        match self.kind() {
+            "CronJob" => Some("/spec/jobTemplate/spec/template"),
+            "Deployment" | "StatefulSet" | "DaemonSet" | "Job" => Some("/spec/template"),
+            _ => self.has("/spec/template/spec/containers").then_some("/spec/template"),
         }
     }
 
@@ -105,4 +103,20 @@ pub fn endpoint_slice(namespace: &str, service: &str, addresses: &[IpAddr], port
     slice.set(&["endpoints"], Vec::from_iter(endpoints));
     slice.set(&["ports"], ports);
     slice
+}
+
+#[cfg(test)]
+#[test]
+fn containers_are_found_in_any_kind_that_has_pods() {
+    let template = "{template: {spec: {containers: [{name: a}], initContainers: [{name: b}]}}}";
+    for (api_version, kind, spec, count) in [
+        ("apps/v1", "Deployment", template, 2),
+        ("apps.kruise.io/v1beta1", "StatefulSet", template, 2),
+        ("argoproj.io/v1alpha1", "Rollout", template, 2),
+        ("batch/v1", "CronJob", &format!("{{jobTemplate: {{spec: {template}}}}}"), 2),
+        ("cluster.x-k8s.io/v1beta2", "MachineSet", "{template: {spec: {version: v1.34.0}}}", 0),
+    ] {
+        let text = format!("{{apiVersion: {api_version}, kind: {kind}, metadata: {{name: a}}, spec: {spec}}}");
+        assert_eq!(super::parse(&text).unwrap()[0].containers_mut().count(), count, "{kind}");
+    }
 }

@@ -42,8 +42,8 @@ impl ControlPlane for Hosted {
         false
     }
 
-    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, limited: Limited<'_>) {
+    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, with_timeout: Limited<'_>) {
         let reconciler = self.reconciler.get_or_init(|| Reconciler::new(&self.client, &self.cluster, renew));
-        reconciler.plan(plan, stage, |step| limited(step, Wait::Api));
+        reconciler.plan(plan, stage, |step| with_timeout(step, Wait::Api));
     }
 }

@@ -30,13 +30,16 @@ impl ControlPlane for Kubeadm {
         self.machines.iter().map(|machine| machine.status(&self.cluster)).collect()
     }
 
-    fn plan_replacement<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, limited: Limited<'_>) {
+    fn plan_replacement<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, with_timeout: Limited<'_>) {
         let due = Vec::from_iter(self.machines.iter().filter(|machine| machine.status(&self.cluster).due));
         if !due.is_empty() {
             let reason = "its certificates are due, so a new machine takes its place";
             let deletions = Vec::from_iter(due.iter().map(|machine| Deletion::of(&machine.object, reason)));
             let step = Step::new(stage, "Replace the control plane's machines").fails_as(Exit::Machine);
-            plan.then(limited(step.deleting(&deletions), Wait::Machines), replace(&self.client, &self.cluster, due));
+            plan.then(
+                with_timeout(step.deleting(&deletions), Wait::Machines),
+                replace(&self.client, &self.cluster, due),
+            );
         }
     }
 }

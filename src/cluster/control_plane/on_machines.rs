@@ -49,20 +49,20 @@ impl ControlPlane for OnMachines {
         self.machines.unreachable()
     }
 
-    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, limited: Limited<'_>) {
+    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, with_timeout: Limited<'_>) {
         // A user's own is never replaced.
         let is_issued = |secret: &&Object| secret.annotation(CREATED).is_some() || credentials::is_of_kubeadm(secret);
         if let Some(secret) = self.secret(&capi::kubeconfig_secret(&self.cluster)).filter(is_issued)
             && (renew == Renew::Now || Status::of(secret, "").due)
         {
             let step = Step::new(stage, "Renew the kubeconfig").fails_as(Exit::Machine);
-            plan.then(limited(step, Wait::Machines), self.renew_kubeconfig(secret));
+            plan.then(with_timeout(step, Wait::Machines), self.renew_kubeconfig(secret));
         }
-        self.machines.plan_renewal(plan, renew, stage, limited);
+        self.machines.plan_renewal(plan, renew, stage, with_timeout);
     }
 
-    fn plan_replacement<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, limited: Limited<'_>) {
-        self.machines.plan_replacement(plan, stage, limited);
+    fn plan_replacement<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, with_timeout: Limited<'_>) {
+        self.machines.plan_replacement(plan, stage, with_timeout);
     }
 }
 

@@ -81,10 +81,10 @@ impl ControlPlane for Processes {
         all
     }
 
-    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, limited: Limited<'_>) {
+    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, with_timeout: Limited<'_>) {
         if self.leaves.iter().any(|(_, it)| renew == Renew::Now || certificates::is_due(it, Timestamp::now())) {
             let step = Step::new(stage, "Restart the machines with new certificates").fails_as(Exit::Machine);
-            plan.then(limited(step.on(Target::Host), Wait::Machines), self.renew());
+            plan.then(with_timeout(step.on(Target::Host), Wait::Machines), self.renew());
         }
     }
 }

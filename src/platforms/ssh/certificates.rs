@@ -50,12 +50,12 @@ impl ControlPlane for OnHosts {
         self.survey.hosts.iter().filter_map(|it| Some(format!("host {}: {}", it.host, it.obstacle()?))).collect()
     }
 
-    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, when: Renew, stage: &str, limited: Limited<'_>) {
+    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, when: Renew, stage: &str, with_timeout: Limited<'_>) {
         let hosts = Vec::from_iter(self.survey.hosts.iter().filter(|host| are_to_be_renewed(host, when)));
         if !hosts.is_empty() {
             let step = Step::new(stage, "Renew the certificates on the hosts").fails_as(Exit::Machine);
             let step = step.on(Target::Host).details(hosts.iter().map(|it| &it.host));
-            plan.then(limited(step, Wait::Machines), async { renew(self, hosts).await.map(|()| Effect::Changed) });
+            plan.then(with_timeout(step, Wait::Machines), async { renew(self, hosts).await.map(|()| Effect::Changed) });
         }
     }
 }

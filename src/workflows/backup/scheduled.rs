@@ -80,7 +80,7 @@ pub async fn finding(management: &Management) -> Finding {
             Ok(record) if record.state().has_backup_max_age => {
                 Finding::unseen(Part::Backup, "only the install-config says where the backups are; pass -f")
             }
-            Ok(_) => Finding::new(Part::Backup, "no limit is set on its age"),
+            Ok(_) => Finding::new(Part::Backup, "the cluster has no record of a limit on its age"),
             Err(error) => Finding::unseen(Part::Backup, error),
         };
     };

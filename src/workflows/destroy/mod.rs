@@ -16,9 +16,8 @@ use crate::{
     addons::target_of,
     capi,
     cluster::{
-        ClusterRecord, Facts, Hibernation, Waking, bootstrap, claims,
-        hooks::{self, limited},
-        moved, self_managed,
+        ClusterRecord, Facts, Hibernation, Waking, bootstrap, claims, hooks, moved, self_managed,
+        timeouts::with_timeout,
     },
     config::install::{Hook, Wait, addons::AddonTarget},
     exit::Exit,
@@ -63,7 +62,7 @@ pub struct Destroy<'a> {
 }
 
 fn with_time_limit(management: &Management, stage: &str, name: &str) -> Step {
-    limited(Step::new(stage, name), management.config(), Wait::Destroy)
+    with_timeout(Step::new(stage, name), management.config(), Wait::Destroy)
 }
 
 impl<'a> Destroy<'a> {

@@ -10,8 +10,8 @@ mod forecast;
 mod hosting;
 pub mod left_behind;
 mod preflight;
+mod preview_steps;
 mod pruning;
-mod remaining;
 mod replacement;
 mod review;
 pub mod run;
@@ -38,9 +38,10 @@ use crate::{
     cluster::{
         ClusterRecord, LiveCluster, bootstrap, claims, control_plane, credentials,
         facts::{self, Facts},
-        hooks::{self, limited},
+        hooks,
         readiness::Expected,
         saving,
+        timeouts::with_timeout,
     },
     config::install::{Hook, InstallConfig, Wait},
     controlplane::ControlPlane,
@@ -218,7 +219,7 @@ impl<'a> Provision<'a> {
     pub fn plan(&self) -> Plan<'_> {
         let management = self.management;
         let manifests = &self.manifests;
-        let timed = |step, wait| limited(step, management.config(), wait);
+        let timed = |step, wait| with_timeout(step, management.config(), wait);
         let mut plan = Plan::default();
         management.plan_claim(&mut plan);
         claims::plan_allowing(&mut plan, INFRASTRUCTURE, &self.record);
@@ -360,7 +361,7 @@ impl<'a> Provision<'a> {
             let problems = if live.has_started().await { self.health_problems(&live, &[]).await? } else { Vec::new() };
             Ok(Readiness::unless(&problems))
         };
-        plan.then(limited(step, self.management.config(), Wait::Nodes), k8s::poll(Duration::from_secs(5), look));
+        plan.then(with_timeout(step, self.management.config(), Wait::Nodes), k8s::poll(Duration::from_secs(5), look));
     }
 
     /// Notes that the change is over. Returns what the file no longer asks for, and the run has left in place.

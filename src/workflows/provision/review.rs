@@ -51,7 +51,7 @@ pub struct Reviewed<'a> {
     pub forecast: Forecast,
     backs_up: bool,
     operation: &'a Operation,
-    goes_on: Option<Deletion>,
+    later_deletion: Option<Deletion>,
 }
 
 impl Reviewed<'_> {
@@ -67,7 +67,7 @@ impl Reviewed<'_> {
     }
 
     fn deletions(&self) -> Vec<Deletion> {
-        self.plan().deletions().into_iter().chain(self.goes_on.clone()).collect()
+        self.plan().deletions().into_iter().chain(self.later_deletion.clone()).collect()
     }
 }
 
@@ -101,8 +101,8 @@ impl<'a> AtVersion<'a> {
             && input.config.backup.is_some()
             && !options.skipped.contains(&Check::Backup);
         forecast.summary.steps.extend(backs_up.then(|| "Back up the cluster first".into()));
-        let goes_on = self.later.map(|_| templates_between());
-        let mut reviewed = Reviewed { provision, forecast, backs_up, operation, goes_on };
+        let later_deletion = self.later.map(|_| templates_between());
+        let mut reviewed = Reviewed { provision, forecast, backs_up, operation, later_deletion };
         reviewed.forecast.summary.deletions = reviewed.deletions().len();
         Ok(reviewed)
     }
@@ -162,7 +162,7 @@ impl<'a> AtVersion<'a> {
     }
 
     /// Holds the run to its saved plan, or notes in a new one what it rests on. Returns the deletions to approve.
-    pub fn bind(&self, reviewed: &Reviewed<'_>) -> Result<Vec<Deletion>> {
+    pub fn check_saved_plan(&self, reviewed: &Reviewed<'_>) -> Result<Vec<Deletion>> {
         let approver = &self.operation.approver;
         let subject = cluster_subject(&reviewed.provision.management.cluster);
         let mut deletions = reviewed.deletions();
@@ -189,12 +189,12 @@ impl<'a> AtVersion<'a> {
     }
 
     /// Returns once the run may go ahead, and holds the lock if it will write.
-    pub async fn approve(&self, management: &'a Management) -> Result<Reviewed<'a>> {
+    pub async fn review_approve_and_lock(&self, management: &'a Management) -> Result<Reviewed<'a>> {
         let operation = self.operation;
         let subject = cluster_subject(&management.cluster);
         loop {
             let mut reviewed = self.review(management).await?;
-            let deletions = self.bind(&reviewed)?;
+            let deletions = self.check_saved_plan(&reviewed)?;
             let Reviewed { provision, forecast, .. } = &mut reviewed;
             if forecast.summary.machines.iter().any(PoolChange::disrupts) {
                 report::info(format!("For {subject}:\n{}", forecast.summary.to_string().trim_end()));

@@ -48,12 +48,12 @@ pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<(
     if options.rehearses {
         crate::process::wipe_temporary_files_at_exit()?;
     }
-    let reached = RefCell::new(None);
+    let shared_plane = RefCell::new(None);
     let folders = Vec::from_iter(files.paths.iter().map(PathBuf::as_path).filter(|path| path.is_dir()));
     let work = async |file: &Path, location: &Location, operation: &Operation| {
         let input = Input::load(file, overrides, Some(location), operation).await?;
         let addons = input.addons(operation).await?;
-        let choice = input.choose(operation)?;
+        let selection = input.choose(operation)?;
         check_request(&input.config, &input.manifests, *goal)?;
         // Before the plane opens, which may upgrade its providers.
         if operation.approver.binds() {
@@ -62,9 +62,9 @@ pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<(
                 .replaces
                 .iter()
                 .for_each(|name| inputs.add(format!("the replacement of {name}"), String::new(), false));
-            operation.approver.bind(&cluster_subject(&choice.cluster), Basis::Inputs, &inputs, false)?;
+            operation.approver.bind(&cluster_subject(&selection.cluster), Basis::Inputs, &inputs, false)?;
         }
-        let choice = Box::pin(pivot::resume_if_interrupted(&choice, operation)).await?;
+        let selection = Box::pin(pivot::resume_if_interrupted(&selection, operation)).await?;
         let fleet = folders.iter().find(|folder| file.starts_with(folder)).and_then(|folder| fleet_name(folder));
         let last = AtVersion {
             operation,
@@ -74,11 +74,11 @@ pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<(
             fleet: fleet.as_deref(),
             later: None,
         };
-        let cluster = OneCluster { last, choice: &choice, start: logs::Start::now(&choice.assets) };
-        let opened = input.open(&choice, OpenFor::Starting, operation).await;
+        let cluster = OneCluster { last, selection: &selection, start: logs::Start::now(&selection.assets) };
+        let opened = input.open(&selection, OpenFor::Starting, operation).await;
         let is_shared = |it: &&Rc<Management>| !it.kind.lives_in_directory() && !input.config.is_self_managed;
         if let Some(management) = opened.as_ref().ok().filter(is_shared) {
-            reached.replace(Some((management.client().clone(), management.cluster.clone())));
+            shared_plane.replace(Some((management.client().clone(), management.cluster.clone())));
         }
         match operation.mode {
             Mode::Preview => Box::pin(cluster.preview(&*opened?)).await,
@@ -94,7 +94,7 @@ pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<(
     let words = ResultWords { changed: "changed", unchanged: "unchanged" };
     let outcome = fleet::run_files(&members, files.at_once, location, words, operation, work).await;
     if !folders.is_empty() && operation.engine.ensure_it_may_go_on().is_ok() {
-        left_behind::report(&folders, &members, location, reached.take(), operation).await;
+        left_behind::report(&folders, &members, location, shared_plane.take(), operation).await;
     }
     if *goal >= Goal::Api && operation.mode == Mode::Run {
         let dir = location.dir.as_ref().map_or_else(|| Assets::default_path("NAME"), |dir| dir.join("NAME"));
@@ -107,7 +107,7 @@ pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<(
 struct OneCluster<'a> {
     /// At the file's own version.
     last: AtVersion<'a>,
-    choice: &'a PlaneSelection,
+    selection: &'a PlaneSelection,
     start: logs::Start,
 }
 
@@ -150,14 +150,16 @@ impl<'a> OneCluster<'a> {
         let operation = self.last.operation;
         let pivots = self.pivots(management).await?;
         let path = self.upgrade_path(management).await?;
-        let rendered = if self.last.options.rehearses { path.inputs.len() } else { 1 };
-        let addons = path.addons(rendered, operation).await?;
+        // Of every version, as the run would fail on any of them.
+        let addons = path.addons(operation).await?;
         let runs = path.runs(&addons, self.before_pivot(pivots));
         let first = &runs[0];
         let mut reviewed = first.review(management).await?;
         reviewed.forecast.summary.steps.extend(pivots.then(|| "Move the cluster into itself".into()));
         first.show_summary(&reviewed);
-        operation.approve(&cluster_subject(&management.cluster), &first.bind(&reviewed)?, Ask::ForData).await?;
+        operation
+            .approve(&cluster_subject(&management.cluster), &first.check_saved_plan(&reviewed)?, Ask::ForData)
+            .await?;
 
         let mut results = Vec::new();
         if operation.settings.preview.diff {
@@ -177,7 +179,7 @@ impl<'a> OneCluster<'a> {
     fn show_steps(&self, management: &Management, own: Plan<'_>, pivots: bool) {
         let AtVersion { operation, input, .. } = self.last;
         let pivot = pivot::IntoItself::new(management, &input.sources, operation);
-        let opening = management.opening_steps(self.choice);
+        let opening = management.opening_steps(self.selection);
         let mut plan = Plan::listing(opening.into_iter().chain([Provision::checking_step()]));
         plan.append(own);
         plan.append(Plan::listing([Provision::saving_step()]));
@@ -201,7 +203,7 @@ impl<'a> OneCluster<'a> {
 
                 (management, outcome)
             }
-            Err(error) => (Management::absent(self.choice)?.into(), Err(error)),
+            Err(error) => (Management::absent(self.selection)?.into(), Err(error)),
         };
         let outcome = match outcome {
             Err(error) => Err(summary::with_evidence(error, &management, &self.start, operation).await),
@@ -231,13 +233,13 @@ impl<'a> OneCluster<'a> {
         let AtVersion { operation, input, options, .. } = self.last;
         let pivots = self.pivots(management).await?;
         let path = self.upgrade_path(management).await?;
-        let addons = path.addons(path.inputs.len(), operation).await?;
+        let addons = path.addons(operation).await?;
         for run in path.runs(&addons, self.before_pivot(pivots)) {
             Box::pin(apply_and_save(&run, management, facts)).await?;
         }
         if pivots {
             operation.engine.run(pivot::IntoItself::new(management, &input.sources, operation).plan()).await?;
-            *management = input.open(&self.choice.after_pivot(), OpenFor::Starting, operation).await?;
+            *management = input.open(&self.selection.after_pivot(), OpenFor::Starting, operation).await?;
             // No status has moved, and the record has yet to learn the objects' new UIDs.
             let run = self.before_pivot(true);
             return operation.outcome.discarding_fields_of(Box::pin(apply_and_save(&run, management, facts))).await;
@@ -251,9 +253,8 @@ impl<'a> OneCluster<'a> {
 }
 
 impl UpgradePath {
-    /// Those of its first `versions`.
-    async fn addons(&self, versions: usize, operation: &Operation) -> Result<Vec<RenderedAddons<'_>>> {
-        futures::future::try_join_all(self.inputs.iter().take(versions).map(|input| input.addons(operation))).await
+    async fn addons(&self, operation: &Operation) -> Result<Vec<RenderedAddons<'_>>> {
+        futures::future::try_join_all(self.inputs.iter().map(|input| input.addons(operation))).await
     }
 
     fn runs<'p>(&'p self, addons: &'p [RenderedAddons<'p>], last: AtVersion<'p>) -> Vec<AtVersion<'p>> {
@@ -283,7 +284,7 @@ async fn rehearse(runs: &[AtVersion<'_>], management: &Management) -> Result<()>
 
 async fn apply_and_save(run: &AtVersion<'_>, management: &Management, facts: &mut Facts) -> Result<()> {
     let operation = run.operation;
-    let reviewed = run.approve(management).await?;
+    let reviewed = run.review_approve_and_lock(management).await?;
     let provision = &reviewed.provision;
     let mut plan = reviewed.plan();
     if run.later.is_some() && !run.options.skipped.contains(&Check::Health) {

@@ -26,7 +26,7 @@ pub struct HostedRestore<'a> {
 
 impl HostedRestore<'_> {
     /// `None` if its datastore has the cluster, and that is to stay so.
-    async fn find(&self, client: &Client) -> Result<Option<HostedControlPlane>> {
+    async fn needing_restore(&self, client: &Client) -> Result<Option<HostedControlPlane>> {
         let name = &self.cluster.name;
         let saved = self.backup.get(&hosted::id_for(self.cluster));
         let live = HostedControlPlane::find(client, self.cluster).await?;
@@ -61,7 +61,7 @@ impl HostedRestore<'_> {
             operation.outcome.data(format!("Then the keys of cluster {name} go into its datastore.\n"));
             return Ok(());
         }
-        let Some(live) = operation.check("Look for the cluster's data", self.find(client)).await? else {
+        let Some(live) = operation.check("Look for the cluster's data", self.needing_restore(client)).await? else {
             operation
                 .outcome
                 .summary(format!("The data of cluster {name} stays as it is. --roll-back restores it all the same."));
@@ -73,17 +73,20 @@ impl HostedRestore<'_> {
         let has_data = operation.run_without_a_step(live.is_in_datastore()).await?;
         let later_writes = (has_data && self.roll_back).then(|| data_deletion(cluster, self.backup.index.created));
 
-        let limited = |step: Step| step.limit(None, Wait::Api.default_limit(), "--timeout");
+        let with_timeout = |step: Step| step.limit(None, Wait::Api.default_limit(), "--timeout");
         let reconciler = Reconciler::new(client, cluster, Renew::LeavesWhenDue);
         let mut plan = Plan::default();
         plan.then(Step::new(STAGE, "Create its Secrets that are gone"), live.restore_secrets(&self.backup.objects));
         if self.roll_back || !has_data {
             let step = Step::new(STAGE, format!("Stop its pods, and write its keys to {}", live.location()));
-            plan.then(limited(step.fails_as(Exit::Infrastructure).deleting(&later_writes)), live.restore_keys(keys));
+            plan.then(
+                with_timeout(step.fails_as(Exit::Infrastructure).deleting(&later_writes)),
+                live.restore_keys(keys),
+            );
         }
         // On another management cluster, its file may have to give it another address.
         let verdict = if live.is_initialized() {
-            reconciler.plan(&mut plan, STAGE, limited);
+            reconciler.plan(&mut plan, STAGE, with_timeout);
             format!("Cluster {name} is back.")
         } else {
             format!("The datastore has cluster {name}. Run `ctl provision` with its file to start it.")

@@ -18,6 +18,12 @@ use crate::{
     workflows::{backup::STAGE, moving::SavedObjects, providers::Installation},
 };
 
+/// How the restore of Cluster API's objects has ended.
+pub(super) struct Objects {
+    pub verdict: String,
+    pub were_missing: bool,
+}
+
 impl Restore<'_> {
     /// `clusters` are those that the target is to get.
     async fn check_origin(&self, target: Option<&Plane>, clusters: &[ObjectId]) -> Result<()> {
@@ -45,7 +51,7 @@ impl Restore<'_> {
     }
 
     /// On a management cluster. Returns the verdict.
-    pub(super) async fn restore_objects_to_plane(&self, plane: &Plane, only: Option<&ObjectId>) -> Result<String> {
+    pub(super) async fn restore_objects_to_plane(&self, plane: &Plane, only: Option<&ObjectId>) -> Result<Objects> {
         let operation = self.operation;
         let client = &plane.client.without_lock();
         let saved = self.missing_from(Some(client), only).await?;
@@ -53,10 +59,11 @@ impl Restore<'_> {
             operation.outcome.field("changed", false);
             operation.outcome.field("objects", Vec::<ObjectId>::new());
             let has_more = !self.backup.hosted_clusters().is_empty();
-            return Ok(format!(
+            let verdict = format!(
                 "The plane has every cluster of the backup{}.",
                 if has_more { "" } else { "; nothing had to change" }
-            ));
+            );
+            return Ok(Objects { verdict, were_missing: false });
         }
         if plane.isolated().is_some() {
             return Err(Exit::Invalid.error("restore onto a management cluster, and then use `ctl move --to-plane`"));
@@ -76,12 +83,12 @@ impl Restore<'_> {
         self.carry_out(plan, &saved).await
     }
 
-    async fn carry_out(&self, plan: Plan<'_>, saved: &SavedObjects) -> Result<String> {
+    async fn carry_out(&self, plan: Plan<'_>, saved: &SavedObjects) -> Result<Objects> {
         let operation = self.operation;
         operation.outcome.field("objects", saved.objects());
         operation.carry_out(Change::new(plan).asking("the restored objects", Ask::Never)).await?;
         if operation.mode == Mode::Preview {
-            return Ok(String::new());
+            return Ok(Objects { verdict: String::new(), were_missing: true });
         }
         let mut with_etcd = self.backup.clusters_with_etcd();
         with_etcd.retain(|cluster| saved.clusters().contains(cluster));
@@ -89,17 +96,18 @@ impl Restore<'_> {
         let remark =
             platform.map(|names| format!(" Run `ctl provision` once for each that is on platform {}.", names.platform));
         let remark = remark.unwrap_or_default();
-        Ok(format!("Restored {}.{remark}", count(saved.clusters().len(), "cluster")))
+        let verdict = format!("Restored {}.{remark}", count(saved.clusters().len(), "cluster"));
+        Ok(Objects { verdict, were_missing: true })
     }
 
     /// Returns the plane, and the verdict.
-    pub(super) async fn restore_cluster_objects(&self, choice: &PlaneSelection) -> Result<(Rc<Management>, String)> {
+    pub(super) async fn restore_cluster_objects(&self, choice: &PlaneSelection) -> Result<(Rc<Management>, Objects)> {
         let operation = self.operation;
         let cluster = Some(&choice.cluster);
         if !choice.kind.lives_in_directory() {
             let management = operation.open(choice, OpenFor::Changing).await?;
-            let verdict = self.restore_objects_to_plane(&management.plane, cluster).await?;
-            return Ok((management, verdict));
+            let objects = self.restore_objects_to_plane(&management.plane, cluster).await?;
+            return Ok((management, objects));
         }
         let is_new = !choice.has_plane();
         let management = if !is_new {
@@ -112,7 +120,8 @@ impl Restore<'_> {
         let saved = self.missing_from((!is_new).then(|| management.client()), cluster).await?;
         if saved.clusters().is_empty() {
             operation.outcome.field("changed", false);
-            return Ok((management, "The plane has the cluster; nothing had to change.".into()));
+            let verdict = "The plane has the cluster; nothing had to change.".into();
+            return Ok((management, Objects { verdict, were_missing: false }));
         }
         if !is_new {
             self.check_origin(Some(&management.plane), &saved.clusters()).await?;
@@ -122,7 +131,7 @@ impl Restore<'_> {
             Step::new(STAGE, "Save the cluster's kubeconfig").on(Target::Host),
             saving::save_kubeconfig(&management),
         );
-        let verdict = self.carry_out(plan, &saved).await?;
-        Ok((management, verdict))
+        let objects = self.carry_out(plan, &saved).await?;
+        Ok((management, objects))
     }
 }

@@ -44,8 +44,8 @@ impl Restore<'_> {
             return Err(Exit::Usage.error("this is a backup of a local cluster; say which with -f FILE or --dir DIR"));
         }
         let plane = self.operation.plane_for_provider_changes().await?;
-        let verdict = self.restore_objects_to_plane(&plane, None).await?;
-        self.operation.outcome.summary(verdict);
+        let objects = self.restore_objects_to_plane(&plane, None).await?;
+        self.operation.outcome.summary(objects.verdict);
         // One cluster's failure must not keep the others down.
         let mut results = Vec::new();
         for cluster in &self.backup.hosted_clusters() {
@@ -56,7 +56,7 @@ impl Restore<'_> {
     }
 
     /// Whether the plane that is meant is the cluster itself, which cannot be asked while its etcd is down.
-    async fn is_for_itself(&self, choice: &PlaneSelection) -> Result<bool> {
+    async fn plane_is_this_cluster(&self, choice: &PlaneSelection) -> Result<bool> {
         let kubeconfig = &self.operation.connector.choice;
         Ok(match choice.assets.metadata_unless_destroyed() {
             _ if choice.kind.lives_in_directory()
@@ -80,7 +80,7 @@ impl Restore<'_> {
         let platform = backup.get(cluster).map_or(choice.platform(), platforms::of);
         if let Some(snapshot) = snapshot
             && platform.restores_etcd()
-            && self.is_for_itself(choice).await?
+            && self.plane_is_this_cluster(choice).await?
         {
             let kind = platform.names().map(|names| names.machine_kind);
             let is_its_machine = |object: &&Object| {
@@ -95,8 +95,8 @@ impl Restore<'_> {
             return self.restore_etcd(choice, platform, &context, &client, &machines, snapshot).await;
         }
 
-        let (management, verdict) = self.restore_cluster_objects(choice).await?;
-        operation.outcome.summary(verdict);
+        let (management, objects) = self.restore_cluster_objects(choice).await?;
+        operation.outcome.summary(objects.verdict);
         if backup.hosted_clusters().contains(cluster) {
             let datastore = choice.config.as_ref().and_then(|config| Some(&config.hosted.as_ref()?.datastore));
             let hosted = HostedRestore { backup, cluster, roll_back: self.request.roll_back, datastore };
@@ -112,19 +112,19 @@ impl Restore<'_> {
                 return Err(Exit::Invalid.error(format!("--roll-back: {lack}")));
             }
             // With its objects there already, only its etcd can have been asked for.
-            if !machines.is_empty() && !operation.outcome.is_set("changed") && !operation.outcome.is_set("dryRun") {
+            if !machines.is_empty() && !objects.were_missing {
                 let reach =
                     operation.check("Ask the cluster's API", Workload::reach(management.client(), cluster)).await;
                 reach.map_err(|error| Exit::Invalid.error(format!("nothing was restored, as {lack}: {error:#}")))?;
             }
             return Ok(());
         };
-        let workload = operation.run_without_a_step(self.connect(&management)).await?;
+        let workload = operation.run_without_a_step(self.connect_if_same_ca(&management)).await?;
         self.restore_etcd(choice, platform, &management.context(), &workload.client, &machines, snapshot).await
     }
 
     /// Refuses a cluster that only has the name of the backup's.
-    async fn connect(&self, management: &Management) -> Result<Workload> {
+    async fn connect_if_same_ca(&self, management: &Management) -> Result<Workload> {
         let backup = &self.backup;
         let cluster = &management.cluster;
         let client = management.client();
