@@ -1,6 +1,7 @@
 //! The add-ons that a cluster cannot do without, told by their names and those of their objects.
 
 use crate::{
+    capi,
     config::{
         install::{Hook, InstallConfig},
         preset,
@@ -56,7 +57,7 @@ impl Role {
 /// Says what is missing for Ready nodes. `roles` are those of the add-ons in the cluster.
 pub fn gaps(config: &InstallConfig, objects: &[&Object], roles: &[Role]) -> Vec<String> {
     let of_kubeadm = Vec::from_iter(objects.iter().filter(|object| object.kind().starts_with("Kubeadm")));
-    let has_real_nodes = !objects.iter().any(|object| object.has("/spec/template/spec/backend/inMemory"));
+    let has_real_nodes = !objects.iter().any(|object| capi::is_simulated(object));
     let is_managed = objects.iter().any(|object| object.kind().contains("ManagedControlPlane"));
     if of_kubeadm.is_empty() || !has_real_nodes || is_managed {
         return Vec::new();

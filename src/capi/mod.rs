@@ -129,6 +129,11 @@ pub fn is_hibernated(object: &Object) -> bool {
     object.annotation(HIBERNATED).is_some()
 }
 
+/// Whether an object, or a template of one, is of the in-memory backend of Cluster API's provider for development.
+pub fn is_simulated(infrastructure: &Object) -> bool {
+    ["/spec", "/spec/template/spec"].iter().any(|spec| infrastructure.has(&format!("{spec}/backend/inMemory")))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -18,6 +18,8 @@ pub struct LiveCluster {
     pub hosted: Option<HostedControlPlane>,
     /// With its class, its control plane, its pools and its Machines.
     pub seen: Snapshot,
+    /// Its API server and etcd are imitations, which run no pods and answer few questions.
+    pub is_simulated: bool,
     management: Client,
     workload: OnceCell<Result<Workload, String>>,
     nodes: OnceCell<Result<Vec<Object>, String>>,
@@ -36,12 +38,17 @@ impl LiveCluster {
             return Ok(None);
         };
         queries.extend(capi::control_plane_of(&cluster).iter().chain(&capi::class_of(&cluster)).map(Query::one));
+        let is_simulated = match capi::infrastructure_of(&cluster).filter(|id| id.kind == "DevCluster") {
+            Some(id) => client.get(&id).await?.as_ref().is_some_and(capi::is_simulated),
+            None => false,
+        };
         let mut objects = Vec::from_iter(client.snapshot(&queries).await?.all().cloned());
         objects.push(cluster.clone());
         Ok(Some(Self {
             cluster,
             hosted,
             seen: objects.into(),
+            is_simulated,
             management: client.clone(),
             workload: OnceCell::new(),
             nodes: OnceCell::new(),

@@ -15,5 +15,5 @@ pub use self::{
     certificates::LOOPBACK,
     flags::{Component, Purpose},
     process::{Member, Ports, Trust, connect_to_etcd},
-    traits::{ControlPlane, Limited, Recovery, data_deletion},
+    traits::{ControlPlane, Recovery, WithTimeout, data_deletion},
 };

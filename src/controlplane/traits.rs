@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Gives a step the time limit of a kind of wait.
-pub type Limited<'a> = &'a dyn Fn(Step, Wait) -> Step;
+pub type WithTimeout<'a> = &'a dyn Fn(Step, Wait) -> Step;
 
 #[async_trait::async_trait(?Send)]
 pub trait ControlPlane {
@@ -36,10 +36,10 @@ pub trait ControlPlane {
     }
 
     /// Adds the steps that replace no machine. They come first, as nothing else works once a certificate has ended.
-    fn plan_renewal<'p>(&'p self, _: &mut Plan<'p>, _: Renew, _stage: &str, _: Limited<'_>) {}
+    fn plan_renewal<'p>(&'p self, _: &mut Plan<'p>, _: Renew, _stage: &str, _: WithTimeout<'_>) {}
 
     /// Adds the steps that replace the machines whose certificates are due.
-    fn plan_replacement<'p>(&'p self, _: &mut Plan<'p>, _stage: &str, _: Limited<'_>) {}
+    fn plan_replacement<'p>(&'p self, _: &mut Plan<'p>, _stage: &str, _: WithTimeout<'_>) {}
 }
 
 /// Putting the etcd of a control plane on machines back to a snapshot.

@@ -69,12 +69,10 @@ impl Workload {
         Ok(Some(workload))
     }
 
-    /// Without discovery, which a simulated API server may lack. One that does not serve the kind has none.
+    /// Without discovery, which a simulated API server may lack.
     pub async fn list(&self, kind: &str, path: &str) -> Result<Vec<Object>> {
-        let list: Object = match self.client.text(path).await {
-            Err(error) if error.cause == Cause::NotFound => return Ok(Vec::new()),
-            text => serde_json::from_str(&text?).with_context(|| format!("its list of {kind}s is not JSON"))?,
-        };
+        let text = self.client.text(path).await?;
+        let list: Object = serde_json::from_str(&text).with_context(|| format!("its list of {kind}s is not JSON"))?;
         let mut objects = Vec::from_iter(list.items("/items").iter().cloned().map(Object::from));
         objects.iter_mut().for_each(|object| object.set(&["kind"], kind));
         Ok(objects)

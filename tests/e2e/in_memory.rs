@@ -85,6 +85,8 @@ async fn the_example_is_provisioned_through_a_kill_scaled_upgraded_moved_and_des
     let workers = async || {
         names(&client, Query::all(capi::GROUP, "Machine").with_label("cluster.x-k8s.io/deployment-name")).await
     };
+    let status = workspace.ok("status in-memory --kubeconfig clusters/second/plane/kubeconfig --offline --wait").await;
+    assert!(status.stdout.contains("it is simulated"), "{}", status.stdout);
     let before = workers().await;
     workspace.write("c.yaml", edited.replace("startupDuration: 1s", "startupDuration: 2s"));
     let there = "--kubeconfig clusters/second/plane/kubeconfig";

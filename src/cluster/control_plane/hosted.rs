@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use crate::{
     certificates::{Renew, Status},
     config::install::{Wait, hosted::Location},
-    controlplane::{ControlPlane, Limited},
+    controlplane::{ControlPlane, WithTimeout},
     etcd::Membership,
     hosted::{Reconciler, datastore::shared::Shared},
     k8s::Client,
@@ -42,7 +42,7 @@ impl ControlPlane for Hosted {
         false
     }
 
-    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, with_timeout: Limited<'_>) {
+    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, with_timeout: WithTimeout<'_>) {
         let reconciler = self.reconciler.get_or_init(|| Reconciler::new(&self.client, &self.cluster, renew));
         reconciler.plan(plan, stage, |step| with_timeout(step, Wait::Api));
     }

@@ -9,7 +9,7 @@ use crate::{
     cluster::rollout,
     config::install::Wait,
     controlplane::{
-        ControlPlane, Limited,
+        ControlPlane, WithTimeout,
         machine::{CONTROL_PLANE, KubeadmMachine},
     },
     exit::Exit,
@@ -30,7 +30,7 @@ impl ControlPlane for Kubeadm {
         self.machines.iter().map(|machine| machine.status(&self.cluster)).collect()
     }
 
-    fn plan_replacement<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, with_timeout: Limited<'_>) {
+    fn plan_replacement<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, with_timeout: WithTimeout<'_>) {
         let due = Vec::from_iter(self.machines.iter().filter(|machine| machine.status(&self.cluster).due));
         if !due.is_empty() {
             let reason = "its certificates are due, so a new machine takes its place";

@@ -8,7 +8,7 @@ use crate::{
     certificates::{KUBECONFIG, Renew, Status, authority_in, certificate_in},
     cluster::credentials::{self, secret_id},
     config::install::Wait,
-    controlplane::{ControlPlane, Limited, kubeadm_etcd::KubeadmEtcd},
+    controlplane::{ControlPlane, WithTimeout, kubeadm_etcd::KubeadmEtcd},
     etcd::Membership,
     exit::Exit,
     inventory::CREATED,
@@ -49,7 +49,7 @@ impl ControlPlane for OnMachines {
         self.machines.unreachable()
     }
 
-    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, with_timeout: Limited<'_>) {
+    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, with_timeout: WithTimeout<'_>) {
         // A user's own is never replaced.
         let is_issued = |secret: &&Object| secret.annotation(CREATED).is_some() || credentials::is_of_kubeadm(secret);
         if let Some(secret) = self.secret(&capi::kubeconfig_secret(&self.cluster)).filter(is_issued)
@@ -61,7 +61,7 @@ impl ControlPlane for OnMachines {
         self.machines.plan_renewal(plan, renew, stage, with_timeout);
     }
 
-    fn plan_replacement<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, with_timeout: Limited<'_>) {
+    fn plan_replacement<'p>(&'p self, plan: &mut Plan<'p>, stage: &str, with_timeout: WithTimeout<'_>) {
         self.machines.plan_replacement(plan, stage, with_timeout);
     }
 }

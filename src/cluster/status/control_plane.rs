@@ -24,8 +24,9 @@ pub async fn api(live: &LiveCluster) -> Finding {
     };
     let readiness = match client.probe("/readyz").await {
         Err(error) if error.cause == Cause::Busy => Health::Broken("it answers that it is not ready".into()),
-        Err(error) if error.cause != Cause::NotFound => Health::Unknown(error.to_string()),
-        _ => Health::Healthy,
+        Err(error) if error.cause == Cause::NotFound && live.is_simulated => Health::Healthy,
+        Err(error) => Health::Unknown(error.to_string()),
+        Ok(()) => Health::Healthy,
     };
     let version = client.peek("/version").await.unwrap_or_default();
     let version = version["gitVersion"].as_str().unwrap_or("an unknown version");
@@ -44,6 +45,9 @@ async fn hosted_pods(live: &LiveCluster) -> Health {
 }
 
 pub async fn etcd(live: &LiveCluster, control_plane: Option<&dyn ControlPlane>) -> Finding {
+    if live.is_simulated {
+        return Finding::new(Part::Etcd, "it is simulated");
+    }
     let api = live.workload().await.map(|workload| &workload.client);
     let membership = match control_plane {
         Some(control_plane) => control_plane.etcd(api.ok()).await,

@@ -13,7 +13,7 @@ use crate::{
     certificates::{self, KUBECONFIG, Renew, Status, TLS_CRT},
     config::install::{Wait, visible_entries},
     controlplane::{
-        ControlPlane, Limited,
+        ControlPlane, WithTimeout,
         certificates::{CLUSTER_CA, SERVICE_ACCOUNTS},
     },
     etcd::Membership,
@@ -81,7 +81,7 @@ impl ControlPlane for Processes {
         all
     }
 
-    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, with_timeout: Limited<'_>) {
+    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, renew: Renew, stage: &str, with_timeout: WithTimeout<'_>) {
         if self.leaves.iter().any(|(_, it)| renew == Renew::Now || certificates::is_due(it, Timestamp::now())) {
             let step = Step::new(stage, "Restart the machines with new certificates").fails_as(Exit::Machine);
             plan.then(with_timeout(step.on(Target::Host), Wait::Machines), self.renew());

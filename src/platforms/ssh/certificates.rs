@@ -15,7 +15,7 @@ use crate::{
     capi,
     certificates::{Renew, Status},
     config::install::Wait,
-    controlplane::{ControlPlane, Limited, machine::KubeadmMachine},
+    controlplane::{ControlPlane, WithTimeout, machine::KubeadmMachine},
     exit::Exit,
     k8s::{Client, Effect},
     manifest::ObjectId,
@@ -50,7 +50,7 @@ impl ControlPlane for OnHosts {
         self.survey.hosts.iter().filter_map(|it| Some(format!("host {}: {}", it.host, it.obstacle()?))).collect()
     }
 
-    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, when: Renew, stage: &str, with_timeout: Limited<'_>) {
+    fn plan_renewal<'p>(&'p self, plan: &mut Plan<'p>, when: Renew, stage: &str, with_timeout: WithTimeout<'_>) {
         let hosts = Vec::from_iter(self.survey.hosts.iter().filter(|host| are_to_be_renewed(host, when)));
         if !hosts.is_empty() {
             let step = Step::new(stage, "Renew the certificates on the hosts").fails_as(Exit::Machine);

@@ -12,7 +12,6 @@ use crate::{
     controlplane::ControlPlane,
     exit::Exit,
     health::Health,
-    k8s::Cause,
     manifest::Object,
     render::kubeadm_images,
     version::Version,
@@ -155,8 +154,7 @@ pub async fn apis(live: &LiveCluster, version: Series) -> Vec<String> {
         Err(reason) => unseen(reason),
         Ok(workload) => match workload.client.text("/metrics").await {
             Ok(metrics) => removed_apis_in(&metrics, version).into_iter().collect(),
-            // A simulated API server has no metrics.
-            Err(error) if error.cause == Cause::NotFound => Vec::new(),
+
             Err(error) => unseen(&error.to_string()),
         },
     }

@@ -120,7 +120,7 @@ impl Provision<'_> {
         let Some(live) = live.as_ref().filter(|_| summary.machines.iter().any(PoolChange::disrupts)) else {
             return Ok(());
         };
-        if !live.has_started().await {
+        if live.is_simulated || !live.has_started().await {
             return Ok(());
         }
         forecast.begins_disruption = !has_begun;
