@@ -67,6 +67,7 @@ impl KubeadmEtcd<'_> {
         let ask = async |pod| timeout(ANSWER_LIMIT, self.ask(pod)).await.context("no answer")?;
         let mut found = Membership::default();
         let mut listed = Vec::new();
+        let mut silent = Vec::new();
         for (pod, answer) in pods.iter().zip(join_all(pods.iter().map(ask)).await) {
             match answer {
                 Ok((member, peers, is_full)) => {
@@ -74,11 +75,20 @@ impl KubeadmEtcd<'_> {
                     found.is_full |= is_full;
                     listed = if peers.is_empty() { listed } else { peers };
                 }
-                // A static pod's status can lag by minutes, so it counts only when the member does not answer.
-                Err(_) if !status::is_ready(pod) => {
-                    found.members.push(MemberDescription::named(&member_name(pod)).with_problem("its pod is not ready"))
-                }
-                Err(error) => found.unreachable.push(format!("member {}: {error:#}", member_name(pod))),
+                Err(error) => silent.push((pod, error)),
+            }
+        }
+        for (pod, error) in silent {
+            let name = member_name(pod);
+            // The pod of a machine that has left etcd stays for a minute after its node.
+            if !listed.is_empty() && listed.iter().all(|member| member.name != name) {
+                continue;
+            }
+            // A static pod's status can lag by minutes, so it counts only when the member does not answer.
+            if status::is_ready(pod) {
+                found.unreachable.push(format!("member {name}: {error:#}"));
+            } else {
+                found.members.push(MemberDescription::named(&name).with_problem("its pod is not ready"));
             }
         }
         for member in listed.iter().filter(|member| pods.iter().all(|pod| member_name(pod) != member.name)) {

@@ -240,6 +240,7 @@ async fn with_a_spare_host_a_worker_and_the_only_control_plane_machine_are_repla
     scene.ctl("machine replace host12 -f c.yaml --yes").await.expect(0, "");
     assert_eq!(scene.nodes(2).await, ["host11 v1.34.3", "host14 v1.34.3"]);
     scene.ctl("machine replace host11 -f c.yaml --yes").await.expect(0, "");
+    assert!(!ailing(&scene.ctl(STATUS).await.json()).iter().any(|part| part.starts_with("etcd")));
     assert_eq!(scene.nodes(2).await, ["host13 v1.34.3", "host14 v1.34.3"]);
     assert!(exists(&scene.client().await, &ObjectId::secret("default", "kept")).await);
     scene.ctl("status -f c.yaml --offline --wait").await.expect(0, "");

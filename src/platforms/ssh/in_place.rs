@@ -1,10 +1,12 @@
 //! The upgrade of a control plane that has one host, which Cluster API cannot replace.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
 
 use super::{api::is_bootstrapped, controllers::Controllers, in_use::InUse};
 use crate::{
-    capi::{MachineGroup, PAUSED},
+    capi::{Machine, MachineGroup, PAUSED},
     config::install::ssh::CONTROL_PLANE_POOL,
     exit::Exit,
     k8s::{Client, Effect, Query, Snapshot},
@@ -12,8 +14,10 @@ use crate::{
     plan::Presence,
     platforms::ClusterContext,
     report,
+    version::Version,
 };
 
+const LOCAL_MODE: &str = "ControlPlaneKubeletLocalMode";
 const BY_US: &str = "ctl-upgrades-in-place";
 
 pub struct InPlace {
@@ -68,6 +72,7 @@ impl InPlace {
         let upgraded = controllers.upgrade_in_place(ssh_machine, &version.parse()?, &ignored).await;
         let mut resumed = MergePatch::default().annotation(PAUSED, None);
         if upgraded.is_ok() {
+            self.update_bootstrap_config(client, &version.parse()?).await?;
             client.set_field(&machine.id(), &["spec", "version"], &version).await?;
             // Once core has seen the change, so has the provider.
             let unseen = |seen: &Snapshot| {
@@ -81,6 +86,26 @@ impl InPlace {
         client.patch(&id, &resumed).await?;
         upgraded.map(|()| Effect::Changed)
     }
+
+    /// The provider would also replace a Machine whose KubeadmConfig is not the one that it makes for the new version.
+    async fn update_bootstrap_config(&self, client: &Client, version: &Version) -> Result<()> {
+        let Some(id) = Machine::of(&self.machine).spec.bootstrap.config_ref.id(&self.machine) else { return Ok(()) };
+        let gates = feature_gates(&self.control_plane, version);
+        let path = ["spec", "clusterConfiguration", "featureGates", LOCAL_MODE];
+        // The API takes no empty mapping.
+        let path = if gates.is_empty() { &path[..3] } else { &path };
+        Ok(client.set_field(&id, path, gates.get(LOCAL_MODE)).await?)
+    }
+}
+
+/// kubeadm's feature gates, as the provider gives them to a Machine of this version.
+fn feature_gates(control_plane: &Object, version: &Version) -> BTreeMap<String, bool> {
+    let given = control_plane.parse_at("/spec/kubeadmConfigSpec/clusterConfiguration/featureGates");
+    let mut gates: BTreeMap<String, bool> = given.unwrap_or_default();
+    if ((1, 31)..(1, 36)).contains(&version.series()) {
+        gates.entry(LOCAL_MODE.into()).or_insert(true);
+    }
+    gates
 }
 
 /// Its provider would wait for ever for a second host.
@@ -98,4 +123,17 @@ async fn refuse_replacement(cluster: &ClusterContext<'_>, wanted: &Object, live:
     let problems =
         Vec::from_iter(parts.iter().any(|part| next.pointer(part) != live.pointer(part)).then(|| problem.to_owned()));
     Exit::Invalid.fail_if_any("nothing was provisioned", &problems)
+}
+
+#[cfg(test)]
+#[test]
+fn the_providers_own_gate_comes_with_1_31_and_goes_with_1_36() {
+    let mut control_plane = Object::new("a/v1beta2", "KubeadmControlPlane", "", "a");
+    let gate = |control_plane: &Object| {
+        let at = |version: &str| feature_gates(control_plane, &version.parse().unwrap()).get(LOCAL_MODE).copied();
+        ["v1.30.9", "v1.31.0", "v1.35.6", "v1.36.0"].map(at)
+    };
+    assert_eq!(gate(&control_plane), [None, Some(true), Some(true), None]);
+    control_plane.set(&["spec", "kubeadmConfigSpec", "clusterConfiguration", "featureGates", LOCAL_MODE], false);
+    assert_eq!(gate(&control_plane), [Some(false); 4]);
 }
