@@ -16,7 +16,7 @@ const PREFIX: &str = "checksum.ctl.cluster.x-k8s.io";
 const CONTENT: [&str; 2] = ["data", "binaryData"];
 const LONGEST_KEY: usize = 63;
 
-/// The pointer to the pods' template, for a workload that takes up a change to it.
+/// The pointer to the pods' template, for a workload that can be rolled. A Job and a bare Pod cannot.
 pub fn template_of(object: &Object) -> Option<&'static str> {
     match (object.group(), object.kind()) {
         ("apps", "Deployment" | "StatefulSet" | "DaemonSet") | ("batch", "CronJob") => object.pod_template_pointer(),

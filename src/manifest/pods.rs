@@ -39,7 +39,7 @@ impl Object {
         Ok(self.pod_template()?.spec.unwrap_or_default())
     }
 
-    /// None for any other kind than a workload's.
+    /// Empty for any other kind than a workload's, and if its pod template cannot be read.
     pub fn containers(&self) -> Vec<Container> {
         self.pod_spec().unwrap_or_default().containers
     }

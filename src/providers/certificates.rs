@@ -130,6 +130,7 @@ pub async fn inject(client: &Client, entry: &Entry) -> Result<Effect> {
     Ok((!patches.is_empty()).into())
 }
 
+/// The patch that an object needs, if any. It edits the JSON, as a typed copy would drop fields that we do not know.
 fn injection(object: &Object, bundle: &Value) -> Option<MergePatch> {
     let patch = MergePatch::default();
     if object.kind() == "APIService" {

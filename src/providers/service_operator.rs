@@ -23,6 +23,7 @@ pub const LEAVE_CRDS: (&str, &str) = ("crd-management", "none");
 /// On one of its objects, `skip` keeps it from changing or deleting anything in Azure.
 pub const RECONCILE_POLICY: &str = "serviceoperator.azure.com/reconcile-policy";
 
+/// Which CRDs a Deployment installs, each as `GROUP/KIND` with wildcards. `None` for any other Deployment.
 fn patterns(deployment: &Object) -> Option<Vec<String>> {
     let mut arguments = deployment.containers().into_iter().filter_map(|container| container.args).flatten();
     let list = arguments.find_map(|argument| Some(argument.strip_prefix("--crd-pattern=")?.to_owned()))?;

@@ -50,7 +50,7 @@ impl Restore<'_> {
         self.operation.check("Find what is missing", find).await
     }
 
-    /// On a management cluster. Returns the verdict.
+    /// On a management cluster.
     pub(super) async fn restore_objects_to_plane(&self, plane: &Plane, only: Option<&ObjectId>) -> Result<Objects> {
         let operation = self.operation;
         let client = &plane.client.without_lock();
@@ -100,7 +100,7 @@ impl Restore<'_> {
         Ok(Objects { verdict, were_missing: true })
     }
 
-    /// Returns the plane, and the verdict.
+    /// Also returns the plane, which it may have had to create.
     pub(super) async fn restore_cluster_objects(&self, choice: &PlaneSelection) -> Result<(Rc<Management>, Objects)> {
         let operation = self.operation;
         let cluster = Some(&choice.cluster);
