@@ -1,11 +1,12 @@
 # Every key of an install-config, declared once. The reader takes its allowed keys and its hints from here, the wizard
 # the order of its sections, and `ctl generate schema` prints this with the fields of platforms/*.yaml added.
 #
+# A file may be a base or extend one, so only an item of a list that is replaced whole has `required` keys.
+#
 # To add a key: declare it here, read its value in src/config/install/, and run scripts/completions.
 $schema: http://json-schema.org/draft-07/schema#
 title: ctl install-config
 type: object
-required: [apiVersion, metadata, platform]
 additionalProperties: false
 definitions:
   value:
@@ -14,6 +15,11 @@ definitions:
       - {type: [string, number, boolean, array, "null"]}
       - {type: object, required: [fromEnv], additionalProperties: false, properties: {fromEnv: {type: string}}}
       - {type: object, required: [fromFile], additionalProperties: false, properties: {fromFile: {type: string}}}
+      - type: object
+        required: [fromSops]
+        additionalProperties: false
+        properties:
+          fromSops: {type: object, additionalProperties: false, properties: {file: {type: string}, key: {type: [string, integer]}}}
   size: {type: [integer, string, "null"], minimum: 0, maximum: 100000, pattern: "^[0-9]+$"}
   version: {type: [string, "null"], pattern: "^v?[0-9]+\\.[0-9]+\\.[0-9]+"}
   duration: {type: [string, "null"], description: "As in 90s, 15m or 1h30m"}
@@ -23,15 +29,22 @@ definitions:
   range: {type: string, description: As in 10.128.0.0/14}
   amount: {type: [integer, string, "null"], description: "A number of machines, or a percentage such as 25%"}
 properties:
+  extends:
+    description: The files that this one goes over, in order. Maps merge, lists of named items merge by name, and null removes
+    type: [array, string]
+    items: {type: string}
   apiVersion: {const: v1}
   kind: {type: string}
   metadata:
     type: object
-    required: [name]
     additionalProperties: false
     properties:
       name: {type: string, maxLength: 54, pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"}
       namespace: {type: [string, "null"], maxLength: 63, pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", default: default}
+      labels:
+        description: For --selector and --waves. The Cluster gets them too
+        type: [object, "null"]
+        additionalProperties: {type: [string, number, boolean, "null"]}
       creationTimestamp: {}
   baseDomain: {type: [string, "null"], description: The API server's certificate also names api.NAME.BASEDOMAIN}
   kubernetesVersion: {$ref: "#/definitions/version"}
@@ -45,7 +58,7 @@ properties:
     properties:
       name: {type: [string, "null"]}
       replicas: {$ref: "#/definitions/size"}
-      platform: {type: [object, "null"], maxProperties: 1}
+      platform: {type: [object, "null"]}
       zones: &zones {type: [array, "null"], description: The failure domains to spread the machines over}
       labels: &labels {type: [object, "null"], description: For the nodes}
       taints: &taints
@@ -62,7 +75,6 @@ properties:
       oidc:
         description: Lets users log in through an OpenID Connect provider
         type: [object, "null"]
-        required: [issuerURL, clientID]
         additionalProperties: false
         properties:
           issuerURL: {type: string}
@@ -89,11 +101,10 @@ properties:
               type: {examples: [ClusterIP, NodePort, LoadBalancer], default: LoadBalancer}
               address: {type: [string, "null"], description: The IP address or host name that users and nodes are told}
               port: &port {type: [integer, string, "null"], minimum: 1, maximum: 65535}
-              annotations: &pairs {type: [object, "null"], additionalProperties: {type: [string, number, boolean]}}
+              annotations: &pairs {type: [object, "null"], additionalProperties: {type: [string, number, boolean, "null"]}}
               certSANs: &texts {type: [array, "null"], items: {type: string}}
               ingress:
                 type: [object, "null"]
-                required: [hostname]
                 additionalProperties: false
                 properties:
                   hostname: {type: string}
@@ -147,7 +158,7 @@ properties:
       properties:
         name: {type: [string, "null"], default: worker}
         replicas: {$ref: "#/definitions/size"}
-        platform: {type: [object, "null"], maxProperties: 1}
+        platform: {type: [object, "null"]}
         zones: *zones
         labels: *labels
         taints: *taints
@@ -160,7 +171,6 @@ properties:
         autoscaling:
           description: Leaves the pool's size to the cluster autoscaler
           type: [object, "null"]
-          required: [min, max]
           additionalProperties: false
           properties: {min: {$ref: "#/definitions/size"}, max: {$ref: "#/definitions/size"}}
         hyperthreading: *openShiftOnly
@@ -208,8 +218,6 @@ properties:
   platform:
     description: local, ssh, or the name of an infrastructure provider
     type: object
-    minProperties: 1
-    maxProperties: 1
     properties:
       local:
         type: [object, "null"]
@@ -219,7 +227,6 @@ properties:
           clusterDNS: {type: [boolean, "null"], default: true, description: Whether CoreDNS runs and the nodes use it}
       ssh:
         type: object
-        required: [hosts]
         additionalProperties: false
         properties:
           endpoint: {type: [string, "null"], description: "Your load balancer, as HOST:PORT"}
@@ -283,10 +290,10 @@ properties:
     type: [array, "null"]
     items:
       type: object
-      required: [target, patch]
       additionalProperties: false
       properties:
-        target: {type: object, required: [kind], additionalProperties: false, properties: {kind: {type: string}, name: {type: string}}}
+        name: {type: string, description: "If every patch has one, the list merges with that of a base"}
+        target: {type: object, additionalProperties: false, properties: {kind: {type: string}, name: {type: string}}}
         patch: {type: [object, array], description: "A JSON merge patch, or as a list a JSON patch"}
   bootstrapData: {type: [object, "null"], additionalProperties: {$ref: "#/definitions/value"}}
   sshKey: {$ref: "#/definitions/value"}
@@ -326,7 +333,7 @@ properties:
           type: [array, "null"]
           items:
             type: object
-            required: [name, type]
+            required: [name]
             additionalProperties: false
             properties: {name: *text, type: {examples: [ca, certificate, kubeconfig]}, ca: *text, user: *text, group: *text, hosts: *texts}
         images: {type: [string, "null"], description: The file of its image vector}

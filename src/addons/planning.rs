@@ -1,6 +1,9 @@
 //! Plans a step for each add-on, and finds out beforehand what those would change and delete.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use anyhow::{Context, Result};
 use futures::{StreamExt, TryStreamExt, stream};
@@ -37,6 +40,8 @@ pub struct AddonInstaller<'a> {
     /// By add-on, what is deleted or replaced when its release changes.
     of_releases: BTreeMap<&'a str, Vec<Deletion>>,
     takeovers: Vec<Difference>,
+    /// The add-ons that the run has changed so far.
+    changed: RefCell<Vec<String>>,
 }
 
 /// What a look at the cluster has shown of one add-on.
@@ -61,6 +66,7 @@ impl<'a> AddonInstaller<'a> {
             removals: Vec::new(),
             of_releases: of_releases.collect(),
             takeovers: Vec::new(),
+            changed: RefCell::default(),
         }
     }
 
@@ -203,6 +209,10 @@ impl<'a> AddonInstaller<'a> {
         &self.takeovers
     }
 
+    pub fn changed(&self) -> Vec<String> {
+        self.changed.borrow().clone()
+    }
+
     /// Takes the namespaces and CRDs out of the plan, and returns them.
     pub fn keep_namespaces_and_crds(&mut self) -> Vec<Deletion> {
         self.removals.iter_mut().flat_map(Removal::take_namespaces_and_crds).collect()
@@ -223,7 +233,12 @@ impl<'a> AddonInstaller<'a> {
             let step =
                 Step::new(STAGE, format!("Deliver {}", addon.name)).on(target).fails_as(Exit::Hook).after(earlier);
             let step = step.deleting(self.removal_of(addon).into_iter().flat_map(Removal::deletions));
-            steps.insert(&addon.name, plan.add(with_timeout(step.deleting(self.foreseen(addon))), self.install(addon)));
+            let deliver = async {
+                let effect = self.install(addon).await?;
+                self.changed.borrow_mut().extend((effect == Effect::Changed).then(|| addon.name.clone()));
+                Ok(effect)
+            };
+            steps.insert(&addon.name, plan.add(with_timeout(step.deleting(self.foreseen(addon))), deliver));
         }
     }
 

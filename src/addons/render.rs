@@ -55,6 +55,9 @@ impl<'a> RenderedAddons<'a> {
         let mut reads_secrets = BTreeSet::new();
         for manifest in &addon.manifests {
             let (source, text) = match manifest {
+                Manifest::File(file) if let Some(plain) = self.config.decrypted.get(file)? => {
+                    (file.display().to_string(), plain.text()?)
+                }
                 Manifest::File(file) => (file.display().to_string(), self.sources.manifest_text(file).await?),
                 Manifest::Download { url, sha256 } => {
                     (shown(url), files::decode(self.sources.pinned(url, sha256).await?).context(shown(url))?)

@@ -4,12 +4,15 @@ use std::num::NonZeroUsize;
 
 use clap::{Args, Subcommand};
 
-use super::{Approval, ClusterSelector, HostKeys, Output};
-use crate::workflows::backup::Place;
+use super::{Approval, HostKeys, Output};
+use crate::{
+    operation::fleet::{FleetSelector, parse_count},
+    workflows::backup::Place,
+};
 
 #[derive(Subcommand)]
 pub enum Backup {
-    /// Back up a management cluster, or one cluster
+    /// Back up a management cluster, one cluster, or each cluster of a fleet
     #[command(
         after_help = "Examples:\n  ctl backup create --to s3://bucket/backups --keep 14\n  ctl backup create -f install-config.yaml --to backups/"
     )]
@@ -30,7 +33,7 @@ pub enum Backup {
 #[derive(Args)]
 pub struct BackupCreate {
     #[command(flatten)]
-    pub cluster: ClusterSelector,
+    pub clusters: FleetSelector,
     /// A folder, or a prefix such as s3://bucket/backups. A name that ends in .age or .tar.gz is the file itself [default: backup.to in the install-config]
     #[arg(long, value_name = "DEST")]
     pub to: Option<Place>,
@@ -38,7 +41,7 @@ pub struct BackupCreate {
     #[arg(long)]
     pub skip_cloud_etcd: bool,
     /// Afterwards, delete all but the newest N backups of the same cluster there [default: delete none]
-    #[arg(long, value_name = "N", value_parser = super::clusters::parse_count)]
+    #[arg(long, value_name = "N", value_parser = parse_count)]
     pub keep: Option<NonZeroUsize>,
     /// Print the plan and change nothing
     #[arg(long)]
@@ -49,9 +52,11 @@ pub struct BackupCreate {
 
 #[derive(Args)]
 pub struct BackupSource {
-    /// A backup, or the folder or prefix whose newest backup is meant
-    #[arg(long, value_name = "SOURCE")]
-    pub from: Place,
+    #[command(flatten)]
+    pub clusters: FleetSelector,
+    /// A backup, or the folder or prefix whose newest backup is meant [default: backup.to in the install-config]
+    #[arg(long, value_name = "SOURCE", required_unless_present = "file")]
+    pub from: Option<Place>,
     #[command(flatten)]
     pub output: Output,
 }
@@ -67,8 +72,6 @@ pub struct BackupVerify {
 
 #[derive(Args)]
 pub struct BackupRestore {
-    #[command(flatten)]
-    pub cluster: ClusterSelector,
     #[command(flatten)]
     pub source: BackupSource,
     /// Go on without proof that the plane which was backed up has stopped managing the clusters

@@ -1,6 +1,6 @@
 //! The flags of the commands on clusters.
 
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Subcommand};
 
@@ -8,28 +8,15 @@ use super::{
     Approval, ClusterSelector, Location, Output, Overrides, PlaneOfCluster, Preview, StateFlags, parse_cluster_name,
     parse_namespace,
 };
-use crate::workflows::{
-    provision::{Check, Goal},
-    rollout::Action,
+use crate::{
+    operation::fleet::{Files, FleetFlags, FleetSelector, Rollout},
+    workflows::{
+        provision::{Check, Goal},
+        rollout::Action,
+    },
 };
 
-#[derive(Args, Clone, Copy)]
-pub struct Parallel {
-    /// With several install-configs, how many clusters to work on at once
-    #[arg(id = "parallel", long, global = true, value_name = "N", default_value = "10", value_parser = parse_count)]
-    pub count: NonZeroUsize,
-}
-
-#[derive(Args, Clone, Copy)]
-pub struct Subfolders {
-    /// Whether to take the install-configs in the subfolders of a -f folder. It is required if there are any
-    #[arg(long, global = true, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    pub recursive: Option<bool>,
-}
-
-pub(super) fn parse_count(text: &str) -> Result<NonZeroUsize, &'static str> {
-    text.parse().map_err(|_| "give a whole number, 1 or more")
-}
+const FILE_OR_FLEET: &str = "The install-config, or - for standard input. Several, or a folder of them, make a fleet";
 
 #[derive(Args, Clone, Copy, Default)]
 pub struct HostKeys {
@@ -39,18 +26,14 @@ pub struct HostKeys {
 }
 
 #[derive(Args)]
+#[command(mut_arg("file", |file| file.required(true).help(FILE_OR_FLEET)))]
 pub struct Provision {
-    /// The install-config, or - for standard input. Several, or a folder of them, make a fleet
-    #[arg(short, long, value_name = "FILE", required = true)]
-    pub file: Vec<PathBuf>,
     #[command(flatten)]
-    pub subfolders: Subfolders,
+    pub files: Files,
+    #[command(flatten)]
+    pub rollout: Rollout,
     #[command(flatten)]
     pub overrides: Overrides,
-    #[command(flatten)]
-    pub parallel: Parallel,
-    #[command(flatten)]
-    pub location: Location,
     /// How far to go
     #[arg(long, value_name = "GOAL", default_value = "api")]
     pub wait: Goal,
@@ -112,11 +95,10 @@ pub struct ReplaceMachine {
 
 #[derive(Args)]
 pub struct Validate {
-    /// The install-config, or - for standard input. Several, or a folder of them, make a fleet
-    #[arg(short, long, value_name = "FILE", required = true)]
+    #[arg(short, long, value_name = "FILE", required = true, help = FILE_OR_FLEET)]
     pub file: Vec<PathBuf>,
     #[command(flatten)]
-    pub subfolders: Subfolders,
+    pub fleet: FleetFlags,
     #[command(flatten)]
     pub overrides: Overrides,
     #[command(flatten)]
@@ -131,9 +113,7 @@ pub struct Destroy {
     #[arg(short, long, global = true, value_name = "FILE")]
     pub file: Vec<PathBuf>,
     #[command(flatten)]
-    pub subfolders: Subfolders,
-    #[command(flatten)]
-    pub parallel: Parallel,
+    pub fleet: FleetFlags,
     /// The cluster's namespace [default: from the file, the directory or the kubeconfig]
     #[arg(short, long, global = true, value_name = "NAMESPACE", value_parser = parse_namespace)]
     pub namespace: Option<String>,
@@ -188,9 +168,9 @@ pub enum Get {
     /// List a cluster's add-ons, with their health and drift
     #[command(after_help = "Example:\n  ctl get addons demo")]
     Addons(Addons),
-    /// Print a cluster's admin kubeconfig
+    /// Print a cluster's admin kubeconfig, or issue one for a colleague
     #[command(
-        after_help = "Examples:\n  ctl get kubeconfig demo > demo.kubeconfig\n  ctl get kubeconfig demo --merge --ttl 8h"
+        after_help = "Examples:\n  ctl get kubeconfig demo > demo.kubeconfig\n  ctl get kubeconfig demo --merge --ttl 8h\n  ctl get kubeconfig demo --ttl 8h --user ada --group developers"
     )]
     Kubeconfig(Kubeconfig),
     /// Print the `kubeadm join` command for a hosted control plane, with a new token
@@ -201,7 +181,7 @@ pub enum Get {
 #[derive(Args)]
 pub struct InstalledProviders {
     #[command(flatten)]
-    pub plane_of: PlaneOfCluster,
+    pub files: Files,
     #[command(flatten)]
     pub output: Output,
 }
@@ -209,7 +189,7 @@ pub struct InstalledProviders {
 #[derive(Args)]
 pub struct Addons {
     #[command(flatten)]
-    pub cluster: ClusterSelector,
+    pub clusters: FleetSelector,
     #[command(flatten)]
     pub output: Output,
 }
@@ -217,7 +197,7 @@ pub struct Addons {
 #[derive(Args)]
 pub struct Hibernation {
     #[command(flatten)]
-    pub cluster: ClusterSelector,
+    pub clusters: FleetSelector,
     /// Print the plan and change nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -242,7 +222,7 @@ pub struct RotateCa {
 #[derive(Args)]
 pub struct JoinCommand {
     #[command(flatten)]
-    pub cluster: ClusterSelector,
+    pub clusters: FleetSelector,
     /// How long the token is valid
     #[arg(long, value_name = "DURATION", default_value = "24h", value_parser = crate::config::parse_duration)]
     pub ttl: std::time::Duration,
@@ -257,9 +237,8 @@ pub struct Clusters {
     /// Look in every namespace
     #[arg(short = 'A', long, conflicts_with = "namespace")]
     pub all_namespaces: bool,
-    /// List only the cluster of this asset directory, as it was last saved
-    #[arg(long, value_name = "DIR")]
-    pub dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub files: Files,
     #[command(flatten)]
     pub output: Output,
 }
@@ -267,7 +246,7 @@ pub struct Clusters {
 #[derive(Args)]
 pub struct Gather {
     #[command(flatten)]
-    pub cluster: ClusterSelector,
+    pub clusters: FleetSelector,
     /// The archive [default: gather.tar.gz in the asset directory, or else NAME-gather.tar.gz]
     #[arg(long, value_name = "FILE")]
     pub write_to: Option<PathBuf>,
@@ -275,28 +254,28 @@ pub struct Gather {
     pub output: Output,
 }
 
+fn parse_subject(text: &str) -> Result<String, &'static str> {
+    let is_plain = !text.is_empty() && text.len() <= 256 && text.trim() == text && !text.contains(char::is_control);
+    is_plain.then(|| text.into()).ok_or("give a name of at most 256 bytes, with no space at either end")
+}
+
 #[derive(Args)]
+#[command(mut_arg("name", |name| name.required_unless_present_any(["file", "dir", "state"])))]
 pub struct Kubeconfig {
-    /// The cluster's name. It may be left out with -f or --dir
-    #[arg(value_parser = parse_cluster_name, required_unless_present_any = ["file", "dir", "state"])]
-    pub name: Option<String>,
-    /// The cluster's install-config
-    #[arg(short, long, value_name = "FILE")]
-    pub file: Option<PathBuf>,
-    /// The cluster's namespace [default: from the directory or the kubeconfig]
-    #[arg(short, long, value_name = "NAMESPACE", value_parser = parse_namespace)]
-    pub namespace: Option<String>,
-    /// The cluster's asset directory [default: clusters/NAME]
-    #[arg(long, value_name = "DIR")]
-    pub dir: Option<PathBuf>,
     #[command(flatten)]
-    pub state: StateFlags,
+    pub clusters: FleetSelector,
     /// Add it to your own kubeconfig, as a context of this name [default: the cluster's], and print nothing
     #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true)]
     pub merge: Option<Option<String>>,
     /// Issue new credentials that last this long, as in 8h
     #[arg(long, value_name = "DURATION", value_parser = crate::config::parse_duration)]
     pub ttl: Option<std::time::Duration>,
+    /// With --ttl, issue them for this user, who then has only the rights that RBAC gives [default: an administrator]
+    #[arg(long, value_name = "NAME", requires = "ttl", value_parser = parse_subject)]
+    pub user: Option<String>,
+    /// A group of that user. May be repeated
+    #[arg(long, value_name = "NAME", requires = "user", value_parser = parse_subject)]
+    pub group: Vec<String>,
     #[command(flatten)]
     pub output: Output,
 }
@@ -312,7 +291,7 @@ pub struct Namespace {
 pub enum Describe {
     /// Show a cluster's objects as a tree, with their conditions
     #[command(after_help = "Example:\n  ctl describe cluster demo --show-conditions all --watch")]
-    Cluster(DescribeCluster),
+    Cluster(Box<DescribeCluster>),
     /// Show the members of the datastores that ctl has deployed, and the size of each tenant
     #[command(after_help = "Example:\n  ctl describe datastore")]
     Datastore {
@@ -327,7 +306,7 @@ pub enum Describe {
 #[derive(Args)]
 pub struct DescribeCluster {
     #[command(flatten)]
-    pub cluster: ClusterSelector,
+    pub clusters: FleetSelector,
     /// List every condition of: all, a Kind, or a Kind/name. A + after one lists only those that block
     #[arg(long, value_name = "OBJECTS", value_delimiter = ',')]
     pub show_conditions: Vec<String>,

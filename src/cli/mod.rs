@@ -6,6 +6,7 @@ mod clusters;
 mod install_config;
 mod planes;
 mod providers;
+mod state;
 mod status;
 mod usage;
 
@@ -17,9 +18,9 @@ use clap::{
 };
 
 use self::usage::Usage;
-pub use self::{backups::*, bundles::*, clusters::*, install_config::*, planes::*, providers::*, status::*};
+pub use self::{backups::*, bundles::*, clusters::*, install_config::*, planes::*, providers::*, state::*, status::*};
 use crate::{
-    config::{install::hosted, parse_duration},
+    config::{install::hosted, parse_duration, parse_duration_or_zero},
     k8s::KubeconfigChoice,
     management::background,
     operation::{
@@ -50,7 +51,7 @@ pub enum Verb {
     Init(Init),
     /// Create a cluster, or bring it in line with its install-config
     #[command(
-        after_help = "Examples:\n  ctl provision -f install-config.yaml\n  ctl provision -f fleet/ --parallel 20"
+        after_help = "Examples:\n  ctl provision -f install-config.yaml\n  ctl provision -f fleet/ --waves stage=dev,staging,prod"
     )]
     Provision(Provision),
     /// Say whether a cluster or a fleet is healthy. It exits 11 if not, and 12 if it could not look
@@ -104,6 +105,9 @@ pub enum Verb {
     /// Back up a management cluster or a cluster's etcd, and restore it
     #[command(subcommand, after_help = "Example:\n  ctl backup create --to s3://bucket/backups")]
     Backup(Backup),
+    /// Work on the state that an object store keeps
+    #[command(subcommand, after_help = "Example:\n  ctl state rekey -f install-config.yaml")]
+    State(State),
     /// Write an install-config for a cluster that another tool made, and take its objects over
     #[command(after_help = "Example:\n  ctl adopt demo -n team-a")]
     Adopt(Adopt),
@@ -189,7 +193,7 @@ pub struct Global {
     #[arg(long, global = true, value_name = "DURATION", value_parser = parse_duration)]
     pub timeout: Option<Duration>,
     /// How long to wait for another run that holds the lock [default: not at all]
-    #[arg(long, global = true, value_name = "DURATION", value_parser = parse_patience)]
+    #[arg(long, global = true, value_name = "DURATION", value_parser = parse_duration_or_zero)]
     pub lock_timeout: Option<Duration>,
     /// Download nothing; use only local repositories, a bundle's archive and the cache
     #[arg(long, global = true)]
@@ -282,10 +286,6 @@ fn with_verbosity_levels(mut arguments: Vec<OsString>) -> Vec<OsString> {
         }
     }
     arguments
-}
-
-fn parse_patience(text: &str) -> Result<Duration, String> {
-    if ["0", "0s"].contains(&text) { Ok(Duration::ZERO) } else { parse_duration(text) }
 }
 
 fn parse_plane_name(text: &str) -> Result<String, &'static str> {

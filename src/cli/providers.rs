@@ -13,6 +13,7 @@ use crate::{
         provider::{ProviderRequest, ProviderType},
     },
     exit::{Exit, OrExit},
+    operation::fleet::{Files, FleetFlags, FleetSelector, Rollout},
     providers::cert_manager::Mode,
     version::Version,
 };
@@ -131,7 +132,12 @@ pub enum ListImages {
 pub enum Upgrade {
     /// Show the release that each provider can go to
     #[command(after_help = "Example:\n  ctl upgrade plan")]
-    Plan(Output),
+    Plan {
+        #[command(flatten)]
+        files: Box<Files>,
+        #[command(flatten)]
+        output: Output,
+    },
     /// Move providers to other releases, in place
     #[command(
         after_help = "Examples:\n  ctl upgrade apply --contract v1beta2\n  ctl upgrade apply -i aws:v2.11.1 --diff"
@@ -154,6 +160,10 @@ pub struct UpgradeApply {
 
 #[derive(Args)]
 pub struct Rollback {
+    #[command(flatten)]
+    pub files: Files,
+    #[command(flatten)]
+    pub rollout: Rollout,
     #[command(flatten)]
     pub approval: Approval,
     #[command(flatten)]
@@ -194,7 +204,7 @@ pub enum Certs {
     #[command(after_help = "Examples:\n  ctl certs check -o json\n  ctl certs check -f install-config.yaml")]
     Check {
         #[command(flatten)]
-        cluster: Box<super::ClusterSelector>,
+        clusters: Box<FleetSelector>,
         #[command(flatten)]
         output: Output,
     },
@@ -202,7 +212,7 @@ pub enum Certs {
     #[command(after_help = "Examples:\n  ctl certs renew --if-due\n  ctl certs renew -f install-config.yaml")]
     Renew {
         #[command(flatten)]
-        cluster: Box<super::ClusterSelector>,
+        clusters: Box<FleetSelector>,
         /// Only those within 30 days of their end
         #[arg(long)]
         if_due: bool,
@@ -216,6 +226,17 @@ pub enum Certs {
 
 #[derive(Subcommand)]
 pub enum Config {
+    /// Print an install-config with its bases merged in, and the file and line that each value came from
+    #[command(after_help = "Example:\n  ctl config view -f fleet/staging/eu.yaml")]
+    View {
+        /// The install-config. Several, or a folder of them, make a fleet
+        #[arg(short, long, value_name = "FILE", required = true)]
+        file: Vec<std::path::PathBuf>,
+        #[command(flatten)]
+        fleet: FleetFlags,
+        #[command(flatten)]
+        output: Output,
+    },
     /// List the providers that can be installed, and where each comes from
     #[command(after_help = "Example:\n  ctl config repositories -o yaml")]
     Repositories {

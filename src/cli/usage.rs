@@ -75,12 +75,12 @@ impl Verb {
             Self::Get(Get::Addons(it)) => reads("get addons", it.output.format),
             Self::Get(Get::Kubeconfig(it)) => reads("get kubeconfig", it.output.format),
             Self::Get(Get::JoinCommand(it)) => reads("get join-command", it.output.format),
-            Self::Upgrade(Upgrade::Plan(output)) => reads("upgrade plan", output.format),
+            Self::Upgrade(Upgrade::Plan { output, .. }) => reads("upgrade plan", output.format),
             Self::Upgrade(Upgrade::Apply(UpgradeApply { common: it, .. })) => {
-                works("upgrade apply", it.output.format).preview(it.preview).approval(&it.approval)
+                writes_assets("upgrade apply", it.output.format).preview(it.preview).approval(&it.approval)
             }
             Self::Upgrade(Upgrade::Rollback(it)) => {
-                works("upgrade rollback", it.output.format).preview(it.preview).approval(&it.approval)
+                writes_assets("upgrade rollback", it.output.format).preview(it.preview).approval(&it.approval)
             }
             Self::Delete(it) => works("delete", it.output.format).dry_run(it.dry_run).approval(&it.approval),
             Self::Generate(Generate::Manifests(it)) => reads("generate manifests", it.output.format),
@@ -96,6 +96,8 @@ impl Verb {
                 .dry_run(it.dry_run)
                 .approval(&it.approval)
                 .host_keys(it.host_keys),
+            Self::State(State::Rekey(it)) => works("state rekey", it.output.format).dry_run(it.dry_run),
+            Self::Config(Config::View { output, .. }) => reads("config view", output.format),
             Self::Adopt(it) => works("adopt", it.output.format).dry_run(it.dry_run),
             Self::Bundle(Bundle::Create(it)) => reads("bundle create", it.result.format),
             Self::Bundle(Bundle::Verify(it)) => reads("bundle verify", it.output.format),

@@ -25,7 +25,7 @@ const FORMAT_VERSION: u64 = 1;
 
 /// The step for a hook, if the install-config has that hook.
 pub fn step(management: &Management, stage: &str, hook: Hook) -> Option<Step> {
-    let program = management.config()?.hooks.get(&hook)?.first()?;
+    let program = management.config()?.hooks.get(&hook)?.words.first()?;
     Some(with_timeout(
         Step::new(stage, format!("Run hook {hook}")).on(Target::Host).details([program]),
         management.config(),
@@ -82,7 +82,7 @@ impl<'a> Call<'a> {
         // Paths differ from runner to runner, phases move on and the bootstrap machine goes: none of that is new input.
         let lasting = facts.machines.iter().filter(|machine| machine.role != Role::Bootstrap);
         let lasting: Vec<_> = lasting.map(|machine| (&machine.name, &machine.addresses)).collect();
-        let fingerprint = files::sha256(json!([command, input, lasting]).to_string());
+        let fingerprint = files::sha256(json!([command.words, input, lasting]).to_string());
 
         let plane = &management.plane;
         input["machines"] = json!(facts.machines);
@@ -92,7 +92,14 @@ impl<'a> Call<'a> {
         input["managementKubeconfig"] = json!(plane.kubeconfig);
         input["managementContext"] = json!(plane.context);
         input["dir"] = json!(management.assets.is_locked().then(|| management.assets.root.display().to_string()));
-        Ok(Some(Self { client: plane.client.clone(), hook, command, folder: &config.folder, input, fingerprint }))
+        Ok(Some(Self {
+            client: plane.client.clone(),
+            hook,
+            command: &command.words,
+            folder: &command.folder,
+            input,
+            fingerprint,
+        }))
     }
 
     pub fn has_finished(&self, record: &ClusterRecord) -> bool {

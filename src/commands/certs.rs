@@ -1,15 +1,28 @@
 use anyhow::Result;
 
 use crate::{
-    certificates::Status,
+    certificates::{Renew, Status},
     health::Health,
-    operation::{ClusterSelector, Operation},
+    operation::{
+        ClusterSelector, Operation,
+        fleet::{self, FleetSelector, ResultWords},
+    },
     report,
     text::table,
     workflows::certs::run,
 };
 
-pub async fn check(cluster: &ClusterSelector, operation: &Operation) -> Result<()> {
+pub async fn renew(clusters: &FleetSelector, if_due: bool, operation: &Operation) -> Result<()> {
+    let when = if if_due { Renew::WhenDue } else { Renew::Now };
+    let work = async |cluster: &ClusterSelector, operation: &Operation| run::renew(cluster, when, operation).await;
+    fleet::for_each(clusters, ResultWords { changed: "renewed", unchanged: "none is due" }, operation, work).await
+}
+
+pub async fn check(clusters: &FleetSelector, operation: &Operation) -> Result<()> {
+    fleet::for_each(clusters, ResultWords::always("none is due"), operation, check_one).await
+}
+
+async fn check_one(cluster: &ClusterSelector, operation: &Operation) -> Result<()> {
     let found = run::read(cluster, operation).await?;
     let row = |status: &&Status| {
         let (absent, state) = match status.health() {

@@ -3,10 +3,15 @@ use anyhow::{Context, Result};
 use crate::{
     capi,
     cli::DescribeCluster,
+    config::install::fleet::is_fleet,
+    exit::Exit,
     k8s::{Client, Snapshot},
     management::{OpenFor, PlaneKind, assets::Assets},
     manifest::ObjectId,
-    operation::Operation,
+    operation::{
+        ClusterSelector, Operation,
+        fleet::{self, ResultWords},
+    },
     ui::{self, Format},
     workflows::describe::{self, Options},
 };
@@ -17,16 +22,24 @@ pub async fn run(arguments: &DescribeCluster, operation: &Operation) -> Result<(
     {
         console::set_colors_enabled(color);
     }
+    if arguments.watch && is_fleet(&arguments.clusters.files.paths) {
+        return Err(Exit::Usage.error("--watch follows one cluster; for a fleet, use `ctl status --wait`"));
+    }
+    let work = async |cluster: &ClusterSelector, operation: &Operation| one(cluster, arguments, operation).await;
+    fleet::for_each(&arguments.clusters, ResultWords::always("described"), operation, work).await
+}
+
+async fn one(cluster: &ClusterSelector, arguments: &DescribeCluster, operation: &Operation) -> Result<()> {
     let is_saved =
         |name| anyhow::Ok(Assets::inspect(&Assets::default_path(name))?.metadata_unless_destroyed().is_some());
-    if let Some(name) = arguments.cluster.bare_name()
+    if let Some(name) = cluster.bare_name()
         && (operation.settings.kubeconfig.exists() || !is_saved(name)?)
     {
         let client = operation.reach().await?.client;
-        let id = capi::cluster_id(arguments.cluster.namespace.as_deref().unwrap_or(client.default_namespace()), name);
+        let id = capi::cluster_id(cluster.namespace.as_deref().unwrap_or(client.default_namespace()), name);
         return show(&client, &id, PlaneKind::Cluster, arguments, operation).await;
     }
-    let choice = operation.find(&arguments.cluster).await?;
+    let choice = operation.find(cluster).await?;
     let management = operation.open(&choice, OpenFor::Reading).await?;
     show(management.client(), &management.cluster, management.kind, arguments, operation).await
 }

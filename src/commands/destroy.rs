@@ -2,10 +2,13 @@ use anyhow::Result;
 
 use crate::{
     cli::{self, Part},
-    operation::{Operation, fleet::Files},
+    operation::{
+        Operation,
+        fleet::{Files, FleetSelector},
+    },
     workflows::destroy::{
         CloudDeletions,
-        run::{self, Extent, Request},
+        run::{self, Extent},
     },
 };
 
@@ -18,8 +21,7 @@ pub async fn run(arguments: &cli::Destroy, operation: &Operation) -> Result<()> 
         None => (whole, None),
     };
     let files =
-        Files { paths: &arguments.file, recursive: arguments.subfolders.recursive, at_once: arguments.parallel.count };
-    let request =
-        Request { files, name, namespace: arguments.namespace.as_deref(), location: &arguments.location, extent };
-    run::destroy(request, operation).await
+        Files { paths: arguments.file.clone(), flags: arguments.fleet.clone(), location: arguments.location.clone() };
+    let selector = FleetSelector { name: name.map(str::to_owned), namespace: arguments.namespace.clone(), files };
+    run::destroy(&selector, extent, operation).await
 }

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use anyhow::Result;
 
 use crate::{
@@ -10,7 +12,10 @@ use crate::{
     hosted::HostedControlPlane,
     management::{OpenFor, PlaneKind, assets::Assets},
     manifest::ObjectId,
-    operation::Operation,
+    operation::{
+        ClusterSelector, Operation, PlaneOfCluster,
+        fleet::{self, Files, Fleet, FleetSelector, ResultWords},
+    },
     providers::inventory::ProviderList,
     report,
     text::{age, table},
@@ -21,7 +26,13 @@ use crate::{
 };
 
 pub async fn providers(arguments: &InstalledProviders, operation: &Operation) -> Result<()> {
-    let client = match operation.open_named(&arguments.plane_of, OpenFor::Reading).await? {
+    let selector = FleetSelector { name: None, namespace: None, files: arguments.files.clone() };
+    fleet::for_each(&selector, ResultWords::always("listed"), operation, providers_of).await
+}
+
+async fn providers_of(cluster: &ClusterSelector, operation: &Operation) -> Result<()> {
+    let plane_of = PlaneOfCluster { file: cluster.file.clone(), location: cluster.location.clone() };
+    let client = match operation.open_named(&plane_of, OpenFor::Reading).await? {
         Some(management) => management.client().clone(),
         None => operation.reach().await?.client,
     };
@@ -36,9 +47,23 @@ pub async fn providers(arguments: &InstalledProviders, operation: &Operation) ->
 }
 
 pub async fn clusters(arguments: &Clusters, operation: &Operation) -> Result<()> {
+    let files = &arguments.files;
+    let (mut clusters, outcome) = if files.paths.is_empty() {
+        (without_files(arguments, operation).await?, Ok(()))
+    } else {
+        list::of_fleet(&Fleet::even_of_one(files, operation)?, operation).await
+    };
+    clusters.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
+    show_clusters(&clusters, operation);
+    outcome
+}
+
+async fn without_files(arguments: &Clusters, operation: &Operation) -> Result<Vec<Summary>> {
+    let Files { flags, location, .. } = &arguments.files;
+    let dir = operation.check_out(location, None, None).await?;
     let choice = operation.settings.kubeconfig.clone();
     let mut clusters = Vec::new();
-    if arguments.dir.is_none() && choice.exists() {
+    if dir.is_none() && choice.exists() {
         let client = operation.reach().await?.client;
         let namespace = if arguments.all_namespaces {
             ""
@@ -47,7 +72,7 @@ pub async fn clusters(arguments: &Clusters, operation: &Operation) -> Result<()>
         };
         clusters = operation.check("List the clusters", list::on_plane(&client, namespace)).await?;
     }
-    if let Some(dir) = &arguments.dir {
+    if let Some(dir) = &dir {
         let absent = || Exit::Invalid.error(format!("{} holds no cluster; check --dir", dir.display()));
         clusters.push(list::of_directory(&Assets::inspect(dir)?).await?.ok_or_else(absent)?);
     } else if !choice.is_explicit() {
@@ -60,7 +85,11 @@ pub async fn clusters(arguments: &Clusters, operation: &Operation) -> Result<()>
             clusters.extend(saved.map_err(|error| report::warn(format!("{error:#}"))).ok().flatten().filter(is_wanted));
         }
     }
-    clusters.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
+    clusters.retain(|cluster| flags.selector.as_ref().is_none_or(|selector| selector.matches(&cluster.labels)));
+    Ok(clusters)
+}
+
+fn show_clusters(clusters: &[Summary], operation: &Operation) {
     let row = |cluster: &Summary| {
         let [control_plane, workers] =
             [&cluster.control_plane, &cluster.workers].map(|count| format!("{}/{}", count.running, count.total));
@@ -80,20 +109,24 @@ pub async fn clusters(arguments: &Clusters, operation: &Operation) -> Result<()>
         ));
     }
     operation.outcome.field("clusters", clusters);
-    Ok(())
 }
 
 pub async fn join_command(arguments: &JoinCommand, operation: &Operation) -> Result<()> {
+    let work = async |cluster: &ClusterSelector, operation: &Operation| invite(cluster, arguments.ttl, operation).await;
+    fleet::for_each(&arguments.clusters, ResultWords::always("token made"), operation, work).await
+}
+
+async fn invite(selector: &ClusterSelector, ttl: Duration, operation: &Operation) -> Result<()> {
     let client = operation.reach().await?.client;
-    let cluster = match arguments.cluster.bare_name() {
+    let cluster = match selector.bare_name() {
         Some(name) => {
             let recorded = Assets::inspect(&Assets::default_path(name))?
                 .metadata_unless_destroyed()
                 .map(|metadata| metadata.namespace);
-            let namespace = arguments.cluster.namespace.clone().or(recorded);
+            let namespace = selector.namespace.clone().or(recorded);
             capi::cluster_id(namespace.as_deref().unwrap_or(client.default_namespace()), name)
         }
-        None => operation.find(&arguments.cluster).await?.cluster,
+        None => operation.find(selector).await?.cluster,
     };
     let ObjectId { namespace, name, .. } = &cluster;
     let invite = async {
@@ -102,7 +135,7 @@ pub async fn join_command(arguments: &JoinCommand, operation: &Operation) -> Res
             Exit::Invalid
                 .error(format!("namespace {namespace} has no hosted control plane {name}; check the name and -n"))
         };
-        found.filter(|found| !found.spec.is_plane).ok_or_else(absent)?.create_join_token(arguments.ttl).await
+        found.filter(|found| !found.spec.is_plane).ok_or_else(absent)?.create_join_token(ttl).await
     };
     let invitation = operation.check("Make a bootstrap token", invite).await?;
     operation.outcome.data(format!("{}\n", invitation.command));
@@ -112,7 +145,11 @@ pub async fn join_command(arguments: &JoinCommand, operation: &Operation) -> Res
 }
 
 pub async fn addons(arguments: &Addons, operation: &Operation) -> Result<()> {
-    let management = operation.open(&operation.find(&arguments.cluster).await?, OpenFor::Reading).await?;
+    fleet::for_each(&arguments.clusters, ResultWords::always("healthy"), operation, addons_of).await
+}
+
+async fn addons_of(cluster: &ClusterSelector, operation: &Operation) -> Result<()> {
+    let management = operation.open(&operation.find(cluster).await?, OpenFor::Reading).await?;
     let inspect = async {
         let clients = AddonClients::new(management.client(), &management.cluster);
         addons::inspect_all(&clients, Hibernation::read(&management).await?.is_asleep()).await

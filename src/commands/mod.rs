@@ -35,11 +35,13 @@ use anyhow::Result;
 
 pub use self::completion::answer_the_shell;
 use crate::{
-    certificates::Renew,
-    cli::{Alpha, Backup, Bundle, Certs, Cli, Config, Describe, Generate, Get, Machine, Plane, Upgrade, Verb},
+    cli::{Alpha, Backup, Bundle, Certs, Cli, Config, Describe, Generate, Get, Machine, Plane, State, Upgrade, Verb},
     exit::Exit,
     files,
-    operation::Operation,
+    operation::{
+        Operation,
+        fleet::{self, ResultWords},
+    },
     plan::signals,
     report::{self, Event, Level},
     ui::{self, Settings, Ui, metrics::Run},
@@ -101,7 +103,7 @@ fn on_one_thread(work: impl Future<Output = Result<()>>) -> Result<()> {
 async fn dispatch(verb: &Verb, operation: &Operation) -> Result<()> {
     match verb {
         Verb::Init(arguments) if arguments.listing.is_some() => init::list_images(arguments, operation).await,
-        Verb::Upgrade(Upgrade::Plan(_)) => upgrade::plan(operation).await,
+        Verb::Upgrade(Upgrade::Plan { files, .. }) => upgrade::plan(files, operation).await,
         Verb::Upgrade(Upgrade::Apply(arguments)) => upgrade::apply(arguments, operation).await,
         Verb::Upgrade(Upgrade::Rollback(arguments)) => upgrade::rollback(arguments, operation).await,
         Verb::Delete(arguments) => delete::run(arguments, operation).await,
@@ -142,11 +144,12 @@ async fn dispatch(verb: &Verb, operation: &Operation) -> Result<()> {
         Verb::Backup(Backup::Verify(arguments)) => Box::pin(backup::verify(arguments, operation)).await,
         Verb::Backup(Backup::Restore(arguments)) => Box::pin(restore::run(arguments, operation)).await,
         Verb::Adopt(arguments) => Box::pin(adopt::run(arguments, operation)).await,
-        Verb::Certs(Certs::Check { cluster, .. }) => Box::pin(certs::check(cluster, operation)).await,
-        Verb::Certs(Certs::Renew { cluster, if_due, .. }) => {
-            let when = if *if_due { Renew::WhenDue } else { Renew::Now };
-            Box::pin(workflows::certs::run::renew(cluster, when, operation)).await
+        Verb::Certs(Certs::Check { clusters, .. }) => Box::pin(certs::check(clusters, operation)).await,
+        Verb::Certs(Certs::Renew { clusters, if_due, .. }) => {
+            Box::pin(certs::renew(clusters, *if_due, operation)).await
         }
+        Verb::State(State::Rekey(arguments)) => Box::pin(workflows::rekey::run(&arguments.clusters, operation)).await,
+        Verb::Config(Config::View { file, fleet, .. }) => config::view(file, fleet, operation).await,
         Verb::Config(Config::Repositories { output }) => config::repositories(*output, operation).await,
         Verb::Alpha(Alpha::Rollout { action, objects, plane_of, namespace }) => {
             rollout::run(*action, objects, plane_of, namespace, operation).await
@@ -162,8 +165,13 @@ async fn dispatch(verb: &Verb, operation: &Operation) -> Result<()> {
         Verb::Get(Get::Kubeconfig(arguments)) => kubeconfig::run(arguments, operation).await,
         Verb::Get(Get::JoinCommand(arguments)) => get::join_command(arguments, operation).await,
         Verb::Get(Get::Addons(arguments)) => get::addons(arguments, operation).await,
-        Verb::Hibernate(arguments) => hibernation::hibernate(&arguments.cluster, operation).await,
-        Verb::Wake(arguments) => hibernation::wake(&arguments.cluster, operation).await,
+        Verb::Hibernate(arguments) => {
+            fleet::for_each(&arguments.clusters, ResultWords::always("hibernated"), operation, hibernation::hibernate)
+                .await
+        }
+        Verb::Wake(arguments) => {
+            fleet::for_each(&arguments.clusters, ResultWords::always("awake"), operation, hibernation::wake).await
+        }
         Verb::Convert(arguments) => convert::run(arguments, operation).await,
         Verb::Completion { shell } => completion::run(*shell, operation),
         Verb::Version { output } => version::run(*output, operation),

@@ -1,12 +1,12 @@
-use std::num::NonZeroUsize;
-
 use anyhow::Result;
 
 use crate::{
     cli,
-    config::install::fleet::is_fleet,
     exit::Exit,
-    operation::{Operation, fleet::Files},
+    operation::{
+        Operation,
+        fleet::{Files, Rollout},
+    },
     workflows::provision::{
         Goal,
         run::{self, Options, Request},
@@ -14,30 +14,24 @@ use crate::{
 };
 
 pub async fn run(arguments: &cli::Provision, operation: &Operation) -> Result<()> {
-    let files =
-        Files { paths: &arguments.file, recursive: arguments.subfolders.recursive, at_once: arguments.parallel.count };
+    let cli::Provision { files, rollout, overrides, .. } = arguments;
     let options = Options {
         goal: arguments.wait,
         skipped: &arguments.checks.skip_check,
         rehearses: arguments.rehearse,
         replaces: None,
     };
-    run::provision(
-        &Request { files, overrides: &arguments.overrides, location: &arguments.location, options },
-        operation,
-    )
-    .await
+    run::provision(&Request { files, rollout, overrides, options }, operation).await
 }
 
 pub async fn replace_machine(arguments: &cli::ReplaceMachine, operation: &Operation) -> Result<()> {
-    let paths = std::slice::from_ref(&arguments.file);
-    if is_fleet(paths) {
+    if arguments.file.is_dir() {
         return Err(Exit::Usage.error("-f: give the install-config of the machine's cluster, and not a folder"));
     }
     if arguments.wait == Goal::Infrastructure {
         return Err(Exit::Usage.error("--wait infrastructure makes no machine; use machines, api or nodes"));
     }
-    let files = Files { paths, recursive: None, at_once: NonZeroUsize::MIN };
+    let files = Files { paths: vec![arguments.file.clone()], location: arguments.location.clone(), ..Files::default() };
     let options = Options {
         goal: arguments.wait,
         skipped: &arguments.checks.skip_check,
@@ -45,7 +39,7 @@ pub async fn replace_machine(arguments: &cli::ReplaceMachine, operation: &Operat
         replaces: Some(&arguments.name),
     };
     run::provision(
-        &Request { files, overrides: &arguments.overrides, location: &arguments.location, options },
+        &Request { files: &files, rollout: &Rollout::default(), overrides: &arguments.overrides, options },
         operation,
     )
     .await

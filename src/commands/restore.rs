@@ -2,16 +2,24 @@ use anyhow::Result;
 
 use crate::{
     cli::BackupRestore,
-    operation::Operation,
+    operation::{
+        ClusterSelector, Operation,
+        fleet::{self, ResultWords},
+    },
     workflows::restore::{Request, run},
 };
 
 pub async fn run(arguments: &BackupRestore, operation: &Operation) -> Result<()> {
-    let request = Request {
-        cluster: &arguments.cluster,
-        source: &arguments.source.from,
-        original_is_gone: arguments.original_is_gone,
-        roll_back: arguments.roll_back,
+    let BackupRestore { source, original_is_gone, roll_back, .. } = arguments;
+    let work = async |cluster: &ClusterSelector, operation: &Operation| {
+        let request = Request {
+            cluster,
+            source: source.from.as_ref(),
+            original_is_gone: *original_is_gone,
+            roll_back: *roll_back,
+        };
+        run::restore(&request, operation).await
     };
-    run::restore(&request, operation).await
+    fleet::for_each(&source.clusters, ResultWords { changed: "restored", unchanged: "unchanged" }, operation, work)
+        .await
 }

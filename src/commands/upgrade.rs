@@ -1,35 +1,42 @@
 use anyhow::Result;
+use futures::future::OptionFuture;
 use serde_json::json;
 
 use crate::{
     cli::{Rollback, UpgradeApply},
     exit::Exit,
-    operation::Operation,
+    operation::{
+        Operation,
+        fleet::{Files, ResultWords, Rollout},
+    },
     providers::{
         cert_manager::{self, Found},
-        contract,
-        inventory::ProviderList,
         upgrade::targets,
     },
     text::table,
-    workflows::providers::upgrade,
+    workflows::providers::{
+        planes::{self, ProviderPlane},
+        upgrade,
+    },
 };
 
-pub async fn plan(operation: &Operation) -> Result<()> {
+pub async fn plan(files: &Files, operation: &Operation) -> Result<()> {
+    planes::for_each(files, &Rollout::default(), ResultWords::always("checked"), operation, plan_of).await
+}
+
+async fn plan_of(target: &ProviderPlane, operation: &Operation) -> Result<()> {
     let sources = operation.sources().await?;
-    let plane = operation.reach().await?;
+    let plane = target.reach(operation).await?;
     let read = async {
-        let (inventory, contract, found) = tokio::try_join!(
-            ProviderList::read(&plane.client),
-            contract::required(&plane.client),
-            cert_manager::find(&plane.client)
-        )?;
-        Ok((targets::paths(&inventory, contract, &sources).await?, found))
+        let of_cert_manager = OptionFuture::from(plane.as_ref().map(|plane| cert_manager::find(&plane.client)));
+        let (inventory, found) = tokio::join!(target.inventory(plane.as_ref()), of_cert_manager);
+        let (inventory, contract) = inventory?;
+        Ok((targets::paths(&inventory, contract, &sources).await?, found.transpose()?))
     };
     let (paths, found) = operation.check("Look for newer releases", read).await?;
 
     let settings = &sources.config.cert_manager;
-    if let (Found::Ours(current), true) = (found, cert_manager::is_ours_to_upgrade(&sources)) {
+    if let (Some(Found::Ours(current)), true) = (found, cert_manager::is_ours_to_upgrade(&sources)) {
         let next = Some(&settings.version).filter(|wanted| current.as_ref() < Some(wanted));
         let from = current.as_ref().map_or("an unknown version".into(), ToString::to_string);
         operation.outcome.data(next.map_or("cert-manager is up to date.\n\n".into(), |next| {
@@ -59,6 +66,10 @@ pub async fn plan(operation: &Operation) -> Result<()> {
         };
         operation.outcome.data(format!("{heading}:\n\n{table}\n{advice}\n\n"));
     }
+    let newer = paths.iter().take(1).flat_map(|path| &path.providers);
+    operation.outcome.add_to_headline(
+        newer.filter_map(|it| Some(format!("{} {} is out", it.entry.name, it.next_version.as_ref()?))),
+    );
     operation.outcome.field("plans", paths);
     Ok(())
 }
@@ -68,10 +79,18 @@ pub async fn apply(arguments: &UpgradeApply, operation: &Operation) -> Result<()
     if arguments.contract.is_some() == (!named.is_empty() || operation.settings.bundle.is_some()) {
         return Err(Exit::Usage.error("give either --contract, or providers with their versions, or --bundle"));
     }
-    upgrade::apply(arguments.contract, named, (&arguments.common.waiting).into(), operation).await
+    let Rollback { files, rollout, waiting, .. } = &arguments.common;
+    let work = async |plane: &ProviderPlane, operation: &Operation| {
+        upgrade::apply(plane, arguments.contract, named.clone(), waiting.into(), operation).await
+    };
+    planes::for_each(files, rollout, ResultWords::CHANGED, operation, work).await
 }
 
 pub async fn rollback(arguments: &Rollback, operation: &Operation) -> Result<()> {
     let (named, _) = arguments.providers.requests()?;
-    upgrade::roll_back(&named, (&arguments.waiting).into(), operation).await
+    let Rollback { files, rollout, waiting, .. } = arguments;
+    let work = async |plane: &ProviderPlane, operation: &Operation| {
+        upgrade::roll_back(plane, &named, waiting.into(), operation).await
+    };
+    planes::for_each(files, rollout, ResultWords::CHANGED, operation, work).await
 }

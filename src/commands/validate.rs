@@ -5,33 +5,28 @@ use serde_json::json;
 
 use crate::{
     cli::Validate,
-    config::install::fleet::{is_fleet, members},
     exit::Exit,
     manifest::Object,
-    operation::{Input, Location, Operation, Overrides, fleet, fleet::ResultWords},
+    operation::{
+        ClusterSelector, Input, Location, Operation, Overrides,
+        fleet::{Fleet, FleetFlags, ResultWords},
+    },
     render::crds,
     report::count,
 };
 
 pub async fn run(arguments: &Validate, operation: &Operation) -> Result<()> {
-    let work =
-        async |file: &Path, _: &Location, operation: &Operation| one(file, &arguments.overrides, operation).await;
-    match &arguments.file[..] {
-        [file] if !is_fleet(&arguments.file) => one(file, &arguments.overrides, operation).await,
-        paths => {
-            let in_turn = NonZeroUsize::MIN;
-            let words = ResultWords { changed: "valid", unchanged: "valid" };
-            fleet::run_files(
-                &members(paths, arguments.subfolders.recursive)?,
-                in_turn,
-                &Location::default(),
-                words,
-                operation,
-                work,
-            )
-            .await
-        }
-    }
+    let Validate { file, fleet, overrides, .. } = arguments;
+    // It waits for little, so turns keep the messages in order and the memory small.
+    let flags = FleetFlags { parallel: fleet.parallel.or(Some(NonZeroUsize::MIN)), ..fleet.clone() };
+    let location = Location::default();
+    let Some(fleet) = Fleet::find(file, &flags, &location, operation)? else {
+        return one(&file[0], overrides, operation).await;
+    };
+    let work = async |cluster: &ClusterSelector, operation: &Operation| {
+        one(cluster.require_file()?, overrides, operation).await
+    };
+    fleet.run(ResultWords::always("valid"), operation, work).await
 }
 
 async fn one(file: &Path, overrides: &Overrides, operation: &Operation) -> Result<()> {

@@ -14,6 +14,7 @@ use super::{
     reader::{Document, Field},
 };
 use crate::{
+    config::file::ConfigFile,
     exit::{Exit, OrExit},
     files,
     manifest::is_dns_name,
@@ -105,7 +106,8 @@ impl ClusterctlConfig {
     }
 
     pub fn parse(file: &Path, text: &str) -> Result<Self> {
-        let document = Document::parse(file, text, Vec::new())?;
+        let parsed = ConfigFile::alone(file, text)?;
+        let document = Document::new(&parsed, &[]);
         let mut config = Self { file: Some(file.into()), ..Self::default() };
         for (key, field) in document.root().entries().into_iter().filter(|(_, field)| !field.node.is_null()) {
             match key.to_lowercase().as_str() {

@@ -3,16 +3,24 @@
 pub mod bundle;
 pub mod clusterctl;
 pub mod data_file;
+pub mod file;
 pub mod install;
+pub mod labels;
 pub mod platform;
 pub mod preset;
 pub mod provider;
 mod reader;
+mod reference;
 pub mod removals;
+pub mod sops;
+mod suggestion;
 
 use std::time::Duration;
 
-pub use self::reader::{Problem, ProblemKind, refuse, suggestion};
+pub use self::{
+    reader::{Problem, ProblemKind, refuse},
+    suggestion::suggestion,
+};
 
 /// Parses `90s`, `15m` or `1h30m`.
 pub fn parse_duration(text: &str) -> Result<Duration, String> {
@@ -21,4 +29,8 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
     parsed.filter(|duration| !duration.is_zero() && *duration <= LONGEST).ok_or_else(|| {
         format!("`{text}` is not a duration; write a positive number with a unit, as in 90s, 15m or 1h30m")
     })
+}
+
+pub fn parse_duration_or_zero(text: &str) -> Result<Duration, String> {
+    if ["0", "0s"].contains(&text) { Ok(Duration::ZERO) } else { parse_duration(text) }
 }

@@ -1,10 +1,20 @@
 //! Walks a config file and collects every problem in it, each with its line and key path.
 
-use std::{cell::RefCell, fmt::Display, path::Path, str::FromStr};
+use std::{
+    cell::RefCell,
+    fmt::Display,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
 use anyhow::Result;
 use serde::de::DeserializeOwned;
 
+use super::{
+    file::{ConfigFile, path_to},
+    sops::Decrypted,
+    suggestion::suggestion,
+};
 use crate::{
     exit::Exit,
     report::count,
@@ -35,29 +45,21 @@ pub enum ProblemKind {
     Invalid,
 }
 
-pub struct Document {
-    file: String,
-    root: Node,
-    keys: Vec<Key>,
+pub struct Document<'a> {
+    file: &'a ConfigFile,
+    keys: &'a [Key],
     problems: RefCell<Vec<Problem>>,
     /// The paths of the ignored keys that have a value.
     pub ignored: RefCell<Vec<String>>,
 }
 
-impl Document {
-    pub fn parse(file: &Path, text: &str, keys: Vec<Key>) -> Result<Self> {
-        let file = file.display().to_string();
-        let invalid = |line: usize, message: &str| Exit::Invalid.error(format!("{file}:{line}: {message}"));
-        let mut documents = yaml::parse(text).map_err(|error| invalid(error.line, &error.message))?.into_iter();
-        let root = documents.next().unwrap_or(Node { line: 1, content: Content::Mapping(Vec::new()) });
-        if let Some(second) = documents.next() {
-            return Err(invalid(second.line, "a second YAML document starts here; the file must hold one"));
-        }
-        Ok(Self { file, root, keys, problems: RefCell::default(), ignored: RefCell::default() })
+impl<'a> Document<'a> {
+    pub fn new(file: &'a ConfigFile, keys: &'a [Key]) -> Self {
+        Self { file, keys, problems: RefCell::default(), ignored: RefCell::default() }
     }
 
     pub fn root(&self) -> Field<'_> {
-        Field { document: self, node: &self.root, line: self.root.line, path: String::new() }
+        Field { document: self, node: &self.file.root, line: self.file.root.line, path: String::new() }
     }
 
     /// The problems found, in file order.
@@ -69,7 +71,7 @@ impl Document {
     }
 
     pub fn finish(&self) -> Result<()> {
-        refuse(&self.file, &self.problems())
+        refuse(self.file.path().display(), &self.problems())
     }
 }
 
@@ -82,7 +84,7 @@ pub fn refuse(file: impl Display, problems: &[impl Display]) -> Result<()> {
 /// A value and where it stands. Each reading method records a problem when it returns nothing.
 #[derive(Clone)]
 pub struct Field<'a> {
-    document: &'a Document,
+    document: &'a Document<'a>,
     pub node: &'a Node,
     line: usize,
     pub path: String,
@@ -101,7 +103,7 @@ impl<'a> Field<'a> {
 
     fn report(&self, kind: ProblemKind, message: String) {
         let message = if self.path.is_empty() { message } else { format!("{}: {message}", self.path) };
-        let file = self.document.file.clone();
+        let file = self.file().display().to_string();
         self.document.problems.borrow_mut().push(Problem { file, line: self.line, message, kind });
     }
 
@@ -119,7 +121,36 @@ impl<'a> Field<'a> {
 
     /// `file:line: path`, for a message made after the file was read.
     pub fn origin(&self) -> String {
-        format!("{}:{}: {}", self.document.file, self.line, self.path)
+        format!("{}:{}: {}", self.file().display(), self.line, self.path)
+    }
+
+    /// The file that wrote it.
+    fn file(&self) -> &'a Path {
+        &self.document.file.paths[self.node.file]
+    }
+
+    /// Whether a base wrote it.
+    pub fn is_inherited(&self) -> bool {
+        self.node.file != 0
+    }
+
+    /// The folder that a path in it starts from, as the user would name that.
+    pub fn shown_folder(&self) -> &'a Path {
+        self.document.file.folder_of(self.node)
+    }
+
+    /// The same folder, as an absolute path.
+    pub fn folder(&self) -> PathBuf {
+        std::path::absolute(crate::files::folder_of(self.file())).unwrap_or_else(|_| self.shown_folder().into())
+    }
+
+    /// A path, from the folder of the file that wrote it.
+    pub fn path(&self) -> Option<PathBuf> {
+        Some(self.folder().join(self.text()?))
+    }
+
+    pub fn decrypted(&self) -> &'a Decrypted {
+        &self.document.file.decrypted
     }
 
     pub fn is_mapping(&self) -> bool {
@@ -236,7 +267,7 @@ impl<'a> Field<'a> {
     }
 
     fn path_to(&self, key: &str) -> String {
-        if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) }
+        path_to(&self.path, key)
     }
 
     fn child(&self, node: &'a Node, line: usize, path: String) -> Self {
@@ -289,13 +320,4 @@ impl<'a> Section<'a> {
     pub fn entries(&self, key: &str) -> Vec<(&'a str, Field<'a>)> {
         self.get(key).map(Field::entries).unwrap_or_default()
     }
-}
-
-/// The candidate that `word` most likely misspells.
-pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const LONGEST_WORD: usize = 100;
-    let word = Some(word.to_lowercase()).filter(|word| word.len() <= LONGEST_WORD)?;
-    let distance = |candidate: &str| strsim::damerau_levenshtein(&word, &candidate.to_lowercase());
-    let closest = candidates.into_iter().min_by_key(|candidate| distance(candidate))?;
-    (distance(closest) <= (word.len() / 3).max(1)).then_some(closest)
 }

@@ -188,6 +188,11 @@ impl<T: Details> Record<T> {
         self.inventory().entries.keys().cloned().collect()
     }
 
+    /// The adopted objects that other clusters have too, with the same content.
+    pub fn shared(&self) -> BTreeSet<ObjectId> {
+        self.shared.borrow().clone()
+    }
+
     pub fn owns(&self, live: &Object) -> bool {
         self.inventory().owns(live)
     }

@@ -17,6 +17,9 @@ pub struct Difference {
     pub object: ObjectId,
     pub action: Action,
     pub diff: String,
+    /// The same change, without the lines around it.
+    #[serde(skip)]
+    pub edits: String,
     #[serde(skip)]
     pub after: Option<Object>,
 }
@@ -44,15 +47,22 @@ impl Difference {
             (None, Some(after)) => (after.id(), Action::Create),
             (None, None) => return Ok(None),
         };
-        let Some(diff) = unified(before, after, &object, &object, action)? else { return Ok(None) };
-        Ok(Some(Self { object, action, diff, after: after.cloned() }))
+        let Some(Unified { diff, edits }) = unified(before, after, &object, &object, action)? else { return Ok(None) };
+        Ok(Some(Self { object, action, diff, edits, after: after.cloned() }))
     }
 
     /// For a new object that takes the place of one with another name.
     pub fn show_as_edit_of(&mut self, before: &Object, after: &Object) -> Result<()> {
-        self.diff = unified(Some(before), Some(after), &before.id(), &self.object, self.action)?.unwrap_or_default();
+        Unified { diff: self.diff, edits: self.edits } =
+            unified(Some(before), Some(after), &before.id(), &self.object, self.action)?.unwrap_or_default();
         Ok(())
     }
+}
+
+#[derive(Default)]
+struct Unified {
+    diff: String,
+    edits: String,
 }
 
 fn unified(
@@ -61,10 +71,14 @@ fn unified(
     from: &ObjectId,
     to: &ObjectId,
     action: Action,
-) -> Result<Option<String>> {
+) -> Result<Option<Unified>> {
     let mut old = before.map(|before| shown(before, None));
     let mut new = after.map(|after| shown(after, before));
     mask(old.as_mut(), new.as_mut());
+    let edits = match (&old, &new) {
+        (Some(old), Some(new)) => format!("{} {}", json_patch::diff(old, new), json_patch::diff(new, old)),
+        (_, new) => new.as_ref().map(Value::to_string).unwrap_or_default(),
+    };
     let text = |value: Option<Value>| value.as_ref().map(yaml::to_string).transpose().map(Option::unwrap_or_default);
     let old = text(old)?;
     let new = text(new)?;
@@ -74,7 +88,7 @@ fn unified(
     let from = format!("{from} (live)");
     let to = format!("{to} ({action})");
     let diff = similar::TextDiff::from_lines(&old, &new).unified_diff().header(&from, &to).to_string();
-    Ok(Some(secrets::redact(&diff)))
+    Ok(Some(Unified { diff: secrets::redact(&diff), edits }))
 }
 
 fn shown(object: &Object, before: Option<&Object>) -> Value {

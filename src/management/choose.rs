@@ -13,12 +13,13 @@ use super::{
 };
 use crate::{
     capi,
-    config::install::{InstallConfig, Purpose},
+    config::install::InstallConfig,
     exit::Exit,
     k8s::KubeconfigChoice,
     manifest::ObjectId,
     platforms::{self, Infrastructure},
     report,
+    repository::install_config,
 };
 
 /// What the command line says about the plane.
@@ -157,7 +158,7 @@ impl PlaneSelection {
             let dir = assets.shown.display();
             return Err(Exit::Invalid.error(format!("{dir} holds no cluster; check --dir, or give the cluster's name")));
         };
-        let config = given_config.map_or_else(|| recorded_config(&assets, &name), |config| Ok(Some(config)))?;
+        let config = if has_file { given_config } else { recorded_config(&assets, &name).await? };
         let recorded = assets.metadata().filter(|metadata| metadata.name == name);
         let is_same_platform =
             |metadata: &&Metadata| config.as_ref().is_none_or(|config| config.platform == metadata.platform);
@@ -294,9 +295,9 @@ impl PlaneSelection {
 }
 
 /// The install-config that made the directory, if it is still there and still describes this cluster.
-fn recorded_config(assets: &Assets, name: &str) -> Result<Option<InstallConfig>> {
+async fn recorded_config(assets: &Assets, name: &str) -> Result<Option<InstallConfig>> {
     let file =
         assets.metadata_unless_destroyed().and_then(|metadata| metadata.install_config).filter(|file| file.is_file());
-    let config = file.map(|file| InstallConfig::load(&file, Purpose::Destroy)).transpose()?;
-    Ok(config.filter(|config| config.name == name))
+    let Some(file) = file else { return Ok(None) };
+    Ok(Some(install_config::of_existing(&file).await?).filter(|config| config.name == name))
 }

@@ -169,6 +169,11 @@ impl Connector {
         Plane::reach_workload(assets).await
     }
 
+    /// The plane, if anybody has reached it.
+    pub fn reached(&self) -> Option<&Plane> {
+        self.reached.get()?.as_ref().ok()
+    }
+
     /// Only the first call connects. Each gives a client of its own, as a client holds one lock.
     pub async fn reach(&self) -> Result<Plane> {
         let first = async || {

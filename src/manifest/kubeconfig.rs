@@ -64,6 +64,14 @@ pub fn with_identity(text: &str, client: &Identity) -> anyhow::Result<String> {
     yaml::to_string(&config)
 }
 
+/// A kubeconfig for the same cluster and another user.
+pub fn for_user(text: &str, name: &str, client: &Identity) -> anyhow::Result<String> {
+    let config: Value = yaml::from_str(text)?;
+    let entry = &config["clusters"][0];
+    let cluster = entry["name"].as_str().context("the kubeconfig names no cluster")?;
+    yaml::to_string(&with_one_context((cluster, &entry["cluster"]), (name, user(client))))
+}
+
 /// Adds the current context of `new` to `config`, with its cluster and its user, and calls all three `name`.
 ///
 /// `owner` marks them, and only entries with the same mark are replaced.

@@ -86,7 +86,7 @@ impl Operation {
         self.outcome.field("dryRun", true);
         self.outcome.field("differences", differences);
         self.outcome.field(PENDING_CHANGES, !pending.is_empty());
-        differences.iter().for_each(|difference| self.outcome.data(&difference.diff));
+        differences.iter().for_each(|difference| self.outcome.difference(difference));
         if self.settings.preview.exit_code && !pending.is_empty() {
             return Err(Exit::Changes.error(pending.join(", and ")));
         }

@@ -12,7 +12,7 @@ use crate::{
     capi,
     config::{
         self,
-        install::{InstallConfig, Purpose, addons::AddonTarget},
+        install::{ConfigFile, InstallConfig, Purpose, addons::AddonTarget},
         provider::{ProviderId, ProviderRequest, ProviderType},
     },
     exit::{Exit, Failure},
@@ -21,9 +21,8 @@ use crate::{
     providers::inventory::ProviderList,
     render::{Inputs, TEMPLATE_VERSION, manifests::ClusterManifests},
     report,
-    repository::Sources,
+    repository::{Sources, install_config},
     version::Version,
-    yaml,
 };
 
 pub struct Input {
@@ -32,8 +31,8 @@ pub struct Input {
     pub sources: Sources,
     /// That of the flags, with what remote state and `management: self` make of it.
     location: Location,
-    /// The file's, as standard input can be read only once.
-    text: String,
+    /// Kept, as standard input can be read only once.
+    file: Rc<ConfigFile>,
 }
 
 impl Input {
@@ -44,24 +43,24 @@ impl Input {
         location: Option<&Location>,
         operation: &Operation,
     ) -> Result<Self> {
-        Self::parse(file, InstallConfig::read(file)?, overrides, location, false, operation).await
+        let file = operation.run_without_a_step(install_config::read(file)).await?;
+        Self::parse(file.into(), overrides, location, false, operation).await
     }
 
     /// The same file, for another version of Kubernetes.
     pub async fn at_version(&self, version: &Version, operation: &Operation) -> Result<Self> {
         let overrides =
             Overrides { namespace: Some(self.config.namespace.clone()), kubernetes_version: Some(version.clone()) };
-        Self::parse(&self.config.file, self.text.clone(), &overrides, Some(&self.location), true, operation).await
+        Self::parse(self.file.clone(), &overrides, Some(&self.location), true, operation).await
     }
 
-    /// What the file says, whatever its layout and comments.
+    /// What the file and its bases say, whatever their layout and comments.
     pub fn content(&self) -> Result<String> {
-        Ok(serde_json::to_string(&yaml::parse_with(&self.text, yaml::Node::into_value)?)?)
+        Ok(serde_json::to_string(&[self.file.root.clone().into_value()?])?)
     }
 
     async fn parse(
-        file: &Path,
-        text: String,
+        file: Rc<ConfigFile>,
         overrides: &Overrides,
         location: Option<&Location>,
         is_located: bool,
@@ -71,11 +70,11 @@ impl Input {
             kubernetes_version: overrides.kubernetes_version.as_ref(),
             namespace: overrides.namespace.as_deref(),
         };
-        let (config, problems) = InstallConfig::draft(file, &text, purpose)?;
+        let (config, problems) = InstallConfig::draft(&file, purpose)?;
         // A file with nothing but blanks in it is also told what its template needs, so that one edit is enough.
         if config.platform.is_empty() || problems.iter().any(|problem| problem.kind != config::ProblemKind::MissingKey)
         {
-            config::refuse(file.display(), &problems)?;
+            config::refuse(config.file.display(), &problems)?;
         }
         let mut problems = Vec::from_iter(problems.iter().map(ToString::to_string));
         let sources = operation.sources_with(config.bundle.as_deref()).await?;
@@ -96,7 +95,7 @@ impl Input {
                         problems.extend(config.blanks());
                     }
                 }
-                config::refuse(file.display(), &problems)?;
+                config::refuse(config.file.display(), &problems)?;
             }
             operation.outcome.field(
                 "cluster",
@@ -109,7 +108,7 @@ impl Input {
             ClusterManifests::new(&config, rendering?)
         };
         let manifests = operation.run_without_a_step(render).await?;
-        Ok(Self { config: config.into(), manifests, sources, location: location.unwrap_or_default(), text })
+        Ok(Self { config: config.into(), manifests, sources, location: location.unwrap_or_default(), file })
     }
 
     pub async fn addons(&self, operation: &Operation) -> Result<RenderedAddons<'_>> {

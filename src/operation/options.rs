@@ -1,11 +1,15 @@
 //! What the user says that many commands share: which cluster, where it is, and what needs no question.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::Args;
 
 use crate::{
     config::install::state::{BucketUrl, Encryption, Recipient},
+    exit::Exit,
     k8s::KubeconfigChoice,
     management::{PlaneKind, state::place::Layout},
     manifest,
@@ -90,7 +94,7 @@ impl Location {
 }
 
 /// The ways to say which cluster.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct ClusterSelector {
     /// The cluster's name. It may be left out with -f or --dir
     #[arg(value_parser = parse_cluster_name)]
@@ -106,6 +110,10 @@ pub struct ClusterSelector {
 }
 
 impl ClusterSelector {
+    pub fn require_file(&self) -> anyhow::Result<&Path> {
+        self.file.as_deref().ok_or_else(|| Exit::Usage.error("give the install-config with -f"))
+    }
+
     /// Whether any flag names a cluster.
     pub fn is_given(&self) -> bool {
         self.name.is_some() || self.file.is_some() || self.location.dir.is_some() || self.location.state.url.is_some()

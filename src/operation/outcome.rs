@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     exit::Exit,
+    k8s::Difference,
     plan::{Engine, Step},
     text::{sanitized, seconds, table},
 };
@@ -17,6 +18,9 @@ pub struct Outcome {
     fields: RefCell<Map<String, Value>>,
     data: RefCell<String>,
     summary: RefCell<Vec<String>>,
+    /// `data`, less what only surrounds a change.
+    change: RefCell<String>,
+    headlines: RefCell<Vec<String>>,
 }
 
 impl Outcome {
@@ -27,6 +31,33 @@ impl Outcome {
     /// The text that the user asked for.
     pub fn data(&self, text: impl AsRef<str>) {
         self.data.borrow_mut().push_str(text.as_ref());
+        self.change.borrow_mut().push_str(text.as_ref());
+    }
+
+    pub(super) fn difference(&self, difference: &Difference) {
+        self.data.borrow_mut().push_str(&difference.diff);
+        self.change
+            .borrow_mut()
+            .push_str(&format!("{} {} {}\n", difference.action, difference.object, difference.edits));
+    }
+
+    /// What two clusters of a fleet have in common if they get the same change.
+    pub(super) fn take_change(&self) -> String {
+        self.change.take()
+    }
+
+    /// A few words on what changes, for a fleet's table.
+    pub fn add_to_headline(&self, parts: impl IntoIterator<Item = String>) {
+        let mut headlines = self.headlines.borrow_mut();
+        for part in parts.into_iter().map(|part| sanitized(&part)) {
+            if !headlines.contains(&part) {
+                headlines.push(part);
+            }
+        }
+    }
+
+    pub(super) fn headline(&self) -> Option<String> {
+        Some(self.headlines.borrow().join("; ")).filter(|headline| !headline.is_empty())
     }
 
     /// A paragraph about what was done, which `--quiet` leaves out.

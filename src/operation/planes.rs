@@ -7,14 +7,14 @@ use futures::future::join_all;
 
 use super::{ClusterSelector, Location, Operation, PlaneOfCluster, self_managed};
 use crate::{
-    config::install::{InstallConfig, Purpose},
+    config::install::InstallConfig,
     exit::Exit,
     management::{
         EmbeddedProviders, Flags, Management, OpenFor, Opener, Plane, PlaneKind, PlaneSelection, RequiredProviders,
     },
     plan::Mode,
     render, report,
-    repository::Sources,
+    repository::{Sources, install_config},
 };
 
 impl Operation {
@@ -40,6 +40,11 @@ impl Operation {
         Ok(None)
     }
 
+    pub async fn config_of_existing(&self, file: Option<&Path>) -> Result<Option<InstallConfig>> {
+        let Some(file) = file else { return Ok(None) };
+        self.run_without_a_step(install_config::of_existing(file)).await.map(Some)
+    }
+
     pub async fn find_by(
         &self,
         location: &Location,
@@ -47,7 +52,7 @@ impl Operation {
         file: Option<&Path>,
         namespace: Option<&str>,
     ) -> Result<PlaneSelection> {
-        let config = file.map(|file| InstallConfig::load(file, Purpose::Destroy)).transpose()?;
+        let config = self.config_of_existing(file).await?;
         let known_name = name.or(config.as_ref().map(|config| config.name.as_str()));
         let mut location =
             Location { dir: self.check_out(location, known_name, config.as_ref()).await?, ..location.clone() };

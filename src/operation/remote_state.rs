@@ -69,7 +69,12 @@ fn warn_of_note(outcome: Result<()>) {
     }
 }
 
-impl Sought<'_> {
+impl<'a> Sought<'a> {
+    fn new(location: &'a Location, name: Option<&'a str>, config: Option<&'a InstallConfig>) -> Result<Self> {
+        let dir = location.dir.clone().or(name.map(Assets::default_path));
+        Ok(Self { location, name, config, assets: dir.as_deref().map(Assets::inspect).transpose()? })
+    }
+
     fn metadata(&self) -> Option<Metadata> {
         self.assets.as_ref()?.metadata_unless_destroyed()
     }
@@ -95,13 +100,14 @@ impl Sought<'_> {
         }
         let in_file = self.in_file().map(|state| state.encryption.clone());
         let encryption = self.location.state.encryption().or(in_file).unwrap_or_default();
+        let is_shared = self.location.state.url.is_none() && self.in_file().is_some_and(|state| state.is_shared);
         let url = match (given, recorded) {
             (Some(given), Some(recorded)) => self.check_is_copy_of(&given, &recorded).map(|()| Some(recorded))?,
-            (Some(url), None) => Some(self.locate(State { url, encryption: encryption.clone() }).await?),
+            (Some(url), None) => Some(self.locate(State { url, is_shared, encryption: encryption.clone() }).await?),
             (None, Some(recorded)) => Some(recorded),
             (None, None) => self.noted()?,
         };
-        Ok(url.map(|url| State { url, encryption }))
+        Ok(url.map(|url| State { url, is_shared, encryption }))
     }
 
     fn check_is_copy_of(&self, given: &BucketUrl, recorded: &BucketUrl) -> Result<()> {
@@ -117,7 +123,8 @@ impl Sought<'_> {
 
     async fn locate(&self, given: State) -> Result<BucketUrl> {
         let Some(name) = self.name else { return Ok(given.url) };
-        let url = place::locate(&given, name, self.location.state.layout).await?;
+        let layout = if given.is_shared { place::Layout::OfFleet } else { self.location.state.layout };
+        let url = place::locate(&given, name, layout).await?;
         if let Some(in_file) = self.in_file().filter(|state| state.url != given.url && state.url != url)
             && place::find_living(&given, name).await?.is_none()
             && let Some(other) = place::find_living(in_file, name).await?
@@ -160,6 +167,17 @@ impl Sought<'_> {
 }
 
 impl Operation {
+    /// Where a cluster's remote state is, if it has any.
+    pub async fn locate_state(
+        &self,
+        location: &Location,
+        name: Option<&str>,
+        config: Option<&InstallConfig>,
+    ) -> Result<Option<BucketUrl>> {
+        let settings = self.run_without_a_step(Sought::new(location, name, config)?.settings()).await?;
+        Ok(settings.map(|settings| settings.url))
+    }
+
     /// Returns the directory to use. Without remote state, that is the one of the flags.
     pub async fn check_out(
         &self,
@@ -167,8 +185,7 @@ impl Operation {
         name: Option<&str>,
         config: Option<&InstallConfig>,
     ) -> Result<Option<PathBuf>> {
-        let dir = location.dir.clone().or(name.map(Assets::default_path));
-        let sought = Sought { location, name, config, assets: dir.as_deref().map(Assets::inspect).transpose()? };
+        let sought = Sought::new(location, name, config)?;
         let Some(settings) = self.run_without_a_step(sought.settings()).await? else { return Ok(location.dir.clone()) };
         let reading = step(format!("Read the state in {}", settings.url));
         if self.settings.writes_assets && self.mode == Mode::Run {

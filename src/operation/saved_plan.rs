@@ -1,6 +1,10 @@
 //! A saved plan: what a run may delete, and digests of all that the plan was made from.
 
-use std::{collections::BTreeMap, num::NonZeroU32, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    num::NonZeroU32,
+    path::Path,
+};
 
 use anyhow::Result;
 use aws_lc_rs::pbkdf2;
@@ -43,12 +47,21 @@ pub enum Basis {
 
 /// Named texts, of which a plan keeps only digests.
 #[derive(Default)]
-pub struct Texts(BTreeMap<String, (String, bool)>);
+pub struct Texts {
+    /// Each with whether it is secret.
+    all: BTreeMap<String, (String, bool)>,
+    /// What another cluster of the plan may have made since, so that this run has no need to.
+    shared: BTreeSet<String>,
+}
 
 impl Texts {
     pub fn add(&mut self, name: impl ToString, text: String, may_be_secret: bool) {
         let is_secret = may_be_secret || secrets::is_in(&text);
-        self.0.entry(name.to_string()).or_insert((text, is_secret));
+        self.all.entry(name.to_string()).or_insert((text, is_secret));
+    }
+
+    pub fn add_shared(&mut self, name: String) {
+        self.shared.insert(name);
     }
 }
 
@@ -86,7 +99,7 @@ impl SavedPlan {
 
     pub fn note(&mut self, subject: &str, basis: Basis, texts: &Texts) {
         let digests =
-            texts.0.iter().map(|(name, (text, is_secret))| (name.clone(), self.digest(text, *is_secret))).collect();
+            texts.all.iter().map(|(name, (text, is_secret))| (name.clone(), self.digest(text, *is_secret))).collect();
         let all = if basis == Basis::Inputs { &mut self.inputs } else { &mut self.state };
         all.insert(subject.into(), digests);
     }
@@ -100,7 +113,7 @@ impl SavedPlan {
             Basis::State => ["would change, and the plan does not show that", "is no longer as the plan shows it"],
         };
         let mut departures = Vec::new();
-        for (name, (text, _)) in &texts.0 {
+        for (name, (text, _)) in &texts.all {
             match planned.get(name) {
                 None => departures.push(format!("{name} {new}")),
                 Some(digest) if has_begun || *digest == self.digest(text, digest.starts_with(SLOW)) => {}
@@ -110,7 +123,10 @@ impl SavedPlan {
         }
         if !has_begun {
             departures.extend(
-                planned.keys().filter(|name| !texts.0.contains_key(*name)).map(|name| format!("{name} {gone}")),
+                planned
+                    .keys()
+                    .filter(|name| !texts.all.contains_key(*name) && !texts.shared.contains(*name))
+                    .map(|name| format!("{name} {gone}")),
             );
         }
         departures

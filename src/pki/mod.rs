@@ -1,5 +1,7 @@
 //! Certificate authorities and what they issue.
 
+mod groups;
+
 use std::{collections::BTreeSet, net::IpAddr, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -149,6 +151,11 @@ impl Authority {
 
     pub fn issue(&self, subject: Subject<'_>) -> Result<Identity> {
         self.issue_for(subject, DAY * LEAF_DAYS)
+    }
+
+    pub fn issue_for_user(&self, user: &str, groups: &[String], lifetime: Duration) -> Result<Identity> {
+        let Identity { certificate, key } = self.issue_for(Subject::client(user), lifetime)?;
+        Ok(Identity { certificate: groups::with_subject(&certificate, user, groups, self.issuer.key())?, key })
     }
 
     pub fn issue_for(&self, subject: Subject<'_>, lifetime: Duration) -> Result<Identity> {

@@ -148,6 +148,9 @@ fn complete(object: &mut Object, config: &InstallConfig) {
     if is_machine_kind(object) {
         object.set_label(capi::CLUSTER_NAME, &config.name);
     }
+    if is_cluster(object) || object.kind() == hosted::KIND {
+        config.labels.iter().for_each(|(key, value)| object.set_label(key, value));
+    }
     object.mark_secret_values();
 }
 

@@ -47,7 +47,11 @@ impl<'a> Source<'a> {
     pub async fn manifests(config: &'a InstallConfig, sources: &Sources) -> Result<Self> {
         let mut documents = Vec::new();
         for path in &config.manifests {
-            documents.push(Document { source: path.display().to_string(), text: sources.manifest_text(path).await? });
+            let text = match config.decrypted.get(path)? {
+                Some(plain) => plain.template()?,
+                None => sources.manifest_text(path).await?,
+            };
+            documents.push(Document { source: path.display().to_string(), text });
         }
         Ok(Self { documents, namespace: &config.namespace, ..Self::default() })
     }
@@ -55,7 +59,7 @@ impl<'a> Source<'a> {
     pub async fn template(config: &'a InstallConfig, sources: &'a Sources, known: KnownVersion<'_>) -> Result<Self> {
         let mut source = Self { namespace: &config.namespace, is_template: true, ..Self::default() };
         if let Some(from) = &config.template.from {
-            source.documents.push(sources.document(&located(config, from)).await.context("template.from")?);
+            source.documents.push(sources.document(from).await.context("template.from")?);
             return Ok(source);
         }
         if let Some(text) = platforms::named(&config.platform).template() {
@@ -111,7 +115,7 @@ impl<'a> Source<'a> {
             (Some((repository, version)), _) => repository.file(version, &file).await?,
             (None, Some(from)) => {
                 let beside = from.rsplit_once('/').map_or(file.clone(), |(folder, _)| format!("{folder}/{file}"));
-                let found = sources.document(&located(config, &beside)).await;
+                let found = sources.document(&beside).await;
                 found.map_err(|error| report::debug(format!("no {file} beside the template: {error:#}"))).ok()
             }
             (None, None) => None,
@@ -167,10 +171,6 @@ impl<'a> Source<'a> {
         }
         Ok(objects)
     }
-}
-
-fn located(config: &InstallConfig, location: &str) -> String {
-    if location.contains("://") { location.into() } else { config.folder.join(location).display().to_string() }
 }
 
 /// Takes out what an empty or omitted variable leaves, which strict validation would refuse.

@@ -2,10 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::{Sources, programs::PackageName};
-use crate::{config::install::is_kustomization, files, process::Invocation, report};
+use crate::{
+    config::{install::is_kustomization, sops},
+    files,
+    process::Invocation,
+    report,
+};
 
 /// kustomize fetches a remote resource by itself, through git or over HTTP. These lead it nowhere.
 const OFFLINE: [&str; 5] = [
@@ -29,7 +34,13 @@ impl Sources {
             let mut arguments = if self.is_offline() { OFFLINE.map(Into::into).into() } else { Vec::new() };
             arguments.extend([program, verb.into(), ".".into()]);
             let invocation = Invocation { folder: path, ..Invocation::new(Path::new("env"), &arguments) };
-            files::decode(invocation.run(|line| report::debug(line)).await?)
+            let text = files::decode(invocation.run(|line| report::debug(line)).await?)?;
+            // sops checks a whole file, which kustomize has taken apart.
+            ensure!(
+                !sops::is_encrypted(&text),
+                "sops has encrypted one of its resources; list that file under `manifests`, beside the folder"
+            );
+            Ok(text)
         };
         build.await.with_context(|| format!("cannot build the kustomization in {}", path.display()))
     }

@@ -7,6 +7,7 @@ pub mod charts;
 mod download;
 mod github;
 pub mod image;
+pub mod install_config;
 mod kustomize;
 mod oci;
 mod pinned;

@@ -16,6 +16,7 @@ use crate::{
 };
 
 const PASSPHRASE: &str = "CTL_PASSPHRASE";
+pub const NEW_PASSPHRASE: &str = "CTL_NEW_PASSPHRASE";
 const KEY: &str = "CTL_AGE_KEY";
 const KEY_FILE: &str = "CTL_AGE_KEY_FILE";
 /// It takes 128 MiB. The crate would choose by this host's speed, and a slower host would refuse the result.
@@ -81,7 +82,31 @@ fn variable(name: &str) -> Result<Option<String>> {
     value.into_string().map(Some).map_err(|_| anyhow!("{name} is not UTF-8 text"))
 }
 
+fn passphrase_in(name: &str) -> Result<Option<String>> {
+    // A CI system keeps the newline that its secret was pasted with.
+    let passphrase = variable(name)?.map(|text| text.trim_end_matches(['\r', '\n']).to_owned());
+    Ok(passphrase.filter(|text| !text.is_empty()))
+}
+
+/// The one that `state rekey` is to change to.
+pub fn new_passphrase() -> Result<Option<String>> {
+    passphrase_in(NEW_PASSPHRASE).or_exit(Exit::Invalid)
+}
+
 impl Keys {
+    pub fn of_passphrase(passphrase: &str) -> Self {
+        Self { passphrase: Some(passphrase.into()), identities: Vec::new() }
+    }
+
+    pub fn has_passphrase(&self) -> bool {
+        self.passphrase.is_some()
+    }
+
+    /// What these private keys open.
+    pub fn public(&self) -> Protection {
+        Protection::Recipients(self.identities.iter().map(Identity::to_public).collect())
+    }
+
     pub fn from_environment() -> Result<Self> {
         let read = || {
             let mut identities = Vec::new();
@@ -94,9 +119,7 @@ impl Keys {
                 let keys = files::read_text(Path::new(&file)).and_then(|text| Self::parse(&text));
                 identities.extend(keys.context(KEY_FILE)?.identities);
             }
-            // A CI system keeps the newline that its secret was pasted with.
-            let passphrase = variable(PASSPHRASE)?.map(|text| text.trim_end_matches(['\r', '\n']).to_owned());
-            anyhow::Ok(Self { passphrase: passphrase.filter(|text| !text.is_empty()), identities })
+            anyhow::Ok(Self { passphrase: passphrase_in(PASSPHRASE)?, identities })
         };
         read().or_exit(Exit::Invalid)
     }
@@ -117,9 +140,7 @@ impl Keys {
             _ if !asked.recipients.is_empty() => Protection::Recipients(asked.recipients.clone()),
             _ if !earlier.is_empty() => Protection::Recipients(earlier.into()),
             Some(passphrase) => Protection::Passphrase(passphrase.clone()),
-            None if !self.identities.is_empty() => {
-                Protection::Recipients(self.identities.iter().map(Identity::to_public).collect())
-            }
+            None if !self.identities.is_empty() => self.public(),
             None => {
                 return Err(Exit::Invalid.error(format!(
                     "it holds credentials, and there is no key for it; set {PASSPHRASE} or {KEY}, \
@@ -181,6 +202,11 @@ impl Protection {
             }
         };
         (format!("{}\n", text.expose_secret()), Self::Recipients(vec![identity.to_public()]))
+    }
+
+    /// The public keys, as text.
+    pub fn recipients(&self) -> Vec<String> {
+        if let Self::Recipients(all) = self { all.iter().map(ToString::to_string).collect() } else { Vec::new() }
     }
 
     /// The end of a file's name.

@@ -9,7 +9,6 @@ use crate::{
     capi,
     certificates::authority_in,
     cluster::credentials,
-    config::install::{InstallConfig, Purpose},
     exit::Exit,
     files,
     k8s::{Client, KubeconfigChoice},
@@ -23,17 +22,26 @@ use crate::{
     yaml,
 };
 
-/// With `ttl`, its credentials are new and last that long.
+/// New credentials.
+#[derive(Clone, Copy)]
+pub struct Grant<'a> {
+    pub ttl: Duration,
+    /// `None` for an administrator.
+    pub user: Option<&'a str>,
+    pub groups: &'a [String],
+}
+
+/// Without a `grant`, it has the credentials that the cluster was made with.
 pub async fn obtain(
     existing: &ClusterSelector,
-    ttl: Option<Duration>,
+    grant: Option<Grant<'_>>,
     operation: &Operation,
 ) -> Result<(ObjectId, String)> {
-    let config = existing.file.as_ref().map(|file| InstallConfig::load(file, Purpose::Destroy)).transpose()?;
+    let config = operation.config_of_existing(existing.file.as_deref()).await?;
     let name = existing.name.clone().or_else(|| Some(config.as_ref()?.name.clone()));
     let usual = || Assets::default_path(name.as_deref().unwrap_or_default());
     let location = &existing.location;
-    let dir = match location.state.url.is_some() || config.is_some() || ttl.is_some() {
+    let dir = match location.state.url.is_some() || config.is_some() || grant.is_some() {
         true => operation.check_out(location, name.as_deref(), config.as_ref()).await?,
         false => location.dir.clone(),
     };
@@ -51,12 +59,12 @@ pub async fn obtain(
         // Only `provision` changes it, so the saved copy spares a start of the plane.
         let text = files::read_text(&assets.kubeconfig())
             .with_context(|| format!("cluster {name} has no kubeconfig yet; run `ctl provision`"))?;
-        let Some(ttl) = ttl else { return Ok((cluster, text)) };
+        let Some(grant) = grant else { return Ok((cluster, text)) };
         let location = Location { dir: Some(assets.root.clone()), ..Location::default() };
         let choice = PlaneSelection::find(&operation.flags(&location), Some(&name), None, None).await?;
         let management = operation.open(&choice, OpenFor::DryRun).await?;
         let text =
-            operation.check("Issue the credentials", short_lived(management.client(), &cluster, &text, ttl)).await?;
+            operation.check("Issue the credentials", short_lived(management.client(), &cluster, &text, grant)).await?;
         return Ok((cluster, text));
     }
     let read = async {
@@ -73,15 +81,15 @@ pub async fn obtain(
         let text = secret.and_then(|secret| secret.secret_text("value")).with_context(|| {
             format!("there is no kubeconfig in {id}; check the name and -n, or wait for the control plane")
         })?;
-        match ttl {
-            Some(ttl) => short_lived(client, &cluster, &text, ttl).await.map(|text| (cluster, text)),
+        match grant {
+            Some(grant) => short_lived(client, &cluster, &text, grant).await.map(|text| (cluster, text)),
             None => Ok((cluster, text)),
         }
     };
     operation.check("Read the kubeconfig", read).await
 }
 
-async fn short_lived(client: &Client, cluster: &ObjectId, text: &str, ttl: Duration) -> Result<String> {
+async fn short_lived(client: &Client, cluster: &ObjectId, text: &str, grant: Grant<'_>) -> Result<String> {
     let id = credentials::secret_id(cluster, "ca");
     let secret =
         client.get(&id).await?.filter(|secret| secret.secret_value("tls.key").is_some_and(|key| !key.is_empty()));
@@ -89,7 +97,26 @@ async fn short_lived(client: &Client, cluster: &ObjectId, text: &str, ttl: Durat
         Exit::Invalid
             .error(format!("--ttl: there is no CA with its key in {id}, as with a managed control plane; drop it"))
     };
-    kubeconfig::with_identity(text, &authority_in(&secret.ok_or_else(absent)?)?.issue_for(Subject::ADMIN, ttl)?)
+    let authority = authority_in(&secret.ok_or_else(absent)?)?;
+    let Some(user) = grant.user else {
+        return kubeconfig::with_identity(text, &authority.issue_for(Subject::ADMIN, grant.ttl)?);
+    };
+    kubeconfig::for_user(text, user, &authority.issue_for_user(user, grant.groups, grant.ttl)?)
+}
+
+fn blank() -> Value {
+    json!({"apiVersion": "v1", "kind": "Config"})
+}
+
+fn add_context(config: &mut Value, text: &str, name: &str, cluster: &ObjectId) -> Result<()> {
+    kubeconfig::merge(config, &yaml::from_str(text)?, name, &format!("{}/{}", cluster.namespace, cluster.name))
+}
+
+/// One kubeconfig with a context for each cluster. None is the current one, so that no command hits a cluster by chance.
+pub fn joined(all: &[(ObjectId, String)]) -> Result<String> {
+    let mut config = blank();
+    all.iter().try_for_each(|(cluster, text)| add_context(&mut config, text, &cluster.name, cluster))?;
+    yaml::to_string(&config)
 }
 
 /// The current context stays, since it says which cluster is the management cluster. Returns the file.
@@ -108,10 +135,8 @@ pub fn merge(text: &str, name: &str, cluster: &ObjectId) -> Result<PathBuf> {
             Vec::new()
         };
         anyhow::ensure!(present.len() <= 1, "it holds more than one document");
-        let mut config: Value =
-            present.into_iter().next().unwrap_or_else(|| json!({"apiVersion": "v1", "kind": "Config"}));
-        let owner = format!("{}/{}", cluster.namespace, cluster.name);
-        kubeconfig::merge(&mut config, &yaml::from_str(text)?, name, &owner)?;
+        let mut config: Value = present.into_iter().next().unwrap_or_else(blank);
+        add_context(&mut config, text, name, cluster)?;
         files::write_private(&file.canonicalize().unwrap_or_else(|_| file.clone()), yaml::to_string(&config)?)
     };
     edit().with_context(|| format!("cannot add to {}", file.display()))?;

@@ -1,6 +1,9 @@
 //! One line about each cluster.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use anyhow::Result;
 use k8s_openapi::api::apps::v1::DeploymentStatus;
@@ -12,11 +15,16 @@ use crate::{
         hibernation::is_pooled,
         status::{self, Count, HIBERNATED, Reported},
     },
+    config::labels::Labels,
     files,
     hosted::{self, HostedControlPlane},
     k8s::{Cause, Client, Query, Snapshot},
     management::{PlaneKind, assets::Assets},
     manifest::{self, Object, ObjectId},
+    operation::{
+        ClusterSelector, Operation,
+        fleet::{self, Fleet},
+    },
     platforms,
     workload::Workload,
 };
@@ -35,6 +43,8 @@ pub struct Summary {
     pub nodes: Option<ReadyNodes>,
     pub management: PlaneKind,
     pub created: Option<jiff::Timestamp>,
+    #[serde(skip)]
+    pub labels: Labels,
 }
 
 #[derive(Serialize)]
@@ -59,6 +69,7 @@ fn summarise(cluster: &Object, objects: &[Object], management: PlaneKind) -> Sum
         nodes: Some(ReadyNodes { ready, total: with_node.len() }),
         management,
         created: cluster.created(),
+        labels: cluster.labels(),
     }
 }
 
@@ -97,7 +108,11 @@ pub async fn on_plane(client: &Client, namespace: &str) -> Result<Vec<Summary>> 
         });
         let summary = match known {
             Some(at) => summaries.remove(at),
-            None => Summary { nodes: None, ..summarise(&hosted::spec::stand_in(&object), &[], PlaneKind::Cluster) },
+            None => Summary {
+                nodes: None,
+                labels: object.labels(),
+                ..summarise(&hosted::spec::stand_in(&object), &[], PlaneKind::Cluster)
+            },
         };
 
         let deployment = client.get(&ObjectId::new("apps", "Deployment", object.namespace(), object.name())).await?;
@@ -128,7 +143,7 @@ pub async fn of_directory(assets: &Assets) -> Result<Option<Summary>> {
     Ok(Some(Summary { nodes: count.await.ok(), ..summary }))
 }
 
-fn as_saved(assets: &Assets) -> Result<Option<Summary>> {
+pub fn as_saved(assets: &Assets) -> Result<Option<Summary>> {
     let Some(metadata) = assets.metadata_unless_destroyed() else { return Ok(None) };
     let files = metadata
         .saved
@@ -151,4 +166,36 @@ fn as_saved(assets: &Assets) -> Result<Option<Summary>> {
     let of_programs = if is_on_this_host { metadata.programs } else { None };
     summary.version = summary.version.or(of_programs.map(|programs| programs.version.into()));
     Ok(Some(summary))
+}
+
+/// The cluster of an install-config, on whichever plane it is. One that does not exist has the phase `NotCreated`.
+async fn of_member(cluster: &ClusterSelector, operation: &Operation) -> Result<Summary> {
+    let choice = operation.find(cluster).await?;
+    let ObjectId { namespace, name, .. } = &choice.cluster;
+    let is_self_managed = choice.assets.metadata_unless_destroyed().is_some_and(|it| it.management.is_self);
+    let found = if choice.kind.lives_in_directory() || is_self_managed {
+        operation.run_without_a_step(of_directory(&choice.assets)).await?
+    } else {
+        let client = operation.reach().await?.client;
+        operation
+            .check("List the clusters", on_plane(&client, namespace))
+            .await?
+            .into_iter()
+            .find(|it| it.name == *name)
+    };
+    let absent = || summarise(&Object::new("", "Cluster", namespace, name), &[], choice.kind);
+    Ok(found.unwrap_or_else(|| Summary { phase: "NotCreated".into(), ..absent() }))
+}
+
+/// Those that could be looked at, and whether all could.
+pub async fn of_fleet(fleet: &Fleet<'_>, operation: &Operation) -> (Vec<Summary>, Result<()>) {
+    let found = RefCell::new(Vec::new());
+    let work = async |cluster: &ClusterSelector, operation: &Operation| {
+        let summary = of_member(cluster, operation).await?;
+        found.borrow_mut().push(summary);
+        Ok(())
+    };
+    let runs = fleet.run_each(operation, work).await;
+    fleet.report_left_behind(operation).await;
+    (found.into_inner(), fleet::worst(&runs))
 }

@@ -18,6 +18,7 @@ pub mod planes;
 pub mod providers;
 pub mod provision;
 pub mod rehearsal;
+pub mod rekey;
 pub mod restore;
 pub mod rollout;
 pub mod status;

@@ -1,6 +1,12 @@
 //! `status`, for one cluster or a fleet. To what the cluster shows, it adds its backups and the newer releases.
 
-use std::{cell::RefCell, collections::BTreeMap, num::NonZeroUsize, rc::Rc, time::Duration};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+    num::NonZeroUsize,
+    rc::Rc,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use futures::future::join_all;
@@ -12,17 +18,22 @@ use crate::{
     capi,
     cluster::{
         LiveCluster,
-        status::{Finding, Part, Reported, Status, in_time},
+        status::{Finding, Part, Reported, Status, Verdict, in_time},
     },
-    config::{install::fleet::Member, provider::ProviderId},
+    config::{labels::Selector, provider::ProviderId},
     exit::Exit,
     k8s,
-    management::{Management, OpenFor, PlaneSelection, Presence, assets::Assets},
+    management::{Connector, Management, OpenFor, PlaneSelection, Presence, assets::Assets},
     manifest::{ObjectId, status::Readiness},
-    operation::{Location, Operation, fleet},
+    operation::{
+        ClusterSelector, Operation, fleet,
+        fleet::{Files, Fleet, MemberRun},
+    },
     plan::Step,
     providers::inventory::ProviderList,
+    report,
     repository::Sources,
+    text,
     version::Version,
 };
 
@@ -39,12 +50,6 @@ pub struct OfCluster {
     pub status: Status,
 }
 
-/// One of several clusters.
-pub enum Selected {
-    File(Member),
-    Named(ObjectId),
-}
-
 pub struct Observer {
     waits: bool,
     sources: Sources,
@@ -54,14 +59,24 @@ pub struct Observer {
 
 /// The clusters in a namespace of the kubeconfig's plane, and those in the usual place with a plane of their own.
 /// An empty namespace means all.
-pub async fn all_clusters(namespace: Option<&str>, operation: &Operation) -> Result<Vec<Selected>> {
+pub async fn all_clusters(
+    namespace: Option<&str>,
+    selector: Option<&Selector>,
+    operation: &Operation,
+) -> Result<Vec<ObjectId>> {
+    let is_selected = |summary: &list::Summary| selector.is_none_or(|it| it.matches(&summary.labels));
     let mut clusters = Vec::new();
     let kubeconfig = &operation.settings.kubeconfig;
     if kubeconfig.exists() {
         let client = operation.reach().await?.client;
         let listed = list::on_plane(&client, namespace.unwrap_or(client.default_namespace()));
         let listed = operation.check("List the clusters", listed).await?;
-        clusters.extend(listed.iter().map(|cluster| capi::cluster_id(&cluster.namespace, &cluster.name)));
+        clusters.extend(
+            listed
+                .iter()
+                .filter(|it| is_selected(it))
+                .map(|cluster| capi::cluster_id(&cluster.namespace, &cluster.name)),
+        );
     }
     let directories = if kubeconfig.is_explicit() { Vec::new() } else { Assets::all_in(&Assets::default_path("")) };
     for assets in directories {
@@ -70,13 +85,16 @@ pub async fn all_clusters(namespace: Option<&str>, operation: &Operation) -> Res
 
         let has_own_plane = metadata.management.kind.lives_in_directory() || metadata.management.is_self;
         let is_wanted = namespace.is_none_or(|it| it.is_empty() || it == metadata.namespace);
-        if has_own_plane && is_wanted {
+        if has_own_plane
+            && is_wanted
+            && (selector.is_none() || list::as_saved(&assets)?.as_ref().is_some_and(is_selected))
+        {
             clusters.push(capi::cluster_id(&metadata.namespace, &metadata.name));
         }
     }
     clusters.sort();
     clusters.dedup();
-    Ok(clusters.into_iter().map(Selected::Named).collect())
+    Ok(clusters)
 }
 
 /// A plane that cannot be reached says nothing about its cluster.
@@ -93,6 +111,59 @@ async fn running_providers(management: &Management) -> Result<Vec<(ProviderId, V
         return Ok(installed.iter().filter_map(|entry| Some((entry.id(), entry.version.parse().ok()?))).collect());
     }
     management.providers().await?.iter().map(|setup| Ok((setup.id()?, setup.version.clone()))).collect()
+}
+
+impl OfCluster {
+    fn unseen(name: String, namespace: String, error: anyhow::Error) -> Self {
+        Self { name, namespace, status: Status::new([Finding::unseen(Part::Api, error)]) }
+    }
+}
+
+/// With those whose file kept them from their turn.
+fn in_order(mut found: Vec<OfCluster>, runs: Vec<MemberRun>) -> Result<Vec<OfCluster>> {
+    let (refused, others): (Vec<_>, Vec<_>) =
+        runs.into_iter().partition(|run| run.result.as_ref().is_err_and(|error| Exit::of(error) == Exit::Invalid));
+    fleet::worst(&others)?;
+    found.extend(
+        refused.into_iter().filter_map(|run| Some(OfCluster::unseen(run.label, String::new(), run.result.err()?))),
+    );
+    found.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
+    Ok(found)
+}
+
+/// The gate between two waves: a cluster must become healthy, and then stay so for `duration`.
+///
+/// The age of its backups says nothing about the change, and a new cluster has none, so that part does not count.
+pub async fn soak(cluster: &ClusterSelector, duration: Duration, operation: &Operation) -> Result<()> {
+    let choice = operation.find(cluster).await?;
+    let management = operation.open(&choice, OpenFor::DryRun).await?;
+    let healthy_since = Cell::new(None);
+    let last = Cell::new(Verdict::Unknown);
+    let look = || async {
+        let live = LiveCluster::read(management.client(), &choice.cluster).await?.ok_or_else(|| choice.unknown())?;
+        let status = Box::pin(Status::read(&management, &live)).await;
+        last.set(status.health);
+        if status.health == Verdict::Healthy {
+            let since = healthy_since.get().unwrap_or_else(Instant::now);
+            healthy_since.set(Some(since));
+            let is_done = since.elapsed() >= duration;
+            return Ok(if is_done { Readiness::Ready(()) } else { Readiness::Pending("it is healthy so far".into()) });
+        }
+        if status.health == Verdict::Unhealthy && healthy_since.get().is_some() {
+            Exit::Unhealthy.fail_if_any("the cluster did not stay healthy", &status.reasons())?;
+        }
+        // Time in which it could not be seen does not count.
+        healthy_since.set(healthy_since.get().map(|_| Instant::now()));
+        Ok(Readiness::Pending(status.reasons().join("\n")))
+    };
+    let name = format!("Wait until the cluster has been healthy for {}", text::seconds(duration));
+    let step = Step::new("Soak", name).limit(None, WAIT_LIMIT + duration, "--timeout");
+    let outcome = operation.engine.perform(step, k8s::poll(LONGEST_PAUSE, look)).await;
+    outcome.map_err(|error| match (Exit::of(&error), last.get()) {
+        (Exit::Timeout, Verdict::Unhealthy) => Exit::Unhealthy.error(error),
+        (Exit::Timeout, Verdict::Healthy) => error,
+        _ => as_unknown(error),
+    })
 }
 
 impl Observer {
@@ -122,47 +193,50 @@ impl Observer {
     }
 
     /// A cluster that cannot be looked at is unknown, and does not hide the others.
-    pub async fn many(
-        &self,
-        clusters: &[Selected],
-        location: &Location,
-        at_once: NonZeroUsize,
-        operation: &Operation,
-    ) -> Result<Vec<OfCluster>> {
-        let label = |cluster: &Selected| match cluster {
-            Selected::File(member) => fleet::label_of(member),
-            Selected::Named(id) => id.name.clone(),
+    async fn one_of_many(&self, cluster: &ClusterSelector, operation: &Operation) -> OfCluster {
+        let mut namespace = String::new();
+        let look = async {
+            let choice = operation.find(cluster).await?;
+            namespace.clone_from(&choice.cluster.namespace);
+            self.one(&choice, operation).await
         };
+        let seen = look.await;
+        seen.unwrap_or_else(|error| OfCluster::unseen(report::member().unwrap_or_default(), namespace, error))
+    }
+
+    pub async fn of_fleet(&self, fleet: &Fleet<'_>, operation: &Operation) -> Result<Vec<OfCluster>> {
         let found = RefCell::new(Vec::new());
-        let work = async |cluster: &Selected, operation: &Operation| {
-            let mut namespace = String::new();
-            let look = async {
-                let choice = match cluster {
-                    Selected::File(member) => {
-                        operation
-                            .find_by(&fleet::location_of(member, location)?, None, Some(&member.file), None)
-                            .await?
-                    }
-                    Selected::Named(id) => {
-                        operation.find_by(location, Some(&id.name), None, Some(&id.namespace)).await?
-                    }
-                };
-                namespace.clone_from(&choice.cluster.namespace);
-                self.one(&choice, operation).await
-            };
-            let seen = look.await.unwrap_or_else(|error| OfCluster {
-                name: label(cluster),
-                namespace,
-                status: Status::new([Finding::unseen(Part::Api, error)]),
-            });
+        let work = async |cluster: &ClusterSelector, operation: &Operation| {
+            let seen = self.one_of_many(cluster, operation).await;
             found.borrow_mut().push(seen);
             Ok(())
         };
-        let plane = operation.settings.kubeconfig.clone();
-        fleet::worst(&fleet::run(clusters, label, at_once.get(), operation, plane, work).await)?;
-        let mut found = found.into_inner();
-        found.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
-        Ok(found)
+        let runs = fleet.run_each(operation, work).await;
+        fleet.report_left_behind(operation).await;
+        in_order(found.into_inner(), runs)
+    }
+
+    pub async fn of_named(
+        &self,
+        clusters: &[ObjectId],
+        files: &Files,
+        operation: &Operation,
+    ) -> Result<Vec<OfCluster>> {
+        let found = RefCell::new(Vec::new());
+        let work = async |id: &ObjectId, operation: &Operation| {
+            let cluster = ClusterSelector {
+                name: Some(id.name.clone()),
+                namespace: Some(id.namespace.clone()),
+                ..files.only_cluster()
+            };
+            let seen = self.one_of_many(&cluster, operation).await;
+            found.borrow_mut().push(seen);
+            Ok(())
+        };
+        let at_once = files.flags.parallel.map_or_else(fleet::planes_that_fit, NonZeroUsize::get);
+        let connector = Connector::for_fleet(operation.settings.kubeconfig.clone());
+        let runs = fleet::run(clusters, |id| id.name.clone(), at_once, operation, &connector, work).await;
+        in_order(found.into_inner(), runs)
     }
 
     async fn look(&self, choice: &PlaneSelection, management: &Management) -> Result<Status> {

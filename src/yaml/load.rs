@@ -95,7 +95,7 @@ impl<'a> Loader<'a> {
             Event::MappingStart(..) => self.mapping(depth + 1)?,
             _ => return Err(error(line, "not valid YAML: a value is missing")),
         };
-        let node = Node { line, content };
+        let node = Node { file: 0, line, content };
         if let Some(id) = anchor {
             self.anchors.insert(id, copy(&node, line, depth, &mut self.aliased_bytes)?);
         }

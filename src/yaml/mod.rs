@@ -22,6 +22,8 @@ pub struct Error {
 /// A value with its line. Aliases and merge keys are already resolved.
 #[derive(Clone, Debug)]
 pub struct Node {
+    /// Where several files are merged, the number of the one that it is from.
+    pub file: usize,
     pub line: usize,
     pub content: Content,
 }
@@ -60,6 +62,11 @@ impl Node {
 
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.entries().iter().rfind(|entry| entry.key == key).map(|entry| &entry.value)
+    }
+
+    /// A list's items. Any other node has none.
+    pub fn items(&self) -> &[Self] {
+        if let Content::Sequence(items) = &self.content { items } else { &[] }
     }
 
     pub fn as_text(&self) -> Option<&str> {

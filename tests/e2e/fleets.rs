@@ -7,7 +7,9 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::support::{
-    exists, metrics,
+    exists,
+    management::Management,
+    metrics,
     provider::{Cloud, Provider, Scene},
     tools,
     workspace::Running,
@@ -112,7 +114,7 @@ async fn the_script_for_ci_goes_on_after_a_timeout_and_passes_a_failure_on() {
         "fleet/b.yaml",
         scene.workspace.read("fleet/a.yaml").replace("a, namespace: ci-script", "b, namespace: ci-script-b"),
     );
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/ci/provision.sh");
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/fleet/provision.sh");
     let start =
         |config: &str| Running::start(scene.workspace.command(script.as_ref()).args([config, "--wait", "machines"]));
 
@@ -163,4 +165,26 @@ async fn configs_in_subfolders_are_named_and_taken_or_left_only_on_request() {
     for (flag, expected) in [("--recursive", &["a 0", "b 0"][..]), ("--recursive=false", &["a 0"])] {
         assert_eq!(outcomes(&workspace.ok(&format!("validate -f fleet {flag} -o json")).await.json()), expected);
     }
+}
+
+#[tokio::test]
+async fn the_plane_that_a_fleet_shares_is_upgraded_once() {
+    let management = Management::with_small_providers("fleet-upgrade").await;
+    let workspace = &management.workspace;
+    workspace.ok("init --core cluster-api:v1.0.0 -b - -c - --wait-providers=false").await;
+    for name in ["a", "b"] {
+        workspace.write(
+            &format!("fleet/{name}.yaml"),
+            format!("{{apiVersion: v1, metadata: {{name: {name}}}, platform: {{fake: {{}}}}}}"),
+        );
+    }
+    let upgrade = "upgrade apply -f fleet --contract v1beta2 --wait-providers=false";
+    workspace.ok(&format!("{upgrade} --diff --save-plan plan.json")).await;
+    let table = workspace.ok(&format!("{upgrade} --plan plan.json")).await.stdout;
+    assert_eq!(
+        [" changed: cluster-api v2.0.0", "on the same plane"].map(|text| table.matches(text).count()),
+        [1, 1],
+        "{table}"
+    );
+    assert!(management.inventory().await[0].starts_with("cluster-api v2.0.0"));
 }

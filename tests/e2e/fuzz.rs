@@ -10,7 +10,7 @@ use ctl::{
     config::{
         bundle::Bundle,
         clusterctl::ClusterctlConfig,
-        install::{InstallConfig, Purpose},
+        install::{ConfigFile, InstallConfig, Purpose},
     },
     files, manifest,
     render::{Inputs, manifests::ClusterManifests},
@@ -121,7 +121,9 @@ fn yaml_and_substitution() {
 fn configs_and_bundles() {
     let file = Path::new("absent/c.yaml");
     fuzz_text(&CONFIGS, 1000, |text| {
-        InstallConfig::draft(file, text, PURPOSE).is_ok_and(|(_, problems)| problems.is_empty())
+        ConfigFile::with_bases(file, text)
+            .and_then(|file| InstallConfig::draft(&file, PURPOSE))
+            .is_ok_and(|(_, problems)| problems.is_empty())
     });
     let settings = "providers: [{name: a, type: AddonProvider, url: '${HOME}/v1.0.0/a'}]\nimages: {all: {tag: a}}\ncert-manager: {version: v1.0.0}\nA: 1";
     fuzz_text(&[settings], 1000, |text| ClusterctlConfig::parse(file, text).is_ok());
@@ -160,7 +162,9 @@ fn rendering() {
         (fake, include_str!("../fixtures/cluster-template.yaml")),
         ("{docker: {}}", include_str!("../../examples/kubeadm/cluster.yaml")),
     ] {
-        let (config, _) = InstallConfig::draft(&workspace.path("c.yaml"), &config(platform), PURPOSE).unwrap();
+        let (config, _) =
+            InstallConfig::draft(&ConfigFile::alone(&workspace.path("c.yaml"), &config(platform)).unwrap(), PURPOSE)
+                .unwrap();
         fuzz(&[template], 150, |bytes| {
             workspace.write("t.yaml", bytes);
             let known_version = |_| async { Ok(None) }.boxed_local();

@@ -1,9 +1,12 @@
-//! `get kubeconfig --merge` and `--ttl`.
+//! `get kubeconfig --merge`, `--ttl` and `--user`.
 
 use ctl::manifest::kubeconfig::client_identity;
 use serde_json::{Value, json};
 
-use crate::support::{server::client_for, workspace::Workspace};
+use crate::support::{
+    server::{client_for, programs},
+    workspace::Workspace,
+};
 
 const OWN: &str = "
 apiVersion: v1
@@ -25,6 +28,14 @@ async fn short_lived_credentials_work_and_a_merge_replaces_only_its_own_entries(
     assert_eq!((expiry.duration_since(jiff::Timestamp::now()).as_mins() + 10) / 60, 8);
     workspace.write("issued", issued);
     client_for(&workspace.path("issued")).await.probe("/api/v1/namespaces").await.unwrap();
+
+    workspace.run("get kubeconfig local --user ada").await.expect(2, "--ttl");
+    workspace.write("ada", workspace.ok("get kubeconfig local --ttl 1h --user ada --group a --group b:c").await.stdout);
+    let whoami = "--kubeconfig ada auth whoami -o jsonpath={.status.userInfo.username}{.status.userInfo.groups}";
+    let kubectl = programs().kubectl().unwrap();
+    assert_eq!(workspace.ok_with(&kubectl, whoami).await.stdout, r#"ada["a","b:c","system:authenticated"]"#);
+    let refused = client_for(&workspace.path("ada")).await.probe("/api/v1/namespaces").await.unwrap_err();
+    assert!(refused.to_string().contains("ada"), "{refused}");
 
     workspace.write("dotfiles/config", OWN);
     std::fs::create_dir(workspace.path(".kube")).unwrap();

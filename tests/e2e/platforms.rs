@@ -2,7 +2,7 @@
 
 use ctl::{
     config::{
-        install::{InstallConfig, Purpose},
+        install::{ConfigFile, InstallConfig, Purpose},
         platform::{Platform, Role},
     },
     manifest::{Object, references},
@@ -214,8 +214,11 @@ fn has_it_intact(model: &Value, found: &Value, text: &str) -> bool {
 /// The objects, or else the problems.
 async fn render_in_process(config: &Value, sources: &Sources) -> Result<Vec<Object>, String> {
     let purpose = Purpose::Provision { kubernetes_version: None, namespace: None };
-    let (config, problems) =
-        InstallConfig::draft("c.yaml".as_ref(), &ctl::yaml::to_string(config).unwrap(), purpose).unwrap();
+    let (config, problems) = InstallConfig::draft(
+        &ConfigFile::alone("c.yaml".as_ref(), &ctl::yaml::to_string(config).unwrap()).unwrap(),
+        purpose,
+    )
+    .unwrap();
     let known_version = &|_| futures::FutureExt::boxed_local(async { Ok(None) });
     let rendering =
         render::render(&Inputs { config: &config, sources, known_version, uses_environment: false }).await.unwrap();

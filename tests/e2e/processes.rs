@@ -149,12 +149,13 @@ async fn a_controller_gets_its_settings_and_webhooks_and_gets_them_again_after_a
     rustix::process::kill_process(before.unwrap(), rustix::process::Signal::KILL).unwrap();
     eventually("the controller is back", async || controller().is_some_and(|pid| Some(pid) != before)).await;
 
-    for file in ["infrastructure-components.yaml", "metadata.yaml"] {
-        workspace.write(
-            &format!("releases/infrastructure-fake/v2.0.1/{file}"),
-            workspace.read(&format!("releases/infrastructure-fake/v2.0.0/{file}")),
-        );
-    }
+    let publish = |version: &str| {
+        for file in ["infrastructure-components.yaml", "metadata.yaml"] {
+            let content = workspace.read(&format!("releases/infrastructure-fake/v2.0.0/{file}"));
+            workspace.write(&format!("releases/infrastructure-fake/{version}/{file}"), content);
+        }
+    };
+    publish("v2.0.1");
     workspace.write(
         "install-config.yaml",
         workspace.read("install-config.yaml") + "\nproviders: [infrastructure-fake:v2.0.1]",
@@ -163,6 +164,18 @@ async fn a_controller_gets_its_settings_and_webhooks_and_gets_them_again_after_a
         workspace.run(&format!("{PROVISION} --diff --exit-code")).await.expect(10, "1 provider would change").stdout;
     assert!(shown.contains("infrastructure-fake: from v2.0.0 to v2.0.1"), "{shown}");
     assert_eq!(workspace.ok(&format!("{PROVISION} -o json")).await.json()["changed"], true);
+
+    publish("v2.0.2");
+    std::fs::rename(workspace.path("releases/gone"), workspace.path("releases/cluster-api")).unwrap();
+    assert!(workspace.ok("upgrade plan -f install-config.yaml").await.stdout.contains("v2.0.2"));
+    let upgrade = "upgrade apply -f install-config.yaml --contract v1beta2";
+    workspace.run(upgrade).await.expect(3, "install-config.yaml: providers: it pins infrastructure-fake");
+    configure(&workspace, "north");
+    workspace.run(&format!("{upgrade} --diff --exit-code")).await.expect(10, "from v2.0.1 to v2.0.2");
+    for is_changed in [true, false] {
+        assert_eq!(workspace.ok(&format!("{upgrade} -o json")).await.json()["changed"], is_changed);
+    }
+    workspace.run("upgrade rollback -f install-config.yaml").await.expect(3, "cannot go back");
 
     // The plane has started again, with the new provider.
     let client = client_for(&workspace.path("clusters/demo/plane/kubeconfig")).await;

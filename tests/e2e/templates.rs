@@ -400,6 +400,14 @@ async fn the_published_schema_is_current_and_tells_good_files_from_bad() {
     for example in clouds::PLATFORMS.map(clouds::example_file).into_iter().chain(others) {
         assert!(accepts(example.clone()).await, "{example:?}");
     }
+    for partial in ["base/common.yaml", "base/aws.yaml", "base/prod.yaml", "fleet/dev/eu.yaml"] {
+        assert!(accepts(project("examples/fleet").join(partial)).await, "{partial}");
+    }
+    workspace.write(
+        "c.yaml",
+        "{platform: {aws: null, ssh: {user: a}}, metadata: {name: null}, addons: [{name: a, $patch: delete}]}",
+    );
+    assert!(accepts(workspace.path("c.yaml")).await);
     for bad in ["controlplane: {}", "compute: [{replicas: -1}]", "template: {flavour: x}", "management: other"] {
         workspace.write("c.yaml", format!("apiVersion: v1\nmetadata: {{name: demo}}\nplatform: {{aws: {{}}}}\n{bad}"));
         assert!(!accepts(workspace.path("c.yaml")).await, "{bad}");

@@ -83,6 +83,9 @@ async fn two_nodes_carry_a_service_survive_a_reboot_drain_and_leave_nothing() {
     assert_eq!((workspace.processes(), &host_network().await), (vec![], &before));
     workspace.ok("wake -f local-workers.yaml").await;
     reaches("after waking").await;
+    // A kubelet reports its node and its pods a while after they serve, and the checks below go by those reports.
+    workspace.ok("status -f local-workers.yaml --offline --wait").await;
+    until_ready(&client, Query::all("", "Pod"), 2).await;
 
     let budget = ObjectId::new("policy", "PodDisruptionBudget", "default", "server");
     apply(&client, "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: server, namespace: default}, spec: {minAvailable: 1, selector: {matchLabels: {app: server}}}}").await;

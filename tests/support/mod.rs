@@ -21,6 +21,7 @@ pub mod provider;
 pub mod proxy;
 pub mod registry;
 pub mod server;
+pub mod sops;
 pub mod tools;
 pub mod turns;
 pub mod workspace;

@@ -1,13 +1,16 @@
 //! Runs the real binary in a folder of its own, with nothing of the developer's environment.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
+    net::UdpSocket,
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::Stdio,
+    sync::Mutex,
     time::{Duration, Instant},
 };
 
+use ctl::platforms::local::layout::Layout;
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
@@ -26,6 +29,7 @@ pub struct Workspace {
     pub user: Option<u32>,
     /// How long one command may take.
     pub patience: Duration,
+    reserved_ports: Mutex<Vec<UdpSocket>>,
 }
 
 pub struct Running {
@@ -50,6 +54,7 @@ impl Workspace {
             environment: Vec::new(),
             user: None,
             patience: PATIENCE,
+            reserved_ports: Mutex::default(),
         };
         workspace.set("HOME", workspace.path("").display());
         workspace.set("PATH", super::tools::search_path());
@@ -147,7 +152,22 @@ impl Workspace {
         command
     }
 
+    /// Keeps other tests off the ports of this folder's local clusters, which need them again after a kill or a sleep.
+    fn reserve_ports(&self) {
+        let clusters = std::fs::read_dir(self.path("clusters")).into_iter().flatten().flatten();
+        for layout in clusters.filter_map(|cluster| Layout::read(&cluster.path().join("local")).ok()?) {
+            let of_members = layout.members.values().map(|ports| serde_json::to_value(ports).unwrap());
+            let of_members = of_members
+                .flat_map(|ports| serde_json::from_value::<BTreeMap<String, u16>>(ports).unwrap().into_values());
+            // That is how `free_port` holds one. It fails for those that are held already.
+            let held =
+                of_members.chain([layout.endpoint_port]).filter_map(|port| UdpSocket::bind(("127.0.0.1", port)).ok());
+            self.reserved_ports.lock().unwrap().extend(held);
+        }
+    }
+
     pub fn spawn(&self, arguments: &str) -> Running {
+        self.reserve_ports();
         Running::start(self.command(&self.binary).args(arguments.split_whitespace())).with_patience(self.patience)
     }
 
@@ -234,6 +254,7 @@ impl Workspace {
     }
 
     pub async fn kill_processes(&self, matching: &str) {
+        self.reserve_ports();
         let threads =
             |pid: &Pid| std::fs::read_dir(format!("/proc/{}/task", pid.as_raw_nonzero())).map_or(0, Iterator::count);
         let mut killed = Vec::new();

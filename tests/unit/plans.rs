@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ctl::{
     addons::RenderedAddons,
-    config::install::{InstallConfig, Purpose},
+    config::install::{ConfigFile, InstallConfig, Purpose},
     management::{Flags, Management, PlaneKind, PlaneSelection},
     plan::Step,
     render::{self, Inputs, manifests::ClusterManifests},
@@ -26,7 +26,10 @@ async fn steps(config: &str, goal: Goal) -> Vec<Step> {
     write("template.yaml", include_str!("../../examples/kubeadm/cluster.yaml"));
     write("addon.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: extra}}");
     let file = write("c.yaml", &format!("apiVersion: v1\nmetadata: {{name: demo}}\n{config}"));
-    let config = InstallConfig::load(&file, Purpose::Provision { kubernetes_version: None, namespace: None });
+    let config = InstallConfig::new(
+        &ConfigFile::read(&file).unwrap(),
+        Purpose::Provision { kubernetes_version: None, namespace: None },
+    );
     let config = Rc::new(config.unwrap());
     let sources = Sources::load(Some(&write("clusterctl.yaml", "")), Connectivity::Offline).await.unwrap();
     let known_version = &|_| futures::FutureExt::boxed_local(async { Ok(None) });

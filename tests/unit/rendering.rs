@@ -1,5 +1,5 @@
 use ctl::{
-    config::install::{InstallConfig, Purpose},
+    config::install::{ConfigFile, InstallConfig, Purpose},
     manifest::Object,
     render::{self, Inputs, Rendering},
     repository::{Connectivity, Sources},
@@ -32,7 +32,7 @@ async fn render_from(template: &str, config: &str) -> Rendering {
     };
     write("template.yaml", template);
     let purpose = Purpose::Provision { kubernetes_version: None, namespace: None };
-    let config = InstallConfig::load(&write("c.yaml", config), purpose).unwrap();
+    let config = InstallConfig::new(&ConfigFile::read(&write("c.yaml", config)).unwrap(), purpose).unwrap();
     let sources = Sources::load(Some(&write("clusterctl.yaml", "")), Connectivity::Offline).await.unwrap();
     let known_version = &|_| futures::FutureExt::boxed_local(async { Ok(None) });
     render::render(&Inputs { config: &config, sources: &sources, known_version, uses_environment: false })

@@ -45,6 +45,19 @@ impl Summary {
         some.map(|(number, noun, verb)| format!("{} {verb}", count(number, noun))).collect()
     }
 
+    /// A few words for each thing that changes.
+    pub fn headline(&self) -> Vec<String> {
+        let mut parts = Vec::from_iter(self.machines.iter().map(ToString::to_string));
+        parts.extend(self.later_versions.last().map(|version| format!("then up to {version}")));
+        parts.extend(self.providers.iter().map(ToString::to_string));
+        parts.extend(self.addons.iter().map(|addon| format!("add-on {}", addon.name)));
+        let own_objects = self.objects.saturating_sub(self.addons.iter().map(|addon| addon.differences.len()).sum());
+        let counts = [(own_objects, "object"), (self.deletions, "deletion"), (self.steps.len(), "other step")];
+        parts.extend(counts.iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(*number, noun)));
+        parts.extend((!self.waits.is_empty()).then(|| "unfinished work to wait for".into()));
+        parts
+    }
+
     fn disruption_lines(&self) -> Vec<String> {
         let Some(nodes) = &self.disruption else { return vec!["unknown, as the cluster's pods cannot be read".into()] };
         let mut lines = Vec::new();

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::{
     cli::GenerateInstallConfig,
     config::{
-        install::{DEFAULT_POOL, InstallConfig, PlaneKind, Purpose, schema},
+        install::{ConfigFile, DEFAULT_POOL, InstallConfig, PlaneKind, Purpose, schema},
         preset,
     },
     exit::{Exit, OrExit},
@@ -290,7 +290,7 @@ impl Wizard {
     async fn check(&self, draft: &Value) -> Result<Rendering> {
         const FILE: &str = "-";
         let purpose = Purpose::Provision { kubernetes_version: None, namespace: None };
-        let (config, problems) = InstallConfig::draft(FILE.as_ref(), &draft.to_string(), purpose)?;
+        let (config, problems) = InstallConfig::draft(&ConfigFile::alone(FILE.as_ref(), &draft.to_string())?, purpose)?;
         let mut messages = Vec::from_iter(problems.into_iter().map(|problem| problem.message));
         if messages.is_empty() {
             let unknown = |_| async { Ok(None) }.boxed_local();

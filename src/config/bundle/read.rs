@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     config::{
+        file::ConfigFile,
         provider::{CORE_NAME, ProviderType},
         reader::{Document, Field, Section},
     },
@@ -37,7 +38,8 @@ const PIN_KEYS: &[&str] = &["version", "source", "files", "images"];
 
 impl Bundle {
     pub fn parse(file: &Path, text: &str) -> Result<Self> {
-        let document = Document::parse(file, text, Vec::new())?;
+        let parsed = ConfigFile::alone(file, text)?;
+        let document = Document::new(&parsed, &[]);
         let root = document.root();
         let format = root.leniently(|| root.open_section().get("formatVersion")?.parse::<u64>());
         if let Some(format) = format.filter(|format| *format > FORMAT_VERSION) {

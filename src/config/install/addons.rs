@@ -12,6 +12,7 @@ use crate::{
     config::{
         data_file, preset,
         reader::{Field, Section},
+        sops::Decrypted,
     },
     files,
     manifest::{is_dns_label, is_dns_name},
@@ -21,8 +22,7 @@ use crate::{
 
 /// Helm's limit for a release's name.
 pub const LONGEST_NAME: usize = 53;
-/// In `values`, the key of a mapping that stands for one key of a Secret on the management plane.
-pub const FROM_SECRET: &str = "fromSecret";
+pub use crate::config::reference::FROM_SECRET;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -163,7 +163,7 @@ fn label(field: &Field<'_>, longest: usize) -> Option<String> {
 
 fn addon(field: &Field<'_>, config: &InstallConfig) -> Option<Addon> {
     let record = field.section();
-    let folder = &config.folder;
+
     let preset = match record.get("preset") {
         Some(field) => Some(presets::choose(field, &record, config)?),
         None => None,
@@ -183,15 +183,15 @@ fn addon(field: &Field<'_>, config: &InstallConfig) -> Option<Addon> {
         stray.filter_map(|key| record.get(key)).for_each(|field| field.problem("only a `chart` takes this; remove it"));
     }
     let existing = |field: &Field<'_>| {
-        field.check(Some(folder.join(field.text()?)).filter(|path| path.is_file()).ok_or("there is no such file"))
+        field.check(Some(field.path()?).filter(|path| path.is_file()).ok_or("there is no such file"))
     };
     let namespace = record.get("namespace").and_then(|field| label(field, 63));
     Some(Addon {
         origin: field.origin(),
         target,
         namespace: namespace.unwrap_or_else(|| default_namespace.into()),
-        manifests: record.items("manifests").iter().filter_map(|field| manifests(field, folder)).flatten().collect(),
-        chart: chart(&record, preset.as_ref(), folder),
+        manifests: record.items("manifests").iter().filter_map(|field| manifests(field)).flatten().collect(),
+        chart: chart(&record, preset.as_ref()),
         secrets: secrets(&record.items("secrets")),
         images: record.get("images").and_then(existing),
         architecture: record.filled("architecture"),
@@ -203,7 +203,7 @@ fn addon(field: &Field<'_>, config: &InstallConfig) -> Option<Addon> {
     })
 }
 
-fn manifests(field: &Field<'_>, folder: &Path) -> Option<Vec<Manifest>> {
+fn manifests(field: &Field<'_>) -> Option<Vec<Manifest>> {
     if field.is_mapping() {
         let record = field.section();
         let url = record.require("url", "https://example.test/cni.yaml");
@@ -217,17 +217,17 @@ fn manifests(field: &Field<'_>, folder: &Path) -> Option<Vec<Manifest>> {
     if path.contains("://") {
         return field.check(Err("a URL needs a checksum; write {url: URL, sha256: SUM}"));
     }
-    Some(field.check(values::manifest_files(&folder.join(path)))?.into_iter().map(Manifest::File).collect())
+    Some(field.check(values::manifest_files(&field.folder().join(path)))?.into_iter().map(Manifest::File).collect())
 }
 
-fn chart(record: &Section<'_>, preset: Option<&Chosen>, folder: &Path) -> Option<Chart> {
+fn chart(record: &Section<'_>, preset: Option<&Chosen>) -> Option<Chart> {
     let preset_values = Value::Object(preset.map(|preset| preset.definition.values.clone()).unwrap_or_default());
     let mut file_values = json!({});
     for field in record.items("valuesFiles") {
-        data_file::overlay(&mut file_values, &field.check(values_file(&folder.join(field.text()?)))?);
+        data_file::overlay(&mut file_values, &field.check(values_file(&field.path()?, field.decrypted()))?);
     }
     let values = match record.get("values") {
-        Some(field) => value(field.mapping()?, folder)?,
+        Some(field) => value(field.mapping()?)?,
         None => json!({}),
     };
     let chart =
@@ -255,16 +255,19 @@ fn chart(record: &Section<'_>, preset: Option<&Chosen>, folder: &Path) -> Option
     record.get("version").inspect(|field| field.problem("a chart on this host has the version that it has; remove it"));
     let absent =
         format!("{written} does not exist; name a folder, an archive, an oci:// reference, or add `repository`");
-    let path = field.check(Some(folder.join(written)).filter(|path| path.exists()).ok_or(absent))?;
+    let path = field.check(Some(field.folder().join(written)).filter(|path| path.exists()).ok_or(absent))?;
     Some(chart(path.display().to_string(), repository, None))
 }
 
 /// As for Helm, the file may be empty, and each of its documents goes over the one before.
-fn values_file(path: &Path) -> Result<Value> {
-    let text = files::read_text(path)?;
+fn values_file(path: &Path, decrypted: &Decrypted) -> Result<Value> {
+    let documents = match decrypted.get(path)? {
+        Some(plain) => Ok(plain.documents().to_vec()),
+        None => yaml::parse(&files::read_text(path)?),
+    };
     let read = || {
         let mut values = json!({});
-        for document in yaml::parse(&text)? {
+        for document in documents? {
             let line = document.line;
             let document = document.into_value()?;
             ensure!(document.is_object(), "line {line}: expected a mapping of values, as in `replicas: 2`");
@@ -275,11 +278,11 @@ fn values_file(path: &Path) -> Result<Value> {
     read().with_context(|| path.display().to_string())
 }
 
-/// With `fromEnv` and `fromFile` resolved, at any depth.
-fn value(field: &Field<'_>, folder: &Path) -> Option<Value> {
+/// With its references resolved, at any depth.
+fn value(field: &Field<'_>) -> Option<Value> {
     match &field.node.content {
-        _ if values::is_reference(field) => values::text(field, folder).map(Value::from),
-        Content::Sequence(_) => Some(field.items().iter().filter_map(|item| value(item, folder)).collect()),
+        _ if values::is_reference(field) => values::text(field).map(Value::from),
+        Content::Sequence(_) => Some(field.items().iter().filter_map(|item| value(item)).collect()),
         Content::Mapping(_) => {
             if let Some(reference) =
                 field.open_section().get(FROM_SECRET).map(|field| field.section_of(&["name", "key"]))
@@ -288,7 +291,7 @@ fn value(field: &Field<'_>, folder: &Path) -> Option<Value> {
                 let key = reference.require("key", "token");
                 return Some(json!({FROM_SECRET: {"name": name?.text()?, "key": key?.text()?}}));
             }
-            Some(field.entries().iter().filter_map(|(key, field)| Some((*key, value(field, folder)?))).collect())
+            Some(field.entries().iter().filter_map(|(key, field)| Some((*key, value(field)?))).collect())
         }
         Content::Scalar { .. } => field.value(),
     }

@@ -1,6 +1,6 @@
 //! `backup`: where a cluster's backups go, how many stay, and how old the newest may be.
 
-use std::{num::NonZeroUsize, path::Path, time::Duration};
+use std::{num::NonZeroUsize, time::Duration};
 
 use super::state::{BucketUrl, Encryption};
 use crate::config::{parse_duration, reader::Field};
@@ -13,7 +13,7 @@ pub struct Backup {
     pub encryption: Encryption,
 }
 
-fn place(field: &Field<'_>, folder: &Path) -> Option<String> {
+fn place(field: &Field<'_>) -> Option<String> {
     let text = field.text()?.trim();
     if text.contains("://") {
         return field.check(text.parse::<BucketUrl>()).map(|url| url.to_string());
@@ -21,7 +21,7 @@ fn place(field: &Field<'_>, folder: &Path) -> Option<String> {
     let is_folder = !text.is_empty() && !text.ends_with(".age") && !text.ends_with(".tar.gz");
     field.check(
         is_folder
-            .then(|| folder.join(text).display().to_string())
+            .then(|| field.folder().join(text).display().to_string())
             .ok_or("give a folder, or a prefix such as s3://bucket/backups"),
     )
 }
@@ -33,7 +33,7 @@ fn age(text: &str) -> Result<Duration, String> {
 }
 
 impl Backup {
-    pub(super) fn read(field: &Field<'_>, folder: &Path) -> Option<Self> {
+    pub(super) fn read(field: &Field<'_>) -> Option<Self> {
         let section = field.section();
         let count =
             |field: &Field<'_>| field.check(field.text()?.parse().map_err(|_| "give a whole number, 1 or more"));
@@ -41,7 +41,7 @@ impl Backup {
             keep: section.get("keep").and_then(count),
             max_age: section.get("maxAge").and_then(|field| field.check(age(field.text()?))),
             encryption: Encryption::read(&section, "the backups are"),
-            to: place(section.require("to", "s3://bucket/backups")?, folder)?,
+            to: place(section.require("to", "s3://bucket/backups")?)?,
         })
     }
 }

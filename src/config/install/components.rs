@@ -1,6 +1,6 @@
 //! How the control plane's programs are set up: `oidc`, `encryption`, `auditPolicy` and `extraArgs`.
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -80,17 +80,17 @@ impl Encryption {
 }
 
 impl Components {
-    pub fn read(control_plane: &Section<'_>, folder: &Path) -> Self {
+    pub fn read(control_plane: &Section<'_>) -> Self {
         Self {
-            oidc: given(control_plane, "oidc", |field| Some(oidc(field, folder))),
+            oidc: given(control_plane, "oidc", |field| Some(oidc(field))),
             encryption: given(control_plane, "encryption", encryption),
-            audit_policy: given(control_plane, "auditPolicy", |field| audit_policy(field, folder)),
+            audit_policy: given(control_plane, "auditPolicy", audit_policy),
             extra_args: given(control_plane, "extraArgs", |field| Some(extra_args(field))),
         }
     }
 }
 
-fn oidc(field: &Field<'_>, folder: &Path) -> Oidc {
+fn oidc(field: &Field<'_>) -> Oidc {
     let entry = field.section();
     entry.require("clientID", "kubernetes");
     if let Some(field) = entry.require("issuerURL", "https://login.example.test") {
@@ -104,7 +104,7 @@ fn oidc(field: &Field<'_>, folder: &Path) -> Oidc {
         let is_plain = !text.is_empty() && !quoting::is_jinja(text) && !text.contains(char::is_control);
         field.check(is_plain.then(|| (flag.into(), Some(text.into()))).ok_or("expected one line, with no `{{` in it"))
     };
-    let ca = entry.non_empty("ca").and_then(|ca| ca.check(nodes::certificates(&values::public_text(ca, folder)?)));
+    let ca = entry.non_empty("ca").and_then(|ca| ca.check(nodes::certificates(&values::public_text(ca)?)));
     Oidc { flags: OIDC_FLAGS.into_iter().filter_map(flag).collect(), ca }
 }
 
@@ -118,10 +118,10 @@ fn encryption(field: &Field<'_>) -> Option<Encryption> {
 }
 
 /// A policy in place, or the text of one.
-fn audit_policy(field: &Field<'_>, folder: &Path) -> Option<Value> {
+fn audit_policy(field: &Field<'_>) -> Option<Value> {
     let policy = match field.is_mapping() && !values::is_reference(field) {
         true => field.value()?,
-        false => field.check(yaml::from_str(&values::public_text(field, folder)?))?,
+        false => field.check(yaml::from_str(&values::public_text(field)?))?,
     };
     field.check(complete_policy(policy))
 }

@@ -1,26 +1,77 @@
 //! Finds the install-configs that several `-f` files and folders stand for.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
-use super::{InstallConfig, Purpose, values};
+use super::{ConfigFile, PlaneKind, read, schema, state::State, values};
 use crate::{
+    config::{file::EXTENDS, labels::Labels, reader::Document},
     exit::{Exit, OrExit},
     files, report, yaml,
 };
 
 const USUAL_NAME: &str = "install-config.yaml";
 
+/// One install-config of a fleet, with the little that must be known before its turn.
+#[derive(Default)]
 pub struct Member {
     pub file: PathBuf,
     /// `None` if the file does not say.
     pub name: Option<String>,
+    pub namespace: String,
+    pub labels: Labels,
+    /// Why its name and labels cannot be relied on.
+    pub problem: Option<String>,
     /// Another member that has the same name.
     pub namesake: Option<PathBuf>,
+    /// The plane that it starts on, if the file decides that.
+    pub management: Option<PlaneKind>,
+    pub state: Option<State>,
+    /// By their real paths.
+    bases: Vec<PathBuf>,
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+impl Member {
+    pub fn read(path: &Path) -> Self {
+        let read = || {
+            // A pipe can be read only once, which is the member's own turn.
+            ensure!(path.is_file(), "{} is no regular file", path.display());
+            let file = ConfigFile::read(path)?;
+            let document = Document::new(&file, schema::keys()?);
+            let config = read::outline(&document.root());
+            let starts_embedded = config.is_local() || config.is_self_managed;
+            Ok(Self {
+                file: path.into(),
+                problem: document.problems().first().map(ToString::to_string),
+                namesake: None,
+                management: starts_embedded.then_some(PlaneKind::Embedded).or(config.management),
+                bases: file.bases().iter().map(|base| real(base)).collect(),
+                name: Some(config.name).filter(|name| !name.is_empty()),
+                namespace: config.namespace,
+                labels: config.labels,
+                state: config.state,
+            })
+        };
+        read().unwrap_or_else(|error| Self {
+            file: path.into(),
+            problem: Some(format!("{error:#}")),
+            ..Self::default()
+        })
+    }
+
+    /// What goes before all that is said about it.
+    pub fn label(&self) -> String {
+        self.name.clone().unwrap_or_else(|| self.file.display().to_string())
+    }
 }
 
 pub fn is_fleet(paths: &[PathBuf]) -> bool {
@@ -49,26 +100,54 @@ pub fn members(paths: &[PathBuf], recursive: Option<bool>) -> Result<Vec<Member>
         }
     }
     let mut seen = BTreeSet::new();
-    let mut is_new = |file: &PathBuf| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()));
-    found.retain(&mut is_new);
-    deeper.retain(&mut is_new);
+    let mut read_new = |files: Vec<PathBuf>| {
+        Vec::from_iter(files.iter().filter(|file| seen.insert(real(file))).map(|file| Member::read(file)))
+    };
+    let mut found = read_new(found);
+    let mut deeper = read_new(deeper);
+
+    let bases = BTreeSet::from_iter(found.iter().chain(&deeper).flat_map(|member| member.bases.clone()));
+    let given = BTreeSet::from_iter(paths.iter().map(|path| real(path)));
+    for members in [&mut found, &mut deeper] {
+        members.retain(|member| is_cluster(member, &bases, &given));
+    }
     if recursive.is_none() {
         let consequence = "pass --recursive to take these install-configs too, or --recursive=false to leave them out";
-        Exit::Usage.fail_if_any(consequence, &Vec::from_iter(deeper.iter().map(|file| file.display().to_string())))?;
+        Exit::Usage.fail_if_any(consequence, &Vec::from_iter(deeper.iter().map(|it| it.file.display().to_string())))?;
     }
     found.extend(deeper);
-    let names = Vec::from_iter(found.iter().map(|file| name_in(file)));
-    let member = |(file, name): (&PathBuf, &Option<String>)| {
-        let namesake = found.iter().zip(&names).find(|(other, its)| *other != file && name.is_some() && *its == name);
-        Member { file: file.clone(), name: name.clone(), namesake: namesake.map(|(other, _)| other.clone()) }
-    };
-    Ok(found.iter().zip(&names).map(member).collect())
+    find_namesakes(&mut found);
+    Ok(found)
 }
 
-/// A pipe can be read only once, which is the member's own turn.
-fn name_in(file: &Path) -> Option<String> {
-    let text = files::read_text(Some(file).filter(|file| file.is_file())?).ok()?;
-    Some(InstallConfig::draft(file, &text, Purpose::Destroy).ok()?.0.name).filter(|name| !name.is_empty())
+/// A file that another extends is a base, unless it has a name and `-f` gives that very file.
+fn is_cluster(member: &Member, bases: &BTreeSet<PathBuf>, given: &BTreeSet<PathBuf>) -> bool {
+    let file = real(&member.file);
+    match &member.name {
+        _ if !bases.contains(&file) => true,
+        Some(_) if given.contains(&file) => true,
+        Some(name) => {
+            report::warn(format!(
+                "{} is a base, so it is not taken for cluster {name}; if it is one, move what it shares to a file of its own",
+                member.file.display()
+            ));
+            false
+        }
+        None => false,
+    }
+}
+
+fn find_namesakes(members: &mut [Member]) {
+    let mut first_of_name = BTreeMap::new();
+    for index in 0..members.len() {
+        let Some(name) = members[index].name.clone() else { continue };
+        let first = *first_of_name.entry(name).or_insert(index);
+        if first != index {
+            let file = members[index].file.clone();
+            members[index].namesake = Some(members[first].file.clone());
+            members[first].namesake.get_or_insert(file);
+        }
+    }
 }
 
 fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -121,8 +200,10 @@ fn is_install_config(file: &Path) -> bool {
     }
     let Ok(text) = files::read_text(file) else { return false };
     let has_its_keys = match yaml::from_str::<serde_json::Value>(&text) {
-        Ok(top) => top["platform"].is_object() || top["apiVersion"] == "v1" && top["metadata"].is_object(),
-        Err(_) => text.lines().any(|line| line.starts_with("platform:")),
+        Ok(top) => {
+            has_bases(&top) || top["platform"].is_object() || top["apiVersion"] == "v1" && top["metadata"].is_object()
+        }
+        Err(_) => text.lines().any(|line| line.starts_with("platform:") || line.starts_with("extends:")),
     };
     has_its_keys && !is_something_else(file)
 }
@@ -136,5 +217,11 @@ fn is_something_else(file: &Path) -> bool {
     };
     let Some(Ok(top)) = documents.into_iter().next().map(yaml::Node::into_value) else { return false };
     top["kind"].as_str().is_some_and(|kind| kind != "InstallConfig")
-        || top["metadata"].is_null() && top["apiVersion"].is_null()
+        || top["metadata"].is_null() && top["apiVersion"].is_null() && !has_bases(&top)
+}
+
+/// Other tools' files have `extends` too, for presets of their own.
+fn has_bases(top: &Value) -> bool {
+    let first = top[EXTENDS].get(0).unwrap_or(&top[EXTENDS]);
+    first.as_str().is_some_and(|path| top["metadata"].is_object() || values::is_yaml_or_json(path.as_ref()))
 }

@@ -7,8 +7,10 @@ use serde_json::Value;
 
 use super::nodes::{Given, given};
 use crate::{
-    config::reader::{Field, Section},
-    manifest::is_dns_name,
+    config::{
+        labels,
+        reader::{Field, Section},
+    },
     version::Version,
 };
 
@@ -17,7 +19,6 @@ const SYNCED_DOMAINS: [&str; 3] =
     ["node-role.kubernetes.io", "node-restriction.kubernetes.io", "node.cluster.x-k8s.io"];
 /// Of Kubernetes' own domains, a kubelet may set labels only in these.
 const KUBELET_DOMAINS: [&str; 3] = ["kubelet.kubernetes.io", "node.kubernetes.io", "topology.kubernetes.io"];
-const NAME_RULE: &str = "at most 63 letters, digits, `-`, `_` and `.`, starting and ending with a letter or digit";
 
 #[derive(Clone, Default)]
 pub struct Machines {
@@ -73,31 +74,10 @@ impl Machines {
     }
 }
 
-fn is_label_name(text: &str) -> bool {
-    let is_plain = |letter: char| letter.is_ascii_alphanumeric();
-    text.len() <= 63
-        && text.starts_with(is_plain)
-        && text.ends_with(is_plain)
-        && text.chars().all(|letter| is_plain(letter) || "-_.".contains(letter))
-}
-
-fn key(text: &str) -> Result<&str, String> {
-    let is_valid = match text.split_once('/') {
-        Some((domain, name)) => is_dns_name(domain) && is_label_name(name),
-        None => is_label_name(text),
-    };
-    is_valid.then_some(text).ok_or(format!("`{text}` is not a key; after an optional `DOMAIN/`, use {NAME_RULE}"))
-}
-
-fn value(field: &Field<'_>) -> Option<String> {
-    let text = if field.node.is_null() { "" } else { field.text()? };
-    field.check((text.is_empty() || is_label_name(text)).then(|| text.into()).ok_or(format!("use {NAME_RULE}")))
-}
-
 fn labels(field: &Field<'_>) -> Labels {
     let mut labels = Labels::default();
     for (name, field) in field.entries() {
-        let Some((name, value)) = field.check(key(name)).zip(value(&field)) else { continue };
+        let Some((name, value)) = field.check(labels::key(name)).zip(labels::value(&field)) else { continue };
         let domain = format!(".{}", name.split_once('/').map_or("", |(domain, _)| domain));
         let is_in = |domains: &[&str]| domains.iter().any(|known| domain.ends_with(&format!(".{known}")));
         if is_in(&SYNCED_DOMAINS) {
@@ -115,14 +95,18 @@ fn taints(field: &Field<'_>) -> Vec<Taint> {
     let mut taints: Vec<Taint> = Vec::new();
     for field in field.items() {
         let entry = field.section();
-        let key = entry.require("key", "gpu").and_then(|field| field.check(key(field.text()?)));
+        let key = entry.require("key", "gpu").and_then(|field| field.check(labels::key(field.text()?)));
         let effect = entry.require("effect", "NoSchedule");
         let effect = effect.and_then(|field| field.choice("NoSchedule, PreferNoSchedule or NoExecute"));
         let Some((key, effect)) = key.zip(effect) else { continue };
         if taints.iter().any(|other| other.key == key && other.effect == effect) {
             field.problem("another taint has this key and effect; remove one");
         }
-        taints.push(Taint { key: key.into(), value: entry.get("value").and_then(value).unwrap_or_default(), effect });
+        taints.push(Taint {
+            key: key.into(),
+            value: entry.get("value").and_then(labels::value).unwrap_or_default(),
+            effect,
+        });
     }
     taints
 }

@@ -21,12 +21,7 @@ pub mod state;
 mod tests;
 mod values;
 
-use std::{
-    collections::BTreeMap,
-    fmt,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{collections::BTreeMap, fmt, path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -36,16 +31,15 @@ pub use self::{
     machines::{Machines, Rollout},
     networks::Networks,
     nodes::{Given, Nodes, Proxy},
-    pools::{Bounds, DEFAULT_POOL, DEFAULT_REPLICAS, Pool, ZONES},
+    pools::{Bounds, DEFAULT_REPLICAS, Pool, ZONES},
     settings::Setting,
-    values::{is_kustomization, manifest_files, visible_entries},
+    values::{encrypted_files, is_kustomization, manifest_files, visible_entries},
 };
-use super::{Problem, platform::Platform, provider::ProviderRequest, reader::Document};
-use crate::{
-    exit::{Exit, OrExit},
-    files,
-    version::Version,
+pub use super::file::{ConfigFile, DEFAULT_POOL};
+use super::{
+    Problem, labels::Labels, platform::Platform, provider::ProviderRequest, reader::Document, sops::Decrypted,
 };
+use crate::version::Version;
 
 pub const LOCAL: &str = "local";
 pub const SSH: &str = "ssh";
@@ -60,10 +54,11 @@ pub fn is_role(role: &str) -> bool {
 #[derive(Default)]
 pub struct InstallConfig {
     pub file: PathBuf,
-    /// The absolute folder that the file's paths start from, and that hooks run in.
-    pub folder: PathBuf,
+    /// The encrypted files that it refers to.
+    pub decrypted: Decrypted,
     pub name: String,
     pub namespace: String,
+    pub labels: Labels,
     pub base_domain: Option<String>,
     pub platform: String,
     /// The management plane that the file pins its cluster to.
@@ -113,7 +108,7 @@ pub struct InstallConfig {
     pub addons: Vec<addons::Addon>,
     /// By role.
     pub bootstrap_data: BTreeMap<String, Vec<u8>>,
-    pub hooks: BTreeMap<Hook, Vec<String>>,
+    pub hooks: BTreeMap<Hook, Command>,
     pub timeouts: BTreeMap<Wait, Duration>,
 }
 
@@ -143,7 +138,7 @@ impl PlaneKind {
 pub struct TemplateChoice {
     pub flavor: Option<String>,
     pub version: Option<Version>,
-    /// A path or URL, in place of the provider's release.
+    /// An absolute path or a URL, in place of the provider's release.
     pub from: Option<String>,
 }
 
@@ -161,6 +156,13 @@ pub enum Source {
     /// A field of `platform.<name>`, by its own name.
     Platform,
     Variables,
+}
+
+pub struct Command {
+    /// A program and its arguments. Never empty.
+    pub words: Vec<String>,
+    /// Where it runs: the absolute folder of the file that wrote it.
+    pub folder: PathBuf,
 }
 
 pub struct Patch {
@@ -236,23 +238,16 @@ pub enum Purpose<'a> {
 }
 
 impl InstallConfig {
-    pub fn load(file: &Path, purpose: Purpose<'_>) -> Result<Self> {
-        let (config, problems) = Self::draft(file, &Self::read(file)?, purpose)?;
-        super::refuse(file.display(), &problems).map(|()| config)
-    }
-
-    /// Reads a file, or standard input for `-`.
-    pub fn read(file: &Path) -> Result<String> {
-        let text =
-            if file == Path::new("-") { files::read_text_from(std::io::stdin()) } else { files::read_text(file) };
-        text.or_exit(Exit::Invalid)
+    pub fn new(file: &ConfigFile, purpose: Purpose<'_>) -> Result<Self> {
+        let (config, problems) = Self::draft(file, purpose)?;
+        super::refuse(file.path().display(), &problems).map(|()| config)
     }
 
     /// As much as can be understood of a file, and its problems.
-    pub fn draft(file: &Path, text: &str, purpose: Purpose<'_>) -> Result<(Self, Vec<Problem>)> {
-        let document = Document::parse(file, text, schema::keys()?)?;
-        let folder = std::path::absolute(file)?.parent().map(Path::to_owned).unwrap_or_default();
-        let config = read::config(&document.root(), Self { file: file.into(), folder, ..Self::default() }, purpose);
+    pub fn draft(file: &ConfigFile, purpose: Purpose<'_>) -> Result<(Self, Vec<Problem>)> {
+        let document = Document::new(file, schema::keys()?);
+        let blank = Self { file: file.path().into(), decrypted: file.decrypted.clone(), ..Self::default() };
+        let config = read::config(&document.root(), blank, purpose);
         Ok((Self { ignored: document.ignored.take(), ..config }, document.problems()))
     }
 

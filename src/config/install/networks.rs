@@ -54,9 +54,7 @@ impl Reader<'_> {
             [_, second, ..] if !rule.ignored => {
                 second.problem("a provider takes one machine network; set further ones in `patches`")
             }
-            [first, ..] => {
-                self.config.machine_network = settings::setting(String::new(), first, rule, &self.config.folder)
-            }
+            [first, ..] => self.config.machine_network = settings::setting(String::new(), first, rule),
             [] => {}
         }
     }

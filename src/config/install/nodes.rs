@@ -1,7 +1,5 @@
 //! What every machine gets: `sshKey`, `proxy` and `additionalTrustBundle`.
 
-use std::path::Path;
-
 use super::values;
 use crate::{
     config::reader::{Field, Section},
@@ -35,11 +33,11 @@ pub struct Proxy {
 }
 
 impl Nodes {
-    pub fn read(top: &Section<'_>, folder: &Path) -> Self {
-        let public_text = |field: &Field<'_>| values::public_text(field, folder);
+    pub fn read(top: &Section<'_>) -> Self {
+        let public_text = |field: &Field<'_>| values::public_text(field);
         Self {
             ssh_keys: given(top, "sshKey", |field| field.check(ssh_keys(&public_text(field)?))),
-            proxy: given(top, "proxy", |field| proxy(field, folder)),
+            proxy: given(top, "proxy", proxy),
             trust_bundle: given(top, "additionalTrustBundle", |field| field.check(certificates(&public_text(field)?))),
         }
     }
@@ -78,13 +76,13 @@ pub fn certificates(text: &str) -> Result<String, &'static str> {
     }
 }
 
-fn proxy(field: &Field<'_>, folder: &Path) -> Option<Proxy> {
+fn proxy(field: &Field<'_>) -> Option<Proxy> {
     // The values go into a file that both systemd and a shell read, between single quotes.
     let is_plain = |text: &str| !text.contains(|letter: char| letter.is_whitespace() || ['\'', '\\'].contains(&letter));
     let entry = field.section();
     let set = |key| entry.non_empty(key);
     let address = |field: &Field<'_>| {
-        let text = values::text(field, folder)?;
+        let text = values::text(field)?;
         let url =
             url::Url::parse(&text).ok().filter(|url| ["http", "https"].contains(&url.scheme()) && is_plain(&text));
         let url = field

@@ -8,11 +8,11 @@ use super::{
     settings::{self, Setting},
 };
 use crate::config::{
+    file::DEFAULT_POOL,
     platform::Role,
     reader::{Field, Section},
 };
 
-pub const DEFAULT_POOL: &str = "worker";
 pub const DEFAULT_REPLICAS: u32 = 3;
 /// The field of a platform that spreads a pool over failure domains.
 pub const ZONES: &str = "zones";
@@ -56,7 +56,7 @@ impl Reader<'_> {
         let entry = field.open_section();
         self.config.hosted = self.hosted(&entry);
         self.config.control_plane = self.pool(Role::ControlPlane, field, defaults);
-        self.config.components = Components::read(&entry, &self.config.folder);
+        self.config.components = Components::read(&entry);
         if self.config.is_local() {
             entry.forbid(&components::KEYS, NOT_FOR_LOCAL);
         } else if self.config.hosted.is_some() {
@@ -156,7 +156,7 @@ impl Reader<'_> {
             }
             pool.settings.retain(|setting| setting.path != ZONES);
             let rule = self.config.mapping.rules_for(role).remove(ZONES).unwrap_or_default();
-            pool.settings.extend(settings::setting(ZONES.into(), zones, rule, &self.config.folder));
+            pool.settings.extend(settings::setting(ZONES.into(), zones, rule));
         }
         pool.machines = Machines::read(&entry);
         pool
@@ -164,7 +164,7 @@ impl Reader<'_> {
 
     fn settings(&self, role: Role, section: &Field<'_>) -> Vec<Setting> {
         let rules = &self.config.mapping.rules_for(role);
-        settings::Reader { platform: &self.config.platform, rules, folder: &self.config.folder }.read(section)
+        settings::Reader { platform: &self.config.platform, rules }.read(section)
     }
 
     /// By their text, as they cannot be parsed before their variables are filled in.

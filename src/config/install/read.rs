@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::{
-    Given, HealthCheck, Hook, InstallConfig, LOCAL, Nodes, Patch, PatchBody, PlaneKind, Purpose, SSH, Source,
+    Command, Given, HealthCheck, Hook, InstallConfig, LOCAL, Nodes, Patch, PatchBody, PlaneKind, Purpose, SSH, Source,
     TemplateChoice, Variable,
     backup::Backup,
     reader::{NOT_FOR_LOCAL, Reader},
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     config::{
-        parse_duration,
+        labels, parse_duration,
         platform::{Platform, variable_name},
         reader::{Field, Section},
     },
@@ -42,8 +42,22 @@ pub fn config(root: &Field<'_>, blank: InstallConfig, purpose: Purpose<'_>) -> I
     if reader.config.is_local() {
         top.forbid(&["state"], "a local cluster cannot outlive this host; remove it");
     }
-    reader.config.backup = top.non_empty("backup").and_then(|field| Backup::read(field, &reader.config.folder));
+    reader.config.backup = top.non_empty("backup").and_then(|field| Backup::read(field));
     reader.config.deletion_protection = top.get("deletionProtection").and_then(Field::switch).unwrap_or_default();
+    reader.config
+}
+
+/// Only what says which cluster it is, and where its plane and its state are.
+pub fn outline(root: &Field<'_>) -> InstallConfig {
+    let mut reader = Reader { config: InstallConfig::default(), purpose: Purpose::Destroy };
+    let top = root.leniently(|| root.open_section());
+    reader.identity(&top);
+    root.leniently(|| {
+        let platform = top.entries("platform").first().map(|(name, _)| (*name).to_owned());
+        reader.config.platform = platform.unwrap_or_default();
+        top.get("management").into_iter().for_each(|field| reader.management(field));
+        reader.config.state = top.non_empty("state").and_then(State::read);
+    });
     reader.config
 }
 
@@ -59,7 +73,7 @@ impl Reader<'_> {
         self.compute(&top, machine_defaults.as_ref());
         self.fit_pools_to_hosts(&top);
         self.networking(&top);
-        self.config.nodes = Nodes::read(&top, &self.config.folder);
+        self.config.nodes = Nodes::read(&top);
         self.template(&top);
         self.exposure(&top);
         self.config.health_check =
@@ -117,6 +131,7 @@ impl Reader<'_> {
         let from_file = metadata.as_ref().and_then(|metadata| named(metadata.get("namespace")?, is_dns_label));
         let from_flag = if let Purpose::Provision { namespace, .. } = self.purpose { namespace } else { None };
         self.config.namespace = from_flag.map(str::to_owned).or(from_file).unwrap_or_else(|| "default".into());
+        self.config.labels = metadata.as_ref().and_then(|it| it.get("labels")).map(labels::read).unwrap_or_default();
         self.provide("CLUSTER_NAME", self.config.name.clone(), None);
         self.provide("NAMESPACE", self.config.namespace.clone(), None);
 
@@ -143,7 +158,7 @@ impl Reader<'_> {
         }
         if [LOCAL, SSH].contains(name) {
             let archive = |field: &Field<'_>| {
-                let path = self.config.folder.join(field.text()?);
+                let path = field.path()?;
                 let absent = format!("{} is no file; name an archive such as `docker save` writes", path.display());
                 field.check(Some(path).filter(|path| path.is_file()).ok_or(absent))
             };
@@ -152,15 +167,15 @@ impl Reader<'_> {
             if *name == LOCAL {
                 self.config.cluster_dns = entry.get("clusterDNS").and_then(Field::switch);
             }
-            self.config.ssh = (*name == SSH).then(|| Ssh::read(&entry, &self.config.folder));
+            self.config.ssh = (*name == SSH).then(|| Ssh::read(&entry));
             self.config.mapping.machine_network.ignored = *name == SSH;
             return None;
         }
         self.platform_variables(name, section);
         self.config.mapping = section.check(Platform::load(name))?;
         let rules = &self.config.mapping.cluster;
-        let folder = &self.config.folder;
-        self.config.settings = settings::Reader { platform: name, rules, folder }.read(section);
+
+        self.config.settings = settings::Reader { platform: name, rules }.read(section);
         for setting in &self.config.settings {
             for needed in setting.rule.needs.iter().filter(|path| !self.config.has_field(path)) {
                 section.problem(format!("`{}` needs `{needed}` too; add it", setting.path));
@@ -198,7 +213,7 @@ impl Reader<'_> {
     }
 
     fn template(&mut self, top: &Section<'_>) {
-        self.config.bundle = top.filled("bundle").map(|path| self.config.folder.join(path));
+        self.config.bundle = top.non_empty("bundle").and_then(Field::path);
         self.config.providers = top.items("providers").iter().filter_map(Field::parse).collect();
         let Some(field) = top.non_empty("template") else { return };
         let entry = field.section();
@@ -207,7 +222,7 @@ impl Reader<'_> {
         self.config.template = TemplateChoice {
             flavor: set("flavor").and_then(|field| named(field, is_file_name)),
             version: set("version").and_then(Field::parse),
-            from: set("from").and_then(Field::text).map(str::to_owned),
+            from: set("from").and_then(location),
         };
         if set("from").is_some() && set("flavor").is_some() {
             field.problem("`from` and `flavor` each name a template; remove one of the two");
@@ -216,11 +231,12 @@ impl Reader<'_> {
 
     fn hooks_and_timeouts(&mut self, top: &Section<'_>) {
         for (hook, field) in keyed::<Hook>(top.get("hooks")) {
-            let Some(command) = values::command(&field) else { continue };
+            let Some(words) = values::command(&field) else { continue };
+            let folder = field.folder();
             if matches!(self.purpose, Purpose::Provision { .. }) || hook.is_for_destroy() {
-                field.check(values::ensure_is_runnable(&command[0], &self.config.folder));
+                field.check(values::ensure_is_runnable(&words[0], &folder));
             }
-            self.config.hooks.insert(hook, command);
+            self.config.hooks.insert(hook, Command { words, folder });
         }
         for (wait, field) in keyed(top.get("timeouts")) {
             let limit = field.text().and_then(|text| field.check(parse_duration(text)));
@@ -229,16 +245,16 @@ impl Reader<'_> {
     }
 
     fn objects(&mut self, top: &Section<'_>) {
-        let folder = self.config.file.parent().map(std::path::Path::to_owned).unwrap_or_default();
         for field in top.items("manifests") {
-            let files = field.text().and_then(|path| field.check(values::manifest_files(&folder.join(path))));
+            let files =
+                field.text().and_then(|path| field.check(values::manifest_files(&field.shown_folder().join(path))));
             self.config.manifests.extend(files.into_iter().flatten());
         }
         self.config.patches = top.items("patches").iter().filter_map(patch).collect();
         for (role, field) in top.entries("bootstrapData") {
             if !super::is_role(role) {
                 field.problem("not usable as a role; use a name such as bootstrap, master or worker");
-            } else if let Some(data) = values::bytes(&field, &self.config.folder) {
+            } else if let Some(data) = values::bytes(&field) {
                 secrets::mark(&String::from_utf8_lossy(&data));
                 self.config.bootstrap_data.insert(role.into(), data);
             }
@@ -258,12 +274,18 @@ impl Reader<'_> {
     }
 
     fn variable_value(&self, name: &str, field: &Field<'_>) -> Option<String> {
-        let value = values::text(field, &self.config.folder)?;
+        let value = values::text(field)?;
         if secrets::is_sensitive_name(name) {
             secrets::mark(&value);
         }
         Some(value)
     }
+}
+
+/// A URL, or an absolute path.
+fn location(field: &Field<'_>) -> Option<String> {
+    let text = field.text()?;
+    Some(if text.contains("://") { text.into() } else { field.path()?.display().to_string() })
 }
 
 fn named(field: &Field<'_>, is_valid: impl Fn(&str) -> bool) -> Option<String> {

@@ -1,5 +1,7 @@
 //! The keys of an install-config, for the reader and as a JSON Schema for editors. Both come from one declaration.
 
+use std::sync::OnceLock;
+
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -17,8 +19,13 @@ const DECLARATION: &str = include_str!("../../../templates/install-config.schema
 const OPENSHIFT_ONLY: &str = "#/definitions/openShiftOnly";
 
 /// In the order of their declaration.
-pub fn keys() -> Result<Vec<Key>> {
-    Ok(yaml::parse(DECLARATION)?.iter().flat_map(|root| keys_below("", root)).collect())
+pub fn keys() -> Result<&'static [Key]> {
+    static KEYS: OnceLock<Vec<Key>> = OnceLock::new();
+    if let Some(keys) = KEYS.get() {
+        return Ok(keys);
+    }
+    let declaration = yaml::parse(DECLARATION)?;
+    Ok(KEYS.get_or_init(|| declaration.iter().flat_map(|root| keys_below("", root)).collect()))
 }
 
 fn keys_below(parent: &str, schema: &Node) -> Vec<Key> {
@@ -46,7 +53,28 @@ pub fn json_schema() -> Result<Value> {
         top["compute"]["items"]["properties"]["platform"]["properties"][name] =
             fields(&platform.rules_for(Role::Compute));
     }
+    allow_partial_files(&mut root);
     Ok(root)
+}
+
+/// Any key may be null, which removes that of a base, and any mapping or named item may have `$patch`.
+fn allow_partial_files(schema: &mut Value) {
+    let is_closed = schema["additionalProperties"] == false;
+    if let Some(items) = schema.get_mut("items") {
+        allow_partial_files(items);
+    }
+    let Some(properties) = schema.get_mut("properties").and_then(Value::as_object_mut) else { return };
+    for property in properties.values_mut() {
+        allow_partial_files(property);
+        match property.get_mut("type") {
+            Some(Value::Array(types)) if !types.contains(&"null".into()) => types.push("null".into()),
+            Some(only @ Value::String(_)) => *only = json!([only.take(), "null"]),
+            _ => {}
+        }
+    }
+    if is_closed {
+        schema["patternProperties"] = json!({r"^\$patch$": {"enum": ["delete", "replace"]}});
+    }
 }
 
 /// Any other field is allowed too, since it becomes a variable.

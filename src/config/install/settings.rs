@@ -1,7 +1,5 @@
 //! The fields under `platform.<name>`, of the cluster or of a pool, each with the rule that says where it goes.
 
-use std::path::Path;
-
 use serde_json::Value;
 
 use super::values;
@@ -34,7 +32,6 @@ pub struct Setting {
 pub struct Reader<'a> {
     pub platform: &'a str,
     pub rules: &'a Rules,
-    pub folder: &'a Path,
 }
 
 impl Reader<'_> {
@@ -60,17 +57,17 @@ impl Reader<'_> {
             }
             _ => {
                 let rule = rule.cloned().unwrap_or_else(|| Rule::for_variables([variable_name(self.platform, &path)]));
-                return Vec::from_iter(setting(path, field, rule, self.folder));
+                return Vec::from_iter(setting(path, field, rule));
             }
         };
         children.iter().flat_map(|(key, child)| self.walk(format!("{path}.{key}"), child)).collect()
     }
 }
 
-pub fn setting(path: String, field: &Field<'_>, rule: Rule, folder: &Path) -> Option<Setting> {
+pub fn setting(path: String, field: &Field<'_>, rule: Rule) -> Option<Setting> {
     let is_reference = values::is_reference(field);
     let written = field.value()?;
-    let text = if field.is_mapping() && !is_reference { written.to_string() } else { values::text(field, folder)? };
+    let text = if field.is_mapping() && !is_reference { written.to_string() } else { values::text(field)? };
     if rule.variables.iter().any(|name| secrets::is_sensitive_name(name)) {
         secrets::mark(&text);
     }

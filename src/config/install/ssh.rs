@@ -3,7 +3,7 @@
 use std::{
     fmt,
     net::{IpAddr, Ipv4Addr},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -80,25 +80,22 @@ fn port(field: &Field<'_>) -> Option<u16> {
     field.check(field.text()?.trim().parse().ok().filter(|port| *port > 0).ok_or("expected a port, from 1 to 65535"))
 }
 
-fn path(field: &Field<'_>, folder: &Path) -> Option<PathBuf> {
+fn path(field: &Field<'_>) -> Option<PathBuf> {
     let text = field.text()?;
     // `ssh` expands `~` itself, for whoever runs it.
-    Some(if text.starts_with("~/") { text.into() } else { folder.join(text) })
+    Some(if text.starts_with("~/") { text.into() } else { field.folder().join(text) })
 }
 
-fn login(entry: &Section<'_>, defaults: &Host, folder: &Path) -> Host {
+fn login(entry: &Section<'_>, defaults: &Host) -> Host {
     Host {
         user: entry.filled("user").or_else(|| defaults.user.clone()),
         port: entry.non_empty("port").and_then(port).or(defaults.port),
-        identity_file: entry
-            .non_empty("identityFile")
-            .and_then(|it| path(it, folder))
-            .or(defaults.identity_file.clone()),
+        identity_file: entry.non_empty("identityFile").and_then(|it| path(it)).or(defaults.identity_file.clone()),
         ..Host::default()
     }
 }
 
-fn host(field: &Field<'_>, defaults: &Host, folder: &Path) -> Option<Host> {
+fn host(field: &Field<'_>, defaults: &Host) -> Option<Host> {
     let entry = field.section();
     let address = entry.require("address", "192.0.2.11").and_then(|field| {
         let text = field.text()?.trim();
@@ -110,7 +107,7 @@ fn host(field: &Field<'_>, defaults: &Host, folder: &Path) -> Option<Host> {
     });
     let pool = entry.require("pool", CONTROL_PLANE_POOL).and_then(Field::text);
     let private_address = entry.non_empty("privateAddress").and_then(Field::parse);
-    let login = login(&entry, defaults, folder);
+    let login = login(&entry, defaults);
     Some(Host { address: address?, pool: pool?.trim().into(), host_key, private_address, ..login })
 }
 
@@ -126,8 +123,8 @@ fn endpoint(field: &Field<'_>) -> Option<Endpoint> {
 }
 
 impl Ssh {
-    pub fn read(entry: &Section<'_>, folder: &Path) -> Self {
-        let defaults = login(entry, &Host::default(), folder);
+    pub fn read(entry: &Section<'_>) -> Self {
+        let defaults = login(entry, &Host::default());
         let mut hosts = Vec::<Host>::new();
         let listed = entry.require("hosts", "[{address: 192.0.2.11, pool: control-plane}]");
         listed.iter().filter(|field| field.is_empty()).for_each(|field| field.problem("list at least one host"));
@@ -136,7 +133,7 @@ impl Ssh {
                 field.problem(format!("a cluster may have at most {MOST_HOSTS} hosts"));
                 break;
             }
-            let Some(host) = host(&field, &defaults, folder) else { continue };
+            let Some(host) = host(&field, &defaults) else { continue };
             if hosts.iter().any(|other| other.is(&host)) {
                 field.problem(format!("{host} is listed twice; remove one"));
             }

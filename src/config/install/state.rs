@@ -42,6 +42,8 @@ pub struct Encryption {
 #[derive(Clone)]
 pub struct State {
     pub url: BucketUrl,
+    /// Whether the URL comes from a base, and so is the prefix of all the clusters that extend that.
+    pub is_shared: bool,
     pub encryption: Encryption,
 }
 
@@ -113,6 +115,11 @@ impl PartialEq for Recipient {
 }
 
 impl Encryption {
+    /// Whether it leaves the choice to the environment.
+    pub fn is_open(&self) -> bool {
+        self.recipients.is_empty() && !self.is_off
+    }
+
     pub(super) fn read(section: &Section<'_>, subject: &str) -> Self {
         let recipients = section.items("recipients");
         let encryption = Self {
@@ -129,11 +136,16 @@ impl Encryption {
 impl State {
     pub(super) fn read(field: &Field<'_>) -> Option<Self> {
         if !field.is_mapping() {
-            return Some(Self { url: field.parse()?, encryption: Encryption::default() });
+            return Some(Self {
+                url: field.parse()?,
+                is_shared: field.is_inherited(),
+                encryption: Encryption::default(),
+            });
         }
         let section = field.section();
         let encryption = Encryption::read(&section, "the state is");
-        Some(Self { url: section.require("url", "s3://bucket/demo")?.parse()?, encryption })
+        let url = section.require("url", "s3://bucket/demo")?;
+        Some(Self { url: url.parse()?, is_shared: url.is_inherited(), encryption })
     }
 }
 

@@ -1,13 +1,21 @@
+use std::path::Path;
+
 use super::*;
 
 const PROVISION: Purpose<'static> = Purpose::Provision { kubernetes_version: None, namespace: None };
 
 fn problems(text: &str) -> Vec<String> {
-    InstallConfig::draft(Path::new("c.yaml"), text, PROVISION).unwrap().1.iter().map(ToString::to_string).collect()
+    InstallConfig::draft(&ConfigFile::with_bases(Path::new("c.yaml"), text).unwrap(), PROVISION)
+        .unwrap()
+        .1
+        .iter()
+        .map(ToString::to_string)
+        .collect()
 }
 
 fn valid(text: &str, purpose: Purpose<'_>) -> InstallConfig {
-    let (config, problems) = InstallConfig::draft(Path::new("c.yaml"), text, purpose).unwrap();
+    let (config, problems) =
+        InstallConfig::draft(&ConfigFile::with_bases(Path::new("c.yaml"), text).unwrap(), purpose).unwrap();
     assert_eq!(problems, []);
     config
 }

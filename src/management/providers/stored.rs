@@ -24,6 +24,7 @@ use crate::{
     process::os,
     providers::{
         components::{Components, ComponentsInput},
+        inventory::ProviderList,
         setup::Setup,
     },
     report,
@@ -237,6 +238,14 @@ impl EmbeddedProviders {
             to: record.version.clone(),
         };
         Ok(self.providers.iter().map(change).collect())
+    }
+
+    /// The providers as a cluster's inventory would list them, and core's contract.
+    pub fn inventory(&self) -> (ProviderList, Contract) {
+        let components = || self.providers.iter().map(|provider| &provider.components);
+        let core = components().find(|components| components.entry.kind == ProviderType::Core);
+        let entries = components().map(|components| components.entry.clone()).collect();
+        (ProviderList { entries, has_crd: true }, core.map_or(Contract::V1beta2, |core| core.contract))
     }
 
     /// Exactly what was last stored.

@@ -3,6 +3,7 @@
 mod directory;
 pub(super) mod gate;
 pub mod place;
+pub mod rekey;
 mod versions;
 
 use std::{
@@ -67,19 +68,34 @@ struct Inner {
     renewal: JoinSet<()>,
 }
 
-async fn read_latest(bucket: &Bucket, settings: &State, keys: &Keys, expected: Expected) -> Result<Option<Version>> {
-    let version = versions::read_latest(bucket, keys, expected).await?;
-    if version.as_ref().is_some_and(|version| !version.is_encrypted) && !settings.encryption.is_off {
-        report::warn(format!("{} is not encrypted, and its earlier versions will stay so", bucket.url));
+fn warn_if_unencrypted(version: Option<&Version>, settings: &State) {
+    if version.is_some_and(|version| !version.is_encrypted) && !settings.encryption.is_off {
+        report::warn(format!("{} is not encrypted; `ctl state rekey` encrypts all its versions", settings.url));
     }
-    Ok(version)
+}
+
+async fn read_unlocked(url: &BucketUrl, seen: Option<u64>) -> Result<Option<Version>> {
+    let bucket = Bucket::open(url)?;
+    let expected = Expected { by_lock: storage::saved_version(&bucket).await?, by_working_copy: seen };
+    versions::read_latest(&bucket, &Keys::from_environment()?, expected).await
 }
 
 /// Takes no lock. `None` if nothing has been saved there. `seen` is the version that the working copy knows of.
 pub async fn read(settings: &State, seen: Option<u64>) -> Result<Option<Version>> {
-    let bucket = Bucket::open(&settings.url)?;
-    let expected = Expected { by_lock: storage::saved_version(&bucket).await?, by_working_copy: seen };
-    read_latest(&bucket, settings, &Keys::from_environment()?, expected).await
+    read_unlocked(&settings.url, seen).await.inspect(|version| warn_if_unencrypted(version.as_ref(), settings))
+}
+
+/// Takes the lock, and renews it for as long as the second value lasts. Its loss ends the run through `aborter`.
+pub async fn take_lock(
+    bucket: &Bucket,
+    options: &LockOptions,
+    aborter: Aborter,
+) -> Result<(Arc<BucketLock>, JoinSet<()>)> {
+    let lock = Arc::new(BucketLock::take(bucket, versions::highest(bucket).await?, options).await?);
+    let mut renewal = JoinSet::new();
+    let kept = lock.clone();
+    renewal.spawn(async move { aborter.abort(Exit::Locked.failure(kept.keep().await)) });
+    Ok((lock, renewal))
 }
 
 impl RemoteState {
@@ -92,19 +108,22 @@ impl RemoteState {
     ) -> Result<(Self, Option<Version>)> {
         let bucket = Bucket::open(&settings.url)?;
         let keys = Keys::from_environment()?;
-        let lock = Arc::new(BucketLock::take(&bucket, versions::highest(&bucket).await?, options).await?);
-        let mut renewal = JoinSet::new();
-        let kept = lock.clone();
-        let on_loss = aborter.clone();
-        renewal.spawn(async move { on_loss.abort(Exit::Locked.failure(kept.keep().await)) });
+        let (lock, mut renewal) = take_lock(&bucket, options, aborter.clone()).await?;
         let read = async {
             let expected = Expected { by_lock: lock.saved(), by_working_copy: seen };
-            let latest = read_latest(&bucket, settings, &keys, expected).await?;
+            let latest = versions::read_latest(&bucket, &keys, expected).await?;
+            warn_if_unencrypted(latest.as_ref(), settings);
             let number = latest.as_ref().map_or(0, |version| version.number);
             if lock.saved() != Some(number) {
                 lock.confirm(number).await?;
             }
             let earlier = latest.as_ref().map(|version| &version.recipients[..]).unwrap_or_default();
+            if keys.has_passphrase() && !earlier.is_empty() && settings.encryption.is_open() {
+                let url = &bucket.url;
+                report::warn(format!(
+                    "{url} stays encrypted to its public keys, not to CTL_PASSPHRASE; `ctl state rekey` changes that"
+                ));
+            }
             let protection = keys.protection(&settings.encryption, earlier);
             anyhow::Ok((protection.with_context(|| format!("cannot keep the state in {}", bucket.url))?, latest))
         };

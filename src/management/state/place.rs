@@ -38,15 +38,15 @@ async fn is_prefix_of_fleet(bucket: &Bucket) -> Result<bool> {
     looks.buffer_unordered(AT_ONCE).try_any(std::future::ready).await
 }
 
-async fn metadata_at(url: &BucketUrl, settings: &State) -> Result<Option<Metadata>> {
-    let version = super::read(&State { url: url.clone(), ..settings.clone() }, None).await?;
+pub async fn metadata_at(url: &BucketUrl) -> Result<Option<Metadata>> {
+    let version = super::read_unlocked(url, None).await?;
     version.map(|version| metadata_in(&version.entries)).transpose()
 }
 
 /// The state of that cluster, if it has not been destroyed.
 pub async fn find_living(settings: &State, name: &str) -> Result<Option<BucketUrl>> {
     let url = locate(settings, name, Layout::OfOneCluster).await?;
-    Ok(metadata_at(&url, settings).await?.filter(|it| it.name == name && !it.destroyed).map(|_| url))
+    Ok(metadata_at(&url).await?.filter(|it| it.name == name && !it.destroyed).map(|_| url))
 }
 
 /// The URL of `settings`, or `URL/NAME`: whichever has the cluster.
@@ -61,7 +61,7 @@ pub async fn locate(settings: &State, name: &str, layout: Layout) -> Result<Buck
     if !is_below && layout == Layout::OfOneCluster {
         return Ok(given.url);
     }
-    let found = metadata_at(&given.url, settings).await;
+    let found = metadata_at(&given.url).await;
     let found = found.with_context(|| format!("cannot tell whether {} is the state of cluster {name}", given.url))?;
     let Some(found) = found.filter(|metadata| metadata.name == name) else { return Ok(below.url) };
     if !is_below {
@@ -70,7 +70,7 @@ pub async fn locate(settings: &State, name: &str, layout: Layout) -> Result<Buck
     if found.destroyed {
         return Ok(below.url);
     }
-    if metadata_at(&below.url, settings).await?.is_none_or(|other| other.destroyed) {
+    if metadata_at(&below.url).await?.is_none_or(|other| other.destroyed) {
         return Ok(given.url);
     }
     Err(Exit::Invalid.error(format!(
@@ -114,6 +114,19 @@ impl Note {
     pub fn forget(&self, url: &BucketUrl) -> Result<()> {
         if self.read()?.as_ref() == Some(url) { files::remove(&self.file) } else { Ok(()) }
     }
+}
+
+/// The state at a URL, and that of each cluster below it.
+pub async fn all_below(url: &BucketUrl) -> Result<Vec<BucketUrl>> {
+    let prefix = Bucket::open(url)?;
+    let folders = prefix.folders().await?;
+    let mut found = Vec::new();
+    for bucket in [prefix.clone()].into_iter().chain(folders.iter().map(|name| prefix.join(name))) {
+        if versions::highest(&bucket).await? > 0 {
+            found.push(bucket.url);
+        }
+    }
+    Ok(found)
 }
 
 #[cfg(test)]

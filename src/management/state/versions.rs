@@ -27,8 +27,10 @@ use crate::{
 
 const FORMAT_VERSION: u64 = 1;
 const FOLDER: &str = "versions";
-const KEY: &str = "key.age";
-const HEAD: &str = "state.tar.gz";
+pub(super) const KEY: &str = "key.age";
+pub(super) const HEAD: &str = "state.tar.gz";
+/// The start of the name of an empty object, which shows that a `key.age` has been encrypted to new recipients.
+pub(super) const REKEYED: &str = "rekeyed-";
 const INDEX: &str = "state.json";
 const KEPT: usize = 20;
 /// In bytes. Once the changes outgrow it, a new base is written.
@@ -61,10 +63,13 @@ pub struct Version {
 }
 
 /// The objects that `ctl` has written there, each with its version, in order.
-async fn objects(bucket: &Bucket) -> Result<Vec<(u64, String)>> {
+pub(super) async fn objects(bucket: &Bucket) -> Result<Vec<(u64, String)>> {
     let parse = |path: &str| {
         let [FOLDER, number, name] = path.split('/').collect::<Vec<_>>()[..] else { return None };
-        let is_ours = name == KEY || name.starts_with(HEAD) || name.starts_with("base-") && name.contains(".tar.gz");
+        let is_ours = name == KEY
+            || name.starts_with(HEAD)
+            || name.starts_with(REKEYED)
+            || name.starts_with("base-") && name.contains(".tar.gz");
         if !is_ours || number.len() < 8 {
             return None;
         }
@@ -75,7 +80,7 @@ async fn objects(bucket: &Bucket) -> Result<Vec<(u64, String)>> {
     Ok(objects)
 }
 
-fn path(version: u64, name: &str) -> String {
+pub(super) fn path(version: u64, name: &str) -> String {
     format!("{FOLDER}/{version:08}/{name}")
 }
 
@@ -84,7 +89,7 @@ pub async fn highest(bucket: &Bucket) -> Result<u64> {
 }
 
 /// Why the newest whole version, which is 0 without any, may not be the last one that a run has acted on.
-fn loss(all: &[(u64, String)], whole: u64, expected: Expected) -> Option<String> {
+pub(super) fn loss(all: &[(u64, String)], whole: u64, expected: Expected) -> Option<String> {
     // A run that is killed in its first save also leaves a part of a version, but not one that the lock names.
     let is_damaged = |number: &u64| *number > whole && expected.by_lock.is_none_or(|saved| saved == *number);
     if let Some(number) = all.iter().map(|(number, _)| *number).rfind(is_damaged) {
@@ -121,7 +126,7 @@ pub async fn read_latest(bucket: &Bucket, keys: &Keys, expected: Expected) -> Re
     Err(Exit::Invalid.error(format!("a part of the newest version in {} is missing", bucket.url.join(FOLDER))))
 }
 
-async fn read(bucket: &Bucket, number: u64, head: &str, keys: &Keys) -> Result<Option<Version>> {
+pub(super) async fn read(bucket: &Bucket, number: u64, head: &str, keys: &Keys) -> Result<Option<Version>> {
     let fetch = async |name: &str, keys: Keys| match bucket.get(&path(number, name)).await? {
         Some((content, _)) => spawn_blocking(move || keys.decrypt(&content)).await?.map(Some),
         None => Ok(None),
@@ -134,13 +139,25 @@ async fn read(bucket: &Bucket, number: u64, head: &str, keys: &Keys) -> Result<O
     }
     let Some(changes) = fetch(head, own_key.clone()).await? else { return Ok(None) };
     let mut changes = archive::unpack(&changes)?;
-    let index: Index = files::parse_stored(&files::decode(changes.remove(INDEX).unwrap_or_default())?, FORMAT_VERSION)?;
+    let index = take_index(&mut changes)?;
     let Some(base) = fetch(&index.base, own_key).await? else { return Ok(None) };
     let mut entries = archive::unpack(&base)?;
     entries.retain(|name, _| !index.removed.contains(name));
     entries.extend(changes);
     let recipients = index.recipients.iter().filter_map(|text| text.parse().ok()).collect();
     Ok(Some(Version { number, entries, recipients, is_encrypted }))
+}
+
+/// The head of a version, with other recipients in its index. `own_key` is the version's.
+pub(super) async fn with_recipients(head: &[u8], own_key: &Keys, recipients: Vec<String>) -> Result<Vec<u8>> {
+    let mut changes = archive::unpack(&own_key.decrypt(head)?)?;
+    let index = Index { recipients, ..take_index(&mut changes)? };
+    changes.insert(INDEX.into(), serde_json::to_vec(&index)?.into());
+    seal(changes, own_key.public()).await
+}
+
+fn take_index(changes: &mut Entries) -> Result<Index> {
+    files::parse_stored(&files::decode(changes.remove(INDEX).unwrap_or_default())?, FORMAT_VERSION)
 }
 
 /// Deletes all but the newest versions.
@@ -198,12 +215,11 @@ impl Writer {
             }
         };
 
-        let recipients = if let Protection::Recipients(all) = &self.of_user { &all[..] } else { &[] };
         let index = Index {
             format_version: FORMAT_VERSION,
             base: base_name.clone(),
             removed: base.keys().filter(|name| !entries.contains_key(*name)).cloned().collect(),
-            recipients: recipients.iter().map(ToString::to_string).collect(),
+            recipients: self.of_user.recipients(),
         };
         let mut changes = changes_to(&base);
         changes.insert(INDEX.into(), serde_json::to_vec(&index)?.into());

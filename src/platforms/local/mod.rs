@@ -10,7 +10,7 @@ mod control_plane;
 mod controllers;
 mod core;
 mod infrastructure;
-mod layout;
+pub mod layout;
 mod platform;
 mod recovery;
 mod runner;

@@ -6,6 +6,7 @@ mod linux;
 mod portable;
 
 use anyhow::Result;
+use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 #[cfg(target_os = "linux")]
 pub use self::linux::*;
@@ -23,6 +24,18 @@ pub fn ensure_linux(feature: &str, remedy: &str) -> Result<()> {
         return Ok(());
     }
     Err(Exit::Invalid.error(format!("{feature} needs Linux; {remedy}")))
+}
+
+/// The bytes that new processes can take, within the limit of a container. `None` if the system does not say.
+pub fn available_memory() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory();
+    let own = sysinfo::get_current_pid().ok()?;
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, ProcessRefreshKind::nothing());
+    let limits = system.process(own).and_then(Process::cgroup_limits).into_iter().chain(system.cgroup_limits());
+    // A control group's free memory leaves out its file cache, which gives way.
+    let within_limits = limits.map(|limit| limit.total_memory.saturating_sub(limit.rss));
+    within_limits.chain([system.available_memory()]).min().filter(|_| system.total_memory() > 0)
 }
 
 #[cfg(test)]

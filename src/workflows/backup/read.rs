@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::{Backup, Place, STAGE, Unpack, subject_of};
 use crate::{
+    config::install::InstallConfig,
     exit::{Exit, OrExit},
     manifest::ObjectId,
     operation::Operation,
@@ -32,6 +33,7 @@ pub fn describe(backup: &Backup, place: &Place, operation: &Operation) -> String
     let providers = &backup.index.providers;
     let clusters = backup.clusters();
     operation.outcome.field("backup", place.to_string());
+    operation.outcome.add_to_headline(place.file.clone());
     operation.outcome.field("created", backup.index.created);
     operation.outcome.field(
         "providers",
@@ -43,6 +45,15 @@ pub fn describe(backup: &Backup, place: &Place, operation: &Operation) -> String
     let counts = [(providers.len(), "provider"), (clusters.len(), "cluster"), (backup.objects.len(), "object")];
     let [providers, clusters, objects] = counts.map(|(number, noun)| count(number, noun));
     format!("{providers}, {clusters}, {objects} and {}", count(backup.index.snapshots.len(), "etcd snapshot"))
+}
+
+/// That of `--from`, or else where the file has its backups go.
+pub fn source(from: Option<&Place>, config: Option<&InstallConfig>) -> Result<Place> {
+    match (from, config.and_then(|config| config.backup.as_ref())) {
+        (Some(from), _) => Ok(from.clone()),
+        (None, Some(settings)) => settings.to.parse().map_err(anyhow::Error::msg),
+        (None, None) => Err(Exit::Usage.error("give --from, or an install-config that has `backup.to`")),
+    }
 }
 
 async fn find(source: &Place, cluster: Option<&ObjectId>, operation: &Operation) -> Result<Vec<Place>> {
@@ -92,10 +103,18 @@ pub async fn choose(source: &Place, cluster: Option<&ObjectId>, operation: &Oper
 }
 
 /// With `unpack`, it returns the backup with those snapshots.
-pub async fn verify(source: &Place, unpack: Unpack, operation: &Operation) -> Result<Backup> {
-    let place = find(source, None, operation).await?.into_iter().next().context("there is no backup")?;
+pub async fn verify(
+    source: &Place,
+    cluster: Option<&ObjectId>,
+    unpack: Unpack,
+    operation: &Operation,
+) -> Result<Backup> {
+    let place = find(source, cluster, operation).await?.into_iter().next().context("there is no backup")?;
     let backup = open(&place, unpack, operation).await?;
     let contents = describe(&backup, &place, operation);
+    if let Some(cluster) = cluster.filter(|cluster| !backup.clusters().contains(cluster)) {
+        return Err(Exit::Invalid.error(format!("{source} holds no backup of {cluster}; run `ctl backup create`")));
+    }
     if !backup.lacking().is_empty() {
         return Err(Exit::Invalid.error(format!("{}; it holds {contents}", incomplete(&backup, &place))));
     }

@@ -1,19 +1,16 @@
 //! `destroy` from start to end, for one cluster or a fleet: open, find what goes, approve, and run.
 
-use std::path::Path;
-
 use anyhow::Result;
 use serde_json::json;
 
 use super::{CloudDeletions, Destroy, DestroyBootstrap, Fleet, visible_clusters};
 use crate::{
-    config::install::fleet::{is_fleet, members},
     exit::Exit,
     management::{self, Management, NamespaceSource, OpenFor, PlaneSelection, assets::Assets},
     manifest::ObjectId,
     operation::{
-        Ask, Change, Location, Operation, cluster_subject, fleet,
-        fleet::{Files, ResultWords},
+        Ask, Change, ClusterSelector, Operation, cluster_subject, fleet,
+        fleet::{FleetSelector, ResultWords},
     },
     plan::{Mode, Plan, Step},
     platforms, report,
@@ -28,36 +25,23 @@ pub enum Extent {
     Bootstrap,
 }
 
-pub struct Request<'a> {
-    pub files: Files<'a>,
-    pub name: Option<&'a str>,
-    pub namespace: Option<&'a str>,
-    pub location: &'a Location,
-    pub extent: Extent,
-}
-
-pub async fn destroy(request: Request<'_>, operation: &Operation) -> Result<()> {
-    let Request { files, name, namespace, location, extent } = request;
-    if !is_fleet(files.paths) {
-        let file = files.paths.first().map(AsRef::as_ref);
-        return one(&operation.find_by(location, name, file, namespace).await?, extent, operation).await;
-    }
-    if name.is_some() {
-        return Err(Exit::Usage.error("give either a cluster's name, or several install-configs"));
-    }
-    let members = members(files.paths, files.recursive)?;
-    let work = async |file: &Path, location: &Location, operation: &Operation| {
-        one(&operation.find_by(location, None, Some(file), namespace).await?, extent, operation).await
+pub async fn destroy(selector: &FleetSelector, extent: Extent, operation: &Operation) -> Result<()> {
+    let Some(fleet) = fleet::Fleet::of_selector(selector, operation)? else {
+        return one(&operation.find(&selector.only_cluster()).await?, extent, operation).await;
+    };
+    let work = async |cluster: &ClusterSelector, operation: &Operation| {
+        let cluster = ClusterSelector { namespace: selector.namespace.clone(), ..cluster.clone() };
+        one(&operation.find(&cluster).await?, extent, operation).await
     };
     let words = ResultWords { changed: "destroyed", unchanged: "no record" };
     if operation.mode == Mode::Run && !operation.approver.is_given() {
         // A cluster that fails here has nothing approved, and fails again below.
         let preview = operation.for_member(&operation.connector, Mode::Preview);
 
-        let _ = fleet::run_files(&members, files.at_once, location, words, &preview, work).await;
+        let _ = fleet.run(words, &preview, work).await;
         operation.approve_listed("Destroying the fleet deletes:").await?;
     }
-    fleet::run_files(&members, files.at_once, location, words, operation, work).await
+    fleet.run(words, operation, work).await
 }
 
 pub async fn one(choice: &PlaneSelection, extent: Extent, operation: &Operation) -> Result<()> {

@@ -121,6 +121,10 @@ impl Diagnostics {
         let all = [lists.concat(), secrets.unwrap_or_default()].concat();
         // Another cluster's Secrets too, as the controllers' logs are shared.
         all.iter().for_each(Object::mark_secret_values);
+        // The file and its keys may not be at hand, and the record knows where their values went.
+        if let Some(record) = &record {
+            all.iter().for_each(|object| record.mark_secret_fields_of(object));
+        }
         let is_ours = |object: &Object| {
             object.label(capi::CLUSTER_NAME) == Some(&cluster.name)
                 || object.id() == *cluster

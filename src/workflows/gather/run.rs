@@ -49,5 +49,6 @@ pub async fn gather(cluster: &ClusterSelector, write_to: Option<PathBuf>, operat
         path.display()
     ));
     operation.outcome.field("files", files);
+    operation.outcome.add_to_headline([path.display().to_string()]);
     Ok(())
 }

@@ -10,7 +10,7 @@ use crate::{
     exit::Exit,
     k8s::{KubeconfigChoice, Query},
     management::{
-        Plane, PlaneKind, PlaneSelection,
+        Connector, Plane, PlaneKind, PlaneSelection,
         assets::Assets,
         isolated::{self, Isolated, PlaneRemoval},
     },
@@ -139,7 +139,15 @@ impl Contents {
         // Those with no record first: what they need may be an object that goes with one of the others.
         for turn in [&self.unrecorded, &self.recorded] {
             let turn = Vec::from_iter(turn.iter().cloned());
-            let runs = fleet::run(&turn, label, DESTROYED_AT_ONCE, operation, inside.clone(), destroy_one).await;
+            let runs = fleet::run(
+                &turn,
+                label,
+                DESTROYED_AT_ONCE,
+                operation,
+                &Connector::for_fleet(inside.clone()),
+                destroy_one,
+            )
+            .await;
             fleet::worst(&runs)?;
             text.extend(runs.into_iter().map(|run| run.outcome.take_data()));
         }

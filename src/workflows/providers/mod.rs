@@ -1,7 +1,9 @@
 //! `init`, `upgrade` and `delete`: changing the providers of a management cluster.
 
 pub mod delete;
+mod embedded;
 pub mod init;
+pub mod planes;
 pub mod upgrade;
 
 use std::time::Duration;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Waiting, carry_out, record};
+use super::{Waiting, carry_out, embedded, planes::ProviderPlane, record};
 use crate::{
     capi::Contract,
     config::provider::ProviderRequest,
@@ -19,12 +19,16 @@ use crate::{
 
 /// With neither a contract nor named providers, it takes the bundle's releases.
 pub async fn apply(
+    target: &ProviderPlane,
     contract: Option<Contract>,
     named: Vec<ProviderRequest>,
     waiting: Waiting,
     operation: &Operation,
 ) -> Result<()> {
-    let (sources, plane) = open(operation).await?;
+    if let ProviderPlane::Embedded(choice) = target {
+        return Box::pin(embedded::upgrade(choice, &target.subject(), contract, &named, operation)).await;
+    }
+    let (sources, plane) = open(target, operation).await?;
     let goal = match (contract, sources.bundle()) {
         (Some(contract), _) => Goal::Contract(contract),
         (None, Some(bundle)) if named.is_empty() => {
@@ -46,7 +50,7 @@ pub async fn apply(
         let heading = "The variables of the first install were not saved, and those at hand differ. Set them as they were, or lose these settings:";
         operation.confirm(heading, &upgrade.surprises).await?;
     }
-    run(upgrade, waiting, &sources, &plane, operation).await.inspect_err(|error| {
+    run(upgrade, &target.subject(), waiting, &sources, &plane, operation).await.inspect_err(|error| {
         if operation.engine.changed_anything() && !matches!(Exit::of(error), Exit::Signal(_)) {
             report::warn(
                 "the upgrade is not finished; run the same command again, or go back with `ctl upgrade rollback`",
@@ -55,21 +59,35 @@ pub async fn apply(
     })
 }
 
-pub async fn roll_back(named: &[ProviderRequest], waiting: Waiting, operation: &Operation) -> Result<()> {
-    let (sources, plane) = open(operation).await?;
+pub async fn roll_back(
+    target: &ProviderPlane,
+    named: &[ProviderRequest],
+    waiting: Waiting,
+    operation: &Operation,
+) -> Result<()> {
+    let (sources, plane) = open(target, operation).await?;
     let upgrade = operation
         .check("Read and check the saved releases", upgrade::prepare_rollback(&plane.client, named, &sources))
         .await?;
     if upgrade.transitions.is_empty() {
         report::warn("no earlier release is saved: there has been no upgrade by ctl, or it was rolled back already");
     }
-    run(upgrade, waiting, &sources, &plane, operation).await
+    run(upgrade, &target.subject(), waiting, &sources, &plane, operation).await
 }
 
 /// The lock comes before the checks, since what they find must still hold when the first write is made.
-async fn open(operation: &Operation) -> Result<(Sources, Plane)> {
+async fn open(target: &ProviderPlane, operation: &Operation) -> Result<(Sources, Plane)> {
     let sources = operation.sources().await?;
-    let plane = operation.plane_for_provider_changes().await?;
+    let plane = match target {
+        ProviderPlane::Shared => operation.plane_for_provider_changes().await?,
+        _ => {
+            let no_way_back = || {
+                Exit::Invalid
+                    .error("an embedded plane cannot go back to an earlier release; restore a backup in its place")
+            };
+            target.reach(operation).await?.ok_or_else(no_way_back)?
+        }
+    };
     operation.guard_providers(&plane.client).await?;
     operation.take_lock(&plane.client).await?;
     Ok((sources, plane))
@@ -77,12 +95,14 @@ async fn open(operation: &Operation) -> Result<(Sources, Plane)> {
 
 async fn run(
     mut upgrade: Upgrade,
+    subject: &str,
     waiting: Waiting,
     sources: &Sources,
     plane: &Plane,
     operation: &Operation,
 ) -> Result<()> {
     let entries = record(upgrade.entries(), operation);
+    operation.outcome.add_to_headline(entries.iter().map(|entry| format!("{} {}", entry.name, entry.version)));
     let options = waiting.options(sources);
     // A pipeline's upgrade does not stop for what can as well stay.
     if operation.cannot_get_consent() {
@@ -96,7 +116,7 @@ async fn run(
     entries
         .iter()
         .for_each(|entry| releases.add(format!("the release of {}", entry.name), entry.version.clone(), false));
-    operation.approver.bind("the providers", Basis::Inputs, &releases, false)?;
-    let change = Change::new(upgrade.plan(&plane.client, &options)).asking("the providers", Ask::ForData);
+    operation.approver.bind(subject, Basis::Inputs, &releases, false)?;
+    let change = Change::new(upgrade.plan(&plane.client, &options)).asking(subject, Ask::ForData);
     carry_out(change.comparing(upgrade.differences(&plane.client)), plane, &entries, &options, operation).await
 }

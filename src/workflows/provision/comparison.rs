@@ -43,8 +43,10 @@ pub async fn inputs(input: &Input, addons: &RenderedAddons<'_>) -> Result<Texts>
     }
     // A program on PATH is the runner's, and no input.
     for (hook, command) in &config.hooks {
-        if let Some(program) = command.first().filter(|program| program.contains('/') && !program.starts_with('/')) {
-            let content = fs_err::File::open(config.folder.join(program))?;
+        if let Some(program) =
+            command.words.first().filter(|program| program.contains('/') && !program.starts_with('/'))
+        {
+            let content = fs_err::File::open(command.folder.join(program))?;
             texts.add(
                 format!("the program of hook {hook}"),
                 crate::files::copy_and_hash(content, std::io::sink())?,
@@ -124,6 +126,7 @@ impl Provision<'_> {
             let text = live.map_or(String::new(), |live| format!("{}{}", live.uid(), overwritten(&update, live)));
             texts.add(name_in_plan(&update.id()), text, live.is_some_and(|live| live.is("", "Secret")));
         }
+        self.record.shared().iter().for_each(|id| texts.add_shared(name_in_plan(id)));
         addons.iter().for_each(|addon| texts.add(addon_in_plan(&addon.name), addon.state(), false));
         for provider in &self.management.provider_versions {
             texts.add(format!("provider {}", provider.name), provider.to.to_string(), false);

@@ -76,7 +76,7 @@ impl Provision<'_> {
         Ok(forecast)
     }
 
-    fn exists(&self) -> bool {
+    pub(super) fn exists(&self) -> bool {
         self.live.contains_key(&self.manifests.hosted().unwrap_or(&self.manifests.cluster).id())
     }
 

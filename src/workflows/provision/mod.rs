@@ -8,7 +8,7 @@ mod encryption;
 mod forbidden_edits;
 mod forecast;
 mod hosting;
-pub mod left_behind;
+
 mod preflight;
 mod preview_steps;
 mod pruning;

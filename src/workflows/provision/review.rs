@@ -66,6 +66,15 @@ impl Reviewed<'_> {
         plan
     }
 
+    /// A few words for each thing that changes. A run compares add-ons only for a saved plan, and else knows afterwards.
+    pub fn headline(&self) -> Vec<String> {
+        if !self.provision.exists() {
+            return vec!["new cluster".into()];
+        }
+        let delivered = self.provision.addons.changed().into_iter().map(|name| format!("add-on {name}"));
+        self.forecast.summary.headline().into_iter().chain(delivered).collect()
+    }
+
     fn deletions(&self) -> Vec<Deletion> {
         self.plan().deletions().into_iter().chain(self.later_deletion.clone()).collect()
     }
@@ -233,6 +242,7 @@ impl<'a> AtVersion<'a> {
         let summary = &reviewed.forecast.summary;
         let outcome = &self.operation.outcome;
         outcome.field("summary", summary);
+        outcome.add_to_headline(reviewed.headline());
         outcome.field("replacedMachines", summary.machines.iter().map(|pool| pool.replaced).sum::<u64>());
         if !summary.pending().is_empty() {
             let subject = cluster_subject(&reviewed.provision.management.cluster);

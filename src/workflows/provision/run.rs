@@ -1,29 +1,19 @@
 //! `provision` from start to end, for one cluster or a fleet: load, open, check, approve, run, save, and perhaps pivot.
 
-use std::{
-    cell::RefCell,
-    path::{Path, PathBuf},
-    rc::Rc,
-};
+use std::{path::Path, rc::Rc};
 
 use anyhow::Result;
 
 pub use super::review::Options;
-use super::{
-    Check, Goal, Provision, check_request, comparison,
-    left_behind::{self, fleet_name},
-    review::AtVersion,
-    summary, upgrade_path,
-};
+use super::{Check, Goal, Provision, check_request, comparison, review::AtVersion, summary, upgrade_path};
 use crate::{
     addons::RenderedAddons,
     cluster::{ClusterRecord, Facts, self_managed},
-    config::install::fleet::{is_fleet, members},
     exit::Exit,
     management::{Management, OpenFor, PlaneSelection, Presence, assets::Assets, logs},
     operation::{
-        Ask, Basis, Input, Location, Operation, Overrides, cluster_subject, fleet,
-        fleet::{Files, ResultWords},
+        Ask, Basis, ClusterSelector, Input, Operation, Overrides, cluster_subject, fleet,
+        fleet::{Files, Fleet, ResultWords, Rollout, fleet_name},
     },
     plan::{Mode, Plan},
     report,
@@ -31,76 +21,73 @@ use crate::{
     version::Version,
     workflows::{
         backup::{self, create::Snapshots},
-        pivot, rehearsal,
+        pivot, rehearsal, status,
     },
 };
 
 pub struct Request<'a> {
-    pub files: Files<'a>,
+    pub files: &'a Files,
+    pub rollout: &'a Rollout,
     pub overrides: &'a Overrides,
-    pub location: &'a Location,
     pub options: Options<'a>,
 }
 
 pub async fn provision(request: &Request<'_>, operation: &Operation) -> Result<()> {
-    let Request { files, overrides, location, options } = request;
-    let goal = &options.goal;
+    let Request { files, rollout, overrides, options } = request;
     if options.rehearses {
         crate::process::wipe_temporary_files_at_exit()?;
     }
-    let shared_plane = RefCell::new(None);
-    let folders = Vec::from_iter(files.paths.iter().map(PathBuf::as_path).filter(|path| path.is_dir()));
-    let work = async |file: &Path, location: &Location, operation: &Operation| {
-        let input = Input::load(file, overrides, Some(location), operation).await?;
-        let addons = input.addons(operation).await?;
-        let selection = input.choose(operation)?;
-        check_request(&input.config, &input.manifests, *goal)?;
-        // Before the plane opens, which may upgrade its providers.
-        if operation.approver.binds() {
-            let mut inputs = operation.run_without_a_step(comparison::inputs(&input, &addons)).await?;
-            options
-                .replaces
-                .iter()
-                .for_each(|name| inputs.add(format!("the replacement of {name}"), String::new(), false));
-            operation.approver.bind(&cluster_subject(&selection.cluster), Basis::Inputs, &inputs, false)?;
-        }
-        let selection = Box::pin(pivot::resume_if_interrupted(&selection, operation)).await?;
-        let fleet = folders.iter().find(|folder| file.starts_with(folder)).and_then(|folder| fleet_name(folder));
-        let last = AtVersion {
-            operation,
-            options: *options,
-            input: &input,
-            addons: &addons,
-            fleet: fleet.as_deref(),
-            later: None,
-        };
-        let cluster = OneCluster { last, selection: &selection, start: logs::Start::now(&selection.assets) };
-        let opened = input.open(&selection, OpenFor::Starting, operation).await;
-        let is_shared = |it: &&Rc<Management>| !it.kind.lives_in_directory() && !input.config.is_self_managed;
-        if let Some(management) = opened.as_ref().ok().filter(is_shared) {
-            shared_plane.replace(Some((management.client().clone(), management.cluster.clone())));
-        }
-        match operation.mode {
-            Mode::Preview => Box::pin(cluster.preview(&*opened?)).await,
-            Mode::Run => Box::pin(cluster.run(opened)).await,
-        }
+    let Some(fleet) = Fleet::to_roll_out(files, rollout, operation)? else {
+        return Box::pin(one(&files.only_cluster(), &[], request, operation)).await;
     };
-    if let [file] = files.paths
-        && !is_fleet(files.paths)
-    {
-        return Box::pin(work(file, location, operation)).await;
+    if rollout.waves.is_some() && options.goal == Goal::Infrastructure {
+        return Err(Exit::Usage.error("--waves needs healthy clusters, which --wait infrastructure does not make"));
     }
-    let members = members(files.paths, files.recursive)?;
-    let words = ResultWords { changed: "changed", unchanged: "unchanged" };
-    let outcome = fleet::run_files(&members, files.at_once, location, words, operation, work).await;
-    if !folders.is_empty() && operation.engine.ensure_it_may_go_on().is_ok() {
-        left_behind::report(&folders, &members, location, shared_plane.take(), operation).await;
-    }
-    if *goal >= Goal::Api && operation.mode == Mode::Run {
-        let dir = location.dir.as_ref().map_or_else(|| Assets::default_path("NAME"), |dir| dir.join("NAME"));
+    let folders = fleet.folders();
+    let work =
+        async |cluster: &ClusterSelector, operation: &Operation| one(cluster, &folders, request, operation).await;
+    let soak = async |cluster: &ClusterSelector, operation: &Operation| {
+        let cluster = ClusterSelector { namespace: overrides.namespace.clone(), ..cluster.clone() };
+        status::soak(&cluster, rollout.soak, operation).await
+    };
+    let outcome = fleet.roll_out(rollout, ResultWords::CHANGED, operation, work, soak).await;
+    if options.goal >= Goal::Api && operation.mode == Mode::Run {
+        let dir = files.location.dir.as_ref().map_or_else(|| Assets::default_path("NAME"), |dir| dir.join("NAME"));
         operation.outcome.summary(format!("Each cluster's kubeconfig is {}/auth/kubeconfig.", dir.display()));
     }
     outcome
+}
+
+/// `folders` are those that the fleet was given as.
+async fn one(cluster: &ClusterSelector, folders: &[&Path], request: &Request<'_>, operation: &Operation) -> Result<()> {
+    let Request { overrides, options, .. } = request;
+    let file = cluster.require_file()?;
+    let input = Input::load(file, overrides, Some(&cluster.location), operation).await?;
+    let addons = input.addons(operation).await?;
+    let selection = input.choose(operation)?;
+    check_request(&input.config, &input.manifests, options.goal)?;
+    // Before the plane opens, which may upgrade its providers.
+    if operation.approver.binds() {
+        let mut inputs = operation.run_without_a_step(comparison::inputs(&input, &addons)).await?;
+        options.replaces.iter().for_each(|name| inputs.add(format!("the replacement of {name}"), String::new(), false));
+        operation.approver.bind(&cluster_subject(&selection.cluster), Basis::Inputs, &inputs, false)?;
+    }
+    let selection = Box::pin(pivot::resume_if_interrupted(&selection, operation)).await?;
+    let fleet = folders.iter().find(|folder| file.starts_with(folder)).and_then(|folder| fleet_name(folder));
+    let last = AtVersion {
+        operation,
+        options: *options,
+        input: &input,
+        addons: &addons,
+        fleet: fleet.as_deref(),
+        later: None,
+    };
+    let cluster = OneCluster { last, selection: &selection, start: logs::Start::now(&selection.assets) };
+    let opened = input.open(&selection, OpenFor::Starting, operation).await;
+    match operation.mode {
+        Mode::Preview => Box::pin(cluster.preview(&*opened?)).await,
+        Mode::Run => Box::pin(cluster.run(opened)).await,
+    }
 }
 
 /// One cluster's part of the command.
@@ -291,6 +278,7 @@ async fn apply_and_save(run: &AtVersion<'_>, management: &Management, facts: &mu
         provision.plan_wait_for_health(&mut plan);
     }
     let outcome = operation.with_controller(provision.hosts.as_deref(), operation.engine.run(plan)).await;
+    operation.outcome.add_to_headline(reviewed.headline());
     match provision.save(&operation.engine).await {
         Ok(saved) => *facts = saved,
         Err(error) if outcome.is_ok() => return Err(error),

@@ -13,7 +13,8 @@ use crate::{
 pub struct Request<'a> {
     /// If it names none, all that the backup holds is meant.
     pub cluster: &'a ClusterSelector,
-    pub source: &'a Place,
+    /// Without it, the file's `backup.to` holds.
+    pub source: Option<&'a Place>,
     pub original_is_gone: bool,
     pub roll_back: bool,
 }

@@ -22,7 +22,8 @@ pub async fn restore(request: &Request<'_>, operation: &Operation) -> Result<()>
     if choice.is_none() && request.roll_back {
         return Err(PlaneSelection::unnamed());
     }
-    let (backup, place) = read::choose(request.source, choice.as_ref().map(|it| &it.cluster), operation).await?;
+    let source = read::source(request.source, choice.as_ref().and_then(|choice| choice.config.as_deref()))?;
+    let (backup, place) = read::choose(&source, choice.as_ref().map(|it| &it.cluster), operation).await?;
     report::info(format!("{place} holds {}.", read::describe(&backup, &place, operation)));
     let restore = Restore { request, backup, operation };
     let Some(choice) = choice else { return restore.restore_whole_plane().await };

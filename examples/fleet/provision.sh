@@ -25,5 +25,6 @@ case $code in
   2 | 3) echo "Fix the input, or save a new plan." >&2 ;;
   4 | 5 | 6 | 7) jq -r "$each | .archive // empty | \"The evidence is in \(.).\"" result.json >&2 ;;
   8) echo "Check the object store, or the management cluster and its kubeconfig." >&2 ;;
+  11 | 12) echo "A wave did not stay healthy; see \`ctl status\`." >&2 ;;
 esac
 exit "$code"

@@ -1,0 +1,4 @@
+metadata:
+  labels: {stage: staging}
+compute:
+  - {name: general, replicas: 3}
