@@ -132,15 +132,14 @@ impl Company {
         runner
     }
 
-    /// The clusters whose API, objects or state have had a write since the last call.
+    /// The clusters whose API or objects have had a write since the last call.
     fn take_written(&self) -> Vec<String> {
         let paths = |proxy: &Proxy| {
             let writes = Vec::from_iter(proxy.calls().into_iter().filter(|call| call.is_write()).map(|call| call.path));
             proxy.take_writes();
             writes
         };
-        let mut others = [paths(&self.scene.proxy), paths(&self.minio.proxy)].concat();
-        others.retain(|path| !path.ends_with("lock.json"));
+        let others = paths(&self.scene.proxy);
         let is_written =
             |name: &String| !paths(&self.apis[name]).is_empty() || others.iter().any(|path| path.contains(name));
         self.apis.keys().filter(|name| is_written(name)).cloned().collect()
