@@ -9,6 +9,7 @@ use crate::{
     support::{
         needs,
         provider::{DESTROY, PROVISION, Provider, Scene, write_machine},
+        workspace::Workspace,
     },
 };
 
@@ -72,4 +73,28 @@ pub async fn many_machines() {
             measure(&scene, &scene.workspace.binary, &format!("{verb} of {count} Machines"), command).await;
         }
     }
+}
+
+/// The clusters of `examples/fleet`, each on three bases, without the presets, whose charts would be downloaded.
+pub async fn validation() {
+    if needs::for_benchmark("CTL_TEST_DATA").is_none() {
+        return;
+    }
+    let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/fleet");
+    let mut costs = Vec::new();
+    for count in [100, 1000] {
+        let mut workspace = Workspace::new();
+        workspace.know_clouds(&[]);
+        for file in ["base/common.yaml", "base/aws.yaml", "base/staging.yaml", "addons/settings.yaml"] {
+            let text = std::fs::read_to_string(example.join(file)).unwrap();
+            workspace.write(file, text.split("addons:\n  - {preset").next().unwrap());
+        }
+        let text = std::fs::read_to_string(example.join("fleet/staging/eu.yaml")).unwrap();
+        for at in 0..count {
+            workspace.write(&format!("fleet/staging/{at}.yaml"), text.replace("staging-eu", &format!("c{at}")));
+        }
+        costs.push(cost(&workspace, &workspace.binary, "validate -f fleet --recursive").await);
+    }
+    compare("validate of 1,000 clusters, against 100", costs[1].seconds, costs[0].seconds, "s", 11.0);
+    compare("its memory, against the target", costs[1].megabytes, 150.0, "MB", 1.0);
 }

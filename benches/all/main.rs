@@ -20,12 +20,13 @@ use futures::{FutureExt, future::LocalBoxFuture};
 
 type Benchmark = fn() -> LocalBoxFuture<'static, ()>;
 
-const ALL: [(&str, Benchmark); 16] = [
+const ALL: [(&str, Benchmark); 17] = [
     ("providers", || providers::run().boxed_local()),
     ("local", || local::run().boxed_local()),
     ("embedded", || embedded::start().boxed_local()),
     ("fleets", || fleets::of_a_hundred().boxed_local()),
     ("thousand", || fleets::of_a_thousand().boxed_local()),
+    ("validate", || fleets::validation().boxed_local()),
     ("footprint", || footprint::run().boxed_local()),
     ("machines", || fleets::many_machines().boxed_local()),
     ("reaction", || reaction::run().boxed_local()),

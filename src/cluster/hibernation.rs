@@ -314,7 +314,8 @@ impl<'a> Hibernation<'a> {
         }
         for item in self.tier(tier) {
             let Some(owner) = client.get(&item.object).await? else { continue };
-            let is_its = |pod: &&Object| pod.name().starts_with(&format!("{}-", owner.name())) && owner.selects(pod);
+            let selects = owner.selector();
+            let is_its = |pod: &&Object| pod.name().starts_with(&format!("{}-", owner.name())) && selects(pod);
             let left = |seen: &Snapshot| {
                 Vec::from_iter(seen.all().filter(is_its).map(|pod| format!("{} is stopping", pod.id())))
             };

@@ -61,11 +61,6 @@ pub fn for_api_server<'a>(release: &[Object], address: impl Fn(&Object) -> Optio
     Ok(objects)
 }
 
-/// Whether an object is of a provider's own kind, and so cannot be stored before the controllers run.
-pub fn needs_webhooks(object: &Object) -> bool {
-    object.id().is_custom()
-}
-
 /// The Services that select a Deployment's pods, each with its ports.
 pub fn services_of<'a>(deployment: &Object, release: &'a [Object]) -> Result<Vec<(&'a Object, Vec<ServicePort>)>> {
     let labels = deployment.pod_template()?.metadata.and_then(|metadata| metadata.labels).unwrap_or_default();

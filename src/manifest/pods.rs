@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use k8s_openapi::api::{
     apps::v1::DeploymentSpec,
     core::v1::{
-        Container, ContainerPort, EmptyDirVolumeSource, PodSpec, PodTemplateSpec, SeccompProfile, SecretVolumeSource,
-        ServicePort, Volume, VolumeMount,
+        ContainerPort, EmptyDirVolumeSource, PodSpec, PodTemplateSpec, SeccompProfile, SecretVolumeSource, ServicePort,
+        Volume, VolumeMount,
     },
     discovery::v1::{Endpoint, EndpointConditions, EndpointPort},
 };
@@ -39,11 +39,6 @@ impl Object {
         Ok(self.pod_template()?.spec.unwrap_or_default())
     }
 
-    /// Empty for any other kind than a workload's, and if its pod template cannot be read.
-    pub fn containers(&self) -> Vec<Container> {
-        self.pod_spec().unwrap_or_default().containers
-    }
-
     /// A workload's containers and then its init containers. They are not parsed, so an edit loses no newer field.
     pub fn containers_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         let template = self.pod_template_pointer().and_then(|pointer| self.value_mut().pointer_mut(pointer));
@@ -52,10 +47,10 @@ impl Object {
         lists.filter_map(|(_, list)| list.as_array_mut()).flatten()
     }
 
-    /// Whether a pod has all the `matchLabels` of this workload.
-    pub fn selects(&self, pod: &Self) -> bool {
+    /// Says whether a pod has all the `matchLabels` of this workload.
+    pub fn selector(&self) -> impl Fn(&Self) -> bool {
         let wanted: BTreeMap<String, String> = self.spec::<DeploymentSpec>().selector.match_labels.unwrap_or_default();
-        wanted.iter().all(|(key, value)| pod.label(key) == Some(value))
+        move |pod| wanted.iter().all(|(key, value)| pod.label(key) == Some(value))
     }
 }
 

@@ -50,7 +50,8 @@ pub fn rollout_obstacles(seen: &Snapshot) -> Vec<String> {
     let mut obstacles = Vec::new();
     for deployment in seen.of_kind("Deployment") {
         let Some(obstacle) = status::rollout_obstacle(deployment) else { continue };
-        let cause = seen.of_kind("Pod").filter(|pod| deployment.selects(pod)).find_map(status::pod_obstacle);
+        let selects = deployment.selector();
+        let cause = seen.of_kind("Pod").filter(|pod| selects(pod)).find_map(status::pod_obstacle);
         obstacles.push(format!(
             "{}: {obstacle}{}",
             deployment.id(),

@@ -25,7 +25,12 @@ pub const RECONCILE_POLICY: &str = "serviceoperator.azure.com/reconcile-policy";
 
 /// Which CRDs a Deployment installs, each as `GROUP/KIND` with wildcards. `None` for any other Deployment.
 fn patterns(deployment: &Object) -> Option<Vec<String>> {
-    let mut arguments = deployment.containers().into_iter().filter_map(|container| container.args).flatten();
+    let mut arguments = deployment
+        .pod_spec()
+        .into_iter()
+        .flat_map(|pod| pod.containers)
+        .filter_map(|container| container.args)
+        .flatten();
     let list = arguments.find_map(|argument| Some(argument.strip_prefix("--crd-pattern=")?.to_owned()))?;
     Some(list.split(';').map(str::trim).filter(|pattern| !pattern.is_empty()).map(str::to_owned).collect())
 }

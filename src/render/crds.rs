@@ -1,9 +1,13 @@
 //! Checks a cluster's objects against the CRDs of their providers' releases, for `validate`, which has no server to ask.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, Mutex},
+};
 
 use anyhow::Result;
 use futures::future::join_all;
+use serde_json::Value;
 
 use super::{manifests::ClusterManifests, schema};
 use crate::{
@@ -12,7 +16,8 @@ use crate::{
         install::InstallConfig,
         provider::{CORE_NAME, ProviderId, ProviderType},
     },
-    manifest::Object,
+    files,
+    manifest::{Object, references},
     platforms,
     platforms::INFRASTRUCTURE_GROUP,
     providers::select::KUBEADM,
@@ -60,10 +65,28 @@ pub async fn check(config: &InstallConfig, manifests: &ClusterManifests, sources
     problems
 }
 
-async fn crds_of(id: &ProviderId, version: Option<&Version>, sources: &Sources) -> Result<(Version, Vec<Object>)> {
+async fn crds_of(id: &ProviderId, version: Option<&Version>, sources: &Sources) -> Result<(Version, Arc<[Object]>)> {
+    // By the digest of their release, as a fleet would else parse megabytes for each cluster.
+    static PARSED: Mutex<BTreeMap<String, Arc<[Object]>>> = Mutex::new(BTreeMap::new());
     let release = sources.repository(id)?.choose(version, capi::Contract::V1beta2).await?;
+    let digest = files::sha256(&release.components.text);
+    if let Some(crds) = report::locked(&PARSED).get(&digest) {
+        return Ok((release.version, crds.clone()));
+    }
     // No CRD depends on a variable.
     let text = Template::parse(&release.components.text)?.render(&|_| Some("x".into()))?;
-    let documents = yaml::parse_with(&text, yaml::Node::into_value)?;
-    Ok((release.version, documents.into_iter().map(Object::from).filter(Object::is_crd).collect()))
+    let documents = yaml::parse_with(&text, |document| document.into_value().map(without_descriptions))?;
+    let crds: Arc<[Object]> = documents.into_iter().map(Object::from).filter(Object::is_crd).collect();
+    report::locked(&PARSED).insert(digest, crds.clone());
+    Ok((release.version, crds))
+}
+
+/// They are half of a CRD.
+fn without_descriptions(mut crd: Value) -> Value {
+    references::visit(&mut crd, &mut |value| {
+        if let Value::Object(fields) = value {
+            fields.retain(|key, field| key != "description" || !field.is_string());
+        }
+    });
+    crd
 }

@@ -10,10 +10,7 @@ use anyhow::{Context, Result};
 use crate::{
     capi,
     certificates::Renew,
-    cluster::{
-        saving,
-        self_managed::{self},
-    },
+    cluster::{saving, self_managed},
     exit::Exit,
     inventory,
     k8s::{Effect, Lock},

@@ -55,6 +55,11 @@ impl Node {
         matches!(&self.content, Content::Scalar { text, typed: true } if scalar::is_null(text))
     }
 
+    /// Whether it is a null that nobody has typed.
+    pub fn is_blank(&self) -> bool {
+        self.is_null() && self.as_text() == Some("")
+    }
+
     /// A mapping's entries. Any other node has none.
     pub fn entries(&self) -> &[Entry] {
         if let Content::Mapping(entries) = &self.content { entries } else { &[] }

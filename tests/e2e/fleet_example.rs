@@ -286,7 +286,7 @@ async fn it_has_nine_short_valid_files_and_the_same_commands_for_gitlab() {
     workspace.know_clouds(&[]);
     copy(EXAMPLE.as_ref(), &workspace);
     // Their charts would have to be downloaded.
-    workspace.write("base/aws.yaml", workspace.read("base/aws.yaml").replace("- {preset", "# {preset"));
+    workspace.write("base/aws.yaml", workspace.read("base/aws.yaml").split("addons:").next().unwrap());
     let result = workspace.ok("validate -f . --recursive -o json").await.json();
     assert_eq!(with(&result, "ok", json!(true)), names(&["dev", "prod", "staging"]));
     for cluster in result["clusters"].as_array().unwrap() {

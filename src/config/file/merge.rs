@@ -47,6 +47,10 @@ fn take_directive(node: &mut Node, path: &str) -> Result<Directive, Error> {
 fn merge_or_remove(base: Node, mut over: Node, path: &str) -> Result<Option<Node>, Error> {
     match take_directive(&mut over, path)? {
         Directive::Delete => Ok(None),
+        // As when its items are commented out, which must not take those of the base along.
+        _ if over.is_blank() && !base.is_null() => {
+            Err(error(&over, path, "it has no value; write `null` to remove that of the base, or delete the line"))
+        }
         _ if over.is_null() && !base.is_null() => Ok(None),
         Directive::Replace => Ok(Some(over)),
         Directive::Merge => merge(base, over, path).map(Some),

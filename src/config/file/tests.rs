@@ -37,6 +37,7 @@ fn maps_merge_named_items_merge_and_null_removes() {
         // Where no base has the key, a null is for Helm or a patch.
         ("values: {a: 1}", "values: {b: null}", json!({"values": {"a": 1, "b": null}})),
         ("platform: {local: }", "platform: {local: }", json!({"platform": {"local": null}})),
+        ("{a: 1, b: 2}", "a: ~", json!({"b": 2})),
         ("a: [1, 2]", "a: [3]", json!({"a": [3]})),
         ("a: [{name: x}]", "a: []", json!({"a": []})),
         (
@@ -89,6 +90,7 @@ fn a_fault_of_the_merge_names_the_file_and_line_that_has_it() {
         ("a: 1\nb: [", "", "base.yaml:"),
         ("a: 1\na: 2", "a: 3", "base.yaml:2: a: already set on line 1"),
         ("a: [{name: x}]", "a: [{name: y, $patch: delete}]", "c.yaml:2: a[y]: no base has an item of this name"),
+        ("a: [1]", "a:\n# - 2", "c.yaml:2: a: it has no value; write `null`"),
         ("a: {b: 1}", "a: {$patch: drop}", "c.yaml:2: a: `$patch` must be"),
     ] {
         let error = read(&[("base.yaml", base), ("c.yaml", &format!("extends: [base.yaml]\n{over}"))]).unwrap_err();

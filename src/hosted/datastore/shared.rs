@@ -17,7 +17,11 @@ use crate::{
     exit::Exit,
     hosted::{APP, exposure::cluster_endpoint, network_policy, spec::Spec},
     k8s::{Cause, Client, Effect, Query, Snapshot},
-    manifest::{IS_DEFAULT_CLASS, Object, ObjectId, pods, pods::HOST_NAME, status},
+    manifest::{
+        IS_DEFAULT_CLASS, Object, ObjectId,
+        pods::{self, HOST_NAME},
+        status,
+    },
     pki::{KeyType, Subject},
     report,
     version::Version,

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{EMPTIED, Isolated, LABEL};
 use crate::{
-    hosted::{self},
+    hosted,
     inventory::{self, Until},
     k8s::{Effect, FINGERPRINT},
     manifest::ObjectId,

@@ -84,7 +84,7 @@ pub async fn start(
     remove_stale_webhooks(client, &objects).await?;
     tokio::try_join!(
         ProviderList::create_crd(client),
-        client.apply_all(objects.iter().filter(|object| !wiring::needs_webhooks(object)))
+        client.apply_all(objects.iter().filter(|object| !object.id().is_custom()))
     )?;
     try_join_all(releases.providers.iter().map(|provider| watched::supply(client, &provider.components.entry))).await?;
     // A controller exits if a kind that it watches does not exist.
@@ -99,7 +99,8 @@ pub async fn start(
         client.converge_all(&entries),
         try_join_all(health.iter().map(|(name, url)| until_healthy(name, url.as_deref())))
     )?;
-    client.apply_all(objects.iter().filter(|object| wiring::needs_webhooks(object))).await.map(drop)
+    // An object of a provider's own kind cannot be stored before its webhooks run.
+    client.apply_all(objects.iter().filter(|object| object.id().is_custom())).await.map(drop)
 }
 
 /// One that no controller serves would refuse every object.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    capi::{self},
+    capi,
     k8s::Snapshot,
     manifest::{Object, ObjectId},
     platforms::controller::InfrastructureStatus,

@@ -19,7 +19,7 @@ use crate::{
     operation::{Ask, Change, ClusterSelector, Operation},
     plan::{Deletion, Mode, Plan, Step, Target},
     providers::setup::Setup,
-    report::{self},
+    report,
     storage::encryption::{Encryptor, Keys},
     workflows::moving::SavedObjects,
 };

@@ -6,10 +6,10 @@ use super::{Waiting, carry_out, record};
 use crate::{
     exit::Exit,
     operation::{Change, Operation},
-    plan::{self},
+    plan,
     providers::{
         cert_manager::Mode,
-        install::{self},
+        install,
         inventory::ProviderList,
         select::{self, Requested},
     },

@@ -19,7 +19,7 @@ use crate::{
     text::sanitized,
     version::Version,
     workflows::{
-        backup::{self},
+        backup,
         rehearsal::{Rehearsal, Settings},
     },
 };

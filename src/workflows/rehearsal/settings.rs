@@ -6,7 +6,7 @@ use crate::{
     capi::{self, Cluster, MachineGroup},
     cluster::flags::{self, Flag},
     config::preset::Program,
-    hosted::{self},
+    hosted,
     manifest::{Object, ObjectId, encryption},
     version::Version,
     workflows::backup::Backup,
