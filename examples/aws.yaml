@@ -1,4 +1,4 @@
-# Validated against the provider's CRDs; never run on AWS.
+# Run with the real provider against a simulator; never run on AWS.
 # On the embedded plane, the provider also needs AWS_B64ENCODED_CREDENTIALS in the environment.
 apiVersion: v1
 metadata: {name: demo}
@@ -15,7 +15,8 @@ compute:
         type: m6i.xlarge
         zones: [us-west-2a, us-west-2b]
   - name: batch
-    autoscaling: {min: 1, max: 10}
+    # On a management cluster, `autoscaling: {min: 1, max: 10}` and the preset `autoscaler` can size it.
+    replicas: 1
     platform:
       aws:
         type: c7i.4xlarge

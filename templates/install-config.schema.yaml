@@ -281,9 +281,18 @@ properties:
       from: {type: [string, "null"], description: A path or URL}
   bundle: {type: [string, "null"], description: "A bundle's file or archive, which then gives the templates and providers"}
   providers:
-    description: For the embedded plane, further providers or chosen versions, each as LABEL or LABEL:VERSION
+    description: Further providers or chosen versions for the embedded plane, as LABEL or LABEL:VERSION, and changes to their Deployments
     type: [array, "null"]
-    items: {type: string}
+    items:
+      type: [string, object]
+      required: [name]
+      additionalProperties: false
+      properties:
+        name: {type: string, examples: [infrastructure-aws]}
+        version: {type: [string, "null"]}
+        args: {type: [array, "null"], items: {$ref: "#/definitions/value"}}
+        env: {type: [object, "null"], additionalProperties: {$ref: "#/definitions/value"}}
+        patches: {type: [array, "null"], items: {type: [object, array]}, description: "Parts of the Deployment, or JSON patches"}
   manifests: {type: [array, "null"], items: {type: string}, description: Files and folders with objects of your own}
   variables: {type: [object, "null"], additionalProperties: {$ref: "#/definitions/value"}}
   patches:
@@ -314,7 +323,7 @@ properties:
       additionalProperties: false
       properties:
         name: {type: string, maxLength: 53}
-        preset: {type: [string, "null"], examples: [cilium, calico, cloud-controller, storage]}
+        preset: {type: [string, "null"], examples: [cilium, calico, cloud-controller, storage, autoscaler]}
         target: {enum: [cluster, management, null], default: cluster}
         namespace: *text
         manifests:

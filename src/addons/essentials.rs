@@ -84,6 +84,14 @@ pub fn gaps(config: &InstallConfig, objects: &[&Object], roles: &[Role]) -> Vec<
         let remedy = remedy(preset::NETWORK[0]);
         gaps.push(format!("{file}: nothing in it installs a network plugin, so no node will be Ready; {remedy}"));
     }
+    let has_autoscaler =
+        config.addons.iter().any(|it| it.is_preset(preset::AUTOSCALER) || it.name.contains(preset::AUTOSCALER));
+    if config.compute.iter().any(|pool| pool.autoscaling.is_some()) && !has_autoscaler {
+        let remedy = remedy(preset::AUTOSCALER);
+        gaps.push(format!(
+            "{file}: nothing in it acts on `autoscaling`; unless you run an autoscaler of your own, {remedy}"
+        ));
+    }
     let is_external = |object: &&&Object| {
         let text = object["spec"].to_string();
         text.contains(r#""cloud-provider":"external""#) || text.contains(r#""cloud-provider","value":"external""#)

@@ -32,16 +32,19 @@ pub struct Facts {
 impl Facts {
     /// With a stand-in for the endpoint, which is enough to find out whether an add-on renders.
     pub fn before_it_exists(cluster: &Object, hosted: Option<&Object>, version: Option<Version>) -> Self {
-        let network = |of_hosted: &str, of_cluster: &str| {
+        let mut of_file =
+            BTreeMap::from([("name".into(), cluster.name().into()), ("namespace".into(), cluster.namespace().into())]);
+        for (name, of_cluster) in [("podNetwork", "pods"), ("serviceNetwork", "services")] {
             let ranges = match hosted {
-                Some(hosted) => hosted.items(&format!("/spec/{of_hosted}")),
+                Some(hosted) => hosted.items(&format!("/spec/{name}")),
                 None => cluster.items(&format!("/spec/clusterNetwork/{of_cluster}/cidrBlocks")),
             };
-            (of_hosted.to_owned(), Vec::from_iter(ranges.iter().filter_map(Value::as_str)).join(","))
-        };
-        let names = [("name".into(), cluster.name().into()), ("namespace".into(), cluster.namespace().into())];
-        let networks = [network("podNetwork", "pods"), network("serviceNetwork", "services")];
-        let of_file = names.into_iter().chain(networks.into_iter().filter(|(_, ranges)| !ranges.is_empty())).collect();
+            let all = Vec::from_iter(ranges.iter().filter_map(Value::as_str));
+            let (ipv6, ipv4): (Vec<&str>, Vec<&str>) = all.iter().partition(|range| range.contains(':'));
+            for (family, ranges) in [("", all), ("IPv4", ipv4), ("IPv6", ipv6)] {
+                of_file.extend((!ranges.is_empty()).then(|| (format!("{name}{family}"), ranges.join(","))));
+            }
+        }
         Self { endpoint: Endpoint::stand_in(), version, management_version: None, infrastructure: None, of_file }
     }
 
@@ -76,8 +79,8 @@ impl Words {
     fn get(&self, name: &str) -> Result<String> {
         let Some(path) = name.strip_prefix("infrastructure.") else {
             let remedy = match name {
-                "cluster.podNetwork" => "set `networking.clusterNetwork`".into(),
-                "cluster.serviceNetwork" => "set `networking.serviceNetwork`".into(),
+                _ if name.starts_with("cluster.podNetwork") => "set `networking.clusterNetwork`".into(),
+                _ if name.starts_with("cluster.serviceNetwork") => "set `networking.serviceNetwork`".into(),
                 _ => format!("these have one: {}", Vec::from_iter(self.known.keys().map(String::as_str)).join(", ")),
             };
             return self.known.get(name).cloned().with_context(|| format!("${{{name}}} has no value; {remedy}"));

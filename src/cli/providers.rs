@@ -1,6 +1,6 @@
 //! The flags of the commands on providers.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use clap::{ArgAction, Args, Subcommand, ValueEnum};
@@ -111,6 +111,9 @@ pub struct Init {
     /// Refuse providers whose contract or CRD names do not fit
     #[arg(long, value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, default_value_t = true, default_missing_value = "true")]
     pub validate: bool,
+    /// A file whose `providers` give args, env and patches to the providers' Deployments
+    #[arg(long, value_name = "FILE")]
+    pub customize: Option<PathBuf>,
     #[command(flatten)]
     pub waiting: Waiting,
     #[command(flatten)]
@@ -153,6 +156,9 @@ pub struct UpgradeApply {
     /// Take each provider to its newest release for this contract, in place of naming them
     #[arg(long, value_name = "CONTRACT")]
     pub contract: Option<Contract>,
+    /// A file whose `providers` give args, env and patches to the providers' Deployments
+    #[arg(long, value_name = "FILE")]
+    pub customize: Option<PathBuf>,
 
     #[command(flatten)]
     pub common: Rollback,

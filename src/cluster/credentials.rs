@@ -83,8 +83,12 @@ pub fn renewed_if_due(text: &str, authority: Option<&Object>) -> Result<Option<S
 /// The kubeconfig that a managed control plane makes for people. Its other one has a token that lasts minutes.
 pub async fn users_kubeconfig(client: &Client, cluster: &ObjectId) -> Result<Option<Object>> {
     let Some(live) = client.get(cluster).await? else { return Ok(None) };
-    let is_managed = capi::control_plane_of(&live).is_some_and(|id| id.kind.contains("Managed"));
-    Ok(if is_managed { client.get(&secret_id(cluster, "user-kubeconfig")).await? } else { None })
+    let purpose = match capi::control_plane_of(&live) {
+        Some(id) if id.kind.starts_with("Azure") => "kubeconfig-user",
+        Some(id) if id.kind.contains("Managed") => "user-kubeconfig",
+        _ => return Ok(None),
+    };
+    Ok(client.get(&secret_id(cluster, purpose)).await?)
 }
 
 /// Issues what is missing of the CA and the kubeconfig. A user's own is never replaced.

@@ -168,6 +168,15 @@ impl Expected {
         Ok(Readiness::unless(control_plane.and_then(|object| rollout::obstacle(object, None, seen)).as_slice()))
     }
 
+    /// Whether core has taken a topology's control plane to its version. One that has yet to start counts.
+    pub fn control_plane_upgraded(&self, seen: &Snapshot) -> Result<Readiness> {
+        let cluster = self.check_for_failure(seen)?;
+        let version = Cluster::of(cluster).version().to_owned();
+        let behind =
+            control_plane(cluster, seen).filter(|it| !capi::is_paused(cluster) && rollout::is_upgrading(it, &version));
+        Ok(Readiness::unless(behind.map(|it| format!("{} is not at {version} yet", it.id())).as_slice()))
+    }
+
     /// What is still changing. A paused cluster would never finish, so nothing is.
     pub fn rollouts(&self, cluster: &Object, seen: &Snapshot) -> Vec<String> {
         if capi::is_paused(cluster) {

@@ -8,7 +8,8 @@ use crate::{
 };
 
 pub async fn run(arguments: &Init, operation: &Operation) -> Result<()> {
-    init::run(requested(arguments)?, (&arguments.waiting).into(), operation).await
+    let customizations = operation.customizations(arguments.customize.as_deref()).await?;
+    init::run(Requested { customizations, ..requested(arguments)? }, (&arguments.waiting).into(), operation).await
 }
 
 pub async fn list_images(arguments: &Init, operation: &Operation) -> Result<()> {
@@ -27,11 +28,10 @@ pub async fn list_images(arguments: &Init, operation: &Operation) -> Result<()> 
 fn requested(arguments: &Init) -> Result<Requested> {
     let (providers, declined) = arguments.providers.requests()?;
     Ok(Requested {
-        providers,
         declined,
         namespace: arguments.target_namespace.clone(),
         validate: arguments.validate,
         cert_manager: arguments.cert_manager,
-        setups: Vec::new(),
+        ..Requested::exactly(providers)
     })
 }

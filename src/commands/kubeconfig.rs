@@ -25,7 +25,7 @@ pub async fn run(arguments: &Kubeconfig, operation: &Operation) -> Result<()> {
         return Ok(());
     };
     let name = name.as_deref().filter(|name| !name.is_empty()).unwrap_or(&cluster.name);
-    let file = merge(&text, name, &cluster).or_exit(Exit::Invalid)?;
+    let file = merge(&text, name, &cluster).await.or_exit(Exit::Invalid)?;
     operation.outcome.field("context", name);
     operation.outcome.field("file", &file);
     report::info(format!(
@@ -61,7 +61,7 @@ async fn of_fleet(
         let cluster = ClusterSelector { namespace: arguments.clusters.namespace.clone(), ..cluster.clone() };
         let (cluster, text) = obtain(&cluster, grant, operation).await?;
         if arguments.merge.is_some() {
-            let file = merge(&text, &cluster.name, &cluster).or_exit(Exit::Invalid)?;
+            let file = merge(&text, &cluster.name, &cluster).await.or_exit(Exit::Invalid)?;
             report::info(format!("Added context {} to {}.", cluster.name, file.display()));
         }
         found.borrow_mut().push((cluster, text));

@@ -76,12 +76,15 @@ async fn plan_of(target: &ProviderPlane, operation: &Operation) -> Result<()> {
 
 pub async fn apply(arguments: &UpgradeApply, operation: &Operation) -> Result<()> {
     let (named, _) = arguments.common.providers.requests()?;
-    if arguments.contract.is_some() == (!named.is_empty() || operation.settings.bundle.is_some()) {
+    let names_releases = !named.is_empty() || operation.settings.bundle.is_some();
+    let only_customizes = arguments.customize.is_some() && arguments.contract.is_none();
+    if arguments.contract.is_some() == names_releases && !only_customizes {
         return Err(Exit::Usage.error("give either --contract, or providers with their versions, or --bundle"));
     }
+    let customizations = operation.customizations(arguments.customize.as_deref()).await?;
     let Rollback { files, rollout, waiting, .. } = &arguments.common;
     let work = async |plane: &ProviderPlane, operation: &Operation| {
-        upgrade::apply(plane, arguments.contract, named.clone(), waiting.into(), operation).await
+        upgrade::apply(plane, arguments.contract, named.clone(), &customizations, waiting.into(), operation).await
     };
     planes::for_each(files, rollout, ResultWords::CHANGED, operation, work).await
 }

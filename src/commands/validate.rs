@@ -13,6 +13,7 @@ use crate::{
     },
     render::crds,
     report::count,
+    workflows::validate,
 };
 
 pub async fn run(arguments: &Validate, operation: &Operation) -> Result<()> {
@@ -32,8 +33,20 @@ pub async fn run(arguments: &Validate, operation: &Operation) -> Result<()> {
 async fn one(file: &Path, overrides: &Overrides, operation: &Operation) -> Result<()> {
     let input = Input::load(file, overrides, None, operation).await?;
     input.addons(operation).await?;
+    if let Some(plane) = input.config.management {
+        input.check_autoscaling(plane, false)?;
+    }
     let Input { config, manifests, sources, .. } = input;
-    let problems = operation.run_without_a_step(async { Ok(crds::check(&config, &manifests, &sources).await) }).await?;
+    let check = async {
+        let mut problems = manifests.unfit_networks.clone();
+        // kubeadm would say the same again.
+        if let Some(version) = config.kubernetes_version.as_ref().filter(|_| problems.is_empty()) {
+            problems = validate::refusals(&manifests, version).await;
+        }
+        problems.extend(crds::check(&config, &manifests, &sources).await);
+        Ok(problems)
+    };
+    let problems = operation.run_without_a_step(check).await?;
     Exit::Invalid.fail_if_any(&format!("{} cannot be used", config.file.display()), &problems)?;
     let ids = |objects: &[Object]| objects.iter().map(Object::id).collect::<Vec<_>>();
     operation.outcome.field(

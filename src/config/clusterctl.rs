@@ -126,7 +126,8 @@ impl ClusterctlConfig {
 
     /// The environment wins over the file, and names match in any case.
     pub fn variable(&self, name: &str) -> Option<String> {
-        let from_environment = std::env::var(name.to_uppercase().replace('-', "_")).ok();
+        let from_environment =
+            std::env::var(name.to_uppercase().replace('-', "_")).or_else(|_| std::env::var(name)).ok();
         let value = from_environment.or_else(|| self.variables.get(&name.to_lowercase()).cloned())?;
         if secrets::is_sensitive_name(name) {
             secrets::mark(&value);

@@ -26,7 +26,10 @@ pub use self::{
 pub fn parse_duration(text: &str) -> Result<Duration, String> {
     const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);
     let parsed = text.parse::<jiff::SignedDuration>().ok().and_then(|signed| Duration::try_from(signed).ok());
-    parsed.filter(|duration| !duration.is_zero() && *duration <= LONGEST).ok_or_else(|| {
+    if parsed.is_some_and(|duration| duration > LONGEST) {
+        return Err(format!("`{text}` is over the limit of a year; give at most 8760h"));
+    }
+    parsed.filter(|duration| !duration.is_zero()).ok_or_else(|| {
         format!("`{text}` is not a duration; write a positive number with a unit, as in 90s, 15m or 1h30m")
     })
 }

@@ -40,6 +40,13 @@ pub struct Platform {
     pub further_pools: Writes,
     /// For a zone whose last letter is past `c`. `$` is that letter's number.
     pub late_zones: Writes,
+    pub safe_defaults: SafeDefaults,
+    pub many_workers: Option<ManyWorkers>,
+    pub managed_pools: ManagedPools,
+    /// For a template that does not use `${KUBERNETES_VERSION}`.
+    pub kubernetes_version: Writes,
+    /// Whether the provider's templates give machines no IPv6, but for the flavors whose names say so.
+    pub ipv4_only: bool,
     pub outdated_flags: Option<OutdatedFlags>,
     /// ConfigMaps that differ from cluster to cluster, though the template gives all clusters the same name for them.
     pub private_config_maps: Vec<String>,
@@ -58,6 +65,35 @@ pub struct Platform {
     pub fixed_ports: Vec<u16>,
     /// For an OpenShift platform that is no provider: what to do instead.
     pub unavailable: Option<String>,
+}
+
+/// What machines get where nothing else sets the field.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct SafeDefaults {
+    pub machine: Writes,
+    /// It comes first.
+    pub control_plane: Writes,
+}
+
+/// What to take out of the workers if there are more than the template allows for.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ManyWorkers {
+    pub most: u64,
+    pub set: Writes,
+}
+
+/// For the pools of a managed control plane, whose sizes and zones the cloud decides.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct ManagedPools {
+    pub zones: Writes,
+    /// `$.min` and `$.max` are the bounds.
+    pub autoscaling: Writes,
+    pub fixed_size: Writes,
+    /// By kind, over how many zones the provider spreads a pool that names none. Each must get as many machines.
+    pub usual_zones: BTreeMap<String, u32>,
 }
 
 /// Flags of the template that Kubernetes no longer takes.

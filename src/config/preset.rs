@@ -10,6 +10,7 @@ use super::data_file;
 
 pub const NETWORK: [&str; 2] = ["cilium", "calico"];
 pub const CLOUD_CONTROLLER: &str = "cloud-controller";
+pub const AUTOSCALER: &str = "autoscaler";
 pub const STORAGE: &str = "storage";
 
 /// A program's flags by name. `None` removes one.
@@ -29,12 +30,17 @@ pub enum Program {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Preset {
+    /// Whether it runs beside the Cluster, and not in the cluster.
+    pub on_management: bool,
     pub namespace: Option<String>,
     pub chart: Option<String>,
     pub repository: Option<String>,
     /// By Kubernetes minor, such as `1.34`.
     pub versions: BTreeMap<String, String>,
+    /// By the minor of its own version, the chart that holds its CRDs.
+    pub crd_charts: BTreeMap<String, String>,
     pub values: Map<String, Value>,
+    pub dual_stack_values: Map<String, Value>,
     pub objects: Vec<Value>,
     /// Presets that must be delivered first.
     pub needs: Vec<String>,
@@ -84,10 +90,14 @@ impl Program {
 }
 #[cfg(test)]
 #[test]
-fn each_cloud_has_all_four_and_each_chart_a_version_for_the_default_kubernetes() {
+fn each_cloud_has_all_five_and_each_chart_a_version_for_the_default_kubernetes() {
     for platform in ["aws", "azure", "gcp", "hetzner", "openstack", "vsphere"] {
         let presets = load(platform).unwrap();
-        assert_eq!(Vec::from_iter(presets.keys()), ["calico", "cilium", CLOUD_CONTROLLER, STORAGE], "{platform}");
+        assert_eq!(
+            Vec::from_iter(presets.keys()),
+            [AUTOSCALER, "calico", "cilium", CLOUD_CONTROLLER, STORAGE],
+            "{platform}"
+        );
         assert!(presets.values().all(|preset| preset.chart.is_none() || preset.versions.contains_key("1.34")));
     }
 }

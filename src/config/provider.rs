@@ -1,8 +1,8 @@
 //! How providers are named, on the command line, in `clusterctl.yaml` and in the inventory.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeMap, fmt, str::FromStr};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{manifest::is_dns_label, version::Version};
 
@@ -106,6 +106,22 @@ impl fmt::Display for ProviderId {
             ProviderType::Core => formatter.write_str(&self.name),
             kind => write!(formatter, "{}-{}", kind.flag(), self.name),
         }
+    }
+}
+
+/// What a user changes in the Deployment of a provider's main controller.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Customization {
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// Each is a part of the Deployment, or a JSON patch.
+    pub patches: Vec<serde_json::Value>,
+}
+
+impl Customization {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
     }
 }
 

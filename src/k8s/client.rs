@@ -10,6 +10,7 @@ use backon::ConstantBuilder;
 use futures::future::BoxFuture;
 use http::{HeaderValue, Method, header};
 use http_body_util::{BodyExt, Limited};
+use kube::config::AuthInfo;
 use serde_json::Value;
 use tokio::{
     sync::Semaphore,
@@ -49,6 +50,9 @@ pub struct Client(Arc<Shared>);
 
 struct Shared {
     config: kube::Config,
+    /// Those of `config`, until they are renewed.
+    credentials: Arc<Mutex<AuthInfo>>,
+    renewal: Option<Renewal>,
     connection: Mutex<kube::Client>,
     in_flight: Arc<Semaphore>,
     feeds: Option<Arc<Feeds>>,
@@ -58,6 +62,9 @@ struct Shared {
     /// Taken before the first write, so that a run with nothing to do writes nothing at all.
     guard: OnceLock<Arc<dyn Guard>>,
 }
+
+/// Reads a kubeconfig again, whose token somebody else renews.
+pub type Renewal = Arc<dyn Fn() -> BoxFuture<'static, Option<Access>> + Send + Sync>;
 
 /// A lock that a client holds while it writes. Taking it sends requests in turn, so its futures are boxed.
 pub(super) trait Guard: Any + Send + Sync {
@@ -86,6 +93,8 @@ impl Client {
         config.headers.push((header::USER_AGENT, HeaderValue::from_static(net::USER_AGENT)));
         Ok(Self(Arc::new(Shared {
             connection: Mutex::new(connect(&config)?),
+            credentials: Arc::new(config.auth_info.clone().into()),
+            renewal: None,
             config,
             in_flight: Semaphore::new(AT_ONCE).into(),
             feeds: None,
@@ -122,6 +131,11 @@ impl Client {
         Self(self.relative().into())
     }
 
+    /// After a 401, it asks `renewal` for other credentials.
+    pub fn renewing(&self, renewal: Renewal) -> Self {
+        Self(Shared { renewal: Some(renewal), ..self.relative() }.into())
+    }
+
     /// Like [`Self::without_lock`], with its own share of requests in flight.
     pub(super) fn with_own_queue(&self) -> Self {
         Self(Shared { in_flight: Semaphore::new(AT_ONCE).into(), feeds: None, ..self.relative() }.into())
@@ -141,6 +155,8 @@ impl Client {
     fn relative(&self) -> Shared {
         Shared {
             config: self.0.config.clone(),
+            credentials: self.0.credentials.clone(),
+            renewal: self.0.renewal.clone(),
             connection: locked(&self.0.connection).clone().into(),
             in_flight: self.0.in_flight.clone(),
             feeds: self.0.feeds.clone(),
@@ -181,7 +197,13 @@ impl Client {
 
     /// A kubeconfig that gives another program the same access, for as long as this client has it.
     pub fn kubeconfig(&self) -> Value {
-        super::kubeconfig::of(&self.0.config)
+        super::kubeconfig::of(&self.current_config())
+    }
+
+    fn current_config(&self) -> kube::Config {
+        let mut config = self.0.config.clone();
+        config.auth_info = locked(&self.0.credentials).clone();
+        config
     }
 
     pub fn default_namespace(&self) -> &str {
@@ -261,19 +283,35 @@ impl Client {
     }
 
     async fn once(&self, request: &Request, limit: Duration) -> Result<Value, ApiError> {
-        let body = match self.exchange(request, limit).await {
-            // A plugin's token can be revoked before its stated expiry; a new connection asks for another.
-            Err(error) if error.reason == Reason::Unauthorized && self.0.config.auth_info.exec.is_some() => {
-                *locked(&self.0.connection) = connect(&self.0.config)?;
-                self.exchange(request, limit).await?
-            }
-            outcome => outcome?,
-        };
+        let body = self.exchange(request, limit).await?;
         serde_json::from_slice(&body)
             .map_err(|_| ApiError::new(Cause::Other, &request.action, "the answer is not JSON"))
     }
 
     async fn exchange(&self, request: &Request, limit: Duration) -> Result<Vec<u8>, ApiError> {
+        match self.exchange_once(request, limit).await {
+            Err(error) if error.reason == Reason::Unauthorized && self.renew_credentials().await? => {
+                self.exchange_once(request, limit).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Says whether there may be others. A plugin's token can be revoked before its stated expiry.
+    pub(super) async fn renew_credentials(&self) -> Result<bool, ApiError> {
+        match &self.0.renewal {
+            Some(read) => match read().await {
+                Some(access) => *locked(&self.0.credentials) = access.config.auth_info,
+                None => return Ok(false),
+            },
+            None if self.0.config.auth_info.exec.is_some() => {}
+            None => return Ok(false),
+        }
+        *locked(&self.0.connection) = connect(&self.current_config())?;
+        Ok(true)
+    }
+
+    async fn exchange_once(&self, request: &Request, limit: Duration) -> Result<Vec<u8>, ApiError> {
         let _slot = self.0.in_flight.acquire().await;
         let connection = self.connection()?;
         let built = request.build()?;

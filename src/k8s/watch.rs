@@ -12,7 +12,7 @@ use tokio::{
 };
 
 use super::{
-    ApiError, Cause, Client, Query,
+    ApiError, Cause, Client, Query, Reason,
     client::retry_pauses,
     events::Update,
     objects::Tries,
@@ -155,8 +155,11 @@ impl Client {
     ) -> Result<(), ApiError> {
         report::debug(format!("GET {}", request.path));
         let failed = |error| ApiError::from_transport(&request.action, &error);
-        let connection = self.connection()?;
-        let mut events = pin!(connection.request_events::<Value>(request.build()?).await.map_err(failed)?);
+        let open = async || self.connection()?.request_events::<Value>(request.build()?).await.map_err(failed);
+        let mut events = pin!(match open().await {
+            Err(error) if error.reason == Reason::Unauthorized && self.renew_credentials().await? => open().await?,
+            events => events?,
+        });
         while let Some(event) = events.next().await.transpose().map_err(failed)? {
             match event {
                 WatchEvent::Added(item) | WatchEvent::Modified(item) => send(Update::Changed(resource.typed(item))),

@@ -179,6 +179,7 @@ impl PlaneSelection {
         let known = namespace.map(str::to_owned).or(recorded.map(|metadata| metadata.namespace));
         let namespace = match known.or_else(|| Some(config.as_ref()?.namespace.clone())) {
             Some(namespace) => namespace,
+            None if kind == Some(PlaneKind::Embedded) => "default".into(),
             None => flags.kubeconfig.default_namespace().await?,
         };
         let platform = assets.metadata_unless_destroyed().map(|metadata| metadata.platform);

@@ -96,6 +96,14 @@ impl Held {
         is_yaml.then(|| yaml::parse(&self.value).ok()?.pop()).flatten()
     }
 
+    /// Whether, as an item of the list under `key`, it stands for several.
+    fn gives_items_of(&self, key: &str) -> bool {
+        // An item of these may be a list, or the text of one.
+        let takes_a_list = ["mounts", "args", "command"].contains(&key) || key.ends_with("Commands");
+        let is_list = || serde_json::from_str::<Vec<Value>>(&self.value).is_ok();
+        self.form == Form::Networks || self.form == Form::Yaml && !takes_a_list && is_list()
+    }
+
     fn misfit(&self, reason: &'static str) -> Misfit {
         Misfit { variable: self.variable.clone(), reason }
     }
@@ -189,8 +197,8 @@ impl Filled {
             Content::Scalar { .. } => {}
             Content::Sequence(items) => {
                 for mut item in std::mem::take(items) {
-                    let networks = item.as_text().and_then(|text| self.whole(text));
-                    match networks.filter(|held| held.form == Form::Networks).and_then(|held| held.as_node("")) {
+                    let held = item.as_text().and_then(|text| self.whole(text));
+                    match held.filter(|held| held.gives_items_of(place.key)).and_then(|held| held.as_node("")) {
                         Some(Node { content: Content::Sequence(each), .. }) => items.extend(each),
                         _ => {
                             self.restore(&mut item, place)?;

@@ -121,3 +121,12 @@ pub fn visit_inputs(pod: &mut Value, act: &mut impl FnMut(&str, &mut String)) {
         }
     });
 }
+
+/// Also removes each mapping that this leaves empty, as some APIs refuse one.
+pub fn remove_with_empty_parents(object: &mut Object, pointer: &str) {
+    let Some((parent, key)) = pointer.rsplit_once('/') else { return };
+    object.remove(parent, key);
+    if object.pointer(parent).and_then(Value::as_object).is_some_and(|fields| fields.is_empty()) {
+        remove_with_empty_parents(object, parent);
+    }
+}

@@ -12,11 +12,17 @@ use crate::{
     capi,
     config::{
         self,
-        install::{ConfigFile, InstallConfig, Purpose, addons::AddonTarget},
+        install::{
+            ConfigFile, InstallConfig, Purpose,
+            addons::AddonTarget,
+            providers::{self, Customizations},
+        },
+        preset,
         provider::{ProviderId, ProviderRequest, ProviderType},
     },
     exit::{Exit, Failure},
     management::{EmbeddedProviders, Management, OpenFor, Plane, PlaneKind, PlaneSelection, RequiredProviders},
+    manifest::Object,
     platforms,
     providers::inventory::ProviderList,
     render::{Inputs, TEMPLATE_VERSION, manifests::ClusterManifests},
@@ -129,7 +135,31 @@ impl Input {
                 "an isolated plane runs no pods, so no workload of an add-on with `target: management` starts",
             );
         }
-        PlaneSelection::for_config(&operation.flags(&self.location), self.config.clone())
+        let choice = PlaneSelection::for_config(&operation.flags(&self.location), self.config.clone())?;
+        self.check_autoscaling(choice.kind, operation.settings.kubeconfig.plane.is_some())?;
+        Ok(choice)
+    }
+
+    /// Refuses what no autoscaler could act on. That of a managed cluster is the cloud's.
+    pub fn check_autoscaling(&self, plane: PlaneKind, is_isolated: bool) -> Result<()> {
+        let config = &self.config;
+        let mut problems = Vec::new();
+        let is_managed = || crate::render::is_managed(&Vec::from_iter(self.manifests.objects().cloned()));
+        if plane == PlaneKind::Embedded && !config.is_self_managed {
+            for pool in config.compute.iter().filter(|pool| pool.autoscaling.is_some() && !is_managed()) {
+                problems.push(format!(
+                    "{}: nothing can act on its `autoscaling`, as the embedded plane runs only with a command; \
+use a management cluster or `management: self`, or give the pool `replicas`",
+                    pool.origin
+                ));
+            }
+        }
+        let has_no_pods = is_isolated || plane == PlaneKind::Embedded && !config.is_self_managed;
+        for addon in config.addons.iter().filter(|addon| has_no_pods && addon.is_preset(preset::AUTOSCALER)) {
+            let remedy = "use a management cluster or `management: self`, or remove it";
+            problems.push(format!("{}: this management plane runs no pods; {remedy}", addon.title()));
+        }
+        Exit::Invalid.fail_if_any(&format!("{} cannot be used", config.file.display()), &problems)
     }
 
     /// Opens the plane. An embedded one is made if need be, with the providers that the objects need.
@@ -149,6 +179,7 @@ impl Input {
         let Self { config, manifests, sources, .. } = self;
         let mut required = RequiredProviders {
             variables: crate::render::provider_variables(config),
+            customizations: Some(config.customizations.clone()),
             controller_dir: choice.controller_dir.clone(),
             ..RequiredProviders::default()
         };
@@ -158,6 +189,13 @@ impl Input {
                 "{}: the provider serves this kind only from within its image, and so not on the embedded plane; \
                  use a management cluster",
                 object.id()
+            )));
+        }
+        let is_behind_a_service = |it: &&Object| it.kind() == "ExtensionConfig" && it.has("/spec/clientConfig/service");
+        if let Some(extension) = manifests.objects().find(is_behind_a_service) {
+            return Err(Exit::Invalid.error(format!(
+                "{}: the embedded plane has no Services; give the extension's `url`, or use a management cluster",
+                extension.id()
             )));
         }
         required.add_for(manifests.objects(), sources)?;
@@ -186,6 +224,14 @@ impl Input {
             )));
         }
         Ok(required)
+    }
+}
+
+impl Operation {
+    /// Those of the file that `--customize` names.
+    pub async fn customizations(&self, file: Option<&Path>) -> Result<Customizations> {
+        let Some(file) = file else { return Ok(Customizations::new()) };
+        providers::customizations_in(&self.run_without_a_step(install_config::read(file)).await?)
     }
 }
 

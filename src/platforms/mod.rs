@@ -6,7 +6,7 @@ mod controller;
 mod hidden;
 mod infrastructure;
 pub mod local;
-mod ssh;
+pub mod ssh;
 
 pub use self::{
     controller::{INFRASTRUCTURE_GROUP, Intent, POOL},

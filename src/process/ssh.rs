@@ -18,8 +18,9 @@ const KEEP_ALIVE: Duration = Duration::from_secs(5);
 /// After a kill of `ctl`, a connection ends by itself once it has been idle for this many seconds.
 const IDLE_LIMIT: NonZeroUsize = NonZeroUsize::new(60).unwrap();
 /// Runs its arguments as root, after telling where the host was reached. Status 127 or 255 would pass for ssh's own.
+/// A login script may have left a line open.
 const AS_ROOT: &str = concat!(
-    r#"echo "connection=$SSH_CONNECTION"; [ "$(id -u)" = 0 ] || set -- sudo -n "$@"; "#,
+    r#"echo; echo "connection=$SSH_CONNECTION"; [ "$(id -u)" = 0 ] || set -- sudo -n "$@"; "#,
     r#""$@" || { [ "$(id -u)" = 0 ] || sudo -n sh -c : 2>/dev/null || exit 77; exit 1; }"#
 );
 /// How that ends if it was sudo that failed, and not the command.
@@ -165,4 +166,13 @@ impl NewKey {
 async fn run(program: &str, arguments: &[&str]) -> Result<String> {
     let printed = Invocation::new(Path::new(program), arguments).run(|line| report::debug(line)).await?;
     Ok(String::from_utf8_lossy(&printed).into())
+}
+
+#[cfg(test)]
+#[test]
+fn the_answer_starts_on_a_line_of_its_own() {
+    let script = format!("printf 'Maintenance on Friday. '; {AS_ROOT}");
+    let mut command = std::process::Command::new("sh");
+    let output = command.args(["-c", &script, "sh", "true"]).env("SSH_CONNECTION", "a").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).lines().any(|line| line == "connection=a"));
 }

@@ -5,11 +5,15 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{
-    MANAGED_LABEL, PROVIDER_LABEL, cert_manager, certificates, images, inventory::Entry, state::Settings, template,
+    MANAGED_LABEL, PROVIDER_LABEL, cert_manager, certificates, controller, images, inventory::Entry, state::Settings,
+    template,
 };
 use crate::{
     capi::Contract,
-    config::{clusterctl::ClusterctlConfig, provider::ProviderId},
+    config::{
+        clusterctl::ClusterctlConfig,
+        provider::{Customization, ProviderId},
+    },
     exit::{Exit, Failure},
     manifest::{
         self, Object,
@@ -37,6 +41,7 @@ pub struct ComponentsInput {
     /// Whether a value arrives as it is given. clusterctl pastes it into the YAML.
     pub keeps_text: bool,
     pub builtin_certificates: bool,
+    pub customization: Customization,
 }
 
 impl ComponentsInput {
@@ -51,6 +56,7 @@ impl ComponentsInput {
             is_raw: false,
             keeps_text: false,
             builtin_certificates: false,
+            customization: Customization::default(),
         }
     }
 
@@ -61,6 +67,7 @@ impl ComponentsInput {
             prefers_saved: true,
             keeps_text: setup.keeps_text,
             builtin_certificates: setup.builtin_certificates,
+            customization: setup.customization.clone(),
             ..Self::new(id, release)
         }
     }
@@ -72,6 +79,7 @@ pub struct Components {
     pub objects: Vec<Object>,
     /// Those that had a value, saved ones included.
     pub variables: BTreeMap<String, String>,
+    pub customization: Customization,
     pub keeps_text: bool,
     /// Of the components file, if that is known.
     pub digest: Option<String>,
@@ -139,6 +147,7 @@ impl Components {
         if own.is_empty() {
             objects.insert(0, Object::new("v1", "Namespace", "", &target));
         }
+        controller::customize(&mut objects, &recipe.customization)?;
         let label = id.to_string();
         for object in &mut objects {
             namespace::retarget(object, &target).with_context(|| source.clone())?;
@@ -158,13 +167,19 @@ impl Components {
             digest: Some(crate::files::sha256(&document.text)),
             objects,
             variables,
+            customization: recipe.customization,
             keeps_text: recipe.keeps_text,
             certificates,
         })
     }
 
     pub(super) fn settings(&self) -> Settings {
-        Settings { version: self.entry.version.clone(), variables: self.variables.clone(), digest: self.digest.clone() }
+        Settings {
+            version: self.entry.version.clone(),
+            variables: self.variables.clone(),
+            customization: self.customization.clone(),
+            digest: self.digest.clone(),
+        }
     }
 
     /// Core finds a provider's CRD by a name that it derives from the kind.

@@ -17,6 +17,7 @@ use crate::{
     capi::Contract,
     config::{
         bundle::Bundle,
+        install::providers::Customizations,
         provider::{CORE_NAME, ProviderId, ProviderRequest, ProviderType},
     },
     exit::Exit,
@@ -40,6 +41,7 @@ pub struct Requested {
     pub cert_manager: Option<Mode>,
     /// How another plane has these providers.
     pub setups: Vec<Setup>,
+    pub customizations: Customizations,
 }
 
 pub struct Selected {
@@ -78,7 +80,15 @@ impl Requested {
     /// These providers, and no default but core.
     pub fn exactly(providers: Vec<ProviderRequest>) -> Self {
         let declined = vec![ProviderType::Bootstrap, ProviderType::ControlPlane];
-        Self { providers, declined, namespace: None, validate: true, cert_manager: None, setups: Vec::new() }
+        Self {
+            providers,
+            declined,
+            namespace: None,
+            validate: true,
+            cert_manager: None,
+            setups: Vec::new(),
+            customizations: Customizations::new(),
+        }
     }
 
     /// The providers of another plane. One that is installed already keeps its version and settings.
@@ -147,6 +157,10 @@ pub async fn select(client: &Client, requested: &Requested, sources: &Sources) -
     let mode = requested.cert_manager.unwrap_or(if core_is_builtin { Mode::Builtin } else { configured });
 
     let requests = requested.requests(&inventory)?;
+    let is_known = |id: &ProviderId| state_of(id).is_some() || requests.iter().any(|request| request.id == *id);
+    let stray = requested.customizations.keys().filter(|id| !is_known(id));
+    let stray = Vec::from_iter(stray.map(|id| format!("--customize names {id}; add the flag that installs it")));
+    Exit::Invalid.fail_if_any(CONSEQUENCE, &stray)?;
     // Reading the contract means reading a large CRD, and it matters only to a newcomer.
     let has_newcomers = requests.iter().any(|request| state_of(&request.id).is_none());
     let installed_contract = if has_newcomers { contract::installed(client).await? } else { None };
@@ -163,8 +177,12 @@ pub async fn select(client: &Client, requested: &Requested, sources: &Sources) -
             if let Some(setup) = requested.setups.iter().find(|setup| setup.label == id.to_string()) {
                 return Ok(ComponentsInput::like(setup, id, release?));
             }
-            Ok(ComponentsInput {
-                keeps_text: state.is_some_and(|state| state.keeps_text),
+            let running = state.map(State::customization);
+let customization = requested.customizations.get(id).or(running.as_ref()).cloned().unwrap_or_default();
+ensure!(running.is_none_or(|running| running == customization), "it runs with other `args`, `env` or `patches`; `upgrade apply --customize` changes those");
+Ok(ComponentsInput {
+customization,
+keeps_text: state.is_some_and(|state| state.keeps_text),
                 namespace: asked.or(installed).map(str::to_owned),
                 saved: state.map(State::saved_variables).unwrap_or_default(),
                 prefers_saved: true,

@@ -6,7 +6,12 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::inventory::ProviderList;
-use crate::{config::provider::ProviderId, k8s::Client, report, secrets, version::Version};
+use crate::{
+    config::provider::{Customization, ProviderId},
+    k8s::Client,
+    report, secrets,
+    version::Version,
+};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -17,6 +22,8 @@ pub struct Setup {
     pub namespace: Option<String>,
     /// `None` for a provider that clusterctl installed, which keeps none.
     pub variables: Option<BTreeMap<String, String>>,
+    #[serde(default, skip_serializing_if = "Customization::is_empty")]
+    pub customization: Customization,
     pub builtin_certificates: bool,
     pub keeps_text: bool,
 }
@@ -41,6 +48,7 @@ impl Setup {
                     .with_context(|| format!("the version of {} is not valid", entry.name))?,
                 namespace: Some(entry.namespace.clone()),
                 variables,
+                customization: state.customization(),
                 builtin_certificates: state.builtin_certificates,
                 keeps_text: state.keeps_text,
             });
@@ -53,7 +61,8 @@ impl Setup {
     }
 
     pub fn mark_secret_values(&self) {
-        let sensitive = self.variables.iter().flatten().filter(|(name, _)| secrets::is_sensitive_name(name));
+        let variables = self.variables.iter().flatten().chain(&self.customization.env);
+        let sensitive = variables.filter(|(name, _)| secrets::is_sensitive_name(name));
         sensitive.for_each(|(_, value)| secrets::mark(value));
     }
 }

@@ -1,6 +1,6 @@
 //! What `ctl` keeps beside a provider: how it was installed, and the release that it ran before the last upgrade.
 
-use std::{collections::BTreeMap, io::BufWriter};
+use std::{collections::BTreeMap, io::BufWriter, path::Path};
 
 use anyhow::{Context, Result};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
@@ -12,6 +12,7 @@ use super::{
     inventory::{Entry, ProviderList},
 };
 use crate::{
+    config::{install::providers::Customizations, provider::Customization},
     exit::{Exit, OrExit},
     files,
     k8s::Client,
@@ -27,6 +28,8 @@ const KEY: &str = "data.json.gz";
 pub struct Settings {
     pub version: String,
     pub variables: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Customization::is_empty")]
+    pub customization: Customization,
     /// The SHA-256 of the components file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
@@ -113,7 +116,7 @@ impl Stored for State {
     const ROLE: &str = "state";
 
     fn variables(&self) -> impl Iterator<Item = (&String, &String)> {
-        self.current.iter().chain(&self.pending).flat_map(|settings| &settings.variables)
+        self.current.iter().chain(&self.pending).flat_map(Settings::variables)
     }
 }
 
@@ -121,15 +124,46 @@ impl Stored for Previous {
     const ROLE: &str = "previous";
 
     fn variables(&self) -> impl Iterator<Item = (&String, &String)> {
-        self.settings.variables.iter()
+        self.settings.variables()
+    }
+}
+
+impl Settings {
+    fn variables(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.variables.iter().chain(&self.customization.env)
     }
 }
 
 impl State {
+    /// That of an unfinished upgrade, or else the installed one.
+    pub fn customization(&self) -> Customization {
+        self.pending.as_ref().or(self.current.as_ref()).map(|it| it.customization.clone()).unwrap_or_default()
+    }
+
     /// The variables to start from: those of an unfinished upgrade, or else the installed ones.
     pub fn saved_variables(&self) -> BTreeMap<String, String> {
         self.pending.as_ref().or(self.current.as_ref()).map(|settings| settings.variables.clone()).unwrap_or_default()
     }
+}
+
+/// Says of each provider that runs otherwise than asked how to change it.
+pub async fn unmet(client: &Client, asked: &Customizations, file: &Path) -> Result<Vec<String>> {
+    let inventory = ProviderList::read(client).await?;
+    let mut problems = Vec::new();
+    for (id, customization) in asked {
+        let Some(entry) = inventory.instances(id).next() else {
+            problems
+                .push(format!("providers: {id} is not installed; run `ctl init` with --customize {}", file.display()));
+            continue;
+        };
+        if State::read(client, entry).await?.unwrap_or_default().customization() != *customization {
+            problems.push(format!(
+                "providers: {id} runs with other `args`, `env` or `patches`; run `ctl upgrade apply --customize {}`",
+                file.display()
+            ));
+        }
+    }
+    Ok(problems)
 }
 
 /// Each installed provider's state, in the inventory's order.

@@ -17,11 +17,21 @@ use crate::{
 
 /// Substitutes and parses a file, naming all the variables that it lacks.
 pub fn fill(document: &Document, lookup: Lookup<'_>, config: &ClusterctlConfig) -> Result<Vec<Object>> {
-    manifest::parse(&substitute(document, lookup, config)?).with_context(|| filled_in(document))
+    manifest::parse(&substitute(document, lookup, config)?).with_context(|| filled_in(document, lookup))
 }
 
-fn filled_in(document: &Document) -> String {
-    format!("{}, with its variables filled in", document.source)
+fn filled_in(document: &Document, lookup: Lookup<'_>) -> String {
+    match blame(&document.text, lookup) {
+        Some(reason) => format!("{}: {reason}", document.source),
+        None => format!("{}, with its variables filled in", document.source),
+    }
+}
+
+/// Says which variable keeps a template from parsing, if one does.
+pub fn blame(text: &str, lookup: Lookup<'_>) -> Option<String> {
+    let template = Template::parse(text).ok()?;
+    let parses = |text: &str| yaml::parse(text).is_ok();
+    if parses(&template.render(lookup).ok()?) { None } else { template.blame(lookup, parses) }
 }
 
 pub fn substitute(document: &Document, lookup: Lookup<'_>, config: &ClusterctlConfig) -> Result<String> {
@@ -72,7 +82,8 @@ impl ClusterTemplate<'_> {
             rendered.text += &yaml::to_string(&object)?;
             Ok(())
         };
-        manifest::parse_each(&substitute(document, &lookup, self.config)?, add).with_context(|| filled_in(document))?;
+        manifest::parse_each(&substitute(document, &lookup, self.config)?, add)
+            .with_context(|| filled_in(document, &lookup))?;
         Ok(rendered)
     }
 

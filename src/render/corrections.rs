@@ -1,5 +1,7 @@
 //! What a platform's data file changes in the provider's template, beyond the fields that the user sets.
 
+use serde_json::Value;
+
 use super::{Renderer, fields, kubeadm, presets};
 use crate::{
     config::{install::ZONES, platform::OutdatedFlags, preset::Program},
@@ -16,6 +18,10 @@ impl Renderer<'_> {
         let config = self.config;
         let mapping = &self.config.mapping;
         mapping.private_config_maps.iter().for_each(|name| presets::make_private(name, &config.name, objects));
+        if config.hosted.is_some() {
+            presets::make_all_private(&config.name, objects);
+        }
+        objects.iter_mut().for_each(make_kubelet_config_a_drop_in);
         let is_outdated = |flags: &&OutdatedFlags| config.kubernetes_version.as_ref() >= Some(&flags.since);
         if let Some(flags) = mapping.outdated_flags.as_ref().filter(is_outdated) {
             objects.iter_mut().for_each(|object| replace_flags(flags, object));
@@ -64,5 +70,24 @@ fn replace_flags(outdated: &OutdatedFlags, object: &mut Object) {
                 kubeadm::set_flag(object, &list, name, new.as_deref());
             }
         }
+    }
+}
+
+/// A second `--config` takes the place of kubeadm's, which has the cluster's DNS and its client CA. A drop-in adds to it.
+fn make_kubelet_config_a_drop_in(object: &mut Object) {
+    const FOLDER: &str = "/etc/kubernetes/kubelet.conf.d";
+    let Some(configuration) = kubeadm::configuration_of(object.kind()) else { return };
+    let lists = kubeadm::flag_lists(object.kind(), Program::Kubelet);
+    let Some(path) = lists.iter().find_map(|list| kubeadm::flag(object, list, "config")).map(str::to_owned) else {
+        return;
+    };
+    let is_partial = |file: &&mut Value| {
+        file["path"] == path && file["content"].as_str().is_some_and(|text| !text.contains("clusterDNS"))
+    };
+    let Some(file) = object.items_mut(&format!("{configuration}/files")).iter_mut().find(is_partial) else { return };
+    file["path"] = format!("{FOLDER}/10-template.conf").into();
+    for list in &lists {
+        kubeadm::set_flag(object, list, "config", None);
+        kubeadm::set_flag(object, list, "config-dir", Some(FOLDER));
     }
 }

@@ -38,11 +38,7 @@ impl Renderer<'_> {
     pub(super) fn write(&self, writes: &Writes, value: &Value, targets: &mut [&mut Object]) -> Result<bool, String> {
         let mut has_written = false;
         for object in targets {
-            // A template holds under `spec.template` what its product holds at the top.
-            let (kind, prefix) =
-                object.kind().strip_suffix("Template").map_or((object.kind(), ""), |kind| (kind, "/spec/template"));
-            for (pointer, shape) in writes.get(kind).into_iter().flatten() {
-                let pointer = format!("{prefix}{pointer}");
+            for (pointer, shape) in writes_to(writes, object.kind()) {
                 if let Some(patch) =
                     self.class.as_ref().and_then(|class| class::overwriter(class, object.kind(), &pointer))
                 {
@@ -63,6 +59,7 @@ impl Renderer<'_> {
         let number = |key| usize::try_from(shape[key].as_u64()?).ok();
         match shape {
             Value::String(text) if text == "$" => value.clone(),
+            Value::String(text) if let Some(field) = text.strip_prefix("$.") => value[field].clone(),
             Value::String(text) => text
                 .replace("${CLUSTER_NAME}", &self.config.name)
                 .replace("${NAMESPACE}", &self.config.namespace)
@@ -79,6 +76,13 @@ impl Renderer<'_> {
             other => other.clone(),
         }
     }
+}
+
+/// By their pointers in an object of this kind.
+pub(super) fn writes_to<'w>(writes: &'w Writes, kind: &str) -> Vec<(String, &'w Value)> {
+    // A template holds under `spec.template` what its product holds at the top.
+    let (kind, prefix) = kind.strip_suffix("Template").map_or((kind, ""), |kind| (kind, "/spec/template"));
+    writes.get(kind).into_iter().flatten().map(|(pointer, shape)| (format!("{prefix}{pointer}"), shape)).collect()
 }
 
 /// One of a network's /16s, or of its halves if it is too small for those.

@@ -79,17 +79,9 @@ pub fn set_flag(object: &mut Object, list: &str, name: &str, value: Option<&str>
         references::list(flags).retain(|flag| flag["name"] != name);
         references::list(flags).extend(value.map(|value| json!({"name": name, "value": value})));
     }
-    remove_if_empty(object, list);
-}
-
-/// v1beta2 refuses an empty list or mapping.
-fn remove_if_empty(object: &mut Object, pointer: &str) {
-    let is_empty = object.pointer(pointer).is_some_and(|value| *value == json!([]) || *value == json!({}));
-    if let Some((parent, key)) = pointer.rsplit_once('/')
-        && is_empty
-    {
-        object.remove(parent, key);
-        remove_if_empty(object, parent);
+    // v1beta2 refuses an empty list or mapping.
+    if *flags == json!([]) || *flags == json!({}) {
+        references::remove_with_empty_parents(object, list);
     }
 }
 

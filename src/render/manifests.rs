@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 
-use super::{Rendering, is_cluster};
+use super::{MachineDefault, Rendering, is_cluster};
 use crate::{
     capi,
     config::install::InstallConfig,
@@ -33,6 +33,9 @@ pub struct ClusterManifests {
     /// Set for a hosted control plane alone. `cluster` is then a stand-in, and is not applied.
     pub is_standalone: bool,
     pub template_version: Option<Version>,
+    pub machine_defaults: Vec<MachineDefault>,
+    /// Why no new cluster would start with these networks. One that runs cannot change them.
+    pub unfit_networks: Vec<String>,
 }
 
 impl ClusterManifests {
@@ -73,6 +76,8 @@ impl ClusterManifests {
             is_from_template,
             is_standalone,
             template_version,
+            machine_defaults: rendering.machine_defaults,
+            unfit_networks: rendering.unfit_networks,
         })
     }
 

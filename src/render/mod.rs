@@ -5,13 +5,16 @@ mod components;
 mod control_plane;
 mod corrections;
 pub mod crds;
+mod defaults;
 mod fields;
 mod health_check;
 mod hosted;
 pub mod kubeadm;
 pub mod kubeadm_images;
 mod machines;
+mod managed_pools;
 pub mod manifests;
+mod networks;
 mod nodes;
 mod patches;
 mod pool_model;
@@ -27,16 +30,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use self::{
-    fields::Findings,
-    source::{Source, Unparsed},
-    variables::{Scope, Variables},
-};
 pub use self::{
+    defaults::MachineDefault,
     machines::HELD_AT,
     presets::is_managed,
     source::{KnownVersion, NoSuchTemplate},
     variables::Missing,
+};
+use self::{
+    fields::Findings,
+    source::{Source, Unparsed},
+    variables::{Scope, Variables},
 };
 use crate::{
     capi,
@@ -64,6 +68,9 @@ pub struct Rendering {
     /// Whether they are a hosted control plane with no Cluster.
     pub is_standalone: bool,
     pub template_version: Option<Version>,
+    pub machine_defaults: Vec<MachineDefault>,
+    /// Why no new cluster would start with these networks.
+    pub unfit_networks: Vec<String>,
     pub missing: Vec<Missing>,
     /// The variables that are left to a default which will not do.
     pub unsuitable: Vec<Missing>,
@@ -179,7 +186,9 @@ impl<'a> Renderer<'a> {
         if rendering.is_from_template {
             rendering.objects.iter_mut().for_each(topology::release_autoscaled);
             class::stamp(&mut rendering.objects);
+            rendering.machine_defaults = self.apply_machine_defaults(&mut rendering.objects);
         }
+        rendering.unfit_networks = networks::problems(config, &rendering.objects, rendering.is_from_template);
         if let Some(settings) = &config.hosted {
             match self.hosted_objects(settings, &rendering.objects, inputs.sources) {
                 Ok(objects) => rendering.objects.extend(objects),
@@ -342,7 +351,15 @@ impl<'a> Renderer<'a> {
                 .problems
                 .push(format!("{}.replicas: cannot be applied: {reason}; remove it", config.control_plane.origin));
         }
-        if config.kubernetes_version.is_some() && !self.variables.is_used("KUBERNETES_VERSION") {
+        let mut write = |version: &Version| {
+            let targets = &mut Vec::from_iter(objects.iter_mut());
+            self.write(&config.mapping.kubernetes_version, &version.to_string().into(), targets) == Ok(true)
+        };
+        if config
+            .kubernetes_version
+            .as_ref()
+            .is_some_and(|it| !self.variables.is_used("KUBERNETES_VERSION") && !write(it))
+        {
             findings.problems.push(
                 "kubernetesVersion: cannot be applied: the template does not use ${KUBERNETES_VERSION}; remove it"
                     .into(),

@@ -1,6 +1,10 @@
 //! Puts `sshKey`, `proxy` and `additionalTrustBundle` into every kubeadm configuration.
 
-use super::kubeadm;
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+use super::{kubeadm, networks};
 use crate::{
     capi,
     capi::kubeadm::{Content, File, User},
@@ -83,9 +87,26 @@ fn environment(proxy: &Proxy, config: &InstallConfig, objects: &[Object]) -> Str
     let machines = config.networks.machines.iter().map(ToString::to_string);
     let exceptions = match &proxy.exceptions[..] {
         [all] if all == "*" => all.clone(),
-        own => own.iter().cloned().chain(inside).chain(machines).collect::<Vec<_>>().join(","),
+        own => {
+            let mut entries = Vec::from_iter(own.iter().cloned().chain(inside).chain(machines));
+            networks::own_addresses(config, objects).iter().for_each(|host| exempt(host, &mut entries));
+            entries.join(",")
+        }
     };
     let settings = [("http_proxy", &proxy.http), ("https_proxy", &proxy.https), ("no_proxy", &Some(exceptions))];
     let set = settings.iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
     set.map(|(name, value)| format!("{name}='{value}'\n{}='{value}'\n", name.to_uppercase())).collect()
+}
+
+/// An address goes in with its neighbours, so that a further host there changes no machine.
+fn exempt(host: &str, entries: &mut Vec<String>) {
+    let address = host.parse::<IpAddr>().ok();
+    let covers = |entry: &String| match (address, entry.parse::<IpNet>()) {
+        (Some(address), Ok(network)) => network.contains(&address),
+        _ => format!(".{host}").ends_with(&format!(".{}", entry.trim_start_matches('.'))),
+    };
+    if !entries.iter().any(covers) {
+        let neighbours = address.and_then(|it| IpNet::new(it, if it.is_ipv4() { 24 } else { 64 }).ok());
+        entries.push(neighbours.map_or_else(|| host.into(), |network| network.trunc().to_string()));
+    }
 }

@@ -106,7 +106,10 @@ impl Renderer<'_> {
                         pool.origin
                     ));
                 }
-                made.push((model.clone(), share, keeps_names));
+                let mut model = model.clone();
+                let sized = self.size_managed_pool(&mut model, &share);
+                findings.problems.extend(sized.err().map(|reason| format!("{}: {reason}", pool.origin)));
+                made.push((model, share, keeps_names));
             }
         }
         if is_topology {

@@ -1,6 +1,6 @@
 //! What the add-ons' presets need of the cluster's own objects.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{components, kubeadm, manifests::makes_machines};
 use crate::{
@@ -25,7 +25,8 @@ pub fn apply(config: &InstallConfig, objects: &mut Vec<Object>) -> Vec<String> {
         if let Some(reason) = components::absence(objects)
             && is_managed(objects)
         {
-            let remedy = "it brings its own network and cloud controller, so remove the preset, or name a `chart`";
+            let remedy =
+                "it brings its own network, cloud controller and autoscaling, so remove the preset, or name a `chart`";
             problems.push(format!("{}: cannot be applied: {reason}; {remedy}", addon.origin));
         }
         preset.replaces.iter().for_each(|target| leave_out(target, objects));
@@ -76,8 +77,31 @@ pub fn make_private(config_map: &str, cluster: &str, objects: &mut [Object]) {
             && let Some(listed) = object.items_mut("/spec/resources").iter_mut().find(|listed| **listed == entry)
         {
             listed["name"] = name.as_str().into();
-            object.rename(&format!("{cluster}-{}", object.name()));
+            if !object.name().starts_with(&format!("{cluster}-")) {
+                object.rename(&format!("{cluster}-{}", object.name()));
+            }
             object.set(&["spec", "clusterSelector", "matchLabels", crate::capi::CLUSTER_NAME], cluster);
         }
     }
+}
+
+/// For a cluster whose ConfigMaps differ from those of others, which it must not get either.
+pub fn make_all_private(cluster: &str, objects: &mut [Object]) {
+    let is_shared = |name: &str| !name.starts_with(&format!("{cluster}-"));
+    let mut config_maps = Vec::new();
+    let mut labels = Vec::new();
+    for set in objects.iter_mut().filter(|object| object.kind() == RESOURCE_SET) {
+        let listed = set.items("/spec/resources").iter().filter(|it| it["kind"] == "ConfigMap");
+        let shared =
+            Vec::from_iter(listed.filter_map(|it| it["name"].as_str()).filter(|it| is_shared(it)).map(str::to_owned));
+        if !shared.is_empty() && is_shared(set.name()) {
+            let selector = set.remove("/spec/clusterSelector", "matchLabels");
+            labels.extend(selector.iter().filter_map(Value::as_object).flat_map(|fields| fields.keys().cloned()));
+        }
+        config_maps.extend(shared);
+    }
+    for object in objects.iter_mut().filter(|object| super::is_cluster(object)) {
+        labels.iter().for_each(|label| drop(object.remove("/metadata/labels", label)));
+    }
+    config_maps.iter().for_each(|name| make_private(name, cluster, objects));
 }

@@ -9,7 +9,7 @@ use crate::{
     config::{
         install::InstallConfig,
         provider::{ProviderId, ProviderType},
-        suggestion,
+        sops, suggestion,
     },
     manifest::{Object, filling::Misfit, namespace, references},
     platforms,
@@ -59,7 +59,12 @@ impl<'a> Source<'a> {
     pub async fn template(config: &'a InstallConfig, sources: &'a Sources, known: KnownVersion<'_>) -> Result<Self> {
         let mut source = Self { namespace: &config.namespace, is_template: true, ..Self::default() };
         if let Some(from) = &config.template.from {
-            source.documents.push(sources.document(from).await.context("template.from")?);
+            let document = sources.document(from).await.context("template.from")?;
+            ensure!(
+                !sops::is_encrypted(&document.text),
+                "template.from: {from} is encrypted; keep its Secrets in a file of their own, under `manifests`"
+            );
+            source.documents.push(document);
             return Ok(source);
         }
         if let Some(text) = platforms::named(&config.platform).template() {
@@ -155,7 +160,10 @@ impl<'a> Source<'a> {
                 Err(ref error) if may_be_a_placeholder(error) && variables.require_all_variables(source) => {
                     is_whole = false
                 }
-                Err(error) => faults.push(format!("{source}: {error:#}")),
+                Err(error) => {
+                    let blame = template::blame(text, &|name| variables.get(name, scope));
+                    faults.push(format!("{source}: {}", blame.unwrap_or_else(|| format!("{error:#}"))));
+                }
             }
         }
         if !is_whole || !faults.is_empty() {

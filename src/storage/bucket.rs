@@ -4,13 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
-use object_store::{
-    Error, MultipartUpload, ObjectStore, ObjectStoreExt, PutMode, UpdateVersion, aws::AmazonS3Builder,
-    azure::MicrosoftAzureBuilder, gcp::GoogleCloudStorageBuilder, path::Path,
-};
+use object_store::{Error, MultipartUpload, ObjectStore, ObjectStoreExt, PutMode, UpdateVersion, path::Path};
 
 use super::{
-    Bytes, parts,
+    Bytes, login, parts,
     transport::{Connector, retries},
 };
 use crate::{
@@ -34,26 +31,25 @@ pub struct Listed {
     pub size: u64,
 }
 
-fn connect(url: &BucketUrl) -> object_store::Result<Arc<dyn ObjectStore>> {
+fn connect(url: &BucketUrl) -> Result<Arc<dyn ObjectStore>> {
     Ok(match url.cloud {
         Cloud::S3 => {
             // As for the AWS command line, an endpoint's own scheme decides.
-            let builder = AmazonS3Builder::from_env().with_bucket_name(&url.bucket).with_allow_http(true);
+            let builder = login::amazon()?.with_bucket_name(&url.bucket).with_allow_http(true);
             Arc::new(builder.with_http_connector(Connector).with_retry(retries()).build()?)
         }
         Cloud::Google => {
-            let builder = GoogleCloudStorageBuilder::from_env().with_bucket_name(&url.bucket);
+            let builder = login::google()?.with_bucket_name(&url.bucket);
             Arc::new(builder.with_http_connector(Connector).with_retry(retries()).build()?)
         }
         Cloud::Azure => {
-            let builder = MicrosoftAzureBuilder::from_env().with_container_name(&url.bucket);
+            let builder = login::azure()?.with_container_name(&url.bucket);
             Arc::new(builder.with_http_connector(Connector).with_retry(retries()).build()?)
         }
     })
 }
 
 impl Bucket {
-    /// The credentials and the endpoint come from each cloud's usual variables.
     pub fn open(url: &BucketUrl) -> Result<Self> {
         let store = connect(url).map_err(|error| Exit::Invalid.error(format!("cannot use {url}: {error}")))?;
         Ok(Self { url: url.clone(), store })

@@ -63,6 +63,8 @@ fn for_age(recipient: &Recipient) -> &dyn age::Recipient {
 #[derive(Clone, Default)]
 pub struct Keys {
     passphrase: Option<String>,
+    /// Amid a rekey, some states already have this one.
+    new_passphrase: Option<String>,
     identities: Vec<Identity>,
 }
 
@@ -95,7 +97,7 @@ pub fn new_passphrase() -> Result<Option<String>> {
 
 impl Keys {
     pub fn of_passphrase(passphrase: &str) -> Self {
-        Self { passphrase: Some(passphrase.into()), identities: Vec::new() }
+        Self { passphrase: Some(passphrase.into()), ..Self::default() }
     }
 
     pub fn has_passphrase(&self) -> bool {
@@ -119,7 +121,7 @@ impl Keys {
                 let keys = files::read_text(Path::new(&file)).and_then(|text| Self::parse(&text));
                 identities.extend(keys.context(KEY_FILE)?.identities);
             }
-            anyhow::Ok(Self { passphrase: passphrase_in(PASSPHRASE)?, identities })
+            anyhow::Ok(Self { passphrase: passphrase_in(PASSPHRASE)?, new_passphrase: new_passphrase()?, identities })
         };
         read().or_exit(Exit::Invalid)
     }
@@ -130,7 +132,7 @@ impl Keys {
         let identities: Option<Vec<Identity>> = lines.map(Identity::parse).collect();
         let identities = identities.filter(|found| !found.is_empty());
         let identities = identities.context("give what age-keygen writes: a line that starts with AGE-SECRET-KEY")?;
-        Ok(Self { passphrase: None, identities })
+        Ok(Self { identities, ..Self::default() })
     }
 
     /// What is asked for now wins over the `earlier` recipients, and those over the environment.
@@ -152,7 +154,11 @@ impl Keys {
 
     pub fn decrypt(&self, data: &[u8]) -> Result<Vec<u8>> {
         let mut plain = Vec::new();
-        self.decrypting(data)?.read_to_end(&mut plain).context(DAMAGED)?;
+        let mut reader = match (self.decrypting(data), &self.new_passphrase) {
+            (Err(error), Some(new)) => Self::of_passphrase(new).decrypting(data).map_err(|_| error)?,
+            (reader, _) => reader?,
+        };
+        reader.read_to_end(&mut plain).context(DAMAGED)?;
         Ok(plain)
     }
 

@@ -4,6 +4,7 @@ pub mod archive;
 mod bucket;
 pub mod encryption;
 mod lock;
+mod login;
 pub mod parts;
 mod transport;
 

@@ -158,6 +158,19 @@ fn substring(value: &str, offset: &str, length: Option<&&str>) -> Option<String>
     Some(String::from_utf8_lossy(value.as_bytes().get(start..end).unwrap_or_default()).into_owned())
 }
 
+impl Template<'_> {
+    /// For a text that `is_valid` refuses: says which variable's value is to blame, if one alone is.
+    pub fn blame(&self, lookup: Lookup<'_>, is_valid: impl Fn(&str) -> bool) -> Option<String> {
+        let is_plain = |value: String| value.chars().all(|letter| letter.is_ascii_alphanumeric());
+        let mut suspects = self.variables().into_keys().filter(|name| !lookup(name).is_none_or(is_plain));
+        let culprit = suspects.find(|suspect| {
+            let without_it = |name: &str| if name == *suspect { Some("x".into()) } else { lookup(name) };
+            self.render(&without_it).is_ok_and(|text| is_valid(&text))
+        })?;
+        Some(format!("the value of ${{{culprit}}} breaks the YAML around it; change or quote it"))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};

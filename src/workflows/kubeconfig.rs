@@ -1,9 +1,15 @@
 //! `get kubeconfig`: finding a cluster's, issuing one that lasts a while, and adding one to the user's own.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
+use backon::ConstantBuilder;
 use serde_json::{Value, json};
+use tempfile::TempPath;
 
 use crate::{
     capi,
@@ -19,6 +25,7 @@ use crate::{
     manifest::{ObjectId, kubeconfig},
     operation::{ClusterSelector, Location, Operation},
     pki::Subject,
+    retry::{retry, when},
     yaml,
 };
 
@@ -120,15 +127,12 @@ pub fn joined(all: &[(ObjectId, String)]) -> Result<String> {
 }
 
 /// The current context stays, since it says which cluster is the management cluster. Returns the file.
-pub fn merge(text: &str, name: &str, cluster: &ObjectId) -> Result<PathBuf> {
+pub async fn merge(text: &str, name: &str, cluster: &ObjectId) -> Result<PathBuf> {
     let mut files = KubeconfigChoice::usual_files();
     files.retain(|file| !file.exists() || file.is_file());
     let file = files.iter().find(|file| file.exists()).or(files.last()).context("--merge: set KUBECONFIG to a file")?;
+    let _lock = lock(file).await?;
     let edit = || {
-        fs_err::create_dir_all(files::folder_of(file))?;
-        // kubectl takes the same lock.
-        let lock = PathBuf::from(format!("{}.lock", file.display()));
-        let _lock = tempfile::TempPath::try_from_path(fs_err::File::create_new(&lock).map(|_| lock)?)?;
         let present = if file.exists() {
             yaml::parse_with(&files::read_text(file)?, yaml::Node::into_value)?
         } else {
@@ -141,4 +145,18 @@ pub fn merge(text: &str, name: &str, cluster: &ObjectId) -> Result<PathBuf> {
     };
     edit().with_context(|| format!("cannot add to {}", file.display()))?;
     Ok(file.clone())
+}
+
+/// kubectl takes the same lock, and holds it for a moment.
+async fn lock(file: &Path) -> Result<TempPath> {
+    const PAUSES: ConstantBuilder = ConstantBuilder::new().with_delay(Duration::from_millis(100)).with_max_times(50);
+    fs_err::create_dir_all(files::folder_of(file))?;
+    let path = PathBuf::from(format!("{}.lock", file.display()));
+    let is_held = |error: &io::Error| error.kind() == io::ErrorKind::AlreadyExists;
+    match retry(PAUSES, when(is_held), async || fs_err::File::create_new(&path)).await {
+        Ok(_) => Ok(TempPath::try_from_path(path)?),
+        Err(error) if is_held(&error) => Err(Exit::Locked
+            .error(format!("another program holds {}; try again, or if none runs, delete it", path.display()))),
+        Err(error) => Err(error.into()),
+    }
 }

@@ -22,3 +22,4 @@ pub mod rekey;
 pub mod restore;
 pub mod rollout;
 pub mod status;
+pub mod validate;

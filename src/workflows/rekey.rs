@@ -25,6 +25,11 @@ pub async fn run(clusters: &FleetSelector, operation: &Operation) -> Result<()> 
     fleet::for_each(clusters, ResultWords { changed: "rekeyed", unchanged: "unchanged" }, operation, one).await?;
     if operation.engine.changed_anything() {
         report::info("Give every runner the new key. Backups stay encrypted with the key that they were made with.");
+        if !clusters.files.paths.is_empty() {
+            report::info(
+                "For the states of clusters that no file describes, run this with `--state PREFIX` and no -f.",
+            );
+        }
     }
     Ok(())
 }

@@ -5,9 +5,13 @@ mod fit;
 pub mod load_balancers;
 pub mod volumes;
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result};
+use futures::FutureExt;
 
 use crate::{
     capi,
@@ -33,6 +37,17 @@ impl Workload {
         Ok(Self { client, lacks_plugin: access.lacks_plugin, _tunnel: None })
     }
 
+    /// Like [`Self::connect`]. A managed cluster's token lasts minutes, and its provider renews it in the Secret.
+    pub async fn following(management: &Client, kubeconfig: &str, secret: &ObjectId) -> Result<Self> {
+        let workload = Self::connect(kubeconfig, secret).await?;
+        let source = Arc::new((management.without_lock(), secret.clone()));
+        let renewal = move || {
+            let source = source.clone();
+            async move { Access::from_secret(&kubeconfig_in(&source.0, &source.1).await.ok()??).await.ok() }.boxed()
+        };
+        Ok(Self { client: workload.client.renewing(Arc::new(renewal)), ..workload })
+    }
+
     pub fn of(client: Client) -> Self {
         Self { client, lacks_plugin: false, _tunnel: None }
     }
@@ -45,7 +60,12 @@ impl Workload {
                 None => {
                     let id = capi::kubeconfig_secret(cluster);
                     let kubeconfig = kubeconfig_in(management, &id).await?;
-                    Self::connect(&kubeconfig.with_context(|| format!("there is no kubeconfig in {id}"))?, &id).await?
+                    Self::following(
+                        management,
+                        &kubeconfig.with_context(|| format!("there is no kubeconfig in {id}"))?,
+                        &id,
+                    )
+                    .await?
                 }
             };
         workload.client.probe("/api").await?;
@@ -63,7 +83,7 @@ impl Workload {
         let workload = match hosted {
             Some(hosted) if !hosted.is_initialized() => return Ok(None),
             Some(hosted) => Self::of_hosted(hosted).await?,
-            None => Self::connect(&kubeconfig, &id).await?,
+            None => Self::following(management, &kubeconfig, &id).await?,
         };
         workload.client.probe("/api").await?;
         Ok(Some(workload))

@@ -75,6 +75,10 @@ defaults:
 unsuitableDefaults: [CI_RG, USER_IDENTITY]
 furtherPools:
   AzureManagedMachinePool: {/spec/name: $, /spec/mode: User}
+managedPools:
+  zones: {AzureManagedMachinePool: {/spec/availabilityZones: $}}
+  autoscaling: {AzureManagedMachinePool: {/spec/scaling: {minSize: $.min, maxSize: $.max}}}
+ipv4Only: true
 serviceLoadBalancers: true
 errors:
   - says: AADSTS[0-9]+|InvalidAuthenticationTokenTenant|NamespaceNotAllowedByIdentity

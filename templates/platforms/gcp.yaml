@@ -30,6 +30,17 @@ outdatedFlags:
   replace:
     cloud-provider=gce: external
     feature-gates=DisableCloudProviders=false,DisableKubeletCloudCredentialProviders=false: null
+# The GKE template has no version.
+kubernetesVersion:
+  GCPManagedControlPlane: {/spec/version: $}
+  MachinePool: {/spec/template/spec/version: $}
+managedPools:
+  zones: {GCPManagedMachinePool: {/spec/nodeLocations: $}}
+  autoscaling: {GCPManagedMachinePool: {/spec/scaling: {enableAutoscaling: true, minCount: $.min, maxCount: $.max}}}
+  # The provider would scale it between 0 and 1.
+  fixedSize: {GCPManagedMachinePool: {/spec/scaling: {enableAutoscaling: false}}}
+  usualZones: {GCPManagedMachinePool: 3}
+ipv4Only: true
 serviceLoadBalancers: true
 errors:
   - says: invalid_grant|Required '[a-zA-Z.]+' permission|accessNotConfigured|code = (PermissionDenied|Unauthenticated)

@@ -17,6 +17,9 @@ machine:
   image: {set: {HCloudMachine: {/spec/imageName: $}}}
 # The provider installs a dedicated server from an archive in its image.
 needsPods: [HetznerBareMetalMachineTemplate, HetznerBareMetalMachine]
+# All workers share one placement group, which holds 10 servers.
+manyWorkers: {most: 10, set: {HCloudMachine: {/spec/placementGroupName: null}}}
+ipv4Only: true
 serviceLoadBalancers: true
 errors:
   - says: wrong hcloud token|invalid or not specified hcloud token|could not find HetznerSecret|HCloudCredentialsInvalid

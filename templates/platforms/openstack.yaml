@@ -30,6 +30,7 @@ machine:
 optional: [OPENSTACK_CLOUD_CACERT_B64, OPENSTACK_DNS_NAMESERVERS, OPENSTACK_FAILURE_DOMAIN, OPENSTACK_SSH_KEY_NAME]
 internal: {set: {OpenStackCluster: {/spec/disableAPIServerFloatingIP: true}}}
 watches: [images.openstack.k-orc.cloud/v1alpha1/Image]
+ipv4Only: true
 serviceLoadBalancers: true
 errors:
   - says: but got 401 instead|Authentication failed|auth option failed for cloud|credentials secret \S+ did not contain key|PolicyNotAuthorized

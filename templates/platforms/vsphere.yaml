@@ -35,6 +35,8 @@ defaults:
   CLUSTER_CLASS_NAME: template
   CPI_IMAGE_K8S_VERSION: ${KUBERNETES_VERSION%.*}.0
 optional: [VSPHERE_FOLDER, VSPHERE_STORAGE_POLICY]
+# It names the cloud controller's version.
+privateConfigMaps: [cpi-manifests]
 errors:
   - says: Login failure|incorrect user name or password|Permission to perform this operation was denied|NoPermission
     remedy: check `platform.vsphere.vcenters[0].user` and `platform.vsphere.vcenters[0].password`

@@ -3,7 +3,10 @@ cilium:
     # The template's controller manager gives nodes no ranges.
     ipam:
       mode: cluster-pool
-      operator: {clusterPoolIPv4PodCIDRList: ["${cluster.podNetwork}"]}
+      operator: {clusterPoolIPv4PodCIDRList: ["${cluster.podNetworkIPv4}"]}
+  dualStackValues:
+    ipam:
+      operator: {clusterPoolIPv6PodCIDRList: ["${cluster.podNetworkIPv6}"]}
 
 # Neither program below has a chart. Both act as the machine's service account. Workers have the same one as
 # control plane machines, so both also serve a hosted control plane.

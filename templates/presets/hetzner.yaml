@@ -1,3 +1,9 @@
+calico:
+  values:
+    installation:
+      # Without a private network, a node has no internal address.
+      calicoNetwork: {nodeAddressAutodetectionV4: {kubernetes: null, canReach: "${cluster.host}"}}
+
 # Both charts read the Secret kube-system/hcloud. The provider copies the token there as the key `token`,
 # whatever the Secret and the key are called on the management plane.
 

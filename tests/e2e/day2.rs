@@ -292,6 +292,26 @@ async fn a_pool_goes_after_its_successor_is_up_and_its_template_after_its_last_m
 }
 
 #[tokio::test]
+async fn a_safe_default_comes_to_running_machines_only_with_their_next_replacement() {
+    let scene = scene("safe-defaults").await;
+    let provision = async |version: &str, size: &str| {
+        let pool = |name, size| format!("{{name: {name}, replicas: 1, platform: {{fake: {{type: {size}}}}}}}");
+        edit(&scene, version, &format!("[{}, {}]", pool("a", size), pool("b", "small")), "");
+        let changed = scene.workspace.ok(&format!("{PROVISION} -o json")).await.json()["changed"].clone();
+        let templates = Query::all("infrastructure.cluster.x-k8s.io", "FakeMachineTemplate").within(&scene.namespace);
+        let templates = scene.client.list(&templates).await.unwrap();
+        (changed == true, templates.iter().filter(|it| it.flag("/spec/template/spec/encrypted")).count())
+    };
+    assert_eq!(provision("v1.33.0", "small").await, (true, 0));
+    let defaults = "{compute: {type: {variables: [FAKE_NODE_MACHINE_TYPE]}}, safeDefaults: {machine: {FakeMachine: {/spec/encrypted: true}}}}";
+    scene.workspace.write(".config/ctl/platforms/fake.yaml", defaults);
+    assert_eq!(provision("v1.33.0", "small").await, (false, 0));
+    assert_eq!(provision("v1.33.0", "large").await, (true, 1));
+    assert_eq!(provision("v1.33.0", "large").await, (false, 1));
+    assert_eq!(provision("v1.33.1", "large").await, (true, 3));
+}
+
+#[tokio::test]
 async fn the_size_that_an_autoscaler_chose_is_kept() {
     let scene = scene("autoscaled").await;
     let pool = |size| format!("[{{name: a, autoscaling: {{min: 1, max: 5}}, platform: {{fake: {{type: {size}}}}}}}]");

@@ -188,11 +188,12 @@ async fn core_takes_each_production_key_through_a_class_and_a_pool_is_held_back_
 #[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
 async fn an_autoscaled_pool_of_a_topology_wakes_at_its_earlier_size() {
     let (workspace, controllers) = in_memory::workspace();
-    let pool = "{name: worker, autoscaling: {min: 1, max: 5}}";
-    workspace.write(
-        "c.yaml",
-        EXAMPLE.replace("{name: worker, replicas: 3}", pool).replace("{replicas: 3}", "{replicas: 1}"),
-    );
+    // The key `autoscaling` is refused on the embedded plane.
+    let mut config: Value = ctl::yaml::from_str(&EXAMPLE.replace("replicas: 3", "replicas: 1")).unwrap();
+    let bounds = serde_json::json!({"annotations": {capi::AUTOSCALER_MIN: "1", capi::AUTOSCALER_MAX: "5"}});
+    let add = serde_json::json!({"op": "add", "path": "/spec/topology/workers/machineDeployments/0/metadata", "value": bounds});
+    config["patches"] = serde_json::json!([{"target": {"kind": "Cluster"}, "patch": [add]}]);
+    workspace.write("c.yaml", config.to_string());
     workspace.ok(&format!("plane up -f c.yaml --controller-dir {}", controllers.display())).await;
     workspace.ok(PROVISION).await;
     let client = client_for(&workspace.path("clusters/in-memory/plane/kubeconfig")).await;

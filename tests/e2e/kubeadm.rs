@@ -146,8 +146,9 @@ impl Machine {
     /// A kubelet that has taken its flags goes on to its container runtime, and ends for lack of one.
     async fn kubelet_takes(&self, registration: &Value) -> bool {
         let registration = &for_kubeadm("", &json!({"nodeRegistration": registration}))["nodeRegistration"];
-        let flags =
-            registration["kubeletExtraArgs"].as_array().into_iter().flatten().filter(|flag| flag["name"] != "config");
+        let flags = registration["kubeletExtraArgs"].as_array().into_iter().flatten();
+        assert!(flags.clone().all(|flag| flag["name"] != "config"), "it would lose the DNS and the CA of kubeadm's");
+        let flags = flags.filter(|flag| flag["name"] != "config-dir");
         let flags =
             flags.map(|flag| format!("--{}={}", flag["name"].as_str().unwrap(), flag["value"].as_str().unwrap()));
         // It would look at this one only later.
@@ -197,17 +198,17 @@ async fn the_real_programs_take_every_flag_of_each_example() {
 }
 
 /// Serves an issuer's keys, and returns its URL, its CA and a token of its own.
-async fn issuer() -> (String, String, String) {
-    let (key, (listener, port)) =
-        (EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING).unwrap(), http::listen().await);
-    let (url, point) = (format!("https://127.0.0.1:{port}"), key.public_key().as_ref());
+pub async fn issuer(address: &str) -> (String, String, String) {
+    let key = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING).unwrap();
+    let listener = tokio::net::TcpListener::bind((address, 0)).await.unwrap();
+    let (url, point) = (format!("https://{}", listener.local_addr().unwrap()), key.public_key().as_ref());
     let encoded = |bytes: &[u8]| BASE64_URL_SAFE_NO_PAD.encode(bytes);
     let document = json!({
         "issuer": url, "jwks_uri": format!("{url}/keys"),
         "keys": [{"kty": "EC", "crv": "P-256", "x": encoded(&point[1..33]), "y": encoded(&point[33..])}],
     });
     let authority = Authority::generate("issuer", KeyType::Ecdsa).unwrap();
-    let identity = authority.issue(Subject::server("issuer", &["127.0.0.1".into()])).unwrap();
+    let identity = authority.issue(Subject::server("issuer", &[address.into()])).unwrap();
     http::serve(listener, Some(&identity), move |_| std::future::ready(http::respond(200, document.to_string())));
 
     let expires = jiff::Timestamp::now().as_second() + 3600;
@@ -218,21 +219,40 @@ async fn issuer() -> (String, String, String) {
     (url, authority.identity.certificate, format!("{signed}.{}", encoded(signature.as_ref())))
 }
 
-#[tokio::test]
-#[ignore = "needs root"]
-async fn secrets_are_encrypted_requests_are_audited_and_an_oidc_user_is_known() {
-    let machine = Machine::new().await;
-    let (url, ca, token) = issuer().await;
-    let mut config = small_config();
-    config["controlPlane"] = json!({
+/// The keys of `controlPlane` for OIDC, encryption and an audit log.
+pub fn secured(issuer: &str, ca: &str) -> Value {
+    json!({
         "oidc": {
-            "issuerURL": url, "ca": ca, "clientID": "kubernetes",
+            "issuerURL": issuer, "ca": ca, "clientID": "kubernetes",
             "usernameClaim": "name", "usernamePrefix": "sso:", "groupsClaim": "teams", "groupsPrefix": "sso:",
         },
         "encryption": true,
         "auditPolicy": {"rules": [{"level": "Metadata", "resources": [{"group": "", "resources": ["secrets"]}]}]},
         "extraArgs": {"apiServer": {"oidc-signing-algs": "ES256"}},
-    });
+    })
+}
+
+/// Returns once the issuer's user has been refused the Secret `sealed` by name.
+pub async fn ask_as_user(kubeconfig: &Path, token: String) {
+    let admin = access_for(kubeconfig).await;
+    let mut as_user = admin.config.clone();
+    as_user.auth_info = kube::config::AuthInfo { token: Some(token.into()), ..Default::default() };
+    let user = Client::new(&Access { config: as_user, ..admin }).unwrap();
+    eventually("the API server knows the user", async || {
+        user.text("/api/v1/namespaces/default/secrets/sealed")
+            .await
+            .is_err_and(|error| error.message.contains("sso:tester"))
+    })
+    .await;
+}
+
+#[tokio::test]
+#[ignore = "needs root"]
+async fn secrets_are_encrypted_requests_are_audited_and_an_oidc_user_is_known() {
+    let machine = Machine::new().await;
+    let (url, ca, token) = issuer("127.0.0.1").await;
+    let mut config = small_config();
+    config["controlPlane"] = secured(&url, &ca);
     machine.configure(of_kind(&machine.workspace.render(&config).await, "KubeadmControlPlane")).await;
     let (client, _servers) = machine.serve().await;
 
@@ -247,16 +267,7 @@ async fn secrets_are_encrypted_requests_are_audited_and_an_oidc_user_is_known() 
             && !String::from_utf8_lossy(&stored).contains("not-in-the-clear")
     );
 
-    let admin = access_for(&machine.kubeconfig()).await;
-    let mut as_user = admin.config.clone();
-    as_user.auth_info = kube::config::AuthInfo { token: Some(token.into()), ..Default::default() };
-    let user = Client::new(&Access { config: as_user, ..admin }).unwrap();
-    eventually("the API server knows the user", async || {
-        user.text("/api/v1/namespaces/default/secrets/sealed")
-            .await
-            .is_err_and(|error| error.message.contains("sso:tester"))
-    })
-    .await;
+    ask_as_user(&machine.kubeconfig(), token).await;
     eventually("the audit log has the refusal", async || {
         let log = machine.workspace.read("root/var/log/kubernetes/audit/audit.log");
         log.lines().any(|line| ["sso:tester", "sso:vision", "sealed", "forbid"].iter().all(|word| line.contains(word)))

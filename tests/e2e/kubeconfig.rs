@@ -42,6 +42,13 @@ async fn short_lived_credentials_work_and_a_merge_replaces_only_its_own_entries(
     std::os::unix::fs::symlink("../dotfiles/config", workspace.path(".kube/config")).unwrap();
     workspace.run("get kubeconfig local --merge=work").await.expect(3, "it has another cluster called work");
     assert_eq!(workspace.read("dotfiles/config"), OWN);
+    // As by a kubectl that holds it for a moment.
+    workspace.write(".kube/config.lock", "");
+    let mut waiting = workspace.spawn("get kubeconfig local --merge -v");
+    waiting.until_it_says("trying again").await;
+    assert_eq!(workspace.read("dotfiles/config"), OWN);
+    std::fs::remove_file(workspace.path(".kube/config.lock")).unwrap();
+    waiting.finish().await.expect(0, "Added context");
     for flags in ["", "--ttl 1h"] {
         assert_eq!(workspace.ok(&format!("get kubeconfig local --merge {flags}")).await.stdout, "");
     }

@@ -47,7 +47,7 @@ async fn every_pinned_chart_renders_for_its_kubernetes_version() {
     let (workspace, url) = with_charts().await;
     for platform in PLATFORMS {
         for minor in 32..=36 {
-            let network = if platform == "aws" && minor < 36 { "calico" } else { "cilium" };
+            let network = if platform == "aws" { "calico" } else { "cilium" };
             workspace.write("c.yaml", config(platform, network, &url).to_string());
             let said = workspace.ok(&format!("validate -f c.yaml --kubernetes-version v1.{minor}.0")).await.stderr;
             assert_eq!(said, "", "{platform} 1.{minor}");

@@ -140,7 +140,8 @@ async fn measure_gaps(scene: &Scene) -> Arc<Mutex<Duration>> {
     longest
 }
 
-async fn assert_a_pod_reaches_a_service(client: &Client) {
+/// The pod `client` on that node fetches from one on host 11, by the name of its Service.
+pub async fn assert_a_pod_reaches_a_service(client: &Client, node: &str) {
     let pod = |name: &str, node: &str, command: &str| {
         let container = json!({"name": "main", "image": IMAGE, "command": ["/bin/busybox", "sh", "-c", command]});
         let spec = json!({"nodeName": node, "restartPolicy": "Never", "terminationGracePeriodSeconds": 1, "containers": [container]});
@@ -151,7 +152,7 @@ async fn assert_a_pod_reaches_a_service(client: &Client) {
     apply(client, &pod("web", "host11", "exec /bin/busybox httpd -f -h /").to_string()).await;
     let fetch =
         "until /bin/busybox wget -q -O - http://web.default.svc.cluster.local/Corefile; do /bin/busybox sleep 1; done";
-    apply(client, &pod("client", "host14", fetch).to_string()).await;
+    apply(client, &pod("client", node, fetch).to_string()).await;
     eventually("the pod has reached the Service", async || {
         tokio::time::sleep(Duration::from_millis(500)).await;
         client.get(&ObjectId::new("", "Pod", "default", "client")).await.unwrap().unwrap().text("/status/phase")
@@ -173,7 +174,7 @@ async fn four_hosts_become_a_cluster_that_is_upgraded_with_no_spare_and_outlives
     std::fs::remove_file(scene.hosts.path(12, "/var/log/fail")).unwrap();
     scene.provision("3 + 1 hosts, after a failure").await;
     assert_eq!(scene.nodes(4).await, [11, 12, 13, 14].map(|number| format!("host{number} {OLD}")));
-    assert_a_pod_reaches_a_service(&scene.client().await).await;
+    assert_a_pod_reaches_a_service(&scene.client().await, "host14").await;
     apply(&scene.client().await, KEPT).await;
 
     scene.use_version(NEW).await;

@@ -88,6 +88,27 @@ async fn it_crosses_the_contract_in_place_with_the_saved_variables_and_rolls_bac
 }
 
 #[tokio::test]
+async fn a_customization_survives_an_upgrade_and_a_rollback_and_changes_only_on_request() {
+    let management = Management::with_small_providers("customized").await;
+    let workspace = &management.workspace;
+    let ask_for =
+        |flag: &str| workspace.write("own.yaml", format!("providers: [{{name: infrastructure-fake, args: [{flag}]}}]"));
+    let last = async || arguments(&management).await.as_array().unwrap().last().unwrap().clone();
+    ask_for("--v=4");
+    workspace.ok(&format!("{INIT} --customize own.yaml")).await;
+    workspace.ok(UPGRADE).await;
+    assert_eq!((management.inventory().await, last().await), (at("v2.0.0").into(), json!("--v=4")));
+
+    ask_for("--v=5");
+    workspace.run(&format!("init -i fake --customize own.yaml {NO_WAIT}")).await.expect(3, "upgrade apply --customize");
+    workspace.ok(&format!("upgrade apply --customize own.yaml {NO_WAIT}")).await;
+    assert_eq!((management.inventory().await, last().await), (at("v2.0.0").into(), json!("--v=5")));
+    workspace.ok(ROLLBACK).await;
+    workspace.ok(UPGRADE).await;
+    assert_eq!(last().await, "--v=4");
+}
+
+#[tokio::test]
 async fn a_flaw_in_the_last_provider_stops_it_before_the_first_is_touched() {
     let mut management = Management::with_small_providers("upgrade-checks").await;
     management.workspace.ok(INIT).await;

@@ -47,6 +47,25 @@ async fn generate_key(file: &Path) {
     host::run("ssh-keygen", &["-q", "-t", "ed25519", "-N", "", "-f", file.to_str().unwrap()]).await.unwrap();
 }
 
+/// What any kubeadm configuration needs on a test host.
+pub fn kubeadm_patches(has_workers: bool) -> Vec<Value> {
+    // These hosts have no kernel of their own to check.
+    let node = json!({"nodeRegistration": {"ignorePreflightErrors": ["SystemVerification", "Swap"]}});
+    let of_workers = json!({"joinConfiguration": node, "preKubeadmCommands": ["join-network"], "postKubeadmCommands": ["[ ! -e /var/log/fail ] || exit 1"]});
+    let mut of_control_plane = of_workers.clone();
+    of_control_plane["initConfiguration"] = node;
+    of_control_plane["clusterConfiguration"] = json!({"etcd": {"local": {"imageTag": etcd_tag()}}});
+    let mut patches = vec![
+        json!({"target": {"kind": "KubeadmControlPlane"}, "patch": {"spec": {"kubeadmConfigSpec": of_control_plane}}}),
+    ];
+    if has_workers {
+        patches.push(
+            json!({"target": {"kind": "KubeadmConfigTemplate"}, "patch": {"spec": {"template": {"spec": of_workers}}}}),
+        );
+    }
+    patches
+}
+
 impl TestHosts {
     /// With the programs of these versions in `ctl`'s cache. It moves this thread to a network of its own.
     pub async fn new(versions: &[&str]) -> Self {
@@ -184,18 +203,7 @@ impl TestHosts {
         for (number, pool) in (11..).zip(pools) {
             listed.push(self.add(number, pool).await);
         }
-        // These hosts have no kernel of their own to check.
-        let node = json!({"nodeRegistration": {"ignorePreflightErrors": ["SystemVerification", "Swap"]}});
-        let of_workers = json!({"joinConfiguration": node, "preKubeadmCommands": ["join-network"], "postKubeadmCommands": ["[ ! -e /var/log/fail ] || exit 1"]});
-        let mut of_control_plane = of_workers.clone();
-        of_control_plane["initConfiguration"] = node;
-        of_control_plane["clusterConfiguration"] = json!({"etcd": {"local": {"imageTag": etcd_tag()}}});
-        let mut patches = vec![
-            json!({"target": {"kind": "KubeadmControlPlane"}, "patch": {"spec": {"kubeadmConfigSpec": of_control_plane}}}),
-        ];
-        if pools.contains(&"worker") {
-            patches.push(json!({"target": {"kind": "KubeadmConfigTemplate"}, "patch": {"spec": {"template": {"spec": of_workers}}}}));
-        }
+        let patches = kubeadm_patches(pools.contains(&"worker"));
         json!({
             "apiVersion": "v1", "metadata": {"name": "demo"},
             "platform": {"ssh": {"user": "admin", "hosts": listed}},

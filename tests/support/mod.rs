@@ -3,6 +3,7 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod aws;
 pub mod chaos;
 pub mod clouds;
 pub mod helm;

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Context;
+use serde_json::Value;
+
 use crate::{
     config::reference,
-    yaml::{Content, Entry, Node},
+    yaml::{self, Content, Entry, Node},
 };
 
 /// kustomize's key for an item that is to go, or a mapping that is not to be merged.
@@ -52,9 +55,47 @@ fn merge_or_remove(base: Node, mut over: Node, path: &str) -> Result<Option<Node
             Err(error(&over, path, "it has no value; write `null` to remove that of the base, or delete the line"))
         }
         _ if over.is_null() && !base.is_null() => Ok(None),
-        Directive::Replace => Ok(Some(over)),
+        Directive::Replace => settled(over, path),
         Directive::Merge => merge(base, over, path).map(Some),
     }
+}
+
+/// A value that goes over nothing, without its directives. `None` if it is to go.
+fn settled(mut node: Node, path: &str) -> Result<Option<Node>, Error> {
+    // There, they are meant for whatever applies the patch.
+    if path.ends_with(".patch") || node.get("kind").is_some() {
+        return Ok(Some(node));
+    }
+    if take_directive(&mut node, path)? == Directive::Delete {
+        return Ok(None);
+    }
+    match &mut node.content {
+        Content::Mapping(entries) => {
+            for entry in std::mem::take(entries) {
+                let value = settled(entry.value, &path_to(path, &entry.key))?;
+                entries.extend(value.map(|value| Entry { value, ..entry }));
+            }
+        }
+        Content::Sequence(items) => {
+            for item in std::mem::take(items).into_iter().filter(|item| !replaces_list(item)) {
+                items.extend(settled(item, path)?);
+            }
+        }
+        _ => {}
+    }
+    Ok(Some(node))
+}
+
+/// Whether an item is only `$patch: replace`.
+fn replaces_list(item: &Node) -> bool {
+    item.entries().len() == 1 && item.get(DIRECTIVE).and_then(Node::as_text) == Some("replace")
+}
+
+/// For values that come from no file.
+pub fn merge_values(base: &Value, over: &Value) -> anyhow::Result<Value> {
+    let node = |value: &Value| yaml::parse(&value.to_string())?.pop().context("it is empty");
+    let merged = merge(node(base)?, node(over)?, "").map_err(|error| anyhow::anyhow!(error.message))?;
+    Ok(merged.into_value()?)
 }
 
 pub fn merge(base: Node, over: Node, path: &str) -> Result<Node, Error> {
@@ -102,7 +143,10 @@ fn mappings(base: Vec<Entry>, over: Vec<Entry>, path: &str) -> Result<Vec<Entry>
                 let value = merge_or_remove(earlier.value, entry.value, &path_to(path, &entry.key))?;
                 merged[place] = value.map(|value| Entry { value, ..entry });
             }
-            None => merged.push(Some(entry)),
+            None => {
+                let value = settled(entry.value, &path_to(path, &entry.key))?;
+                merged.push(value.map(|value| Entry { value, ..entry }));
+            }
         }
     }
     Ok(merged.into_iter().flatten().collect())
@@ -113,6 +157,7 @@ fn name_of(item: &Node, path: &str) -> Option<String> {
     let text = |key| item.get(key).filter(|value| !value.is_null()).and_then(Node::as_text);
     let default = match path {
         "addons" => text("preset"),
+        "providers" => item.as_text().and_then(|text| text.split(':').next()),
         "compute" if matches!(item.content, Content::Mapping(_)) => Some(DEFAULT_POOL),
         _ => None,
     };
@@ -121,7 +166,16 @@ fn name_of(item: &Node, path: &str) -> Option<String> {
 
 fn lists(base: Vec<Node>, over: Vec<Node>, path: &str) -> Result<Vec<Node>, Error> {
     let names = |items: &[Node]| items.iter().map(|item| name_of(item, path)).collect::<Option<Vec<_>>>();
-    let Some((of_base, of_over)) = names(&base).zip(names(&over)).filter(|_| !over.is_empty()) else { return Ok(over) };
+    let is_replacement = base.is_empty() || over.is_empty() || over.iter().any(replaces_list);
+    let Some(of_base) = names(&base).filter(|_| !is_replacement) else {
+        let items = over.into_iter().filter(|item| !replaces_list(item));
+        return items.filter_map(|item| settled(item, path).transpose()).collect();
+    };
+    if let Some(unnamed) = over.iter().find(|item| name_of(item, path).is_none()) {
+        let remedy = "give it one, or to drop the base's items, add the item `$patch: replace`";
+        return Err(error(unnamed, path, &format!("this item has no `name`, and those of the base have; {remedy}")));
+    }
+    let of_over = names(&over).unwrap_or_default();
     // A name is taken once, so one that is typed twice stays twice for the reader to find.
     let mut places = BTreeMap::from_iter(of_base.into_iter().zip(0..));
     let mut merged = Vec::from_iter(base.into_iter().map(Some));
@@ -132,7 +186,7 @@ fn lists(base: Vec<Node>, over: Vec<Node>, path: &str) -> Result<Vec<Node>, Erro
             None if take_directive(&mut item, &path)? == Directive::Delete => {
                 return Err(error(&item, &path, "no base has an item of this name to delete; check the name"));
             }
-            None => merged.push(Some(item)),
+            None => merged.push(settled(item, &path)?),
         }
     }
     Ok(merged.into_iter().flatten().collect())

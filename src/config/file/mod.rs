@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-pub use self::merge::{DEFAULT_POOL, path_to};
+pub use self::merge::{DEFAULT_POOL, merge_values, path_to};
 use super::sops::Decrypted;
 use crate::{
     exit::{Exit, OrExit},

@@ -56,6 +56,9 @@ fn maps_merge_named_items_merge_and_null_removes() {
             "compute: [{name: worker, zones: []}]",
             json!({"compute": [{"replicas": 1, "name": "worker", "zones": []}]}),
         ),
+        ("a: [{name: x}]", "a: [{$patch: replace}, 1]", json!({"a": [1]})),
+        ("b: 1", "a: {y: {$patch: replace, q: 1}, z: {$patch: delete}}", json!({"a": {"y": {"q": 1}}, "b": 1})),
+        ("providers: ['a:v1', b]", "providers: [{name: a}]", json!({"providers": [{"name": "a"}, "b"]})),
         ("a: {fromEnv: A}", "a: {fromFile: b}", json!({"a": {"fromFile": "b"}})),
         (
             "a: {fromSops: {file: f, key: k}}",
@@ -91,6 +94,7 @@ fn a_fault_of_the_merge_names_the_file_and_line_that_has_it() {
         ("a: 1\na: 2", "a: 3", "base.yaml:2: a: already set on line 1"),
         ("a: [{name: x}]", "a: [{name: y, $patch: delete}]", "c.yaml:2: a[y]: no base has an item of this name"),
         ("a: [1]", "a:\n# - 2", "c.yaml:2: a: it has no value; write `null`"),
+        ("a: [{name: x}]", "a: [{b: 1}]", "c.yaml:2: a: this item has no `name`"),
         ("a: {b: 1}", "a: {$patch: drop}", "c.yaml:2: a: `$patch` must be"),
     ] {
         let error = read(&[("base.yaml", base), ("c.yaml", &format!("extends: [base.yaml]\n{over}"))]).unwrap_err();

@@ -129,10 +129,44 @@ fn link_presets(addons: &mut [(Addon, &Field<'_>)]) {
     }
 }
 
+/// The add-on that a preset's own chart needs first, where its project keeps the CRDs in another.
+fn split_off_crds(addon: &mut Addon) -> Option<Addon> {
+    let definition = &addon.preset.as_ref()?.definition;
+    let chart = addon.chart.as_ref().filter(|chart| Some(&chart.location) == definition.chart.as_ref())?;
+    let (minor, _) = chart.version.as_ref()?.trim_start_matches('v').rsplit_once('.')?;
+    let chart = Chart {
+        location: definition.crd_charts.get(minor)?.clone(),
+        repository: chart.repository.clone(),
+        version: chart.version.clone(),
+        preset_values: json!({}),
+        file_values: json!({}),
+        values: json!({}),
+    };
+    let name = format!("{}-crds", addon.name);
+    let depends_on = std::mem::replace(&mut addon.depends_on, vec![name.clone()]);
+    Some(Addon {
+        name,
+        origin: addon.origin.clone(),
+        target: addon.target,
+        namespace: addon.namespace.clone(),
+        manifests: Vec::new(),
+        chart: Some(chart),
+        secrets: Vec::new(),
+        images: None,
+        architecture: None,
+        depends_on,
+        waits: true,
+        keep: addon.keep,
+        preset: None,
+    })
+}
+
 /// Returns them in an order in which each follows those that it depends on.
 pub fn read(fields: &[Field<'_>], config: &InstallConfig) -> Vec<Addon> {
     let mut left = Vec::from_iter(fields.iter().filter_map(|field| Some((addon(field, config)?, field))));
     link_presets(&mut left);
+    let of_crds = Vec::from_iter(left.iter_mut().filter_map(|(addon, field)| Some((split_off_crds(addon)?, *field))));
+    left.extend(of_crds);
     let names = Vec::from_iter(left.iter().map(|(addon, _)| addon.name.clone()));
     for (at, (addon, field)) in left.iter_mut().enumerate() {
         if names[..at].contains(&addon.name) {
@@ -170,7 +204,11 @@ fn addon(field: &Field<'_>, config: &InstallConfig) -> Option<Addon> {
     };
     let name = record.get("name").or(record.get("preset")).or_else(|| record.require("name", "cni"));
     let name = name.and_then(|field| label(field, LONGEST_NAME));
-    let target = record.get("target").and_then(|field| field.choice("cluster or management")).unwrap_or_default();
+    let on_management = preset.as_ref().is_some_and(|preset| preset.definition.on_management);
+    let usual = if on_management { AddonTarget::Management } else { AddonTarget::Cluster };
+    let target = record.get("target").and_then(|field| field.choice("cluster or management")).unwrap_or(usual);
+    // Until such a cluster has moved into itself, its plane runs no pods.
+    let starts_late = on_management && config.is_self_managed;
     let of_preset = preset.as_ref().and_then(|preset| preset.definition.namespace.as_deref());
     let default_namespace =
         if target == AddonTarget::Management { &config.namespace } else { of_preset.unwrap_or("kube-system") };
@@ -196,7 +234,7 @@ fn addon(field: &Field<'_>, config: &InstallConfig) -> Option<Addon> {
         images: record.get("images").and_then(existing),
         architecture: record.filled("architecture"),
         depends_on: record.texts("dependsOn"),
-        waits: record.get("wait").and_then(Field::switch).unwrap_or(true),
+        waits: record.get("wait").and_then(Field::switch).unwrap_or(!starts_late),
         keep: record.get("keep").and_then(Field::switch).unwrap_or(false),
         name: name?,
         preset,

@@ -108,8 +108,18 @@ pub fn members(paths: &[PathBuf], recursive: Option<bool>) -> Result<Vec<Member>
 
     let bases = BTreeSet::from_iter(found.iter().chain(&deeper).flat_map(|member| member.bases.clone()));
     let given = BTreeSet::from_iter(paths.iter().map(|path| real(path)));
+    // A file that another extends is a base, unless it has a name and `-f` gives that very file.
+    let is_base = |member: &Member| {
+        let file = real(&member.file);
+        bases.contains(&file) && !(member.name.is_some() && given.contains(&file))
+    };
+    let named_bases = found.iter().chain(&deeper).filter(|member| is_base(member) && member.name.is_some());
+    Exit::Invalid.fail_if_any(
+"each of these is a base and has a cluster's name; remove its `metadata.name`, or move what it shares to a file of its own",
+&Vec::from_iter(named_bases.map(|member| member.file.display().to_string())),
+)?;
     for members in [&mut found, &mut deeper] {
-        members.retain(|member| is_cluster(member, &bases, &given));
+        members.retain(|member| !is_base(member));
     }
     if recursive.is_none() {
         let consequence = "pass --recursive to take these install-configs too, or --recursive=false to leave them out";
@@ -118,23 +128,6 @@ pub fn members(paths: &[PathBuf], recursive: Option<bool>) -> Result<Vec<Member>
     found.extend(deeper);
     find_namesakes(&mut found);
     Ok(found)
-}
-
-/// A file that another extends is a base, unless it has a name and `-f` gives that very file.
-fn is_cluster(member: &Member, bases: &BTreeSet<PathBuf>, given: &BTreeSet<PathBuf>) -> bool {
-    let file = real(&member.file);
-    match &member.name {
-        _ if !bases.contains(&file) => true,
-        Some(_) if given.contains(&file) => true,
-        Some(name) => {
-            report::warn(format!(
-                "{} is a base, so it is not taken for cluster {name}; if it is one, move what it shares to a file of its own",
-                member.file.display()
-            ));
-            false
-        }
-        None => false,
-    }
 }
 
 fn find_namesakes(members: &mut [Member]) {

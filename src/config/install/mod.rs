@@ -11,6 +11,7 @@ mod networks;
 mod nodes;
 mod pools;
 mod presets;
+pub mod providers;
 mod read;
 mod reader;
 pub mod schema;
@@ -97,6 +98,7 @@ pub struct InstallConfig {
     pub bundle: Option<PathBuf>,
     /// For the embedded plane.
     pub providers: Vec<ProviderRequest>,
+    pub customizations: providers::Customizations,
     /// The paths of the keys that only OpenShift uses.
     pub ignored: Vec<String>,
     /// Each manifest file, with folders expanded.

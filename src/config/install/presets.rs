@@ -1,6 +1,8 @@
 //! An add-on's `preset`: its definition for this platform and this Kubernetes version.
 
-use serde_json::Value;
+use std::net::IpAddr;
+
+use serde_json::{Map, Value};
 
 use super::InstallConfig;
 use crate::{
@@ -10,6 +12,7 @@ use crate::{
         reader::{Field, Section},
         suggestion,
     },
+    files,
     manifest::references,
 };
 
@@ -23,7 +26,7 @@ pub struct Chosen {
 pub fn choose(field: &Field<'_>, addon: &Section<'_>, config: &InstallConfig) -> Option<Chosen> {
     let name = field.text()?;
     let platform = &config.platform;
-    if config.is_local() {
+    if config.is_local() && (preset::NETWORK.contains(&name) || name == preset::AUTOSCALER) {
         return field.check(Err("platform local has its own network, and no cloud; remove it"));
     }
     let mut presets = field.check(preset::load(platform))?;
@@ -39,9 +42,22 @@ pub fn choose(field: &Field<'_>, addon: &Section<'_>, config: &InstallConfig) ->
         if let Some(reason) = &definition.not_for_hosted {
             field.problem(format!("it cannot serve a hosted control plane: {reason}"));
         }
-        let mut values = Value::Object(definition.values);
-        data_file::overlay(&mut values, &definition.hosted_values.clone().into());
-        definition.values = values.as_object().cloned().unwrap_or_default();
+        add_values(&mut definition.values, &definition.hosted_values);
+    }
+    let has = |family: fn(&IpAddr) -> bool| config.networks.pods.iter().any(|network| family(&network.addr()));
+    match (has(IpAddr::is_ipv4), has(IpAddr::is_ipv6)) {
+        (true, true) => add_values(&mut definition.values, &definition.dual_stack_values),
+        (false, true) if preset::NETWORK.contains(&name) => {
+            field.problem("it carries pod traffic over IPv4; add an IPv4 network to networking.clusterNetwork")
+        }
+        _ => {}
+    }
+    if let Some(chart) = &mut definition.chart
+        && definition.repository.is_none()
+        && !chart.contains("://")
+        && let Some(users) = data_file::users("presets/common")
+    {
+        *chart = files::folder_of(&users).join(&*chart).display().to_string();
     }
 
     let minor = config.kubernetes_version.as_ref().map(|it| format!("{}.{}", it.series().0, it.series().1));
@@ -60,4 +76,10 @@ pub fn choose(field: &Field<'_>, addon: &Section<'_>, config: &InstallConfig) ->
         references::visit_texts(value, fill);
     }
     Some(Chosen { name: name.into(), version, definition })
+}
+
+fn add_values(values: &mut Map<String, Value>, more: &Map<String, Value>) {
+    for (key, value) in more {
+        data_file::overlay(values.entry(key).or_insert(Value::Null), value);
+    }
 }

@@ -214,7 +214,7 @@ impl Reader<'_> {
 
     fn template(&mut self, top: &Section<'_>) {
         self.config.bundle = top.non_empty("bundle").and_then(Field::path);
-        self.config.providers = top.items("providers").iter().filter_map(Field::parse).collect();
+        (self.config.providers, self.config.customizations) = super::providers::read(top);
         let Some(field) = top.non_empty("template") else { return };
         let entry = field.section();
         let set = |key| entry.non_empty(key);

@@ -9,19 +9,12 @@ use anyhow::{Context, Result, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use k8s_openapi::api::core::v1::{Container, EnvVarSource, KeyToPath, PodSpec, Volume};
 
-use crate::{controlplane::LOOPBACK, files, manifest::Object, report};
+use crate::{controlplane::LOOPBACK, files, manifest::Object, providers::controller::container, report};
 
 type Content = BTreeMap<String, Vec<u8>>;
 
 /// The kind and name of a Secret or ConfigMap, and whether it is optional.
 type Reference<'a> = (&'static str, &'a str, Option<bool>);
-
-/// The controller itself, as against a metrics proxy beside it.
-pub fn container(deployment: &Object) -> Result<Container> {
-    let containers = deployment.pod_spec()?.containers.into_iter();
-    let main = containers.min_by_key(|container| (container.name != "manager", container.name == "kube-rbac-proxy"));
-    main.with_context(|| format!("{} has no container", deployment.id()))
-}
 
 pub struct Pod<'a> {
     deployment: &'a Object,

@@ -8,6 +8,7 @@ use crate::{
     capi,
     config::{
         clusterctl::ClusterctlConfig,
+        install::providers::Customizations,
         provider::{CORE_NAME, ProviderId, ProviderRequest, ProviderType},
     },
     manifest::{Object, references},
@@ -34,6 +35,8 @@ pub struct RequiredProviders {
     pub first_versions: BTreeMap<ProviderId, Version>,
     /// They win over the earlier start and the environment.
     pub variables: BTreeMap<String, String>,
+    /// `None` leaves them as they are.
+    pub customizations: Option<Customizations>,
     pub controller_dir: Option<PathBuf>,
 }
 
@@ -43,6 +46,7 @@ impl RequiredProviders {
         let mut required = Self::default();
         for setup in setups {
             required.providers.insert(setup.id()?, Some(setup.version.clone()));
+            required.customizations.get_or_insert_default().insert(setup.id()?, setup.customization.clone());
             required.variables.extend(setup.variables.clone().unwrap_or_default());
         }
         required.turn_on(objects.flat_map(features_of));

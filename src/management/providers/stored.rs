@@ -10,12 +10,12 @@ use anyhow::{Context, Result, bail};
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
-use super::{RequiredProviders, pod};
+use super::RequiredProviders;
 use crate::{
     capi::Contract,
     config::{
         clusterctl::ClusterctlConfig,
-        provider::{ProviderId, ProviderType},
+        provider::{Customization, ProviderId, ProviderType},
     },
     exit::{Exit, OrExit},
     files,
@@ -24,6 +24,7 @@ use crate::{
     process::os,
     providers::{
         components::{Components, ComponentsInput},
+        controller,
         inventory::ProviderList,
         setup::Setup,
     },
@@ -56,6 +57,8 @@ struct Record {
     version: Version,
     contract: String,
     variables: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Customization::is_empty")]
+    customization: Customization,
     /// By the name of the Deployment.
     programs: BTreeMap<String, Program>,
 }
@@ -110,7 +113,7 @@ impl Program {
 impl Provider {
     /// From its image or, where that cannot be had or run, from the release's own build for this host.
     async fn pull(&self, deployment: &Object, sources: &Sources) -> Result<Program> {
-        let container = pod::container(deployment)?;
+        let container = controller::container(deployment)?;
         let image = container.image.as_deref().unwrap_or_default();
         let command = container.command.iter().flatten().next().map(String::as_str);
         let earlier = self.program(deployment).ok().and_then(|program| program.image.as_ref());
@@ -141,14 +144,24 @@ impl Provider {
 
     /// The provider's label for its main controller. A further one also has its Deployment's name.
     pub fn name_of(&self, deployment: &Object) -> String {
-        let is_helper = |deployment: &&Object| {
-            !pod::container(deployment).is_ok_and(|main| main.name == "manager")
-                || deployment.name().contains("operator")
-        };
-        match self.deployments().min_by_key(is_helper) {
+        let objects = &self.components.objects;
+        match controller::position(objects).map(|index| &objects[index]) {
             Some(main) if main.name() != deployment.name() => format!("{}-{}", self.record.label, deployment.name()),
             _ => self.record.label.clone(),
         }
+    }
+
+    /// What it would lack without a kubelet.
+    fn needs_of_pods(&self) -> impl Iterator<Item = String> {
+        let with_init = self.deployments().filter(|it| !it.items("/spec/template/spec/initContainers").is_empty());
+        with_init.map(|deployment| {
+            format!(
+                "{}: {} has init containers, which need a pod; use a management cluster, \
+             or if it can do without them, remove them with its `patches` under `providers`",
+                self.record.label,
+                deployment.id()
+            )
+        })
     }
 
     pub fn program(&self, deployment: &Object) -> Result<&Program> {
@@ -219,6 +232,7 @@ impl EmbeddedProviders {
             version: record.version,
             namespace: None,
             variables: Some(record.variables),
+            customization: record.customization,
             builtin_certificates: true,
             keeps_text: true,
         };
@@ -256,7 +270,7 @@ impl EmbeddedProviders {
             .iter()
             .map(|record| Ok((record.label.parse().map_err(anyhow::Error::msg)?, record.release(folder))));
         let releases = releases.collect::<Result<_>>()?;
-        Self::render(stored, releases, &BTreeMap::new(), &ClusterctlConfig::default())
+        Self::render(stored, releases, &RequiredProviders::default(), &ClusterctlConfig::default())
     }
 
     /// What was stored, and what is asked for now. It writes nothing.
@@ -306,7 +320,10 @@ impl EmbeddedProviders {
                 "the providers keep the {name} that they have run with; to change it, set it under `variables`"
             ));
         }
-        let releases = Self::render(stored, releases, &required.variables, &sources.config)?;
+        let known = BTreeSet::from_iter(stored.providers.iter().map(|record| record.label.clone()));
+        let releases = Self::render(stored, releases, required, &sources.config)?;
+        let new = releases.providers.iter().filter(|provider| !known.contains(&provider.record.label));
+        Exit::Invalid.fail_if_any(CONSEQUENCE, &Vec::from_iter(new.flat_map(Provider::needs_of_pods)))?;
         let components = releases.providers.iter().map(|provider| &provider.components);
         let misfits = components.filter_map(|components| components.entry.misfit(components.contract, contract));
         Exit::Invalid.fail_if_any(CONSEQUENCE, &misfits.chain(releases.absent_programs()).collect::<Vec<_>>())?;
@@ -317,7 +334,7 @@ impl EmbeddedProviders {
     fn render(
         stored: Stored,
         releases: Vec<(ProviderId, Result<Release>)>,
-        given: &BTreeMap<String, String>,
+        required: &RequiredProviders,
         config: &ClusterctlConfig,
     ) -> Result<Self> {
         let (ids, releases): (Vec<_>, Vec<_>) = releases.into_iter().unzip();
@@ -326,7 +343,11 @@ impl EmbeddedProviders {
             let recipe = release.map(|release| ComponentsInput {
                 saved: stored.record_of(id).map(|record| record.variables.clone()).unwrap_or_default(),
                 prefers_saved: true,
-                given: given.clone(),
+                given: required.variables.clone(),
+                customization: match &required.customizations {
+                    Some(asked) => asked.get(id).cloned().unwrap_or_default(),
+                    None => stored.record_of(id).map(|record| record.customization.clone()).unwrap_or_default(),
+                },
                 builtin_certificates: true,
                 keeps_text: true,
                 // A program is known by the release's name for its image, wherever that was pulled from.
@@ -342,6 +363,7 @@ impl EmbeddedProviders {
                 version: components.entry.version.parse()?,
                 contract: components.contract.to_string(),
                 variables: components.variables.clone(),
+                customization: components.customization.clone(),
                 programs: stored.record_of(id).map(|record| record.programs.clone()).unwrap_or_default(),
             };
             providers.push(Provider { components, record, text });

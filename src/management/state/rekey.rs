@@ -48,10 +48,6 @@ pub struct Rekey<'a> {
     pub unreadable: Vec<String>,
 }
 
-async fn decrypt(keys: Keys, sealed: Bytes) -> Result<String> {
-    files::decode(spawn_blocking(move || keys.decrypt(&sealed)).await??)
-}
-
 impl<'a> Rekey<'a> {
     /// It only reads, and fails unless the newest version can be done.
     pub async fn prepare(bucket: &'a Bucket, keys: &'a Keys, target: &'a Protection) -> Result<Self> {
@@ -108,13 +104,15 @@ impl<'a> Rekey<'a> {
                 let (sealed, _) = self.get(number, KEY).await?;
                 mark = self.mark_of(&sealed).filter(|mark| has(mark));
                 let is_done = match self.target {
-                    Protection::Passphrase(new) => decrypt(Keys::of_passphrase(new), sealed.clone()).await.is_ok(),
+                    Protection::Passphrase(new) => {
+                        versions::open_key(Keys::of_passphrase(new), sealed.clone()).await.is_ok()
+                    }
                     _ => mark.is_some(),
                 };
                 if is_done {
                     Task::Tidy
                 } else {
-                    let own_key = decrypt(self.keys.clone(), sealed).await?;
+                    let own_key = versions::open_key(self.keys.clone(), sealed).await?;
                     if self.encrypts() { Task::Rewrap(own_key) } else { Task::Rewrite(ENCRYPTED_HEAD) }
                 }
             }
@@ -181,15 +179,15 @@ impl<'a> Rekey<'a> {
     /// The key goes last, so a version whose key is new is done, and no later run goes back to the old recipients.
     async fn rewrap(&self, number: u64, own_key: &str) -> Result<()> {
         let (head, revision) = self.get(number, ENCRYPTED_HEAD).await?;
-        let head = versions::with_recipients(&head, &Keys::parse(own_key)?, self.target.recipients()).await?;
+        let (old_key, of_old_key) = self.get(number, KEY).await?;
+        let head = versions::with_recipients(&head, &Keys::parse(own_key)?, &old_key, self.target.recipients()).await?;
         self.put(number, ENCRYPTED_HEAD, head, Some(&revision)).await?;
 
         let target = self.target.clone();
         let text = own_key.to_owned();
         let sealed = spawn_blocking(move || target.encrypt(text.as_bytes())).await??;
         self.mark(number, &sealed).await?;
-        let (_, revision) = self.get(number, KEY).await?;
-        self.put(number, KEY, sealed, Some(&revision)).await
+        self.put(number, KEY, sealed, Some(&of_old_key)).await
     }
 
     async fn rewrite(&self, Version { number, names, .. }: &Version, head: &str) -> Result<()> {

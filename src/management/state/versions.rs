@@ -46,6 +46,26 @@ struct Index {
     removed: Vec<String>,
     /// So that a run which has only its own private key locks nobody else out.
     recipients: Vec<String>,
+    /// A rekey writes the head and then the key, and may be killed between the two.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    before_rekey: Option<BeforeRekey>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct BeforeRekey {
+    key_sha256: String,
+    recipients: Vec<String>,
+}
+
+impl Index {
+    /// Those that this `key.age` is encrypted to.
+    fn recipients_of(&self, sealed_key: &[u8]) -> &[String] {
+        match &self.before_rekey {
+            Some(before) if before.key_sha256 == files::sha256(sealed_key) => &before.recipients,
+            _ => &self.recipients,
+        }
+    }
 }
 
 /// What says which version must be there.
@@ -133,9 +153,11 @@ pub(super) async fn read(bucket: &Bucket, number: u64, head: &str, keys: &Keys) 
     };
     let is_encrypted = head != HEAD;
     let mut own_key = Keys::default();
+    let mut sealed_key = Bytes::new();
     if is_encrypted {
-        let Some(text) = fetch(KEY, keys.clone()).await? else { return Ok(None) };
-        own_key = Keys::parse(&files::decode(text)?)?;
+        let Some((content, _)) = bucket.get(&path(number, KEY)).await? else { return Ok(None) };
+        sealed_key = content;
+        own_key = Keys::parse(&open_key(keys.clone(), sealed_key.clone()).await?)?;
     }
     let Some(changes) = fetch(head, own_key.clone()).await? else { return Ok(None) };
     let mut changes = archive::unpack(&changes)?;
@@ -144,14 +166,27 @@ pub(super) async fn read(bucket: &Bucket, number: u64, head: &str, keys: &Keys) 
     let mut entries = archive::unpack(&base)?;
     entries.retain(|name, _| !index.removed.contains(name));
     entries.extend(changes);
-    let recipients = index.recipients.iter().filter_map(|text| text.parse().ok()).collect();
+    let recipients = index.recipients_of(&sealed_key).iter().filter_map(|text| text.parse().ok()).collect();
     Ok(Some(Version { number, entries, recipients, is_encrypted }))
 }
 
-/// The head of a version, with other recipients in its index. `own_key` is the version's.
-pub(super) async fn with_recipients(head: &[u8], own_key: &Keys, recipients: Vec<String>) -> Result<Vec<u8>> {
+/// The text of a version's own key.
+pub(super) async fn open_key(keys: Keys, sealed: Bytes) -> Result<String> {
+    files::decode(spawn_blocking(move || keys.decrypt(&sealed)).await??)
+}
+
+/// The head of a version, with the recipients that it has once `sealed_key`, which holds `own_key`, is replaced.
+pub(super) async fn with_recipients(
+    head: &[u8],
+    own_key: &Keys,
+    sealed_key: &[u8],
+    recipients: Vec<String>,
+) -> Result<Vec<u8>> {
     let mut changes = archive::unpack(&own_key.decrypt(head)?)?;
-    let index = Index { recipients, ..take_index(&mut changes)? };
+    let index = take_index(&mut changes)?;
+    let before =
+        BeforeRekey { key_sha256: files::sha256(sealed_key), recipients: index.recipients_of(sealed_key).into() };
+    let index = Index { recipients, before_rekey: Some(before), ..index };
     changes.insert(INDEX.into(), serde_json::to_vec(&index)?.into());
     seal(changes, own_key.public()).await
 }
@@ -220,6 +255,7 @@ impl Writer {
             base: base_name.clone(),
             removed: base.keys().filter(|name| !entries.contains_key(*name)).cloned().collect(),
             recipients: self.of_user.recipients(),
+            before_rekey: None,
         };
         let mut changes = changes_to(&base);
         changes.insert(INDEX.into(), serde_json::to_vec(&index)?.into());
@@ -252,6 +288,22 @@ impl Writer {
 
 async fn seal(entries: Entries, protection: Protection) -> Result<Vec<u8>> {
     spawn_blocking(move || protection.encrypt(&archive::pack(&entries)?)).await?
+}
+
+#[cfg(test)]
+#[tokio::test]
+async fn the_new_recipients_hold_only_once_the_key_is_replaced() {
+    let (text, own) = Protection::Passphrase(String::new()).new_key();
+    let own_key = Keys::parse(&text).unwrap();
+    let index = br#"{"formatVersion": 1, "base": "b", "removed": [], "recipients": ["old"]}"#;
+    let mut head = seal(Entries::from([(INDEX.into(), index[..].into())]), own).await.unwrap();
+    // As by two runs that are both killed before they write the key.
+    for recipient in ["first", "second"] {
+        head = with_recipients(&head, &own_key, b"old key", vec![recipient.into()]).await.unwrap();
+    }
+    let index = take_index(&mut archive::unpack(&own_key.decrypt(&head).unwrap()).unwrap()).unwrap();
+    assert_eq!(index.recipients_of(b"old key"), ["old"]);
+    assert_eq!(index.recipients_of(b"new key"), ["second"]);
 }
 
 #[cfg(test)]

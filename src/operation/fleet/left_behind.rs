@@ -41,6 +41,12 @@ impl Fleet<'_> {
         if folders.is_empty() || operation.engine.ensure_it_may_go_on().is_err() {
             return Vec::new();
         }
+        // Any cluster could be that file's.
+        if let Some(unnamed) = self.members.iter().chain(&self.others).find(|member| member.name.is_none()) {
+            let file = unnamed.file.display();
+            report::warn(format!("cannot look for clusters that the fleet has left behind, as {file} gives no name"));
+            return Vec::new();
+        }
         let described =
             BTreeSet::from_iter(self.members.iter().chain(&self.others).filter_map(|it| it.name.as_deref()));
         let mut found =

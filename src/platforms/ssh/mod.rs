@@ -5,7 +5,7 @@
 mod api;
 mod certificates;
 mod checks;
-mod cloud_config;
+pub mod cloud_config;
 mod controllers;
 mod edits;
 mod host;
@@ -15,7 +15,7 @@ mod platform;
 mod programs;
 mod recovery;
 mod recovery_jobs;
-mod script;
+pub mod script;
 mod survey;
 mod template;
 

@@ -64,6 +64,7 @@ impl Cluster {
         ComponentsInput {
             namespace: Some(entry.namespace.clone()),
             saved: state.saved_variables(),
+            customization: state.customization(),
             builtin_certificates: state.builtin_certificates,
             keeps_text: state.keeps_text,
             ..ComponentsInput::new(&entry.id(), release)

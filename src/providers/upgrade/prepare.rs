@@ -13,7 +13,10 @@ use super::{
 };
 use crate::{
     capi::{self, Contract},
-    config::provider::{ProviderId, ProviderRequest, ProviderType},
+    config::{
+        install::providers::Customizations,
+        provider::{ProviderId, ProviderRequest, ProviderType},
+    },
     exit::Exit,
     k8s::Client,
     manifest::Object,
@@ -46,18 +49,37 @@ pub enum Goal {
     Providers(Vec<ProviderRequest>),
 }
 
-pub async fn prepare(client: &Client, goal: &Goal, sources: &Sources) -> Result<Upgrade> {
+/// A provider that `customizations` names and the goal does not stays at its version.
+pub async fn prepare(
+    client: &Client,
+    goal: &Goal,
+    customizations: &Customizations,
+    sources: &Sources,
+) -> Result<Upgrade> {
     let (cluster, found) = tokio::try_join!(Cluster::read(client), cert_manager::find(client))?;
-    let ids: Vec<ProviderId> = match goal {
+    let mut ids: Vec<ProviderId> = match goal {
         Goal::Contract(_) => cluster.inventory.entries.iter().map(Entry::id).collect(),
         Goal::Providers(requests) => {
             requests.iter().map(|request| request.id.clone()).collect::<BTreeSet<_>>().into_iter().collect()
         }
     };
+    let of_goal = ids.clone();
+    ids.extend(customizations.keys().filter(|id| !of_goal.contains(id)).cloned());
+    ids.sort();
     let recipes = join_all(ids.iter().map(async |id| {
         let recipe = async {
             let entry = cluster.entry(id)?;
-            Ok(target(&cluster, entry, goal, sources).await?.map(|release| cluster.recipe(entry, release)))
+            let mut release = if of_goal.contains(id) { target(&cluster, entry, goal, sources).await? } else { None };
+            let asked = customizations.get(id);
+            if release.is_none() && asked.is_some() {
+                let version = cluster.state(entry).pending.map_or_else(|| entry.version.clone(), |it| it.version);
+                release = Some(sources.repository(id)?.release(&version.parse()?).await?);
+            }
+            let mut recipe = release.map(|release| cluster.recipe(entry, release));
+            if let Some((recipe, asked)) = recipe.as_mut().zip(asked) {
+                recipe.customization = asked.clone();
+            }
+            Ok(recipe)
         };
         Some((id, recipe.await.transpose()?))
     }));
@@ -127,6 +149,7 @@ pub async fn prepare_rollback(client: &Client, providers: &[ProviderRequest], so
             contract: stored.unwrap_or(Contract::V1beta1),
             objects,
             variables: settings.variables,
+            customization: settings.customization,
             keeps_text: cluster.state(entry).keeps_text,
             digest: settings.digest,
             certificates: cluster.state(entry).builtin_certificates.then(Vec::new),
@@ -252,7 +275,7 @@ async fn assemble(
         let settings = state.current.clone().unwrap_or_else(|| Settings {
             version: from.version.clone(),
             variables: to.variables.clone(),
-            digest: None,
+            ..Settings::default()
         });
         let previous = (!is_rollback && state.pending.is_none())
             .then(|| RunningRelease { settings, objects: installed.release_of(&from).collect() });

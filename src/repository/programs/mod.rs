@@ -5,7 +5,11 @@ mod helm;
 mod package;
 mod sources;
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::Mutex,
+};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -16,7 +20,7 @@ pub use self::{
     sources::{ProgramSources, place_of},
 };
 pub use crate::config::bundle::PackageName;
-use crate::{process::Invocation, report, version::Version};
+use crate::{process::Invocation, report, report::locked, version::Version};
 
 pub const DEFAULT_VERSION: Version = Version::new(1, 34, 3);
 const API_SERVER: &str = "kube-apiserver";
@@ -92,6 +96,21 @@ impl Programs {
     }
 }
 
+/// The user's own program of a minor version. Nothing is downloaded.
+pub async fn of_series(name: &str, series: (u64, u64)) -> Option<PathBuf> {
+    static VERSIONS: Mutex<BTreeMap<PathBuf, Option<Version>>> = Mutex::new(BTreeMap::new());
+    for program in Vec::from_iter(find_all(&search_folders(), name)) {
+        if !locked(&VERSIONS).contains_key(&program) {
+            let version = version_of(&program).await;
+            locked(&VERSIONS).insert(program.clone(), version);
+        }
+        if locked(&VERSIONS)[&program].as_ref().is_some_and(|version| version.series() == series) {
+            return Some(program);
+        }
+    }
+    None
+}
+
 fn search_folders() -> Vec<PathBuf> {
     let listed =
         |name| std::env::var_os(name).map(|list| std::env::split_paths(&list).collect::<Vec<_>>()).unwrap_or_default();
@@ -123,7 +142,8 @@ async fn whole_set(folders: &[PathBuf], api_server: Option<(Version, PathBuf)>) 
 }
 
 async fn version_of(program: &Path) -> Option<Version> {
-    let printed = Invocation::new(program, &["--version"]).run(|line| report::debug(line)).await;
+    let arguments: &[&str] = if program.ends_with("kubeadm") { &["version", "--output=short"] } else { &["--version"] };
+    let printed = Invocation::new(program, arguments).run(|line| report::debug(line)).await;
     let printed =
         printed.map_err(|error| report::debug(format!("passing over {}: {error:#}", program.display()))).ok()?;
     String::from_utf8_lossy(&printed).split_whitespace().find_map(|word| Some(word.parse::<Version>().ok()?.release()))

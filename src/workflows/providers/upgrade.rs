@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Waiting, carry_out, embedded, planes::ProviderPlane, record};
 use crate::{
     capi::Contract,
-    config::provider::ProviderRequest,
+    config::{install::providers::Customizations, provider::ProviderRequest},
     exit::Exit,
     management::Plane,
     operation::{Ask, Basis, Change, Operation, Texts},
@@ -22,10 +22,16 @@ pub async fn apply(
     target: &ProviderPlane,
     contract: Option<Contract>,
     named: Vec<ProviderRequest>,
+    customizations: &Customizations,
     waiting: Waiting,
     operation: &Operation,
 ) -> Result<()> {
     if let ProviderPlane::Embedded(choice) = target {
+        if !customizations.is_empty() {
+            return Err(Exit::Usage.error(
+                "--customize: an embedded plane follows `providers` in its install-config; run `ctl provision`",
+            ));
+        }
         return Box::pin(embedded::upgrade(choice, &target.subject(), contract, &named, operation)).await;
     }
     let (sources, plane) = open(target, operation).await?;
@@ -44,8 +50,9 @@ pub async fn apply(
         }
         (None, _) => Goal::Providers(named),
     };
-    let upgrade =
-        operation.check("Fetch and check the releases", upgrade::prepare(&plane.client, &goal, &sources)).await?;
+    let upgrade = operation
+        .check("Fetch and check the releases", upgrade::prepare(&plane.client, &goal, customizations, &sources))
+        .await?;
     if !upgrade.surprises.is_empty() {
         let heading = "The variables of the first install were not saved, and those at hand differ. Set them as they were, or lose these settings:";
         operation.confirm(heading, &upgrade.surprises).await?;
@@ -116,6 +123,15 @@ async fn run(
     entries
         .iter()
         .for_each(|entry| releases.add(format!("the release of {}", entry.name), entry.version.clone(), false));
+    for to in upgrade.transitions.iter().map(|transition| &transition.to).chain(&upgrade.settled) {
+        if !to.customization.is_empty() {
+            releases.add(
+                format!("the customization of {}", to.entry.name),
+                serde_json::to_string(&to.customization)?,
+                true,
+            );
+        }
+    }
     operation.approver.bind(subject, Basis::Inputs, &releases, false)?;
     let change = Change::new(upgrade.plan(&plane.client, &options)).asking(subject, Ask::ForData);
     carry_out(change.comparing(upgrade.differences(&plane.client)), plane, &entries, &options, operation).await

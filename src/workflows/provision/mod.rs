@@ -9,6 +9,7 @@ mod forbidden_edits;
 mod forecast;
 mod hosting;
 
+mod postponed_defaults;
 mod preflight;
 mod preview_steps;
 mod pruning;
@@ -41,7 +42,7 @@ use crate::{
         hooks,
         readiness::Expected,
         saving,
-        timeouts::with_timeout,
+        timeouts::{with_timeout, with_timeout_of_managed},
     },
     config::install::{Hook, InstallConfig, Wait},
     controlplane::ControlPlane,
@@ -54,6 +55,7 @@ use crate::{
     pki::Identity,
     plan::{Deletion, Engine, Plan, Step, Target},
     platforms::{self, Edit, Hosts},
+    render,
     render::manifests::ClusterManifests,
     report,
     workload::Workload,
@@ -219,7 +221,11 @@ impl<'a> Provision<'a> {
     pub fn plan(&self) -> Plan<'_> {
         let management = self.management;
         let manifests = &self.manifests;
-        let timed = |step, wait| with_timeout(step, management.config(), wait);
+        let is_managed = manifests.control_plane().is_some_and(|it| render::is_managed(std::slice::from_ref(it)));
+        let timed = |step, wait| match is_managed {
+            true => with_timeout_of_managed(step, management.config(), wait),
+            false => with_timeout(step, management.config(), wait),
+        };
         let mut plan = Plan::default();
         management.plan_claim(&mut plan);
         claims::plan_allowing(&mut plan, INFRASTRUCTURE, &self.record);
@@ -284,7 +290,7 @@ impl<'a> Provision<'a> {
             let apply = Step::new(MACHINES, "Apply the machine objects").fails_as(Exit::Machine);
             plan.then(apply.details(manifests.machines.iter().map(Object::id)), self.apply_machines());
         }
-        let applied = plan.ends();
+        let mut applied = plan.ends();
         if let Some(hosts) = &self.hosts {
             hosts.plan_after_edit(&mut plan, &host_step);
         }
@@ -304,6 +310,11 @@ impl<'a> Provision<'a> {
         // A node may need an add-on before the next machine is made, so those do not wait for the machines.
         let has_addons = management.config().is_some_and(|config| !config.addons.is_empty());
         if self.goal >= Goal::Api || has_addons {
+            if has_addons && capi::has_topology(&manifests.cluster) && self.live.contains_key(&management.cluster) {
+                let wait = Step::new(API, "Wait for the control plane's version, which the add-ons follow");
+                let wait = timed(wait.fails_as(Exit::Machine).after(applied), Wait::Machines);
+                applied = vec![plan.add(wait, self.await_machines(Expected::control_plane_upgraded))];
+            }
             let wait = Step::new(API, "Wait for the cluster's API").on(Target::Workload).fails_as(Exit::Machine);
             let wait = wait.after(if has_addons { applied } else { plan.ends() });
             let answers = plan.add(timed(wait, Wait::Api), self.unless_a_machine_fails(self.await_api()));

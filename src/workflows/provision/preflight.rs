@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use futures::future::{join_all, try_join_all};
 
-use super::{certificate_lifetime, forbidden_edits, hosting, pruning::Obsolete, template_rotation};
+use super::{certificate_lifetime, forbidden_edits, hosting, postponed_defaults, pruning::Obsolete, template_rotation};
 use crate::{
     capi,
     certificates::authority_in,
@@ -20,7 +20,7 @@ use crate::{
     management::{Management, Presence},
     manifest::{Object, ObjectId, group_of},
     platforms,
-    providers::{contract, inventory::ProviderList},
+    providers::{contract, inventory::ProviderList, state},
     render::manifests::ClusterManifests,
     report,
 };
@@ -42,6 +42,7 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     let client = management.client();
     let mut manifests = manifests.clone();
     if management.presence == Presence::Absent {
+        Exit::Invalid.fail_if_any(CONSEQUENCE, &manifests.unfit_networks)?;
         let record = ClusterRecord::empty(client, &management.cluster);
         certificate_lifetime::extend(management, &mut manifests, None, &record).await?;
         return Ok(Checked { manifests, record, obsolete: Obsolete::default(), live: BTreeMap::new() });
@@ -53,6 +54,7 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
         }
     }
     check_kinds(management, &mut manifests).await?;
+    check_customizations(management).await?;
 
     let read_cluster = async {
         match manifests.hosted() {
@@ -66,6 +68,7 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     let cluster = cluster.as_ref();
     if cluster.is_none() {
         moved::refuse_if_moved(management).await?;
+        Exit::Invalid.fail_if_any(CONSEQUENCE, &manifests.unfit_networks)?;
     }
     if let Some(cluster) = cluster {
         if cluster.is_deleting() {
@@ -99,6 +102,7 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     }
     check_class_exists(client, &manifests).await?;
     certificate_lifetime::extend(management, &mut manifests, cluster, &record).await?;
+    postponed_defaults::hold_back(client, &mut manifests).await?;
     let mut generated = template_rotation::rotate(client, &mut manifests).await?;
     generated.retain(|superseded| record.inventory().uses(superseded));
     generated.extend(manifests.objects().map(Object::id).filter(|id| manifests.generated.contains(id)));
@@ -142,6 +146,16 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     warn_of_missing_data(management, &manifests, &retired).await?;
     let live = objects.iter().map(|object| object.id()).zip(live).filter_map(|(id, live)| Some((id, live?))).collect();
     Ok(Checked { manifests, record, obsolete, live })
+}
+
+/// One cluster's run does not change the providers of a management cluster, on which others rely.
+async fn check_customizations(management: &Management) -> Result<()> {
+    let Some(config) = management.config().filter(|config| !config.customizations.is_empty()) else { return Ok(()) };
+    if !management.kind.always_runs() {
+        return Ok(());
+    }
+    Exit::Invalid
+        .fail_if_any(CONSEQUENCE, &state::unmet(management.client(), &config.customizations, &config.file).await?)
 }
 
 /// With manifests of one's own, the first pool is the one that they describe. Another cannot take its place.

@@ -251,7 +251,7 @@ impl Provision<'_> {
             report::info("The Service is a ClusterIP, so the kubeconfig works only where that address can be reached.");
             return Ok(());
         }
-        let workload = Workload::connect(&kubeconfig, &id).await?;
+        let workload = Workload::following(self.management.client(), &kubeconfig, &id).await?;
         self.workload.get_or_init(|| workload).until_answering().await
     }
 

@@ -65,7 +65,7 @@ async fn second_name(client: &Client, template: &Object) -> Result<Option<String
 }
 
 /// Whether the live template's content is another. A change to its labels alone is made in place.
-async fn differs(client: &Client, template: &Object, live: &Object) -> Result<bool> {
+pub(super) async fn differs(client: &Client, template: &Object, live: &Object) -> Result<bool> {
     let Some(update) = Client::update_for(template, Some(live)) else { return Ok(false) };
     if live.annotation(FINGERPRINT) == update.annotation(FINGERPRINT) {
         return Ok(false);
