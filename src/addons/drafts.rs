@@ -114,6 +114,7 @@ impl<'a> RenderedAddons<'a> {
         let inside = rendered.drafted().filter(|(addon, _)| addon.target == AddonTarget::Cluster);
         let roles = Vec::from_iter(inside.map(|(addon, draft)| Role::of(&addon.name, draft.ids())));
         essentials::gaps(config, &rendered.objects, &roles).iter().for_each(report::warn_once);
+        essentials::idle_autoscaling(config, &rendered.objects).iter().for_each(report::warn_once);
         Ok(rendered)
     }
 

@@ -3,7 +3,7 @@
 use crate::{
     capi,
     config::{
-        install::{Hook, InstallConfig},
+        install::{Hook, InstallConfig, addons::Addon},
         preset,
     },
     manifest::{Object, ObjectId},
@@ -54,12 +54,28 @@ impl Role {
     }
 }
 
+/// A managed cluster's autoscaler is the cloud's.
+pub fn idle_autoscaling(config: &InstallConfig, objects: &[&Object]) -> Option<String> {
+    let is_autoscaler = |addon: &Addon| addon.is_preset(preset::AUTOSCALER) || addon.name.contains(preset::AUTOSCALER);
+    let has_one = config.addons.iter().any(is_autoscaler) || is_managed(objects);
+    let pool = config.compute.iter().find(|pool| pool.autoscaling.is_some() && !has_one)?;
+    Some(format!(
+        "{}: nothing in the file acts on its `autoscaling`; unless you run an autoscaler of your own, \
+         add `{{preset: autoscaler}}` to `addons`",
+        pool.origin
+    ))
+}
+
+fn is_managed(objects: &[&Object]) -> bool {
+    objects.iter().any(|object| object.kind().contains("ManagedControlPlane"))
+}
+
 /// Says what is missing for Ready nodes. `roles` are those of the add-ons in the cluster.
 pub fn gaps(config: &InstallConfig, objects: &[&Object], roles: &[Role]) -> Vec<String> {
     let of_kubeadm = Vec::from_iter(objects.iter().filter(|object| object.kind().starts_with("Kubeadm")));
     let has_real_nodes = !objects.iter().any(|object| capi::is_simulated(object));
-    let is_managed = objects.iter().any(|object| object.kind().contains("ManagedControlPlane"));
-    if of_kubeadm.is_empty() || !has_real_nodes || is_managed {
+
+    if of_kubeadm.is_empty() || !has_real_nodes || is_managed(objects) {
         return Vec::new();
     }
     // Cluster API has ways of its own to deliver an add-on.
@@ -83,14 +99,6 @@ pub fn gaps(config: &InstallConfig, objects: &[&Object], roles: &[Role]) -> Vec<
     if !roles.contains(&Role::Network) && !has_hook {
         let remedy = remedy(preset::NETWORK[0]);
         gaps.push(format!("{file}: nothing in it installs a network plugin, so no node will be Ready; {remedy}"));
-    }
-    let has_autoscaler =
-        config.addons.iter().any(|it| it.is_preset(preset::AUTOSCALER) || it.name.contains(preset::AUTOSCALER));
-    if config.compute.iter().any(|pool| pool.autoscaling.is_some()) && !has_autoscaler {
-        let remedy = remedy(preset::AUTOSCALER);
-        gaps.push(format!(
-            "{file}: nothing in it acts on `autoscaling`; unless you run an autoscaler of your own, {remedy}"
-        ));
     }
     let is_external = |object: &&&Object| {
         let text = object["spec"].to_string();

@@ -118,6 +118,12 @@ impl HostedControlPlane {
         Ok((change, self.client.view([Query::one(&id)]).until(once_assigned).await?))
     }
 
+    /// `None` until the Service has them.
+    pub(super) async fn current_addresses(&self) -> Result<Option<Addresses>> {
+        let service = self.client.get_like(&self.service()).await?.as_ref().map(Object::parse).transpose()?;
+        Ok(service.and_then(|service| self.addresses(service)))
+    }
+
     fn addresses(&self, service: Service) -> Option<Addresses> {
         let settings = &self.spec.settings.service;
         let spec = service.spec?;

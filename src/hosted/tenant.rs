@@ -1,12 +1,14 @@
 //! Inside the hosted cluster: what `kubeadm join` reads, CoreDNS and kube-proxy, and tokens.
 
-use std::{net::IpAddr, time::Duration};
+use std::{collections::BTreeSet, net::IpAddr, time::Duration};
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::{API_PORT, HostedControlPlane, exposure::Addresses, rotation::ROTATED};
 use crate::{
+    capi::Endpoint,
+    config::install::hosted::ServiceType,
     controlplane::{
         certificates::{ADMIN, CLUSTER_CA},
         dns::{self, CoreDns},
@@ -108,6 +110,18 @@ impl HostedControlPlane {
         Ok(change)
     }
 
+    /// The load balancer's host name, if the Service `kubernetes` leads to none of the addresses that it has now.
+    pub async fn moved_load_balancer(&self, tenant: &Client) -> Result<Option<String>> {
+        if self.spec.settings.service.kind != ServiceType::LoadBalancer {
+            return Ok(None);
+        }
+        let direct = self.current_addresses().await?.map(|addresses| addresses.direct);
+        let Some(direct) = direct.filter(|it| it.host.parse::<IpAddr>().is_err()) else { return Ok(None) };
+        let empty = joining::api_endpoints(&[], direct.port);
+        let slice = tenant.get_like(&empty).await?.unwrap_or(empty);
+        Ok(leads_elsewhere(&slice, &look_up(&direct).await).then_some(direct.host))
+    }
+
     fn kubeadm_settings(&self, server: &str, dns: &str, authority: &str) -> Result<[Object; 3]> {
         let spec = &self.spec;
         let cluster = manifest::kubeconfig::cluster(server, authority);
@@ -162,14 +176,22 @@ impl HostedControlPlane {
     }
 }
 
+async fn look_up(Endpoint { host, port }: &Endpoint) -> Vec<IpAddr> {
+    let found = tokio::net::lookup_host((host.as_str(), *port)).await.into_iter().flatten().map(|it| it.ip());
+    BTreeSet::from_iter(found.filter(|address| !address.is_loopback())).into_iter().collect()
+}
+
+/// One answer need not have all of a name's addresses, so any in common will do.
+fn leads_elsewhere(slice: &Object, current: &[IpAddr]) -> bool {
+    let mut listed = slice.items("/endpoints").iter().filter_map(|it| it["addresses"][0].as_str()?.parse().ok());
+    !current.is_empty() && !listed.any(|address| current.contains(&address))
+}
+
 /// `None` if a host name does not resolve here, in which case any earlier addresses stand.
 async fn api_endpoints(addresses: &Addresses, tenant: &Client) -> Result<Option<Object>> {
     let host = addresses.direct.host.as_str();
     let port = addresses.direct.port;
-    let found = tokio::net::lookup_host((host, port)).await.into_iter().flatten().map(|address| address.ip());
-    let mut found: Vec<IpAddr> = found.filter(|address| !address.is_loopback()).collect();
-    found.sort();
-    found.dedup();
+    let found = look_up(&addresses.direct).await;
     let slice = joining::api_endpoints(&found, port);
     if found.is_empty() && tenant.get_like(&slice).await?.is_none() {
         report::warn(format!(
@@ -183,4 +205,12 @@ async fn api_endpoints(addresses: &Addresses, tenant: &Client) -> Result<Option<
         ));
     }
     Ok((!found.is_empty()).then_some(slice))
+}
+
+#[cfg(test)]
+#[test]
+fn the_service_leads_elsewhere_only_if_the_name_has_addresses_and_none_of_them_is_listed() {
+    let [old, kept, new] = [1, 2, 3].map(|last| IpAddr::from([192, 0, 2, last]));
+    let slice = joining::api_endpoints(&[old, kept], 443);
+    assert_eq!([&[new][..], &[kept, new], &[]].map(|current| leads_elsewhere(&slice, current)), [true, false, false]);
 }

@@ -116,9 +116,12 @@ impl Client {
         update.encode_string_data();
         let Some(live) = live else { return Some(update) };
         drop_placeholders(update.value_mut(), live);
+        let is_unchanged = update.annotation(FINGERPRINT) == live.annotation(FINGERPRINT);
         if object.group().ends_with(".cluster.x-k8s.io") {
-            let is_unchanged = update.annotation(FINGERPRINT) == live.annotation(FINGERPRINT);
             keep_defaults(update.value_mut(), live, is_unchanged);
+        }
+        if is_unchanged && object.group().ends_with(capi::GROUP) {
+            keep_versions_of_references(update.value_mut(), live);
         }
         // Leaving the field out would not do: if we are its only manager, applying would remove it.
         if (capi::is_autoscaled(object) || capi::is_autoscaled(live) && !has_our_bounds(live))
@@ -228,6 +231,17 @@ fn keep_defaults(wanted: &mut Value, live: &Value, is_unchanged: bool) {
     }
 }
 
+/// Core stores a reference without its version, and gives a v1beta1 reader the newest one.
+fn keep_versions_of_references(wanted: &mut Value, live: &Value) {
+    let group = |reference: &Value| reference["apiVersion"].as_str().map(|it| manifest::group_of(it).to_owned());
+    for (key, value) in wanted.as_object_mut().into_iter().flatten() {
+        if key.ends_with("Ref") && group(value).is_some() && group(value) == group(&live[key]) {
+            value["apiVersion"] = live[key]["apiVersion"].clone();
+        }
+        keep_versions_of_references(value, &live[key]);
+    }
+}
+
 /// Drops the `controlPlaneEndpoint: {host: "", port: 0}` of a template once a controller has filled it in.
 fn drop_placeholders(wanted: &mut Value, live: &Value) {
     const ENDPOINT: &str = "/spec/controlPlaneEndpoint";
@@ -285,6 +299,18 @@ mod tests {
         live.set(&["spec", "sshPublicKey"], "generated");
         let update = Client::update_for(&wanted, Some(&live)).unwrap();
         assert_eq!(update["spec"], json!({"sshPublicKey": "generated", "subnet": ""}));
+    }
+
+    #[test]
+    fn a_reference_that_reads_back_in_a_newer_version_is_no_reason_to_write() {
+        let reference = json!({"apiVersion": "controlplane.cluster.x-k8s.io/v1beta1", "name": "a"});
+        let wanted =
+            Object::from(json!({"apiVersion": "cluster.x-k8s.io/v1beta1", "spec": {"controlPlaneRef": reference}}));
+        let mut live = applied(&wanted);
+        live.set(&["spec", "controlPlaneRef", "apiVersion"], "controlplane.cluster.x-k8s.io/v1beta2");
+        assert_eq!(Client::update_for(&wanted, Some(&live)), None);
+        live.set(&["spec", "controlPlaneRef", "name"], "b");
+        assert!(Client::update_for(&wanted, Some(&live)).is_some());
     }
 
     #[test]

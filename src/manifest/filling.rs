@@ -315,7 +315,8 @@ mod tests {
     fn a_variable_can_still_be_yaml() {
         for (data, value, meant) in [
             ("- ${V}", "3", json!([3])),
-            ("- ${V}\n- '${V}'", r#"["a"]"#, json!([["a"], r#"["a"]"#])),
+            ("- ${V}\n- '${V}'", r#"["a", "b"]"#, json!(["a", "b", "a", "b"])),
+            ("  args: [${V}, '${V}']", r#"["a"]"#, json!({"args": [["a"], r#"["a"]"#]})),
             ("  a: 1\n  ${V}", "b: 2", json!({"a": 1, "b": 2})),
             ("- \"${V}\"", r"a\tb", json!([r"a\tb"])),
         ] {

@@ -150,7 +150,7 @@ impl State {
 pub async fn unmet(client: &Client, asked: &Customizations, file: &Path) -> Result<Vec<String>> {
     let inventory = ProviderList::read(client).await?;
     let mut problems = Vec::new();
-    for (id, customization) in asked {
+    for (id, customization) in asked.iter().filter(|(_, customization)| !customization.is_empty()) {
         let Some(entry) = inventory.instances(id).next() else {
             problems
                 .push(format!("providers: {id} is not installed; run `ctl init` with --customize {}", file.display()));

@@ -31,7 +31,7 @@ fn documents<T>(text: &str, mut convert: impl FnMut(Node) -> Result<T, Error>) -
     let mut options = Options::default();
     options.set_emit_comments(false);
     let parser = Parser::new_from_str_with_options(&text, options);
-    let mut loader = Loader { parser, anchors: HashMap::new(), aliased_bytes: 0, values: 0 };
+    let mut loader = Loader { source: &text, parser, anchors: HashMap::new(), aliased_bytes: 0, values: 0 };
     let mut documents = Vec::new();
     loop {
         match loader.next()? {
@@ -47,6 +47,7 @@ fn documents<T>(text: &str, mut convert: impl FnMut(Node) -> Result<T, Error>) -
 }
 
 struct Loader<'a> {
+    source: &'a str,
     parser: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Node>,
     aliased_bytes: usize,
@@ -64,6 +65,12 @@ fn too_deep(line: usize) -> Error {
 impl<'a> Loader<'a> {
     fn next(&mut self) -> Result<(Event<'a>, usize), Error> {
         match self.parser.next() {
+            // The parser gives a missing value as `~`, which `Node::is_blank` must tell from a typed one.
+            Some(Ok((Event::Scalar(text, ScalarStyle::Plain, anchor, tag), span)))
+                if text == "~" && span.slice(self.source) != Some("~") =>
+            {
+                Ok((Event::Scalar("".into(), ScalarStyle::Plain, anchor, tag), span.start.line()))
+            }
             Some(Ok((event, span))) => Ok((event, span.start.line())),
             Some(Err(failure)) => Err(error(failure.marker().line(), &format!("not valid YAML: {}", failure.info()))),
             None => Ok((Event::StreamEnd, 0)),

@@ -73,7 +73,8 @@ async fn from_fresh_directories_a_cluster_outlives_a_kill_is_scaled_and_replaced
     edit(&mut config["compute"][0], "replicas: 2");
     run(PROVISION, &config).await;
     assert_eq!(types(simulator).await, ["m6i.large", "c6i.xlarge", "c6i.xlarge"]);
-    assert_eq!(run(PROVISION, &config).await.json()["changed"], false);
+    let again = run(PROVISION, &config).await;
+    assert_eq!(again.json()["changed"], false, "{}", again.stdout);
 
     run("destroy -f c.yaml --yes", &config).await;
     assert_eq!(simulator.ask("resources").await, before);
@@ -120,7 +121,7 @@ fn start_autoscaler(workspace: &Workspace, deployment: &Object, management: &str
     }
     command.args(["--cloud-config=autoscaler.kubeconfig", "--address=127.0.0.1:8085", "--scan-interval=3s", "-v=1"]);
     command.args([
-        "--scale-down-unneeded-time=5s",
+        "--scale-down-unneeded-time=30s",
         "--scale-down-delay-after-add=5s",
         "--unremovable-node-recheck-timeout=5s",
     ]);
@@ -168,7 +169,8 @@ async fn the_autoscaler_grows_and_shrinks_a_pool_and_provision_leaves_its_size()
     run_pods(2).await;
     autoscaler.until_it_says("Scale-up: setting group").await;
     cloud.with_guests(until_ready(&client, Query::all("", "Pod").within("default"), 2)).await;
-    assert_eq!(workspace.ok(PROVISION).await.json()["changed"], false);
+    let again = workspace.ok(&format!("{PROVISION} -v")).await;
+    assert_eq!(again.json()["changed"], false, "{}", again.stderr);
     assert_eq!((size().await, cloud.simulator.instances().await.len()), (json!(2), 3));
 
     run_pods(1).await;

@@ -84,6 +84,15 @@ async fn a_controller_gets_its_settings_and_webhooks_and_gets_them_again_after_a
         .expect(3, "releases has no executable file infrastructure-fake");
     assert!(!workspace.path("clusters").exists());
 
+    let plain = workspace.read("install-config.yaml");
+    let with = |settings: &str| {
+        workspace
+            .write("install-config.yaml", format!("{plain}\nproviders: [{{name: infrastructure-fake, {settings}}}]"));
+    };
+    with("patches: [{spec: {template: {spec: {initContainers: [{name: first}]}}}}]");
+    workspace.run(&format!("{PROVISION} --controller-dir controllers")).await.expect(3, "has init containers");
+    with("env: {OWN: $(POD_NAMESPACE)}");
+
     // Nothing makes the infrastructure ready, so the run quotes what the controller logged.
     workspace.write("install-config.yaml", workspace.read("install-config.yaml") + "\ntimeouts: {infrastructure: 1s}");
     let stuck = workspace.run(&format!("{PROVISION} --controller-dir controllers")).await;
@@ -105,7 +114,7 @@ async fn a_controller_gets_its_settings_and_webhooks_and_gets_them_again_after_a
     assert_eq!([&first["flags"]["leader-elect"], &first["flags"]["metrics-bind-address"]], ["false", "0"]);
     let environment = &first["environment"];
     assert_eq!([&environment["CLOUD_USER"], &environment["POD_NAMESPACE"]], ["robot", "fake-system"]);
-    assert!(environment["SECRET_OF_THE_USER"].is_null());
+    assert!(environment["SECRET_OF_THE_USER"].is_null() && environment["OWN"] == "$(POD_NAMESPACE)");
 
     // The directory alone is enough to start it again.
     workspace.environment.retain(|(name, _)| name != "FAKE_TOKEN");
@@ -115,6 +124,7 @@ async fn a_controller_gets_its_settings_and_webhooks_and_gets_them_again_after_a
     assert_eq!(workspace.ok("plane up --dir clusters/demo -o json").await.json()["changed"], false);
     assert!(
         seen(&workspace)["credentials"] == TOKEN
+            && seen(&workspace)["environment"]["OWN"].is_string()
             && seen(&workspace)["flags"]["webhook-port"] != first["flags"]["webhook-port"]
     );
     workspace.write("plane.kubeconfig", workspace.ok("plane kubeconfig --dir clusters/demo").await.stdout);

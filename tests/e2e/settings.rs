@@ -1,6 +1,9 @@
 //! Settings that would stop a cluster from starting, and what the clouds' data files make of a file.
 
-use ctl::manifest::Object;
+use ctl::{
+    config::install::{ConfigFile, InstallConfig, Purpose},
+    manifest::Object,
+};
 use serde_json::{Value, json};
 
 use crate::{
@@ -240,4 +243,16 @@ async fn what_two_clusters_of_a_namespace_share_is_the_same_whatever_their_versi
             }
         }
     }
+}
+
+#[test]
+fn calico_for_kubernetes_1_36_comes_after_the_chart_of_its_crds() {
+    let charts = |version: &str| {
+        let text = on_ssh(&format!("{{kubernetesVersion: {version}, addons: [{{preset: calico}}]}}")).to_string();
+        let purpose = Purpose::Provision { kubernetes_version: None, namespace: None };
+        let config = InstallConfig::new(&ConfigFile::alone("c.yaml".as_ref(), &text).unwrap(), purpose).unwrap();
+        Vec::from_iter(config.addons.into_iter().map(|addon| addon.chart.unwrap().location))
+    };
+    assert_eq!(charts("v1.35.0"), ["tigera-operator"]);
+    assert_eq!(charts("v1.36.0"), ["crd.projectcalico.org.v1", "tigera-operator"]);
 }

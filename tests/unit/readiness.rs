@@ -108,3 +108,13 @@ fn a_machine_pool_is_up_once_it_has_its_servers_and_can_be_left_for_later() {
     assert!(pending(expected().provisioned(&with_pool(&["a"]))).contains("MachinePool default/set"));
     assert_eq!(pending(expected().provisioned_without_pools(&with_pool(&["a"]))), "");
 }
+
+#[test]
+fn add_ons_wait_until_a_topologys_control_plane_runs_the_new_version() {
+    let at = |version: &str| Objects::running().patched("demo", json!({"spec": {"topology": {"version": version}}}));
+    let waits =
+        |objects: Objects| pending(expected().control_plane_upgraded(&objects.seen())).contains("not at v1.34.0");
+    let told = || at("v1.34.0").patched("cp", json!({"spec": {"version": "v1.34.0"}}));
+    assert!(!waits(at("v1.33.0")) && waits(at("v1.34.0")) && waits(told()));
+    assert!(!waits(told().with_status("cp", json!({"version": "v1.34.0"}))));
+}

@@ -30,7 +30,23 @@ pub async fn api(live: &LiveCluster) -> Finding {
     };
     let version = client.peek("/version").await.unwrap_or_default();
     let version = version["gitVersion"].as_str().unwrap_or("an unknown version");
-    Finding::new(Part::Api, format!("it answers, with {version}")).with([readiness, of_pods])
+    Finding::new(Part::Api, format!("it answers, with {version}")).with([
+        readiness,
+        of_pods,
+        way_of_pods(live, client).await,
+    ])
+}
+
+/// Whether the cluster's own pods can reach a hosted API.
+async fn way_of_pods(live: &LiveCluster, client: &Client) -> Health {
+    let Some(hosted) = &live.hosted else { return Health::Healthy };
+    match hosted.moved_load_balancer(client).await {
+        Ok(None) => Health::Healthy,
+        Ok(Some(host)) => Health::Broken(format!(
+            "the Service `kubernetes` leads to no address that {host} has now; run `ctl certs renew`"
+        )),
+        Err(error) => Health::Unknown(format!("{error:#}")),
+    }
 }
 
 async fn hosted_pods(live: &LiveCluster) -> Health {

@@ -57,7 +57,7 @@ fn maps_merge_named_items_merge_and_null_removes() {
             json!({"compute": [{"replicas": 1, "name": "worker", "zones": []}]}),
         ),
         ("a: [{name: x}]", "a: [{$patch: replace}, 1]", json!({"a": [1]})),
-        ("b: 1", "a: {y: {$patch: replace, q: 1}, z: {$patch: delete}}", json!({"a": {"y": {"q": 1}}, "b": 1})),
+        ("b: 1", "a: {x: {$patch: replace, q: 1}, z: {$patch: delete}}", json!({"a": {"x": {"q": 1}}, "b": 1})),
         ("providers: ['a:v1', b]", "providers: [{name: a}]", json!({"providers": [{"name": "a"}, "b"]})),
         ("a: {fromEnv: A}", "a: {fromFile: b}", json!({"a": {"fromFile": "b"}})),
         (
@@ -142,6 +142,10 @@ fn a_base_is_not_taken_for_a_cluster() {
         ("yamllint.yaml", "extends: default"),
     ]);
     let names = |paths: &[PathBuf]| Vec::from_iter(members(paths, None).unwrap().iter().map(|it| it.label()));
-    assert_eq!(names(&[folder.path().into()]), ["a"]);
     assert_eq!(names(&["base.yaml", "a.yaml"].map(|name| folder.path().join(name))), ["base", "a"]);
+    assert!(
+        members(&[folder.path().into()], None).is_err_and(|error| error.to_string().contains("has a cluster's name"))
+    );
+    files::write_private(&folder.path().join("base.yaml"), "apiVersion: v1").unwrap();
+    assert_eq!(names(&[folder.path().into()]), ["a"]);
 }

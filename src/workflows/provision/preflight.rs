@@ -150,7 +150,10 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
 
 /// One cluster's run does not change the providers of a management cluster, on which others rely.
 async fn check_customizations(management: &Management) -> Result<()> {
-    let Some(config) = management.config().filter(|config| !config.customizations.is_empty()) else { return Ok(()) };
+    let Some(config) = management.config().filter(|config| config.customizations.values().any(|it| !it.is_empty()))
+    else {
+        return Ok(());
+    };
     if !management.kind.always_runs() {
         return Ok(());
     }
