@@ -174,6 +174,7 @@ async fn the_autoscaler_grows_and_shrinks_a_pool_and_provision_leaves_its_size()
     assert_eq!((size().await, cloud.simulator.instances().await.len()), (json!(2), 3));
 
     run_pods(1).await;
+    autoscaler.until_it_says("Scale-down: removing").await;
     eventually("an instance has gone", async || {
         tokio::time::sleep(Duration::from_secs(1)).await;
         cloud.simulator.instances().await.len() == 2

@@ -5,7 +5,6 @@
 use std::time::Duration;
 
 use ctl::{
-    capi::conversion,
     k8s::{Client, Query},
     manifest::{Object, references},
     platforms::local::workers::host,
@@ -13,7 +12,7 @@ use ctl::{
 use serde_json::{Value, json};
 
 use crate::{
-    kubeadm::{ask_as_user, issuer, secured},
+    kubeadm::{ask_as_user, flags_as_lists, issuer, secured},
     ssh_kubeadm::{Scene, assert_a_pod_reaches_a_service},
     support::{
         apply,
@@ -29,6 +28,18 @@ use crate::{
 const UNINITIALIZED: &str = "node.cloudprovider.kubernetes.io/uninitialized";
 const KUBECONFIG: &str = "clusters/demo/auth/kubeconfig";
 const OF_THE_POOL: &str = "{labels: {team: vision}, taints: [{key: gpu, value: 'true', effect: NoSchedule}]}";
+
+/// Platform ssh has its objects in that version.
+fn in_v1beta2(mut spec: Value) -> Value {
+    flags_as_lists(&mut spec);
+    references::visit(&mut spec, &mut |value| {
+        if let Value::Object(fields) = value {
+            fields.remove("timeoutForControlPlane");
+            fields.retain(|_, field| *field != json!([]));
+        }
+    });
+    spec
+}
 
 /// `spec` is a KubeadmConfig's.
 fn fit_to_test_host(mut spec: Value, parts: &[&str]) -> Value {
@@ -69,11 +80,7 @@ async fn patches_for(platform: &str, security: &Value) -> Value {
     let objects = workspace.render(&config).await;
 
     let patch = |kind: &str, path: &str, parts: &[&str]| {
-        let mut object = of_kind(&objects, kind).clone();
-        if object.api_version().ends_with("/v1beta1") {
-            conversion::to_v1beta2(&mut object).unwrap();
-        }
-        let mut spec = fit_to_test_host(object.pointer(path).unwrap().clone(), parts);
+        let mut spec = fit_to_test_host(in_v1beta2(of_kind(&objects, kind).pointer(path).unwrap().clone()), parts);
         if parts.contains(&"initConfiguration") {
             *references::place(&mut spec, "/clusterConfiguration/etcd/local/imageTag") = json!(etcd_tag());
         }

@@ -45,16 +45,21 @@ pub fn small_config() -> Value {
     })
 }
 
-/// One of Cluster API's copies of a kubeadm type, as the bootstrap provider writes it for kubeadm.
-pub fn for_kubeadm(kind: &str, content: &Value) -> Value {
-    let mut content = if content.is_null() { json!({}) } else { content.clone() };
-    manifest::references::visit(&mut content, &mut |value| {
+/// v1beta1 has them in mappings.
+pub fn flags_as_lists(content: &mut Value) {
+    manifest::references::visit(content, &mut |value| {
         for (key, field) in value.as_object_mut().into_iter().flatten() {
             if let Some(flags) = field.as_object().filter(|_| key.ends_with("xtraArgs")) {
                 *field = flags.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
             }
         }
     });
+}
+
+/// One of Cluster API's copies of a kubeadm type, as the bootstrap provider writes it for kubeadm.
+pub fn for_kubeadm(kind: &str, content: &Value) -> Value {
+    let mut content = if content.is_null() { json!({}) } else { content.clone() };
+    flags_as_lists(&mut content);
     let mut merged = edited(content, &format!("{{apiVersion: kubeadm.k8s.io/v1beta4, kind: {kind}}}"));
     // The first is a field of v1beta1 alone, and the second is Jinja.
     for (parent, key) in [("/apiServer", "timeoutForControlPlane"), ("/nodeRegistration", "name")] {

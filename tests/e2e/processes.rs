@@ -127,6 +127,9 @@ async fn a_controller_gets_its_settings_and_webhooks_and_gets_them_again_after_a
             && seen(&workspace)["environment"]["OWN"].is_string()
             && seen(&workspace)["flags"]["webhook-port"] != first["flags"]["webhook-port"]
     );
+    configure(&workspace, "north");
+    workspace.ok("plane up -f install-config.yaml").await;
+    assert!(seen(&workspace)["environment"]["OWN"].is_null());
     workspace.write("plane.kubeconfig", workspace.ok("plane kubeconfig --dir clusters/demo").await.stdout);
     let client = client_for(&workspace.path("plane.kubeconfig")).await;
     let converted = client.list(&Query::all(FAKE, "FakeCluster").at(&format!("{FAKE}/v1beta1"))).await.unwrap();
