@@ -119,7 +119,7 @@ fn start_autoscaler(workspace: &Workspace, deployment: &Object, management: &str
     for argument in pod["containers"][0]["args"].as_array().unwrap() {
         command.arg(argument.as_str().unwrap().replace("/kubeconfig/value", "clusters/demo/auth/kubeconfig"));
     }
-    command.args(["--cloud-config=autoscaler.kubeconfig", "--address=127.0.0.1:8085", "--scan-interval=3s", "-v=1"]);
+    command.args(["--cloud-config=autoscaler.kubeconfig", "--address=127.0.0.1:8085", "--scan-interval=3s", "-v=4"]);
     command.args([
         "--scale-down-unneeded-time=30s",
         "--scale-down-delay-after-add=5s",

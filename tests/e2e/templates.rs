@@ -191,7 +191,7 @@ async fn each_real_install_config_renders_once_it_has_what_one_message_asks_for(
                 (
                     "AWSMachineTemplate",
                     "/spec/template/spec/rootVolume",
-                    json!({"iops": 4000, "size": 100, "type": "io1"}),
+                    json!({"encrypted": true, "iops": 4000, "size": 100, "type": "io1"}),
                 ),
                 ("AWSMachineTemplate", "/spec/template/spec/rootVolume/iops", json!(2000)),
                 ("MachineDeployment", "/spec/replicas", json!(2)),

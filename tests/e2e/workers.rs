@@ -82,6 +82,8 @@ async fn two_nodes_carry_a_service_survive_a_reboot_drain_and_leave_nothing() {
     assert_eq!(["controlPlane", "workers"].map(|role| &listed["clusters"][0][role]["running"]), [0, 0]);
     assert_eq!((workspace.processes(), &host_network().await), (vec![], &before));
     workspace.ok("wake -f local-workers.yaml").await;
+    let listed = workspace.ok("get clusters --dir clusters/local-workers -o json").await.json();
+    assert_eq!(listed["clusters"][0]["workers"]["running"], 2);
     reaches("after waking").await;
     // A kubelet reports its node and its pods a while after they serve, and the checks below go by those reports.
     workspace.ok("status -f local-workers.yaml --offline --wait").await;

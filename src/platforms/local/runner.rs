@@ -4,7 +4,7 @@ use anyhow::Result;
 use futures::future::join_all;
 
 use super::{
-    api::{LOCAL_CLUSTER, LOCAL_MACHINE},
+    api::{LOCAL_CLUSTER, LOCAL_MACHINE, infrastructure_of},
     controllers::Controllers,
 };
 use crate::{
@@ -47,14 +47,20 @@ pub async fn start(controllers: Controllers) -> Result<impl Future<Output = anyh
     })
 }
 
-/// Waits until the controllers have started every process.
+/// Waits until the controllers have started every process, and each Machine says so, as they end with the command.
 pub async fn until_running(client: &Client) -> Result<()> {
-    let mut view = client.view([LOCAL_CLUSTER, LOCAL_MACHINE].map(|kind| Query::all(INFRASTRUCTURE_GROUP, kind)));
+    let mut view = client.view(KINDS.map(|(group, kind)| Query::all(group, kind)));
     view.until(|seen| {
-        if let Some((object, failure)) = seen.all().find_map(|object| Some((object, capi::failure(object)?))) {
+        let infrastructure = || seen.of_kind(LOCAL_CLUSTER).chain(seen.of_kind(LOCAL_MACHINE));
+        if let Some((object, failure)) = infrastructure().find_map(|object| Some((object, capi::failure(object)?))) {
             anyhow::bail!("{} failed: {failure}", object.id());
         }
-        let waiting = seen.all().filter(|object| !status::is_ready(object));
+        let lags = |machine: &&Object| {
+            let says_so = status::condition(machine, "InfrastructureReady").is_some_and(|ready| ready.is_true());
+            !says_so && !machine.is_deleting() && infrastructure_of(machine, seen).is_some()
+        };
+        let unready = infrastructure().filter(|object| !status::is_ready(object));
+        let waiting = unready.chain(seen.of_kind("Machine").filter(lags));
         Ok(Readiness::unless(&Vec::from_iter(waiting.map(|object| capi::explain(&object.id().to_string(), object)))))
     })
     .await
