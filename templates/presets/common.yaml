@@ -121,6 +121,10 @@ autoscaler:
                   - --kubeconfig=/kubeconfig/value
                   - --clusterapi-cloud-config-authoritative
                   - --node-group-auto-discovery=clusterapi:namespace=${cluster.namespace},clusterName=${cluster.name}
+                  # It would take a new node with one of these for unfit, and add yet another.
+                  - --startup-taint=node.cluster.x-k8s.io/uninitialized
+                  - --startup-taint=node.cloudprovider.kubernetes.io/uninitialized
+                  - --startup-taint=node.cilium.io/agent-not-ready
                 # It reads the kubeconfig only when it starts, so this also brings it a renewed one.
                 livenessProbe: {httpGet: {path: /health-check, port: 8085}}
                 resources: {requests: {cpu: 50m, memory: 128Mi}}
