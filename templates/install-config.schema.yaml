@@ -68,6 +68,7 @@ properties:
           required: [key, effect]
           additionalProperties: false
           properties: {key: {type: string}, value: {}, effect: {enum: [NoSchedule, PreferNoSchedule, NoExecute]}}
+      schedulable: {type: [boolean, "null"], description: Whether its nodes run workloads too}
       rollout:
         type: [object, "null"]
         additionalProperties: false
@@ -231,7 +232,8 @@ properties:
         properties:
           endpoint: {type: [string, "null"], description: "Your load balancer, as HOST:PORT"}
           virtualIP: {type: [string, "null"], description: A free address that the control plane hosts pass between them}
-          user: &user {type: [string, "null"], description: "root, or a user who has sudo without a password"}
+          user: &user {type: [string, "null"], description: "root, or a user who has sudo"}
+          sudoPassword: &sudoPassword {$ref: "#/definitions/value"}
           port: &port {type: [integer, "null"]}
           identityFile: &identityFile {type: [string, "null"], description: The path of a private key}
           images: *images
@@ -245,6 +247,9 @@ properties:
                 address: {type: string, description: "A name or an IP address, as you would give it to ssh"}
                 pool: {type: string, description: "control-plane, or the name of a pool of compute"}
                 user: *user
+                sudoPassword: *sudoPassword
+                labels: *labels
+                taints: *taints
                 port: *port
                 identityFile: *identityFile
                 hostKey: {type: [string, "null"], description: "The host's public key, as ssh-keyscan prints it"}
@@ -314,6 +319,19 @@ properties:
       httpProxy: {$ref: "#/definitions/value"}
       httpsProxy: {$ref: "#/definitions/value"}
       noProxy: {type: [string, "null"], description: "Names, addresses and networks, between commas"}
+  registries:
+    description: The mirrors, logins and CAs with which the machines pull images
+    type: [array, "null"]
+    items:
+      type: object
+      required: [name]
+      additionalProperties: false
+      properties:
+        name: {type: string, description: "The registry's host, as in docker.io"}
+        mirrors: {type: [array, "null"], items: {type: string}, description: The URLs to try first}
+        username: {$ref: "#/definitions/value"}
+        password: {$ref: "#/definitions/value"}
+        ca: {$ref: "#/definitions/value"}
   addons:
     description: Manifests and Helm charts to keep in line with this file
     type: [array, "null"]
@@ -323,7 +341,8 @@ properties:
       additionalProperties: false
       properties:
         name: {type: string, maxLength: 53}
-        preset: {type: [string, "null"], examples: [cilium, calico, cloud-controller, storage, autoscaler]}
+        preset: {type: [string, "null"], examples: [cilium, calico, cloud-controller, storage, load-balancer, autoscaler]}
+        addresses: {type: [array, "null"], items: {type: string}, description: The addresses that preset load-balancer gives to Services}
         target: {enum: [cluster, management, null], default: cluster}
         namespace: *text
         manifests:

@@ -38,6 +38,9 @@ pub const EXCLUDE_DRAINING: &str = "machine.cluster.x-k8s.io/exclude-node-draini
 pub const CLONED_FROM: &str = "cluster.x-k8s.io/cloned-from-name";
 pub const PAUSED: &str = "cluster.x-k8s.io/paused";
 /// Ours: says that a move paused this, so that the next run may go on where a pause of the user's would stop it.
+/// Our value of [`PAUSED`], on a control plane or a pool whose machines `ctl` is updating in place.
+pub const UPDATING_IN_PLACE: &str = "ctl-upgrades-in-place";
+pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
 pub const PAUSED_BY_MOVE: &str = "ctl.cluster.x-k8s.io/paused-by-move";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

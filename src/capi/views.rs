@@ -1,6 +1,6 @@
 //! Typed views of the Cluster API objects that `ctl` reads, with only the fields that it needs.
 
-use std::ops::Deref;
+use std::{ops::Deref, time::Duration};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -241,11 +241,16 @@ impl Machine<'_> {
         self.label(super::CONTROL_PLANE).is_some()
     }
 
-    /// Whether core gives up on its drain after a while, or makes none.
-    pub fn has_drain_limit(&self) -> bool {
-        self.spec.deletion.node_drain_timeout_seconds > 0
-            || self.spec.node_drain_timeout.as_ref().is_some_and(|limit| limit != "0s")
-            || self.annotation(super::EXCLUDE_DRAINING).is_some()
+    /// After how long core gives up on its drain. Zero if it makes none.
+    pub fn drain_limit(&self) -> Option<Duration> {
+        if self.annotation(super::EXCLUDE_DRAINING).is_some() {
+            return Some(Duration::ZERO);
+        }
+        let of_v1beta1 =
+            self.spec.node_drain_timeout.as_ref().and_then(|text| text.parse::<jiff::SignedDuration>().ok());
+        let limit = of_v1beta1
+            .map_or(Duration::from_secs(self.spec.deletion.node_drain_timeout_seconds), |it| it.unsigned_abs());
+        (!limit.is_zero()).then_some(limit)
     }
 
     pub fn has_ready_node(&self) -> bool {

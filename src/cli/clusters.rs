@@ -9,6 +9,7 @@ use super::{
     parse_namespace,
 };
 use crate::{
+    config::install::ssh::Host,
     operation::fleet::{Files, FleetFlags, FleetSelector, Rollout},
     workflows::{
         provision::{Check, Goal},
@@ -64,6 +65,35 @@ pub enum Machine {
     /// Replace one machine. Where there is room, its successor is Ready before it is drained
     #[command(after_help = "Example:\n  ctl machine replace demo-general-x7k2p -f install-config.yaml")]
     Replace(ReplaceMachine),
+    /// On platform ssh, drain one host at a time, run a command on it as root, and wait until its node is back
+    #[command(
+        after_help = "Examples:\n  ctl machine run -f install-config.yaml -- reboot\n  ctl machine run -f install-config.yaml --pool worker -- sh -c 'apt-get update && apt-get -y upgrade'"
+    )]
+    Run(RunOnMachines),
+}
+
+#[derive(Args)]
+pub struct RunOnMachines {
+    #[command(flatten)]
+    pub cluster: ClusterSelector,
+    /// Only on the hosts of this pool, or of control-plane. Repeat it for several
+    #[arg(long, value_name = "POOL", value_delimiter = ',')]
+    pub pool: Vec<String>,
+    /// Only on the host of this Machine or node. Repeat it for several
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub machine: Vec<String>,
+    #[command(flatten)]
+    pub checks: Checks,
+    #[command(flatten)]
+    pub host_keys: HostKeys,
+    /// Print the plan and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub output: Output,
+    /// The program and its arguments. No shell reads them
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    pub command: Vec<String>,
 }
 
 #[derive(Args)]
@@ -385,6 +415,16 @@ pub struct Adopt {
     pub name: String,
     #[command(flatten)]
     pub namespace: Namespace,
+    /// Take over a cluster that kubeadm or Kubespray made on these hosts, each as [USER@]HOST[:PORT]. Name all of them
+    #[arg(long, value_name = "HOST", num_args = 1.., value_delimiter = ',')]
+    pub ssh: Vec<Host>,
+    /// The environment variable that holds the password for sudo on the hosts
+    #[arg(long, value_name = "NAME", requires = "ssh")]
+    pub sudo_password_env: Option<String>,
+    #[command(flatten)]
+    pub host_keys: HostKeys,
+    #[command(flatten)]
+    pub location: Location,
     /// The folder for the install-config and its manifests [default: NAME]
     #[arg(long, value_name = "DIR")]
     pub write_to: Option<PathBuf>,

@@ -57,7 +57,7 @@ pub enum Verb {
     /// Say whether a cluster or a fleet is healthy. It exits 11 if not, and 12 if it could not look
     #[command(after_help = "Examples:\n  ctl status -f install-config.yaml\n  ctl status -f fleet/ --wait")]
     Status(Status),
-    /// Work on one machine of a cluster
+    /// Replace one machine of a cluster, or run a command on each
     #[command(subcommand, after_help = "Example:\n  ctl machine replace demo-general-x7k2p -f install-config.yaml")]
     Machine(Machine),
     /// Remove a cluster, or only its bootstrap machine
@@ -109,7 +109,9 @@ pub enum Verb {
     #[command(subcommand, after_help = "Example:\n  ctl state rekey -f install-config.yaml")]
     State(State),
     /// Write an install-config for a cluster that another tool made, and take its objects over
-    #[command(after_help = "Example:\n  ctl adopt demo -n team-a")]
+    #[command(
+        after_help = "Examples:\n  ctl adopt demo -n team-a\n  ctl adopt demo --ssh admin@192.0.2.11 admin@192.0.2.12"
+    )]
     Adopt(Adopt),
     /// Pin a set of providers, check it, and carry it to a site with no network
     #[command(subcommand, after_help = "Example:\n  ctl bundle create -i aws --output bundle.yaml")]

@@ -67,6 +67,9 @@ impl Verb {
                 .dry_run(it.dry_run)
                 .approval(&it.approval)
                 .host_keys(it.host_keys),
+            Self::Machine(Machine::Run(it)) => {
+                writes_assets("machine run", it.output.format).dry_run(it.dry_run).host_keys(it.host_keys)
+            }
             Self::Hibernate(it) => writes_assets("hibernate", it.output.format).dry_run(it.dry_run),
             Self::Wake(it) => writes_assets("wake", it.output.format).dry_run(it.dry_run),
             Self::Validate(it) => reads("validate", it.output.format),
@@ -98,7 +101,7 @@ impl Verb {
                 .host_keys(it.host_keys),
             Self::State(State::Rekey(it)) => works("state rekey", it.output.format).dry_run(it.dry_run),
             Self::Config(Config::View { output, .. }) => reads("config view", output.format),
-            Self::Adopt(it) => works("adopt", it.output.format).dry_run(it.dry_run),
+            Self::Adopt(it) => writes_assets("adopt", it.output.format).dry_run(it.dry_run).host_keys(it.host_keys),
             Self::Bundle(Bundle::Create(it)) => reads("bundle create", it.result.format),
             Self::Bundle(Bundle::Verify(it)) => reads("bundle verify", it.output.format),
             Self::Bundle(Bundle::Export(it)) => works("bundle export", it.result.format),

@@ -127,7 +127,7 @@ async fn addons_beside(client: &Client, cluster: &ObjectId) -> Result<Vec<AddonR
 }
 
 pub fn is_pooled(machine: &Object) -> bool {
-    [super::rollout::DEPLOYMENT_NAME, super::rollout::POOL_NAME].iter().any(|label| machine.label(label).is_some())
+    [capi::DEPLOYMENT_NAME, super::rollout::POOL_NAME].iter().any(|label| machine.label(label).is_some())
 }
 
 impl<'a> Hibernation<'a> {

@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::{
     facts::Facts,
     reported::MachineStatus,
-    rollout::{self, DEPLOYMENT_NAME, Leaving, POOL_NAME},
+    rollout::{self, Leaving, POOL_NAME},
 };
 use crate::{
-    capi::{self, Cluster, Endpoint, MachineGroup},
+    capi::{self, Cluster, DEPLOYMENT_NAME, Endpoint, MachineGroup},
     exit::Exit,
     k8s::{Client, Query, Snapshot, members},
     manifest::{

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::{
     capi,
-    capi::{Cluster, Machine, MachineGroup},
+    capi::{Cluster, DEPLOYMENT_NAME, Machine, MachineGroup},
     k8s::Snapshot,
     manifest::{
         MergePatch, Object, ObjectId,
@@ -13,7 +13,6 @@ use crate::{
     render::{class::REVISION, manifests::makes_machines},
 };
 
-pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
 /// Ours: on a Machine that `ctl machine replace` has taken out of its MachineSet, with that set's name.
 pub const REPLACED_IN: &str = "ctl.cluster.x-k8s.io/replaced-in";
 pub const POOL_NAME: &str = "cluster.x-k8s.io/pool-name";
@@ -108,6 +107,9 @@ pub fn topology_obstacle(cluster: &Cluster<'_>) -> Option<String> {
 
 /// Why a control plane, deployment or pool has not finished changing, if it has not.
 pub fn obstacle(group: &Object, class_revision: Option<&str>, seen: &Snapshot) -> Option<String> {
+    if group.annotation(capi::PAUSED) == Some(capi::UPDATING_IN_PLACE) {
+        return Some(format!("{}: its update in place is unfinished; `ctl provision` goes on with it", group.id()));
+    }
     let group = Some(MachineGroup::of(group)).filter(MachineGroup::replaces_machines)?;
     let status = &group.status;
     let existing = size(&group, seen);

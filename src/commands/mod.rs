@@ -17,6 +17,7 @@ mod get;
 mod init;
 mod isolated;
 mod kubeconfig;
+mod machine;
 mod man;
 mod moving;
 mod plane;
@@ -159,6 +160,7 @@ async fn dispatch(verb: &Verb, operation: &Operation) -> Result<()> {
         Verb::Provision(arguments) => provision::run(arguments, operation).await,
         Verb::Status(arguments) => Box::pin(status::run(arguments, operation)).await,
         Verb::Machine(Machine::Replace(arguments)) => Box::pin(provision::replace_machine(arguments, operation)).await,
+        Verb::Machine(Machine::Run(arguments)) => Box::pin(machine::run(arguments, operation)).await,
         Verb::Destroy(arguments) => destroy::run(arguments, operation).await,
         Verb::Validate(arguments) => validate::run(arguments, operation).await,
         Verb::Get(Get::Providers(arguments)) => get::providers(arguments, operation).await,

@@ -6,6 +6,7 @@ mod connection;
 mod crd;
 mod diff;
 mod discovery;
+mod drain;
 mod error;
 mod events;
 mod feeds;

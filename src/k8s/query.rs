@@ -14,6 +14,7 @@ pub struct Query {
     pub(super) namespace: String,
     pub(super) labels: String,
     pub(super) name: String,
+    pub(super) node: String,
     pub(super) metadata_only: bool,
 }
 
@@ -46,6 +47,10 @@ impl Query {
         Self { api_version: Some(api_version.into()), ..self }
     }
 
+    pub fn pods_on(node: &str) -> Self {
+        Self { node: node.into(), ..Self::all("", "Pod") }
+    }
+
     pub fn within(self, namespace: &str) -> Self {
         Self { namespace: namespace.into(), ..self }
     }
@@ -69,6 +74,7 @@ impl Query {
             None => self.labels.is_empty() || object.label(&self.labels).is_some(),
         };
         let is_within = self.namespace.is_empty() || ["", &self.namespace].contains(&object.namespace());
-        has_label && is_within && (self.name.is_empty() || self.name == object.name())
+        let is_on_node = self.node.is_empty() || self.node == object.text("/spec/nodeName");
+        has_label && is_within && is_on_node && (self.name.is_empty() || self.name == object.name())
     }
 }

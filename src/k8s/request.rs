@@ -56,6 +56,9 @@ impl Query {
         if !self.name.is_empty() {
             path += &format!("&fieldSelector=metadata.name%3D{}", escape(&self.name));
         }
+        if !self.node.is_empty() {
+            path += &format!("&fieldSelector=spec.nodeName%3D{}", escape(&self.node));
+        }
         let accept = match (self.metadata_only, verb) {
             (false, _) => JSON,
             (true, "watch") => METADATA,

@@ -144,7 +144,7 @@ impl Input {
     pub fn check_autoscaling(&self, plane: PlaneKind, is_isolated: bool) -> Result<()> {
         let config = &self.config;
         let mut problems = Vec::new();
-        let is_managed = || crate::render::is_managed(&Vec::from_iter(self.manifests.objects().cloned()));
+        let is_managed = || crate::render::is_managed(self.manifests.objects());
         if plane == PlaneKind::Embedded && !config.is_self_managed {
             for pool in config.compute.iter().filter(|pool| pool.autoscaling.is_some() && !is_managed()) {
                 problems.push(format!(

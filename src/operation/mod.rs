@@ -15,6 +15,7 @@ mod self_managed;
 use std::{cell::RefCell, path::Path, rc::Rc};
 
 use anyhow::Result;
+use tokio::sync::OnceCell;
 
 use self::{approval::Approver, remote_state::WorkingCopy};
 pub use self::{
@@ -47,6 +48,7 @@ pub struct Operation {
     pub approver: Rc<Approver>,
     pub outcome: Outcome,
     prompt: Rc<dyn Prompt>,
+    sudo_password: OnceCell<String>,
     working_copy: RefCell<Option<WorkingCopy>>,
     opened: RefCell<Vec<Rc<Management>>>,
     locks: RefCell<Vec<Rc<Lock>>>,
@@ -66,6 +68,7 @@ impl Operation {
             engine,
             prompt,
             outcome: Outcome::default(),
+            sudo_password: OnceCell::new(),
             working_copy: RefCell::default(),
             opened: RefCell::default(),
             locks: RefCell::default(),
@@ -85,6 +88,7 @@ impl Operation {
             engine,
             prompt: self.prompt.clone(),
             outcome: Outcome::default(),
+            sudo_password: OnceCell::new(),
             working_copy: RefCell::default(),
             opened: RefCell::default(),
             locks: RefCell::default(),
@@ -114,6 +118,7 @@ impl Operation {
             engine: &self.engine,
             mode: self.mode,
             prompt: &*self.prompt,
+            sudo_password: &self.sudo_password,
             accepts_new_keys: self.settings.accepts_new_host_keys,
             programs: self.settings.connectivity.into(),
         }

@@ -188,8 +188,9 @@ impl<'a> Plan<'a> {
 
     /// The steps that no other waits for.
     pub fn ends(&self) -> Vec<StepId> {
-        let is_awaited = |id: &StepId| self.steps().any(|step| step.after.contains(id));
-        (1..=self.steps.len()).map(StepId).filter(|id| !is_awaited(id)).collect()
+        let mut is_end = vec![true; self.steps.len()];
+        self.steps().flat_map(|step| &step.after).for_each(|id| is_end[id.0 - 1] = false);
+        (1..).zip(is_end).filter(|(_, is_end)| *is_end).map(|(position, _)| StepId(position)).collect()
     }
 
     pub fn deletions(&self) -> Vec<Deletion> {

@@ -11,6 +11,9 @@ pub trait Prompt {
 
     /// Shows the items, and fails unless the user says yes.
     async fn confirm(&self, heading: &str, items: &[String]) -> Result<()>;
+
+    /// Asks for a text that is not shown as it is typed.
+    async fn password(&self, question: &str) -> Result<String>;
 }
 
 impl Engine {

@@ -9,11 +9,12 @@ use anyhow::Result;
 use async_trait::async_trait;
 use futures::future::BoxFuture;
 use tempfile::TempPath;
+use tokio::sync::OnceCell;
 
 use super::controller::{INFRASTRUCTURE_GROUP, Intent};
 use crate::{
     capi,
-    config::install::InstallConfig,
+    config::{bundle::Bundle, install::InstallConfig},
     controlplane::{ControlPlane, Recovery, machine::KubeadmMachine},
     k8s::{Client, Effect, Query},
     manifest::{Object, ObjectId},
@@ -74,6 +75,11 @@ pub trait Infrastructure: Sync {
     }
 
     fn check_can_generate_config(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether Cluster API could replace its machines with no command of `ctl` running.
+    fn check_can_restart_rollout(&self) -> Result<()> {
         Ok(())
     }
 
@@ -149,6 +155,11 @@ pub trait Infrastructure: Sync {
         Ok(None)
     }
 
+    /// Those that its machines have, for `machine run`.
+    async fn hosts_in_use(&self, _: &ClusterContext<'_>, _: &HostAccess<'_>) -> Result<Option<Box<dyn Hosts>>> {
+        Ok(None)
+    }
+
     /// The name and text of each host's log, or why it gave none.
     async fn host_logs(&self, _: &ClusterContext<'_>) -> Vec<Result<(String, String)>> {
         Vec::new()
@@ -198,11 +209,13 @@ pub trait Hosts {
     /// As [`Infrastructure::control_plane`], with no second look at the hosts.
     fn control_plane(&self, machines: &[KubeadmMachine]) -> Box<dyn ControlPlane>;
 
-    /// Finds what an edit takes beyond what Cluster API does. `control_plane` is as the file has it.
-    async fn find_changes(&mut self, cluster: &ClusterContext<'_>, control_plane: Option<&Object>) -> Result<()>;
+    /// Finds what an edit takes beyond what Cluster API does. `objects` are as the file has them.
+    async fn find_changes(&mut self, cluster: &ClusterContext<'_>, objects: &[&Object]) -> Result<()>;
 
-    /// Whether the control plane's only machine stays, and takes the new version where it is.
-    fn upgrades_in_place(&self) -> bool;
+    fn updates_in_place(&self) -> Vec<UpdateInPlace>;
+
+    /// Downloads what a host needs to join, so that none is reset in vain.
+    async fn get_programs(&self) -> Result<()>;
 
     /// Whether a successor of this Machine would find a host while that still has its own.
     fn has_spare_for(&self, machine: &Object) -> bool;
@@ -210,7 +223,26 @@ pub trait Hosts {
     /// What must be done before the control plane and the pools are told of the edit.
     fn plan_before_edit<'p>(&'p self, plan: &mut Plan<'p>, edit: &'p dyn Edit, step: &dyn Fn(&str) -> Step);
 
+    /// What must be done once the control plane has the edit, and before the pools are told.
+    fn plan_before_pools<'p>(&'p self, plan: &mut Plan<'p>, edit: &'p dyn Edit, step: &dyn Fn(&str) -> Step);
+
     fn plan_after_edit<'p>(&'p self, plan: &mut Plan<'p>, step: &dyn Fn(&str) -> Step);
+
+    /// Runs a command on the host of each of these Machines in turn, with its node drained.
+    fn plan_command<'p>(
+        &'p self,
+        machines: &[&'p Object],
+        words: &'p [String],
+        step: &dyn Fn(&str) -> Step,
+    ) -> Result<Plan<'p>>;
+}
+
+/// A control plane or a pool whose machines stay, and take an edit where they are.
+pub struct UpdateInPlace {
+    pub group: ObjectId,
+    pub machines: u64,
+    /// Those of them whose nodes are drained for it.
+    pub drained: Vec<Object>,
 }
 
 /// Applies the file's objects, for hosts that need some of them ahead of their turn.
@@ -275,6 +307,8 @@ pub struct HostAccess<'a> {
     pub mode: Mode,
     pub prompt: &'a dyn Prompt,
     pub accepts_new_keys: bool,
+    /// The user is asked for it at most once in a command.
+    pub sudo_password: &'a OnceCell<String>,
     pub programs: ProgramSources,
 }
 
@@ -282,6 +316,9 @@ pub struct RecoveryInput<'a> {
     pub workload: &'a Client,
     /// The cluster's objects of the platform's kind of machine, live or from the backup.
     pub machines: &'a [Object],
+    /// All that the backup holds.
+    pub objects: &'a [Object],
+    pub bundle: Option<&'a Bundle>,
     /// What the asset directory says that the embedded plane runs.
     pub programs: Option<Programs>,
     pub snapshot: &'a Path,

@@ -12,6 +12,7 @@ pub use self::{
     controller::{INFRASTRUCTURE_GROUP, Intent, POOL},
     hidden::HiddenCommand,
     infrastructure::*,
+    ssh::RunningCluster,
 };
 use crate::{capi, exit::Exit, manifest::Object};
 
@@ -42,6 +43,12 @@ pub fn named(name: &str) -> &'static dyn Infrastructure {
 pub fn of(object: &Object) -> &'static dyn Infrastructure {
     let kind = capi::infrastructure_of(object).map(|id| id.kind).unwrap_or_default();
     find(|names| names.cluster_kind == kind || names.machine_kind == kind)
+}
+
+/// That of a control plane's or a pool's machines.
+pub fn of_group(group: &Object) -> &'static dyn Infrastructure {
+    let templates = capi::MachineGroup::of(group).templates();
+    find(|names| templates.iter().any(|id| id.kind.strip_suffix("Template") == Some(names.machine_kind)))
 }
 
 /// For a cluster that may be known only by its name. Then only its machines say which platform it is on.

@@ -1,6 +1,11 @@
 //! Connections through the system's OpenSSH, so that the user's settings, agent and known hosts apply.
 
-use std::{io::Write, num::NonZeroUsize, path::Path, time::Duration};
+use std::{
+    io::{Read, Write},
+    num::NonZeroUsize,
+    path::Path,
+    time::Duration,
+};
 
 use anyhow::{Context, Result, bail};
 use openssh::{ControlPersist, KnownHosts, Session, SessionBuilder, Stdio};
@@ -23,7 +28,14 @@ const AS_ROOT: &str = concat!(
     r#"echo; echo "connection=$SSH_CONNECTION"; [ "$(id -u)" = 0 ] || set -- sudo -n "$@"; "#,
     r#""$@" || { [ "$(id -u)" = 0 ] || sudo -n sh -c : 2>/dev/null || exit 77; exit 1; }"#
 );
-/// How that ends if it was sudo that failed, and not the command.
+/// The same, with sudo's password as the first line of its input. sudo is given that only if it asks, and only once.
+const WITH_PASSWORD: &str = concat!(
+    r#"echo; echo "connection=$SSH_CONNECTION"; IFS= read -r password; "#,
+    r#"if [ "$(id -u)" = 0 ]; then "$@"; elif sudo -k -n true 2>/dev/null; then sudo -n "$@"; else "#,
+    r#"printf '%s\n' "$password" | sudo -k -S -p '' true || exit 77; "#,
+    r#"{ printf '%s\n' "$password"; cat; } | sudo -k -S -p '' "$@"; fi || exit 1"#
+);
+/// How either ends if it was sudo that failed, and not the command.
 const NO_ROOT: i32 = 77;
 
 /// Why there is no connection, or none any more.
@@ -53,8 +65,13 @@ impl From<openssh::Error> for Unreachable {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("cannot become root ({0}); give the right `sudoPassword`, allow sudo without one, or log in as root")]
+pub struct NoRoot(String);
+
 pub struct Connection {
     session: Session,
+    sudo_password: Option<String>,
     _folder: TempDir,
 }
 
@@ -87,7 +104,11 @@ impl Connection {
             fs_err::write(&file, format!("* {key}\n")).map_err(|error| Unreachable::Other(error.to_string()))?;
             builder.user_known_hosts_file(file);
         }
-        Ok(Self { session: builder.connect(&host.address).await?, _folder: folder })
+        Ok(Self {
+            session: builder.connect(&host.address).await?,
+            sudo_password: host.sudo_password.clone(),
+            _folder: folder,
+        })
     }
 
     /// Runs a script as root, and returns what it prints. It goes by standard input, so no process list shows it.
@@ -97,27 +118,41 @@ impl Connection {
 
     /// Runs a command as root, with a file of ours as its input.
     pub async fn feed(&self, command: &str, file: &Path) -> Result<String> {
-        self.as_root(&["sh", "-c", command], fs_err::File::open(file)?.into_file().into(), &[]).await
+        let file = fs_err::File::open(file)?;
+        if self.sudo_password.is_some() {
+            return self.as_root(&["sh", "-c", command], Stdio::piped(), file).await;
+        }
+        self.as_root(&["sh", "-c", command], file.into_file().into(), std::io::empty()).await
     }
 
-    async fn as_root(&self, arguments: &[&str], stdin: Stdio, input: &[u8]) -> Result<String> {
+    async fn as_root(&self, arguments: &[&str], stdin: Stdio, input: impl Read) -> Result<String> {
+        let wrapper = if self.sudo_password.is_some() { WITH_PASSWORD } else { AS_ROOT };
+        let password = self.sudo_password.as_ref().map(|password| format!("{password}\n")).unwrap_or_default();
+        let mut input = password.as_bytes().chain(input);
         let mut command = self.session.command("sh");
-        command.args(["-c", AS_ROOT, "sh"]).args(arguments).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(["-c", wrapper, "sh"]).args(arguments).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().await.map_err(Unreachable::from)?;
         let pipe = child.stdin().take();
         let feed = async move {
-            if let Some(mut pipe) = pipe {
+            let Some(mut pipe) = pipe else { return Ok(()) };
+            let mut buffer = vec![0; 1 << 18];
+            loop {
+                let length = input.read(&mut buffer)?;
                 // If the other side has ended, its status says why.
-                let _ = pipe.write_all(input).await;
+                if length == 0 || pipe.write_all(&buffer[..length]).await.is_err() {
+                    return std::io::Result::Ok(());
+                }
             }
         };
-        let output = tokio::join!(feed, child.wait_with_output()).1.map_err(Unreachable::from)?;
+        let (fed, output) = tokio::join!(feed, child.wait_with_output());
+        fed?;
+        let output = output.map_err(Unreachable::from)?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
             let lines = Vec::from_iter(said.lines().map(crate::secrets::redact_line));
             if output.status.code() == Some(NO_ROOT) {
                 let said = lines.last().map_or("sudo gives no reason", |line| line.trim());
-                bail!("cannot become root ({said}); allow sudo without a password, or log in as root");
+                bail!(NoRoot(said.into()));
             }
             bail!("a command failed on it{}", super::quote_last_lines(&lines));
         }

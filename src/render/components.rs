@@ -1,6 +1,5 @@
 //! Puts `controlPlane.oidc`, `encryption`, `auditPolicy` and `extraArgs` into the kubeadm control plane.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::kubeadm;
@@ -39,14 +38,9 @@ impl Additions {
         self.flag(flag, path);
     }
 
-    /// Encoded, so that cloud-init takes none of it for Jinja.
-    fn text_file(&mut self, flag: &str, path: &str, text: &str) {
-        self.file(flag, path, Content::Encoded { encoding: "base64", content: BASE64_STANDARD.encode(text) });
-    }
-
     fn for_oidc(oidc: &Oidc) -> Self {
         let mut additions = Self { flags: oidc.flags.clone(), ..Self::default() };
-        oidc.ca.iter().for_each(|ca| additions.text_file("oidc-ca-file", OIDC_CA, ca));
+        oidc.ca.iter().for_each(|ca| additions.file("oidc-ca-file", OIDC_CA, Content::encoded(ca)));
         additions
     }
 
@@ -60,7 +54,7 @@ impl Additions {
 
     fn for_audit(policy: &Value) -> Self {
         let mut additions = Self::default();
-        additions.text_file("audit-policy-file", AUDIT_POLICY, &policy.to_string());
+        additions.file("audit-policy-file", AUDIT_POLICY, Content::encoded(&policy.to_string()));
         additions.flag("audit-log-path", format!("{AUDIT_FOLDER}/audit.log"));
         // At most 1.1 GB, on a disk that etcd may share.
         for (name, value) in [("maxsize", "100"), ("maxbackup", "10"), ("maxage", "30")] {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Renderer, control_plane};
 use crate::{
     capi,
-    config::platform::Writes,
+    config::{install::PatchBody, platform::Writes},
     manifest::{
         Object, ObjectId,
         references::{self, Reference},
@@ -46,11 +46,22 @@ impl Renderer<'_> {
 
             // At the very limit the machines fit, and only the one that a replacement adds would not.
             if let Some(limit) = mapping.many_workers.as_ref().filter(|limit| is_worker && workers >= limit.most) {
-                let changes = fill(&limit.set, object);
+                let mut writes = limit.set.clone();
+                writes.values_mut().for_each(|fields| fields.retain(|pointer, _| !self.is_patched(pointer)));
+                let changes = fill(&writes, object);
                 applied.extend(changes.into_iter().filter(|_| workers == limit.most));
             }
         }
         applied
+    }
+
+    /// Whether one of the user's patches names this field.
+    fn is_patched(&self, pointer: &str) -> bool {
+        let field = pointer.rsplit('/').next().unwrap_or_default();
+        self.config.patches.iter().any(|patch| match &patch.patch {
+            PatchBody::Merge(merge) => merge.to_string().contains(field),
+            PatchBody::Json(operations) => operations.to_string().contains(field),
+        })
     }
 }
 

@@ -105,6 +105,21 @@ pub fn set_flags(objects: &mut [Object], program: Program, flags: &Flags, is_cho
 
 /// Puts items first in a list of each chosen configuration. False if a class's patch would discard them.
 pub fn prepend(objects: &mut [Object], list: &str, items: &[impl Serialize], is_chosen: fn(&str) -> bool) -> bool {
+    insert(objects, list, items, is_chosen, End::Front)
+}
+
+/// Like [`prepend`], for items that go last in every configuration.
+pub fn append(objects: &mut [Object], list: &str, items: &[impl Serialize]) -> bool {
+    insert(objects, list, items, |_| true, End::Back)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum End {
+    Front,
+    Back,
+}
+
+fn insert(objects: &mut [Object], list: &str, items: &[impl Serialize], is_chosen: fn(&str) -> bool, end: End) -> bool {
     let items = Vec::from_iter(items.iter().map(|item| json!(item)));
     if items.is_empty() {
         return true;
@@ -119,12 +134,17 @@ pub fn prepend(objects: &mut [Object], list: &str, items: &[impl Serialize], is_
             // An entry of the template's with the same name gives way.
             present
                 .retain(|entry| !items.iter().any(|item| item.get("name").is_some_and(|name| *name == entry["name"])));
-            present.splice(0..0, items.iter().cloned());
+            let at = if end == End::Front { 0 } else { present.len() };
+            present.splice(at..at, items.iter().cloned());
         }
     }
     // Core allows only 0 and `-` as an index.
     restore_after_patches(objects, lists_in, |list, _| {
-        items.iter().rev().map(|item| json!({"op": "add", "path": format!("{list}/0"), "value": item})).collect()
+        let add = |item, index: &str| json!({"op": "add", "path": format!("{list}/{index}"), "value": item});
+        match end {
+            End::Front => items.iter().rev().map(|item| add(item, "0")).collect(),
+            End::Back => items.iter().map(|item| add(item, "-")).collect(),
+        }
     })
 }
 

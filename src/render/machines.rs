@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{class, components, kubeadm, pool_model::Model};
 use crate::{
     capi,
-    config::install::{InstallConfig, Machines, Rollout},
+    config::install::{InstallConfig, Machines, Rollout, Taint},
     manifest::{Object, references},
 };
 
@@ -41,9 +41,12 @@ fn register(
                 kubeadm::set_flag(object, &flags, "node-labels", Some(&all));
                 written.push((&labels.origin, &flags));
             }
+            let usual = json!(Taint::of_control_plane());
+            if let Some(schedulable) = &machines.schedulable {
+                references::list(references::place(object.value_mut(), &list)).retain(|taint| *taint != usual);
+                written.push((&schedulable.origin, &list));
+            }
             if let Some(taints) = &machines.taints {
-                // kubeadm adds this one only where no list is given.
-                let usual = json!({"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"});
                 let usual = (kubeadm::is_control_plane(&kind) && !object.has(&list)).then_some(usual);
                 let ours = taints.value.iter().map(|taint| json!(taint));
                 references::list(references::place(object.value_mut(), &list)).extend(usual.into_iter().chain(ours));
@@ -117,9 +120,10 @@ pub fn of_pool(
 /// Returns the problems.
 pub fn of_control_plane(machines: &Machines, objects: &mut [Object]) -> Vec<String> {
     if let Some(reason) = components::absence(objects) {
-        let Machines { labels, taints, rollout, .. } = machines;
+        let Machines { labels, taints, schedulable, rollout, .. } = machines;
         let origins = [labels.as_ref().map(|it| &it.origin), taints.as_ref().map(|it| &it.origin)];
         let origins = origins.into_iter().flatten().chain(rollout.as_ref().map(|it| &it.origin));
+        let origins = origins.chain(schedulable.as_ref().map(|it| &it.origin));
         return origins.map(|origin| refusal(origin, &reason)).collect();
     }
     for object in objects.iter_mut() {

@@ -20,6 +20,7 @@ mod patches;
 mod pool_model;
 mod pools;
 mod presets;
+mod registries;
 mod schema;
 mod source;
 mod topology;
@@ -208,6 +209,13 @@ impl<'a> Renderer<'a> {
         let objects = &mut rendering.objects;
         let takes_ssh_key = config.mapping.ssh_key.as_ref().is_some_and(|name| self.variables.is_used(name));
         findings.problems.extend(nodes::apply(config, objects, takes_ssh_key));
+        match registries::apply(config, objects) {
+            Ok(secret) => {
+                rendering.generated.extend(secret.iter().map(Object::id));
+                objects.extend(secret);
+            }
+            Err(problem) => findings.problems.push(problem),
+        }
         findings.problems.extend(components::apply(config, objects));
         findings.problems.extend(machines::of_control_plane(&config.control_plane.machines, objects));
         match config.health_check.as_ref().map(|check| health_check::apply(check, objects)) {

@@ -7,15 +7,13 @@ use ipnet::IpNet;
 use super::{kubeadm, networks};
 use crate::{
     capi,
-    capi::kubeadm::{Content, File, User},
+    capi::kubeadm::{ADD_TRUST, Content, File, PROXY_FILE, RESTART_RUNTIME, TRUST_FILE, USE_PROXY, User},
     config::install::{InstallConfig, Proxy},
     manifest::Object,
 };
 
 /// OpenShift's login, and Flatcar's.
 const USER: &str = "core";
-const PROXY_FILE: &str = "/etc/ctl/proxy.env";
-const TRUST_FILE: &str = "/etc/ctl/additional-trust.pem";
 const NEVER_PROXIED: [&str; 5] = ["localhost", "127.0.0.1", "169.254.169.254", ".svc", ".cluster.local"];
 
 /// Returns the problems. `takes_ssh_key` says whether a variable of the template has carried the key already.
@@ -34,7 +32,7 @@ pub fn apply(config: &InstallConfig, objects: &mut [Object], takes_ssh_key: bool
 struct Additions<'a> {
     users: Vec<User<'a>>,
     files: Vec<File>,
-    commands: Vec<String>,
+    commands: Vec<&'static str>,
 }
 
 fn additions<'a>(config: &'a InstallConfig, objects: &[Object]) -> Additions<'a> {
@@ -54,12 +52,7 @@ fn additions<'a>(config: &'a InstallConfig, objects: &[Object]) -> Additions<'a>
     }
     if let Some(bundle) = &config.nodes.trust_bundle {
         files.push(file(TRUST_FILE, "0644", &bundle.value));
-        // Red Hat's place, then Debian's, then Flatcar's.
-        commands.push(format!(
-            "if cp {TRUST_FILE} /etc/pki/ca-trust/source/anchors/ 2>/dev/null; then update-ca-trust; \
-             else cp {TRUST_FILE} /usr/local/share/ca-certificates/additional-trust.crt 2>/dev/null \
-             || cp {TRUST_FILE} /etc/ssl/certs/; update-ca-certificates; fi"
-        ));
+        commands.push(ADD_TRUST);
     }
     if let Some(proxy) = &config.nodes.proxy {
         files.push(file(PROXY_FILE, "0600", &environment(&proxy.value, config, objects)));
@@ -71,10 +64,10 @@ fn additions<'a>(config: &'a InstallConfig, objects: &[Object]) -> Additions<'a>
             )
         };
         files.extend(["containerd", "kubelet"].map(drop_in));
-        commands.push(format!("set -a; . {PROXY_FILE}; set +a"));
+        commands.push(USE_PROXY);
     }
     if !commands.is_empty() {
-        commands.push("systemctl daemon-reload; systemctl try-restart containerd 2>/dev/null || true".into());
+        commands.push(RESTART_RUNTIME);
     }
     Additions { users, files, commands }
 }

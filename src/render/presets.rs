@@ -14,8 +14,8 @@ use crate::{
 const RESOURCE_SET: &str = "ClusterResourceSet";
 
 /// Whether the cloud runs the control plane, as with EKS.
-pub fn is_managed(objects: &[Object]) -> bool {
-    objects.iter().any(|object| object.kind().contains("ManagedControlPlane") && !makes_machines(object))
+pub fn is_managed<'a>(objects: impl IntoIterator<Item = &'a Object>) -> bool {
+    objects.into_iter().any(|object| object.kind().contains("ManagedControlPlane") && !makes_machines(object))
 }
 
 /// Returns the problems.
@@ -23,7 +23,7 @@ pub fn apply(config: &InstallConfig, objects: &mut Vec<Object>) -> Vec<String> {
     let mut problems = Vec::new();
     for (addon, preset) in config.addons.iter().filter_map(|addon| Some((addon, &addon.preset.as_ref()?.definition))) {
         if let Some(reason) = components::absence(objects)
-            && is_managed(objects)
+            && is_managed(&*objects)
         {
             let remedy =
                 "it brings its own network, cloud controller and autoscaling, so remove the preset, or name a `chart`";

@@ -115,6 +115,12 @@ impl Prompt for Ui {
         print_error_stream(&format!("{}\n", sanitized(&question)));
         prompt::go_ahead().await
     }
+
+    async fn password(&self, question: &str) -> Result<String> {
+        self.settle();
+        print_error_stream(&format!("{}: ", sanitized(question)));
+        prompt::password().await
+    }
 }
 
 impl Screen {

@@ -31,6 +31,11 @@ pub(super) async fn go_ahead() -> Result<()> {
     }
 }
 
+pub(super) async fn password() -> Result<String> {
+    let _modes = Restore(termios::tcgetattr(std::io::stdin()).ok());
+    tokio::task::spawn_blocking(|| console::Term::stderr().read_secure_line()).await?.map_err(|_| cancelled())
+}
+
 /// A signal or a lost lock ends a question while the terminal is raw.
 struct Restore(Option<Termios>);
 

@@ -10,6 +10,7 @@ pub mod destroy;
 pub mod gather;
 pub mod generate_cluster;
 pub mod hibernation;
+pub mod host_command;
 pub mod kubeconfig;
 pub mod list;
 pub mod moving;

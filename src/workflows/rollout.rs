@@ -8,6 +8,7 @@ use crate::{
     cluster::rollout,
     k8s::{Client, Query, members},
     manifest::{MergePatch, Object, ObjectId},
+    platforms,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -75,6 +76,7 @@ pub async fn patch_for(client: &Client, id: &ObjectId, action: Action) -> Result
 fn restart(object: &Object) -> Result<MergePatch> {
     let id = object.id();
     let now = Timestamp::now();
+    platforms::of_group(object).check_can_restart_rollout()?;
     ensure!(!capi::is_paused(object), "{id} is paused; resume it first");
     if let Some(planned) = capi::MachineGroup::of(object).rollout_after().filter(|planned| *planned > now) {
         bail!("{id} has a rollout planned for {planned}; remove that first");

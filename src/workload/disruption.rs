@@ -14,7 +14,10 @@ use kube::core::{Selector, SelectorExt};
 use serde::Serialize;
 
 use super::{Workload, fit};
-use crate::manifest::{Object, pods::HOST_NAME, status};
+use crate::{
+    capi::Machine,
+    manifest::{Object, pods::HOST_NAME, status},
+};
 
 /// A node that a change drains.
 #[derive(Clone, Default)]
@@ -28,6 +31,23 @@ pub struct Drain {
     pub is_uncertain: bool,
     /// Whether Cluster API gives up on the drain after a while, or makes none.
     pub has_time_limit: bool,
+    /// Whether the very node returns, with its disk.
+    pub comes_back: bool,
+}
+
+impl Drain {
+    /// For work on a Machine's host. `None` if it has no node.
+    pub fn in_place(machine: &Object) -> Option<Self> {
+        let machine = Machine::of(machine);
+        let has_time_limit = machine.drain_limit().is_some();
+        Some(Self {
+            node: machine.node()?.into(),
+            is_replaced: true,
+            comes_back: true,
+            has_time_limit,
+            ..Self::default()
+        })
+    }
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -169,7 +189,9 @@ impl Workloads {
         let is_affected = |it: &Disruption| {
             [&it.down, &it.loses_data, &it.not_recreated, &it.blocked_by].iter().any(|list| !list.is_empty())
         };
-        drains.iter().map(|drain| self.of_node(drain, drains)).filter(is_affected).collect()
+        // A cluster's only node is not drained for work on its host.
+        let made = drains.iter().filter(|drain| !drain.comes_back || self.nodes.len() > 1);
+        made.map(|drain| self.of_node(drain, drains)).filter(is_affected).collect()
     }
 
     fn volumes_of<'a>(&'a self, pod: &'a Pod) -> impl Iterator<Item = (&'a str, &'a PersistentVolumeSpec)> {
@@ -230,7 +252,7 @@ impl Workloads {
         let mut found =
             Disruption { node: drain.node.clone(), is_uncertain: drain.is_uncertain, ..Disruption::default() };
         for pod in evicted {
-            self.add_losses(pod, &mut found);
+            self.add_losses(pod, drain, &mut found);
             self.add_budgets(pod, &homeless, &mut found);
             let Some((kind, workload)) = &pod.controller else {
                 add(&mut found.not_recreated, pod.object.id(), "it has no controller");
@@ -255,11 +277,13 @@ impl Workloads {
         found
     }
 
-    fn add_losses(&self, pod: &Pod, found: &mut Disruption) {
+    fn add_losses(&self, pod: &Pod, drain: &Drain, found: &mut Disruption) {
         for volume in pod.spec.volumes.iter().flatten().filter(|volume| volume.empty_dir.is_some()) {
             add(&mut found.loses_data, pod.object.id(), &format!("emptyDir {}", volume.name));
         }
-        for (claim, _) in self.volumes_of(pod).filter(|(_, it)| it.local.is_some() || it.host_path.is_some()) {
+        for (claim, _) in
+            self.volumes_of(pod).filter(|(_, it)| !drain.comes_back && (it.local.is_some() || it.host_path.is_some()))
+        {
             add(&mut found.loses_data, pod.object.id(), &format!("claim {claim} is on the node's disk"));
         }
     }

@@ -203,7 +203,7 @@ async fn with_no_route_out_one_bundle_and_a_registry_give_a_self_managed_cluster
     let leftovers = [".cache", ".config", ".docker"].map(|name| workspace.path(name));
     programs.filter(|path| !path.ends_with("ssh")).chain(leftovers).for_each(|path| ctl::files::remove(&path).unwrap());
     let authority = Authority::generate("site", KeyType::Ecdsa).unwrap();
-    let site = Registry::for_hosts("192.0.2.1", &authority).await;
+    let site = Registry::for_hosts("192.0.2.1", &authority, false).await;
     workspace.write("site.crt", &authority.identity.certificate);
     workspace.set("SSL_CERT_FILE", workspace.path("site.crt").display());
     for number in [11, 12] {

@@ -20,12 +20,13 @@ use crate::{
         minio::Minio,
         needs,
         nodes::until_ready,
+        secret,
         server::client_for,
     },
 };
 
-const OLD: &str = "v1.33.4";
-const NEW: &str = "v1.34.3";
+pub const OLD: &str = "v1.33.4";
+pub const NEW: &str = "v1.34.3";
 
 pub struct Scene {
     pub hosts: TestHosts,
@@ -72,7 +73,7 @@ impl Scene {
         nodes.iter().map(|node| format!("{} {}", node.name(), node.text("/status/nodeInfo/kubeletVersion"))).collect()
     }
 
-    async fn kill_when(&self, what: &str, holds: impl Fn() -> bool) {
+    pub async fn kill_when(&self, what: &str, holds: impl Fn() -> bool) {
         let mut run = self.hosts.workspace.spawn(&self.provision);
         run.until(what, holds).await;
         run.signal(Signal::KILL).await;
@@ -109,14 +110,14 @@ impl Scene {
     }
 }
 
-const KEPT: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept, namespace: default}}";
+pub const KEPT: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept, namespace: default}}";
 
-async fn has_kept_it(client: &Client) -> bool {
+pub async fn has_kept_it(client: &Client) -> bool {
     exists(client, &ObjectId::new("", "ConfigMap", "default", "kept")).await
 }
 
 /// Reads from etcd through the endpoint again and again, and keeps the longest time between two answers.
-async fn measure_gaps(scene: &Scene) -> Arc<Mutex<Duration>> {
+pub async fn measure_gaps(scene: &Scene) -> Arc<Mutex<Duration>> {
     let (longest, kubeconfig) =
         (Arc::<Mutex<Duration>>::default(), scene.hosts.workspace.path("clusters/demo/auth/kubeconfig"));
     let (shared, access) = (Arc::downgrade(&longest), crate::support::server::access_for(&kubeconfig).await);
@@ -138,6 +139,15 @@ async fn measure_gaps(scene: &Scene) -> Arc<Mutex<Duration>> {
         }
     });
     longest
+}
+
+pub fn web_deployment(replicas: u8) -> String {
+    let container = json!({"name": "main", "image": IMAGE, "command": ["/bin/busybox", "httpd", "-f", "-h", "/"]});
+    let spec = json!({"terminationGracePeriodSeconds": 1, "containers": [container]});
+    let template = json!({"metadata": {"labels": {"app": "web"}}, "spec": spec});
+    let spec = json!({"replicas": replicas, "selector": {"matchLabels": {"app": "web"}}, "template": template});
+    json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web", "namespace": "default"}, "spec": spec})
+        .to_string()
 }
 
 /// The pod `client` on that node fetches from one on host 11, by the name of its Service.
@@ -163,8 +173,8 @@ pub async fn assert_a_pod_reaches_a_service(client: &Client, node: &str) {
 
 #[tokio::test]
 #[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
-async fn four_hosts_become_a_cluster_that_is_upgraded_with_no_spare_and_outlives_one_of_them() {
-    let mut scene = Scene::new(&[OLD, NEW], &["control-plane", "control-plane", "control-plane", "worker"]).await;
+async fn four_hosts_become_a_cluster_that_outlives_one_of_them() {
+    let mut scene = Scene::new(&[NEW], &["control-plane", "control-plane", "control-plane", "worker"]).await;
     scene.config["platform"]["ssh"]["virtualIP"] = json!(VIRTUAL_IP);
     let bare = scene.hosts.written(14).await;
     // The second member fails once it has a vote, when the first cannot do without that.
@@ -173,16 +183,11 @@ async fn four_hosts_become_a_cluster_that_is_upgraded_with_no_spare_and_outlives
     scene.hosts.workspace.run(&scene.provision).await.expect(5, "host 192.0.2.12: its bootstrap failed");
     std::fs::remove_file(scene.hosts.path(12, "/var/log/fail")).unwrap();
     scene.provision("3 + 1 hosts, after a failure").await;
-    assert_eq!(scene.nodes(4).await, [11, 12, 13, 14].map(|number| format!("host{number} {OLD}")));
+    assert_eq!(scene.nodes(4).await, [11, 12, 13, 14].map(|number| format!("host{number} {NEW}")));
     assert_a_pod_reaches_a_service(&scene.client().await, "host14").await;
     apply(&scene.client().await, KEPT).await;
 
-    scene.use_version(NEW).await;
     let longest = measure_gaps(&scene).await;
-    scene.provision("their upgrade").await;
-    assert_eq!(scene.nodes(4).await, [11, 12, 13, 14].map(|number| format!("host{number} {NEW}")));
-    let gap = std::mem::take(&mut *longest.lock().unwrap());
-    figure(&format!("ssh: the longest gap in the upgrade was {gap:.1?}"));
 
     let holds_the_address =
         |number: &u8| scene.hosts.read(*number, "/proc/1/net/fib_trie").contains(&format!("{VIRTUAL_IP}\n"));
@@ -204,7 +209,6 @@ async fn four_hosts_become_a_cluster_that_is_upgraded_with_no_spare_and_outlives
     scene.provision("removing a worker").await;
     assert_eq!((scene.nodes(3).await.len(), scene.hosts.written(14).await), (3, bare));
     scene.destroy("").await;
-    assert!(gap <= Duration::from_secs(15), "{gap:?}");
 }
 
 #[tokio::test]
@@ -223,17 +227,19 @@ async fn two_hosts_come_up_through_kills_upgrade_in_place_and_then_take_a_new_cl
     apply(&scene.client().await, KEPT).await;
 
     scene.config["controlPlane"] = json!({"extraArgs": {"profiling": false}});
+    let commands = "/patches/0/patch/spec/kubeadmConfigSpec/preKubeadmCommands/0";
+    *scene.config.pointer_mut(commands).unwrap() = json!("join-network; true");
     scene.save();
     scene.hosts.workspace.run(&scene.provision).await.expect(3, "it has no second host");
-    scene.config["controlPlane"] = json!({});
+    *scene.config.pointer_mut(commands).unwrap() = json!("join-network");
     scene.use_version(NEW).await;
     scene.provision("an upgrade in place").await;
     assert_eq!(scene.nodes(2).await, [format!("host11 {NEW}"), format!("host12 {NEW}")]);
     assert!(has_kept_it(&scene.client().await).await);
+    assert!(scene.hosts.read(11, "/etc/kubernetes/manifests/kube-apiserver.yaml").contains("--profiling=false"));
 
     scene.destroy("").await;
     scene.config["controlPlane"] = json!({"extraArgs": {"kubelet": {"max-pods": "50"}}});
-    let commands = "/patches/0/patch/spec/kubeadmConfigSpec/preKubeadmCommands/0";
     *scene.config.pointer_mut(commands).unwrap() = json!("echo nonsense >>/run/kubeadm/kubeadm.yaml");
     scene.save();
     scene.hosts.workspace.run(&scene.provision).await.expect(5, "its bootstrap failed");
@@ -353,4 +359,42 @@ async fn from_fresh_directories_only_a_lost_quorum_is_restored_and_the_certifica
 
     run("destroy --yes").await.expect(0, "");
     assert_eq!(hosts.written(12).await, bare);
+}
+
+#[tokio::test]
+#[ignore = "needs root, CTL_TEST_DATA, CTL_UPSTREAM_BIN"]
+async fn a_cluster_that_lost_every_host_comes_back_on_new_ones() {
+    let mut scene = Scene::new(&[NEW], &["control-plane", "worker"]).await;
+    scene.config["platform"]["ssh"]["virtualIP"] = json!(VIRTUAL_IP);
+    scene.config["controlPlane"] = json!({"encryption": true});
+    scene.provision("1 + 1 hosts").await;
+    let client = scene.client().await;
+    apply(&client, &secret("default", "kept", "through-the-loss")).await;
+    apply(&client, &web_deployment(1)).await;
+    let before = until_ready(&client, Query::all("apps", "Deployment").within("default"), 1).await;
+    scene.hosts.workspace.ok("backup create -f c.yaml --to backups --unencrypted").await;
+
+    for number in [11, 12] {
+        scene.hosts.delete(number).await;
+    }
+    let restore = "backup restore -f c.yaml --from backups --yes";
+    scene.hosts.workspace.run(restore).await.expect(4, "put new hosts in the place of the lost ones");
+    let hosts = [scene.hosts.add(13, "control-plane").await, scene.hosts.add(14, "worker").await];
+    scene.config["platform"]["ssh"]["hosts"] = json!(hosts);
+    scene.save();
+    let (start, mut run) = (Instant::now(), scene.hosts.workspace.spawn(restore));
+    run.until("the new host is set up", || scene.hosts.path(13, "/var/lib/ctl/jobs/bootstrap.log").exists()).await;
+    run.signal(Signal::KILL).await;
+    scene.hosts.workspace.run(restore).await.expect(0, "is back, on host 192.0.2.13");
+    figure(&format!("ssh: a restore onto a new host took {:.0?}", start.elapsed()));
+
+    scene.provision("joining the new worker").await;
+    assert_eq!(scene.nodes(2).await, [13, 14].map(|number| format!("host{number} {NEW}")));
+    let client = scene.client().await;
+    let kept = client.get(&ObjectId::secret("default", "kept")).await.unwrap().unwrap();
+    assert_eq!(kept.secret_text("token").unwrap(), "through-the-loss");
+    assert_eq!(client.get(&before[0].id()).await.unwrap().unwrap().uid(), before[0].uid());
+    until_ready(&client, Query::pods_on("host14").within("default"), 1).await;
+    scene.hosts.workspace.ok("status -f c.yaml --offline --wait").await;
+    scene.destroy("").await;
 }

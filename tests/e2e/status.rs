@@ -141,4 +141,8 @@ impl ctl::plan::Prompt for NoTerminal {
     async fn confirm(&self, heading: &str, _: &[String]) -> anyhow::Result<()> {
         panic!("it asked: {heading}")
     }
+
+    async fn password(&self, question: &str) -> anyhow::Result<String> {
+        panic!("it asked: {question}")
+    }
 }

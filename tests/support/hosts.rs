@@ -27,7 +27,7 @@ pub const IMAGE: &str = "ctl.invalid/all:1";
 pub fn etcd_tag() -> String {
     std::env::var("CTL_TEST_ETCD_TAG").unwrap_or("3.5.16-0".into())
 }
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/ssh");
+pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/ssh");
 const COREFILE: &str = ".:53 {\n health\n ready\n kubernetes cluster.local\n}\n";
 
 /// Host `N` is called `hostN`, and has the address 192.0.2.N.
@@ -230,6 +230,21 @@ impl TestHosts {
         }
         config["kubernetesVersion"] = json!(version);
         config["platform"]["ssh"]["images"] = json!(archives);
+    }
+
+    /// Runs a line of shell as root on a host.
+    pub async fn run(&self, number: u8, line: &str) -> String {
+        let mut ssh = self.workspace.command(&self.workspace.path("bin/ssh"));
+        ssh.arg(format!("root@192.0.2.{number}")).arg(format!("PATH=/usr/local/sbin:/usr/local/bin:$PATH; {line}"));
+        Running::start(&mut ssh).with_patience(self.workspace.patience).finish().await.expect(0, "").stdout
+    }
+
+    /// As when its disk dies.
+    pub async fn delete(&mut self, number: u8) {
+        ip(&format!("link delete host{number}")).await;
+        self.running.retain(|(known, _)| *known != number);
+        tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+        host::remove_control_groups(&self.folder(number));
     }
 
     pub fn public_key(&self, number: u8) -> String {

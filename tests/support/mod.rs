@@ -37,13 +37,17 @@ use ctl::{
 /// Far beyond any real wait, so that only a hang runs into it.
 pub const PATIENCE: Duration = Duration::from_secs(180);
 
-pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+pub async fn eventually(what: &str, holds: impl AsyncFnMut() -> bool) {
+    within(PATIENCE, what, holds).await;
+}
+
+pub async fn within(patience: Duration, what: &str, mut holds: impl AsyncFnMut() -> bool) {
     let wait = async {
         while !holds().await {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     };
-    tokio::time::timeout(PATIENCE, wait).await.unwrap_or_else(|_| panic!("gave up waiting until {what}"));
+    tokio::time::timeout(patience, wait).await.unwrap_or_else(|_| panic!("gave up waiting until {what}"));
 }
 
 /// Whether to try every point of failure, and not a seeded sample.

@@ -22,6 +22,7 @@ pub const PASSWORD: &str = "registry-password";
 pub struct Registry {
     pub address: String,
     server: Child,
+    has_tls: bool,
     _folder: tempfile::TempDir,
 }
 
@@ -32,20 +33,27 @@ pub fn host_architecture() -> &'static str {
 impl Registry {
     pub async fn start() -> Self {
         let folder = tempfile::tempdir().unwrap();
+        let login = Self::login(&folder).await;
+        Self::serve(folder, "127.0.0.1", login).await
+    }
+
+    async fn login(folder: &tempfile::TempDir) -> Value {
         let users = folder.path().join("users");
         let made = Command::new(tools::find("htpasswd")).arg("-Bbc").arg(&users).args([USER, PASSWORD]).output().await;
         assert!(made.unwrap().status.success());
-        Self::serve(folder, "127.0.0.1", json!({"auth": {"htpasswd": {"realm": "test", "path": users}}})).await
+        json!({"auth": {"htpasswd": {"realm": "test", "path": users}}})
     }
 
-    /// With TLS and no password, at an address that test hosts can reach.
-    pub async fn for_hosts(host: &str, authority: &Authority) -> Self {
+    /// With TLS, at an address that test hosts can reach.
+    pub async fn for_hosts(host: &str, authority: &Authority, needs_login: bool) -> Self {
         let (folder, identity) =
             (tempfile::tempdir().unwrap(), authority.issue(Subject::server("registry", &[host.into()])).unwrap());
         let [certificate, key] = ["tls.crt", "tls.key"].map(|name| folder.path().join(name));
         std::fs::write(&certificate, identity.certificate).unwrap();
         std::fs::write(&key, identity.key).unwrap();
-        Self::serve(folder, host, json!({"http": {"tls": {"certificate": certificate, "key": key}}})).await
+        let mut config = if needs_login { Self::login(&folder).await } else { json!({}) };
+        config["http"] = json!({"tls": {"certificate": certificate, "key": key}});
+        Self::serve(folder, host, config).await
     }
 
     async fn serve(folder: tempfile::TempDir, host: &str, mut config: Value) -> Self {
@@ -58,7 +66,7 @@ impl Registry {
         command.arg("serve").arg(path("config.yml")).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
         let server = command.spawn().unwrap();
         eventually("the registry listens", async || std::net::TcpStream::connect(&address).is_ok()).await;
-        Self { address, server, _folder: folder }
+        Self { address, server, has_tls: config["http"]["tls"].is_object(), _folder: folder }
     }
 
     pub async fn stop(&mut self) {
@@ -74,7 +82,8 @@ impl Registry {
     /// Pushes an index with an image for each architecture, whose entry point `/manager` is that program.
     pub async fn push(&self, name: &str, programs: &[(&str, &[u8])]) {
         let client = Client::new(ClientConfig {
-            protocol: ClientProtocol::Http,
+            protocol: if self.has_tls { ClientProtocol::Https } else { ClientProtocol::Http },
+            accept_invalid_certificates: true,
             use_monolithic_push: true,
             ..ClientConfig::default()
         });

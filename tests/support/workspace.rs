@@ -17,7 +17,7 @@ use tokio::{
     process::{Child, Command},
 };
 
-use super::{PATIENCE, eventually, proxy::Call};
+use super::{PATIENCE, eventually, proxy::Call, within};
 
 /// Nothing listens there, so a test that would download by mistake fails without leaving this host.
 const NO_MIRROR: &str = "http://127.0.0.1:9";
@@ -299,7 +299,7 @@ impl Running {
     }
 
     pub async fn until_it_says(&mut self, text: &str) {
-        eventually(&format!("ctl says {text:?}"), async || {
+        within(self.patience, &format!("ctl says {text:?}"), async || {
             let has_ended = self.child.try_wait().unwrap().is_some();
             let said = self.read("stderr") + &self.read("stdout");
             assert!(said.contains(text) || !has_ended, "ctl ended without saying {text:?}:\n{said}");
@@ -310,7 +310,7 @@ impl Running {
 
     /// Fails at once if it ends first.
     pub async fn until(&mut self, what: &str, holds: impl Fn() -> bool) {
-        eventually(what, async || {
+        within(self.patience, what, async || {
             assert!(self.child.try_wait().unwrap().is_none(), "ctl ended before {what}:\n{}", self.read("stderr"));
             holds()
         })

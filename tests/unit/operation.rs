@@ -23,6 +23,10 @@ impl Prompt for User {
         true
     }
 
+    async fn password(&self, question: &str) -> Result<String> {
+        panic!("no test asks for {question}")
+    }
+
     async fn confirm(&self, _: &str, _: &[String]) -> Result<()> {
         self.questions.set(self.questions.get() + 1);
         if self.agrees { Ok(()) } else { Err(Exit::Other.error("cancelled")) }

@@ -8,7 +8,7 @@ use crate::{
     cluster::{facts, rollout},
     k8s::{Difference, Snapshot},
     manifest::{Object, ObjectId},
-    platforms,
+    platforms::{self, UpdateInPlace},
     render::manifests::makes_machines,
     workload::disruption::Drain,
 };
@@ -37,6 +37,9 @@ pub struct PoolChange {
     /// Those that go, or are among those of which some go.
     #[serde(skip)]
     pub leaving: Vec<Object>,
+    /// Those that are drained, and stay.
+    #[serde(skip)]
+    drained: Vec<Object>,
     /// Whether all of `leaving` go.
     #[serde(skip)]
     is_certain: bool,
@@ -58,28 +61,37 @@ impl PoolChange {
         self.removed + self.replaced + self.upgraded > 0 || self.to_version.is_some()
     }
 
-    pub fn upgrade_in_place(&mut self) {
-        self.upgraded += std::mem::take(&mut self.replaced);
-        self.leaving.clear();
+    /// For machines that Cluster API would have replaced.
+    pub fn update_in_place(changes: &mut Vec<Self>, update: UpdateInPlace, seen: &Snapshot) {
+        let Some(group) = seen.get(&update.group) else { return };
+        let change = pool_named(name_of(group), changes);
+        change.replaced = 0;
+        change.upgraded = update.machines;
+        change.drained = update.drained;
+        if change.removed == 0 {
+            change.leaving.clear();
+        }
+        changes.retain(|change| change.added > 0 || change.disrupts());
+        changes.sort_by_key(|change| (!change.is_of_control_plane(), change.pool.clone()));
     }
 
     pub fn drains(&self) -> impl Iterator<Item = Drain> {
-        self.leaving.iter().filter_map(|machine| {
-            let machine = Machine::of(machine);
+        let leaving = self.leaving.iter().filter_map(|machine| {
             Some(Drain {
-                node: machine.node()?.into(),
                 is_replaced: self.replaced > 0,
                 surges: self.replaced > 0 && self.surges,
                 is_uncertain: !self.is_certain,
-                has_time_limit: machine.has_drain_limit(),
+                comes_back: false,
+                ..Drain::in_place(machine)?
             })
-        })
+        });
+        leaving.chain(self.drained.iter().filter_map(Drain::in_place))
     }
 }
 
 fn name_of(object: &Object) -> &str {
     let is_in_a_pool =
-        [rollout::DEPLOYMENT_NAME, rollout::POOL_NAME, platforms::POOL].iter().any(|it| object.label(it).is_some());
+        [capi::DEPLOYMENT_NAME, rollout::POOL_NAME, platforms::POOL].iter().any(|it| object.label(it).is_some());
     match object.kind() {
         "Machine" if Machine::of(object).is_of_control_plane() => CONTROL_PLANE,
         "Machine" if !is_in_a_pool => NO_POOL,

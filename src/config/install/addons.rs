@@ -220,6 +220,9 @@ fn addon(field: &Field<'_>, config: &InstallConfig) -> Option<Addon> {
         let stray = ["values", "valuesFiles", "repository"].into_iter().chain((!has_versions).then_some("version"));
         stray.filter_map(|key| record.get(key)).for_each(|field| field.problem("only a `chart` takes this; remove it"));
     }
+    if preset.is_none() {
+        record.forbid(&["addresses"], "only `preset: load-balancer` takes this; remove it");
+    }
     let existing = |field: &Field<'_>| {
         field.check(Some(field.path()?).filter(|path| path.is_file()).ok_or("there is no such file"))
     };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    nodes::{self, Given, given},
+    nodes::{Given, given},
     values,
 };
 use crate::{
@@ -104,7 +104,7 @@ fn oidc(field: &Field<'_>) -> Oidc {
         let is_plain = !text.is_empty() && !quoting::is_jinja(text) && !text.contains(char::is_control);
         field.check(is_plain.then(|| (flag.into(), Some(text.into()))).ok_or("expected one line, with no `{{` in it"))
     };
-    let ca = entry.non_empty("ca").and_then(|ca| ca.check(nodes::certificates(&values::public_text(ca)?)));
+    let ca = entry.non_empty("ca").and_then(|ca| ca.check(values::certificates(&values::public_text(ca)?)));
     Oidc { flags: OIDC_FLAGS.into_iter().filter_map(flag).collect(), ca }
 }
 

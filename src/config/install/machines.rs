@@ -24,6 +24,8 @@ const KUBELET_DOMAINS: [&str; 3] = ["kubelet.kubernetes.io", "node.kubernetes.io
 pub struct Machines {
     pub labels: Option<Given<Labels>>,
     pub taints: Option<Given<Vec<Taint>>>,
+    /// Set if the control plane runs workloads too.
+    pub schedulable: Option<Given<()>>,
     pub version: Option<Given<Version>>,
     pub rollout: Option<Given<Rollout>>,
 }
@@ -34,15 +36,27 @@ pub struct Labels {
     pub by_kubelet: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Taint {
     key: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     value: String,
     effect: Effect,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+impl Taint {
+    /// kubeadm's, which keeps workloads off the control plane. It adds that only where no list is given.
+    pub fn of_control_plane() -> Self {
+        Self { key: "node-role.kubernetes.io/control-plane".into(), value: String::new(), effect: Effect::NoSchedule }
+    }
+
+    /// Whether a node can have only one of the two.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        self.key == other.key && self.effect == other.effect
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Effect {
     NoSchedule,
     PreferNoSchedule,
@@ -64,6 +78,7 @@ impl Machines {
         Self {
             labels: given(pool, "labels", |field| Some(labels(field))),
             taints: given(pool, "taints", |field| Some(taints(field))),
+            schedulable: given(pool, "schedulable", |field| field.switch()?.then_some(())),
             version: given(pool, "version", |field| field.parse()),
             rollout: given(pool, "rollout", |field| Some(rollout(field))),
         }
@@ -91,7 +106,7 @@ fn labels(field: &Field<'_>) -> Labels {
     labels
 }
 
-fn taints(field: &Field<'_>) -> Vec<Taint> {
+pub(super) fn taints(field: &Field<'_>) -> Vec<Taint> {
     let mut taints: Vec<Taint> = Vec::new();
     for field in field.items() {
         let entry = field.section();

@@ -14,6 +14,7 @@ mod presets;
 pub mod providers;
 mod read;
 mod reader;
+pub mod registries;
 pub mod schema;
 mod settings;
 pub mod ssh;
@@ -29,7 +30,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     health_check::HealthCheck,
-    machines::{Machines, Rollout},
+    machines::{Machines, Rollout, Taint},
     networks::Networks,
     nodes::{Given, Nodes, Proxy},
     pools::{Bounds, DEFAULT_REPLICAS, Pool, ZONES},

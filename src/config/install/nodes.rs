@@ -1,9 +1,12 @@
-//! What every machine gets: `sshKey`, `proxy` and `additionalTrustBundle`.
+//! What every machine gets: `sshKey`, `proxy`, `additionalTrustBundle` and `registries`.
 
-use super::values;
+use super::{
+    registries::{self, Registry},
+    values,
+};
 use crate::{
     config::reader::{Field, Section},
-    pki, secrets,
+    secrets,
 };
 
 /// A value, and where the file gives it.
@@ -24,6 +27,7 @@ pub struct Nodes {
     pub ssh_keys: Option<Given<Vec<String>>>,
     pub proxy: Option<Given<Proxy>>,
     pub trust_bundle: Option<Given<String>>,
+    pub registries: Option<Given<Vec<Registry>>>,
 }
 
 pub struct Proxy {
@@ -38,7 +42,10 @@ impl Nodes {
         Self {
             ssh_keys: given(top, "sshKey", |field| field.check(ssh_keys(&public_text(field)?))),
             proxy: given(top, "proxy", proxy),
-            trust_bundle: given(top, "additionalTrustBundle", |field| field.check(certificates(&public_text(field)?))),
+            registries: given(top, "registries", |field| Some(registries::read(field))),
+            trust_bundle: given(top, "additionalTrustBundle", |field| {
+                field.check(values::certificates(&public_text(field)?))
+            }),
         }
     }
 
@@ -65,14 +72,6 @@ fn ssh_keys(text: &str) -> Result<Vec<String>, &'static str> {
         true => Ok(keys),
         false if text.contains("PRIVATE KEY") => Err("this is a private key; give the public one, from its .pub file"),
         false => Err("expected one public key on each line, as in `ssh-ed25519 AAAA… name`"),
-    }
-}
-
-pub fn certificates(text: &str) -> Result<String, &'static str> {
-    match pki::expiry(text) {
-        _ if text.contains("PRIVATE KEY") => Err("it holds a private key; give certificates only"),
-        Some(_) => Ok(format!("{}\n", text.trim().replace("\r\n", "\n"))),
-        None => Err("expected PEM certificates, each starting with -----BEGIN CERTIFICATE-----"),
     }
 }
 

@@ -16,7 +16,7 @@ use crate::config::{
 pub const DEFAULT_REPLICAS: u32 = 3;
 /// The field of a platform that spreads a pool over failure domains.
 pub const ZONES: &str = "zones";
-const MACHINE_KEYS: [&str; 5] = ["labels", "taints", "version", "rollout", ZONES];
+const MACHINE_KEYS: [&str; 6] = ["labels", "taints", "schedulable", "version", "rollout", ZONES];
 const MOST_REPLICAS: u32 = 100_000;
 
 #[derive(Clone, Default)]

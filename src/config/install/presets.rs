@@ -2,9 +2,10 @@
 
 use std::net::IpAddr;
 
+use ipnet::IpNet;
 use serde_json::{Map, Value};
 
-use super::InstallConfig;
+use super::{InstallConfig, ssh::Ssh};
 use crate::{
     config::{
         data_file,
@@ -75,7 +76,45 @@ pub fn choose(field: &Field<'_>, addon: &Section<'_>, config: &InstallConfig) ->
     for value in definition.values.values_mut().chain(&mut definition.objects) {
         references::visit_texts(value, fill);
     }
+    fill_addresses(addon, &mut definition, config);
     Some(Chosen { name: name.into(), version, definition })
+}
+
+/// Puts the add-on's `addresses` in the place that the preset has for them.
+fn fill_addresses(addon: &Section<'_>, definition: &mut Preset, config: &InstallConfig) {
+    let addresses = Vec::from_iter(addon.items("addresses").iter().filter_map(|field| address_range(field, config)));
+    let mut has_place = false;
+    for object in &mut definition.objects {
+        references::visit(object, &mut |value| {
+            if *value == "${preset.addresses}" {
+                *value = addresses.clone().into();
+                has_place = true;
+            }
+        });
+    }
+    if !has_place {
+        addon.forbid(&["addresses"], "this preset takes none; remove it");
+    } else if let Some(field) = addon.require("addresses", "[192.0.2.200-192.0.2.220]").filter(|it| it.is_empty()) {
+        field.problem("list at least one free address on the hosts' network");
+    }
+}
+
+/// An address, a network or a range, as `FIRST-LAST`.
+fn address_range(field: &Field<'_>, config: &InstallConfig) -> Option<String> {
+    let text = field.text()?.replace(' ', "");
+    let (first, last) = text.split_once('-').unwrap_or((&text, &text));
+    let ends = match text.parse::<IpNet>() {
+        Ok(network) => Some((network.network(), network.broadcast())),
+        Err(_) => first.parse::<IpAddr>().ok().zip(last.parse().ok()),
+    };
+    let ends = ends.filter(|(first, last)| first <= last && first.is_ipv4() == last.is_ipv4());
+    let (first, last) =
+        field.check(ends.ok_or("expected an address, a network, or a range such as 192.0.2.200-192.0.2.220"))?;
+    let mut taken = config.ssh.iter().flat_map(Ssh::addresses);
+    if let Some(address) = taken.find(|address| (first..=last).contains(address)) {
+        field.problem(format!("it holds the cluster's own address {address}; list only free ones"));
+    }
+    Some(format!("{first}-{last}"))
 }
 
 fn add_values(values: &mut Map<String, Value>, more: &Map<String, Value>) {

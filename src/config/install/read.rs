@@ -80,7 +80,10 @@ impl Reader<'_> {
             top.get("healthCheck").and_then(|it| Some(Given { value: HealthCheck::read(it)?, origin: it.origin() }));
         if self.config.is_local() {
             top.forbid(&["healthCheck"], NOT_FOR_LOCAL);
-            top.forbid(&["template", "bundle", "providers", "sshKey", "proxy", "additionalTrustBundle"], NOT_FOR_LOCAL);
+            top.forbid(
+                &["template", "bundle", "providers", "sshKey", "proxy", "additionalTrustBundle", "registries"],
+                NOT_FOR_LOCAL,
+            );
         }
         if let Some(version) = self.config.kubernetes_version.clone() {
             self.provide("KUBERNETES_VERSION", version.to_string(), top.get("kubernetesVersion"));

@@ -4,21 +4,26 @@ use std::{
     fmt,
     net::{IpAddr, Ipv4Addr},
     path::PathBuf,
+    str::FromStr,
 };
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
-use super::{DEFAULT_POOL, InstallConfig, Pool, reader::Reader};
+use super::{DEFAULT_POOL, InstallConfig, Pool, Taint, machines, reader::Reader, values};
 use crate::{
     capi::Endpoint,
-    config::reader::{Field, Section},
+    config::{
+        labels::{self, Labels},
+        reader::{Field, Section},
+    },
+    secrets,
 };
 
 pub const CONTROL_PLANE_POOL: &str = "control-plane";
 pub const API_PORT: u16 = 6443;
 const MOST_HOSTS: usize = 1000;
-const OLDEST_MINOR: (u64, u64) = (1, 32);
+pub const OLDEST_MINOR: (u64, u64) = (1, 32);
 const NOT_FOR_SSH: &str = "platform ssh cannot apply it; remove it";
 
 #[derive(Clone, Default)]
@@ -26,10 +31,12 @@ pub struct Ssh {
     pub hosts: Vec<Host>,
     pub endpoint: Option<Endpoint>,
     pub virtual_ip: Option<Ipv4Addr>,
+    /// Also for a host that has left the file.
+    pub sudo_password: Option<String>,
 }
 
 /// What is left out here is up to the user's `~/.ssh/config`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Host {
     pub address: String,
@@ -41,6 +48,17 @@ pub struct Host {
     pub host_key: Option<String>,
     /// Where the other hosts reach it, if not where SSH does.
     pub private_address: Option<IpAddr>,
+    #[serde(skip)]
+    pub sudo_password: Option<String>,
+    #[serde(skip)]
+    pub node: LabelsAndTaints,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LabelsAndTaints {
+    pub labels: Labels,
+    pub taints: Vec<Taint>,
 }
 
 /// It tells one host from another.
@@ -50,6 +68,26 @@ impl fmt::Display for Host {
             Some(port) => write!(formatter, "{} port {port}", self.address),
             None => formatter.write_str(&self.address),
         }
+    }
+}
+
+/// As `ssh` takes it on its command line, with an optional port: `[USER@]HOST[:PORT]`.
+impl FromStr for Host {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (user, place) = text.rsplit_once('@').map_or((None, text), |(user, place)| (Some(user), place));
+        let (address, port) = match place.rsplit_once(':') {
+            Some((address, port)) if place.parse::<IpAddr>().is_err() => {
+                (address, Some(port.parse().ok().filter(|port| *port > 0).ok_or("expected a port, from 1 to 65535")?))
+            }
+            _ => (place, None),
+        };
+        let address = address.trim_matches(['[', ']']);
+        if !is_plain_address(address) || user == Some("") {
+            return Err("expected [USER@]HOST[:PORT], as in admin@192.0.2.11");
+        }
+        Ok(Self { address: address.into(), user: user.map(str::to_owned), port, ..Self::default() })
     }
 }
 
@@ -86,11 +124,18 @@ fn path(field: &Field<'_>) -> Option<PathBuf> {
     Some(if text.starts_with("~/") { text.into() } else { field.folder().join(text) })
 }
 
+fn password(field: &Field<'_>) -> Option<String> {
+    let text = values::text(field)?;
+    secrets::mark(&text);
+    field.check((!text.contains(['\n', '\0'])).then_some(text).ok_or("a password is one line; remove the rest"))
+}
+
 fn login(entry: &Section<'_>, defaults: &Host) -> Host {
     Host {
         user: entry.filled("user").or_else(|| defaults.user.clone()),
         port: entry.non_empty("port").and_then(port).or(defaults.port),
         identity_file: entry.non_empty("identityFile").and_then(|it| path(it)).or(defaults.identity_file.clone()),
+        sudo_password: entry.non_empty("sudoPassword").and_then(password).or(defaults.sudo_password.clone()),
         ..Host::default()
     }
 }
@@ -108,7 +153,11 @@ fn host(field: &Field<'_>, defaults: &Host) -> Option<Host> {
     let pool = entry.require("pool", CONTROL_PLANE_POOL).and_then(Field::text);
     let private_address = entry.non_empty("privateAddress").and_then(Field::parse);
     let login = login(&entry, defaults);
-    Some(Host { address: address?, pool: pool?.trim().into(), host_key, private_address, ..login })
+    let node = LabelsAndTaints {
+        labels: entry.non_empty("labels").map(labels::read).unwrap_or_default(),
+        taints: entry.non_empty("taints").map(machines::taints).unwrap_or_default(),
+    };
+    Some(Host { address: address?, pool: pool?.trim().into(), host_key, private_address, node, ..login })
 }
 
 fn endpoint(field: &Field<'_>) -> Option<Endpoint> {
@@ -145,11 +194,19 @@ impl Ssh {
             let is_free = hosts.iter().all(|host| host.address != address.to_string());
             field.check(is_free.then_some(address).ok_or("a host has this address; choose one that nothing has"))
         });
-        Self { endpoint: entry.non_empty("endpoint").and_then(endpoint), virtual_ip, hosts }
+        let endpoint = entry.non_empty("endpoint").and_then(endpoint);
+        Self { endpoint, virtual_ip, hosts, sudo_password: defaults.sudo_password }
     }
 
     pub fn hosts_of<'a>(&'a self, pool: &'a str) -> impl Iterator<Item = &'a Host> {
         self.hosts.iter().filter(move |host| host.pool == pool)
+    }
+
+    /// Those of the hosts and of the API, as far as the file gives them as numbers.
+    pub fn addresses(&self) -> Vec<IpAddr> {
+        let names = self.hosts.iter().map(|host| &host.address).chain(self.endpoint.as_ref().map(|it| &it.host));
+        let private = self.hosts.iter().filter_map(|host| host.private_address);
+        names.filter_map(|name| name.parse().ok()).chain(private).chain(self.virtual_ip.map(IpAddr::V4)).collect()
     }
 
     /// `None` if nothing says what it is.

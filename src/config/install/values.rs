@@ -14,7 +14,7 @@ use crate::{
         reference::{FROM_ENV, FROM_FILE, FROM_SOPS, SOURCES},
         sops,
     },
-    secrets,
+    pki, secrets,
     yaml::{Content, Node},
 };
 
@@ -158,4 +158,12 @@ pub fn encrypted_files(file: &ConfigFile) -> Vec<PathBuf> {
     found.retain(|path| path.is_file() && crate::files::read_text(path).is_ok_and(|text| sops::is_encrypted(&text)));
     found.extend(named.into_iter().filter_map(path_in).filter(|path| path.is_file()));
     found
+}
+
+pub fn certificates(text: &str) -> Result<String, &'static str> {
+    match pki::expiry(text) {
+        _ if text.contains("PRIVATE KEY") => Err("it holds a private key; give certificates only"),
+        Some(_) => Ok(format!("{}\n", text.trim().replace("\r\n", "\n"))),
+        None => Err("expected PEM certificates, each starting with -----BEGIN CERTIFICATE-----"),
+    }
 }

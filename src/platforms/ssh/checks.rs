@@ -61,6 +61,16 @@ impl Certificates {
     }
 }
 
+/// What its preparation will change.
+#[derive(Clone, Default)]
+pub struct Needs {
+    pub has_swap: bool,
+    pub programs: Vec<String>,
+    pub limits: Vec<String>,
+    pub has_selinux: bool,
+    pub has_network_manager: bool,
+}
+
 #[derive(Clone, Default)]
 pub struct Facts {
     /// Its node's name.
@@ -71,23 +81,30 @@ pub struct Facts {
     pub architecture: Option<&'static str>,
     /// The link on which the virtual IP is a neighbour.
     pub interface: Option<String>,
+    /// Its own address on that link.
+    pub link_address: Option<IpAddr>,
     /// The token of its mark, and the cluster that this names.
     pub claim: Option<(String, String)>,
     pub is_prepared: bool,
+    /// Whether another tool has set it up, and so has chosen its container runtime.
+    pub is_adopted: bool,
+    /// The digest of the peers that it was last told of.
+    pub peers: Option<String>,
+    pub needs: Needs,
     pub bootstrap: Job,
     pub certificates: Certificates,
-    /// The one that is on, if any.
+    /// The one that is on, if it is for `ctl` to open.
     pub firewall: Option<String>,
     /// The endpoint's name, if the host cannot look that up.
     unresolved: String,
-    machine_id: String,
+    pub machine_id: String,
     system: String,
     cpus: u64,
     memory_mib: u64,
-    has_swap: bool,
+
     ports: Vec<u16>,
     clock_offset: i64,
-    lacks: Vec<String>,
+    pub lacks: Vec<String>,
     occupied: Vec<String>,
 }
 
@@ -98,7 +115,8 @@ impl Facts {
         let texts = |name| Vec::from_iter(answer.all(name).map(str::to_owned));
         let time = answer.text("time").parse::<i64>().unwrap_or_default();
         let route = Vec::from_iter(answer.text("route").split_whitespace());
-        let link = if route.contains(&"via") { None } else { route.windows(2).find(|pair| pair[0] == "dev") };
+        let in_route = |key: &str| route.windows(2).find(|pair| pair[0] == key).map(|pair| pair[1]);
+        let is_set = |name| answer.text(name) == "true";
         let reached_at = answer.text("connection").split(' ').nth(2).and_then(|text| text.parse().ok());
         Self {
             hostname: answer.text("hostname").to_lowercase(),
@@ -108,23 +126,37 @@ impl Facts {
                 "aarch64" => Some("arm64"),
                 _ => None,
             },
-            interface: link.map(|pair| pair[1].into()),
+            interface: in_route("dev").map(str::to_owned),
+            link_address: in_route("src").and_then(|text| text.parse().ok()),
             claim: answer.all("claim").next().map(|token| (token.into(), answer.text("cluster").into())),
-            is_prepared: answer.text("prepared") == "true",
+            is_prepared: is_set("prepared"),
+            is_adopted: is_set("adopted"),
+            peers: texts("peers").pop(),
+            needs: Needs {
+                has_swap: is_set("swap"),
+                programs: texts("missing"),
+                limits: texts("limit"),
+                has_selinux: is_set("selinux"),
+                has_network_manager: is_set("network_manager"),
+            },
             bootstrap: Job::read(answer),
             certificates: Certificates::read(answer),
-            firewall: texts("firewall").pop(),
+            firewall: texts("firewall").pop().filter(|name| !name.is_empty()),
             unresolved: answer.text("unresolved").into(),
             machine_id: answer.text("machine_id").into(),
             system: answer.text("system").into(),
             cpus: number("cpus"),
             memory_mib: number("memory") / 1024,
-            has_swap: number("swap") > 0,
+
             ports: answer.all("port").filter_map(|hex| u16::from_str_radix(hex, 16).ok()).collect(),
             clock_offset: time.saturating_sub(time.clamp(*asked.start(), *asked.end().max(asked.start()))),
             lacks: texts("lacks"),
             occupied: texts("occupied"),
         }
+    }
+
+    pub fn address_text(&self) -> String {
+        self.address.map(|address| address.to_string()).unwrap_or_default()
     }
 
     /// Why a host that no cluster has claimed cannot become a node, each with its remedy.
@@ -149,7 +181,7 @@ impl Facts {
             self.memory_mib >= memory,
             format!("it has {} of the {memory} MiB of memory that it needs", self.memory_mib),
         );
-        unless(!self.has_swap, "it has swap; run `swapoff -a`, and take that out of /etc/fstab".into());
+
         unless(ports.is_empty(), format!("something listens on port {ports}; stop it"));
         unless(
             self.clock_offset.abs() <= MOST_CLOCK_OFFSET,
@@ -178,7 +210,10 @@ impl Facts {
         );
         unless(
             self.occupied.is_empty(),
-            format!("it has Kubernetes or a container runtime that is not ctl's; remove {}", self.occupied.join(", ")),
+            format!(
+                "it has Kubernetes or a container runtime that is not ctl's; take its cluster over with `ctl adopt --ssh`, or remove {}",
+                self.occupied.join(", ")
+            ),
         );
         problems
     }
@@ -219,7 +254,6 @@ mod tests {
             ("lacks=systemctl", "it lacks systemctl", true),
             ("cpus=1", "1 of the 2 CPUs", false),
             ("memory=1024000", "1000 of the 1700 MiB", false),
-            ("swap=1", "it has swap", true),
             ("port=192B", "port 6443", false),
             ("port=280A", "port 10250", true),
             ("time=900", "its clock is 90 s", true),
@@ -227,7 +261,7 @@ mod tests {
             ("connection=127.0.0.1 5000 127.0.0.1 22", "privateAddress", true),
             ("connection=::2 5000 2001:db8::1 22", "privateAddress", true),
             ("unresolved=alias", "cannot look up alias", true),
-            ("route=192.0.2.10 via 10.0.0.1 dev eth0", "virtualIP is on none", false),
+            ("route=", "virtualIP is on none", false),
             ("occupied=/usr/bin/containerd", "remove /usr/bin/containerd", true),
         ] {
             let [of_control_plane, of_worker] = [CONTROL_PLANE_POOL, "worker"].map(|pool| {

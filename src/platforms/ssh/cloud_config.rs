@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::script::{Script, quoted};
-use crate::yaml;
+use crate::{manifest::references, yaml};
 
 /// By Cluster API's contract, a bootstrap that has worked leaves this file.
 const SUCCESS: &str = "/run/cluster-api/bootstrap-success.complete";
@@ -85,7 +85,54 @@ impl Words {
 }
 
 pub fn script(text: &str, instance: &Instance<'_>) -> Result<Script> {
-    let config = parse(text, instance)?;
+    script_of(&parse(text, instance)?)
+}
+
+/// The same for entries of a KubeadmConfig's `files` and `users`. Each file has its `content`.
+pub fn script_for(files: &[Value], users: &[&Value], instance: &Instance<'_>) -> Result<Script> {
+    let names = [
+        ("sshAuthorizedKeys", "ssh_authorized_keys"),
+        ("lockPassword", "lock_passwd"),
+        ("homeDir", "homedir"),
+        ("primaryGroup", "primary_group"),
+    ];
+    let mut users = Vec::from_iter(users.iter().copied().cloned());
+    for user in users.iter_mut().filter_map(Value::as_object_mut) {
+        for (theirs, ours) in names {
+            let value = user.remove(theirs);
+            user.extend(value.map(|value| (ours.into(), value)));
+        }
+    }
+    script_of(&serde_path_to_error::deserialize(instance.fill_in(&json!({"write_files": files, "users": users}))?)?)
+}
+
+/// For commands that cloud-init would run. Like it, they go on after one fails.
+pub fn run_commands<'a>(
+    commands: impl IntoIterator<Item = &'a str>,
+    instance: &Instance<'_>,
+    script: &mut Script,
+) -> Result<()> {
+    let text = String::from_iter(commands.into_iter().map(|command| format!("{command}\n")));
+    if !text.is_empty() {
+        script.call_with(&["run_commands"], render(&text, instance)? + "true\n");
+    }
+    Ok(())
+}
+
+impl Instance<'_> {
+    /// Renders each text in a value.
+    pub fn fill_in(&self, value: &Value) -> Result<Value> {
+        let mut value = value.clone();
+        let mut outcome = Ok(());
+        references::visit_texts(&mut value, |text| match render(text, self) {
+            Ok(rendered) => *text = rendered,
+            Err(error) => outcome = Err(error),
+        });
+        outcome.map(|()| value)
+    }
+}
+
+fn script_of(config: &CloudConfig) -> Result<Script> {
     let mut script = Script::default();
     if !config.bootcmd.is_empty() {
         script.call_with(&["run_commands"], String::from_iter(config.bootcmd.iter().map(Words::as_command)));
@@ -98,7 +145,9 @@ pub fn script(text: &str, instance: &Instance<'_>) -> Result<Script> {
     if commands.contains(SUCCESS) {
         commands += &format!("test -e {SUCCESS}\n");
     }
-    script.call_with(&["run_commands"], commands);
+    if !commands.is_empty() {
+        script.call_with(&["run_commands"], commands);
+    }
     Ok(script)
 }
 
@@ -121,13 +170,14 @@ fn render(template: &str, Instance { hostname, address, id, provider_id }: &Inst
         "hostname": hostname, "local_hostname": hostname, "local_ipv4": address, "instance_id": id, "provider_id": provider_id,
     }});
     let mut environment = minijinja::Environment::new();
+    environment.set_syntax(minijinja::syntax::SyntaxConfig::builder().keep_trailing_newline(true).build()?);
     environment.set_undefined_behavior(minijinja::UndefinedBehavior::Strict);
     let rendered = environment.render_str(template, minijinja::value::Serde(variables));
     // The error's own text may quote the lines around it, which hold keys.
     let explain = |error: minijinja::Error| {
         anyhow!("its Jinja has an error on line {}: {}", error.line().unwrap_or(0), error.kind())
     };
-    Ok(rendered.map_err(explain)? + "\n")
+    rendered.map_err(explain)
 }
 
 impl File {
@@ -161,6 +211,11 @@ impl File {
     }
 }
 
+/// sudo passes over a file with a dot in its name.
+pub fn sudoers_file(user: &str) -> String {
+    format!("/etc/sudoers.d/ctl-{}", user.replace(['.', '/'], "_"))
+}
+
 impl User {
     fn add_to(&self, script: &mut Script) {
         let listed = self.groups.iter().flat_map(Words::list).flat_map(|text| text.split(',')).map(str::trim);
@@ -183,8 +238,7 @@ impl User {
 
         if let Some(rules) = &self.sudo {
             let lines = String::from_iter(rules.list().iter().map(|rule| format!("{} {rule}\n", self.name)));
-            // sudo passes over a file with a dot in its name.
-            script.put(&format!("/etc/sudoers.d/ctl-{}", self.name.replace(['.', '/'], "_")), "440", lines);
+            script.put(&sudoers_file(&self.name), "440", lines);
         }
         if !self.ssh_authorized_keys.is_empty() {
             script.call_with(&["authorize", &self.name], format!("\n{}\n", self.ssh_authorized_keys.join("\n")));

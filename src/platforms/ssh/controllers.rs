@@ -2,29 +2,30 @@
 
 use std::{
     collections::BTreeMap,
-    path::PathBuf,
     sync::{Arc, Mutex},
     time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
+use serde_json::json;
 use tokio::sync::SetOnce;
 
 use super::{
     api::{self, Claim, SSH_CLUSTER, SSH_MACHINE, is_bootstrapped},
-    checks::{Facts, Job},
+    checks::Job,
     cloud_config::{self, Instance},
     host::{self, BOOTSTRAP, Claimed},
-    programs,
+    node::ClusterApi,
+    peers::Peers,
+    preparation::Preparation,
+    programs::Supplies,
+    script::Script,
     survey::{Survey, Surveyed},
 };
 use crate::{
     capi,
     capi::Address,
-    config::{
-        bundle::Bundle,
-        install::ssh::{CONTROL_PLANE_POOL, Host},
-    },
+    config::install::ssh::{CONTROL_PLANE_POOL, Host, LabelsAndTaints},
     exit::{Exit, Failure},
     k8s::{self, Client, Query, Snapshot},
     manifest::{
@@ -37,23 +38,18 @@ use crate::{
     },
     process::ssh::Unreachable,
     report::{self, locked},
-    repository::programs::{OF_A_HOST, PackageName, ProgramSources},
-    version::Version,
 };
 
 const FINALIZER: &str = "ctl.cluster.x-k8s.io/ssh";
 
-pub struct Settings {
-    pub intent: Intent,
-    pub images: Vec<PathBuf>,
-    pub programs: ProgramSources,
-    pub bundle: Option<Bundle>,
-}
-
 pub struct Controllers {
     pub writer: Writer,
     pub cluster: ObjectId,
-    settings: Settings,
+    intent: Intent,
+    pub supplies: Supplies,
+    pub api: ClusterApi,
+    /// The cluster's, for the hosts' firewalls.
+    pub pod_networks: Vec<String>,
     /// No other host is contacted, whatever an object says.
     pub survey: Arc<Survey>,
     /// By host, the name of its SSHMachine. It is ahead of the objects, so that no two take one host.
@@ -78,9 +74,7 @@ impl Controller for Controllers {
         }
         let outcome = match owner(object, "Machine", seen) {
             machine if object.is_deleting() => self.remove(object, machine).await,
-            Some(machine)
-                if self.settings.intent == Intent::Run && !machine.is_deleting() && !cluster.is_deleting() =>
-            {
+            Some(machine) if self.intent == Intent::Run && !machine.is_deleting() && !cluster.is_deleting() => {
                 self.writer.add_finalizer(object).await?;
                 self.provision(object, machine).await
             }
@@ -102,14 +96,26 @@ impl Controller for Controllers {
 }
 
 impl Controllers {
-    pub fn new(client: Client, cluster: ObjectId, survey: Survey, settings: Settings) -> Self {
+    pub fn new(client: Client, cluster: ObjectId, survey: Survey, intent: Intent, supplies: Supplies) -> Self {
+        let api = ClusterApi::new(&client, &cluster);
         let taken =
             survey.hosts.iter().filter_map(|it| Some((it.host.to_string(), it.machine.as_ref()?.name().into())));
         let writer = Writer { client, finalizer: FINALIZER };
         let taken = Mutex::new(taken.collect());
         let failed = survey.hosts.iter().filter(|it| it.has_failed()).filter_map(|it| it.machine.as_ref());
         let failed = Mutex::new(failed.map(|machine| (machine.name().into(), Remedy::Replace)).collect());
-        Self { writer, cluster, settings, survey: survey.into(), taken, failed, failure: SetOnce::new() }
+        Self {
+            writer,
+            cluster,
+            intent,
+            supplies,
+            api,
+            pod_networks: Vec::new(),
+            survey: survey.into(),
+            taken,
+            failed,
+            failure: SetOnce::new(),
+        }
     }
 
     /// Lets an SSHMachine whose bootstrap has failed start over on its host.
@@ -184,7 +190,7 @@ impl Controllers {
         let stored = Claim::of(ssh_machine).map(|stored| stored.host);
         let host_key = claim.host.host_key.clone().or_else(|| stored.as_ref()?.host_key.clone());
         let host = Host { host_key, pool: pool.into(), ..claim.host.clone() };
-        if stored.as_ref() != Some(&host) {
+        if json!(stored) != json!(host) {
             self.writer
                 .client
                 .patch(&ssh_machine.id(), &MergePatch::default().spec("host", host).spec("claim", &claim.token))
@@ -213,11 +219,13 @@ impl Controllers {
                 return Ok(());
             }
             if remedy == Some(Remedy::Retry) {
-                self.reset(object, &claim, true).await?;
+                self.reset(object, surveyed, &claim, true).await?;
             }
             if let Readiness::Pending(reason) = self.bootstrap(object, machine, &claim, &provider_id).await? {
                 return self.report(object, Readiness::Pending(reason)).await;
             }
+            // Core keeps pods off a new node until its machine has this ID.
+            self.set_labels_and_taints(object, &facts.hostname, &claim.host.node).await?;
             self.writer.set_spec(object, "providerID", provider_id).await?;
         }
         let mut addresses = Vec::from_iter(facts.address.map(Address::internal_ip));
@@ -246,13 +254,18 @@ impl Controllers {
         host.mark(&self.cluster).await?;
         if !facts.is_prepared {
             self.report(object, Readiness::Pending(format!("preparing host {name}"))).await?;
-            self.prepare(&host, claim, &facts, &spec.version).await?;
+            let version = &spec.version.parse().context("its Machine needs a spec.version")?;
+            let peers = &Peers::new(&self.survey, &self.pod_networks, |_| true);
+            let is_of_control_plane = name.pool == CONTROL_PLANE_POOL;
+            Preparation { facts: &facts, version, is_of_control_plane, peers, supplies: &self.supplies }
+                .run(&host)
+                .await?;
         }
         if facts.bootstrap == Job::Absent {
             let secret = ObjectId::secret(object.namespace(), &spec.bootstrap.data_secret_name);
             let data = if secret.name.is_empty() { None } else { self.writer.client.get(&secret).await? };
             let Some(text) = data.and_then(|data| data.secret_text("value")) else { return Ok(no_data) };
-            let address = facts.address.map(|address| address.to_string()).unwrap_or_default();
+            let address = facts.address_text();
             let instance = Instance { hostname: &facts.hostname, address: &address, id: object.name(), provider_id };
             let script = cloud_config::script(&text, &instance).with_context(|| format!("cannot run {secret}"))?;
             host.start(BOOTSTRAP, &script).await?;
@@ -266,54 +279,72 @@ impl Controllers {
         }
     }
 
-    async fn reset(&self, ssh_machine: &Object, claim: &Claim, leaves_etcd: bool) -> Result<()> {
-        Claimed::open(claim).await?.release(leaves_etcd).await.context("cannot reset it")?;
+    async fn reset(&self, ssh_machine: &Object, surveyed: &Surveyed, claim: &Claim, leaves_etcd: bool) -> Result<()> {
+        let stays = self.intent == Intent::Run && surveyed.is_listed;
+        Claimed::open(claim).await?.release(leaves_etcd, stays).await.context("cannot reset it")?;
         locked(&self.failed).remove(ssh_machine.name());
         Ok(())
     }
 
-    async fn prepare(&self, host: &Claimed<'_>, claim: &Claim, facts: &Facts, version: &str) -> Result<()> {
-        let version: Version = version.parse().context("its Machine needs a spec.version")?;
-        let Settings { images, programs, bundle, .. } = &self.settings;
-        let architecture = facts.architecture.context("its architecture is not known")?;
-        let programs = programs::obtain(&OF_A_HOST, &version, architecture, programs).await?;
-        let virtual_ip = self.survey.settings.virtual_ip.zip(facts.interface.as_deref());
-        let virtual_ip = if claim.host.pool == CONTROL_PLANE_POOL { virtual_ip } else { None };
-        let pause = bundle.as_ref().and_then(|bundle| programs::pause_image(bundle, &version));
-        host.prepare(&version, pause.as_deref(), &programs, images, virtual_ip).await.context("cannot prepare it")
+    /// Gives a node the labels and taints of its own host, in the place of those that it was last given.
+    pub async fn set_labels_and_taints(&self, ssh_machine: &Object, node: &str, new: &LabelsAndTaints) -> Result<()> {
+        let old = api::labels_and_taints(ssh_machine);
+        if old == LabelsAndTaints::default() && *new == old {
+            return Ok(());
+        }
+        self.api.node(node).await?.set_labels_and_taints(&old, new).await?;
+        let note = (*new != LabelsAndTaints::default()).then(|| json!(new).to_string());
+        Ok(self.writer.client.annotate(&ssh_machine.id(), api::LABELS_AND_TAINTS, note).await?)
     }
 
-    /// An upgrade gives the old nodes new pods before it replaces them, such as kube-proxy and kubeadm's own check.
+    /// Tells each prepared host who the others are. Those that `counts` leaves out are no longer among them.
+    pub async fn tell_peers(&self, counts: fn(&Surveyed) -> bool) -> Result<()> {
+        let peers = &Peers::new(&self.survey, &self.pod_networks, counts);
+        let tell = async |ssh_machine: &Object| {
+            let (Some(claim), Some(surveyed)) = (self.claim_of(ssh_machine), self.host_of(ssh_machine)) else {
+                return Ok(());
+            };
+            if surveyed.obstacle().is_some() {
+                return Ok(());
+            }
+            let work = async {
+                let host = Claimed::open(&claim).await?;
+                let facts = host::facts(&host.connection, &claim.host, &self.survey.settings).await?;
+                let is_of_control_plane = Claim::of(ssh_machine).is_some_and(|it| it.host.pool == CONTROL_PLANE_POOL);
+                if facts.is_prepared
+                    && peers.digest(&facts, is_of_control_plane).is_some_and(|it| Some(it) != facts.peers)
+                {
+                    let mut script = Script::default();
+                    peers.tell(&facts, is_of_control_plane, &mut script);
+                    host.run(&script).await?;
+                }
+                anyhow::Ok(())
+            };
+            work.await.with_context(|| format!("host {}", claim.host))
+        };
+        let machines = self.writer.client.list(&members(&self.cluster, SSH_MACHINE)).await?;
+        futures::future::try_join_all(machines.iter().filter(|it| !it.is_deleting()).map(tell)).await.map(drop)
+    }
+
+    /// An upgrade gives the old nodes new pods before their own turn, such as kube-proxy and kubeadm's own check.
     pub async fn load_images(&self) -> Result<()> {
         let machines = self.survey.hosts.iter().filter(|it| it.is_intact()).filter_map(|it| it.machine.as_ref());
         let load = async |claim: Claim| {
-            let loaded = async { Claimed::open(&claim).await?.load(&self.settings.images).await };
+            let loaded = async { Claimed::open(&claim).await?.load(&self.supplies.images).await };
             loaded.await.with_context(|| format!("host {}", claim.host))
         };
         futures::future::try_join_all(machines.filter_map(|it| self.claim_of(it)).map(load)).await.map(drop)
     }
 
-    /// For a control plane of one host, which cannot be replaced. `ignored` is kubeadm's preflight errors to pass over.
-    pub async fn upgrade_in_place(&self, ssh_machine: &Object, version: &Version, ignored: &str) -> Result<()> {
-        let claim = self.claim_of(ssh_machine).context("the control plane has no host")?;
-        let upgrade = async {
-            let architecture = self.host_of(ssh_machine).context("it has no host")?.architecture()?;
-            let programs =
-                programs::obtain(&[PackageName::Kubeadm], version, architecture, &self.settings.programs).await?;
-            Claimed::open(&claim).await?.upgrade(version, &programs, ignored).await
-        };
-        upgrade.await.with_context(|| format!("host {}", claim.host))
-    }
-
     async fn remove(&self, object: &Object, machine: Option<&Object>) -> Result<()> {
         // The control plane provider finds a member by its node, and removes no other.
         let leaves_etcd =
-            self.settings.intent == Intent::Run && machine.is_some_and(|it| capi::Machine::of(it).node().is_none());
+            self.intent == Intent::Run && machine.is_some_and(|it| capi::Machine::of(it).node().is_none());
         if let Some((claim, surveyed)) = self.claim_of(object).zip(self.host_of(object)) {
             match surveyed.obstacle() {
                 // The command has refused to start unless it may pass over this host.
                 Some(_) => report::warn(format!("host {} is left as it is, since it cannot be reached", claim.host)),
-                None => self.reset(object, &claim, leaves_etcd).await?,
+                None => self.reset(object, surveyed, &claim, leaves_etcd).await?,
             }
         }
         self.writer.remove_finalizer(object).await?;

@@ -1,13 +1,15 @@
 //! What an edit means for the hosts of platform `ssh`, beyond what Cluster API does by itself.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{
     api::{self, is_bootstrapped},
     certificates::OnHosts,
+    command::{self, Command},
     controllers::Controllers,
     in_place::InPlace,
     in_use::{InUse, in_use},
+    upkeep::Upkeep,
 };
 use crate::{
     capi,
@@ -16,8 +18,8 @@ use crate::{
     inventory::{self, Until},
     k8s::{Client, Effect, Query, Snapshot},
     manifest::{Object, ObjectId},
-    plan::{Deletion, Plan, Step},
-    platforms::{ClusterContext, Edit, Hosts},
+    plan::{Deletion, Plan, Step, Target},
+    platforms::{ClusterContext, Edit, Hosts, UpdateInPlace},
 };
 
 /// When a pool shrinks, a Machine with this annotation goes first.
@@ -27,14 +29,22 @@ const GOES_FIRST: &str = "cluster.x-k8s.io/delete-machine";
 const LEAVING: &str = "ctl-host-leaves.";
 
 #[derive(Default)]
+struct Broken {
+    /// Each SSHMachine with its Machine.
+    machines: Vec<(Object, Object)>,
+    deletions: Vec<Deletion>,
+}
+
+#[derive(Default)]
 struct Changes {
-    /// The SSHMachines and Machines that go before the edit is applied, since they would hold it up.
-    broken: Vec<(Object, Object)>,
-    /// Those that go after it.
+    /// What goes before the edit is applied, since it would hold that up.
+    broken_control_plane: Broken,
+    broken_workers: Broken,
+    /// The SSHMachines and Machines that go after it.
     leaving: Vec<(Object, Object)>,
     /// Whether the control plane's only machine is among the broken.
     starts_over: bool,
-    before: Vec<Deletion>,
+
     after: Vec<Deletion>,
     /// Whether nodes of another version run, which lack the file's image archives.
     needs_images: bool,
@@ -45,7 +55,8 @@ struct Changes {
 pub struct SshHosts {
     controllers: Controllers,
     changes: Changes,
-    in_place: Option<InPlace>,
+    in_place: InPlace,
+    upkeep: Upkeep,
     /// As the file has it.
     control_plane: Option<Object>,
 }
@@ -70,8 +81,8 @@ impl Changes {
         // The control plane provider does nothing while it has a machine that is not well.
         let is_dead = host.obstacle().is_some() && has_majority;
         if has_kubeadm_control_plane(machine) && (is_dead || !is_bootstrapped(ssh_machine) || host.has_failed()) {
-            self.before.extend(deletions);
-            return self.broken.push(pair);
+            self.broken_control_plane.deletions.extend(deletions);
+            return self.broken_control_plane.machines.push(pair);
         }
         self.after.extend(deletions);
         // A whole pool goes last, once the others can take its pods.
@@ -120,7 +131,13 @@ impl Hosts for SshHosts {
         })
     }
 
-    async fn find_changes(&mut self, cluster: &ClusterContext<'_>, wanted: Option<&Object>) -> Result<()> {
+    async fn find_changes(&mut self, cluster: &ClusterContext<'_>, objects: &[&Object]) -> Result<()> {
+        let of_file = objects.iter().find(|object| object.id() == *cluster.id);
+        let networks = of_file.map(|it| capi::Cluster::of(it).spec.cluster_network.pods.cidr_blocks);
+        self.controllers.pod_networks = networks.unwrap_or_default();
+        let control_plane_id = of_file.and_then(|it| capi::control_plane_of(it));
+        self.control_plane = objects.iter().find(|it| Some(it.id()) == control_plane_id).copied().cloned();
+
         let controllers = &self.controllers;
         let all = controllers.survey.hosts.iter().map(|host| in_use(cluster.client, host));
         let all = Vec::from_iter(futures::future::try_join_all(all).await?.into_iter().flatten());
@@ -140,31 +157,44 @@ impl Hosts for SshHosts {
                 changes.keep(used);
             } else if is_alone && has_started(cluster.client, cluster.id).await? {
                 // After its first machine, Cluster API only ever joins others to it.
-                changes.before.extend(used.host.deletion("its bootstrap has failed, and runs again as it was"));
+                changes
+                    .broken_control_plane
+                    .deletions
+                    .extend(used.host.deletion("its bootstrap has failed, and runs again as it was"));
                 controllers.retry(used.ssh_machine);
             } else {
                 let reason = "its bootstrap has failed";
-                changes.before.push(Deletion::described(
+                changes.starts_over |= is_alone && used.is_replaceable();
+                let broken = if used.is_of_control_plane() {
+                    &mut changes.broken_control_plane
+                } else {
+                    &mut changes.broken_workers
+                };
+                broken.deletions.push(Deletion::described(
                     format!("what the bootstrap has left on host {}", used.host.host),
                     reason,
                 ));
                 if used.is_replaceable() {
-                    changes.starts_over |= is_alone;
-                    changes.before.push(Deletion::of(&used.machine, reason));
-                    changes.broken.push((used.ssh_machine.clone(), used.machine.clone()));
+                    broken.deletions.push(Deletion::of(&used.machine, reason));
+                    broken.machines.push((used.ssh_machine.clone(), used.machine.clone()));
                 } else {
                     controllers.retry(used.ssh_machine);
                 }
             }
         }
-        self.in_place = InPlace::find(cluster, wanted, &control_plane).await?;
+        self.in_place = InPlace::find(cluster, objects, &all).await?;
+        self.upkeep = Upkeep::find(cluster, controllers, objects, &all).await;
         self.changes = changes;
-        self.control_plane = wanted.cloned();
+
         Ok(())
     }
 
-    fn upgrades_in_place(&self) -> bool {
-        self.in_place.is_some()
+    fn updates_in_place(&self) -> Vec<UpdateInPlace> {
+        self.in_place.updates()
+    }
+
+    async fn get_programs(&self) -> Result<()> {
+        self.upkeep.get_programs(&self.controllers).await
     }
 
     fn has_spare_for(&self, machine: &Object) -> bool {
@@ -174,7 +204,8 @@ impl Hosts for SshHosts {
 
     fn plan_before_edit<'p>(&'p self, plan: &mut Plan<'p>, edit: &'p dyn Edit, step: &dyn Fn(&str) -> Step) {
         let client = self.client();
-        let Self { controllers, changes, in_place, .. } = self;
+        let Self { controllers, changes, in_place, upkeep, .. } = self;
+        upkeep.plan_before_edit(plan, controllers, in_place.needs_programs(), step);
         if !changes.marks.is_empty() {
             plan.then(step("Mark the machines whose hosts leave"), async move {
                 for (id, key, value) in &changes.marks {
@@ -186,11 +217,33 @@ impl Hosts for SshHosts {
         if changes.needs_images {
             plan.then(step("Load the new images into the hosts"), controllers.load_images());
         }
-        if let Some(in_place) = in_place {
-            plan.then(step("Upgrade the only control plane host in place"), in_place.run(client, controllers));
+        in_place.plan_control_plane(plan, controllers, edit, step);
+        let broken = &changes.broken_control_plane;
+        if !broken.deletions.is_empty() {
+            plan.then(step("Remove what has failed").deleting(&broken.deletions), async {
+                // Or else their successors would be made from the file as it was.
+                if let Some(wanted) = &self.control_plane {
+                    edit.apply(wanted).await?;
+                }
+                ensure!(
+                    !changes.starts_over || !has_started(client, &controllers.cluster).await?,
+                    "the control plane has started after all; run this again"
+                );
+                broken.remove(client).await
+            });
         }
-        if !changes.before.is_empty() {
-            plan.then(step("Remove what has failed").deleting(&changes.before), self.remove_broken(edit));
+    }
+
+    fn plan_before_pools<'p>(&'p self, plan: &mut Plan<'p>, edit: &'p dyn Edit, step: &dyn Fn(&str) -> Step) {
+        self.in_place.plan_pools(plan, &self.controllers, edit, step);
+        let broken = &self.changes.broken_workers;
+        if !broken.deletions.is_empty() {
+            plan.then(step("Remove the workers that have failed").deleting(&broken.deletions), async {
+                if !broken.machines.is_empty() {
+                    edit.apply_machines().await?;
+                }
+                broken.remove(self.client()).await
+            });
         }
     }
 
@@ -201,42 +254,57 @@ impl Hosts for SshHosts {
                 self.remove_leaving(),
             );
         }
+        self.in_place.plan_resets(plan, &self.controllers, step);
+        self.upkeep.plan_after_edit(plan, &self.controllers, step);
+    }
+
+    fn plan_command<'p>(
+        &'p self,
+        machines: &[&'p Object],
+        words: &'p [String],
+        step: &dyn Fn(&str) -> Step,
+    ) -> Result<Plan<'p>> {
+        let mut plan = Plan::default();
+        let mut claims = Vec::new();
+        for machine in machines {
+            let id = capi::infrastructure_of(machine);
+            let host = self.controllers.survey.hosts.iter().find(|it| it.machine.as_ref().map(Object::id) == id);
+            let host = host.with_context(|| format!("{} has no host", machine.id()))?;
+            ensure!(host.is_intact(), "host {}: {}", host.host, host.obstacle().unwrap_or("it has not joined".into()));
+            let command = Command { words, machine, claim: host.claim()?, api: &self.controllers.api };
+            claims.push(host.claim()?);
+            let run = step(&format!("Drain host {}, and run the command on it", host.host)).on(Target::Host);
+            plan.then(run, async move { command.run().await });
+        }
+        plan.then(step("Note on the hosts that the run is over").on(Target::Host), async move {
+            futures::future::try_join_all(claims.iter().map(|claim| command::forget(claim, words))).await.map(drop)
+        });
+        Ok(plan)
+    }
+}
+
+impl Broken {
+    async fn remove(&self, client: &Client) -> Result<Effect> {
+        for machine in &self.machines {
+            delete(client, machine, &self.deletions).await?;
+        }
+        Ok(Effect::Changed)
     }
 }
 
 impl SshHosts {
     pub fn new(controllers: Controllers) -> Self {
-        Self { controllers, changes: Changes::default(), in_place: None, control_plane: None }
+        Self {
+            controllers,
+            changes: Changes::default(),
+            in_place: InPlace::default(),
+            upkeep: Upkeep::default(),
+            control_plane: None,
+        }
     }
 
     fn client(&self) -> &Client {
         &self.controllers.writer.client
-    }
-
-    async fn remove_broken(&self, edit: &dyn Edit) -> Result<Effect> {
-        let client = self.client();
-        let changes = &self.changes;
-        // Or else their successors would be made from the file as it was. No worker may get ahead in its version.
-        let is_of_workers = changes.broken.iter().any(|(_, machine)| !has_kubeadm_control_plane(machine));
-        if let Some(wanted) = &self.control_plane {
-            let is_level = client
-                .get_like(wanted)
-                .await?
-                .is_some_and(|live| live["status"]["version"] == wanted["spec"]["version"]);
-            if is_of_workers && is_level {
-                edit.apply_machines().await?;
-            } else {
-                edit.apply(wanted).await?;
-            }
-        }
-        ensure!(
-            !changes.starts_over || !has_started(client, &self.controllers.cluster).await?,
-            "the control plane has started after all; run this again"
-        );
-        for broken in &changes.broken {
-            delete(client, broken, &changes.before).await?;
-        }
-        Ok(Effect::Changed)
     }
 
     async fn remove_leaving(&self) -> Result<Effect> {

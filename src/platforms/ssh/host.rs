@@ -1,7 +1,7 @@
-//! One host over its connection: looking at it, preparing it, running jobs on it, and giving it back.
+//! One host over its connection: looking at it, uploading to it, running jobs on it, and giving it back.
 
 use std::{
-    net::{IpAddr, Ipv4Addr},
+    net::IpAddr,
     path::{Path, PathBuf},
 };
 
@@ -18,7 +18,6 @@ use crate::{
     manifest::ObjectId,
     process::ssh::Connection,
     report,
-    version::Version,
 };
 
 pub const BOOTSTRAP: &str = "bootstrap";
@@ -56,25 +55,35 @@ impl<'a> Claimed<'a> {
         Ok(Self { connection: Connection::open(&claim.host).await?, claim })
     }
 
-    fn script(&self) -> Script {
-        Script::of(&["hold", &self.claim.token])
-    }
-
-    async fn run(&self, script: &Script) -> Result<Answer> {
+    async fn run_unheld(&self, script: &Script) -> Result<Answer> {
         self.connection.run(&script.text()).await.map(Answer)
     }
 
     pub async fn call(&self, words: &[&str]) -> Result<Answer> {
-        let mut script = self.script();
-        script.call(words);
-        self.run(&script).await
+        self.run(&Script::of(words)).await
+    }
+
+    /// One at a time on a host.
+    pub async fn run(&self, work: &Script) -> Result<Answer> {
+        let mut script = Script::of(&["hold", &self.claim.token]);
+        script.append(work);
+        self.run_unheld(&script).await
     }
 
     pub async fn mark(&self, cluster: &ObjectId) -> Result<()> {
         let name = format!("{}/{}", cluster.namespace, cluster.name);
         let mut script = Script::default();
         script.call_with(&["claim", &self.claim.token, &name], Script::of(&["release", &self.claim.token]).text());
-        self.run(&script).await.map(drop)
+        self.run_unheld(&script).await.map(drop)
+    }
+
+    /// Only those that it has neither installed nor got already.
+    pub async fn upload_programs(&self, programs: &[Program]) -> Result<()> {
+        let mut question = Script::default();
+        programs.iter().for_each(|program| question.call(&["lacks_upload", &program.sha256, &program.destination]));
+        let answer = self.run(&question).await?;
+        let lacking = programs.iter().filter(|program| answer.all("upload").any(|sum| sum == program.sha256));
+        self.upload(&Vec::from_iter(lacking.map(|program| program.source.as_path()))).await
     }
 
     async fn upload(&self, files: &[&Path]) -> Result<()> {
@@ -94,77 +103,55 @@ impl<'a> Claimed<'a> {
         Ok(())
     }
 
-    /// `virtual_ip` is the address with its interface, for a host that is to serve it.
-    pub async fn prepare(
-        &self,
-        version: &Version,
-        pause_image: Option<&str>,
-        programs: &[Program],
-        images: &[PathBuf],
-        virtual_ip: Option<(Ipv4Addr, &str)>,
-    ) -> Result<()> {
-        let sources = Vec::from_iter(programs.iter().map(|program| program.source.as_path()));
-        self.upload(&sources).await?;
-        let mut script = self.script();
-        programs.iter().for_each(|program| program.install(&mut script));
-        programs::start_runtime(version, pause_image, &mut script);
-        virtual_ip.iter().for_each(|(address, interface)| programs::serve_virtual_ip(*address, interface, &mut script));
-        self.run(&script).await?;
-        self.load(images).await?;
-        self.call(&["finish_preparing"]).await.map(drop)
-    }
-
     /// Does nothing if a job of that name has been started before.
     pub async fn start(&self, name: &str, job: &Script) -> Result<()> {
-        let mut script = self.script();
+        let mut script = Script::default();
         script.call_with(&["start", name], job.text());
         self.run(&script).await.map(drop)
     }
 
     /// Waits a while for it to end.
     pub async fn outcome(&self, name: &str) -> Result<Job> {
-        Ok(Job::read(&self.run(&Script::of(&["outcome", name, JOB_WAIT])).await?))
+        Ok(Job::read(&self.run_unheld(&Script::of(&["outcome", name, JOB_WAIT])).await?))
+    }
+
+    /// The same for a user's command, with what that has printed.
+    pub async fn command_outcome(&self, name: &str) -> Result<Answer> {
+        self.run_unheld(&Script::of(&["command_outcome", name, JOB_WAIT])).await
+    }
+
+    /// Waits for as long as it takes.
+    pub async fn final_outcome(&self, name: &str) -> Result<Job> {
+        loop {
+            match self.outcome(name).await? {
+                Job::Running => report::pending(format!("host {} runs its job {name}", self.claim.host)),
+                job => return Ok(job),
+            }
+        }
     }
 
     /// Runs a job to its end, unless an earlier run has. One that has failed starts over. `uploads` are its files.
     pub async fn run_once(&self, name: &str, script: &Script, uploads: &[&Path]) -> Result<()> {
-        let mut job = self.outcome(name).await?;
-        if matches!(job, Job::Absent | Job::Failed(_)) {
+        if matches!(self.outcome(name).await?, Job::Absent | Job::Failed(_)) {
             self.call(&["forget", name]).await?;
             self.upload(uploads).await?;
             self.start(name, script).await?;
-            job = Job::Running;
         }
-        while job == Job::Running {
-            report::pending(format!("host {} runs its job {name}", self.claim.host));
-            job = self.outcome(name).await?;
-        }
-        match job {
+        match self.final_outcome(name).await? {
             Job::Failed(output) => bail!("its job {name} printed:{output}"),
             _ => Ok(()),
         }
     }
 
-    /// Has kubeadm upgrade the control plane on it, and then upgrades its kubelet.
-    pub async fn upgrade(&self, version: &Version, programs: &[Program], ignored: &str) -> Result<()> {
-        let mut script = Script::default();
-        programs.iter().filter(|program| program.is("kubeadm")).for_each(|program| program.install(&mut script));
-        let ignored = format!("--ignore-preflight-errors={ignored}");
-        script.call(&["kubeadm", "upgrade", "apply", "--yes", &ignored, &version.to_string()]);
-        programs.iter().filter(|program| !program.is("kubeadm")).for_each(|program| program.install(&mut script));
-        script.line("systemctl restart kubelet\nfinish_preparing");
-        let uploads = Vec::from_iter(programs.iter().map(|program| program.source.as_path()));
-        self.run_once(&format!("upgrade-{version}"), &script, &uploads).await.context("its upgrade failed")
-    }
-
-    /// A host that does not bear the mark is left alone. `leaves_etcd` is for one whose join has stopped halfway.
-    pub async fn release(&self, leaves_etcd: bool) -> Result<()> {
+    /// A host that does not bear the mark is left alone. `leaves_etcd` is for one whose join has stopped halfway,
+    /// and `stays` for one that another machine may take next.
+    pub async fn release(&self, leaves_etcd: bool, stays: bool) -> Result<()> {
         let mut script = Script::default();
         if leaves_etcd {
             script.call(&["leave_etcd", &self.claim.token]);
         }
-        script.call(&["release", &self.claim.token]);
-        let answer = self.run(&script).await?;
+        script.call(&["release", &self.claim.token, if stays { "stays" } else { "" }]);
+        let answer = self.run_unheld(&script).await?;
         let kept = Vec::from_iter(answer.all("kept")).join(", ");
         if !kept.is_empty() {
             report::warn(format!("on {}, these have been changed or are in use, and so stay: {kept}", self.claim.host));

@@ -8,11 +8,13 @@ use futures::future::join_all;
 use super::{
     api::{self, SSH_CLUSTER, SSH_MACHINE},
     certificates::OnHosts,
-    controllers::{Controllers, Settings},
+    controllers::Controllers,
     edits::SshHosts,
     host,
+    programs::Supplies,
+    rebuild::Rebuild,
     recovery::HostRecovery,
-    survey::Survey,
+    survey::{self, Survey},
     template,
 };
 use crate::{
@@ -21,16 +23,14 @@ use crate::{
     controlplane::{ControlPlane, Recovery, machine::KubeadmMachine},
     exit::{Exit, OrExit},
     manifest::Object,
-    plan::{Mode, Step, Target},
+    plan::{Mode, Step},
     platforms::{
         ClusterContext, HostAccess, Hosts, Infrastructure, Intent, Names, RecoveryInput, infrastructure::members,
     },
-    report,
     repository::{
         Sources,
         programs::{OF_A_HOST, Package, PackageName},
     },
-    text::indented,
     version::Version,
 };
 
@@ -64,6 +64,12 @@ impl Infrastructure for Ssh {
         Err(Exit::Invalid.error("a cluster on platform ssh cannot hibernate, as its hosts would run on anyway"))
     }
 
+    fn check_can_restart_rollout(&self) -> Result<()> {
+        Err(Exit::Invalid.error(
+        "on platform ssh, no host is reset or joined unless ctl runs; use `ctl machine replace`, or `ctl machine run -- reboot`",
+    ))
+    }
+
     fn packages(&self, _: &InstallConfig, kubernetes: &Version, images: &BTreeSet<String>) -> Vec<Package> {
         let mut names = if images.is_empty() { Vec::new() } else { OF_A_HOST.to_vec() };
         if images.iter().any(|image| cannot_restore(image)) {
@@ -80,16 +86,25 @@ impl Infrastructure for Ssh {
     ) -> Result<Option<Box<dyn Hosts>>> {
         let Some(config) = cluster.config else { return Ok(None) };
         let Some(listed) = &config.ssh else { return Ok(None) };
-        let survey = survey(access, async { Ok(Survey::take(listed, &cluster.machines(self).await?).await) }).await?;
-        survey.warnings().iter().for_each(report::warn);
+        let survey =
+            survey::with_questions(access, async { Ok(Survey::take(listed, &cluster.machines(self).await?).await) })
+                .await?;
+
         Exit::Invalid.fail_if_any("no host was changed", &survey.problems())?;
-        let settings = Settings {
-            intent: Intent::Run,
+        let supplies = Supplies {
             images: config.image_archives.clone(),
             programs: sources.programs(),
             bundle: sources.bundle().cloned(),
         };
-        Ok(Some(Box::new(SshHosts::new(controllers(cluster, access, survey, settings).await))))
+        Ok(Some(Box::new(SshHosts::new(controllers(cluster, access, survey, Intent::Run, supplies).await))))
+    }
+
+    async fn hosts_in_use(
+        &self,
+        cluster: &ClusterContext<'_>,
+        access: &HostAccess<'_>,
+    ) -> Result<Option<Box<dyn Hosts>>> {
+        self.hosts_to_destroy(cluster, access, true).await
     }
 
     async fn hosts_to_destroy(
@@ -102,7 +117,7 @@ impl Infrastructure for Ssh {
             let machines = cluster.machines(self).await.or_exit(Exit::Invalid)?;
             Ok(Survey::of_hosts_in_use(cluster.config, &machines).await)
         };
-        let survey = survey(access, in_use).await?;
+        let survey = survey::with_questions(access, in_use).await?;
         if !skips_unreachable {
             let obstacles = survey.hosts.iter().filter_map(|it| Some(format!("{}: {}", it.host, it.obstacle()?)));
             let consequence = "nothing was destroyed; to leave these hosts as they are, pass --skip-unreachable-hosts";
@@ -153,7 +168,11 @@ impl Infrastructure for Ssh {
         input: RecoveryInput<'a>,
     ) -> Result<Box<dyn Recovery + 'a>> {
         let survey =
-            survey(access, async { Ok(Survey::of_hosts_in_use(cluster.config, input.machines).await) }).await?;
+            survey::with_questions(access, async { Ok(Survey::of_hosts_in_use(cluster.config, input.machines).await) })
+                .await?;
+        if Rebuild::is_needed(&survey, input.snapshot).await? {
+            return Ok(Box::new(Rebuild::prepare(cluster, access, &survey, input).await?));
+        }
         let controllers = controllers_for_removal(cluster, access, survey).await;
         let listed = cluster.config.and_then(|config| config.ssh.clone()).unwrap_or_default().hosts;
         let step = Step::new("Check", "Find a host to restore on");
@@ -167,45 +186,21 @@ fn cannot_restore(image: &str) -> bool {
     image.contains("/etcd:") && Version::of_image(image).is_some_and(|version| affected.contains(&version))
 }
 
-/// Takes a survey as a step, and asks about the host keys that are new. `--yes` is no answer, as every pipeline passes it.
-async fn survey(access: &HostAccess<'_>, take: impl Future<Output = Result<Survey>>) -> Result<Survey> {
-    let step = Step::new("Hosts", "Check the hosts").on(Target::Host).read_only();
-    let step = step.limit(None, Duration::from_mins(10), "--timeout");
-    let mut survey = access.engine.perform(step.clone(), take).await?;
-    let new = survey.new_keys();
-    if new.is_empty() || !access.accepts_new_keys && !access.prompt.is_possible() {
-        return Ok(survey);
-    }
-    if access.accepts_new_keys {
-        report::info(format!("Trusting these new host keys:{}", indented(&new)));
-    } else {
-        let heading = "These hosts' keys are not known. Compare them with the hosts' own:";
-        access.engine.ask(access.prompt, heading, &new).await?;
-    }
-    let look_again = async {
-        survey.accept_new_keys().await;
-        Ok(survey)
-    };
-    access.engine.guard(&step, look_again).await
-}
-
 async fn controllers(
     cluster: &ClusterContext<'_>,
     access: &HostAccess<'_>,
     survey: Survey,
-    settings: Settings,
+    intent: Intent,
+    supplies: Supplies,
 ) -> Controllers {
-    // Only a warning, as the cluster's objects keep them too.
-    if access.mode == Mode::Run
-        && let Err(error) = survey.remember_keys().await
-    {
-        report::warn(format!("the new host keys are not saved: {error:#}"));
+    if access.mode == Mode::Run {
+        survey.remember_keys().await;
     }
-    Controllers::new(cluster.client.clone(), cluster.id.clone(), survey, settings)
+    Controllers::new(cluster.client.clone(), cluster.id.clone(), survey, intent, supplies)
 }
 
+/// They bring no host into the cluster.
 async fn controllers_for_removal(cluster: &ClusterContext<'_>, access: &HostAccess<'_>, survey: Survey) -> Controllers {
-    let programs = access.programs.clone();
-    let settings = Settings { intent: Intent::Remove, images: Vec::new(), programs, bundle: None };
-    controllers(cluster, access, survey, settings).await
+    let supplies = Supplies { images: Vec::new(), programs: access.programs.clone(), bundle: None };
+    controllers(cluster, access, survey, Intent::Remove, supplies).await
 }

@@ -1,10 +1,10 @@
 //! What a host gets in order to be a node: the programs, their units, and their settings.
 
-use std::{net::Ipv4Addr, path::PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::script::Script;
+use super::{checks::Facts, script::Script};
 use crate::{
     config::bundle::Bundle,
     files,
@@ -14,16 +14,17 @@ use crate::{
 
 const PROGRAM_FOLDER: &str = "/usr/local/bin";
 const PLUGIN_FOLDER: &str = "/opt/cni/bin";
-const VIRTUAL_IP_UNIT: &str = "/etc/systemd/system/ctl-virtual-ip.service";
+const KUBELET_UNIT: &str = include_str!("../../../templates/ssh/kubelet.service");
+pub const VIRTUAL_IP_UNIT: &str = "/etc/systemd/system/ctl-virtual-ip.service";
 const UNITS: [(&str, &str); 2] = [
     ("/etc/systemd/system/containerd.service", include_str!("../../../templates/ssh/containerd.service")),
-    ("/etc/systemd/system/kubelet.service", include_str!("../../../templates/ssh/kubelet.service")),
+    ("/etc/systemd/system/kubelet.service", KUBELET_UNIT),
 ];
 
 pub struct Program {
     pub source: PathBuf,
     pub sha256: String,
-    destination: String,
+    pub destination: String,
 }
 
 fn destination(package: PackageName, name: &str) -> String {
@@ -35,19 +36,6 @@ pub fn paths() -> Vec<String> {
     let programs = OF_A_HOST.iter().flat_map(|it| it.programs().iter().map(|name| destination(*it, name)));
     let settings = UNITS.iter().map(|(path, _)| *path).chain([VIRTUAL_IP_UNIT, "/etc/containerd/config.toml"]);
     programs.filter(|path| path.starts_with(PROGRAM_FOLDER)).chain(settings.map(str::to_owned)).collect()
-}
-
-pub async fn obtain(
-    packages: &[PackageName],
-    version: &Version,
-    architecture: &str,
-    sources: &ProgramSources,
-) -> Result<Vec<Program>> {
-    let mut programs = Vec::new();
-    for package in packages {
-        programs.extend(of_package(&Package::new(*package, version).built_for(architecture), sources).await?);
-    }
-    Ok(programs)
 }
 
 pub async fn of_package(package: &Package, sources: &ProgramSources) -> Result<Vec<Program>> {
@@ -72,33 +60,74 @@ impl Program {
     }
 }
 
-/// The one in the bundle's own registry. It goes by its tag, as kubeadm looks for that.
-pub fn pause_image(bundle: &Bundle, version: &Version) -> Option<String> {
-    // The host puts the name into a command of sed.
-    let is_plain =
-        |image: &&String| image.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-:/".contains(letter));
-    bundle.pushed_name(bundle.kubeadm_images(version).filter(is_plain).find(|image| image.contains("/pause:"))?)
-}
-
-/// Without a `pause_image`, it is kubeadm's.
-pub fn start_runtime(version: &Version, pause_image: Option<&str>, script: &mut Script) {
+/// The units, and containerd's settings. Without a `pause_image`, it is kubeadm's.
+pub fn configure_runtime(version: &Version, pause_image: Option<&str>, script: &mut Script) {
     UNITS.iter().for_each(|(path, text)| script.put(path, "644", text));
-    script.call_with(
-        &["configure_runtime", &version.to_string(), pause_image.unwrap_or_default()],
-        include_str!("../../../templates/ssh/containerd.toml"),
-    );
+    write_runtime_settings(version, pause_image, script);
 }
 
-/// keepalived gives the address to one host whose API server is ready.
-pub fn serve_virtual_ip(address: Ipv4Addr, interface: &str, script: &mut Script) {
-    // Two clusters on one network differ in this, as their addresses do.
-    let router_id = address.octets()[3].max(1);
-    let settings = include_str!("../../../templates/ssh/keepalived.conf")
-        .replace("${ADDRESS}", &address.to_string())
-        .replace("${ROUTER_ID}", &router_id.to_string())
-        .replace("${INTERFACE}", interface);
-    script.call(&["install_packages", "keepalived", "curl"]);
-    script.put("/etc/ctl/keepalived.conf", "644", settings);
-    script.put(VIRTUAL_IP_UNIT, "644", include_str!("../../../templates/ssh/ctl-virtual-ip.service"));
-    script.line("systemctl daemon-reload\nsystemctl enable --now ctl-virtual-ip");
+/// The same, but settings that somebody has edited stay.
+pub fn update_runtime(version: &Version, pause_image: Option<&str>, script: &mut Script) {
+    for (path, text) in UNITS {
+        script.line(&format!("if ! is_edited {path}; then"));
+        script.put(path, "644", text);
+        script.line("fi");
+    }
+    script.line("forget_node_settings\nif ! is_edited /etc/containerd/config.toml; then");
+    write_runtime_settings(version, pause_image, script);
+    script.line("fi");
+}
+
+fn write_runtime_settings(version: &Version, pause_image: Option<&str>, script: &mut Script) {
+    let settings = include_str!("../../../templates/ssh/containerd.toml");
+    script.call_with(&["configure_runtime", &version.to_string(), pause_image.unwrap_or_default()], settings);
+}
+
+/// For an adopted host that has been reset, and so starts its kubelet as any other does.
+pub fn replace_kubelet_unit(script: &mut Script) {
+    let lines =
+        KUBELET_UNIT.lines().filter(|line| line.starts_with("EnvironmentFile=") || line.starts_with("ExecStart="));
+    let text = format!("[Service]\nExecStart=\n{}\n", Vec::from_iter(lines).join("\n"));
+    script.put("/etc/systemd/system/kubelet.service.d/zz-ctl.conf", "644", text);
+}
+
+/// What the file gives the hosts, and where their programs come from.
+pub struct Supplies {
+    pub images: Vec<PathBuf>,
+    pub programs: ProgramSources,
+    pub bundle: Option<Bundle>,
+}
+
+impl Supplies {
+    /// An adopted host keeps its own runtime.
+    fn packages_for(facts: &Facts, version: &Version) -> Result<Vec<Package>> {
+        let architecture = facts.architecture.context("its architecture is not known")?;
+        let names: &[PackageName] = if facts.is_adopted { &[PackageName::Kubeadm] } else { &OF_A_HOST };
+        Ok(names.iter().map(|name| Package::new(*name, version).built_for(architecture)).collect())
+    }
+
+    /// Downloads what the cache lacks.
+    pub async fn fetch_for(&self, facts: &Facts, version: &Version) -> Result<()> {
+        for package in Self::packages_for(facts, version)? {
+            self.programs.folder(&package).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn programs_for(&self, facts: &Facts, version: &Version) -> Result<Vec<Program>> {
+        let mut programs = Vec::new();
+        for package in Self::packages_for(facts, version)? {
+            programs.extend(of_package(&package, &self.programs).await?);
+        }
+        Ok(programs)
+    }
+
+    /// The one in the bundle's own registry. It goes by its tag, as kubeadm looks for that.
+    pub fn pause_image(&self, version: &Version) -> Option<String> {
+        let bundle = self.bundle.as_ref()?;
+        // The host puts the name into a command of sed.
+        let is_plain =
+            |image: &&String| image.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-:/".contains(letter));
+        bundle.pushed_name(bundle.kubeadm_images(version).filter(is_plain).find(|image| image.contains("/pause:"))?)
+    }
 }

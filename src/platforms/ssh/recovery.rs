@@ -1,6 +1,6 @@
 //! Bringing back a cluster on platform `ssh` from a snapshot: one host becomes a new etcd, and the others leave.
 
-use std::{path::Path, time::Duration};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use futures::future::try_join_all;
@@ -8,19 +8,14 @@ use futures::future::try_join_all;
 use super::{controllers::Controllers, recovery_jobs as jobs, survey::Surveyed};
 use crate::{
     capi,
-    config::install::{
-        Wait,
-        ssh::{CONTROL_PLANE_POOL, Host},
-    },
+    config::install::ssh::{CONTROL_PLANE_POOL, Host},
     controlplane::Recovery,
-    etcd,
-    exit::Exit,
-    files,
+    etcd, files,
     health::Health,
     inventory::{self, Until},
-    k8s::{self, Client, Effect, Query},
-    manifest::{Object, ObjectId, status::Readiness},
-    plan::{Deletion, Plan, Step, Target},
+    k8s::{Client, Effect, Query},
+    manifest::{Object, ObjectId},
+    plan::{Deletion, Plan, Target},
     platforms::RecoveryInput,
     report,
     repository::programs::ProgramSources,
@@ -67,14 +62,7 @@ impl<'a> HostRecovery<'a> {
         let scope = Vec::from_iter(uids.chain([sha256.clone()]));
         let progress = try_join_all(stopping.iter().map(|host| jobs::progress(host, &scope))).await?;
         let begun_on = progress.iter().position(|progress| progress.has_begun);
-        if stopping.is_empty() {
-            let reason = |it: &&Surveyed| {
-                format!("{}: {}", it.host, it.obstacle().unwrap_or("it no longer is that machine".into()))
-            };
-            let reasons = Vec::from_iter(members.iter().map(reason)).join("\n  ");
-            return Err(Exit::Infrastructure
-                .error(format!("nothing was restored, as no control plane host is left:\n  {reasons}")));
-        }
+        anyhow::ensure!(!stopping.is_empty(), "no control plane host is left");
         let survivor = stopping.remove(begun_on.unwrap_or(0));
         let others = members.iter().filter(|other| !other.host.is(&survivor.host));
         let machines = others.filter_map(|other| machine_of(other)).collect();
@@ -100,17 +88,6 @@ impl<'a> HostRecovery<'a> {
 
     fn stopping(&self) -> impl Iterator<Item = &Surveyed> {
         self.controllers.survey.hosts.iter().filter(|it| self.stopping.iter().any(|host| host.is(&it.host)))
-    }
-
-    async fn until_answering(&self) -> Result<()> {
-        k8s::poll(Duration::from_secs(1), || async {
-            Ok(self
-                .workload
-                .probe("/readyz")
-                .await
-                .map_or_else(|error| Readiness::Pending(error.to_string()), Readiness::Ready))
-        })
-        .await
     }
 
     async fn remove_others(&self) -> Result<Effect> {
@@ -164,9 +141,7 @@ impl Recovery for HostRecovery<'_> {
     }
 
     fn plan<'p>(&'p self, stage: &str, data: &Deletion, sources: &'p ProgramSources) -> Plan<'p> {
-        let step = |name: &str| {
-            Step::new(stage, name).limit(None, Wait::Machines.default_limit(), "--timeout").fails_as(Exit::Machine)
-        };
+        let step = |name: &str| jobs::step(stage, name);
         let mut plan = Plan::default();
         // Nothing is stopped before the snapshot has proved usable.
         plan.then(step(&format!("Unpack the snapshot on host {}", self.survivor)).on(Target::Host), async move {
@@ -182,7 +157,7 @@ impl Recovery for HostRecovery<'_> {
         }
         let restore = step(&format!("Restore etcd on host {}", self.survivor)).on(Target::Host).deleting([data]);
         plan.then(restore, async { jobs::switch_over(self.survivor()?).await });
-        plan.then(step("Wait for the cluster's API").on(Target::Workload), self.until_answering());
+        plan.then(step("Wait for the cluster's API").on(Target::Workload), jobs::until_answering(self.workload));
         let resets = Vec::from_iter(self.stopping().filter_map(|host| host.deletion(LEAVES)));
         let remove = step("Remove the other control plane machines").deleting(self.machines.iter().chain(&resets));
         plan.then(remove, self.remove_others());

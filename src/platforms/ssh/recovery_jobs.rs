@@ -1,6 +1,6 @@
 //! What a restore of etcd does on the control plane hosts. Its jobs go on if `ctl` is killed, and none runs twice.
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
 use anyhow::{Context, Result};
 use futures::future::join_all;
@@ -13,7 +13,12 @@ use super::{
     survey::{Survey, Surveyed},
 };
 use crate::{
+    config::install::Wait,
     etcd::MemberState,
+    exit::Exit,
+    k8s::{self, Client},
+    manifest::status::Readiness,
+    plan::Step,
     repository::programs::{Package, PackageName, ProgramSources},
     version::Version,
 };
@@ -55,6 +60,17 @@ async fn member_state(surveyed: &Surveyed) -> MemberState {
         Ok("wiped") => MemberState::Wiped,
         _ => MemberState::Unreachable,
     }
+}
+
+pub fn step(stage: &str, name: &str) -> Step {
+    Step::new(stage, name).limit(None, Wait::Machines.default_limit(), "--timeout").fails_as(Exit::Machine)
+}
+
+pub async fn until_answering(workload: &Client) -> Result<()> {
+    let ask = async || {
+        Ok(workload.probe("/readyz").await.map_or_else(|error| Readiness::Pending(error.to_string()), Readiness::Ready))
+    };
+    k8s::poll(Duration::from_secs(1), ask).await
 }
 
 pub async fn begin(surveyed: &Surveyed, scope: &[String]) -> Result<()> {
@@ -101,7 +117,7 @@ pub async fn unpack(
     run_once(surveyed, UNPACK, &script, &uploads).await
 }
 
-async fn run_once(surveyed: &Surveyed, name: &str, script: &Script, uploads: &[&Path]) -> Result<()> {
+pub async fn run_once(surveyed: &Surveyed, name: &str, script: &Script, uploads: &[&Path]) -> Result<()> {
     let claim = surveyed.claim()?;
     let run = async { Claimed::open(&claim).await?.run_once(name, script, uploads).await };
     run.await.with_context(|| format!("host {}: the restore failed", claim.host))

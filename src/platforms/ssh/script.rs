@@ -1,8 +1,18 @@
-//! Scripts for a host: the functions of `host.sh`, followed by calls of them. Every argument stays text.
+//! Scripts for a host: the functions in `templates/ssh`, followed by calls of them. Every argument stays text.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-const FUNCTIONS: &str = include_str!("../../../templates/ssh/host.sh");
+const FUNCTIONS: &str = concat!(
+    include_str!("../../../templates/ssh/host.sh"),
+    include_str!("../../../templates/ssh/facts.sh"),
+    include_str!("../../../templates/ssh/prepare.sh"),
+    include_str!("../../../templates/ssh/network.sh"),
+    include_str!("../../../templates/ssh/control-plane.sh"),
+    include_str!("../../../templates/ssh/update.sh"),
+    include_str!("../../../templates/ssh/restore.sh"),
+    include_str!("../../../templates/ssh/adopt.sh"),
+    include_str!("../../../templates/ssh/reset.sh"),
+);
 
 #[derive(Clone, Default)]
 pub struct Script(String);
@@ -30,6 +40,10 @@ impl Script {
 
     pub fn put(&mut self, path: &str, mode: &str, content: impl AsRef<[u8]>) {
         self.call_with(&["put", path, mode, "root:root"], content);
+    }
+
+    pub fn append(&mut self, later: &Self) {
+        self.0 += &later.0;
     }
 
     /// Shell code of our own.

@@ -1,13 +1,15 @@
 //! Looks at all of a cluster's hosts at once, before any is changed.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result};
-use futures::{StreamExt, stream};
+use futures::{FutureExt, StreamExt, stream};
 
 use super::{
     api::{Claim, is_bootstrapped},
     checks::{Facts, Job},
     host::{self, Claimed},
-    script::Answer,
+    script::{Answer, Script},
 };
 use crate::{
     config::install::{
@@ -15,8 +17,11 @@ use crate::{
         ssh::{CONTROL_PLANE_POOL, Host, Ssh},
     },
     manifest::Object,
-    plan::Deletion,
-    process::ssh::{Connection, NewKey, Unreachable},
+    plan::{Deletion, Step, Target},
+    platforms::HostAccess,
+    process::ssh::{Connection, NewKey, NoRoot, Unreachable},
+    report, secrets,
+    text::indented,
 };
 
 const AT_ONCE: usize = 64;
@@ -35,6 +40,8 @@ pub struct Surveyed {
 pub struct Survey {
     pub hosts: Vec<Surveyed>,
     pub(super) settings: Ssh,
+    /// The hardware address of a stranger that has the virtual IP.
+    foreign_holder: Option<String>,
 }
 
 fn has_unknown_key(facts: &Result<Facts>) -> bool {
@@ -113,7 +120,7 @@ impl Surveyed {
         self.machine.is_some() && self.facts.as_ref().is_ok_and(|facts| matches!(facts.bootstrap, Job::Failed(_)))
     }
 
-    fn problems(&self, has_virtual_ip: bool) -> Vec<String> {
+    pub fn problems(&self, has_virtual_ip: bool) -> Vec<String> {
         let Ok(facts) = &self.facts else {
             let remedy = if self.machine.is_some() { ". If it is gone for good, take it out of the file" } else { "" };
             return Vec::from_iter(self.obstacle().map(|obstacle| format!("{obstacle}{remedy}")));
@@ -128,7 +135,8 @@ impl Surveyed {
             }
             None if self.machine.as_ref().is_some_and(|it| is_bootstrapped(it) && !it.is_deleting()) => {
                 vec![
-                    "it has lost its node, as by a new installation; provision without it once, and then add it again"
+                    "it has lost its node, as by a new installation; provision without it once, and then add it again. \
+ If `ctl adopt` did not finish, run that again"
                         .into(),
                 ]
             }
@@ -144,28 +152,34 @@ impl Survey {
         let taken = Vec::from_iter(machines.iter().filter_map(|machine| Some((Claim::of(machine)?.host, machine))));
         let machine_of = |host: &Host| taken.iter().find(|(other, _)| other.is(host)).map(|(_, it)| (*it).clone());
         let unlisted = taken.iter().filter(|(host, _)| !listed.iter().any(|other| other.is(host)));
-        let unlisted = unlisted.map(|(host, _)| (Host { host_key: None, ..host.clone() }, false));
+        let unlisted = unlisted.map(|(host, _)| {
+            (Host { host_key: None, sudo_password: settings.sudo_password.clone(), ..host.clone() }, false)
+        });
         let all = listed.iter().map(|host| (host.clone(), true)).chain(unlisted).map(|(host, is_listed)| {
             let machine = machine_of(&host);
             Surveyed::take(host, is_listed, machine, settings)
         });
-        Self { hosts: stream::iter(all).buffered(AT_ONCE).collect().await, settings: settings.clone() }
+        Self {
+            hosts: stream::iter(all).buffered(AT_ONCE).collect().await,
+            settings: settings.clone(),
+            foreign_holder: None,
+        }
     }
 
     /// Of only the hosts that these SSHMachines have taken, each with the file's login if that lists it.
     pub async fn of_hosts_in_use(config: Option<&InstallConfig>, machines: &[Object]) -> Self {
-        let mut hosts = config.and_then(|config| config.ssh.clone()).unwrap_or_default().hosts;
+        let Ssh { mut hosts, sudo_password, .. } = config.and_then(|config| config.ssh.clone()).unwrap_or_default();
         hosts.retain(|host| machines.iter().filter_map(Claim::of).any(|claim| claim.host.is(host)));
-        Self::take(&Ssh { hosts, ..Ssh::default() }, machines).await
+        Self::take(&Ssh { hosts, sudo_password, ..Ssh::default() }, machines).await
     }
 
     /// The hosts whose keys are new, each with its fingerprint.
-    pub fn new_keys(&self) -> Vec<String> {
+    fn new_keys(&self) -> Vec<String> {
         self.hosts.iter().filter_map(|it| Some(format!("{}: {}", it.host, it.new_key.as_ref()?.fingerprint))).collect()
     }
 
     /// Trusts them for this run, and looks at their hosts.
-    pub async fn accept_new_keys(&mut self) {
+    async fn accept_new_keys(&mut self) {
         let settings = &self.settings;
         let accept = async |surveyed: &mut Surveyed| {
             surveyed.host.host_key = surveyed.new_key.as_ref().map(|new| new.key.clone());
@@ -176,28 +190,60 @@ impl Survey {
             .await;
     }
 
-    /// Adds the accepted keys to the user's known hosts.
-    pub async fn remember_keys(&self) -> Result<()> {
-        for Surveyed { host, new_key, .. } in self.hosts.iter().filter(|it| it.host.host_key.is_some()) {
-            if let Some(key) = new_key {
-                key.remember(host).await?;
-            }
+    fn lacking_root(&mut self) -> impl Iterator<Item = &mut Surveyed> {
+        let lacks = |it: &&mut Surveyed| {
+            it.host.sudo_password.is_none() && it.facts.as_ref().is_err_and(|error| error.is::<NoRoot>())
+        };
+        self.hosts.iter_mut().filter(lacks)
+    }
+
+    async fn try_sudo_password(&mut self, password: &str) {
+        let settings = self.settings.clone();
+        let retry = async |surveyed: &mut Surveyed| {
+            surveyed.host.sudo_password = Some(password.into());
+            surveyed.facts = look_at(&surveyed.host, &settings).await;
+        };
+        stream::iter(self.lacking_root()).for_each_concurrent(AT_ONCE, retry).await;
+    }
+
+    /// Asks the network who has the virtual IP, while none of the cluster's own hosts can.
+    async fn look_for_virtual_ip(&mut self) -> Result<()> {
+        let Some(address) = self.settings.virtual_ip else { return Ok(()) };
+        let answering = Vec::from_iter(self.hosts.iter().filter_map(|it| Some((it, it.facts.as_ref().ok()?))));
+        if answering.iter().any(|(it, facts)| {
+            facts.claim.is_some() && (it.is_of_control_plane() || it.host.pool == CONTROL_PLANE_POOL)
+        }) {
+            return Ok(());
         }
+        let Some((it, link)) = answering.iter().find_map(|(it, facts)| Some((it, facts.interface.as_ref()?))) else {
+            return Ok(());
+        };
+        let script = Script::of(&["neighbour", &address.to_string(), link]);
+        let answer = Answer(Connection::open(&it.host).await?.run(&script.text()).await?);
+        self.foreign_holder = answer.all("neighbour").next().map(str::to_owned);
         Ok(())
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        let warning = |it: &Surveyed| {
-            let firewall = it.facts.as_ref().ok()?.firewall.as_ref()?;
-            Some(format!("{}: {firewall} is on; it must let the other hosts reach Kubernetes' ports", it.host))
-        };
-        self.hosts.iter().filter_map(warning).collect()
+    /// Adds the accepted keys to the user's known hosts. A failure is only a warning, as the cluster's objects keep them too.
+    pub async fn remember_keys(&self) {
+        for Surveyed { host, new_key, .. } in self.hosts.iter().filter(|it| it.host.host_key.is_some()) {
+            if let Some(key) = new_key {
+                key.remember(host)
+                    .await
+                    .unwrap_or_else(|error| report::warn(format!("the key of host {host} is not saved: {error:#}")));
+            }
+        }
+    }
+
+    pub fn virtual_ip_problem(&self) -> Option<String> {
+        let (holder, address) = self.foreign_holder.as_ref().zip(self.settings.virtual_ip)?;
+        Some(format!("virtualIP: the machine with the hardware address {holder} has {address}; choose a free address"))
     }
 
     /// All that keeps the listed hosts from being this cluster's.
     pub fn problems(&self) -> Vec<String> {
         let listed = Vec::from_iter(self.hosts.iter().filter(|it| it.is_listed));
-        let mut problems = Vec::new();
+        let mut problems = Vec::from_iter(self.virtual_ip_problem());
         for (index, surveyed) in listed.iter().enumerate() {
             let clash = |other: &Surveyed| {
                 let shared = surveyed.facts.as_ref().ok()?.clash(other.facts.as_ref().ok()?)?;
@@ -211,4 +257,31 @@ impl Survey {
         }
         problems
     }
+}
+
+/// Takes a survey as a step, and asks for what only the user can give: a yes to new host keys, and sudo's password.
+pub async fn with_questions(access: &HostAccess<'_>, take: impl Future<Output = Result<Survey>>) -> Result<Survey> {
+    let step = Step::new("Hosts", "Check the hosts").on(Target::Host).read_only();
+    let step = step.limit(None, Duration::from_mins(10), "--timeout");
+    let mut survey = access.engine.perform(step.clone(), take).await?;
+    let new = survey.new_keys();
+    // `--yes` is no answer, as every pipeline passes it.
+    if !new.is_empty() && (access.accepts_new_keys || access.prompt.is_possible()) {
+        if access.accepts_new_keys {
+            report::info(format!("Trusting these new host keys:{}", indented(&new)));
+        } else {
+            let heading = "These hosts' keys are not known. Compare them with the hosts' own:";
+            access.engine.ask(access.prompt, heading, &new).await?;
+        }
+        access.engine.guard(&step, survey.accept_new_keys().map(Ok)).await?;
+    }
+    // A question would hold up a fleet's other clusters.
+    if survey.lacking_root().next().is_some() && access.prompt.is_possible() && report::member().is_none() {
+        let ask = || access.prompt.password("The password for sudo on the hosts");
+        let password = access.sudo_password.get_or_try_init(ask).await?;
+        secrets::mark(password);
+        access.engine.guard(&step, survey.try_sudo_password(password).map(Ok)).await?;
+    }
+    access.engine.guard(&step, survey.look_for_virtual_ip()).await?;
+    Ok(survey)
 }

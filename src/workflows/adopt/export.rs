@@ -151,7 +151,7 @@ impl Export {
     }
 
     /// It also keeps any other `$` from being read as a variable.
-    fn hide_secrets(&mut self, key: &str, value: &mut Value, is_named_secret: bool) {
+    pub fn hide_secrets(&mut self, key: &str, value: &mut Value, is_named_secret: bool) {
         match value {
             Value::String(text) if may_be_secret(key, text, is_named_secret) => {
                 // In quotes, YAML reads it back as it was, with its last newline. A name that says "secret" forbids that.

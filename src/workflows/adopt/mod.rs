@@ -1,38 +1,39 @@
 //! `adopt`: an install-config for a cluster that another tool made, and a record that owns its objects.
 
 mod export;
+mod files;
+pub mod hosts;
 pub mod run;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use self::export::Export;
+use self::{
+    export::Export,
+    files::{Files, INSTALL_CONFIG, MANIFESTS},
+};
 use crate::{
     capi,
     cluster::ClusterRecord,
     config::provider::{ProviderId, ProviderType},
     exit::Exit,
-    files, hosted,
+    hosted,
     inventory::PROVIDER_LABEL,
     k8s::{Client, Effect, Query, members},
     manifest::{Object, ObjectId, references},
-    plan::{Plan, Step, Target},
-    yaml,
+    plan::{Plan, Step},
 };
 
 const STAGE: &str = "Adopt";
 const CONSEQUENCE: &str = "nothing was adopted";
-pub const INSTALL_CONFIG: &str = "install-config.yaml";
-const MANIFESTS: &str = "cluster.yaml";
 const ROOT_KINDS: [&str; 5] = ["MachineDeployment", "MachinePool", "MachineSet", "Machine", "MachineHealthCheck"];
 
 pub struct Adoption {
     record: ClusterRecord,
     live: Vec<Object>,
-    /// By their paths in the folder, each with whether it is secret.
-    files: Vec<(PathBuf, String, bool)>,
+    pub files: Files,
 }
 
 /// What a person has written: the Cluster, its pools and what those refer to, but nothing that a controller makes.
@@ -92,26 +93,14 @@ impl Adoption {
         client.list(&Query::all("", "Secret").within(&id.namespace)).await?.iter().for_each(export::mark_credentials);
         let export = Export::of(&live);
 
-        let mut config = vec![
-            ("apiVersion", json!("v1")),
-            ("metadata", json!({"name": id.name, "namespace": id.namespace})),
+        let keys = vec![
             ("kubernetesVersion", json!(export.version)),
             ("controlPlane", export.replicas.map_or(Value::Null, |replicas| json!({"replicas": replicas}))),
             ("platform", json!({platform: {}})),
             ("management", json!("cluster")),
             ("manifests", json!([MANIFESTS])),
         ];
-        let mut files = vec![(MANIFESTS.into(), yaml::to_stream(&export.objects)?, false)];
-        if !export.secrets.is_empty() {
-            let reference = |name: &String| (name.clone(), json!({"fromFile": format!("secrets/{name}")}));
-            config.push(("variables", export.secrets.keys().map(reference).collect()));
-            files.push(("secrets/.gitignore".into(), "*\n".into(), false));
-            files
-                .extend(export.secrets.into_iter().map(|(name, value)| (Path::new("secrets").join(name), value, true)));
-        }
-        let sections = config.iter().filter(|(_, value)| !value.is_null());
-        let sections = sections.map(|(key, value)| yaml::to_string(&json!({*key: value})));
-        files.push((INSTALL_CONFIG.into(), sections.collect::<Result<_>>()?, false));
+        let files = Files::new(id, keys, export)?;
         Ok(Self { record: ClusterRecord::open(client, id).await?, live, files })
     }
 
@@ -119,30 +108,12 @@ impl Adoption {
         self.live.iter().map(Object::id).collect()
     }
 
-    pub fn paths(&self, folder: &Path) -> Vec<PathBuf> {
-        self.files.iter().map(|(name, ..)| folder.join(name)).collect()
-    }
-
-    /// Only what an earlier run has written may be there.
     pub fn check_folder(&self, folder: &Path) -> Result<()> {
-        let mut problems = Vec::new();
-        for (name, content, _) in &self.files {
-            let path = folder.join(name);
-            if path.exists() && files::read_bytes(&path).ok().is_none_or(|present| present != content.as_bytes()) {
-                problems.push(format!("{} exists; choose another --write-to", path.display()));
-            }
-        }
+        let mut problems = self.files.obstacles(folder);
         if self.record.exists() && !folder.join(INSTALL_CONFIG).exists() {
             problems.push(format!("ctl manages {} already; use the install-config that it has", self.record.cluster));
         }
         Exit::Invalid.fail_if_any(CONSEQUENCE, &problems)
-    }
-
-    pub fn write(&self, folder: &Path) -> Result<()> {
-        self.files.iter().try_for_each(|(name, content, is_secret)| match is_secret {
-            true => files::write_private(&folder.join(name), content),
-            false => files::write_shared(&folder.join(name), content),
-        })
     }
 
     /// The proof that `provision` will replace no machine: what the files render to is what is there.
@@ -156,11 +127,7 @@ impl Adoption {
     }
 
     pub fn plan<'p>(&'p self, folder: &'p Path) -> Plan<'p> {
-        let mut plan = Plan::default();
-        let paths = self.paths(folder);
-        let write =
-            Step::new(STAGE, "Write the files").on(Target::Host).details(paths.iter().map(|path| path.display()));
-        plan.then(write, async { self.write(folder) });
+        let mut plan = self.files.plan(STAGE, folder);
         plan.then(Step::new(STAGE, "Record the objects as the cluster's").details(self.objects()), self.take_over());
         plan
     }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Adoption, INSTALL_CONFIG};
+use super::{Adoption, files};
 use crate::{
     capi,
-    operation::{Change, Input, Operation, Overrides},
+    operation::{Change, Operation},
 };
 
 pub async fn adopt(name: &str, namespace: Option<&str>, folder: &Path, operation: &Operation) -> Result<()> {
@@ -19,17 +19,10 @@ pub async fn adopt(name: &str, namespace: Option<&str>, folder: &Path, operation
     let adoption = operation.check("Read the cluster's objects", Adoption::prepare(&client, &cluster)).await?;
     adoption.check_folder(folder)?;
 
-    let trial = crate::files::temp_dir()?;
-    adoption.write(trial.path())?;
-    let input = Input::load(&trial.path().join(INSTALL_CONFIG), &Overrides::default(), None, operation).await?;
+    let input = adoption.files.try_out(operation).await?;
     adoption.check_rendering(input.manifests.objects())?;
 
     operation.outcome.field("objects", adoption.objects());
-    operation.outcome.field("files", adoption.paths(folder));
-    let file = folder.join(INSTALL_CONFIG);
-    let verdict = format!(
-        "Cluster {name} is adopted. To change it, edit the files, and run:\n  ctl provision -f {}",
-        file.display()
-    );
-    operation.carry_out(Change::new(adoption.plan(folder)).ending_with(verdict)).await
+    operation.outcome.field("files", adoption.files.paths(folder));
+    operation.carry_out(Change::new(adoption.plan(folder)).ending_with(files::verdict(name, folder))).await
 }

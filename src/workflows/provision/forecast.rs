@@ -49,7 +49,11 @@ impl Provision<'_> {
         forecast.summary.providers =
             management.provider_versions.iter().filter(|it| ProviderChange::is_change(it)).cloned().collect();
         let unstarted = std::mem::take(&mut self.unstarted);
-        let has_work = !(self.updates().is_empty() && self.plan().deletions().is_empty() && unstarted.is_empty());
+        let in_place = self.hosts.as_ref().map(|hosts| hosts.updates_in_place()).unwrap_or_default();
+        let has_work = !(self.updates().is_empty()
+            && self.plan().deletions().is_empty()
+            && unstarted.is_empty()
+            && in_place.is_empty());
         if !(in_full || has_work && self.exists()) {
             return Ok(forecast);
         }
@@ -63,8 +67,8 @@ impl Provision<'_> {
         if self.goal > Goal::Infrastructure || capi::has_topology(&self.manifests.cluster) {
             pools = Edit { cluster: &management.cluster, seen, differences: &forecast.differences }.pool_changes();
         }
-        if self.hosts.as_ref().is_some_and(|hosts| hosts.upgrades_in_place()) {
-            pools.iter_mut().filter(|pool| pool.is_of_control_plane()).for_each(PoolChange::upgrade_in_place);
+        if self.goal > Goal::Infrastructure {
+            in_place.into_iter().for_each(|update| PoolChange::update_in_place(&mut pools, update, seen));
         }
 
         // One that is merely slow to start stays.

@@ -1,7 +1,7 @@
 //! The plan of `provision`.
 
 mod certificate_lifetime;
-mod checks;
+pub mod checks;
 mod cloud_errors;
 mod comparison;
 mod encryption;
@@ -162,7 +162,7 @@ impl<'a> Provision<'a> {
         };
         let cluster = management.context();
         if let Some(hosts) = &mut hosts {
-            hosts.find_changes(&cluster, manifests.control_plane()).await?;
+            hosts.find_changes(&cluster, &Vec::from_iter(manifests.objects())).await?;
         }
         let platform = management.platform();
         let mut control_plane = None;
@@ -221,7 +221,7 @@ impl<'a> Provision<'a> {
     pub fn plan(&self) -> Plan<'_> {
         let management = self.management;
         let manifests = &self.manifests;
-        let is_managed = manifests.control_plane().is_some_and(|it| render::is_managed(std::slice::from_ref(it)));
+        let is_managed = render::is_managed(manifests.control_plane());
         let timed = |step, wait| match is_managed {
             true => with_timeout_of_managed(step, management.config(), wait),
             false => with_timeout(step, management.config(), wait),
@@ -284,7 +284,15 @@ impl<'a> Provision<'a> {
         }
         if let Some(replacement) = &self.replacement {
             let step = host_step(&format!("Replace {}", replacement.machine.id())).deleting([&replacement.deletion]);
-            plan.then(step, replacement.run(management.client(), &management.cluster));
+            plan.then(step, async {
+                if let Some(hosts) = &self.hosts {
+                    hosts.get_programs().await?;
+                }
+                replacement.run(management.client(), &management.cluster).await
+            });
+        }
+        if let Some(hosts) = &self.hosts {
+            hosts.plan_before_pools(&mut plan, self, &host_step);
         }
         if !manifests.is_standalone || !manifests.machines.is_empty() {
             let apply = Step::new(MACHINES, "Apply the machine objects").fails_as(Exit::Machine);

@@ -40,6 +40,7 @@ impl Provision<'_> {
             }
             if let Some(hosts) = &self.hosts {
                 hosts.plan_before_edit(&mut plan, self, &|name| Step::new("", name));
+                hosts.plan_before_pools(&mut plan, self, &|name| Step::new("", name));
                 hosts.plan_after_edit(&mut plan, &|name| Step::new("", name));
             }
         }

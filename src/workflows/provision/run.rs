@@ -90,6 +90,14 @@ async fn one(cluster: &ClusterSelector, folders: &[&Path], request: &Request<'_>
     }
 }
 
+/// For a command that has opened the plane itself, and has made the cluster's machines.
+pub async fn on_open_plane(input: &Input, management: &Management, operation: &Operation) -> Result<()> {
+    let addons = input.addons(operation).await?;
+    let options = Options { goal: Goal::Nodes, skipped: &[], rehearses: false, replaces: None };
+    let run = AtVersion { operation, options, input, addons: &addons, fleet: None, later: None };
+    apply_and_save(&run, management, &mut Facts::default()).await
+}
+
 /// One cluster's part of the command.
 struct OneCluster<'a> {
     /// At the file's own version.

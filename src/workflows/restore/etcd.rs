@@ -32,7 +32,16 @@ impl Restore<'_> {
         machines: &[Object],
         snapshot: &Snapshot,
     ) -> Result<()> {
-        let input = RecoveryInput { workload, machines, programs: None, snapshot, created: self.backup.index.created };
+        let sources = self.operation.sources_with(choice.bundle()).await?;
+        let input = RecoveryInput {
+            workload,
+            machines,
+            objects: &self.backup.objects,
+            bundle: sources.bundle(),
+            programs: None,
+            snapshot,
+            created: self.backup.index.created,
+        };
         let recovery = platform.recovery(cluster, &self.operation.host_access(), input).await?;
         self.roll_back_if_needed(&*recovery, choice, cluster.client, workload, Plan::default()).await
     }
@@ -65,6 +74,8 @@ impl Restore<'_> {
         let input = RecoveryInput {
             workload: &workload.client,
             machines: &[],
+            objects: &[],
+            bundle: None,
             programs,
             snapshot,
             created: self.backup.index.created,

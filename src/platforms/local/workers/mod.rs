@@ -10,7 +10,7 @@ use std::{collections::BTreeSet, path::Path, sync::Mutex, time::Duration};
 
 use anyhow::{Context, Result};
 use ipnet::Ipv4Net;
-use k8s_openapi::api::core::v1::{NodeStatus, PodSpec};
+use k8s_openapi::api::core::v1::NodeStatus;
 
 use self::node::Node;
 pub use super::api::is_worker;
@@ -26,7 +26,7 @@ use crate::{
     capi::Address,
     controlplane::{Component, LOOPBACK},
     inventory,
-    k8s::{self, Access, Client, Query, Snapshot},
+    k8s::{self, Access, Client, Snapshot},
     manifest::{
         Object, ObjectId,
         joining::{self, Token},
@@ -36,7 +36,7 @@ use crate::{
     pki::{Authority, Subject},
     platforms::controller::{InfrastructureStatus, owner},
     process::Detached,
-    report::{self, locked},
+    report::locked,
 };
 
 const TOKEN_LIFETIME: Duration = Duration::from_mins(15);
@@ -222,7 +222,7 @@ impl Controllers {
         }
         if let Some(workload) = workload.as_ref()
             && !Detached::under(&folder).is_empty()
-            && let pending @ Readiness::Pending(_) = drain(workload, &id).await?
+            && let pending @ Readiness::Pending(_) = workload.drain(&id).await?
         {
             return Ok(pending);
         }
@@ -244,24 +244,4 @@ impl Controllers {
         }
         Ok(Readiness::Ready(()))
     }
-}
-
-async fn drain(workload: &Client, node: &ObjectId) -> Result<Readiness> {
-    workload.set_field(node, &["spec", "unschedulable"], &true).await?;
-    let mut left = Vec::new();
-    for pod in workload.list(&Query::all("", "Pod")).await? {
-        let stays = pod.owners().any(|owner| owner.kind == "DaemonSet" || owner.kind == "Node");
-        if stays || pod.parse_spec::<PodSpec>()?.node_name.as_ref() != Some(&node.name) {
-            continue;
-        }
-        let refusal = if pod.is_deleting() { None } else { workload.evict(&pod.id()).await.err() };
-        left.push(
-            refusal.map_or_else(|| pod.id().to_string(), |refusal| format!("{} ({})", pod.id(), refusal.message)),
-        );
-    }
-    Ok(if left.is_empty() {
-        Readiness::Ready(())
-    } else {
-        Readiness::Pending(format!("draining {}", report::some_of(&left, ", ")))
-    })
 }
