@@ -151,7 +151,7 @@ async fn a_host_that_fails_is_put_back_and_settings_labels_and_commands_reach_th
     }
     std::fs::write(scene.hosts.path(12, "/var/log/fail"), "").unwrap();
     let is_cordoned = async || client.get(&node(12)).await.unwrap().unwrap().flag("/spec/unschedulable");
-    let run = "machine run -f c.yaml --yes -- sh /var/log/patch";
+    let run = "machine run -f c.yaml -- sh /var/log/patch";
     scene.hosts.workspace.run(run).await.expect(5, "it broke");
     assert!(is_cordoned().await);
     std::fs::remove_file(scene.hosts.path(12, "/var/log/fail")).unwrap();
