@@ -13,4 +13,7 @@ platform:
       - {address: 192.0.2.12, pool: control-plane}
       - {address: 192.0.2.13, pool: control-plane}
       - {address: 192.0.2.14, pool: worker}
-addons: [{preset: cilium}]
+addons:
+  - {preset: cilium}
+  - {preset: load-balancer, addresses: [192.0.2.200-192.0.2.219]}
+  - {preset: storage}

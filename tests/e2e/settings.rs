@@ -75,6 +75,28 @@ async fn validate_asks_the_real_programs() {
 }
 
 #[tokio::test]
+async fn registries_reach_every_machine_with_their_logins_in_a_secret_and_a_control_plane_can_take_workloads() {
+    let config = on_ssh(
+        r#"{controlPlane: {schedulable: true}, registries: [
+            {name: docker.io, mirrors: [mirror.test/v2/hub]}, {name: mirror.test, username: robot, password: 'a"b\c'}]}"#,
+    );
+    let objects = Workspace::new().render(&config).await;
+    let control_plane = &of_kind(&objects, "KubeadmControlPlane")["spec"]["kubeadmConfigSpec"];
+    for spec in [control_plane, &of_kind(&objects, "KubeadmConfigTemplate")["spec"]["template"]["spec"]] {
+        let file = |path: &str| spec["files"].as_array().unwrap().iter().find(|file| file["path"] == path).unwrap();
+        let expected = "server = \"https://registry-1.docker.io\"\n\n[host.\"https://mirror.test/v2/hub\"]\n\
+                        capabilities = [\"pull\", \"resolve\"]\noverride_path = true\n";
+        assert_eq!(file("/etc/containerd/certs.d/docker.io/hosts.toml")["content"], expected);
+        let logins = file("/etc/ctl/registry-logins.toml");
+        assert_eq!(logins["contentFrom"]["secret"]["name"], of_kind(&objects, "Secret").name());
+        assert!(logins["permissions"] == "0600" && !spec.to_string().contains("robot"));
+    }
+    for part in ["initConfiguration", "joinConfiguration"] {
+        assert_eq!(control_plane[part]["nodeRegistration"]["taints"], json!([]));
+    }
+}
+
+#[tokio::test]
 async fn the_hosts_bypass_the_proxy_and_a_neighbour_changes_no_machine() {
     let workspace = Workspace::new();
     let mut config = on_ssh("proxy: {httpsProxy: 'http://proxy.test:3128'}");

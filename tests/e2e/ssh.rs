@@ -242,6 +242,49 @@ async fn a_cloud_config_runs_once_through_a_kill_and_a_lost_link_and_destroy_und
     assert!(!hosts.path(12, "/var/lib/ctl").exists() && !hosts.path(12, "/usr/local/bin/kubelet").exists());
 }
 
+#[tokio::test]
+#[ignore = "needs root"]
+async fn a_stock_server_is_prepared_as_the_plan_says_and_given_back_as_it_was() {
+    let (mut hosts, _server) = test_hosts("ssh-stock").await;
+    let listed = [hosts.add(11, "control-plane").await];
+    let mut ssh = json!({"user": "admin", "hosts": listed, "sudoPassword": hosts.make_stock_server(11).await});
+    hosts.run(11, "ufw allow 6443/tcp").await;
+    hosts.workspace.set("WRONG", "it is not");
+    let (workspace, rules) = (&hosts.workspace, async || hosts.run(11, "ufw show added").await);
+    let watches = || hosts.read(11, "/run/sysctl/max_user_watches").trim().to_owned();
+    let before = rules().await;
+
+    configure(workspace, "default", &ssh, "#cloud-config");
+    let plan = workspace.ok("provision -f c.yaml --dry-run").await.stdout;
+    for change in ["turn swap off", "set fs.inotify.max_user_watches=524288", "open ufw"] {
+        assert!(plan.contains(&format!("192.0.2.11: {change}")), "{plan}");
+    }
+    let log = workspace.ok(PROVISION).await.stderr;
+    assert!(rules().await.contains("ufw allow from 192.0.2.11\n") && !log.contains("$ecret"));
+    assert!(hosts.read(11, "/run/meminfo").contains("SwapTotal: 0 kB") && watches() == "524288");
+    assert_eq!(workspace.ok(PROVISION).await.json()["changed"], false);
+    workspace.ok(DESTROY).await;
+    assert_eq!(rules().await, before);
+    assert!(watches().starts_with("8192"));
+
+    ssh["sudoPassword"] = json!({"fromEnv": "WRONG"});
+    configure(workspace, "default", &ssh, "#cloud-config");
+    workspace.run(PROVISION).await.expect(3, "give the right `sudoPassword`");
+}
+
+/// Without ctl's mark, it is a cluster that kubeadm has made.
+async fn preview_its_adoption(hosts: &TestHosts) {
+    let adopt = async || hosts.workspace.run("adopt other --dry-run --ssh admin@192.0.2.11").await;
+    adopt().await.expect(3, "ctl manages it already, in cluster default/demo");
+    hosts.run(11, "mv /var/lib/ctl /var/lib/aside").await;
+    let plan = adopt().await.expect(0, "").stdout;
+    assert!(plan.contains("other-etcd") && plan.contains("192.0.2.11: create /var/lib/ctl"), "{plan}");
+    hosts.run(11, "echo 'maxPods: 7' >>/var/lib/kubelet/config.yaml").await;
+    adopt().await.expect(3, "an upgrade would undo its own maxPods");
+    assert!(!hosts.path(11, "/var/lib/ctl").exists() && !hosts.workspace.path("other").exists());
+    hosts.run(11, "mv /var/lib/aside /var/lib/ctl").await;
+}
+
 async fn renew_as_if_kubeadms_provider_had_made_it(hosts: &TestHosts, management: &Client) {
     let config = Object::new("bootstrap.cluster.x-k8s.io/v1beta2", "KubeadmConfig", "default", "first");
     management.converge_all(&[crd(Contract::V1beta2, config.group(), config.kind()), config.clone()]).await.unwrap();
@@ -292,6 +335,7 @@ async fn kubeadm_makes_a_prepared_host_a_ready_node_behind_the_virtual_ip_and_it
     let client = client_for(&hosts.path(11, "/etc/kubernetes/admin.conf")).await;
     assert!(client.server().contains(VIRTUAL_IP));
     until_ready(&client, Query::one(&ObjectId::new("", "Node", "", "host11")), 1).await;
+    preview_its_adoption(&hosts).await;
     renew_as_if_kubeadms_provider_had_made_it(&hosts, &server.client().await).await;
 
     hosts.workspace.ok(DESTROY).await;
@@ -326,6 +370,11 @@ async fn a_file_whose_hosts_do_not_fit_is_refused_by_name() {
         ),
         ("platform: {ssh: {hosts: []}}", "hosts"),
         ("healthCheck: true", "while ctl does not run"),
+        ("registries: [{name: docker.io}]", "registries[0]: it sets nothing"),
+        ("registries: [{name: 'a/../b', mirrors: [m]}]", "registries[0].name: expected the registry's host"),
+        ("registries: [{name: a, mirrors: ['https://me:secret@m']}]", "give the login in an entry of its own"),
+        ("registries: [{name: a, mirrors: ['http://m']}, {name: m, username: a, password: b}]", "https"),
+        ("addons: [{preset: load-balancer}]", "addresses"),
     ] {
         workspace.write("c.yaml", crate::support::clouds::edited(example.clone(), patch).to_string());
         workspace.run("validate -f c.yaml --offline").await.expect(3, message);

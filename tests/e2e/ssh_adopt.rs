@@ -101,7 +101,8 @@ async fn a_cluster_of_plain_kubeadm_is_adopted_with_no_restart_then_upgraded_gro
     let start = std::time::Instant::now();
     workspace.ok(&adopt(14)).await;
     figure(&format!("ssh: adopting 3 + 1 hosts took {:.0?}", start.elapsed()));
-    assert!(!workspace.read("adopted/manifests.yaml").contains("c2VjcmV0LXRva2Vu"));
+    let template = workspace.read("adopted/cluster.yaml");
+    assert!(template.contains("tokens.csv") && !template.contains("c2VjcmV0LXRva2Vu"), "{template}");
     let file = "-f adopted/install-config.yaml --dir clusters/demo";
     let provision = format!("provision {file} {controllers} --wait nodes --yes -o json");
     assert_eq!(workspace.ok(&provision).await.json()["changed"], false);

@@ -53,13 +53,7 @@ async fn a_service_answers_from_outside_a_claim_binds_and_a_pod_pulls_through_a_
     let mut scene = Scene::new(&[NEW], &["control-plane", "worker"]).await;
     let upstream = needs::upstream_bin();
     for number in [11, 12] {
-        std::fs::copy(upstream.join("ufw.deb"), scene.hosts.path(number, "/run/ufw.deb")).unwrap();
-        let firewall = "dpkg -x /run/ufw.deb /run/ufw && cp -r /run/ufw/etc/. /etc && cp -r /run/ufw/lib/. /run/ufw/usr/lib/. /usr/lib &&
-            cp -r /run/ufw/usr/sbin /run/ufw/usr/share /usr && cp /usr/share/ufw/iptables/* /usr/share/ufw/ufw.conf /etc/ufw &&
-            sed -i 's/^IPT_SYSCTL=.*//; s/^IPV6=.*/IPV6=no/; s/^LOGLEVEL=.*/LOGLEVEL=off/' /etc/default/ufw /etc/ufw/ufw.conf &&
-            ufw allow 22/tcp && ufw --force enable";
-        let password = "echo 'admin:it is $ecret' | chpasswd && echo 'admin ALL=(ALL) ALL' >/etc/sudoers.d/admin";
-        scene.hosts.run(number, &format!("{firewall} && {password}")).await;
+        scene.config["platform"]["ssh"]["sudoPassword"] = scene.hosts.make_stock_server(number).await;
     }
     let rules = scene.hosts.run(11, "ufw show added").await;
 
@@ -70,12 +64,9 @@ async fn a_service_answers_from_outside_a_claim_binds_and_a_pod_pulls_through_a_
     mirror.push("team/app:1", &[(host_architecture(), &program)]).await;
 
     let archives = images_of_presets(&scene).await;
-    let workspace = &mut scene.hosts.workspace;
-    workspace.add_helm();
-    workspace.set("SUDO_PASSWORD", "it is $ecret");
+    scene.hosts.workspace.add_helm();
     let ssh = &mut scene.config["platform"]["ssh"];
     ssh["images"].as_array_mut().unwrap().extend(archives.iter().map(|archive| json!(archive)));
-    ssh["sudoPassword"] = json!({"fromEnv": "SUDO_PASSWORD"});
     ssh["virtualIP"] = json!(VIRTUAL_IP);
     scene.config["registries"] = json!([
         {"name": "registry.invalid", "mirrors": [mirror.address]},

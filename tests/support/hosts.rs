@@ -239,6 +239,14 @@ impl TestHosts {
         Running::start(&mut ssh).with_patience(self.workspace.patience).finish().await.expect(0, "").stdout
     }
 
+    /// Turns its firewall and its swap on, and has sudo ask for a password. Returns the entry for `sudoPassword`.
+    pub async fn make_stock_server(&mut self, number: u8) -> Value {
+        let password = "echo 'admin:it is $ecret' | chpasswd && echo 'admin ALL=(ALL) ALL' >/etc/sudoers.d/admin";
+        self.run(number, &format!("ufw allow 22/tcp && ufw --force enable && swapon -a && {password}")).await;
+        self.workspace.set("SUDO_PASSWORD", "it is $ecret");
+        json!({"fromEnv": "SUDO_PASSWORD"})
+    }
+
     /// As when its disk dies.
     pub async fn delete(&mut self, number: u8) {
         ip(&format!("link delete host{number}")).await;

@@ -146,3 +146,59 @@ impl Job<'_> {
         Ok(script)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::platforms::ssh::checks::Facts;
+
+    /// The calls of the script that takes a control plane host from 1.33 to this spec of 1.34.
+    fn calls(spec: &str, is_adopted: bool, leads: bool) -> Result<String> {
+        let old = json!({"files": [{"path": "/etc/old", "content": "a"}]});
+        let specs = [("v1.33.4", old), ("v1.34.3", yaml::from_str(spec)?)];
+        let [old, new] = specs.map(|(version, spec)| KubeadmSpec::new(version, &spec, true).for_machine(false));
+        let mut facts = Facts::default();
+        facts.is_adopted = is_adopted;
+        let program = |name: &str| Program { source: name.into(), sha256: "0".into(), destination: name.into() };
+        let contents = Contents {
+            programs: vec![program("kubelet"), program("kubeadm")],
+            pause_image: None,
+            files: Vec::new(),
+            cluster_configuration: json!({}).into(),
+            leads,
+            skipped_addons: vec!["addon/kube-proxy".into()],
+        };
+        let instance = Instance { hostname: "a", address: "192.0.2.11", id: "a", provider_id: "a" };
+        let job = Job { member: &Member::between(old, new, facts), instance, is_of_control_plane: true, has_peers: true };
+        job.check()?;
+        Ok(job.update(&contents)?.text().rsplit("main() {").next().unwrap().replace('\'', ""))
+    }
+
+    #[test]
+    fn the_address_moves_away_first_and_the_kubelet_is_never_newer_than_the_api_server() {
+        let text = calls("clusterConfiguration: {apiServer: {certSANs: [b]}}", false, true).unwrap();
+        let order = [
+            "begin_update",
+            "set_virtual_ip stop",
+            "withdraw_file /etc/old",
+            "install_program 0 kubeadm",
+            "reissue_api_certificate",
+            "kubeadm upgrade apply --yes v1.34.3 --skip-phases=addon/kube-proxy",
+            "install_program 0 kubelet",
+            "configure_runtime",
+            "restart_node",
+            "restart_containers",
+            "until_up",
+        ];
+        assert!(order.map(|call| text.find(call).expect(call)).is_sorted(), "{text}");
+    }
+
+    #[test]
+    fn an_adopted_host_keeps_its_runtime_and_a_flag_cannot_break_out_of_its_quotes() {
+        let text = calls("{}", true, false).unwrap();
+        assert!(text.contains("kubeadm upgrade node") && text.contains("redirect_kubelet"), "{text}");
+        assert!(!text.contains("containerd") && !text.contains("configure_runtime"), "{text}");
+        let flag = r#"joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: v, value: '"'}]}}"#;
+        assert!(calls(flag, true, false).unwrap_err().to_string().contains("--v has a quote"));
+    }
+}

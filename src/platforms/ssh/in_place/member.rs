@@ -102,3 +102,23 @@ impl Member {
         .await
     }
 }
+
+#[cfg(test)]
+impl Member {
+    pub fn between(old: KubeadmSpec, new: KubeadmSpec, facts: Facts) -> Self {
+        let object = Object::new("v1", "Any", "default", "a");
+        Self {
+            machine: object.clone(),
+            claim: Claim { host: "a".parse().unwrap(), token: "a".into() },
+            facts,
+            node: "a".into(),
+            provider_id: "a".into(),
+            impact: old.impact(&new),
+            old,
+            new,
+            begun: None,
+            config: object.clone(),
+            ssh_machine: object,
+        }
+    }
+}
