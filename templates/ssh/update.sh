@@ -141,5 +141,7 @@ until_up() {
     [ $((waited += 1)) -le 60 ] || fail "its kubelet does not start:$(echo && journalctl --no-pager --lines 3 --output cat --unit kubelet 2>/dev/null)"
     sleep 1
   done
-  [ ! -e /etc/kubernetes/manifests/kube-apiserver.yaml ] || until_control_plane_up
+  [ -e /etc/kubernetes/manifests/kube-apiserver.yaml ] || return 0
+  # A kubelet of a new minor version restarts the static pods once more, just after its own start.
+  for _ in 1 2 3 4 5; do until_control_plane_up; done
 }
