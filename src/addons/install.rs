@@ -20,7 +20,7 @@ use crate::{
     certificates::Renew,
     config::install::addons::Addon,
     inventory::{self, Until},
-    k8s::Effect,
+    k8s::{Effect, crds_in_use},
     plan::{Deletion, Planned},
     report,
     retry::{retry, when},
@@ -84,6 +84,8 @@ impl<'a> AddonInstaller<'a> {
             foreseen: self.foreseen(addon),
         };
         change = change.max(release.deliver(client, record, objects, &permitted).await.with_context(|| addon.title())?);
+        // Helm has not waited for the CRDs among its templates, and this run may remember their kinds as missing.
+        client.until_established(crds_in_use(&release.rendering.objects, &Vec::from_iter(&*objects))).await?;
         let kinds = release.kinds();
         change = change.max(wanted.apply(|object| kinds.has_kind_of(object)).await?);
         Ok((wanted, change))

@@ -236,6 +236,17 @@ async fn crds_are_installed_from_a_rendered_file_and_upgraded_as_a_hook() {
 }
 
 #[tokio::test]
+async fn an_object_beside_a_chart_may_be_of_a_kind_that_the_charts_templates_define() {
+    let app = App::new("beside").await;
+    let workspace = &app.scene.workspace;
+    workspace.chart("chart", &include_str!("../fixtures/addons/widgets.yaml").replace("example.test", "beside.test"));
+    workspace.write("widget.yaml", "{apiVersion: beside.test/v1, kind: Widget, metadata: {name: one}}");
+    app.configure("chart: chart, manifests: [widget.yaml]");
+    app.provision("").await.expect(0, "");
+    app.assert_is_settled().await;
+}
+
+#[tokio::test]
 async fn helm_is_kept_from_deleting_what_is_not_ours() {
     let app = App::new("spared").await;
     app.deliver("maps: [at-upgrade, at-removal, kept], hooks: {goodbye: pre-delete, gone: post-delete}").await;
