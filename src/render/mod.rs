@@ -181,6 +181,14 @@ impl<'a> Renderer<'a> {
         platform.complete(config, &mut rendering.objects)?;
         self.apply_generic_keys(rendering, findings);
         findings.problems.extend(patches::apply(config, rendering));
+        // After the patches, whose commands may install containerd, and whose lists replace ours.
+        match registries::apply(config, &mut rendering.objects) {
+            Ok(secret) => {
+                rendering.generated.extend(secret.iter().map(Object::id));
+                rendering.objects.extend(secret);
+            }
+            Err(problem) => findings.problems.push(problem),
+        }
         if let Some(bundle) = inputs.sources.bundle() {
             findings.problems.extend(kubeadm_images::relocate(&mut rendering.objects, bundle));
         }
@@ -209,13 +217,6 @@ impl<'a> Renderer<'a> {
         let objects = &mut rendering.objects;
         let takes_ssh_key = config.mapping.ssh_key.as_ref().is_some_and(|name| self.variables.is_used(name));
         findings.problems.extend(nodes::apply(config, objects, takes_ssh_key));
-        match registries::apply(config, objects) {
-            Ok(secret) => {
-                rendering.generated.extend(secret.iter().map(Object::id));
-                objects.extend(secret);
-            }
-            Err(problem) => findings.problems.push(problem),
-        }
         findings.problems.extend(components::apply(config, objects));
         findings.problems.extend(machines::of_control_plane(&config.control_plane.machines, objects));
         match config.health_check.as_ref().map(|check| health_check::apply(check, objects)) {

@@ -1,8 +1,8 @@
-//! The install-config's `patches`, which come after everything else.
+//! The install-config's `patches`, which come after every other key but `registries`.
 
-use super::Rendering;
+use super::{Rendering, kubeadm};
 use crate::{
-    capi,
+    capi::{self, kubeadm::OWN_COMMANDS},
     config::{
         install::{InstallConfig, Patch, PatchBody},
         suggestion,
@@ -31,7 +31,9 @@ pub fn apply(config: &InstallConfig, Rendering { objects, warnings, .. }: &mut R
             match &patch.patch {
                 PatchBody::Merge(merge) => {
                     warnings.extend(replaced_pools(patch, merge, object));
+                    let before = own_commands(object);
                     json_patch::merge(object.value_mut(), merge);
+                    warnings.extend((own_commands(object) < before).then(|| dropped_commands(patch, object)));
                 }
                 PatchBody::Json(operations) => {
                     let failure = json_patch::patch(object.value_mut(), operations).err();
@@ -62,4 +64,21 @@ fn replaced_pools(patch: &Patch, merge: &serde_json::Value, object: &Object) -> 
          to change one pool, use a JSON patch, as in [{{op: add, path: {list}/0/FIELD, value: VALUE}}]",
         patch.origin
     ))
+}
+
+fn commands_of(object: &Object) -> String {
+    format!("{}/preKubeadmCommands", kubeadm::configuration_of(object.kind()).unwrap_or_default())
+}
+
+fn own_commands(object: &Object) -> usize {
+    object.items(&commands_of(object)).iter().filter(|command| OWN_COMMANDS.iter().any(|own| *command == own)).count()
+}
+
+fn dropped_commands(patch: &Patch, object: &Object) -> String {
+    let list = commands_of(object);
+    format!(
+        "{}: a merge patch replaces all of {list}, with the commands for `proxy` and `additionalTrustBundle`; \
+         to add a command, use a JSON patch, as in [{{op: add, path: {list}/-, value: COMMAND}}]",
+        patch.origin
+    )
 }

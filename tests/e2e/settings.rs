@@ -77,7 +77,9 @@ async fn validate_asks_the_real_programs() {
 #[tokio::test]
 async fn registries_reach_every_machine_with_their_logins_in_a_secret_and_a_control_plane_can_take_workloads() {
     let config = on_ssh(
-        r#"{controlPlane: {schedulable: true}, registries: [
+        r#"{controlPlane: {schedulable: true},
+            patches: [{target: {kind: KubeadmConfigTemplate}, patch: {spec: {template: {spec: {preKubeadmCommands: [own]}}}}}],
+            registries: [
             {name: docker.io, mirrors: [mirror.test/v2/hub]}, {name: mirror.test, username: robot, password: 'a"b\c'}]}"#,
     );
     let objects = Workspace::new().render(&config).await;
@@ -90,6 +92,7 @@ async fn registries_reach_every_machine_with_their_logins_in_a_secret_and_a_cont
         let logins = file("/etc/ctl/registry-logins.toml");
         assert_eq!(logins["contentFrom"]["secret"]["name"], of_kind(&objects, "Secret").name());
         assert!(logins["permissions"] == "0600" && !spec.to_string().contains("robot"));
+        assert_eq!(spec["preKubeadmCommands"].as_array().unwrap().last().unwrap(), ctl::capi::kubeadm::USE_REGISTRIES);
     }
     for part in ["initConfiguration", "joinConfiguration"] {
         assert_eq!(control_plane[part]["nodeRegistration"]["taints"], json!([]));
@@ -108,6 +111,10 @@ async fn the_hosts_bypass_the_proxy_and_a_neighbour_changes_no_machine() {
     assert_eq!(files(&config).await, before);
     config["proxy"]["noProxy"] = json!("192.0.2.0/28");
     assert!(!files(&config).await.contains("192.0.2.0/24"));
+
+    let patch = json!({"spec": {"kubeadmConfigSpec": {"preKubeadmCommands": ["own"]}}});
+    config["patches"] = json!([{"target": {"kind": "KubeadmControlPlane"}, "patch": patch}]);
+    validate(&workspace, &config).await.expect(0, "with the commands for `proxy`");
 }
 
 #[tokio::test]
