@@ -1,6 +1,6 @@
 //! The step that brings an add-on in line with the file: record, apply, release, wait, prune.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::{Context, Result};
 use backon::ExponentialBuilder;
@@ -13,6 +13,7 @@ use super::{
         history::History,
         keeping,
     },
+    checksums,
     waiting::until_healthy,
     wanted::Wanted,
 };
@@ -21,6 +22,7 @@ use crate::{
     config::install::addons::Addon,
     inventory::{self, Until},
     k8s::{Effect, crds_in_use},
+    manifest::ObjectId,
     plan::{Deletion, Planned},
     report,
     retry::{retry, when},
@@ -30,6 +32,15 @@ use crate::{
 const FOR_A_PASSING_FAULT: ExponentialBuilder =
     ExponentialBuilder::new().with_min_delay(Duration::from_secs(1)).with_max_times(7);
 
+/// The Secrets and ConfigMaps that its pods read, and that do not exist.
+async fn absent_inputs(wanted: &Wanted<'_>) -> Result<BTreeSet<ObjectId>> {
+    let mut inputs = &BTreeSet::from_iter(wanted.all().flat_map(checksums::inputs_of)) - &wanted.ids();
+    for live in wanted.client.existing(&inputs).await? {
+        inputs.remove(&live.id());
+    }
+    Ok(inputs)
+}
+
 impl<'a> AddonInstaller<'a> {
     pub(super) async fn install(&self, addon: &'a Addon) -> Result<Effect> {
         let deliver = || Box::pin(self.deliver(addon));
@@ -37,9 +48,15 @@ impl<'a> AddonInstaller<'a> {
             report::pending(format!("{error:#}"));
             Fault::of(error) == Fault::Passing
         };
-        let (wanted, change) = retry(FOR_A_PASSING_FAULT, when(may_pass), deliver).await?;
+        let (mut wanted, change) = retry(FOR_A_PASSING_FAULT, when(may_pass), deliver).await?;
         if addon.waits {
+            let absent = if change == Effect::Changed { absent_inputs(&wanted).await? } else { BTreeSet::new() };
             until_healthy(wanted.client, wanted.all()).await?;
+            // Its own controller has made a Secret that its pods read. That checksum must not be left to the next run.
+            if !wanted.client.existing(&absent).await?.is_empty() {
+                wanted = retry(FOR_A_PASSING_FAULT, when(may_pass), deliver).await?.0;
+                until_healthy(wanted.client, wanted.all()).await?;
+            }
         }
         Ok(change.max(self.prune(addon, wanted).await?))
     }

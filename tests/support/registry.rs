@@ -91,8 +91,13 @@ impl Registry {
         let reference = |suffix: &str| format!("{}/{name}{suffix}", self.address).parse::<Reference>().unwrap();
         let mut entries = Vec::new();
         for (architecture, program) in programs {
-            let layers = [layer("manager", b"an older layer's program"), layer("manager", program)];
-            let settings = json!({"os": "linux", "architecture": architecture, "config": {"Entrypoint": ["/manager"], "Env": ["FROM_IMAGE=yes"]}});
+            let archives = [archive("manager", b"an older layer's program"), archive("manager", program)];
+            let digests = archives.each_ref().map(|archive| format!("sha256:{}", ctl::files::sha256(archive)));
+            let layers = archives.map(|archive| layer(&archive));
+            let settings = json!({
+                "os": "linux", "architecture": architecture, "rootfs": {"type": "layers", "diff_ids": digests},
+                "config": {"Entrypoint": ["/manager"], "Env": ["FROM_IMAGE=yes"]},
+            });
             let config = Config::oci_v1(settings.to_string(), None);
             let manifest = OciImageManifest {
                 media_type: Some(OCI_IMAGE_MEDIA_TYPE.into()),
@@ -111,12 +116,19 @@ impl Registry {
     }
 }
 
-fn layer(path: &str, content: &[u8]) -> ImageLayer {
+fn archive(path: &str, content: &[u8]) -> Vec<u8> {
     let (mut archive, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_gnu());
     header.set_size(content.len() as u64);
     header.set_mode(0o755);
+    header.set_uid(0);
+    header.set_gid(0);
+    header.set_mtime(0);
     archive.append_data(&mut header, path, content).unwrap();
+    archive.into_inner().unwrap()
+}
+
+fn layer(archive: &[u8]) -> ImageLayer {
     let mut packed = GzEncoder::new(Vec::new(), Compression::none());
-    packed.write_all(&archive.into_inner().unwrap()).unwrap();
+    packed.write_all(archive).unwrap();
     ImageLayer::oci_v1_gzip(packed.finish().unwrap(), None)
 }
