@@ -26,7 +26,8 @@ const JOB_WAIT: &str = "10";
 /// Stores its input under the checksum that it has arrived with.
 const UPLOAD: &str =
     r#"cd /var/lib/ctl/uploads && new=$(mktemp -p .) && cat >"$new" && mv "$new" "$(sha256sum <"$new" | cut -c 1-64)""#;
-const LOAD_IMAGES: &str = "/usr/local/bin/ctr --namespace k8s.io images import - >&2";
+/// An adopted host has the `ctr` of its distribution.
+const LOAD_IMAGES: &str = "PATH=/usr/local/bin:/usr/bin:$PATH ctr --namespace k8s.io images import - >&2";
 
 pub async fn facts(connection: &Connection, host: &Host, ssh: &Ssh) -> Result<Facts> {
     let address = ssh.virtual_ip.map(|it| it.to_string()).unwrap_or_default();
