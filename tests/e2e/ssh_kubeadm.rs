@@ -371,7 +371,8 @@ async fn a_cluster_that_lost_every_host_comes_back_on_new_ones() {
     let client = scene.client().await;
     apply(&client, &secret("default", "kept", "through-the-loss")).await;
     apply(&client, &web_deployment(1)).await;
-    let before = until_ready(&client, Query::all("apps", "Deployment").within("default"), 1).await;
+    until_ready(&client, Query::all("", "Pod").within("default"), 1).await;
+    let before = client.list(&Query::all("apps", "Deployment").within("default")).await.unwrap();
     scene.hosts.workspace.ok("backup create -f c.yaml --to backups --unencrypted").await;
 
     for number in [11, 12] {
@@ -385,7 +386,8 @@ async fn a_cluster_that_lost_every_host_comes_back_on_new_ones() {
     let (start, mut run) = (Instant::now(), scene.hosts.workspace.spawn(restore));
     run.until("the new host is set up", || scene.hosts.path(13, "/var/lib/ctl/jobs/bootstrap.log").exists()).await;
     run.signal(Signal::KILL).await;
-    scene.hosts.workspace.run(restore).await.expect(0, "is back, on host 192.0.2.13");
+    let said = scene.hosts.workspace.ok(restore).await.stdout;
+    assert!(said.contains("is back, on host 192.0.2.13"), "{said}");
     figure(&format!("ssh: a restore onto a new host took {:.0?}", start.elapsed()));
 
     scene.provision("joining the new worker").await;

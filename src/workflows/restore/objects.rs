@@ -120,7 +120,7 @@ impl Restore<'_> {
         let saved = self.missing_from((!is_new).then(|| management.client()), cluster).await?;
         if saved.clusters().is_empty() {
             operation.outcome.field("changed", false);
-            let verdict = "The plane has the cluster; nothing had to change.".into();
+            let verdict = "The plane has the cluster's objects already.".into();
             return Ok((management, Objects { verdict, were_missing: false }));
         }
         if !is_new {
