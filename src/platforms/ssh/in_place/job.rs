@@ -169,7 +169,8 @@ mod tests {
             skipped_addons: vec!["addon/kube-proxy".into()],
         };
         let instance = Instance { hostname: "a", address: "192.0.2.11", id: "a", provider_id: "a" };
-        let job = Job { member: &Member::between(old, new, facts), instance, is_of_control_plane: true, has_peers: true };
+        let job =
+            Job { member: &Member::between(old, new, facts), instance, is_of_control_plane: true, has_peers: true };
         job.check()?;
         Ok(job.update(&contents)?.text().rsplit("main() {").next().unwrap().replace('\'', ""))
     }
