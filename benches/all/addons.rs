@@ -2,9 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use ctl::k8s::Query;
+
 use crate::{
-    measure::compare,
-    support::workspace::{Running, Workspace},
+    measure::{RUNS, compare, median, seconds_of_step, time_and_memory},
+    support::{
+        server::client_for,
+        workspace::{Running, Workspace},
+    },
 };
 
 const PROVISION: &str = "provision -f c.yaml --yes --timeout 1h";
@@ -13,32 +18,33 @@ fn local(addons: &[String]) -> String {
     format!("{}addons: [{}]", include_str!("../../examples/local.yaml"), addons.join(", "))
 }
 
-/// In MB, of a process and those below it. What they share counts once.
-fn memory_of(pid: &str) -> f64 {
-    let read = |file: &str| std::fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap_or_default();
-    // The cluster's own servers are no part of it.
-    if !["ctl", "sh", "helm", "cat"].contains(&read("comm").trim()) {
-        return 0.0;
-    }
-    let rollup = read("smaps_rollup");
-    let own =
-        rollup.lines().find_map(|line| line.strip_prefix("Pss:")?.trim_end_matches("kB").trim().parse::<f64>().ok());
-    let tasks = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let children =
-        String::from_iter(tasks.filter_map(|task| std::fs::read_to_string(task.path().join("children")).ok()));
-    own.unwrap_or_default() * 1024.0 / 1e6 + children.split_whitespace().map(memory_of).sum::<f64>()
+/// The cluster's own servers are no part of it.
+async fn measure(run: Running) -> (f64, f64) {
+    time_and_memory(run, Duration::from_millis(100), |name| ["ctl", "sh", "helm", "cat"].contains(&name)).await
 }
 
-/// The seconds, and the peak memory.
-async fn measure(mut run: Running) -> (f64, f64) {
-    let (started, pid, mut peak) = (Instant::now(), run.pid().to_string(), 0.0);
-    loop {
-        peak = memory_of(&pid).max(peak);
-        if let Ok(finished) = tokio::time::timeout(Duration::from_millis(100), run.finish()).await {
-            finished.expect(0, "");
-            return (started.elapsed().as_secs_f64(), peak);
-        }
+/// What an add-on of 5,000 objects adds to a run that changes nothing.
+pub async fn unchanged() {
+    let mut workspace = Workspace::new().with_programs();
+    workspace.patience *= 20;
+    let map = |at| format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: c{at}}}, data: {{a: b}}}}\n");
+    workspace.write("maps.yaml", String::from_iter((0..5000).map(map)));
+    workspace.write("c.yaml", local(&["{name: maps, namespace: maps, manifests: [maps.yaml]}".into()]));
+    workspace.ok(PROVISION).await;
+    let client = client_for(&workspace.path("clusters/local/auth/kubeconfig")).await;
+    let (mut whole, mut of_addons, mut listing) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..RUNS {
+        let started = Instant::now();
+        let said = workspace.ok(PROVISION).await.stderr;
+        whole.push(started.elapsed().as_secs_f64());
+        of_addons.push(seconds_of_step(&said, "Deliver maps"));
+        let started = Instant::now();
+        assert!(client.list(&Query::all("", "ConfigMap").within("maps")).await.unwrap().len() >= 5000);
+        listing.push(started.elapsed().as_secs_f64());
     }
+    compare("an unchanged run of 5,000 objects, against listing them", median(whole), median(listing), "s", 2.0);
+    println!("  of which the add-on's step takes {:.2} s", median(of_addons));
+    workspace.ok("destroy -f c.yaml --yes").await;
 }
 
 pub async fn run() {

@@ -1,4 +1,4 @@
-//! The size of the binary, and the memory for a large template.
+//! The memory for a large template.
 
 use crate::{
     measure::{compare, cost},
@@ -7,9 +7,6 @@ use crate::{
 
 pub async fn run() {
     let workspace = Workspace::new();
-    let size = std::fs::metadata(&workspace.binary).unwrap().len();
-    compare("the binary, against the target", size as f64 / 1e6, 24.0, "MB", 1.0);
-
     let Some(data) = needs::for_benchmark("CTL_TEST_DATA") else { return };
     let largest = std::fs::read_to_string(data.join("corpus/providers/cluster-api/v1.12.11/core-components.yaml"));
     let template = (largest.unwrap() + "\n---\n").repeat(10);

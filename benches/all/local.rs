@@ -9,11 +9,9 @@ use ctl::{
 };
 
 use crate::{
-    measure::{compare, cost, median},
+    measure::{RUNS, compare, cost, median},
     support::{server::programs, workspace::Workspace},
 };
-
-const RUNS: usize = 5;
 
 /// From the start of a local cluster's API server, on an etcd that is up, until `/readyz` answers.
 async fn one_api_server() -> f64 {

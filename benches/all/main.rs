@@ -11,6 +11,7 @@ mod measure;
 mod moving;
 mod planes;
 mod providers;
+mod questions;
 mod reaction;
 mod ssh;
 #[path = "../../tests/support/mod.rs"]
@@ -20,7 +21,7 @@ use futures::{FutureExt, future::LocalBoxFuture};
 
 type Benchmark = fn() -> LocalBoxFuture<'static, ()>;
 
-const ALL: [(&str, Benchmark); 17] = [
+const ALL: [(&str, Benchmark); 18] = [
     ("providers", || providers::run().boxed_local()),
     ("local", || local::run().boxed_local()),
     ("embedded", || embedded::start().boxed_local()),
@@ -35,6 +36,7 @@ const ALL: [(&str, Benchmark); 17] = [
     ("planes", || planes::run().boxed_local()),
     ("move", || moving::run().boxed_local()),
     ("addons", || addons::run().boxed_local()),
+    ("unchanged-addon", || addons::unchanged().boxed_local()),
     ("backup", || backup::run().boxed_local()),
     ("ssh-checks", || ssh::of_checks().boxed_local()),
     ("ssh-cluster", || ssh::of_a_cluster().boxed_local()),

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::Path, time::Instant};
 use ctl::manifest::{self, ObjectId};
 
 use crate::{
-    measure::{Cost, compare, cost, median},
+    measure::{Cost, RUNS, compare, cost, median},
     support::{
         eventually, exists,
         management::{Management, real_providers},
@@ -13,8 +13,6 @@ use crate::{
         workspace::Workspace,
     },
 };
-
-const RUNS: usize = 5;
 
 /// By work and tool.
 #[derive(Default)]
@@ -102,9 +100,12 @@ pub async fn run() {
         }
     }
     samples.print("init", "s", |cost| cost.seconds, "a bare apply", 1.15);
-    for (work, of_time, of_memory) in
-        [("init", 0.3, 0.6), ("repeated init", 0.2, 0.6), ("generate provider", 0.1, 0.6), ("upgrade apply", 0.3, 0.45)]
-    {
+    for (work, of_time, of_memory) in [
+        ("init", 0.22, 0.6),
+        ("repeated init", 0.1, 0.6),
+        ("generate provider", 0.06, 0.6),
+        ("upgrade apply", 0.25, 0.45),
+    ] {
         samples.print(work, "s", |cost| cost.seconds, "clusterctl", of_time);
         samples.print(work, "MB", |cost| cost.megabytes, "clusterctl", of_memory);
     }

@@ -13,7 +13,7 @@ use crate::support::{
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const SAMPLES: usize = 3;
-const CLUSTER_TARGET: f64 = 1.5;
+const CLUSTER_TARGET: f64 = 1.2;
 const CHECKS_TARGET: f64 = 3.0;
 
 fn compare(title: &str, ours: &[Duration], other: &[Duration], target: f64) {
@@ -33,7 +33,9 @@ async fn cluster(is_ours: bool) -> Duration {
     if is_ours {
         let result = workspace.ok(&format!("provision {options} --wait nodes -o json")).await.json();
         println!("  stages: {}", result["stages"]);
-        return started.elapsed();
+        let elapsed = started.elapsed();
+        crate::questions::ask(workspace, &options).await;
+        return elapsed;
     }
     workspace.ok(&format!("plane up {options}")).await;
     let plane = started.elapsed();
@@ -57,8 +59,7 @@ async fn checks(count: usize) -> [Vec<Duration>; 2] {
     workspace.write("c.yaml", config.to_string());
     for _ in 0..SAMPLES {
         let said = workspace.ok("provision -f c.yaml --dry-run").await.stderr;
-        let seconds = said.lines().find_map(|line| line.split_once("Check the hosts: done in ")?.1.strip_suffix('s'));
-        times[0].push(Duration::from_secs_f64(seconds.unwrap().parse().unwrap()));
+        times[0].push(Duration::from_secs_f64(crate::measure::seconds_of_step(&said, "Check the hosts")));
 
         let log_in = async |number| {
             let mut ssh = workspace.command(&workspace.path("bin/ssh"));

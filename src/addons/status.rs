@@ -1,7 +1,6 @@
 //! How an add-on is now, compared with what its record says.
 
 use anyhow::Result;
-use futures::future::try_join_all;
 use serde::Serialize;
 use serde_json::json;
 
@@ -124,7 +123,7 @@ impl AddonRecord {
         }
 
         entries.retain(|id, _| !self.is_hook(id));
-        for ((id, entry), live) in entries.iter().zip(try_join_all(entries.keys().map(|id| client.get(id))).await?) {
+        for ((id, entry), live) in entries.iter().zip(client.get_all(entries.keys()).await?) {
             match live {
                 None => drift.push(format!("{id} does not exist")),
                 Some(live) if entry.fields.is_some() && entry.fields != our_fields(&live) => {

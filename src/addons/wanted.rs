@@ -151,7 +151,7 @@ impl<'a> Wanted<'a> {
         let record = &self.record;
         let secrets = Vec::from_iter(record.secrets.iter().map(|secret| record.blank(secret)));
         let own = Vec::from_iter(self.objects.iter().chain(&secrets));
-        let live = try_join_all(own.iter().map(|object| self.client.get_like(object))).await?;
+        let live = self.client.get_all_like(own.iter().copied()).await?;
         let mut pairs = Vec::from_iter(own.into_iter().zip(live.iter().map(Option::as_ref)));
         pairs.extend(self.release.iter().flat_map(|release| release.to_adopt(record)));
 
@@ -187,16 +187,17 @@ impl<'a> Wanted<'a> {
     pub async fn changes(&self, picks: impl Fn(&Object) -> bool) -> Result<Vec<(Object, Difference)>> {
         let client = self.client;
         let coming = checksums::Coming::from_iter(self.all());
-        let change = async |object: &Object| {
+        let change = async |object: &Object, live: Option<Object>| {
             let mut object = object.clone();
             checksums::stamp(client, &mut object, &coming).await?;
-            let live = client.get_like(&object).await?;
             let Some(update) = Client::update_for(&object, live.as_ref()) else { return anyhow::Ok(None) };
             // The server spells some values its own way, as 0.5 CPU is 500m, and only it can say that they are the same.
             Ok(client.difference(&update).await?.map(|difference| (object, difference)))
         };
         let is_written = |object: &&Object| picks(object) && !self.record.inventory().borrowed.contains(&object.id());
-        let changes = try_join_all(Vec::from_iter(self.objects.iter().filter(is_written)).into_iter().map(change));
+        let written = Vec::from_iter(self.objects.iter().filter(is_written));
+        let live = client.get_all_like(written.iter().copied()).await?;
+        let changes = try_join_all(written.into_iter().zip(live).map(|(object, live)| change(object, live)));
         Ok(changes.await?.into_iter().flatten().collect())
     }
 

@@ -6,7 +6,7 @@ use crate::{
     config::install::fleet::is_fleet,
     exit::Exit,
     k8s::{Client, Snapshot},
-    management::{OpenFor, PlaneKind, assets::Assets},
+    management::{OpenFor, PlaneKind, Presence, assets::Assets},
     manifest::ObjectId,
     operation::{
         ClusterSelector, Operation,
@@ -40,7 +40,11 @@ async fn one(cluster: &ClusterSelector, arguments: &DescribeCluster, operation: 
         return show(&client, &id, PlaneKind::Cluster, arguments, operation).await;
     }
     let choice = operation.find(cluster).await?;
-    let management = operation.open(&choice, OpenFor::Reading).await?;
+    let management =
+        operation.open(&choice, if arguments.watch { OpenFor::Watching } else { OpenFor::Reading }).await?;
+    if management.presence == Presence::Absent {
+        return Err(choice.unknown());
+    }
     show(management.client(), &management.cluster, management.kind, arguments, operation).await
 }
 

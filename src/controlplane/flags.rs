@@ -134,9 +134,11 @@ pub fn api_server(pki: &Path, purpose: &Purpose, domain: &str, etcd_servers: &st
         .with("requestheader-group-headers", "X-Remote-Group")
         .with("requestheader-extra-headers-prefix", "X-Remote-Extra-");
     match purpose {
-        Purpose::Management => {
-            flags.with("authorization-mode", "RBAC").with("disable-admission-plugins", "ServiceAccount")
-        }
+        Purpose::Management => flags
+            .with("authorization-mode", "RBAC")
+            .with("disable-admission-plugins", "ServiceAccount")
+            // So that ctl can read the data without an API server.
+            .with("storage-media-type", "application/json"),
         Purpose::Workload { .. } => flags
             .with("authorization-mode", "Node,RBAC")
             .with(ADMISSION_PLUGINS, "NodeRestriction")

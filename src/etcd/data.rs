@@ -89,6 +89,10 @@ impl Etcd {
         Ok(self.range(Range { key: FIRST_KEY.into(), ..Range::default() }).await?.header.revision)
     }
 
+    pub async fn value_of(&self, key: &str) -> Result<Option<Bytes>> {
+        Ok(self.range(Range { key: key.into(), ..Range::default() }).await?.pairs.pop().map(|pair| pair.value))
+    }
+
     pub async fn keys_at(&self, revision: i64) -> Result<Vec<String>> {
         let found = self.range(Range { keys_only: true, ..everything_at(revision) }).await?;
         Ok(found.pairs.into_iter().map(|pair| pair.key).collect())

@@ -169,8 +169,8 @@ pub async fn conflicts<'a>(
 ) -> anyhow::Result<Vec<String>> {
     // Many owners put objects into one namespace.
     let ids = Vec::from_iter(wanted.into_iter().map(Object::id).filter(|id| !id.is("", "Namespace")));
-    let live = futures::future::try_join_all(ids.iter().map(|id| client.get_metadata(id))).await?;
-    let foreign = live.iter().flatten().filter(|live| !is_marked(live) && !is_handed_over(live));
+    let live = client.existing(&ids).await?;
+    let foreign = live.iter().filter(|live| !is_marked(live) && !is_handed_over(live));
     Ok(foreign.map(|live| conflict(live, "somebody else's")).collect())
 }
 

@@ -8,7 +8,6 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use backon::ConstantBuilder;
-use futures::future::try_join_all;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Claim, Entry, Inventory, Owner, Until, storing};
@@ -337,7 +336,7 @@ impl<T: Details> Record<T> {
     pub async fn mark_secret_fields(&self, client: &Client) -> Result<()> {
         let entries =
             Vec::from_iter(self.inventory().entries.values().filter(|it| !it.secret_fields.is_empty()).cloned());
-        let live = try_join_all(entries.iter().map(|it| client.get(&it.id))).await?;
+        let live = client.get_all(entries.iter().map(|it| &it.id)).await?;
         live.iter().flatten().for_each(|live| self.mark_secret_fields_of(live));
         Ok(())
     }
@@ -345,8 +344,8 @@ impl<T: Details> Record<T> {
     /// The metadata of those of `ids` that exist and are ours. Their entries get the UID, if they lacked it.
     pub async fn owned(&self, client: &Client, ids: impl IntoIterator<Item = &ObjectId>) -> Result<Vec<Object>> {
         let listed = Vec::from_iter(ids.into_iter().filter(|id| self.inventory().entries.contains_key(id)));
-        let live = try_join_all(listed.into_iter().map(|id| client.get_metadata(id))).await?;
-        let owned = Vec::from_iter(live.into_iter().flatten().filter(|live| self.owns(live)));
+        let mut owned = client.existing(listed).await?;
+        owned.retain(|live| self.owns(live));
         self.edit_inventory(|inventory| owned.iter().for_each(|live| inventory.list(&live.id(), Some(live))));
         Ok(owned)
     }

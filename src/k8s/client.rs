@@ -18,7 +18,13 @@ use tokio::{
 };
 
 use super::{
-    Access, ApiError, Cause, Reason, connection::connect, events::Feeds, request::Request, resource::Catalog, warnings,
+    Access, ApiError, Cause, Reason,
+    connection::connect,
+    events::Feeds,
+    request::{Reads, Request},
+    resource::Catalog,
+    stored::{self, Stored, StoredValues},
+    warnings,
 };
 use crate::{
     exit::{Exit, OrExit},
@@ -59,6 +65,8 @@ struct Shared {
     /// It grows if a server turns out to be slow.
     first_limit: Mutex<Duration>,
     catalog: Arc<Catalog>,
+    /// Set for a copy of a plane's data. Its server then takes the place of `connection`.
+    stored: Option<Arc<Stored>>,
     /// Taken before the first write, so that a run with nothing to do writes nothing at all.
     guard: OnceLock<Arc<dyn Guard>>,
 }
@@ -100,8 +108,37 @@ impl Client {
             feeds: None,
             first_limit: FIRST_REQUEST_LIMIT.into(),
             catalog: Arc::default(),
+            stored: None,
             guard: OnceLock::new(),
         })))
+    }
+
+    /// Leads nowhere: nothing can listen on port 0.
+    pub fn without_server() -> Result<Self, ApiError> {
+        Self::new(&Access::anonymous(http::Uri::from_static("http://127.0.0.1:0")))
+    }
+
+    /// Reads a copy of an API server's data. It awaits `server`, which is to serve that copy, only if it must.
+    pub fn of_stored(
+        values: StoredValues,
+        version: Option<Version>,
+        server: impl Future<Output = Result<Self, ApiError>> + Send + 'static,
+    ) -> Result<Self, ApiError> {
+        let stored = Some(Stored::new(values, version, server).into());
+        let client = Self(Shared { stored, ..Self::without_server()?.relative() }.into());
+        stored::built_in_resources().for_each(|resource| client.catalog().add(resource, true));
+        Ok(client)
+    }
+
+    pub(super) fn is_of_stored(&self) -> bool {
+        self.0.stored.is_some()
+    }
+
+    async fn with_server(&self) -> Result<Self, ApiError> {
+        match &self.0.stored {
+            Some(stored) => stored.server().await,
+            None => Ok(self.clone()),
+        }
     }
 
     /// Connects to a management cluster and reads its version, giving up within ten seconds.
@@ -162,6 +199,7 @@ impl Client {
             feeds: self.0.feeds.clone(),
             first_limit: self.first_limit().into(),
             catalog: self.0.catalog.clone(),
+            stored: self.0.stored.clone(),
             guard: OnceLock::new(),
         }
     }
@@ -196,8 +234,8 @@ impl Client {
     }
 
     /// A kubeconfig that gives another program the same access, for as long as this client has it.
-    pub fn kubeconfig(&self) -> Value {
-        super::kubeconfig::of(&self.current_config())
+    pub async fn kubeconfig(&self) -> Result<Value, ApiError> {
+        Ok(super::kubeconfig::of(&self.with_server().await?.current_config()))
     }
 
     fn current_config(&self) -> kube::Config {
@@ -211,7 +249,9 @@ impl Client {
     }
 
     pub async fn kubernetes_version(&self) -> Result<Option<Version>, ApiError> {
-        Ok(version_in(&self.send(&Request::get("read the Kubernetes version", "/version")).await?))
+        let request =
+            Request { reads: Some(Reads::Version), ..Request::get("read the Kubernetes version", "/version") };
+        Ok(version_in(&self.send(&request).await?))
     }
 
     /// One quick try at a health endpoint.
@@ -283,6 +323,9 @@ impl Client {
     }
 
     async fn once(&self, request: &Request, limit: Duration) -> Result<Value, ApiError> {
+        if let Some(answer) = self.0.stored.as_ref().and_then(|stored| stored.answer(request)) {
+            return answer;
+        }
         let body = self.exchange(request, limit).await?;
         serde_json::from_slice(&body)
             .map_err(|_| ApiError::new(Cause::Other, &request.action, "the answer is not JSON"))
@@ -313,7 +356,7 @@ impl Client {
 
     async fn exchange_once(&self, request: &Request, limit: Duration) -> Result<Vec<u8>, ApiError> {
         let _slot = self.0.in_flight.acquire().await;
-        let connection = self.connection()?;
+        let connection = self.connection().await?;
         let built = request.build()?;
         let started = Instant::now();
         let answer = timeout(limit, async {
@@ -351,10 +394,11 @@ impl Client {
     }
 
     /// The current connection, made anew when a plugin's client certificate is about to expire.
-    pub(super) fn connection(&self) -> Result<kube::Client, ApiError> {
-        let mut connection = locked(&self.0.connection);
+    pub(super) async fn connection(&self) -> Result<kube::Client, ApiError> {
+        let Self(shared) = self.with_server().await?;
+        let mut connection = locked(&shared.connection);
         if connection.valid_until().is_some_and(|expiry| expiry.duration_since(jiff::Timestamp::now()) < RENEW_BEFORE) {
-            *connection = connect(&self.0.config)?;
+            *connection = connect(&shared.config)?;
         }
         Ok(connection.clone())
     }

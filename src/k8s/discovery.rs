@@ -145,7 +145,6 @@ impl Client {
     /// Takes a new CRD's word for its kind, since discovery lags behind it.
     pub(super) fn learn(&self, crd: &Object) {
         let crd = crd.crd();
-        let mut resources = locked(&self.catalog().resources);
         for version in crd.versions.iter().filter(|version| version.served) {
             let resource = Resource {
                 api_version: format!("{}/{}", crd.group, version.name),
@@ -154,10 +153,7 @@ impl Client {
                 namespaced: crd.is_namespaced(),
                 is_stored: true,
             };
-            if version.storage {
-                resources.insert((crd.group.clone(), resource.kind.clone()), resource.clone());
-            }
-            resources.insert((resource.api_version.clone(), resource.kind.clone()), resource);
+            self.catalog().add(resource, version.storage);
         }
         self.forget(&crd.group);
     }
@@ -169,7 +165,7 @@ impl Client {
         if let Some(document) = &*slot {
             return Ok(document.clone());
         }
-        let document = match self.send(&Request::get(format!("discover {path}"), path)).await {
+        let document = match self.send(&Request::discover(path)).await {
             Err(error) if error.cause == Cause::NotFound => Value::Null,
             outcome => outcome?,
         };

@@ -1,6 +1,7 @@
 //! The only code that calls an API server: one client, one apply, one wait.
 
 mod apply;
+mod batches;
 mod client;
 mod connection;
 mod crd;
@@ -19,6 +20,7 @@ mod objects;
 mod query;
 mod request;
 mod resource;
+mod stored;
 mod tunnel;
 mod warnings;
 mod watch;
@@ -36,6 +38,7 @@ pub use self::{
     objects::Propagation,
     query::{Query, members},
     resource::Resource,
+    stored::StoredValues,
     tunnel::Tunnel,
     warnings::hide_warnings,
     watch::{Snapshot, View, poll},

@@ -17,8 +17,6 @@ use crate::{
 
 const PAGE: usize = 500;
 const FIRST_GLIMPSE: usize = 4;
-/// Up to so many objects are asked for by name, which spares listing all their neighbours.
-const MOST_BY_NAME: usize = 32;
 pub(super) const MERGE_PATCH: &str = "application/merge-patch+json";
 pub(super) const MANAGER: &str = "fieldManager=ctl";
 
@@ -46,28 +44,33 @@ fn present<T>(outcome: Result<T, ApiError>) -> Result<Option<T>, ApiError> {
 
 impl Client {
     pub async fn get(&self, id: &ObjectId) -> Result<Option<Object>, ApiError> {
-        present(async { self.read(&self.preferred_resource(&id.group, &id.kind).await?, id).await }.await)
+        self.get_as(&Query::one(id), id).await
     }
 
     /// Spares the transfer of a large object, such as a CRD.
     pub async fn get_metadata(&self, id: &ObjectId) -> Result<Option<Object>, ApiError> {
+        self.get_as(&Query::one(id).metadata_only(), id).await
+    }
+
+    /// The live counterpart of an object, in the same API version.
+    pub async fn get_like(&self, object: &Object) -> Result<Option<Object>, ApiError> {
+        let id = object.id();
+        self.get_as(&Query::one(&id).at(object.api_version()), &id).await
+    }
+
+    /// In the API version that `query` asks for, and with only its metadata if that does.
+    pub(super) async fn get_as(&self, query: &Query, id: &ObjectId) -> Result<Option<Object>, ApiError> {
         let read = async {
-            let resource = self.preferred_resource(&id.group, &id.kind).await?;
-            let request = Request::get(format!("read {id}"), resource.path(&id.namespace, &id.name)).for_metadata();
+            let resource = self.resource_for(query).await?;
+            let request = Request::read(&resource, id);
+            let request = if query.metadata_only { request.for_metadata() } else { request };
             Ok(resource.typed(self.send(&request).await?))
         };
         present(read.await)
     }
 
-    /// The live counterpart of an object, in the same API version.
-    pub async fn get_like(&self, object: &Object) -> Result<Option<Object>, ApiError> {
-        present(
-            async { self.read(&self.resource(object.api_version(), object.kind()).await?, &object.id()).await }.await,
-        )
-    }
-
     async fn read(&self, resource: &Resource, id: &ObjectId) -> Result<Object, ApiError> {
-        Ok(self.send(&Request::get(format!("read {id}"), resource.path(&id.namespace, &id.name))).await?.into())
+        Ok(self.send(&Request::read(resource, id)).await?.into())
     }
 
     /// A kind that is not served has no objects.
@@ -140,18 +143,6 @@ impl Client {
             Err(error) if error.reason == Reason::WebhookDown || error.cause == Cause::NotServed => Ok(true),
             listed => Ok(!listed?.is_empty()),
         }
-    }
-
-    /// The metadata of those of the objects that exist.
-    pub async fn existing(&self, ids: impl IntoIterator<Item = &ObjectId>) -> Result<Vec<Object>, ApiError> {
-        let ids = std::collections::BTreeSet::from_iter(ids);
-        let queries = match ids.len() {
-            ..=MOST_BY_NAME => ids.iter().map(|id| Query::one(id)).collect(),
-            _ => Query::covering(ids.iter().copied()),
-        };
-        let queries = Vec::from_iter(queries.into_iter().map(Query::metadata_only));
-        let seen = self.snapshot(&queries).await?;
-        Ok(ids.into_iter().filter_map(|id| seen.get(id)).cloned().collect())
     }
 
     /// The objects, and the resource version to watch from.

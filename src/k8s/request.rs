@@ -7,12 +7,21 @@ use super::{
     ApiError, Cause, Query,
     resource::{Resource, escape},
 };
+use crate::manifest::ObjectId;
 
 pub const JSON: &str = "application/json";
 
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
 pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+
+/// What a request reads, for a client that can answer it without a server.
+pub(super) enum Reads {
+    Version,
+    Discovery,
+    Object(Resource, ObjectId),
+    List(Resource, Query),
+}
 
 pub(super) struct Request {
     /// For messages, as in `apply Secret default/a`.
@@ -21,15 +30,29 @@ pub(super) struct Request {
     pub path: String,
     pub accept: &'static str,
     pub body: Option<(&'static str, String)>,
+    pub reads: Option<Reads>,
 }
 
 impl Request {
     pub fn get(action: impl Into<String>, path: impl Into<String>) -> Self {
-        Self { action: action.into(), method: Method::GET, path: path.into(), accept: JSON, body: None }
+        Self { action: action.into(), method: Method::GET, path: path.into(), accept: JSON, body: None, reads: None }
     }
 
     pub fn write(action: String, method: Method, path: String, content_type: &'static str, body: &Value) -> Self {
-        Self { action, method, path, accept: JSON, body: Some((content_type, body.to_string())) }
+        Self { action, method, path, accept: JSON, body: Some((content_type, body.to_string())), reads: None }
+    }
+
+    pub fn read(resource: &Resource, id: &ObjectId) -> Self {
+        let request = Self::get(format!("read {id}"), resource.path(&id.namespace, &id.name));
+        Self { reads: Some(Reads::Object(resource.clone(), id.clone())), ..request }
+    }
+
+    pub fn discover(path: String) -> Self {
+        Self { reads: Some(Reads::Discovery), ..Self::get(format!("discover {path}"), path) }
+    }
+
+    pub fn is_for_metadata(&self) -> bool {
+        self.accept == METADATA
     }
 
     /// Spares the server from sending a large object back.
@@ -64,6 +87,7 @@ impl Query {
             (true, "watch") => METADATA,
             (true, _) => METADATA_LIST,
         };
-        Request { accept, ..Request::get(format!("{verb} {}", resource.plural), path) }
+        let reads = (verb == "list").then(|| Reads::List(resource.clone(), self.clone()));
+        Request { accept, reads, ..Request::get(format!("{verb} {}", resource.plural), path) }
     }
 }

@@ -8,7 +8,10 @@ use std::{
 use serde_json::Value;
 
 use super::Query;
-use crate::manifest::{Object, group_of};
+use crate::{
+    manifest::{Object, group_of},
+    report::locked,
+};
 
 #[derive(Clone, Debug)]
 pub struct Resource {
@@ -28,6 +31,16 @@ pub(super) struct Catalog {
     pub documents: Mutex<HashMap<String, Arc<Slot>>>,
     /// By API version and kind, and by group and kind for the preferred version.
     pub resources: Mutex<HashMap<(String, String), Resource>>,
+}
+
+impl Catalog {
+    pub fn add(&self, resource: Resource, is_preferred: bool) {
+        let mut resources = locked(&self.resources);
+        if is_preferred {
+            resources.insert((resource.group().into(), resource.kind.clone()), resource.clone());
+        }
+        resources.insert((resource.api_version.clone(), resource.kind.clone()), resource);
+    }
 }
 
 pub(super) fn root(api_version: &str) -> String {

@@ -81,7 +81,7 @@ impl Client {
         let mut tries = 1;
         loop {
             let pod = self.choose_pod(pods).await?;
-            let api = kube::Api::<Pod>::namespaced(self.connection()?, pod.namespace());
+            let api = kube::Api::<Pod>::namespaced(self.connection().await?, pod.namespace());
             let action = format!("forward a port of {}", pod.id());
             let error = match timeout(HANDSHAKE_LIMIT, api.portforward(pod.name(), &[port])).await {
                 Ok(Ok(forwarder)) => return Ok(forwarder),

@@ -153,9 +153,13 @@ impl Client {
         resource: &Resource,
         send: &impl Fn(Update),
     ) -> Result<(), ApiError> {
+        if self.is_of_stored() {
+            // Nothing happens in a copy.
+            return std::future::pending().await;
+        }
         report::debug(format!("GET {}", request.path));
         let failed = |error| ApiError::from_transport(&request.action, &error);
-        let open = async || self.connection()?.request_events::<Value>(request.build()?).await.map_err(failed);
+        let open = async || self.connection().await?.request_events::<Value>(request.build()?).await.map_err(failed);
         let mut events = pin!(match open().await {
             Err(error) if error.reason == Reason::Unauthorized && self.renew_credentials().await? => open().await?,
             events => events?,

@@ -47,10 +47,10 @@ pub enum OpenFor {
     Starting,
     /// Any other change.
     Changing,
-    /// It takes no lock.
+    /// It takes no lock. An embedded plane runs, with its controllers.
+    Watching,
+    /// It takes no lock, and stores nothing. Of an embedded plane, it gets a copy.
     Reading,
-    /// It takes no lock, and stores nothing.
-    DryRun,
     /// Giving the cluster to another plane, which may run on this host too.
     Moving,
     /// `plane up`: it runs on until `plane down`.

@@ -17,17 +17,19 @@ use super::{
 };
 use crate::{
     controlplane::{self, Component, Member, Purpose},
+    etcd::Etcd,
     exit::Exit,
     files,
     inventory::PROVIDER_LABEL,
-    k8s::{Access, Client, Query},
-    manifest::{CRD, CRD_GROUP, status},
+    k8s::{Access, Client, Query, StoredValues},
+    manifest::{CRD, CRD_GROUP, MergePatch, Object, status},
     plan::Aborter,
     process::{Restart, Supervisor},
     repository::programs::Programs,
 };
 
 const NAME: &str = "embedded";
+const LAST_REWRITTEN: &str = "/registry/namespaces/default";
 const TOUCHED: &str = "ctl.cluster.x-k8s.io/touched";
 
 pub struct Embedded {
@@ -35,8 +37,6 @@ pub struct Embedded {
     aborter: Aborter,
     pub(super) supervisor: Supervisor,
     controllers: JoinSet<()>,
-    /// Set where this runs on a copy of the data.
-    scratch: Option<tempfile::TempDir>,
     state: Option<Arc<RemoteState>>,
 }
 
@@ -50,6 +50,19 @@ async fn establish_crds(client: &Client) -> Result<()> {
     Ok(())
 }
 
+/// An earlier release stored these as protobuf, which only an API server reads. Any write stores one anew.
+async fn rewrite_as_json(client: &Client) -> Result<()> {
+    let nothing = MergePatch::default();
+    for kind in ["Secret", "ConfigMap", "Namespace"] {
+        let mut ids = Vec::from_iter(client.list(&Query::all("", kind).metadata_only()).await?.iter().map(Object::id));
+        ids.sort_by_key(|id| id.name == "default");
+        for id in ids {
+            client.patch(&id, &nothing).await?;
+        }
+    }
+    Ok(())
+}
+
 impl Embedded {
     /// A child that dies ends the run through `aborter`.
     pub fn new(folder: &Path, aborter: Aborter) -> Self {
@@ -57,21 +70,21 @@ impl Embedded {
         let supervisor = Supervisor::new(move |message| {
             on_death.abort(Exit::Management.failure(format!("the embedded plane's {message}")))
         });
-        Self { folder: folder.into(), aborter, supervisor, controllers: JoinSet::new(), scratch: None, state: None }
+        Self { folder: folder.into(), aborter, supervisor, controllers: JoinSet::new(), state: None }
     }
 
     pub fn has_data(&self) -> bool {
         self.folder.join("etcd").is_dir() || self.folder.join(SEED).is_file()
     }
 
-    /// Starts on a copy of the data, and leaves the folder as it is. No controller runs, so the webhooks go.
-    pub async fn start_copy(&mut self, programs: &Programs) -> Result<Plane> {
-        let scratch = self.scratch.insert(files::temp_dir()?).path().join("plane");
-        files::create_private_dir(&scratch)?;
-        for name in ["etcd", SEED].into_iter().filter(|name| self.folder.join(name).exists()) {
-            copy_tree(&self.folder.join(name), &scratch.join(name))?;
-        }
-        self.folder = scratch;
+    /// Starts only etcd, and reads all that it has.
+    pub async fn read_values(&mut self, programs: &Programs) -> Result<StoredValues> {
+        let etcd = self.start_etcd(programs).await?.1;
+        Ok(etcd.written_between(0, etcd.revision().await?).await?.into_iter().collect())
+    }
+
+    /// For a copy of the data, on which no controller runs.
+    pub async fn start_without_webhooks(&mut self, programs: &Programs) -> Result<Client> {
         let plane = self.start(programs).await?;
         establish_crds(&plane.client).await?;
         providers::remove_stale_webhooks(&plane.client, &[]).await?;
@@ -79,12 +92,12 @@ impl Embedded {
         for crd in plane.client.list(&Query::all(CRD_GROUP, CRD).with_label(PROVIDER_LABEL).metadata_only()).await? {
             plane.client.turn_conversion_off(&crd.id()).await?;
         }
-        Ok(plane)
+        Ok(plane.client)
     }
 
     /// Only etcd's data carries over from an earlier start. Ports and keys are new, so old credentials open nothing.
     pub async fn start(&mut self, programs: &Programs) -> Result<Plane> {
-        let member = self.start_servers(programs).await?;
+        let (member, _) = self.start_servers(programs).await?;
         self.connect(&member).await
     }
 
@@ -98,8 +111,8 @@ impl Embedded {
         // An empty plane would be saved over the cluster's only record.
         let is_whole = self.has_data() || !state.has_plane_data().await;
         anyhow::ensure!(is_whole, "{} was emptied while this run used it; run this again", self.folder.display());
-        let mut member = self.start_servers(programs).await?;
-        state.follow(Some(controlplane::connect_to_etcd(member.ports, &member.trust.etcd).await?)).await;
+        let (mut member, etcd) = self.start_servers(programs).await?;
+        state.follow(Some(etcd)).await;
         self.state = Some(state.clone());
         state.save(assets).await?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
@@ -110,7 +123,7 @@ impl Embedded {
         Ok(plane)
     }
 
-    async fn start_servers(&mut self, programs: &Programs) -> Result<Member> {
+    async fn start_etcd(&mut self, programs: &Programs) -> Result<(Member, Etcd)> {
         files::create_private_dir(&self.folder)?;
         let member = Member::alone(NAME, self.folder.clone(), Purpose::Management, programs.clone())?;
         let seed = self.folder.join(SEED);
@@ -119,14 +132,23 @@ impl Embedded {
         }
         self.supervisor.start(member.prepare(Component::Etcd)?, Restart::Never)?;
         member.until_healthy(Component::Etcd, || Ok(())).await?;
+        let etcd = controlplane::connect_to_etcd(member.ports, &member.trust.etcd).await?;
         if seed.exists() {
-            state::load_seed(&seed, &controlplane::connect_to_etcd(member.ports, &member.trust.etcd).await?).await?;
+            state::load_seed(&seed, &etcd).await?;
         }
+        Ok((member, etcd))
+    }
+
+    async fn start_servers(&mut self, programs: &Programs) -> Result<(Member, Etcd)> {
+        let (member, etcd) = self.start_etcd(programs).await?;
         self.supervisor.start(member.prepare(Component::ApiServer)?, Restart::Never)?;
         member.until_api_serves().await?;
         // It gives up on an API server that is not ready within 10 s, and nothing has to wait for garbage collection.
         self.supervisor.start_when(member.api_readiness().await?, member.prepare(Component::ControllerManager)?);
-        Ok(member)
+        if etcd.value_of(LAST_REWRITTEN).await?.is_some_and(|value| !value.starts_with(b"{")) {
+            rewrite_as_json(&member.client(Component::ApiServer).await?).await?;
+        }
+        Ok((member, etcd))
     }
 
     async fn connect(&self, member: &Member) -> Result<Plane> {
@@ -157,16 +179,4 @@ impl Embedded {
         }
         self.supervisor.stop().await;
     }
-}
-
-fn copy_tree(from: &Path, to: &Path) -> Result<()> {
-    if !from.is_dir() {
-        return Ok(fs_err::copy(from, to).map(drop)?);
-    }
-    files::create_private_dir(to)?;
-    for entry in fs_err::read_dir(from)? {
-        let entry = entry?;
-        copy_tree(&entry.path(), &to.join(entry.file_name()))?;
-    }
-    Ok(())
 }

@@ -5,6 +5,7 @@
 pub mod assets;
 pub mod background;
 mod choose;
+mod copy;
 mod embedded;
 pub mod isolated;
 pub mod logs;
@@ -20,7 +21,10 @@ use std::rc::Rc;
 use anyhow::Result;
 use tokio::sync::Mutex;
 
-use self::assets::{Assets, Metadata, PlaneIdentity};
+use self::{
+    assets::{Assets, Metadata, PlaneIdentity},
+    copy::PlaneCopy,
+};
 pub use self::{
     choose::{Flags, NamespaceSource, OpenFor, PlaneSelection},
     embedded::Embedded,
@@ -53,8 +57,11 @@ pub struct Management {
     pub runs_providers: bool,
     /// Those that an embedded plane runs from now on, each with the version that it ran before.
     pub provider_versions: Vec<ProviderChange>,
+    /// Whether they are as they last ran, with the same variables and customizations too.
+    pub has_same_providers: bool,
     config: Option<Rc<InstallConfig>>,
     embedded: Mutex<Option<Embedded>>,
+    copy: Mutex<Option<PlaneCopy>>,
 }
 
 impl Management {
@@ -116,11 +123,31 @@ impl Management {
         self.assets.remove_abandoned_plane().await
     }
 
+    /// Only those that run as children of this command.
+    pub async fn restart_controllers(&self, names: &'static [&'static str]) {
+        if let Some(embedded) = &*self.embedded.lock().await {
+            embedded.supervisor.restart(names);
+        }
+    }
+
+    /// Does work on a copy. `None` if this is no copy, or as soon as the work asks for what takes an API server.
+    pub async fn without_a_server<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        let wanted = self.copy.lock().await.as_ref()?.server_is_wanted();
+        tokio::select! {
+            biased;
+            () = wanted => None,
+            outcome = work => Some(outcome),
+        }
+    }
+
     /// Releases the lock, and stops the embedded plane if it runs.
     pub async fn close(&self) {
         self.client().release_lock().await;
         if let Some(mut embedded) = self.embedded.lock().await.take() {
             embedded.stop().await;
+        }
+        if let Some(mut copy) = self.copy.lock().await.take() {
+            copy.stop().await;
         }
     }
 }

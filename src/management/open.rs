@@ -10,12 +10,13 @@ use super::{
     assets::{Metadata, PlaneIdentity},
     background::BackgroundPlane,
     claim_step,
+    copy::PlaneCopy,
     state::RemoteState,
 };
 use crate::{
     exit::Exit,
     files, inventory,
-    k8s::{Lock, LockOptions},
+    k8s::{Client, Lock, LockOptions},
     plan::{Engine, Step, Target},
     platforms::Intent,
     process::Detached,
@@ -69,14 +70,16 @@ impl Management {
         Ok(Self {
             cluster: choice.cluster.clone(),
             kind: choice.kind,
-            plane: Plane::absent()?,
+            plane: Plane::of(Client::without_server()?),
             presence: Presence::Absent,
             assets: choice.assets.clone(),
             metadata,
             runs_providers: false,
             provider_versions: Vec::new(),
+            has_same_providers: true,
             config: choice.config.clone(),
             embedded: None.into(),
+            copy: None.into(),
         })
     }
 
@@ -103,7 +106,8 @@ impl Opener<'_> {
             return Ok(management);
         }
         report::info(format!("Management plane: {}", management.describe()));
-        management.runs_providers = self.providers.is_some();
+        let has_providers = self.purpose == OpenFor::Reading && EmbeddedProviders::exists(&management.assets.plane());
+        management.runs_providers = self.providers.is_some() || has_providers;
         let mut embedded = Embedded::new(&management.assets.plane(), self.engine.aborter());
         let outcome = self.start(&mut management, &mut embedded).await;
         management.embedded = Some(embedded).into();
@@ -134,7 +138,7 @@ impl Opener<'_> {
         let client = management.client();
         let lock = Lock::for_cluster(client, &choice.cluster, self.lock);
         match self.purpose {
-            OpenFor::Reading | OpenFor::DryRun => {}
+            OpenFor::Watching | OpenFor::Reading => {}
             OpenFor::Starting => {
                 client.guard_with(lock.creating(inventory::new_namespace(&choice.cluster.namespace))).await?
             }
@@ -153,11 +157,12 @@ impl Opener<'_> {
         if let Some((sources, required)) = &self.providers {
             let resolved = engine.perform(read, EmbeddedProviders::resolve(&folder, required, sources)).await?;
             management.provider_versions = resolved.versions(&folder)?;
+            management.has_same_providers = resolved.are_stored_in(&folder)?;
             releases = Some(resolved);
         }
-        if self.purpose == OpenFor::DryRun {
+        if self.purpose == OpenFor::Reading {
             let step = Step::new(STAGE, "Read the embedded plane's data").on(Target::Host).fails_as(Exit::Management);
-            return engine.perform(step, self.start_copy(management, embedded)).await;
+            return engine.perform(step, self.open_copy(management, embedded)).await;
         }
         let programs = engine.perform(find, self.find_programs(management)).await?;
         if let Some((releases, (sources, _))) = releases.as_mut().zip(self.providers.as_ref()) {
@@ -245,18 +250,21 @@ impl Opener<'_> {
         background.connect().await
     }
 
-    async fn start_copy(&self, management: &mut Management, embedded: &mut Embedded) -> Result<()> {
+    async fn open_copy(&self, management: &mut Management, embedded: &Embedded) -> Result<()> {
         let assets = &self.choice.assets;
         let background = BackgroundPlane::of(&self.choice.assets.plane());
-        if assets.metadata_unless_destroyed().is_none() || !embedded.has_data() {
+        let Some(metadata) = assets.metadata_unless_destroyed().filter(|_| embedded.has_data()) else {
             return Ok(());
-        }
+        };
         management.plane = if background.is_ready() {
             background.connect().await?
         } else {
-            let programs = self.find_programs(management).await?;
-            let _unchanging = assets.try_lock()?;
-            embedded.start_copy(&programs).await?
+            let unchanging = (!assets.is_locked()).then(|| assets.try_lock()).transpose()?;
+            let copy = PlaneCopy::of(&assets.plane(), self.engine.aborter())?;
+            drop(unchanging);
+            management.metadata.programs.clone_from(&metadata.programs);
+            let copy = management.copy.get_mut().insert(copy);
+            Plane::of(copy.connect(metadata.programs, self.programs.clone()).await?)
         };
         management.presence = Presence::Copy;
         Ok(())

@@ -13,7 +13,7 @@ use crate::{
     exit::{Exit, Failure, OrExit},
     hosted::Tenant,
     inventory::PLANE_LABEL,
-    k8s::{Access, Cause, Client, KubeconfigChoice},
+    k8s::{Cause, Client, KubeconfigChoice},
     manifest::{Object, ObjectId},
     process::os::PrivateFile,
     report,
@@ -53,10 +53,9 @@ impl Plane {
         Self::reach(&KubeconfigChoice { file: Some(assets.kubeconfig()), ..KubeconfigChoice::default() }).await
     }
 
-    /// Leads nowhere: nothing can listen on port 0.
-    pub(super) fn absent() -> Result<Self> {
-        let client = Client::new(&Access::anonymous(http::Uri::from_static("http://127.0.0.1:0")))?;
-        Ok(Self { client, kubeconfig: None, context: None, connection: None })
+    /// One that no other program is told of.
+    pub(super) fn of(client: Client) -> Self {
+        Self { client, kubeconfig: None, context: None, connection: None }
     }
 
     /// A client holds one lock, so work under another needs its own.

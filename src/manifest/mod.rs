@@ -20,6 +20,7 @@ use anyhow::{Result, bail};
 use serde_json::Value;
 
 pub use self::{
+    crd::CrdSpec,
     object::{CRD, CRD_GROUP, Object, ObjectId, group_of},
     patch::MergePatch,
 };

@@ -88,6 +88,9 @@ impl Operation {
         {
             report::warn(format!("going on without the bundle: {error:#}"));
         }
+        if purpose == OpenFor::Reading {
+            return self.open_with(choice, purpose, Some(&sources), None).await;
+        }
         let mut required =
             RequiredProviders { controller_dir: choice.controller_dir.clone(), ..RequiredProviders::default() };
         // Such a plane only carries on the `destroy` that made it.
@@ -126,7 +129,7 @@ impl Operation {
         let may_not_act = self.mode == Mode::Preview || self.has_temporary_copy();
         let opener = Opener {
             choice,
-            purpose: if may_not_act { OpenFor::DryRun } else { purpose },
+            purpose: if may_not_act { OpenFor::Reading } else { purpose },
             state: self.remote_state(),
             providers: sources.zip(required),
             engine: &self.engine,

@@ -69,7 +69,7 @@ pub async fn obtain(
         let Some(grant) = grant else { return Ok((cluster, text)) };
         let location = Location { dir: Some(assets.root.clone()), ..Location::default() };
         let choice = PlaneSelection::find(&operation.flags(&location), Some(&name), None, None).await?;
-        let management = operation.open(&choice, OpenFor::DryRun).await?;
+        let management = operation.open(&choice, OpenFor::Reading).await?;
         let text =
             operation.check("Issue the credentials", short_lived(management.client(), &cluster, &text, grant)).await?;
         return Ok((cluster, text));

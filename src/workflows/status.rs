@@ -136,7 +136,7 @@ fn in_order(mut found: Vec<OfCluster>, runs: Vec<MemberRun>) -> Result<Vec<OfClu
 /// The age of its backups says nothing about the change, and a new cluster has none, so that part does not count.
 pub async fn soak(cluster: &ClusterSelector, duration: Duration, operation: &Operation) -> Result<()> {
     let choice = operation.find(cluster).await?;
-    let management = operation.open(&choice, OpenFor::DryRun).await?;
+    let management = operation.open(&choice, OpenFor::Reading).await?;
     let healthy_since = Cell::new(None);
     let last = Cell::new(Verdict::Unknown);
     let look = || async {
@@ -172,7 +172,7 @@ impl Observer {
     }
 
     pub async fn one(&self, choice: &PlaneSelection, operation: &Operation) -> Result<OfCluster> {
-        let management = operation.open(choice, OpenFor::DryRun).await?;
+        let management = operation.open(choice, OpenFor::Reading).await?;
         let last = RefCell::new(None);
         let look = || async {
             let status = Box::pin(self.look(choice, &management)).await?;

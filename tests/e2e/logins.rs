@@ -91,5 +91,5 @@ async fn a_managed_clusters_token_is_read_again_once_it_is_refused() {
     secret.set_secret_value("value", valid);
     apply(&management, &secret.to_string()).await;
     assert!(workload.nodes().await.unwrap().is_empty());
-    assert!(!workload.client.kubeconfig().to_string().contains("expired"));
+    assert!(!workload.client.kubeconfig().await.unwrap().to_string().contains("expired"));
 }

@@ -63,6 +63,7 @@ mod moving;
 mod ownership;
 mod pitfalls;
 mod pivot;
+mod plane_copy;
 mod planes;
 mod plans;
 mod platforms;

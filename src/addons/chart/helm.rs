@@ -82,7 +82,7 @@ impl Call<'_> {
     pub async fn run(&self, arguments: &[&str]) -> Result<String> {
         let run = async {
             let folder = files::temp_dir()?;
-            self.prepare(folder.path())?;
+            self.prepare(folder.path()).await?;
             let folder_name = folder.path().to_string_lossy();
             let program = self.helm.program.to_string_lossy();
             let arguments = [&["-c", RUN, "run.sh", &folder_name, &program], arguments].concat();
@@ -97,14 +97,14 @@ impl Call<'_> {
         Ok(String::from_utf8(printed?)?)
     }
 
-    fn prepare(&self, folder: &Path) -> Result<()> {
+    async fn prepare(&self, folder: &Path) -> Result<()> {
         let plugin = folder.join("plugins/ctl");
         fs_err::create_dir_all(&plugin)?;
         for (name, text) in PLUGIN {
             fs_err::write(plugin.join(name), text)?;
         }
         match self.client {
-            Some(client) => files::write_private(&folder.join("kubeconfig"), client.kubeconfig().to_string()),
+            Some(client) => files::write_private(&folder.join("kubeconfig"), client.kubeconfig().await?.to_string()),
             None => Ok(()),
         }
     }

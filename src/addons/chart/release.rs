@@ -63,7 +63,7 @@ pub struct Release<'a> {
 }
 
 pub(super) async fn read_live<'a>(client: &Client, objects: impl IntoIterator<Item = &'a Object>) -> Result<Live> {
-    let live = try_join_all(objects.into_iter().map(|object| client.get_like(object))).await?;
+    let live = client.get_all_like(objects).await?;
     Ok(live.into_iter().flatten().inspect(Object::mark_secret_values).map(|live| (live.id(), live)).collect())
 }
 

@@ -410,9 +410,23 @@ impl EmbeddedProviders {
         for provider in &self.providers {
             files::write_private(&provider.record.file(folder), &provider.text)?;
         }
+        files::write_private(&folder.join(FILE), self.to_json()?)
+    }
+
+    /// Whether exactly these have started before.
+    pub fn are_stored_in(&self, folder: &Path) -> Result<bool> {
+        let has_text = |provider: &Provider| {
+            std::fs::read(provider.record.file(folder)).is_ok_and(|text| text == provider.text.as_bytes())
+        };
+        Ok(!folder.join(PROVEN).exists()
+            && Self::fingerprint(folder) == files::sha256(self.to_json()?)
+            && self.providers.iter().all(has_text))
+    }
+
+    fn to_json(&self) -> Result<String> {
         let providers = self.providers.iter().map(|provider| provider.record.clone()).collect();
         let stored = Stored { format_version: FORMAT_VERSION, controller_dir: self.controller_dir.clone(), providers };
-        files::write_private(&folder.join(FILE), serde_json::to_string_pretty(&stored)? + "\n")
+        Ok(serde_json::to_string_pretty(&stored)? + "\n")
     }
 }
 

@@ -11,6 +11,7 @@ use crate::{
     etcd::Etcd,
     exit::Exit,
     files,
+    k8s::StoredValues,
     management::{
         EmbeddedProviders, PlaneKind,
         assets::{self, Assets, Metadata, SEED},
@@ -144,10 +145,14 @@ pub fn put_away(assets: &Assets, version: u64) -> Result<()> {
     clear_plane(assets)
 }
 
+pub fn read_seed(seed: &Path) -> Result<StoredValues> {
+    let entries = archive::unpack(&fs_err::read(seed)?).with_context(|| format!("cannot use {}", seed.display()))?;
+    Ok(entries.into_iter().map(|(name, value)| (name.replacen(KEYS, "/", 1), value)).collect())
+}
+
 /// Fills an empty etcd.
 pub async fn load_seed(seed: &Path, etcd: &Etcd) -> Result<()> {
-    let entries = archive::unpack(&fs_err::read(seed)?).with_context(|| format!("cannot use {}", seed.display()))?;
-    let writes = entries.into_iter().map(|(name, value)| etcd.put(name.replacen(KEYS, "/", 1), value));
+    let writes = read_seed(seed)?.into_iter().map(|(key, value)| etcd.put(key, value));
     stream::iter(writes).buffer_unordered(AT_ONCE).try_collect::<()>().await?;
     files::remove(seed)
 }

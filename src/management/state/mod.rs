@@ -18,7 +18,7 @@ use std::{
 use anyhow::{Context, Result};
 use tokio::{sync::Mutex, task::JoinSet};
 
-pub(super) use self::directory::load_seed;
+pub(super) use self::directory::{load_seed, read_seed};
 use self::{
     directory::{FILES, KEYS},
     versions::{Expected, Writer},

@@ -133,7 +133,7 @@ impl Destination {
 async fn open(choice: &PlaneSelection, operation: &Operation) -> Result<Rc<Management>> {
     choice.refuse_unfinished_pivot("run `ctl provision` first")?;
     // An embedded plane is read from a copy, on which no controller runs.
-    let management = operation.open(choice, OpenFor::DryRun).await?;
+    let management = operation.open(choice, OpenFor::Reading).await?;
     let client = management.client();
     let cluster = &management.cluster;
     let exists = async {

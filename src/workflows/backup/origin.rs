@@ -23,7 +23,7 @@ pub struct Origin {
 
 impl Origin {
     pub async fn of(plane: &Plane, kind: PlaneKind) -> Result<Self> {
-        let mut address = plane.client.kubeconfig()["clusters"][0]["cluster"].take();
+        let mut address = plane.client.kubeconfig().await?["clusters"][0]["cluster"].take();
         address["server"] = plane.server().into();
         Ok(Self { kind, uid: plane.identity().await?, address })
     }

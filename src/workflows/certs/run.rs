@@ -79,7 +79,7 @@ async fn choose(cluster: &ClusterSelector, operation: &Operation) -> Result<Opti
 
 pub async fn read(cluster: &ClusterSelector, operation: &Operation) -> Result<Found> {
     match choose(cluster, operation).await? {
-        Some(choice) => of_cluster(&choice, &*operation.open(&choice, OpenFor::DryRun).await?, operation).await,
+        Some(choice) => of_cluster(&choice, &*operation.open(&choice, OpenFor::Reading).await?, operation).await,
         None => on_plane(&operation.reach().await?.client, operation).await,
     }
 }

@@ -19,7 +19,7 @@ pub async fn gather(cluster: &ClusterSelector, write_to: Option<PathBuf>, operat
     // Before the plane starts, as that would set the logs of its last run aside.
     let usual = operation.flags(&cluster.location).assets(&choice.cluster.name)?;
     let earlier_logs = logs::of_directory(&usual);
-    let management = match operation.open(&choice, OpenFor::Reading).await {
+    let management = match operation.open(&choice, OpenFor::Watching).await {
         Err(error) if has_directory && !matches!(Exit::of(&error), Exit::Signal(_)) => {
             report::warn(format!("gathering only what the directory holds: {error:#}"));
             Management::absent(&choice)?.into()

@@ -5,6 +5,7 @@ pub mod checks;
 mod cloud_errors;
 mod comparison;
 mod encryption;
+mod first_contact;
 mod forbidden_edits;
 mod forecast;
 mod hosting;
@@ -19,6 +20,7 @@ pub mod run;
 mod steps;
 mod summary;
 mod template_rotation;
+mod unchanged;
 mod upgrade_path;
 
 use std::{

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use futures::future::{join_all, try_join_all};
+use futures::future::join_all;
 
 use super::{certificate_lifetime, forbidden_edits, hosting, postponed_defaults, pruning::Obsolete, template_rotation};
 use crate::{
@@ -110,7 +110,7 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     let obsolete = Obsolete::find(management, &mut manifests, cluster, &record).await?;
     check_first_pool(management, &manifests, &obsolete)?;
     let objects: Vec<&Object> = manifests.objects().collect();
-    let live = try_join_all(objects.iter().map(|object| client.get_like(object))).await?;
+    let live = client.get_all_like(objects.iter().copied()).await?;
     record.edit(|state| {
         // What was done for an earlier cluster of this name must be done again for a new one.
         let was_torn_down = state.teardown.take().is_some();
@@ -146,6 +146,14 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     warn_of_missing_data(management, &manifests, &retired).await?;
     let live = objects.iter().map(|object| object.id()).zip(live).filter_map(|(id, live)| Some((id, live?))).collect();
     Ok(Checked { manifests, record, obsolete, live })
+}
+
+/// Whether the plane has the objects and the record as the file would leave them.
+pub async fn finds_no_edit(management: &Management, manifests: &ClusterManifests) -> Result<bool> {
+    let Checked { manifests, record, live, .. } = check(management, manifests).await?;
+    let is_written = |id: &ObjectId| !record.state().retired.contains(id) && !record.inventory().borrowed.contains(id);
+    let differs = |object: &Object| Client::update_for(object, live.get(&object.id())).is_some();
+    Ok(record.is_saved()? && !manifests.objects().any(|object| is_written(&object.id()) && differs(object)))
 }
 
 /// One cluster's run does not change the providers of a management cluster, on which others rely.

@@ -15,6 +15,7 @@ use crate::{
     management::Management,
     operation::{Ask, Basis, Input, Operation, cluster_subject},
     plan::{Deletion, Mode, Plan},
+    platforms::Hosts,
     report,
     text::sanitized,
     version::Version,
@@ -81,24 +82,30 @@ impl Reviewed<'_> {
 }
 
 impl<'a> AtVersion<'a> {
+    pub async fn hosts(&self, management: &Management) -> Result<Option<Box<dyn Hosts>>> {
+        let access = self.operation.host_access();
+        management.platform().hosts_to_provision(&management.context(), &access, &self.input.sources).await
+    }
+
+    pub async fn prepare(&self, management: &'a Management, hosts: Option<Box<dyn Hosts>>) -> Result<Provision<'a>> {
+        let Self { operation, input, addons, options, fleet, .. } = *self;
+        let mut provision = Provision::prepare(management, &input.manifests, addons, hosts, options.goal).await?;
+        if operation.cannot_get_consent() {
+            provision.keep_namespaces_and_crds();
+        }
+        // Which folder a file was read from is no change to the cluster.
+        if let Some(fleet) = fleet.filter(|_| operation.mode != Mode::Preview) {
+            provision.join_fleet(fleet);
+        }
+        Ok(provision)
+    }
+
     /// Makes the plan, and finds out what it means. It shows nothing.
     pub async fn review(&self, management: &'a Management) -> Result<Reviewed<'a>> {
         let Self { operation, input, options, .. } = *self;
-        let hosts = management
-            .platform()
-            .hosts_to_provision(&management.context(), &operation.host_access(), &input.sources)
-            .await?;
+        let hosts = self.hosts(management).await?;
         let work = async {
-            let mut provision =
-                Provision::prepare(management, &input.manifests, self.addons, hosts, options.goal).await?;
-            if operation.cannot_get_consent() {
-                provision.keep_namespaces_and_crds();
-            }
-            // Which folder a file was read from is no change to the cluster.
-            if let Some(fleet) = self.fleet.as_ref().filter(|_| operation.mode != Mode::Preview) {
-                provision.join_fleet(fleet);
-            }
-
+            let mut provision = self.prepare(management, hosts).await?;
             let forecast = Box::pin(self.forecast(&mut provision)).await?;
             Ok((provision, forecast))
         };

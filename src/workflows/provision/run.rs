@@ -5,7 +5,10 @@ use std::{path::Path, rc::Rc};
 use anyhow::Result;
 
 pub use super::review::Options;
-use super::{Check, Goal, Provision, check_request, comparison, review::AtVersion, summary, upgrade_path};
+use super::{
+    Check, Goal, Provision, check_request, comparison, first_contact, review::AtVersion, summary, unchanged,
+    upgrade_path,
+};
 use crate::{
     addons::RenderedAddons,
     cluster::{ClusterRecord, Facts, self_managed},
@@ -83,10 +86,17 @@ async fn one(cluster: &ClusterSelector, folders: &[&Path], request: &Request<'_>
         later: None,
     };
     let cluster = OneCluster { last, selection: &selection, start: logs::Start::now(&selection.assets) };
-    let opened = input.open(&selection, OpenFor::Starting, operation).await;
-    match operation.mode {
-        Mode::Preview => Box::pin(cluster.preview(&*opened?)).await,
-        Mode::Run => Box::pin(cluster.run(opened)).await,
+    let open = input.open(&selection, OpenFor::Starting, operation);
+    if operation.mode == Mode::Preview {
+        return Box::pin(cluster.preview(&*open.await?)).await;
+    }
+    match Box::pin(unchanged::finish(&last, &selection)).await {
+        Ok(None) => Box::pin(cluster.run(open.await)).await,
+        Ok(Some((management, facts))) => {
+            cluster.report(&management, &facts);
+            Ok(())
+        }
+        Err(error) => Box::pin(cluster.run(Err(error))).await,
     }
 }
 
@@ -204,11 +214,16 @@ impl<'a> OneCluster<'a> {
             Err(error) => Err(summary::with_evidence(error, &management, &self.start, operation).await),
             done => done,
         };
-        summary::warn_if_only_record(&management);
-        operation.record_timings();
-        summary::describe(&management, &facts, operation);
-        operation.outcome.summary(summary::verdict(&management, self.last.options.goal, &operation.engine));
+        self.report(&management, &facts);
         outcome
+    }
+
+    fn report(&self, management: &Management, facts: &Facts) {
+        let operation = self.last.operation;
+        summary::warn_if_only_record(management);
+        operation.record_timings();
+        summary::describe(management, facts, operation);
+        operation.outcome.summary(summary::verdict(management, self.last.options.goal, &operation.engine));
     }
 
     async fn note_end_of_plan(&self, management: &Management) -> Result<()> {
@@ -285,7 +300,10 @@ async fn apply_and_save(run: &AtVersion<'_>, management: &Management, facts: &mu
     if run.later.is_some() && !run.options.skipped.contains(&Check::Health) {
         provision.plan_wait_for_health(&mut plan);
     }
-    let outcome = operation.with_controller(provision.hosts.as_deref(), operation.engine.run(plan)).await;
+    let outcome = tokio::select! {
+        outcome = operation.with_controller(provision.hosts.as_deref(), operation.engine.run(plan)) => outcome,
+        never = first_contact::hasten(management) => match never {},
+    };
     operation.outcome.add_to_headline(reviewed.headline());
     match provision.save(&operation.engine).await {
         Ok(saved) => *facts = saved,
