@@ -77,7 +77,7 @@ impl Upkeep {
             [true, false].map(|all| Peers::new(survey, &controllers.pod_networks, |it| all || it.is_listed));
         for used in in_use {
             let Some(facts) = used.host.facts.as_ref().ok().filter(|facts| facts.is_prepared) else { continue };
-            let digest = |peers: &Peers| peers.digest(facts, used.is_of_control_plane());
+            let digest = |peers: &Peers| peers.digest(facts, used.host.is_of_control_plane());
             // A host that an earlier ctl prepared finds the others by multicast, which a new one would not hear.
             let must_know = facts.peers.is_some() || !joining.is_empty();
             upkeep.has_new_peers |= must_know && digest(&now).is_some_and(|it| Some(it) != facts.peers);
