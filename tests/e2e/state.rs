@@ -78,7 +78,13 @@ async fn what_a_provider_has_seen_outlives_the_runner_and_another_finishes_and_d
     provider.stop();
     drop(first);
 
-    let second = with_passphrase(&minio, STATE);
+    // The kill may come before or after the first Machine, so only another one is certain to be in the summary.
+    let grown = || {
+        let workspace = with_passphrase(&minio, STATE);
+        provider::write_machine(&workspace, Contract::V1beta2, "master-1", "master");
+        workspace
+    };
+    let second = grown();
     keep_shape("provision with remote state", &ok(&second, PROVISION).await);
     assert!(second.read("clusters/demo/manifests/FakeMachine-default-demo-master-0.yaml").contains(&uid));
     minio.assert_it_hides(SECRET).await;
@@ -88,7 +94,7 @@ async fn what_a_provider_has_seen_outlives_the_runner_and_another_finishes_and_d
         .await;
     assert_eq!(found.stdout, "clusters/demo/auth/kubeconfig\n");
 
-    let (third, before) = (with_passphrase(&minio, STATE), minio.names().await);
+    let (third, before) = (grown(), minio.names().await);
     let lock = minio.read("demo/lock.json").await;
     assert!(third.ok(&format!("{PROVISION} --diff --exit-code")).await.stdout.is_empty());
     let kubeconfig = third.ok("get kubeconfig --state s3://bucket/demo").await.stdout;
