@@ -66,7 +66,7 @@ struct Shared {
     first_limit: Mutex<Duration>,
     catalog: Arc<Catalog>,
     /// Set for a copy of a plane's data. Its server then takes the place of `connection`.
-    stored: Option<Arc<Stored>>,
+    stored: Option<Arc<Stored<Client>>>,
     /// Taken before the first write, so that a run with nothing to do writes nothing at all.
     guard: OnceLock<Arc<dyn Guard>>,
 }

@@ -9,6 +9,7 @@ mod readiness;
 mod rendering;
 mod rollout;
 mod status;
+mod stored;
 
 use ctl::{
     capi,

@@ -11,7 +11,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::{
-    ApiError, Client, Query, Resource,
+    ApiError, Query, Resource,
     request::{Reads, Request},
 };
 use crate::{
@@ -33,7 +33,7 @@ const BUILT_IN: [(&str, &str, &str, bool); 5] = [
 pub type StoredValues = BTreeMap<String, Bytes>;
 
 /// Nothing writes to it, so it never differs from what its server would say.
-pub(super) struct Stored {
+pub(super) struct Stored<Client> {
     values: StoredValues,
     /// That of the server, if it is known.
     version: Option<version::Version>,
@@ -98,7 +98,7 @@ pub(super) fn built_in_resources() -> impl Iterator<Item = Resource> {
     })
 }
 
-impl Stored {
+impl<Client: Clone + Send + Sync + 'static> Stored<Client> {
     /// `server` is not polled until it is needed.
     pub fn new(
         values: StoredValues,
@@ -188,52 +188,4 @@ fn resources_at(version: &str, crds: &[CrdSpec]) -> Option<Value> {
     let resource = |crd: &CrdSpec| json!({"kind": crd.names.kind, "name": crd.names.plural, "namespaced": crd.is_namespaced(), "verbs": ["list", "delete"]});
     let resources = Vec::from_iter(crds.iter().filter(|crd| served(crd).any(|name| name == version)).map(resource));
     (!resources.is_empty()).then(|| json!({"resources": resources}))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::k8s::Cause;
-
-    const NO_SERVER: &str = "no server";
-
-    fn client() -> Client {
-        let versions = ["v1alpha1", "v1beta2", "v1beta1"].map(|name| json!({"name": name, "served": true}));
-        let names = json!({"kind": "Thing", "plural": "things"});
-        let crd = json!({"metadata": {}, "spec": {"names": names, "scope": "Namespaced", "versions": versions}});
-        let thing =
-            |namespace, pool| json!({"metadata": {"name": "one", "namespace": namespace, "labels": {"pool": pool}}});
-        let values = [
-            ("/registry/apiextensions.k8s.io/customresourcedefinitions/things.a.example", crd.to_string()),
-            ("/registry/a.example/things/team/one", thing("team", "a").to_string()),
-            ("/registry/a.example/things/team-2/one", thing("team-2", "b").to_string()),
-            ("/registry/secrets/team/old", "k8s\0".into()),
-        ];
-        let values = values.into_iter().map(|(key, value)| (key.to_owned(), value.into())).collect();
-        Client::of_stored(values, None, async { Err(ApiError::new(Cause::Other, "start", NO_SERVER)) }).unwrap()
-    }
-
-    #[tokio::test]
-    async fn objects_are_found_by_name_namespace_and_label_in_the_preferred_version() {
-        let (client, all) = (client(), Query::all("a.example", "Thing"));
-        let namespaces = async |query: Query| {
-            Vec::from_iter(client.list(&query).await.unwrap().iter().map(|it| it.namespace().to_owned()))
-        };
-        assert_eq!(namespaces(all.clone()).await, ["team-2", "team"]);
-        assert_eq!(namespaces(all.clone().within("team")).await, ["team"]);
-        assert_eq!(namespaces(all.labelled("pool", "b")).await, ["team-2"]);
-        let one = client.get(&ObjectId::new("a.example", "Thing", "team", "one")).await.unwrap().unwrap();
-        assert_eq!(one.api_version(), "a.example/v1beta2");
-        for absent in [("a.example", "Thing"), ("a.example", "Other"), ("example.com", "Thing"), ("", "Secret")] {
-            assert_eq!(client.get(&ObjectId::new(absent.0, absent.1, "team", "two")).await.unwrap(), None);
-        }
-    }
-
-    #[tokio::test]
-    async fn what_cannot_be_read_here_is_left_to_a_server_and_is_never_empty() {
-        let client = client();
-        for (group, kind) in [("", "Secret"), ("", "Service"), ("apps", "Deployment")] {
-            assert_eq!(client.list(&Query::all(group, kind)).await.unwrap_err().message, NO_SERVER, "{kind}");
-        }
-    }
 }
