@@ -151,6 +151,9 @@ async fn the_plan_foretells_an_upgrade_over_two_minors() {
     let web = before.iter().find(|pod| pod.name() != "bare").unwrap();
     let affected = |object: &str, reason| json!([{"object": object, "reason": reason}]);
     let expected = json!([{
+        "node": "host11", "isUncertain": false, "losesData": [], "notRecreated": [], "blockedBy": [],
+        "down": affected("Deployment kube-system/coredns", "all its ready replicas go at once"),
+    }, {
         "node": "host12", "isUncertain": false,
         "down": affected("Deployment default/web", "its pods fit on no other node"),
         "losesData": affected(&web.id().to_string(), "emptyDir cache"),
