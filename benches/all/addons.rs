@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use ctl::k8s::Query;
-
 use crate::{
     measure::{RUNS, compare, median, seconds_of_step, time_and_memory},
     support::{
@@ -39,7 +37,7 @@ pub async fn unchanged() {
         whole.push(started.elapsed().as_secs_f64());
         of_addons.push(seconds_of_step(&said, "Deliver maps"));
         let started = Instant::now();
-        assert!(client.list(&Query::all("", "ConfigMap").within("maps")).await.unwrap().len() >= 5000);
+        assert!(client.text("/api/v1/namespaces/maps/configmaps").await.unwrap().contains("c4999"));
         listing.push(started.elapsed().as_secs_f64());
     }
     compare("an unchanged run of 5,000 objects, against listing them", median(whole), median(listing), "s", 2.0);

@@ -16,7 +16,7 @@ use crate::{
 /// The scripted provider looks at all of a namespace after each change, and would be the limit with more.
 const IN_ONE_NAMESPACE: usize = 100;
 
-async fn measure(scene: &Scene, program: &Path, work: &str, arguments: &str) -> Cost {
+async fn measure(scene: &Scene, program: &Path, work: &str, arguments: &str) -> (Cost, usize) {
     drop((scene.proxy.take_writes(), scene.proxy.take_most_watches()));
     let cost = cost(&scene.workspace, program, arguments).await;
     let Cost { seconds, cpu_seconds, megabytes } = cost;
@@ -24,7 +24,7 @@ async fn measure(scene: &Scene, program: &Path, work: &str, arguments: &str) -> 
     println!(
         "{work:40} {seconds:6.2} s, {cpu_seconds:5.2} s of CPU, {megabytes:3.0} MB, {requests} requests, {watches} watches"
     );
-    cost
+    (cost, requests)
 }
 
 /// What `provision` and `destroy` cost. Without a `program`, with this build.
@@ -40,10 +40,12 @@ async fn fleet(name: &str, count: usize, program: Option<&Path>) -> [Cost; 2] {
     }
     let program = program.unwrap_or(&scene.workspace.binary);
     let title = |verb| format!("{verb} of {count} clusters, {name}");
-    [
-        measure(&scene, program, &title("provision"), "provision -f fleet --wait machines").await,
-        measure(&scene, program, &title("destroy"), "destroy -f fleet --yes").await,
-    ]
+    let (provision, requests) =
+        measure(&scene, program, &title("provision"), "provision -f fleet --wait machines").await;
+    compare("its requests for each cluster, against the target", requests as f64 / count as f64, 35.0, "", 1.0);
+    compare("its CPU time for each, against the target", provision.cpu_seconds * 1e3 / count as f64, 12.0, "ms", 1.0);
+    let (destroy, _) = measure(&scene, program, &title("destroy"), "destroy -f fleet --yes").await;
+    [provision, destroy]
 }
 
 pub async fn of_a_hundred() {

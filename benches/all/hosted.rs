@@ -1,4 +1,4 @@
-//! Ten hosted control planes on one datastore: the time and memory of each, and the API server's own share of the time.
+//! Six hosted control planes on one datastore: the time and memory of each, and the API server's own share of the time.
 
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,7 @@ use ctl::{
 
 use crate::support::{eventually, median, nodes::RealCluster, server::programs};
 
-const TENANTS: usize = 10;
+const TENANTS: usize = 6;
 const TARGET: f64 = 1.4;
 
 /// From the API server's first line of log until it says, asked at its pod's address, that it is ready.

@@ -13,6 +13,7 @@ mod planes;
 mod providers;
 mod questions;
 mod reaction;
+mod remote_state;
 mod ssh;
 #[path = "../../tests/support/mod.rs"]
 mod support;

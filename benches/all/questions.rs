@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use crate::{
     measure::{RUNS, compare, median, time_and_memory},
-    support::workspace::Workspace,
+    support::workspace::{Running, Workspace},
 };
 
-/// It starts the plane and its providers, reads, and stops them.
-const WITH_THE_PLANE: &str = "gather";
+/// A second asset directory, which stays local when the cluster's state goes to a bucket.
+const LOCAL_COPY: &str = "local-copy";
 const QUESTIONS: [(&str, f64); 5] = [
     ("describe cluster", 0.1),
     ("get providers", 0.1),
@@ -19,7 +19,13 @@ const QUESTIONS: [(&str, f64); 5] = [
 
 /// `options` name a cluster that is up.
 pub async fn ask(workspace: &Workspace, options: &str) {
-    let commands = Vec::from_iter([WITH_THE_PLANE].into_iter().chain(QUESTIONS.map(|(command, _)| command)));
+    if !workspace.path(LOCAL_COPY).exists() {
+        let mut copy = workspace.command("cp".as_ref());
+        Running::start(copy.args(["-a", "clusters/demo", LOCAL_COPY])).finish().await.expect(0, "");
+    }
+    // It starts the plane and its providers, reads, and stops them.
+    let gather = format!("gather --dir {LOCAL_COPY}");
+    let commands = Vec::from_iter([gather.as_str()].into_iter().chain(QUESTIONS.map(|(command, _)| command)));
     let mut samples = vec![Vec::new(); commands.len()];
     for _ in 0..RUNS {
         for (command, samples) in commands.iter().zip(&mut samples) {
@@ -32,7 +38,7 @@ pub async fn ask(workspace: &Workspace, options: &str) {
     };
     let (plane_seconds, plane_memory) = medians(&samples[0]);
     for ((command, target), (seconds, memory)) in QUESTIONS.into_iter().zip(samples[1..].iter().map(medians)) {
-        compare(&format!("{command}, against {WITH_THE_PLANE}"), seconds, plane_seconds, "s", target);
+        compare(&format!("{command}, against gather"), seconds, plane_seconds, "s", target);
         compare("its memory", memory, plane_memory, "MB", target);
     }
 }

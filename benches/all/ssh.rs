@@ -35,6 +35,7 @@ async fn cluster(is_ours: bool) -> Duration {
         println!("  stages: {}", result["stages"]);
         let elapsed = started.elapsed();
         crate::questions::ask(workspace, &options).await;
+        crate::remote_state::ask(&mut hosts.workspace, &options).await;
         return elapsed;
     }
     workspace.ok(&format!("plane up {options}")).await;

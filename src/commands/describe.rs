@@ -12,9 +12,13 @@ use crate::{
         ClusterSelector, Operation,
         fleet::{self, ResultWords},
     },
+    report,
     ui::{self, Format},
     workflows::describe::{self, Options},
 };
+
+const AS_LAST_LEFT: &str = "These objects are as the last command left them, since the embedded plane does not run now. \
+                            `ctl status` looks at the cluster itself.";
 
 pub async fn run(arguments: &DescribeCluster, operation: &Operation) -> Result<()> {
     if let Some(color) = arguments.color
@@ -71,6 +75,10 @@ async fn show(
         let tree = describe::tree(seen.get(id).with_context(missing)?, &seen, &options);
         operation.outcome.data(ui::description::render(&tree));
         operation.outcome.field("tree", tree);
+        operation.outcome.field("live", !client.is_of_stored());
+        if client.is_of_stored() {
+            report::info(AS_LAST_LEFT);
+        }
         return Ok(());
     }
 

@@ -291,9 +291,11 @@ impl<T: Details> Record<T> {
 
     async fn apply_one(&self, client: &Client, object: &Object) -> Result<Effect> {
         let id = object.id();
-        for _ in 0..MOST_TRIES {
-            let live = client.get_like(object).await?;
+        for attempt in 0..MOST_TRIES {
             let adopted = self.inventory().entries.get(&id).map(|entry| entry.uid.clone());
+            // What the plan found missing needs no second look, as the write fails over any object that has come since.
+            let is_new = attempt == 0 && adopted == Some(None) && !id.is_namespace_or_crd();
+            let live = if is_new { None } else { client.get_like(object).await? };
             // Somebody may have created or deleted it since the plan was made.
             if adopted != Some(live.as_ref().map(|live| live.uid().to_owned())) {
                 let conflicts = self.adopt(&[(object, live.as_ref())], |_| false).await?;

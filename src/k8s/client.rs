@@ -130,7 +130,8 @@ impl Client {
         Ok(client)
     }
 
-    pub(super) fn is_of_stored(&self) -> bool {
+    /// Whether it reads a copy, on which no controller acts.
+    pub fn is_of_stored(&self) -> bool {
         self.0.stored.is_some()
     }
 
@@ -287,7 +288,7 @@ impl Client {
             let error = match self.once(request, limit).await {
                 Err(error) if error.can_heal() => error,
                 Err(error)
-                    if error.is_passing_conflict() && request.method != Method::PUT && conflicts < CONFLICT_RETRIES =>
+                    if error.is_passing_conflict() && !request.is_conditional && conflicts < CONFLICT_RETRIES =>
                 {
                     error
                 }

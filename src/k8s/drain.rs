@@ -10,10 +10,11 @@ use crate::{
 const CORDONED: &str = "ctl.cluster.x-k8s.io/cordoned";
 const RULE: &str = "cluster.x-k8s.io/drain";
 
+/// An evicted pod ends a moment before its kubelet removes it. If the node stopped then, the pod would stay.
 fn is_waited_for(pod: &Object) -> bool {
     let stays = pod.owners().any(|owner| owner.kind == "DaemonSet" || owner.kind == "Node");
     let has_ended = ["Succeeded", "Failed"].contains(&status::pod_phase(pod).as_str());
-    !stays && !has_ended && pod.label(RULE) != Some("skip")
+    !stays && (!has_ended || pod.is_deleting()) && pod.label(RULE) != Some("skip")
 }
 
 impl Client {
@@ -44,4 +45,14 @@ impl Client {
         }
         Ok(())
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_pod_that_has_ended_is_waited_for_only_while_it_is_being_removed() {
+    let mut pod = Object::new("v1", "Pod", "default", "server");
+    pod.set(&["status", "phase"], "Failed");
+    assert!(!is_waited_for(&pod));
+    pod.set(&["metadata", "deletionTimestamp"], "2027-01-01T00:00:00Z");
+    assert!(is_waited_for(&pod));
 }

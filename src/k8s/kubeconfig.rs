@@ -94,9 +94,12 @@ impl KubeconfigChoice {
 }
 
 impl Access {
-    /// For a health endpoint that asks for no credentials.
+    /// For a health endpoint without TLS, which asks for no credentials.
     pub fn anonymous(server: http::Uri) -> Self {
-        Self { config: kube::Config::new(server), kubeconfig: None, context: None, lacks_plugin: false }
+        let mut config = kube::Config::new(server);
+        // Or else kube would read all of the system's CAs.
+        config.root_cert = Some(Vec::new());
+        Self { config, kubeconfig: None, context: None, lacks_plugin: false }
     }
 
     /// For a kubeconfig read from a cluster. It may not run programs or read this host's files.

@@ -69,10 +69,6 @@ impl Client {
         present(read.await)
     }
 
-    async fn read(&self, resource: &Resource, id: &ObjectId) -> Result<Object, ApiError> {
-        Ok(self.send(&Request::read(resource, id)).await?.into())
-    }
-
     /// A kind that is not served has no objects.
     pub async fn list(&self, query: &Query) -> Result<Vec<Object>, ApiError> {
         let Some(resource) = present(self.resource_for(query).await)? else {
@@ -180,7 +176,9 @@ impl Client {
         let resource = self.resource(object.api_version(), object.kind()).await?;
         let path = format!("{}?{MANAGER}", resource.path(object.namespace(), ""));
         match self.send(&Request::write(format!("create {}", object.id()), Method::POST, path, JSON, object)).await {
-            Err(error) if error.cause == Cause::Conflict => self.read(&resource, &object.id()).await,
+            Err(error) if error.cause == Cause::Conflict => {
+                Ok(self.send(&Request::read(&resource, &object.id())).await?.into())
+            }
             outcome => Ok(outcome?.into()),
         }
     }
@@ -216,8 +214,20 @@ impl Client {
     async fn merge(&self, id: &ObjectId, patch: Value) -> Result<(), ApiError> {
         let path = self.preferred_resource(&id.group, &id.kind).await?.path(&id.namespace, &id.name);
         let path = format!("{path}?{MANAGER}");
-        let request = Request::write(format!("patch {id}"), Method::PATCH, path, MERGE_PATCH, &patch).for_metadata();
-        present(self.send(&request).await).map(drop)
+        let mut request =
+            Request::write(format!("patch {id}"), Method::PATCH, path, MERGE_PATCH, &patch).for_metadata();
+        let version = patch["metadata"]["resourceVersion"].as_str();
+        request.is_conditional = version.is_some();
+        let mut outcome = self.send(&request).await;
+        // Once the object has changed, trying again would only lose time.
+        if request.is_conditional
+            && outcome.as_ref().is_err_and(ApiError::is_passing_conflict)
+            && self.get_metadata(id).await?.is_none_or(|live| Some(live.resource_version()) == version)
+        {
+            request.is_conditional = false;
+            outcome = self.send(&request).await;
+        }
+        present(outcome).map(drop)
     }
 
     /// Sets one field by a merge patch, and removes it for `None`.

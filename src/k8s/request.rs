@@ -31,15 +31,19 @@ pub(super) struct Request {
     pub accept: &'static str,
     pub body: Option<(&'static str, String)>,
     pub reads: Option<Reads>,
+    /// It names the version that it replaces, so only its sender can tell whether a conflict may pass.
+    pub is_conditional: bool,
 }
 
 impl Request {
     pub fn get(action: impl Into<String>, path: impl Into<String>) -> Self {
-        Self { action: action.into(), method: Method::GET, path: path.into(), accept: JSON, body: None, reads: None }
+        let (action, path) = (action.into(), path.into());
+        Self { action, method: Method::GET, path, accept: JSON, body: None, reads: None, is_conditional: false }
     }
 
     pub fn write(action: String, method: Method, path: String, content_type: &'static str, body: &Value) -> Self {
-        Self { action, method, path, accept: JSON, body: Some((content_type, body.to_string())), reads: None }
+        let is_conditional = method == Method::PUT;
+        Self { method, body: Some((content_type, body.to_string())), is_conditional, ..Self::get(action, path) }
     }
 
     pub fn read(resource: &Resource, id: &ObjectId) -> Self {

@@ -1,4 +1,4 @@
-use std::{collections::BTreeMap, fmt, ops::Deref};
+use std::{cmp::Ordering, collections::BTreeMap, fmt, ops::Deref};
 
 use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -12,7 +12,7 @@ pub const CRD_GROUP: &str = "apiextensions.k8s.io";
 pub const CRD: &str = "CustomResourceDefinition";
 
 /// What identifies an object under any API version. The namespace is empty for a cluster-scoped one.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ObjectId {
     pub group: String,
     pub kind: String,
@@ -53,6 +53,23 @@ impl ObjectId {
     /// Whether deleting it deletes other objects, whoever made those.
     pub fn is_namespace_or_crd(&self) -> bool {
         self.is("", "Namespace") || self.is(CRD_GROUP, CRD)
+    }
+}
+
+/// Field by field. An empty text is kept from `memcmp`, which on processors with AVX-512 takes far longer for one.
+impl Ord for ObjectId {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let compare = |a: &str, b: &str| if a.is_empty() || b.is_empty() { a.len().cmp(&b.len()) } else { a.cmp(b) };
+        compare(&self.group, &other.group)
+            .then_with(|| compare(&self.kind, &other.kind))
+            .then_with(|| compare(&self.namespace, &other.namespace))
+            .then_with(|| compare(&self.name, &other.name))
+    }
+}
+
+impl PartialOrd for ObjectId {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{
     io::{BufReader, Cursor, Read, Write},
     path::Path,
-    sync::Arc,
+    sync::{Arc, Mutex},
 };
 
 use age::{DecryptError, pq, scrypt, secrecy::ExposeSecret, x25519};
@@ -12,7 +12,9 @@ use anyhow::{Context, Result, anyhow, bail};
 use crate::{
     config::install::state::{Encryption, Recipient},
     exit::{Exit, OrExit},
-    files, secrets,
+    files,
+    report::locked,
+    secrets,
 };
 
 const PASSPHRASE: &str = "CTL_PASSPHRASE";
@@ -22,6 +24,8 @@ const KEY_FILE: &str = "CTL_AGE_KEY_FILE";
 /// It takes 128 MiB. The crate would choose by this host's speed, and a slower host would refuse the result.
 const WORK_FACTOR: u8 = 17;
 const MOST_WORK_FACTOR: u8 = 22;
+/// Held while a passphrase is stretched, so that a fleet needs that memory only once.
+static STRETCHING: Mutex<()> = Mutex::new(());
 const MAGIC: &[u8] = b"age-encryption.org/";
 const DAMAGED: &str = "it is damaged or cut short";
 
@@ -177,6 +181,7 @@ impl Keys {
                 self.passphrase.as_deref().with_context(|| format!("it is encrypted; set {PASSPHRASE}"))?;
             let mut identity = scrypt::Identity::new(passphrase.into());
             identity.set_max_work_factor(MOST_WORK_FACTOR);
+            let _turn = locked(&STRETCHING);
             (decryptor.decrypt([&identity as _].into_iter()), PASSPHRASE)
         } else if self.identities.is_empty() {
             bail!("it is encrypted to a public key; put the private key in {KEY}, or its path in {KEY_FILE}");
@@ -227,6 +232,7 @@ impl Protection {
             Self::Passphrase(passphrase) => {
                 let mut recipient = scrypt::Recipient::new(passphrase.as_str().into());
                 recipient.set_work_factor(WORK_FACTOR);
+                let _turn = locked(&STRETCHING);
                 Some(age::Encryptor::with_recipients([&recipient as _].into_iter())?)
             }
         }))

@@ -99,7 +99,9 @@ async fn questions_about_a_local_cluster_start_no_api_server() {
         let said = workspace.ok(&format!("{question} -f c.yaml -v")).await.stderr;
         assert!(!said.contains(NEEDS_A_SERVER) && !said.contains(STARTS), "{said}");
     }
-    assert!(workspace.ok("describe cluster -f c.yaml").await.stdout.contains("Machine default/local-"));
+    let described = workspace.ok("describe cluster -f c.yaml").await.expect(0, "as the last command left them");
+    assert!(described.stdout.contains("Machine default/local-"));
+    assert_eq!(workspace.ok("describe cluster -f c.yaml -o json").await.json()["live"], false);
 }
 
 #[tokio::test]

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use futures::future::try_join_all;
 
 use super::{
     Live, derived, drift,
@@ -296,8 +295,8 @@ impl<'a> Release<'a> {
         for object in self.rendering.released().chain(around.own) {
             absent.remove(&object.id());
         }
-        let live = try_join_all(absent.iter().map(|id| around.client.get_metadata(id))).await?;
-        Ok(live.into_iter().flatten().filter(hooks::is_hook).map(|live| live.id()).collect())
+        let live = around.client.existing(&absent).await?;
+        Ok(live.into_iter().filter(hooks::is_hook).map(|live| live.id()).collect())
     }
 
     /// All of it that is to stay in the record.

@@ -25,6 +25,7 @@ const USUAL_WEBHOOK_PORT: u16 = 9443;
 const HEALTH: [&str; 3] = ["health-addr", "health-probe-bind-address", "health-probe-addr"];
 const METRICS: [&str; 4] = ["diagnostics-address", "metrics-bind-address", "metrics-bind-addr", "metrics-addr"];
 const LEADER_ELECTION: [&str; 2] = ["leader-elect", "enable-leader-election"];
+const RATE_LIMITING: &str = "EXP_RECONCILER_RATE_LIMITING";
 
 pub struct Controller {
     pub deployment: String,
@@ -82,6 +83,9 @@ impl Controller {
             let rewritten = word.split_once('=').and_then(|(flag, path)| Some(format!("{flag}={}", on_host(path)?)));
             written.push(rewritten.or_else(|| on_host(&word)).unwrap_or(word));
         }
+        if !provider.components.variables.contains_key(RATE_LIMITING) && provider.components.customization.is_empty() {
+            written.iter_mut().for_each(lift_rate_limit);
+        }
         let (subcommand, written) = written.split_at(written.iter().take_while(|word| !word.starts_with('-')).count());
 
         let flags = Flags::ask(&program.path, subcommand).await?;
@@ -119,6 +123,11 @@ impl Controller {
         };
         Ok(Self { deployment: deployment.name().into(), server, webhook_port, health: probe })
     }
+}
+
+/// Cluster API v1.13 looks at an object at most once a second. That spares a plane with thousands, and this has one cluster.
+fn lift_rate_limit(argument: &mut String) {
+    *argument = argument.replace("ReconcilerRateLimiting=true", "ReconcilerRateLimiting=false");
 }
 
 /// What follows the program's name, by Kubernetes' rules for a container's and its image's command.

@@ -1,17 +1,38 @@
 //! How the cluster's objects are and would be: as differences for a reviewer, and as texts for a saved plan.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{Provision, template_rotation::first_name};
+use super::{Provision, pruning::Obsolete, template_rotation::first_name};
 use crate::{
     addons::{AddonChange, RenderedAddons},
+    cluster::ClusterRecord,
     k8s::{Action, Client, Difference},
     management::Presence,
     manifest::{Object, ObjectId},
     operation::{Input, Texts},
     plan::Target,
+    render::manifests::ClusterManifests,
 };
+
+/// What a run would send, each with the live object that it replaces.
+pub(super) fn updates<'a>(
+    manifests: &ClusterManifests,
+    record: &ClusterRecord,
+    obsolete: &Obsolete,
+    live: &'a BTreeMap<ObjectId, Object>,
+) -> Vec<(Object, Option<&'a Object>)> {
+    let retired = record.state().retired;
+    let is_written = |id: ObjectId| !retired.contains(&id) && !record.inventory().borrowed.contains(&id);
+    let update = |object: &Object| {
+        let in_the_end = obsolete.settled.iter().find(|settled| settled.id() == object.id()).unwrap_or(object);
+        let live = live.get(&object.id());
+        Some((Client::update_for(in_the_end, live)?, live))
+    };
+    manifests.objects().filter(|object| is_written(object.id())).filter_map(update).collect()
+}
 
 /// A plan made before the cluster exists knows neither an object's scope nor a template's second name.
 fn name_in_plan(id: &ObjectId) -> String {
@@ -70,14 +91,7 @@ fn overwritten(update: &Value, live: &Value) -> Value {
 impl Provision<'_> {
     /// What the run sends, each with the live object.
     pub(super) fn updates(&self) -> Vec<(Object, Option<&Object>)> {
-        let retired = self.record.state().retired;
-        let is_written = |id: ObjectId| !retired.contains(&id) && !self.record.inventory().borrowed.contains(&id);
-        let update = |object: &Object| {
-            let in_the_end = self.obsolete.settled.iter().find(|settled| settled.id() == object.id()).unwrap_or(object);
-            let live = self.live.get(&object.id());
-            Some((Client::update_for(in_the_end, live)?, live))
-        };
-        self.manifests.objects().filter(|object| is_written(object.id())).filter_map(update).collect()
+        updates(&self.manifests, &self.record, &self.obsolete, &self.live)
     }
 
     /// The Secrets that the run issues are left out.

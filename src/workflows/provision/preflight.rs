@@ -148,14 +148,6 @@ pub async fn check(management: &Management, manifests: &ClusterManifests) -> Res
     Ok(Checked { manifests, record, obsolete, live })
 }
 
-/// Whether the plane has the objects and the record as the file would leave them.
-pub async fn finds_no_edit(management: &Management, manifests: &ClusterManifests) -> Result<bool> {
-    let Checked { manifests, record, live, .. } = check(management, manifests).await?;
-    let is_written = |id: &ObjectId| !record.state().retired.contains(id) && !record.inventory().borrowed.contains(id);
-    let differs = |object: &Object| Client::update_for(object, live.get(&object.id())).is_some();
-    Ok(record.is_saved()? && !manifests.objects().any(|object| is_written(&object.id()) && differs(object)))
-}
-
 /// One cluster's run does not change the providers of a management cluster, on which others rely.
 async fn check_customizations(management: &Management) -> Result<()> {
     let Some(config) = management.config().filter(|config| config.customizations.values().any(|it| !it.is_empty()))

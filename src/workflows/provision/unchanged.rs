@@ -6,10 +6,15 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{Goal, Provision, encryption, preflight, review::AtVersion};
+use super::{
+    Goal, Provision, comparison, encryption,
+    preflight::{self, Checked},
+    review::AtVersion,
+};
 use crate::{
     capi,
     cluster::{Facts, LiveCluster, change::Summary, credentials, readiness::Expected, status},
+    exit::Exit,
     management::{Management, OpenFor, PlaneKind, PlaneSelection, background::BackgroundPlane},
     manifest::{kubeconfig, status::Readiness},
     pki,
@@ -39,7 +44,14 @@ pub async fn finish(run: &AtVersion<'_>, selection: &PlaneSelection) -> Result<O
     }
     // From before the copy is made, so that it stays true.
     selection.assets.lock()?;
-    let management = run.input.open(selection, OpenFor::Reading, run.operation).await?;
+    let management = match run.input.open(selection, OpenFor::Reading, run.operation).await {
+        // A whole run needs no room for a copy.
+        Err(error) if Exit::of(&error) == Exit::Management => {
+            report::debug(format!("the plane has to start: {error:#}"));
+            return Ok(None);
+        }
+        opened => opened?,
+    };
     let facts = finish_on(run, &management).await;
     management.close().await;
     Ok(facts?.map(|facts| (management, facts)))
@@ -57,7 +69,9 @@ async fn finish_on(run: &AtVersion<'_>, management: &Management) -> Result<Optio
     // This spares a run with an edit the look at the hosts.
     let compare_objects = async {
         ensure!(management.has_same_providers, "its providers change");
-        ensure!(preflight::finds_no_edit(management, &run.input.manifests).await?, "an object changes");
+        let Checked { manifests, record, obsolete, live } = preflight::check(management, &run.input.manifests).await?;
+        let updates = comparison::updates(&manifests, &record, &obsolete, &live);
+        ensure!(updates.is_empty() && record.is_saved()?, "an object changes");
         Ok(())
     };
     if engine
