@@ -263,6 +263,14 @@ impl Operation {
         }
     }
 
+    /// As when a cluster first gets remote state. Only a plane that runs can be saved.
+    pub async fn state_lacks_the_plane(&self) -> bool {
+        match self.remote_state() {
+            Some(state) => !state.has_plane_data().await,
+            None => false,
+        }
+    }
+
     pub fn has_temporary_copy(&self) -> bool {
         matches!(*self.working_copy.borrow(), Some(WorkingCopy::Temporary { .. }))
     }

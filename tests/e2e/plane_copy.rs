@@ -9,9 +9,10 @@ use ctl::{
     plan::Aborter,
     process::{Restart, Supervisor},
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{
+    minio::Minio,
     provider::{self, Provider},
     server::{Server, client_for, programs},
     workspace::Workspace,
@@ -19,6 +20,8 @@ use crate::support::{
 
 const NEEDS_A_SERVER: &str = "it takes an API server";
 const STARTS: &str = "Start the embedded plane";
+const PROVISION: &str = "provision -f install-config.yaml --wait machines -v -o json";
+const NODE: &str = "demo-master-0";
 const OBJECTS: &str = r#"
 {apiVersion: v1, kind: Namespace, metadata: {name: team}}
 ---
@@ -104,40 +107,45 @@ async fn questions_about_a_local_cluster_start_no_api_server() {
     assert_eq!(workspace.ok("describe cluster -f c.yaml -o json").await.json()["live"], false);
 }
 
-#[tokio::test]
-async fn a_run_starts_the_plane_only_if_it_has_something_to_do() {
+async fn report_node(server: &Server, is_ready: &str) {
+    let node = Object::new("v1", "Node", "", NODE);
+    let status = json!({"conditions": [{"type": "Ready", "status": is_ready}]});
+    server.client().await.apply_status(&node, status).await.unwrap();
+}
+
+/// A cluster that has nothing left to do, whose own API is `server`, and the result of a whole run on it.
+async fn settled_cluster(server: &Server) -> (Workspace, Value) {
     let workspace = Workspace::new().with_programs();
     provider::write_cluster(&workspace, Contract::V1beta2);
     let crds = json!({"apiVersion": "v1", "kind": "List", "items": provider::crds(Contract::V1beta2)});
     workspace.write("capi/crds.json", crds.to_string());
     provider::configure(&workspace, "default", "");
-    let server = Server::start("unchanged");
     let kubeconfig = std::fs::read_to_string(&server.kubeconfig).unwrap();
     let mut secret = Object::new("v1", "Secret", "default", "demo-kubeconfig");
     secret.set_secret_value("value", kubeconfig);
     workspace.write("capi/kubeconfig.json", secret.to_string());
-    let provision = format!("{} -v -o json", provider::PROVISION);
     workspace.ok("plane up -f install-config.yaml").await;
     let client = client_for(&workspace.path("clusters/demo/plane/kubeconfig")).await;
     client.converge_all(&provider::crds(Contract::V1beta2)).await.unwrap();
     let provider = Provider::start(&client, Contract::V1beta2, "default");
-    workspace.ok(&provision).await;
-    let mut whole = workspace.ok(&provision).await.json();
+    workspace.ok(PROVISION).await;
+    let whole = workspace.ok(PROVISION).await.json();
     provider.stop();
     let machine = client.list(&Query::all(capi::GROUP, "Machine")).await.unwrap().remove(0);
-    let node = Object::new("v1", "Node", "", machine.name());
     let mut status = machine["status"].clone();
-    status["nodeRef"] = json!({"name": node.name()});
+    status["nodeRef"] = json!({"name": NODE});
     client.apply_status(&machine, status).await.unwrap();
-    let workload = server.client().await;
-    workload.apply(&node).await.unwrap();
-    let report = async |ready| {
-        workload.apply_status(&node, json!({"conditions": [{"type": "Ready", "status": ready}]})).await.unwrap()
-    };
-    report("True").await;
+    server.client().await.apply(&Object::new("v1", "Node", "", NODE)).await.unwrap();
+    report_node(server, "True").await;
     workspace.ok("plane down --dir clusters/demo").await;
+    (workspace, whole)
+}
 
-    let short = workspace.ok(&provision).await;
+#[tokio::test]
+async fn a_run_starts_the_plane_only_if_it_has_something_to_do() {
+    let server = Server::start("unchanged");
+    let (workspace, mut whole) = settled_cluster(&server).await;
+    let short = workspace.ok(PROVISION).await;
     assert!(!short.stderr.contains(STARTS), "{}", short.stderr);
     whole["stages"] = short.json()["stages"].take();
     assert_eq!(short.json(), whole);
@@ -145,10 +153,23 @@ async fn a_run_starts_the_plane_only_if_it_has_something_to_do() {
     // No preview shows this one.
     let edited = workspace.read("install-config.yaml").replace("given-in-the-file", "other");
     workspace.write("install-config.yaml", &edited);
-    assert_eq!(workspace.ok(&provision).await.expect(0, STARTS).json()["changed"], true);
+    assert_eq!(workspace.ok(PROVISION).await.expect(0, STARTS).json()["changed"], true);
     workspace.write("install-config.yaml", edited + "deletionProtection: true");
-    workspace.ok(&provision).await.expect(0, STARTS);
-    assert!(!workspace.ok(&provision).await.stderr.contains(STARTS));
-    report("False").await;
-    workspace.ok(&provision).await.expect(0, STARTS);
+    workspace.ok(PROVISION).await.expect(0, STARTS);
+    assert!(!workspace.ok(PROVISION).await.stderr.contains(STARTS));
+    report_node(&server, "False").await;
+    workspace.ok(PROVISION).await.expect(0, STARTS);
+}
+
+#[tokio::test]
+#[ignore = "needs conda"]
+async fn a_cluster_with_nothing_else_to_do_is_saved_in_its_new_remote_state() {
+    let (server, minio) = (Server::start("unchanged-state"), Minio::start().await);
+    let (mut workspace, _) = settled_cluster(&server).await;
+    minio.introduce_to(&mut workspace);
+    let with_state = format!("{PROVISION} --state s3://bucket/demo --unencrypted");
+    workspace.ok(&with_state).await;
+    std::fs::remove_dir_all(workspace.path("clusters")).unwrap();
+    let again = workspace.ok(&with_state).await;
+    assert!(!again.stderr.contains(STARTS) && again.json()["changed"] == false, "{}", again.stderr);
 }

@@ -1,6 +1,9 @@
 //! Timeouts, broken watches, signals and kills: the same command always finishes the job.
 
-use ctl::{capi::Contract, manifest::ObjectId};
+use ctl::{
+    capi::Contract,
+    manifest::{MergePatch, Object, ObjectId},
+};
 use rustix::process::Signal;
 
 use crate::support::{
@@ -8,6 +11,7 @@ use crate::support::{
     management::kill_after_write,
     provider::{ALL_HOOKS, Cloud, DESTROY, PROVISION, Scene, write_machine},
     proxy::WatchFault,
+    server::client_for,
 };
 
 under_both_contracts!(
@@ -199,4 +203,16 @@ async fn a_signal_ends_the_run_with_its_code_and_a_second_run_meanwhile_is_locke
         assert_eq!(run.signal(signal).await.expect(code, "run the same command again").json()["exitCode"], code);
     }
     scene.workspace.run(&format!("{PROVISION} --timeout 2s")).await.expect(7, "(--timeout)");
+}
+
+#[tokio::test]
+async fn a_patch_over_a_version_that_has_changed_is_sent_only_once() {
+    let scene = Scene::new(Contract::V1beta2, "outdated").await;
+    let client = client_for(&scene.workspace.path(".kube/config")).await;
+    let read = client.create(&Object::new("v1", "Namespace", "", "outdated")).await.unwrap();
+    client.annotate(&read.id(), "changed", "since").await.unwrap();
+    scene.proxy.take_writes();
+    let refusal = client.patch(&read.id(), &MergePatch::finalizers(&read, &["a.test/b"])).await.unwrap_err();
+    assert!(refusal.is_passing_conflict(), "{refusal}");
+    assert_eq!(scene.proxy.take_writes(), ["PATCH namespaces/outdated"]);
 }

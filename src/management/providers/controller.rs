@@ -83,8 +83,8 @@ impl Controller {
             let rewritten = word.split_once('=').and_then(|(flag, path)| Some(format!("{flag}={}", on_host(path)?)));
             written.push(rewritten.or_else(|| on_host(&word)).unwrap_or(word));
         }
-        if !provider.components.variables.contains_key(RATE_LIMITING) && provider.components.customization.is_empty() {
-            written.iter_mut().for_each(lift_rate_limit);
+        if provider.components.customization.is_empty() {
+            lift_rate_limit(&mut written, &provider.components.variables);
         }
         let (subcommand, written) = written.split_at(written.iter().take_while(|word| !word.starts_with('-')).count());
 
@@ -126,8 +126,13 @@ impl Controller {
 }
 
 /// Cluster API v1.13 looks at an object at most once a second. That spares a plane with thousands, and this has one cluster.
-fn lift_rate_limit(argument: &mut String) {
-    *argument = argument.replace("ReconcilerRateLimiting=true", "ReconcilerRateLimiting=false");
+fn lift_rate_limit(arguments: &mut [String], variables: &BTreeMap<String, String>) {
+    if variables.contains_key(RATE_LIMITING) {
+        return;
+    }
+    for argument in arguments {
+        *argument = argument.replace("ReconcilerRateLimiting=true", "ReconcilerRateLimiting=false");
+    }
 }
 
 /// What follows the program's name, by Kubernetes' rules for a container's and its image's command.
@@ -152,4 +157,14 @@ fn served_port(deployment: &Object, container: &Container, release: &[Object]) -
         }
     });
     Ok(Some(number.and_then(|number| number.try_into().ok()).unwrap_or(USUAL_WEBHOOK_PORT)))
+}
+
+#[cfg(test)]
+#[test]
+fn the_rate_limit_stays_only_if_the_user_has_asked_for_it() {
+    let mut arguments = ["--feature-gates=A=true,ReconcilerRateLimiting=true".to_owned()];
+    lift_rate_limit(&mut arguments, &[(RATE_LIMITING.into(), "true".into())].into());
+    assert_eq!(arguments, ["--feature-gates=A=true,ReconcilerRateLimiting=true"]);
+    lift_rate_limit(&mut arguments, &BTreeMap::new());
+    assert_eq!(arguments, ["--feature-gates=A=true,ReconcilerRateLimiting=false"]);
 }

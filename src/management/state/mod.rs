@@ -164,7 +164,7 @@ impl RemoteState {
         metadata_in(&self.inner.lock().await.saved).is_ok_and(|metadata| !metadata.destroyed)
     }
 
-    pub(super) async fn has_plane_data(&self) -> bool {
+    pub async fn has_plane_data(&self) -> bool {
         self.inner.lock().await.saved.keys().any(|name| name.starts_with(KEYS))
     }
 

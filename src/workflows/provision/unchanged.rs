@@ -39,7 +39,7 @@ fn may_be_unchanged(run: &AtVersion<'_>, selection: &PlaneSelection) -> bool {
 
 /// Ends the run, and returns what the cluster is. `None` if it takes a whole run.
 pub async fn finish(run: &AtVersion<'_>, selection: &PlaneSelection) -> Result<Option<(Rc<Management>, Facts)>> {
-    if !may_be_unchanged(run, selection) {
+    if !may_be_unchanged(run, selection) || run.operation.state_lacks_the_plane().await {
         return Ok(None);
     }
     // From before the copy is made, so that it stays true.
