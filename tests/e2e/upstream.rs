@@ -256,13 +256,8 @@ async fn a_topology_takes_a_hosted_control_plane_through_an_upgrade_and_a_restor
         );
         workspace.write("c.yaml", config);
         workspace.ok(provision).await;
-        assert!(
-            cluster
-                .kubectl("--kubeconfig clusters/demo/auth/kubeconfig version")
-                .await
-                .stdout
-                .contains(&format!("Server Version: {version}"))
-        );
+        let answer = cluster.kubectl("--kubeconfig clusters/demo/auth/kubeconfig version").await;
+        assert!(answer.stdout.contains(&format!("Server Version: {version}")), "not {version}: {answer:?}");
         eventually("core has taken it in", async || {
             let live = client.get(&capi::cluster_id("default", "demo")).await.unwrap().unwrap();
             ctl::manifest::status::condition(&live, "TopologyReconciled").is_some_and(|it| it.is_true())
