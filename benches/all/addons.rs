@@ -2,6 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use ctl::manifest::Object;
+use serde_json::Value;
+
 use crate::{
     measure::{RUNS, compare, median, seconds_of_step, time_and_memory},
     support::{
@@ -37,8 +40,9 @@ pub async fn unchanged() {
         whole.push(started.elapsed().as_secs_f64());
         of_addons.push(seconds_of_step(&said, "Deliver maps"));
         let started = Instant::now();
-        assert!(client.text("/api/v1/namespaces/maps/configmaps").await.unwrap().contains("c4999"));
+        let listed = client.text("/api/v1/namespaces/maps/configmaps").await.unwrap();
         listing.push(started.elapsed().as_secs_f64());
+        assert!(Object::from(listed.parse::<Value>().unwrap()).items("/items").len() >= 5000);
     }
     compare("an unchanged run of 5,000 objects, against listing them", median(whole), median(listing), "s", 2.0);
     println!("  of which the add-on's step takes {:.2} s", median(of_addons));
