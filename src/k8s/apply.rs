@@ -8,7 +8,7 @@ use super::{
     ApiError, Client,
     client::FOR_A_WEBHOOK,
     objects::MANAGER,
-    request::{JSON, Request},
+    request::{JSON, Precondition, Request},
 };
 use crate::{
     capi,
@@ -91,7 +91,8 @@ impl Client {
 
     /// Applies only over what was read: that very object, or none. Anything else is a conflict.
     pub async fn apply_over(&self, update: &Object, live: Option<&Object>) -> Result<Object, ApiError> {
-        let applied = Object::from(self.send(&self.apply_request(only_over(update, live), "", MANAGER).await?).await?);
+        let request = self.apply_request(only_over(update, live), "", MANAGER).await?;
+        let applied = Object::from(self.send(&request.expecting(Precondition::over(live))).await?);
         // `wake` puts the bounds back by a patch, and an apply removes only what an apply has set.
         if live.is_some_and(has_our_bounds) && !capi::is_autoscaled(update) && capi::is_autoscaled(&applied) {
             let patch =

@@ -40,7 +40,7 @@ const AT_ONCE_IN_A_FLEET: usize = 32;
 const FIRST_REQUEST_LIMIT: Duration = Duration::from_secs(12);
 const REQUEST_LIMIT: Duration = Duration::from_secs(65);
 /// A server also answers 409 when it loses a race of its own, as over a quota.
-pub(super) const CONFLICT_RETRIES: u32 = 4;
+const CONFLICT_RETRIES: u32 = 4;
 const LARGEST_ANSWER: usize = 256 << 20;
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const PROBE_LIMIT: Duration = Duration::from_secs(3);
@@ -288,7 +288,9 @@ impl Client {
             let error = match self.once(request, limit).await {
                 Err(error) if error.can_heal() => error,
                 Err(error)
-                    if error.is_passing_conflict() && !request.is_conditional && conflicts < CONFLICT_RETRIES =>
+                    if error.is_passing_conflict()
+                        && conflicts < CONFLICT_RETRIES
+                        && self.may_still_succeed(request, limit).await =>
                 {
                     error
                 }
@@ -305,6 +307,16 @@ impl Client {
             }
             report::pending(format!("{error} (trying again)"));
             sleep(pause().max(error.retry_after.unwrap_or_default())).await;
+        }
+    }
+
+    /// Whether the object is still as a write expects it, or may be.
+    async fn may_still_succeed(&self, write: &Request, limit: Duration) -> bool {
+        let Some(precondition) = &write.precondition else { return true };
+        let path = write.path.split('?').next().unwrap_or_default();
+        match self.once(&Request::get(&write.action, path).for_metadata(), limit).await {
+            Ok(live) => precondition.holds_for(Some(&live.into())),
+            Err(error) => error.cause != Cause::NotFound || precondition.holds_for(None),
         }
     }
 

@@ -8,7 +8,7 @@ use super::{
     client::FOR_A_WEBHOOK,
     managed_fields::{HELM, after_apply, applied_fields},
     objects::MERGE_PATCH,
-    request::{JSON, Request},
+    request::{JSON, Precondition, Request},
 };
 use crate::{
     manifest::Object,
@@ -45,13 +45,14 @@ impl Client {
     /// Puts an object of a release back as it should be, only over what was read.
     pub async fn mend_as_helm(&self, object: &Object, live: Option<&Object>) -> Result<Object, ApiError> {
         let options = format!("fieldManager={HELM}");
-        let refusal = match self.send(&self.apply_request(only_over(object, live), "", &options).await?).await {
+        let apply = self.apply_request(only_over(object, live), "", &options).await?;
+        let refusal = match self.send(&apply.expecting(Precondition::over(live))).await {
             Err(error) if error.cause == Cause::Invalid => error,
             outcome => return Ok(outcome?.into()),
         };
         crate::report::debug(refusal.to_string());
         let request = match live {
-            Some(_) => self.merge_request(only_over(object, live), &options).await?,
+            Some(_) => self.merge_request(only_over(object, live), &options).await?.expecting(Precondition::over(live)),
             None => {
                 let path = self.resource(object.api_version(), object.kind()).await?.path(object.namespace(), "");
                 let action = format!("create {}", object.id());

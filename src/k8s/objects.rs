@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::{
     ApiError, Cause, Client, Query, Reason,
-    client::{CONFLICT_RETRIES, FOR_A_WEBHOOK},
-    request::{JSON, Request},
+    client::FOR_A_WEBHOOK,
+    request::{JSON, Precondition, Request},
     resource::{Resource, escape},
 };
 use crate::{
@@ -190,20 +190,14 @@ impl Client {
         object.set(&["metadata", "resourceVersion"], live.resource_version());
         let request =
             Request::write(format!("update {}", object.id()), Method::PUT, format!("{path}?{MANAGER}"), JSON, &object);
-        let mut retries = 0..CONFLICT_RETRIES;
-        loop {
-            let conflict = match self.send(&request).await {
-                Err(error) if error.cause == Cause::Conflict => error,
-                outcome => return Ok(outcome?.into()),
-            };
-            let version = |object: &Object| object.resource_version().to_owned();
-            match self.get_like(&object).await? {
-                Some(now) if version(&now) == version(live) && retries.next().is_some() => {}
-                // The change may be our own, whose answer was lost.
-                Some(now) if version(&now) != version(live) && Self::is_satisfied(&object, &now) => return Ok(now),
-                _ => return Err(conflict),
-            }
-        }
+        let version = live.resource_version();
+        let conflict = match self.send(&request.expecting(Precondition::Version(version.into()))).await {
+            Err(error) if error.cause == Cause::Conflict => error,
+            outcome => return Ok(outcome?.into()),
+        };
+        // The change may be our own, whose answer was lost.
+        let is_ours = |now: &Object| now.resource_version() != version && Self::is_satisfied(&object, now);
+        self.get_like(&object).await?.filter(is_ours).ok_or(conflict)
     }
 
     /// Sends a JSON merge patch. An object that is gone is no error.
@@ -216,18 +210,8 @@ impl Client {
         let path = format!("{path}?{MANAGER}");
         let mut request =
             Request::write(format!("patch {id}"), Method::PATCH, path, MERGE_PATCH, &patch).for_metadata();
-        let version = patch["metadata"]["resourceVersion"].as_str();
-        request.is_conditional = version.is_some();
-        let mut outcome = self.send(&request).await;
-        // Once the object has changed, trying again would only lose time.
-        if request.is_conditional
-            && outcome.as_ref().is_err_and(ApiError::is_passing_conflict)
-            && self.get_metadata(id).await?.is_none_or(|live| Some(live.resource_version()) == version)
-        {
-            request.is_conditional = false;
-            outcome = self.send(&request).await;
-        }
-        present(outcome).map(drop)
+        request.precondition = patch["metadata"]["resourceVersion"].as_str().map(|it| Precondition::Version(it.into()));
+        present(self.send(&request).await).map(drop)
     }
 
     /// Sets one field by a merge patch, and removes it for `None`.
@@ -251,8 +235,8 @@ impl Client {
     pub async fn delete_unchanged(&self, live: &Object) -> Result<(), ApiError> {
         let path = self.resource(live.api_version(), live.kind()).await?.path(live.namespace(), live.name());
         let options = json!({"preconditions": {"resourceVersion": live.resource_version()}});
-        present(self.send(&Request::write(format!("delete {}", live.id()), Method::DELETE, path, JSON, &options)).await)
-            .map(drop)
+        let request = Request::write(format!("delete {}", live.id()), Method::DELETE, path, JSON, &options);
+        present(self.send(&request.expecting(Precondition::Version(live.resource_version().into()))).await).map(drop)
     }
 
     /// Asks for the deletion of this very object, and says whether it was there. Another of its name is spared.
@@ -260,7 +244,8 @@ impl Client {
         let deletion = async {
             let path = self.preferred_resource(&id.group, &id.kind).await?.path(&id.namespace, &id.name);
             let options = json!({"propagationPolicy": propagation, "preconditions": {"uid": uid}});
-            self.send(&Request::write(format!("delete {id}"), Method::DELETE, path, JSON, &options)).await
+            let request = Request::write(format!("delete {id}"), Method::DELETE, path, JSON, &options);
+            self.send(&request.expecting(Precondition::Uid(uid.into()))).await
         };
         match present(deletion.await) {
             Err(error) if error.cause == Cause::Conflict => match self.get_metadata(id).await? {

@@ -7,7 +7,7 @@ use super::{
     ApiError, Cause, Query,
     resource::{Resource, escape},
 };
-use crate::manifest::ObjectId;
+use crate::manifest::{Object, ObjectId};
 
 pub const JSON: &str = "application/json";
 
@@ -31,19 +31,45 @@ pub(super) struct Request {
     pub accept: &'static str,
     pub body: Option<(&'static str, String)>,
     pub reads: Option<Reads>,
-    /// It names the version that it replaces, so only its sender can tell whether a conflict may pass.
-    pub is_conditional: bool,
+    pub precondition: Option<Precondition>,
+}
+
+/// What a write expects of the live object. Once that is untrue, its conflict will not pass.
+pub(super) enum Precondition {
+    Absent,
+    Uid(String),
+    Version(String),
+}
+
+impl Precondition {
+    /// This very object, or none.
+    pub fn over(live: Option<&Object>) -> Self {
+        live.map_or(Self::Absent, |live| Self::Uid(live.uid().into()))
+    }
+
+    pub fn holds_for(&self, live: Option<&Object>) -> bool {
+        match self {
+            Self::Absent => live.is_none(),
+            Self::Uid(uid) => live.is_some_and(|live| live.uid() == uid),
+            // The next try is told that the object is gone, which is not a conflict.
+            Self::Version(version) => live.is_none_or(|live| live.resource_version() == version),
+        }
+    }
 }
 
 impl Request {
     pub fn get(action: impl Into<String>, path: impl Into<String>) -> Self {
         let (action, path) = (action.into(), path.into());
-        Self { action, method: Method::GET, path, accept: JSON, body: None, reads: None, is_conditional: false }
+        Self { action, method: Method::GET, path, accept: JSON, body: None, reads: None, precondition: None }
     }
 
     pub fn write(action: String, method: Method, path: String, content_type: &'static str, body: &Value) -> Self {
-        let is_conditional = method == Method::PUT;
-        Self { method, body: Some((content_type, body.to_string())), is_conditional, ..Self::get(action, path) }
+        Self { method, body: Some((content_type, body.to_string())), ..Self::get(action, path) }
+    }
+
+    /// For a write whose body states the same.
+    pub fn expecting(self, precondition: Precondition) -> Self {
+        Self { precondition: Some(precondition), ..self }
     }
 
     pub fn read(resource: &Resource, id: &ObjectId) -> Self {

@@ -206,13 +206,22 @@ async fn a_signal_ends_the_run_with_its_code_and_a_second_run_meanwhile_is_locke
 }
 
 #[tokio::test]
-async fn a_patch_over_a_version_that_has_changed_is_sent_only_once() {
+async fn a_write_over_an_object_that_has_changed_is_sent_only_once() {
     let scene = Scene::new(Contract::V1beta2, "outdated").await;
     let client = client_for(&scene.workspace.path(".kube/config")).await;
-    let read = client.create(&Object::new("v1", "Namespace", "", "outdated")).await.unwrap();
+    let namespace = Object::new("v1", "Namespace", "", "outdated");
+    let read = client.create(&namespace).await.unwrap();
     client.annotate(&read.id(), "changed", "since").await.unwrap();
+    let mut edited = namespace.clone();
+    edited.set_annotation("changed", "otherwise");
     scene.proxy.take_writes();
-    let refusal = client.patch(&read.id(), &MergePatch::finalizers(&read, &["a.test/b"])).await.unwrap_err();
-    assert!(refusal.is_passing_conflict(), "{refusal}");
-    assert_eq!(scene.proxy.take_writes(), ["PATCH namespaces/outdated"]);
+    let refusals = [
+        client.patch(&read.id(), &MergePatch::finalizers(&read, &["a.test/b"])).await.unwrap_err(),
+        client.apply_over(&edited, None).await.unwrap_err(),
+        client.replace(&edited, &read).await.unwrap_err(),
+        client.delete_unchanged(&read).await.unwrap_err(),
+    ];
+    assert!(refusals.iter().all(|refusal| refusal.is_passing_conflict()), "{refusals:?}");
+    let once_each = ["PATCH", "PATCH", "PUT", "DELETE"].map(|method| format!("{method} namespaces/outdated"));
+    assert_eq!(scene.proxy.take_writes(), once_each);
 }
