@@ -7,7 +7,7 @@ use std::{cell::Cell, path::Path, time::Duration};
 
 use ctl::{
     k8s::Query,
-    manifest::{Object, ObjectId, kubeconfig},
+    manifest::{Object, ObjectId, kubeconfig, status},
     pki::{Authority, KeyType},
     platforms::local::workers::host,
 };
@@ -127,6 +127,9 @@ async fn an_upgrade_drops_no_request() {
     tokio::select! {
         _ = workspace.ok(&provision) => assert!(answers.get() > 10),
         () = ask => {}
+    }
+    for pod in host.pods_of("b").await.iter().filter(|pod| status::is_ready(pod)) {
+        assert!(!pod.to_string().contains(OLDER), "{} still serves", pod.id());
     }
     let tenant = host.tenant("b").await;
     assert!(tenant.text("/version").await.unwrap().contains(version));
