@@ -49,31 +49,37 @@ impl Status {
 
     /// Needs no running controller, and writes nothing.
     pub async fn read(management: &Management, live: &LiveCluster) -> Self {
-        let found = OfCluster::read(&management.context(), management.platform()).await;
-        let of_certificates = match &found {
+        let context = management.context();
+        let find = OfCluster::read(&context, management.platform());
+        let of_certificates = |found: &anyhow::Result<Option<OfCluster>>| match found {
             Ok(found) => certificates(found.as_ref().map_or(&[], |found| &found.statuses)),
             Err(error) => Finding::unseen(Part::Certificates, error),
         };
         let of_providers = in_time(Part::Providers, providers(management));
         if live.is_hibernated() {
-            return Self { hibernated: true, ..Self::new([of_certificates, of_providers.await]) };
+            return Self { hibernated: true, ..Self::new([of_certificates(&find.await), of_providers.await]) };
         }
-        let of_etcd = async {
-            match &found {
-                Ok(found) => etcd(live, found.as_ref().and_then(|found| found.control_plane.as_deref())).await,
+        let of_control_plane = async {
+            let found = find.await;
+            let of_etcd = match &found {
+                Ok(found) => {
+                    let control_plane = found.as_ref().and_then(|found| found.control_plane.as_deref());
+                    in_time(Part::Etcd, etcd(live, control_plane)).await
+                }
                 Err(error) => Finding::unseen(Part::Etcd, error),
-            }
+            };
+            (of_etcd, of_certificates(&found))
         };
 
-        let (api, etcd, machines, rollouts, addons, providers) = tokio::join!(
+        let (api, (etcd, certificates), machines, rollouts, addons, providers) = tokio::join!(
             in_time(Part::Api, api(live)),
-            in_time(Part::Etcd, of_etcd),
+            of_control_plane,
             in_time(Part::Machines, async { machines(&live.seen, live.nodes().await) }),
             in_time(Part::Rollouts, rollouts(live)),
             in_time(Part::Addons, addons(management)),
             of_providers,
         );
-        Self::new([api, etcd, machines, rollouts, addons, of_certificates, providers])
+        Self::new([api, etcd, machines, rollouts, addons, certificates, providers])
     }
 
     /// What is broken, and then what could not be looked at.
