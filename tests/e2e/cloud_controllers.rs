@@ -21,8 +21,9 @@ use crate::support::{
 fn workspace(others: &[(&str, PathBuf)]) -> Workspace {
     let mut workspace = Workspace::new().with_programs();
     workspace.know_clouds(others);
-    for entry in std::fs::read_dir(needs::upstream_bin()).unwrap().map(Result::unwrap).filter(|it| it.path().is_file())
-    {
+    let files = std::fs::read_dir(needs::upstream_bin()).unwrap().map(Result::unwrap);
+    // Upstream's folder also has an etcd, which is for test hosts.
+    for entry in files.filter(|it| it.path().is_file() && it.file_name() != "etcd") {
         std::os::unix::fs::symlink(entry.path(), workspace.path("bin").join(entry.file_name())).unwrap();
     }
     leave_the_network();
