@@ -8,7 +8,7 @@ use ctl::storage::{
 };
 
 use crate::{
-    measure::{Cost, compare, cost},
+    measure::{Cost, RUNS, compare, cost, median},
     support::{minio::Minio, workspace::Workspace},
 };
 
@@ -78,9 +78,15 @@ pub async fn ask(workspace: &mut Workspace, options: &str) {
             workspace.write(&format!("{folder}/{name}.yaml"), workspace.read("c.yaml").replace("demo", name));
         }
     }
-    let (few, many) = (status(workspace, "few").await, status(workspace, "many").await);
-    compare("status of 100 clusters from a bucket, against 20", many.seconds, few.seconds, "s", 5.5);
-    compare("its memory, against the target", many.megabytes, MEMORY_TARGET, "MB", 1.0);
+    let (mut few, mut many) = (Vec::new(), Vec::new());
+    for _ in 0..RUNS {
+        few.push(status(workspace, "few").await);
+        many.push(status(workspace, "many").await);
+    }
+    let seconds = |costs: &[Cost]| median(costs.iter().map(|cost| cost.seconds));
+    compare("status of 100 clusters from a bucket, against 20", seconds(&many), seconds(&few), "s", 5.5);
+    let megabytes = median(many.iter().map(|cost| cost.megabytes));
+    compare("its memory, against the target", megabytes, MEMORY_TARGET, "MB", 1.0);
 
     let sealed = Protection::Passphrase(PASSPHRASE.into()).encrypt(original.key.1.as_bytes()).unwrap();
     for name in &names[..20] {
