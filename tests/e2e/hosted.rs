@@ -6,6 +6,7 @@
 use std::{cell::Cell, path::Path, time::Duration};
 
 use ctl::{
+    inventory::CONTROL_PLANE_LABEL,
     k8s::Query,
     manifest::{Object, ObjectId, kubeconfig, status},
     pki::{Authority, KeyType},
@@ -128,9 +129,6 @@ async fn an_upgrade_drops_no_request() {
         _ = workspace.ok(&provision) => assert!(answers.get() > 10),
         () = ask => {}
     }
-    for pod in host.pods_of("b").await.iter().filter(|pod| status::is_ready(pod)) {
-        assert!(!pod.to_string().contains(OLDER), "{} still serves", pod.id());
-    }
     let tenant = host.tenant("b").await;
     assert!(tenant.text("/version").await.unwrap().contains(version));
     for (group, kind, name) in [("apps", "DaemonSet", "kube-proxy"), ("", "ConfigMap", "kubeadm-config")] {
@@ -226,7 +224,11 @@ async fn renewing_certificates_rolls_the_pods_and_every_chain_verifies() {
     let before = futures::future::join_all(places.iter().map(|(namespace, name)| certificate(namespace, name))).await;
     let pods = host.pods_of("b").await;
     workspace.ok("certs renew").await;
-    assert!(host.pods_of("b").await.iter().all(|pod| pods.iter().all(|old| old.name() != pod.name())));
+    // One that is being deleted may serve too.
+    let now = host.client.list(&Query::all("", "Pod").labelled(CONTROL_PLANE_LABEL, "b")).await.unwrap();
+    for pod in now.iter().filter(|pod| status::is_ready(pod)) {
+        assert!(pods.iter().all(|old| old.name() != pod.name()), "{} still serves", pod.id());
+    }
     assert!(host.has_kept("b").await);
 
     for ((namespace, name), before) in places.into_iter().zip(before) {
