@@ -30,6 +30,8 @@ const USER: &str = r"CORP\tester";
 const PASSWORD: &str = r#"p\x41ss "it's" #1"#;
 const IMAGE: &str = "gcr.io/k8s-staging-capi-vsphere/cluster-api-vsphere-controller:main";
 const PROVISION: &str = "provision -f c.yaml --wait nodes --yes -o json";
+/// The simulated guests have no etcd, and their API server has too few kinds for these checks.
+const UNCHECKED: &str = "--skip-check health,budgets";
 
 struct VCenter {
     programs: PathBuf,
@@ -158,9 +160,11 @@ async fn a_cluster_is_provisioned_scaled_replaced_moved_and_destroyed() {
     assert_eq!(vcenter.vms(workspace).await.len(), 5);
     assert_eq!(workspace.ok(PROVISION).await.json()["changed"], false);
     edit(&mut config, "compute: [{name: worker, replicas: 1}]");
-    assert_eq!(provision(workspace, &config, "").await.len(), 4);
+    workspace.write("c.yaml", config.to_string());
+    workspace.run(PROVISION).await.expect(3, "--skip-check budgets,health");
+    assert_eq!(provision(workspace, &config, UNCHECKED).await.len(), 4);
     edit(&mut config, "compute: [{name: worker, replicas: 1, platform: {vsphere: {cpus: 6}}}]");
-    provision(workspace, &config, "").await;
+    provision(workspace, &config, UNCHECKED).await;
     let before = vcenter.vms(workspace).await;
     assert_eq!((before.len(), vcenter.clones_with(workspace, &embedded, 6).await), (4, 1));
 
@@ -178,7 +182,7 @@ async fn a_cluster_is_provisioned_scaled_replaced_moved_and_destroyed() {
     assert_eq!(vcenter.vms(workspace).await, before);
 
     edit(&mut config, "compute: [{name: worker, replicas: 2, platform: {vsphere: {cpus: 10}}}]");
-    assert_eq!(provision(workspace, &config, "").await.len(), 5);
+    assert_eq!(provision(workspace, &config, UNCHECKED).await.len(), 5);
     assert_eq!((vcenter.vms(workspace).await.len(), vcenter.clones_with(workspace, &target, 10).await), (5, 2));
     workspace.ok("destroy -f c.yaml --yes").await;
     assert_eq!(vcenter.vms(workspace).await, [""; 0]);
@@ -345,14 +349,15 @@ async fn twenty_clusters_keep_their_vms_through_an_adoption_a_backup_and_a_resto
     let adopted = "provision -f demo-00/install-config.yaml --wait nodes -o json";
     assert_eq!(workspace.ok(&format!("{adopted} --diff")).await.json()["replacedMachines"], 0);
     workspace.ok(adopted).await;
-    workspace.ok("backup create --to backups").await;
+    // The simulated guests have no etcd.
+    workspace.ok("backup create --to backups --skip-cloud-etcd").await;
     drop(guests);
     workspace.ok("destroy -f local-workers.yaml --yes").await;
     ctl::files::remove(&workspace.path("clusters")).unwrap();
 
     let client = cluster.start(1).await;
     let started = std::time::Instant::now();
-    workspace.ok("backup restore --from backups").await;
+    workspace.ok("backup restore --from backups --original-is-gone").await;
     crate::support::figure(&format!("the restore of {CLUSTERS} clusters took {:.0?}", started.elapsed()));
     // The guests' controller does not start without the provider's CRDs.
     let _guests = vcenter.boot_guests_of(CLUSTERS, workspace, &kubeconfig).await;
