@@ -163,7 +163,7 @@ async fn with_provider<T>(runner: &Workspace, work: impl Future<Output = T>) -> 
             for name in names(&["dev", "staging", "prod"]) {
                 if let Some(client) = live_client_for(&runner.path(&format!("clusters/{name}/plane/kubeconfig"))).await
                 {
-                    let pass = Provider::pass_once(&client, Contract::V1beta2, NAMESPACE);
+                    let pass = Provider::pass_once(&client, NAMESPACE, |_| true);
                     let _ = tokio::time::timeout(Duration::from_secs(5), pass).await;
                 }
             }

@@ -8,8 +8,7 @@ use std::{
 };
 
 use ctl::{
-    capi::Contract,
-    k8s::Query,
+    k8s::Snapshot,
     manifest::Object,
     pki::{Authority, Identity, Subject},
 };
@@ -24,7 +23,7 @@ use crate::{
         eventually, exists, figure, http, is_exhaustive,
         management::kill_after_write,
         minio::Minio,
-        provider::{DESTROY, FAKE, PROVISION, Provider},
+        provider::{DESTROY, PROVISION, Provider},
         proxy::{Call, WatchFault},
         server::{client_for, live_client_for},
         workspace::Workspace,
@@ -108,12 +107,13 @@ async fn a_signal_ends_a_run_whose_save_is_never_answered() {
 
 /// Plays the provider of each plane that comes up, and notes the UID of each machine that it is shown.
 async fn play_provider(kubeconfig: PathBuf, seen: Arc<Mutex<BTreeSet<String>>>) {
-    let look = async || {
-        let client = live_client_for(&kubeconfig).await?;
-        let machines = client.list(&Query::all(FAKE, "FakeMachine")).await.ok()?;
-        seen.lock().unwrap().extend(machines.iter().map(|machine| machine.uid().to_owned()));
-        Provider::pass_once(&client, Contract::V1beta2, "default").await.ok()
+    // A plane may stop as soon as its Machine is up, so none comes up before its FakeMachine is noted.
+    let note = |shown: &Snapshot| {
+        let mut seen = seen.lock().unwrap();
+        seen.extend(shown.of_kind("FakeMachine").map(|machine| machine.uid().to_owned()));
+        !seen.is_empty() || shown.of_kind("Machine").next().is_none()
     };
+    let look = async || Provider::pass_once(&live_client_for(&kubeconfig).await?, "default", note).await.ok();
     loop {
         // The client of a plane that was killed would be patient for minutes.
         let _ = tokio::time::timeout(Duration::from_secs(3), look()).await;

@@ -10,7 +10,7 @@ use std::{
 
 use ctl::{
     capi::{self, Contract},
-    k8s::{Client, Query},
+    k8s::{Client, Query, Snapshot},
     manifest::{Object, ObjectId},
 };
 use serde_json::json;
@@ -120,10 +120,19 @@ impl Provider {
         provider
     }
 
-    /// For a plane that may be gone at any moment.
-    pub async fn pass_once(client: &Client, contract: Contract, namespace: &str) -> anyhow::Result<()> {
-        let controller = Controller { client: client.clone(), contract, readied: Arc::default() };
-        Ok(controller.pass(&client.snapshot(&queries(namespace)).await?, ALL_WORKS).await?)
+    /// For a plane that may be gone at any moment. It acts only if `accepts` what it has read.
+    pub async fn pass_once(
+        client: &Client,
+        namespace: &str,
+        accepts: impl Fn(&Snapshot) -> bool,
+    ) -> anyhow::Result<()> {
+        let seen = client.snapshot(&queries(namespace)).await?;
+        if accepts(&seen) {
+            let controller =
+                Controller { client: client.clone(), contract: Contract::V1beta2, readied: Arc::default() };
+            controller.pass(&seen, ALL_WORKS).await?;
+        }
+        Ok(())
     }
 
     /// Leaves all statuses to the test.
