@@ -8,7 +8,7 @@ use super::{
     ApiError, Client,
     client::FOR_A_WEBHOOK,
     objects::MANAGER,
-    request::{JSON, Precondition, Request},
+    request::{JSON, NO_VERSION, Request},
 };
 use crate::{
     capi,
@@ -92,7 +92,7 @@ impl Client {
     /// Applies only over what was read: that very object, or none. Anything else is a conflict.
     pub async fn apply_over(&self, update: &Object, live: Option<&Object>) -> Result<Object, ApiError> {
         let request = self.apply_request(only_over(update, live), "", MANAGER).await?;
-        let applied = Object::from(self.send(&request.expecting(Precondition::over(live))).await?);
+        let applied = Object::from(self.send(&request).await?);
         // `wake` puts the bounds back by a patch, and an apply removes only what an apply has set.
         if live.is_some_and(has_our_bounds) && !capi::is_autoscaled(update) && capi::is_autoscaled(&applied) {
             let patch =
@@ -193,8 +193,7 @@ pub(super) fn only_over(update: &Object, live: Option<&Object>) -> Object {
     let mut body = for_apply(update);
     match live {
         Some(live) => body.set(&["metadata", "uid"], live.uid()),
-        // A create ignores the version, and no stored object has this one.
-        None => body.set(&["metadata", "resourceVersion"], "1"),
+        None => body.set(&["metadata", "resourceVersion"], NO_VERSION),
     }
     body
 }

@@ -314,10 +314,9 @@ impl Client {
     async fn may_still_succeed(&self, write: &Request, limit: Duration) -> bool {
         let Some(precondition) = &write.precondition else { return true };
         let path = write.path.split('?').next().unwrap_or_default();
-        match self.once(&Request::get(&write.action, path).for_metadata(), limit).await {
-            Ok(live) => precondition.holds_for(Some(&live.into())),
-            Err(error) => error.cause != Cause::NotFound || precondition.holds_for(None),
-        }
+        let live = self.once(&Request::get(&write.action, path).for_metadata(), limit).await;
+        // If it is gone, the next try may be told so, which is not a conflict.
+        live.ok().is_none_or(|live| precondition.holds_for(&live.into()))
     }
 
     /// For a caller that has a loop of its own.

@@ -8,7 +8,7 @@ use super::{
     client::FOR_A_WEBHOOK,
     managed_fields::{HELM, after_apply, applied_fields},
     objects::MERGE_PATCH,
-    request::{JSON, Precondition, Request},
+    request::{JSON, Request},
 };
 use crate::{
     manifest::Object,
@@ -46,13 +46,13 @@ impl Client {
     pub async fn mend_as_helm(&self, object: &Object, live: Option<&Object>) -> Result<Object, ApiError> {
         let options = format!("fieldManager={HELM}");
         let apply = self.apply_request(only_over(object, live), "", &options).await?;
-        let refusal = match self.send(&apply.expecting(Precondition::over(live))).await {
+        let refusal = match self.send(&apply).await {
             Err(error) if error.cause == Cause::Invalid => error,
             outcome => return Ok(outcome?.into()),
         };
         crate::report::debug(refusal.to_string());
         let request = match live {
-            Some(_) => self.merge_request(only_over(object, live), &options).await?.expecting(Precondition::over(live)),
+            Some(_) => self.merge_request(only_over(object, live), &options).await?,
             None => {
                 let path = self.resource(object.api_version(), object.kind()).await?.path(object.namespace(), "");
                 let action = format!("create {}", object.id());

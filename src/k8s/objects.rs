@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{
     ApiError, Cause, Client, Query, Reason,
     client::FOR_A_WEBHOOK,
-    request::{JSON, Precondition, Request},
+    request::{JSON, Request},
     resource::{Resource, escape},
 };
 use crate::{
@@ -190,13 +190,13 @@ impl Client {
         object.set(&["metadata", "resourceVersion"], live.resource_version());
         let request =
             Request::write(format!("update {}", object.id()), Method::PUT, format!("{path}?{MANAGER}"), JSON, &object);
-        let version = live.resource_version();
-        let conflict = match self.send(&request.expecting(Precondition::Version(version.into()))).await {
+        let conflict = match self.send(&request).await {
             Err(error) if error.cause == Cause::Conflict => error,
             outcome => return Ok(outcome?.into()),
         };
         // The change may be our own, whose answer was lost.
-        let is_ours = |now: &Object| now.resource_version() != version && Self::is_satisfied(&object, now);
+        let is_ours =
+            |now: &Object| now.resource_version() != live.resource_version() && Self::is_satisfied(&object, now);
         self.get_like(&object).await?.filter(is_ours).ok_or(conflict)
     }
 
@@ -208,9 +208,7 @@ impl Client {
     async fn merge(&self, id: &ObjectId, patch: Value) -> Result<(), ApiError> {
         let path = self.preferred_resource(&id.group, &id.kind).await?.path(&id.namespace, &id.name);
         let path = format!("{path}?{MANAGER}");
-        let mut request =
-            Request::write(format!("patch {id}"), Method::PATCH, path, MERGE_PATCH, &patch).for_metadata();
-        request.precondition = patch["metadata"]["resourceVersion"].as_str().map(|it| Precondition::Version(it.into()));
+        let request = Request::write(format!("patch {id}"), Method::PATCH, path, MERGE_PATCH, &patch).for_metadata();
         present(self.send(&request).await).map(drop)
     }
 
@@ -236,7 +234,7 @@ impl Client {
         let path = self.resource(live.api_version(), live.kind()).await?.path(live.namespace(), live.name());
         let options = json!({"preconditions": {"resourceVersion": live.resource_version()}});
         let request = Request::write(format!("delete {}", live.id()), Method::DELETE, path, JSON, &options);
-        present(self.send(&request.expecting(Precondition::Version(live.resource_version().into()))).await).map(drop)
+        present(self.send(&request).await).map(drop)
     }
 
     /// Asks for the deletion of this very object, and says whether it was there. Another of its name is spared.
@@ -245,7 +243,7 @@ impl Client {
             let path = self.preferred_resource(&id.group, &id.kind).await?.path(&id.namespace, &id.name);
             let options = json!({"propagationPolicy": propagation, "preconditions": {"uid": uid}});
             let request = Request::write(format!("delete {id}"), Method::DELETE, path, JSON, &options);
-            self.send(&request.expecting(Precondition::Uid(uid.into()))).await
+            self.send(&request).await
         };
         match present(deletion.await) {
             Err(error) if error.cause == Cause::Conflict => match self.get_metadata(id).await? {

@@ -15,6 +15,9 @@ const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=met
 
 pub(super) const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 
+/// A create ignores the version, and no stored object has this one.
+pub(super) const NO_VERSION: &str = "1";
+
 /// What a request reads, for a client that can answer it without a server.
 pub(super) enum Reads {
     Version,
@@ -42,17 +45,25 @@ pub(super) enum Precondition {
 }
 
 impl Precondition {
-    /// This very object, or none.
-    pub fn over(live: Option<&Object>) -> Self {
-        live.map_or(Self::Absent, |live| Self::Uid(live.uid().into()))
+    /// What the server reads from a write's body.
+    fn of(method: &Method, body: &Value) -> Option<Self> {
+        let stated = match *method {
+            Method::PATCH | Method::PUT => &body["metadata"],
+            Method::DELETE => &body["preconditions"],
+            _ => return None,
+        };
+        match stated["resourceVersion"].as_str() {
+            Some(NO_VERSION) => Some(Self::Absent),
+            Some(version) => Some(Self::Version(version.into())),
+            None => stated["uid"].as_str().map(|uid| Self::Uid(uid.into())),
+        }
     }
 
-    pub fn holds_for(&self, live: Option<&Object>) -> bool {
+    pub fn holds_for(&self, live: &Object) -> bool {
         match self {
-            Self::Absent => live.is_none(),
-            Self::Uid(uid) => live.is_some_and(|live| live.uid() == uid),
-            // The next try is told that the object is gone, which is not a conflict.
-            Self::Version(version) => live.is_none_or(|live| live.resource_version() == version),
+            Self::Absent => false,
+            Self::Uid(uid) => live.uid() == uid,
+            Self::Version(version) => live.resource_version() == version,
         }
     }
 }
@@ -64,12 +75,8 @@ impl Request {
     }
 
     pub fn write(action: String, method: Method, path: String, content_type: &'static str, body: &Value) -> Self {
-        Self { method, body: Some((content_type, body.to_string())), ..Self::get(action, path) }
-    }
-
-    /// For a write whose body states the same.
-    pub fn expecting(self, precondition: Precondition) -> Self {
-        Self { precondition: Some(precondition), ..self }
+        let precondition = Precondition::of(&method, body);
+        Self { method, body: Some((content_type, body.to_string())), precondition, ..Self::get(action, path) }
     }
 
     pub fn read(resource: &Resource, id: &ObjectId) -> Self {

@@ -2,6 +2,7 @@
 
 use ctl::{
     capi::Contract,
+    k8s::Propagation,
     manifest::{MergePatch, Object, ObjectId},
 };
 use rustix::process::Signal;
@@ -223,5 +224,13 @@ async fn a_write_over_an_object_that_has_changed_is_sent_only_once() {
     ];
     assert!(refusals.iter().all(|refusal| refusal.is_passing_conflict()), "{refusals:?}");
     let once_each = ["PATCH", "PATCH", "PUT", "DELETE"].map(|method| format!("{method} namespaces/outdated"));
+    assert_eq!(scene.proxy.take_writes(), once_each);
+
+    let mut predecessor = read.clone();
+    predecessor.set(&["metadata", "uid"], "00000000-0000-0000-0000-000000000000");
+    client.apply_over(&edited, Some(&predecessor)).await.unwrap_err();
+    client.patch(&read.id(), &MergePatch::for_uid(predecessor.uid())).await.unwrap_err();
+    assert!(!client.delete_exactly(&read.id(), predecessor.uid(), Propagation::Background).await.unwrap());
+    let once_each = ["PATCH", "PATCH", "DELETE"].map(|method| format!("{method} namespaces/outdated"));
     assert_eq!(scene.proxy.take_writes(), once_each);
 }
