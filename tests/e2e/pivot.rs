@@ -1,6 +1,7 @@
 //! `management: self`, between the embedded plane and a real API server that stands for the cluster.
 
 use std::{
+    collections::BTreeSet,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
     time::Duration,
@@ -39,7 +40,16 @@ struct Scene {
 }
 
 /// Plays the controllers of a plane. A Thing stands for a machine: it gets an id once, and has a finalizer.
-async fn reconcile(client: &Client, events: &Mutex<Vec<&'static str>>) -> anyhow::Result<bool> {
+async fn reconcile(
+    client: &Client,
+    events: &Mutex<Vec<&'static str>>,
+    ids: &Mutex<BTreeSet<u64>>,
+) -> anyhow::Result<bool> {
+    let note = |thing: &Object| {
+        if ids.lock().unwrap().insert(thing["spec"]["id"].as_u64().unwrap()) {
+            events.lock().unwrap().push("created");
+        }
+    };
     for deployment in client.list(&Query::all("apps", "Deployment")).await? {
         let counts = ["replicas", "readyReplicas", "availableReplicas", "updatedReplicas", "observedGeneration"];
         if !deployment.has("/status/replicas") {
@@ -51,6 +61,8 @@ async fn reconcile(client: &Client, events: &Mutex<Vec<&'static str>>) -> anyhow
         return Ok(false);
     };
     let things = client.list(&Query::all(THINGS, "Thing")).await?;
+    // An earlier pass may have ended before it heard that its Thing was created.
+    things.iter().for_each(note);
     if cluster.is_deleting() {
         for thing in &things {
             client.patch(&thing.id(), &json!({"metadata": {"finalizers": null}})).await?;
@@ -63,8 +75,7 @@ async fn reconcile(client: &Client, events: &Mutex<Vec<&'static str>>) -> anyhow
         thing.set(&["metadata", "ownerReferences"], json!([cluster.as_owner()]));
         thing.set(&["metadata", "finalizers"], json!(["test.example/cloud"]));
         thing.set(&["spec", "id"], fastrand::u32(..));
-        client.create(&thing).await?;
-        events.lock().unwrap().push("created");
+        note(&client.create(&thing).await?);
     } else if !cluster.has("/status") {
         let patch = json!({"metadata": {"finalizers": ["test.example/cloud"]}, "status": provisioned()});
         client.patch(&cluster.id(), &patch).await?;
@@ -73,9 +84,10 @@ async fn reconcile(client: &Client, events: &Mutex<Vec<&'static str>>) -> anyhow
 }
 
 async fn play_controllers(outside: PathBuf, cluster: PathBuf, events: Arc<Mutex<Vec<&'static str>>>) {
+    let ids = Mutex::default();
     // A new client each time finds new kinds, and one of a killed plane would be patient for minutes.
     let runs_on = async |kubeconfig: &Path| {
-        let pass = async { reconcile(&live_client_for(kubeconfig).await?, &events).await.ok() };
+        let pass = async { reconcile(&live_client_for(kubeconfig).await?, &events, &ids).await.ok() };
         matches!(tokio::time::timeout(Duration::from_secs(2), pass).await, Ok(Some(true)))
     };
     loop {
