@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::{
     ssh_kubeadm::{KEPT, NEW, OLD, Scene, measure_gaps},
     support::{
-        apply, figure,
+        apply, eventually, figure,
         hosts::{IMAGE, VIRTUAL_IP},
         nodes::until_ready,
     },
@@ -30,6 +30,16 @@ pub async fn containers(client: &Client) -> Vec<String> {
     let pods = client.list(&Query::all("", "Pod")).await.unwrap();
     let statuses = pods.iter().flat_map(|pod| pod.items("/status/containerStatuses"));
     statuses.map(|status| format!("{} {}", status["name"], status["containerID"])).collect()
+}
+
+/// Waits for those that have yet to start, which would look like a change later.
+async fn started_containers(client: &Client) -> Vec<String> {
+    eventually("every pod has started", async || {
+        let pods = client.list(&Query::all("", "Pod")).await.unwrap();
+        pods.iter().all(|pod| pod.text("/status/phase") != "Pending")
+    })
+    .await;
+    containers(client).await
 }
 
 /// A pod that adds a line to a file on a local volume of host 14 each time that it starts.
@@ -66,7 +76,7 @@ async fn four_hosts_go_up_a_minor_version_through_a_kill_and_keep_their_nodes() 
     client.set_field(&node(14), &["metadata", "labels", "rack"], "by-hand").await.unwrap();
     plant_a_volume(&scene, &client).await;
     until_ready(&client, Query::all("", "Pod").labelled("k8s-app", "kube-dns"), 2).await;
-    let (uids, running) = (node_uids(&client).await, containers(&client).await);
+    let (uids, running) = (node_uids(&client).await, started_containers(&client).await);
 
     // The first has no programs, and the second no images.
     let kubeadm = async || scene.hosts.run(11, "kubeadm version -o short").await;
@@ -134,7 +144,7 @@ async fn a_host_that_fails_is_put_back_and_settings_labels_and_commands_reach_th
     assert_eq!(client.get(&node(11)).await.unwrap().unwrap().text("/status/capacity/pods"), "50");
 
     until_ready(&client, Query::all("", "Pod").labelled("k8s-app", "kube-dns"), 2).await;
-    let running = containers(&client).await;
+    let running = started_containers(&client).await;
     scene.config["controlPlane"]["schedulable"] = json!(true);
     scene.config["platform"]["ssh"]["hosts"][1]["labels"] = json!({"disk": "ssd"});
     scene.config["platform"]["ssh"]["hosts"][1]["taints"] = json!([{"key": "disk", "effect": "PreferNoSchedule"}]);
